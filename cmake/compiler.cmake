@@ -1,0 +1,19 @@
+# Language, warnings and sanitizers for everything that this project compiles.
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+                    -Wno-missing-field-initializers)
+# Fused multiply-add would make a tick's result depend on the processor.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+
+if(THRONG_SANITIZE)
+    add_compile_options(-fsanitize=${THRONG_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${THRONG_SANITIZE})
+endif()

@@ -1,0 +1,59 @@
+/* Values below 64 have a bucket each. Above, each power of two is cut into 32. */
+#include "base/histogram.h"
+
+#include <math.h>
+
+static unsigned bucket_of(uint64_t value)
+{
+    if (value < 64)
+        return (unsigned)value;
+    unsigned shift = 58 - (unsigned)__builtin_clzll(value);
+    return shift * 32 + (unsigned)(value >> shift);
+}
+
+static uint64_t largest_in(unsigned bucket)
+{
+    if (bucket < 64)
+        return bucket;
+    unsigned shift = bucket / 32 - 1;
+    return ((uint64_t)(bucket % 32 + 33) << shift) - 1;
+}
+
+void histogram_add(histogram *values, uint64_t value)
+{
+    values->buckets[bucket_of(value)]++;
+    values->count++;
+    values->sum += value;
+    if (value > values->max)
+        values->max = value;
+}
+
+void histogram_merge(histogram *into, const histogram *from)
+{
+    for (unsigned bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
+        into->buckets[bucket] += from->buckets[bucket];
+    into->count += from->count;
+    into->sum += from->sum;
+    if (from->max > into->max)
+        into->max = from->max;
+}
+
+uint64_t histogram_quantile(const histogram *values, double fraction)
+{
+    uint64_t wanted = (uint64_t)fmax(1, ceil(fraction * (double)values->count));
+    uint64_t seen = 0;
+    for (unsigned bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++) {
+        seen += values->buckets[bucket];
+        if (seen >= wanted)
+            return largest_in(bucket) < values->max ? largest_in(bucket) : values->max;
+    }
+    return values->max;
+}
+
+uint64_t histogram_count_up_to(const histogram *values, uint64_t limit)
+{
+    uint64_t count = 0;
+    for (unsigned bucket = 0; bucket <= bucket_of(limit); bucket++)
+        count += values->buckets[bucket];
+    return count;
+}

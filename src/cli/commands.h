@@ -1,0 +1,6 @@
+/* The top-level commands, each in the file or folder of its name. */
+#pragma once
+
+/* Content and overlay */
+
+/* Worlds */

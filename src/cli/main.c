@@ -1,0 +1,24 @@
+#include "cli/command.h"
+#include "cli/commands.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+static const command commands[] = {
+    /* Worlds */
+
+    /* Content and overlay */
+    {0},
+};
+
+int main(int argc, char **argv)
+{
+    /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    if (argc == 2 && strcmp(argv[1], "--version") == 0) {
+        puts("throng " THRONG_VERSION);
+        return EXIT_SUCCESS;
+    }
+    return command_dispatch("throng", commands, argc, argv);
+}

@@ -1,0 +1,2 @@
+throng_test(base SOURCES test_base.c LINKS throng_base)
+throng_test(yaml SOURCES test_yaml.c LINKS throng_base)

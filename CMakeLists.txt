@@ -19,6 +19,7 @@ pkg_check_modules(websockets REQUIRED IMPORTED_TARGET libwebsockets)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
 add_subdirectory(src/base)
+add_subdirectory(src/net)
 add_subdirectory(src/cli)
 
 if(THRONG_TESTS)

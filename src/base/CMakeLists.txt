@@ -1,5 +1,5 @@
 # The client library ships inside games, so this part needs nothing but libc.
-throng_module(core SOURCES error.c memory.c options.c random.c LINKS m)
+throng_module(core SOURCES error.c id_map.c memory.c options.c random.c LINKS m)
 
 throng_module(base
     SOURCES clock.c histogram.c simd.c suggest.c yaml_read.c yaml_value.c

@@ -1,0 +1,5 @@
+throng_module(netcode SOURCES address.c LINKS throng_core PkgConfig::sodium)
+
+throng_module(net
+    SOURCES http.c http_server.c udp.c websocket.c
+    LINKS throng_netcode throng_base PkgConfig::jansson PkgConfig::uv PkgConfig::websockets)

@@ -1,0 +1,20 @@
+/* What http_server.c and websocket.c share. */
+#pragma once
+
+#include "net/http.h"
+
+#include <libwebsockets.h>
+
+struct websocket {
+    struct lws *wire;
+    void *owner;          /* What `opened` returned. */
+    GQueue backlog;       /* Of GByteArray, each with LWS_PRE bytes of room before the message. */
+    GByteArray *incoming; /* The part of a message that has arrived. */
+    bool closing;
+};
+
+/* These return what libwebsockets expects of a callback: nonzero closes the connection. */
+int websocket_on_data(websocket *socket, const http_handlers *handlers, const void *bytes,
+                      size_t size);
+int websocket_on_writable(websocket *socket);
+void websocket_on_closed(websocket *socket, const http_handlers *handlers);

@@ -1,0 +1,24 @@
+/* Responses, ready made. */
+#include "net/http.h"
+
+http_response http_static(const char *content_type, const char *text)
+{
+    return (http_response){200, content_type, g_bytes_new_static(text, strlen(text))};
+}
+
+http_response http_json(unsigned status, json_t *document)
+{
+    char *text = json_dumps(document, JSON_COMPACT);
+    json_decref(document);
+    return (http_response){status, "application/json", g_bytes_new_take(text, strlen(text))};
+}
+
+http_response http_error(unsigned status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *valid = g_utf8_make_valid(message, -1);
+    return http_json(status, json_pack("{ss}", "error", valid));
+}

@@ -1,0 +1,67 @@
+/* An HTTP and WebSocket server on a libuv loop. Use it only from that loop's thread. */
+#pragma once
+
+#include "net/address.h"
+
+#include <glib.h>
+#include <jansson.h>
+#include <uv.h>
+
+enum { HTTP_MAX_BODY = 64 << 10, WEBSOCKET_MAX_MESSAGE = 8 << 10 };
+
+/* Valid during the callback. An absent header is "". */
+typedef struct http_request {
+    const char *method;
+    const char *path; /* Decoded, and with no ".." left in it. */
+    const char *host, *origin, *authorization;
+    const char *body;
+    size_t body_size;
+} http_request;
+
+typedef struct http_response {
+    unsigned status;
+    const char *content_type; /* Must outlive the callback, as a literal does. */
+    GBytes *body;             /* The server takes the reference. */
+    bool cross_origin;        /* Pages from anywhere may read this response. */
+} http_response;
+
+/* `text` must outlive the server. */
+http_response http_static(const char *content_type, const char *text);
+/* Takes the reference. */
+http_response http_json(unsigned status, json_t *document);
+/* {"error": "..."} */
+__attribute__((format(printf, 2, 3))) http_response http_error(unsigned status, const char *format,
+                                                               ...);
+
+typedef struct http_server http_server;
+typedef struct websocket websocket;
+
+typedef struct http_handlers {
+    void *user;
+    http_response (*respond)(void *user, const http_request *request);
+    /* Returns what `received` and `closed` will get for this socket, or NULL to refuse it. */
+    void *(*opened)(void *user, websocket *socket, const http_request *request);
+    void (*received)(void *connection, const uint8_t *bytes, size_t size);
+    /* The socket is gone after this. */
+    void (*closed)(void *connection);
+} http_handlers;
+
+/* Port 0 picks a free one. Returns NULL on failure; the loop must still run, to tidy up. */
+http_server *http_server_open(uv_loop_t *loop, const address *local, const http_handlers *handlers,
+                              throng_error *error);
+address http_server_address(const http_server *server);
+
+/* To stop: close, let the loop run to its end, then free. Both accept NULL. */
+void http_server_close(http_server *server);
+void http_server_free(http_server *server);
+
+/* Queues one binary message. The caller bounds the queue, by watching the backlog. */
+void websocket_send(websocket *socket, const void *bytes, size_t size);
+/* Messages that the system has not yet taken, because the peer is slow. */
+size_t websocket_backlog(const websocket *socket);
+/* Forgets those messages. */
+void websocket_discard_backlog(websocket *socket);
+/* Closes once the backlog is sent, or after a second. `closed` follows later. */
+void websocket_close(websocket *socket);
+/* Closes the socket unless this is called again within `seconds`. */
+void websocket_expire_in(websocket *socket, int seconds);

@@ -1,0 +1,280 @@
+/* libuv listens, so that a failure to bind has a clear cause; libwebsockets speaks the protocol. */
+#include "base/error.h"
+#include "net/connection.h"
+
+#include <fcntl.h>
+#include <netinet/tcp.h>
+
+enum { CHUNK_BYTES = 16 << 10, UNSENT_BYTES = 16 << 10, SLOW_PEER_SECONDS = 15 };
+
+struct http_server {
+    uv_tcp_t listener;
+    struct lws_context *context;
+    http_handlers handlers;
+};
+
+/* What libwebsockets keeps for each connection. */
+typedef struct connection {
+    const char *method;
+    char *path;
+    GString *body;
+    http_response response;
+    size_t sent;
+    bool body_unread; /* So the connection cannot be used again. */
+    websocket socket;
+} connection;
+
+typedef struct request_headers {
+    char host[256], origin[256], authorization[512];
+} request_headers;
+
+static http_request describe(struct lws *wire, request_headers *headers)
+{
+    *headers = (request_headers){0};
+    lws_hdr_copy(wire, headers->host, sizeof headers->host, WSI_TOKEN_HOST);
+    lws_hdr_copy(wire, headers->origin, sizeof headers->origin, WSI_TOKEN_ORIGIN);
+    lws_hdr_copy(wire, headers->authorization, sizeof headers->authorization,
+                 WSI_TOKEN_HTTP_AUTHORIZATION);
+    return (http_request){.host = headers->host,
+                          .origin = headers->origin,
+                          .authorization = headers->authorization,
+                          .body = ""};
+}
+
+static void forget_request(connection *peer)
+{
+    g_clear_pointer(&peer->path, g_free);
+    g_clear_pointer(&peer->response.body, g_bytes_unref);
+    if (peer->body)
+        g_string_free(g_steal_pointer(&peer->body), TRUE);
+    peer->sent = 0;
+}
+
+static int send_headers(struct lws *wire, connection *peer, http_response response)
+{
+    peer->response = response;
+    g_autoptr(GString) head = g_string_new(NULL);
+    g_string_set_size(head, LWS_PRE);
+    g_string_append_printf(head,
+                           "HTTP/1.1 %u %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n"
+                           "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n",
+                           response.status, response.status < 400 ? "OK" : "Error",
+                           response.content_type, g_bytes_get_size(response.body));
+    if (response.cross_origin)
+        g_string_append(head, "Access-Control-Allow-Origin: *\r\n"
+                              "Access-Control-Allow-Headers: Content-Type\r\n");
+    g_string_append(head, peer->body_unread ? "Connection: close\r\n\r\n" : "\r\n");
+    if (strcmp(peer->method, "HEAD") == 0)
+        peer->sent = g_bytes_get_size(response.body);
+    lws_callback_on_writable(wire);
+    uint8_t *bytes = (uint8_t *)head->str + LWS_PRE;
+    return lws_write(wire, bytes, head->len - LWS_PRE, LWS_WRITE_HTTP_HEADERS) < 0;
+}
+
+static int send_body(struct lws *wire, connection *peer)
+{
+    if (!peer->response.body)
+        return 0;
+    size_t total;
+    const uint8_t *body = g_bytes_get_data(peer->response.body, &total);
+    size_t size = MIN(total - peer->sent, CHUNK_BYTES);
+    if (size) {
+        uint8_t chunk[LWS_PRE + CHUNK_BYTES];
+        memcpy(chunk + LWS_PRE, body + peer->sent, size);
+        peer->sent += size;
+        if (lws_write(wire, chunk + LWS_PRE, size, LWS_WRITE_HTTP) < 0)
+            return -1;
+    }
+    if (peer->sent < total) {
+        lws_set_timeout(wire, PENDING_TIMEOUT_HTTP_CONTENT, SLOW_PEER_SECONDS);
+        lws_callback_on_writable(wire);
+        return 0;
+    }
+    forget_request(peer);
+    return peer->body_unread || lws_http_transaction_completed(wire) ? -1 : 0;
+}
+
+static int respond(http_server *server, struct lws *wire, connection *peer)
+{
+    request_headers headers;
+    http_request request = describe(wire, &headers);
+    request.method = strcmp(peer->method, "HEAD") == 0 ? "GET" : peer->method;
+    request.path = peer->path;
+    if (peer->body) {
+        request.body = peer->body->str;
+        request.body_size = peer->body->len;
+    }
+    return send_headers(wire, peer, server->handlers.respond(server->handlers.user, &request));
+}
+
+static int begin_request(http_server *server, struct lws *wire, connection *peer, const char *path)
+{
+    /* In the order of LWSHUMETH_GET and its kin. */
+    static const char *const methods[] = {"GET",   "POST",   "OPTIONS", "PUT",
+                                          "PATCH", "DELETE", "CONNECT", "HEAD"};
+    forget_request(peer);
+    char *uri;
+    int uri_size;
+    int method = lws_http_get_uri_and_method(wire, &uri, &uri_size);
+    if (method < 0 || method >= (int)G_N_ELEMENTS(methods))
+        return -1;
+    peer->method = methods[method];
+    peer->path = g_strdup(path);
+    if (method != LWSHUMETH_POST && method != LWSHUMETH_PUT && method != LWSHUMETH_PATCH)
+        return respond(server, wire, peer);
+
+    char length[32] = "";
+    lws_hdr_copy(wire, length, sizeof length, WSI_TOKEN_HTTP_CONTENT_LENGTH);
+    guint64 size = 0;
+    peer->body_unread = !g_ascii_string_to_unsigned(length, 10, 0, HTTP_MAX_BODY, &size, NULL);
+    if (peer->body_unread)
+        return send_headers(wire, peer,
+                            http_error(*length ? 413 : 411,
+                                       "send a body of at most %d bytes, with a Content-Length",
+                                       HTTP_MAX_BODY));
+    if (size == 0)
+        return respond(server, wire, peer);
+    peer->body = g_string_sized_new(size);
+    return 0;
+}
+
+static int open_websocket(http_server *server, struct lws *wire, connection *peer)
+{
+    /* Keep little in the system's buffer, so that a slow peer shows as a backlog. */
+    int unsent = UNSENT_BYTES;
+    setsockopt(lws_get_socket_fd(wire), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent, sizeof unsent);
+    request_headers headers;
+    http_request request = describe(wire, &headers);
+    char path[256] = "";
+    lws_hdr_copy(wire, path, sizeof path, WSI_TOKEN_GET_URI);
+    request.method = "GET";
+    request.path = path;
+    peer->socket.wire = wire;
+    if (server->handlers.opened)
+        peer->socket.owner =
+            server->handlers.opened(server->handlers.user, &peer->socket, &request);
+    return peer->socket.owner ? 0 : -1;
+}
+
+static int on_event(struct lws *wire, enum lws_callback_reasons reason, void *user, void *in,
+                    size_t size)
+{
+    connection *peer = user;
+    if (!peer)
+        return 0;
+    http_server *server = lws_context_user(lws_get_context(wire));
+    switch (reason) {
+    case LWS_CALLBACK_HTTP:
+        return begin_request(server, wire, peer, in);
+    case LWS_CALLBACK_HTTP_BODY:
+        if (peer->body)
+            g_string_append_len(peer->body, in, size);
+        return 0;
+    case LWS_CALLBACK_HTTP_BODY_COMPLETION:
+        return peer->body && !peer->response.body ? respond(server, wire, peer) : 0;
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+        return send_body(wire, peer);
+    case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
+    case LWS_CALLBACK_CLOSED_HTTP:
+        forget_request(peer);
+        return 0;
+    case LWS_CALLBACK_ESTABLISHED:
+        return open_websocket(server, wire, peer);
+    case LWS_CALLBACK_RECEIVE:
+        return websocket_on_data(&peer->socket, &server->handlers, in, size);
+    case LWS_CALLBACK_SERVER_WRITEABLE:
+        return websocket_on_writable(&peer->socket);
+    case LWS_CALLBACK_CLOSED:
+        websocket_on_closed(&peer->socket, &server->handlers);
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+static void on_connection(uv_stream_t *listener, int status)
+{
+    http_server *server = listener->data;
+    uv_tcp_t *accepted = g_new(uv_tcp_t, 1);
+    uv_tcp_init(listener->loop, accepted);
+    uv_os_fd_t descriptor;
+    if (status == 0 && uv_accept(listener, (uv_stream_t *)accepted) == 0 &&
+        uv_fileno((uv_handle_t *)accepted, &descriptor) == 0) {
+        uv_tcp_nodelay(accepted, 1);
+        int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+        if (copy >= 0)
+            lws_adopt_socket(server->context, copy);
+    }
+    uv_close((uv_handle_t *)accepted, (uv_close_cb)g_free);
+}
+
+static struct lws_context *create_context(http_server *server, uv_loop_t *loop)
+{
+    static const struct lws_protocols protocols[] = {
+        {.name = "http", .callback = on_event, .per_session_data_size = sizeof(connection)},
+        {0},
+    };
+    lws_set_log_level(0, NULL);
+    struct lws_context_creation_info info = {
+        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
+        .protocols = protocols,
+        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN,
+        .foreign_loops = (void *[]){loop},
+        .pcontext = &server->context,
+        .user = server,
+        .timeout_secs = SLOW_PEER_SECONDS,
+        .max_http_header_data = 16 << 10,
+        .gid = -1,
+        .uid = -1,
+    };
+    return lws_create_context(&info);
+}
+
+http_server *http_server_open(uv_loop_t *loop, const address *local, const http_handlers *handlers,
+                              throng_error *error)
+{
+    http_server *server = g_new0(http_server, 1);
+    server->handlers = *handlers;
+    uv_tcp_init(loop, &server->listener);
+    server->listener.data = server;
+    struct sockaddr_storage place;
+    address_to_socket(local, &place);
+    int status = uv_tcp_bind(&server->listener, (struct sockaddr *)&place, 0);
+    if (status == 0)
+        status = uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
+    if (status == 0)
+        server->context = create_context(server, loop);
+    if (server->context)
+        return server;
+    if (status)
+        error_set(error, THRONG_FAILED, "cannot listen for HTTP on %s: %s; choose another address",
+                  address_format(local).text, uv_strerror(status));
+    else
+        error_set(error, THRONG_FAILED, "libwebsockets would not start; install its libuv plug-in");
+    uv_close((uv_handle_t *)&server->listener, (uv_close_cb)g_free);
+    return NULL;
+}
+
+address http_server_address(const http_server *server)
+{
+    struct sockaddr_storage place = {0};
+    int size = sizeof place;
+    uv_tcp_getsockname(&server->listener, (struct sockaddr *)&place, &size);
+    return address_from_socket(&place);
+}
+
+void http_server_close(http_server *server)
+{
+    if (!server)
+        return;
+    uv_close((uv_handle_t *)&server->listener, NULL);
+    lws_context_destroy(server->context);
+}
+
+void http_server_free(http_server *server)
+{
+    /* On a loop that is not its own, libwebsockets needs destroying twice. */
+    if (server && server->context)
+        lws_context_destroy(server->context);
+    g_free(server);
+}

@@ -5,6 +5,7 @@ option(THRONG_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 set(THRONG_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/compiler.cmake)
+include(cmake/games.cmake)
 include(cmake/targets.cmake)
 include(cmake/web.cmake)
 
@@ -19,8 +20,14 @@ pkg_check_modules(websockets REQUIRED IMPORTED_TARGET libwebsockets)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
 add_subdirectory(src/base)
+add_subdirectory(src/client)
+add_subdirectory(src/geometry)
 add_subdirectory(src/net)
+add_subdirectory(src/schema)
+add_subdirectory(src/wire)
 add_subdirectory(src/cli)
+
+add_subdirectory(examples/realm)
 
 if(THRONG_TESTS)
     enable_testing()

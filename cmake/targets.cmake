@@ -44,3 +44,13 @@ function(throng_test_properties name labels)
         set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "SKIPPED;# SKIP")
     endif()
 endfunction()
+
+# throng_export(TARGET MODULE ...): TARGET offers all of these modules' public functions, whether
+# or not it calls them itself.
+function(throng_export target)
+    foreach(module ${ARGN})
+        target_link_libraries(${target} PRIVATE ${module})
+        set_target_properties(${target} PROPERTIES LINK_LIBRARY_OVERRIDE_${module} WHOLE_ARCHIVE
+                                                   ENABLE_EXPORTS ON)
+    endforeach()
+endfunction()

@@ -4,3 +4,4 @@
 /* Content and overlay */
 
 /* Worlds */
+int schema_command(int argc, char **argv);

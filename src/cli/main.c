@@ -7,6 +7,7 @@
 
 static const command commands[] = {
     /* Worlds */
+    {"schema", "generate C and TypeScript from a schema", schema_command},
 
     /* Content and overlay */
     {0},

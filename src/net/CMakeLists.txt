@@ -1,4 +1,6 @@
-throng_module(netcode SOURCES address.c LINKS throng_core PkgConfig::sodium)
+throng_module(netcode
+    SOURCES address.c netcode.c netcode_client.c netcode_server.c
+    LINKS throng_core PkgConfig::sodium)
 
 throng_module(net
     SOURCES http.c http_server.c udp.c websocket.c

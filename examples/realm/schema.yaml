@@ -1,0 +1,169 @@
+name: realm
+
+enums:
+  item_kind: [coin, potion, gem, ward]
+  monster_kind: [slime, wolf, ogre]
+  channel: [nearby, party, news]
+
+structs:
+  item:
+    kind: item_kind
+    count: u16
+  rank:
+    hero: entity
+    name: {type: string, max: 64}
+    score: u32
+  mate:
+    name: {type: string, max: 64}
+    at: {type: position, precision: 1}
+    health: u8
+  offer:
+    trader: entity
+    items: {type: list, of: item, max: 6}
+    accepted: bool
+
+entities:
+  hero:
+    radius: 0.7
+    fields:
+      position: position
+      facing: angle
+      name: {type: string, max: 64}
+      health: u8                                  # 0 while dead
+      score: u32
+      party: entity
+      sneaking: {type: bool, visible: group}
+      sneak_ready: {type: bool, visible: owner}
+      bag: {type: list, of: item, max: 12, visible: owner}
+      trade: {type: entity, visible: owner}
+      invited_to: {type: entity, visible: owner}
+      invited_by: {type: string, max: 64, visible: owner}
+      in_dungeon: {type: bool, visible: owner}
+      heading: {type: vector, visible: server}
+      firing: {type: bool, visible: server}
+      reloaded_at: {type: u64, visible: server}
+
+  shield:                                         # A child of the hero that it protects.
+    fields:
+      strength: u8
+
+  monster:
+    radius: 1
+    fields:
+      position: position
+      facing: angle
+      species: monster_kind
+      health: u8
+      full_health: u8
+      lair: {type: entity, visible: server}
+      home: {type: position, visible: server}
+      goal: {type: position, visible: server}
+
+  lair:
+    fields:
+      position: position
+      kind: monster_kind
+      living: {type: u8, visible: server}
+
+  bolt:
+    fields:
+      position: position
+      facing: angle
+      shooter: entity
+      party: {type: entity, visible: server}
+
+  loot:
+    view_radius: 35
+    fields:
+      position: position
+      item: item
+
+  gate:
+    view_radius: 120
+    fields:
+      position: position
+      leads_out: bool
+
+  # These have no position. Everyone sees the first two, and only their members the others.
+  sky:
+    fields:
+      hour: {type: float, min: 0, max: 24, precision: 0.01}
+
+  leaderboard:
+    fields:
+      ranks: {type: list, of: rank, max: 10}
+
+  party:
+    fields:
+      mates: {type: map, key: entity, of: mate, max: 6}
+      markers: {type: map, key: entity, of: position, max: 6}
+
+  trade:
+    fields:
+      offers: {type: array, of: offer, length: 2}
+      revision: u16
+      closed: bool
+      began_at: {type: position, visible: server}
+
+inputs:
+  steer:
+    x: {type: float, min: -1, max: 1, precision: 0.02}
+    y: {type: float, min: -1, max: 1, precision: 0.02}
+    aim: angle
+    firing: bool
+  say:
+    channel: channel
+    text: {type: string, max: 200}
+  sneak:
+  use: {slot: u8}
+  invite: {hero: entity}
+  answer_invite: {accept: bool}
+  leave_party:
+  mark: {at: position}
+  open_trade: {hero: entity}
+  offer_item: {slot: u8}
+  accept_trade: {revision: u16}
+  cancel_trade:
+
+events:
+  # To players.
+  chat:
+    channel: channel
+    speaker: entity
+    name: {type: string, max: 64}
+    text: {type: string, max: 200}
+
+  # Between entities.
+  damage:
+    amount: u8
+    attacker: entity
+    party: entity
+  killed:
+    name: {type: string, max: 64}
+    points: u8
+  scored: {rank: rank}
+  departed:
+  slain:
+  claim:
+  grant: {item: item}
+  invitation:
+    party: entity
+    name: {type: string, max: 64}
+  enlist: {mate: mate}
+  whereabouts: {mate: mate}
+  turned_away:
+  marker: {at: position}
+  trade_opened:
+  deposit: {item: item}
+  approval: {revision: u16}
+  withdrawal:
+  trade_over:
+
+  # From timers.
+  pulse:
+  respawn:
+  reveal:
+  sneak_recovered:
+  breed:
+  time_passes:
+  expire:

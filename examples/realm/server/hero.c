@@ -1,0 +1,110 @@
+/* A player's avatar: joining, walking, talking, scoring and leaving. */
+#include "realm.h"
+
+#include <stdio.h>
+
+static const float walking_speed = 7;
+
+static void revive(throng_world *world, realm_hero *hero)
+{
+    realm_hero_set_health(hero, 100);
+    throng_teleport(world, hero->id, land_spot_in_town(world));
+}
+
+void hero_join(throng_world *world, throng_id avatar, const char *name)
+{
+    realm_hero *hero = realm_hero_edit(world, avatar);
+    realm_hero_set_name(hero, name);
+    realm_hero_set_sneak_ready(hero, true);
+    realm_hero_bag_add(hero, (realm_item){REALM_ITEM_KIND_POTION, 2});
+    realm_hero_bag_add(hero, (realm_item){REALM_ITEM_KIND_COIN, 10});
+    revive(world, hero);
+    throng_timer_start(world, avatar, "pulse", throng_random(world, 0, 1), 1, realm_pulse());
+}
+
+void hero_leave(throng_world *world, throng_id avatar)
+{
+    realm_hero *hero = realm_hero_edit(world, avatar);
+    party_leave(world, hero);
+    throng_send(world, avatar, realm_hero_trade(hero), realm_withdrawal());
+    throng_send(world, avatar, throng_find_name(world, "leaderboard"), realm_departed());
+    for (uint32_t slot = 0; slot < realm_hero_bag_count(hero); slot++)
+        items_drop(world, throng_where(world, avatar), realm_hero_bag_at(hero, slot));
+}
+
+void on_respawn(throng_world *world, const throng_event *event)
+{
+    revive(world, realm_hero_edit(world, event->to));
+}
+
+/* An input says what the player wants, and the tick does it, so more inputs give no more speed. */
+void on_steer(throng_world *world, realm_hero *hero, const throng_event *input)
+{
+    (void)world;
+    realm_steer steer = realm_steer_read(input);
+    throng_vec3 heading = {steer.x, steer.y, 0};
+    float length = fmaxf(1, throng_vec3_length(heading));
+    realm_hero_set_heading(hero, throng_vec3_scale(heading, 1 / length));
+    realm_hero_set_facing(hero, steer.aim);
+    realm_hero_set_firing(hero, steer.firing);
+}
+
+void hero_tick(throng_world *world, realm_hero *hero)
+{
+    if (realm_hero_health(hero) == 0 || !throng_is_connected(world, hero->id))
+        return;
+    float stride = walking_speed * throng_tick_seconds(world);
+    throng_move(world, hero->id, throng_vec3_scale(realm_hero_heading(hero), stride));
+    if (realm_hero_firing(hero))
+        combat_fire(world, hero);
+    /* Five times a second is enough, and heroes take turns. */
+    if ((throng_tick(world) + hero->id) % 5 == 0) {
+        items_pick_up(world, hero);
+        land_use_gates(world, hero);
+    }
+}
+
+void on_pulse(throng_world *world, const throng_event *event)
+{
+    realm_hero *hero = realm_hero_edit(world, event->to);
+    unsigned health = realm_hero_health(hero);
+    if (health > 0)
+        realm_hero_set_health(hero, fminf(100, health + (land_is_town(world, hero->id) ? 10 : 1)));
+    throng_set_view_radius(world, hero->id, sky_view_radius(world));
+    party_report(world, hero);
+}
+
+void on_say(throng_world *world, realm_hero *hero, const throng_event *input)
+{
+    realm_say say = realm_say_read(input);
+    bool to_party = say.channel == REALM_CHANNEL_PARTY;
+    throng_payload chat =
+        realm_chat(.channel = to_party ? REALM_CHANNEL_PARTY : REALM_CHANNEL_NEARBY,
+                   .speaker = hero->id, .name = realm_hero_name(hero), .text = say.text);
+    if (!to_party)
+        throng_tell_nearby(world, hero->id, 60, chat);
+    else if (realm_hero_party(hero))
+        throng_group_tell(world, 0, realm_hero_party(hero), chat);
+    else
+        hero_notify(world, hero->id, "You are in no party.");
+}
+
+void hero_notify(throng_world *world, throng_id hero, const char *text)
+{
+    throng_tell(world, 0, hero, realm_chat(.channel = REALM_CHANNEL_NEWS, .text = text));
+}
+
+void on_killed(throng_world *world, const throng_event *event)
+{
+    realm_hero *hero = realm_hero_edit(world, event->to);
+    if (!hero)
+        return; /* Monsters keep no score. */
+    realm_killed killed = realm_killed_read(event);
+    realm_hero_set_score(hero, realm_hero_score(hero) + killed.points);
+    realm_rank rank = {hero->id, realm_hero_name(hero), realm_hero_score(hero)};
+    throng_send(world, 0, throng_find_name(world, "leaderboard"), realm_scored(.rank = rank));
+
+    char text[128];
+    snprintf(text, sizeof text, "You defeated %s (+%u).", killed.name, killed.points);
+    hero_notify(world, hero->id, text);
+}

@@ -1,0 +1,87 @@
+/* Loot and the bag. An item is always in one entity or one event, so none is doubled or lost.
+   Two heroes may reach for the same loot from two shards: the loot decides who gets it. */
+#include "realm.h"
+
+static const double loot_seconds = 45;
+
+void items_drop(throng_world *world, throng_place place, realm_item item)
+{
+    realm_loot *loot = realm_loot_spawn(world, place);
+    realm_loot_set_item(loot, item);
+    throng_move(world, loot->id, throng_vec3_polar(throng_random(world, 0, 2 * M_PI), 0.8F));
+    throng_timer_start(world, loot->id, "expire", loot_seconds, 0, realm_expire());
+}
+
+void items_give(throng_world *world, realm_hero *hero, realm_item item)
+{
+    for (uint32_t slot = 0; slot < realm_hero_bag_count(hero); slot++) {
+        realm_item held = realm_hero_bag_at(hero, slot);
+        if (held.kind == item.kind && held.count + item.count <= 999) {
+            realm_hero_bag_set(hero, slot, (realm_item){item.kind, held.count + item.count});
+            return;
+        }
+    }
+    if (!realm_hero_bag_add(hero, item))
+        items_drop(world, throng_where(world, hero->id), item);
+}
+
+void items_pick_up(throng_world *world, const realm_hero *hero)
+{
+    throng_id loot;
+    if (throng_query_radius(world, throng_where(world, hero->id), 2.5F, REALM_LOOT, &loot, 1))
+        throng_send(world, hero->id, loot, realm_claim());
+}
+
+/* Emptied loot hides, and stays a while in case its item comes back. */
+void on_claim(throng_world *world, const throng_event *event)
+{
+    realm_loot *loot = realm_loot_edit(world, event->to);
+    realm_item item = realm_loot_item(loot);
+    if (item.count == 0)
+        return;
+    throng_send(world, loot->id, event->from, realm_grant(.item = item));
+    realm_loot_set_item(loot, (realm_item){0});
+    throng_set_seen_by(world, loot->id, loot->id);
+    throng_timer_start(world, loot->id, "expire", 0.5, 0, realm_expire());
+}
+
+/* Also handles an item that has come back. Only a hero has a bag: the others put it down. */
+void on_grant(throng_world *world, const throng_event *event)
+{
+    realm_item item = realm_grant_read(event).item;
+    realm_hero *hero = realm_hero_edit(world, event->to);
+    const realm_trade *trade = realm_trade_see(world, event->to);
+    if (hero)
+        items_give(world, hero, item);
+    else if (trade)
+        items_drop(world, (throng_place){realm_trade_began_at(trade)}, item);
+    else
+        items_drop(world, throng_where(world, event->to), item);
+}
+
+static void raise_shield(throng_world *world, const realm_hero *hero)
+{
+    throng_destroy(world, throng_child(world, hero->id, 0));
+    realm_shield *shield = realm_shield_spawn(world);
+    realm_shield_set_strength(shield, 80);
+    throng_set_parent(world, shield->id, hero->id);
+    throng_timer_start(world, shield->id, "expire", 30, 0, realm_expire());
+}
+
+void on_use(throng_world *world, realm_hero *hero, const throng_event *input)
+{
+    uint32_t slot = realm_use_read(input).slot;
+    realm_item item = realm_hero_bag_at(hero, slot);
+    if (item.count == 0 || realm_hero_health(hero) == 0)
+        return;
+    if (item.kind == REALM_ITEM_KIND_POTION)
+        realm_hero_set_health(hero, 100);
+    else if (item.kind == REALM_ITEM_KIND_WARD)
+        raise_shield(world, hero);
+    else
+        return;
+    if (--item.count)
+        realm_hero_bag_set(hero, slot, item);
+    else
+        realm_hero_bag_remove(hero, slot);
+}

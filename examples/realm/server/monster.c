@@ -1,0 +1,135 @@
+/* Monsters, the lairs that breed them, and the table of their kinds. */
+#include "realm.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const float sight = 14;
+static const float leash = 35;
+static const float bite_reach = 2.2F;
+enum { THINK_TICKS = 12 };
+
+static bool read_species(const char *line, species *result)
+{
+    static const char *const items[] = {"coin", "potion", "gem", "ward"};
+    char numbers[5][8];
+    char drops[16];
+    if (sscanf(line, "%15s %7s %7s %7s %7s %7s %15s", result->name, numbers[0], numbers[1],
+               numbers[2], numbers[3], numbers[4], drops) != 7)
+        return false;
+    result->health = strtoul(numbers[0], NULL, 10);
+    result->speed = strtof(numbers[1], NULL);
+    result->bite = strtoul(numbers[2], NULL, 10);
+    result->points = strtoul(numbers[3], NULL, 10);
+    result->per_lair = strtoul(numbers[4], NULL, 10);
+    for (result->drops = 0; result->drops <= REALM_ITEM_KIND_WARD; result->drops++) {
+        if (strcmp(drops, items[result->drops]) == 0)
+            return result->health >= 1 && result->health <= UINT8_MAX;
+    }
+    return false;
+}
+
+void bestiary_load(throng_loader *loader, species *bestiary)
+{
+    const char *line = throng_loader_read(loader, "bestiary.txt", NULL);
+    for (int kind = 0; line && kind < MONSTER_KINDS; kind++) {
+        line = strchr(line, '\n');
+        if (!line || !read_species(++line, &bestiary[kind]))
+            throng_loader_fail(loader, "bestiary.txt:%d: fill in the columns that line 1 names",
+                               kind + 2);
+    }
+}
+
+static const species *species_of(const throng_world *world, realm_monster_kind kind)
+{
+    const assets *loaded = throng_assets(world);
+    return &loaded->bestiary[kind];
+}
+
+void on_breed(throng_world *world, const throng_event *event)
+{
+    realm_lair *lair = realm_lair_edit(world, event->to);
+    const species *kind = species_of(world, realm_lair_kind(lair));
+    if (realm_lair_living(lair) >= kind->per_lair)
+        return;
+    realm_lair_set_living(lair, realm_lair_living(lair) + 1);
+
+    realm_monster *monster = realm_monster_spawn(world, throng_where(world, lair->id));
+    realm_monster_set_species(monster, realm_lair_kind(lair));
+    realm_monster_set_health(monster, kind->health);
+    realm_monster_set_full_health(monster, kind->health);
+    realm_monster_set_lair(monster, lair->id);
+    realm_monster_set_home(monster, realm_lair_position(lair));
+    realm_monster_set_goal(monster, realm_lair_position(lair));
+}
+
+void on_slain(throng_world *world, const throng_event *event)
+{
+    realm_lair *lair = realm_lair_edit(world, event->to);
+    realm_lair_set_living(lair, realm_lair_living(lair) - 1);
+}
+
+/* The hero may be a shadow from a neighbouring shard: readable, like any other. */
+static const realm_hero *find_prey(throng_world *world, throng_place here)
+{
+    throng_id near[4];
+    uint32_t count = throng_query_radius(world, here, sight, REALM_HERO, near, 4);
+    for (uint32_t index = 0; index < count; index++) {
+        const realm_hero *hero = realm_hero_see(world, near[index]);
+        if (realm_hero_health(hero) > 0 && !realm_hero_sneaking(hero) &&
+            throng_geometry_ray(throng_world_geometry(world), here.position,
+                                realm_hero_position(hero)) == 1)
+            return hero;
+    }
+    return NULL;
+}
+
+static void think(throng_world *world, realm_monster *monster)
+{
+    throng_place here = throng_where(world, monster->id);
+    throng_vec3 home = realm_monster_home(monster);
+    bool strayed = throng_vec3_distance(here.position, home) > leash;
+    const realm_hero *prey = strayed ? NULL : find_prey(world, here);
+    if (prey) {
+        realm_monster_set_goal(monster, realm_hero_position(prey));
+        unsigned bite = species_of(world, realm_monster_species(monster))->bite;
+        if (throng_vec3_distance(here.position, realm_hero_position(prey)) < bite_reach)
+            throng_send(world, 0, prey->id, realm_damage(.amount = bite, .attacker = monster->id));
+    } else if (strayed || throng_random(world, 0, 1) < 0.15F) {
+        float angle = throng_random(world, 0, 2 * M_PI);
+        throng_vec3 away = throng_vec3_polar(angle, throng_random(world, 2, 14));
+        realm_monster_set_goal(monster, throng_vec3_add(home, away));
+    }
+}
+
+void monster_tick(throng_world *world, realm_monster *monster)
+{
+    if ((throng_tick(world) + monster->id) % THINK_TICKS == 0)
+        think(world, monster);
+    throng_vec3 position = realm_monster_position(monster);
+    throng_vec3 goal = realm_monster_goal(monster);
+    if (throng_vec3_distance(position, goal) < bite_reach * 0.7F)
+        return;
+    float bearing = throng_vec3_bearing(position, goal);
+    float speed = species_of(world, realm_monster_species(monster))->speed;
+    realm_monster_set_facing(monster, bearing);
+    throng_move(world, monster->id, throng_vec3_polar(bearing, speed * throng_tick_seconds(world)));
+}
+
+void monster_hurt(throng_world *world, realm_monster *monster, realm_damage damage)
+{
+    unsigned health = realm_monster_health(monster);
+    if (damage.amount < health) {
+        realm_monster_set_health(monster, health - damage.amount);
+        return;
+    }
+    const species *kind = species_of(world, realm_monster_species(monster));
+    bool lucky = throng_random(world, 0, 1) < 0.35F;
+    items_drop(world, throng_where(world, monster->id),
+               lucky ? (realm_item){kind->drops, 1}
+                     : (realm_item){REALM_ITEM_KIND_COIN, kind->points * 2});
+    throng_send(world, 0, damage.attacker,
+                realm_killed(.name = kind->name, .points = kind->points));
+    throng_send(world, 0, realm_monster_lair(monster), realm_slain());
+    throng_destroy(world, monster->id);
+}

@@ -1,0 +1,126 @@
+/* Realm, the example game: the callbacks, and which part of the game handles each message.
+
+   Nothing here knows how many shards there are. A handler changes only the entity that its message
+   is for, and reaches all others by events. */
+#include "realm.h"
+
+static const void *load(throng_loader *loader)
+{
+    assets *loaded = throng_loader_allocate(loader, sizeof *loaded);
+    bestiary_load(loader, loaded->bestiary);
+    loaded->day_seconds = fmax(1, throng_loader_setting(loader, "day_seconds", 480));
+    return loaded;
+}
+
+static void start(throng_world *world, const char *area, throng_id instance)
+{
+    land_populate(world, area != NULL, instance);
+    if (area)
+        return;
+    sky_start(world);
+    leaderboard_start(world);
+}
+
+static void input(throng_world *world, const throng_event *event)
+{
+    static input_handler *const handlers[] = {
+        [REALM_STEER] = on_steer,
+        [REALM_SAY] = on_say,
+        [REALM_SNEAK] = on_sneak,
+        [REALM_USE] = on_use,
+        [REALM_INVITE] = on_invite,
+        [REALM_ANSWER_INVITE] = on_answer_invite,
+        [REALM_LEAVE_PARTY] = on_leave_party,
+        [REALM_MARK] = on_mark,
+        [REALM_OPEN_TRADE] = on_open_trade,
+        [REALM_OFFER_ITEM] = on_offer_item,
+        [REALM_ACCEPT_TRADE] = on_accept_trade,
+        [REALM_CANCEL_TRADE] = on_cancel_trade,
+    };
+    handlers[event->type](world, realm_hero_edit(world, event->to), event);
+}
+
+/* Whatever has a lifetime sets a timer for this. */
+static void on_expire(throng_world *world, const throng_event *event)
+{
+    realm_trade *trade = realm_trade_edit(world, event->to);
+    if (trade && !realm_trade_closed(trade))
+        trade_close(world, trade, false);
+    else
+        throng_destroy(world, event->to);
+}
+
+static void on_departed(throng_world *world, const throng_event *event)
+{
+    realm_party *party = realm_party_edit(world, event->to);
+    realm_leaderboard *board = realm_leaderboard_edit(world, event->to);
+    if (party)
+        party_remove(world, party, event->from);
+    if (board)
+        leaderboard_remove(board, event->from);
+}
+
+static void event(throng_world *world, const throng_event *event)
+{
+    static event_handler *const handlers[] = {
+        [REALM_DAMAGE] = on_damage,
+        [REALM_KILLED] = on_killed,
+        [REALM_SCORED] = on_scored,
+        [REALM_DEPARTED] = on_departed,
+        [REALM_SLAIN] = on_slain,
+        [REALM_CLAIM] = on_claim,
+        [REALM_GRANT] = on_grant,
+        [REALM_INVITATION] = on_invitation,
+        [REALM_ENLIST] = on_enlist,
+        [REALM_WHEREABOUTS] = on_whereabouts,
+        [REALM_TURNED_AWAY] = on_turned_away,
+        [REALM_MARKER] = on_marker,
+        [REALM_TRADE_OPENED] = on_trade_opened,
+        [REALM_DEPOSIT] = on_deposit,
+        [REALM_APPROVAL] = on_approval,
+        [REALM_WITHDRAWAL] = on_withdrawal,
+        [REALM_TRADE_OVER] = on_trade_over,
+        [REALM_PULSE] = on_pulse,
+        [REALM_RESPAWN] = on_respawn,
+        [REALM_REVEAL] = on_reveal,
+        [REALM_SNEAK_RECOVERED] = on_sneak_recovered,
+        [REALM_BREED] = on_breed,
+        [REALM_TIME_PASSES] = on_time_passes,
+        [REALM_EXPIRE] = on_expire,
+    };
+    handlers[event->type](world, event);
+}
+
+/* Most events can be lost without harm when their entity has gone. These cannot. */
+static void returned(throng_world *world, const throng_event *event)
+{
+    if (event->type == REALM_GRANT || event->type == REALM_DEPOSIT)
+        on_grant(world, event);
+    else if (event->type == REALM_ENLIST)
+        on_turned_away(world, event);
+    else if (event->type == REALM_TRADE_OPENED)
+        on_withdrawal(world, event);
+}
+
+static void tick(throng_world *world)
+{
+    REALM_EACH_HERO (world, hero)
+        hero_tick(world, hero);
+    REALM_EACH_MONSTER (world, monster)
+        monster_tick(world, monster);
+    REALM_EACH_BOLT (world, bolt)
+        bolt_tick(world, bolt);
+}
+
+const throng_game throng_game_module = {
+    .size = sizeof(throng_game),
+    .schema_hash = REALM_SCHEMA_HASH,
+    .load = load,
+    .start = start,
+    .join = hero_join,
+    .leave = hero_leave,
+    .input = input,
+    .event = event,
+    .returned = returned,
+    .tick = tick,
+};

@@ -1,0 +1,82 @@
+/* What the parts of the game share. Start reading at realm.c. */
+#pragma once
+
+#include "schema.h"
+
+enum { MONSTER_KINDS = REALM_MONSTER_KIND_OGRE + 1 };
+
+typedef struct species {
+    char name[16];
+    unsigned health, bite, points, per_lair;
+    float speed;
+    realm_item_kind drops;
+} species;
+
+/* Loaded once, and never changed. */
+typedef struct assets {
+    species bestiary[MONSTER_KINDS];
+    double day_seconds;
+} assets;
+
+typedef void input_handler(throng_world *world, realm_hero *hero, const throng_event *input);
+typedef void event_handler(throng_world *world, const throng_event *event);
+
+/* land.c */
+void land_populate(throng_world *world, bool dungeon, throng_id instance);
+throng_place land_spot_in_town(throng_world *world);
+bool land_is_town(throng_world *world, throng_id entity);
+void land_use_gates(throng_world *world, realm_hero *hero);
+
+/* hero.c */
+void hero_join(throng_world *world, throng_id avatar, const char *name);
+void hero_leave(throng_world *world, throng_id avatar);
+void hero_tick(throng_world *world, realm_hero *hero);
+void hero_notify(throng_world *world, throng_id hero, const char *text);
+input_handler on_steer, on_say;
+event_handler on_pulse, on_respawn, on_killed;
+
+/* combat.c */
+void combat_fire(throng_world *world, realm_hero *hero);
+void bolt_tick(throng_world *world, realm_bolt *bolt);
+event_handler on_damage;
+
+/* monster.c */
+void bestiary_load(throng_loader *loader, species *bestiary);
+void monster_tick(throng_world *world, realm_monster *monster);
+void monster_hurt(throng_world *world, realm_monster *monster, realm_damage damage);
+event_handler on_breed, on_slain;
+
+/* stealth.c */
+void stealth_update_audience(throng_world *world, const realm_hero *hero);
+void stealth_end(throng_world *world, realm_hero *hero);
+input_handler on_sneak;
+event_handler on_reveal, on_sneak_recovered;
+
+/* items.c */
+void items_drop(throng_world *world, throng_place place, realm_item item);
+void items_give(throng_world *world, realm_hero *hero, realm_item item);
+void items_pick_up(throng_world *world, const realm_hero *hero);
+input_handler on_use;
+event_handler on_claim, on_grant;
+
+/* party.c */
+void party_report(throng_world *world, const realm_hero *hero);
+void party_leave(throng_world *world, realm_hero *hero);
+void party_remove(throng_world *world, realm_party *party, throng_id hero);
+input_handler on_invite, on_answer_invite, on_leave_party, on_mark;
+event_handler on_invitation, on_enlist, on_whereabouts, on_turned_away, on_marker;
+
+/* trade.c */
+void trade_close(throng_world *world, realm_trade *trade, bool agreed);
+input_handler on_open_trade, on_offer_item, on_accept_trade, on_cancel_trade;
+event_handler on_trade_opened, on_deposit, on_approval, on_withdrawal, on_trade_over;
+
+/* sky.c */
+void sky_start(throng_world *world);
+float sky_view_radius(const throng_world *world);
+event_handler on_time_passes;
+
+/* leaderboard.c */
+void leaderboard_start(throng_world *world);
+void leaderboard_remove(realm_leaderboard *board, throng_id hero);
+event_handler on_scored;

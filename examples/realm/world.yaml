@@ -1,0 +1,18 @@
+# The example world. docs/games.md describes every key.
+name: realm
+module: realm.so
+bots: realm-bots.so
+page: page
+avatar: hero
+guests: true
+
+bounds: [0, 0, 480, 480]
+map: map.yaml
+view_radius: 60
+reach: 30
+
+instances:
+  dungeon: {capacity: 8}
+
+settings:
+  day_seconds: 480

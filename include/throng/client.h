@@ -1,0 +1,143 @@
+/* The client library. It needs only libc and libsodium, and no generated code: the server sends its
+   schema, and everything is looked up by name. So any language with a C interface can bind it.
+
+   Ask the server for a token (POST /v1/join), connect with it, and call throng_client_update every
+   frame. Use a client from one thread at a time. See docs/clients.md. */
+#ifndef THRONG_CLIENT_H
+#define THRONG_CLIENT_H
+
+#include <throng/geometry.h>
+
+typedef struct throng_client throng_client;
+
+typedef struct throng_client_options {
+    uint32_t size; /* sizeof(throng_client_options) */
+    /* Nonzero to acknowledge snapshots without reading their entities, for load tests. */
+    uint32_t blind;
+    /* What this program needs of the server's schema, as words like "hero.health:number". A server
+       that lacks any is refused, with the reason. `throng schema` generates the full list. */
+    const char *expects;
+} throng_client_options;
+
+enum {
+    THRONG_CLIENT_IDLE = 0,
+    THRONG_CLIENT_CONNECTING = 1,
+    THRONG_CLIENT_PLAYING = 2,
+    THRONG_CLIENT_LOST = 3,    /* Join again with the same credential, and connect. */
+    THRONG_CLIENT_REFUSED = 4, /* Trying again would not help. */
+};
+
+/* Copies the options, which may be NULL. Returns NULL on failure. */
+THRONG_API throng_client *throng_client_create(const throng_client_options *options,
+                                               throng_error *error);
+/* Says goodbye to the server. The avatar stays for the grace period. */
+THRONG_API void throng_client_destroy(throng_client *client);
+
+/* Starts connecting over UDP with `connect_token`, in base64. Connecting again gives the same
+   avatar each input that it has not had, and this client each event that it has not had. */
+THRONG_API bool throng_client_connect(throng_client *client, const char *connect_token,
+                                      throng_error *error);
+/* Reads what has arrived and sends what is due. Never waits. Returns the state. */
+THRONG_API int32_t throng_client_update(throng_client *client);
+THRONG_API int32_t throng_client_state(const throng_client *client);
+/* Why it was lost or refused; otherwise "". */
+THRONG_API const char *throng_client_reason(const throng_client *client);
+
+/* These are 0 or NULL until it first plays. The geometry lasts until the next connection's. */
+THRONG_API throng_id throng_client_avatar(const throng_client *client);
+THRONG_API uint64_t throng_client_tick(const throng_client *client);
+THRONG_API double throng_client_tick_seconds(const throng_client *client);
+THRONG_API const throng_geometry *throng_client_geometry(const throng_client *client);
+
+enum {
+    THRONG_COUNT_SNAPSHOTS = 0, /* However many datagrams each took. */
+    THRONG_COUNT_BYTES = 1,     /* Of payloads received. */
+    THRONG_COUNT_MALFORMED = 2, /* Payloads that could not be read. */
+    THRONG_COUNT_INPUTS_SENT = 3,
+    THRONG_COUNT_INPUTS_APPLIED = 4,
+};
+THRONG_API uint64_t throng_client_count(const throng_client *client, int32_t counter);
+
+/* Values --------------------------------------------------------------------------------------
+   A value is an entity, event or input, or any part of one. It lasts until the next update.
+   A path leads into it by names and indexes, as in "bag.3.count", "position.x" or, in a map,
+   "scores.0.key"; "" is the value itself. What is absent or hidden reads as zero. */
+
+typedef struct throng_value {
+    const void *field; /* NULL if there is no such value. */
+    uint32_t *words;
+} throng_value;
+
+THRONG_API throng_value throng_value_at(throng_value value, const char *path);
+/* The name of an entity's, event's or input's type, or of a field. */
+THRONG_API const char *throng_value_name(throng_value value);
+/* "bool", "number", "int64", "enum", "entity", "text", "bytes", "vector", "quaternion", "list",
+   "map" or "struct"; "" if there is no such value. */
+THRONG_API const char *throng_value_class(throng_value value, const char *path);
+/* Items of a list or map, fields of a struct, or bytes. Fields can be reached by index too. */
+THRONG_API uint32_t throng_value_count(throng_value value, const char *path);
+
+/* Any number, a bool, or an enum's index. Angles are from 0 up to 2 pi. */
+THRONG_API double throng_value_number(throng_value value, const char *path);
+/* An entity reference, or the bits of a 64-bit integer. */
+THRONG_API uint64_t throng_value_id(throng_value value, const char *path);
+/* A string, or an enum's name. Never NULL. */
+THRONG_API const char *throng_value_text(throng_value value, const char *path);
+THRONG_API const uint8_t *throng_value_bytes(throng_value value, const char *path);
+THRONG_API throng_vec3 throng_value_vector(throng_value value, const char *path);
+
+/* For filling in an input. False if there is no such field, or the value does not fit it. */
+THRONG_API bool throng_value_set_number(throng_value value, const char *path, double number);
+THRONG_API bool throng_value_set_id(throng_value value, const char *path, uint64_t id);
+THRONG_API bool throng_value_set_text(throng_value value, const char *path, const char *text);
+THRONG_API bool throng_value_set_bytes(throng_value value, const char *path, const void *bytes,
+                                       uint32_t size);
+/* Set a list's or map's count before its items. */
+THRONG_API bool throng_value_set_count(throng_value value, const char *path, uint32_t count);
+
+/* Playing ------------------------------------------------------------------------------------- */
+
+/* What the player sees, in no order; 0 past the last. */
+THRONG_API throng_id throng_client_entity_at(const throng_client *client, uint32_t index);
+THRONG_API uint32_t throng_client_entity_count(const throng_client *client);
+THRONG_API throng_value throng_client_entity(throng_client *client, throng_id entity);
+THRONG_API throng_id throng_client_parent(const throng_client *client, throng_id entity);
+/* Changes when the entity teleports: snap to its new position then, and do not glide. */
+THRONG_API uint32_t throng_client_teleports(const throng_client *client, throng_id entity);
+
+/* Takes the oldest event, which lasts until the next is taken; `field` is NULL when there are no
+   more. Take them regularly: with 4 MiB waiting, the client stops accepting new ones. */
+THRONG_API throng_value throng_client_next_event(throng_client *client);
+
+/* The name of each input that the server takes; NULL past the last. */
+THRONG_API const char *throng_client_input_at(const throng_client *client, uint32_t index);
+/* A blank input of this type to fill in; `field` is NULL if there is no such type. */
+THRONG_API throng_value throng_client_begin_input(throng_client *client, const char *type);
+/* Queues it for the next update. False if none was begun, or if 256 are still unapplied. */
+THRONG_API bool throng_client_send_input(throng_client *client);
+
+/* Another transport ---------------------------------------------------------------------------
+   To use another netcode library, or a WebSocket, call these in place of connect and update. */
+
+/* Call for each new connection. */
+THRONG_API void throng_client_restart(throng_client *client);
+THRONG_API void throng_client_deliver(throng_client *client, const uint8_t *payload, size_t size);
+/* Writes the payload to send now, of at most 1,200 bytes, and returns its size. Call once a tick.
+ */
+THRONG_API size_t throng_client_reply(throng_client *client, uint8_t *payload);
+/* The 2,048 bytes of a token for a mirror that the server would rather you used, or NULL. */
+THRONG_API const uint8_t *throng_client_redirect(const throng_client *client);
+
+/* Bots ---------------------------------------------------------------------------------------- */
+
+/* What `throng bots` loads from the module that `bots` names in world.yaml. */
+typedef struct throng_bot {
+    uint32_t size;        /* sizeof(throng_bot) */
+    uint32_t memory_size; /* Each bot gets this many bytes, at first zero. */
+    /* Each tick while playing. `number` counts the bots from 0, and `seed` is this bot's own. */
+    void (*think)(throng_client *client, void *memory, uint32_t number, uint64_t seed);
+} throng_bot;
+
+THRONG_API const throng_bot throng_bot_module;
+
+#endif

@@ -1,0 +1,214 @@
+/* The game API: what a game's module gives Throng, and what it can ask of the world.
+
+   A world runs on several shards, each of which owns some entities and calls the same module for
+   them. Three rules make one module work on any number:
+     - Keep all state in entities. Only read-only assets live in the module.
+     - Change only the entity that a callback is about, its children, and what you have just
+       spawned. Act on any other by sending it an event.
+     - Take time and random numbers from here, so that a tick can be run again.
+
+   Use a throng_world, and every pointer that it gives, only inside the callback that got it.
+   Callbacks for different shards may run at once on different threads.
+
+   Fields, spawning and iteration are typed: `throng schema` generates them. See docs/games.md. */
+#ifndef THRONG_GAME_H
+#define THRONG_GAME_H
+
+#include <throng/geometry.h>
+
+typedef struct throng_world throng_world;
+typedef struct throng_loader throng_loader;
+
+/* A position in the open world, or in one private copy of an area. */
+typedef struct throng_place {
+    throng_vec3 position;
+    throng_id instance; /* 0 for the open world. */
+} throng_place;
+
+/* An event to send. The generated macro of its name makes one: `realm_damage(.amount = 5)`. */
+typedef struct throng_payload {
+    uint32_t type;
+    void (*pack)(const void *value, uint32_t *words);
+    const void *value;
+} throng_payload;
+
+/* An input or event that has arrived. The generated `realm_damage_read(event)` gives its fields. */
+typedef struct throng_event {
+    uint32_t type;  /* A generated constant, such as REALM_DAMAGE. */
+    throng_id to;   /* The entity that it is for, which this shard owns. */
+    throng_id from; /* Its sender, or 0. For a returned event, whom it failed to reach. */
+    const uint32_t *words;
+} throng_event;
+
+/* Any callback may be NULL. */
+typedef struct throng_game {
+    uint32_t size;        /* sizeof(throng_game) */
+    uint32_t schema_hash; /* The generated constant, such as REALM_SCHEMA_HASH. */
+
+    /* Once in each process, before all else. Returns what throng_assets() will give. */
+    const void *(*load)(throng_loader *loader);
+    /* Once for the world, with `area` NULL and `instance` 0, and once for each new instance. */
+    void (*start)(throng_world *world, const char *area, throng_id instance);
+    /* A new avatar exists, with every field zero. One who reconnects in time does not join again.
+     */
+    void (*join)(throng_world *world, throng_id avatar, const char *name);
+    /* The player has been away for the whole grace period. The avatar is destroyed after this. */
+    void (*leave)(throng_world *world, throng_id avatar);
+    /* A player's inputs arrive once each, in order, and within the ranges that the schema gives. */
+    void (*input)(throng_world *world, const throng_event *input);
+    /* An event from an entity or a timer. */
+    void (*event)(throng_world *world, const throng_event *event);
+    /* An event has come back to its sender, since it could not be delivered. */
+    void (*returned)(throng_world *world, const throng_event *event);
+    /* Every tick on every shard, after that tick's inputs, events and timers. */
+    void (*tick)(throng_world *world);
+} throng_game;
+
+/* The one symbol that a module defines. */
+THRONG_API const throng_game throng_game_module;
+
+/* Loading ------------------------------------------------------------------------------------- */
+
+/* A file of the game's folder, with a zero byte after it, that lasts as long as the module.
+   NULL if it cannot be read, and the world will then refuse to start. `size` may be NULL. */
+THRONG_API const char *throng_loader_read(throng_loader *loader, const char *path, size_t *size);
+/* Zeroed memory that lasts as long as the module. */
+THRONG_API void *throng_loader_allocate(throng_loader *loader, size_t size);
+/* A number from `settings` in world.yaml, or from `--set`. */
+THRONG_API double throng_loader_setting(throng_loader *loader, const char *name, double fallback);
+/* Makes the world refuse to start, with this message. */
+THRONG_API __attribute__((format(printf, 2, 3))) void throng_loader_fail(throng_loader *loader,
+                                                                         const char *format, ...);
+
+/* Surroundings -------------------------------------------------------------------------------- */
+
+THRONG_API const void *throng_assets(const throng_world *world);
+THRONG_API const throng_geometry *throng_world_geometry(const throng_world *world);
+/* Ticks since the world began. A shard that falls behind skips some. */
+THRONG_API uint64_t throng_tick(const throng_world *world);
+THRONG_API float throng_tick_seconds(const throng_world *world);
+/* Seconds since the world began. */
+THRONG_API double throng_time(const throng_world *world);
+/* From `low` up to, but not including, `high`. Follows from the world's seed, shard and tick. */
+THRONG_API float throng_random(throng_world *world, float low, float high);
+/* From 0 to limit - 1. */
+THRONG_API uint32_t throng_random_below(throng_world *world, uint32_t limit);
+/* A line on standard error, marked with shard and tick. At most 100 a second are kept. */
+THRONG_API __attribute__((format(printf, 2, 3))) void throng_log(throng_world *world,
+                                                                 const char *format, ...);
+
+/* Entities ------------------------------------------------------------------------------------
+   A shard can read what it owns, what lies within `reach` of its zone, and every entity with no
+   position. Functions that change an entity return false, and do nothing, if it is destroyed or
+   belongs to another shard. */
+
+/* True if the entity exists and this shard can read it. */
+THRONG_API bool throng_exists(const throng_world *world, throng_id entity);
+/* All zeroes if it cannot be read. */
+THRONG_API throng_place throng_where(const throng_world *world, throng_id entity);
+/* Destroys its children too. Destroying an avatar disconnects its player. */
+THRONG_API bool throng_destroy(throng_world *world, throng_id entity);
+/* Moves by `step` with its type's radius, sliding along static geometry. */
+THRONG_API bool throng_move(throng_world *world, throng_id entity, throng_vec3 step);
+/* Moves anywhere at once; clients snap to it. Not for children, which go with their parent. */
+THRONG_API bool throng_teleport(throng_world *world, throng_id entity, throng_place place);
+/* Teleports an avatar, a few ticks from now, into a copy of an area that world.yaml declares.
+   All who give the same `party` (any id) share a copy. With 0, copies fill up to their capacity.
+   A copy goes, with all that is in it, soon after its last avatar has left. */
+THRONG_API bool throng_enter(throng_world *world, throng_id avatar, const char *area,
+                             throng_id party, throng_vec3 position);
+
+/* A child moves with its parent, is on its shard, is seen only by those who see the parent, and
+   is destroyed with it. It takes the parent's owner. 0 sets it free. At most 4 levels deep. */
+THRONG_API bool throng_set_parent(throng_world *world, throng_id child, throng_id parent);
+THRONG_API throng_id throng_parent(const throng_world *world, throng_id child);
+/* The children, in order of id; 0 past the last. */
+THRONG_API throng_id throng_child(const throng_world *world, throng_id parent, uint32_t index);
+
+/* Gives an entity one name, by which any shard can find it. Other shards learn of it within a few
+   ticks. The latest entity to take a name has it. */
+THRONG_API bool throng_set_name(throng_world *world, throng_id entity, const char *name);
+/* These give 0 if there is none. The entity may be too far away to read, but events reach it. */
+THRONG_API throng_id throng_find_name(const throng_world *world, const char *name);
+THRONG_API throng_id throng_find_account(const throng_world *world, const char *account);
+
+/* An avatar's account, or NULL. */
+THRONG_API const char *throng_account(const throng_world *world, throng_id avatar);
+/* False during the grace period after its player has gone. */
+THRONG_API bool throng_is_connected(const throng_world *world, throng_id avatar);
+
+/* Queries ------------------------------------------------------------------------------------- */
+
+#define THRONG_ANY_TYPE UINT32_MAX
+
+/* Writes the nearest `capacity` entities of a type within `radius`, nearest first, and returns how
+   many it wrote. Hidden entities are among them; those whose type has no position are not. */
+THRONG_API uint32_t throng_query_radius(throng_world *world, throng_place centre, float radius,
+                                        uint32_t type, throng_id *found, uint32_t capacity);
+
+typedef struct throng_hit {
+    throng_id entity;  /* 0 if it was static geometry, or nothing. */
+    throng_vec3 point; /* Where the ray ended. */
+    bool hit;
+} throng_hit;
+
+/* The first thing on the way to `to`: static geometry, or an entity whose type has a radius. */
+THRONG_API throng_hit throng_query_ray(throng_world *world, throng_place from, throng_vec3 to,
+                                       throng_id ignore);
+
+/* Events --------------------------------------------------------------------------------------
+   An event takes effect exactly once, on a later tick, in order from each sender, wherever its
+   entity is; or it comes back to `from`, which may be 0 if nobody cares. */
+
+THRONG_API void throng_send(throng_world *world, throng_id from, throng_id to,
+                            throng_payload event);
+/* To an avatar's player. It waits while they reconnect, and comes back if too many are waiting. */
+THRONG_API void throng_tell(throng_world *world, throng_id from, throng_id avatar,
+                            throng_payload event);
+/* To every player within `radius` of `from` from whom it is not hidden. At most once. */
+THRONG_API bool throng_tell_nearby(throng_world *world, throng_id from, float radius,
+                                   throng_payload event);
+
+/* Sends an entity an event after a delay, and then every `repeat_seconds` unless that is 0. A
+   timer is part of the entity's state. Starting one replaces any of that entity with this `name`.
+ */
+THRONG_API bool throng_timer_start(throng_world *world, throng_id entity, const char *name,
+                                   double delay_seconds, double repeat_seconds,
+                                   throng_payload event);
+/* False if there was no such timer. */
+THRONG_API bool throng_timer_cancel(throng_world *world, throng_id entity, const char *name);
+/* Seconds until it next fires, or -1 if there is no such timer. */
+THRONG_API double throng_timer_left(const throng_world *world, throng_id entity, const char *name);
+
+/* Groups --------------------------------------------------------------------------------------
+   Any entity can be a group; usually it is one with no position, such as a party. These work from
+   any shard. The group's own shard sees a change at once, and all others within a few ticks.
+   Whatever is destroyed leaves its groups. */
+
+THRONG_API void throng_group_add(throng_world *world, throng_id group, throng_id member);
+THRONG_API void throng_group_remove(throng_world *world, throng_id group, throng_id member);
+THRONG_API uint32_t throng_group_size(const throng_world *world, throng_id group);
+/* The members, in order of id; 0 past the last. */
+THRONG_API throng_id throng_group_member(const throng_world *world, throng_id group,
+                                         uint32_t index);
+/* throng_send to each member. */
+THRONG_API void throng_group_send(throng_world *world, throng_id from, throng_id group,
+                                  throng_payload event);
+/* throng_tell to each member. */
+THRONG_API void throng_group_tell(throng_world *world, throng_id from, throng_id group,
+                                  throng_payload event);
+
+/* Who sees what ------------------------------------------------------------------------------- */
+
+/* Whose player sees this entity's `visible: owner` fields. An avatar owns itself. */
+THRONG_API bool throng_set_owner(throng_world *world, throng_id entity, throng_id avatar);
+/* Hides an entity from all but its owner and a group's members. An avatar counts as a group that
+   holds itself. 0 shows it to everyone again. */
+THRONG_API bool throng_set_seen_by(throng_world *world, throng_id entity, throng_id group);
+/* Whose members see this entity's `visible: group` fields, as its owner always does. */
+THRONG_API bool throng_set_group(throng_world *world, throng_id entity, throng_id group);
+/* How far an avatar's player sees, up to four times `view_radius` in world.yaml; 0 restores that.
+   Types with a view radius of their own are seen from proportionally nearer or farther. */
+THRONG_API bool throng_set_view_radius(throng_world *world, throng_id avatar, float radius);
+
+#endif

@@ -1,0 +1,142 @@
+/* A game's types, described. Every value is a run of 32-bit words, and zero words are its default.
+
+     bool, integers, enum, float, angle   1 word (2 for 64 bits and for an entity reference)
+     position, vector; quaternion         3; 4
+     string                               its bytes and a terminator, padded with zeroes
+     bytes                                a size, then the bytes
+     struct; array                        its fields; its items
+     list, map                            a count, then room for every item, unused room zero
+
+   Servers hold exact words. Clients hold wire words: the same layout, quantised. */
+#pragma once
+
+#include "base/bytes.h"
+
+#include <throng/base.h>
+
+/* The numbers are part of the protocol. */
+typedef enum field_kind {
+    FIELD_BOOL,
+    FIELD_U8,
+    FIELD_U16,
+    FIELD_U32,
+    FIELD_U64,
+    FIELD_I8,
+    FIELD_I16,
+    FIELD_I32,
+    FIELD_I64,
+    FIELD_FLOAT,
+    FIELD_ANGLE,
+    FIELD_POSITION,
+    FIELD_VECTOR,
+    FIELD_QUATERNION,
+    FIELD_ENTITY,
+    FIELD_STRING,
+    FIELD_BYTES,
+    FIELD_ARRAY,
+    FIELD_LIST,
+    FIELD_MAP,
+    FIELD_STRUCT,
+    FIELD_ENUM,
+    FIELD_KIND_COUNT
+} field_kind;
+
+/* A viewer with one access sees the fields of that access and of those before it. */
+typedef enum access_level { ACCESS_ALL, ACCESS_GROUP, ACCESS_OWNER, ACCESS_SERVER } access_level;
+
+typedef enum type_role { ROLE_ENTITY, ROLE_INPUT, ROLE_EVENT } type_role;
+
+/* The words that every entity begins with. Clients get only the position and the last three. */
+enum {
+    HEAD_POSITION = 0,
+    HEAD_LAST_INPUT = 3,
+    HEAD_INSTANCE = 4,
+    HEAD_OWNER = 6,
+    HEAD_SEEN_BY = 8,
+    HEAD_GROUP = 10,
+    HEAD_SESSION = 12,
+    HEAD_MIRROR = 14, /* 0 while the player is away. */
+    HEAD_VIEW_RADIUS = 15,
+    HEAD_MAIL_COUNT = 16,
+    HEAD_HANDOFFS = 17,
+    HEAD_AT_BORDER = 18,
+    HEAD_TELEPORTS = 19,
+    HEAD_PARENT = 20,
+    HEAD_WORDS = 22,
+    HEAD_FIRST_SHARED = HEAD_TELEPORTS,
+};
+
+enum {
+    SCHEMA_MAX_NAME = 47,
+    SCHEMA_MAX_TYPES = 1024,
+    SCHEMA_MAX_FIELDS = 65536, /* In all, counting a struct's each time that it is used. */
+    SCHEMA_MAX_DEPTH = 12,
+    SCHEMA_MAX_WORDS = 65536,    /* For one entity or event: 256 KiB. */
+    SCHEMA_MAX_INPUT_WORDS = 160 /* So that any input fits in one datagram. */
+};
+
+typedef struct schema_field {
+    char name[SCHEMA_MAX_NAME + 1];
+    char type_name[SCHEMA_MAX_NAME + 1]; /* Of a struct or an enum. */
+    field_kind kind;
+    access_level access;
+    uint32_t offset;   /* In words, from the start of the struct or the item that holds it. */
+    uint32_t words;    /* Its size. */
+    uint32_t capacity; /* Bytes or items. */
+    double scale;      /* Wire steps in one unit; for an angle, in one turn. */
+    double min, max;
+    uint32_t line;
+    /* A struct's fields; an enum's values; "item" of an array or list; "key" and "value". */
+    ARRAY(struct schema_field) children;
+} schema_field;
+
+/* What one word of a type is part of. */
+typedef struct schema_word {
+    const schema_field *field; /* NULL in an entity's head. */
+    uint32_t part;             /* Its index within that field. */
+    access_level access;
+} schema_word;
+
+typedef struct schema_type {
+    schema_field root; /* A struct, with the type's name. */
+    type_role role;
+    uint32_t index;
+    float radius, view_radius;
+    const schema_field *position; /* NULL for a type that has no place of its own. */
+    const schema_field *facing;   /* Its first angle that all can see, or NULL. */
+    schema_word *words;
+} schema_type;
+
+typedef struct schema {
+    char name[SCHEMA_MAX_NAME + 1];
+    ARRAY(schema_type) types;
+    ARRAY(schema_field) named; /* The enums and structs, each after those that it uses. */
+    schema_type builtin;       /* A bare head, for entities of Throng's own. */
+    uint32_t hash;             /* Of all that generated code depends on. */
+} schema;
+
+/* Derives the rest from name and types. */
+void schema_finish(schema *described);
+void schema_free(schema *described);
+void schema_field_free(schema_field *field);
+
+const schema_type *schema_find_type(const schema *described, const char *name);
+/* NULL unless there is a type of that index and role. */
+const schema_type *schema_type_at(const schema *described, uint64_t index, type_role role);
+const schema_field *schema_find_child(const schema_field *field, const char *name, size_t length);
+
+/* The size that a field's kind, capacity and children call for; for a struct, the least. */
+uint64_t schema_field_words(const schema_field *field);
+uint32_t schema_item_words(const schema_field *collection);
+/* Where a collection's item starts, from the start of the collection. */
+uint32_t schema_item_offset(const schema_field *collection, uint32_t index);
+bool schema_is_collection(const schema_field *field);
+
+/* What a client's code sees a field as: "number", "text", "list" and so on. A field can change
+   within its class without breaking clients. */
+const char *schema_field_class(const schema_field *field);
+
+/* Writes the fields up to that access. */
+void schema_write(const schema *described, access_level access, buffer *out);
+/* NULL if malformed. */
+schema *schema_read(cursor *in);

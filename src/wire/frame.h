@@ -1,0 +1,83 @@
+/* What a shard appends to its stream each tick.
+
+     frame  := u8 version, varint tick, ids used, inbox position, then a blob for each part
+     change := u8 op, zigzag varint (id - the part's previous id), the op's operands
+
+   Neighbours read only the border parts. A reader that is up to date skips the keyframe parts,
+   which restate a slice of the shard's entities so that a new reader can begin. */
+#pragma once
+
+#include "base/bytes.h"
+
+#include <throng/geometry.h>
+
+enum { FRAME_VERSION = 1 };
+
+typedef enum frame_part {
+    PART_BORDER,
+    PART_INTERIOR,
+    PART_BORDER_KEYFRAME,
+    PART_INTERIOR_KEYFRAME,
+    PART_NEARBY, /* Not changes, but nearby_events. */
+    PART_COUNT
+} frame_part;
+
+typedef enum frame_op {
+    OP_WHOLE,   /* varint hand-offs, blob entity */
+    OP_PATCH,   /* patch */
+    OP_ATTACH,  /* u8 kind, varint key, blob */
+    OP_DETACH,  /* u8 kind, varint key */
+    OP_DESTROY, /* Nothing. */
+    OP_MOVED,   /* varint shard that it was handed to */
+    OP_INWARD,  /* varint hand-offs. It is no longer at the border, so neighbours forget it. */
+} frame_op;
+
+typedef struct frame_head {
+    uint64_t tick, ids_used, inbox_position;
+} frame_head;
+
+typedef struct frame_writer {
+    buffer parts[PART_COUNT];
+    throng_id last_ids[PART_COUNT];
+} frame_writer;
+
+/* Returns where to write the operands. */
+buffer *frame_add(frame_writer *writer, frame_part part, frame_op op, throng_id id);
+/* Leaves the writer empty, for the next frame. */
+void frame_finish(frame_writer *writer, const frame_head *head, buffer *out);
+void frame_writer_release(frame_writer *writer);
+
+typedef struct frame {
+    frame_head head;
+    cursor parts[PART_COUNT];
+} frame;
+
+bool frame_read(cursor in, frame *result);
+
+/* `id` must hold the previous change's, or 0. */
+static inline frame_op frame_take_op(cursor *part, throng_id *id)
+{
+    frame_op op = take_u8(part);
+    uint64_t step = take_varint(part);
+    *id += (step >> 1) ^ -(step & 1);
+    return op;
+}
+
+/* Who may see an entity: everyone if `group` is 0, or else its members and `owner`. */
+typedef struct audience {
+    throng_id group, owner;
+} audience;
+
+enum { MAX_FAMILY_DEPTH = 4 };
+
+typedef struct nearby_event {
+    throng_id instance;
+    throng_vec3 position;
+    float radius;
+    uint32_t audience_count;
+    audience audiences[MAX_FAMILY_DEPTH + 1]; /* A player must be in all of them. */
+    cursor payload;
+} nearby_event;
+
+void nearby_event_write(buffer *out, const nearby_event *event);
+bool nearby_event_read(cursor *in, nearby_event *event);

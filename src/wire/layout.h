@@ -1,0 +1,102 @@
+/* Which shards exist, what each covers and where it runs. The director writes it to its stream in
+   the log; a frame there is the whole layout, or only a sign of life. */
+#pragma once
+
+#include "base/bytes.h"
+#include "net/address.h"
+
+#include <throng/geometry.h>
+
+enum { LAYOUT_VERSION = 1, SIGNING_KEY_BYTES = 32, LAYOUT_MAX_SHARDS = 65536 };
+
+/* Holds its low edges and not its high ones. The outermost reach to infinity. */
+typedef struct region {
+    float min_x, min_y, max_x, max_y;
+} region;
+
+static inline bool region_holds(region area, throng_vec3 point)
+{
+    return point.x >= area.min_x && point.x < area.max_x && point.y >= area.min_y &&
+           point.y < area.max_y;
+}
+
+static inline region region_grown(region area, float by)
+{
+    return (region){area.min_x - by, area.min_y - by, area.max_x + by, area.max_y + by};
+}
+
+static inline bool region_meets(region a, region b)
+{
+    return a.min_x < b.max_x && b.min_x < a.max_x && a.min_y < b.max_y && b.min_y < a.max_y;
+}
+
+static inline bool region_equal(region a, region b)
+{
+    return a.min_x == b.min_x && a.min_y == b.min_y && a.max_x == b.max_x && a.max_y == b.max_y;
+}
+
+typedef enum shard_role { SHARD_HOME, SHARD_ZONE, SHARD_INSTANCE } shard_role;
+
+/* Zone shards with one region are replicas. */
+typedef struct layout_shard {
+    uint32_t id; /* Never reused. */
+    uint32_t epoch;
+    uint32_t node;   /* 0 while there is none for it. */
+    uint32_t mirror; /* Where players who join here are best served, or 0. */
+    shard_role role;
+    bool closing; /* It hands everything away, and takes nothing. */
+    region region;
+    throng_id instance;
+} layout_shard;
+
+typedef struct layout_node {
+    uint32_t id;
+    bool draining;
+} layout_node;
+
+typedef struct layout_mirror {
+    uint32_t id;
+    bool draining;
+    bool crowded; /* It has well over its share of the players. */
+    address udp, http;
+} layout_mirror;
+
+/* A message or timer that crashed or hung game code, and is not to be tried again. */
+typedef struct layout_culprit {
+    uint32_t shard;
+    throng_id entity;
+    uint64_t cause; /* A message's position in the inbox, or a timer's key. */
+} layout_culprit;
+
+typedef struct layout {
+    uint64_t start_us; /* Unix time of tick 0. */
+    uint64_t seed;
+    uint32_t game_hash;
+    uint32_t last_shard;
+    uint8_t signing_key[SIGNING_KEY_BYTES];
+    char folder[1024];   /* Of the game. */
+    char settings[1024]; /* Those given by --set, a line each. */
+    ARRAY(layout_shard) shards;
+    ARRAY(layout_node) nodes;
+    ARRAY(layout_mirror) mirrors;
+    ARRAY(layout_culprit) culprits;
+} layout;
+
+/* With `plan` NULL, writes a sign of life. */
+void layout_write(const layout *plan, uint64_t director_epoch, buffer *out);
+
+/* Returns whether the frame held a layout, which then replaces `plan`. The epoch may be NULL. */
+bool layout_read(cursor in, layout *plan, uint64_t *director_epoch);
+void layout_release(layout *plan);
+
+/* NULL if there is none. */
+layout_shard *layout_find_shard(const layout *plan, uint32_t id);
+layout_node *layout_find_node(const layout *plan, uint32_t id);
+layout_mirror *layout_find_mirror(const layout *plan, uint32_t id);
+
+/* How strongly a replica claims an entity. The strongest has it, so that adding or removing one
+   replica moves only its own share. */
+uint64_t layout_claim(uint32_t shard, throng_id key);
+
+/* The shard for an entity at this place. `key` picks among replicas. */
+uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 position, throng_id key);

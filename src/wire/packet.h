@@ -1,0 +1,69 @@
+/* The payloads between mirror and client. docs/protocol.md is the specification.
+
+     snapshot := u8 flags, u16 sequence, u16 beat, u32 tick, u16 last input, segment?, section*
+     section  := u8 kind | age, varint block, mask, an entry for each bit of the mask
+     reply    := u8 flags, u16 newest sequence, u32 those before it, u32 stream offset,
+                 (u16 first input, input+)? */
+#pragma once
+
+#include "base/bytes.h"
+
+#define PROTOCOL_ID UINT64_C(0x0001676e6f726874) /* "throng", then 1. */
+
+enum {
+    PROTOCOL_VERSION = 1,
+    PACKET_MAX_BYTES = 1200,
+    SNAPSHOT_HEAD_BYTES = 11,
+    SNAPSHOT_HAS_SEGMENT = 1,
+    REPLY_HAS_ACKS = 1,
+    ACK_WINDOW = 32,
+    BLOCK_HANDLES = 64,
+    MAX_PENDING_INPUTS = 256,
+};
+
+/* The high four bits of a section's first byte. The low four are a delta's age. */
+enum { SECTION_DELTA = 0x00, SECTION_ENTER = 0x10, SECTION_LEAVE = 0x20 };
+
+/* What the reliable stream carries, each as a blob that begins with its kind. */
+enum { NOTICE_WELCOME, NOTICE_MAIL, NOTICE_NEARBY, NOTICE_SECTION, NOTICE_REDIRECT, NOTICE_CLOSE };
+
+enum { SECTION_HEAD_MAX_BYTES = 1 + 5 + 1 + 8 };
+
+/* Writes a section's head so that it ends at `end`, and returns where it starts. A mask is a byte
+   that says which of its eight bytes are not zero, and then those. */
+static inline uint8_t *section_write_head(uint8_t *end, uint8_t tag, uint32_t block, uint64_t mask)
+{
+    uint8_t present = 0;
+    for (int byte = 7; byte >= 0; byte--) {
+        uint8_t bits = (uint8_t)(mask >> byte * 8);
+        end[-1] = bits;
+        end -= bits != 0;
+        present |= (bits != 0) << byte;
+    }
+    *--end = present;
+    int last = (31 - __builtin_clz(block | 1)) / 7;
+    for (int group = last; group >= 0; group--)
+        *--end = (uint8_t)((block >> group * 7 & 0x7f) | (group < last) << 7);
+    *--end = tag;
+    return end;
+}
+
+static inline uint64_t section_read_mask(cursor *in)
+{
+    uint64_t mask = 0;
+    for (unsigned present = take_u8(in); present; present &= present - 1)
+        mask |= (uint64_t)take_u8(in) << __builtin_ctz(present) * 8;
+    return mask;
+}
+
+/* The number nearest to `near` that has these low 16 bits. */
+static inline uint32_t unwrap16(uint16_t low, uint32_t near)
+{
+    return near + (uint32_t)(int16_t)(low - (uint16_t)near);
+}
+
+/* For counters that wrap. */
+static inline bool is_after(uint32_t later, uint32_t earlier)
+{
+    return (int32_t)(later - earlier) > 0;
+}

@@ -1,0 +1,65 @@
+/* What each node and mirror tells the director, several times a second. Silence means death. */
+#pragma once
+
+#include "base/bytes.h"
+#include "net/address.h"
+
+#include <throng/geometry.h>
+
+enum { STATUS_INTERVAL_US = 200000, TICK_BUCKETS = 11 };
+
+/* The upper ends of the buckets of tick time. */
+extern const uint32_t tick_bucket_us[TICK_BUCKETS];
+
+/* A shard's ticks, or a mirror's beats. Made of u64s only. */
+typedef struct tick_stats {
+    uint64_t count, late, total_us, cpu_us;
+    uint64_t buckets[TICK_BUCKETS];
+} tick_stats;
+
+void tick_stats_add(tick_stats *stats, uint64_t took_us, uint64_t cpu_us, bool late);
+
+typedef enum mirror_counter {
+    COUNT_PACKETS_SENT,
+    COUNT_BYTES_SENT,
+    COUNT_PACKETS_RECEIVED,
+    COUNT_BYTES_RECEIVED,
+    DROP_MALFORMED,
+    DROP_OVERSIZED,
+    DROP_REPLAYED,
+    DROP_UNAUTHENTICATED,
+    DROP_UNSENT,
+    DROP_NEARBY,
+    MIRROR_COUNTER_COUNT
+} mirror_counter;
+
+typedef struct shard_status {
+    uint32_t id, epoch;
+    bool running, closed;
+    uint32_t entities, players;
+    uint64_t handoffs, bytes_appended;
+    tick_stats ticks;
+} shard_status;
+
+typedef enum process_role { PROCESS_NODE, PROCESS_MIRROR, PROCESS_DIRECTOR } process_role;
+
+typedef struct process_status {
+    process_role role;
+    uint32_t id;
+    uint32_t pid;
+    char host[64];
+
+    ARRAY(shard_status) shards;
+    ARRAY(throng_id) instances; /* From the node that runs the home shard: all that exist. */
+
+    address udp, http;
+    uint32_t players, streams;
+    tick_stats beats;
+    uint64_t counters[MIRROR_COUNTER_COUNT];
+} process_status;
+
+/* Writes a whole message. */
+void status_write(const process_status *status, buffer *out);
+/* Reads its body into a zeroed status, which needs releasing even on failure. */
+bool status_read(cursor in, process_status *status);
+void status_release(process_status *status);

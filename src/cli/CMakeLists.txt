@@ -12,8 +12,4 @@ set_target_properties(throng PROPERTIES ENABLE_EXPORTS ON
 # The program and all that it loads, without the tests.
 add_custom_target(program DEPENDS throng)
 
-add_executable(throng_schema_tool command.c output.c schema.c schema_tool.c)
-target_link_libraries(throng_schema_tool PRIVATE throng_schema_tools PkgConfig::jansson)
-
-target_sources(throng PRIVATE schema.c)
-target_link_libraries(throng PRIVATE throng_schema_tools)
+add_subdirectory(world)

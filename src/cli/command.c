@@ -9,7 +9,7 @@ static void list_commands(FILE *stream, const char *path, const command *command
 {
     fprintf(stream, "Usage: %s COMMAND\n\n", path);
     for (const command *each = commands; each->name; each++)
-        fprintf(stream, "  %-10s %s\n", each->name, each->summary);
+        fprintf(stream, "  %-15s %s\n", each->name, each->summary);
     fprintf(stream, "\nExample:\n  %s %s --help\n", path, commands->name);
 }
 

@@ -7,6 +7,12 @@
 
 static const command commands[] = {
     /* Worlds */
+    {"run", "serve a world on this machine", run_command},
+    {"bots", "play a world with many clients, and measure it", bots_command},
+    {"director", "keep a cluster's layout", director_command},
+    {"node", "run shards of a cluster", node_command},
+    {"mirror", "serve a cluster's players", mirror_command},
+    {"admin", "inspect or change a running world", admin_command},
     {"schema", "generate C and TypeScript from a schema", schema_command},
 
     /* Content and overlay */

@@ -38,8 +38,8 @@ typedef enum message_kind {
     MESSAGE_GROUP_EVENT,   /* payload */
     MESSAGE_GROUP_TELL,    /* payload */
     MESSAGE_MAIL_READ,     /* u32 number of the last */
-    MESSAGE_JOIN,          /* u64 session, text account, u32 mirror, text name */
-    MESSAGE_LEAVE,         /* u64 session, text account */
+    MESSAGE_JOIN,          /* To the directory, which passes it on; u32 mirror, ticket */
+    MESSAGE_LEAVE,         /* The same. */
     MESSAGE_ADD_MEMBER,    /* To a group; u64 member */
     MESSAGE_REMOVE_MEMBER, /* The same. */
     MESSAGE_JOINED_GROUP,  /* From a group to a member. */
@@ -48,10 +48,10 @@ typedef enum message_kind {
     MESSAGE_UNNAME,        /* The same. */
     MESSAGE_ENTER,         /* To the directory; varint area, u64 party, position */
     MESSAGE_ADMIT,         /* From an instance to an avatar; position */
-    MESSAGE_HANDOFF,       /* The ids, then each entity whole. */
-    MESSAGE_LOCATED,       /* From an avatar to a mirror; u64 its session, u32 shard */
-    MESSAGE_STATUS,        /* To the director: see status.h. */
-    MESSAGE_CULPRIT,       /* To the director; u32 shard, u64 cause, from the entity it was for */
+    MESSAGE_HANDOFF,       /* The ids, varint tick, and a blob for each entity */
+    MESSAGE_LOCATED, /* From an avatar to a mirror; u64 session, u32 shard or 0 if destroyed */
+    MESSAGE_STATUS,  /* To the director: see status.h. */
+    MESSAGE_CULPRIT, /* To the director; u32 shard, u64 cause, from the entity it was for */
 } message_kind;
 
 typedef struct message {

@@ -1,0 +1,36 @@
+#include "cli/commands.h"
+#include "cli/world/serving.h"
+
+int director_command(int argc, char **argv)
+{
+    g_autofree char *log = NULL;
+    g_autofree char *http = NULL;
+    world_flags world = {.shards = 1, .seed = 1};
+    const GOptionEntry flags[] = {
+        {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
+        {"http", 0, 0, G_OPTION_ARG_STRING, &http, "For joins and admin (" DEFAULT_HTTP ")",
+         "ADDR:PORT"},
+        WORLD_FLAGS(world),
+        {0},
+    };
+    const command_usage usage = {
+        "throng director",
+        "[WORLD]",
+        "Starts a world in the log, or picks up the one that is there, and assigns its shards to "
+        "nodes. A second director stands by.",
+        "throng director examples/realm --log redis://127.0.0.1:6379 --shards 4",
+        0,
+        1};
+    host_options options = {0};
+    throng_error error;
+    int status = EXIT_USAGE;
+    if (command_parse(&usage, flags, &argc, &argv)) {
+        serving_prepare();
+        bool ok = serving_parse_address("--http", http, DEFAULT_HTTP, &options.http, &error) &&
+                  serving_find_log(log, &options.redis, &error) &&
+                  serving_load_world(argv[1], &world, &options, &error);
+        status = ok ? serving_run_host(&options) : command_fail(&error);
+    }
+    serving_release_world(&world, &options);
+    return status;
+}

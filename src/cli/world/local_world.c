@@ -1,0 +1,163 @@
+#include "cli/world/local_world.h"
+
+#include "base/error.h"
+#include "host/web_client.h"
+
+#include <sys/wait.h>
+
+static bool is_loopback(const address *place)
+{
+    return place->version == 4 ? place->bytes[0] == 127
+                               : memcmp(place->bytes, (uint8_t[16]){[15] = 1}, 16) == 0;
+}
+
+/* Joins tell players where to go, so on loopback any port will do. A firewall needs known ones. */
+static address later_port(address first, uint32_t by)
+{
+    if (by)
+        first.port = first.port && !is_loopback(&first) ? first.port + by : 0;
+    return first;
+}
+
+static void set_url(local_world *world, address http)
+{
+    if (address_is_wildcard(&http))
+        http = (address){{127, 0, 0, 1}, http.port, 4};
+    g_snprintf(world->url, sizeof world->url, "http://%s/", address_format(&http).text);
+}
+
+static bool add_host(local_world *world, host_options options, throng_error *error)
+{
+    options.memory_log = world->log;
+    options.game = world->options.game;
+    throng_host *host = host_open(&options, error);
+    if (host)
+        *ARRAY_PUSH(world->hosts) = host;
+    return host;
+}
+
+static bool start_threads(local_world *world, throng_error *error)
+{
+    world->log = memory_log_create();
+    /* The first mirror shares the director's port, so that a browser needs only that one. */
+    host_options first = world->options;
+    first.mirror = true;
+    bool ok = add_host(world, first, error);
+    for (uint32_t index = 1; ok && index < world->mirrors; index++)
+        ok = add_host(world,
+                      (host_options){.mirror = true,
+                                     .http = later_port(first.http, index),
+                                     .udp = later_port(first.udp, index)},
+                      error);
+    for (uint32_t index = 0; ok && index < world->nodes; index++)
+        ok = add_host(world, (host_options){.node = true}, error);
+    for (uint32_t index = 0; ok && index < world->hosts.count; index++)
+        host_start(world->hosts.items[index]);
+    if (ok)
+        set_url(world, host_http_address(world->hosts.items[0]));
+    return ok;
+}
+
+static bool add_process(local_world *world, const char *const *arguments, throng_error *error)
+{
+    local_process *process = ARRAY_PUSH(world->processes);
+    process->arguments = g_strdupv((char **)arguments);
+    return local_start(process, error);
+}
+
+static bool add_director(local_world *world, const address *http, throng_error *error)
+{
+    const world_flags *flags = world->flags;
+    g_autofree char *shards = g_strdup_printf("%d", flags->shards);
+    g_autofree char *seed = g_strdup_printf("%" G_GINT64_FORMAT, flags->seed);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "director", world->options.game->folder, "--http",
+                            address_format(http).text, "--shards", shards, "--seed", seed, "--data",
+                            flags->data ? flags->data : DEFAULT_DATA, NULL);
+    for (char **setting = flags->settings; setting && *setting; setting++)
+        g_strv_builder_add_many(builder, "--set", *setting, NULL);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    return add_process(world, (const char *const *)arguments, error);
+}
+
+static bool start_processes(local_world *world, throng_error *error)
+{
+    /* Opening a host here shows whether its ports are free, and picks one if asked for port 0. */
+    throng_host *trial = host_open(
+        &(host_options){.mirror = true, .http = world->options.http, .udp = world->options.udp},
+        error);
+    if (!trial)
+        return false;
+    address http = host_http_address(trial);
+    host_close(trial, NULL);
+    set_url(world, http);
+    /* In the environment, so that a password does not show in the list of processes. */
+    g_setenv("THRONG_LOG", world->redis_url, TRUE);
+    bool ok = add_director(world, &http, error);
+    for (uint32_t index = 0; ok && index < world->nodes; index++)
+        ok = add_process(world, (const char *[]){"node", NULL}, error);
+    for (uint32_t index = 0; ok && index < world->mirrors; index++) {
+        address mirror_http = later_port(world->options.http, index + 1);
+        address udp = later_port(world->options.udp, index);
+        ok = add_process(world,
+                         (const char *[]){"mirror", "--http", address_format(&mirror_http).text,
+                                          "--udp", address_format(&udp).text, NULL},
+                         error);
+    }
+    return ok;
+}
+
+bool local_world_start(local_world *world, throng_error *error)
+{
+    return world->redis_url ? start_processes(world, error) : start_threads(world, error);
+}
+
+bool local_world_tend(local_world *world)
+{
+    for (uint32_t index = 0; index < world->hosts.count; index++) {
+        if (host_has_failed(world->hosts.items[index]))
+            return false;
+    }
+    for (uint32_t index = 0; index < world->processes.count; index++) {
+        local_process *process = &world->processes.items[index];
+        int status;
+        if (!local_has_ended(process, &status))
+            continue;
+        /* Starting it again would not cure a wrong call, or a failure from the start. */
+        world->process_failed =
+            WIFEXITED(status) && (WEXITSTATUS(status) == EXIT_USAGE || !world->was_ready);
+        if (world->process_failed)
+            return false;
+        g_printerr("throng: a %s ended; starting another\n", process->arguments[0]);
+        local_start(process, NULL);
+    }
+    return true;
+}
+
+bool local_world_is_ready(local_world *world)
+{
+    json_t *status = web_ask(world->url, "v1/admin/status", world->options.keys.admin, NULL, NULL);
+    bool joined = json_array_size(json_object_get(status, "nodes")) >= world->nodes &&
+                  json_array_size(json_object_get(status, "mirrors")) >= world->mirrors &&
+                  g_strcmp0(json_string_value(json_object_get(status, "director")), "active") == 0;
+    json_t *health = joined ? web_ask(world->url, "healthz", NULL, NULL, NULL) : NULL;
+    world->was_ready = health;
+    json_decref(status);
+    json_decref(health);
+    return world->was_ready;
+}
+
+bool local_world_stop(local_world *world, throng_error *error)
+{
+    bool ok = !world->process_failed ||
+              error_set(error, THRONG_FAILED, "a process of the cluster could not run");
+    while (world->processes.count)
+        local_stop(&world->processes.items[--world->processes.count]);
+    while (world->hosts.count)
+        ok &= host_close(world->hosts.items[--world->hosts.count], error);
+    if (world->log)
+        world->log->destroy(world->log);
+    free(world->processes.items);
+    free(world->hosts.items);
+    return ok;
+}

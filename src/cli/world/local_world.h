@@ -1,0 +1,28 @@
+/* A whole world on this machine: threads around a log in memory, or processes around Redis. */
+#pragma once
+
+#include "cli/world/serving.h"
+#include "launch/local.h"
+
+typedef struct local_world {
+    /* Set these, and leave the rest zero. */
+    host_options options; /* The director's, with the first mirror's UDP address. */
+    const world_flags *flags;
+    const char *redis_url; /* NULL for threads. */
+    uint32_t nodes, mirrors;
+
+    char url[80];
+    log_service *log;
+    ARRAY(throng_host *) hosts;
+    ARRAY(local_process) processes;
+    bool was_ready, process_failed;
+} local_world;
+
+/* Call local_world_stop even if this fails. */
+bool local_world_start(local_world *world, throng_error *error);
+/* Starts again any process that has died. False if the world cannot go on. */
+bool local_world_tend(local_world *world);
+/* True once every node and mirror has joined, and every shard runs. */
+bool local_world_is_ready(local_world *world);
+/* False if it had failed. */
+bool local_world_stop(local_world *world, throng_error *error);

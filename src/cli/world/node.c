@@ -1,0 +1,26 @@
+#include "cli/commands.h"
+#include "cli/world/serving.h"
+
+int node_command(int argc, char **argv)
+{
+    g_autofree char *log = NULL;
+    const GOptionEntry flags[] = {
+        {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
+        {0},
+    };
+    const command_usage usage = {"throng node",
+                                 "[WORLD]",
+                                 "Runs whichever shards the director gives it. Give WORLD if the "
+                                 "game's folder is not where the director has it.",
+                                 "throng node --log redis://127.0.0.1:6379",
+                                 0,
+                                 1};
+    if (!command_parse(&usage, flags, &argc, &argv))
+        return EXIT_USAGE;
+    serving_prepare();
+    g_autofree char *folder = argc > 1 ? game_find_folder(argv[1]) : NULL;
+    host_options options = {.node = true, .folder = folder, .watchdog = true};
+    throng_error error;
+    return serving_find_log(log, &options.redis, &error) ? serving_run_host(&options)
+                                                         : command_fail(&error);
+}

@@ -1,0 +1,96 @@
+#include "cli/world/serving.h"
+
+#include "base/error.h"
+
+#include <curl/curl.h>
+#include <signal.h>
+#include <sodium.h>
+#include <sys/resource.h>
+
+enum { MOST_DESCRIPTORS = 200000 };
+
+static sigset_t stop_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+void serving_prepare(void)
+{
+    if (sodium_init() < 0 || curl_global_init(CURL_GLOBAL_DEFAULT))
+        abort();
+    /* Each bot and each browser takes a descriptor. */
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = MIN(files.rlim_max, MOST_DESCRIPTORS);
+    setrlimit(RLIMIT_NOFILE, &files);
+    signal(SIGPIPE, SIG_IGN);
+    sigset_t signals = stop_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
+bool serving_is_interrupted(int wait_ms)
+{
+    sigset_t signals = stop_signals();
+    return sigtimedwait(&signals, NULL,
+                        &(struct timespec){wait_ms / 1000, wait_ms % 1000 * 1000000L}) > 0;
+}
+
+bool serving_parse_address(const char *flag, const char *text, const char *fallback,
+                           address *result, throng_error *error)
+{
+    return address_parse(text ? text : fallback, result, error) || error_prefix(error, "%s", flag);
+}
+
+bool serving_find_log(const char *url, redis_address *result, throng_error *error)
+{
+    url = url ? url : getenv("THRONG_LOG");
+    if (!url)
+        return error_set(error, THRONG_INVALID,
+                         "--log is missing; give one like redis://127.0.0.1:6379");
+    return redis_address_parse(url, result, error) && redis_log_check(result, error);
+}
+
+bool serving_load_world(const char *world, const world_flags *flags, host_options *options,
+                        throng_error *error)
+{
+    if (flags->shards < 1 || flags->shards > 4096)
+        return error_set(error, THRONG_INVALID, "--shards is %d; use 1 to 4096", flags->shards);
+    g_autofree char *folder = game_find_folder(world ? world : DEFAULT_WORLD);
+    options->director = true;
+    options->zones = flags->shards;
+    options->seed = flags->seed;
+    options->settings = flags->settings ? g_strjoinv("\n", flags->settings) : g_strdup("");
+    if (strlen(options->settings) >= sizeof((layout){0}).settings)
+        return error_set(error, THRONG_INVALID,
+                         "--set is given too much; put the rest in world.yaml");
+    options->game = game_load(folder, options->settings, error);
+    return options->game &&
+           keys_load(flags->data ? flags->data : DEFAULT_DATA, true, &options->keys, error);
+}
+
+void serving_release_world(world_flags *flags, host_options *options)
+{
+    game_free((loaded_game *)options->game);
+    g_free((char *)options->settings);
+    g_free(flags->data);
+    g_strfreev(flags->settings);
+}
+
+int serving_run_host(const host_options *options)
+{
+    throng_error error;
+    throng_host *host = host_open(options, &error);
+    if (!host)
+        return command_fail(&error);
+    address http = host_http_address(host);
+    if (http.version)
+        g_print("http://%s/\n", address_format(&http).text);
+    host_start(host);
+    while (!serving_is_interrupted(100) && !host_has_failed(host))
+        continue;
+    return host_close(host, &error) ? EXIT_SUCCESS : command_fail(&error);
+}

@@ -1,0 +1,262 @@
+/* Reading world.yaml, and the files that it names. */
+#include "game/game.h"
+
+#include "base/error.h"
+#include "base/random.h"
+#include "base/suggest.h"
+#include "geometry/map.h"
+#include "schema/tools.h"
+
+#include <dlfcn.h>
+
+static const char *const keys[] = {
+    "version",     "name",      "schema",      "module",        "bots",
+    "page",        "avatar",    "guests",      "bounds",        "map",
+    "view_radius", "reach",     "tick_rate",   "grace_seconds", "inputs_per_second",
+    "bandwidth",   "instances", "max_players", "settings",      NULL,
+};
+
+char *game_bundled_folder(const char *name)
+{
+    if (!g_ascii_isalpha(*name) || strchr(name, '/'))
+        return NULL;
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
+    g_autofree char *world = g_build_filename(folder, "worlds", name, NULL);
+    return g_file_test(world, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&world) : NULL;
+}
+
+char *game_find_folder(const char *given)
+{
+    g_autofree char *file = g_build_filename(given, "world.yaml", NULL);
+    if (g_str_has_suffix(given, "world.yaml"))
+        return g_path_get_dirname(given);
+    char *bundled = g_file_test(file, G_FILE_TEST_EXISTS) ? NULL : game_bundled_folder(given);
+    return bundled ? bundled : g_strdup(given);
+}
+
+static const yaml_value *setting(const loaded_game *game, const char *key)
+{
+    const yaml_value *overridden = yaml_find(game->overrides, key);
+    return overridden ? overridden : yaml_find(game->file, key);
+}
+
+static bool read_overrides(loaded_game *game, const char *settings, throng_error *error)
+{
+    g_autoptr(GRegex) pair = g_regex_new("^([^=\n]*)=", G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *text =
+        g_regex_replace(pair, settings ? settings : "", -1, 0, "\\1: ", 0, NULL);
+    game->overrides = yaml_read_text("--set", text, strlen(text), error);
+    if (!game->overrides)
+        return false;
+    if (game->overrides->kind == YAML_TEXT)
+        return error_set(error, THRONG_INVALID, "--set is '%s'; write KEY=VALUE",
+                         game->overrides->text);
+    const yaml_value *own = yaml_find(game->file, "settings");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (uint32_t index = 0; own && index < own->count; index++)
+        g_strv_builder_add(builder, own->items[index]->key);
+    g_strv_builder_addv(builder, (const char **)keys);
+    g_auto(GStrv) known = g_strv_builder_end(builder);
+    return yaml_expect(own, YAML_MAP, error) &&
+           yaml_expect_keys(game->overrides, (const char *const *)known, error);
+}
+
+static bool read_numbers(loaded_game *game, throng_error *error)
+{
+    uint32_t version = 1;
+    double tick_rate = 25;
+    double view_radius = 100;
+    double reach = 50;
+    game->grace_seconds = 30;
+    game->bandwidth = 64000;
+    game->inputs_per_second = 200;
+    game->max_players = 10000;
+    bool ok =
+        yaml_to_count(setting(game, "version"), 1, 1, &version, error) &&
+        yaml_to_bool(setting(game, "guests"), &game->guests, error) &&
+        yaml_to_number(setting(game, "tick_rate"), 1, 240, &tick_rate, error) &&
+        yaml_to_number(setting(game, "view_radius"), 0.01, 1e6, &view_radius, error) &&
+        yaml_to_number(setting(game, "reach"), 0, 1e6, &reach, error) &&
+        yaml_to_count(setting(game, "grace_seconds"), 0, 86400, &game->grace_seconds, error) &&
+        yaml_to_count(setting(game, "bandwidth"), ceil(300 * tick_rate), 1e9, &game->bandwidth,
+                      error) &&
+        yaml_to_count(setting(game, "inputs_per_second"), 1, 5000, &game->inputs_per_second,
+                      error) &&
+        yaml_to_count(setting(game, "max_players"), 1, 1000000, &game->max_players, error);
+    game->tick_us = (uint32_t)round(1e6 / tick_rate);
+    game->view_radius = (float)view_radius;
+    game->reach = (float)reach;
+    return ok;
+}
+
+static bool read_areas(loaded_game *game, throng_error *error)
+{
+    const yaml_value *areas = setting(game, "instances");
+    if (!yaml_expect(areas, YAML_MAP, error))
+        return false;
+    for (uint32_t index = 0; areas && index < areas->count; index++) {
+        const yaml_value *spec = areas->items[index];
+        instance_area *area = ARRAY_PUSH(game->areas);
+        *area = (instance_area){spec->key, 40};
+        if (!yaml_expect_keys(spec, (const char *[]){"capacity", NULL}, error) ||
+            !yaml_to_count(yaml_find(spec, "capacity"), 1, 100000, &area->capacity, error))
+            return false;
+    }
+    return true;
+}
+
+/* Leaves `path` NULL if the key is absent and has no fallback. */
+static bool read_path(const loaded_game *game, const char *key, const char *fallback, char **path,
+                      throng_error *error)
+{
+    if (!yaml_to_text(setting(game, key), &fallback, error))
+        return false;
+    *path = fallback ? g_canonicalize_filename(fallback, game->folder) : NULL;
+    return true;
+}
+
+static bool read_avatar(loaded_game *game, throng_error *error)
+{
+    const yaml_value *avatar = setting(game, "avatar");
+    if (!avatar)
+        return yaml_fail(game->file, error,
+                         "no avatar; add 'avatar: TYPE', the entity type that players get");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (uint32_t index = 0; index < game->schema->types.count; index++) {
+        const schema_type *type = &game->schema->types.items[index];
+        if (type->position)
+            g_strv_builder_add(builder, type->root.name);
+    }
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    game->avatar = schema_find_type(game->schema, avatar->text);
+    return (game->avatar && game->avatar->position) ||
+           yaml_fail(avatar, error, "avatar is '%s', which is no entity type with a position; %s",
+                     avatar->text, suggest(avatar->text, (const char *const *)names).text);
+}
+
+static bool read_schema(loaded_game *game, throng_error *error)
+{
+    g_autofree char *path = NULL;
+    if (read_path(game, "schema", "schema.yaml", &path, error))
+        game->schema = schema_load(path, error);
+    if (!game->schema)
+        return false;
+    game->name = game->schema->name;
+    return yaml_to_text(setting(game, "name"), &game->name, error) && read_avatar(game, error);
+}
+
+static bool read_geometry(loaded_game *game, throng_error *error)
+{
+    double bounds[] = {-1000, -1000, 1000, 1000};
+    g_autofree char *path = NULL;
+    if (!yaml_to_numbers(setting(game, "bounds"), 4, -1e6, 1e6, bounds, error) ||
+        !read_path(game, "map", NULL, &path, error))
+        return false;
+    if (bounds[0] >= bounds[2] || bounds[1] >= bounds[3])
+        return yaml_fail(setting(game, "bounds"), error,
+                         "bounds hold nothing; write [least x, least y, greatest x, greatest y]");
+    game->geometry = geometry_create((throng_vec3){bounds[0], bounds[1], -1e6F},
+                                     (throng_vec3){bounds[2], bounds[3], 1e6F});
+    yaml_value *map = path ? yaml_read_file(path, error) : NULL;
+    bool ok = !path || (map && map_parse(map, game->geometry, error));
+    yaml_free(map);
+    geometry_finish(game->geometry);
+    return ok;
+}
+
+/* Run from its sources, a game that comes with Throng finds what was built from them. */
+static void prefer_built(const loaded_game *game, const char *module_path, char **path)
+{
+    g_autofree char *bundled = game_bundled_folder(game->name);
+    if (!bundled || !*path || !g_str_has_prefix(*path, game->folder) ||
+        g_file_test(module_path, G_FILE_TEST_EXISTS))
+        return;
+    char *built = g_build_filename(bundled, *path + strlen(game->folder), NULL);
+    bool exists = g_file_test(built, G_FILE_TEST_EXISTS);
+    g_free(exists ? *path : built);
+    *path = exists ? built : *path;
+}
+
+static bool read_module(loaded_game *game, const throng_game *callbacks, throng_error *error)
+{
+    g_autofree char *fallback = g_strconcat(game->name, ".so", NULL);
+    g_autofree char *path = NULL;
+    if (!read_path(game, "module", fallback, &path, error) ||
+        !read_path(game, "page", NULL, &game->page_folder, error) ||
+        !read_path(game, "bots", NULL, &game->bots_path, error))
+        return false;
+    if (callbacks) {
+        game->callbacks = *callbacks;
+        return true;
+    }
+    prefer_built(game, path, &game->page_folder);
+    prefer_built(game, path, &game->bots_path);
+    prefer_built(game, path, &path);
+    game->module =
+        module_open(path, "throng_game_module", &game->callbacks, sizeof game->callbacks, error);
+    return game->module &&
+           (game->callbacks.schema_hash == game->schema->hash ||
+            error_set(error, THRONG_INVALID,
+                      "%s was built from another schema; run 'throng schema' and build it again",
+                      path));
+}
+
+static void write_client_files(loaded_game *game)
+{
+    buffer part = {0};
+    schema_write(game->schema, ACCESS_OWNER, &part);
+    put_blob(&game->client_files, part.items, part.count);
+    part.count = 0;
+    geometry_write(game->geometry, &part);
+    put_blob(&game->client_files, part.items, part.count);
+
+    uint64_t hash = (uint64_t)game->tick_us << 32 | game->schema->hash;
+    for (uint32_t index = 0; index < part.count; index++)
+        hash = random_mix(hash + part.items[index]);
+    game->hash = (uint32_t)hash;
+    free(part.items);
+}
+
+loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
+                            throng_error *error)
+{
+    loaded_game *game = g_new0(loaded_game, 1);
+    game->folder = g_canonicalize_filename(folder, NULL);
+    game->allocations = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *path = g_build_filename(folder, "world.yaml", NULL);
+    game->file = yaml_read_file(path, error);
+    if (game->file && yaml_expect_keys(game->file, keys, error) &&
+        read_overrides(game, settings, error) && read_numbers(game, error) &&
+        read_areas(game, error) && read_schema(game, error) && read_geometry(game, error) &&
+        read_module(game, callbacks, error) && module_load_assets(game, error)) {
+        write_client_files(game);
+        return game;
+    }
+    game_free(game);
+    return NULL;
+}
+
+loaded_game *game_load(const char *folder, const char *settings, throng_error *error)
+{
+    return game_load_with(folder, settings, NULL, error);
+}
+
+void game_free(loaded_game *game)
+{
+    if (!game)
+        return;
+    if (game->module)
+        dlclose(game->module);
+    schema_free(game->schema);
+    geometry_free(game->geometry);
+    yaml_free(game->file);
+    yaml_free(game->overrides);
+    g_ptr_array_unref(game->allocations);
+    free(game->areas.items);
+    free(game->client_files.items);
+    g_free(game->page_folder);
+    g_free(game->bots_path);
+    g_free(game->folder);
+    g_free(game);
+}

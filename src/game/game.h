@@ -1,0 +1,62 @@
+/* A game, loaded: its world.yaml, schema, map, module and assets. Read-only once loaded, so every
+   thread of a process shares one. */
+#pragma once
+
+#include "base/yaml.h"
+#include "schema/schema.h"
+
+#include <throng/game.h>
+
+#include <glib.h>
+
+enum { MAX_VIEW_SCALE = 4 };
+
+typedef struct instance_area {
+    const char *name;
+    uint32_t capacity;
+} instance_area;
+
+typedef struct loaded_game {
+    char *folder; /* Absolute. */
+    const char *name;
+    char *page_folder, *bots_path; /* NULL if it has none. */
+    schema *schema;
+    throng_geometry *geometry;
+    const schema_type *avatar;
+    ARRAY(instance_area) areas;
+
+    bool guests;
+    uint32_t tick_us;
+    uint32_t grace_seconds;
+    uint32_t bandwidth; /* Bytes a second for one player. */
+    uint32_t inputs_per_second;
+    uint32_t max_players; /* On one mirror. */
+    float view_radius, reach;
+
+    throng_game callbacks;
+    const void *assets;
+    buffer client_files; /* The schema and geometry, as a welcome holds them. */
+    uint32_t hash;       /* Equal in processes that can share a world. */
+
+    yaml_value *file, *overrides;
+    void *module;
+    GPtrArray *allocations;
+} loaded_game;
+
+/* NULL if no game of this name comes with Throng. */
+char *game_bundled_folder(const char *name);
+/* The folder of a game given by its path, or by the name of one that comes with Throng. */
+char *game_find_folder(const char *given);
+
+/* `settings` are "key=value" lines that override world.yaml, or NULL. Return NULL on failure. */
+loaded_game *game_load(const char *folder, const char *settings, throng_error *error);
+/* With these callbacks in place of the module's. They need no schema hash. */
+loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
+                            throng_error *error);
+void game_free(loaded_game *game);
+
+/* Opens a shared library and copies the sized struct that it exports. Returns the library. */
+void *module_open(const char *path, const char *symbol, void *own, size_t own_size,
+                  throng_error *error);
+/* Runs the module's `load`. */
+bool module_load_assets(loaded_game *game, throng_error *error);

@@ -1,0 +1,323 @@
+#include "host/state.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#include <sodium.h>
+#include <unistd.h>
+
+enum { UPKEEP_MS = 100, WAITING_MS = 5, PLAYERS_BETWEEN_READS = 128 };
+
+static void begin_world(throng_host *host);
+static void end_world(throng_host *host);
+
+static void fail(throng_host *host)
+{
+    host->failed = true;
+    end_world(host);
+}
+
+static void begin_again(throng_host *host)
+{
+    g_printerr("throng: the log has lost the world, which will start again\n");
+    end_world(host);
+    begin_world(host);
+}
+
+static void wake_at(uv_timer_t *timer, uv_timer_cb callback, uint64_t when_us)
+{
+    uint64_t now_us = clock_unix_us();
+    uv_update_time(timer->loop);
+    /* Never 0, with which libuv would run the timer again before it looks at any socket. */
+    uv_timer_start(timer, callback, when_us > now_us ? (when_us - now_us + 999) / 1000 : 1, 0);
+}
+
+static void on_director_timer(uv_timer_t *timer)
+{
+    throng_host *host = timer->data;
+    director_update(host->director, clock_unix_us());
+    director_state state = director_get_state(host->director);
+    if (state == DIRECTOR_STANDING_BY && host->announced != state)
+        g_printerr(
+            "throng: the log holds a world; this director takes it over when no other is active\n");
+    host->announced = state;
+    if (state == DIRECTOR_LOST) {
+        begin_again(host);
+    } else if (state == DIRECTOR_MISMATCHED) {
+        error_set(&host->error, THRONG_INVALID,
+                  "the log holds a world with another schema, map or tick rate; use another Redis "
+                  "database, or empty this one");
+        fail(host);
+    }
+}
+
+static void on_node_timer(uv_timer_t *timer)
+{
+    throng_host *host = timer->data;
+    wake_at(timer, on_node_timer, node_update(host->node, clock_unix_us()));
+    if (node_is_lost(host->node))
+        begin_again(host);
+}
+
+static stopwatch_reading read_stopwatch(void)
+{
+    return (stopwatch_reading){clock_monotonic_us(), (uint64_t)(clock_thread_cpu_seconds() * 1e6)};
+}
+
+static void on_mirror_timer(uv_timer_t *timer)
+{
+    throng_host *host = timer->data;
+    throng_mirror *mirror = host->mirror;
+    stopwatch_reading began = read_stopwatch();
+    uint64_t next_us = mirror_poll(mirror, clock_unix_us());
+    if (mirror_is_beating(mirror)) {
+        for (uint32_t served = 1; mirror_serve_next(mirror); served++) {
+            if (served % PLAYERS_BETWEEN_READS == 0)
+                udp_drain(host->udp);
+        }
+        stopwatch_reading ended = read_stopwatch();
+        tick_stats_add(&mirror_get_status(mirror)->beats, ended.wall_us - began.wall_us,
+                       ended.cpu_us - began.cpu_us, mirror_beat_was_late(mirror, clock_unix_us()));
+    }
+    wake_at(timer, on_mirror_timer, next_us);
+    if (mirror_is_lost(mirror))
+        begin_again(host);
+}
+
+static void on_news(uv_async_t *async)
+{
+    throng_host *host = async->data;
+    if (host->mirror)
+        on_mirror_timer(&host->mirror_timer);
+}
+
+static void wake_for_news(void *host)
+{
+    uv_async_send(&((throng_host *)host)->news);
+}
+
+static void before_waiting(uv_prepare_t *prepare)
+{
+    throng_host *host = prepare->data;
+    if (host->mirror)
+        mirror_flush(host->mirror);
+}
+
+static void on_upkeep_timer(uv_timer_t *timer)
+{
+    connections_upkeep(timer->data);
+}
+
+static void log_game_line(uint32_t shard, uint64_t tick, const char *line)
+{
+    g_printerr("throng: shard %u, tick %" G_GUINT64_FORMAT ": %s\n", shard, tick, line);
+}
+
+/* Short, since operators type it. */
+static process_status new_identity(uint32_t bits)
+{
+    process_status identity = {.id = (100000 + randombytes_uniform(9900000)) | bits,
+                               .pid = (uint32_t)getpid()};
+    g_strlcpy(identity.host, g_get_host_name(), sizeof identity.host);
+    return identity;
+}
+
+static bool load_game(throng_host *host, const layout *plan)
+{
+    const char *folder = host->options.folder ? host->options.folder : plan->folder;
+    if (!host->game)
+        host->game = host->own_game = game_load(folder, plan->settings, &host->error);
+    return host->game &&
+           (host->game->hash == plan->game_hash ||
+            error_set(&host->error, THRONG_INVALID,
+                      "%s has another schema, map or tick rate than the running world; "
+                      "give it the director's files",
+                      host->game->folder));
+}
+
+static void start_roles(throng_host *host, const layout *plan)
+{
+    if (host->options.node) {
+        host->node = node_create(&(node_options){
+            host->game, host->log, new_identity(0), {log_game_line, &host->trail}, read_stopwatch});
+        uv_timer_start(&host->node_timer, on_node_timer, 0, 0);
+    }
+    if (host->options.mirror) {
+        connections_start(host, plan, new_identity(MIRROR_ADDRESS_BIT),
+                          host->log->open(host->log, (log_waker){wake_for_news, host}));
+        uv_timer_start(&host->mirror_timer, on_mirror_timer, 0, 0);
+        uv_timer_start(&host->upkeep_timer, on_upkeep_timer, UPKEEP_MS, UPKEEP_MS);
+    }
+}
+
+/* A node or mirror learns its game and keys from the layout. */
+static void await_layout(uv_timer_t *timer)
+{
+    throng_host *host = timer->data;
+    log_news_list news = {0};
+    layout plan = {0};
+    bool lost = false;
+    host->layout_link->log->poll(host->layout_link, &news);
+    for (uint32_t index = 0; index < news.count; index++) {
+        lost |= news.items[index].kind == NEWS_LOST;
+        if (news.items[index].kind == NEWS_FRAME)
+            layout_read(log_cursor(news.items[index].bytes), &plan, NULL);
+    }
+    if (lost) {
+        begin_again(host);
+    } else if (plan.shards.count && !load_game(host, &plan)) {
+        fail(host);
+    } else if (plan.shards.count) {
+        uv_timer_stop(timer);
+        host->layout_link->log->close(host->layout_link);
+        host->layout_link = NULL;
+        start_roles(host, &plan);
+    }
+    log_news_release(&news);
+    layout_release(&plan);
+}
+
+static void begin_world(throng_host *host)
+{
+    const host_options *options = &host->options;
+    host->game = options->game;
+    host->log =
+        options->memory_log ? options->memory_log : redis_log_create(&host->loop, &options->redis);
+    if (options->director) {
+        director_options founding = {
+            options->game,        host->log->open(host->log, (log_waker){0}),
+            randombytes_random(), options->zones,
+            options->seed,        .settings = options->settings};
+        memcpy(founding.signing_key, options->keys.signing, sizeof founding.signing_key);
+        host->director = director_create(&founding);
+        uv_timer_start(&host->director_timer, on_director_timer, 0, DIRECTOR_POLL_US / 1000);
+    }
+    if (options->node || options->mirror) {
+        host->layout_link = host->log->open(host->log, (log_waker){0});
+        host->layout_link->log->follow(host->layout_link, DIRECTOR_ADDRESS);
+        uv_timer_start(&host->upkeep_timer, await_layout, 0, WAITING_MS);
+    }
+}
+
+static void end_world(throng_host *host)
+{
+    uv_timer_stop(&host->director_timer);
+    uv_timer_stop(&host->node_timer);
+    uv_timer_stop(&host->mirror_timer);
+    uv_timer_stop(&host->upkeep_timer);
+    if (host->mirror)
+        connections_stop(host);
+    g_clear_pointer(&host->node, node_destroy);
+    g_clear_pointer(&host->director, director_destroy);
+    if (host->layout_link)
+        host->layout_link->log->close(host->layout_link);
+    if (host->log && host->log != host->options.memory_log)
+        host->log->destroy(host->log);
+    g_clear_pointer(&host->own_game, game_free);
+    host->layout_link = NULL;
+    host->log = NULL;
+    host->game = NULL;
+}
+
+static void on_stop(uv_async_t *async)
+{
+    throng_host *host = async->data;
+    end_world(host);
+    http_server_close(host->http);
+    udp_close(host->udp);
+    void *handles[] = {&host->stop,          &host->news,         &host->director_timer,
+                       &host->node_timer,    &host->mirror_timer, &host->upkeep_timer,
+                       &host->before_waiting};
+    for (size_t index = 0; index < COUNT_OF(handles); index++)
+        uv_close(handles[index], NULL);
+}
+
+static bool open_sockets(throng_host *host, throng_error *error)
+{
+    const host_options *options = &host->options;
+    if (options->director || options->mirror) {
+        http_handlers handlers = connections_websocket_handlers(host);
+        handlers.respond = routes_respond;
+        host->http = http_server_open(&host->loop, &options->http, &handlers, error);
+        if (!host->http)
+            return false;
+        host->http_address = http_server_address(host->http);
+    }
+    if (options->mirror) {
+        host->udp = udp_open(&host->loop, &options->udp, connections_receive_datagram, host, error);
+        if (!host->udp)
+            return false;
+        host->udp_address = udp_address(host->udp);
+    }
+    return true;
+}
+
+throng_host *host_open(const host_options *options, throng_error *error)
+{
+    throng_host *host = g_new0(throng_host, 1);
+    host->options = *options;
+    host->connections = g_hash_table_new(NULL, NULL);
+    uv_loop_init(&host->loop);
+    uv_async_init(&host->loop, &host->stop, on_stop);
+    uv_async_init(&host->loop, &host->news, on_news);
+    uv_prepare_init(&host->loop, &host->before_waiting);
+    uv_prepare_start(&host->before_waiting, before_waiting);
+    host->stop.data = host->news.data = host->before_waiting.data = host;
+    uv_timer_t *timers[] = {&host->director_timer, &host->node_timer, &host->mirror_timer,
+                            &host->upkeep_timer};
+    for (size_t index = 0; index < COUNT_OF(timers); index++) {
+        uv_timer_init(&host->loop, timers[index]);
+        timers[index]->data = host;
+    }
+    if (open_sockets(host, error))
+        return host;
+    host_close(host, NULL);
+    return NULL;
+}
+
+address host_http_address(const throng_host *host)
+{
+    return host->http_address;
+}
+
+static void *run(void *started)
+{
+    throng_host *host = started;
+    if (host->options.watchdog)
+        host->watchdog = watchdog_start(&host->trail, &host->options.redis);
+    begin_world(host);
+    uv_run(&host->loop, UV_RUN_DEFAULT);
+    watchdog_stop(host->watchdog);
+    return NULL;
+}
+
+void host_start(throng_host *host)
+{
+    host->started = pthread_create(&host->thread, NULL, run, host) == 0;
+    if (!host->started) {
+        error_set(&host->error, THRONG_FAILED, "cannot start a thread");
+        host->failed = true;
+    }
+}
+
+bool host_has_failed(throng_host *host)
+{
+    return host->failed;
+}
+
+bool host_close(throng_host *host, throng_error *error)
+{
+    uv_async_send(&host->stop);
+    if (host->started)
+        pthread_join(host->thread, NULL);
+    else
+        uv_run(&host->loop, UV_RUN_DEFAULT);
+    http_server_free(host->http);
+    uv_loop_close(&host->loop);
+    bool ok = !host->failed;
+    if (!ok && error)
+        *error = host->error;
+    g_hash_table_unref(host->connections);
+    g_free(host);
+    return ok;
+}

@@ -1,0 +1,43 @@
+/* A host is one libuv loop that gives a director, a node or a mirror its clock, sockets and log. */
+#pragma once
+
+#include "game/game.h"
+#include "host/keys.h"
+#include "log/redis_log.h"
+#include "net/address.h"
+
+typedef struct host_options {
+    bool director, node, mirror;
+
+    log_service *memory_log; /* Shared with other hosts; or NULL, and then: */
+    redis_address redis;
+
+    /* A node or mirror with no game loads the one that the layout names, or the one in `folder`. */
+    const loaded_game *game;
+    const char *folder;
+
+    address http; /* For a director or mirror. */
+    address udp;  /* For a mirror. */
+
+    /* For a director. */
+    world_keys keys;
+    uint32_t zones;
+    uint64_t seed;
+    const char *settings;
+
+    /* For a node that is a process of its own: report what crashes or hangs the game, and exit. */
+    bool watchdog;
+} host_options;
+
+typedef struct throng_host throng_host;
+
+/* Binds its sockets. Returns NULL on failure. What the options point to must outlive it. */
+throng_host *host_open(const host_options *options, throng_error *error);
+address host_http_address(const throng_host *host);
+
+/* Runs it on a thread of its own. */
+void host_start(throng_host *host);
+/* True if it has ended by itself, which only an error makes it do. */
+bool host_has_failed(throng_host *host);
+/* Stops it and frees it. Returns false with the error if it had failed. */
+bool host_close(throng_host *host, throng_error *error);

@@ -1,0 +1,76 @@
+/* What the files of the host share. */
+#pragma once
+
+#include "director/director.h"
+#include "host/host.h"
+#include "mirror/mirror.h"
+#include "net/http.h"
+#include "net/netcode_server.h"
+#include "net/udp.h"
+#include "shard/node.h"
+
+#include <pthread.h>
+
+struct throng_host {
+    host_options options;
+    uv_loop_t loop;
+    pthread_t thread;
+    bool started;
+    atomic_bool failed;
+    throng_error error;
+    uv_async_t stop, news;
+    uv_timer_t director_timer, node_timer, mirror_timer, upkeep_timer;
+    uv_prepare_t before_waiting;
+
+    http_server *http;
+    udp_socket *udp;
+    address http_address, udp_address;
+    uint64_t last_session;
+
+    /* These begin again if the log loses the world. */
+    log_service *log;
+    log_link *layout_link; /* Only until the first layout comes. */
+    loaded_game *own_game;
+    const loaded_game *game;
+    throng_director *director;
+    director_state announced;
+    throng_node *node;
+    throng_mirror *mirror;
+    netcode_server *netcode;
+    GHashTable *connections;
+
+    breadcrumb trail;
+    struct watchdog *watchdog;
+};
+
+/* connections.c: players, over UDP and WebSocket. */
+void connections_start(throng_host *host, const layout *plan, process_status identity,
+                       log_link *link);
+void connections_stop(throng_host *host);
+void connections_upkeep(throng_host *host);
+udp_receiver connections_receive_datagram;
+http_handlers connections_websocket_handlers(throng_host *host);
+
+/* routes.c */
+http_response routes_respond(void *user, const http_request *request);
+/* NULL until the world has one. */
+const layout *routes_layout(const throng_host *host);
+bool routes_is_admin(const throng_host *host, const http_request *request);
+
+/* join.c */
+http_response join_respond(throng_host *host, const http_request *request);
+void join_token_key(const layout *plan, uint8_t *key);
+/* Appends a token for a new session, and returns the WebSocket URL. `asked_host` is the Host that
+   the player came by, which stands in for a mirror's wildcard address. */
+char *join_write_token(throng_host *host, join_ticket ticket, const layout_mirror *to,
+                       const char *asked_host, buffer *out);
+
+/* admin.c */
+http_response admin_respond(throng_host *host, const http_request *request, const char *action);
+
+/* metrics.c */
+http_response metrics_respond(throng_host *host);
+
+/* watchdog.c. Call both on the node's thread. */
+struct watchdog *watchdog_start(breadcrumb *trail, const redis_address *server);
+void watchdog_stop(struct watchdog *dog);

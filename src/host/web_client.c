@@ -1,0 +1,74 @@
+#include "host/web_client.h"
+
+#include "base/error.h"
+
+enum { PATIENCE_SECONDS = 10, MOST_ANSWER_BYTES = 64 << 20 };
+
+static size_t keep_answer(char *bytes, size_t one, size_t size, void *kept)
+{
+    (void)one;
+    GString *answer = kept;
+    return g_string_append_len(answer, bytes, (gssize)size)->len <= MOST_ANSWER_BYTES ? size : 0;
+}
+
+web_request *web_request_create(const char *base_url, const char *path, const char *key,
+                                json_t *body)
+{
+    web_request *request = g_new(web_request, 1);
+    *request =
+        (web_request){curl_easy_init(), curl_slist_append(NULL, "Content-Type: application/json"),
+                      g_string_new(NULL)};
+    g_autofree char *url = g_build_path("/", base_url, path, NULL);
+    CURL *curl = request->curl;
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)PATIENCE_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, request->headers);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_answer);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, request->answer);
+    if (key) {
+        curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, key);
+    }
+    if (body) {
+        g_autofree char *text = json_dumps(body, JSON_COMPACT);
+        curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, text);
+        json_decref(body);
+    }
+    return request;
+}
+
+json_t *web_request_finish(web_request *request, CURLcode result, throng_error *error)
+{
+    long status = 0;
+    const char *url = "";
+    curl_easy_getinfo(request->curl, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(request->curl, CURLINFO_EFFECTIVE_URL, &url);
+    json_t *answer = json_loadb(request->answer->str, request->answer->len, 0, NULL);
+    const char *complaint = json_string_value(json_object_get(answer, "error"));
+    if (result != CURLE_OK)
+        error_set(error,
+                  result == CURLE_URL_MALFORMAT || result == CURLE_UNSUPPORTED_PROTOCOL
+                      ? THRONG_INVALID
+                      : THRONG_FAILED,
+                  "%s: %s; is a world running there?", url, curl_easy_strerror(result));
+    else if (status != 200 || !answer)
+        error_set(error, status < 500 ? THRONG_INVALID : THRONG_FAILED, "%s: %s", url,
+                  complaint ? complaint : "that is not a Throng server's answer");
+    if (result != CURLE_OK || status != 200)
+        g_clear_pointer(&answer, json_decref);
+    curl_easy_cleanup(request->curl);
+    curl_slist_free_all(request->headers);
+    g_string_free(request->answer, TRUE);
+    g_free(request);
+    return answer;
+}
+
+json_t *web_ask(const char *base_url, const char *path, const char *key, json_t *body,
+                throng_error *error)
+{
+    web_request *request = web_request_create(base_url, path, key, body);
+    return web_request_finish(request, curl_easy_perform(request->curl), error);
+}

@@ -1,0 +1,1 @@
+throng_module(launch SOURCES local.c LINKS throng_base)

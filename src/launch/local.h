@@ -1,0 +1,18 @@
+/* More processes of this program on this machine, which end when it does. */
+#pragma once
+
+#include <throng/base.h>
+
+#include <glib.h>
+
+typedef struct local_process {
+    char **arguments; /* After the program's name. Set this, and leave the rest zero. */
+    GPid pid;         /* 0 while it is not running. */
+} local_process;
+
+/* Call from the main thread. */
+bool local_start(local_process *process, throng_error *error);
+/* True once, when it has ended, with what wait() gave. */
+bool local_has_ended(local_process *process, int *wait_status);
+/* Asks it to stop, and ends it if it does not. Frees the arguments. */
+void local_stop(local_process *process);

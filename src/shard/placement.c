@@ -1,0 +1,180 @@
+/* Which shard each entity belongs on, and handing it there. A family goes by its root. */
+#include "shard/world.h"
+
+/* An entity stays until it is this far past the border, so that walking along one costs nothing. */
+static const float hysteresis_metres = 2;
+
+/* A split spreads its hand-offs over ticks, so that no append is huge. */
+enum { MOST_HANDOFF_BYTES_A_TICK = 1 << 20 };
+
+static bool is_neighbour(const throng_world *world, const layout_shard *other)
+{
+    const layout_shard *self = &world->self;
+    if (other->id == self->id)
+        return false;
+    if (other->role == SHARD_HOME)
+        return true;
+    region within_reach = region_grown(self->region, world->game->reach + 2 * hysteresis_metres);
+    return self->role == SHARD_ZONE && other->role == SHARD_ZONE &&
+           region_meets(within_reach, other->region);
+}
+
+void placement_take_layout(throng_world *world, const layout *plan, const layout_shard *self)
+{
+    for (uint32_t index = world->neighbours.streams.count; index-- > 0;) {
+        uint32_t id = world->neighbours.streams.items[index].id;
+        const layout_shard *other = layout_find_shard(plan, id);
+        if (!other || !is_neighbour(world, other))
+            follower_drop(&world->neighbours, id);
+    }
+    world->replicas.count = 0;
+    world->overlapped = self->role == SHARD_HOME || self->closing;
+    for (uint32_t index = 0; index < plan->shards.count; index++) {
+        const layout_shard *other = &plan->shards.items[index];
+        if (is_neighbour(world, other))
+            follower_want(&world->neighbours, other->id, UINT32_MAX);
+        if (other->role != SHARD_ZONE || self->role != SHARD_ZONE)
+            continue;
+        world->overlapped |= other->id != self->id && region_meets(other->region, self->region);
+        if (!other->closing && region_equal(other->region, self->region))
+            *ARRAY_PUSH(world->replicas) = other->id;
+    }
+    world->rebalancing = true;
+}
+
+/* What a player owns stays on the replica of their avatar. */
+static throng_id replica_key(const throng_entity *root)
+{
+    throng_id owner = entity_wide(root, HEAD_OWNER);
+    return owner ? owner : root->id;
+}
+
+static bool belongs_here(const throng_world *world, const throng_entity *root)
+{
+    const layout_shard *self = &world->self;
+    if (self->role == SHARD_HOME || self->closing ||
+        entity_wide(root, HEAD_INSTANCE) != self->instance ||
+        !region_holds(region_grown(self->region, hysteresis_metres), entity_position(root)))
+        return false;
+    for (uint32_t index = 0; world->replicas.count > 1 && index < world->replicas.count; index++) {
+        if (layout_claim(world->replicas.items[index], replica_key(root)) >
+            layout_claim(self->id, replica_key(root)))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t destination_of(const throng_world *world, const throng_entity *root)
+{
+    if (!root->type->position)
+        return HOME_SHARD;
+    if (belongs_here(world, root))
+        return world->self.id;
+    return layout_place(world->plan, entity_wide(root, HEAD_INSTANCE), entity_position(root),
+                        replica_key(root));
+}
+
+static void hand_off(throng_world *world, throng_entity *root, uint32_t shard)
+{
+    entity_list family = {0};
+    entities_list_family(root, &family);
+    buffer *out = &world->entry.messages;
+    uint32_t start = message_begin(out, ROUTE_HANDOFF, MESSAGE_HANDOFF, shard, 0);
+    put_u32(out, family.count);
+    for (uint32_t index = 0; index < family.count; index++)
+        put_u64(out, family.items[index]->id);
+    put_varint(out, world->tick);
+    for (uint32_t index = 0; index < family.count; index++) {
+        throng_entity *member = family.items[index];
+        publish_departure(world, member, shard);
+        follower_note_moved(&world->neighbours, member, shard);
+        world->scratch.count = 0;
+        entity_write(member, &world->scratch);
+        put_blob(out, world->scratch.items, world->scratch.count);
+    }
+    message_end(out, start);
+    world->handoffs++;
+    free(family.items);
+}
+
+void placement_take_handoff(throng_world *world, cursor body)
+{
+    uint32_t count = take_u32(&body);
+    cursor ids = take_span(&body, count * sizeof(throng_id));
+    bool this_tick = take_varint(&body) == world->tick;
+    while (ids.left) {
+        throng_id id = take_u64(&ids);
+        throng_entity *entity = table_read(&world->table, id, take_blob(&body));
+        if (!entity)
+            continue;
+        entity->standing = ENTITY_OWNED;
+        entity->resting = this_tick;
+        if (entity->slot)
+            census_note_moved(entity);
+        else
+            census_add(entity);
+        timers_adopt(entity);
+    }
+}
+
+static void mark_border(throng_entity *entity, bool at_border)
+{
+    if (entity->words[HEAD_AT_BORDER] == at_border && !entity->attachments.count)
+        return;
+    /* Neighbours have never heard of it, so it must be stated whole. */
+    entity->replaced |= at_border && !entity->words[HEAD_AT_BORDER];
+    entity_set_word(entity, HEAD_AT_BORDER, at_border);
+    attachment_span children = entity_attachments(entity, ATTACHED_CHILD);
+    for (uint32_t index = 0; index < children.count; index++)
+        mark_border(table_find(entity->table, children.items[index].key), at_border);
+}
+
+/* Only the home shard knows for certain that an instance is no more. */
+static void clear_if_stranded(throng_world *world, throng_entity *root)
+{
+    throng_id instance = entity_wide(root, HEAD_INSTANCE);
+    if (!instance ||
+        entity_attachment(world_owned(world, DIRECTORY_ID), ATTACHED_INSTANCE, instance))
+        return;
+    if (throng_account(world, root->id))
+        throng_teleport(world, root->id, (throng_place){entity_position(root)});
+    else
+        entities_destroy(world, root);
+}
+
+static void place(throng_world *world, throng_entity *root)
+{
+    if (root->standing == ENTITY_OWNED && world->self.role == SHARD_HOME)
+        clear_if_stranded(world, root);
+    if (root->standing != ENTITY_OWNED)
+        return;
+    uint32_t shard = destination_of(world, root);
+    /* What has no frame yet cannot wait, or it would show up where it does not belong. */
+    bool may_wait = !root->spawned && world->entry.messages.count > MOST_HANDOFF_BYTES_A_TICK;
+    if (shard != world->self.id && !may_wait) {
+        hand_off(world, root, shard);
+        return;
+    }
+    world->rebalancing |= shard != world->self.id;
+    region interior = region_grown(world->self.region, -world->game->reach - hysteresis_metres);
+    mark_border(root, world->overlapped || !region_holds(interior, entity_position(root)));
+}
+
+void placement_run(throng_world *world)
+{
+    if (world->rebalancing) {
+        world->rebalancing = false;
+        for (uint32_t type = 0; type <= world->game->schema->builtin.index; type++) {
+            const entity_list *members = &world->censuses[type].members;
+            for (uint32_t index = 0; index < members->count; index++) {
+                if (members->items[index]->standing == ENTITY_OWNED)
+                    table_note_change(members->items[index]);
+            }
+        }
+    }
+    for (uint32_t index = 0; index < world->table.changed.count; index++) {
+        throng_entity *entity = world->table.changed.items[index];
+        if (entity->standing == ENTITY_OWNED)
+            place(world, table_root(entity));
+    }
+}

@@ -1,0 +1,115 @@
+/* Finding entities by place. Ties go to the lower id, so results follow from the state alone. */
+#include "shard/world.h"
+
+static void consider(throng_world *world, const throng_entity *entity, throng_place centre,
+                     float radius)
+{
+    throng_vec3 offset = throng_vec3_sub(entity_position(entity), centre.position);
+    float squared = throng_vec3_dot(offset, offset);
+    if (squared <= radius * radius && entity->standing != ENTITY_GONE &&
+        entity_wide(entity, HEAD_INSTANCE) == centre.instance)
+        *ARRAY_PUSH(world->nearby) = (nearby_entity){squared, entity->id};
+}
+
+/* Appends to world->nearby. */
+static void gather(throng_world *world, const schema_type *type, throng_place centre, float radius)
+{
+    census *of_type = &world->censuses[type->index];
+    if (!type->position || !of_type->members.count)
+        return;
+    census_index(of_type);
+    for (grid_walk walk = grid_near(&of_type->cells, centre.position, radius + CENSUS_SLACK);
+         grid_next(&walk);) {
+        for (uint32_t index = walk.begin; index < walk.end; index++) {
+            if (!of_type->by_cell.items[index]->strayed)
+                consider(world, of_type->by_cell.items[index], centre, radius);
+        }
+    }
+    for (uint32_t index = 0; index < of_type->strays.count; index++)
+        consider(world, of_type->strays.items[index], centre, radius);
+}
+
+static int compare_nearness(const void *first, const void *second)
+{
+    const nearby_entity *a = first;
+    const nearby_entity *b = second;
+    if (a->distance_squared != b->distance_squared)
+        return a->distance_squared < b->distance_squared ? -1 : 1;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+/* Puts the nearest `wanted` first, in order. Most callers want a few out of a crowd. */
+static void sort_nearest(nearby_entity *found, uint32_t count, uint32_t wanted)
+{
+    if (wanted > 16) {
+        qsort(found, count, sizeof *found, compare_nearness);
+        return;
+    }
+    for (uint32_t index = 1; wanted && index < count; index++) {
+        nearby_entity next = found[index];
+        if (index >= wanted && compare_nearness(&next, &found[wanted - 1]) > 0)
+            continue;
+        uint32_t place = MIN(index, wanted - 1);
+        for (; place > 0 && compare_nearness(&next, &found[place - 1]) < 0; place--)
+            found[place] = found[place - 1];
+        found[place] = next;
+    }
+}
+
+uint32_t throng_query_radius(throng_world *world, throng_place centre, float radius, uint32_t type,
+                             throng_id *found, uint32_t capacity)
+{
+    const schema *described = world->game->schema;
+    world->nearby.count = 0;
+    if (type < described->types.count)
+        gather(world, &described->types.items[type], centre, radius);
+    for (uint32_t each = 0; type == THRONG_ANY_TYPE && each < described->types.count; each++)
+        gather(world, &described->types.items[each], centre, radius);
+    uint32_t count = MIN(world->nearby.count, capacity);
+    sort_nearest(world->nearby.items, world->nearby.count, count);
+    for (uint32_t index = 0; index < count; index++)
+        found[index] = world->nearby.items[index].id;
+    return count;
+}
+
+/* The fraction of `step` at which it enters a sphere: 0 from inside, and above 1 for a miss. */
+static float meet_sphere(throng_vec3 from, throng_vec3 step, throng_vec3 centre, float radius)
+{
+    throng_vec3 offset = throng_vec3_sub(centre, from);
+    float outside = throng_vec3_dot(offset, offset) - radius * radius;
+    if (outside <= 0)
+        return 0;
+    float along = throng_vec3_dot(offset, step);
+    float length_squared = throng_vec3_dot(step, step);
+    float room = along * along - length_squared * outside;
+    return along > 0 && room >= 0 ? (along - sqrtf(room)) / length_squared : INFINITY;
+}
+
+throng_hit throng_query_ray(throng_world *world, throng_place from, throng_vec3 to,
+                            throng_id ignore)
+{
+    throng_vec3 step = throng_vec3_sub(to, from.position);
+    float nearest = throng_geometry_ray(world->game->geometry, from.position, to);
+    throng_hit result = {.hit = nearest < 1};
+    throng_vec3 half = throng_vec3_scale(step, nearest / 2);
+    throng_place middle = {throng_vec3_add(from.position, half), from.instance};
+
+    const schema *described = world->game->schema;
+    for (uint32_t each = 0; each < described->types.count; each++) {
+        const schema_type *type = &described->types.items[each];
+        world->nearby.count = 0;
+        if (type->radius > 0)
+            gather(world, type, middle, throng_vec3_length(half) + type->radius);
+        for (uint32_t index = 0; index < world->nearby.count; index++) {
+            throng_id id = world->nearby.items[index].id;
+            float met =
+                meet_sphere(from.position, step, throng_where(world, id).position, type->radius);
+            if (id != ignore && (met < nearest || (met == nearest && id < result.entity))) {
+                nearest = met;
+                result = (throng_hit){.entity = id, .hit = true};
+            }
+        }
+    }
+    result.point = throng_vec3_add(from.position, throng_vec3_scale(step, nearest));
+    return result;
+}

@@ -1,0 +1,33 @@
+/* Who a connection is. A connect token carries it to the mirror, and a join on to the avatar. */
+#pragma once
+
+#include "base/bytes.h"
+
+enum { TICKET_VERSION = 1, MAX_ACCOUNT_BYTES = 128, MAX_NAME_BYTES = 64 };
+
+typedef struct join_ticket {
+    uint64_t
+        session;     /* Rises with each token. An avatar heeds only the highest that it has seen. */
+    bool redirected; /* So it is not sent on again. */
+    char account[MAX_ACCOUNT_BYTES + 1];
+    char name[MAX_NAME_BYTES + 1];
+} join_ticket;
+
+static inline void ticket_write(const join_ticket *ticket, buffer *out)
+{
+    put_u8(out, TICKET_VERSION);
+    put_u64(out, ticket->session);
+    put_u8(out, ticket->redirected);
+    put_text(out, ticket->account);
+    put_text(out, ticket->name);
+}
+
+static inline bool ticket_read(cursor *in, join_ticket *ticket)
+{
+    uint8_t version = take_u8(in);
+    ticket->session = take_u64(in);
+    ticket->redirected = take_u8(in);
+    take_text(in, ticket->account, sizeof ticket->account);
+    take_text(in, ticket->name, sizeof ticket->name);
+    return version == TICKET_VERSION && ticket->session && !in->failed;
+}

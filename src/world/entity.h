@@ -1,0 +1,111 @@
+/* An entity's state: the words that its type lays out, and attachments for what has no fixed size.
+ */
+#pragma once
+
+#include "schema/quantise.h"
+
+#include <throng/geometry.h>
+
+/* With each, its key and then its bytes. */
+typedef enum attachment_kind {
+    ATTACHED_TIMER,    /* Hash of its name; varint due tick, varint period, payload */
+    ATTACHED_MAIL,     /* Its number; payload. Kept until the player has it. */
+    ATTACHED_CHILD,    /* The child */
+    ATTACHED_MEMBER,   /* A member of this group */
+    ATTACHED_GROUP,    /* A group that this is in */
+    ATTACHED_NAME,     /* Hash of this entity's name or account */
+    ATTACHED_ACCOUNT,  /* 0; the account, terminated */
+    ATTACHED_LISTING,  /* On the directory: hash of a name or account; u64 entity */
+    ATTACHED_INSTANCE, /* On the directory: the instance; varint area, u64 party */
+} attachment_kind;
+
+typedef struct attachment {
+    uint64_t key;
+    attachment_kind kind;
+    uint32_t size;
+    uint8_t *bytes;
+} attachment;
+
+typedef struct attachment_span {
+    const attachment *items;
+    uint32_t count;
+} attachment_span;
+
+typedef enum entity_standing {
+    ENTITY_OWNED,
+    ENTITY_FOLLOWED, /* Kept up to date from its `source`. */
+    ENTITY_ADRIFT,   /* As last seen, until its `source` states it whole. */
+    ENTITY_GONE,     /* Freed when the table next settles. */
+} entity_standing;
+
+typedef struct throng_entity {
+    /* Generated code knows these two. */
+    throng_id id;
+    uint32_t *words;
+
+    const schema_type *type;
+    struct entity_table *table;
+    uint64_t *dirty; /* A bit for each word that changed since the table settled. */
+    uint32_t slot;   /* For the table's user. */
+    uint32_t source;
+    uint8_t standing;
+    uint8_t ticks_adrift;
+
+    /* These describe what happened since the table settled. */
+    bool changed;   /* It is on the table's list. */
+    bool replaced;  /* All of it is new. */
+    bool regrouped; /* It joined or left a group. */
+    bool destroyed; /* It is gone for good, not only from this table. */
+    bool spawned;   /* No frame has told of it yet. */
+    bool resting;   /* It had this tick on the shard that it came from. */
+
+    bool strayed; /* From `indexed_at`, where a shard's queries look for it. */
+    throng_vec3 indexed_at;
+
+    ARRAY(attachment) attachments; /* In order of kind and key. */
+    ARRAY(attachment) reattached;  /* Kinds and keys that changed, if it is owned. */
+} throng_entity;
+
+static inline uint64_t entity_wide(const throng_entity *entity, uint32_t offset)
+{
+    uint64_t value;
+    memcpy(&value, entity->words + offset, sizeof value);
+    return value;
+}
+
+static inline throng_vec3 entity_position(const throng_entity *entity)
+{
+    throng_vec3 position;
+    memcpy(&position, entity->words + HEAD_POSITION, sizeof position);
+    return position;
+}
+
+static inline uint32_t entity_dirty_blocks(const throng_entity *entity)
+{
+    return (entity->type->root.words + 63) / 64;
+}
+
+/* These note what really changes. */
+void entity_set_words(throng_entity *entity, uint32_t offset, const uint32_t *words,
+                      uint32_t count);
+void entity_set_word(throng_entity *entity, uint32_t offset, uint32_t word);
+void entity_set_wide(throng_entity *entity, uint32_t offset, uint64_t value);
+/* Replaces any with that kind and key. */
+void entity_attach(throng_entity *entity, attachment_kind kind, uint64_t key, cursor bytes);
+bool entity_detach(throng_entity *entity, attachment_kind kind, uint64_t key);
+
+/* These last until the entity's attachments next change. */
+const attachment *entity_attachment(const throng_entity *entity, attachment_kind kind,
+                                    uint64_t key);
+attachment_span entity_attachments(const throng_entity *entity, attachment_kind kind);
+
+static inline cursor attachment_bytes(const attachment *attached)
+{
+    return cursor_over(attached->bytes, attached->size);
+}
+
+/* entity := varint type, patch, varint count, (u8 kind, varint key, blob)* */
+void entity_write(const throng_entity *entity, buffer *out);
+/* Replaces all its state with what follows the type. */
+bool entity_read(throng_entity *entity, cursor *in);
+void entity_free(throng_entity *entity);

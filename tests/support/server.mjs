@@ -1,0 +1,84 @@
+// Starts servers on free loopback ports, and stops them by their process ids.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { program, scratchFolder } from './program.mjs';
+
+const running = new Set();
+process.on('exit', () => running.forEach((child) => child.kill('SIGKILL')));
+
+/** Gives `child`, `output()` and `errors()` so far, `ended` (its exit code) and `stop()`. */
+export function start(command, args, options = {}) {
+  const child = spawn(command, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
+  const text = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].on('data', (bytes) => (text[name] += bytes));
+  running.add(child);
+  const ended = once(child, 'close').then(([code]) => (running.delete(child), code));
+  const stop = (signal = 'SIGINT') => (child.kill(signal), ended);
+  return { child, ended, stop, output: () => text.stdout, errors: () => text.stderr };
+}
+
+/** Repeats `attempt` until it gives something, and returns that. */
+export async function until(what, attempt, seconds = 60) {
+  for (const end = Date.now() + seconds * 1000; Date.now() < end; await sleep(50)) {
+    const result = await Promise.resolve().then(attempt).catch(() => undefined);
+    if (result) return result;
+  }
+  return assert.fail(`gave up waiting for ${what}`);
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+/** Adds `url` (with no slash at its end) to a process that prints one. */
+export async function withUrl(process) {
+  await until('a URL', () => process.output().includes('\n') || process.child.exitCode !== null);
+  assert.match(process.output(), /^http:/, process.errors());
+  return { ...process, url: process.output().trim().replace(/\/$/, '') };
+}
+
+/** Asks an admin route, and gives its answer. */
+export async function admin({ url, data }, action, body) {
+  const key = JSON.parse(readFileSync(join(data, 'keys.json'))).admin_key;
+  const response = await fetch(`${url}/v1/admin/${action}`, {
+    method: body ? 'POST' : 'GET',
+    headers: { authorization: `Bearer ${key}` },
+    body: body && JSON.stringify(body),
+    signal: AbortSignal.timeout(5000),
+  });
+  const answer = await response.json();
+  assert.equal(response.status, 200, answer.error);
+  return answer;
+}
+
+/** `throng run` with these arguments. Gives what `start` does, and `url` and `data`. */
+export async function startWorld(args = []) {
+  const data = scratchFolder();
+  const places = ['--http', '127.0.0.1:0', '--udp', '127.0.0.1:0', '--data', data];
+  return { ...(await withUrl(start(program, ['run', ...places, ...args]))), data };
+}
+
+/** The sum of a metric's samples whose labels hold `label`. */
+export async function metric(url, name, label = '') {
+  const lines = (await (await fetch(`${url}/metrics`)).text()).split('\n');
+  const samples = lines.filter((line) => line.startsWith(`${name}{`) && line.includes(label));
+  return samples.reduce((sum, line) => sum + Number(line.split(' ')[1]), 0);
+}
+
+/** A Redis that saves nothing. Gives what `start` does, and `url` and `port`. */
+export async function startRedis({ port, password } = {}) {
+  port ??= await freePort();
+  const args = ['--bind', '127.0.0.1', '--port', `${port}`, '--save', '', '--dir', scratchFolder()];
+  const redis = start('redis-server', password ? [...args, '--requirepass', password] : args);
+  await until('Redis', () => redis.output().includes('Ready to accept'));
+  return { ...redis, port, url: `redis://${password ? `:${password}@` : ''}127.0.0.1:${port}` };
+}

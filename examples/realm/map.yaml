@@ -9,6 +9,8 @@ materials:
   tree:    {tile: T, height: 8, blocks: all}
   rock:    {tile: R, height: 6, blocks: all}
   wall:    {tile: '#', height: 4, blocks: all}
+  house:   {blocks: all}
+  fountain: {blocks: movement}
   # Marks for the game: lairs by their monster, gates, and where the dungeon begins.
   slime:   {tile: s, height: 0}
   wolf:    {tile: w, height: 0}
@@ -19,6 +21,11 @@ materials:
 boxes:
   - {material: town, min: [216, 216, 0], max: [264, 264, 0]}
   - {material: dungeon, min: [384, 384, 0], max: [476, 476, 0]}
+  - {material: fountain, min: [236, 236, 0], max: [244, 244, 1]}
+  - {material: house, min: [216, 216, 0], max: [228, 224, 6]}
+  - {material: house, min: [252, 216, 0], max: [264, 224, 6]}
+  - {material: house, min: [216, 256, 0], max: [224, 264, 6]}
+  - {material: house, min: [256, 256, 0], max: [264, 264, 6]}
 
 tile_size: 4
 tiles: |

@@ -1,0 +1,74 @@
+/* Realm's bots. Each is a real client, and knows only what a player would.
+
+   Thousands share a core. So a bot steers every tick, as a player does, but decides only every
+   few ticks, in turn with the others, and then looks at only a few of the entities in view. */
+#include "bots.h"
+
+float bot_random(bot *self, float low, float high)
+{
+    self->random = self->random * 6364136223846793005U + 1442695040888963407U;
+    return low + (high - low) * (float)(self->random >> 41) * 0x1p-23F;
+}
+
+bool bot_now_and_then(bot *self, float seconds)
+{
+    return bot_random(self, 0, seconds) <
+           TICKS_A_DECISION * throng_client_tick_seconds(self->client);
+}
+
+void bot_send(bot *self, const char *input, const char *field, double number)
+{
+    throng_value_set_number(throng_client_begin_input(self->client, input), field, number);
+    throng_client_send_input(self->client);
+}
+
+static void decide(bot *self)
+{
+    self->hero = throng_client_entity(self->client, throng_client_avatar(self->client));
+    self->firing = false;
+    self->heading = (throng_vec3){0};
+    if (!self->hero.field)
+        return;
+    self->position = throng_value_vector(self->hero, "position");
+    self->now = (double)throng_client_tick(self->client) * throng_client_tick_seconds(self->client);
+
+    company_decide(self);
+    if (throng_value_number(self->hero, "health") == 0)
+        return;
+    senses_look(self);
+    fight_use_items(self);
+    if (!fight_decide(self) && !throng_value_id(self->hero, "trade"))
+        travel_decide(self);
+}
+
+static void steer(const bot *self)
+{
+    throng_value input = throng_client_begin_input(self->client, "steer");
+    throng_value_set_number(input, "x", self->heading.x);
+    throng_value_set_number(input, "y", self->heading.y);
+    throng_value_set_number(input, "aim", self->aim);
+    throng_value_set_number(input, "firing", self->firing);
+    throng_client_send_input(self->client);
+}
+
+static void think(throng_client *client, void *memory, uint32_t number, uint64_t seed)
+{
+    bot *self = memory;
+    self->client = client;
+    if (self->ticks == 0) {
+        self->number = number;
+        self->profile = number % PROFILE_COUNT;
+        self->random = seed;
+        self->circling = 1;
+        places_learn(self);
+    }
+    if ((self->ticks++ + number) % TICKS_A_DECISION == 0)
+        decide(self);
+    steer(self);
+}
+
+const throng_bot throng_bot_module = {
+    .size = sizeof(throng_bot),
+    .memory_size = sizeof(bot),
+    .think = think,
+};

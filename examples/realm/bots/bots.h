@@ -1,0 +1,88 @@
+/* What the parts of a bot share. Start reading at bots.c. */
+#pragma once
+
+#include <throng/client.h>
+
+#include <string.h>
+
+/* RTF's four kinds of player. */
+typedef enum profile { AGGRESSIVE, TEAM_PLAYER, SCOUT, CAMPER, PROFILE_COUNT } profile;
+
+enum { TICKS_A_DECISION = 6, ROUTE_MAX_CORNERS = 12 };
+
+/* The first corners of the way to somewhere. */
+typedef struct route {
+    throng_vec3 corners[ROUTE_MAX_CORNERS];
+    uint32_t count, next;
+} route;
+
+/* All that a bot remembers. */
+typedef struct bot {
+    /* As of this tick. */
+    throng_client *client;
+    throng_value hero;
+    throng_vec3 position;
+    double now; /* The world's time, in seconds. */
+
+    uint32_t number, ticks;
+    profile profile;
+    uint64_t random;
+    throng_box town, dungeon;
+
+    /* What it has noticed. */
+    uint32_t next_glance;
+    throng_id foe, loot, neighbour;
+
+    /* Where it is going. */
+    throng_vec3 haunt; /* The place where it means to spend some time. */
+    double leaves_at;
+    throng_vec3 goal, was_at;
+    route route;
+    double rests_until;
+    uint32_t teleports;
+    float circling; /* Which way round a foe: 1 or -1. */
+    double trading_since;
+
+    /* What it sends each tick. */
+    throng_vec3 heading;
+    float aim;
+    bool firing;
+} bot;
+
+/* bots.c */
+/* From `low` up to `high`. */
+float bot_random(bot *self, float low, float high);
+/* True about once in so many seconds, if asked at each decision. */
+bool bot_now_and_then(bot *self, float seconds);
+/* Sends an input that has one number, or with `field` "" none. */
+void bot_send(bot *self, const char *input, const char *field, double number);
+
+/* senses.c */
+void senses_look(bot *self);
+throng_vec3 senses_locate(bot *self, throng_id entity);
+bool senses_is_bot_name(const char *name);
+
+/* places.c */
+void places_learn(bot *self);
+bool places_cover(const throng_box *area, throng_vec3 point);
+void places_choose_haunt(bot *self);
+/* The gate to take for `goal`, or `goal` itself if it is on this side. */
+throng_vec3 places_by_way_of_gate(const bot *self, throng_vec3 goal);
+
+/* route.c */
+bool route_is_clear(const throng_geometry *land, throng_vec3 from, throng_vec3 to);
+/* The route is empty if there is no way. */
+route route_find(const throng_geometry *land, throng_vec3 from, throng_vec3 to);
+
+/* travel.c */
+void travel_decide(bot *self);
+
+/* fight.c */
+/* Returns whether a foe or loot has decided the heading. */
+bool fight_decide(bot *self);
+void fight_use_items(bot *self);
+
+/* company.c */
+void company_decide(bot *self);
+/* Where the party wants this bot, if it follows anyone. */
+bool company_rallying_point(bot *self, throng_vec3 *point);

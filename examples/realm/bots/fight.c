@@ -1,0 +1,68 @@
+/* Fighting, looting, and what keeps a bot alive. */
+#include "bots.h"
+
+#include <stdio.h>
+
+static void use_item(bot *self, const char *kind)
+{
+    for (uint32_t slot = 0; slot < throng_value_count(self->hero, "bag"); slot++) {
+        char path[32];
+        snprintf(path, sizeof path, "bag.%u.kind", slot);
+        if (strcmp(throng_value_text(self->hero, path), kind) == 0) {
+            bot_send(self, "use", "slot", slot);
+            return;
+        }
+    }
+}
+
+void fight_use_items(bot *self)
+{
+    double health = throng_value_number(self->hero, "health");
+    if (health < 40 && bot_now_and_then(self, 0.6F))
+        use_item(self, "potion");
+    if (self->foe && bot_now_and_then(self, 15))
+        use_item(self, "ward");
+    bool wary = health < 30 || (self->profile == SCOUT && bot_now_and_then(self, 30));
+    if (wary && throng_value_number(self->hero, "sneak_ready"))
+        bot_send(self, "sneak", "", 0);
+}
+
+/* Circles the foe at the distance that suits its profile. Campers hold their ground. */
+static throng_vec3 footwork(bot *self, throng_vec3 foe)
+{
+    static const float liked[] = {[AGGRESSIVE] = 6, [TEAM_PLAYER] = 9, [SCOUT] = 12, [CAMPER] = 5};
+    float excess = throng_vec3_distance(self->position, foe) - liked[self->profile];
+    if (self->profile == CAMPER && excess > 0)
+        return (throng_vec3){0};
+    if (bot_now_and_then(self, 2.5F))
+        self->circling = -self->circling;
+    float bearing = throng_vec3_bearing(self->position, foe);
+    return throng_vec3_add(throng_vec3_polar(bearing, fminf(fmaxf(excess / 4, -0.8F), 0.8F)),
+                           throng_vec3_polar(bearing + 1.57F, 0.45F * self->circling));
+}
+
+bool fight_decide(bot *self)
+{
+    if (places_cover(&self->town, self->position))
+        return false;
+    /* Shooting would give a sneaking hero away. */
+    if (self->foe && !throng_value_number(self->hero, "sneaking")) {
+        throng_vec3 foe = senses_locate(self, self->foe);
+        self->aim = throng_vec3_bearing(self->position, foe) + bot_random(self, -0.05F, 0.05F);
+        self->firing = bot_random(self, 0, 1) < (self->profile == AGGRESSIVE ? 0.6F : 0.35F);
+        /* On a journey it shoots in passing, and otherwise it stays to fight. */
+        if (throng_vec3_distance(self->position, self->haunt) > 30 || self->now > self->leaves_at) {
+            float aim = self->aim;
+            travel_decide(self);
+            self->aim = aim;
+        } else {
+            self->heading = footwork(self, foe);
+        }
+        return true;
+    }
+    if (!self->loot)
+        return false;
+    self->aim = throng_vec3_bearing(self->position, senses_locate(self, self->loot));
+    self->heading = throng_vec3_polar(self->aim, 0.8F);
+    return true;
+}

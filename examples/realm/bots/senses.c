@@ -1,0 +1,82 @@
+/* Noticing foes, loot and neighbours. A bot glances at a few entities each time, and goes on from
+   there the next, so that a crowd costs it no more than an empty field. */
+#include "bots.h"
+
+enum { GLANCES = 24 };
+
+static const float foe_range = 17;
+static const float loot_range = 12;
+static const float neighbour_range = 15;
+
+throng_vec3 senses_locate(bot *self, throng_id entity)
+{
+    return throng_value_vector(throng_client_entity(self->client, entity), "position");
+}
+
+/* Their host names them "<something> n". */
+bool senses_is_bot_name(const char *name)
+{
+    const char *space = strrchr(name, ' ');
+    return space && space[1] && !space[1 + strspn(space + 1, "0123456789")];
+}
+
+static float distance_to(const bot *self, throng_value entity)
+{
+    return throng_vec3_distance(self->position, throng_value_vector(entity, "position"));
+}
+
+/* Only the aggressive fight heroes: far from the town, and never a newcomer. */
+static bool is_rival(const bot *self, throng_value hero)
+{
+    throng_vec3 town = throng_vec3_scale(throng_vec3_add(self->town.min, self->town.max), 0.5F);
+    throng_id party = throng_value_id(hero, "party");
+    return self->profile == AGGRESSIVE && throng_vec3_distance(self->position, town) > 110 &&
+           throng_value_number(hero, "score") >= 30 &&
+           (!party || party != throng_value_id(self->hero, "party"));
+}
+
+static bool can_shoot(const bot *self, throng_value foe)
+{
+    return throng_value_number(foe, "health") > 0 && distance_to(self, foe) < foe_range &&
+           throng_geometry_ray(throng_client_geometry(self->client), self->position,
+                               throng_value_vector(foe, "position")) == 1;
+}
+
+static bool can_fetch(const bot *self, throng_value loot)
+{
+    return loot.field && distance_to(self, loot) < loot_range &&
+           route_is_clear(throng_client_geometry(self->client), self->position,
+                          throng_value_vector(loot, "position"));
+}
+
+static void glance_at(bot *self, throng_id id)
+{
+    throng_value entity = throng_client_entity(self->client, id);
+    const char *type = throng_value_name(entity);
+    if (strcmp(type, "hero") == 0) {
+        if (id == throng_client_avatar(self->client) || distance_to(self, entity) > neighbour_range)
+            return;
+        self->neighbour = id;
+        if (!self->foe && is_rival(self, entity) && can_shoot(self, entity))
+            self->foe = id;
+    } else if (strcmp(type, "monster") == 0) {
+        throng_value foe = throng_client_entity(self->client, self->foe);
+        bool nearer = !foe.field || distance_to(self, entity) < distance_to(self, foe) - 3;
+        if (nearer && can_shoot(self, entity))
+            self->foe = id;
+    } else if (strcmp(type, "loot") == 0 && !self->loot && can_fetch(self, entity)) {
+        self->loot = id;
+    }
+}
+
+void senses_look(bot *self)
+{
+    if (self->foe && !can_shoot(self, throng_client_entity(self->client, self->foe)))
+        self->foe = 0;
+    if (self->loot && !can_fetch(self, throng_client_entity(self->client, self->loot)))
+        self->loot = 0;
+    self->neighbour = 0;
+    uint32_t count = throng_client_entity_count(self->client);
+    for (uint32_t glance = 0; glance < GLANCES && glance < count; glance++)
+        glance_at(self, throng_client_entity_at(self->client, self->next_glance++ % count));
+}

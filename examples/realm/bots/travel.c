@@ -1,0 +1,80 @@
+/* Walking to a haunt, and strolling about it. */
+#include "bots.h"
+
+/* About as far as a hero walks between decisions. */
+static const float stride = 1.7F;
+
+/* A free spot near the haunt, but not on top of a lair. */
+static throng_vec3 spot_near_haunt(bot *self)
+{
+    bool in_town = places_cover(&self->town, self->haunt);
+    for (int attempt = 0; attempt < 4; attempt++) {
+        float away = in_town ? bot_random(self, 6, 22) : bot_random(self, 8, 15);
+        throng_vec3 spot =
+            throng_vec3_add(self->haunt, throng_vec3_polar(bot_random(self, 0, 6.28F), away));
+        if (throng_geometry_fits(throng_client_geometry(self->client), spot, 1) &&
+            places_cover(&self->dungeon, spot) == places_cover(&self->dungeon, self->haunt))
+            return spot;
+    }
+    return self->haunt;
+}
+
+static void set_out(bot *self, throng_vec3 goal)
+{
+    self->goal = goal;
+    self->route = route_find(throng_client_geometry(self->client), self->position,
+                             places_by_way_of_gate(self, goal));
+    if (self->route.count == 0)
+        self->rests_until = self->now + 2;
+}
+
+static void reconsider(bot *self)
+{
+    /* It has died, or gone through a gate. */
+    uint32_t teleports = throng_client_teleports(self->client, throng_client_avatar(self->client));
+    if (teleports != self->teleports) {
+        self->teleports = teleports;
+        self->leaves_at = 0;
+        self->route = (route){0};
+        self->rests_until = self->now + bot_random(self, 0, 5);
+    }
+    throng_vec3 rally;
+    if (company_rallying_point(self, &rally)) {
+        self->haunt = rally;
+        self->leaves_at = self->now + 5;
+        if (throng_vec3_distance(self->goal, rally) > 24 && bot_now_and_then(self, 1))
+            set_out(self, spot_near_haunt(self));
+    } else if (self->now >= self->leaves_at) {
+        places_choose_haunt(self);
+        self->route = (route){0};
+    }
+}
+
+static void follow_route(bot *self)
+{
+    route *way = &self->route;
+    while (throng_vec3_distance(self->position, way->corners[way->next]) < stride * 0.75F) {
+        if (++way->next < way->count)
+            continue;
+        if (throng_vec3_distance(self->position, self->goal) < 6)
+            self->rests_until = self->now + bot_random(self, 0, self->profile == CAMPER ? 14 : 3);
+        return;
+    }
+    /* A fight may have taken it off its route, and behind something. */
+    if (throng_vec3_distance(self->position, self->was_at) < 0.1F && bot_now_and_then(self, 0.7F))
+        set_out(self, self->goal);
+    self->aim = throng_vec3_bearing(self->position, way->corners[way->next]);
+    self->heading = throng_vec3_polar(self->aim, 1);
+}
+
+void travel_decide(bot *self)
+{
+    reconsider(self);
+    if (self->now < self->rests_until)
+        return;
+    if (self->route.next == self->route.count)
+        set_out(self, spot_near_haunt(self));
+    if (self->route.count)
+        follow_route(self);
+    self->was_at = self->position;
+}

@@ -1,0 +1,148 @@
+// The core on a WebSocket: it joins, replies, follows redirects and rejoins by itself.
+import { TickClock } from './clock';
+import { Core, type CoreOptions } from './core';
+import { requestJoin } from './join';
+import type { AnySchema, Draft } from './types';
+
+export type ClientOptions = CoreOptions & {
+  name: string;
+  /** The server. The default is where the page came from. */
+  url?: string;
+  /** From an earlier client, to be the same player. */
+  credential?: string;
+};
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 8000;
+const SILENCE_MS = 10000;
+
+/** Whether a join that failed with this status could succeed later. 0 is no answer at all. */
+function isPassing(status: number): boolean {
+  return status === 0 || status === 408 || status === 429 || status >= 500;
+}
+
+export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
+  /** A secret. Store it once playing, and give it to a later client to be the same player. */
+  credential?: string;
+  account = '';
+  /** The HTTP status of the last join if it failed, and otherwise 0. */
+  joinStatus = 0;
+
+  private readonly name: string;
+  private readonly url: string;
+  private readonly clock = new TickClock();
+  private socket?: WebSocket;
+  /** For the next attempt or, while there is a socket, for its silence. */
+  private timer?: ReturnType<typeof setTimeout>;
+  /** Rises with each attempt, so that a late answer to an earlier one is ignored. */
+  private attempt = 0;
+  private retryMs = FIRST_RETRY_MS;
+  private inputsUnsent = false;
+
+  /** Starts joining once the caller has had the chance to add listeners. */
+  constructor(options: ClientOptions) {
+    super(options);
+    this.name = options.name;
+    this.url = new URL(options.url ?? location.href).origin;
+    this.credential = options.credential;
+    this.timer = setTimeout(() => this.join());
+  }
+
+  /** The tick to draw now, with its fraction: give it to `poseAt`. */
+  drawTick(nowMs = performance.now()): number {
+    return this.clock.at(nowMs) - this.delayTicks;
+  }
+
+  override send<Name extends keyof Schema['inputs'] & string>(
+    type: Name,
+    value?: Draft<Schema['inputs'][Name]>,
+  ): boolean {
+    if (!super.send(type, value)) return false;
+    this.inputsUnsent = true;
+    queueMicrotask(() => this.inputsUnsent && this.sendReply());
+    return true;
+  }
+
+  /** Leaves for good. The avatar stays for the grace period. */
+  close(): void {
+    this.hangUp();
+    this.end('idle');
+  }
+
+  private async join(): Promise<void> {
+    const attempt = ++this.attempt;
+    // While rejoining it stays lost, with the reason, until the server lets it in.
+    if (this.state === 'idle') this.restart();
+    const result = await requestJoin(this.url, { name: this.name, credential: this.credential });
+    if (attempt !== this.attempt) return;
+    if ('status' in result) {
+      this.joinStatus = result.status;
+      return this.fail(isPassing(result.status) ? 'lost' : 'refused', result.reason);
+    }
+    this.joinStatus = 0;
+    this.credential = result.credential;
+    this.account = result.account;
+    this.connect(result);
+  }
+
+  private connect({ token, url }: { token: Uint8Array; url: string }): void {
+    this.hangUp();
+    let socket: WebSocket;
+    try {
+      socket = this.socket = new WebSocket(url);
+    } catch (error) {
+      return this.fail('refused', `cannot open ${url}: ${(error as Error).message}`);
+    }
+    socket.binaryType = 'arraybuffer';
+    socket.onopen = () => socket.send(token);
+    socket.onmessage = ({ data }) => this.receive(new Uint8Array(data));
+    socket.onclose = () => this.fail('lost', 'the connection closed');
+    this.watchForSilence();
+    this.restart();
+  }
+
+  /** Replies go out from here and not from a timer, since a background tab's timers crawl. */
+  private receive(payload: Uint8Array): void {
+    this.deliver(payload);
+    if (this.state === 'idle') return; // A listener has closed it.
+    if (this.state === 'refused') return this.hangUp();
+    if (this.redirect) return this.connect(this.redirect);
+    if (this.state === 'lost') return this.fail('lost', this.reason);
+    if (this.state === 'playing') {
+      this.retryMs = FIRST_RETRY_MS;
+      this.clock.observe(this.tick, this.tickSeconds, performance.now());
+    }
+    if (!this.replyIsDue) return;
+    this.sendReply();
+    this.watchForSilence();
+  }
+
+  private sendReply(): void {
+    this.inputsUnsent = false;
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(this.reply());
+  }
+
+  private watchForSilence(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.fail('lost', 'the server fell silent'), SILENCE_MS);
+  }
+
+  private fail(state: 'lost' | 'refused', reason: string): void {
+    this.hangUp();
+    if (state === 'lost') {
+      // At random, so that a mirror's players do not all come back at once.
+      this.timer = setTimeout(() => this.join(), this.retryMs * (0.5 + Math.random() / 2));
+      this.retryMs = Math.min(this.retryMs * 2, LAST_RETRY_MS);
+    }
+    this.end(state, reason);
+  }
+
+  private hangUp(): void {
+    this.attempt++;
+    clearTimeout(this.timer);
+    if (!this.socket) return;
+    this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
+    this.socket.close();
+    this.socket = undefined;
+  }
+}

@@ -1,0 +1,105 @@
+// One entity in view.
+import { decode, decodeAngle, decodeId } from './decode';
+import { FACING } from './motion';
+import { readPatch } from './patch';
+import type { Reader } from './reader';
+import { HEAD, type Type } from './schema';
+import { type Pose, Track } from './track';
+
+/** It stays the same object while in view, and keeps its last state afterwards. */
+export interface Entity<Fields = Record<string, unknown>> {
+  readonly id: bigint;
+  readonly type: string;
+  /** As of the newest snapshot. Read it again after each: what it gave before does not change. */
+  readonly fields: Readonly<Fields>;
+  /** Rises when anything but its position and facing is sent. */
+  readonly revision: number;
+  /** 0n if it has none. */
+  readonly parent: bigint;
+  readonly teleports: number;
+  /** Its position and facing at a tick, which may be a fraction. After a teleport it snaps. */
+  poseAt(tick: number): Pose;
+}
+
+export class SeenEntity implements Entity {
+  handle = 0;
+  enteredBeat = 0;
+  revision = 0;
+  private readonly words: Uint32Array;
+  private readonly track: Track;
+  private trackedTeleports = 0;
+  private decoded?: Record<string, unknown>;
+  private moved = false;
+
+  constructor(
+    readonly id: bigint,
+    readonly layout: Type,
+    glideTicks: number,
+  ) {
+    this.words = new Uint32Array(layout.root.words);
+    this.track = new Track(glideTicks);
+  }
+
+  get type(): string {
+    return this.layout.root.name;
+  }
+
+  get parent(): bigint {
+    return decodeId(this.words, HEAD.parent);
+  }
+
+  get teleports(): number {
+    return this.words[HEAD.teleports];
+  }
+
+  /** Decodes only when asked, since most of a crowd is never looked at closely. */
+  get fields(): Record<string, unknown> {
+    const { root, position, facing } = this.layout;
+    const pose = this.track.newest;
+    if (this.decoded && !this.moved) return this.decoded;
+    const fields = { ...(this.decoded ?? (decode(root, this.words) as object)) } as Entity['fields'];
+    this.moved = false;
+    return (this.decoded = Object.assign(
+      fields,
+      position && pose && { [position.name]: { x: pose.x, y: pose.y, z: pose.z } },
+      facing && pose && { [facing.name]: pose.facing },
+    ));
+  }
+
+  poseAt(tick: number): Pose {
+    return this.track.at(tick);
+  }
+
+  /** Blanks it for an enter. */
+  reset(handle: number, beat: number): void {
+    this.handle = handle;
+    this.enteredBeat = beat;
+    this.words.fill(0);
+    this.changed();
+  }
+
+  readPatch(input: Reader): void {
+    readPatch(input, this.words, HEAD.teleports);
+    this.changed();
+  }
+
+  move(motion: Int32Array, tick: number): void {
+    const { position, facing } = this.layout;
+    if (!position) return;
+    if (this.teleports !== this.trackedTeleports) this.track.clear();
+    this.trackedTeleports = this.teleports;
+    this.moved = true;
+    this.track.add({
+      x: motion[0] / position.scale,
+      y: motion[1] / position.scale,
+      z: motion[2] / position.scale,
+      facing: facing ? decodeAngle(facing, motion[FACING] & (facing.scale - 1)) : 0,
+      tick,
+    });
+  }
+
+  private changed(): void {
+    this.decoded = undefined;
+    this.revision++;
+  }
+}

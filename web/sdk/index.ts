@@ -1,0 +1,7 @@
+// Throng's TypeScript SDK. docs/clients.md is its manual.
+export { Client, type ClientOptions } from './client';
+export { Core, type CoreOptions, type State } from './core';
+export type { Entity } from './entity';
+export type { Box, Geometry } from './geometry';
+export type { Pose } from './track';
+export type { AnySchema, Draft, Vec3 } from './types';

@@ -3,4 +3,5 @@ file(GLOB bots CONFIGURE_DEPENDS bots/*.c)
 throng_world(realm
     SOURCES ${server}
     BOTS ${bots}
-    FILES bestiary.txt map.yaml)
+    PAGE page/game.ts
+    FILES bestiary.txt map.yaml page/index.html page/style.css)

@@ -1,0 +1,40 @@
+// The table of a trade between two heroes.
+import type { Offer } from 'realm-schema';
+import { ownHero, type Realm } from '../realm';
+import { slotsOf } from './bag';
+import { byId, element, fill, onClick } from './dom';
+
+const OFFER_SLOTS = 6;
+
+function showOffer(id: string, name: string, offer: Offer): void {
+  byId(id).classList.toggle('accepted', offer.accepted);
+  fill(id, [name, offer], () => [
+    element(
+      'div',
+      'row',
+      element('strong', 'name', name),
+      element('span', 'dim', offer.accepted ? '✓ accepted' : 'deciding'),
+    ),
+    element('div', 'slots', ...slotsOf(offer.items, OFFER_SLOTS)),
+  ]);
+}
+
+export function startTrade(realm: Realm): () => void {
+  const accept = byId<HTMLButtonElement>('accept-trade');
+  // The player accepts what is on the screen, which may be older than what has arrived.
+  let revision = 0;
+  onClick(accept, () => realm.send('accept_trade', { revision }));
+  onClick(byId('cancel-trade'), () => realm.send('cancel_trade'));
+
+  return () => {
+    const trade = realm.get('trade', ownHero(realm)?.fields.trade ?? 0n)?.fields;
+    byId('trade').hidden = !trade || trade.closed;
+    if (!trade) return;
+    const side = trade.offers.findIndex((offer) => offer.trader === realm.avatar);
+    const [own, theirs] = [trade.offers[side], trade.offers[1 - side]];
+    showOffer('own-offer', 'You', own);
+    showOffer('their-offer', realm.get('hero', theirs.trader)?.fields.name ?? 'Far away', theirs);
+    accept.disabled = own.accepted;
+    revision = trade.revision;
+  };
+}

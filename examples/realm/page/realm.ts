@@ -1,0 +1,34 @@
+// What the parts of the page share. Start reading at game.ts.
+import type { Hero, Party, Schema } from 'realm-schema';
+import type { Client, Entity } from 'throng';
+
+export type Realm = Client<Schema>;
+export type Point = { x: number; y: number };
+
+export function ownHero(realm: Realm): Entity<Hero> | undefined {
+  return realm.get('hero', realm.avatar);
+}
+
+export function ownParty(realm: Realm): Entity<Party> | undefined {
+  return realm.get('party', ownHero(realm)?.fields.party ?? 0n);
+}
+
+export function distance(a: Point, b: Point): number {
+  return Math.hypot(a.x - b.x, a.y - b.y);
+}
+
+export function covers(area: { min: Point; max: Point }, { x, y }: Point): boolean {
+  return x >= area.min.x && x <= area.max.x && y >= area.min.y && y <= area.max.y;
+}
+
+/** From 0 by day to 1 at night. The dungeon is always dim. */
+export function darkness(realm: Realm): number {
+  if (ownHero(realm)?.fields.in_dungeon) return 0.9;
+  const hoursFromNoon = Math.abs((realm.all('sky').at(0)?.fields.hour ?? 13) - 13);
+  return Math.min(Math.max((hoursFromNoon - 5.5) / 2.5, 0), 1);
+}
+
+/** Cuts text between characters, to fit a field of so many bytes. */
+export function cutToBytes(text: string, bytes: number): string {
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
+}

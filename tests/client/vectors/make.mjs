@@ -1,0 +1,12 @@
+// Prints vectors.json: node tests/client/vectors/make.mjs > tests/client/vectors.json
+import './fields.mjs';
+import './motion.mjs';
+import './notices.mjs';
+import './geometry.mjs';
+import { cases } from './script.mjs';
+
+const lines = cases.map(({ steps, ...head }) => {
+  const each = steps.map((step) => `    ${JSON.stringify(step)}`).join(',\n');
+  return `  ${JSON.stringify(head).slice(0, -1)},"steps":[\n${each}]}`;
+});
+console.log(`{"version":1,"cases":[\n${lines.join(',\n')}\n]}`);

@@ -1,0 +1,100 @@
+// The server's side of docs/protocol.md, written from that page and sharing no code with either
+// client. Everything is an array of bytes.
+
+export const u16 = (value) => [value & 255, (value >>> 8) & 255];
+export const u32 = (value) => [...u16(value), ...u16(value >>> 16)];
+export const zigzag = (value) => (value < 0 ? -2 * value - 1 : 2 * value);
+export const signed = (value) => varint(zigzag(value));
+export const blob = (bytes) => [...varint(bytes.length), ...bytes];
+export const text = (string) => blob([...Buffer.from(string)]);
+export const hex = (bytes) => Buffer.from(bytes).toString('hex');
+
+export function varint(value) {
+  const rest = BigInt(value) >> 7n;
+  const low = Number(BigInt(value) & 127n);
+  return rest ? [low | 128, ...varint(rest)] : [low];
+}
+
+/** `words` maps indexes to values. */
+export function patch(words, first = 0) {
+  const entries = Object.entries(words).filter(([, value]) => value !== undefined);
+  let next = first;
+  const bytes = entries.flatMap(([index, value], place) => {
+    const raw = value >= 2 ** 21;
+    const head = (index - next + 1) * 4 + (raw ? 2 : 0) + (place + 1 < entries.length ? 1 : 0);
+    next = Number(index) + 1;
+    return [...varint(head), ...(raw ? u32(value) : varint(value))];
+  });
+  return bytes.length ? bytes : [0];
+}
+
+const KINDS = (
+  'bool u8 u16 u32 u64 i8 i16 i32 i64 float angle position vector quaternion entity string bytes ' +
+  'array list map struct enum'
+).split(' ');
+
+export function field(name, kind, offset, words, { access = 0, capacity = 0, scale, children = [] } = {}) {
+  return [
+    ...text(name), KINDS.indexOf(kind), access, ...varint(offset), ...varint(words), ...varint(capacity),
+    ...(scale === undefined ? [] : new Uint8Array(Float64Array.of(scale).buffer)),
+    ...varint(children.length), ...children.flat(),
+  ];
+}
+
+export function type(role, name, words, children) {
+  return [['entity', 'input', 'event'].indexOf(role), ...field(name, 'struct', 0, words, { children })];
+}
+
+export const schema = (...types) => [...text('vectors'), ...varint(types.length), ...types.flat()];
+
+const corner = (point) =>
+  point.flatMap((part) => varint(Buffer.from(Float32Array.of(part).buffer).readUInt32BE()));
+
+export function geometry(materials = [], boxes = []) {
+  return [
+    ...corner([0, 0, 0]), ...corner([100, 100, 20]),
+    materials.length, ...materials.flatMap(([name, blocks]) => [...text(name), blocks]),
+    boxes.length, ...boxes.flatMap(([material, min, max]) => [material, ...corner(min), ...corner(max)]),
+  ];
+}
+
+export const nudge = (x, y) => [x + 5 + (y + 5) * 11];
+
+export function turn(x, y, facing) {
+  const both = (x + 64) * 128 + y + 64;
+  return [0x80 + (both >> 8), both & 255, facing + 128];
+}
+
+/** The general code. `words` are indexed from the start of the entity. */
+export function code({ xy, z, velocity, facing, words } = {}) {
+  const parts = [xy, z && [z], velocity, facing && [facing]];
+  const flags = [...parts, words].reduce((sum, part, bit) => sum + (part ? 1 << bit : 0), 0);
+  return [0xc0 + flags, ...parts.flatMap((part) => (part || []).flatMap(signed)), ...(words ? patch(words, 19) : [])];
+}
+
+/** `entries` maps handles, all of one block, to their bytes. */
+export function section(tag, entries) {
+  const handles = Object.keys(entries).map(Number);
+  const mask = Array(8).fill(0);
+  for (const handle of handles) mask[(handle % 64) >> 3] |= 1 << handle % 8;
+  const present = mask.reduce((sum, bits, byte) => sum + (bits ? 1 << byte : 0), 0);
+  return [tag, ...varint(handles[0] >> 6), present, ...mask.filter(Boolean), ...Object.values(entries).flat()];
+}
+
+export const enter = (handle, id, typeIndex, parts) =>
+  section(16, { [handle]: [...varint(id), typeIndex, ...code(parts)] });
+export const leave = (handle) => section(32, { [handle]: [] });
+
+export function snapshot({ sequence, beat, tick, lastInput, offset, segment, sections = [] }) {
+  return [
+    segment ? 1 : 0, ...u16(sequence), ...u16(beat), ...u32(tick), ...u16(lastInput),
+    ...(segment ? [...u32(offset), ...blob(segment)] : []), ...sections.flat(),
+  ];
+}
+
+export function reply({ heard = true, newest, earlier, offset, first, inputs = [] }) {
+  return [
+    heard ? 1 : 0, ...u16(newest), ...u32(earlier), ...u32(offset),
+    ...(inputs.length ? u16(first) : []), ...inputs.flatMap(blob),
+  ];
+}

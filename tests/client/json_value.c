@@ -42,11 +42,13 @@ void assert_value_matches(throng_value value, const char *path, json_t *wanted)
     const char *key;
     size_t index;
     json_t *part;
-    json_object_foreach (wanted, key, part) {
+    json_object_foreach(wanted, key, part)
+    {
         g_autofree char *inner = g_strconcat(path, *path ? "." : "", key, NULL);
         assert_value_matches(value, inner, part);
     }
-    json_array_foreach (wanted, index, part) {
+    json_array_foreach(wanted, index, part)
+    {
         g_autofree char *inner = g_strdup_printf("%s.%zu", path, index);
         assert_value_matches(value, inner, part);
     }
@@ -56,7 +58,8 @@ void assert_value_matches(throng_value value, const char *path, json_t *wanted)
     else if (json_is_array(wanted))
         assert_int_equal(throng_value_count(value, path), json_array_size(wanted));
     else if (is_class(value, path, "bytes"))
-        assert_bytes_match(throng_value_bytes(value, path), throng_value_count(value, path), wanted);
+        assert_bytes_match(throng_value_bytes(value, path), throng_value_count(value, path),
+                           wanted);
     else if (text && is_wide(value, path))
         assert_int_equal(throng_value_id(value, path), strtoull(text, NULL, 10));
     else if (text)
@@ -85,11 +88,13 @@ bool value_fill(throng_value value, const char *path, json_t *content)
     const char *key;
     size_t index;
     json_t *part;
-    json_object_foreach (content, key, part) {
+    json_object_foreach(content, key, part)
+    {
         g_autofree char *inner = g_strconcat(path, *path ? "." : "", key, NULL);
         fits = fits && value_fill(value, inner, part);
     }
-    json_array_foreach (content, index, part) {
+    json_array_foreach(content, index, part)
+    {
         g_autofree char *inner = g_strdup_printf("%s.%zu", path, index);
         fits = fits && value_fill(value, inner, part);
     }

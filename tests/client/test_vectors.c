@@ -43,7 +43,8 @@ static void expect_entities(throng_client *client, json_t *wanted)
     assert_int_equal(throng_client_entity_count(client), json_object_size(wanted));
     const char *key;
     json_t *entity;
-    json_object_foreach (wanted, key, entity) {
+    json_object_foreach(wanted, key, entity)
+    {
         throng_id id = strtoull(key, NULL, 10);
         const char *parent = text_at(entity, "parent");
         expect_typed(throng_client_entity(client, id), entity);
@@ -63,7 +64,8 @@ static void expect_boxes(const throng_geometry *land, json_t *wanted)
 {
     size_t index;
     json_t *described;
-    json_array_foreach (wanted, index, described) {
+    json_array_foreach(wanted, index, described)
+    {
         const throng_box *box = throng_geometry_box(land, index);
         assert_non_null(box);
         assert_string_equal(box->material, text_at(described, "material"));
@@ -103,7 +105,8 @@ static void expect(throng_client *client, const char *what, json_t *wanted)
     else if (g_str_equal(what, "reason"))
         assert_string_equal(throng_client_reason(client), json_string_value(wanted));
     else if (g_str_equal(what, "avatar"))
-        assert_int_equal(throng_client_avatar(client), strtoull(json_string_value(wanted), NULL, 10));
+        assert_int_equal(throng_client_avatar(client),
+                         strtoull(json_string_value(wanted), NULL, 10));
     else if (g_str_equal(what, "tick"))
         assert_int_equal(throng_client_tick(client), json_integer_value(wanted));
     else if (g_str_equal(what, "tick_seconds"))
@@ -136,16 +139,18 @@ static void run_case(void **state)
     throng_client *client = throng_client_create(&options, NULL);
     size_t index;
     json_t *step;
-    json_array_foreach (json_object_get(*state, "steps"), index, step) {
+    json_array_foreach(json_object_get(*state, "steps"), index, step)
+    {
         uint8_t payload[PAYLOAD_BYTES];
         if (json_object_get(step, "restart"))
             throng_client_restart(client);
         if (text_at(step, "deliver"))
-            throng_client_deliver(client, payload, bytes_from_hex(text_at(step, "deliver"), payload));
+            throng_client_deliver(client, payload,
+                                  bytes_from_hex(text_at(step, "deliver"), payload));
         send_inputs(client, json_object_get(step, "send"));
         const char *what;
         json_t *wanted;
-        json_object_foreach (json_object_get(step, "expect"), what, wanted)
+        json_object_foreach(json_object_get(step, "expect"), what, wanted)
             expect(client, what, wanted);
     }
     throng_client_destroy(client);

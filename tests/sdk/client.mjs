@@ -7,17 +7,28 @@ import { Script } from '../client/vectors/script.mjs';
 import { blob, text } from '../client/vectors/wire.mjs';
 import { Client } from './sdk.mjs';
 
-const ADMISSION = { connect_token: 'AQID', websocket_url: 'ws://first/', credential: 'secret', account: 'a1' };
+const ADMISSION = {
+  connect_token: 'AQID',
+  websocket_url: 'ws://first/',
+  credential: 'secret',
+  account: 'a1',
+};
 
 /** Joins are answered with these statuses in turn, and then with success. */
 function begin(context, statuses = [], options = {}) {
   const [joins, sockets, timers] = [[], [], new Set()];
-  context.mock.method(globalThis, 'setTimeout', (run, ms = 0) => [...timers.add({ run, ms })].at(-1));
+  context.mock.method(globalThis, 'setTimeout', (run, ms = 0) =>
+    [...timers.add({ run, ms })].at(-1),
+  );
   context.mock.method(globalThis, 'clearTimeout', (timer) => timers.delete(timer));
   globalThis.fetch = async (url, { body }) => {
     joins.push(JSON.parse(body));
     const status = statuses.shift() ?? 200;
-    return { status, ok: status === 200, json: async () => (status === 200 ? ADMISSION : { error: `status ${status}` }) };
+    return {
+      status,
+      ok: status === 200,
+      json: async () => (status === 200 ? ADMISSION : { error: `status ${status}` }),
+    };
   };
   globalThis.WebSocket = class {
     static OPEN = 1;
@@ -26,7 +37,10 @@ function begin(context, statuses = [], options = {}) {
     mirror = new Script('');
     constructor(url) {
       this.url = url;
-      this.mirror.deliver = (payload) => (this.onmessage({ data: Uint8Array.from(payload).buffer }), this.mirror);
+      this.mirror.deliver = (payload) => (
+        this.onmessage({ data: Uint8Array.from(payload).buffer }),
+        this.mirror
+      );
       sockets.push(this);
     }
     send(bytes) {
@@ -56,7 +70,10 @@ test('it presents its token, and replies to each beat with no timer', async (con
   sockets[0].mirror.welcome().sections().sections();
   assert.equal(client.state, 'playing');
   assert.deepEqual(sockets[0].sent[0], [1, 2, 3]);
-  assert.deepEqual(sockets[0].sent.slice(1).map((reply) => reply[1]), [1, 2, 3]);
+  assert.deepEqual(
+    sockets[0].sent.slice(1).map((reply) => reply[1]),
+    [1, 2, 3],
+  );
 
   client.send('ping', { n: 1 });
   client.send('ping', { n: 2 });
@@ -89,7 +106,10 @@ test('it rejoins with its credential after a close, a silence or a notice', asyn
     assert.deepEqual([client.state, client.reason, socket.readyState], ['lost', reason, 3]);
     assert.ok((await wait()) <= 250);
   }
-  assert.deepEqual(joins, [{ name: 'Ada' }, ...Array(3).fill({ name: 'Ada', credential: 'secret' })]);
+  assert.deepEqual(joins, [
+    { name: 'Ada' },
+    ...Array(3).fill({ name: 'Ada', credential: 'secret' }),
+  ]);
 });
 
 test('it follows a redirect without joining again', async (context) => {
@@ -99,14 +119,20 @@ test('it follows a redirect without joining again', async (context) => {
   sockets[0].mirror.notices(blob([4, ...token, ...text('ws://second/')]));
   sockets[1].onopen();
   sockets[1].mirror.welcome();
-  assert.deepEqual([sockets[0].readyState, sockets[1].url, sockets[1].sent[0]], [3, 'ws://second/', token]);
+  assert.deepEqual(
+    [sockets[0].readyState, sockets[1].url, sockets[1].sent[0]],
+    [3, 'ws://second/', token],
+  );
   assert.deepEqual([client.state, joins.length], ['playing', 1]);
 });
 
 test('a refused join is final', async (context) => {
   const { client, timers, wait } = begin(context, [401], { credential: 'stale' });
   await wait();
-  assert.deepEqual([client.state, client.joinStatus, client.credential, timers.size], ['refused', 401, 'stale', 0]);
+  assert.deepEqual(
+    [client.state, client.joinStatus, client.credential, timers.size],
+    ['refused', 401, 'stale', 0],
+  );
 });
 
 test('a schema that fails its expectations is final', async (context) => {

@@ -38,7 +38,9 @@ test('after a rest, an entity sets out from where it was being drawn', () => {
 
 test('a teleport snaps, and what follows it glides', () => {
   const { mirror, entity } = begin();
-  mirror.sections(moveBy({ xy: [400, 0], words: { [TELEPORTS]: 1 } })).sections(moveBy({ xy: [4, 0] }));
+  mirror
+    .sections(moveBy({ xy: [400, 0], words: { [TELEPORTS]: 1 } }))
+    .sections(moveBy({ xy: [4, 0] }));
   assert.deepEqual(xAt(entity, 102.5, 103, 103.5), [100, 100, 100.5]);
 });
 
@@ -46,7 +48,10 @@ test('fields that were read do not change, and the revision ignores motion', () 
   const { mirror, entity } = begin();
   const { fields, revision } = entity;
   mirror.sections(moveBy({ xy: [4, 0] }));
-  assert.deepEqual([fields.position.x, entity.fields.position.x, entity.revision], [0, 1, revision]);
+  assert.deepEqual(
+    [fields.position.x, entity.fields.position.x, entity.revision],
+    [0, 1, revision],
+  );
   mirror.sections(moveBy({ words: { [HEALTH]: 3 } }));
   assert.deepEqual([fields.health, entity.fields.health, entity.revision], [0, 3, revision + 1]);
 });
@@ -58,9 +63,14 @@ test('callbacks run once, when the whole payload has been applied', () => {
   core.onLeave('walker', ({ id }) => heard.push(`leave ${id}`));
   const stop = core.onEvent('note', () => heard.push(`note among ${core.all().length}`));
 
-  mirror.deliver(mirror.make({ segment: nearby(1), sections: [enter(1, 8, WALKER, { xy: [4, 0] })] }));
+  mirror.deliver(
+    mirror.make({ segment: nearby(1), sections: [enter(1, 8, WALKER, { xy: [4, 0] })] }),
+  );
   stop();
-  mirror.notices(nearby(2)).sections(enter(1, 8, WALKER), enter(2, 7, WALKER)).sections(leave(0), leave(1));
+  mirror
+    .notices(nearby(2))
+    .sections(enter(1, 8, WALKER), enter(2, 7, WALKER))
+    .sections(leave(0), leave(1));
   assert.equal(core.get('walker', 7n), entity);
   core.restart();
   mirror.restart().welcome();

@@ -17,7 +17,8 @@ function assertMatches(got, wanted, path) {
   if (Array.isArray(wanted)) assert.equal(got.length, wanted.length, `the length of ${path}`);
   if (typeof wanted === 'object')
     for (const key of Object.keys(wanted)) assertMatches(got[key], wanted[key], `${path}.${key}`);
-  else if (typeof wanted === 'number') assert.ok(Math.abs(got - wanted) < 1e-9, `${path} is ${got}, not ${wanted}`);
+  else if (typeof wanted === 'number')
+    assert.ok(Math.abs(got - wanted) < 1e-9, `${path} is ${got}, not ${wanted}`);
   else assert.equal(got, wanted, `${path} is ${got}, not ${wanted}`);
 }
 
@@ -31,7 +32,10 @@ const REVIVERS = {
 };
 
 function send(core, { input, value }) {
-  const fields = Object.entries(value).map(([name, part]) => [name, REVIVERS[name]?.(part) ?? part]);
+  const fields = Object.entries(value).map(([name, part]) => [
+    name,
+    REVIVERS[name]?.(part) ?? part,
+  ]);
   try {
     return core.send(input, Object.fromEntries(fields));
   } catch (error) {
@@ -44,9 +48,19 @@ function expect(core, events, what, wanted) {
   const { geometry } = core;
   switch (what) {
     case 'entities':
-      assert.deepEqual(core.all().map(({ id }) => `${id}`).sort(), Object.keys(wanted).sort());
+      assert.deepEqual(
+        core
+          .all()
+          .map(({ id }) => `${id}`)
+          .sort(),
+        Object.keys(wanted).sort(),
+      );
       for (const [id, entity] of Object.entries(wanted))
-        assertMatches(core.get(entity.type, BigInt(id)), { parent: '0', teleports: 0, ...entity }, id);
+        assertMatches(
+          core.get(entity.type, BigInt(id)),
+          { parent: '0', teleports: 0, ...entity },
+          id,
+        );
       return;
     case 'events':
       return assertMatches(events.splice(0), wanted, what);
@@ -85,16 +99,21 @@ for (const { name, expects, steps } of JSON.parse(vectors).cases) {
   test(name, () => {
     const core = new Core({ expects });
     const events = [];
-    for (const type of ['note', 'sampled']) core.onEvent(type, (fields) => events.push({ type, fields }));
+    for (const type of ['note', 'sampled'])
+      core.onEvent(type, (fields) => events.push({ type, fields }));
     for (const step of steps) {
       if (step.restart) core.restart();
       if (step.deliver) core.deliver(Buffer.from(step.deliver, 'hex'));
-      for (let left = step.send?.times; left; left--) assert.equal(send(core, step.send), step.send.accepted);
-      for (const [what, wanted] of Object.entries(step.expect ?? {})) expect(core, events, what, wanted);
+      for (let left = step.send?.times; left; left--)
+        assert.equal(send(core, step.send), step.send.accepted);
+      for (const [what, wanted] of Object.entries(step.expect ?? {}))
+        expect(core, events, what, wanted);
     }
   });
 }
 
 test('vectors.json is what tests/client/vectors/make.mjs prints', () => {
-  assert.ok(execFileSync(process.execPath, ['tests/client/vectors/make.mjs']).toString() === vectors);
+  assert.ok(
+    execFileSync(process.execPath, ['tests/client/vectors/make.mjs']).toString() === vectors,
+  );
 });

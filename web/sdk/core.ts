@@ -204,7 +204,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
     }
     link.unanswered++;
     if (hasSegment) link.stream.readSegment(input);
-    for (let notice; this.isOpen() && (notice = link.stream.takeNotice()); ) this.readNotice(notice);
+    for (let notice; this.isOpen() && (notice = link.stream.takeNotice());) this.readNotice(notice);
     if (!fresh || !this.isOpen()) return;
     if (link.welcomed) {
       this.tick += Math.max(0, (tick - this.tick) | 0);

@@ -93,7 +93,12 @@ export function encode(field: Field, value: unknown, holder: Uint32Array, path: 
       break;
     case 'array':
     case 'list':
-      encodeItems(field, (value as unknown[]).map((item) => [item]), words, path);
+      encodeItems(
+        field,
+        (value as unknown[]).map((item) => [item]),
+        words,
+        path,
+      );
       break;
     case 'map':
       encodeItems(field, [...(value as Map<unknown, unknown>)], words, path);

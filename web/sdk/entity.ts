@@ -57,7 +57,9 @@ export class SeenEntity implements Entity {
     const { root, position, facing } = this.layout;
     const pose = this.track.newest;
     if (this.decoded && !this.moved) return this.decoded;
-    const fields = { ...(this.decoded ?? (decode(root, this.words) as object)) } as Entity['fields'];
+    const fields = {
+      ...(this.decoded ?? (decode(root, this.words) as object)),
+    } as Entity['fields'];
     this.moved = false;
     return (this.decoded = Object.assign(
       fields,

@@ -57,7 +57,7 @@ export class Solids {
   /** The first contact. With `mayLeave`, boxes that it starts inside do not count. */
   sweep(blocks: number, radius: number, from: Triple, step: Triple, mayLeave: boolean): Contact {
     let first = MISS;
-    for (let index = 0; index < this.nodes.length; ) {
+    for (let index = 0; index < this.nodes.length;) {
       const node = this.nodes[index];
       const met = node.blocks & blocks ? meet(node, radius, from, step) : MISS;
       const sooner = met !== MISS && met.fraction <= first.fraction;

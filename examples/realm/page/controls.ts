@@ -66,7 +66,8 @@ export class Controls {
     for (const hero of this.realm.all('hero')) {
       const at = hero.poseAt(this.realm.tick);
       if (hero.id === this.realm.avatar || distance(at, this.scene.camera) > FAR_METRES) continue;
-      if (distance(at, pointed) < nearest) [nearest, this.target] = [distance(at, pointed), hero.id];
+      if (distance(at, pointed) < nearest)
+        [nearest, this.target] = [distance(at, pointed), hero.id];
     }
   }
 

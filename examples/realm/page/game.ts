@@ -40,7 +40,8 @@ function join(name: string): void {
       sessionStorage.removeItem(key);
       location.search = `${new URLSearchParams({ name })}`;
     } else if (byId('hud').hidden) {
-      byId('problem').textContent = sentence(realm.reason) + (state === 'lost' ? ' Trying again…' : '');
+      byId('problem').textContent =
+        sentence(realm.reason) + (state === 'lost' ? ' Trying again…' : '');
       welcome.hidden &&= state === 'connecting';
       welcome.inert = state !== 'refused';
     }

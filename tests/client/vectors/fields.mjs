@@ -28,7 +28,9 @@ const fieldsFrom = (at) => [
   field('pair', 'array', at + 31, 2, { capacity: 2, children: [item('i8')] }),
   field('bag', 'list', at + 33, 7, {
     capacity: 3,
-    children: [item('struct', 2, { children: [field('kind', 'u8', 0, 1), field('count', 'u16', 1, 1)] })],
+    children: [
+      item('struct', 2, { children: [field('kind', 'u8', 0, 1), field('count', 'u16', 1, 1)] }),
+    ],
   }),
   field('scores', 'map', at + 40, 7, {
     capacity: 2,
@@ -63,15 +65,34 @@ const SAMPLES = {
   friend: [[1, 0x200000], '9007199254740993'],
   name: [[0xabc36f5a, 0x899f9ff0, 0], 'Zoë🟉'],
   data: [[5, 0x030200ff, 4], 'ff00020304'],
-  pair: [[1, 4], [-1, 2]],
-  bag: [[2, 1, 300, 0, 9, 0, 0], [{ kind: 1, count: 300 }, { kind: 0, count: 9 }]],
-  scores: [[2, 9, 0, 50, 4, 1, 60], [{ key: '9', value: 50 }, { key: '4294967300', value: 60 }]],
+  pair: [
+    [1, 4],
+    [-1, 2],
+  ],
+  bag: [
+    [2, 1, 300, 0, 9, 0, 0],
+    [
+      { kind: 1, count: 300 },
+      { kind: 0, count: 9 },
+    ],
+  ],
+  scores: [
+    [2, 9, 0, 50, 4, 1, 60],
+    [
+      { key: '9', value: 50 },
+      { key: '4294967300', value: 60 },
+    ],
+  ],
   mood: [[1], 'cross'],
 };
-const values = Object.fromEntries(Object.entries(SAMPLES).map(([name, [, value]]) => [name, value]));
+const values = Object.fromEntries(
+  Object.entries(SAMPLES).map(([name, [, value]]) => [name, value]),
+);
 const wordsFrom = (at) =>
   Object.fromEntries(
-    Object.values(SAMPLES).flatMap(([words]) => words).map((word, index) => [at + index, word || undefined]),
+    Object.values(SAMPLES)
+      .flatMap(([words]) => words)
+      .map((word, index) => [at + index, word || undefined]),
   );
 const sampler = (fields) => ({ 9: { type: 'sampler', fields } });
 
@@ -93,25 +114,63 @@ new Script('every kind of field, in an input')
 new Script('zero words are the defaults')
   .welcome({ types })
   .sections(enter(0, 9, SAMPLER))
-  .sees(sampler({ flag: false, i64: '0', float: 0, friend: '0', name: '', data: '', pair: [0, 0], bag: [], scores: [], mood: 'calm' }));
+  .sees(
+    sampler({
+      flag: false,
+      i64: '0',
+      float: 0,
+      friend: '0',
+      name: '',
+      data: '',
+      pair: [0, 0],
+      bag: [],
+      scores: [],
+      mood: 'calm',
+    }),
+  );
 
 new Script('a patch changes one item of a list and leaves the rest')
   .welcome({ types })
   .sections(enter(0, 9, SAMPLER, { words: wordsFrom(22) }))
   .sees(sampler({ bag: values.bag }))
   .sections(section(1, { 0: code({ words: { [22 + 37]: 10 } }) }))
-  .sees(sampler({ ...values, bag: [{ kind: 1, count: 300 }, { kind: 0, count: 10 }] }));
+  .sees(
+    sampler({
+      ...values,
+      bag: [
+        { kind: 1, count: 300 },
+        { kind: 0, count: 10 },
+      ],
+    }),
+  );
 
 new Script('impossible counts, enums and text stay within their fields')
   .welcome({ types })
-  .sections(enter(0, 9, SAMPLER, { words: { 47: 0x41414141, 48: 0x41414141, 49: 0x41414141, 50: 99, 55: 99, 69: 2 } }))
-  .sees(sampler({ name: '', data: '0000000000', bag: [{ kind: 0 }, { kind: 0 }, { kind: 0 }], mood: '' }));
+  .sections(
+    enter(0, 9, SAMPLER, {
+      words: { 47: 0x41414141, 48: 0x41414141, 49: 0x41414141, 50: 99, 55: 99, 69: 2 },
+    }),
+  )
+  .sees(
+    sampler({
+      name: '',
+      data: '0000000000',
+      bag: [{ kind: 0 }, { kind: 0 }, { kind: 0 }],
+      mood: '',
+    }),
+  );
 
 new Script('inputs round halves away from zero, and angles wrap')
   .welcome({ types })
   .send('sample', { u8: 2.5, u16: -3, i8: -2.5, float: -0.125, angle: -Math.PI / 2 })
   .send('sample', {})
-  .replies({ first: 1, inputs: [[SAMPLE_INPUT, ...patch({ 1: 3, 6: 5, 11: 1, 12: 192 })], [SAMPLE_INPUT, 0]] });
+  .replies({
+    first: 1,
+    inputs: [
+      [SAMPLE_INPUT, ...patch({ 1: 3, 6: 5, 11: 1, 12: 192 })],
+      [SAMPLE_INPUT, 0],
+    ],
+  });
 
 new Script('an input that does not fit is not sent')
   .welcome({ types })
@@ -123,7 +182,8 @@ new Script('an input that does not fit is not sent')
   .send('note', {}, { accepted: false })
   .replies();
 
-const classes = 'flag:bool u8:number i64:int64 friend:entity mood:enum name:text data:bytes place:vector turn:quaternion pair:list bag.item:struct bag.item.count:number scores:map scores.key:entity float';
+const classes =
+  'flag:bool u8:number i64:int64 friend:entity mood:enum name:text data:bytes place:vector turn:quaternion pair:list bag.item:struct bag.item.count:number scores:map scores.key:entity float';
 new Script('expectations of every class are met', `note ${classes.replace(/\S+/g, 'sampler.$&')}`)
   .welcome({ types })
   .expect({ state: 'playing' });

@@ -2,7 +2,12 @@
 import { Script } from './script.mjs';
 import { geometry } from './wire.mjs';
 
-const MATERIALS = [['wall', 3], ['water', 1], ['fog', 2], ['road', 0]];
+const MATERIALS = [
+  ['wall', 3],
+  ['water', 1],
+  ['fog', 2],
+  ['road', 0],
+];
 const BOXES = [
   [0, [10, 0, 0], [12, 20, 4]],
   [0, [10, 20, 0], [12, 40, 4]],
@@ -16,7 +21,12 @@ const SKIN = 1 / 128;
 const begin = (name) => new Script(name).welcome({ geometry: geometry(MATERIALS, BOXES) });
 
 begin('the boxes of the geometry').expect({
-  boxes: BOXES.map(([made, min, max]) => ({ material: MATERIALS[made][0], blocks: MATERIALS[made][1], min, max })),
+  boxes: BOXES.map(([made, min, max]) => ({
+    material: MATERIALS[made][0],
+    blocks: MATERIALS[made][1],
+    min,
+    max,
+  })),
 });
 
 const rays = begin('rays');

@@ -10,7 +10,17 @@ const delta = (age, bytes) => section(age, { 0: bytes });
 new Script('a welcome and an enter in one payload')
   .expect({ state: 'connecting' })
   .replies({ heard: false, earlier: 0 })
-  .deliver(snapshot({ sequence: 1, beat: 1, tick: 101, lastInput: 0, offset: 0, segment: welcome(), sections: [enter(0, 7, WALKER, { xy: [1, 2] })] }))
+  .deliver(
+    snapshot({
+      sequence: 1,
+      beat: 1,
+      tick: 101,
+      lastInput: 0,
+      offset: 0,
+      segment: welcome(),
+      sections: [enter(0, 7, WALKER, { xy: [1, 2] })],
+    }),
+  )
   .expect({ avatar: '7', tick: 101, tick_seconds: 0.04 })
   .sees({ 7: walker(1, 2) });
 
@@ -36,7 +46,9 @@ begin('each part of the general code')
   .sections(delta(1, code({ words: { [HEALTH]: 50 } })))
   .sections(delta(1, code()))
   .sees({ 7: walker(-900, 70200, { z: -9, facing: 300, health: 50 }) })
-  .sections(delta(0, code({ xy: [1, 2], z: 3, velocity: [4, 8, 12], facing: 5, words: { [HEALTH]: 0 } })))
+  .sections(
+    delta(0, code({ xy: [1, 2], z: 3, velocity: [4, 8, 12], facing: 5, words: { [HEALTH]: 0 } })),
+  )
   .sees({ 7: walker(1, 2, { z: 3, facing: 5 }) })
   .sections(delta(1, nudge(0, 0)))
   .sees({ 7: walker(2, 4, { z: 6, facing: 5 }) });
@@ -66,7 +78,10 @@ begin('teleports, parents, and ids beyond 53 bits')
 new Script('masks and far blocks')
   .welcome()
   .sections(...[0, 9, 63, 64 * 200 + 33].map((handle) => enter(handle, handle + 1, WALKER)))
-  .sections(section(1, { 0: nudge(1, 0), 9: nudge(2, 0), 63: nudge(3, 0) }), section(1, { 12833: nudge(4, 0) }))
+  .sections(
+    section(1, { 0: nudge(1, 0), 9: nudge(2, 0), 63: nudge(3, 0) }),
+    section(1, { 12833: nudge(4, 0) }),
+  )
   .sections(leave(9), leave(10))
   .sees({ 1: walker(1, 0), 64: walker(3, 0), 12834: walker(4, 0) });
 
@@ -88,7 +103,10 @@ begin('an enter replaces state, a handle, or what a handle held', { words: { [HE
 {
   const script = begin('an overtaken beat is neither applied nor acknowledged');
   const late = script.make({ sections: [delta(1, nudge(1, 1))] });
-  script.sections(delta(2, nudge(2, 2))).deliver(late).sees({ 7: walker(102, 202) });
+  script
+    .sections(delta(2, nudge(2, 2)))
+    .deliver(late)
+    .sees({ 7: walker(102, 202) });
   script.replies({ earlier: 0b110 });
 }
 {
@@ -101,10 +119,15 @@ begin('an enter replaces state, a handle, or what a handle held', { words: { [HE
 }
 {
   const script = begin('acknowledgements reach back 32 payloads');
-  const [tooOld, oldest] = [8, 9].map((id) => script.make({ beats: 0, sections: [enter(id, id, WALKER)] }));
+  const [tooOld, oldest] = [8, 9].map((id) =>
+    script.make({ beats: 0, sections: [enter(id, id, WALKER)] }),
+  );
   script.sequence += 31;
   script.deliver(script.make({ beats: 0 })).replies({ earlier: 0 });
-  script.deliver(tooOld).deliver(oldest).replies({ earlier: 2 ** 31 });
+  script
+    .deliver(tooOld)
+    .deliver(oldest)
+    .replies({ earlier: 2 ** 31 });
   script.sees({ 7: walker(100, 200), 9: walker(0, 0) });
   script.sequence += 31;
   script.sections().replies({ earlier: 2 ** 31 });

@@ -1,11 +1,24 @@
 // The reliable stream, inputs, reconnecting, refusals, and payloads that cannot be read.
-import { BASIC_TYPES, mail, nearby, NOTE, notes, ping, PING, Script, WALKER, walker, welcome } from './script.mjs';
+import {
+  BASIC_TYPES,
+  mail,
+  nearby,
+  NOTE,
+  notes,
+  ping,
+  PING,
+  Script,
+  WALKER,
+  walker,
+  welcome,
+} from './script.mjs';
 import { blob, code, enter, field, geometry, hex, patch, section, text, type } from './wire.mjs';
 
 {
   const script = new Script('segments continue the stream, overlap it, or leave a gap');
   const stream = [...welcome(), ...mail(1, 11), ...nearby(12)];
-  const part = (from, to) => script.deliver(script.make({ offset: from, segment: stream.slice(from, to) }));
+  const part = (from, to) =>
+    script.deliver(script.make({ offset: from, segment: stream.slice(from, to) }));
   part(0, 1).expect({ state: 'connecting' }).replies({ offset: 1 });
   part(40, stream.length).replies({ offset: 1 });
   part(0, 50).replies({ offset: 50 });
@@ -16,7 +29,11 @@ import { blob, code, enter, field, geometry, hex, patch, section, text, type } f
 {
   const script = new Script('an overtaken payload still gives its segment').welcome();
   const late = script.make({ segment: mail(1, 5) });
-  script.sections().deliver(late).expect({ events: notes(5) }).replies({ earlier: 0b10 });
+  script
+    .sections()
+    .deliver(late)
+    .expect({ events: notes(5) })
+    .replies({ earlier: 0b10 });
 }
 
 new Script('unknown notices and extra bytes are skipped')
@@ -45,7 +62,10 @@ new Script('the numbers of mail wrap')
 
 for (const last of [0, 65534, 2 ** 32 - 2]) {
   const script = new Script(`inputs repeat until applied, from number ${last + 1}`);
-  script.send('ping', { n: 9 }, { accepted: false }).restart({ lastInput: last }).welcome({ lastInput: last });
+  script
+    .send('ping', { n: 9 }, { accepted: false })
+    .restart({ lastInput: last })
+    .welcome({ lastInput: last });
   for (const n of [1, 2, 3]) script.send('ping', { n });
   script.replies({ first: last + 1, inputs: [1, 2, 3].map(ping) });
   script.lastInput += 2;
@@ -100,7 +120,10 @@ new Script('a server may gain and reorder types and fields', 'note.n:number ping
     .expect({ state: 'connecting', redirect: hex(token) });
 }
 
-for (const [again, state] of [[1, 'lost'], [0, 'refused']]) {
+for (const [again, state] of [
+  [1, 'lost'],
+  [0, 'refused'],
+]) {
   new Script(`a close leaves the client ${state}`)
     .welcome()
     .notices(blob([5, again, ...text('closed for the night')]), nearby(1))
@@ -161,5 +184,7 @@ for (const [name, options] of Object.entries({
 }
 
 new Script('malformed: a head cut short').welcome().deliver([0, 1, 2]).expect(unreadable);
-new Script('malformed: a section before the welcome').sections(enter(0, 7, WALKER)).expect(unreadable);
+new Script('malformed: a section before the welcome')
+  .sections(enter(0, 7, WALKER))
+  .expect(unreadable);
 new Script('malformed: mail before the welcome').notices(mail(1, 1)).expect(unreadable);

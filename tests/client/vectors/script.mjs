@@ -17,10 +17,23 @@ export const BASIC_TYPES = [
   type('event', 'note', 1, [field('n', 'u32', 0, 1)]),
 ];
 
-export function welcome({ version = 1, avatar = 7, lastInput = 0, tick = 100, types = BASIC_TYPES, geometry = wire.geometry() } = {}) {
+export function welcome({
+  version = 1,
+  avatar = 7,
+  lastInput = 0,
+  tick = 100,
+  types = BASIC_TYPES,
+  geometry = wire.geometry(),
+} = {}) {
   return blob([
-    0, version, ...varint(avatar), ...u32(lastInput), ...varint(tick), ...varint(40000),
-    ...blob(wire.schema(...types)), ...blob(geometry),
+    0,
+    version,
+    ...varint(avatar),
+    ...u32(lastInput),
+    ...varint(tick),
+    ...varint(40000),
+    ...blob(wire.schema(...types)),
+    ...blob(geometry),
   ]);
 }
 
@@ -32,7 +45,11 @@ export const ping = (n) => [PING, ...patch({ 0: n })];
 /** A walker at so many steps, which are quarters of a metre, and 1,024ths of a turn. */
 export function walker(x, y, { z = 0, facing = 0, health = 0, ...head } = {}) {
   const position = { x: x / 4, y: y / 4, z: z / 4 };
-  return { type: 'walker', ...head, fields: { position, facing: (facing / 512) * Math.PI, health } };
+  return {
+    type: 'walker',
+    ...head,
+    fields: { position, facing: (facing / 512) * Math.PI, health },
+  };
 }
 
 export const cases = [];
@@ -47,7 +64,11 @@ export class Script {
 
   restart(counters = {}) {
     this.steps.push({ restart: true });
-    return Object.assign(this, { sequence: 0, beat: 0, tick: 100, lastInput: 0, offset: 0 }, counters);
+    return Object.assign(
+      this,
+      { sequence: 0, beat: 0, tick: 100, lastInput: 0, offset: 0 },
+      counters,
+    );
   }
 
   /** Makes the next payload, of the next beat unless told otherwise, without delivering it. */
@@ -97,7 +118,11 @@ export class Script {
 
   /** By default, the reply to a run of payloads from 1 with none lost. */
   replies(parts = {}) {
-    const all = { newest: this.sequence, earlier: 2 ** (this.sequence - 1) - 1, offset: this.offset };
+    const all = {
+      newest: this.sequence,
+      earlier: 2 ** (this.sequence - 1) - 1,
+      offset: this.offset,
+    };
     return this.expect({ reply: wire.hex(wire.reply({ ...all, ...parts })) });
   }
 }

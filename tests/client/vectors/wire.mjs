@@ -33,16 +33,31 @@ const KINDS = (
   'array list map struct enum'
 ).split(' ');
 
-export function field(name, kind, offset, words, { access = 0, capacity = 0, scale, children = [] } = {}) {
+export function field(
+  name,
+  kind,
+  offset,
+  words,
+  { access = 0, capacity = 0, scale, children = [] } = {},
+) {
   return [
-    ...text(name), KINDS.indexOf(kind), access, ...varint(offset), ...varint(words), ...varint(capacity),
+    ...text(name),
+    KINDS.indexOf(kind),
+    access,
+    ...varint(offset),
+    ...varint(words),
+    ...varint(capacity),
     ...(scale === undefined ? [] : new Uint8Array(Float64Array.of(scale).buffer)),
-    ...varint(children.length), ...children.flat(),
+    ...varint(children.length),
+    ...children.flat(),
   ];
 }
 
 export function type(role, name, words, children) {
-  return [['entity', 'input', 'event'].indexOf(role), ...field(name, 'struct', 0, words, { children })];
+  return [
+    ['entity', 'input', 'event'].indexOf(role),
+    ...field(name, 'struct', 0, words, { children }),
+  ];
 }
 
 export const schema = (...types) => [...text('vectors'), ...varint(types.length), ...types.flat()];
@@ -52,9 +67,12 @@ const corner = (point) =>
 
 export function geometry(materials = [], boxes = []) {
   return [
-    ...corner([0, 0, 0]), ...corner([100, 100, 20]),
-    materials.length, ...materials.flatMap(([name, blocks]) => [...text(name), blocks]),
-    boxes.length, ...boxes.flatMap(([material, min, max]) => [material, ...corner(min), ...corner(max)]),
+    ...corner([0, 0, 0]),
+    ...corner([100, 100, 20]),
+    materials.length,
+    ...materials.flatMap(([name, blocks]) => [...text(name), blocks]),
+    boxes.length,
+    ...boxes.flatMap(([material, min, max]) => [material, ...corner(min), ...corner(max)]),
   ];
 }
 
@@ -69,16 +87,26 @@ export function turn(x, y, facing) {
 export function code({ xy, z, velocity, facing, words } = {}) {
   const parts = [xy, z && [z], velocity, facing && [facing]];
   const flags = [...parts, words].reduce((sum, part, bit) => sum + (part ? 1 << bit : 0), 0);
-  return [0xc0 + flags, ...parts.flatMap((part) => (part || []).flatMap(signed)), ...(words ? patch(words, 19) : [])];
+  return [
+    0xc0 + flags,
+    ...parts.flatMap((part) => (part || []).flatMap(signed)),
+    ...(words ? patch(words, 19) : []),
+  ];
 }
 
 /** `entries` maps handles, all of one block, to their bytes. */
 export function section(tag, entries) {
   const handles = Object.keys(entries).map(Number);
   const mask = Array(8).fill(0);
-  for (const handle of handles) mask[(handle % 64) >> 3] |= 1 << handle % 8;
+  for (const handle of handles) mask[(handle % 64) >> 3] |= 1 << (handle % 8);
   const present = mask.reduce((sum, bits, byte) => sum + (bits ? 1 << byte : 0), 0);
-  return [tag, ...varint(handles[0] >> 6), present, ...mask.filter(Boolean), ...Object.values(entries).flat()];
+  return [
+    tag,
+    ...varint(handles[0] >> 6),
+    present,
+    ...mask.filter(Boolean),
+    ...Object.values(entries).flat(),
+  ];
 }
 
 export const enter = (handle, id, typeIndex, parts) =>
@@ -87,14 +115,23 @@ export const leave = (handle) => section(32, { [handle]: [] });
 
 export function snapshot({ sequence, beat, tick, lastInput, offset, segment, sections = [] }) {
   return [
-    segment ? 1 : 0, ...u16(sequence), ...u16(beat), ...u32(tick), ...u16(lastInput),
-    ...(segment ? [...u32(offset), ...blob(segment)] : []), ...sections.flat(),
+    segment ? 1 : 0,
+    ...u16(sequence),
+    ...u16(beat),
+    ...u32(tick),
+    ...u16(lastInput),
+    ...(segment ? [...u32(offset), ...blob(segment)] : []),
+    ...sections.flat(),
   ];
 }
 
 export function reply({ heard = true, newest, earlier, offset, first, inputs = [] }) {
   return [
-    heard ? 1 : 0, ...u16(newest), ...u32(earlier), ...u32(offset),
-    ...(inputs.length ? u16(first) : []), ...inputs.flatMap(blob),
+    heard ? 1 : 0,
+    ...u16(newest),
+    ...u32(earlier),
+    ...u32(offset),
+    ...(inputs.length ? u16(first) : []),
+    ...inputs.flatMap(blob),
   ];
 }

@@ -21,29 +21,40 @@ export class Camera {
     const { canvas } = this;
     this.density = Math.min(devicePixelRatio, Math.sqrt(MOST_PIXELS / (innerWidth * innerHeight)));
     const [width, height] = [innerWidth, innerHeight].map((size) => Math.ceil(size * this.density));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     this.pixelsAMetre = Math.max(8, Math.ceil(Math.hypot(width, height) / 2 / REACH_METRES));
   }
 
   /** In whole pixels of the canvas. */
   toCanvas({ x, y }: Point): Point {
     return {
-      x: Math.round(x * this.pixelsAMetre) + Math.round(this.canvas.width / 2 - this.x * this.pixelsAMetre),
-      y: Math.round(y * this.pixelsAMetre) + Math.round(this.canvas.height / 2 - this.y * this.pixelsAMetre),
+      x:
+        Math.round(x * this.pixelsAMetre) +
+        Math.round(this.canvas.width / 2 - this.x * this.pixelsAMetre),
+      y:
+        Math.round(y * this.pixelsAMetre) +
+        Math.round(this.canvas.height / 2 - this.y * this.pixelsAMetre),
     };
   }
 
   /** From pixels of the page. */
   toWorld({ x, y }: Point): Point {
     const metres = this.density / this.pixelsAMetre;
-    return { x: this.x + (x - innerWidth / 2) * metres, y: this.y + (y - innerHeight / 2) * metres };
+    return {
+      x: this.x + (x - innerWidth / 2) * metres,
+      y: this.y + (y - innerHeight / 2) * metres,
+    };
   }
 
   /** What is on the screen, and `margin` metres more. */
   area(margin = 0): { min: Point; max: Point } {
     const across = this.canvas.width / 2 / this.pixelsAMetre + margin;
     const down = this.canvas.height / 2 / this.pixelsAMetre + margin;
-    return { min: { x: this.x - across, y: this.y - down }, max: { x: this.x + across, y: this.y + down } };
+    return {
+      min: { x: this.x - across, y: this.y - down },
+      max: { x: this.x + across, y: this.y + down },
+    };
   }
 
   /** Makes a pen draw in metres. Its canvas may be a smaller copy of the screen. */

@@ -41,7 +41,9 @@ export class Cast<Name extends keyof Entities> {
       if (document.hidden || realm.state !== 'playing') this.roles.delete(id);
       else if (role) role.untilTick = realm.tick;
     });
-    realm.onState(() => this.roles.forEach(({ untilTick }, id) => untilTick < Infinity && this.roles.delete(id)));
+    realm.onState(() =>
+      this.roles.forEach(({ untilTick }, id) => untilTick < Infinity && this.roles.delete(id)),
+    );
   }
 
   /** Moves everyone to this tick, and gives those within the area. */

@@ -22,8 +22,16 @@ export class Effects {
       const size = 0.34 * (1 - age);
       pen.fillStyle = burst.colour;
       for (let spark = 0; spark < 5 * burst.reach; spark++) {
-        const [angle, away] = [chance() * TURN, (0.4 + chance() * 0.6) * burst.reach * Math.sqrt(age)];
-        pen.fillRect(burst.x + Math.cos(angle) * away, burst.y + Math.sin(angle) * away, size, size);
+        const [angle, away] = [
+          chance() * TURN,
+          (0.4 + chance() * 0.6) * burst.reach * Math.sqrt(age),
+        ];
+        pen.fillRect(
+          burst.x + Math.cos(angle) * away,
+          burst.y + Math.sin(angle) * away,
+          size,
+          size,
+        );
       }
     }
   }

@@ -1,7 +1,19 @@
 // Heroes: small wizards, each in a colour of their own.
 import type { Hero } from 'realm-schema';
 import type { Pose } from 'throng';
-import { cached, disc, INK, oval, type Pen, polygon, SHADOW, slab, sprite, stamp, TURN } from './paint';
+import {
+  cached,
+  disc,
+  INK,
+  oval,
+  type Pen,
+  polygon,
+  SHADOW,
+  slab,
+  sprite,
+  stamp,
+  TURN,
+} from './paint';
 
 const HUES = 18;
 const FACINGS = 16;
@@ -34,11 +46,22 @@ const figure = cached((key: number) =>
     const [across, down] = [Math.cos((key * TURN) / FACINGS), Math.sin((key * TURN) / FACINGS)];
     oval(pen, 0, 0.68, 0.8, 0.32, SHADOW);
     if (down < 0) drawStaff(pen, across, down);
-    polygon(pen, [-0.38, -0.2, 0.38, -0.2, 0.66, 0.6, 0, 0.76, -0.66, 0.6], colourOfHue(hue, 48), INK);
+    polygon(
+      pen,
+      [-0.38, -0.2, 0.38, -0.2, 0.66, 0.6, 0, 0.76, -0.66, 0.6],
+      colourOfHue(hue, 48),
+      INK,
+    );
     disc(pen, 0, -0.3, 0.46, down < -0.5 ? '#7a5636' : '#f6d5b0', INK);
-    for (const side of down < -0.5 ? [] : [-0.16, 0.16]) disc(pen, side + across * 0.17, -0.18, 0.065, INK);
+    for (const side of down < -0.5 ? [] : [-0.16, 0.16])
+      disc(pen, side + across * 0.17, -0.18, 0.065, INK);
     oval(pen, 0, -0.62, 0.72, 0.24, colourOfHue(hue, 42), INK);
-    polygon(pen, [-0.4, -0.68, -across * 0.3, -1.55, 0.4, -0.68, 0, -0.58], colourOfHue(hue, 60), INK);
+    polygon(
+      pen,
+      [-0.4, -0.68, -across * 0.3, -1.55, 0.4, -0.68, 0, -0.58],
+      colourOfHue(hue, 60),
+      INK,
+    );
     if (down >= 0) drawStaff(pen, across, down);
   }),
 );
@@ -51,7 +74,13 @@ const grave = sprite(1.2, (pen) => {
 });
 
 /** `bounce` is how far a stride has lifted it. */
-export function drawHero(pen: Pen, id: bigint, hero: Hero, { x, y, facing }: Pose, bounce: number): void {
+export function drawHero(
+  pen: Pen,
+  id: bigint,
+  hero: Hero,
+  { x, y, facing }: Pose,
+  bounce: number,
+): void {
   const direction = Math.round((facing / TURN + 1) * FACINGS) % FACINGS;
   if (hero.sneaking) pen.globalAlpha *= 0.45;
   stamp(pen, hero.health ? figure(hueOf(id) * FACINGS + direction) : grave, x, y - bounce, 1.1);

@@ -5,7 +5,10 @@ import { disc, INK, oval, type Pen, polygon, slab } from './paint';
 export function drawItem(pen: Pen, kind: ItemKind): void {
   pen.lineWidth = 0.08;
   if (kind === 'coin') {
-    for (const [x, y] of [[0.18, 0.14], [-0.14, -0.08]]) {
+    for (const [x, y] of [
+      [0.18, 0.14],
+      [-0.14, -0.08],
+    ]) {
       disc(pen, x, y, 0.42, '#f6c744', '#8a5d12');
       disc(pen, x, y, 0.24, '#ffe488', '#d9a226');
     }
@@ -19,7 +22,12 @@ export function drawItem(pen: Pen, kind: ItemKind): void {
     polygon(pen, [-0.3, -0.38, 0.3, -0.38, 0.53, -0.1, -0.53, -0.1], '#dcadff');
     polygon(pen, [-0.2, -0.1, 0.2, -0.1, 0, 0.5], '#cb8afa');
   } else {
-    polygon(pen, [0, -0.6, 0.5, -0.42, 0.45, 0.2, 0, 0.62, -0.45, 0.2, -0.5, -0.42], '#3d9be0', '#dff2ff');
+    polygon(
+      pen,
+      [0, -0.6, 0.5, -0.42, 0.45, 0.2, 0, 0.62, -0.45, 0.2, -0.5, -0.42],
+      '#3d9be0',
+      '#dff2ff',
+    );
     polygon(pen, [0, -0.3, 0.2, -0.02, 0, 0.3, -0.2, -0.02], '#dff2ff');
   }
 }

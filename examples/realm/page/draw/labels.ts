@@ -20,7 +20,9 @@ export class Labels {
   ) {
     realm.onEvent('chat', ({ speaker, text }) => {
       const letters = [...text];
-      const said = { text: letters.length > MOST_LETTERS ? `${letters.slice(0, MOST_LETTERS).join('')}…` : text };
+      const said = {
+        text: letters.length > MOST_LETTERS ? `${letters.slice(0, MOST_LETTERS).join('')}…` : text,
+      };
       this.speech.set(speaker, said);
       setTimeout(() => this.speech.get(speaker) === said && this.speech.delete(speaker), SPEECH_MS);
     });
@@ -47,7 +49,9 @@ export class Labels {
     const image = this.imageOf(text, colour);
     const box = this.boxOf(image, at, 2);
     const covered = (other: DOMRect): boolean =>
-      Math.abs(other.y - box.y) < box.height * 0.6 && other.left < box.right && box.left < other.right;
+      Math.abs(other.y - box.y) < box.height * 0.6 &&
+      other.left < box.right &&
+      box.left < other.right;
     if (this.taken.some(covered)) return;
     this.taken.push(box);
     this.pen.drawImage(image, box.x, box.y);
@@ -64,7 +68,12 @@ export class Labels {
 
   private boxOf({ width, height }: HTMLCanvasElement, at: Point, lift: number): DOMRect {
     const { x, y } = this.camera.toCanvas(at);
-    return new DOMRect(x - (width >> 1), y - height - Math.round(lift * this.camera.density), width, height);
+    return new DOMRect(
+      x - (width >> 1),
+      y - height - Math.round(lift * this.camera.density),
+      width,
+      height,
+    );
   }
 
   private imageOf(text: string, colour: string): HTMLCanvasElement {
@@ -78,8 +87,11 @@ export class Labels {
   private paint(text: string, colour: string): HTMLCanvasElement {
     const { density } = this.camera;
     const spoken = colour === 'speech';
-    const font = (this.pen.font = spoken ? '12px system-ui, sans-serif' : '600 11px system-ui, sans-serif');
-    const width = Math.min(this.pen.measureText(text).width, spoken ? 400 : 220) + (spoken ? 16 : 4);
+    const font = (this.pen.font = spoken
+      ? '12px system-ui, sans-serif'
+      : '600 11px system-ui, sans-serif');
+    const width =
+      Math.min(this.pen.measureText(text).width, spoken ? 400 : 220) + (spoken ? 16 : 4);
     const height = spoken ? 22 : 17;
     const pen = penOf(Math.ceil(width * density), Math.ceil(height * density));
     pen.scale(density, density);

@@ -17,7 +17,12 @@ const FIGURES: Record<MonsterKind, HTMLCanvasElement> = {
     for (const x of [-0.85, -0.5, 0.3, 0.62]) slab(pen, x, 0.1, 0.24, 0.8, '#434a59', 0.1);
     polygon(pen, [-0.85, -0.25, -1.8, -0.7, -1.5, 0, -0.9, 0.15], '#8d96a8', INK);
     oval(pen, -0.05, -0.05, 1.02, 0.52, '#727b8e', INK);
-    polygon(pen, [0.5, -0.5, 0.62, -1.25, 0.95, -0.85, 1.2, -0.8, 1.8, -0.4, 1.65, -0.12, 0.85, 0.1], '#a3acbd', INK);
+    polygon(
+      pen,
+      [0.5, -0.5, 0.62, -1.25, 0.95, -0.85, 1.2, -0.8, 1.8, -0.4, 1.65, -0.12, 0.85, 0.1],
+      '#a3acbd',
+      INK,
+    );
     disc(pen, 1.15, -0.52, 0.1, '#ff4538');
     disc(pen, 1.76, -0.38, 0.1, INK);
   }),
@@ -29,7 +34,13 @@ const FIGURES: Record<MonsterKind, HTMLCanvasElement> = {
     oval(pen, 0.1, 0.15, 0.75, 0.6, '#e0a070');
     polygon(pen, [-1.05, 0.6, 1.05, 0.6, 0.5, 1.15, 0, 0.95, -0.5, 1.15], '#54402e', INK);
     for (const x of [-1.3, 1.35]) disc(pen, x, 0.2, 0.42, '#c97b4a', INK);
-    for (const side of [-1, 1]) polygon(pen, [0.15 + side * 0.3, -1.7, 0.15 + side * 0.85, -2.2, 0.15 + side * 0.68, -1.35], '#f4ecd6', INK);
+    for (const side of [-1, 1])
+      polygon(
+        pen,
+        [0.15 + side * 0.3, -1.7, 0.15 + side * 0.85, -2.2, 0.15 + side * 0.68, -1.35],
+        '#f4ecd6',
+        INK,
+      );
     oval(pen, 0.15, -1.15, 0.75, 0.66, '#d68a57', INK);
     for (const x of [0, 0.55]) {
       disc(pen, x, -1.28, 0.11, INK);
@@ -41,7 +52,13 @@ const FIGURES: Record<MonsterKind, HTMLCanvasElement> = {
 /** How far above its middle a monster's health bar goes. */
 export const HEIGHTS: Record<MonsterKind, number> = { slime: 1.3, wolf: 1.6, ogre: 2.6 };
 
-export function drawMonster(pen: Pen, kind: MonsterKind, pose: Pose, bounce: number, seconds: number): void {
+export function drawMonster(
+  pen: Pen,
+  kind: MonsterKind,
+  pose: Pose,
+  bounce: number,
+  seconds: number,
+): void {
   const squash = kind === 'slime' ? 1 + Math.sin(seconds * 6 + pose.x) * 0.08 : 1;
   pen.save();
   pen.translate(pose.x, pose.y - bounce);

@@ -59,17 +59,40 @@ function finish(pen: Pen, fill: Fill, outline?: string): void {
   pen.stroke();
 }
 
-export function oval(pen: Pen, x: number, y: number, across: number, down: number, fill: Fill, outline?: string): void {
+export function oval(
+  pen: Pen,
+  x: number,
+  y: number,
+  across: number,
+  down: number,
+  fill: Fill,
+  outline?: string,
+): void {
   pen.beginPath();
   pen.ellipse(x, y, across, down, 0, 0, TURN);
   finish(pen, fill, outline);
 }
 
-export function disc(pen: Pen, x: number, y: number, radius: number, fill: Fill, outline?: string): void {
+export function disc(
+  pen: Pen,
+  x: number,
+  y: number,
+  radius: number,
+  fill: Fill,
+  outline?: string,
+): void {
   oval(pen, x, y, radius, radius, fill, outline);
 }
 
-export function slab(pen: Pen, x: number, y: number, width: number, height: number, fill: Fill, rounding = 0): void {
+export function slab(
+  pen: Pen,
+  x: number,
+  y: number,
+  width: number,
+  height: number,
+  fill: Fill,
+  rounding = 0,
+): void {
   pen.beginPath();
   pen.roundRect(x, y, width, height, rounding);
   finish(pen, fill);
@@ -78,7 +101,8 @@ export function slab(pen: Pen, x: number, y: number, width: number, height: numb
 /** `corners` is x, y, x, y and so on. */
 export function polygon(pen: Pen, corners: number[], fill: Fill, outline?: string): void {
   pen.beginPath();
-  for (let index = 0; index < corners.length; index += 2) pen.lineTo(corners[index], corners[index + 1]);
+  for (let index = 0; index < corners.length; index += 2)
+    pen.lineTo(corners[index], corners[index + 1]);
   pen.closePath();
   finish(pen, fill, outline);
 }

@@ -42,7 +42,9 @@ export class Scene {
     this.camera = new Camera(canvas);
     this.labels = new Labels(realm, this.pen, this.camera);
     this.heroes = new Cast(realm, 'hero');
-    this.monsters = new Cast(realm, 'monster', ({ pose }) => this.effects.burst(pose, '#f4f0e4', 3));
+    this.monsters = new Cast(realm, 'monster', ({ pose }) =>
+      this.effects.burst(pose, '#f4f0e4', 3),
+    );
     this.bolts = new Cast(realm, 'bolt', ({ pose }) => this.effects.burst(pose, '#ffd08a', 0.8));
     this.loot = new Cast(realm, 'loot', ({ pose }) => this.effects.burst(pose, GOLD, 1.4));
   }
@@ -68,7 +70,8 @@ export class Scene {
     this.drawRings(heroes, intent);
     this.drawFigures(heroes, monsters, intent, seconds);
     this.drawShields(tick);
-    for (const { entity, pose } of bolts) drawBolt(pen, entity.fields.shooter === realm.avatar, pose);
+    for (const { entity, pose } of bolts)
+      drawBolt(pen, entity.fields.shooter === realm.avatar, pose);
     this.effects.draw(pen, seconds);
     const dark = darkness(realm);
     if (dark > 0) this.night.draw(pen, camera, dark, this.lights(heroes, bolts));
@@ -78,7 +81,8 @@ export class Scene {
   private drawFloor(tick: number, seconds: number): void {
     const { realm, pen } = this;
     for (const { fields } of realm.all('lair')) drawLair(pen, fields.kind, fields.position);
-    for (const { fields } of realm.all('gate')) drawGate(pen, fields.leads_out, fields.position, seconds);
+    for (const { fields } of realm.all('gate'))
+      drawGate(pen, fields.leads_out, fields.position, seconds);
     for (const { entity, pose } of this.loot.at(tick, this.camera.area(2)))
       drawLoot(pen, entity.fields.item.kind, pose, seconds);
     for (const at of ownParty(realm)?.fields.markers.values() ?? []) drawMarker(pen, at, seconds);
@@ -92,7 +96,12 @@ export class Scene {
     }
   }
 
-  private drawFigures(heroes: Actor<Hero>[], monsters: Actor<Monster>[], { aim }: Intent, seconds: number): void {
+  private drawFigures(
+    heroes: Actor<Hero>[],
+    monsters: Actor<Monster>[],
+    { aim }: Intent,
+    seconds: number,
+  ): void {
     const { pen } = this;
     for (const actor of [...heroes, ...monsters].sort((a, b) => a.pose.y - b.pose.y)) {
       const { id, fields } = actor.entity;
@@ -120,7 +129,11 @@ export class Scene {
       ...heroes.slice(0, MOST_NAMED).map(({ pose }) => ({ ...pose, reach: 4.5 })),
       ...bolts.map(({ pose }) => ({ ...pose, reach: 3.5 })),
       ...this.realm.all('gate').map(({ fields }) => ({ ...fields.position, reach: 11 })),
-      ...(this.terrain?.land.buildings ?? []).map(({ min, max }) => ({ x: (min.x + max.x) / 2, y: max.y - 2, reach: 9 })),
+      ...(this.terrain?.land.buildings ?? []).map(({ min, max }) => ({
+        x: (min.x + max.x) / 2,
+        y: max.y - 2,
+        reach: 9,
+      })),
     ];
   }
 
@@ -128,20 +141,30 @@ export class Scene {
     const { labels, realm } = this;
     const mates = ownParty(realm)?.fields.mates;
     labels.begin();
-    for (const { entity: { fields }, pose } of monsters) {
+    for (const {
+      entity: { fields },
+      pose,
+    } of monsters) {
       const share = fields.health / fields.full_health;
       if (share < 1) labels.bar(above(pose, HEIGHTS[fields.species]), share, '#ff6a55');
     }
     const matters = ({ entity: { id } }: Actor<Hero>): boolean =>
       id === realm.avatar || id === target || mates?.has(id) === true;
     const others = heroes.filter((hero) => !matters(hero)).slice(0, MOST_NAMED);
-    for (const { entity: { id, fields }, pose } of [...heroes.filter(matters), ...others]) {
+    for (const {
+      entity: { id, fields },
+      pose,
+    } of [...heroes.filter(matters), ...others]) {
       const colour = id === realm.avatar ? GOLD : mates?.has(id) ? MATE : '#fff';
       labels.bar(above(pose, 2), fields.health / 100, fields.health < 35 ? '#ff6a55' : '#6fd387');
       labels.name(above(pose, 2), fields.name, colour);
     }
     for (const { entity, pose } of heroes) labels.bubble(above(pose, 2), entity.id);
     for (const { fields } of realm.all('gate'))
-      labels.name(above(fields.position, 3), fields.leads_out ? 'To the town' : 'To the dungeon', '#e6c8ff');
+      labels.name(
+        above(fields.position, 3),
+        fields.leads_out ? 'To the town' : 'To the dungeon',
+        '#e6c8ff',
+      );
   }
 }

@@ -8,11 +8,18 @@ function paintTree(pen: Pen, { x, y }: Tile): void {
   const hue = chance() < 0.08 ? 38 : 108 + chance() * 36;
   oval(pen, x + 0.6, y + 1.2, 2.7, 2, SHADOW);
   slab(pen, x - 0.4, y + 0.8, 0.8, 1.5, '#6b4a2f', 0.25);
-  for (const [reach, lift, lightness] of [[1.35, 0.5, 23], [1.1, 0.8, 31], [0.6, 1.25, 39]]) {
+  for (const [reach, lift, lightness] of [
+    [1.35, 0.5, 23],
+    [1.1, 0.8, 31],
+    [0.6, 1.25, 39],
+  ]) {
     const start = chance() * TURN;
     for (let clump = 0; clump < 6; clump++) {
       const angle = start + (clump * TURN) / 6;
-      const at = [x + Math.cos(angle) * reach - lift * 0.25, y + Math.sin(angle) * reach * 0.85 - lift];
+      const at = [
+        x + Math.cos(angle) * reach - lift * 0.25,
+        y + Math.sin(angle) * reach * 0.85 - lift,
+      ];
       disc(pen, at[0], at[1], reach * (0.85 + chance() * 0.25), `hsl(${hue} 44% ${lightness}%)`);
     }
   }
@@ -24,7 +31,10 @@ function paintRock(pen: Pen, { x, y }: Tile): void {
   const outline = (zoom: number, across: number, down: number): number[] =>
     reaches.flatMap((reach, corner) => {
       const angle = (corner * TURN) / 8 + reaches[0];
-      return [x + across + Math.cos(angle) * reach * zoom, y + down + Math.sin(angle) * reach * zoom * 0.9];
+      return [
+        x + across + Math.cos(angle) * reach * zoom,
+        y + down + Math.sin(angle) * reach * zoom * 0.9,
+      ];
     });
   const lightness = 50 + chance() * 8;
   polygon(pen, outline(1, 0.4, 0.5), SHADOW);
@@ -39,7 +49,16 @@ function paintWall(pen: Pen, { x, y }: Tile, land: Tiles): void {
   slab(pen, x - 2, y - 2, TILE, TILE, '#4b505b');
   for (let course = 0; course < 4; course++) {
     const lightness = faced && course === 3 ? 36 : 54;
-    for (const [from, to] of course % 2 ? [[0, 1], [1, 3], [3, 4]] : [[0, 2], [2, 4]]) {
+    for (const [from, to] of course % 2
+      ? [
+          [0, 1],
+          [1, 3],
+          [3, 4],
+        ]
+      : [
+          [0, 2],
+          [2, 4],
+        ]) {
       const colour = `hsl(220 8% ${lightness + chance() * 7}%)`;
       slab(pen, x - 1.95 + from, y - 1.95 + course, to - from - 0.1, 0.9, colour, 0.12);
     }
@@ -54,8 +73,17 @@ function paintHouse(pen: Pen, { min, max }: Box): void {
   slab(pen, min.x, eaves, width, 2.4, '#ecdfc2');
   for (let x = min.x; x < max.x; x += (width - 0.25) / 4) slab(pen, x, eaves, 0.25, 2.4, '#7a5636');
   slab(pen, middle - 0.7, max.y - 1.8, 1.4, 1.8, '#5e3f26', 0.3);
-  for (const side of [-1, 1]) slab(pen, middle + side * width * 0.36 - 0.45, max.y - 1.7, 0.9, 0.9, '#ffcf6b', 0.12);
-  slab(pen, min.x - 0.3, min.y - 0.3, width + 0.6, eaves - min.y + 0.65, `hsl(${hue} 40% 26%)`, 0.25);
+  for (const side of [-1, 1])
+    slab(pen, middle + side * width * 0.36 - 0.45, max.y - 1.7, 0.9, 0.9, '#ffcf6b', 0.12);
+  slab(
+    pen,
+    min.x - 0.3,
+    min.y - 0.3,
+    width + 0.6,
+    eaves - min.y + 0.65,
+    `hsl(${hue} 40% 26%)`,
+    0.25,
+  );
   for (let y = min.y - 0.2; y < eaves - 0.3; y += 0.75) {
     const lightness = y < min.y + 1.8 ? 52 : 42;
     for (let x = min.x - 0.2; x < max.x - 0.4; x += (width + 0.45) / width)
@@ -86,5 +114,6 @@ export function paintScenery(pen: Pen, land: Tiles, tiles: Tile[]): void {
     if (tile.material === 'tree') paintTree(pen, tile);
   }
   if (!tiles.some((tile) => tile.material === 'town')) return;
-  for (const box of land.buildings) (box.material === 'house' ? paintHouse : paintFountain)(pen, box);
+  for (const box of land.buildings)
+    (box.material === 'house' ? paintHouse : paintFountain)(pen, box);
 }

@@ -3,9 +3,25 @@ import type { ItemKind, MonsterKind } from 'realm-schema';
 import type { Pose } from 'throng';
 import type { Point } from '../realm';
 import { drawItem } from './items';
-import { cached, chanceAt, disc, glow, INK, oval, type Pen, polygon, sprite, stamp, TURN } from './paint';
+import {
+  cached,
+  chanceAt,
+  disc,
+  glow,
+  INK,
+  oval,
+  type Pen,
+  polygon,
+  sprite,
+  stamp,
+  TURN,
+} from './paint';
 
-const LAIR_COLOURS: Record<MonsterKind, string> = { slime: '#2fae86', wolf: '#39404f', ogre: '#c4502b' };
+const LAIR_COLOURS: Record<MonsterKind, string> = {
+  slime: '#2fae86',
+  wolf: '#39404f',
+  ogre: '#c4502b',
+};
 
 const lairOf = cached((kind: MonsterKind) =>
   sprite(4, (pen) => {
@@ -16,7 +32,8 @@ const lairOf = cached((kind: MonsterKind) =>
     oval(pen, 0, 0.3, 1.2, 0.8, 'rgb(10 10 15 / 60%)');
     for (let stone = 0; stone < 12; stone++) {
       const [x, y] = [Math.cos((stone * TURN) / 12) * 2.6, Math.sin((stone * TURN) / 12) * 2];
-      if (kind !== 'slime' && stone % 2) polygon(pen, [x - 0.25, y, x * 0.9, y - 1.1, x + 0.25, y], '#f0e8d2', INK);
+      if (kind !== 'slime' && stone % 2)
+        polygon(pen, [x - 0.25, y, x * 0.9, y - 1.1, x + 0.25, y], '#f0e8d2', INK);
       else oval(pen, x, y, 0.4 + chance() * 0.2, 0.3 + chance() * 0.15, '#8b8f96', INK);
     }
   }),

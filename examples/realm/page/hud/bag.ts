@@ -34,7 +34,9 @@ export function startBag(realm: Realm): () => void {
   const build = (bag: Item[]): HTMLElement[] =>
     slotsOf(bag, SHOWN_SLOTS).map((button, slot) => {
       if (slot < 9) button.append(element('kbd', '', `${slot + 1}`));
-      onClick(button, () => realm.send(ownHero(realm)?.fields.trade ? 'offer_item' : 'use', { slot }));
+      onClick(button, () =>
+        realm.send(ownHero(realm)?.fields.trade ? 'offer_item' : 'use', { slot }),
+      );
       return button;
     });
 

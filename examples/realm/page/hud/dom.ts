@@ -29,8 +29,14 @@ export function onClick(button: HTMLElement, act: () => void): void {
 const shown = new WeakMap<HTMLElement, string>();
 
 /** Rebuilds only when `content` has changed, so that a button is not replaced under a click. */
-export function fill<Content>(id: string, content: Content, build: (content: Content) => Node[]): void {
-  const summary = JSON.stringify(content, (_, part) => (typeof part === 'bigint' ? `${part}` : part));
+export function fill<Content>(
+  id: string,
+  content: Content,
+  build: (content: Content) => Node[],
+): void {
+  const summary = JSON.stringify(content, (_, part) =>
+    typeof part === 'bigint' ? `${part}` : part,
+  );
   if (shown.get(byId(id)) === summary) return;
   shown.set(byId(id), summary);
   byId(id).replaceChildren(...build(content));

@@ -39,7 +39,10 @@ function dot(pen: Pen, { x, y }: Point, radius: number, colour: string): void {
 }
 
 function drawPeople(pen: Pen, realm: Realm): void {
-  for (const [type, colour] of [['hero', '#fff'], ['monster', '#e8453c']] as const) {
+  for (const [type, colour] of [
+    ['hero', '#fff'],
+    ['monster', '#e8453c'],
+  ] as const) {
     pen.fillStyle = colour;
     for (const entity of realm.all(type)) {
       const { x, y } = entity.poseAt(realm.tick);
@@ -65,7 +68,10 @@ export function startMinimap(realm: Realm): () => void {
 
   canvas.addEventListener('click', ({ offsetX, offsetY }) => {
     const zoom = canvas.width / canvas.clientWidth;
-    const { x, y } = pen.getTransform().inverse().transformPoint({ x: offsetX * zoom, y: offsetY * zoom });
+    const { x, y } = pen
+      .getTransform()
+      .inverse()
+      .transformPoint({ x: offsetX * zoom, y: offsetY * zoom });
     realm.send('mark', { at: { x, y } });
   });
 

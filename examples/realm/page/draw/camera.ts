@@ -2,8 +2,8 @@
 import type { Point } from '../realm';
 import type { Pen } from './paint';
 
-/** From the middle to a corner. At night the server sends nothing beyond 40 m. */
-const REACH_METRES = 42;
+/** From the middle to a corner. Heroes see 60 m by day, and 40 m by night. */
+const REACH_METRES = 46;
 const MOST_PIXELS = 2560 * 1440;
 
 export class Camera {

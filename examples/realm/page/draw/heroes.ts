@@ -17,6 +17,7 @@ import {
 
 const HUES = 18;
 const FACINGS = 16;
+const SKINS = ['#f6d5b0', '#c68e62', '#ecc094', '#a8734d'];
 
 function hueOf(id: bigint): number {
   return Number((id * 7n) % BigInt(HUES));
@@ -52,9 +53,8 @@ const figure = cached((key: number) =>
       colourOfHue(hue, 48),
       INK,
     );
-    disc(pen, 0, -0.3, 0.46, down < -0.5 ? '#7a5636' : '#f6d5b0', INK);
-    for (const side of down < -0.5 ? [] : [-0.16, 0.16])
-      disc(pen, side + across * 0.17, -0.18, 0.065, INK);
+    disc(pen, 0, -0.3, 0.46, SKINS[hue % SKINS.length], INK);
+    for (const side of [-0.16, 0.16]) disc(pen, side + across * 0.17, -0.18, 0.065, INK);
     oval(pen, 0, -0.62, 0.72, 0.24, colourOfHue(hue, 42), INK);
     polygon(
       pen,

@@ -141,23 +141,22 @@ export class Scene {
     const { labels, realm } = this;
     const mates = ownParty(realm)?.fields.mates;
     labels.begin();
-    for (const {
-      entity: { fields },
-      pose,
-    } of monsters) {
+    for (const { entity, pose } of monsters) {
+      const { fields } = entity;
       const share = fields.health / fields.full_health;
       if (share < 1) labels.bar(above(pose, HEIGHTS[fields.species]), share, '#ff6a55');
     }
     const matters = ({ entity: { id } }: Actor<Hero>): boolean =>
       id === realm.avatar || id === target || mates?.has(id) === true;
     const others = heroes.filter((hero) => !matters(hero)).slice(0, MOST_NAMED);
-    for (const {
-      entity: { id, fields },
-      pose,
-    } of [...heroes.filter(matters), ...others]) {
-      const colour = id === realm.avatar ? GOLD : mates?.has(id) ? MATE : '#fff';
-      labels.bar(above(pose, 2), fields.health / 100, fields.health < 35 ? '#ff6a55' : '#6fd387');
-      labels.name(above(pose, 2), fields.name, colour);
+    const named = [...heroes.filter(matters), ...others];
+    for (const { entity, pose } of named) {
+      const { health } = entity.fields;
+      labels.bar(above(pose, 2), health / 100, health < 35 ? '#ff6a55' : '#6fd387');
+    }
+    for (const { entity, pose } of named) {
+      const colour = entity.id === realm.avatar ? GOLD : mates?.has(entity.id) ? MATE : '#fff';
+      labels.name(above(pose, 2), entity.fields.name, colour);
     }
     for (const { entity, pose } of heroes) labels.bubble(above(pose, 2), entity.id);
     for (const { fields } of realm.all('gate'))

@@ -25,8 +25,9 @@ function paintTree(pen: Pen, { x, y }: Tile): void {
   }
 }
 
-function paintRock(pen: Pen, { x, y }: Tile): void {
-  const chance = chanceAt(x, y);
+function paintRock(pen: Pen, tile: Tile): void {
+  const chance = chanceAt(tile.x, tile.y);
+  const [x, y] = [tile.x + chance() - 0.5, tile.y + chance() - 0.5];
   const reaches = Array.from({ length: 8 }, () => 2.3 + chance() * 0.55);
   const outline = (zoom: number, across: number, down: number): number[] =>
     reaches.flatMap((reach, corner) => {

@@ -1,6 +1,6 @@
 // The hero's health and score, the time, the leaderboard, and the state of the connection.
 import type { Hero } from 'realm-schema';
-import { covers, darkness, ownHero, type Realm } from '../realm';
+import { covers, ownHero, type Realm } from '../realm';
 import { byId, element, fill, sentence, setHealth, setText } from './dom';
 
 function placeOf(realm: Realm, hero: Hero): string {
@@ -22,7 +22,7 @@ function showHero(realm: Realm, hero: Hero): void {
 function showHour(realm: Realm): void {
   const hour = realm.all('sky').at(0)?.fields.hour ?? 0;
   const time = new Date(hour * 3600_000).toISOString().slice(11, 15);
-  setText('hour', `${darkness(realm) > 0.5 ? '☾' : '☀'} ${time}0`);
+  setText('hour', `${hour < 6 || hour >= 20 ? '☾' : '☀'} ${time}0`);
 }
 
 function showConnection({ state, reason }: Realm): void {

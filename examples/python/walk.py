@@ -77,7 +77,9 @@ def position_of(entity: Value) -> tuple[float, ...]:
     return tuple(throng.throng_value_number(entity, path) for path in (b"position.x", b"position.y"))
 
 
-def walk(client: int, x: float, y: float, ticks: int) -> None:
+def walk(client: int, x: float, y: float, ticks: int) -> float:
+    """Gives how far it got."""
+    start = position_of(own_hero(client))
     steer = throng.throng_client_begin_input(client, b"steer")
     throng.throng_value_set_number(steer, b"x", x)
     throng.throng_value_set_number(steer, b"y", y)
@@ -85,6 +87,7 @@ def walk(client: int, x: float, y: float, ticks: int) -> None:
     until = throng.throng_client_tick(client) + ticks
     while throng.throng_client_tick(client) < until:
         update(client)
+    return math.dist(start, position_of(own_hero(client)))
 
 
 def describe(entity: Value) -> str:
@@ -104,10 +107,8 @@ def main(url: str = "http://127.0.0.1:7777") -> None:
     while not own_hero(client).field:
         update(client)
 
-    x, y = start = position_of(own_hero(client))
-    walk(client, math.copysign(1, 240 - x), math.copysign(1, 240 - y), ticks=25)  # To the fountain.
-    walk(client, 0, 0, ticks=3)
-    print(f"Walked {math.dist(start, position_of(own_hero(client))):.1f} m, and sees:")
+    metres = sum(walk(client, x, y, ticks=12) for x, y in [(1, 0), (0, 1), (-1, 0), (0, -1)])
+    print(f"Walked {metres:.1f} m, and sees:")
     for index in range(throng.throng_client_entity_count(client)):
         entity = throng.throng_client_entity(client, throng.throng_client_entity_at(client, index))
         print("  " + describe(entity))

@@ -61,8 +61,10 @@ static void follow_route(bot *self)
         return;
     }
     /* A fight may have taken it off its route, and behind something. */
-    if (throng_vec3_distance(self->position, self->was_at) < 0.1F && bot_now_and_then(self, 0.7F))
+    if (throng_vec3_distance(self->position, self->was_at) < 0.1F && bot_now_and_then(self, 0.7F)) {
         set_out(self, self->goal);
+        return;
+    }
     self->aim = throng_vec3_bearing(self->position, way->corners[way->next]);
     self->heading = throng_vec3_polar(self->aim, 1);
 }

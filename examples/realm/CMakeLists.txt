@@ -1,4 +1,7 @@
 file(GLOB server CONFIGURE_DEPENDS server/*.c)
+file(GLOB bots CONFIGURE_DEPENDS bots/*.c)
 throng_world(realm
     SOURCES ${server}
-    FILES bestiary.txt map.yaml)
+    BOTS ${bots}
+    PAGE page/game.ts
+    FILES bestiary.txt map.yaml page/index.html page/style.css)

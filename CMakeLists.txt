@@ -23,11 +23,13 @@ add_subdirectory(src/base)
 add_subdirectory(src/client)
 add_subdirectory(src/geometry)
 add_subdirectory(src/net)
+add_subdirectory(src/puzzle)
 add_subdirectory(src/schema)
 add_subdirectory(src/wire)
 add_subdirectory(src/cli)
 
 add_subdirectory(examples/realm)
+add_subdirectory(examples/rush)
 
 if(THRONG_TESTS)
     enable_testing()

@@ -9,6 +9,8 @@ target_compile_definitions(throng PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 set_target_properties(throng PROPERTIES ENABLE_EXPORTS ON
                                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_subdirectory(puzzle)
+
 # The program and all that it loads, without the tests.
 add_custom_target(program DEPENDS throng)
 

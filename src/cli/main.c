@@ -10,6 +10,7 @@ static const command commands[] = {
     {"schema", "generate C and TypeScript from a schema", schema_command},
 
     /* Content and overlay */
+    {"puzzle", "Solve, grade, count and generate puzzles", puzzle_command},
     {0},
 };
 

@@ -1,0 +1,197 @@
+#include "base/error.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/puzzle/puzzle.h"
+#include "cli/puzzle/report_view.h"
+#include "puzzle/report_json.h"
+
+#include <csv.h>
+#include <math.h>
+#include <stdio.h>
+
+typedef enum format { FORMAT_TABLE, FORMAT_JSON, FORMAT_JSONL, FORMAT_CSV } format;
+
+static const char *const format_names[] = {"table", "json", "jsonl", "csv", NULL};
+
+/* Lines and CSV go out as the puzzles come; the other formats wait for the last. */
+typedef struct harvest {
+    const throng_puzzle_kind *kind;
+    format format;
+    uint32_t wanted, found;
+    json_t *puzzles;
+    GArray *by_length;
+    progress bar;
+} harvest;
+
+static void print_csv_value(const json_t *value)
+{
+    if (json_is_string(value) || json_is_array(value)) {
+        g_autofree char *text =
+            json_is_array(value) ? report_view_moves(value) : g_strdup(json_string_value(value));
+        /* A plug-in's board may start like a formula, which a spreadsheet would run. */
+        g_autofree char *inert = g_strconcat(strspn(text, "=+-@\t\r") ? "'" : "", text, NULL);
+        csv_fwrite(stdout, inert, strlen(inert));
+    } else if (!json_is_null(value)) {
+        json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
+    }
+}
+
+static void print_csv_row(json_t *puzzle, bool as_header)
+{
+    for (void *at = json_object_iter(puzzle); at;) {
+        if (as_header)
+            fputs(json_object_iter_key(at), stdout);
+        else
+            print_csv_value(json_object_iter_value(at));
+        at = json_object_iter_next(puzzle, at);
+        putchar(at ? ',' : '\n');
+    }
+}
+
+static void take_puzzle(void *context, const throng_puzzle_report *report)
+{
+    harvest *crop = context;
+    json_t *puzzle = report_json_puzzle(crop->kind, report);
+    switch (crop->format) {
+    case FORMAT_TABLE:
+        json_array_append_new(crop->puzzles, report_view_row(puzzle));
+        break;
+    case FORMAT_JSON:
+        json_array_append(crop->puzzles, puzzle);
+        break;
+    case FORMAT_JSONL:
+        json_dumpf(puzzle, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
+        putchar('\n');
+        break;
+    case FORMAT_CSV:
+        if (crop->found == 0)
+            print_csv_row(puzzle, true);
+        print_csv_row(puzzle, false);
+        break;
+    }
+    json_decref(puzzle);
+    g_array_set_size(crop->by_length, MAX(crop->by_length->len, (uint32_t)report->length));
+    g_array_index(crop->by_length, uint32_t, report->length - 1)++;
+    progress_show(&crop->bar, (double)++crop->found / crop->wanted);
+}
+
+static void print_result(const harvest *crop, throng_puzzle_outcome outcome, int64_t seed)
+{
+    static const char *const names[] = {[THRONG_PUZZLE_COMPLETE] = "complete",
+                                        [THRONG_PUZZLE_EXHAUSTED] = "exhausted",
+                                        [THRONG_PUZZLE_TIMED_OUT] = "timed_out"};
+    if (crop->format == FORMAT_TABLE || crop->format == FORMAT_JSON) {
+        json_t *by_length = json_array();
+        for (uint32_t index = 0; index < crop->by_length->len; index++)
+            json_array_append_new(by_length,
+                                  json_integer(g_array_index(crop->by_length, uint32_t, index)));
+        output_result(json_pack("{ss sI si si ss so sO}", "kind", crop->kind->name, "seed",
+                                (json_int_t)seed, "requested", crop->wanted, "found", crop->found,
+                                "outcome", names[outcome], "by_length", by_length, "puzzles",
+                                crop->puzzles),
+                      crop->format == FORMAT_JSON);
+    }
+    if (outcome == THRONG_PUZZLE_EXHAUSTED)
+        fprintf(stderr, "throng: only %u such puzzles exist, fewer than the %u asked for\n",
+                crop->found, crop->wanted);
+    if (outcome == THRONG_PUZZLE_TIMED_OUT)
+        fprintf(stderr, "throng: found only %u of %u puzzles in time; raise --time-limit\n",
+                crop->found, crop->wanted);
+}
+
+static bool read_length(const char *text, uint32_t *length)
+{
+    guint64 number = 0;
+    bool read = !*text || g_ascii_string_to_unsigned(text, 10, 1, INT_MAX, &number, NULL);
+    *length = number;
+    return read;
+}
+
+/* "8..14", "8-14", "8..", "..14" or "8". */
+static bool read_lengths(const char *text, throng_puzzle_setup *setup, throng_error *error)
+{
+    if (!text)
+        return true;
+    g_auto(GStrv) ends = g_strsplit(text, strstr(text, "..") || text[0] == '-' ? ".." : "-", 2);
+    return (ends[0] && read_length(g_strstrip(ends[0]), &setup->min_length) &&
+            read_length(g_strstrip(ends[1] ? ends[1] : ends[0]), &setup->max_length)) ||
+           error_set(error, THRONG_INVALID,
+                     "--length is '%.20s'; write 8..14, or one length above 0", text);
+}
+
+static int generate(const puzzle_call *call, throng_puzzle_generate_options options, format chosen)
+{
+    g_autoptr(GArray) by_length = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    harvest crop = {.kind = call->kind,
+                    .format = chosen,
+                    .wanted = options.count,
+                    .puzzles = json_array(),
+                    .by_length = by_length,
+                    .bar.label = "generating"};
+    options.threads = call->threads;
+    options.time_limit_ms = ceil(call->time_limit_s * 1000);
+    options.table = call->table;
+    options.weights = call->weights;
+    options.found = take_puzzle;
+    options.context = &crop;
+    throng_error error;
+    throng_puzzle_outcome outcome = throng_puzzle_generate(call->kind, &options, &error);
+    progress_clear(&crop.bar);
+    if (outcome != THRONG_PUZZLE_REFUSED)
+        print_result(&crop, outcome, (int64_t)options.seed);
+    json_decref(crop.puzzles);
+    return outcome == THRONG_PUZZLE_REFUSED ? command_fail(&error) : EXIT_SUCCESS;
+}
+
+int puzzle_generate_command(int argc, char **argv)
+{
+    static const command_usage usage = {
+        .path = "throng puzzle generate",
+        .arguments = "KIND",
+        .summary = "Makes graded puzzles, no two alike under rotation or mirroring.",
+        .example = "throng puzzle generate lunar --count 20 --length 8..14 --where unique=yes",
+        .min_arguments = 1,
+        .max_arguments = 1};
+    g_auto(puzzle_call) call = {PUZZLE_CALL_DEFAULTS, .time_limit_s = 60};
+    int count = 10;
+    gint64 seed = 1;
+    gboolean walk = false;
+    g_autofree char *lengths = NULL;
+    g_autofree char *format_name = NULL;
+    g_auto(GStrv) conditions = NULL;
+    const GOptionEntry flags[] = {
+        {"count", 0, 0, G_OPTION_ARG_INT, &count, "How many puzzles (10)", "N"},
+        {"length", 0, 0, G_OPTION_ARG_STRING, &lengths, "Moves in the solution (any)", "A..B"},
+        {"where", 0, 0, G_OPTION_ARG_STRING_ARRAY, &conditions,
+         "Filter on metrics, as in 'unique=yes,reachable>=100'", "LIST"},
+        {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Decides which puzzles you get (1)", "S"},
+        PUZZLE_SETUP_FLAGS(call),
+        {"marked", 0, 0, G_OPTION_ARG_INT, &call.marked, "How many of the pins are Xs (1)", "N"},
+        {"metrics", 0, 0, G_OPTION_ARG_STRING, &call.metrics, "quick, space or all (quick)", "SET"},
+        PUZZLE_WEIGHTS_FLAG(call),
+        PUZZLE_TABLE_FLAG(call),
+        {"walk", 0, 0, G_OPTION_ARG_NONE, &walk, "Use random walks even if a table fits", NULL},
+        {"time-limit", 0, 0, G_OPTION_ARG_DOUBLE, &call.time_limit_s,
+         "Stop after this long with what was found (60)", "SECONDS"},
+        {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, "table, json, jsonl or csv", "NAME"},
+        PUZZLE_KIND_FLAGS(call),
+        {0},
+    };
+    if (!command_parse(&usage, flags, &argc, &argv) ||
+        !command_check_range("--count", count, 1, 1e7))
+        return EXIT_USAGE;
+    int chosen = call.json ? FORMAT_JSON : FORMAT_TABLE;
+    if (format_name && (chosen = command_choose("--format", format_name, format_names)) < 0)
+        return EXIT_USAGE;
+
+    g_autofree char *filter = conditions ? g_strjoinv(",", conditions) : NULL;
+    throng_puzzle_generate_options options = {
+        .size = sizeof options, .seed = seed, .count = count, .walk = walk, .filter = filter};
+    throng_error error;
+    if (!puzzle_call_open(&call, argv[1], &error) ||
+        !puzzle_call_setup(&call, &options.setup, &error) ||
+        !read_lengths(lengths, &options.setup, &error) ||
+        !puzzle_call_extras(&call, &options.extras, &error))
+        return command_fail(&error);
+    return generate(&call, options, chosen);
+}

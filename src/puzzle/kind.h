@@ -1,0 +1,17 @@
+/* What the engine needs to know of any kind. */
+#pragma once
+
+#include <throng/puzzle.h>
+
+bool kind_check(const throng_puzzle_kind *kind, throng_error *error);
+
+/* Fills in the set-up's defaults, or refuses it. */
+bool kind_prepare(const throng_puzzle_kind *kind, throng_puzzle_setup *setup, throng_error *error);
+
+/* Like strcmp. */
+int kind_compare(const throng_puzzle_kind *kind, const throng_puzzle_board *first,
+                 const throng_puzzle_board *second);
+
+/* The least of a board's rotations and mirror images. */
+throng_puzzle_board kind_canonical(const throng_puzzle_kind *kind,
+                                   const throng_puzzle_board *board);

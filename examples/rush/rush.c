@@ -98,15 +98,17 @@ static bool add_typed_car(throng_puzzle_board *board, char letter, uint64_t cell
     return true;
 }
 
-/* Gives the 36 cells in capitals. */
+/* Gives the 36 cells in capitals, with '.' for the empty ones. */
 static bool read_cells(const char *text, char *cells, throng_error *error)
 {
+    /* A crowded board has a car named O, so only one character may stand for an empty cell. */
+    int empty = strchr(text, '.') ? '.' : strchr(text, 'o') ? 'o' : 'O';
     int count = 0;
     for (; *text; text++) {
         if (*text == '/' || isspace((unsigned char)*text))
             continue;
         if (count < CELLS)
-            cells[count] = (char)toupper((unsigned char)*text);
+            cells[count] = (char)(*text == empty ? '.' : toupper((unsigned char)*text));
         count++;
     }
     if (count != CELLS && error) {
@@ -124,15 +126,15 @@ static bool parse(const char *text, throng_puzzle_board *board, throng_error *er
         return false;
     uint64_t by_letter['Z' + 1] = {0};
     for (int cell = 0; cell < CELLS; cell++) {
-        char letter = cells[cell] == '.' ? 'O' : cells[cell];
-        if (letter < 'A' || letter > 'Z')
+        char letter = cells[cell];
+        if (letter != '.' && (letter < 'A' || letter > 'Z'))
             return refuse(error, "is not a letter or '.'",
                           isprint(letter & 0x7f) ? letter & 0x7f : '?');
         by_letter[(int)letter] |= bit(cell);
     }
     board->words[WALLS] = by_letter['X'];
     for (int letter = 'A'; letter <= 'Z'; letter++) {
-        if (letter != 'O' && letter != 'X' && by_letter[letter] &&
+        if (letter != 'X' && by_letter[letter] &&
             !add_typed_car(board, (char)letter, by_letter[letter], error))
             return false;
     }

@@ -13,7 +13,6 @@ enum {
     MAX_COUNT = 10000000,
     /* Tables up to this size take about a second, which a few hundred walks would too. */
     MAX_OWN_TABLE_BYTES = 64000000,
-    ENTRIES_PER_CLOCK_CHECK = 1 << 22,
     WALKS_PER_THREAD = 16, /* In a round. */
 };
 
@@ -23,33 +22,48 @@ static bool is_wanted(const throng_puzzle_setup *setup, int32_t length)
            (!setup->max_length || length <= (int32_t)setup->max_length);
 }
 
-static bool has_wanted(const throng_puzzle_census *census, const throng_puzzle_setup *setup)
+static uint64_t count_wanted(const throng_puzzle_census *census, const throng_puzzle_setup *setup)
 {
-    for (int32_t length = 1; length <= TABLE_MAX_LENGTH; length++) {
-        if (census->by_length[length - 1] > 0 && is_wanted(setup, length))
-            return true;
+    uint64_t count = 0;
+    for (int32_t length = 1; length <= TABLE_MAX_LENGTH; length++)
+        count += is_wanted(setup, length) ? census->by_length[length - 1] : 0;
+    return count;
+}
+
+static GArray *list_wanted(const throng_puzzle_table *table, const throng_puzzle_setup *setup,
+                           uint64_t entry_count)
+{
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (uint64_t entry = 0; entry < entry_count; entry++) {
+        if (is_wanted(setup, table->method->entry_length(table, setup->pieces, entry)))
+            g_array_append_val(entries, entry);
     }
-    return false;
+    return entries;
 }
 
 static void draw_from_table(grader *grading, const throng_puzzle_table *table,
                             const throng_puzzle_setup *setup)
 {
     const table_layer *layer = &table->layers[setup->pieces];
-    if (!has_wanted(&layer->census, setup))
+    uint64_t wanted = count_wanted(&layer->census, setup);
+    if (wanted == 0)
         return;
+    /* Each random draw is a cache miss. Where most would be in vain, one scan in order is quicker.
+     */
+    uint64_t entry_count = layer->bytes * table->method->entries_per_byte;
+    bool are_rare = wanted < layer->census.positions / 20;
+    g_autoptr(GArray) listed = are_rare ? list_wanted(table, setup, entry_count) : NULL;
+
     grader_use_table(grading, table);
     rng random = random_stream(grading->options.seed, setup->pieces);
-    shuffle order = shuffle_start(layer->bytes * table->method->entries_per_byte, random);
-    uint64_t entry;
-    for (uint64_t drawn = 1; grader_wants_more(grading) && shuffle_next(&order, &entry); drawn++) {
-        if (is_wanted(setup, table->method->entry_length(table, setup->pieces, entry))) {
-            throng_puzzle_board board = {0};
-            table->method->entry_board(table, setup->pieces, entry, &random, &board);
-            grader_offer(grading, &board);
-        }
-        if (drawn % ENTRIES_PER_CLOCK_CHECK == 0)
-            grader_flush(grading);
+    shuffle order = shuffle_start(listed ? listed->len : entry_count, random);
+    for (uint64_t drawn; grader_wants_more(grading) && shuffle_next(&order, &drawn);) {
+        uint64_t entry = listed ? g_array_index(listed, uint64_t, drawn) : drawn;
+        if (!is_wanted(setup, table->method->entry_length(table, setup->pieces, entry)))
+            continue;
+        throng_puzzle_board board = {0};
+        table->method->entry_board(table, setup->pieces, entry, &random, &board);
+        grader_offer(grading, &board);
     }
     grader_flush(grading);
     grader_use_table(grading, grading->options.table);

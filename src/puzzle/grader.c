@@ -112,7 +112,8 @@ void grader_flush(grader *grading)
 
 static bool is_new(grader *grading, const throng_puzzle_board *board)
 {
-    throng_puzzle_board canonical = kind_canonical(grading->kind, board);
+    uint32_t symmetry = kind_canonical_symmetry(grading->kind, *board);
+    throng_puzzle_board canonical = kind_image(grading->kind, *board, symmetry);
     uint32_t count = grading->offered.nodes.count;
     if (count > 0)
         return graph_add(&grading->offered, &canonical, 0) == count;

@@ -4,7 +4,7 @@
    in ASCII order. After the kind's name and '-', write a letter as itself, '/' as '-', up to nine
    dots as their count, and any other byte as '_' and two hexadecimal digits:
 
-       ....A/..B../.C.../...D./....X  is  lunar-4A-2B2-1C3-3D1-4X                              */
+       ...../..A../...B./.C.../X...D  is  lunar-5-2A2-3B1-1C3-X3D                              */
 #include <throng/puzzle.h>
 
 #include "base/error.h"

@@ -102,16 +102,26 @@ int kind_compare(const throng_puzzle_kind *kind, const throng_puzzle_board *firs
     return 0;
 }
 
-throng_puzzle_board kind_canonical(const throng_puzzle_kind *kind, const throng_puzzle_board *board)
+throng_puzzle_board kind_image(const throng_puzzle_kind *kind, throng_puzzle_board board,
+                               uint32_t symmetry)
 {
-    throng_puzzle_board least = *board;
+    if (symmetry > 0)
+        kind->transform(symmetry, &board);
+    return board;
+}
+
+uint32_t kind_canonical_symmetry(const throng_puzzle_kind *kind, throng_puzzle_board board)
+{
+    throng_puzzle_board least = board;
+    uint32_t best = 0;
     for (uint32_t symmetry = 1; symmetry < kind->symmetry_count; symmetry++) {
-        throng_puzzle_board image = *board;
-        kind->transform(symmetry, &image);
-        if (kind_compare(kind, &image, &least) < 0)
+        throng_puzzle_board image = kind_image(kind, board, symmetry);
+        if (kind_compare(kind, &image, &least) < 0) {
             least = image;
+            best = symmetry;
+        }
     }
-    return least;
+    return best;
 }
 
 uint32_t throng_puzzle_random(uint64_t *seed, uint32_t limit)

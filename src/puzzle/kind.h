@@ -12,6 +12,9 @@ bool kind_prepare(const throng_puzzle_kind *kind, throng_puzzle_setup *setup, th
 int kind_compare(const throng_puzzle_kind *kind, const throng_puzzle_board *first,
                  const throng_puzzle_board *second);
 
-/* The least of a board's rotations and mirror images. */
-throng_puzzle_board kind_canonical(const throng_puzzle_kind *kind,
-                                   const throng_puzzle_board *board);
+/* Symmetry 0 is the identity. */
+throng_puzzle_board kind_image(const throng_puzzle_kind *kind, throng_puzzle_board board,
+                               uint32_t symmetry);
+
+/* The symmetry that gives the least of a board's rotations and mirror images. */
+uint32_t kind_canonical_symmetry(const throng_puzzle_kind *kind, throng_puzzle_board board);

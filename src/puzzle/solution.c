@@ -33,26 +33,28 @@ static void count_ways(throng_puzzle_solver *solver, uint32_t length)
     }
 }
 
-/* Decides by canonical boards, so that a rotated puzzle gets the rotated solution, and with it the
-   same metrics. */
-static bool is_preferred(const throng_puzzle_solver *solver, uint32_t node, uint32_t rival)
+/* Compares the boards as `symmetry` turns them. With the one that makes the puzzle canonical, a
+   rotated puzzle gets the rotated solution, and so the same metrics. */
+static bool is_preferred(const throng_puzzle_solver *solver, uint32_t symmetry, uint32_t node,
+                         uint32_t rival)
 {
-    throng_puzzle_board first = graph_board(&solver->boards, node);
-    throng_puzzle_board second = graph_board(&solver->boards, rival);
-    first = kind_canonical(solver->kind, &first);
-    second = kind_canonical(solver->kind, &second);
+    throng_puzzle_board first =
+        kind_image(solver->kind, graph_board(&solver->boards, node), symmetry);
+    throng_puzzle_board second =
+        kind_image(solver->kind, graph_board(&solver->boards, rival), symmetry);
     return kind_compare(solver->kind, &first, &second) < 0;
 }
 
 /* Sets `forks` if shortest solutions go on to different boards. */
-static graph_edge choose_edge(const throng_puzzle_solver *solver, uint32_t node, bool *forks)
+static graph_edge choose_edge(const throng_puzzle_solver *solver, uint32_t symmetry, uint32_t node,
+                              bool *forks)
 {
     graph_edge chosen = {0}; /* No solution returns to node 0. */
     FOR_EACH_EDGE (edge, &solver->boards, node) {
         if (ways_along(solver, node, edge) == 0 || edge->node == chosen.node)
             continue;
         *forks |= chosen.node != 0;
-        if (!chosen.node || is_preferred(solver, edge->node, chosen.node))
+        if (!chosen.node || is_preferred(solver, symmetry, edge->node, chosen.node))
             chosen = *edge;
     }
     return chosen;
@@ -107,11 +109,12 @@ static void measure_moves(throng_puzzle_solver *solver)
 void solution_measure(throng_puzzle_solver *solver, uint32_t length)
 {
     count_ways(solver, length);
+    uint32_t symmetry = kind_canonical_symmetry(solver->kind, graph_board(&solver->boards, 0));
     used_pieces used = {0};
     bool unique = true;
     for (uint32_t node = 0; solver->solution.count < length;) {
         bool forks = false;
-        graph_edge edge = choose_edge(solver, node, &forks);
+        graph_edge edge = choose_edge(solver, symmetry, node, &forks);
         *ARRAY_PUSH(solver->solution) = edge.move;
         note_move(solver, node, edge.move, &used);
         /* The last move does not count: in Fling! either of the last two balls can take it. */

@@ -2,13 +2,16 @@
 
 #include <glib.h>
 
+/* Tuned for the yield of long Lunar Lockout puzzles. Those are tight, so a board whose search
+   sprawls is rarely worth its time, and searches are cut short. */
 enum {
-    PATIENCE = 300, /* Steps without a new record, after which the walk ends. */
-    /* A search may meet this many boards for each move of the length that it looks for. Long
-       puzzles are tight ones, so a board that sprawls is rarely worth the time. */
-    BOARDS_PER_MOVE = 200,
-    ANY_LENGTH = 100,
+    PATIENCE = 150,            /* Steps without a new record, after which the walk ends. */
+    FIRST_BUDGET = 512,        /* Boards that one search may meet. */
+    CUTS_BEFORE_DOUBLING = 12, /* In a row: they show that this set-up needs a larger budget. */
+    LARGEST_BUDGET = 1 << 20,
 };
+
+#define REVERSE_MOVE_CHANCE 0.1
 
 typedef struct walk {
     throng_puzzle_solver *solver;
@@ -16,6 +19,7 @@ typedef struct walk {
     rng random;
     throng_puzzle_board board;
     int32_t length; /* Negative until a solvable board is found. */
+    uint32_t budget, cuts;
     int32_t found_lengths[WALK_MAX_FINDS];
 } walk;
 
@@ -23,7 +27,8 @@ static throng_puzzle_board propose(walk *state)
 {
     const throng_puzzle_kind *kind = state->solver->kind;
     throng_puzzle_board board = state->board;
-    if (state->length > 0 && kind->reverse_moves && random_chance(&state->random, 0.3)) {
+    if (state->length > 0 && kind->reverse_moves &&
+        random_chance(&state->random, REVERSE_MOVE_CHANCE)) {
         /* A board one move earlier is sure to be solvable, and is often one move longer. */
         uint32_t count = kind->reverse_moves(&board, state->solver->steps);
         if (count > 0)
@@ -36,6 +41,19 @@ static throng_puzzle_board propose(walk *state)
     board = (throng_puzzle_board){0};
     kind->random(state->setup, random_next(&state->random), &board);
     return board;
+}
+
+static int32_t try_board(walk *state, const throng_puzzle_board *board, uint32_t max_length)
+{
+    int32_t length = search_length(state->solver, board, max_length, state->budget);
+    bool was_cut =
+        length == THRONG_PUZZLE_UNKNOWN && state->solver->boards.nodes.count > state->budget;
+    state->cuts = was_cut ? state->cuts + 1 : 0;
+    if (state->cuts == CUTS_BEFORE_DOUBLING) {
+        state->budget = MIN(2 * state->budget, LARGEST_BUDGET);
+        state->cuts = 0;
+    }
+    return length;
 }
 
 static void record(walk *state, walk_finds *finds)
@@ -54,13 +72,14 @@ void walk_run(throng_puzzle_solver *solver, const throng_puzzle_setup *setup, rn
               walk_finds *finds)
 {
     walk state = {.solver = solver, .setup = setup, .random = random, .length = -1};
-    uint32_t max_length = setup->max_length ? setup->max_length : ANY_LENGTH;
-    uint32_t max_boards = BOARDS_PER_MOVE * MIN(max_length + 5, ANY_LENGTH);
+    /* Where all solutions are equally long, a small budget would only pick out the easy boards. */
+    state.budget = solver->kind->same_length ? LARGEST_BUDGET : FIRST_BUDGET;
+    uint32_t max_length = setup->max_length ? setup->max_length : INT32_MAX;
     finds->count = 0;
     solver_begin(solver);
     for (uint32_t idle = 0; idle < PATIENCE && !solver->out_of_time; idle++) {
         throng_puzzle_board board = propose(&state);
-        int32_t length = search_length(solver, &board, max_length, max_boards);
+        int32_t length = try_board(&state, &board, max_length);
         /* Steps that keep the length carry the walk across plateaus. */
         if (length < MAX(state.length, 1) || length > (int32_t)max_length)
             continue;

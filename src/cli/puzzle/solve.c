@@ -8,6 +8,7 @@
 #include "puzzle/metrics.h"
 #include "puzzle/report_json.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -34,9 +35,11 @@ static bool write_svg(const puzzle_call *call, const throng_puzzle_report *repor
     if (!call->kind->draw)
         return error_set(error, THRONG_INVALID, "%s cannot be drawn", call->kind->name);
     g_autofree char *svg = drawing_svg(call->kind, report);
-    g_autoptr(GError) problem = NULL;
-    return g_file_set_contents_full(path, svg, -1, G_FILE_SET_CONTENTS_NONE, 0666, &problem) ||
-           error_set(error, THRONG_FAILED, "%s", problem->message);
+    FILE *file = fopen(path, "we");
+    bool written = file && fputs(svg, file) >= 0;
+    if (file && fclose(file) != 0)
+        written = false;
+    return written || error_set(error, THRONG_FAILED, "%s: %s", path, g_strerror(errno));
 }
 
 static bool solve_one(const puzzle_call *call, const throng_puzzle_board *board, uint32_t extras,
@@ -120,7 +123,8 @@ int puzzle_solve_command(int argc, char **argv)
         return command_reject("give either a board or --file, as in: %s", usage.example);
 
     throng_error error;
-    uint32_t extras = ALL_EXTRAS;
+    /* The table of a file's boards has no room for their edits, which take the most time. */
+    uint32_t extras = path && !call.json && !svg_path ? THRONG_PUZZLE_SPACE : ALL_EXTRAS;
     if (!puzzle_call_open(&call, argv[1], &error) || !puzzle_call_extras(&call, &extras, &error) ||
         !puzzle_call_create_solver(&call, &error))
         return command_fail(&error);

@@ -168,5 +168,5 @@ const throng_puzzle_kind fling_kind = {
     .metrics = metrics,
     .measure = measure,
     /* Sturtevant found that the game's level numbers follow the logarithm of `reachable`. */
-    .weights = "reachable=2, alternatives=-1",
+    .weights = "reachable=2, unique=2",
 };

@@ -1,20 +1,24 @@
-/* Breadth-first search over the cubes of cube.h. For each length, every block collects the boards
-   that have a slide into the last frontier. A block writes only to itself, so threads need no
-   locks. */
+/* Breadth-first search over the cubes of cube.h. While the frontier is thick, every block pulls in
+   the boards that have a slide into it, and writes only to itself. That costs the same however few
+   they are, so a thin frontier pushes to its predecessors one by one instead. */
 #include "puzzle/lunar/build.h"
 #include "puzzle/lunar/cube.h"
-#include "puzzle/parallel.h"
+#include "puzzle/lunar/predecessors.h"
 
 #include <glib.h>
 
 enum { MAX_PINS = 25, MAX_HOMES = 24, CUBE_WORDS = CUBE_MAX_BLOCKS * CUBE_BLOCK_WORDS };
 
+/* Up to this many boards, images included, pushing is the quicker. */
+enum { THIN_FRONTIER = 600000 };
+
 typedef uint32_t vector __attribute__((vector_size(4 * CUBE_LANES), aligned(4), may_alias));
 
-/* The boards of one length. A slide within a vector reads a little past either end of a cube. */
+/* The boards of one length. It is never cleared: what an earlier length left in it has been seen,
+   and is dropped with the other repeats. */
 typedef struct frontier {
     bool has_boards[MAX_HOMES][CUBE_MAX_BLOCKS];
-    uint32_t margin[CUBE_LANES];
+    uint32_t margin[CUBE_LANES]; /* A slide reads a little past either end of a cube. */
     uint32_t words[];
 } frontier;
 
@@ -113,11 +117,18 @@ KERNEL_INLINE void count_boards(uint32_t word, uint32_t bits, uint32_t *by_helpe
         by_helpers[helpers] += square_count(bits & with_helpers[helpers]);
 }
 
-/* Keeps the boards of `found` that are new. Returns whether there are any. */
-KERNEL_INLINE bool settle(search *state, uint32_t worker, uint32_t home, uint32_t block,
-                          uint32_t *found)
+KERNEL_INLINE bool is_zero(const uint32_t *words)
+{
+    uint64_t pairs[CUBE_LANES / 2];
+    memcpy(pairs, words, sizeof pairs);
+    return !(pairs[0] | pairs[1] | pairs[2] | pairs[3]);
+}
+
+/* Keeps and counts those boards of a block of the next frontier that are new. */
+KERNEL_INLINE void settle(search *state, uint32_t worker, uint32_t home, uint32_t block)
 {
     uint32_t first = block * CUBE_BLOCK_WORDS;
+    uint32_t *found = state->next->words + home * CUBE_WORDS + first;
     uint32_t *seen = state->seen + home * CUBE_WORDS + first;
     uint32_t real_bits = state->cubes[home].real_bits;
     uint32_t by_helpers[MAX_PINS + 1] = {0};
@@ -125,9 +136,7 @@ KERNEL_INLINE bool settle(search *state, uint32_t worker, uint32_t home, uint32_
     for (uint32_t word = 0; word < CUBE_BLOCK_WORDS; word += CUBE_LANES) {
         vector fresh = *(vector *)(found + word) & ~*(vector *)(seen + word) & real_bits;
         *(vector *)(found + word) = fresh;
-        uint64_t pairs[CUBE_LANES / 2];
-        memcpy(pairs, &fresh, sizeof pairs);
-        if (!(pairs[0] | pairs[1] | pairs[2] | pairs[3]))
+        if (is_zero(found + word))
             continue;
         any = true;
         *(vector *)(seen + word) |= fresh;
@@ -140,10 +149,10 @@ KERNEL_INLINE bool settle(search *state, uint32_t worker, uint32_t home, uint32_
     for (uint32_t helpers = 0; helpers <= MAX_PINS; helpers++)
         state->tallies[worker].by_pins[helpers + 1] +=
             (uint64_t)by_helpers[helpers] * state->index->homes[home].images;
-    return any;
+    state->next->has_boards[home][block] = any;
 }
 
-KERNEL_INLINE void advance_block(void *context, uint32_t worker, uint64_t task)
+KERNEL_INLINE void pull_block(void *context, uint32_t worker, uint64_t task)
 {
     search *state = context;
     uint32_t home = task / CUBE_MAX_BLOCKS;
@@ -153,8 +162,6 @@ KERNEL_INLINE void advance_block(void *context, uint32_t worker, uint64_t task)
         return;
     uint32_t *found = state->next->words + task * CUBE_BLOCK_WORDS;
     const uint32_t *last = state->last->words + task * CUBE_BLOCK_WORDS;
-    if (state->next->has_boards[home][block])
-        memset(found, 0, CUBE_BLOCK_WORDS * sizeof *found);
     for (uint32_t at = 0; at < shape->slide_count; at++) {
         const cube_slide *slide = &shape->slides[at];
         if (block_allows(slide->part, block) &&
@@ -165,23 +172,95 @@ KERNEL_INLINE void advance_block(void *context, uint32_t worker, uint64_t task)
         if (block_allows(shape->x_slides[at].part, block))
             pull_x_slide(state, &shape->x_slides[at], block, found);
     }
-    state->next->has_boards[home][block] = settle(state, worker, home, block, found);
+    settle(state, worker, home, block);
 }
-KERNEL(advance_block)
+KERNEL(pull_block)
 
-/* Returns whether any board has the length in hand. */
-static bool record_length(table_job *job, search *state)
+KERNEL_INLINE void mark(search *state, uint32_t home, bitboard helpers)
 {
-    bool any = false;
-    for (uint32_t pins = job->first_pieces; pins <= job->last_pieces; pins++) {
+    uint32_t address = cube_address(&state->cubes[home], helpers);
+    uint32_t word = address >> CUBE_WORD_DIGITS;
+    __atomic_fetch_or(&state->next->words[home * CUBE_WORDS + word], 1U << address % 32,
+                      __ATOMIC_RELAXED);
+    __atomic_store_n(&state->next->has_boards[home][word / CUBE_BLOCK_WORDS], true,
+                     __ATOMIC_RELAXED);
+}
+
+KERNEL_INLINE void push_board(search *state, uint32_t home, uint32_t address)
+{
+    lunar_position earlier[THRONG_PUZZLE_MAX_MOVES];
+    lunar_position place = {cube_helpers(&state->cubes[home], address), home};
+    uint32_t count = lunar_predecessors(state->index, place, earlier);
+    for (const lunar_position *each = earlier; each < earlier + count; each++) {
+        /* The cube of a home on an axis holds mirror images apart, so both must be told. */
+        uint32_t mirror = state->index->homes[each->home].mirror;
+        mark(state, each->home, each->helpers);
+        if (mirror)
+            mark(state, each->home, lunar_index_transform(state->index, each->helpers, mirror));
+    }
+}
+
+KERNEL_INLINE void push_block(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t task)
+{
+    search *state = context;
+    uint32_t home = task / CUBE_MAX_BLOCKS;
+    uint32_t block = task % CUBE_MAX_BLOCKS;
+    if (!state->last->has_boards[home][block])
+        return;
+    const uint32_t *last = state->last->words + home * CUBE_WORDS;
+    for (uint32_t first = block * CUBE_BLOCK_WORDS; first < (block + 1) * CUBE_BLOCK_WORDS;
+         first += CUBE_LANES) {
+        if (is_zero(last + first))
+            continue;
+        for (uint32_t word = first; word < first + CUBE_LANES; word++) {
+            FOR_EACH_SQUARE (bit, last[word])
+                push_board(state, home, word << CUBE_WORD_DIGITS | bit);
+        }
+    }
+}
+KERNEL(push_block)
+
+KERNEL_INLINE void settle_block(void *context, uint32_t worker, uint64_t task)
+{
+    search *state = context;
+    uint32_t home = task / CUBE_MAX_BLOCKS;
+    uint32_t block = task % CUBE_MAX_BLOCKS;
+    if (state->next->has_boards[home][block])
+        settle(state, worker, home, block);
+}
+KERNEL(settle_block)
+
+static void advance(search *state, uint32_t threads, bool is_thin)
+{
+    uint32_t blocks = state->index->home_count * CUBE_MAX_BLOCKS;
+    if (is_thin) {
+        parallel_run(threads, blocks, push_block_kernel(), state);
+        parallel_run(threads, blocks, settle_block_kernel(), state);
+    } else {
+        parallel_run(threads, blocks, pull_block_kernel(), state);
+    }
+}
+
+static bool is_wanted(const table_job *job, uint32_t pins)
+{
+    return pins >= job->first_pieces && pins <= job->last_pieces &&
+           !job->table->layers[pins].complete;
+}
+
+/* Returns how many boards have the length in hand. */
+static uint64_t record_length(table_job *job, search *state)
+{
+    uint64_t found = 0;
+    for (uint32_t pins = 0; pins <= MAX_PINS; pins++) {
         table_layer *layer = &job->table->layers[pins];
-        for (uint32_t worker = 0; worker < job->options.threads && !layer->complete; worker++) {
-            layer->census.by_length[state->length - 1] += state->tallies[worker].by_pins[pins];
-            any |= state->tallies[worker].by_pins[pins] > 0;
+        for (uint32_t worker = 0; worker < job->options.threads; worker++) {
+            found += state->tallies[worker].by_pins[pins];
+            if (is_wanted(job, pins))
+                layer->census.by_length[state->length - 1] += state->tallies[worker].by_pins[pins];
         }
     }
     memset(state->tallies, 0, sizeof state->tallies);
-    return any;
+    return found;
 }
 
 bool lunar_build_dense(table_job *job, throng_error *error)
@@ -196,21 +275,19 @@ bool lunar_build_dense(table_job *job, throng_error *error)
     g_autofree cube *cubes = cubes_create(index);
     search state = {.index = index, .cubes = cubes, .seen = seen, .keeps_data = job->keeps_data};
     for (uint32_t pins = job->first_pieces; pins <= job->last_pieces; pins++) {
-        if (job->table->layers[pins].complete)
+        if (!is_wanted(job, pins))
             continue;
         if (!table_allocate_layer(job, pins, error))
             return false;
         state.layers[pins] = job->table->layers[pins].data;
     }
 
-    do {
+    for (uint64_t found = UINT64_MAX; found > 0; found = record_length(job, &state)) {
         state.length++;
         state.last = state.length % 2 ? even : odd;
         state.next = state.length % 2 ? odd : even;
-        parallel_run(job->options.threads, index->home_count * CUBE_MAX_BLOCKS,
-                     advance_block_kernel(), &state);
-    } while (record_length(job, &state));
-
+        advance(&state, job->options.threads, found <= THIN_FRONTIER);
+    }
     for (uint32_t pins = job->first_pieces; pins <= job->last_pieces; pins++)
         job->table->layers[pins].complete = true;
     return true;

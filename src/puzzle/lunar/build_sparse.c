@@ -2,19 +2,13 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "puzzle/lunar/build.h"
-#include "puzzle/lunar/index.h"
+#include "puzzle/lunar/predecessors.h"
 #include "puzzle/parallel.h"
 
 #include <glib.h>
 #include <stdatomic.h>
 
 enum { CHUNK_POSITIONS = 2048, BATCH_POSITIONS = 256 };
-
-/* A board with its X at home. */
-typedef struct position {
-    bitboard helpers;
-    uint32_t home;
-} position;
 
 /* A frontier is a list of these, and each is one task. */
 typedef struct chunk {
@@ -44,7 +38,7 @@ typedef struct search {
 /* Candidates wait here, so that each stage is a tight loop and their cache misses overlap. */
 typedef struct batch {
     uint32_t count;
-    position positions[BATCH_POSITIONS + THRONG_PUZZLE_MAX_MOVES];
+    lunar_position positions[BATCH_POSITIONS + THRONG_PUZZLE_MAX_MOVES];
     uint64_t entries[BATCH_POSITIONS + THRONG_PUZZLE_MAX_MOVES];
 } batch;
 
@@ -54,7 +48,7 @@ double lunar_sparse_scratch_bytes(double entries)
     return entries * (1.0 / 8 + 4.5);
 }
 
-KERNEL_INLINE uint64_t entry_of(const search *state, position place)
+KERNEL_INLINE uint64_t entry_of(const search *state, lunar_position place)
 {
     return place.home * state->stride + lunar_index_rank(state->index, place.home, place.helpers);
 }
@@ -71,7 +65,7 @@ KERNEL_INLINE bool claim(search *state, uint64_t entry)
     return !(atomic_fetch_or_explicit(&state->seen[entry / 64], bit, memory_order_relaxed) & bit);
 }
 
-KERNEL_INLINE void add_to_frontier(searcher *own, position place)
+KERNEL_INLINE void add_to_frontier(searcher *own, lunar_position place)
 {
     if (!own->open || own->open->count == CHUNK_POSITIONS) {
         own->open = g_new(chunk, 1);
@@ -82,13 +76,13 @@ KERNEL_INLINE void add_to_frontier(searcher *own, position place)
     own->open->homes[own->open->count++] = place.home;
 }
 
-KERNEL_INLINE void discover(search *state, searcher *own, position place, uint64_t entry)
+KERNEL_INLINE void discover(search *state, searcher *own, lunar_position place, uint64_t entry)
 {
     const lunar_home *home = &state->index->homes[place.home];
     uint64_t twin = entry;
     if (home->mirror) {
         bitboard mirrored = lunar_index_transform(state->index, place.helpers, home->mirror);
-        twin = entry_of(state, (position){mirrored, place.home});
+        twin = entry_of(state, (lunar_position){mirrored, place.home});
     }
     /* Two threads may each hold one of the twins, so the lower entry decides between them. */
     if (!claim(state, MIN(entry, twin)))
@@ -120,35 +114,6 @@ KERNEL_INLINE void flush(search *state, searcher *own, batch *waiting)
     waiting->count = 0;
 }
 
-/* The pins that have a neighbour on one side and room on the other: only these can have slid. */
-KERNEL_INLINE bitboard stopped_pins(bitboard pins, bitboard area)
-{
-    bitboard room = area & ~pins;
-    return pins & ((pins << 1 & room >> 1) | (pins >> 1 & room << 1) |
-                   (pins << BITBOARD_SIDE & room >> BITBOARD_SIDE) |
-                   (pins >> BITBOARD_SIDE & room << BITBOARD_SIDE));
-}
-
-KERNEL_INLINE void add_predecessors(const lunar_index *index, position place, batch *waiting)
-{
-    uint32_t x = index->homes[place.home].square;
-    bitboard pins = place.helpers | square_bit(x);
-    bitboard stopped = stopped_pins(pins, index->area);
-    position *next = waiting->positions + waiting->count;
-    FOR_EACH_SQUARE (helper, stopped & place.helpers) {
-        bitboard others = place.helpers ^ square_bit(helper);
-        FOR_EACH_SQUARE (origin, lunar_origins(pins, helper, index->area))
-            *next++ = (position){others | square_bit(origin), place.home};
-    }
-    if (stopped & square_bit(x)) {
-        FOR_EACH_SQUARE (origin, lunar_origins(pins, x, index->area) & ~square_bit(index->target)) {
-            bitboard helpers = lunar_index_transform(index, place.helpers, index->way_home[origin]);
-            *next++ = (position){helpers, index->home_of[origin]};
-        }
-    }
-    waiting->count = next - waiting->positions;
-}
-
 KERNEL_INLINE void expand_chunk(void *context, uint32_t worker, uint64_t task)
 {
     search *state = context;
@@ -156,8 +121,8 @@ KERNEL_INLINE void expand_chunk(void *context, uint32_t worker, uint64_t task)
     batch waiting;
     waiting.count = 0;
     for (uint32_t at = 0; at < boards->count; at++) {
-        add_predecessors(state->index, (position){boards->helpers[at], boards->homes[at]},
-                         &waiting);
+        lunar_position place = {boards->helpers[at], boards->homes[at]};
+        waiting.count += lunar_predecessors(state->index, place, waiting.positions + waiting.count);
         if (waiting.count >= BATCH_POSITIONS || at + 1 == boards->count)
             flush(state, &state->searchers[worker], &waiting);
     }
@@ -199,7 +164,7 @@ KERNEL_INLINE void seed_home(void *context, uint32_t worker, uint64_t home)
         bitboard helpers = stopper;
         FOR_EACH_SQUARE (member, subset)
             helpers |= places[member];
-        waiting.positions[waiting.count++] = (position){helpers, home};
+        waiting.positions[waiting.count++] = (lunar_position){helpers, home};
         if (waiting.count == BATCH_POSITIONS || left == 1)
             flush(state, &state->searchers[worker], &waiting);
         if (left > 1)

@@ -6,26 +6,10 @@ enum { WORD_BITS = 1 << CUBE_WORD_DIGITS };
 
 #define CORNERS_AND_CENTRE 0x1100040011ULL
 
-static uint32_t address_of(const cube *shape, bitboard helpers)
-{
-    uint32_t address = 0;
-    FOR_EACH_SQUARE (square, helpers)
-        address |= shape->weights[square];
-    return address;
-}
-
-bitboard cube_helpers(const cube *shape, uint32_t address)
-{
-    bitboard helpers = 0;
-    FOR_EACH_SQUARE (digit, address)
-        helpers |= square_bit(shape->squares[digit]);
-    return helpers;
-}
-
 static cube_part find_part(const cube *shape, bitboard taken, bitboard empty)
 {
-    uint32_t fixed = address_of(shape, taken | empty);
-    uint32_t wanted = address_of(shape, taken);
+    uint32_t fixed = cube_address(shape, taken | empty);
+    uint32_t wanted = cube_address(shape, taken);
     cube_part part = {.fixed = fixed / WORD_BITS, .wanted = wanted / WORD_BITS};
     for (uint32_t bit = 0; bit < WORD_BITS; bit++)
         part.bits |= (uint32_t)((bit & fixed) == wanted % WORD_BITS) << bit;
@@ -62,8 +46,8 @@ static uint32_t address_after(const lunar_index *index, const cube *cubes, const
                               uint32_t to, uint32_t address)
 {
     bitboard helpers = cube_helpers(shape, address);
-    return address_of(&cubes[index->home_of[to]],
-                      lunar_index_transform(index, helpers, index->way_home[to]));
+    return cube_address(&cubes[index->home_of[to]],
+                        lunar_index_transform(index, helpers, index->way_home[to]));
 }
 
 static void add_x_slide(const lunar_index *index, const cube *cubes, cube *shape, uint32_t to,

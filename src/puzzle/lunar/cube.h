@@ -57,4 +57,18 @@ typedef struct cube {
 /* One for each home. Release with g_free. */
 cube *cubes_create(const lunar_index *index);
 
-bitboard cube_helpers(const cube *shape, uint32_t address);
+static inline uint32_t cube_address(const cube *shape, bitboard helpers)
+{
+    uint32_t address = 0;
+    FOR_EACH_SQUARE (square, helpers)
+        address |= shape->weights[square];
+    return address;
+}
+
+static inline bitboard cube_helpers(const cube *shape, uint32_t address)
+{
+    bitboard helpers = 0;
+    FOR_EACH_SQUARE (digit, address)
+        helpers |= square_bit(shape->squares[digit]);
+    return helpers;
+}

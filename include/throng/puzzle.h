@@ -28,7 +28,8 @@ typedef struct throng_puzzle_board {
     uint64_t words[THRONG_PUZZLE_MAX_WORDS];
 } throng_puzzle_board;
 
-/* The cells where the moved piece starts and stops. People write "e5-e2". */
+/* The cells where the moved piece starts and stops. People write "e5-e2". No two moves from one
+   board may be the same in both. */
 typedef struct throng_puzzle_move {
     uint8_t from, to;
 } throng_puzzle_move;
@@ -103,7 +104,8 @@ typedef struct throng_puzzle_kind {
     bool (*prepare)(throng_puzzle_setup *setup, throng_error *error);
     /* Puts one piece somewhere else, for random walks. */
     void (*nudge)(uint64_t seed, throng_puzzle_board *board);
-    /* Lists the moves that lead to a board. Speeds up walks and tables. */
+    /* Lists the moves that lead to a board. Speeds up walks and tables. Unless `same_length`,
+       they must stay within the board's set-up. */
     uint32_t (*reverse_moves)(const throng_puzzle_board *board, throng_puzzle_step *steps);
     /* Returns 1 after adding a piece at the cell, -1 after removing one, 0 if neither is legal. */
     int32_t (*toggle)(uint8_t cell, throng_puzzle_board *board);

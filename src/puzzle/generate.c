@@ -110,7 +110,9 @@ static void take_walk(void *context, uint32_t worker, uint64_t task)
 {
     walk_round *round = context;
     rng random = random_stream(round->grading->options.seed, round->first_walk + task);
-    walk_run(round->grading->solvers[worker], round->setup, random, &round->finds[task]);
+    bool wants_unique = !formula_allows(&round->grading->filter, METRIC_UNIQUE, false);
+    walk_run(round->grading->solvers[worker], round->setup, wants_unique, random,
+             &round->finds[task]);
 }
 
 static void search_by_walks(grader *grading, const throng_puzzle_setup *setup)

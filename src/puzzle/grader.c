@@ -80,10 +80,10 @@ static void grade(void *context, uint32_t worker, uint64_t task)
     /* The cheap metrics go first, since a filter often rejects on those alone. */
     uint32_t first_extras = grading->filter.count > 0 ? solver->weights.extras : extras;
     const throng_puzzle_report *report = throng_puzzle_solve(solver, &puzzle->board, first_extras);
-    bool passes = formula_passes(&grading->filter, report->metrics, first_extras);
+    bool passes = formula_passes(&grading->filter, report);
     if (passes && extras != first_extras) {
         report = throng_puzzle_solve(solver, &puzzle->board, extras);
-        passes = formula_passes(&grading->filter, report->metrics, extras);
+        passes = formula_passes(&grading->filter, report);
     }
     if (solver->out_of_time)
         puzzle->is_late = true;

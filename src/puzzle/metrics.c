@@ -160,14 +160,21 @@ double formula_weigh(const formula *weights, const throng_puzzle_metric *metrics
     return round(sum * 100) / 100;
 }
 
-bool formula_passes(const formula *filter, const throng_puzzle_metric *metrics, uint32_t extras)
+bool formula_allows(const formula *filter, metric_id metric, double value)
 {
     for (const formula_term *term = filter->terms; term < filter->terms + filter->count; term++) {
-        if (facts[term->metric].extras & ~extras)
-            continue;
-        double value = metrics[term->metric].value;
         comparison found = value < term->number ? BELOW : value > term->number ? ABOVE : EQUAL;
-        if (isnan(value) || !(found & term->allowed))
+        if (term->metric == metric && (isnan(value) || !(found & term->allowed)))
+            return false;
+    }
+    return true;
+}
+
+bool formula_passes(const formula *filter, const throng_puzzle_report *report)
+{
+    for (metric_id metric = 0; metric < report->metric_count; metric++) {
+        bool was_measured = !(facts[metric].extras & ~report->extras);
+        if (was_measured && !formula_allows(filter, metric, report->metrics[metric].value))
             return false;
     }
     return true;

@@ -62,5 +62,7 @@ bool formula_read_filter(const throng_puzzle_kind *kind, const char *text, formu
 
 double formula_weigh(const formula *weights, const throng_puzzle_metric *metrics);
 
-/* Looks only at the terms that `extras` suffice for. An unknown value fails. */
-bool formula_passes(const formula *filter, const throng_puzzle_metric *metrics, uint32_t extras);
+/* An unknown value fails any term on its metric. */
+bool formula_allows(const formula *filter, metric_id metric, double value);
+/* Looks only at the metrics that the report's extras give. */
+bool formula_passes(const formula *filter, const throng_puzzle_report *report);

@@ -40,7 +40,8 @@ void solver_begin(throng_puzzle_solver *solver);
 
 /* search.c */
 
-/* Fills the graph with every shortest solution, and perhaps more. Returns the board's length. */
+/* Fills the graph with every shortest solution, and perhaps more. Returns the board's length.
+   If it is solvable, the first node that is not expanded is solved. */
 int32_t search_solutions(throng_puzzle_solver *solver, const throng_puzzle_board *board);
 
 /* After search_solutions, fills the graph with every reachable board. False at a limit. */

@@ -1,5 +1,7 @@
 #include "puzzle/walk.h"
 
+#include "puzzle/regrow.h"
+
 #include <glib.h>
 
 /* Tuned for the yield of long Lunar Lockout puzzles. Those are tight, so a board whose search
@@ -68,12 +70,13 @@ static void record(walk *state, walk_finds *finds)
     finds->boards[finds->count++] = state->board;
 }
 
-void walk_run(throng_puzzle_solver *solver, const throng_puzzle_setup *setup, rng random,
-              walk_finds *finds)
+void walk_run(throng_puzzle_solver *solver, const throng_puzzle_setup *setup, bool wants_unique,
+              rng random, walk_finds *finds)
 {
+    const throng_puzzle_kind *kind = solver->kind;
     walk state = {.solver = solver, .setup = setup, .random = random, .length = -1};
     /* Where all solutions are equally long, a small budget would only pick out the easy boards. */
-    state.budget = solver->kind->same_length ? LARGEST_BUDGET : FIRST_BUDGET;
+    state.budget = kind->same_length ? LARGEST_BUDGET : FIRST_BUDGET;
     uint32_t max_length = setup->max_length ? setup->max_length : INT32_MAX;
     finds->count = 0;
     solver_begin(solver);
@@ -87,8 +90,11 @@ void walk_run(throng_puzzle_solver *solver, const throng_puzzle_setup *setup, rn
             idle = 0;
         state.board = board;
         state.length = length;
+        if (wants_unique && kind->same_length && kind->reverse_moves &&
+            !regrow_unique(solver, &state.random, &state.board))
+            return;
         record(&state, finds);
-        if (length == (int32_t)max_length || solver->kind->same_length)
+        if (length == (int32_t)max_length || kind->same_length)
             return;
     }
 }

@@ -14,5 +14,5 @@ typedef struct walk_finds {
 /* Takes one random walk, and keeps at most one board of each wanted length: boards along a walk
    resemble each other. What it finds depends on `random` alone, unless the solver's time runs out.
  */
-void walk_run(throng_puzzle_solver *solver, const throng_puzzle_setup *setup, rng random,
-              walk_finds *finds);
+void walk_run(throng_puzzle_solver *solver, const throng_puzzle_setup *setup, bool wants_unique,
+              rng random, walk_finds *finds);

@@ -48,6 +48,7 @@ test('a file of boards reads the same in every layout', () => {
     `Card 1\n${rows(card)}\n\nCard 2:\n${rows(other).replace(/./g, '$& ')}\n`,
     `${rows(card)}\n${rows(other)}\n`,
     `Pack;;\nName; Board ;Notes\n;;\none;"${card}";"a; b"\ntwo;${other};\n`,
+    `name,board\none,"${rows(card)}"\n"two\nlines",${other}`,
   ];
   for (const input of layouts) {
     const { puzzles } = throngJson(puzzle('solve lunar --file - --metrics quick'), { input });

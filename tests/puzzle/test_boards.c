@@ -112,6 +112,29 @@ TEST(an_illegal_move_changes_nothing)
     assert_memory_equal(&board, &before, sizeof board);
 }
 
+TEST(reverse_moves_undo_exactly_the_legal_moves)
+{
+    throng_puzzle_step earlier[THRONG_PUZZLE_MAX_MOVES];
+    throng_puzzle_step later[THRONG_PUZZLE_MAX_MOVES];
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        const throng_puzzle_kind *kind = seed % 2 ? LUNAR : FLING;
+        size_t bytes = kind->word_count * sizeof(uint64_t);
+        throng_puzzle_board board = random_board(kind, (throng_puzzle_setup){.pieces = 9}, seed);
+        for (uint32_t count = kind->reverse_moves(&board, earlier); count-- > 0;) {
+            throng_puzzle_text move;
+            throng_puzzle_print_move(earlier[count].move, &move);
+            assert_true(throng_puzzle_play(kind, &earlier[count].board, move.text, NULL));
+            assert_memory_equal(&earlier[count].board, &board, bytes);
+        }
+        for (uint32_t count = kind->moves(&board, later); count-- > 0;) {
+            bool is_listed = kind->is_goal(&later[count].board);
+            for (uint32_t back = kind->reverse_moves(&later[count].board, earlier); back-- > 0;)
+                is_listed |= memcmp(&earlier[back].board, &board, bytes) == 0;
+            assert_true(is_listed);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +144,7 @@ int main(void)
         cmocka_unit_test(an_id_names_a_board_and_its_images),
         cmocka_unit_test(moves_are_read_by_cell_or_by_direction),
         cmocka_unit_test(an_illegal_move_changes_nothing),
+        cmocka_unit_test(reverse_moves_undo_exactly_the_legal_moves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@ typedef struct harvest {
     GHashTable *ids;
     GString *boards; /* In order. */
     uint32_t images; /* Of all the boards together. */
+    uint32_t unique;
     double most_pins;
 } harvest;
 
@@ -43,7 +44,8 @@ static void check_puzzle(void *context, const throng_puzzle_report *puzzle)
     assert_in_range(puzzle->length, crop->options.setup.min_length, crop->options.setup.max_length);
     assert_int_equal(puzzle->length, plain_length(&plain, puzzle->length));
     assert_solves(crop->kind, &puzzle->board, puzzle->solution, puzzle->length);
-    if (crop->options.filter) {
+    crop->unique += throng_puzzle_report_metric(puzzle, "unique") == 1;
+    if (crop->options.filter && crop->kind == LUNAR) {
         plain_result expected = plain_solve(&plain);
         assert_true(expected.reachable >= 100 && expected.alternatives < 3);
     }
@@ -133,6 +135,16 @@ TEST(a_filter_holds_for_every_puzzle)
     assert_int_equal(g_hash_table_size(crop.ids), 20);
 }
 
+TEST(unique_fling_boards_are_grown_backwards)
+{
+    throng_puzzle_generate_options options = {
+        .setup = {.pieces = 9, .min_length = 8, .max_length = 8},
+        .count = 4,
+        .filter = "unique=yes"};
+    g_auto(harvest) crop = generate(FLING, options);
+    assert_int_equal(crop.unique, 4);
+}
+
 TEST(a_hopeless_walk_ends_at_its_time_limit)
 {
     throng_puzzle_setup setup = {.pieces = 3, .min_length = 9, .max_length = 9};
@@ -150,6 +162,7 @@ int main(void)
         cmocka_unit_test(an_exhausted_table_has_given_every_puzzle),
         cmocka_unit_test(pins_are_added_when_the_default_runs_out),
         cmocka_unit_test(a_filter_holds_for_every_puzzle),
+        cmocka_unit_test(unique_fling_boards_are_grown_backwards),
         cmocka_unit_test(a_hopeless_walk_ends_at_its_time_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -58,7 +58,8 @@ static char **split_lines(char *text)
 static bool is_empty(const char *line)
 {
     line += strspn(line, " \t,;\"");
-    return !*line || (line[0] == '#' && (line[1] == ' ' || !line[1]));
+    return !*line || g_str_has_prefix(line, "```") ||
+           (line[0] == '#' && (line[1] == ' ' || !line[1]));
 }
 
 static void add_board(reader *file, const throng_puzzle_board *board, const char *name)
@@ -67,21 +68,37 @@ static void add_board(reader *file, const throng_puzzle_board *board, const char
     g_array_append_val(file->boards, filed);
 }
 
-static void add_field(void *text, size_t size, void *fields)
+typedef struct row_in_hand {
+    GPtrArray *fields;
+    bool has_ended;
+} row_in_hand;
+
+static void add_field(void *text, size_t size, void *row)
 {
-    g_ptr_array_add(fields, g_strndup(text ? text : "", size));
+    g_ptr_array_add(((row_in_hand *)row)->fields, g_strndup(text ? text : "", size));
 }
 
-static GPtrArray *split_fields(const char *line, char separator)
+static void end_row(G_GNUC_UNUSED int terminator, void *row)
 {
-    GPtrArray *fields = g_ptr_array_new_with_free_func(g_free);
+    ((row_in_hand *)row)->has_ended = true;
+}
+
+/* A quoted field may go on over several lines, as a board typed into a spreadsheet's cell does.
+   Returns how many lines the row takes. */
+static uint32_t read_row(const reader *file, uint32_t first, GPtrArray *fields)
+{
     struct csv_parser parser;
     csv_init(&parser, 0);
-    csv_set_delim(&parser, separator);
-    csv_parse(&parser, line, strlen(line), add_field, NULL, fields);
-    csv_fini(&parser, add_field, NULL, fields);
+    csv_set_delim(&parser, file->separator);
+    row_in_hand row = {.fields = fields};
+    uint32_t count = 0;
+    for (; !row.has_ended && file->lines[first + count]; count++) {
+        const char *line = file->lines[first + count];
+        csv_parse(&parser, line, strlen(line), add_field, end_row, &row);
+        csv_parse(&parser, "\n", 1, add_field, end_row, &row);
+    }
     csv_free(&parser);
-    return fields;
+    return count;
 }
 
 static int find_column(const GPtrArray *fields, const char *name)
@@ -93,11 +110,14 @@ static int find_column(const GPtrArray *fields, const char *name)
     return -1;
 }
 
-static bool read_header(reader *file, const char *line)
+static bool read_header(reader *file, uint32_t index)
 {
-    for (const char *separator = ",\t;|"; *separator; separator++) {
-        g_autoptr(GPtrArray) fields = split_fields(line, *separator);
+    if (!strcasestr(file->lines[index], "board"))
+        return false;
+    for (const char *separator = ",\t;"; *separator; separator++) {
+        g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
         file->separator = *separator;
+        read_row(file, index, fields);
         file->board_column = find_column(fields, "board");
         file->name_column = find_column(fields, "name");
         if (file->board_column >= 0)
@@ -111,17 +131,31 @@ static const char *field_at(const GPtrArray *fields, int column)
     return column >= 0 && column < (int)fields->len ? fields->pdata[column] : NULL;
 }
 
+static bool read_table_board(reader *file, const GPtrArray *fields)
+{
+    const char *text = field_at(fields, file->board_column);
+    if (!text || !*text)
+        return error_set(file->error, THRONG_INVALID,
+                         "this row has nothing under 'board'; fill it in, or remove the row");
+    throng_puzzle_board board;
+    if (!throng_puzzle_parse(file->kind, text, &board, file->error))
+        return false;
+    add_board(file, &board, field_at(fields, file->name_column));
+    return true;
+}
+
 static bool read_table(reader *file, uint32_t header)
 {
-    for (uint32_t index = header + 1; file->lines[index]; index++) {
-        if (is_empty(file->lines[index]) || strcmp(file->lines[index], file->lines[header]) == 0)
+    for (uint32_t index = header + 1; file->lines[index];) {
+        if (is_empty(file->lines[index]) || strcmp(file->lines[index], file->lines[header]) == 0) {
+            index++;
             continue;
-        g_autoptr(GPtrArray) fields = split_fields(file->lines[index], file->separator);
-        const char *text = field_at(fields, file->board_column);
-        throng_puzzle_board board;
-        if (!throng_puzzle_parse(file->kind, text ? text : "", &board, file->error))
+        }
+        g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
+        uint32_t taken = read_row(file, index, fields);
+        if (!read_table_board(file, fields))
             return error_prefix(file->error, "%s:%u", file->path, index + 1);
-        add_board(file, &board, field_at(fields, file->name_column));
+        index += taken;
     }
     return true;
 }
@@ -156,7 +190,7 @@ static bool is_title(const char *line)
 static bool read_boards(reader *file)
 {
     for (uint32_t index = 0; file->lines[index] && index < HEADER_SEARCH_LINES; index++) {
-        if (read_header(file, file->lines[index]))
+        if (read_header(file, index))
             return read_table(file, index);
     }
     for (uint32_t index = 0; file->lines[index];) {

@@ -8,8 +8,11 @@
 #include <csv.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 
 typedef enum format { FORMAT_TABLE, FORMAT_JSON, FORMAT_JSONL, FORMAT_CSV } format;
+
+enum { MAX_HELD_PUZZLES = 500000 };
 
 static const char *const format_names[] = {"table", "json", "jsonl", "csv", NULL};
 
@@ -134,6 +137,8 @@ static int generate(const puzzle_call *call, throng_puzzle_generate_options opti
     options.weights = call->weights;
     options.found = take_puzzle;
     options.context = &crop;
+    /* Jansson writes token by token, and each write would otherwise take the stream's lock. */
+    __fsetlocking(stdout, FSETLOCKING_BYCALLER);
     throng_error error;
     throng_puzzle_outcome outcome = throng_puzzle_generate(call->kind, &options, &error);
     progress_clear(&crop.bar);
@@ -183,6 +188,10 @@ int puzzle_generate_command(int argc, char **argv)
     int chosen = call.json ? FORMAT_JSON : FORMAT_TABLE;
     if (format_name && (chosen = command_choose("--format", format_name, format_names)) < 0)
         return EXIT_USAGE;
+
+    if (count > MAX_HELD_PUZZLES && (chosen == FORMAT_TABLE || chosen == FORMAT_JSON))
+        return command_reject("--count is %d; above %d use --format jsonl or csv", count,
+                              MAX_HELD_PUZZLES);
 
     g_autofree char *filter = conditions ? g_strjoinv(",", conditions) : NULL;
     throng_puzzle_generate_options options = {

@@ -78,6 +78,29 @@ static uint32_t list_moves(const throng_puzzle_board *board, throng_puzzle_step 
     return count;
 }
 
+/* Puts a ball on any empty square that has balls ahead of it, and moves those one step on. */
+static uint32_t list_reverse_moves(const throng_puzzle_board *board, throng_puzzle_step *steps)
+{
+    bitboard balls = board->words[0];
+    uint32_t count = 0;
+    FOR_EACH_SQUARE (origin, AREA & ~balls) {
+        for (int vertical = 0; vertical <= 1; vertical++) {
+            bitboard line = AREA & (vertical ? column_through(origin) : row_through(origin));
+            uint32_t stride = vertical ? BITBOARD_SIDE : 1;
+            bitboard later = balls & line & squares_above(origin);
+            bitboard earlier = balls & line & squares_below(origin);
+            bitboard flung = balls | square_bit(origin);
+            if (later && highest_square(later) != highest_square(line))
+                count += write_fling((flung ^ later) | later << stride, origin,
+                                     lowest_square(later), steps + count);
+            if (earlier && lowest_square(earlier) != lowest_square(line))
+                count += write_fling((flung ^ earlier) | earlier >> stride, origin,
+                                     highest_square(earlier), steps + count);
+        }
+    }
+    return count;
+}
+
 static bool is_goal(const throng_puzzle_board *board)
 {
     return (board->words[0] & (board->words[0] - 1)) == 0;
@@ -126,12 +149,6 @@ static void set_up(const throng_puzzle_setup *setup, uint64_t seed, throng_puzzl
     board->words[0] = bitboard_pick_many(AREA, setup->pieces, &seed);
 }
 
-static void nudge(uint64_t seed, throng_puzzle_board *board)
-{
-    bitboard others = board->words[0] ^ bitboard_pick(board->words[0], &seed);
-    board->words[0] = others | bitboard_pick(AREA & ~others, &seed);
-}
-
 static int32_t toggle(uint8_t cell, throng_puzzle_board *board)
 {
     bitboard place = cell_bit(cell) & AREA;
@@ -161,7 +178,7 @@ const throng_puzzle_kind fling_kind = {
     .symmetry_count = 4,
     .same_length = true,
     .prepare = prepare,
-    .nudge = nudge,
+    .reverse_moves = list_reverse_moves,
     .toggle = toggle,
     .follow = follow,
     .draw = draw,

@@ -1,0 +1,2 @@
+add_executable(bench_puzzle_plain EXCLUDE_FROM_ALL plain_search.c)
+target_link_libraries(bench_puzzle_plain PRIVATE puzzle_plain throng_base)

@@ -47,8 +47,10 @@ static inline const graph_edge *graph_edges_end(const graph *boards, uint32_t no
            (is_last ? boards->edges.count : boards->nodes.items[node + 1].first_edge);
 }
 
-/* The node must be expanded. */
+/* The node must be expanded. `edge` is a name to declare, which takes no parentheses. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_EDGE(edge, boards, node)                                                          \
     for (const graph_edge *edge = (boards)->edges.items + (boards)->nodes.items[node].first_edge,  \
                           *end_##edge = graph_edges_end(boards, node);                             \
          (edge) < end_##edge; (edge)++)
+/* NOLINTEND(bugprone-macro-parentheses) */

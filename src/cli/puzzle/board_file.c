@@ -193,13 +193,21 @@ static bool read_boards(reader *file)
         if (read_header(file, index))
             return read_table(file, index);
     }
+    uint32_t titles = 0;
+    uint32_t first_title = 0;
     for (uint32_t index = 0; file->lines[index];) {
         const char *line = file->lines[index];
         uint32_t taken = is_empty(line) ? 1 : read_rows(file, index);
         if (taken == 0 && !is_title(line))
             return error_prefix(file->error, "%s:%u", file->path, index + 1);
+        if (taken == 0 && titles++ == 0)
+            first_title = index + 1;
         index += MAX(taken, 1);
     }
+    /* A mistyped board made of letters alone can pass for words. */
+    if (titles > 0)
+        fprintf(stderr, "throng: %s:%u: took this line for a title (%u in all)\n", file->path,
+                first_title, titles);
     return true;
 }
 

@@ -118,8 +118,7 @@ KERNEL_INLINE void expand_chunk(void *context, uint32_t worker, uint64_t task)
 {
     search *state = context;
     const chunk *boards = state->frontier->pdata[task];
-    batch waiting;
-    waiting.count = 0;
+    batch waiting = {0};
     for (uint32_t at = 0; at < boards->count; at++) {
         lunar_position place = {boards->helpers[at], boards->homes[at]};
         waiting.count += lunar_predecessors(state->index, place, waiting.positions + waiting.count);
@@ -158,8 +157,7 @@ KERNEL_INLINE void seed_home(void *context, uint32_t worker, uint64_t home)
 
     uint32_t loose = state->helper_count - 1;
     uint64_t subset = squares_below(loose);
-    batch waiting;
-    waiting.count = 0;
+    batch waiting = {0};
     for (uint64_t left = index->binomials.choose[loose][place_count]; left > 0; left--) {
         bitboard helpers = stopper;
         FOR_EACH_SQUARE (member, subset)

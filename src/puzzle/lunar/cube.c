@@ -75,7 +75,7 @@ static void add_x_slide(const lunar_index *index, const cube *cubes, cube *shape
 
 static bool is_inside(const lunar_index *index, int32_t square)
 {
-    return square >= 0 && (index->area & square_bit(square));
+    return square >= 0 && square < BITBOARD_SQUARES && (index->area & square_bit(square));
 }
 
 /* Adds the slides from one square in one direction: one for each place of the stopper. */

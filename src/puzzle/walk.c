@@ -21,7 +21,7 @@ typedef struct walk {
     rng random;
     throng_puzzle_board board;
     int32_t length; /* Negative until a solvable board is found. */
-    uint32_t budget, cuts;
+    uint32_t budget, largest_budget, cuts;
     int32_t found_lengths[WALK_MAX_FINDS];
 } walk;
 
@@ -52,7 +52,7 @@ static int32_t try_board(walk *state, const throng_puzzle_board *board, uint32_t
         length == THRONG_PUZZLE_UNKNOWN && state->solver->boards.nodes.count > state->budget;
     state->cuts = was_cut ? state->cuts + 1 : 0;
     if (state->cuts == CUTS_BEFORE_DOUBLING) {
-        state->budget = MIN(2 * state->budget, LARGEST_BUDGET);
+        state->budget = MIN(2 * state->budget, state->largest_budget);
         state->cuts = 0;
     }
     return length;
@@ -66,6 +66,9 @@ static void record(walk *state, walk_finds *finds)
         if (state->found_lengths[find] == state->length)
             return;
     }
+    /* The budget has proved enough, and a larger one could make this walk hold up all the others.
+     */
+    state->largest_budget = state->budget;
     state->found_lengths[finds->count] = state->length;
     finds->boards[finds->count++] = state->board;
 }
@@ -77,6 +80,7 @@ void walk_run(throng_puzzle_solver *solver, const throng_puzzle_setup *setup, bo
     walk state = {.solver = solver, .setup = setup, .random = random, .length = -1};
     /* Where all solutions are equally long, a small budget would only pick out the easy boards. */
     state.budget = kind->same_length ? LARGEST_BUDGET : FIRST_BUDGET;
+    state.largest_budget = LARGEST_BUDGET;
     uint32_t max_length = setup->max_length ? setup->max_length : INT32_MAX;
     finds->count = 0;
     solver_begin(solver);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Times `throng puzzle` beside a plain scalar search. It takes about a minute. With FULL=1 it also
-# runs the plain search over all of 5x5, and Fling! to 10 balls: some six minutes more, and 6.1 GB.
+# Times `throng puzzle` beside a plain scalar search. It takes a minute and a half. With FULL=1 it
+# also solves Fling! to 10 balls, which takes as long again, and 6.1 GB.
 set -euo pipefail
 cmake --build build --target bench_puzzle_plain >/dev/null
 plain=build/bench/puzzle/bench_puzzle_plain
@@ -64,10 +64,9 @@ generate() {
         "$(calculate "$rate * $cpu / ($finds ? $finds : 1)")" "$by_length"
 }
 
-most_pins=8
-[[ -z ${FULL:-} ]] || most_pins=25
 printf '%-26s %10s %8s %8s %7s %11s\n' census solvable 'CPU s' 'plain s' ratio '2 threads'
-census 'lunar 5x5, all pins' 'lunar --size 5 --pins all' "lunar 5 2 $most_pins"
+# The plain search stops at 8 pins, since all of them would take it over ten minutes.
+census 'lunar 5x5, all pins' 'lunar --size 5 --pins all' 'lunar 5 2 8'
 census 'lunar 7x7, 6 pins' 'lunar --size 7 --pins 6' 'lunar 7 6 6'
 census 'fling, to 6 balls' 'fling --balls 6' 'fling 6'
 

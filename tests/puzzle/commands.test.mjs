@@ -76,6 +76,7 @@ test('a census counts, saves, and serves the other commands', () => {
   const made = throngJson([...generate, '--table', table]);
   assert.deepEqual(made, throngJson(generate));
   assert.equal(made.outcome, 'exhausted');
+  assert.deepEqual(throngJson(puzzle('generate lunar --pins 2 --length 5')).puzzles, []);
   assert.match(throng(generate).stderr, new RegExp(`only ${made.found} such puzzles exist`));
 
   writeFileSync(table, readFileSync(table).fill(7, 3000, 3001));

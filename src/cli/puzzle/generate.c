@@ -9,20 +9,24 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdio_ext.h>
+#include <unistd.h>
 
 typedef enum format { FORMAT_TABLE, FORMAT_JSON, FORMAT_JSONL, FORMAT_CSV } format;
 
-enum { MAX_HELD_PUZZLES = 500000 };
+enum { MAX_TABLE_ROWS = 100000, ONE_LINE = JSON_COMPACT | JSON_REAL_PRECISION(10) };
+
+#define JSON_OPENING "{\"puzzles\": [\n"
 
 static const char *const format_names[] = {"table", "json", "jsonl", "csv", NULL};
 
-/* Lines and CSV go out as the puzzles come; the other formats wait for the last. */
+/* Puzzles go out as they come, so that millions need no memory. Only a table waits for the last. */
 typedef struct harvest {
     const throng_puzzle_kind *kind;
     format format;
     uint32_t wanted, found;
-    json_t *puzzles;
+    json_t *rows;
     GArray *by_length;
+    bool shows_progress;
     progress bar;
 } harvest;
 
@@ -57,13 +61,14 @@ static void take_puzzle(void *context, const throng_puzzle_report *report)
     json_t *puzzle = report_json_puzzle(crop->kind, report);
     switch (crop->format) {
     case FORMAT_TABLE:
-        json_array_append_new(crop->puzzles, report_view_row(puzzle));
+        json_array_append_new(crop->rows, report_view_row(puzzle));
         break;
     case FORMAT_JSON:
-        json_array_append(crop->puzzles, puzzle);
+        fputs(crop->found ? ",\n" : JSON_OPENING, stdout);
+        json_dumpf(puzzle, stdout, ONE_LINE);
         break;
     case FORMAT_JSONL:
-        json_dumpf(puzzle, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
+        json_dumpf(puzzle, stdout, ONE_LINE);
         putchar('\n');
         break;
     case FORMAT_CSV:
@@ -75,25 +80,38 @@ static void take_puzzle(void *context, const throng_puzzle_report *report)
     json_decref(puzzle);
     g_array_set_size(crop->by_length, MAX(crop->by_length->len, (uint32_t)report->length));
     g_array_index(crop->by_length, uint32_t, report->length - 1)++;
-    progress_show(&crop->bar, (double)++crop->found / crop->wanted);
+    crop->found++;
+    /* On one terminal, the bar would garble the puzzles. */
+    if (crop->shows_progress)
+        progress_show(&crop->bar, (double)crop->found / crop->wanted);
 }
 
-static void print_result(const harvest *crop, throng_puzzle_outcome outcome, int64_t seed)
+static json_t *summary_json(const harvest *crop, throng_puzzle_outcome outcome, int64_t seed)
 {
     static const char *const names[] = {[THRONG_PUZZLE_COMPLETE] = "complete",
                                         [THRONG_PUZZLE_EXHAUSTED] = "exhausted",
                                         [THRONG_PUZZLE_TIMED_OUT] = "timed_out"};
-    if (crop->format == FORMAT_TABLE || crop->format == FORMAT_JSON) {
-        json_t *by_length = json_array();
-        for (uint32_t index = 0; index < crop->by_length->len; index++)
-            json_array_append_new(by_length,
-                                  json_integer(g_array_index(crop->by_length, uint32_t, index)));
-        output_result(json_pack("{ss sI si si ss so sO}", "kind", crop->kind->name, "seed",
-                                (json_int_t)seed, "requested", crop->wanted, "found", crop->found,
-                                "outcome", names[outcome], "by_length", by_length, "puzzles",
-                                crop->puzzles),
-                      crop->format == FORMAT_JSON);
+    json_t *by_length = json_array();
+    for (uint32_t index = 0; index < crop->by_length->len; index++)
+        json_array_append_new(by_length,
+                              json_integer(g_array_index(crop->by_length, uint32_t, index)));
+    return json_pack("{ss sI si si ss so}", "kind", crop->kind->name, "seed", (json_int_t)seed,
+                     "requested", crop->wanted, "found", crop->found, "outcome", names[outcome],
+                     "by_length", by_length);
+}
+
+static void print_result(const harvest *crop, throng_puzzle_outcome outcome, int64_t seed)
+{
+    json_t *summary = summary_json(crop, outcome, seed);
+    if (crop->format == FORMAT_TABLE) {
+        json_object_set(summary, "puzzles", crop->rows);
+        output_result(json_incref(summary), false);
+    } else if (crop->format == FORMAT_JSON) {
+        printf("%s], ", crop->found ? "\n" : JSON_OPENING);
+        json_dumpf(summary, stdout, JSON_EMBED);
+        puts("}");
     }
+    json_decref(summary);
     if (outcome == THRONG_PUZZLE_EXHAUSTED)
         fprintf(stderr, "throng: only %u such puzzles exist, fewer than the %u asked for\n",
                 crop->found, crop->wanted);
@@ -128,8 +146,9 @@ static int generate(const puzzle_call *call, throng_puzzle_generate_options opti
     harvest crop = {.kind = call->kind,
                     .format = chosen,
                     .wanted = options.count,
-                    .puzzles = json_array(),
+                    .rows = json_array(),
                     .by_length = by_length,
+                    .shows_progress = chosen == FORMAT_TABLE || !isatty(STDOUT_FILENO),
                     .bar.label = "generating"};
     options.threads = call->threads;
     options.time_limit_ms = ceil(call->time_limit_s * 1000);
@@ -144,7 +163,7 @@ static int generate(const puzzle_call *call, throng_puzzle_generate_options opti
     progress_clear(&crop.bar);
     if (outcome != THRONG_PUZZLE_REFUSED)
         print_result(&crop, outcome, (int64_t)options.seed);
-    json_decref(crop.puzzles);
+    json_decref(crop.rows);
     return outcome == THRONG_PUZZLE_REFUSED ? command_fail(&error) : EXIT_SUCCESS;
 }
 
@@ -189,9 +208,9 @@ int puzzle_generate_command(int argc, char **argv)
     if (format_name && (chosen = command_choose("--format", format_name, format_names)) < 0)
         return EXIT_USAGE;
 
-    if (count > MAX_HELD_PUZZLES && (chosen == FORMAT_TABLE || chosen == FORMAT_JSON))
-        return command_reject("--count is %d; above %d use --format jsonl or csv", count,
-                              MAX_HELD_PUZZLES);
+    if (count > MAX_TABLE_ROWS && chosen == FORMAT_TABLE)
+        return command_reject("--count is %d; above %d, give --json or a --format", count,
+                              MAX_TABLE_ROWS);
 
     g_autofree char *filter = conditions ? g_strjoinv(",", conditions) : NULL;
     throng_puzzle_generate_options options = {

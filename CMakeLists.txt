@@ -25,6 +25,7 @@ add_subdirectory(src/geometry)
 add_subdirectory(src/net)
 add_subdirectory(src/schema)
 add_subdirectory(src/wire)
+add_subdirectory(src/overlay)
 add_subdirectory(src/cli)
 
 add_subdirectory(examples/realm)

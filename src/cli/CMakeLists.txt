@@ -4,6 +4,7 @@ add_executable(throng
     output.c
     progress.c)
 target_link_libraries(throng PRIVATE throng_base PkgConfig::jansson)
+add_subdirectory(overlay)
 target_compile_definitions(throng PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 # Games and plug-ins find the public functions in the program that loads them.
 set_target_properties(throng PROPERTIES ENABLE_EXPORTS ON

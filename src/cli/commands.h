@@ -2,6 +2,7 @@
 #pragma once
 
 /* Content and overlay */
+int overlay_command(int argc, char **argv);
 
 /* Worlds */
 int schema_command(int argc, char **argv);

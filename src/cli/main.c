@@ -10,6 +10,7 @@ static const command commands[] = {
     {"schema", "generate C and TypeScript from a schema", schema_command},
 
     /* Content and overlay */
+    {"overlay", "Run or simulate a world without servers", overlay_command},
     {0},
 };
 

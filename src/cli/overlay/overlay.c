@@ -1,0 +1,13 @@
+#include "cli/overlay/overlay.h"
+
+#include "cli/command.h"
+#include "cli/commands.h"
+
+int overlay_command(int argc, char **argv)
+{
+    static const command commands[] = {
+        {"simulate", "Measure routing among thousands of simulated peers", overlay_simulate_command},
+        {0},
+    };
+    return command_dispatch("throng overlay", commands, argc, argv);
+}

@@ -1,37 +1,37 @@
 #include "overlay/beat.h"
 
-void beat_write(const beat *sent, wire_writer *out)
+void beat_write(const beat *sent, buffer *out)
 {
-    wire_put(out, sent->flags, 1);
+    put_u8(out, sent->flags);
     if (sent->flags & (BEAT_ASKS | BEAT_ANSWERS)) {
-        wire_put(out, sent->stamp, 2);
-        wire_put(out, sent->name_size, 1);
-        wire_put_bytes(out, sent->name, sent->name_size);
+        put_u16(out, sent->stamp);
+        put_u8(out, sent->name_size);
+        put_bytes(out, sent->name, sent->name_size);
     }
     if (sent->flags & BEAT_TRAVELS)
-        wire_put_site(out, sent->focus);
+        put_site(out, sent->focus);
     if (sent->flags & BEAT_WANTS) {
-        wire_put(out, sent->reach, 4);
-        wire_put(out, sent->salt, 1);
-        wire_put_bytes(out, sent->filter, sent->filter_size);
+        put_u32(out, sent->reach);
+        put_u8(out, sent->salt);
+        put_bytes(out, sent->filter, sent->filter_size);
     }
 }
 
-bool beat_read(beat *received, site sender, wire_reader *in)
+bool beat_read(beat *received, site sender, cursor *in)
 {
-    *received = (beat){.flags = wire_get(in, 1), .focus = sender};
+    *received = (beat){.flags = take_u8(in), .focus = sender};
     if (received->flags & (BEAT_ASKS | BEAT_ANSWERS)) {
-        received->stamp = wire_get(in, 2);
-        received->name_size = wire_get(in, 1);
-        received->name = (const char *)wire_get_bytes(in, received->name_size);
+        received->stamp = take_u16(in);
+        received->name_size = take_u8(in);
+        received->name = (const char *)take_span(in, received->name_size).at;
     }
     if (received->flags & BEAT_TRAVELS)
-        received->focus = wire_get_site(in);
+        received->focus = take_site(in);
     if (received->flags & BEAT_WANTS) {
-        received->reach = wire_get(in, 4);
-        received->salt = wire_get(in, 1);
+        received->reach = take_u32(in);
+        received->salt = take_u8(in);
         received->filter_size = in->left;
-        received->filter = wire_get_bytes(in, in->left);
+        received->filter = take_span(in, in->left).at;
     }
     /* An answer that asked in turn would be answered for ever. */
     bool endless = (received->flags & BEAT_ASKS) && (received->flags & BEAT_ANSWERS);

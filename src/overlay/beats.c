@@ -46,8 +46,8 @@ static void send_beat(throng_overlay *peer, beat_draft *draft, contact *to, uint
     beat sent = draft->common;
     sent.flags |= exchange | (to->wanted ? BEAT_WANTS : 0) | (to->neighbour ? BEAT_NEIGHBOUR : 0);
     sent.stamp = stamp;
-    wire_writer out;
-    wire_begin(&out);
+    wire_space space;
+    buffer out = wire_begin(&space);
     beat_write(&sent, &out);
     peer_send(peer, &to->remote.card, WIRE_BEAT, &out);
     to->told_ms = peer->now_ms;
@@ -116,12 +116,12 @@ void beats_greet(throng_overlay *peer, const card *stranger)
         peer_review_soon(peer);
 }
 
-bool beats_take_introduction(throng_overlay *peer, wire_reader *in)
+bool beats_take_introduction(throng_overlay *peer, cursor *in)
 {
     if (!wire_rest_is_cards(in))
         return false;
     while (in->left > 0) {
-        card stranger = wire_get_card(in);
+        card stranger = take_card(in);
         beats_greet(peer, &stranger);
     }
     return true;
@@ -150,7 +150,7 @@ static void note_beat(throng_overlay *peer, contact *sender, const wire_header *
         peer_review_soon(peer);
 }
 
-bool beats_take_beat(throng_overlay *peer, const wire_header *header, wire_reader *in)
+bool beats_take_beat(throng_overlay *peer, const wire_header *header, cursor *in)
 {
     beat heard;
     if (!beat_read(&heard, header->sender.site, in))

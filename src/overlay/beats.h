@@ -9,6 +9,6 @@ void beats_upkeep(throng_overlay *peer);
 /* Asks a peer to answer, unless it is a contact already. It counts for nothing until it does. */
 void beats_greet(throng_overlay *peer, const card *stranger);
 
-bool beats_take_beat(throng_overlay *peer, const wire_header *header, wire_reader *in);
+bool beats_take_beat(throng_overlay *peer, const wire_header *header, cursor *in);
 /* Greets each of the cards in the rest of a datagram. */
-bool beats_take_introduction(throng_overlay *peer, wire_reader *in);
+bool beats_take_introduction(throng_overlay *peer, cursor *in);

@@ -90,15 +90,15 @@ static bool spend(throng_overlay *peer, uint32_t bytes, uint32_t keep)
 }
 
 /* Ages go as square roots, rounded up, so that a reading never comes back looking newer. */
-static void put_reading(const throng_overlay *peer, wire_writer *out, const reading *told)
+static void put_reading(const throng_overlay *peer, buffer *out, const reading *told)
 {
     uint32_t age_code = (uint32_t)fmin(MAX_AGE_CODE, ceil(sqrt(now_s(peer) - told->taken_s)));
     uint32_t x = told->place.x >> PLACE_SHIFT;
     uint32_t y = told->place.y >> PLACE_SHIFT;
-    wire_put(out, x | y << 10 | level_of(told->density) << 20 | age_code << 27, READING_BYTES);
+    put_u32(out, x | y << 10 | level_of(told->density) << 20 | age_code << 27);
 }
 
-void gossip_put_readings(throng_overlay *peer, wire_writer *out)
+void gossip_put_readings(throng_overlay *peer, buffer *out)
 {
     /* Pongs come first: one byte there buys a fresh reading. */
     enum { KEPT_FOR_PONGS = 8 };
@@ -109,31 +109,31 @@ void gossip_put_readings(throng_overlay *peer, wire_writer *out)
     }
 }
 
-void gossip_put_own_density(throng_overlay *peer, wire_writer *out)
+void gossip_put_own_density(throng_overlay *peer, buffer *out)
 {
     if (peer->gossip.own_density > 0 && spend(peer, 1, 0))
-        wire_put(out, level_of(peer->gossip.own_density), 1);
+        put_u8(out, level_of(peer->gossip.own_density));
 }
 
 void gossip_send_map(throng_overlay *peer, const card *newcomer)
 {
     const density_map *map = &peer->gossip.map;
-    wire_writer out;
-    wire_begin(&out);
+    wire_space space;
+    buffer out = wire_begin(&space);
     for (uint32_t index = 0; index < map->cells.count && wire_room(&out) >= READING_BYTES; index++) {
         if (map->cells.items[index].latest.density > 0)
             put_reading(peer, &out, &map->cells.items[index].latest);
     }
-    if (out.size > WIRE_HEADER_BYTES)
+    if (out.count > WIRE_HEADER_BYTES)
         peer->gossip.bytes_sent += peer_send(peer, newcomer, WIRE_MAP, &out);
 }
 
-bool gossip_take_readings(throng_overlay *peer, wire_reader *in)
+bool gossip_take_readings(throng_overlay *peer, cursor *in)
 {
     if (in->failed || in->left % READING_BYTES != 0)
         return false;
     while (in->left > 0) {
-        uint32_t bits = wire_get(in, READING_BYTES);
+        uint32_t bits = take_u32(in);
         site place = {(bits & 1023) << PLACE_SHIFT, (bits >> 10 & 1023) << PLACE_SHIFT};
         uint32_t age_s = (bits >> 27) * (bits >> 27);
         reading told = {place, density_of(bits >> 20 & MAX_LEVEL), now_s(peer) - age_s};
@@ -142,11 +142,11 @@ bool gossip_take_readings(throng_overlay *peer, wire_reader *in)
     return true;
 }
 
-bool gossip_take_density(throng_overlay *peer, wire_reader *in, site place)
+bool gossip_take_density(throng_overlay *peer, cursor *in, site place)
 {
     if (in->left == 0)
         return !in->failed;
-    uint32_t level = wire_get(in, 1);
+    uint32_t level = take_u8(in);
     if (!wire_finished(in) || level > MAX_LEVEL)
         return false;
     density_map_add(&peer->gossip.map, (reading){place, density_of(level), now_s(peer)});

@@ -18,11 +18,11 @@ void gossip_survey(throng_overlay *peer);
 void gossip_note_empty(throng_overlay *peer, site place, site nearest);
 
 /* Each of these adds to the end of a datagram, if the allowance permits. */
-void gossip_put_readings(throng_overlay *peer, wire_writer *out);
-void gossip_put_own_density(throng_overlay *peer, wire_writer *out);
+void gossip_put_readings(throng_overlay *peer, buffer *out);
+void gossip_put_own_density(throng_overlay *peer, buffer *out);
 /* Gives a newcomer the whole map, outside the allowance. */
 void gossip_send_map(throng_overlay *peer, const card *newcomer);
 
 /* Each reads the rest of a datagram, and returns false if it is malformed. */
-bool gossip_take_readings(throng_overlay *peer, wire_reader *in);
-bool gossip_take_density(throng_overlay *peer, wire_reader *in, site place);
+bool gossip_take_readings(throng_overlay *peer, cursor *in);
+bool gossip_take_density(throng_overlay *peer, cursor *in, site place);

@@ -29,8 +29,8 @@ static bool flanks(const throng_overlay *peer, uint32_t place, const card *other
 
 void introductions_send(throng_overlay *peer, const card *to, const beat *heard)
 {
-    wire_writer out;
-    wire_begin(&out);
+    wire_space space;
+    buffer out = wire_begin(&space);
     for (uint32_t place = 0; place < peer->contacts.ring.count; place++) {
         const contact *each = contacts_neighbour(&peer->contacts, place);
         const card *other = &each->remote.card;
@@ -40,8 +40,8 @@ void introductions_send(throng_overlay *peer, const card *to, const beat *heard)
         bool needed = interest_covers(to->site, heard->focus, heard->reach, each) ||
                       ((heard->flags & BEAT_NEIGHBOUR) && flanks(peer, place, to));
         if (needed && wire_room(&out) >= WIRE_MAX_CARD_BYTES)
-            wire_put_card(&out, other);
+            put_card(&out, other);
     }
-    if (out.size > WIRE_HEADER_BYTES)
+    if (out.count > WIRE_HEADER_BYTES)
         peer_send(peer, to, WIRE_INTRODUCTION, &out);
 }

@@ -98,12 +98,12 @@ void membership_land(throng_overlay *peer)
         start_seeking(peer);
 }
 
-static void put_neighbours(const contact_table *table, wire_writer *out)
+static void put_neighbours(const contact_table *table, buffer *out)
 {
     for (uint32_t place = 0; place < table->ring.count; place++) {
         const remote *other = &contacts_neighbour(table, place)->remote;
         if (remote_trusted(other) && wire_room(out) >= WIRE_MAX_CARD_BYTES)
-            wire_put_card(out, &other->card);
+            put_card(out, &other->card);
     }
 }
 
@@ -111,9 +111,9 @@ void membership_depart(throng_overlay *peer)
 {
     contact_table *table = &peer->contacts;
     /* Our neighbours close the gap among themselves, so they get each other's cards. */
-    wire_writer with_cards, plain;
-    wire_begin(&with_cards);
-    wire_begin(&plain);
+    wire_space spaces[2];
+    buffer with_cards = wire_begin(&spaces[0]);
+    buffer plain = wire_begin(&spaces[1]);
     put_neighbours(table, &with_cards);
     while (table->all.count > 0) {
         contact *last = &table->all.items[table->all.count - 1];
@@ -123,7 +123,7 @@ void membership_depart(throng_overlay *peer)
     }
 }
 
-bool membership_take_goodbye(throng_overlay *peer, const wire_header *header, wire_reader *in)
+bool membership_take_goodbye(throng_overlay *peer, const wire_header *header, cursor *in)
 {
     if (!wire_rest_is_cards(in))
         return false;
@@ -141,8 +141,8 @@ bool membership_take_goodbye(throng_overlay *peer, const wire_header *header, wi
 void membership_welcome(throng_overlay *peer, const card *seeker, bool wants_map)
 {
     const contact_table *table = &peer->contacts;
-    wire_writer out;
-    wire_begin(&out);
+    wire_space space;
+    buffer out = wire_begin(&space);
     const contact *known = contacts_find(table, seeker->id);
     if (!known || !known->neighbour) {
         put_neighbours(table, &out);
@@ -151,7 +151,7 @@ void membership_welcome(throng_overlay *peer, const card *seeker, bool wants_map
             if (!each->neighbour && remote_trusted(&each->remote) &&
                 site_within(each->remote.card.site, seeker->site, table->reach) &&
                 wire_room(&out) >= WIRE_MAX_CARD_BYTES)
-                wire_put_card(&out, &each->remote.card);
+                put_card(&out, &each->remote.card);
         }
     }
     peer_send(peer, seeker, WIRE_WELCOME, &out);
@@ -159,7 +159,7 @@ void membership_welcome(throng_overlay *peer, const card *seeker, bool wants_map
         gossip_send_map(peer, seeker);
 }
 
-bool membership_take_welcome(throng_overlay *peer, const wire_header *header, wire_reader *in)
+bool membership_take_welcome(throng_overlay *peer, const wire_header *header, cursor *in)
 {
     if (!beats_take_introduction(peer, in))
         return false;

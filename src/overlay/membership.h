@@ -34,5 +34,5 @@ void membership_note_loss(throng_overlay *peer);
 
 /* A seek ended here. */
 void membership_welcome(throng_overlay *peer, const card *seeker, bool wants_map);
-bool membership_take_welcome(throng_overlay *peer, const wire_header *header, wire_reader *in);
-bool membership_take_goodbye(throng_overlay *peer, const wire_header *header, wire_reader *in);
+bool membership_take_welcome(throng_overlay *peer, const wire_header *header, cursor *in);
+bool membership_take_goodbye(throng_overlay *peer, const wire_header *header, cursor *in);

@@ -1,27 +1,27 @@
 #include "overlay/parcel.h"
 
-void parcel_write(const parcel *sent, wire_writer *out)
+void parcel_write(const parcel *sent, buffer *out)
 {
-    wire_put(out, sent->kind, 1);
-    wire_put_card(out, &sent->origin);
-    wire_put(out, sent->serial, 4);
-    wire_put_site(out, sent->target);
-    wire_put(out, sent->detail, 4);
-    wire_put(out, sent->hops, 2);
-    wire_put_bytes(out, sent->payload, sent->size);
+    put_u8(out, sent->kind);
+    put_card(out, &sent->origin);
+    put_u32(out, sent->serial);
+    put_site(out, sent->target);
+    put_u32(out, sent->detail);
+    put_u16(out, sent->hops);
+    put_bytes(out, sent->payload, sent->size);
 }
 
-bool parcel_read(parcel *received, wire_reader *in)
+bool parcel_read(parcel *received, cursor *in)
 {
-    uint64_t kind = wire_get(in, 1);
+    uint8_t kind = take_u8(in);
     received->kind = (parcel_kind)kind;
-    received->origin = wire_get_card(in);
-    received->serial = wire_get(in, 4);
-    received->target = wire_get_site(in);
-    received->detail = wire_get(in, 4);
-    received->hops = wire_get(in, 2);
+    received->origin = take_card(in);
+    received->serial = take_u32(in);
+    received->target = take_site(in);
+    received->detail = take_u32(in);
+    received->hops = take_u16(in);
     received->size = in->left;
-    received->payload = wire_get_bytes(in, in->left);
+    received->payload = take_span(in, in->left).at;
     return !in->failed && kind <= PARCEL_PROBE && received->hops < PARCEL_MAX_HOPS &&
            received->size <= THRONG_OVERLAY_MAX_PAYLOAD;
 }

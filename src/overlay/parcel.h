@@ -24,6 +24,6 @@ typedef struct parcel {
     const uint8_t *payload;
 } parcel;
 
-void parcel_write(const parcel *sent, wire_writer *out);
+void parcel_write(const parcel *sent, buffer *out);
 /* Reads the rest of a datagram, and points the payload into it. */
-bool parcel_read(parcel *received, wire_reader *in);
+bool parcel_read(parcel *received, cursor *in);

@@ -17,11 +17,11 @@ enum {
     JITTER_SPAN = 1 << 10,
 };
 
-uint32_t peer_send(throng_overlay *peer, const card *to, wire_type type, wire_writer *body)
+uint32_t peer_send(throng_overlay *peer, const card *to, wire_type type, const buffer *body)
 {
     wire_header header = {type, {peer->id, peer->site}, (uint32_t)to->id, peer->site_serial};
     uint32_t size = wire_seal(body, &header, &peer->key);
-    peer->send(peer->context, &to->address, body->bytes, size);
+    peer->send(peer->context, &to->address, body->items, size);
     return size;
 }
 
@@ -180,7 +180,7 @@ uint64_t throng_overlay_id(const throng_overlay *peer)
     return peer->id;
 }
 
-static bool dispatch(throng_overlay *peer, const wire_header *header, wire_reader *body)
+static bool dispatch(throng_overlay *peer, const wire_header *header, cursor *body)
 {
     switch (header->type) {
     case WIRE_BEAT:
@@ -211,7 +211,7 @@ bool throng_overlay_receive(throng_overlay *peer, const throng_overlay_address *
                             const uint8_t *bytes, size_t size, uint64_t now_ms)
 {
     wire_header header;
-    wire_reader body;
+    cursor body;
     if (!wire_open(bytes, size, &peer->key, &header, &body))
         return false;
     /* Others may still write to a peer that had this address before us. */

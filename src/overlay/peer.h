@@ -45,7 +45,7 @@ struct throng_overlay {
 enum { PEER_EPOCH_MS = 1000000 };
 
 /* Seals and sends a body, which can then be sent again. Returns the size of the datagram. */
-uint32_t peer_send(throng_overlay *peer, const card *to, wire_type type, wire_writer *body);
+uint32_t peer_send(throng_overlay *peer, const card *to, wire_type type, const buffer *body);
 
 void peer_wake_by(throng_overlay *peer, uint64_t time_ms);
 /* The contacts changed in a way that should not wait for the regular upkeep. */

@@ -51,9 +51,9 @@ static held_parcel release(routing *self, uint32_t index)
 
 static uint16_t transmit(throng_overlay *peer, const parcel *sent, const card *to)
 {
-    wire_writer out;
-    wire_begin(&out);
-    wire_put(&out, ++peer->routing.last_receipt, 2);
+    wire_space space;
+    buffer out = wire_begin(&space);
+    put_u16(&out, ++peer->routing.last_receipt);
     parcel_write(sent, &out);
     peer_send(peer, to, WIRE_PARCEL, &out);
     return peer->routing.last_receipt;
@@ -234,9 +234,9 @@ void routing_seek(throng_overlay *peer, const card *via, bool wants_map)
     transmit(peer, &seek, via);
 }
 
-bool routing_take_parcel(throng_overlay *peer, const wire_header *header, wire_reader *in)
+bool routing_take_parcel(throng_overlay *peer, const wire_header *header, cursor *in)
 {
-    uint16_t receipt = wire_get(in, 2);
+    uint16_t receipt = take_u16(in);
     parcel arrived;
     if (!parcel_read(&arrived, in))
         return false;
@@ -246,9 +246,9 @@ bool routing_take_parcel(throng_overlay *peer, const wire_header *header, wire_r
     bool progressed = site_distance_squared(peer->site, arrived.target) <
                       site_distance_squared(header->sender.site, arrived.target);
     if (arrived.kind != PARCEL_PROBE || !progressed) {
-        wire_writer out;
-        wire_begin(&out);
-        wire_put(&out, receipt, 2);
+        wire_space space;
+        buffer out = wire_begin(&space);
+        put_u16(&out, receipt);
         peer_send(peer, &header->sender, WIRE_ACK, &out);
     }
     if (arrived.kind == PARCEL_FLOOD)
@@ -264,9 +264,9 @@ static void note_ack(remote *other, const wire_header *header)
     other->missed_ack = false;
 }
 
-bool routing_take_ack(throng_overlay *peer, const wire_header *header, wire_reader *in)
+bool routing_take_ack(throng_overlay *peer, const wire_header *header, cursor *in)
 {
-    uint16_t receipt = wire_get(in, 2);
+    uint16_t receipt = take_u16(in);
     if (!wire_finished(in))
         return false;
     contact *near = contacts_find(&peer->contacts, header->sender.id);

@@ -27,10 +27,10 @@ void shortcuts_arrive(throng_overlay *peer)
 
 static void send_ping(throng_overlay *peer, const card *to, uint32_t slot, bool with_gossip)
 {
-    wire_writer out;
-    wire_begin(&out);
-    wire_put(&out, slot, 1);
-    wire_put(&out, peer->now_ms, 2);
+    wire_space space;
+    buffer out = wire_begin(&space);
+    put_u8(&out, slot);
+    put_u16(&out, peer->now_ms);
     if (with_gossip)
         gossip_put_readings(peer, &out);
     peer_send(peer, to, WIRE_PING, &out);
@@ -97,17 +97,17 @@ void shortcuts_upkeep(throng_overlay *peer)
 void shortcuts_answer_probe(throng_overlay *peer, const card *prober, site target, uint32_t request)
 {
     uint32_t candidates = request >> 8 & 0xff;
-    wire_writer out;
-    wire_begin(&out);
-    wire_put(&out, request, 1);
-    wire_put_site(&out, target);
+    wire_space space;
+    buffer out = wire_begin(&space);
+    put_u8(&out, request);
+    put_site(&out, target);
     const contact_table *table = &peer->contacts;
     uint32_t start = (uint32_t)random_below(&peer->random, table->ring.count);
     uint32_t offered = 1; /* We are one of them. */
     for (uint32_t step = 0; step < table->ring.count; step++) {
         const remote *other = &contacts_neighbour(table, (start + step) % table->ring.count)->remote;
         if (offered < candidates && offered < MAX_CANDIDATES && remote_trusted(other)) {
-            wire_put_card(&out, &other->card);
+            put_card(&out, &other->card);
             offered++;
         }
     }
@@ -121,11 +121,11 @@ static bool would_be_new(throng_overlay *peer, uint64_t id)
            !shortcuts_find(&peer->shortcuts, id);
 }
 
-bool shortcuts_take_offer(throng_overlay *peer, const wire_header *header, wire_reader *in)
+bool shortcuts_take_offer(throng_overlay *peer, const wire_header *header, cursor *in)
 {
     shortcut_table *table = &peer->shortcuts;
-    uint32_t slot = wire_get(in, 1);
-    site target = wire_get_site(in);
+    uint32_t slot = take_u8(in);
+    site target = take_site(in);
     if (!wire_rest_is_cards(in))
         return false;
     if (slot >= table->count || !table->slots[slot].racing)
@@ -136,28 +136,30 @@ bool shortcuts_take_offer(throng_overlay *peer, const wire_header *header, wire_
     for (int counted = 0; counted < MAX_CANDIDATES && candidate.id != 0; counted++) {
         if (would_be_new(peer, candidate.id))
             send_ping(peer, &candidate, slot, false);
-        candidate = wire_get_card(in);
+        candidate = take_card(in);
     }
     return true;
 }
 
-bool shortcuts_take_ping(throng_overlay *peer, const wire_header *header, wire_reader *in)
+bool shortcuts_take_ping(throng_overlay *peer, const wire_header *header, cursor *in)
 {
-    uint64_t slot_and_stamp = wire_get(in, 3);
+    uint8_t slot = take_u8(in);
+    uint16_t stamp = take_u16(in);
     if (!gossip_take_readings(peer, in))
         return false;
-    wire_writer out;
-    wire_begin(&out);
-    wire_put(&out, slot_and_stamp, 3);
+    wire_space space;
+    buffer out = wire_begin(&space);
+    put_u8(&out, slot);
+    put_u16(&out, stamp);
     gossip_put_own_density(peer, &out);
     peer_send(peer, &header->sender, WIRE_PONG, &out);
     return true;
 }
 
-bool shortcuts_take_pong(throng_overlay *peer, const wire_header *header, wire_reader *in)
+bool shortcuts_take_pong(throng_overlay *peer, const wire_header *header, cursor *in)
 {
-    uint32_t slot = wire_get(in, 1);
-    uint16_t stamp = wire_get(in, 2);
+    uint32_t slot = take_u8(in);
+    uint16_t stamp = take_u16(in);
     if (!gossip_take_density(peer, in, header->sender.site))
         return false;
     if (slot >= peer->shortcuts.count)

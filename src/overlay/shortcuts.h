@@ -43,6 +43,6 @@ remote *shortcuts_find(shortcut_table *table, uint64_t id);
 /* A probe ended here. `request` is what the prober put in it. */
 void shortcuts_answer_probe(throng_overlay *peer, const card *prober, site target,
                             uint32_t request);
-bool shortcuts_take_offer(throng_overlay *peer, const wire_header *header, wire_reader *in);
-bool shortcuts_take_ping(throng_overlay *peer, const wire_header *header, wire_reader *in);
-bool shortcuts_take_pong(throng_overlay *peer, const wire_header *header, wire_reader *in);
+bool shortcuts_take_offer(throng_overlay *peer, const wire_header *header, cursor *in);
+bool shortcuts_take_ping(throng_overlay *peer, const wire_header *header, cursor *in);
+bool shortcuts_take_pong(throng_overlay *peer, const wire_header *header, cursor *in);

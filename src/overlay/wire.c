@@ -1,8 +1,6 @@
 #include "overlay/wire.h"
 
-#include <assert.h>
 #include <sodium.h>
-#include <string.h>
 
 static const uint8_t ipv4_prefix[12] = {[10] = 0xff, [11] = 0xff};
 
@@ -15,66 +13,38 @@ wire_key wire_derive_key(const uint8_t secret[THRONG_OVERLAY_KEY_BYTES], double 
     return key;
 }
 
-void wire_begin(wire_writer *out)
+void put_site(buffer *out, site place)
 {
-    out->size = WIRE_HEADER_BYTES;
+    put_u32(out, place.x);
+    put_u32(out, place.y);
 }
 
-uint32_t wire_room(const wire_writer *out)
-{
-    return THRONG_OVERLAY_MAX_DATAGRAM - WIRE_TAG_BYTES - out->size;
-}
-
-void wire_put_bytes(wire_writer *out, const void *bytes, size_t size)
-{
-    assert(size <= wire_room(out));
-    if (size > 0)
-        memcpy(out->bytes + out->size, bytes, size);
-    out->size += size;
-}
-
-void wire_put(wire_writer *out, uint64_t value, uint32_t size)
-{
-    assert(size <= wire_room(out));
-    for (uint32_t index = 0; index < size; index++)
-        out->bytes[out->size + index] = (uint8_t)(value >> 8 * index);
-    out->size += size;
-}
-
-void wire_put_site(wire_writer *out, site place)
-{
-    wire_put(out, place.x, 4);
-    wire_put(out, place.y, 4);
-}
-
-void wire_put_card(wire_writer *out, const card *peer)
+void put_card(buffer *out, const card *peer)
 {
     const uint8_t *ip = peer->address.ip;
     uint32_t ip_size = memcmp(ip, ipv4_prefix, sizeof ipv4_prefix) == 0 ? 4 : 16;
-    wire_put(out, peer->id, 8);
-    wire_put_site(out, peer->site);
-    wire_put(out, ip_size, 1);
-    wire_put_bytes(out, ip + 16 - ip_size, ip_size);
-    wire_put(out, peer->address.port, 2);
+    put_u64(out, peer->id);
+    put_site(out, peer->site);
+    put_u8(out, ip_size);
+    put_bytes(out, ip + 16 - ip_size, ip_size);
+    put_u16(out, peer->address.port);
 }
 
-uint32_t wire_seal(wire_writer *out, const wire_header *header, const wire_key *key)
+uint32_t wire_seal(const buffer *out, const wire_header *header, const wire_key *key)
 {
-    uint32_t size = out->size;
-    out->size = 0;
-    wire_put(out, WIRE_FORMAT, 1);
-    wire_put(out, header->type, 1);
-    wire_put(out, header->sender.id, 8);
-    wire_put(out, header->recipient, 4);
-    wire_put_site(out, header->sender.site);
-    wire_put(out, header->site_serial, 2);
-    out->size = size;
-    crypto_shorthash_siphashx24(out->bytes + size, out->bytes, size, key->bytes);
-    return size + WIRE_TAG_BYTES;
+    buffer start = {out->items, 0, WIRE_HEADER_BYTES};
+    put_u8(&start, WIRE_FORMAT);
+    put_u8(&start, header->type);
+    put_u64(&start, header->sender.id);
+    put_u32(&start, header->recipient);
+    put_site(&start, header->sender.site);
+    put_u16(&start, header->site_serial);
+    crypto_shorthash_siphashx24(out->items + out->count, out->items, out->count, key->bytes);
+    return out->count + WIRE_TAG_BYTES;
 }
 
 bool wire_open(const uint8_t *bytes, size_t size, const wire_key *key, wire_header *header,
-               wire_reader *body)
+               cursor *body)
 {
     if (size < WIRE_HEADER_BYTES + WIRE_TAG_BYTES || size > THRONG_OVERLAY_MAX_DATAGRAM)
         return false;
@@ -84,71 +54,44 @@ bool wire_open(const uint8_t *bytes, size_t size, const wire_key *key, wire_head
     if (crypto_verify_16(tag, bytes + size) != 0)
         return false;
 
-    *body = (wire_reader){bytes, (uint32_t)size};
-    uint64_t format = wire_get(body, 1);
-    header->type = (wire_type)wire_get(body, 1);
-    header->sender.id = wire_get(body, 8);
-    header->recipient = wire_get(body, 4);
-    header->sender.site = wire_get_site(body);
-    header->site_serial = wire_get(body, 2);
+    *body = cursor_over(bytes, size);
+    uint8_t format = take_u8(body);
+    header->type = (wire_type)take_u8(body);
+    header->sender.id = take_u64(body);
+    header->recipient = take_u32(body);
+    header->sender.site = take_site(body);
+    header->site_serial = take_u16(body);
     return format == WIRE_FORMAT && header->sender.id != 0 && !body->failed;
 }
 
-const uint8_t *wire_get_bytes(wire_reader *in, uint32_t size)
+site take_site(cursor *in)
 {
-    if (in->failed || size > in->left) {
-        in->failed = true;
-        return NULL;
-    }
-    const uint8_t *bytes = in->bytes;
-    in->bytes += size;
-    in->left -= size;
-    return bytes;
-}
-
-uint64_t wire_get(wire_reader *in, uint32_t size)
-{
-    const uint8_t *bytes = wire_get_bytes(in, size);
-    uint64_t value = 0;
-    for (uint32_t index = 0; bytes && index < size; index++)
-        value |= (uint64_t)bytes[index] << 8 * index;
-    return value;
-}
-
-site wire_get_site(wire_reader *in)
-{
-    uint64_t x = wire_get(in, 4);
-    uint64_t y = wire_get(in, 4);
+    uint32_t x = take_u32(in);
+    uint32_t y = take_u32(in);
     if (x >= SITE_SPAN || y >= SITE_SPAN)
-        in->failed = true;
+        cursor_fail(in);
     return in->failed ? (site){0} : (site){(int32_t)x, (int32_t)y};
 }
 
-card wire_get_card(wire_reader *in)
+card take_card(cursor *in)
 {
-    card peer = {.id = wire_get(in, 8)};
-    peer.site = wire_get_site(in);
-    uint32_t ip_size = wire_get(in, 1);
+    card peer = {.id = take_u64(in)};
+    peer.site = take_site(in);
+    uint32_t ip_size = take_u8(in);
     if (peer.id == 0 || (ip_size != 4 && ip_size != 16))
-        in->failed = true;
-    const uint8_t *ip = wire_get_bytes(in, ip_size);
-    if (!ip)
+        cursor_fail(in);
+    if (in->failed)
         return (card){0};
     memcpy(peer.address.ip, ipv4_prefix, sizeof ipv4_prefix);
-    memcpy(peer.address.ip + 16 - ip_size, ip, ip_size);
-    peer.address.port = wire_get(in, 2);
+    take_bytes(in, peer.address.ip + 16 - ip_size, ip_size);
+    peer.address.port = take_u16(in);
     return peer;
 }
 
-bool wire_finished(const wire_reader *in)
+bool wire_rest_is_cards(const cursor *in)
 {
-    return !in->failed && in->left == 0;
-}
-
-bool wire_rest_is_cards(const wire_reader *in)
-{
-    wire_reader trial = *in;
+    cursor trial = *in;
     while (trial.left > 0 && !trial.failed)
-        wire_get_card(&trial);
+        take_card(&trial);
     return !trial.failed;
 }

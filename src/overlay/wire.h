@@ -7,6 +7,7 @@
    of all that precedes it. */
 #pragma once
 
+#include "base/bytes.h"
 #include "overlay/site.h"
 
 #include <throng/overlay.h>
@@ -44,41 +45,42 @@ typedef struct wire_key {
     uint8_t bytes[16];
 } wire_key;
 
-/* Callers stay within wire_room; going past it is our own mistake. */
-typedef struct wire_writer {
-    uint32_t size;
+/* Where a datagram is put together, on the stack. */
+typedef struct wire_space {
     uint8_t bytes[THRONG_OVERLAY_MAX_DATAGRAM];
-} wire_writer;
-
-/* After a bad value or a read past the end, `failed` stays set and reads give zeroes. */
-typedef struct wire_reader {
-    const uint8_t *bytes;
-    uint32_t left;
-    bool failed;
-} wire_reader;
+} wire_space;
 
 /* Worlds of different sizes get different keys, since their sites mean different places. */
 wire_key wire_derive_key(const uint8_t secret[THRONG_OVERLAY_KEY_BYTES], double world_size);
 
-/* Leaves room for the header, which wire_seal fills in, so that one body can go to many. */
-void wire_begin(wire_writer *out);
-uint32_t wire_room(const wire_writer *out);
-void wire_put(wire_writer *out, uint64_t value, uint32_t size);
-void wire_put_bytes(wire_writer *out, const void *bytes, size_t size);
-void wire_put_site(wire_writer *out, site place);
-void wire_put_card(wire_writer *out, const card *peer);
-/* Returns the size of the finished datagram in out->bytes. */
-uint32_t wire_seal(wire_writer *out, const wire_header *header, const wire_key *key);
+/* Leaves room for the header, which wire_seal fills in, so that one body can go to many.
+   The buffer cannot grow: stay within wire_room. */
+static inline buffer wire_begin(wire_space *space)
+{
+    return (buffer){space->bytes, WIRE_HEADER_BYTES, sizeof space->bytes};
+}
 
+static inline uint32_t wire_room(const buffer *out)
+{
+    return THRONG_OVERLAY_MAX_DATAGRAM - WIRE_TAG_BYTES - out->count;
+}
+
+/* Returns the size of the finished datagram in out->items. */
+uint32_t wire_seal(const buffer *out, const wire_header *header, const wire_key *key);
 /* Checks the tag, reads the header and points `body` at the rest. */
 bool wire_open(const uint8_t *bytes, size_t size, const wire_key *key, wire_header *header,
-               wire_reader *body);
-uint64_t wire_get(wire_reader *in, uint32_t size);
-/* NULL when there are not that many. */
-const uint8_t *wire_get_bytes(wire_reader *in, uint32_t size);
-site wire_get_site(wire_reader *in);
-card wire_get_card(wire_reader *in);
+               cursor *body);
+
+void put_site(buffer *out, site place);
+void put_card(buffer *out, const card *peer);
+site take_site(cursor *in);
+card take_card(cursor *in);
+
 /* True when everything was read, and nothing was wrong with it. */
-bool wire_finished(const wire_reader *in);
+static inline bool wire_finished(const cursor *in)
+{
+    return !in->failed && in->left == 0;
+}
+
 /* True when the rest is a list of cards. Reads nothing. */
-bool wire_rest_is_cards(const wire_reader *in);
+bool wire_rest_is_cards(const cursor *in);

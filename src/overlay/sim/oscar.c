@@ -32,10 +32,10 @@ static double distance_between(point a, point b)
 /* A step needs what a probe does: an origin, a centre, a radius and a count. */
 static uint32_t step_bytes(void)
 {
-    wire_writer out;
-    wire_begin(&out);
+    wire_space space;
+    buffer out = wire_begin(&space);
     parcel_write(&(parcel){.origin.address = swarm_address(0)}, &out);
-    return out.size + WIRE_TAG_BYTES;
+    return out.count + WIRE_TAG_BYTES;
 }
 
 /* Metropolis and Hastings' rule stops well-linked peers from being favoured. Steps that it or the

@@ -7,3 +7,11 @@ throng_module(base
 
 find_library(CSV_LIBRARY csv REQUIRED)
 throng_module(sheet SOURCES sheet.c LINKS throng_base ${CSV_LIBRARY})
+
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+throng_module(report SOURCES report.c LINKS throng_base PkgConfig::jansson)
+throng_bundle(${CMAKE_CURRENT_BINARY_DIR}/report.js ${PROJECT_SOURCE_DIR}/web/report/main.ts
+              OPTIONS --minify)
+throng_embed(throng_report report_script ${CMAKE_CURRENT_BINARY_DIR}/report.js)
+throng_embed(throng_report report_css ${PROJECT_SOURCE_DIR}/web/report/report.css)
+throng_embed(throng_report report_chart_library ${CHART_JS})

@@ -1,0 +1,102 @@
+import { element } from '../element';
+import type { Axis, ChartBlock, Numbers, Series } from './document';
+import { colourOf, formatNumber, formatTime } from './look';
+
+// Chart.js 3, which the page loads before this script.
+declare const Chart: new (canvas: HTMLCanvasElement, configuration: object) => object;
+
+interface BuiltAxis {
+  min: number;
+  max: number;
+  ticks: { value: number }[];
+}
+
+const MOST_POINTS_MARKED = 40;
+const HOUR = 3600;
+const DAY = 24 * HOUR;
+const timeSteps = [60, 300, 900, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 7 * DAY, 28 * DAY];
+
+function pointsOf(chart: ChartBlock, series: Series, values: Numbers | null): unknown[] {
+  if (chart.categories.length > 0) return values ?? [];
+  return (values ?? []).map((y, index) => ({ x: series.x ? series.x[index] : index, y }));
+}
+
+function datasetsOf(chart: ChartBlock, series: Series): object[] {
+  const colour = colourOf(series.name);
+  const data = pointsOf(chart, series, series.y);
+  const plain = { type: 'line', label: series.name, data, borderColor: colour, backgroundColor: colour };
+  const line = { ...plain, borderWidth: 1.75, pointRadius: data.length <= MOST_POINTS_MARKED ? 2.5 : 0 };
+  switch (series.style) {
+    case 'bars':
+      return [{ ...plain, type: 'bar', borderRadius: 3, maxBarThickness: 56, order: 1 }];
+    case 'points':
+      return [{ ...plain, showLine: false, pointRadius: 3 }];
+    case 'band': {
+      const edge = { ...plain, borderWidth: 0, pointRadius: 0, backgroundColor: `${colour}30`, order: 2 };
+      return [{ ...edge, label: '' }, { ...edge, data: pointsOf(chart, series, series.high), fill: '-1' }];
+    }
+    case 'dashed':
+      return [{ ...line, borderDash: [6, 4], pointRadius: 0 }];
+    default:
+      return [{ ...line, stepped: series.style === 'steps' }];
+  }
+}
+
+/** Puts the ticks on whole hours and days, which a linear axis would not. */
+function placeTimeTicks(axis: BuiltAxis): void {
+  const least = (axis.max - axis.min) / 7;
+  const step = timeSteps.find((each) => each >= least) ?? Math.ceil(least / DAY) * DAY;
+  axis.ticks = [];
+  for (let value = Math.ceil(axis.min / step) * step; value <= axis.max; value += step) {
+    axis.ticks.push({ value });
+  }
+}
+
+function scaleOf({ label, scale }: Axis, stacked: boolean): object {
+  const common = { title: { display: label !== '', text: label }, grid: { color: '#edf0f4' }, stacked };
+  if (scale === 'time') {
+    const callback = (value: number): string => formatTime(value).replace(' 00:00', '');
+    return { ...common, type: 'linear', bounds: 'data', afterBuildTicks: placeTimeTicks, ticks: { callback } };
+  }
+  const type = scale === 'logarithmic' ? scale : 'linear';
+  return { ...common, type, beginAtZero: scale === 'fromZero' };
+}
+
+function xScaleOf(chart: ChartBlock): object {
+  const hasBars = chart.series.some((series) => series.style === 'bars');
+  const scale = { ...scaleOf(chart.x, chart.stacked && hasBars), offset: hasBars };
+  return chart.categories.length > 0 ? { ...scale, type: 'category', grid: { display: false } } : scale;
+}
+
+function tooltipTitle(chart: ChartBlock, x: number): string {
+  if (chart.categories.length > 0) return chart.categories[x];
+  return chart.x.scale === 'time' ? `${formatTime(x)} UTC` : formatNumber(x);
+}
+
+/** Chart.js measures the canvas, so `parent` must be in the page already. */
+export function drawChart(chart: ChartBlock, parent: HTMLElement): void {
+  const canvas = element('canvas');
+  canvas.setAttribute('role', 'img');
+  canvas.setAttribute('aria-label', chart.title);
+  parent.append(element('div', 'chart', canvas));
+  new Chart(canvas, {
+    data: { labels: chart.categories, datasets: chart.series.flatMap((series) => datasetsOf(chart, series)) },
+    options: {
+      animation: false,
+      maintainAspectRatio: false,
+      locale: 'en',
+      interaction: { mode: 'nearest', intersect: false },
+      scales: { x: xScaleOf(chart), y: scaleOf(chart.y, chart.stacked) },
+      plugins: {
+        legend: {
+          display: chart.series.length > 1,
+          position: 'bottom',
+          labels: { boxWidth: 12, filter: (item: { text: string }) => item.text !== '' },
+        },
+        tooltip: {
+          callbacks: { title: (items: { parsed: { x: number } }[]) => tooltipTitle(chart, items[0].parsed.x) },
+        },
+      },
+    },
+  });
+}

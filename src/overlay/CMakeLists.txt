@@ -5,3 +5,4 @@ throng_module(overlay
     LINKS throng_core PkgConfig::sodium)
 
 add_subdirectory(sim)
+add_subdirectory(host)

@@ -5,11 +5,20 @@ enum {
     ROUTINE_SEEK_EVERY_MS = 30000,
     SEEKS_AFTER_LOSS = 3,
     SETTLE_MS = 1000,
+    /* The others around a gap may notice it later than we do, and only then help to close it. */
+    SETTLE_AFTER_LOSS_MS = 3000,
+    LANDING_PATIENCE_MS = 5000,
 };
 
 bool membership_settled(const throng_overlay *peer)
 {
     return peer->membership.state == MEMBER_JOINED && peer->now_ms >= peer->membership.settled_ms;
+}
+
+static void unsettle(throng_overlay *peer, uint32_t duration_ms)
+{
+    if (peer->membership.settled_ms < peer->now_ms + duration_ms)
+        peer->membership.settled_ms = peer->now_ms + duration_ms;
 }
 
 void membership_keep_spare(throng_overlay *peer, const card *other)
@@ -28,7 +37,7 @@ void membership_note_loss(throng_overlay *peer)
     if (self->urgent_seeks == 0)
         self->seek_ms = peer->now_ms;
     self->urgent_seeks = SEEKS_AFTER_LOSS;
-    self->settled_ms = peer->now_ms + SETTLE_MS;
+    unsettle(peer, SETTLE_AFTER_LOSS_MS);
 }
 
 static const card *any_shortcut(throng_overlay *peer)
@@ -68,6 +77,8 @@ static void send_seeks(throng_overlay *peer, bool urgent)
 void membership_upkeep(throng_overlay *peer)
 {
     membership *self = &peer->membership;
+    if (self->state == MEMBER_SEEKING && peer->now_ms >= self->give_up_ms)
+        self->state = MEMBER_JOINED;
     if (peer->now_ms < self->seek_ms)
         return;
     bool adrift = self->state == MEMBER_SEEKING || peer->contacts.ring.count == 0;
@@ -78,8 +89,9 @@ void membership_upkeep(throng_overlay *peer)
     self->seek_ms = peer->now_ms + (urgent ? URGENT_SEEK_EVERY_MS : ROUTINE_SEEK_EVERY_MS);
 }
 
-static void start_seeking(throng_overlay *peer)
+static void start_seeking(throng_overlay *peer, uint64_t give_up_ms)
 {
+    peer->membership.give_up_ms = give_up_ms;
     peer->membership.state = MEMBER_SEEKING;
     peer->membership.seek_ms = peer->now_ms;
     membership_upkeep(peer);
@@ -88,14 +100,14 @@ static void start_seeking(throng_overlay *peer)
 void membership_join(throng_overlay *peer, const throng_overlay_address *member)
 {
     peer->membership.entry = (card){.address = *member};
-    start_seeking(peer);
+    start_seeking(peer, UINT64_MAX);
 }
 
 void membership_land(throng_overlay *peer)
 {
-    /* A founder whom nobody has joined has nobody to ask. */
-    if (peer->membership.spares_kept > 0 || peer->membership.entry.address.port != 0)
-        start_seeking(peer);
+    /* All whom we knew may be gone. We are then a world of our own, though we keep asking. */
+    bool joining = peer->membership.state == MEMBER_SEEKING && peer->membership.give_up_ms == UINT64_MAX;
+    start_seeking(peer, joining ? UINT64_MAX : peer->now_ms + LANDING_PATIENCE_MS);
 }
 
 static void put_neighbours(const contact_table *table, buffer *out)
@@ -132,7 +144,7 @@ bool membership_take_goodbye(throng_overlay *peer, const wire_header *header, cu
     if (!gone || (int16_t)(header->site_serial - gone->remote.site_serial) < 0)
         return true;
     if (gone->neighbour)
-        peer->membership.settled_ms = peer->now_ms + SETTLE_MS;
+        unsettle(peer, SETTLE_MS);
     contacts_remove(&peer->contacts, gone);
     peer_review_soon(peer);
     return beats_take_introduction(peer, in);
@@ -167,7 +179,7 @@ bool membership_take_welcome(throng_overlay *peer, const wire_header *header, cu
     membership *self = &peer->membership;
     if (self->state == MEMBER_SEEKING) {
         self->state = MEMBER_JOINED;
-        self->settled_ms = peer->now_ms + SETTLE_MS;
+        unsettle(peer, SETTLE_MS);
         shortcuts_arrive(peer);
     }
     return true;

@@ -17,6 +17,7 @@ typedef struct membership {
     uint32_t seeks_sent;
     uint32_t urgent_seeks;
     uint64_t seek_ms;
+    uint64_t give_up_ms; /* When to stop waiting for a welcome. */
     uint64_t settled_ms; /* Until then, our ring may lack someone. */
 } membership;
 

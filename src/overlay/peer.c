@@ -269,10 +269,11 @@ void throng_overlay_move(throng_overlay *peer, double x, double y, uint64_t now_
             upkeep_by(peer, peer->announced_ms + MIN_ANNOUNCE_MS);
         return;
     }
+    bool had_company = peer->contacts.all.count > 0;
     membership_depart(peer);
     motion_reset(&peer->motion, peer->place, peer->now_ms);
     announce(peer);
-    if (peer->membership.state != MEMBER_LEFT)
+    if (had_company)
         membership_land(peer);
 }
 

@@ -9,7 +9,7 @@
 
 enum {
     MAX_HELD = 4096,
-    PATIENCE_MS = 8000, /* Long enough to give up on a dead neighbour and close the gap. */
+    PATIENCE_MS = 10000, /* Long enough to give up on a dead neighbour and close the gap. */
     WAIT_MS = 150,
 };
 
@@ -142,7 +142,7 @@ static void consider(choice *next, const remote *other, bool is_contact)
     }
 }
 
-static choice choose_next_hop(const throng_overlay *peer, const parcel *sent)
+static choice choose_next_hop(const throng_overlay *peer, const parcel *sent, bool with_shortcuts)
 {
     choice next = {
         .target = sent->target,
@@ -151,14 +151,20 @@ static choice choose_next_hop(const throng_overlay *peer, const parcel *sent)
     };
     for (uint32_t index = 0; index < peer->contacts.all.count; index++)
         consider(&next, &peer->contacts.all.items[index].remote, true);
-    for (uint32_t slot = 0; slot < peer->shortcuts.count; slot++)
+    for (uint32_t slot = 0; with_shortcuts && slot < peer->shortcuts.count; slot++)
         consider(&next, &peer->shortcuts.slots[slot].remote, false);
     return next;
 }
 
+const card *routing_next_hop(const throng_overlay *peer, site target, bool with_shortcuts)
+{
+    const remote *best = choose_next_hop(peer, &(parcel){.target = target}, with_shortcuts).best;
+    return best ? &best->card : NULL;
+}
+
 static void forward(throng_overlay *peer, const parcel *sent, uint64_t arrived_ms)
 {
-    choice next = choose_next_hop(peer, sent);
+    choice next = choose_next_hop(peer, sent, true);
     /* While our ring is in doubt, so is the claim that nobody is nearer. Upkeep cannot wait for
        certainty, since it is what restores it. */
     bool in_doubt = next.doubtful_is_nearer || !membership_settled(peer);

@@ -26,5 +26,8 @@ void routing_probe(throng_overlay *peer, site target, uint32_t request);
 /* Has the peer nearest us, as far as `via` can find it, welcome us. */
 void routing_seek(throng_overlay *peer, const card *via, bool wants_map);
 
+/* Where a message would go from here, or NULL if it would stay. */
+const card *routing_next_hop(const throng_overlay *peer, site target, bool with_shortcuts);
+
 bool routing_take_parcel(throng_overlay *peer, const wire_header *header, cursor *in);
 bool routing_take_ack(throng_overlay *peer, const wire_header *header, cursor *in);

@@ -1,12 +1,14 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/overlay/overlay.h"
+#include "cli/overlay/pictures.h"
 #include "cli/overlay/scenario_flags.h"
 #include "cli/progress.h"
 #include "overlay/sim/experiment.h"
 
 typedef struct run_state {
     progress bar;
+    report *page;
 } run_state;
 
 static void show_progress(void *context, double fraction)
@@ -14,12 +16,21 @@ static void show_progress(void *context, double fraction)
     progress_show(&((run_state *)context)->bar, fraction);
 }
 
-static measures run(const scenario *plan, strategy_kind strategy)
+static void draw_world(void *context, const population *world)
+{
+    pictures_add_world(((run_state *)context)->page, world);
+}
+
+/* `page` may be NULL. */
+static measures run(const scenario *plan, strategy_kind strategy, report *page)
 {
     scenario variant = *plan;
     variant.strategy = strategy;
-    run_state state = {.bar.label = strategy_names[strategy]};
-    measures result = experiment_run(&variant, &(experiment_hooks){show_progress, NULL, &state});
+    variant.crash = strategy == plan->strategy ? plan->crash : 0;
+    run_state state = {{.label = strategy_names[strategy]}, page};
+    bool draws = page && strategy == STRATEGY_DONUT;
+    experiment_hooks hooks = {show_progress, draws ? draw_world : NULL, &state};
+    measures result = experiment_run(&variant, &hooks);
     progress_clear(&state.bar);
     return result;
 }
@@ -51,28 +62,36 @@ static json_t *describe(const scenario *plan, const measures *result)
     return all;
 }
 
-static json_t *compare(const scenario *plan, const measures *chosen)
+static json_t *compare(const scenario *plan, const measures *chosen, report *page)
 {
-    scenario uncrashed = *plan;
-    uncrashed.crash = 0;
+    uint32_t count = plan->peers <= SCENARIO_MAX_PEERS_FOR_ORACLES ? STRATEGY_COUNT : STRATEGY_OPTIMAL;
+    measures results[STRATEGY_COUNT];
     json_t *rows = json_array();
-    for (strategy_kind strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
-        if (strategy == STRATEGY_OPTIMAL && plan->peers > SCENARIO_MAX_PEERS_FOR_ORACLES)
-            continue;
-        measures result = strategy == plan->strategy ? *chosen : run(&uncrashed, strategy);
-        json_array_append_new(rows, describe_routing(strategy, &result));
+    for (strategy_kind strategy = 0; strategy < count; strategy++) {
+        results[strategy] = strategy == plan->strategy ? *chosen : run(plan, strategy, page);
+        json_array_append_new(rows, describe_routing(strategy, &results[strategy]));
+    }
+    if (page) {
+        pictures_add_comparison(page, results, count);
+        report_add_table(page, NULL, json_incref(rows));
     }
     return rows;
 }
 
 static int simulate(const scenario_flags *flags, const scenario *plan)
 {
-    measures chosen = run(plan, plan->strategy);
+    throng_error error;
+    if (flags->report && !report_check_path(flags->report, &error))
+        return command_fail(&error);
+    report *page = flags->report ? pictures_begin(plan) : NULL;
+    measures chosen = run(plan, plan->strategy, page);
     json_t *result = describe(plan, &chosen);
-    if (flags->compare || flags->report)
-        json_object_set_new(result, "comparison", compare(plan, &chosen));
+    if (flags->compare || page)
+        json_object_set_new(result, "comparison", compare(plan, &chosen, page));
     output_result(result, flags->json);
-    return EXIT_SUCCESS;
+    bool written = !page || report_write(page, flags->report, &error);
+    report_free(page);
+    return written ? EXIT_SUCCESS : command_fail(&error);
 }
 
 int overlay_simulate_command(int argc, char **argv)

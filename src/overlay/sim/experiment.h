@@ -19,8 +19,8 @@ typedef struct measures {
 
 typedef struct experiment_hooks {
     void (*progress)(void *context, double fraction);
-    /* Has the world to itself when the measuring is over, before any crash. */
-    void (*inspect)(void *context, population *world);
+    /* Sees the world when the measuring is over, before any crash. */
+    void (*inspect)(void *context, const population *world);
     void *context;
 } experiment_hooks;
 

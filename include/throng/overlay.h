@@ -34,7 +34,7 @@ typedef struct throng_overlay_message {
 } throng_overlay_message;
 
 typedef struct throng_overlay_options {
-    uint32_t size; /* sizeof(throng_overlay_options) */
+    uint32_t size;      /* sizeof(throng_overlay_options) */
     uint32_t shortcuts; /* Far links to keep, at most 32; 0 means log2 of the crowd that it sees. */
     uint64_t seed;      /* Decides the id, so use a new random one for each start. */
     uint8_t key[THRONG_OVERLAY_KEY_BYTES]; /* The secret that the world's members share. */
@@ -72,7 +72,8 @@ THRONG_API void throng_overlay_join(throng_overlay *peer, const throng_overlay_a
                                     uint64_t now_ms);
 /* Says goodbye. The peer then ignores everything until it joins again. */
 THRONG_API void throng_overlay_leave(throng_overlay *peer);
-/* False from a join or a teleport until the peers at that place have answered, and after leaving. */
+/* False from a join or a teleport until the peers at that place have answered, and after leaving.
+ */
 THRONG_API bool throng_overlay_joined(const throng_overlay *peer);
 /* Never 0. */
 THRONG_API uint64_t throng_overlay_id(const throng_overlay *peer);

@@ -74,14 +74,14 @@ bool report_write(const report *page, const char *path, throng_error *error)
     free(dumped);
     g_autofree char *title =
         g_markup_escape_text(json_string_value(json_object_get(page->document, "title")), -1);
-    g_autofree char *html = g_strdup_printf(
-        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-        "<title>%s</title>\n<style>%s</style>\n<body>\n"
-        "<noscript>This report needs JavaScript to draw itself.</noscript>\n"
-        "<script id=\"report\" type=\"application/json\">%s</script>\n"
-        "<script>%s</script>\n<script>%s</script>\n</html>\n",
-        title, report_css, document, report_chart_library, report_script);
+    g_autofree char *html =
+        g_strdup_printf("<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+                        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                        "<title>%s</title>\n<style>%s</style>\n<body>\n"
+                        "<noscript>This report needs JavaScript to draw itself.</noscript>\n"
+                        "<script id=\"report\" type=\"application/json\">%s</script>\n"
+                        "<script>%s</script>\n<script>%s</script>\n</html>\n",
+                        title, report_css, document, report_chart_library, report_script);
     g_autoptr(GError) problem = NULL;
     if (!report_check_path(path, error))
         return false;
@@ -132,11 +132,10 @@ static json_t *axis_value(const char *label, report_scale scale)
 
 report_chart *report_add_chart(report *page, const report_chart_options *options)
 {
-    json_t *chart =
-        json_pack("{so so so sb sb s[] s[]}", "caption", text_value(options->caption), "x",
-                  axis_value(options->x_label, options->x_scale), "y",
-                  axis_value(options->y_label, options->y_scale), "stacked", options->stacked,
-                  "wide", options->wide, "categories", "series");
+    json_t *chart = json_pack("{so so so sb sb s[] s[]}", "caption", text_value(options->caption),
+                              "x", axis_value(options->x_label, options->x_scale), "y",
+                              axis_value(options->y_label, options->y_scale), "stacked",
+                              options->stacked, "wide", options->wide, "categories", "series");
     for (const char *const *name = options->categories; name && *name; name++)
         append(chart, "categories", text_value(*name));
     return (report_chart *)add_block(page, "chart", options->title, chart);
@@ -177,9 +176,9 @@ void report_map_add(report_map *map, const report_marks *marks)
     json_t *frames = json_object_get((json_t *)map, "frames");
     json_t *latest = json_array_get(frames, json_array_size(frames) - 1);
     append(latest ? latest : (json_t *)map, "marks",
-           json_pack("{so ss so}", "name", text_value(marks->name), "shape", shapes[marks->shape],
-                     "xy", marks->count ? numbers_value(marks->xy, 2 * marks->count, false)
-                                        : json_array()));
+           json_pack(
+               "{so ss so}", "name", text_value(marks->name), "shape", shapes[marks->shape], "xy",
+               marks->count ? numbers_value(marks->xy, 2 * marks->count, false) : json_array()));
 }
 
 void report_map_begin_frame(report_map *map, const char *label)

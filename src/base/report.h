@@ -81,9 +81,9 @@ typedef struct report_heat {
 } report_heat;
 
 typedef enum report_shape {
-    REPORT_SPECKS, /* A point each, small and faint, for thousands. */
-    REPORT_DOTS,   /* A point each. */
-    REPORT_PATH,   /* The points joined in order. */
+    REPORT_SPECKS,   /* A point each, small and faint, for thousands. */
+    REPORT_DOTS,     /* A point each. */
+    REPORT_PATH,     /* The points joined in order. */
     REPORT_SEGMENTS, /* Two points each. */
     REPORT_BOXES,    /* Two opposite corners each. */
 } report_shape;

@@ -78,7 +78,8 @@ static bool tend(throng_overlay *peer, beat_draft *draft, contact *other)
     }
     bool kept = other->wanted || other->wants_us;
     bool changed = other->wanted != was_wanted || (other->neighbour && !other->told_neighbour);
-    bool due = other->told_serial != peer->site_serial || peer->now_ms - other->told_ms >= period_ms;
+    bool due =
+        other->told_serial != peer->site_serial || peer->now_ms - other->told_ms >= period_ms;
     if (verdict == REMOTE_ASK && kept)
         send_beat(peer, draft, other, BEAT_ASKS, (uint16_t)peer->now_ms);
     else if (other->remote.heard_ms != 0 && (changed || (kept && due)))

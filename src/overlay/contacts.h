@@ -11,7 +11,7 @@ enum {
 
 typedef struct contact {
     remote remote;
-    site focus; /* Where it says it is about to be. */
+    site focus;           /* Where it says it is about to be. */
     uint64_t told_ms;     /* When we last sent it a beat, */
     uint16_t told_serial; /* and for which of our sites. */
     bool told_neighbour;

@@ -5,7 +5,7 @@
 enum {
     MAX_DEPTH = 10,
     MAX_CELLS = 401,
-    SHARES = 32, /* A cell splits when it holds more than one such share of the population, */
+    SHARES = 24,    /* A cell splits when it holds more than one such share of the population, */
     MIN_QUOTA = 12, /* or than this many, since readings average over about as many peers. */
     BLEND_WITHIN_S = 60,
     FORGET_AFTER_S = 600,
@@ -36,15 +36,17 @@ static uint32_t quadrant(site place, int depth)
 static map_cell *leaf_at(const density_map *map, site place, int *depth)
 {
     map_cell *cell = map->cells.items;
-    for (*depth = 0; cell->first_child; ++*depth)
-        cell = &map->cells.items[cell->first_child + quadrant(place, *depth)];
+    int level = 0;
+    while (cell->first_child)
+        cell = &map->cells.items[cell->first_child + quadrant(place, level++)];
+    *depth = level;
     return cell;
 }
 
-/* Readings come from peers, so a cell without one probably holds few. */
+/* Readings come from peers, so a cell without one probably holds less than its quota. */
 static double leaf_density(const density_map *map, const map_cell *leaf, int depth)
 {
-    return leaf->latest.density > 0 ? leaf->latest.density : quota(map) / 8 / cell_area(depth);
+    return leaf->latest.density > 0 ? leaf->latest.density : quota(map) / 3 / cell_area(depth);
 }
 
 double density_map_at(const density_map *map, site place)
@@ -71,14 +73,16 @@ static map_cell *leaf_for(density_map *map, const reading *added)
 {
     if (map->cells.count == 0)
         *ARRAY_PUSH(map->cells) = (map_cell){0};
-    for (;;) {
-        int depth;
-        map_cell *leaf = leaf_at(map, added->place, &depth);
-        bool fits = added->density * cell_area(depth) <= quota(map);
-        if (fits || depth == MAX_DEPTH || map->cells.count + 4 > MAX_CELLS)
-            return leaf;
-        split(map, leaf - map->cells.items, depth);
+    int depth;
+    uint32_t leaf = leaf_at(map, added->place, &depth) - map->cells.items;
+    double most = quota(map);
+    for (; added->density * cell_area(depth) > most && depth < MAX_DEPTH &&
+           map->cells.count + 4 <= MAX_CELLS;
+         depth++) {
+        split(map, leaf, depth);
+        leaf = map->cells.items[leaf].first_child + quadrant(added->place, depth);
     }
+    return &map->cells.items[leaf];
 }
 
 void density_map_add(density_map *map, reading added)

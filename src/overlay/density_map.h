@@ -32,7 +32,7 @@ void density_map_add(density_map *map, reading added);
 /* Forgets old readings, and fits the cells to the population. Call every few seconds. */
 void density_map_tidy(density_map *map, uint32_t now_s);
 
-/* Never 0: where nothing is known, it guesses that the place is thinly peopled. */
+/* Never 0: where nothing is known, it guesses from the size of the cell. */
 double density_map_at(const density_map *map, site place);
 
 /* The reading most worth passing on, or NULL: news first, and otherwise any. */

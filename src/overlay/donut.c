@@ -5,7 +5,7 @@
 
 #include "overlay/peer.h"
 
-enum { RAYS = 48, MAX_STEPS = 64, CANDIDATES = 4 };
+enum { RAYS = 24, MAX_STEPS = 64, CANDIDATES = 4 };
 
 static const double nearest_hops = 1.5;
 static const double slack = 1.5;
@@ -99,12 +99,16 @@ static double farthest_hops(const survey *found)
 static void draw_targets(const survey *found, partitions all, rng *random, shortcut_plan *plans)
 {
     double peers_so_far[SHORTCUTS_MAX] = {0};
-    double log_ratio = log(partitions_start(all, 1) / nearest_hops);
+    float starts[SHORTCUTS_MAX];
+    for (uint32_t slot = 0; slot < all.count; slot++)
+        starts[slot] = (float)partitions_start(all, slot);
     for (uint32_t index = 0; index < found->count; index++) {
         const sample *each = &found->samples[index];
-        if (each->hops < nearest_hops)
+        int slot = -1;
+        for (uint32_t later = 0; later < all.count; later++)
+            slot += each->hops >= starts[later];
+        if (slot < 0)
             continue;
-        uint32_t slot = (uint32_t)fmin(log(each->hops / nearest_hops) / log_ratio, all.count - 1);
         peers_so_far[slot] += each->peers;
         if (random_unit(random) * peers_so_far[slot] < each->peers)
             plans[slot] = (shortcut_plan){.has_target = true, .target = each->place};

@@ -120,7 +120,8 @@ void gossip_send_map(throng_overlay *peer, const card *newcomer)
     const density_map *map = &peer->gossip.map;
     wire_space space;
     buffer out = wire_begin(&space);
-    for (uint32_t index = 0; index < map->cells.count && wire_room(&out) >= READING_BYTES; index++) {
+    for (uint32_t index = 0; index < map->cells.count && wire_room(&out) >= READING_BYTES;
+         index++) {
         if (map->cells.items[index].latest.density > 0)
             put_reading(peer, &out, &map->cells.items[index].latest);
     }

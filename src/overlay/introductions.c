@@ -31,16 +31,16 @@ void introductions_send(throng_overlay *peer, const card *to, const beat *heard)
 {
     wire_space space;
     buffer out = wire_begin(&space);
-    for (uint32_t place = 0; place < peer->contacts.ring.count; place++) {
-        const contact *each = contacts_neighbour(&peer->contacts, place);
-        const card *other = &each->remote.card;
-        if (other->id == to->id || !remote_trusted(&each->remote) ||
-            filter_has(heard->filter, heard->filter_size, heard->salt, other->id))
+    const contact_table *table = &peer->contacts;
+    for (uint32_t place = 0; place < table->ring.count; place++) {
+        uint64_t id = table->ids.items[table->ring.items[place]];
+        if (id == to->id || filter_has(heard->filter, heard->filter_size, heard->salt, id))
             continue;
+        const contact *each = contacts_neighbour(table, place);
         bool needed = interest_covers(to->site, heard->focus, heard->reach, each) ||
                       ((heard->flags & BEAT_NEIGHBOUR) && flanks(peer, place, to));
-        if (needed && wire_room(&out) >= WIRE_MAX_CARD_BYTES)
-            put_card(&out, other);
+        if (needed && remote_trusted(&each->remote) && wire_room(&out) >= WIRE_MAX_CARD_BYTES)
+            put_card(&out, &each->remote.card);
     }
     if (out.count > WIRE_HEADER_BYTES)
         peer_send(peer, to, WIRE_INTRODUCTION, &out);

@@ -64,7 +64,8 @@ static void send_seeks(throng_overlay *peer, bool urgent)
     if (far)
         routing_seek(peer, far, wants_map);
     if (self->spares_kept > 0) {
-        uint32_t kept = self->spares_kept < MEMBERSHIP_SPARES ? self->spares_kept : MEMBERSHIP_SPARES;
+        uint32_t kept =
+            self->spares_kept < MEMBERSHIP_SPARES ? self->spares_kept : MEMBERSHIP_SPARES;
         routing_seek(peer, &self->spares[self->seeks_sent % kept], wants_map);
     }
     /* Everyone may have joined by the same peer, so routine seeks mostly spare it. */
@@ -106,7 +107,8 @@ void membership_join(throng_overlay *peer, const throng_overlay_address *member)
 void membership_land(throng_overlay *peer)
 {
     /* All whom we knew may be gone. We are then a world of our own, though we keep asking. */
-    bool joining = peer->membership.state == MEMBER_SEEKING && peer->membership.give_up_ms == UINT64_MAX;
+    bool joining =
+        peer->membership.state == MEMBER_SEEKING && peer->membership.give_up_ms == UINT64_MAX;
     start_seeking(peer, joining ? UINT64_MAX : peer->now_ms + LANDING_PATIENCE_MS);
 }
 

@@ -81,8 +81,8 @@ static bool check_length(const char *field, double value, double high, throng_er
 {
     if (value > 0 && value <= high)
         return true;
-    return error_set(error, THRONG_INVALID, "%s is %g; use more than 0 and at most %g", field, value,
-                     high);
+    return error_set(error, THRONG_INVALID, "%s is %g; use more than 0 and at most %g", field,
+                     value, high);
 }
 
 static bool complete_options(throng_overlay_options *options, throng_error *error)

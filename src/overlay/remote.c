@@ -23,7 +23,8 @@ remote_verdict remote_check(remote *other, uint32_t quiet_ms, uint64_t now_ms)
 
 bool remote_note_site(remote *other, const wire_header *header)
 {
-    bool overtaken = other->heard_ms != 0 && (int16_t)(header->site_serial - other->site_serial) < 0;
+    bool overtaken =
+        other->heard_ms != 0 && (int16_t)(header->site_serial - other->site_serial) < 0;
     if (overtaken)
         return false;
     bool moved = !site_equal(other->card.site, header->sender.site);

@@ -1,5 +1,6 @@
 /* Each hop keeps a parcel until the next acknowledges it, and otherwise tries another way. The
-   acknowledgement also carries the next hop's site, so a stale site cannot keep a parcel circling. */
+   acknowledgement also carries the next hop's site, so a stale site cannot keep a parcel circling.
+ */
 #include "base/error.h"
 #include "overlay/parcel.h"
 #include "overlay/peer.h"

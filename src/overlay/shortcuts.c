@@ -3,7 +3,7 @@
 #include "overlay/peer.h"
 
 enum {
-    QUIET_MS = 5000,
+    QUIET_MS = 8000,
     REVIEW_EVERY_MS = 10000,
     EARLY_REVIEWS = 4,
     EARLY_REVIEW_EVERY_MS = 2000,
@@ -105,7 +105,8 @@ void shortcuts_answer_probe(throng_overlay *peer, const card *prober, site targe
     uint32_t start = (uint32_t)random_below(&peer->random, table->ring.count);
     uint32_t offered = 1; /* We are one of them. */
     for (uint32_t step = 0; step < table->ring.count; step++) {
-        const remote *other = &contacts_neighbour(table, (start + step) % table->ring.count)->remote;
+        const remote *other =
+            &contacts_neighbour(table, (start + step) % table->ring.count)->remote;
         if (offered < candidates && offered < MAX_CANDIDATES && remote_trusted(other)) {
             put_card(&out, &other->card);
             offered++;

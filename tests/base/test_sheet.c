@@ -20,7 +20,8 @@ static bool sum_of_x(const char *text, double *sum, throng_error *error)
     *sum = 0;
     for (const sheet_row *row = header; good && ++row < table->rows + table->count;) {
         double value = 0;
-        good = sheet_to_number(table, row, sheet_find_column(header, x_names), 0, 1e6, &value, error);
+        good =
+            sheet_to_number(table, row, sheet_find_column(header, x_names), 0, 1e6, &value, error);
         *sum += value;
     }
     sheet_free(table);

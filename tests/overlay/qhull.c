@@ -24,7 +24,8 @@ bool *qhull_neighbours(const site *sites, uint32_t count)
     qhT qh;
     qh_zero(&qh, stderr);
     char command[] = "qhull d Qt Qbb";
-    assert_int_equal(qh_new_qhull(&qh, 2, (int)count, coordinates, False, command, NULL, stderr), 0);
+    assert_int_equal(qh_new_qhull(&qh, 2, (int)count, coordinates, False, command, NULL, stderr),
+                     0);
     bool *joined = memory_new((size_t)count * count, sizeof *joined);
     for (const facetT *facet = qh.facet_list; facet && facet->next; facet = facet->next) {
         if (!facet->upperdelaunay)

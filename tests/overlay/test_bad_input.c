@@ -124,8 +124,10 @@ static void lose(void *context, const throng_overlay_address *to, const uint8_t 
     (void)context, (void)to, (void)bytes, (void)size;
 }
 
-static const throng_overlay_options good = {
-    .size = sizeof good, .key = "the simulated world's key", .world_size = SCENE_SIZE, .send = lose};
+static const throng_overlay_options good = {.size = sizeof good,
+                                            .key = "the simulated world's key",
+                                            .world_size = SCENE_SIZE,
+                                            .send = lose};
 
 static bool understands(throng_overlay_options options, const datagram *sent)
 {

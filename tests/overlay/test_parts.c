@@ -24,7 +24,8 @@ TEST(rings_match_qhull_and_run_anticlockwise)
                 found[ring[place]] = true;
             assert_memory_equal(found, joined + centre * COUNT, COUNT);
             for (uint32_t place = 1; place < size; place++)
-                assert_true(site_side(sites[centre], sites[ring[place - 1]], sites[ring[place]]) > 0);
+                assert_true(site_side(sites[centre], sites[ring[place - 1]], sites[ring[place]]) >
+                            0);
         }
         free(joined);
     }

@@ -19,8 +19,8 @@ static void route(scene *world, uint32_t from, point to)
 static void broadcast(scene *world, uint32_t from, point centre, double radius)
 {
     swarm *network = &world->swarm;
-    assert_true(throng_overlay_broadcast(network->nodes[from].peer, centre.x, centre.y, radius, NULL,
-                                         0, network->now_ms, NULL));
+    assert_true(throng_overlay_broadcast(network->nodes[from].peer, centre.x, centre.y, radius,
+                                         NULL, 0, network->now_ms, NULL));
     swarm_reschedule(network, from);
 }
 
@@ -29,7 +29,8 @@ static uint32_t nearest_to(const swarm *network, point place)
     uint32_t best = 0;
     for (uint32_t index = 1; index < network->count; index++) {
         const node *each = &network->nodes[index];
-        if (each->peer && distance(each->place, place) < distance(network->nodes[best].place, place))
+        if (each->peer &&
+            distance(each->place, place) < distance(network->nodes[best].place, place))
             best = index;
     }
     return best;
@@ -125,12 +126,10 @@ TEST(a_peer_that_loses_everyone_around_it_finds_the_rest)
 TEST(a_broken_network_becomes_one_world_again)
 {
     scene *world = scene_settled(40, 10);
-    for (uint32_t index = 0; index < 40; index++)
-        world->swarm.nodes[index].side = index % 2;
+    world->swarm.broken = true;
     swarm_run(&world->swarm, 20000);
     assert_true(count_wrong_rings(&world->swarm) > 30);
-    for (uint32_t index = 0; index < 40; index++)
-        world->swarm.nodes[index].side = 0;
+    world->swarm.broken = false;
     swarm_run(&world->swarm, 40000);
     assert_int_equal(count_wrong_rings(&world->swarm), 0);
     scene_free(world);

@@ -31,15 +31,17 @@ static void add_small_charts(report *page)
                                       .stacked = true});
     report_chart_add(bars, &(report_series){"won", REPORT_BARS, 2, .y = (double[]){3, 5}});
     report_chart_add(bars, &(report_series){"lost", REPORT_BARS, 2, .y = (double[]){2, 1}});
-    report_chart *points = report_add_chart(
-        page, &(report_chart_options){"Points", NULL, "round", "error", .y_scale = REPORT_LOGARITHMIC});
+    report_chart *points =
+        report_add_chart(page, &(report_chart_options){"Points", NULL, "round", "error",
+                                                       .y_scale = REPORT_LOGARITHMIC});
     report_chart_add(points, &(report_series){"won", REPORT_POINTS, 3, .y = (double[]){90, 8, 2}});
     report_chart_add(points, &(report_series){"goal", REPORT_DASHED, 3, .y = (double[]){3, 3, 3}});
 }
 
 static void add_animation(report *page)
 {
-    report_map *map = report_add_map(page, &(report_map_options){"Walk", NULL, 30, 10, .wide = true});
+    report_map *map =
+        report_add_map(page, &(report_map_options){"Walk", NULL, 30, 10, .wide = true});
     report_map_set_heat(map, &(report_heat){"kills", 3, 2, (double[]){0, 1, 2, 3, NAN, 5}});
     report_map_add(map, &(report_marks){markup, REPORT_BOXES, 2, (double[]){2, 2, 12, 8}});
     for (int frame = 0; frame < 3; frame++) {
@@ -58,8 +60,9 @@ int main(int argc, char **argv)
     add_time_chart(page);
     add_small_charts(page);
     add_animation(page);
-    report_add_table(page, "Claims",
-                     json_pack("[{ss sb sf}]", "the_claim", "<b>holds</b>", "met", 1, "gain", 0.25));
+    report_add_table(
+        page, "Claims",
+        json_pack("[{ss sb sf}]", "the_claim", "<b>holds</b>", "met", 1, "gain", 0.25));
     throng_error error;
     bool written = report_write(page, argc > 1 ? argv[1] : "sample.html", &error);
     if (!written)

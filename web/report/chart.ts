@@ -36,7 +36,7 @@ function datasetsOf(chart: ChartBlock, series: Series): object[] {
       return [{ ...edge, label: '' }, { ...edge, data: pointsOf(chart, series, series.high), fill: '-1' }];
     }
     case 'dashed':
-      return [{ ...line, borderDash: [6, 4], pointRadius: 0 }];
+      return [{ ...line, borderDash: [6, 4], backgroundColor: 'transparent', pointRadius: 0 }];
     default:
       return [{ ...line, stepped: series.style === 'steps' }];
   }
@@ -62,9 +62,17 @@ function scaleOf({ label, scale }: Axis, stacked: boolean): object {
   return { ...common, type, beginAtZero: scale === 'fromZero' };
 }
 
+function hasBars(chart: ChartBlock): boolean {
+  return chart.series.some((series) => series.style === 'bars');
+}
+
+/** Bars that start above zero would lie about their ratios. */
+function yScaleOf(chart: ChartBlock): object {
+  return { ...scaleOf(chart.y, chart.stacked), ...(hasBars(chart) && { beginAtZero: true }) };
+}
+
 function xScaleOf(chart: ChartBlock): object {
-  const hasBars = chart.series.some((series) => series.style === 'bars');
-  const scale = { ...scaleOf(chart.x, chart.stacked && hasBars), offset: hasBars };
+  const scale = { ...scaleOf(chart.x, chart.stacked && hasBars(chart)), offset: hasBars(chart) };
   return chart.categories.length > 0 ? { ...scale, type: 'category', grid: { display: false } } : scale;
 }
 
@@ -86,7 +94,7 @@ export function drawChart(chart: ChartBlock, parent: HTMLElement): void {
       maintainAspectRatio: false,
       locale: 'en',
       interaction: { mode: 'nearest', intersect: false },
-      scales: { x: xScaleOf(chart), y: scaleOf(chart.y, chart.stacked) },
+      scales: { x: xScaleOf(chart), y: yScaleOf(chart) },
       plugins: {
         legend: {
           display: chart.series.length > 1,

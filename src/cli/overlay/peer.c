@@ -12,8 +12,9 @@ enum { JOIN_PATIENCE_MS = 4000 };
 
 static const command_usage usage = {
     .path = "throng overlay peer",
-    .summary = "Runs one peer of a world without servers. Its player walks and chats in a browser.\n"
-               "Without --join it founds a world, and makes the key that the others need.",
+    .summary =
+        "Runs one peer of a world without servers. Its player walks and chats in a browser.\n"
+        "Without --join it founds a world, and makes the key that the others need.",
     .example = "throng overlay peer --listen 127.0.0.1:7001 --join 127.0.0.1:7000 "
                "--http 127.0.0.1:8001",
 };
@@ -43,10 +44,12 @@ static bool parse_member(const char *text, const address *listen, address *membe
     if (!parse_address("--join", text, member, error))
         return false;
     if (member->port == 0 || address_is_wildcard(member))
-        return error_set(error, THRONG_INVALID, "--join is %s; give a member's address and port", text);
+        return error_set(error, THRONG_INVALID, "--join is %s; give a member's address and port",
+                         text);
     if (member->version != listen->version)
-        return error_set(error, THRONG_INVALID, "--join is IPv%d but --listen is IPv%d; use one kind",
-                         member->version, listen->version);
+        return error_set(error, THRONG_INVALID,
+                         "--join is IPv%d but --listen is IPv%d; use one kind", member->version,
+                         listen->version);
     return true;
 }
 
@@ -173,8 +176,8 @@ int overlay_peer_command(int argc, char **argv)
         {"at", 0, 0, G_OPTION_ARG_STRING, &flags.at, "Where to appear (near the middle)", "X,Y"},
         {"world-size", 0, 0, G_OPTION_ARG_DOUBLE, &flags.world_size,
          "The world's side, the same for all members (1024)", "METRES"},
-        {"view", 0, 0, G_OPTION_ARG_DOUBLE, &flags.view, "How far the player sees and is heard (32)",
-         "METRES"},
+        {"view", 0, 0, G_OPTION_ARG_DOUBLE, &flags.view,
+         "How far the player sees and is heard (32)", "METRES"},
         {0},
     };
     int status = EXIT_USAGE;

@@ -21,8 +21,8 @@ report *pictures_begin(const scenario *plan)
 
 static report_map *add_map(report *page, const swarm *world, const char *title, const char *caption)
 {
-    return report_add_map(page, &(report_map_options){title, caption, world->world_size,
-                                                      world->world_size});
+    return report_add_map(
+        page, &(report_map_options){title, caption, world->world_size, world->world_size});
 }
 
 /* Takes the points. */
@@ -66,10 +66,12 @@ static void draw_true_density(report *page, const population *people)
             int column = (int)(each->place.x / world->world_size * TRUE_SQUARES) + square % 5 - 2;
             int row = (int)(each->place.y / world->world_size * TRUE_SQUARES) + square / 5 - 2;
             if (column >= 0 && column < TRUE_SQUARES && row >= 0 && row < TRUE_SQUARES)
-                density[row * TRUE_SQUARES + column] += weight * spread[square % 5] * spread[square / 5];
+                density[row * TRUE_SQUARES + column] +=
+                    weight * spread[square % 5] * spread[square / 5];
         }
     }
-    report_map *map = add_map(page, world, "The true density", "Where the peers are. No peer sees this.");
+    report_map *map =
+        add_map(page, world, "The true density", "Where the peers are. No peer sees this.");
     set_heat(map, TRUE_SQUARES, density);
 }
 
@@ -78,7 +80,8 @@ static void draw_peers_map(report *page, const population *people, const node *c
     g_autofree double *density = g_new(double, MAP_SQUARES *MAP_SQUARES);
     int32_t side = SITE_SPAN / MAP_SQUARES;
     for (int square = 0; square < MAP_SQUARES * MAP_SQUARES; square++) {
-        site centre = {square % MAP_SQUARES * side + side / 2, square / MAP_SQUARES * side + side / 2};
+        site centre = {square % MAP_SQUARES * side + side / 2,
+                       square / MAP_SQUARES * side + side / 2};
         density[square] = density_map_at(&chosen->peer->gossip.map, centre) / people->online;
     }
     report_map *map = add_map(page, &people->swarm, "One peer's map",
@@ -125,7 +128,7 @@ static void draw_route(report *page, const swarm *world, const node *from, const
 {
     points walk = follow_route(world, from, to->peer->site, false);
     points route = follow_route(world, from, to->peer->site, true);
-    g_autofree char *caption = g_strdup_printf("%u hops with DONUT's shortcuts, and %u without.",
+    g_autofree char *caption = g_strdup_printf("Hops: %u with DONUT's shortcuts, and %u without.",
                                                route.count - 1, walk.count - 1);
     report_map *map = add_map(page, world, "A route", caption);
     add_specks(map, world);
@@ -139,12 +142,13 @@ void pictures_add_world(report *page, const population *world)
     rng random = random_stream(world->plan->seed, 4);
     const node *nodes = world->swarm.nodes;
     const node *chosen = &nodes[population_pick(world, &random)];
-    /* A long route shows more. */
+    /* A long route shows more, unless it happens to be one shortcut. */
     const node *far = chosen;
     for (int drawn = 0; drawn < 8; drawn++) {
         const node *other = &nodes[population_pick(world, &random)];
-        if (site_distance_squared(other->peer->site, chosen->peer->site) >
-            site_distance_squared(far->peer->site, chosen->peer->site))
+        if (!shortcuts_find(&chosen->peer->shortcuts, other->peer->id) &&
+            site_distance_squared(other->peer->site, chosen->peer->site) >
+                site_distance_squared(far->peer->site, chosen->peer->site))
             far = other;
     }
     report_add_heading(page, "The world under DONUT");
@@ -162,8 +166,7 @@ static void draw_bars(report *page, const char *title, const char *unit, const d
     memcpy(names, strategy_names + 1, (count - 1) * sizeof *names);
     g_autofree char *caption = g_strdup_printf("With no shortcuts: %.1f %s.", values[0], unit);
     report_chart *chart = report_add_chart(
-        page, &(report_chart_options){title, caption, .y_label = unit, .y_scale = REPORT_FROM_ZERO,
-                                      .categories = names});
+        page, &(report_chart_options){title, caption, .y_label = unit, .categories = names});
     report_chart_add(chart, &(report_series){unit, REPORT_BARS, count - 1, .y = values + 1});
 }
 
@@ -176,7 +179,8 @@ void pictures_add_comparison(report *page, const measures *results, uint32_t cou
         report_add_figure(page, "DONUT's hops, against optimal",
                           round(1000 * donut->mean_hops / optimal->mean_hops) / 10, "%");
         report_add_figure(page, "DONUT's latency, against optimal",
-                          round(1000 * donut->mean_latency_ms / optimal->mean_latency_ms) / 10, "%");
+                          round(1000 * donut->mean_latency_ms / optimal->mean_latency_ms) / 10,
+                          "%");
     }
     report_add_figure(page, "Routes that arrived", 100 * donut->delivered, "%");
     report_add_figure(page, "Sent for the map, by each peer", round(10 * donut->map_bytes) / 10,

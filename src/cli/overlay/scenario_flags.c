@@ -135,8 +135,9 @@ static bool check_oracles(const scenario *plan, throng_error *error)
 bool scenario_flags_apply(const scenario_flags *flags, scenario *plan)
 {
     static const char *const switches[] = {"off", "on", NULL};
-    int strategy = flags->shortcuts ? command_choose("--shortcuts", flags->shortcuts, strategy_names)
-                                    : STRATEGY_DONUT;
+    int strategy = flags->shortcuts
+                       ? command_choose("--shortcuts", flags->shortcuts, strategy_names)
+                       : STRATEGY_DONUT;
     int prefetch = flags->prefetch ? command_choose("--prefetch", flags->prefetch, switches) : 1;
     if (strategy < 0 || prefetch < 0)
         return false;

@@ -49,12 +49,12 @@ static json_t *describe(const scenario *plan, const measures *result)
 {
     json_t *all = json_pack("{si sI}", "peers", plan->peers, "seed", (json_int_t)plan->seed);
     json_object_update_new(all, describe_routing(plan->strategy, result));
-    json_object_update_new(
-        all, json_pack("{sf sf sf sf sf sf}", "delivered_exactly", result->delivered_exactly,
-                       "transient_failures", result->transient_failures, "bytes_per_peer_second",
-                       result->bytes, "datagrams_per_peer_second", result->datagrams,
-                       "mean_contacts", result->mean_contacts, "join_seconds",
-                       result->join_seconds));
+    json_object_update_new(all, json_pack("{sf sf sf sf sf sf}", "delivered_exactly",
+                                          result->delivered_exactly, "transient_failures",
+                                          result->transient_failures, "bytes_per_peer_second",
+                                          result->bytes, "datagrams_per_peer_second",
+                                          result->datagrams, "mean_contacts", result->mean_contacts,
+                                          "join_seconds", result->join_seconds));
     if (plan->crash > 0)
         json_object_set_new(all, "repair_seconds",
                             result->repair_seconds < 0 ? json_null()
@@ -64,7 +64,8 @@ static json_t *describe(const scenario *plan, const measures *result)
 
 static json_t *compare(const scenario *plan, const measures *chosen, report *page)
 {
-    uint32_t count = plan->peers <= SCENARIO_MAX_PEERS_FOR_ORACLES ? STRATEGY_COUNT : STRATEGY_OPTIMAL;
+    uint32_t count =
+        plan->peers <= SCENARIO_MAX_PEERS_FOR_ORACLES ? STRATEGY_COUNT : STRATEGY_OPTIMAL;
     measures results[STRATEGY_COUNT];
     json_t *rows = json_array();
     for (strategy_kind strategy = 0; strategy < count; strategy++) {

@@ -6,7 +6,8 @@
 typedef struct page_server page_server;
 
 /* Returns NULL on failure; the loop must still run, to tidy up. */
-page_server *page_open(uv_loop_t *loop, const address *local, resident *player, throng_error *error);
+page_server *page_open(uv_loop_t *loop, const address *local, resident *player,
+                       throng_error *error);
 address page_address(const page_server *self);
 
 /* To stop: close, let the loop run to its end, then free. Both accept NULL. */

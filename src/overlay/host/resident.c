@@ -207,10 +207,10 @@ static json_t *describe_nearby(const resident *self)
     json_t *nearby = json_array();
     for (size_t index = 0; index < count; index++) {
         const throng_overlay_contact *each = &contacts[index];
-        json_array_append_new(nearby, json_pack("{so so sf sf sb sb}", "id", chat_id_value(each->id),
-                                                "name", chat_text_value(each->name), "x", each->x,
-                                                "y", each->y, "in_view", each->in_view, "neighbour",
-                                                each->neighbour));
+        json_array_append_new(
+            nearby, json_pack("{so so sf sf sb sb}", "id", chat_id_value(each->id), "name",
+                              chat_text_value(each->name), "x", each->x, "y", each->y, "in_view",
+                              each->in_view, "neighbour", each->neighbour));
     }
     return nearby;
 }
@@ -222,10 +222,9 @@ json_t *resident_describe(const resident *self, uint64_t *chat_seen)
     for (size_t index = kept - MIN(kept, self->chat.heard - *chat_seen); index < kept; index++)
         json_array_append(news, json_array_get(self->chat.lines, index));
     *chat_seen = self->chat.heard;
-    return json_pack("{so so sf sf sf sf sb sI so so}", "id",
-                     chat_id_value(throng_overlay_id(self->peer)), "name",
-                     chat_text_value(self->name), "x", self->x, "y", self->y, "world_size",
-                     self->world_size, "view", self->view, "joined", resident_joined(self),
-                     "rejected_datagrams", (json_int_t)self->rejected, "nearby",
-                     describe_nearby(self), "chat", news);
+    return json_pack(
+        "{so so sf sf sf sf sb sI so so}", "id", chat_id_value(throng_overlay_id(self->peer)),
+        "name", chat_text_value(self->name), "x", self->x, "y", self->y, "world_size",
+        self->world_size, "view", self->view, "joined", resident_joined(self), "rejected_datagrams",
+        (json_int_t)self->rejected, "nearby", describe_nearby(self), "chat", news);
 }

@@ -4,7 +4,8 @@
 
 #include <glib.h>
 
-const char *const strategy_names[] = {"none", "random", "uniform", "oscar", "donut", "optimal", NULL};
+const char *const strategy_names[] = {"none",  "random",  "uniform", "oscar",
+                                      "donut", "optimal", NULL};
 
 static void aim_at(shortcut_plan *plan, const node *chosen)
 {
@@ -73,10 +74,12 @@ static void plan_optimal(void *context, throng_overlay *peer, shortcut_plan *pla
         uint32_t begin = first_at(hops, order, count, nearest);
         uint32_t end = first_at(hops, order, count, beyond);
         if (begin < end)
-            aim_at(&plans[slot], &world->nodes[order[begin + random_below(&peer->random, end - begin)]]);
+            aim_at(&plans[slot],
+                   &world->nodes[order[begin + random_below(&peer->random, end - begin)]]);
         const node *linked = swarm_find(world, &peer->shortcuts.slots[slot].remote.card);
         if (linked)
-            plans[slot].misplaced = !partitions_tolerate(all, slot, hops[linked - world->nodes] - 1.0);
+            plans[slot].misplaced =
+                !partitions_tolerate(all, slot, hops[linked - world->nodes] - 1.0);
     }
 }
 
@@ -87,7 +90,8 @@ shortcut_strategy baselines_strategy(baselines *self, strategy_kind kind)
         return (shortcut_strategy){plan_random, self, 1};
     case STRATEGY_UNIFORM:
         if (self->even_map.cells.count == 0)
-            *ARRAY_PUSH(self->even_map.cells) = (map_cell){.latest.density = (float)self->population};
+            *ARRAY_PUSH(self->even_map.cells) =
+                (map_cell){.latest.density = (float)self->population};
         return (shortcut_strategy){plan_uniform, self, 1};
     case STRATEGY_OSCAR:
         self->oscar.world = self->world;

@@ -42,18 +42,17 @@ event *calendar_add(calendar *self, uint64_t time_ms, uint32_t size)
     return added;
 }
 
-void calendar_run(calendar *self, uint64_t time_ms, void (*handle)(void *context, const event *),
-                  void *context)
+void calendar_run(calendar *self, uint64_t time_ms, calendar_handler *handle, void *context)
 {
     uint32_t slot = time_ms % CALENDAR_SPAN_MS;
     calendar_page *page = self->queues[slot].first;
     self->queues[slot].first = self->queues[slot].last = NULL;
     while (page) {
-        for (uint32_t offset = 0; offset < page->used;) {
-            const event *due = (const event *)&page->words[offset];
-            offset += words_for(due->size);
-            handle(context, due);
-        }
+        const event *batch[sizeof page->words / sizeof(event)];
+        uint32_t count = 0;
+        for (uint32_t offset = 0; offset < page->used; offset += words_for(batch[count++]->size))
+            batch[count] = (const event *)&page->words[offset];
+        handle(context, batch, count);
         calendar_page *next = page->next;
         page->next = self->spare_pages;
         self->spare_pages = page;

@@ -24,7 +24,8 @@ typedef struct calendar {
 
 /* Returns the event, with room for its bytes. */
 event *calendar_add(calendar *self, uint64_t time_ms, uint32_t size);
-/* Handles a millisecond's events in the order they were added. They may add only later ones. */
-void calendar_run(calendar *self, uint64_t time_ms, void (*handle)(void *context, const event *),
-                  void *context);
+/* Gives a millisecond's events to the handler, in batches, in the order they were added. It may add
+   only later ones. */
+typedef void calendar_handler(void *context, const event *const *batch, uint32_t count);
+void calendar_run(calendar *self, uint64_t time_ms, calendar_handler *handle, void *context);
 void calendar_free(calendar *self);

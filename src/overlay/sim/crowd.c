@@ -31,7 +31,8 @@ void crowd_make_hot_spots(crowd *self, uint64_t seed)
         share_up_to += share;
         point centre = {.x = random_between(&random, 0.08, 0.92)};
         centre.y = random_between(&random, 0.08, 0.92);
-        *ARRAY_PUSH(self->spots) = (hot_spot){centre, spread_for(share, hot_spot_peak), share_up_to};
+        *ARRAY_PUSH(self->spots) =
+            (hot_spot){centre, spread_for(share, hot_spot_peak), share_up_to};
     }
 }
 

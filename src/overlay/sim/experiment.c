@@ -43,7 +43,8 @@ static truth *current_truth(experiment *self)
 
 static double distance_to(const swarm *network, uint32_t index, point target)
 {
-    return hypot(network->nodes[index].place.x - target.x, network->nodes[index].place.y - target.y);
+    return hypot(network->nodes[index].place.x - target.x,
+                 network->nodes[index].place.y - target.y);
 }
 
 static void judge_arrival(void *context, uint32_t recipient, const throng_overlay_message *message)

@@ -14,7 +14,8 @@ typedef struct measures {
     double transient_failures; /* The share of moments, over all peers. */
     double mean_shortcuts, mean_contacts;
     double join_seconds;
-    double repair_seconds; /* After the crash; negative if there was none, or it was not repaired. */
+    double
+        repair_seconds; /* After the crash; negative if there was none, or it was not repaired. */
 } measures;
 
 typedef struct experiment_hooks {

@@ -123,6 +123,7 @@ void mobility_step(const mobility *self, avatar *walker, double seconds)
     if (self->kind == MOBILITY_TRACE) {
         walker->clock_s += seconds;
         point along = trace_place(walker->track, walker->clock_s, MOBILITY_TRAVEL_SPEED);
-        walker->place = keep_inside(self, (point){walker->home.x + along.x, walker->home.y + along.y});
+        walker->place =
+            keep_inside(self, (point){walker->home.x + along.x, walker->home.y + along.y});
     }
 }

@@ -76,7 +76,8 @@ static void survey(oscar *self, uint32_t own, oscar_survey *found)
         sampled samples[SAMPLES];
         uint32_t at = own;
         for (int index = 0; index < SAMPLES; index++) {
-            at = oscar_walk(self, at, nodes[own].place, found->radii[found->halvings], &peer->random);
+            at = oscar_walk(self, at, nodes[own].place, found->radii[found->halvings],
+                            &peer->random);
             samples[index] = (sampled){distance_between(nodes[at].place, nodes[own].place), at};
         }
         qsort(samples, SAMPLES, sizeof *samples, farthest_first);

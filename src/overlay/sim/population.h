@@ -17,7 +17,7 @@ typedef struct population {
     swarm swarm;
     baselines baselines;
     mobility mobility;
-    player *players; /* One for each node. */
+    player *players;  /* One for each node. */
     uint32_t arrived; /* Of the plan's peers. */
     uint32_t online;
     bool paused; /* Nobody moves, comes or goes. */

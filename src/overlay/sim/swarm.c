@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { CACHE_LINE = 64 };
+
 throng_overlay_address swarm_address(uint32_t index)
 {
     throng_overlay_address address = {.ip = {[10] = 0xff, [11] = 0xff}, .port = 1};
@@ -28,10 +30,8 @@ void swarm_open(swarm *self, uint32_t count)
     self->random = random_stream(self->seed, 1);
     self->count = count;
     self->nodes = memory_new(count, sizeof *self->nodes);
-    for (uint32_t index = 0; index < count; index++) {
+    for (uint32_t index = 0; index < count; index++)
         self->nodes[index].swarm = self;
-        self->nodes[index].host = (uint32_t)random_below(&self->random, self->latency->hosts);
-    }
 }
 
 void swarm_close(swarm *self)
@@ -40,6 +40,12 @@ void swarm_close(swarm *self)
         throng_overlay_destroy(self->nodes[index].peer);
     free(self->nodes);
     calendar_free(&self->calendar);
+}
+
+static uint32_t host_of(const swarm *self, uint32_t index)
+{
+    rng random = {self->seed << 32 | index};
+    return (uint32_t)random_below(&random, self->latency->hosts);
 }
 
 static void send_datagram(void *context, const throng_overlay_address *address,
@@ -53,11 +59,12 @@ static void send_datagram(void *context, const throng_overlay_address *address,
     self->bytes_sent += size + SWARM_UDP_OVERHEAD_BYTES;
     if (self->overhear)
         self->overhear(self->context, from, to, bytes, size);
-    if (to >= self->count || self->nodes[to].side != sender->side ||
+    if (to >= self->count || (self->broken && from % 2 != to % 2) ||
         (self->loss > 0 && random_chance(&self->random, self->loss)))
         return;
     const latency_matrix *latency = self->latency;
-    uint32_t delay_ms = latency->one_way_ms[sender->host * latency->hosts + self->nodes[to].host];
+    uint32_t delay_ms =
+        latency->one_way_ms[host_of(self, from) * latency->hosts + host_of(self, to)];
     event *arrival = calendar_add(&self->calendar, self->now_ms + delay_ms, size);
     arrival->from = from;
     arrival->to = to;
@@ -128,9 +135,8 @@ void swarm_move(swarm *self, uint32_t index, point place)
     swarm_reschedule(self, index);
 }
 
-static void handle_event(void *context, const event *due)
+static void handle_event(swarm *self, const event *due)
 {
-    swarm *self = context;
     node *target = &self->nodes[due->to];
     if (!target->peer)
         return;
@@ -144,10 +150,33 @@ static void handle_event(void *context, const event *due)
     swarm_reschedule(self, due->to);
 }
 
+/* A large world does not fit in the cache, and each event leads through node, peer and contacts.
+   Fetching each level for the whole batch lets those waits overlap. */
+static void handle_batch(void *context, const event *const *batch, uint32_t count)
+{
+    swarm *self = context;
+    for (uint32_t index = 0; index < count; index++) {
+        const throng_overlay *peer = self->nodes[batch[index]->to].peer;
+        for (size_t at = 0; peer && at < offsetof(throng_overlay, routing); at += CACHE_LINE)
+            __builtin_prefetch((const char *)peer + at);
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        const throng_overlay *peer = self->nodes[batch[index]->to].peer;
+        if (!peer)
+            continue;
+        __builtin_prefetch(&peer->membership.state);
+        __builtin_prefetch(peer->contacts.ring.items);
+        for (uint32_t at = 0; at < peer->contacts.ids.count; at += CACHE_LINE / sizeof(uint64_t))
+            __builtin_prefetch(peer->contacts.ids.items + at);
+    }
+    for (uint32_t index = 0; index < count; index++)
+        handle_event(self, batch[index]);
+}
+
 void swarm_run(swarm *self, uint32_t duration_ms)
 {
     for (uint32_t passed_ms = 0; passed_ms < duration_ms; passed_ms++)
-        calendar_run(&self->calendar, ++self->now_ms, handle_event, self);
+        calendar_run(&self->calendar, ++self->now_ms, handle_batch, self);
 }
 
 uint64_t swarm_map_bytes(const swarm *self)

@@ -15,18 +15,17 @@ typedef struct node {
     throng_overlay *peer;
     swarm *swarm;
     uint64_t wake_ms;
-    uint32_t host;
-    uint32_t side; /* Datagrams pass only between nodes on the same side. */
     point place;
 } node;
 
 struct swarm {
-    /* The owner sets these before swarm_open. It may change the loss at any time. */
+    /* The owner sets these before swarm_open. It may change `loss` and `broken` at any time. */
     const latency_matrix *latency;
     uint64_t seed;
     double world_size, view;
     uint32_t shortcuts;
     double loss;
+    bool broken; /* Nothing passes between odd and even nodes. */
     void (*deliver)(void *context, uint32_t recipient, const throng_overlay_message *message);
     /* Sees every datagram that is sent. May be NULL. */
     void (*overhear)(void *context, uint32_t from, uint32_t to, const uint8_t *bytes, size_t size);

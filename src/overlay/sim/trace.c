@@ -35,8 +35,10 @@ static bool read_coordinate(const sheet *table, const sheet_row *row, const int 
 static bool read_track(trace *self, const sheet *table, const sheet_row *header, const char *suffix,
                        throng_error *error)
 {
-    int x_columns[] = {find_column(header, "", "x", suffix), find_column(header, "vec_", "x", suffix)};
-    int y_columns[] = {find_column(header, "", "y", suffix), find_column(header, "vec_", "y", suffix)};
+    int x_columns[] = {find_column(header, "", "x", suffix),
+                       find_column(header, "vec_", "x", suffix)};
+    int y_columns[] = {find_column(header, "", "y", suffix),
+                       find_column(header, "vec_", "y", suffix)};
     if (x_columns[0] == SHEET_NO_COLUMN)
         return true;
     if (y_columns[0] == SHEET_NO_COLUMN)
@@ -60,7 +62,8 @@ static bool read_track(trace *self, const sheet *table, const sheet_row *header,
 
 static bool read_tracks(trace *self, const sheet *table, throng_error *error)
 {
-    const sheet_row *header = sheet_find_header(table, (const char *[]){"x", "x0", "x1", NULL}, error);
+    const sheet_row *header =
+        sheet_find_header(table, (const char *[]){"x", "x0", "x1", NULL}, error);
     if (!header || !read_track(self, table, header, "", error))
         return false;
     for (uint32_t number = 0; number < header->count; number++) {
@@ -98,7 +101,8 @@ static void scale_to_pace(trace *self, double brisk_speed)
     double scale = brisk_speed / g_array_index(steps, double, steps->len / 10 * 9);
     for (track *path = self->tracks.items; path < self->tracks.items + self->tracks.count; path++) {
         for (uint32_t index = 0; index < path->count; index++)
-            path->items[index] = (point){path->items[index].x * scale, path->items[index].y * scale};
+            path->items[index] =
+                (point){path->items[index].x * scale, path->items[index].y * scale};
     }
 }
 

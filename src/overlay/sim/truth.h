@@ -18,7 +18,8 @@ void truth_free(truth *self);
 /* Lists in `found` the nodes within `radius` of a place. */
 void truth_find_within(truth *self, const swarm *world, point centre, double radius);
 
-/* A transient failure: some member of the world is in this peer's view, and not in touch with it. */
+/* A transient failure: some member of the world is in this peer's view, and not in touch with it.
+ */
 bool truth_view_has_stranger(truth *self, const swarm *world, uint32_t index);
 
 /* Whether every peer's neighbours are those that it would find if it knew everyone. */

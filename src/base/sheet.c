@@ -109,6 +109,9 @@ sheet *sheet_read_file(const char *path, throng_error *error)
     csv_fini(&parser, end_cell, end_row, &self);
     csv_free(&parser);
     free(self.cells.items);
+    if (self.rows.count > 0 &&
+        g_ascii_strcasecmp(self.rows.items[self.rows.count - 1].cells[0], "total") == 0)
+        g_free(self.rows.items[--self.rows.count].cells);
     table->rows = self.rows.items;
     table->count = self.rows.count;
     return table;
@@ -126,11 +129,20 @@ void sheet_free(sheet *table)
     g_free(table);
 }
 
+static bool is_named(const char *cell, const char *name)
+{
+    for (; *cell && *name; cell++, name++) {
+        if (g_ascii_tolower(*cell) != *name && !(*name == '_' && strchr(" -", *cell)))
+            return false;
+    }
+    return *cell == *name;
+}
+
 int sheet_find_column(const sheet_row *header, const char *const *names)
 {
     for (uint32_t column = 0; column < header->count; column++) {
         for (const char *const *name = names; *name; name++) {
-            if (g_ascii_strcasecmp(header->cells[column], *name) == 0)
+            if (is_named(header->cells[column], *name))
                 return (int)column;
         }
     }

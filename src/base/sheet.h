@@ -15,7 +15,7 @@ typedef struct sheet_row {
 typedef struct sheet {
     char *file;
     char separator;
-    uint32_t count; /* Blank rows are left out. */
+    uint32_t count; /* Blank rows are left out, and so is a closing row of totals. */
     sheet_row *rows;
     struct _GStringChunk *text;
 } sheet;
@@ -24,7 +24,8 @@ typedef struct sheet {
 sheet *sheet_read_file(const char *path, throng_error *error);
 void sheet_free(sheet *table);
 
-/* The place of the first cell that is one of `names`, in any letter case. Lists end with NULL. */
+/* The place of the first cell that is one of `names`, which are in lower case and end with NULL.
+   The cell may have capitals, and spaces or hyphens for underscores. */
 int sheet_find_column(const sheet_row *header, const char *const *names);
 /* The first row that has such a cell; the data are the rows after it. Returns NULL on failure. */
 const sheet_row *sheet_find_header(const sheet *table, const char *const *names,

@@ -1,6 +1,33 @@
 #include "overlay/beat.h"
 
-void beat_write(const beat *sent, buffer *out)
+#include <stdlib.h>
+
+/* The focus is a guess, so three bytes do: a scale, and a small step from the sender's site. */
+enum { MAX_FOCUS_SCALE = 24 };
+
+static void put_focus(buffer *out, site sender, site focus)
+{
+    int32_t across = focus.x - sender.x;
+    int32_t down = focus.y - sender.y;
+    uint8_t scale = 0;
+    for (; abs(across) > INT8_MAX || abs(down) > INT8_MAX; scale++) {
+        across /= 2;
+        down /= 2;
+    }
+    put_u8(out, scale);
+    put_u8(out, across);
+    put_u8(out, down);
+}
+
+static site take_focus(cursor *in, site sender)
+{
+    double unit = 1 << take_count(in, MAX_FOCUS_SCALE);
+    double across = unit * (int8_t)take_u8(in);
+    double down = unit * (int8_t)take_u8(in);
+    return site_at(sender.x + across, sender.y + down);
+}
+
+void beat_write(const beat *sent, site sender, buffer *out)
 {
     put_u8(out, sent->flags);
     if (sent->flags & (BEAT_ASKS | BEAT_ANSWERS)) {
@@ -9,7 +36,7 @@ void beat_write(const beat *sent, buffer *out)
         put_bytes(out, sent->name, sent->name_size);
     }
     if (sent->flags & BEAT_TRAVELS)
-        put_site(out, sent->focus);
+        put_focus(out, sender, sent->focus);
     if (sent->flags & BEAT_WANTS) {
         put_u32(out, sent->reach);
         put_u8(out, sent->salt);
@@ -26,7 +53,7 @@ bool beat_read(beat *received, site sender, cursor *in)
         received->name = (const char *)take_span(in, received->name_size).at;
     }
     if (received->flags & BEAT_TRAVELS)
-        received->focus = take_site(in);
+        received->focus = take_focus(in, sender);
     if (received->flags & BEAT_WANTS) {
         received->reach = take_u32(in);
         received->salt = take_u8(in);

@@ -24,6 +24,6 @@ typedef struct beat {
     const uint8_t *filter;
 } beat;
 
-void beat_write(const beat *sent, buffer *out);
+void beat_write(const beat *sent, site sender, buffer *out);
 /* Reads the rest of a datagram, and points the name and the filter into it. */
 bool beat_read(beat *received, site sender, cursor *in);

@@ -48,7 +48,7 @@ static void send_beat(throng_overlay *peer, beat_draft *draft, contact *to, uint
     sent.stamp = stamp;
     wire_space space;
     buffer out = wire_begin(&space);
-    beat_write(&sent, &out);
+    beat_write(&sent, peer->site, &out);
     peer_send(peer, &to->remote.card, WIRE_BEAT, &out);
     to->told_ms = peer->now_ms;
     to->told_serial = peer->site_serial;

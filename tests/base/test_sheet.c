@@ -34,6 +34,7 @@ TEST(every_way_of_saving_gives_the_same_numbers)
         "name,x\nNew York,1.5\nLos Angeles,2.125",
         "\xef\xbb\xbfX;name\r\n1,5;a\r\n;\r\n2,125;b\r\n",
         "Players, by town\n\nname\t x \n\"a, b\"\t1.5\nc\t2.125\n",
+        "name,x\na,1.5\nb,2.125\nTotal,3.625\n",
         "name   x\na      1.5\nb      2.125\n",
         "name,x,\r\"two\nlines\",1.5,\rb,2125e-3,\r",
     };

@@ -45,6 +45,8 @@ bool scenario_flags_parse(scenario_flags *flags, int argc, char **argv)
         {"compare", 0, 0, G_OPTION_ARG_NONE, &flags->compare, "Run the other strategies too"},
         {"report", 0, 0, G_OPTION_ARG_FILENAME, &flags->report,
          "Compare, and draw the world, a peer's map and a route", "FILE.html"},
+        {"resources", 0, 0, G_OPTION_ARG_NONE, &flags->resources,
+         "Add the CPU time and memory used"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &flags->json, "Print the result as JSON"},
         {0},
     };

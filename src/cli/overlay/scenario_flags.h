@@ -10,7 +10,7 @@ typedef struct scenario_flags {
     gint64 seed;
     double view, loss, crash, churn_speed;
     char *shortcuts, *density, *latency, *churn, *churn_system, *mobility, *prefetch;
-    gboolean compare, json;
+    gboolean compare, resources, json;
     char *report;
 } scenario_flags;
 

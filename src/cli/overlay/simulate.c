@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/overlay/overlay.h"
@@ -5,6 +6,8 @@
 #include "cli/overlay/scenario_flags.h"
 #include "cli/progress.h"
 #include "overlay/sim/experiment.h"
+
+#include <sys/resource.h>
 
 typedef struct run_state {
     progress bar;
@@ -79,6 +82,15 @@ static json_t *compare(const scenario *plan, const measures *chosen, report *pag
     return rows;
 }
 
+/* Only on request, since without them the same seed gives the same output. */
+static void add_resources(json_t *result)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    json_object_set_new(result, "cpu_seconds", json_real(round(clock_process_cpu_seconds())));
+    json_object_set_new(result, "peak_megabytes", json_integer(usage.ru_maxrss / 1024));
+}
+
 static int simulate(const scenario_flags *flags, const scenario *plan)
 {
     throng_error error;
@@ -89,6 +101,8 @@ static int simulate(const scenario_flags *flags, const scenario *plan)
     json_t *result = describe(plan, &chosen);
     if (flags->compare || page)
         json_object_set_new(result, "comparison", compare(plan, &chosen, page));
+    if (flags->resources)
+        add_resources(result);
     output_result(result, flags->json);
     bool written = !page || report_write(page, flags->report, &error);
     report_free(page);

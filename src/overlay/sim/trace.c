@@ -44,6 +44,9 @@ static bool read_track(trace *self, const sheet *table, const sheet_row *header,
     if (y_columns[0] == SHEET_NO_COLUMN)
         return error_set(error, THRONG_INVALID, "%s:%u: the header has x%s; add y%s", table->file,
                          header->line, suffix, suffix);
+    if ((x_columns[1] == SHEET_NO_COLUMN) != (y_columns[1] == SHEET_NO_COLUMN))
+        return error_set(error, THRONG_INVALID, "%s:%u: give both vec_x%s and vec_y%s, or neither",
+                         table->file, header->line, suffix, suffix);
     track *path = ARRAY_PUSH(self->tracks);
     for (const sheet_row *row = header + 1; row < table->rows + table->count; row++) {
         point place;

@@ -5,11 +5,11 @@
 
 #include "overlay/peer.h"
 
-enum { RAYS = 24, MAX_STEPS = 64, CANDIDATES = 4 };
+enum { RAYS = 24, MAX_STEPS = 40, CANDIDATES = 4 };
 
 static const double nearest_hops = 1.5;
 static const double slack = 1.5;
-static const double step_growth = 0.2;
+static const double step_growth = 0.25;
 
 typedef struct sample {
     site place;
@@ -38,13 +38,15 @@ bool partitions_tolerate(partitions all, uint32_t index, double hops)
 /* A hop goes to a Delaunay neighbour or, in a crowd, nearly to the edge of the reach. */
 static double hop_length(double density, double reach)
 {
-    return fmax(1.2 * SITE_SPAN / sqrt(density), 0.85 * reach);
+    double to_neighbour = 1.2 * SITE_SPAN / sqrtf((float)density);
+    return to_neighbour > 0.85 * reach ? to_neighbour : 0.85 * reach;
 }
 
 static double step_length(double travelled, double reach)
 {
     /* The floor lets MAX_STEPS cross the world, however short the reach. */
-    return fmax(fmax(reach / 2, SITE_SPAN / 16384.0), travelled * step_growth);
+    double least = reach / 2 + SITE_SPAN / 16384.0;
+    return least + travelled * step_growth;
 }
 
 double donut_estimate_hops(const density_map *map, double reach, site from, site to)
@@ -100,13 +102,16 @@ static void draw_targets(const survey *found, partitions all, rng *random, short
 {
     double peers_so_far[SHORTCUTS_MAX] = {0};
     float starts[SHORTCUTS_MAX];
-    for (uint32_t slot = 0; slot < all.count; slot++)
-        starts[slot] = (float)partitions_start(all, slot);
+    for (uint32_t index = 0; index < all.count; index++)
+        starts[index] = (float)partitions_start(all, index);
+    /* Hops grow along a ray, so a sample's partition is close to the last one's. */
+    int slot = -1;
     for (uint32_t index = 0; index < found->count; index++) {
         const sample *each = &found->samples[index];
-        int slot = -1;
-        for (uint32_t later = 0; later < all.count; later++)
-            slot += each->hops >= starts[later];
+        if (slot >= 0 && each->hops < starts[slot])
+            slot = -1;
+        while (slot + 1 < (int)all.count && each->hops >= starts[slot + 1])
+            slot++;
         if (slot < 0)
             continue;
         peers_so_far[slot] += each->peers;

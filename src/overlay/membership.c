@@ -182,6 +182,9 @@ bool membership_take_welcome(throng_overlay *peer, const wire_header *header, cu
     if (self->state == MEMBER_SEEKING) {
         self->state = MEMBER_JOINED;
         unsettle(peer, SETTLE_MS);
+        /* Whoever answered may itself be too new to know its surroundings, so ask once more. */
+        self->urgent_seeks = 1;
+        self->seek_ms = peer->now_ms + URGENT_SEEK_EVERY_MS;
         shortcuts_arrive(peer);
     }
     return true;

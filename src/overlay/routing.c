@@ -166,10 +166,13 @@ const card *routing_next_hop(const throng_overlay *peer, site target, bool with_
 static void forward(throng_overlay *peer, const parcel *sent, uint64_t arrived_ms)
 {
     choice next = choose_next_hop(peer, sent, true);
-    /* While our ring is in doubt, so is the claim that nobody is nearer. Upkeep cannot wait for
-       certainty, since it is what restores it. */
+    /* While our ring is in doubt, so is the claim that nobody is nearer. Seeks and probes cannot
+       wait for certainty, since they restore it; but a newcomer that knows nobody yet must not
+       welcome a seeker from the other end of the world. */
     bool in_doubt = next.doubtful_is_nearer || !membership_settled(peer);
-    bool can_wait = sent->kind == PARCEL_ROUTE || sent->kind == PARCEL_BROADCAST;
+    bool first_greetings_pending = peer->contacts.ring.count == 0 && next.doubtful_is_nearer;
+    bool can_wait = sent->kind == PARCEL_ROUTE || sent->kind == PARCEL_BROADCAST ||
+                    (sent->kind == PARCEL_SEEK && first_greetings_pending);
     if (next.best)
         hand_over(peer, sent, next.best, arrived_ms);
     else if (in_doubt && can_wait && peer->now_ms - arrived_ms < PATIENCE_MS)

@@ -58,6 +58,20 @@ TEST(peers_that_all_join_at_once_find_their_neighbours)
     }
 }
 
+TEST(joining_by_a_peer_that_is_still_joining_is_quick)
+{
+    scene *world = scene_new(202, 20);
+    for (uint32_t index = 0; index < 200; index++)
+        scene_add(world, index, scene_any_place(world));
+    swarm_run(&world->swarm, 15000);
+    scene_add(world, 200, (point){150, 150});
+    swarm_start(&world->swarm, 201, (point){850, 850});
+    swarm_join(&world->swarm, 201, 200);
+    swarm_run(&world->swarm, 3000);
+    assert_int_equal(count_wrong_rings(&world->swarm), 0);
+    scene_free(world);
+}
+
 TEST(routes_arrive_exactly_once_despite_loss)
 {
     scene *world = scene_settled(100, 4);
@@ -303,6 +317,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(peers_that_all_join_at_once_find_their_neighbours),
+        cmocka_unit_test(joining_by_a_peer_that_is_still_joining_is_quick),
         cmocka_unit_test(routes_arrive_exactly_once_despite_loss),
         cmocka_unit_test(routes_go_around_peers_that_have_just_died),
         cmocka_unit_test(a_broadcast_reaches_just_those_in_its_disc_despite_loss),

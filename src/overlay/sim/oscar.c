@@ -10,7 +10,7 @@ enum {
     MAX_HALVINGS = 16,
     /* As often as a peer renews all its links; and more often at first, as DONUT reviews. */
     REVIEWS_PER_SURVEY = 12,
-    EARLY_SURVEYS = 5,
+    EARLY_SURVEYS = 4,
 };
 
 struct oscar_survey {

@@ -16,6 +16,7 @@ async function simulate(...flags) {
 
 const underChurn = (...flags) => simulate('--peers', '2500', ...churn, ...flags);
 const rounded = (value, digits) => Number(value.toFixed(digits));
+const percent = (share) => `${(100 * share).toFixed(3)}%`;
 const change = (value, base) => `${value >= base ? '+' : ''}${(100 * (value / base - 1)).toFixed(1)}%`;
 
 async function compare(title, names, ...flags) {
@@ -39,9 +40,9 @@ async function prefetch(mobility) {
     ['off', 'on'].map((state) => underChurn('--mobility', mobility, '--prefetch', state, '--crash', '0.3')),
   );
   console.log(`Prefetching, with ${mobility}:
-  transient failures  ${off.transient_failures} to ${on.transient_failures} (${change(on.transient_failures, off.transient_failures)})
+  transient failures  ${percent(off.transient_failures)} to ${percent(on.transient_failures)} (${change(on.transient_failures, off.transient_failures)})
   bytes a peer a second  ${off.bytes_per_peer_second.toFixed(0)} to ${on.bytes_per_peer_second.toFixed(0)} (${change(on.bytes_per_peer_second, off.bytes_per_peer_second)})
-  delivered  ${on.delivered} (exactly: ${on.delivered_exactly})
+  delivered  ${percent(on.delivered)} (exactly: ${percent(on.delivered_exactly)})
   repair after 30% vanish  ${on.repair_seconds} s`);
 }
 

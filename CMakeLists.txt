@@ -35,6 +35,7 @@ add_subdirectory(src/schema)
 add_subdirectory(src/shard)
 add_subdirectory(src/wire)
 add_subdirectory(src/world)
+add_subdirectory(src/overlay)
 add_subdirectory(src/cli)
 
 add_subdirectory(examples/realm)

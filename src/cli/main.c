@@ -17,6 +17,7 @@ static const command commands[] = {
 
     /* Content and overlay */
     {"puzzle", "Solve, grade, count and generate puzzles", puzzle_command},
+    {"overlay", "Run or simulate a world without servers", overlay_command},
     {0},
 };
 

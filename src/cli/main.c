@@ -16,8 +16,8 @@ static const command commands[] = {
     {"schema", "generate C and TypeScript from a schema", schema_command},
 
     /* Content and overlay */
-    {"puzzle", "Solve, grade, count and generate puzzles", puzzle_command},
-    {"overlay", "Run or simulate a world without servers", overlay_command},
+    {"puzzle", "solve, grade, count and generate puzzles", puzzle_command},
+    {"overlay", "run or simulate a world without servers", overlay_command},
     {0},
 };
 

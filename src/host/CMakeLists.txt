@@ -4,4 +4,4 @@ throng_module(host
 throng_embed(throng_host openapi_document ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)
 
 throng_module(web_client SOURCES web_client.c LINKS throng_base PkgConfig::curl PkgConfig::jansson)
-throng_module(swarm SOURCES random_bot.c swarm.c LINKS throng_client throng_game throng_web_client)
+throng_module(bots SOURCES bots.c random_bot.c LINKS throng_client throng_game throng_web_client)

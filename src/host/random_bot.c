@@ -1,4 +1,4 @@
-#include "host/swarm.h"
+#include "host/bots.h"
 
 #include "base/random.h"
 

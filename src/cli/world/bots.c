@@ -1,9 +1,9 @@
+#include "host/bots.h"
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/world/serving.h"
-#include "host/swarm.h"
 #include "host/web_client.h"
 
 /* Leaves `module` NULL if the game has no bots of its own, or is not one that comes with Throng. */
@@ -23,7 +23,7 @@ static bool find_minds(const char *url, const char *given_folder, char **module,
     return game || !folder;
 }
 
-static json_t *describe(const swarm_results *results, int count)
+static json_t *describe(const bots_results *results, int count)
 {
     double seconds = fmax(results->seconds_played, 1e-9);
     const histogram *latency = &results->input_latency_ms;
@@ -81,15 +81,15 @@ int bots_command(int argc, char **argv)
     serving_prepare();
     throng_error error;
     g_autofree char *module = NULL;
-    throng_swarm *swarm =
+    throng_bots *swarm =
         find_minds(argv[1], folder, &module, &error)
-            ? swarm_start(&(swarm_options){argv[1], count, seed, module, blind}, &error)
+            ? bots_start(&(bots_options){argv[1], count, seed, module, blind}, &error)
             : NULL;
     if (!swarm)
         return command_fail(&error);
     wait_for(seconds);
-    g_autofree swarm_results *results = g_new0(swarm_results, 1);
-    swarm_finish(swarm, results);
+    g_autofree bots_results *results = g_new0(bots_results, 1);
+    bots_finish(swarm, results);
     if (results->errors && results->first_error.code)
         g_printerr("throng: the first error was: %s\n", results->first_error.message);
     output_result(describe(results, count), as_json);

@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/world/local_world.h"
-#include "host/swarm.h"
+#include "host/bots.h"
 
 typedef struct run_flags {
     char *http, *udp, *log;
@@ -24,10 +24,10 @@ static bool serve(local_world *world, const run_flags *flags, throng_error *erro
         if (serving_is_interrupted(20) || !local_world_tend(world))
             return true;
     }
-    throng_swarm *swarm = NULL;
-    const swarm_options bots = {world->url, flags->bots, flags->world.seed,
-                                world->options.game->bots_path};
-    if (flags->bots && !(swarm = swarm_start(&bots, error)))
+    throng_bots *swarm = NULL;
+    const bots_options bots = {world->url, flags->bots, flags->world.seed,
+                               world->options.game->bots_path};
+    if (flags->bots && !(swarm = bots_start(&bots, error)))
         return false;
     announce(world, flags);
     double end_us =
@@ -38,7 +38,7 @@ static bool serve(local_world *world, const run_flags *flags, throng_error *erro
             break;
     }
     if (swarm)
-        swarm_finish(swarm, NULL);
+        bots_finish(swarm, NULL);
     return true;
 }
 

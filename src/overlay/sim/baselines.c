@@ -107,7 +107,7 @@ shortcut_strategy baselines_strategy(baselines *self, strategy_kind kind)
 
 void baselines_free(baselines *self)
 {
-    graph_free(&self->near_links);
+    graph_destroy(&self->near_links);
     density_map_free(&self->even_map);
     oscar_free(&self->oscar);
 }

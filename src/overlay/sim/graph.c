@@ -57,7 +57,7 @@ void graph_refresh(graph *self, const swarm *world, bool with_shortcuts)
     free(edges.items);
 }
 
-void graph_free(graph *self)
+void graph_destroy(graph *self)
 {
     free(self->starts.items);
     free(self->ends.items);

@@ -13,7 +13,7 @@ typedef struct graph {
 
 /* Takes a new snapshot if the last is more than a second old. */
 void graph_refresh(graph *self, const swarm *world, bool with_shortcuts);
-void graph_free(graph *self);
+void graph_destroy(graph *self);
 
 static inline uint32_t graph_degree(const graph *self, uint32_t index)
 {

@@ -121,6 +121,6 @@ void oscar_plan(void *context, throng_overlay *peer, shortcut_plan *plans)
 
 void oscar_free(oscar *self)
 {
-    graph_free(&self->links);
+    graph_destroy(&self->links);
     free(self->surveys);
 }

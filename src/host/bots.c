@@ -1,4 +1,4 @@
-#include "host/swarm.h"
+#include "host/bots.h"
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -34,26 +34,26 @@ typedef struct bot {
     uint32_t sent_ms[MAX_PENDING_INPUTS];
 } bot;
 
-struct throng_swarm {
-    swarm_options options;
+struct throng_bots {
+    bots_options options;
     throng_bot mind;
     void *module;
     bot *bots;
     CURLM *joins;
     uint32_t joins_under_way;
     uint32_t tick_us;
-    swarm_results results;
+    bots_results results;
     pthread_t thread;
     atomic_bool stopping;
 };
 
-static void note_error(throng_swarm *swarm, const char *message)
+static void note_error(throng_bots *swarm, const char *message)
 {
     if (!swarm->results.first_error.code)
         error_set(&swarm->results.first_error, THRONG_FAILED, "%s", message);
 }
 
-static void begin_join(throng_swarm *swarm, bot *joiner)
+static void begin_join(throng_bots *swarm, bot *joiner)
 {
     static const char *const names[] = {"Ash",   "Birch", "Cedar", "Elm",   "Fern", "Hazel", "Ivy",
                                         "Larch", "Moss",  "Reed",  "Rowan", "Sage", "Yew"};
@@ -67,14 +67,14 @@ static void begin_join(throng_swarm *swarm, bot *joiner)
     swarm->joins_under_way++;
 }
 
-static json_t *end_request(throng_swarm *swarm, bot *joiner, CURLcode result, throng_error *error)
+static json_t *end_request(throng_bots *swarm, bot *joiner, CURLcode result, throng_error *error)
 {
     curl_multi_remove_handle(swarm->joins, joiner->joining->curl);
     swarm->joins_under_way--;
     return web_request_finish(g_steal_pointer(&joiner->joining), result, error);
 }
 
-static void finish_join(throng_swarm *swarm, bot *joiner, CURLcode result, uint64_t now_us)
+static void finish_join(throng_bots *swarm, bot *joiner, CURLcode result, uint64_t now_us)
 {
     throng_error error = {THRONG_INVALID, "the server's answer has no connect_token"};
     const char *token;
@@ -93,7 +93,7 @@ static void finish_join(throng_swarm *swarm, bot *joiner, CURLcode result, uint6
     json_decref(answer);
 }
 
-static void advance_joins(throng_swarm *swarm, uint64_t now_us)
+static void advance_joins(throng_bots *swarm, uint64_t now_us)
 {
     int count;
     curl_multi_perform(swarm->joins, &count);
@@ -104,7 +104,7 @@ static void advance_joins(throng_swarm *swarm, uint64_t now_us)
     }
 }
 
-static void time_inputs(throng_swarm *swarm, bot *each, uint64_t now_us)
+static void time_inputs(throng_bots *swarm, bot *each, uint64_t now_us)
 {
     uint32_t now_ms = (uint32_t)(now_us / 1000);
     uint64_t applied =
@@ -117,7 +117,7 @@ static void time_inputs(throng_swarm *swarm, bot *each, uint64_t now_us)
                       now_ms - each->sent_ms[each->inputs_timed % MAX_PENDING_INPUTS]);
 }
 
-static void note_avatar(throng_swarm *swarm, bot *each)
+static void note_avatar(throng_bots *swarm, bot *each)
 {
     throng_id avatar = throng_client_avatar(each->client);
     if (each->avatar && avatar != each->avatar) {
@@ -131,7 +131,7 @@ static void note_avatar(throng_swarm *swarm, bot *each)
     swarm->tick_us = (uint32_t)round(throng_client_tick_seconds(each->client) * 1e6);
 }
 
-static void update(throng_swarm *swarm, bot *each, bool thinks, uint64_t now_us)
+static void update(throng_bots *swarm, bot *each, bool thinks, uint64_t now_us)
 {
     int32_t before = throng_client_state(each->client);
     if (before == THRONG_CLIENT_PLAYING) {
@@ -159,7 +159,7 @@ static void update(throng_swarm *swarm, bot *each, bool thinks, uint64_t now_us)
 
 static void *run(void *started)
 {
-    throng_swarm *swarm = started;
+    throng_bots *swarm = started;
     uint64_t due_us = clock_monotonic_us();
     for (uint32_t slice = 0; !swarm->stopping; slice = (slice + 1) % SLICES) {
         uint64_t now_us = clock_monotonic_us();
@@ -177,9 +177,9 @@ static void *run(void *started)
     return NULL;
 }
 
-throng_swarm *swarm_start(const swarm_options *options, throng_error *error)
+throng_bots *bots_start(const bots_options *options, throng_error *error)
 {
-    throng_swarm *swarm = g_new0(throng_swarm, 1);
+    throng_bots *swarm = g_new0(throng_bots, 1);
     swarm->options = *options;
     swarm->mind = random_bot;
     if (options->module && !options->blind &&
@@ -199,9 +199,9 @@ throng_swarm *swarm_start(const swarm_options *options, throng_error *error)
     return swarm;
 }
 
-static void retire(throng_swarm *swarm, bot *each)
+static void retire(throng_bots *swarm, bot *each)
 {
-    swarm_results *results = &swarm->results;
+    bots_results *results = &swarm->results;
     bool playing = throng_client_state(each->client) == THRONG_CLIENT_PLAYING;
     results->connected += playing;
     results->errors += !playing + throng_client_count(each->client, THRONG_COUNT_MALFORMED);
@@ -215,7 +215,7 @@ static void retire(throng_swarm *swarm, bot *each)
     free(each->memory);
 }
 
-void swarm_finish(throng_swarm *swarm, swarm_results *results)
+void bots_finish(throng_bots *swarm, bots_results *results)
 {
     swarm->stopping = true;
     pthread_join(swarm->thread, NULL);

@@ -5,15 +5,15 @@
 
 #include <throng/client.h>
 
-typedef struct swarm_options {
+typedef struct bots_options {
     const char *url;
     uint32_t count;
     uint64_t seed;
     const char *module; /* Their minds. With NULL they send inputs drawn from the schema. */
     bool blind;         /* They acknowledge snapshots without reading the entities in them. */
-} swarm_options;
+} bots_options;
 
-typedef struct swarm_results {
+typedef struct bots_results {
     uint32_t connected; /* Playing at the end. */
     uint32_t
         errors; /* Refusals, unreadable snapshots, and bots that were not playing at the end. */
@@ -22,14 +22,14 @@ typedef struct swarm_results {
     double seconds_played; /* By all together. */
     histogram input_latency_ms;
     throng_error first_error;
-} swarm_results;
+} bots_results;
 
-typedef struct throng_swarm throng_swarm;
+typedef struct throng_bots throng_bots;
 
 /* Starts them. Returns NULL on failure. */
-throng_swarm *swarm_start(const swarm_options *options, throng_error *error);
+throng_bots *bots_start(const bots_options *options, throng_error *error);
 /* Stops and frees them. `results` must be zero, or NULL. */
-void swarm_finish(throng_swarm *swarm, swarm_results *results);
+void bots_finish(throng_bots *swarm, bots_results *results);
 
 /* The mind of a bot that knows nothing of its game. */
 extern const throng_bot random_bot;

@@ -1,0 +1,222 @@
+/* The stand's players, and their links to the mirrors. */
+#include "sim/stand_parts.h"
+
+#include "base/clock.h"
+#include "net/netcode.h"
+#include "wire/packet.h"
+
+static void clear_queue(payload_queue *queue)
+{
+    while (queue->count)
+        log_bytes_release(queue->items[--queue->count].bytes);
+}
+
+/* Returns false if it is lost. */
+static bool launch(test_stand *stand, payload_queue *queue, const weather *link, cursor payload)
+{
+    if (link->loss > 0 && random_chance(&stand->random, link->loss))
+        return false;
+    do {
+        uint32_t spread_us = link->most_delay_us - MIN(link->least_delay_us, link->most_delay_us);
+        uint64_t delay_us = link->least_delay_us + random_below(&stand->random, spread_us + 1);
+        *ARRAY_PUSH(*queue) =
+            (payload_in_flight){stand->now_us + delay_us, log_bytes_copy(payload.at, payload.left)};
+    } while (random_chance(&stand->random, link->duplication));
+    return true;
+}
+
+/* Payloads pass through one batch, so that the time of a mirror holds nothing of the stand's. */
+static void add_to_batch(stand_player *player, const uint8_t *payload, size_t size)
+{
+    put_bytes(&player->stand->batch, &player, sizeof player);
+    put_blob(&player->stand->batch, payload, size);
+}
+
+static stand_player *take_from_batch(cursor *batch, cursor *payload)
+{
+    stand_player *player;
+    take_bytes(batch, &player, sizeof player);
+    *payload = take_blob(batch);
+    return player;
+}
+
+static void land(stand_player *player, payload_queue *queue)
+{
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < queue->count; index++) {
+        payload_in_flight flying = queue->items[index];
+        if (flying.due_us > player->stand->now_us) {
+            queue->items[kept++] = flying;
+            continue;
+        }
+        if (queue == &player->to_mirror)
+            add_to_batch(player, flying.bytes->data, flying.bytes->size);
+        else if (!player->stalled)
+            throng_client_deliver(player->client, flying.bytes->data, flying.bytes->size);
+        log_bytes_release(flying.bytes);
+    }
+    queue->count = kept;
+}
+
+static void send_payload(void *connection, const uint8_t *payload, size_t size)
+{
+    add_to_batch(connection, payload, size);
+}
+
+static void note_closed(void *connection)
+{
+    stand_player *player = connection;
+    player->seat = NULL;
+    player->mirror = NULL;
+}
+
+/* The token holds just the mirror's id. */
+static void write_redirect(void *connection, const join_ticket *ticket, const layout_mirror *to,
+                           buffer *out)
+{
+    (void)connection;
+    (void)ticket;
+    const uint32_t token[NETCODE_TOKEN_BYTES / 4] = {to->id};
+    put_bytes(out, token, sizeof token);
+    put_text(out, "");
+}
+
+const mirror_transport players_transport = {send_payload, NULL, note_closed, write_redirect};
+
+void players_run_mirror(stand_process *mirror)
+{
+    test_stand *stand = mirror->stand;
+    stand->batch.count = 0;
+    for (uint32_t index = 0; index < stand->players.count; index++) {
+        if (stand->players.items[index]->mirror == mirror)
+            land(stand->players.items[index], &stand->players.items[index]->to_mirror);
+    }
+    cursor payload;
+    double began = stand->options.timed ? clock_thread_cpu_seconds() : 0;
+    for (cursor rest = cursor_over(stand->batch.items, stand->batch.count); rest.left;) {
+        stand_player *from = take_from_batch(&rest, &payload);
+        mirror_receive(from->seat, payload.at, payload.left);
+    }
+    stand->batch.count = 0;
+    mirror_flush(mirror->mirror);
+    mirror_poll(mirror->mirror, stand->now_us);
+    while (mirror_serve_next(mirror->mirror))
+        continue;
+    mirror->cpu_seconds += stand->options.timed ? clock_thread_cpu_seconds() - began : 0;
+
+    const stand_player *previous = NULL;
+    for (cursor rest = cursor_over(stand->batch.items, stand->batch.count); rest.left;) {
+        stand_player *to = take_from_batch(&rest, &payload);
+        if (stand->wiretap)
+            stand->wiretap(to, payload.at, payload.left);
+        bool lost = !launch(stand, &to->to_client, &to->down, payload);
+        to->lost_payload = lost || (to == previous && to->lost_payload);
+        previous = to;
+    }
+}
+
+static stand_process *find_mirror(test_stand *stand, uint32_t id)
+{
+    for (uint32_t index = 0; index < stand->processes.count; index++) {
+        if (stand->processes.items[index]->mirror && stand->processes.items[index]->id == id)
+            return stand->processes.items[index];
+    }
+    return NULL;
+}
+
+/* As after POST /v1/join. With no director, any mirror serves that. */
+static stand_process *choose_mirror(test_stand *stand)
+{
+    throng_director *director = stand_director(stand);
+    const layout_mirror *picked = director ? director_pick_mirror(director) : NULL;
+    if (picked || !stand->processes.count)
+        return picked ? find_mirror(stand, picked->id) : NULL;
+    return find_mirror(
+        stand, stand->processes.items[random_below(&stand->random, stand->processes.count)]->id);
+}
+
+static void hang_up(stand_player *player)
+{
+    if (player->seat)
+        mirror_disconnect(player->seat);
+    note_closed(player);
+    clear_queue(&player->to_client);
+    clear_queue(&player->to_mirror);
+}
+
+static void connect_to(stand_player *player, stand_process *mirror, bool redirected)
+{
+    hang_up(player);
+    if (!mirror)
+        return;
+    player->ticket.session = ++player->stand->last_session;
+    player->ticket.redirected = redirected;
+    player->mirror = mirror;
+    player->seat = mirror_connect(mirror->mirror, &player->ticket, player);
+    player->connections++;
+    throng_client_restart(player->client);
+}
+
+static void advance(stand_player *player, bool reply)
+{
+    test_stand *stand = player->stand;
+    land(player, &player->to_client);
+    int32_t state = throng_client_state(player->client);
+    const uint8_t *redirect = player->seat ? throng_client_redirect(player->client) : NULL;
+    if (state == THRONG_CLIENT_REFUSED && player->wants_to_play) {
+        stand_leave(player);
+    } else if (redirect) {
+        connect_to(player, find_mirror(stand, take_u32((cursor[]){cursor_over(redirect, 4)})),
+                   true);
+    } else if (player->wants_to_play && (!player->seat || state == THRONG_CLIENT_LOST)) {
+        connect_to(player, choose_mirror(stand), false);
+    } else if (reply && player->seat && !player->stalled) {
+        uint8_t payload[PACKET_MAX_BYTES];
+        size_t size = throng_client_reply(player->client, payload);
+        launch(stand, &player->to_mirror, &player->up, cursor_over(payload, size));
+    }
+}
+
+void players_advance(test_stand *stand, bool reply)
+{
+    for (uint32_t index = 0; index < stand->players.count; index++)
+        advance(stand->players.items[index], reply);
+}
+
+void players_note_crash(const stand_process *mirror)
+{
+    for (uint32_t index = 0; index < mirror->stand->players.count; index++) {
+        if (mirror->stand->players.items[index]->mirror == mirror)
+            note_closed(mirror->stand->players.items[index]);
+    }
+}
+
+stand_player *stand_join(test_stand *stand, const char *account,
+                         const throng_client_options *options)
+{
+    stand_player *player = *ARRAY_PUSH(stand->players) = g_new(stand_player, 1);
+    *player =
+        (stand_player){throng_client_create(options, NULL), .stand = stand, .wants_to_play = true};
+    g_strlcpy(player->ticket.account, account, sizeof player->ticket.account);
+    g_strlcpy(player->ticket.name, account, sizeof player->ticket.name);
+    return player;
+}
+
+void stand_leave(stand_player *player)
+{
+    player->wants_to_play = false;
+    hang_up(player);
+}
+
+void players_release(test_stand *stand)
+{
+    for (uint32_t index = 0; index < stand->players.count; index++) {
+        stand_player *player = stand->players.items[index];
+        hang_up(player);
+        throng_client_destroy(player->client);
+        free(player->to_client.items);
+        free(player->to_mirror.items);
+        g_free(player);
+    }
+    free(stand->players.items);
+}

@@ -1,0 +1,112 @@
+/* A test stand: real directors, nodes, mirrors and clients in one thread, around a log in memory,
+   with simulated time and links that can be slow, lossy or cut. One seed gives one run. */
+#pragma once
+
+#include "base/random.h"
+#include "director/director.h"
+#include "mirror/mirror.h"
+#include "shard/node.h"
+
+#include <throng/client.h>
+
+enum { STAND_STEP_US = 10000 };
+
+/* Faults put in on purpose, to show that the simulator notices them. */
+typedef enum sabotage { SABOTAGE_NONE, SABOTAGE_FENCE, SABOTAGE_INBOX_POSITION } sabotage;
+
+typedef struct stand_options {
+    const loaded_game *game;
+    uint64_t seed;
+    uint32_t zones, nodes, mirrors; /* 0 means 1. */
+    uint64_t first_tick;
+    uint32_t first_number; /* Of the mirrors' counters. */
+    sabotage sabotage;
+    bool timed;                                                   /* Measure processor time. */
+    void (*log)(uint32_t shard, uint64_t tick, const char *line); /* For throng_log. */
+} stand_options;
+
+typedef struct test_stand test_stand;
+
+typedef struct stand_process {
+    log_service service; /* Its way to the log. */
+    test_stand *stand;
+    process_role role;
+    uint32_t id;
+    throng_director *director; /* One of these three. */
+    throng_node *node;
+    throng_mirror *mirror;
+    double cpu_seconds; /* Of a mirror, if timed. */
+
+    /* Set these to do it harm. */
+    uint64_t paused_until_us;
+    uint64_t cut_off_until_us; /* From the log. */
+    uint32_t log_delay_us;     /* The most that a request or its news takes. */
+} stand_process;
+
+/* One direction of a player's link. Delays that differ reorder payloads. */
+typedef struct weather {
+    double loss, duplication;
+    uint32_t least_delay_us, most_delay_us;
+} weather;
+
+typedef struct payload_in_flight {
+    uint64_t due_us;
+    log_bytes *bytes;
+} payload_in_flight;
+
+typedef ARRAY(payload_in_flight) payload_queue;
+
+typedef struct stand_player {
+    throng_client *client;
+    uint32_t connections; /* How many it has made. It reconnects whenever it is lost. */
+    bool lost_payload;    /* Whether any of the last snapshot sent to it was lost. */
+
+    /* Set these as you like. */
+    weather down, up;
+    bool stalled; /* It neither reads nor replies. */
+    void *user;
+
+    test_stand *stand;
+    join_ticket ticket;
+    bool wants_to_play;
+    stand_process *mirror;
+    mirror_player *seat;
+    payload_queue to_client, to_mirror;
+} stand_player;
+
+struct test_stand {
+    stand_options options;
+    uint64_t now_us;
+    rng random;
+    log_service *log;
+    ARRAY(stand_process *) processes; /* Those alive. */
+    ARRAY(stand_player *) players;
+    /* Sees each payload that a mirror sends, lost or not. May be NULL. */
+    void (*wiretap)(stand_player *to, const uint8_t *payload, size_t size);
+
+    uint32_t last_id;
+    uint64_t last_session;
+    ARRAY(struct slow_link *) links;
+    buffer batch;
+};
+
+/* Returns once every shard is running. */
+test_stand *stand_create(const stand_options *options);
+void stand_destroy(test_stand *stand);
+
+void stand_step(test_stand *stand);
+void stand_run_ticks(test_stand *stand, uint32_t ticks);
+
+stand_process *stand_add(test_stand *stand, process_role role);
+/* As kill -9 does. The process is freed. */
+void stand_crash(stand_process *process);
+/* The active one, or NULL. */
+throng_director *stand_director(const test_stand *stand);
+/* The node that has this shard, or NULL. */
+stand_process *stand_node_of(const test_stand *stand, uint32_t shard);
+
+/* The player connects at the next step, and is playing some ticks later. */
+stand_player *stand_join(test_stand *stand, const char *account,
+                         const throng_client_options *options);
+/* Disconnects, and stays away until `wants_to_play` is set again. */
+void stand_leave(stand_player *player);

@@ -1,0 +1,19 @@
+/* What the files of the stand share. */
+#pragma once
+
+#include "sim/stand.h"
+
+/* slow_link.c: a process's link to the log. */
+log_link *slow_link_open(log_service *process, log_waker waker);
+/* Moves whatever is due along every link. */
+void slow_links_advance(test_stand *stand);
+void slow_links_release(test_stand *stand);
+
+/* players.c */
+extern const mirror_transport players_transport;
+/* Gives a mirror the replies that are due, lets it beat, and puts its snapshots in flight. */
+void players_run_mirror(stand_process *mirror);
+/* Connects, delivers snapshots, and if asked has each client reply. */
+void players_advance(test_stand *stand, bool reply);
+void players_note_crash(const stand_process *mirror);
+void players_release(test_stand *stand);

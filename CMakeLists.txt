@@ -39,8 +39,10 @@ add_subdirectory(src/wire)
 add_subdirectory(src/world)
 add_subdirectory(src/cli)
 
+add_subdirectory(bench/views/world)
 add_subdirectory(examples/realm)
 add_subdirectory(examples/rush)
+add_subdirectory(src/sim/market)
 
 if(THRONG_TESTS)
     enable_testing()

@@ -6,6 +6,7 @@ set_target_properties(throng PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINAR
 # The program and all that it loads, without the tests.
 add_custom_target(program DEPENDS throng throng_client_shared)
 
+add_subdirectory(bench)
 add_subdirectory(overlay)
 add_subdirectory(puzzle)
 add_subdirectory(world)

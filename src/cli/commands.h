@@ -7,9 +7,11 @@ int overlay_command(int argc, char **argv);
 
 /* Worlds */
 int admin_command(int argc, char **argv);
+int bench_command(int argc, char **argv);
 int bots_command(int argc, char **argv);
 int director_command(int argc, char **argv);
 int mirror_command(int argc, char **argv);
 int node_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int schema_command(int argc, char **argv);
+int simulate_command(int argc, char **argv);

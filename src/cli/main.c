@@ -14,6 +14,8 @@ static const command commands[] = {
     {"mirror", "serve a cluster's players", mirror_command},
     {"admin", "inspect or change a running world", admin_command},
     {"schema", "generate C and TypeScript from a schema", schema_command},
+    {"simulate", "check a cluster's guarantees under simulated faults", simulate_command},
+    {"bench", "measure views and scaling", bench_command},
 
     /* Content and overlay */
     {"puzzle", "solve, grade, count and generate puzzles", puzzle_command},

@@ -242,6 +242,14 @@ loaded_game *game_load(const char *folder, const char *settings, throng_error *e
     return game_load_with(folder, settings, NULL, error);
 }
 
+loaded_game *game_load_bundled(const char *name, const char *settings, throng_error *error)
+{
+    g_autofree char *folder = game_bundled_folder(name);
+    if (!folder)
+        error_set(error, THRONG_FAILED, "worlds/%s is missing beside the program; build it again", name);
+    return folder ? game_load(folder, settings, error) : NULL;
+}
+
 void game_free(loaded_game *game)
 {
     if (!game)

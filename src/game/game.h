@@ -53,6 +53,8 @@ loaded_game *game_load(const char *folder, const char *settings, throng_error *e
 /* With these callbacks in place of the module's. They need no schema hash. */
 loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
                             throng_error *error);
+/* One of the games that come with Throng. */
+loaded_game *game_load_bundled(const char *name, const char *settings, throng_error *error);
 void game_free(loaded_game *game);
 
 /* Opens a shared library and copies the sized struct that it exports. Returns the library. */

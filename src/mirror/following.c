@@ -19,6 +19,18 @@ static bool is_seen_by(const mirror_player *player, const layout_shard *shard)
            region_holds(near, entity_position(avatar));
 }
 
+bool following_covers(const mirror_player *player)
+{
+    const throng_mirror *mirror = player->mirror;
+    for (uint32_t index = 0; index < mirror->plan.shards.count; index++) {
+        const layout_shard *shard = &mirror->plan.shards.items[index];
+        const followed_stream *stream = follower_find(&mirror->shards, shard->id);
+        if (!(stream && stream->caught_up) && is_seen_by(player, shard))
+            return false;
+    }
+    return true;
+}
+
 void following_update(throng_mirror *mirror)
 {
     if (!mirror->must_refollow && mirror->stage.beat % REVIEW_BEATS)

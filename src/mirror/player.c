@@ -184,7 +184,11 @@ static void advance_phase(mirror_player *player)
     bool told = !is_after(player->phase_stream_end, player->stream.offset);
     uint32_t waited = beats_since(player, player->phase_beat);
     if (player->phase == SEEKING && player->avatar && !awaits_redirect(player)) {
-        welcome(player);
+        /* Otherwise they might see things older than their last mirror showed them. */
+        if (following_covers(player))
+            welcome(player);
+        else
+            player->mirror->must_refollow = true;
     } else if (player->phase == SEEKING && waited > beats_in(player, SEEKING_SECONDS)) {
         begin_closing(player, true, "the world is not answering");
     } else if (player->phase == WELCOMING && told) {

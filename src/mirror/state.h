@@ -134,6 +134,8 @@ void player_free(mirror_player *player);
 
 /* following.c */
 void following_update(throng_mirror *mirror);
+/* Whether it is up to date with all that this player could see. */
+bool following_covers(const mirror_player *player);
 
 /* interest.c */
 void interest_update(mirror_player *player);

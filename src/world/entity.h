@@ -46,7 +46,7 @@ typedef struct throng_entity {
     const schema_type *type;
     struct entity_table *table;
     uint64_t *dirty; /* A bit for each word that changed since the table settled. */
-    uint32_t slot;   /* For the table's user. */
+    uint32_t slot;   /* For the table's user; 0 until that has taken it in. */
     uint32_t source;
     uint8_t standing;
     uint8_t ticks_adrift;

@@ -133,7 +133,10 @@ static void apply_change(follower *reader, uint32_t stream, frame_op op, throng_
         break;
     case OP_MOVED: {
         uint32_t shard = take_count(in, UINT32_MAX);
-        if (current)
+        /* One that came and went while catching up is history, and was never shown. */
+        if (current && !known->slot && !follower_find(reader, stream)->caught_up)
+            table_remove(known);
+        else if (current)
             follower_note_moved(reader, known, shard);
         break;
     }

@@ -1,0 +1,1 @@
+throng_world(views SOURCES views.c)

@@ -1,0 +1,29 @@
+/* The true state of a world: what the log has accepted. It reads each shard's stream into a table
+   of its own and keeps each inbox, so it leans on none of the rules by which readers merge them. */
+#pragma once
+
+#include "wire/layout.h"
+#include "world/follower.h"
+
+typedef struct ledger_shard {
+    uint32_t id;
+    entity_table table; /* Those that are ENTITY_FOLLOWED are the ones that it owns. */
+    follower reader;
+    log_news_list unread;
+} ledger_shard;
+
+typedef struct world_ledger {
+    const schema *schema;
+    log_service *log;
+    log_link *link;
+    log_news_list news;
+    layout plan;
+    ARRAY(ledger_shard *) shards;
+} world_ledger;
+
+world_ledger *ledger_create(const schema *described, log_service *log);
+void ledger_destroy(world_ledger *ledger);
+/* Returns whether any shard has appended since the last call. */
+bool ledger_update(world_ledger *ledger);
+/* An entity that a shard owns, or NULL. */
+const throng_entity *ledger_find(const world_ledger *ledger, throng_id id);

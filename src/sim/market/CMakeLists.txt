@@ -1,0 +1,1 @@
+throng_world(market SOURCES market.c)

@@ -1,0 +1,145 @@
+#include "schema.h"
+
+enum { PEDLARS = 14, SIDE = 160 };
+
+static throng_vec3 anywhere(throng_world *world)
+{
+    return (throng_vec3){throng_random(world, 0, SIDE), throng_random(world, 0, SIDE), 0};
+}
+
+static bool happens(throng_world *world, float chance)
+{
+    return throng_random(world, 0, 1) < chance;
+}
+
+static void equip(throng_world *world, market_pedlar *pedlar)
+{
+    market_pedlar_set_goal(pedlar, anywhere(world));
+    throng_set_parent(world, market_purse_spawn(world)->id, pedlar->id);
+}
+
+static void start(throng_world *world, const char *area, throng_id instance)
+{
+    if (area)
+        market_stall_spawn(world, (throng_place){{-500, -500, 0}, instance});
+    for (int count = 0; !area && count < PEDLARS; count++) {
+        market_pedlar *pedlar = market_pedlar_spawn(world, (throng_place){anywhere(world)});
+        market_pedlar_set_gold(pedlar, 1000);
+        equip(world, pedlar);
+        if (count == 0)
+            throng_set_name(world, pedlar->id, "banker");
+    }
+}
+
+static void join(throng_world *world, throng_id avatar, const char *name)
+{
+    (void)name;
+    market_pedlar *pedlar = market_pedlar_edit(world, avatar);
+    market_pedlar_set_is_player(pedlar, true);
+    equip(world, pedlar);
+    throng_teleport(world, avatar, (throng_place){anywhere(world)});
+}
+
+static void count_fault_unless(market_pedlar *pedlar, bool right)
+{
+    market_pedlar_set_faults(pedlar, market_pedlar_faults(pedlar) + !right);
+}
+
+static void input(throng_world *world, const throng_event *event)
+{
+    market_pedlar *pedlar = market_pedlar_edit(world, event->to);
+    uint32_t number = market_nudge_read(event).number;
+    count_fault_unless(pedlar, number == market_pedlar_last_nudge(pedlar) + 1);
+    market_pedlar_set_last_nudge(pedlar, number);
+    throng_tell(world, 0, pedlar->id, market_receipt(.number = number));
+}
+
+static void returned(throng_world *world, const throng_event *event)
+{
+    market_pedlar *pedlar = market_pedlar_edit(world, event->to);
+    market_pedlar_set_gold(pedlar, market_pedlar_gold(pedlar) + market_pay_read(event).gold);
+}
+
+static void event(throng_world *world, const throng_event *event)
+{
+    market_stall *stall = market_stall_edit(world, event->to);
+    if (event->type == MARKET_CLOSE) {
+        throng_send(world, 0, market_stall_keeper(stall), market_pay(.gold = market_stall_gold(stall)));
+        throng_destroy(world, stall->id);
+        return;
+    }
+    market_pay pay = market_pay_read(event);
+    if (stall) {
+        market_stall_set_gold(stall, market_stall_gold(stall) + pay.gold);
+        return;
+    }
+    market_pedlar *pedlar = market_pedlar_edit(world, event->to);
+    market_purse *purse = market_purse_edit(world, throng_child(world, pedlar->id, 0));
+    count_fault_unless(pedlar, purse);
+    if (purse)
+        market_purse_set_gold(purse, market_purse_gold(purse) + pay.gold % 2);
+    market_pedlar_set_gold(pedlar, market_pedlar_gold(pedlar) + pay.gold - pay.gold % 2);
+    if (event->from) {
+        count_fault_unless(pedlar, pay.number == market_pedlar_paid_by_get(pedlar, event->from) + 1);
+        market_pedlar_paid_by_set(pedlar, event->from, pay.number);
+    }
+}
+
+/* Someone near, who may be a shadow, or else the banker, who may be anywhere. */
+static void pay_someone(throng_world *world, market_pedlar *pedlar)
+{
+    throng_id near[4];
+    uint32_t count = throng_query_radius(world, throng_where(world, pedlar->id), 25, THRONG_ANY_TYPE, near, 4);
+    uint32_t pick = throng_random_below(world, count + 1);
+    throng_id payee = pick < count ? near[pick] : throng_find_name(world, "banker");
+    uint32_t gold = 1 + throng_random_below(world, 5);
+    uint32_t number = market_pedlar_paid_get(pedlar, payee) + 1;
+    if (!payee || gold > market_pedlar_gold(pedlar) ||
+        (!market_stall_see(world, payee) && !market_pedlar_paid_set(pedlar, payee, number)))
+        return;
+    market_pedlar_set_gold(pedlar, market_pedlar_gold(pedlar) - gold);
+    throng_send(world, pedlar->id, payee, market_pay(.gold = gold, .number = number));
+}
+
+static void open_stall(throng_world *world, const market_pedlar *keeper)
+{
+    market_stall *stall = market_stall_spawn(world, (throng_place){anywhere(world)});
+    market_stall_set_keeper(stall, keeper->id);
+    throng_timer_start(world, stall->id, "close", throng_random(world, 0, 1), 0, market_close());
+}
+
+static void roam(throng_world *world, market_pedlar *pedlar)
+{
+    throng_place here = throng_where(world, pedlar->id);
+    throng_vec3 goal = market_pedlar_goal(pedlar);
+    if (throng_vec3_distance(here.position, goal) < 2)
+        market_pedlar_set_goal(pedlar, anywhere(world));
+    throng_move(world, pedlar->id, throng_vec3_polar(throng_vec3_bearing(here.position, goal), 1.5F));
+    if (happens(world, here.instance ? 0.03F : 0.003F))
+        throng_teleport(world, pedlar->id, (throng_place){anywhere(world)});
+    else if (market_pedlar_is_player(pedlar) && happens(world, 0.002F))
+        throng_enter(world, pedlar->id, "vault", 0, anywhere(world));
+}
+
+static void tick(throng_world *world)
+{
+    MARKET_EACH_PEDLAR (world, pedlar) {
+        market_pedlar_set_age(pedlar, market_pedlar_age(pedlar) + 1);
+        if (happens(world, 0.3F))
+            pay_someone(world, pedlar);
+        if (happens(world, 0.02F))
+            open_stall(world, pedlar);
+        roam(world, pedlar);
+    }
+}
+
+const throng_game throng_game_module = {
+    .size = sizeof(throng_game),
+    .schema_hash = MARKET_SCHEMA_HASH,
+    .start = start,
+    .join = join,
+    .input = input,
+    .event = event,
+    .returned = returned,
+    .tick = tick,
+};

@@ -1,0 +1,30 @@
+name: market
+
+entities:
+  pedlar:
+    fields:
+      position: position
+      age: u32                                   # Ticks that it has run. Must never go back.
+      is_player: bool
+      gold: {type: u32, visible: server}
+      faults: {type: u32, visible: server}       # Inputs and payments that came out of turn.
+      goal: {type: position, visible: server}
+      last_nudge: {type: u32, visible: server}
+      paid: {type: map, key: entity, of: u32, max: 24, visible: server}
+      paid_by: {type: map, key: entity, of: u32, max: 48, visible: server}
+  purse:                                         # A pedlar's child.
+    fields:
+      gold: {type: u32, visible: server}
+  stall:                                         # Soon gone, so that some payments come back.
+    fields:
+      position: position
+      gold: {type: u32, visible: server}
+      keeper: {type: entity, visible: server}
+
+inputs:
+  nudge: {number: u32}
+
+events:
+  pay: {gold: u32, number: u32}
+  receipt: {number: u32}
+  close:

@@ -1,0 +1,9 @@
+# The simulator's game: pedlars roam and pay each other, and count whatever reaches them wrongly.
+name: market
+avatar: pedlar
+bounds: [0, 0, 160, 160]
+view_radius: 400
+reach: 12
+grace_seconds: 3600
+instances:
+  vault: {capacity: 2}

@@ -108,13 +108,15 @@ static void read_section(throng_client *client, cursor *in, uint32_t beat, bool 
             continue;
         }
         seen_entity *entered = tag == SECTION_ENTER ? read_enter(client, in, handle, beat) : NULL;
-        motion moved = age ? motion_predict(&base[handle], age) : (motion){0};
-        if (motion_read(in, &moved))
+        if (age)
+            motion_predict(&base[handle], age, &now[handle]);
+        else
+            now[handle] = (motion){0};
+        if (motion_read(in, &now[handle]))
             read_patch(in, tag == SECTION_ENTER ? entered : entities->by_handle[handle]);
-        now[handle] = moved;
         /* Nothing else was sent for this handle meanwhile, so this holds for every beat since. */
         for (int row = 0; streamed && row < MOTION_HISTORY; row++)
-            entities->motions[row][handle] = moved;
+            entities->motions[row][handle] = now[handle];
     }
 }
 

@@ -53,7 +53,7 @@ static void take_over(throng_director *director)
     uint64_t id = director->options.id % (1U << EPOCH_ID_BITS);
     director->epoch = ((director->epoch >> EPOCH_ID_BITS) + 1) << EPOCH_ID_BITS | id;
     director->state = DIRECTOR_ACTIVE;
-    director->accepted = director->written;
+    director->accepted = director->took_over_at = director->written;
     director->changed = true;
     director->heard_log_us = director->now_us;
     members_forgive(director);
@@ -151,8 +151,10 @@ void director_update(throng_director *director, uint64_t now_us)
     if (jumped || was_deaf)
         members_forgive(director);
     members_review(director);
+    /* Its first frame goes alone. Were that refused, a second could pass for a take-over. */
+    uint64_t most_unaccepted = director->accepted == director->took_over_at ? 1 : MOST_UNACCEPTED;
     if ((director->changed || now_us - director->written_us >= PULSE_US) &&
-        director->written - director->accepted < MOST_UNACCEPTED)
+        director->written - director->accepted < most_unaccepted)
         write_frame(director);
 }
 

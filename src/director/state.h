@@ -21,7 +21,7 @@ struct throng_director {
 
     uint64_t epoch;             /* Of the layout's stream, as last seen. */
     uint64_t written, accepted; /* Frame numbers. */
-    uint64_t keyframe;
+    uint64_t keyframe, took_over_at;
     uint64_t now_us;
     uint64_t written_us, heard_log_us;
     ARRAY(member) members;

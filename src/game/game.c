@@ -246,7 +246,8 @@ loaded_game *game_load_bundled(const char *name, const char *settings, throng_er
 {
     g_autofree char *folder = game_bundled_folder(name);
     if (!folder)
-        error_set(error, THRONG_FAILED, "worlds/%s is missing beside the program; build it again", name);
+        error_set(error, THRONG_FAILED, "worlds/%s is missing beside the program; build it again",
+                  name);
     return folder ? game_load(folder, settings, error) : NULL;
 }
 

@@ -32,8 +32,8 @@ static void write_motion(const scene *stage, uint32_t slot, uint32_t age, bool p
 {
     motion predicted = {0};
     if (age)
-        predicted =
-            motion_predict(&stage->motions[(stage->beat - age) % MOTION_HISTORY][slot], age);
+        motion_predict(&stage->motions[(stage->beat - age) % MOTION_HISTORY][slot], age,
+                       &predicted);
     motion_write(out, &predicted, &stage->motions[stage->beat % MOTION_HISTORY][slot],
                  stage->stamps[slot].facing_steps, patch_follows);
 }

@@ -49,12 +49,38 @@ static access_level access_to(const mirror_player *player, const scene_slot *slo
 static void enter_if_visible(mirror_player *player, uint32_t slot)
 {
     const scene *stage = &player->mirror->stage;
-    access_level access = access_to(player, &stage->slots[slot]);
+    scene_slot *seen = &stage->slots[slot];
+    access_level access = access_to(player, seen);
     if (access == HIDDEN)
         return;
-    uint32_t handle = view_enter(&player->view, slot, access, stage->beat);
-    if (stage->slots[slot].entity == player->avatar)
-        player->own_handle = handle;
+    /* Between shards it may be out of date, so it stays in views but enters none. */
+    if (seen->entity->standing == ENTITY_ADRIFT && seen->entity != player->avatar) {
+        seen->withheld = true;
+        return;
+    }
+    *ARRAY_PUSH(player->mirror->entering) = (entering_entity){seen->entity->id, slot, access};
+}
+
+static int compare_ids(const void *first, const void *second)
+{
+    throng_id a = ((const entering_entity *)first)->id;
+    throng_id b = ((const entering_entity *)second)->id;
+    return (a > b) - (a < b);
+}
+
+/* In order of id. The order of finding depends on hidden entities, and handles must not. */
+static void give_handles(mirror_player *player)
+{
+    throng_mirror *mirror = player->mirror;
+    if (mirror->entering.count > 1)
+        qsort(mirror->entering.items, mirror->entering.count, sizeof(entering_entity), compare_ids);
+    for (uint32_t index = 0; index < mirror->entering.count; index++) {
+        const entering_entity *each = &mirror->entering.items[index];
+        uint32_t handle = view_enter(&player->view, each->slot, each->access, mirror->stage.beat);
+        if (each->id == player->avatar_id)
+            player->own_handle = handle;
+    }
+    mirror->entering.count = 0;
 }
 
 static void review(mirror_player *player, uint32_t block, uint32_t bit)
@@ -138,9 +164,9 @@ static viewpoint viewpoint_of(const mirror_player *player)
                        entity_wide(avatar, HEAD_INSTANCE)};
 }
 
-static bool has_regrouped(mirror_player *player)
+static bool has_regrouped(mirror_player *player, bool is_new)
 {
-    if (!player->avatar || !player->avatar->regrouped)
+    if (!player->avatar || !(player->avatar->regrouped || is_new))
         return false;
     attachment_span groups = entity_attachments(player->avatar, ATTACHED_GROUP);
     uint64_t former = player->groups_hash;
@@ -157,7 +183,7 @@ void interest_update(mirror_player *player)
     viewpoint before = player->eye;
     player->eye = viewpoint_of(player);
     float stride = throng_vec3_distance(before.position, player->eye.position);
-    bool afresh = has_regrouped(player) || before.scale != player->eye.scale ||
+    bool afresh = has_regrouped(player, before.scale < 0) || before.scale != player->eye.scale ||
                   before.instance != player->eye.instance || stride > mirror->game->view_radius / 4;
     if (afresh) {
         before.position = (throng_vec3){NAN, NAN, NAN};
@@ -178,4 +204,5 @@ void interest_update(mirror_player *player)
         *ARRAY_PUSH(mirror->doubtful) = placeless[index];
     if (mirror->doubtful.count || afresh)
         settle_doubtful(player, afresh);
+    give_handles(player);
 }

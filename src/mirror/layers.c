@@ -56,7 +56,9 @@ static void classify(const layers *sorted, scene_slot *slot)
         audiences = random_mix(audiences + entity_wide(at, HEAD_SEEN_BY));
         audiences = random_mix(audiences + entity_wide(at, HEAD_OWNER));
     }
-    slot->reconsider = audiences != slot->audiences;
+    bool released = slot->withheld && slot->entity->standing != ENTITY_ADRIFT;
+    slot->reconsider = audiences != slot->audiences || released;
+    slot->withheld &= !released;
     slot->audiences = audiences;
     slot->is_child = root != slot->entity;
     slot->layer_key = !root                   ? KEY_NOWHERE

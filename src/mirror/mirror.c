@@ -1,7 +1,7 @@
 /* Reading the log, and deciding when to beat. */
 #include "mirror/state.h"
 
-enum { MOST_DATAGRAMS_A_BEAT = 32, REDIRECTS_A_BEAT = 40 };
+enum { MOST_DATAGRAMS_A_BEAT = 32, REDIRECTS_A_BEAT = 40, CACHE_LINE_BYTES = 64 };
 
 static void set_budget(throng_mirror *mirror)
 {
@@ -61,7 +61,7 @@ void mirror_destroy(throng_mirror *mirror)
         mirror->pieces.items,   mirror->oversized.items, mirror->piece_bytes.items,
         mirror->items.items,    mirror->ranked.items,    mirror->allowed.items,
         mirror->sections.items, mirror->datagram.items,  mirror->scratch.items,
-        mirror->words.items,
+        mirror->words.items,    mirror->entering.items,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);
@@ -189,8 +189,30 @@ bool mirror_is_beating(const throng_mirror *mirror)
     return mirror->in_beat;
 }
 
+static void prefetch(const void *start, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const uint8_t *)start + offset);
+}
+
+/* All players together outgrow the cache, so fetch each in stages while serving those before. */
+static void prefetch_ahead(const throng_mirror *mirror)
+{
+    if (mirror->next_player + 3 >= mirror->players.count)
+        return;
+    mirror_player *const *ahead = &mirror->players.items[mirror->next_player];
+    prefetch(ahead[3], offsetof(mirror_player, avatar_id) + CACHE_LINE_BYTES);
+    const player_view *view = &ahead[1]->view;
+    if (!ahead[1]->avatar || !view->sent)
+        return;
+    prefetch(ahead[1]->avatar, sizeof(throng_entity) + HEAD_WORDS * sizeof(uint32_t));
+    prefetch(view->blocks, MIN(view->block_count, 4) * sizeof(view_block));
+    prefetch(view_record(view, view->next_sequence), 1);
+}
+
 bool mirror_serve_next(throng_mirror *mirror)
 {
+    prefetch_ahead(mirror);
     if (mirror->in_beat && mirror->next_player < mirror->players.count)
         player_serve(mirror->players.items[mirror->next_player++]);
     else if (mirror->in_beat)

@@ -20,6 +20,7 @@ typedef struct scene_slot {
 
     /* For layers.c. A child is seen by the place of its root. */
     bool is_child;
+    bool withheld;   /* From some player, while it was adrift. */
     bool reclassify; /* Its instance, owner, groups or parent may have changed. */
     bool reconsider; /* Who may see it has changed in this beat. */
     uint64_t audiences;

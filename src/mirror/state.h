@@ -70,6 +70,12 @@ typedef struct snapshot_piece {
     uint32_t start, size; /* In `piece_bytes`. */
 } snapshot_piece;
 
+typedef struct entering_entity {
+    throng_id id;
+    uint32_t slot;
+    access_level access;
+} entering_entity;
+
 typedef struct budget_item {
     uint32_t handle;
     uint16_t size;
@@ -116,6 +122,7 @@ struct throng_mirror {
     ARRAY(uint32_t) crossings, doubtful, marks;
     ARRAY(scan_run) runs;
     uint32_t mark;
+    ARRAY(entering_entity) entering;
     ARRAY(snapshot_piece) pieces;
     buffer piece_bytes;
     uint32_t piece_total;

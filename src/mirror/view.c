@@ -7,7 +7,7 @@ static size_t record_size(uint32_t block_count)
     return sizeof(sent_datagram) + block_count * sizeof(uint64_t);
 }
 
-static sent_datagram *record_of(const player_view *view, uint16_t sequence)
+sent_datagram *view_record(const player_view *view, uint16_t sequence)
 {
     return (sent_datagram *)(view->sent +
                              sequence % VIEW_DATAGRAMS * record_size(view->block_count));
@@ -77,7 +77,7 @@ sent_datagram *view_begin_datagram(player_view *view, uint32_t beat)
 {
     if (!view->sent)
         add_block(view);
-    sent_datagram *record = record_of(view, view->next_sequence);
+    sent_datagram *record = view_record(view, view->next_sequence);
     *record = (sent_datagram){beat, view->next_sequence++, true};
     for (uint32_t block = 0; block < view->block_count; block++)
         record->covers[block] = 0;
@@ -123,7 +123,7 @@ void view_acknowledge(player_view *view, uint32_t block_index, uint64_t handles,
 
 const sent_datagram *view_acknowledge_datagram(player_view *view, uint16_t sequence)
 {
-    sent_datagram *record = view->sent ? record_of(view, sequence) : NULL;
+    sent_datagram *record = view->sent ? view_record(view, sequence) : NULL;
     if (!record || !record->awaited || record->sequence != sequence)
         return NULL;
     record->awaited = false;

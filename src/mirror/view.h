@@ -51,6 +51,8 @@ uint32_t view_enter(player_view *view, uint32_t slot, access_level access, uint3
 void view_reenter(player_view *view, uint32_t handle, access_level access, uint32_t beat);
 void view_leave(player_view *view, uint32_t handle, uint32_t beat);
 
+/* Where that datagram is remembered. The view must have a block. */
+sent_datagram *view_record(const player_view *view, uint16_t sequence);
 /* The record of a new datagram, which covers nothing yet. */
 sent_datagram *view_begin_datagram(player_view *view, uint32_t beat);
 /* Returns that datagram if this is the first word of its arrival. */
@@ -72,7 +74,7 @@ static inline access_level view_access(const player_view *view, uint32_t block, 
 
 static inline uint32_t lowest_bit(uint64_t mask)
 {
-    return (uint32_t)__builtin_ctzll(mask);
+    return (unsigned)__builtin_ctzll(mask);
 }
 
 static inline uint64_t only_bit(uint32_t bit)

@@ -227,8 +227,11 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     follower_age(&world->neighbours);
     census_settle(world);
 
-    if (world->self.role == SHARD_HOME && shard->written == 0)
+    if (world->self.role == SHARD_HOME && shard->written == 0) {
+        /* A client that outlives a world must not take its new avatar for its old one. */
+        world->ids_used = random_mix(world->plan->start_us) >> 29;
         directory_found_world(world);
+    }
     read_inbox(shard);
     timers_fire(world);
     if (world->game->callbacks.tick)

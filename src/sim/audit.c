@@ -20,13 +20,16 @@ static bool count_entity(count *tally, ledger_shard *shard, const throng_entity 
 {
     const ledger_shard *other = id_map_get(&tally->holders, entity->id);
     if (other)
-        return error_set(tally->error, THRONG_FAILED, "entity %" G_GUINT64_FORMAT " is owned by shard %u and by shard %u",
+        return error_set(tally->error, THRONG_FAILED,
+                         "entity %" G_GUINT64_FORMAT " is owned by shard %u and by shard %u",
                          entity->id, other->id, shard->id);
     id_map_put(&tally->holders, entity->id, shard);
     tally->gold += field_of(entity->type, entity->words, "gold");
     return !field_of(entity->type, entity->words, "faults") ||
            error_set(tally->error, THRONG_FAILED,
-                     "entity %" G_GUINT64_FORMAT " had an input or event lost, doubled or out of order", entity->id);
+                     "entity %" G_GUINT64_FORMAT
+                     " had an input or event lost, doubled or out of order",
+                     entity->id);
 }
 
 static bool count_handoff(count *tally, ledger_shard *shard, cursor body)
@@ -79,7 +82,8 @@ bool audit_ledger(const world_ledger *ledger, uint64_t *gold, throng_error *erro
     free(tally.holders.entries);
     *gold = *gold ? *gold : tally.gold;
     return ok && (tally.gold == *gold ||
-                  error_set(error, THRONG_FAILED, "there is %" G_GUINT64_FORMAT " gold, not %" G_GUINT64_FORMAT,
+                  error_set(error, THRONG_FAILED,
+                            "there is %" G_GUINT64_FORMAT " gold, not %" G_GUINT64_FORMAT,
                             tally.gold, *gold));
 }
 
@@ -93,7 +97,8 @@ static bool audit_receipts(throng_client *client, witness *seen, throng_error *e
     return true;
 }
 
-/* The view covers the open world, so a pedlar that is no player leaves it only if the player does. */
+/* The view covers the open world, so a pedlar that is no player leaves it only if the player does.
+ */
 static bool audit_view(stand_player *player, witness *seen, throng_error *error)
 {
     throng_client *client = player->client;
@@ -101,7 +106,8 @@ static bool audit_view(stand_player *player, witness *seen, throng_error *error)
     bool same_view = seen->connections == player->connections && seen->teleports == teleports;
     for (uint32_t index = 0; same_view && index < seen->in_view.count; index++) {
         if (!throng_client_entity(client, seen->in_view.items[index]).field)
-            return error_set(error, THRONG_FAILED, "a player saw entity %" G_GUINT64_FORMAT " flicker",
+            return error_set(error, THRONG_FAILED,
+                             "a player saw entity %" G_GUINT64_FORMAT " flicker",
                              seen->in_view.items[index]);
     }
     seen->connections = player->connections;
@@ -112,7 +118,8 @@ static bool audit_view(stand_player *player, witness *seen, throng_error *error)
         throng_value entity = throng_client_entity(client, id);
         uint32_t age = (uint32_t)throng_value_number(entity, "age");
         if (age < GPOINTER_TO_UINT(id_map_get(&seen->ages, id)))
-            return error_set(error, THRONG_FAILED, "a player saw entity %" G_GUINT64_FORMAT " go back in time", id);
+            return error_set(error, THRONG_FAILED,
+                             "a player saw entity %" G_GUINT64_FORMAT " go back in time", id);
         if (age)
             id_map_put(&seen->ages, id, GUINT_TO_POINTER(age));
         if (age && (id == seen->avatar || !throng_value_number(entity, "is_player")))
@@ -125,7 +132,8 @@ bool audit_player(stand_player *player, witness *seen, throng_error *error)
 {
     throng_client *client = player->client;
     if (throng_client_count(client, THRONG_COUNT_MALFORMED) || !player->wants_to_play)
-        return error_set(error, THRONG_FAILED, "a player was cut off: %s", throng_client_reason(client));
+        return error_set(error, THRONG_FAILED, "a player was cut off: %s",
+                         throng_client_reason(client));
     uint64_t snapshots = throng_client_count(client, THRONG_COUNT_SNAPSHOTS);
     if (throng_client_state(client) != THRONG_CLIENT_PLAYING || snapshots == seen->snapshots)
         return true;

@@ -72,7 +72,8 @@ static bool update_shard(world_ledger *ledger, ledger_shard *shard)
         log_news *news = &ledger->news.items[index];
         appended |= follower_take(&shard->reader, news, &read);
         if (news->kind == NEWS_MESSAGES)
-            *ARRAY_PUSH(shard->unread) = (log_news){.number = news->number, g_steal_pointer(&news->bytes)};
+            *ARRAY_PUSH(shard->unread) =
+                (log_news){.number = news->number, g_steal_pointer(&news->bytes)};
     }
     log_news_clear(&ledger->news);
     if (appended) {

@@ -7,7 +7,8 @@ static bool is_in(const throng_entity *avatar, throng_id group)
     return group == avatar->id || entity_attachment(avatar, ATTACHED_GROUP, group);
 }
 
-static bool is_in_range(const loaded_game *game, const throng_entity *avatar, const throng_entity *root)
+static bool is_in_range(const loaded_game *game, const throng_entity *avatar,
+                        const throng_entity *root)
 {
     float own = word_to_float(avatar->words[HEAD_VIEW_RADIUS]);
     float radius = root->type->view_radius > 0 ? root->type->view_radius : game->view_radius;
@@ -18,12 +19,13 @@ static bool is_in_range(const loaded_game *game, const throng_entity *avatar, co
             entity_wide(root, HEAD_INSTANCE) == entity_wide(avatar, HEAD_INSTANCE));
 }
 
-access_level oracle_access(const loaded_game *game, const world_ledger *ledger, const throng_entity *avatar,
-                           const throng_entity *entity)
+access_level oracle_access(const loaded_game *game, const world_ledger *ledger,
+                           const throng_entity *avatar, const throng_entity *entity)
 {
     if (entity->type == &game->schema->builtin || !is_in_range(game, avatar, table_root(entity)))
         return ACCESS_SERVER;
-    for (const throng_entity *at = entity; at; at = ledger_find(ledger, entity_wide(at, HEAD_PARENT))) {
+    for (const throng_entity *at = entity; at;
+         at = ledger_find(ledger, entity_wide(at, HEAD_PARENT))) {
         throng_id group = entity_wide(at, HEAD_SEEN_BY);
         if (group && !is_in(avatar, group) && entity_wide(at, HEAD_OWNER) != avatar->id)
             return ACCESS_SERVER;
@@ -44,8 +46,8 @@ static int find_wrong_word(const throng_entity *truth, access_level access, cons
     return -1;
 }
 
-uint32_t oracle_count_mismatches(const loaded_game *game, const world_ledger *ledger, throng_client *client,
-                                 throng_error *first)
+uint32_t oracle_count_mismatches(const loaded_game *game, const world_ledger *ledger,
+                                 throng_client *client, throng_error *first)
 {
     const throng_entity *avatar = ledger_find(ledger, throng_client_avatar(client));
     if (!avatar)
@@ -54,19 +56,26 @@ uint32_t oracle_count_mismatches(const loaded_game *game, const world_ledger *le
     uint32_t rightly_present = 0;
     for (uint32_t index = 0; index < ledger->shards.count; index++) {
         TABLE_EACH (&ledger->shards.items[index]->table, entity) {
-            access_level access = entity->standing == ENTITY_FOLLOWED ? oracle_access(game, ledger, avatar, entity) : ACCESS_SERVER;
+            access_level access = entity->standing == ENTITY_FOLLOWED
+                                      ? oracle_access(game, ledger, avatar, entity)
+                                      : ACCESS_SERVER;
             if (access == ACCESS_SERVER)
                 continue;
             const uint32_t *seen = throng_client_entity(client, entity->id).words;
             int wrong = seen ? find_wrong_word(entity, access, seen) : 0;
             rightly_present += seen != NULL;
             if (wrong >= 0 && mismatches++ == 0)
-                error_set(first, THRONG_FAILED, "%s %" G_GUINT64_FORMAT " is %s at word %d", entity->type->root.name,
-                          entity->id, seen ? "wrong" : "missing", wrong);
+                error_set(first, THRONG_FAILED, "%s %" G_GUINT64_FORMAT " is %s at word %d",
+                          entity->type->root.name, entity->id, seen ? "wrong" : "missing", wrong);
         }
     }
     uint32_t extra = throng_client_entity_count(client) - rightly_present;
-    if (extra && !mismatches)
-        error_set(first, THRONG_FAILED, "the client has %u entities that it should not", extra);
+    throng_id id;
+    for (uint32_t index = 0; extra && (id = throng_client_entity_at(client, index)); index++) {
+        const throng_entity *truth = ledger_find(ledger, id);
+        if (!truth || oracle_access(game, ledger, avatar, truth) == ACCESS_SERVER)
+            error_set(first, THRONG_FAILED, "the client has %" G_GUINT64_FORMAT ", which is %s", id,
+                      truth ? "out of its sight" : "no more");
+    }
     return mismatches + extra;
 }

@@ -90,7 +90,8 @@ static void do_harm(trial *run)
 static void nudge(trial *run, uint32_t index)
 {
     throng_client *client = run->stand->players.items[index]->client;
-    throng_value_set_number(throng_client_begin_input(client, "nudge"), "number", run->witnesses[index].nudges + 1);
+    throng_value_set_number(throng_client_begin_input(client, "nudge"), "number",
+                            run->witnesses[index].nudges + 1);
     run->witnesses[index].nudges += throng_client_send_input(client);
 }
 
@@ -110,7 +111,8 @@ static bool step(trial *run, throng_error *violation)
 static bool heal(trial *run, throng_error *violation)
 {
     for (uint32_t index = 0; index < run->stand->processes.count; index++)
-        run->stand->processes.items[index]->paused_until_us = run->stand->processes.items[index]->cut_off_until_us = 0;
+        run->stand->processes.items[index]->paused_until_us =
+            run->stand->processes.items[index]->cut_off_until_us = 0;
     add_process(run, PROCESS_NODE);
     add_process(run, PROCESS_MIRROR);
     uint32_t before[PLAYERS];

@@ -24,14 +24,14 @@ static inline int32_t motion_shifted(int32_t position, int32_t by)
     return (int32_t)((uint32_t)position + (uint32_t)by);
 }
 
-static inline motion motion_predict(const motion *base, uint32_t age)
+/* Fills in `predicted` where it lies, since copying a struct just written stalls the processor. */
+static inline void motion_predict(const motion *base, uint32_t age, motion *predicted)
 {
-    motion predicted = *base;
+    *predicted = *base;
     for (int axis = 0; axis < 3; axis++) {
         int32_t travelled = (base->velocity[axis] * (int32_t)age + 2) >> 2;
-        predicted.position[axis] = motion_shifted(base->position[axis], travelled);
+        predicted->position[axis] = motion_shifted(base->position[axis], travelled);
     }
-    return predicted;
 }
 
 /* With no baseline, the prediction is all zeroes. `facing_steps` is a power of two. */

@@ -181,16 +181,21 @@ bool follower_take(follower *reader, const log_news *news, frame *applied)
     return true;
 }
 
-/* An entity waits for as long as its new shard is silent, since that shard may be recovering. */
+/* An entity waits for as long as any shard is silent: it may lie unread in that one's inbox. */
 static void age_adrift(follower *reader)
 {
+    bool all_advanced = true;
+    for (uint32_t index = 0; index < reader->streams.count; index++)
+        all_advanced &= reader->streams.items[index].advanced;
+    for (uint32_t index = 0; all_advanced && index < reader->streams.count; index++)
+        reader->streams.items[index].advanced = false;
+
     uint32_t kept = 0;
     for (uint32_t index = 0; index < reader->adrift.count; index++) {
         throng_entity *entity = table_find(reader->table, reader->adrift.items[index]);
         if (!entity || entity->standing != ENTITY_ADRIFT)
             continue;
-        const followed_stream *stream = follower_find(reader, entity->source);
-        entity->ticks_adrift += !stream || stream->advanced;
+        entity->ticks_adrift += all_advanced || !follower_find(reader, entity->source);
         if (entity->ticks_adrift > MOST_TICKS_ADRIFT)
             table_remove(entity);
         else
@@ -204,7 +209,6 @@ void follower_age(follower *reader)
     age_adrift(reader);
     for (uint32_t index = reader->streams.count; index-- > 0;) {
         followed_stream *stream = &reader->streams.items[index];
-        stream->advanced = false;
         if (stream->ticks_left-- == 0)
             follower_drop(reader, stream->id);
     }

@@ -12,7 +12,7 @@
 typedef struct followed_stream {
     uint32_t id;
     bool caught_up;
-    bool advanced;       /* Since the follower last aged. */
+    bool advanced;       /* Since they last all had. */
     uint32_t ticks_left; /* Until it is dropped, unless wanted again. */
     uint64_t tick;
 } followed_stream;

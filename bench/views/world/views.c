@@ -70,8 +70,10 @@ static throng_vec3 jittered_step(throng_world *world, views_walker *walker, floa
 {
     const float most_turn = 20 * (float)M_PI / 180;
     float yaw = views_walker_yaw(walker);
-    float bearing = throng_vec3_bearing(views_walker_position(walker), views_walker_waypoint(walker));
-    yaw += remainderf(bearing - yaw, 2 * (float)M_PI) / 10 + throng_random(world, -most_turn, most_turn);
+    float bearing =
+        throng_vec3_bearing(views_walker_position(walker), views_walker_waypoint(walker));
+    yaw += remainderf(bearing - yaw, 2 * (float)M_PI) / 10 +
+           throng_random(world, -most_turn, most_turn);
     views_walker_set_yaw(walker, yaw);
     return throng_vec3_polar(yaw, stride * throng_random(world, 0.8F, 1.2F));
 }
@@ -93,10 +95,13 @@ static void tick(throng_world *world)
         if (distance < stride * (given->jitter ? 5 : 1))
             set_out(world, walker);
         else
-            views_walker_set_position(walker, throng_vec3_add(position, given->jitter ? jittered_step(world, walker, stride)
-                                                                                      : throng_vec3_scale(way, stride / distance)));
+            views_walker_set_position(
+                walker, throng_vec3_add(position, given->jitter
+                                                      ? jittered_step(world, walker, stride)
+                                                      : throng_vec3_scale(way, stride / distance)));
         if (throng_random_below(world, 100) == 0)
-            views_walker_set_health(walker, views_walker_health(walker) + 1 + throng_random_below(world, 255));
+            views_walker_set_health(walker, views_walker_health(walker) + 1 +
+                                                throng_random_below(world, 255));
         if (given->thinking > 0)
             think(world, walker, given->thinking);
     }

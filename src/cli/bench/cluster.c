@@ -17,7 +17,8 @@ static GArray *read_costs(const test_stand *stand)
     GArray *costs = g_array_new(FALSE, FALSE, sizeof(shard_cost));
     for (uint32_t index = 0; index < plan->shards.count; index++) {
         const shard_status *status = director_shard_status(director, &plan->shards.items[index]);
-        shard_cost cost = {status->id, status->players, status->ticks.cpu_us, status->ticks.count, status->bytes_appended};
+        shard_cost cost = {status->id, status->players, status->ticks.cpu_us, status->ticks.count,
+                           status->bytes_appended};
         g_array_append_val(costs, cost);
     }
     return costs;
@@ -26,7 +27,8 @@ static GArray *read_costs(const test_stand *stand)
 /* Adds the busiest shard's cost to a row, and returns it. */
 static double measure_busiest(test_stand *stand, json_t *row)
 {
-    /* Mirrors would only push the shards out of the cache, which on machines of their own they do not. */
+    /* Mirrors would only push the shards out of the cache, which on machines of their own they do
+     * not. */
     for (uint32_t index = 0; index < stand->processes.count; index++) {
         if (stand->processes.items[index]->mirror)
             stand->processes.items[index]->paused_until_us = UINT64_MAX;
@@ -44,13 +46,15 @@ static double measure_busiest(test_stand *stand, json_t *row)
         if (tick_ms <= busiest_ms)
             continue;
         busiest_ms = tick_ms;
-        json_object_update_new(row, json_pack("{sf si sf}", "busiest_ms", tick_ms, "its_players", last.players,
-                                              "its_frame_bytes", (double)(last.bytes - first.bytes) / ticks));
+        json_object_update_new(row, json_pack("{sf si sf}", "busiest_ms", tick_ms, "its_players",
+                                              last.players, "its_frame_bytes",
+                                              (double)(last.bytes - first.bytes) / ticks));
     }
     return busiest_ms;
 }
 
-static void add_scaling_row(json_t *rows, const loaded_game *game, uint32_t zones, uint32_t replicas, uint32_t players)
+static void add_scaling_row(json_t *rows, const loaded_game *game, uint32_t zones,
+                            uint32_t replicas, uint32_t players)
 {
     test_stand *stand = stand_create(&(stand_options){game, 1, zones, .timed = true});
     uint32_t added;
@@ -65,7 +69,8 @@ static void add_scaling_row(json_t *rows, const loaded_game *game, uint32_t zone
     stand_destroy(stand);
 }
 
-/* Every player sends an input each tick. Returns the most ticks that any took to show as applied. */
+/* Every player sends an input each tick. Returns the most ticks that any took to show as applied.
+ */
 static uint64_t worst_input_ticks(test_stand *stand, uint32_t ticks)
 {
     uint64_t worst = 0;
@@ -110,8 +115,9 @@ static json_t *measure_disturbances(const loaded_game *game)
     stand_crash(stand_node_of(stand, zone));
     uint64_t death = worst_input_ticks(stand, MEASURED_TICKS);
     stand_destroy(stand);
-    return json_pack("{si si si si sf}", "handoff_ticks", (int)(crossing - calm), "split_ticks", (int)(split - calm),
-                     "merge_ticks", (int)(merge - calm), "move_ticks", (int)(move - calm), "node_death_seconds",
+    return json_pack("{si si si si sf}", "handoff_ticks", (int)(crossing - calm), "split_ticks",
+                     (int)(split - calm), "merge_ticks", (int)(merge - calm), "move_ticks",
+                     (int)(move - calm), "node_death_seconds",
                      (double)(death - calm) * game->tick_us * 1e-6);
 }
 
@@ -122,9 +128,11 @@ static json_t *measure(uint32_t players, throng_error *error)
     loaded_game *game = NULL;
     for (size_t index = 0; index < COUNT_OF(zone_counts); index++) {
         /* Views are no part of a shard's cost, so they are kept small. */
-        game = bench_load_game(ZONE_METRES * sqrt(zone_counts[index]), "thinking=30\nview_radius=10\nmax_players=1000000", error);
+        game = bench_load_game(ZONE_METRES * sqrt(zone_counts[index]),
+                               "thinking=30\nview_radius=10\nmax_players=1000000", error);
         if (game)
-            add_scaling_row(json_object_get(result, "zoning"), game, zone_counts[index], 1, players * zone_counts[index]);
+            add_scaling_row(json_object_get(result, "zoning"), game, zone_counts[index], 1,
+                            players * zone_counts[index]);
         game_free(game);
     }
     game = bench_load_game(200, "thinking=30\nview_radius=10\nmax_players=1000000", error);
@@ -148,11 +156,13 @@ int bench_cluster(int argc, char **argv)
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
         {0},
     };
-    const command_usage usage = {"throng bench cluster", NULL,
-                                 "Measures the busiest shard as zones or replicas are added, and how long hand-offs, "
-                                 "live changes and a node's death hold up players' inputs.",
-                                 "throng bench cluster --players 1000"};
-    if (!command_parse(&usage, flags, &argc, &argv) || !command_check_range("--players", players, 10, 20000))
+    const command_usage usage = {
+        "throng bench cluster", NULL,
+        "Measures the busiest shard as zones or replicas are added, and how long hand-offs, "
+        "live changes and a node's death hold up players' inputs.",
+        "throng bench cluster --players 1000"};
+    if (!command_parse(&usage, flags, &argc, &argv) ||
+        !command_check_range("--players", players, 10, 20000))
         return EXIT_USAGE;
     throng_error error;
     json_t *result = measure(players, &error);

@@ -44,10 +44,12 @@ static void check_tick(test_stand *stand, world_ledger *ledger, uint32_t tick, v
     for (uint32_t index = 0; index < stand->players.count; index++)
         totals->updates += throng_client_entity_count(stand->players.items[index]->client);
     for (uint32_t turn = 0; turn < MIN(CHECKED_EACH_TICK, stand->players.count); turn++) {
-        stand_player *player = stand->players.items[(tick * CHECKED_EACH_TICK + turn) % stand->players.count];
+        stand_player *player =
+            stand->players.items[(tick * CHECKED_EACH_TICK + turn) % stand->players.count];
         if (player->lost_payload)
             continue;
-        totals->mismatches += oracle_count_mismatches(stand->options.game, ledger, player->client, NULL);
+        totals->mismatches +=
+            oracle_count_mismatches(stand->options.game, ledger, player->client, NULL);
         totals->checked += throng_client_entity_count(player->client);
     }
 }
@@ -73,11 +75,12 @@ static json_t *measure(const loaded_game *game, const views_run *run)
     progress_clear(&bar);
     double updates = (double)MAX(totals.updates, 1);
     json_t *result = json_pack(
-        "{si sf sb si ss sf sf sf sf sI sI}", "clients", run->clients, "side", run->side, "jitter", run->jitter,
-        "teams", run->teams, "simd", simd_name(MIN(simd_best(), SIMD_AVX2)), "cpu_ms_per_tick",
-        mirror->cpu_seconds * 1e3 / run->ticks, "ns_per_update", mirror->cpu_seconds * 1e9 / updates,
-        "bytes_per_update", (double)totals.bytes / updates, "visible_per_client", updates / run->ticks / run->clients,
-        "updates_checked", (json_int_t)totals.checked, "mismatches", (json_int_t)totals.mismatches);
+        "{si sf sb si ss sf sf sf sf sI sI}", "clients", run->clients, "side", run->side, "jitter",
+        run->jitter, "teams", run->teams, "simd", simd_name(MIN(simd_best(), SIMD_AVX2)),
+        "cpu_ms_per_tick", mirror->cpu_seconds * 1e3 / run->ticks, "ns_per_update",
+        mirror->cpu_seconds * 1e9 / updates, "bytes_per_update", (double)totals.bytes / updates,
+        "visible_per_client", updates / run->ticks / run->clients, "updates_checked",
+        (json_int_t)totals.checked, "mismatches", (json_int_t)totals.mismatches);
     ledger_destroy(ledger);
     stand_destroy(stand);
     return result;
@@ -90,23 +93,29 @@ int bench_views(int argc, char **argv)
     const GOptionEntry flags[] = {
         {"clients", 0, 0, G_OPTION_ARG_INT, &run.clients, "Players (4000)", "N"},
         {"side", 0, 0, G_OPTION_ARG_DOUBLE, &run.side, "Of the square world (1000)", "METRES"},
-        {"jitter", 0, 0, G_OPTION_ARG_NONE, &run.jitter, "Everyone turns and changes speed every tick"},
-        {"teams", 0, 0, G_OPTION_ARG_INT, &run.teams, "Hide a third of each of N teams from the others", "N"},
+        {"jitter", 0, 0, G_OPTION_ARG_NONE, &run.jitter,
+         "Everyone turns and changes speed every tick"},
+        {"teams", 0, 0, G_OPTION_ARG_INT, &run.teams,
+         "Hide a third of each of N teams from the others", "N"},
         {"ticks", 0, 0, G_OPTION_ARG_INT, &run.ticks, "How many to measure (100)", "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &run.seed, "Seed of the walks and losses (1)", "S"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
         {0},
     };
-    const command_usage usage = {"throng bench views", NULL,
-                                 "Times a real mirror as it applies frames, works out views, encodes snapshots and "
-                                 "takes acknowledgements. Real clients decode them.",
-                                 "throng bench views --clients 1000 --side 100"};
-    if (!command_parse(&usage, flags, &argc, &argv) || !command_check_range("--clients", run.clients, 1, 100000) ||
-        !command_check_range("--side", run.side, 1, 1e5) || !command_check_range("--teams", run.teams, 0, 100) ||
+    const command_usage usage = {
+        "throng bench views", NULL,
+        "Times a real mirror as it applies frames, works out views, encodes snapshots and "
+        "takes acknowledgements. Real clients decode them.",
+        "throng bench views --clients 1000 --side 100"};
+    if (!command_parse(&usage, flags, &argc, &argv) ||
+        !command_check_range("--clients", run.clients, 1, 100000) ||
+        !command_check_range("--side", run.side, 1, 1e5) ||
+        !command_check_range("--teams", run.teams, 0, 100) ||
         !command_check_range("--ticks", run.ticks, 1, 1e6))
         return EXIT_USAGE;
     throng_error error;
-    g_autofree char *settings = g_strdup_printf("jitter=%d\nteams=%d\nmax_players=100000", run.jitter, run.teams);
+    g_autofree char *settings =
+        g_strdup_printf("jitter=%d\nteams=%d\nmax_players=100000", run.jitter, run.teams);
     loaded_game *game = bench_load_game(run.side, settings, &error);
     if (!game)
         return command_fail(&error);

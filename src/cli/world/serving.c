@@ -59,7 +59,10 @@ bool serving_load_world(const char *world, const world_flags *flags, host_option
 {
     if (flags->shards < 1 || flags->shards > 4096)
         return error_set(error, THRONG_INVALID, "--shards is %d; use 1 to 4096", flags->shards);
-    g_autofree char *folder = game_find_folder(world ? world : DEFAULT_WORLD);
+    g_autofree char *folder = world ? game_find_folder(world) : game_bundled_folder(DEFAULT_WORLD);
+    if (!folder)
+        return error_set(error, THRONG_FAILED,
+                         "the example is missing beside the program; build it again");
     options->director = true;
     options->zones = flags->shards;
     options->seed = flags->seed;

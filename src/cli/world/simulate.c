@@ -6,7 +6,8 @@
 
 enum { MOST_FAILURES_LISTED = 20 };
 
-static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, sabotage fault, int *violations)
+static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, sabotage fault,
+                        int *violations)
 {
     trial_counts counts = {0};
     json_t *failures = json_array();
@@ -15,16 +16,19 @@ static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, sa
         progress_show(&bar, (double)done / seeds);
         uint64_t seed = first + done;
         throng_error violation;
-        if (trial_run(market, seed, fault, &counts, &violation) || ++*violations > MOST_FAILURES_LISTED)
+        if (trial_run(market, seed, fault, &counts, &violation) ||
+            ++*violations > MOST_FAILURES_LISTED)
             continue;
         progress_clear(&bar);
         g_printerr("throng: seed %" G_GUINT64_FORMAT ": %s\n", seed, violation.message);
-        json_array_append_new(failures, json_pack("{sI ss}", "seed", (json_int_t)seed, "violation", violation.message));
+        json_array_append_new(failures, json_pack("{sI ss}", "seed", (json_int_t)seed, "violation",
+                                                  violation.message));
     }
     progress_clear(&bar);
-    return json_pack("{si sI sI sI sI sI sI si so}", "seeds", seeds, "handoffs", (json_int_t)counts.handoffs,
-                     "crashes", (json_int_t)counts.crashes, "pauses", (json_int_t)counts.pauses, "partitions",
-                     (json_int_t)counts.partitions, "live_changes", (json_int_t)counts.changes, "inputs",
+    return json_pack("{si sI sI sI sI sI sI si so}", "seeds", seeds, "handoffs",
+                     (json_int_t)counts.handoffs, "crashes", (json_int_t)counts.crashes, "pauses",
+                     (json_int_t)counts.pauses, "partitions", (json_int_t)counts.partitions,
+                     "live_changes", (json_int_t)counts.changes, "inputs",
                      (json_int_t)counts.inputs, "violations", *violations, "failures", failures);
 }
 
@@ -37,16 +41,19 @@ int simulate_command(int argc, char **argv)
     const GOptionEntry flags[] = {
         {"seeds", 0, 0, G_OPTION_ARG_INT, &seeds, "How many runs (100)", "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &first, "The first run's seed (1)", "FIRST"},
-        {"break", 0, 0, G_OPTION_ARG_STRING, &broken, "Break a rule on purpose: fence or inbox-position", "RULE"},
+        {"break", 0, 0, G_OPTION_ARG_STRING, &broken,
+         "Break a rule on purpose: fence or inbox-position", "RULE"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
         {0},
     };
-    const command_usage usage = {"throng simulate", NULL,
-                                 "Runs a whole cluster in simulated time under crashes, pauses, partitions and live "
-                                 "changes, and checks its guarantees at every step.",
-                                 "throng simulate --seeds 1000"};
+    const command_usage usage = {
+        "throng simulate", NULL,
+        "Runs a whole cluster in simulated time under crashes, pauses, partitions and live "
+        "changes, and checks its guarantees at every step.",
+        "throng simulate --seeds 1000"};
     static const char *const rules[] = {"nothing", "fence", "inbox-position", NULL};
-    if (!command_parse(&usage, flags, &argc, &argv) || !command_check_range("--seeds", seeds, 1, 1e9))
+    if (!command_parse(&usage, flags, &argc, &argv) ||
+        !command_check_range("--seeds", seeds, 1, 1e9))
         return EXIT_USAGE;
     int fault = broken ? command_choose("--break", broken, rules) : SABOTAGE_NONE;
     if (fault < 0)

@@ -64,7 +64,8 @@ static void event(throng_world *world, const throng_event *event)
 {
     market_stall *stall = market_stall_edit(world, event->to);
     if (event->type == MARKET_CLOSE) {
-        throng_send(world, 0, market_stall_keeper(stall), market_pay(.gold = market_stall_gold(stall)));
+        throng_send(world, 0, market_stall_keeper(stall),
+                    market_pay(.gold = market_stall_gold(stall)));
         throng_destroy(world, stall->id);
         return;
     }
@@ -80,7 +81,8 @@ static void event(throng_world *world, const throng_event *event)
         market_purse_set_gold(purse, market_purse_gold(purse) + pay.gold % 2);
     market_pedlar_set_gold(pedlar, market_pedlar_gold(pedlar) + pay.gold - pay.gold % 2);
     if (event->from) {
-        count_fault_unless(pedlar, pay.number == market_pedlar_paid_by_get(pedlar, event->from) + 1);
+        count_fault_unless(pedlar,
+                           pay.number == market_pedlar_paid_by_get(pedlar, event->from) + 1);
         market_pedlar_paid_by_set(pedlar, event->from, pay.number);
     }
 }
@@ -89,7 +91,8 @@ static void event(throng_world *world, const throng_event *event)
 static void pay_someone(throng_world *world, market_pedlar *pedlar)
 {
     throng_id near[4];
-    uint32_t count = throng_query_radius(world, throng_where(world, pedlar->id), 25, THRONG_ANY_TYPE, near, 4);
+    uint32_t count =
+        throng_query_radius(world, throng_where(world, pedlar->id), 25, THRONG_ANY_TYPE, near, 4);
     uint32_t pick = throng_random_below(world, count + 1);
     throng_id payee = pick < count ? near[pick] : throng_find_name(world, "banker");
     uint32_t gold = 1 + throng_random_below(world, 5);
@@ -114,7 +117,8 @@ static void roam(throng_world *world, market_pedlar *pedlar)
     throng_vec3 goal = market_pedlar_goal(pedlar);
     if (throng_vec3_distance(here.position, goal) < 2)
         market_pedlar_set_goal(pedlar, anywhere(world));
-    throng_move(world, pedlar->id, throng_vec3_polar(throng_vec3_bearing(here.position, goal), 1.5F));
+    throng_move(world, pedlar->id,
+                throng_vec3_polar(throng_vec3_bearing(here.position, goal), 1.5F));
     if (happens(world, here.instance ? 0.03F : 0.003F))
         throng_teleport(world, pedlar->id, (throng_place){anywhere(world)});
     else if (market_pedlar_is_player(pedlar) && happens(world, 0.002F))

@@ -32,6 +32,7 @@ typedef struct bot {
     /* What it has noticed. */
     uint32_t next_glance;
     throng_id foe, loot, neighbour;
+    float heroes_near, monsters_near; /* Estimates, from what it has glanced at lately. */
 
     /* Where it is going. */
     throng_vec3 haunt; /* The place where it means to spend some time. */

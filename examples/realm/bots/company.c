@@ -36,7 +36,7 @@ static void listen(bot *self)
     while ((event = throng_client_next_event(self->client)).field) {
         const char *name = throng_value_text(event, "name");
         float crowd = (float)throng_client_entity_count(self->client);
-        if (!*name || senses_is_bot_name(name) || bot_random(self, 0, crowd) > 1.5F)
+        if (!*name || senses_is_bot_name(name) || bot_random(self, 0, crowd) > 2.5F)
             continue;
         char greeting[96];
         snprintf(greeting, sizeof greeting, "Well met, %s!", name);
@@ -116,7 +116,7 @@ static void mind_trade(bot *self)
             approach(self, "open_trade");
         return;
     }
-    if (!bot_now_and_then(self, 1))
+    if (!bot_now_and_then(self, 0.5F))
         return;
     bool first = throng_value_id(trade, "offers.0.trader") == throng_client_avatar(self->client);
     throng_value mine = throng_value_at(trade, first ? "offers.0" : "offers.1");

@@ -30,7 +30,7 @@ void fight_use_items(bot *self)
 /* Circles the foe at the distance that suits its profile. Campers hold their ground. */
 static throng_vec3 footwork(bot *self, throng_vec3 foe)
 {
-    static const float liked[] = {[AGGRESSIVE] = 6, [TEAM_PLAYER] = 9, [SCOUT] = 12, [CAMPER] = 5};
+    static const float liked[] = {[AGGRESSIVE] = 7, [TEAM_PLAYER] = 11, [SCOUT] = 14, [CAMPER] = 5};
     float excess = throng_vec3_distance(self->position, foe) - liked[self->profile];
     if (self->profile == CAMPER && excess > 0)
         return (throng_vec3){0};
@@ -41,6 +41,14 @@ static throng_vec3 footwork(bot *self, throng_vec3 foe)
                            throng_vec3_polar(bearing + 1.57F, 0.45F * self->circling));
 }
 
+/* The chance of a shot. It falls in a crowd, which would otherwise kill each monster as it left
+   its lair, and leave none for a person. */
+static float eagerness(const bot *self)
+{
+    float odds = (self->monsters_near + 0.5F) / (self->heroes_near + 1);
+    return odds * (self->profile == AGGRESSIVE ? 0.3F : 0.17F);
+}
+
 bool fight_decide(bot *self)
 {
     if (places_cover(&self->town, self->position))
@@ -49,7 +57,7 @@ bool fight_decide(bot *self)
     if (self->foe && !throng_value_number(self->hero, "sneaking")) {
         throng_vec3 foe = senses_locate(self, self->foe);
         self->aim = throng_vec3_bearing(self->position, foe) + bot_random(self, -0.05F, 0.05F);
-        self->firing = bot_random(self, 0, 1) < (self->profile == AGGRESSIVE ? 0.6F : 0.35F);
+        self->firing = bot_random(self, 0, 1) < eagerness(self);
         /* On a journey it shoots in passing, and otherwise it stays to fight. */
         if (throng_vec3_distance(self->position, self->haunt) > 30 || self->now > self->leaves_at) {
             float aim = self->aim;

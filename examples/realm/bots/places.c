@@ -72,7 +72,7 @@ static throng_vec3 pick_lair(bot *self, bool in_dungeon, int picks)
     uint32_t count = list_lairs(self, in_dungeon, lairs);
     if (count == 0)
         return middle_of(&self->town);
-    throng_vec3 best = lairs[((uint32_t)(self->now / fashion_seconds) * 7 + 8) % count];
+    throng_vec3 best = lairs[((uint32_t)(self->now / fashion_seconds) * 67 + 8) % count];
     for (int pick = 0; pick < picks; pick++) {
         throng_vec3 lair = lairs[(uint32_t)bot_random(self, 0, (float)count) % count];
         if (pick == 0 ||
@@ -89,8 +89,8 @@ void places_choose_haunt(bot *self)
         int picks;                    /* The more, the nearer. */
         float stay_seconds;
     } tastes[] = {
-        [AGGRESSIVE] = {0.10F, 0.40F, 0.04F, 3, 40},
-        [TEAM_PLAYER] = {0.25F, 0.30F, 0.06F, 4, 35},
+        [AGGRESSIVE] = {0.10F, 0.25F, 0.04F, 3, 40},
+        [TEAM_PLAYER] = {0.25F, 0.20F, 0.06F, 4, 35},
         [SCOUT] = {0.25F, 0.05F, 0.06F, 1, 5},
         [CAMPER] = {0.45F, 0.05F, 0, 6, 120},
     };

@@ -6,7 +6,9 @@ enum { GLANCES = 24 };
 
 static const float foe_range = 17;
 static const float loot_range = 12;
-static const float neighbour_range = 15;
+static const float neighbour_range = 20;
+/* How much of an estimate each look replaces. */
+static const float forgetting = 0.2F;
 
 throng_vec3 senses_locate(bot *self, throng_id entity)
 {
@@ -49,7 +51,8 @@ static bool can_fetch(const bot *self, throng_value loot)
                           throng_value_vector(loot, "position"));
 }
 
-static void glance_at(bot *self, throng_id id)
+/* It stands for `weight` entities in the estimates. */
+static void glance_at(bot *self, throng_id id, float weight)
 {
     throng_value entity = throng_client_entity(self->client, id);
     const char *type = throng_value_name(entity);
@@ -57,9 +60,12 @@ static void glance_at(bot *self, throng_id id)
         if (id == throng_client_avatar(self->client) || distance_to(self, entity) > neighbour_range)
             return;
         self->neighbour = id;
+        self->heroes_near += weight;
         if (!self->foe && is_rival(self, entity) && can_shoot(self, entity))
             self->foe = id;
     } else if (strcmp(type, "monster") == 0) {
+        if (distance_to(self, entity) < foe_range)
+            self->monsters_near += weight;
         throng_value foe = throng_client_entity(self->client, self->foe);
         bool nearer = !foe.field || distance_to(self, entity) < distance_to(self, foe) - 3;
         if (nearer && can_shoot(self, entity))
@@ -77,6 +83,9 @@ void senses_look(bot *self)
         self->loot = 0;
     self->neighbour = 0;
     uint32_t count = throng_client_entity_count(self->client);
+    float weight = forgetting * fmaxf(1, (float)count / GLANCES);
+    self->heroes_near *= 1 - forgetting;
+    self->monsters_near *= 1 - forgetting;
     for (uint32_t glance = 0; glance < GLANCES && glance < count; glance++)
-        glance_at(self, throng_client_entity_at(self->client, self->next_glance++ % count));
+        glance_at(self, throng_client_entity_at(self->client, self->next_glance++ % count), weight);
 }

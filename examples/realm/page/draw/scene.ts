@@ -103,7 +103,10 @@ export class Scene {
     seconds: number,
   ): void {
     const { pen } = this;
-    for (const actor of [...heroes, ...monsters].sort((a, b) => a.pose.y - b.pose.y)) {
+    // The player's own hero goes on top, so that no crowd hides it.
+    const depth = ({ entity, pose }: Actor<unknown>): number =>
+      entity.id === this.realm.avatar ? Infinity : pose.y;
+    for (const actor of [...heroes, ...monsters].sort((a, b) => depth(a) - depth(b))) {
       const { id, fields } = actor.entity;
       const pose = id === this.realm.avatar ? { ...actor.pose, facing: aim } : actor.pose;
       if (fields.health < (actor.health ?? 0)) this.effects.burst(pose, '#ff5546', 1.6);

@@ -62,6 +62,7 @@ static void think(throng_client *client, void *memory, uint32_t number, uint64_t
         self->circling = 1;
         places_learn(self);
     }
+    company_listen(self);
     if ((self->ticks++ + number) % TICKS_A_DECISION == 0)
         decide(self);
     steer(self);

@@ -84,6 +84,8 @@ bool fight_decide(bot *self);
 void fight_use_items(bot *self);
 
 /* company.c */
+/* Call every tick: events that are not taken are dropped. */
+void company_listen(bot *self);
 void company_decide(bot *self);
 /* Where the party wants this bot, if it follows anyone. */
 bool company_rallying_point(bot *self, throng_vec3 *point);

@@ -30,13 +30,13 @@ static void chat(bot *self)
         say(self, "nearby", lines[self->profile][(int)bot_random(self, 0, LINES) % LINES]);
 }
 
-static void listen(bot *self)
+void company_listen(bot *self)
 {
     throng_value event;
     while ((event = throng_client_next_event(self->client)).field) {
         const char *name = throng_value_text(event, "name");
         float crowd = (float)throng_client_entity_count(self->client);
-        if (!*name || senses_is_bot_name(name) || bot_random(self, 0, crowd) > 2.5F)
+        if (!*name || senses_is_bot_name(name) || bot_random(self, 0, crowd) > 2)
             continue;
         char greeting[96];
         snprintf(greeting, sizeof greeting, "Well met, %s!", name);
@@ -131,7 +131,6 @@ static void mind_trade(bot *self)
 
 void company_decide(bot *self)
 {
-    listen(self);
     chat(self);
     mind_party(self);
     mind_trade(self);

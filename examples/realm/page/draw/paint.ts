@@ -16,10 +16,14 @@ export function penOf(width: number, height: number): Pen {
 }
 
 /** A picture of all within `reach` of the origin, to stamp many times. */
-export function sprite(reach: number, draw: (pen: Pen) => void): HTMLCanvasElement {
-  const size = Math.ceil(2 * reach * SPRITE_PIXELS_A_METRE);
+export function sprite(
+  reach: number,
+  draw: (pen: Pen) => void,
+  pixelsAMetre = SPRITE_PIXELS_A_METRE,
+): HTMLCanvasElement {
+  const size = 2 * Math.ceil(reach * pixelsAMetre);
   const pen = penOf(size, size);
-  pen.setTransform(SPRITE_PIXELS_A_METRE, 0, 0, SPRITE_PIXELS_A_METRE, size / 2, size / 2);
+  pen.setTransform(pixelsAMetre, 0, 0, pixelsAMetre, size / 2, size / 2);
   pen.lineWidth = 0.1;
   pen.lineJoin = pen.lineCap = 'round';
   draw(pen);

@@ -4,7 +4,7 @@ import { darkness, distance, ownHero, ownParty, type Point, type Realm } from '.
 import { Camera } from './camera';
 import { type Actor, Cast } from './cast';
 import { Effects } from './effects';
-import { drawHero, drawShield } from './heroes';
+import { drawShield, Wardrobe } from './heroes';
 import { Labels } from './labels';
 import { drawMonster, HEIGHTS } from './monsters';
 import { type Light, Night } from './night';
@@ -33,6 +33,7 @@ export class Scene {
   private readonly bolts: Cast<'bolt'>;
   private readonly loot: Cast<'loot'>;
   private terrain?: Terrain;
+  private wardrobe?: Wardrobe;
 
   constructor(
     private readonly realm: Realm,
@@ -58,6 +59,8 @@ export class Scene {
     ({ x: camera.x, y: camera.y } = own.poseAt(tick));
     if (this.terrain?.geometry !== geometry || this.terrain.pixelsAMetre !== camera.pixelsAMetre)
       this.terrain = new Terrain(geometry, camera.pixelsAMetre);
+    if (this.wardrobe?.pixelsAMetre !== camera.pixelsAMetre)
+      this.wardrobe = new Wardrobe(camera.pixelsAMetre);
 
     const area = camera.area(3);
     const heroes = this.heroes.at(tick, area);
@@ -102,19 +105,26 @@ export class Scene {
     { aim }: Intent,
     seconds: number,
   ): void {
-    const { pen } = this;
+    const { pen, camera } = this;
     // The player's own hero goes on top, so that no crowd hides it.
     const depth = ({ entity, pose }: Actor<unknown>): number =>
       entity.id === this.realm.avatar ? Infinity : pose.y;
     for (const actor of [...heroes, ...monsters].sort((a, b) => depth(a) - depth(b))) {
       const { id, fields } = actor.entity;
-      const pose = id === this.realm.avatar ? { ...actor.pose, facing: aim } : actor.pose;
+      const { pose, bounce } = actor;
       if (fields.health < (actor.health ?? 0)) this.effects.burst(pose, '#ff5546', 1.6);
       actor.health = fields.health;
       pen.globalAlpha = actor.presence;
-      if ('species' in fields) drawMonster(pen, fields.species, pose, actor.bounce, seconds);
-      else drawHero(pen, id, fields, pose, actor.bounce);
+      if ('species' in fields) {
+        camera.aim(pen);
+        drawMonster(pen, fields.species, pose, bounce, seconds);
+      } else {
+        const facing = id === this.realm.avatar ? aim : pose.facing;
+        pen.resetTransform();
+        this.wardrobe?.draw(pen, camera.toCanvas(above(pose, bounce)), id, fields, facing);
+      }
     }
+    camera.aim(pen);
   }
 
   /** A shield has no position of its own: it is wherever its parent is. */

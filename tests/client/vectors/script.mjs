@@ -3,6 +3,8 @@ import * as wire from './wire.mjs';
 
 const { blob, field, patch, type, u32, varint } = wire;
 
+const SEGMENT_BYTES = 1100;
+
 export const [WALKER, PING, NOTE] = [0, 1, 2];
 export const [HEALTH, TELEPORTS, PARENT] = [23, 19, 20];
 
@@ -95,7 +97,9 @@ export class Script {
   }
 
   notices(...notices) {
-    return this.deliver(this.make({ segment: notices.flat() }));
+    const bytes = notices.flat();
+    while (bytes.length) this.deliver(this.make({ segment: bytes.splice(0, SEGMENT_BYTES) }));
+    return this;
   }
 
   welcome(options) {

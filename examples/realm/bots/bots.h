@@ -32,6 +32,7 @@ typedef struct bot {
     /* What it has noticed. */
     uint32_t next_glance;
     throng_id foe, loot, neighbour;
+    float heroes_near, monsters_near; /* Estimates, from what it has glanced at lately. */
 
     /* Where it is going. */
     throng_vec3 haunt; /* The place where it means to spend some time. */
@@ -83,6 +84,8 @@ bool fight_decide(bot *self);
 void fight_use_items(bot *self);
 
 /* company.c */
+/* Call every tick: events that are not taken are dropped. */
+void company_listen(bot *self);
 void company_decide(bot *self);
 /* Where the party wants this bot, if it follows anyone. */
 bool company_rallying_point(bot *self, throng_vec3 *point);

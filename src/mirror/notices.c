@@ -154,7 +154,7 @@ void notices_park_oversized(mirror_player *player)
     throng_mirror *mirror = player->mirror;
     uint32_t count = mirror->oversized.count;
     for (uint32_t turn = 0; turn < count && has_room(player); turn++) {
-        uint32_t handle = mirror->oversized.items[(turn + mirror->stage.beat) % count];
+        uint32_t handle = mirror->oversized.items[(turn + mirror->stage.beat % count) % count];
         uint64_t bit = only_bit(handle % BLOCK_HANDLES);
         buffer *entry = &mirror->datagram;
         entry->count = 0;

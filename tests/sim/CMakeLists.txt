@@ -1,0 +1,2 @@
+throng_script_test(simulate simulate.test.mjs)
+throng_script_test(bench_commands bench.test.mjs)

@@ -59,7 +59,7 @@ enum {
     HEAD_VIEW_RADIUS = 15,
     HEAD_MAIL_COUNT = 16,
     HEAD_HANDOFFS = 17,
-    HEAD_AT_BORDER = 18,
+    HEAD_AT_BORDER = 18, /* Which square of the border it is in, or 0. */
     HEAD_TELEPORTS = 19,
     HEAD_PARENT = 20,
     HEAD_WORDS = 22,

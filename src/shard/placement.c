@@ -4,6 +4,8 @@
 /* An entity stays until it is this far past the border, so that walking along one costs nothing. */
 static const float hysteresis_metres = 2;
 
+static const float square_metres = 32;
+
 /* A split spreads its hand-offs over ticks, so that no append is huge. */
 enum { MOST_HANDOFF_BYTES_A_TICK = 1 << 20 };
 
@@ -21,10 +23,14 @@ static bool is_neighbour(const throng_world *world, const layout_shard *other)
 
 void placement_take_layout(throng_world *world, const layout *plan, const layout_shard *self)
 {
+    region near =
+        region_grown(self->region, world->game->reach + hysteresis_metres + square_metres);
+    bool reshaped = !region_equal(near, world->neighbours.near);
+    world->neighbours.near = near;
     for (uint32_t index = world->neighbours.streams.count; index-- > 0;) {
         uint32_t id = world->neighbours.streams.items[index].id;
         const layout_shard *other = layout_find_shard(plan, id);
-        if (!other || !is_neighbour(world, other))
+        if (!other || !is_neighbour(world, other) || (reshaped && other->role != SHARD_HOME))
             follower_drop(&world->neighbours, id);
     }
     world->replicas.count = 0;
@@ -117,13 +123,23 @@ void placement_take_handoff(throng_world *world, cursor body)
     }
 }
 
+/* Never 0, and different for neighbouring squares. */
+static uint32_t square_of(throng_vec3 position)
+{
+    uint32_t column = (uint32_t)(int32_t)floorf(position.x / square_metres);
+    uint32_t row = (uint32_t)(int32_t)floorf(position.y / square_metres);
+    return (column * 65599 + row) << 1 | 1;
+}
+
+/* An entity is stated whole each time that it enters a square at the border. So a neighbour can
+   forget those that are far from it, and still hear of them before they come near. */
 static void mark_border(throng_entity *entity, bool at_border)
 {
-    if (entity->words[HEAD_AT_BORDER] == at_border && !entity->attachments.count)
+    uint32_t square = at_border ? square_of(entity_position(entity)) : 0;
+    if (entity->words[HEAD_AT_BORDER] == square && !entity->attachments.count)
         return;
-    /* Neighbours have never heard of it, so it must be stated whole. */
-    entity->replaced |= at_border && !entity->words[HEAD_AT_BORDER];
-    entity_set_word(entity, HEAD_AT_BORDER, at_border);
+    entity->replaced |= at_border && entity->words[HEAD_AT_BORDER] != square;
+    entity_set_word(entity, HEAD_AT_BORDER, square);
     attachment_span children = entity_attachments(entity, ATTACHED_CHILD);
     for (uint32_t index = 0; index < children.count; index++)
         mark_border(table_find(entity->table, children.items[index].key), at_border);

@@ -82,10 +82,13 @@ static void apply_whole(follower *reader, uint32_t stream, throng_id id, cursor 
         id_map_get(&reader->graves[0], id) || id_map_get(&reader->graves[1], id))
         return;
     throng_entity *entity = table_read(reader->table, id, state);
-    if (entity) {
-        entity->standing = ENTITY_FOLLOWED;
-        entity->source = stream;
-    }
+    if (!entity)
+        return;
+    entity->standing = ENTITY_FOLLOWED;
+    entity->source = stream;
+    if (reader->border_only && stream != HOME_SHARD &&
+        !region_holds(reader->near, entity_position(entity)))
+        table_remove(entity);
 }
 
 static void apply_destroy(follower *reader, throng_entity *entity, throng_id id, bool has_moved)

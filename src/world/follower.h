@@ -7,6 +7,7 @@
 
 #include "log/log.h"
 #include "wire/frame.h"
+#include "wire/layout.h"
 #include "world/table.h"
 
 typedef struct followed_stream {
@@ -21,6 +22,8 @@ typedef struct follower {
     entity_table *table; /* Set these three, and leave the rest zero. */
     log_link *link;
     bool border_only;
+    region
+        near; /* With `border_only`, other zones' entities are kept only if stated within this. */
     ARRAY(followed_stream) streams;
     ARRAY(throng_id) adrift;
     id_map graves[2]; /* The recently destroyed, in two generations. */

@@ -5,6 +5,8 @@
 
 enum { ZONE_METRES = 1000, MEASURED_TICKS = 100, WARM_TICKS = 30, LOG_DELAY_US = 1000 };
 
+enum { CACHE_BYTES = 32 << 20 };
+
 typedef struct shard_cost {
     uint32_t id, players;
     uint64_t cpu_us, ticks, bytes;
@@ -27,15 +29,21 @@ static GArray *read_costs(const test_stand *stand)
 /* Adds the busiest shard's cost to a row, and returns it. */
 static double measure_busiest(test_stand *stand, json_t *row)
 {
-    /* Mirrors would only push the shards out of the cache, which on machines of their own they do
-     * not. */
+    /* Mirrors have done their part once everyone has joined. */
     for (uint32_t index = 0; index < stand->processes.count; index++) {
         if (stand->processes.items[index]->mirror)
             stand->processes.items[index]->paused_until_us = UINT64_MAX;
     }
     stand_run_ticks(stand, WARM_TICKS);
     g_autoptr(GArray) before = read_costs(stand);
-    stand_run_ticks(stand, MEASURED_TICKS);
+    /* Sixteen shards on one core push each other out of its cache, and one alone would not. So that
+       rows can be compared, every tick starts with a cold one. */
+    g_autofree uint8_t *filler = g_malloc0(CACHE_BYTES);
+    for (int tick = 0; tick < MEASURED_TICKS; tick++) {
+        for (size_t offset = 0; offset < CACHE_BYTES; offset += 64)
+            ((volatile uint8_t *)filler)[offset]++;
+        stand_run_ticks(stand, 1);
+    }
     g_autoptr(GArray) after = read_costs(stand);
     double busiest_ms = 0;
     for (guint index = 0; index < after->len; index++) {
@@ -149,10 +157,10 @@ static json_t *measure(uint32_t players, throng_error *error)
 
 int bench_cluster(int argc, char **argv)
 {
-    int players = 2000;
+    int players = 1000;
     gboolean as_json = FALSE;
     const GOptionEntry flags[] = {
-        {"players", 0, 0, G_OPTION_ARG_INT, &players, "For each zone (2000)", "N"},
+        {"players", 0, 0, G_OPTION_ARG_INT, &players, "For each zone (1000)", "N"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
         {0},
     };
@@ -160,7 +168,7 @@ int bench_cluster(int argc, char **argv)
         "throng bench cluster", NULL,
         "Measures the busiest shard as zones or replicas are added, and how long hand-offs, "
         "live changes and a node's death hold up players' inputs.",
-        "throng bench cluster --players 1000"};
+        "throng bench cluster --players 2000"};
     if (!command_parse(&usage, flags, &argc, &argv) ||
         !command_check_range("--players", players, 10, 20000))
         return EXIT_USAGE;

@@ -76,31 +76,35 @@ static json_t *describe_layout(const throng_host *host, const layout *plan)
                      mirrors, "set_aside", set_aside);
 }
 
-/* 0, which names nothing, if it is absent or no id. */
-static uint32_t id_in(const json_t *body, const char *key)
+static bool read_id(const json_t *body, const char *key, uint32_t *id, throng_error *error)
 {
-    json_int_t id = json_integer_value(json_object_get(body, key));
-    return id > 0 && id <= UINT32_MAX ? (uint32_t)id : 0;
+    json_int_t given = json_integer_value(json_object_get(body, key));
+    *id = (uint32_t)given;
+    return (given > 0 && given <= UINT32_MAX) ||
+           error_set(error, THRONG_INVALID, "'%s' must be an id from /v1/admin/status", key);
 }
 
 static http_response change(throng_director *director, const char *action, const json_t *body)
 {
-    uint32_t shard = id_in(body, "shard");
+    uint32_t id;
+    uint32_t other = 0;
     uint32_t added = 0;
     throng_error error;
-    bool ok;
+    bool ok = read_id(body, strcmp(action, "drain") == 0 ? "process" : "shard", &id, &error);
     if (strcmp(action, "split") == 0)
-        ok = director_split(director, shard, &added, &error);
+        ok = ok && director_split(director, id, &added, &error);
     else if (strcmp(action, "merge") == 0)
-        ok = director_merge(director, shard, id_in(body, "other"), &error);
+        ok = ok && read_id(body, "other", &other, &error) &&
+             director_merge(director, id, other, &error);
     else if (strcmp(action, "add-replica") == 0)
-        ok = director_add_replica(director, shard, &added, &error);
+        ok = ok && director_add_replica(director, id, &added, &error);
     else if (strcmp(action, "remove-replica") == 0)
-        ok = director_remove_replica(director, shard, &error);
+        ok = ok && director_remove_replica(director, id, &error);
     else if (strcmp(action, "move") == 0)
-        ok = director_move(director, shard, id_in(body, "node"), &error);
+        ok = ok && (!json_object_get(body, "node") || read_id(body, "node", &other, &error)) &&
+             director_move(director, id, other, &error);
     else if (strcmp(action, "drain") == 0)
-        ok = director_drain(director, id_in(body, "process"), &error);
+        ok = ok && director_drain(director, id, &error);
     else
         return http_error(404, "there is no change called '%.100s'; see /v1/openapi.yaml", action);
     if (!ok)

@@ -139,7 +139,7 @@ static http_response respond_to(throng_host *host, const http_request *request, 
     randombytes_buf(random, sizeof random);
     g_autofree char *guest = g_strdup_printf(
         "guest-%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x", random[0], random[1]);
-    if (!is_plain_text(name, MAX_NAME_BYTES))
+    if (!name || !is_plain_text(name, MAX_NAME_BYTES))
         return http_error(400, "name must be 1 to %d bytes, with no control characters",
                           MAX_NAME_BYTES);
     if (account && !routes_is_admin(host, request))
@@ -155,17 +155,29 @@ static http_response respond_to(throng_host *host, const http_request *request, 
     return grant(host, request, name, account ? account : guest);
 }
 
+static bool is_optional_text(const json_t *value, const char *key, json_error_t *problem)
+{
+    if (!value || json_is_null(value) || json_is_string(value))
+        return true;
+    g_snprintf(problem->text, sizeof problem->text, "%s must be a string", key);
+    return false;
+}
+
 http_response join_respond(throng_host *host, const http_request *request)
 {
     json_error_t problem;
-    const char *name;
+    json_t *name = NULL;
     json_t *credential = NULL;
     json_t *account = NULL;
     json_t *body = json_loadb(request->body, request->body_size, 0, &problem);
     http_response response =
-        body && !json_unpack_ex(body, &problem, 0, "{ss s?o s?o}", "name", &name, "credential",
-                                &credential, "account", &account)
-            ? respond_to(host, request, name, json_string_value(credential),
+        body &&
+                !json_unpack_ex(body, &problem, 0, "{so s?o s?o}", "name", &name, "credential",
+                                &credential, "account", &account) &&
+                is_optional_text(name, "name", &problem) &&
+                is_optional_text(credential, "credential", &problem) &&
+                is_optional_text(account, "account", &problem)
+            ? respond_to(host, request, json_string_value(name), json_string_value(credential),
                          json_string_value(account))
             : http_error(400, "%s; send JSON such as {\"name\": \"Ada\"}", problem.text);
     json_decref(body);

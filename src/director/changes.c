@@ -64,8 +64,10 @@ void changes_lay_out_zones(throng_director *director, uint32_t count)
 
 static bool check_active(const throng_director *director, throng_error *error)
 {
-    return director->state == DIRECTOR_ACTIVE ||
-           error_set(error, THRONG_FAILED, "this director is standing by; ask the active one");
+    if (director->state != DIRECTOR_ACTIVE)
+        return error_set(error, THRONG_FAILED, "this director is standing by; ask the active one");
+    return !director_is_deaf(director) ||
+           error_set(error, THRONG_FAILED, "the log is not answering; try again when it does");
 }
 
 static layout_shard *find_open(throng_director *director, uint32_t id, bool zone_only,
@@ -79,11 +81,15 @@ static layout_shard *find_open(throng_director *director, uint32_t id, bool zone
                   id);
     else if (zone_only && shard->role != SHARD_ZONE)
         error_set(error, THRONG_INVALID, "shard %u is not a zone; see 'throng admin status'", id);
-    else if (zone_only && director->plan.shards.count == LAYOUT_MAX_SHARDS)
-        error_set(error, THRONG_INVALID, "a world has at most %d shards", LAYOUT_MAX_SHARDS);
     else
         return shard;
     return NULL;
+}
+
+static bool check_room(const throng_director *director, throng_error *error)
+{
+    return director->plan.shards.count < LAYOUT_MAX_SHARDS ||
+           error_set(error, THRONG_INVALID, "a world has at most %d shards", LAYOUT_MAX_SHARDS);
 }
 
 static bool serves(const layout_shard *shard, region zone)
@@ -109,7 +115,7 @@ static uint32_t add_after(throng_director *director, const layout_shard *shard, 
 bool director_split(throng_director *director, uint32_t shard, uint32_t *added, throng_error *error)
 {
     const layout_shard *found = find_open(director, shard, true, error);
-    if (!found)
+    if (!found || !check_room(director, error))
         return false;
     region kept = found->region;
     region given;
@@ -155,9 +161,10 @@ bool director_add_replica(throng_director *director, uint32_t shard, uint32_t *a
                           throng_error *error)
 {
     const layout_shard *found = find_open(director, shard, true, error);
-    if (found)
-        *added = add_after(director, found, found->region);
-    return found;
+    if (!found || !check_room(director, error))
+        return false;
+    *added = add_after(director, found, found->region);
+    return true;
 }
 
 bool director_remove_replica(throng_director *director, uint32_t shard, throng_error *error)
@@ -185,8 +192,8 @@ bool director_move(throng_director *director, uint32_t shard, uint32_t node, thr
         &director->plan, node ? node : members_quietest_node(director, found->node));
     if (!target || target->draining)
         return error_set(error, THRONG_INVALID,
-                         "there is no such node to move shard %u to; see 'throng admin status'",
-                         shard);
+                         "there is no %s node to move shard %u to; see 'throng admin status'",
+                         node ? "such open" : "other", shard);
     if (target->id != found->node)
         changes_assign(director, found, target->id);
     return true;

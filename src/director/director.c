@@ -129,7 +129,7 @@ static void write_frame(throng_director *director)
     director->options.link->log->append(director->options.link, &entry);
 }
 
-static bool is_deaf(const throng_director *director)
+bool director_is_deaf(const throng_director *director)
 {
     return director->now_us - director->heard_log_us > DEAF_US;
 }
@@ -138,7 +138,7 @@ void director_update(throng_director *director, uint64_t now_us)
 {
     /* After a pause of its own, or a jump of the clock, it has no idea who else was silent. */
     bool jumped = now_us - director->now_us > DEAF_US;
-    bool was_deaf = is_deaf(director);
+    bool was_deaf = director_is_deaf(director);
     director->now_us = now_us;
     if (jumped)
         director->heard_log_us = director->written_us = now_us;
@@ -171,7 +171,7 @@ const layout *director_get_layout(const throng_director *director)
 bool director_is_healthy(const throng_director *director)
 {
     if ((director->state != DIRECTOR_ACTIVE && director->state != DIRECTOR_STANDING_BY) ||
-        is_deaf(director))
+        director_is_deaf(director))
         return false;
     for (uint32_t index = 0; index < director->plan.shards.count; index++) {
         const layout_shard *shard = &director->plan.shards.items[index];

@@ -53,7 +53,8 @@ const shard_status *director_shard_status(const throng_director *director,
 const layout_mirror *director_pick_mirror(throng_director *director);
 
 /* Live changes. Each fails with THRONG_INVALID if it makes no sense, and with THRONG_FAILED if this
-   director is not the active one. Those that make a shard give its id in `added`. */
+   director is not the active one or cannot hear the log. Those that make a shard give its id in
+   `added`. */
 
 /* Cuts a zone in half across its longer side. */
 bool director_split(throng_director *director, uint32_t shard, uint32_t *added,

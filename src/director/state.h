@@ -27,6 +27,10 @@ struct throng_director {
     ARRAY(member) members;
 };
 
+/* director.c */
+/* True if the log has been silent for a while. Another director may have taken over meanwhile. */
+bool director_is_deaf(const throng_director *director);
+
 /* members.c */
 void members_take_messages(throng_director *director, cursor batch);
 /* Starts everyone's silence afresh, after a time in which nothing could have been heard. */

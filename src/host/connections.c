@@ -173,10 +173,18 @@ static void on_message(void *sender, const uint8_t *bytes, size_t size)
         websocket_close(from->socket);
 }
 
+static void on_oversized(void *sender, size_t size)
+{
+    count_received(((const connection *)sender)->host, size, NETCODE_OVERSIZED);
+}
+
 http_handlers connections_websocket_handlers(throng_host *host)
 {
-    return (http_handlers){
-        .user = host, .opened = on_opened, .received = on_message, .closed = on_gone};
+    return (http_handlers){.user = host,
+                           .opened = on_opened,
+                           .received = on_message,
+                           .oversized = on_oversized,
+                           .closed = on_gone};
 }
 
 /* Starting and stopping -------------------------------------------------------------------------

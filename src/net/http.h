@@ -44,6 +44,8 @@ typedef struct http_handlers {
     void (*received)(void *connection, const uint8_t *bytes, size_t size);
     /* The socket is gone after this. */
     void (*closed)(void *connection);
+    /* A message has passed WEBSOCKET_MAX_MESSAGE, so the socket will close. May be NULL. */
+    void (*oversized)(void *connection, size_t size);
 } http_handlers;
 
 /* Port 0 picks a free one. Returns NULL on failure; the loop must still run, to tidy up. */

@@ -39,6 +39,8 @@ int websocket_on_data(websocket *socket, const http_handlers *handlers, const vo
     if (!socket->incoming)
         socket->incoming = g_byte_array_sized_new(64);
     if (socket->incoming->len + size > WEBSOCKET_MAX_MESSAGE) {
+        if (handlers->oversized && !socket->closing)
+            handlers->oversized(socket->owner, socket->incoming->len + size);
         lws_close_reason(socket->wire, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, NULL, 0);
         return -1;
     }

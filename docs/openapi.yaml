@@ -1,1 +1,365 @@
 openapi: 3.0.3
+info:
+  title: Throng
+  version: "1"
+  description: >
+    The routes of `throng run`, a director and a mirror. A mirror has all but the admin routes.
+    A request's body is JSON of at most 65,536 bytes, with a Content-Length; otherwise the answer
+    is 413 or 411. The wrong method gets 405. Every failure has an Error as its body.
+  license: {name: MIT}
+servers:
+  - url: http://127.0.0.1:7777
+
+paths:
+  /v1/join:
+    post:
+      operationId: join
+      summary: Get a token for one connection
+      description: >
+        With neither `credential` nor `account`, makes a guest account if the world takes guests.
+        Pages from any origin may call this.
+      security: [{}, {adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name:
+                  type: string
+                  description: 1 to 64 bytes with no control characters. It proves nothing.
+                  example: Ada
+                credential:
+                  type: string
+                  nullable: true
+                  description: From an earlier join, to be the same account.
+                account:
+                  type: string
+                  nullable: true
+                  description: >
+                    1 to 128 bytes with no control characters. Needs the admin key, and is for
+                    your own sign-in service.
+      responses:
+        "200":
+          description: Connect within 30 seconds.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [connect_token, websocket_url, udp, credential, account, world]
+                properties:
+                  connect_token:
+                    {type: string, format: byte, description: A netcode 1.02 token of 2048 bytes.}
+                  websocket_url: {type: string, description: Where a browser presents the token.}
+                  udp: {type: string, description: The address inside the token.}
+                  credential: {type: string, description: A secret that proves this account.}
+                  account: {type: string}
+                  world: {type: string}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401":
+          description: A bad credential, an account without the admin key, or no guests here.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/play:
+    description: Only a mirror has this, as does the port of `throng run` without `--log`.
+    get:
+      operationId: play
+      summary: Play over a WebSocket
+      description: >
+        Messages are binary. The first is the token, within 10 seconds; docs/protocol.md has the rest.
+      responses:
+        "101": {description: The socket is open.}
+        "404": {description: The request asked for no upgrade.}
+
+  /v1/world:
+    get:
+      operationId: world
+      summary: The game's name and tick rate
+      responses:
+        "200":
+          description: The world.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  world: {type: string}
+                  tick_rate: {type: number, description: Ticks a second.}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether this process can serve players
+      description: >
+        A director is healthy when the log answers, the home shard and every zone run, and there is
+        a mirror. A mirror is healthy when the last layout that it read lists it.
+      responses:
+        "200":
+          description: Healthy.
+          content:
+            application/json:
+              schema: {type: object, properties: {status: {type: string, enum: [ok]}}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Metrics of the whole world from a director, and a mirror's own from a mirror
+      responses:
+        "200":
+          description: In Prometheus' text format.
+          content: {text/plain: {schema: {type: string}}}
+
+  /v1/openapi.yaml:
+    get:
+      operationId: openapi
+      summary: This document
+      responses:
+        "200":
+          description: This document.
+          content: {application/yaml: {schema: {type: string}}}
+
+  /:
+    get:
+      operationId: page
+      summary: The game's page
+      description: Any other path is a file of the folder that `page` names in world.yaml.
+      responses:
+        "200":
+          description: index.html
+          content: {text/html: {schema: {type: string}}}
+        "404":
+          description: The game has no page, or no such file.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  /v1/admin/status:
+    get:
+      operationId: status
+      summary: The shards, nodes and mirrors
+      security: [{adminKey: []}]
+      responses:
+        "200":
+          description: The layout, with what each process last reported.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/split:
+    post:
+      operationId: split
+      summary: Cut a zone in half across its longer side
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [shard]
+              properties:
+                shard: {$ref: "#/components/schemas/Id"}
+      responses:
+        "200": {$ref: "#/components/responses/Begun"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/merge:
+    post:
+      operationId: merge
+      summary: Join the zone `other` to `shard`, with which it makes a rectangle
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [shard, other]
+              properties:
+                shard: {$ref: "#/components/schemas/Id"}
+                other: {$ref: "#/components/schemas/Id"}
+      responses:
+        "200": {$ref: "#/components/responses/Begun"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/add-replica:
+    post:
+      operationId: addReplica
+      summary: Share a zone with one more shard
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [shard]
+              properties:
+                shard: {$ref: "#/components/schemas/Id"}
+      responses:
+        "200": {$ref: "#/components/responses/Begun"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/remove-replica:
+    post:
+      operationId: removeReplica
+      summary: Give a replica's entities to the others of its zone
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [shard]
+              properties:
+                shard: {$ref: "#/components/schemas/Id"}
+      responses:
+        "200": {$ref: "#/components/responses/Begun"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/move:
+    post:
+      operationId: move
+      summary: Run a shard on `node`, or on the quietest other one
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [shard]
+              properties:
+                shard: {$ref: "#/components/schemas/Id"}
+                node: {$ref: "#/components/schemas/Id"}
+      responses:
+        "200": {$ref: "#/components/responses/Begun"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/drain:
+    post:
+      operationId: drain
+      summary: Move all shards off a node, or all players off a mirror
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [process]
+              properties:
+                process: {$ref: "#/components/schemas/Id"}
+      responses:
+        "200": {$ref: "#/components/responses/Begun"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+components:
+  securitySchemes:
+    adminKey:
+      type: http
+      scheme: bearer
+      description: "`admin_key` in keys.json of the data folder, or THRONG_ADMIN_KEY."
+
+  responses:
+    Begun:
+      description: The change has begun. The status shows when it is done.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [begun]
+            properties:
+              begun: {type: string, example: split}
+              added_shard: {$ref: "#/components/schemas/Id"}
+    BadRequest:
+      description: The body is wrong, or asks for what cannot be done.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    NoKey:
+      description: The admin key is absent or wrong.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    Unavailable:
+      description: >
+        Try again. The world is starting, no mirror has room, the log is not answering, or this
+        director is standing by.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  schemas:
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string, description: "The cause and the remedy, for people."}
+    Id: {type: integer, format: int64, minimum: 1, maximum: 4294967295}
+    Status:
+      type: object
+      properties:
+        world: {type: string}
+        director: {type: string, enum: [active, standing by]}
+        shards: {type: array, items: {$ref: "#/components/schemas/Shard"}}
+        nodes: {type: array, items: {$ref: "#/components/schemas/Node"}}
+        mirrors: {type: array, items: {$ref: "#/components/schemas/Mirror"}}
+        set_aside:
+          type: array
+          description: The last 256 messages or timers that crashed or hung game code.
+          items:
+            type: object
+            properties:
+              shard: {$ref: "#/components/schemas/Id"}
+              entity: {type: integer, format: int64}
+    Shard:
+      type: object
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        role: {type: string, enum: [home, zone, instance]}
+        state: {type: string, enum: [starting, running, closing]}
+        region:
+          type: array
+          nullable: true
+          description: A zone's least x, least y, greatest x and greatest y. Replicas have the same.
+          items: {type: number}
+        node: {type: integer, description: 0 while there is none for it.}
+        epoch: {type: integer, description: Rises each time the shard is given to a node.}
+        entities: {type: integer}
+        players: {type: integer, description: "Avatars, those in their grace period too."}
+        handoffs: {type: integer, description: Since it started on this node.}
+        tick_ms: {type: number, description: Mean processor time of a tick on this node.}
+    Process:
+      type: object
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        host: {type: string}
+        pid: {type: integer}
+        draining: {type: boolean}
+    Node:
+      allOf:
+        - $ref: "#/components/schemas/Process"
+        - type: object
+          properties:
+            shards: {type: integer}
+    Mirror:
+      allOf:
+        - $ref: "#/components/schemas/Process"
+        - type: object
+          properties:
+            udp: {type: string}
+            http: {type: string}
+            players: {type: integer}
+            streams: {type: integer, description: How many shards it follows.}
+            tick_ms: {type: number, description: Mean processor time of a round of snapshots.}

@@ -19,9 +19,12 @@ export function throngJson(args, options) {
   return JSON.parse(stdout);
 }
 
+const folders = [];
+process.on('exit', () => folders.forEach((each) => rmSync(each, { recursive: true, force: true })));
+
 /** A new folder that is removed when the tests end. */
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'throng-test-'));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  folders.push(folder);
   return folder;
 }

@@ -75,10 +75,10 @@ export async function metric(url, name, label = '') {
 }
 
 /** A Redis that saves nothing. Gives what `start` does, and `url` and `port`. */
-export async function startRedis({ port, password } = {}) {
+export async function startRedis({ host = '127.0.0.1', port, password } = {}) {
   port ??= await freePort();
-  const args = ['--bind', '127.0.0.1', '--port', `${port}`, '--save', '', '--dir', scratchFolder()];
+  const args = ['--bind', host, '--port', `${port}`, '--save', '', '--dir', scratchFolder()];
   const redis = start('redis-server', password ? [...args, '--requirepass', password] : args);
   await until('Redis', () => redis.output().includes('Ready to accept'));
-  return { ...redis, port, url: `redis://${password ? `:${password}@` : ''}127.0.0.1:${port}` };
+  return { ...redis, port, url: `redis://${password ? `:${password}@` : ''}${host}:${port}` };
 }

@@ -1,0 +1,5 @@
+throng_script_test(host_commands commands.mjs)
+throng_script_test(host_routes routes.mjs)
+throng_script_test(host_packets packets.mjs)
+throng_script_test(host_threads threads.mjs LABELS threads)
+throng_script_test(host_prometheus prometheus.mjs LABELS services)

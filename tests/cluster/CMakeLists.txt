@@ -1,0 +1,5 @@
+throng_world(ledger SOURCES ledger.c)
+
+throng_script_test(cluster_failures failures.mjs LABELS services)
+throng_script_test(cluster_changes changes.mjs LABELS services)
+throng_script_test(cluster_partition partition.mjs LABELS services)

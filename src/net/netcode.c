@@ -158,7 +158,7 @@ size_t netcode_packet_seal(netcode_type type, uint64_t sequence, cursor data, ui
 static bool was_seen(const netcode_replays *replays, uint64_t sequence)
 {
     if (sequence >= replays->next)
-        return false;
+        return sequence == UINT64_MAX; /* `next` could not pass it. */
     return replays->next - sequence > REPLAY_WINDOW ||
            replays->seen[sequence / 64 % 4] >> sequence % 64 & 1;
 }
@@ -169,7 +169,7 @@ static void mark_seen(netcode_replays *replays, uint64_t sequence)
         *replays = (netcode_replays){.next = sequence};
     for (; replays->next < sequence; replays->next++)
         replays->seen[replays->next / 64 % 4] &= ~(UINT64_C(1) << replays->next % 64);
-    replays->next += replays->next == sequence && sequence != UINT64_MAX;
+    replays->next += replays->next == sequence;
     replays->seen[sequence / 64 % 4] |= UINT64_C(1) << sequence % 64;
 }
 

@@ -243,10 +243,22 @@ TEST(each_of_the_last_256_sequences_is_taken_once)
         uint64_t sequence;
         bool fresh;
     } steps[] = {
-        {0, true},    {0, false},         {300, true},         {45, true},
-        {45, false},  {44, false},        {301, true},         {299, true},
-        {556, true},  {555, true},        {301, false},        {UINT64_C(1) << 40, true},
-        {557, false}, {UINT64_MAX, true}, {UINT64_MAX, false},
+        {0, true},
+        {0, false},
+        {300, true},
+        {45, true},
+        {45, false},
+        {44, false},
+        {301, true},
+        {299, true},
+        {556, true},
+        {555, true},
+        {301, false},
+        {UINT64_C(1) << 40, true},
+        {557, false},
+        {UINT64_MAX - 1, true},
+        {UINT64_MAX - 1, false},
+        {UINT64_MAX, false},
     };
     netcode_replays replays = {0};
     for (size_t index = 0; index < COUNT_OF(steps); index++) {

@@ -6,7 +6,7 @@
 
 extern const char redis_script[];
 
-enum { MOST_SILENT_TURNS = 3000 / REDIS_TURN_MS };
+enum { MOST_SILENT_TURNS = 3000 / REDIS_TURN_MS, COMPLAINT_INTERVAL_MS = 10000 };
 
 bool redis_address_parse(const char *url, redis_address *result, throng_error *error)
 {
@@ -49,6 +49,9 @@ bool redis_log_check(const redis_address *server, throng_error *error)
         ok = check_reply(
             context, redisCommand(context, "AUTH %s %s", server->user, server->password), error);
     ok = ok && check_reply(context, redisCommand(context, "SELECT %d", server->database), error);
+    /* Changes nothing, but a replica refuses it, as does a user who lacks what the log needs. */
+    const char *trial = "redis.call('INFO', 'server') return redis.call('UNLINK', 'throng:trial')";
+    ok = ok && check_reply(context, redisCommand(context, "EVAL %s 0", trial), error);
     redisFree(context);
     return ok || error_prefix(error, "cannot use Redis at %s:%d", server->host, server->port);
 }
@@ -116,6 +119,15 @@ void redis_connection_close(redis_connection *connection)
     }
 }
 
+static void complain(redis_log *log, const char *complaint)
+{
+    uint64_t now_ms = uv_now(log->loop);
+    if (now_ms >= log->next_complaint_ms) {
+        g_printerr("throng: Redis says: %s\n", complaint);
+        log->next_complaint_ms = now_ms + COMPLAINT_INTERVAL_MS;
+    }
+}
+
 bool redis_connection_take(redis_connection *connection, const redisReply *reply)
 {
     if (!reply || !connection->context)
@@ -127,7 +139,7 @@ bool redis_connection_take(redis_connection *connection, const redisReply *reply
     if (g_str_has_prefix(reply->str, "LOST"))
         connection->log->lost = true;
     else if (!g_str_has_prefix(reply->str, "LOADING"))
-        g_printerr("throng: Redis says: %s\n", reply->str);
+        complain(connection->log, reply->str);
     redis_connection_close(connection);
     return false;
 }

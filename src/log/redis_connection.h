@@ -14,6 +14,7 @@ typedef struct redis_log {
     char *script_hash;
     char incarnation[33]; /* Empty until the first connection learns it. */
     bool lost;
+    uint64_t next_complaint_ms; /* An error comes again with each attempt of each link. */
     GPtrArray *links;
 } redis_log;
 

@@ -216,6 +216,16 @@ static void a_wrong_password_is_reported(void **state)
     assert_contains(error.message, "NOAUTH");
 }
 
+static void a_user_who_may_not_run_scripts_is_reported(void **state)
+{
+    scene_ask_redis(*state, "ACL SETUSER weak on nopass ~* +@all -@scripting");
+    redis_address server = ((log_scene *)*state)->server;
+    throng_error error;
+    g_strlcpy(server.user, "weak", sizeof server.user);
+    assert_false(redis_log_check(&server, &error));
+    assert_contains(error.message, "NOPERM");
+}
+
 static void entries_are_sent_again_after_a_broken_connection(void **state)
 {
     party *writer = start_shard(*state, 2, 20);
@@ -280,6 +290,7 @@ int main(void)
         IN_BOTH(a_reader_that_falls_behind_starts_from_the_keyframe),
         IN_BOTH(a_direct_inbox_keeps_only_the_latest),
         IN_REDIS(a_wrong_password_is_reported),
+        IN_REDIS(a_user_who_may_not_run_scripts_is_reported),
         IN_REDIS(entries_are_sent_again_after_a_broken_connection),
         IN_REDIS(a_restart_loses_the_world_even_if_redis_saved_it),
         IN_REDIS(emptying_redis_loses_the_world),

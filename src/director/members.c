@@ -186,9 +186,11 @@ const layout_mirror *director_pick_mirror(throng_director *director)
     for (uint32_t index = 0; index < director->plan.mirrors.count; index++) {
         const layout_mirror *mirror = &director->plan.mirrors.items[index];
         uint64_t players = players_on(director, mirror->id);
-        /* One that has missed its last few words may be dead, but is better than none. */
-        uint64_t cost =
-            players + ((uint64_t)!heard_within(director, mirror->id, 3 * STATUS_INTERVAL_US) << 32);
+        /* One that has missed its last few words, or has said none to this director, may be dead,
+         * but is better than none. */
+        bool alive = director_status_of(director, mirror->id) &&
+                     heard_within(director, mirror->id, 3 * STATUS_INTERVAL_US);
+        uint64_t cost = players + ((uint64_t)!alive << 32);
         if (!mirror->draining && find_member(director, mirror->id) && cost < least &&
             players < director->options.game->max_players) {
             best = mirror;

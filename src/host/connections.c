@@ -102,8 +102,7 @@ static void write_redirect(void *redirected, const join_ticket *ticket, const la
     const connection *from = redirected;
     join_ticket onward = *ticket;
     onward.redirected = true;
-    g_autofree char *url =
-        join_write_token(from->host, onward, to, from->socket ? from->asked_host : "", out);
+    g_autofree char *url = join_write_token(from->host, onward, to, from->asked_host, out);
     put_text(out, url);
 }
 
@@ -123,7 +122,9 @@ static void *on_connected(void *user, netcode_peer *peer, uint64_t client_id,
                           const uint8_t *user_data)
 {
     (void)client_id;
-    connection *arrived = add_connection(user, (connection){.peer = peer});
+    address dialled = netcode_peer_dialled(peer);
+    connection *arrived = add_connection(
+        user, (connection){.peer = peer, .asked_host = g_strdup(address_format(&dialled).text)});
     admit(arrived, user_data);
     return arrived;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 enum { UPKEEP_MS = 100, WAITING_MS = 5, PLAYERS_BETWEEN_READS = 128 };
+enum { QUIET_WAIT_MS = 2000, STOP_PATIENCE_SECONDS = 10 };
 
 static void begin_world(throng_host *host);
 static void end_world(throng_host *host);
@@ -172,6 +173,8 @@ static void await_layout(uv_timer_t *timer)
         host->layout_link->log->close(host->layout_link);
         host->layout_link = NULL;
         start_roles(host, &plan);
+    } else if ((host->waited_ms += WAITING_MS) == QUIET_WAIT_MS) {
+        g_printerr("throng: the log holds no world yet; waiting for 'throng director'\n");
     }
     log_news_release(&news);
     layout_release(&plan);
@@ -193,6 +196,7 @@ static void begin_world(throng_host *host)
         uv_timer_start(&host->director_timer, on_director_timer, 0, DIRECTOR_POLL_US / 1000);
     }
     if (options->node || options->mirror) {
+        host->waited_ms = 0;
         host->layout_link = host->log->open(host->log, (log_waker){0});
         host->layout_link->log->follow(host->layout_link, DIRECTOR_ADDRESS);
         uv_timer_start(&host->upkeep_timer, await_layout, 0, WAITING_MS);
@@ -305,11 +309,21 @@ bool host_has_failed(throng_host *host)
     return host->failed;
 }
 
+/* A thread that is stuck in game code can be neither stopped nor left behind. */
+static void await_thread(pthread_t thread)
+{
+    const struct timespec limit = {time(NULL) + STOP_PATIENCE_SECONDS};
+    if (pthread_timedjoin_np(thread, NULL, &limit) == 0)
+        return;
+    g_printerr("throng: game code has hung; stopping without it\n");
+    _exit(EXIT_FAILURE);
+}
+
 bool host_close(throng_host *host, throng_error *error)
 {
     uv_async_send(&host->stop);
     if (host->started)
-        pthread_join(host->thread, NULL);
+        await_thread(host->thread);
     else
         uv_run(&host->loop, UV_RUN_DEFAULT);
     http_server_free(host->http);

@@ -9,6 +9,8 @@
 enum { TOKEN_SECONDS = 30, TIMEOUT_SECONDS = 5, SESSIONS_A_MICROSECOND = 256 };
 enum { KEY_FOR_TOKENS = 1, KEY_FOR_CREDENTIALS = 2 };
 
+static const address loopback = {{127, 0, 0, 1}, .version = 4};
+
 static void derive_key(const layout *plan, uint64_t purpose, uint8_t *key)
 {
     crypto_kdf_derive_from_key(key, NETCODE_KEY_BYTES, purpose, "throng 1", plan->signing_key);
@@ -42,15 +44,16 @@ static const char *check_credential(const layout *plan, const char *credential)
     return sodium_memcmp(expected, credential, length) == 0 ? credential + account_at : NULL;
 }
 
-/* A wildcard cannot be dialled, so the player is sent to the address that they came by. */
-static address reachable(address bound, const char *asked_host)
+/* A wildcard cannot be dialled, so the player is sent to the address that they came by; or, if that
+ * was a name, to `otherwise`. */
+static address reachable(address bound, const char *asked_host, address otherwise)
 {
     address asked;
     g_autofree char *with_port = g_strconcat(asked_host, ":0", NULL);
     if (!address_is_wildcard(&bound))
         return bound;
     if (!address_parse(asked_host, &asked, NULL) && !address_parse(with_port, &asked, NULL))
-        address_parse(bound.version == 6 ? "[::1]:0" : "127.0.0.1:0", &asked, NULL);
+        asked = otherwise;
     asked.port = bound.port;
     return asked;
 }
@@ -66,7 +69,7 @@ static char *websocket_url(const throng_host *host, const layout_mirror *to, con
     if (uri && address_is_wildcard(&to->http))
         return g_uri_join(0, "ws", NULL, g_uri_get_host(uri), to->http.port, "/v1/play", NULL,
                           NULL);
-    address place = reachable(to->http, asked_host);
+    address place = reachable(to->http, asked_host, loopback);
     return g_strconcat("ws://", address_format(&place).text, "/v1/play", NULL);
 }
 
@@ -79,7 +82,7 @@ char *join_write_token(throng_host *host, join_ticket ticket, const layout_mirro
     session = MAX(session, MAX(ticket.session, host->last_session) + 1);
     ticket.session = host->last_session = session;
     netcode_secret secret = {session,
-                             {TIMEOUT_SECONDS, 1, {reachable(to->udp, asked_host)}},
+                             {TIMEOUT_SECONDS, 1, {reachable(to->udp, asked_host, loopback)}},
                              .expires = now_us / 1000000 + TOKEN_SECONDS};
     buffer user_data = {0};
     ticket_write(&ticket, &user_data);
@@ -121,15 +124,16 @@ static http_response grant(throng_host *host, const http_request *request, const
     join_ticket ticket = {0};
     g_strlcpy(ticket.name, name, sizeof ticket.name);
     g_strlcpy(ticket.account, account, sizeof ticket.account);
+    layout_mirror to = *mirror;
+    to.udp = reachable(to.udp, request->host, request->local);
     buffer token = {0};
-    g_autofree char *url = join_write_token(host, ticket, mirror, request->host, &token);
+    g_autofree char *url = join_write_token(host, ticket, &to, request->host, &token);
     g_autofree char *base64 = g_base64_encode(token.items, token.count);
     g_autofree char *credential = credential_for(routes_layout(host), account);
     free(token.items);
-    address udp = reachable(mirror->udp, request->host);
     return http_json(200, json_pack("{ss ss ss ss ss ss}", "connect_token", base64, "websocket_url",
-                                    url, "udp", address_format(&udp).text, "credential", credential,
-                                    "account", account, "world", host->game->name));
+                                    url, "udp", address_format(&to.udp).text, "credential",
+                                    credential, "account", account, "world", host->game->name));
 }
 
 static http_response respond_to(throng_host *host, const http_request *request, const char *name,

@@ -30,6 +30,7 @@ struct throng_host {
     /* These begin again if the log loses the world. */
     log_service *log;
     log_link *layout_link; /* Only until the first layout comes. */
+    uint32_t waited_ms;    /* For that layout. */
     loaded_game *own_game;
     const loaded_game *game;
     throng_director *director;

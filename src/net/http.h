@@ -16,6 +16,7 @@ typedef struct http_request {
     const char *host, *origin, *authorization;
     const char *body;
     size_t body_size;
+    address local; /* Where it arrived. */
 } http_request;
 
 typedef struct http_response {

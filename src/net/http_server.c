@@ -35,7 +35,10 @@ static http_request describe(struct lws *wire, request_headers *headers)
     lws_hdr_copy(wire, headers->origin, sizeof headers->origin, WSI_TOKEN_ORIGIN);
     lws_hdr_copy(wire, headers->authorization, sizeof headers->authorization,
                  WSI_TOKEN_HTTP_AUTHORIZATION);
-    return (http_request){.host = headers->host,
+    struct sockaddr_storage local = {0};
+    getsockname(lws_get_socket_fd(wire), (struct sockaddr *)&local, &(socklen_t){sizeof local});
+    return (http_request){.local = address_from_socket(&local),
+                          .host = headers->host,
                           .origin = headers->origin,
                           .authorization = headers->authorization,
                           .body = ""};
@@ -107,6 +110,15 @@ static int respond(http_server *server, struct lws *wire, connection *peer)
     return send_headers(wire, peer, server->handlers.respond(server->handlers.user, &request));
 }
 
+/* Some clients, .NET's among them, hold back the body for a while unless they are asked. */
+static int ask_for_body(struct lws *wire)
+{
+    static const char line[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    uint8_t bytes[LWS_PRE + sizeof line];
+    memcpy(bytes + LWS_PRE, line, sizeof line);
+    return lws_write(wire, bytes + LWS_PRE, sizeof line - 1, LWS_WRITE_HTTP_HEADERS) < 0;
+}
+
 static int begin_request(http_server *server, struct lws *wire, connection *peer, const char *path)
 {
     /* In the order of LWSHUMETH_GET and its kin. */
@@ -135,7 +147,7 @@ static int begin_request(http_server *server, struct lws *wire, connection *peer
     if (size == 0)
         return respond(server, wire, peer);
     peer->body = g_string_sized_new(size);
-    return 0;
+    return lws_hdr_total_length(wire, WSI_TOKEN_HTTP_EXPECT) > 0 ? ask_for_body(wire) : 0;
 }
 
 static int open_websocket(http_server *server, struct lws *wire, connection *peer)

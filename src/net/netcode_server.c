@@ -8,7 +8,7 @@
 enum { CHALLENGE_TOKEN_BYTES = NETCODE_CHALLENGE_BYTES - 8 };
 
 struct netcode_peer {
-    address remote;
+    address remote, dialled;
     bool connected, confirmed;
     uint32_t index; /* In `peers`. */
     uint32_t slot;  /* The standard's client index. */
@@ -121,6 +121,11 @@ void netcode_server_disconnect(netcode_server *server, netcode_peer *peer)
     remove_peer(server, peer);
 }
 
+address netcode_peer_dialled(const netcode_peer *peer)
+{
+    return peer->dialled;
+}
+
 static void drop_peer(netcode_server *server, netcode_peer *peer)
 {
     if (peer->connected)
@@ -160,15 +165,16 @@ void netcode_server_update(netcode_server *server, netcode_time now)
     }
 }
 
-static bool names_this_server(const netcode_server *server, const netcode_grant *grant)
+/* NULL if the token does not name this server. */
+static const address *find_own_address(const netcode_server *server, const netcode_grant *grant)
 {
     const address *local = &server->options.local;
     for (uint32_t index = 0; index < grant->server_count; index++) {
         const address *named = &grant->servers[index];
         if (address_is_wildcard(local) ? named->port == local->port : address_equal(named, local))
-            return true;
+            return named;
     }
-    return false;
+    return NULL;
 }
 
 static netcode_verdict open_request(netcode_server *server, cursor request, const address *from,
@@ -179,7 +185,7 @@ static netcode_verdict open_request(netcode_server *server, cursor request, cons
                              server->options.private_key, secret);
     if (verdict != NETCODE_ACCEPTED)
         return verdict;
-    if (!secret->client_id || !names_this_server(server, &secret->grant))
+    if (!secret->client_id || !find_own_address(server, &secret->grant))
         return NETCODE_UNAUTHENTICATED;
     token_use *use = id_map_get(&server->by_fingerprint, secret->fingerprint);
     if (!use) {
@@ -251,6 +257,7 @@ static netcode_verdict receive_request(netcode_server *server, netcode_peer *pee
         remove_peer(server, peer);
     peer = memory_new(1, sizeof *peer);
     *peer = (netcode_peer){.remote = *from,
+                           .dialled = *find_own_address(server, &secret.grant),
                            .index = server->peers.count,
                            .heard_ms = server->now.monotonic_ms,
                            .client_id = secret.client_id,

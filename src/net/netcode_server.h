@@ -39,5 +39,8 @@ void netcode_server_send(netcode_server *server, netcode_peer *peer, cursor payl
 /* Does not call `disconnected`. The peer is gone after this. */
 void netcode_server_disconnect(netcode_server *server, netcode_peer *peer);
 
+/* This server's address, as the peer's token gave it. */
+address netcode_peer_dialled(const netcode_peer *peer);
+
 /* Spends a whole token that came over another transport. */
 netcode_verdict netcode_server_redeem(netcode_server *server, cursor token, netcode_secret *secret);

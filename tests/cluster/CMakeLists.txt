@@ -2,4 +2,4 @@ throng_world(ledger SOURCES ledger.c)
 
 throng_script_test(cluster_failures failures.mjs LABELS services)
 throng_script_test(cluster_changes changes.mjs LABELS services)
-throng_script_test(cluster_partition partition.mjs LABELS services)
+throng_script_test(cluster_two_hosts two_hosts.mjs LABELS services)

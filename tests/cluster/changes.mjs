@@ -3,6 +3,8 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { play } from '../support/player.mjs';
+import { throng, throngJson } from '../support/program.mjs';
 import { admin, metric, startRedis, startWorld, until } from '../support/server.mjs';
 import { Cluster, Ring, sum, traderOf } from './cluster.mjs';
 
@@ -82,6 +84,33 @@ test('an instance has a shard while someone is in it, and Redis stays small', as
   }
   const memory = askRedis(cluster.redis, 'info', 'memory');
   assert.ok(Number(/used_memory:(\d+)/.exec(memory)[1]) < 8e6, memory);
+});
+
+test('throng run --log picks up its world at once, and refuses another game', async (t) => {
+  const redis = await startRedis();
+  t.after(() => redis.stop('SIGKILL'));
+  const first = await startWorld(['ledger', '--log', redis.url, '--shards', '3']);
+  assert.equal(await first.stop(), 0);
+  const second = await startWorld(['ledger', '--log', redis.url]);
+  t.after(() => second.stop('SIGKILL'));
+  const { shards, mirrors } = await admin(second, 'status');
+  assert.deepEqual([shards.length, mirrors.length], [4, 1]);
+  const bots = throngJson(['bots', second.url, '--count', '4', '--for', '2']);
+  assert.deepEqual([bots.connected, bots.reconnects], [4, 0]);
+
+  const places = ['--http', '127.0.0.1:0', '--udp', '127.0.0.1:0', '--data', second.data];
+  const { status, stderr } = throng(['run', 'realm', '--log', redis.url, ...places]);
+  assert.equal(status, 2);
+  assert.match(stderr, /another schema/);
+});
+
+test('Ctrl-C ends a world whose game code has hung', async (t) => {
+  const world = await startWorld(['ledger']);
+  t.after(() => world.stop('SIGKILL'));
+  (await play(t, { url: world.url, name: 'Ada' })).send('order', { word: 'hang' });
+  await until('bad health', async () => (await fetch(`${world.url}/healthz`)).status === 503);
+  assert.equal(await world.stop(), 1);
+  assert.match(world.errors(), /game code has hung/);
 });
 
 for (const signal of ['SIGINT', 'SIGKILL']) {

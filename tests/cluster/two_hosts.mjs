@@ -1,10 +1,13 @@
-// A node on a second host is cut off from Redis, and comes back. The test runs itself again in a
-// network namespace of its own, so that it touches none of this machine's networks.
+// Two hosts. This file runs itself again in a network namespace of its own, so that it touches none
+// of this machine's networks.
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { program } from '../support/program.mjs';
-import { start, startRedis, until } from '../support/server.mjs';
+import { admin, metric, start, startRedis, startWorld, until } from '../support/server.mjs';
 import { Cluster, Ring } from './cluster.mjs';
 
 const isolate = ['--map-root-user', '--net'];
@@ -13,9 +16,10 @@ function ip(words, host = process.pid) {
   execFileSync('nsenter', [`--net=/proc/${host}/ns/net`, 'ip', ...words.split(' ')]);
 }
 
-async function partition(t) {
+/** Makes a second host, 192.0.2.2, and gives a function that starts a program there. */
+async function addHost(t) {
   const far = start('unshare', ['--net', 'sh', '-c', 'echo ready; exec sleep 600']);
-  t.after(() => far.stop('SIGKILL'));
+  t.after(() => (ip('link delete near'), far.stop('SIGKILL')));
   await until('a second host', () => far.output());
   const { pid } = far.child;
   ip('link set lo up');
@@ -24,10 +28,14 @@ async function partition(t) {
   ip('address add 192.0.2.2/24 dev far', pid);
   ip('link set near up');
   ip('link set far up', pid);
+  return (...command) => start('nsenter', [`--net=/proc/${pid}/ns/net`, ...command]);
+}
 
+async function partition(t) {
+  const startFar = await addHost(t);
   const redis = await startRedis({ host: '192.0.2.1', password: 'secret' });
   const cluster = await Cluster.start(t, { redis, nodes: 1 });
-  const node = start('nsenter', [`--net=/proc/${pid}/ns/net`, program, 'node', '--log', redis.url]);
+  const node = startFar(program, 'node', '--log', redis.url);
   cluster.processes.push(node);
   const farNode = ({ nodes }) => nodes.find((each) => each.pid === node.child.pid);
   cluster.admin('move', 1, farNode(await cluster.settled({ nodes: 2 })).id);
@@ -45,8 +53,32 @@ async function partition(t) {
   }
 }
 
+async function wildcard(t) {
+  const startFar = await addHost(t);
+  const places = ['--http', '0.0.0.0:7777', '--udp', '0.0.0.0:7778'];
+  const world = await startWorld(['ledger', ...places, '--mirrors', '2', '--shards', '2']);
+  t.after(() => world.stop('SIGKILL'));
+  const asking = request('http://192.0.2.1:7777/v1/join', {
+    method: 'POST',
+    headers: { host: 'game.example' },
+  });
+  const [answer] = await once(asking.end('{"name": "Ada"}'), 'response');
+  assert.match((await json(answer)).udp, /^192\.0\.2\.1:777[89]$/);
+
+  const bots = startFar(program, 'bots', 'http://192.0.2.1:7777', '--count', '8', '--for', '0', '--json');
+  const { mirrors } = await admin(world, 'status');
+  const players = async (id) => (await admin(world, 'status')).mirrors.find((m) => m.id === id).players;
+  await until('the bots', async () => (await metric(world.url, 'throng_players')) === 8);
+  const [from, to] = (await players(mirrors[0].id)) ? mirrors : mirrors.reverse();
+  await admin(world, 'drain', { process: from.id });
+  await until('the bots to move', async () => (await players(to.id)) === 8);
+  await bots.stop();
+  assert.equal(JSON.parse(bots.output()).reconnects, 0);
+}
+
 if (process.argv[2] === 'isolated') {
   test('a partition loses and doubles nothing', partition);
+  test('mirrors on a wildcard address are reached from another host', wildcard);
 } else if (spawnSync('unshare', [...isolate, 'true']).status !== 0) {
   test('a partition', { skip: 'this user cannot make network namespaces' });
 } else {

@@ -59,6 +59,8 @@ test('odd requests get an answer', async () => {
     const answer = await raw(`POST /v1/join ${head} ${host}\r\nContent-Length: 12\r\n\r\n{"name":"A"}`);
     assert.match(answer, /"websocket_url":"ws:\/\/[\w%.:]+\/v1\/play"/);
   }
+  const expecting = `POST /v1/join ${head} a\r\nExpect: 100-continue\r\nContent-Length: 12`;
+  assert.match(await raw(`${expecting}\r\n\r\n{"name":"A"}`), /^HTTP\/1.1 100 .*HTTP\/1.1 200/s);
   for (const path of ['/../world.yaml', '/%2e%2e/world.yaml', '/..%2fworld.yaml', '/%ff'])
     assert.match(await raw(`GET ${path} ${head} a\r\n\r\n`), /^HTTP\/1.[01] 40[34]/);
 });

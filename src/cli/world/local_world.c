@@ -124,21 +124,31 @@ bool local_world_tend(local_world *world)
         if (!local_has_ended(process, &status))
             continue;
         /* Starting it again would not cure a wrong call, or a failure from the start. */
-        world->process_failed =
-            WIFEXITED(status) && (WEXITSTATUS(status) == EXIT_USAGE || !world->was_ready);
-        if (world->process_failed)
-            return false;
+        bool misused = WIFEXITED(status) && WEXITSTATUS(status) == EXIT_USAGE;
+        if (misused || (WIFEXITED(status) && !world->was_ready))
+            return error_set(&world->failure, misused ? THRONG_INVALID : THRONG_FAILED,
+                             "a %s of the cluster could not run", process->arguments[0]);
         g_printerr("throng: a %s ended; starting another\n", process->arguments[0]);
         local_start(process, NULL);
     }
     return true;
 }
 
+/* A log that was used before lists its former processes for a while, with no pid. */
+static bool have_joined(const json_t *processes, uint32_t count)
+{
+    for (size_t index = 0; index < json_array_size(processes); index++) {
+        if (!json_integer_value(json_object_get(json_array_get(processes, index), "pid")))
+            return false;
+    }
+    return json_array_size(processes) >= count;
+}
+
 bool local_world_is_ready(local_world *world)
 {
     json_t *status = web_ask(world->url, "v1/admin/status", world->options.keys.admin, NULL, NULL);
-    bool joined = json_array_size(json_object_get(status, "nodes")) >= world->nodes &&
-                  json_array_size(json_object_get(status, "mirrors")) >= world->mirrors &&
+    bool joined = have_joined(json_object_get(status, "nodes"), world->nodes) &&
+                  have_joined(json_object_get(status, "mirrors"), world->mirrors) &&
                   g_strcmp0(json_string_value(json_object_get(status, "director")), "active") == 0;
     json_t *health = joined ? web_ask(world->url, "healthz", NULL, NULL, NULL) : NULL;
     world->was_ready = health;
@@ -149,8 +159,9 @@ bool local_world_is_ready(local_world *world)
 
 bool local_world_stop(local_world *world, throng_error *error)
 {
-    bool ok = !world->process_failed ||
-              error_set(error, THRONG_FAILED, "a process of the cluster could not run");
+    bool ok = !world->failure.code;
+    if (!ok)
+        *error = world->failure;
     while (world->processes.count)
         local_stop(&world->processes.items[--world->processes.count]);
     while (world->hosts.count)

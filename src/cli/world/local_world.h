@@ -15,7 +15,8 @@ typedef struct local_world {
     log_service *log;
     ARRAY(throng_host *) hosts;
     ARRAY(local_process) processes;
-    bool was_ready, process_failed;
+    bool was_ready;
+    throng_error failure; /* Of a process. */
 } local_world;
 
 /* Call local_world_stop even if this fails. */

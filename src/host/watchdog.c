@@ -6,7 +6,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { LOOK_MS = 100, HANG_CPU_MS = 600, HANG_LOOKS = 30, REPORT_MS = 300, STACK_BYTES = 1 << 16 };
+enum { LOOK_MS = 50, REPORT_MS = 300, STACK_BYTES = 1 << 16 };
+/* A hang must be reported before the director gives the shard to another node, a second after this
+ * one's last word. */
+enum { HANG_LOOKS = 10, HANG_CPU_MS = 50 };
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
@@ -15,6 +18,7 @@ typedef struct watchdog {
     redis_address server;
     pthread_t thread;
     clockid_t node_clock;
+    pid_t node_task;
     sem_t alarm;
     atomic_int signal;
     stack_t former_stack;
@@ -73,8 +77,16 @@ static int64_t read_ms(clockid_t clock)
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-/* Returns the signal to die of, or 0 when told to stop. It goes by the node's processor time and by
-   its own looks, not by the clock, so that a process that was paused does not seem hung. */
+static bool is_asleep(pid_t task)
+{
+    g_autofree char *path = g_strdup_printf("/proc/self/task/%d/status", task);
+    g_autofree char *status = NULL;
+    return g_file_get_contents(path, &status, NULL, NULL) && strstr(status, "State:\tS");
+}
+
+/* Returns the signal to die of, or 0 when told to stop. It counts its own looks, not the clock, so
+ * that a process that was paused does not seem hung. Nor does a thread that only waits for a
+ * processor. */
 static int watch(watchdog *dog)
 {
     uint32_t serial = 0;
@@ -88,7 +100,8 @@ static int watch(watchdog *dog)
             serial = dog->trail->serial;
             since_cpu_ms = read_ms(dog->node_clock);
             looks = 0;
-        } else if (looks >= HANG_LOOKS || read_ms(dog->node_clock) - since_cpu_ms >= HANG_CPU_MS) {
+        } else if (looks >= HANG_LOOKS && (read_ms(dog->node_clock) - since_cpu_ms >= HANG_CPU_MS ||
+                                           is_asleep(dog->node_task))) {
             return SIGKILL;
         }
     }
@@ -115,6 +128,7 @@ watchdog *watchdog_start(breadcrumb *trail, const redis_address *server)
     dog->trail = trail;
     dog->server = *server;
     pthread_getcpuclockid(pthread_self(), &dog->node_clock);
+    dog->node_task = gettid();
     sem_init(&dog->alarm, 0, 0);
     sigaltstack(&(stack_t){.ss_sp = dog->stack, .ss_size = sizeof dog->stack}, &dog->former_stack);
     const struct sigaction action = {.sa_handler = on_fatal_signal,

@@ -130,8 +130,8 @@ test('the world pauses with Redis, and starts again if Redis does', async (t) =>
 test('what crashes or hangs the game is set aside and reported', async (t) => {
   const { cluster, ring } = await startPlay(t);
   const [{ client, avatar }] = ring.players;
-  const cases = [['crash', 'crashed'], ['hang', 'hung'], ['crash later', 'crashed']];
-  for (const [index, [word, verb]] of cases.entries()) {
+  for (const [index, word] of ['crash', 'hang', 'block', 'crash later'].entries()) {
+    const verb = word.startsWith('crash') ? 'crashed' : 'hung';
     const nodes = (await cluster.settled({ nodes: 2 })).nodes.map((n) => cluster.processOf(n));
     client.send('order', { word });
     const victim = await Promise.race(nodes.map((node) => node.ended.then(() => node)));

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static const throng_vec3 middle = {64, 64, 0};
 
@@ -26,6 +27,8 @@ static void obey(throng_world *world, throng_id trader, const char *word)
         throng_timer_start(world, trader, "fuse", 0.1, 0, ledger_poison());
     else if (strcmp(word, "hang") == 0)
         hang();
+    else if (strcmp(word, "block") == 0)
+        pause();
 }
 
 static void add_gold(throng_world *world, throng_id id, int32_t amount)

@@ -10,6 +10,7 @@ import { program, scratchFolder } from './program.mjs';
 
 const running = new Set();
 process.on('exit', () => running.forEach((child) => child.kill('SIGKILL')));
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 
 /** Gives `child`, `output()` and `errors()` so far, `ended` (its exit code) and `stop()`. */
 export function start(command, args, options = {}) {

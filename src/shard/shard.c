@@ -6,6 +6,7 @@ enum {
     KEYFRAME_SLICE_BYTES = 64000,
     MOST_UNACCEPTED_FRAMES = 25,
     MOST_INBOX_BYTES_A_TICK = 4 << 20,
+    MOST_TICKS_AWAITING_CULPRIT = 10,
 };
 
 typedef enum shard_phase { RECOVERING, RUNNING, FENCED } shard_phase;
@@ -19,6 +20,7 @@ struct throng_shard {
     log_news_list inbox; /* Batches that have arrived and are not yet read. */
     uint64_t inbox_position;
     uint64_t written, accepted; /* Frame numbers. */
+    uint32_t ticks_awaited;
 
     uint64_t keyframe_start;
     uint32_t keyframe_size;
@@ -213,11 +215,25 @@ static void append_frame(throng_shard *shard)
     shard->link->log->append(shard->link, entry);
 }
 
+/* A culprit is known by its place in this inbox. A tick before the inbox has come could hand its
+   entity off, and the message would follow and crash another shard. */
+static bool awaits_culprit(throng_shard *shard)
+{
+    const layout *plan = shard->world.plan;
+    for (uint32_t index = 0; !shard->inbox.count && index < plan->culprits.count; index++) {
+        if (plan->culprits.items[index].shard == shard->status.id &&
+            shard->ticks_awaited < MOST_TICKS_AWAITING_CULPRIT)
+            return ++shard->ticks_awaited;
+    }
+    shard->ticks_awaited = MOST_TICKS_AWAITING_CULPRIT;
+    return false;
+}
+
 bool shard_tick(throng_shard *shard, uint64_t tick)
 {
     throng_world *world = &shard->world;
     if (shard->phase != RUNNING || tick <= world->tick ||
-        shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES)
+        shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES || awaits_culprit(shard))
         return false;
     uint64_t second = world_ticks_in(world, 1);
     if (tick / second != world->tick / second)

@@ -1,17 +1,11 @@
 // What an operator changes while people play, and what a running cluster leaves behind.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { play } from '../support/player.mjs';
 import { throng, throngJson } from '../support/program.mjs';
 import { admin, metric, startRedis, startWorld, until } from '../support/server.mjs';
-import { Cluster, Ring, sum, traderOf } from './cluster.mjs';
-
-function askRedis({ port }, ...command) {
-  const env = { ...process.env, REDISCLI_AUTH: 'secret' };
-  return execFileSync('redis-cli', ['-p', `${port}`, ...command], { encoding: 'utf8', env }).trim();
-}
+import { askRedis, Cluster, Ring, traderOf, untilUnhealthy } from './cluster.mjs';
 
 test('each live change', async (t) => {
   const cluster = await Cluster.start(t);
@@ -44,8 +38,8 @@ test('each live change', async (t) => {
     await ring.audit();
   }
 
-  const { nodes, mirrors } = await cluster.status();
-  for (const [list, work, [drained, last]] of [['nodes', 'shards', nodes], ['mirrors', 'players', mirrors]]) {
+  for (const [list, work] of Object.entries({ nodes: 'shards', mirrors: 'players' })) {
+    const [drained, last] = (await cluster.status())[list];
     cluster.admin('drain', drained.id);
     assert.match(cluster.refusal('drain', last.id), /that is the last/);
     await until(`no ${work}`, async () => {
@@ -108,7 +102,7 @@ test('Ctrl-C ends a world whose game code has hung', async (t) => {
   const world = await startWorld(['ledger']);
   t.after(() => world.stop('SIGKILL'));
   (await play(t, { url: world.url, name: 'Ada' })).send('order', { word: 'hang' });
-  await until('bad health', async () => (await fetch(`${world.url}/healthz`)).status === 503);
+  await untilUnhealthy(world);
   assert.equal(await world.stop(), 1);
   assert.match(world.errors(), /game code has hung/);
 });
@@ -131,14 +125,15 @@ for (const signal of ['SIGINT', 'SIGKILL']) {
       return now.length === 2 && now.every(({ id }) => id !== nodes[0].id);
     });
     await ring.audit();
-    await until('7 players', async () => sum((await admin(world, 'status')).mirrors, 'players') === 7);
+    await until('7 players', async () => (await metric(world.url, 'throng_players')) === 7);
 
     const pids = children();
     assert.equal(pids.length, 4);
-    for (const child of pids) assert.doesNotMatch(readFileSync(`/proc/${child}/cmdline`, 'utf8'), /secret/);
+    const read = (child, file) => readFileSync(`/proc/${child}/${file}`, 'utf8');
+    for (const child of pids) assert.doesNotMatch(read(child, 'cmdline'), /secret/);
     assert.equal(await world.stop(signal), signal === 'SIGINT' ? 0 : null);
     const isRunning = (child) =>
-      existsSync(`/proc/${child}`) && !/State:\s+Z/.test(readFileSync(`/proc/${child}/status`, 'utf8'));
+      existsSync(`/proc/${child}`) && !/State:\s+Z/.test(read(child, 'status'));
     await until('no process', () => !pids.some(isRunning));
   });
 }

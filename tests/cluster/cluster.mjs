@@ -1,5 +1,6 @@
 // The ledger world as separate processes on a real Redis, and players who check its promises.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { play } from '../support/player.mjs';
 import { program, scratchFolder, throng, throngJson } from '../support/program.mjs';
 import { admin, freePort, start, startRedis, until, withUrl } from '../support/server.mjs';
@@ -80,6 +81,15 @@ export class Cluster {
       return results;
     };
   }
+}
+
+export function askRedis({ port }, ...command) {
+  const env = { ...process.env, REDISCLI_AUTH: 'secret' };
+  return execFileSync('redis-cli', ['-p', `${port}`, ...command], { encoding: 'utf8', env }).trim();
+}
+
+export function untilUnhealthy({ url }) {
+  return until('bad health', async () => (await fetch(`${url}/healthz`)).status === 503);
 }
 
 export function sum(list, key) {

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { play } from '../support/player.mjs';
 import { startRedis, until } from '../support/server.mjs';
-import { Cluster, Ring, sum } from './cluster.mjs';
+import { askRedis, Cluster, Ring, sum, untilUnhealthy } from './cluster.mjs';
 
 async function startPlay(t) {
   const cluster = await Cluster.start(t);
@@ -42,7 +42,7 @@ test('nodes are killed and stopped', async (t) => {
   await ring.audit();
 
   for (const node of (await cluster.status()).nodes) await cluster.processOf(node).stop('SIGKILL');
-  await until('bad health', async () => (await fetch(`${cluster.url}/healthz`)).status === 503);
+  await untilUnhealthy(cluster);
   cluster.add('node');
   await ring.audit();
   const status = await cluster.settled({ nodes: 1 });
@@ -99,16 +99,22 @@ test('a director is killed, restarted, and stopped beside a standby', async (t) 
   await ring.audit();
 });
 
-test('the world pauses with Redis, and starts again if Redis does', async (t) => {
+test('Redis is stopped, full, and restarted', async (t) => {
   const { cluster, ring } = await startPlay(t);
   const stopBots = await cluster.addBots();
   const before = await cluster.status();
   cluster.redis.child.kill('SIGSTOP');
-  await until('bad health', async () => (await fetch(`${cluster.url}/healthz`)).status === 503);
+  await untilUnhealthy(cluster);
   await assert.rejects(async () => cluster.admin('split', 2), /the log is not answering/);
   await sleep(5000); // Past the time after which every link gives up its connections.
   cluster.redis.child.kill('SIGCONT');
   await ring.audit();
+
+  askRedis(cluster.redis, 'config', 'set', 'maxmemory', '1');
+  await untilUnhealthy(cluster);
+  askRedis(cluster.redis, 'config', 'set', 'maxmemory', '0');
+  await ring.audit();
+  assert.equal(cluster.director.errors().match(/Redis says: OOM/g).length, 1);
   assert.equal((await stopBots()).reconnects, 0);
   const after = await cluster.settled({ nodes: 2, mirrors: 2, shards: 5 });
 

@@ -65,9 +65,12 @@ async function wildcard(t) {
   const [answer] = await once(asking.end('{"name": "Ada"}'), 'response');
   assert.match((await json(answer)).udp, /^192\.0\.2\.1:777[89]$/);
 
-  const bots = startFar(program, 'bots', 'http://192.0.2.1:7777', '--count', '8', '--for', '0', '--json');
+  const flags = ['--count', '8', '--for', '0', '--json'];
+  const bots = startFar(program, 'bots', 'http://192.0.2.1:7777', ...flags);
+  t.after(() => bots.stop('SIGKILL'));
   const { mirrors } = await admin(world, 'status');
-  const players = async (id) => (await admin(world, 'status')).mirrors.find((m) => m.id === id).players;
+  const players = async (id) =>
+    (await admin(world, 'status')).mirrors.find((m) => m.id === id).players;
   await until('the bots', async () => (await metric(world.url, 'throng_players')) === 8);
   const [from, to] = (await players(mirrors[0].id)) ? mirrors : mirrors.reverse();
   await admin(world, 'drain', { process: from.id });

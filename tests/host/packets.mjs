@@ -44,7 +44,8 @@ function netcode(token) {
     },
     open(packet) {
       const at = 1 + (packet[0] >> 4);
-      const cipher = begin(createDecipheriv, keys.subarray(32, 64), packet[0], packet.subarray(1, at));
+      const sequence = packet.subarray(1, at);
+      const cipher = begin(createDecipheriv, keys.subarray(32, 64), packet[0], sequence);
       cipher.setAuthTag(packet.subarray(-16));
       return Buffer.concat([cipher.update(packet.subarray(at, -16)), cipher.final()]);
     },

@@ -43,7 +43,6 @@ test('a bad join is refused, with the cause', async () => {
     [{ name: 'Ada', account: 7 }, 400, /account/],
     [{ name: 'Ada', credential: `1.${'0'.repeat(64)}.ada` }, 401, /not from this world/],
     [{ name: 'Ada', account: 'ada' }, 401, /admin key/],
-    [{ name: 'x'.repeat(70000) }, 413, /at most 65536 bytes/],
   ];
   for (const [body, status, cause] of cases) {
     const answer = await join(body);
@@ -55,12 +54,14 @@ test('a bad join is refused, with the cause', async () => {
 
 test('odd requests get an answer', async () => {
   const head = 'HTTP/1.1\r\nConnection: close\r\nHost:';
+  const rawJoin = (more) => raw(`POST /v1/join ${head} ${more}\r\n\r\n{"name":"A"}`);
+  assert.match(await rawJoin('a\r\nContent-Length: 65537'), /^HTTP\/1.1 413 .*at most 65536/s);
   for (const host of ['\xff\xfe', 'a b', '[', 'x'.repeat(300), '%ff']) {
-    const answer = await raw(`POST /v1/join ${head} ${host}\r\nContent-Length: 12\r\n\r\n{"name":"A"}`);
+    const answer = await rawJoin(`${host}\r\nContent-Length: 12`);
     assert.match(answer, /"websocket_url":"ws:\/\/[\w%.:]+\/v1\/play"/);
   }
-  const expecting = `POST /v1/join ${head} a\r\nExpect: 100-continue\r\nContent-Length: 12`;
-  assert.match(await raw(`${expecting}\r\n\r\n{"name":"A"}`), /^HTTP\/1.1 100 .*HTTP\/1.1 200/s);
+  const expecting = await rawJoin('a\r\nExpect: 100-continue\r\nContent-Length: 12');
+  assert.match(expecting, /^HTTP\/1.1 100 .*HTTP\/1.1 200/s);
   for (const path of ['/../world.yaml', '/%2e%2e/world.yaml', '/..%2fworld.yaml', '/%ff'])
     assert.match(await raw(`GET ${path} ${head} a\r\n\r\n`), /^HTTP\/1.[01] 40[34]/);
 });
@@ -122,7 +123,8 @@ test('health, metrics and the page are served', async () => {
   for (const name of ['tick_seconds_count', 'sent_bytes_total', 'entities'])
     assert.ok((await metric(url, `throng_${name}`)) > 0, name);
   assert.match((await fetch(url)).headers.get('content-type'), /^text\/html/);
-  assert.deepEqual(await (await fetch(`${url}/v1/world`)).json(), { world: 'realm', tick_rate: 25 });
+  const about = await (await fetch(`${url}/v1/world`)).json();
+  assert.deepEqual(about, { world: 'realm', tick_rate: 25 });
 });
 
 test('each route of the OpenAPI document exists', async () => {

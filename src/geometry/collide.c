@@ -16,8 +16,10 @@ static contact meet_box(const throng_box *box, float radius, throng_vec3 from, t
     contact enter = {-INFINITY, 0};
     float leave = INFINITY;
     for (int axis = 0; axis < 3; axis++) {
-        float low = vec3_axis(box->min, axis) - radius - vec3_axis(from, axis);
-        float high = vec3_axis(box->max, axis) + radius - vec3_axis(from, axis);
+        float min = vec3_axis(box->min, axis) - radius;
+        float max = vec3_axis(box->max, axis) + radius;
+        float low = min - vec3_axis(from, axis);
+        float high = max - vec3_axis(from, axis);
         float speed = vec3_axis(step, axis);
         if (speed == 0) {
             /* A ray along the face or the seam of boxes is stopped. A body slides past. */
@@ -27,6 +29,10 @@ static contact meet_box(const throng_box *box, float radius, throng_vec3 from, t
         }
         float near = (speed > 0 ? low : high) / speed;
         float far = (speed > 0 ? high : low) / speed;
+        /* The step's end is rounded too, and may lie inside though the fraction says not. */
+        float end = vec3_axis(from, axis) + speed;
+        if (near >= 1 && (speed > 0 ? end > min : end < max))
+            near = 1 - 0x1p-24F;
         if (near > enter.fraction)
             enter = (contact){near, axis};
         leave = far < leave ? far : leave;

@@ -21,15 +21,20 @@ function meet(box: Solid, radius: number, from: Triple, step: Triple): Contact {
   const enter = { fraction: -Infinity, axis: 0 };
   let leave = Infinity;
   for (let axis = 0; axis < 3; axis++) {
-    const low = f32(f32(box.min[axis] - radius) - from[axis]);
-    const high = f32(f32(box.max[axis] + radius) - from[axis]);
+    const min = f32(box.min[axis] - radius);
+    const max = f32(box.max[axis] + radius);
+    const low = f32(min - from[axis]);
+    const high = f32(max - from[axis]);
     const speed = step[axis];
     if (speed === 0) {
       // A ray along the face or the seam of boxes is stopped. A body slides past.
       if (radius > 0 ? low >= 0 || high <= 0 : low > 0 || high < 0) return MISS;
       continue;
     }
-    const near = f32((speed > 0 ? low : high) / speed);
+    let near = f32((speed > 0 ? low : high) / speed);
+    // The step's end is rounded too, and may lie inside though the fraction says not.
+    const end = f32(from[axis] + speed);
+    if (near >= 1 && (speed > 0 ? end > min : end < max)) near = 1 - 2 ** -24;
     if (near > enter.fraction) {
       enter.fraction = near;
       enter.axis = axis;

@@ -9,6 +9,8 @@
 
 #include <dlfcn.h>
 
+enum { LEAST_BYTES_A_TICK = 300 };
+
 static const char *const keys[] = {
     "version",     "name",      "schema",      "module",        "bots",
     "page",        "avatar",    "guests",      "bounds",        "map",
@@ -29,7 +31,7 @@ char *game_bundled_folder(const char *name)
 char *game_find_folder(const char *given)
 {
     g_autofree char *file = g_build_filename(given, "world.yaml", NULL);
-    if (g_str_has_suffix(given, "world.yaml"))
+    if (strcmp(given, "world.yaml") == 0 || g_str_has_suffix(given, "/world.yaml"))
         return g_path_get_dirname(given);
     char *bundled = g_file_test(file, G_FILE_TEST_EXISTS) ? NULL : game_bundled_folder(given);
     return bundled ? bundled : g_strdup(given);
@@ -41,25 +43,42 @@ static const yaml_value *setting(const loaded_game *game, const char *key)
     return overridden ? overridden : yaml_find(game->file, key);
 }
 
-static bool read_overrides(loaded_game *game, const char *settings, throng_error *error)
+/* `--set` names the game's own settings and Throng's keys alike. */
+static bool check_overrides(const loaded_game *game, throng_error *error)
 {
-    g_autoptr(GRegex) pair = g_regex_new("^([^=\n]*)=", G_REGEX_MULTILINE, 0, NULL);
-    g_autofree char *text =
-        g_regex_replace(pair, settings ? settings : "", -1, 0, "\\1: ", 0, NULL);
-    game->overrides = yaml_read_text("--set", text, strlen(text), error);
-    if (!game->overrides)
-        return false;
-    if (game->overrides->kind == YAML_TEXT)
-        return error_set(error, THRONG_INVALID, "--set is '%s'; write KEY=VALUE",
-                         game->overrides->text);
     const yaml_value *own = yaml_find(game->file, "settings");
+    const yaml_value *whole = yaml_find(game->overrides, "settings");
+    if (!yaml_expect(own, YAML_MAP, error))
+        return false;
+    if (whole)
+        return yaml_fail(whole, error, "give each setting by its own name, as in --set %s=1",
+                         whole->count ? whole->items[0]->key : "NAME");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (uint32_t index = 0; own && index < own->count; index++)
-        g_strv_builder_add(builder, own->items[index]->key);
+    for (uint32_t index = 0; own && index < own->count; index++) {
+        const yaml_value *item = own->items[index];
+        if (g_strv_contains(keys, item->key))
+            return yaml_fail(item, error, "'%s' is also a key of world.yaml; rename the setting",
+                             item->key);
+        g_strv_builder_add(builder, item->key);
+    }
     g_strv_builder_addv(builder, (const char **)keys);
     g_auto(GStrv) known = g_strv_builder_end(builder);
-    return yaml_expect(own, YAML_MAP, error) &&
-           yaml_expect_keys(game->overrides, (const char *const *)known, error);
+    return yaml_expect_keys(game->overrides, (const char *const *)known, error);
+}
+
+static bool read_overrides(loaded_game *game, const char *settings, throng_error *error)
+{
+    g_auto(GStrv) lines = g_strsplit(settings ? settings : "", "\n", 0);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (char **line = lines; *line; line++) {
+        const char *equals = strchr(g_strstrip(*line), '=');
+        if (equals)
+            g_string_append_printf(text, "%.*s: %s\n", (int)(equals - *line), *line, equals + 1);
+        else if (**line)
+            return error_set(error, THRONG_INVALID, "--set is '%s'; write KEY=VALUE", *line);
+    }
+    game->overrides = yaml_read_text("--set", text->str, text->len, error);
+    return game->overrides && check_overrides(game, error);
 }
 
 static bool read_numbers(loaded_game *game, throng_error *error)
@@ -79,11 +98,12 @@ static bool read_numbers(loaded_game *game, throng_error *error)
         yaml_to_number(setting(game, "view_radius"), 0.01, 1e6, &view_radius, error) &&
         yaml_to_number(setting(game, "reach"), 0, 1e6, &reach, error) &&
         yaml_to_count(setting(game, "grace_seconds"), 0, 86400, &game->grace_seconds, error) &&
-        yaml_to_count(setting(game, "bandwidth"), ceil(300 * tick_rate), 1e9, &game->bandwidth,
-                      error) &&
+        yaml_to_count(setting(game, "bandwidth"), ceil(LEAST_BYTES_A_TICK * tick_rate), 1e9,
+                      &game->bandwidth, error) &&
         yaml_to_count(setting(game, "inputs_per_second"), 1, 5000, &game->inputs_per_second,
                       error) &&
         yaml_to_count(setting(game, "max_players"), 1, 1000000, &game->max_players, error);
+    game->bandwidth = MAX(game->bandwidth, ceil(LEAST_BYTES_A_TICK * tick_rate));
     game->tick_us = (uint32_t)round(1e6 / tick_rate);
     game->view_radius = (float)view_radius;
     game->reach = (float)reach;

@@ -20,6 +20,11 @@ static bool parse_material(map_parser *in, const yaml_value *spec)
                          "use at most %d materials, with names of %d bytes at most",
                          GEOMETRY_MAX_MATERIALS, GEOMETRY_MAX_NAME);
     int blocks = 0;
+    int taken = 0;
+    if (yaml_to_choice(&(yaml_value){YAML_TEXT, spec->file, .key = "", .text = spec->key},
+                       in->names, &taken, NULL))
+        return yaml_fail(spec, in->error, "'%s' differs from '%s' only in case; rename one",
+                         spec->key, in->names[taken]);
     const char *tile = NULL;
     in->heights[index] = 3;
     if (!yaml_expect_keys(spec, keys, in->error) ||
@@ -86,6 +91,7 @@ static bool parse_tiles(map_parser *in, const yaml_value *tiles, double size)
 {
     g_auto(GStrv) rows = g_strsplit(tiles->text, "\n", 0);
     throng_vec3 origin = in->geometry->bounds.min;
+    throng_vec3 far = in->geometry->bounds.max;
     for (size_t row = 0; rows[row]; row++) {
         for (size_t column = 0; rows[row][column]; column++) {
             unsigned char tile = rows[row][column];
@@ -101,6 +107,11 @@ static bool parse_tiles(map_parser *in, const yaml_value *tiles, double size)
             claim_rectangle(rows, row, column, &width, &height);
             double min[] = {origin.x + column * size, origin.y + row * size, 0};
             double max[] = {min[0] + width * size, min[1] + height * size, in->heights[made_of]};
+            if (max[0] - size >= far.x || max[1] - size >= far.y)
+                return yaml_fail(&line, in->error,
+                                 "the tile in column %zu lies outside the world; widen its bounds, "
+                                 "lower tile_size, or check that 'tiles:' is followed by '|'",
+                                 column + width);
             if (!add_box(in, &line, min, max, made_of))
                 return false;
         }

@@ -65,8 +65,9 @@ static void emit_struct(emitter *code, const schema_field *field)
 
 static void emit_message(emitter *code, const schema_type *type)
 {
-    const char *name = text(code, "%s_%s", code->prefix, type->root.name);
     bool empty = type->root.children.count == 0;
+    const char *name = empty ? declare(code, type->root.line, type->root.name, false)
+                             : text(code, "%s_%s", code->prefix, type->root.name);
     if (!empty) {
         emit_struct(code, &type->root);
         emit(code, "static inline %s %s(const throng_event *event)\n{", name,

@@ -3,7 +3,15 @@
 
 static const char *const section_names[] = {"enums", "structs", "entities", "inputs", "events"};
 
-/* Generated code puts them all in one namespace, and writes some in capitals. */
+/* Generated code writes some names in capitals, and others with no underscores. */
+static char *fold_name(const char *name)
+{
+    GString *folded = g_string_ascii_down(g_string_new(name));
+    g_string_replace(folded, "_", "", 0);
+    return g_string_free(folded, FALSE);
+}
+
+/* All sections share one namespace. */
 static bool check_names(parser *in, const yaml_value *root)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -16,7 +24,7 @@ static bool check_names(parser *in, const yaml_value *root)
             char name[SCHEMA_MAX_NAME + 1];
             if (!parse_name(in, item, item->key, name))
                 return false;
-            char *lower = g_ascii_strdown(name, -1);
+            char *lower = fold_name(name);
             const yaml_value *earlier = g_hash_table_lookup(seen, lower);
             bool builtin = g_strv_contains(builtin_type_names, lower);
             g_hash_table_replace(seen, lower, (yaml_value *)item);
@@ -107,6 +115,8 @@ static bool parse_root(parser *in, const yaml_value *root)
     if (!name)
         return yaml_fail(root, in->error,
                          "the schema has no name; add 'name: mygame', which prefixes its C code");
+    if (g_ascii_strcasecmp(name->text, "throng") == 0)
+        return yaml_fail(name, in->error, "Throng's own C names begin with this; choose another");
     if (!parse_name(in, name, name->text, in->result->name) || !check_names(in, root) ||
         !parse_named(in, in->enums) || !parse_named(in, in->structs))
         return false;

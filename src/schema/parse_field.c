@@ -34,7 +34,7 @@ static bool is_c_keyword(const char *name)
     return strstr(" auto bool break case char const continue default do double else enum extern "
                   "false float for goto if inline int linux long register restrict return short "
                   "signed sizeof static struct switch true typedef union unix unsigned void "
-                  "volatile while ",
+                  "volatile while asm errno typeof EOF INFINITY NAN NULL ",
                   spaced);
 }
 
@@ -180,6 +180,15 @@ static bool parse_range(parser *in, const yaml_value *spec, schema_field *field,
            yaml_to_number(yaml_find(spec, "max"), field->min, high, &field->max, in->error);
 }
 
+static bool parse_whole_range(parser *in, const yaml_value *spec, schema_field *field,
+                              const double *range)
+{
+    return parse_range(in, spec, field, range[0], range[1]) &&
+           ((field->min == floor(field->min) && field->max == floor(field->max)) ||
+            yaml_fail(spec, in->error, "%s is an integer; give whole numbers for min and max",
+                      spec->key));
+}
+
 static bool parse_real(parser *in, const yaml_value *spec, schema_field *field, double precision)
 {
     if (!yaml_to_number(yaml_find(spec, "precision"), 1e-9, 1e9, &precision, in->error))
@@ -232,7 +241,7 @@ static bool parse_options(parser *in, const yaml_value *spec, schema_field *fiel
                parse_item(in, spec, "of", "value", field, depth);
     default:
         return field->kind >= COUNT_OF(ranges) ||
-               parse_range(in, spec, field, ranges[field->kind][0], ranges[field->kind][1]);
+               parse_whole_range(in, spec, field, ranges[field->kind]);
     }
 }
 

@@ -41,16 +41,28 @@ void schema_write(const schema *described, access_level access, buffer *out)
     }
 }
 
+/* Fields that shared words could make a small schema take hours to walk. */
+static bool has_room_for_children(const schema_field *field)
+{
+    uint64_t total = 0;
+    for (uint32_t index = 0; index < field->children.count; index++)
+        total += field->children.items[index].words;
+    return total <= schema_item_words(field);
+}
+
 /* Whatever passes keeps every reader within the words of its type. */
 static bool is_sound(const schema_field *field)
 {
     uint32_t children = field->children.count;
+    if (!has_room_for_children(field))
+        return false;
     if (field->kind == FIELD_STRUCT)
         return field->words >= schema_field_words(field);
     if (field->words != schema_field_words(field))
         return false;
     if (schema_is_collection(field))
-        return children == (field->kind == FIELD_MAP ? 2 : 1) && schema_item_words(field) > 0;
+        return children == (field->kind == FIELD_MAP ? 2 : 1) && field->capacity > 0 &&
+               schema_item_words(field) > 0;
     if (is_quantised(field->kind) && !(field->scale > 0 && field->scale <= 1e9))
         return false;
     return field->kind == FIELD_ENUM ? children > 0 : children == 0;

@@ -99,8 +99,8 @@ THRONG_API __attribute__((format(printf, 2, 3))) void throng_log(throng_world *w
 
 /* Entities ------------------------------------------------------------------------------------
    A shard can read what it owns, what lies within `reach` of its zone, and every entity with no
-   position. Functions that change an entity return false, and do nothing, if it is destroyed or
-   belongs to another shard. */
+   position and no parent. Functions that change an entity return false, and do nothing, if it is
+   destroyed or belongs to another shard. */
 
 /* True if the entity exists and this shard can read it. */
 THRONG_API bool throng_exists(const throng_world *world, throng_id entity);
@@ -113,7 +113,7 @@ THRONG_API bool throng_move(throng_world *world, throng_id entity, throng_vec3 s
 /* Moves anywhere at once; clients snap to it. Not for children, which go with their parent. */
 THRONG_API bool throng_teleport(throng_world *world, throng_id entity, throng_place place);
 /* Teleports an avatar, a few ticks from now, into a copy of an area that world.yaml declares.
-   All who give the same `party` (any id) share a copy. With 0, copies fill up to their capacity.
+   All who give the same `party` (any id) share a copy, up to its capacity; 0 is a party too.
    A copy goes, with all that is in it, soon after its last avatar has left. */
 THRONG_API bool throng_enter(throng_world *world, throng_id avatar, const char *area,
                              throng_id party, throng_vec3 position);
@@ -125,8 +125,8 @@ THRONG_API throng_id throng_parent(const throng_world *world, throng_id child);
 /* The children, in order of id; 0 past the last. */
 THRONG_API throng_id throng_child(const throng_world *world, throng_id parent, uint32_t index);
 
-/* Gives an entity one name, by which any shard can find it. Other shards learn of it within a few
-   ticks. The latest entity to take a name has it. */
+/* Gives an entity one name, by which any shard can find it. Shards, this one too, learn of it
+   within a few ticks. The latest entity to take a name has it. */
 THRONG_API bool throng_set_name(throng_world *world, throng_id entity, const char *name);
 /* These give 0 if there is none. The entity may be too far away to read, but events reach it. */
 THRONG_API throng_id throng_find_name(const throng_world *world, const char *name);
@@ -158,7 +158,8 @@ THRONG_API throng_hit throng_query_ray(throng_world *world, throng_place from, t
 
 /* Events --------------------------------------------------------------------------------------
    An event takes effect exactly once, on a later tick, in order from each sender, wherever its
-   entity is; or it comes back to `from`, which may be 0 if nobody cares. */
+   entity is; or it comes back to `from`, which may be 0 if nobody cares. One sent to 0 is dropped.
+ */
 
 THRONG_API void throng_send(throng_world *world, throng_id from, throng_id to,
                             throng_payload event);

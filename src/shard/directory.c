@@ -52,7 +52,7 @@ static void change_listing(throng_world *world, message_kind kind, throng_id ent
 
 bool throng_set_name(throng_world *world, throng_id entity, const char *name)
 {
-    throng_entity *found = world_owned(world, entity);
+    throng_entity *found = entities_editable(world, entity);
     if (!found)
         return false;
     /* The hash of an account is odd, and stays. */
@@ -92,6 +92,7 @@ static throng_id make_avatar(throng_world *world, const char *account)
     const throng_box *bounds = throng_geometry_bounds(world->game->geometry);
     throng_place middle = {throng_vec3_scale(throng_vec3_add(bounds->min, bounds->max), 0.5F)};
     throng_entity *avatar = entities_spawn(world, 0, world->game->avatar, middle);
+    avatar->resting = true; /* So that no tick meets it before its join. */
     entity_set_wide(avatar, HEAD_OWNER, avatar->id);
     entity_attach(avatar, ATTACHED_ACCOUNT, 0, cursor_over(account, strlen(account) + 1));
     entity_attach(avatar, ATTACHED_NAME, hash_of('a', account), (cursor){0});

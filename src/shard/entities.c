@@ -84,9 +84,7 @@ throng_place throng_where(const throng_world *world, throng_id entity)
                  : (throng_place){0};
 }
 
-/* An id from a player could name one of Throng's own entities, which are not the game's to change.
- */
-static throng_entity *editable(const throng_world *world, throng_id id)
+throng_entity *entities_editable(const throng_world *world, throng_id id)
 {
     throng_entity *entity = world_owned(world, id);
     return entity && entity->type != &world->game->schema->builtin ? entity : NULL;
@@ -108,7 +106,7 @@ void entities_destroy(throng_world *world, throng_entity *entity)
 
 bool throng_destroy(throng_world *world, throng_id entity)
 {
-    throng_entity *found = editable(world, entity);
+    throng_entity *found = entities_editable(world, entity);
     if (found)
         entities_destroy(world, found);
     return found;
@@ -183,8 +181,8 @@ static bool can_adopt(const throng_entity *parent, const throng_entity *child)
 
 bool throng_set_parent(throng_world *world, throng_id child, throng_id parent)
 {
-    throng_entity *entity = editable(world, child);
-    throng_entity *adopter = editable(world, parent);
+    throng_entity *entity = entities_editable(world, child);
+    throng_entity *adopter = entities_editable(world, parent);
     if (!entity || (parent && !(adopter && can_adopt(adopter, entity))))
         return false;
     throng_entity *former = world_owned(world, entity_wide(entity, HEAD_PARENT));
@@ -217,7 +215,7 @@ throng_id throng_child(const throng_world *world, throng_id parent, uint32_t ind
 
 bool throng_set_owner(throng_world *world, throng_id entity, throng_id avatar)
 {
-    throng_entity *found = editable(world, entity);
+    throng_entity *found = entities_editable(world, entity);
     if (!found || entity_attachment(found, ATTACHED_ACCOUNT, 0))
         return false;
     set_for_family(found, HEAD_OWNER, avatar);
@@ -226,7 +224,7 @@ bool throng_set_owner(throng_world *world, throng_id entity, throng_id avatar)
 
 static bool set_head(throng_world *world, throng_id id, uint32_t offset, uint64_t value)
 {
-    throng_entity *entity = editable(world, id);
+    throng_entity *entity = entities_editable(world, id);
     if (entity)
         entity_set_wide(entity, offset, value);
     return entity;
@@ -244,7 +242,7 @@ bool throng_set_group(throng_world *world, throng_id entity, throng_id group)
 
 bool throng_set_view_radius(throng_world *world, throng_id avatar, float radius)
 {
-    throng_entity *entity = editable(world, avatar);
+    throng_entity *entity = entities_editable(world, avatar);
     radius = fminf(fmaxf(radius, 0), world->game->view_radius * MAX_VIEW_SCALE);
     if (entity)
         entity_set_word(entity, HEAD_VIEW_RADIUS, word_from_float(radius));

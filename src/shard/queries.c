@@ -15,7 +15,7 @@ static void consider(throng_world *world, const throng_entity *entity, throng_pl
 static void gather(throng_world *world, const schema_type *type, throng_place centre, float radius)
 {
     census *of_type = &world->censuses[type->index];
-    if (!type->position || !of_type->members.count)
+    if (!type->position || !of_type->members.count || radius < 0)
         return;
     census_index(of_type);
     for (grid_walk walk = grid_near(&of_type->cells, centre.position, radius + CENSUS_SLACK);
@@ -76,13 +76,17 @@ uint32_t throng_query_radius(throng_world *world, throng_place centre, float rad
 static float meet_sphere(throng_vec3 from, throng_vec3 step, throng_vec3 centre, float radius)
 {
     throng_vec3 offset = throng_vec3_sub(centre, from);
-    float outside = throng_vec3_dot(offset, offset) - radius * radius;
-    if (outside <= 0)
+    if (throng_vec3_dot(offset, offset) <= radius * radius)
         return 0;
     float along = throng_vec3_dot(offset, step);
+    if (!(along > 0))
+        return INFINITY;
+    /* From the nearest point, since the usual discriminant is all rounding for a long ray. */
     float length_squared = throng_vec3_dot(step, step);
-    float room = along * along - length_squared * outside;
-    return along > 0 && room >= 0 ? (along - sqrtf(room)) / length_squared : INFINITY;
+    float nearest = along / length_squared;
+    throng_vec3 aside = throng_vec3_sub(offset, throng_vec3_scale(step, nearest));
+    float room = radius * radius - throng_vec3_dot(aside, aside);
+    return room >= 0 ? fmaxf(nearest - sqrtf(room / length_squared), 0) : INFINITY;
 }
 
 throng_hit throng_query_ray(throng_world *world, throng_place from, throng_vec3 to,

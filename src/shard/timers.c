@@ -126,8 +126,8 @@ static uint64_t key_of(const char *name)
 bool throng_timer_start(throng_world *world, throng_id entity, const char *name,
                         double delay_seconds, double repeat_seconds, throng_payload event)
 {
-    throng_entity *found = world_owned(world, entity);
-    if (!found || found->type == &world->game->schema->builtin)
+    throng_entity *found = entities_editable(world, entity);
+    if (!found)
         return false;
     uint64_t delay = world_ticks_in(world, delay_seconds);
     uint64_t period = world_ticks_in(world, repeat_seconds);

@@ -102,6 +102,8 @@ void census_release(census *of_type);
 /* entities.c */
 throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_type *type,
                               throng_place place);
+/* Like world_owned, but never one of Throng's own, which an id from a player could name. */
+throng_entity *entities_editable(const throng_world *world, throng_id id);
 /* Appends the entity and all below it, parents first. */
 void entities_list_family(throng_entity *entity, entity_list *family);
 void entities_place(throng_entity *entity, throng_vec3 position);

@@ -1,0 +1,25 @@
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(
+    OUTPUT ${generated}/trial_schema.h
+    COMMAND throng_schema_tool ${CMAKE_CURRENT_SOURCE_DIR}/world/schema.yaml
+            --c ${generated}/trial_schema.h
+    DEPENDS throng_schema_tool world/schema.yaml
+    VERBATIM)
+
+throng_test(game
+    SOURCES ${generated}/trial_schema.h debugger.c entities.c events.c fields.c main.c players.c
+            queries.c trial.c
+    LINKS throng_stand Threads::Threads)
+throng_test(realm SOURCES debugger.c test_realm.c LINKS throng_stand Threads::Threads)
+
+if(TARGET test_game)
+    target_include_directories(test_game PRIVATE ${generated})
+    # Games may be built with stricter warnings than Throng is.
+    target_sources(test_game PRIVATE strict.c)
+    set_source_files_properties(strict.c PROPERTIES COMPILE_OPTIONS
+                                "-Wpedantic;-Wconversion;-Wcast-qual;-Wdouble-promotion")
+
+    target_include_directories(test_realm PRIVATE ${PROJECT_BINARY_DIR}/generated/realm)
+    throng_export(test_realm throng_game throng_geometry throng_shard)
+    add_dependencies(test_realm realm)
+endif()

@@ -1,0 +1,2 @@
+/* Only compiled: generated code must raise no warnings. */
+#include "trial_schema.h"

@@ -145,12 +145,13 @@ static bool read_avatar(loaded_game *game, throng_error *error)
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (uint32_t index = 0; index < game->schema->types.count; index++) {
         const schema_type *type = &game->schema->types.items[index];
+        if (type->position && g_ascii_strcasecmp(type->root.name, avatar->text) == 0)
+            game->avatar = type;
         if (type->position)
             g_strv_builder_add(builder, type->root.name);
     }
     g_auto(GStrv) names = g_strv_builder_end(builder);
-    game->avatar = schema_find_type(game->schema, avatar->text);
-    return (game->avatar && game->avatar->position) ||
+    return game->avatar ||
            yaml_fail(avatar, error, "avatar is '%s', which is no entity type with a position; %s",
                      avatar->text, suggest(avatar->text, (const char *const *)names).text);
 }

@@ -126,6 +126,9 @@ bool map_parse(const yaml_value *root, throng_geometry *geometry, throng_error *
     const yaml_value *materials = yaml_find(root, "materials");
     const yaml_value *boxes = yaml_find(root, "boxes");
     const yaml_value *tiles = yaml_find(root, "tiles");
+    if (root->kind == YAML_BLANK)
+        return yaml_fail(root, error,
+                         "the map is empty; fill it in, or take 'map' out of world.yaml");
     uint32_t version = 1;
     double tile_size = 1;
     bool ok = yaml_expect_keys(root, keys, error) &&

@@ -104,9 +104,10 @@ static const char settings[] = "settings: {gravity: 9, wind: 4}";
 
 TEST(set_overrides_keys_and_settings)
 {
-    loaded_game *game = load(
-        (game_files){settings, "# map", "tick_rate=50\nwind = 7\nbounds=[0,0,8,8]\n", &with_assets},
-        NULL);
+    loaded_game *game =
+        load((game_files){settings, "{}\n\n\n",
+                          "avatar=Hero\ntick_rate=50\nwind = 7\nbounds=[0,0,8,8]\n", &with_assets},
+             NULL);
     assert_non_null(game);
     assert_int_equal(game->tick_us, 20000);
     assert_true(throng_geometry_bounds(game->geometry)->max.x == 8);
@@ -162,6 +163,7 @@ TEST(mistakes_in_a_map_are_reported_by_line)
         (game_files){.map = WALL "boxes: [{material: wall, min: [1, 1, 1], max: [2, 0, 2]}]"},
         "swap them");
     assert_refused((game_files){.map = "materials: {a: {tile: x}, b: {tile: x}}"}, "not yet taken");
+    assert_refused((game_files){.map = ""}, "map.yaml:1: the map is empty");
     assert_refused((game_files){.map = "materials:\n  wall:\n  Wall:\n"}, "map.yaml:3: ");
 }
 

@@ -1,4 +1,4 @@
-set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set(generated ${PROJECT_BINARY_DIR}/generated/trial)
 add_custom_command(
     OUTPUT ${generated}/trial_schema.h
     COMMAND throng_schema_tool ${CMAKE_CURRENT_SOURCE_DIR}/world/schema.yaml

@@ -84,6 +84,13 @@ TEST(a_timer_keeps_its_beat_across_hand_offs)
     assert_int_equal(trial.event_count, 10);
     for (uint32_t index = 0; index < 10; index++)
         assert_in_range(trial.events[index].tick - began - 5 * index, 5, 6);
+
+    /* To a shard that has never known of the timer. */
+    throng_timer_cancel(world, rock, "beat");
+    throng_timer_start(world, rock, "once", 0.4, 0, trial_note(1));
+    teleport(rock, at(400 - throng_where(world, rock).position.x, 50));
+    run_ticks(SETTLE_TICKS);
+    assert_int_equal(trial.event_count, 11);
 }
 
 TEST(a_timer_outlives_its_node)

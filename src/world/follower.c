@@ -198,7 +198,7 @@ static void age_adrift(follower *reader)
         throng_entity *entity = table_find(reader->table, reader->adrift.items[index]);
         if (!entity || entity->standing != ENTITY_ADRIFT)
             continue;
-        entity->ticks_adrift += all_advanced || !follower_find(reader, entity->source);
+        entity->ticks_adrift += all_advanced;
         if (entity->ticks_adrift > MOST_TICKS_ADRIFT)
             table_remove(entity);
         else

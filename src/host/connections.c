@@ -112,10 +112,8 @@ static void write_redirect(void *redirected, const join_ticket *ticket, const la
 static void send_datagram(void *user, const address *to, const uint8_t *bytes, size_t size)
 {
     throng_host *host = user;
-    if (udp_send(host->udp, to, bytes, size))
-        count_sent(host, size);
-    else
-        counters_of(host)[DROP_UNSENT]++;
+    udp_queue(host->udp, to, bytes, size);
+    count_sent(host, size);
 }
 
 static void *on_connected(void *user, netcode_peer *peer, uint64_t client_id,

@@ -100,8 +100,11 @@ static void wake_for_news(void *host)
 static void before_waiting(uv_prepare_t *prepare)
 {
     throng_host *host = prepare->data;
-    if (host->mirror)
-        mirror_flush(host->mirror);
+    unsigned dropped = host->udp ? udp_flush(host->udp) : 0;
+    if (!host->mirror)
+        return;
+    mirror_get_status(host->mirror)->counters[DROP_UNSENT] += dropped;
+    mirror_flush(host->mirror);
 }
 
 static void on_upkeep_timer(uv_timer_t *timer)

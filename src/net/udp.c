@@ -10,26 +10,44 @@
 
 enum { BATCH = 64, MOST_BATCHES = 64, SYSTEM_BUFFER_BYTES = 8 << 20, REST_MS = 2 };
 
+typedef struct datagram_batch {
+    struct mmsghdr headers[BATCH];
+    struct iovec vectors[BATCH];
+    struct sockaddr_storage peers[BATCH];
+    uint8_t bytes[BATCH * UDP_MAX_DATAGRAM];
+} datagram_batch;
+
 struct udp_socket {
     int descriptor;
     uv_poll_t poll;
     uv_timer_t rest;
     udp_receiver *receive;
     void *user;
-    struct mmsghdr headers[BATCH];
-    struct iovec vectors[BATCH];
-    struct sockaddr_storage senders[BATCH];
-    uint8_t datagrams[BATCH][UDP_MAX_DATAGRAM];
+    datagram_batch incoming, outgoing;
+    unsigned queued, queued_bytes, dropped;
 };
+
+static void prepare_batch(datagram_batch *batch)
+{
+    for (int index = 0; index < BATCH; index++) {
+        batch->vectors[index] =
+            (struct iovec){batch->bytes + index * UDP_MAX_DATAGRAM, UDP_MAX_DATAGRAM};
+        batch->headers[index].msg_hdr = (struct msghdr){.msg_name = &batch->peers[index],
+                                                        .msg_namelen = sizeof batch->peers[index],
+                                                        .msg_iov = &batch->vectors[index],
+                                                        .msg_iovlen = 1};
+    }
+}
 
 void udp_drain(udp_socket *udp)
 {
+    datagram_batch *in = &udp->incoming;
     /* Bounded, so that a flood cannot keep the loop from its other work. */
     for (int batch = 0; batch < MOST_BATCHES; batch++) {
-        int count = recvmmsg(udp->descriptor, udp->headers, BATCH, MSG_DONTWAIT, NULL);
+        int count = recvmmsg(udp->descriptor, in->headers, BATCH, MSG_DONTWAIT, NULL);
         for (int index = 0; index < count; index++) {
-            address from = address_from_socket(&udp->senders[index]);
-            udp->receive(udp->user, &from, udp->datagrams[index], udp->headers[index].msg_len);
+            address from = address_from_socket(&in->peers[index]);
+            udp->receive(udp->user, &from, in->vectors[index].iov_base, in->headers[index].msg_len);
         }
         if (count < BATCH)
             return;
@@ -86,13 +104,8 @@ udp_socket *udp_open(uv_loop_t *loop, const address *local, udp_receiver *receiv
     udp->descriptor = descriptor;
     udp->receive = receive;
     udp->user = user;
-    for (int index = 0; index < BATCH; index++) {
-        udp->vectors[index] = (struct iovec){udp->datagrams[index], UDP_MAX_DATAGRAM};
-        udp->headers[index].msg_hdr = (struct msghdr){.msg_name = &udp->senders[index],
-                                                      .msg_namelen = sizeof udp->senders[index],
-                                                      .msg_iov = &udp->vectors[index],
-                                                      .msg_iovlen = 1};
-    }
+    prepare_batch(&udp->incoming);
+    prepare_batch(&udp->outgoing);
     uv_poll_init(loop, &udp->poll, descriptor);
     uv_timer_init(loop, &udp->rest);
     udp->poll.data = udp->rest.data = udp;
@@ -116,6 +129,7 @@ void udp_close(udp_socket *udp)
 {
     if (!udp)
         return;
+    udp_flush(udp);
     uv_timer_stop(&udp->rest);
     uv_close((uv_handle_t *)&udp->poll, on_poll_closed);
 }
@@ -133,4 +147,33 @@ bool udp_send(udp_socket *udp, const address *to, const void *bytes, size_t size
     struct sockaddr_storage place;
     socklen_t place_size = address_to_socket(to, &place);
     return sendto(udp->descriptor, bytes, size, 0, (struct sockaddr *)&place, place_size) >= 0;
+}
+
+static void send_queued(udp_socket *udp)
+{
+    for (unsigned done = 0; done < udp->queued;) {
+        int sent = sendmmsg(udp->descriptor, udp->outgoing.headers + done, udp->queued - done, 0);
+        udp->dropped += sent < 1;
+        done += sent < 1 ? 1 : (unsigned)sent;
+    }
+    udp->queued = udp->queued_bytes = 0;
+}
+
+void udp_queue(udp_socket *udp, const address *to, const void *bytes, size_t size)
+{
+    datagram_batch *out = &udp->outgoing;
+    out->headers[udp->queued].msg_hdr.msg_namelen = address_to_socket(to, &out->peers[udp->queued]);
+    out->vectors[udp->queued] =
+        (struct iovec){memcpy(out->bytes + udp->queued_bytes, bytes, size), size};
+    udp->queued_bytes += size;
+    if (++udp->queued == BATCH)
+        send_queued(udp);
+}
+
+unsigned udp_flush(udp_socket *udp)
+{
+    send_queued(udp);
+    unsigned dropped = udp->dropped;
+    udp->dropped = 0;
+    return dropped;
 }

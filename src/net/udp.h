@@ -1,4 +1,4 @@
-/* A UDP socket on a libuv loop, which reads in batches and never queues what it cannot send. */
+/* A UDP socket on a libuv loop, which reads in batches and drops what it cannot send. */
 #pragma once
 
 #include "net/address.h"
@@ -22,6 +22,11 @@ address udp_address(const udp_socket *udp);
 
 /* False if the system dropped it at once. */
 bool udp_send(udp_socket *udp, const address *to, const void *bytes, size_t size);
+
+/* Sends in batches, so that the system's work does not keep pushing the caller's out of the cache.
+   At most UDP_MAX_DATAGRAM bytes. Flushing returns how many were dropped since the last flush. */
+void udp_queue(udp_socket *udp, const address *to, const void *bytes, size_t size);
+unsigned udp_flush(udp_socket *udp);
 
 /* Delivers what has arrived. The loop does this too; call it during long work, so that the
    system's buffer does not overflow meanwhile. Not from inside the receiver. */

@@ -13,9 +13,11 @@ typedef struct run_flags {
 static void announce(const local_world *world, const run_flags *flags)
 {
     g_print("%s\n", world->url);
-    g_printerr("throng: %s is running with %d bots; open the address above to play, and press "
-               "Ctrl-C to stop\n",
-               world->options.game->name, flags->bots);
+    const loaded_game *game = world->options.game;
+    g_printerr("throng: %s is running with %d bots; %s, and press Ctrl-C to stop\n", game->name,
+               flags->bots,
+               game->page_folder ? "open the address above to play"
+                                 : "clients join at the address above");
 }
 
 static bool serve(local_world *world, const run_flags *flags, throng_error *error)

@@ -1,9 +1,10 @@
-// Runs each size on both, in turns, and prints the medians with their ratio.
+// Runs each size on both, in turns, and prints the best of each with their ratio. Other work on the
+// machine only ever adds time.
 import { execFileSync } from 'node:child_process';
 
 const ROUNDS = 3;
 const run = (command, args) => JSON.parse(execFileSync(command, args.map(String)));
-const median = (results) => results.sort((a, b) => a.cpu_ms_per_tick - b.cpu_ms_per_tick)[ROUNDS >> 1];
+const best = (results) => results.sort((a, b) => a.cpu_ms_per_tick - b.cpu_ms_per_tick)[0];
 const rounded = (value) => Number(value.toPrecision(3));
 
 function throng(clients, side, ...flags) {
@@ -16,7 +17,7 @@ function compare(clients, side, jitter) {
     ours.push(throng(clients, side, '--ticks', 50, ...(jitter ? ['--jitter'] : [])));
     theirs.push(run(process.execPath, ['bench/views/colyseus.mjs', clients, side, 10, jitter ? 'jitter' : '']));
   }
-  const [throngs, colyseus] = [median(ours), median(theirs)];
+  const [throngs, colyseus] = [best(ours), best(theirs)];
   return {
     workload: `${clients} in ${side} m${jitter ? ', jitter' : ''}`,
     'in view': rounded(throngs.visible_per_client),

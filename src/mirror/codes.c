@@ -5,7 +5,12 @@
 
 void codes_begin_beat(code_cache *cache)
 {
-    cache->cleared_ages = 0;
+    cache->cleared_ages = cache->popular_ages = 0;
+    for (int age = 0; age < MOTION_HISTORY; age++) {
+        cache->popular_ages |= (uint32_t)(cache->blocks_gathered[age] > cache->stage->count / 32)
+                               << age;
+        cache->blocks_gathered[age] = 0;
+    }
     cache->long_codes.count = 0;
 }
 
@@ -24,7 +29,14 @@ uint64_t *codes_table(code_cache *cache, uint32_t age)
     if (cache->capacities[age] < cache->stage->count)
         cache->tables[age] = memory_grow(cache->tables[age], &cache->capacities[age],
                                          cache->stage->count, sizeof(uint64_t));
-    return memset(cache->tables[age], 0, cache->stage->count * sizeof(uint64_t));
+    const scene *stage = cache->stage;
+    uint64_t *table = memset(cache->tables[age], 0, stage->count * sizeof(uint64_t));
+    /* If nearly all will be wanted, making them in order is cheaper than one by one on demand. */
+    for (uint32_t slot = 1; cache->popular_ages >> age & 1 && slot < stage->count; slot++) {
+        if (stage->slots[slot].entity)
+            codes_make(cache, age, slot);
+    }
+    return table;
 }
 
 static void write_motion(const scene *stage, uint32_t slot, uint32_t age, bool patch_follows,
@@ -99,9 +111,9 @@ uint64_t codes_make(code_cache *cache, uint32_t age, uint32_t slot)
     uint64_t size = out->count - start;
     uint64_t code = CODE_LONG | size << 32 | start;
     if (size < sizeof code) {
-        code = CODE_SHORT | size << 56;
-        for (uint32_t index = 0; index < size; index++)
-            code |= (uint64_t)out->items[start + index] << index * 8;
+        buffer_room(out, sizeof code);
+        memcpy(&code, out->items + start, sizeof code);
+        code = CODE_SHORT | size << 56 | (code & ((UINT64_C(1) << size * 8) - 1));
         out->count = start;
     }
     return cache->tables[age][slot] = code;

@@ -14,7 +14,8 @@ typedef struct code_cache {
     /* By age and slot. Age 0 holds what an enter carries. */
     uint64_t *tables[MOTION_HISTORY];
     uint32_t capacities[MOTION_HISTORY];
-    uint32_t cleared_ages;
+    uint32_t cleared_ages, popular_ages;
+    uint32_t blocks_gathered[MOTION_HISTORY]; /* In this beat, counted by the gatherer. */
     buffer long_codes;
 } code_cache;
 

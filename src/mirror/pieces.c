@@ -57,6 +57,18 @@ static void add_single(mirror_player *player, uint32_t block, uint32_t bit)
     *ARRAY_PUSH(mirror->oversized) = block * BLOCK_HANDLES + bit;
 }
 
+/* The usual codes, which are short and not empty, are the largest numbers. */
+static bool is_usual(uint64_t code)
+{
+    return __builtin_expect(code >= (CODE_SHORT | UINT64_C(1) << 56), 1);
+}
+
+static uint8_t *copy_code(uint8_t *out, uint64_t code)
+{
+    memcpy(out, &code, sizeof code);
+    return out + (code >> 56 & 7);
+}
+
 /* The hot loop. Returns the handles whose codes are too long for it. */
 static uint64_t add_gathered(mirror_player *player, uint32_t block, uint64_t handles, uint32_t age)
 {
@@ -67,18 +79,29 @@ static uint64_t add_gathered(mirror_player *player, uint32_t block, uint64_t han
     uint8_t *out = mirror->piece_bytes.items + start;
     uint64_t unchanged = 0;
     uint64_t too_long = 0;
-    for (uint64_t rest = handles; rest; rest &= rest - 1) {
+    mirror->codes.blocks_gathered[age]++;
+    uint64_t rest = handles;
+    /* In a crowd most blocks are full, and need no search for the next handle. */
+    if (handles == UINT64_MAX) {
+        size_t bit = 0;
+#pragma GCC unroll 8
+        for (; bit < BLOCK_HANDLES; bit++) {
+            if (!is_usual(codes[slots[bit]]))
+                break;
+            out = copy_code(out, codes[slots[bit]]);
+        }
+        rest = bit < BLOCK_HANDLES ? UINT64_MAX << bit : 0;
+    }
+    for (; rest; rest &= rest - 1) {
         uint32_t slot = slots[lowest_bit(rest)];
         uint64_t code = codes[slot];
-        /* One test finds every unusual code, since the usual ones are the largest numbers. */
-        if (__builtin_expect(code < (CODE_SHORT | UINT64_C(1) << 56), 0)) {
+        if (!is_usual(code)) {
             code = code ? code : codes_make(&mirror->codes, age, slot);
             unchanged |= code == CODE_SHORT ? rest & -rest : 0;
             too_long |= code & CODE_SHORT ? 0 : rest & -rest;
             code = code & CODE_SHORT ? code : 0;
         }
-        memcpy(out, &code, sizeof code);
-        out += code >> 56 & 7;
+        out = copy_code(out, code);
     }
     mirror->piece_bytes.count = (uint32_t)(out - mirror->piece_bytes.items);
     handles &= ~too_long;

@@ -33,12 +33,17 @@ enum { SECTION_HEAD_MAX_BYTES = 1 + 5 + 1 + 8 };
    that says which of its eight bytes are not zero, and then those. */
 static inline uint8_t *section_write_head(uint8_t *end, uint8_t tag, uint32_t block, uint64_t mask)
 {
-    uint8_t present = 0;
-    for (int byte = 7; byte >= 0; byte--) {
-        uint8_t bits = (uint8_t)(mask >> byte * 8);
-        end[-1] = bits;
-        end -= bits != 0;
-        present |= (bits != 0) << byte;
+    uint8_t present = 0xff;
+    /* In a busy view no byte is zero. */
+    if (!((mask - 0x0101010101010101) & ~mask & 0x8080808080808080)) {
+        end = memcpy(end - sizeof mask, &mask, sizeof mask);
+    } else {
+        for (int byte = 7; byte >= 0; byte--) {
+            uint8_t bits = (uint8_t)(mask >> byte * 8);
+            end[-1] = bits;
+            end -= bits != 0;
+            present ^= (bits == 0) << byte;
+        }
     }
     *--end = present;
     int last = (31 - __builtin_clz(block | 1)) / 7;

@@ -27,7 +27,7 @@ static access_level access_to(const mirror_player *player, const scene_slot *slo
 {
     const layer *in = slot->layer;
     const viewpoint *eye = &player->eye;
-    if (!in || !player->avatar)
+    if (!in || !slot->entity || !player->avatar)
         return HIDDEN;
     if (in != &player->mirror->sorted.everywhere &&
         (in->instance != eye->instance ||

@@ -15,7 +15,7 @@ enum {
     SLICES = 8, /* A tick is cut in these, and each bot thinks in one. */
     ALWAYS_LISTENING =
         64, /* These many look for snapshots in every slice, to time inputs finely. */
-    JOINS_AT_ONCE = 16,
+    JOINS_AT_ONCE = 128,
     RETRY_US = 250000,
 };
 

@@ -1,6 +1,8 @@
 /* Packs one player's pieces and stream into datagrams, within their budget. */
 #include "mirror/state.h"
 
+enum { RETRY_BEATS = 8 };
+
 static sent_datagram *begin_datagram(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
@@ -46,17 +48,22 @@ static uint32_t share_budget(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
     mirror->pieces.count = mirror->piece_total = mirror->oversized.count = 0;
-    if (player->phase == PLAYING) {
+    /* One who was over budget will most likely be so again, so they try for all only now and then.
+     */
+    uint32_t beat = mirror->stage.beat;
+    bool hopeless = player->phase == PLAYING && player->last_whole_beat != beat - 1 &&
+                    (beat + player->session) % RETRY_BEATS != 0;
+    if (player->phase == PLAYING && !hopeless) {
         pieces_make(player, NULL);
         if (mirror->oversized.count)
             notices_park_oversized(player);
     }
     uint32_t ready = stream_ready_bytes(&player->stream);
     uint32_t for_view = mirror->budget - MIN(ready, mirror->budget / 3);
-    if (mirror->piece_total > for_view)
+    if (hopeless || mirror->piece_total > for_view)
         pieces_make(player, budget_choose(player, for_view));
     else
-        player->last_whole_beat = mirror->stage.beat;
+        player->last_whole_beat = beat;
     return MIN(ready, mirror->budget - mirror->piece_total);
 }
 

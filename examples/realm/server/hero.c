@@ -5,10 +5,10 @@
 
 static const float walking_speed = 7;
 
-static void revive(throng_world *world, realm_hero *hero)
+static void revive(throng_world *world, realm_hero *hero, throng_place place)
 {
     realm_hero_set_health(hero, 100);
-    throng_teleport(world, hero->id, land_spot_in_town(world));
+    throng_teleport(world, hero->id, place);
 }
 
 void hero_join(throng_world *world, throng_id avatar, const char *name)
@@ -18,7 +18,7 @@ void hero_join(throng_world *world, throng_id avatar, const char *name)
     realm_hero_set_sneak_ready(hero, true);
     realm_hero_bag_add(hero, (realm_item){REALM_ITEM_KIND_POTION, 2});
     realm_hero_bag_add(hero, (realm_item){REALM_ITEM_KIND_COIN, 10});
-    revive(world, hero);
+    revive(world, hero, land_spot_for_newcomer(world));
     throng_timer_start(world, avatar, "pulse", throng_random(world, 0, 1), 1, realm_pulse());
 }
 
@@ -34,7 +34,7 @@ void hero_leave(throng_world *world, throng_id avatar)
 
 void on_respawn(throng_world *world, const throng_event *event)
 {
-    revive(world, realm_hero_edit(world, event->to));
+    revive(world, realm_hero_edit(world, event->to), land_spot_in_town(world));
 }
 
 /* An input says what the player wants, and the tick does it, so more inputs give no more speed. */

@@ -56,6 +56,24 @@ throng_place land_spot_in_town(throng_world *world)
     return (throng_place){spot};
 }
 
+/* The town, or when a crowd has filled that, anywhere in the open. */
+throng_place land_spot_for_newcomer(throng_world *world)
+{
+    enum { TOWN_HOLDS = 300 };
+    const throng_geometry *geometry = throng_world_geometry(world);
+    const throng_box *bounds = throng_geometry_bounds(geometry);
+    throng_id crowd[TOWN_HOLDS];
+    throng_place place = land_spot_in_town(world);
+    if (throng_query_radius(world, place, 70, REALM_HERO, crowd, TOWN_HOLDS) < TOWN_HOLDS)
+        return place;
+    do {
+        place.position = (throng_vec3){throng_random(world, bounds->min.x, bounds->max.x),
+                                       throng_random(world, bounds->min.y, bounds->max.y), 0};
+    } while (!throng_geometry_fits(geometry, place.position, 1) ||
+             covers(find_box(world, "dungeon"), place.position));
+    return place;
+}
+
 bool land_is_town(throng_world *world, throng_id entity)
 {
     return covers(find_box(world, "town"), throng_where(world, entity).position);

@@ -24,6 +24,7 @@ typedef void event_handler(throng_world *world, const throng_event *event);
 /* land.c */
 void land_populate(throng_world *world, bool dungeon, throng_id instance);
 throng_place land_spot_in_town(throng_world *world);
+throng_place land_spot_for_newcomer(throng_world *world);
 bool land_is_town(throng_world *world, throng_id entity);
 void land_use_gates(throng_world *world, realm_hero *hero);
 

@@ -28,16 +28,6 @@ void histogram_add(histogram *values, uint64_t value)
         values->max = value;
 }
 
-void histogram_merge(histogram *into, const histogram *from)
-{
-    for (unsigned bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
-        into->buckets[bucket] += from->buckets[bucket];
-    into->count += from->count;
-    into->sum += from->sum;
-    if (from->max > into->max)
-        into->max = from->max;
-}
-
 uint64_t histogram_quantile(const histogram *values, double fraction)
 {
     uint64_t wanted = (uint64_t)fmax(1, ceil(fraction * (double)values->count));
@@ -48,12 +38,4 @@ uint64_t histogram_quantile(const histogram *values, double fraction)
             return largest_in(bucket) < values->max ? largest_in(bucket) : values->max;
     }
     return values->max;
-}
-
-uint64_t histogram_count_up_to(const histogram *values, uint64_t limit)
-{
-    uint64_t count = 0;
-    for (unsigned bucket = 0; bucket <= bucket_of(limit); bucket++)
-        count += values->buckets[bucket];
-    return count;
 }

@@ -12,8 +12,6 @@ typedef struct histogram {
 } histogram;
 
 void histogram_add(histogram *values, uint64_t value);
-void histogram_merge(histogram *into, const histogram *from);
 
 /* The least value that `fraction` of all values do not exceed, rounded up; 0 when empty. */
 uint64_t histogram_quantile(const histogram *values, double fraction);
-uint64_t histogram_count_up_to(const histogram *values, uint64_t limit);

@@ -4,7 +4,6 @@
 typedef enum simd_level { SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512 } simd_level;
 
 #define SIMD_TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
-#define SIMD_TARGET_AVX512 __attribute__((target("avx512f,avx512bw,avx512vl,bmi,bmi2,popcnt")))
 
 /* The best level that this processor has. THRONG_SIMD=portable or avx2 lowers it. */
 simd_level simd_best(void);

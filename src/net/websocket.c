@@ -15,11 +15,6 @@ size_t websocket_backlog(const websocket *socket)
     return socket->backlog.length;
 }
 
-void websocket_discard_backlog(websocket *socket)
-{
-    g_queue_clear_full(&socket->backlog, (GDestroyNotify)g_byte_array_unref);
-}
-
 void websocket_close(websocket *socket)
 {
     websocket_expire_in(socket, 1);
@@ -73,6 +68,6 @@ void websocket_on_closed(websocket *socket, const http_handlers *handlers)
 {
     if (socket->owner)
         handlers->closed(socket->owner);
-    websocket_discard_backlog(socket);
+    g_queue_clear_full(&socket->backlog, (GDestroyNotify)g_byte_array_unref);
     g_clear_pointer(&socket->incoming, g_byte_array_unref);
 }

@@ -12,7 +12,7 @@ TEST(quantiles_are_within_three_percent)
         histogram_add(&values, value);
     assert_in_range(histogram_quantile(&values, 0.5), 50000, 51600);
     assert_in_range(histogram_quantile(&values, 0.99), 99000, 100000);
-    assert_int_equal(histogram_count_up_to(&values, 40), 40);
+    assert_int_equal(histogram_quantile(&values, 0.000395), 40);
     histogram_add(&values, UINT64_MAX);
     assert_int_equal(histogram_quantile(&values, 1), UINT64_MAX);
 }

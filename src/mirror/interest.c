@@ -34,12 +34,13 @@ static access_level access_to(const mirror_player *player, const scene_slot *slo
          !scan_is_within(slot->seen_at, eye->position, radius_squared(in, eye))))
         return HIDDEN;
     const throng_entity *entity = slot->entity;
-    for (const throng_entity *at = entity; at;
-         at = slot->is_child ? table_find(at->table, entity_wide(at, HEAD_PARENT)) : NULL) {
+    const throng_entity *at = entity;
+    do {
         if (!interest_is_in_audience(
                 player, (audience){entity_wide(at, HEAD_SEEN_BY), entity_wide(at, HEAD_OWNER)}))
             return HIDDEN;
-    }
+        at = slot->is_child ? table_find(at->table, entity_wide(at, HEAD_PARENT)) : NULL;
+    } while (at);
     throng_id group = entity_wide(entity, HEAD_GROUP);
     if (slot->most_access == ACCESS_ALL || entity_wide(entity, HEAD_OWNER) == player->avatar_id)
         return slot->most_access;

@@ -1,5 +1,5 @@
-/* The log in one process. A link reads straight from the store, under its lock. */
-#include "log/store.h"
+/* The log in one process. A link reads straight from its contents, under one lock. */
+#include "log/contents.h"
 
 #include <pthread.h>
 
@@ -22,7 +22,7 @@ typedef struct memory_link {
 typedef struct memory_log {
     log_service service;
     pthread_mutex_t lock;
-    log_store store;
+    log_contents contents;
     GPtrArray *waiting_links; /* Those with a waker. */
 } memory_log;
 
@@ -31,9 +31,9 @@ static void clear_batch(void *batch)
     log_bytes_release(((inbox_batch *)batch)->bytes);
 }
 
-log_stream *store_stream(log_store *store, uint32_t id)
+log_stream *contents_stream(log_contents *contents, uint32_t id)
 {
-    log_stream *stream = id_map_get(&store->streams, id + UINT64_C(1));
+    log_stream *stream = id_map_get(&contents->streams, id + UINT64_C(1));
     if (stream)
         return stream;
     stream = g_new0(log_stream, 1);
@@ -41,7 +41,7 @@ log_stream *store_stream(log_store *store, uint32_t id)
     stream->frames = g_ptr_array_new_with_free_func((GDestroyNotify)log_bytes_release);
     stream->batches = g_array_new(FALSE, FALSE, sizeof(inbox_batch));
     g_array_set_clear_func(stream->batches, clear_batch);
-    id_map_put(&store->streams, id + UINT64_C(1), stream);
+    id_map_put(&contents->streams, id + UINT64_C(1), stream);
     return stream;
 }
 
@@ -80,15 +80,15 @@ static void wake(const memory_link *link)
 /* Turns what was routed into batches, and wakes their readers and those of `appended`. */
 static void finish_request(memory_log *log, const log_stream *appended)
 {
-    log_store *store = &log->store;
+    log_contents *contents = &log->contents;
     for (guint index = 0; index < log->waiting_links->len; index++) {
         const memory_link *link = log->waiting_links->pdata[index];
-        if ((link->reads_inbox && store_stream(store, link->inbox)->arriving.count) ||
+        if ((link->reads_inbox && contents_stream(contents, link->inbox)->arriving.count) ||
             (appended && find_subscription(link, appended->id)))
             wake(link);
     }
-    while (store->receiving.count) {
-        log_stream *stream = store->receiving.items[--store->receiving.count];
+    while (contents->receiving.count) {
+        log_stream *stream = contents->receiving.items[--contents->receiving.count];
         stream->inbox_end += stream->arriving.count;
         inbox_batch batch = {stream->inbox_end, take_buffer(&stream->arriving)};
         g_array_append_val(stream->batches, batch);
@@ -113,18 +113,18 @@ static void trim(log_stream *stream, const log_entry *entry)
         g_ptr_array_remove_range(stream->frames, 0, stream->frames->len - kept);
 }
 
-static void set_epochs(log_store *store, const log_entry *entry)
+static void set_epochs(log_contents *contents, const log_entry *entry)
 {
     for (uint32_t index = 0; index < entry->epochs.count; index++) {
         log_epoch raised = entry->epochs.items[index];
-        log_stream *stream = store_stream(store, raised.stream);
+        log_stream *stream = contents_stream(contents, raised.stream);
         stream->epoch = raised.epoch;
         if (raised.epoch)
             continue;
         /* A mirror that was given up for dead may still be reading, so its position stays. */
         g_array_set_size(stream->batches, 0);
         if (!(raised.stream & MIRROR_ADDRESS_BIT)) {
-            id_map_remove(&store->streams, raised.stream + UINT64_C(1));
+            id_map_remove(&contents->streams, raised.stream + UINT64_C(1));
             free_stream(stream);
         }
     }
@@ -132,7 +132,7 @@ static void set_epochs(log_store *store, const log_entry *entry)
 
 static log_news_kind apply_entry(memory_log *log, log_entry *entry)
 {
-    log_stream *stream = store_stream(&log->store, entry->stream);
+    log_stream *stream = contents_stream(&log->contents, entry->stream);
     if (entry->epoch == stream->epoch && entry->number <= stream->tail)
         return stream->closed ? NEWS_CLOSED : NEWS_ACCEPTED;
     bool takes_over = entry->stream == DIRECTOR_ADDRESS && entry->epoch > stream->epoch;
@@ -143,8 +143,8 @@ static log_news_kind apply_entry(memory_log *log, log_entry *entry)
     stream->tail++;
     g_ptr_array_add(stream->frames, take_buffer(&entry->frame));
     trim(stream, entry);
-    set_epochs(&log->store, entry);
-    store_route_entry(&log->store, stream, entry);
+    set_epochs(&log->contents, entry);
+    contents_route_entry(&log->contents, stream, entry);
     finish_request(log, stream);
     stream->closed |= entry->close && stream->inbox_read == stream->inbox_end;
     return stream->closed ? NEWS_CLOSED : NEWS_ACCEPTED;
@@ -175,7 +175,7 @@ static void link_append(log_link *opened, log_entry *entry)
 static void link_send(log_link *opened, cursor messages)
 {
     memory_link *link = lock(opened);
-    store_route(&link->owner->store, messages);
+    contents_route(&link->owner->contents, messages);
     finish_request(link->owner, NULL);
     unlock(link);
 }
@@ -203,8 +203,9 @@ static void link_read_inbox(log_link *opened, uint32_t inbox, uint64_t position)
     memory_link *link = lock(opened);
     link->reads_inbox = true;
     link->inbox = inbox;
-    link->inbox_position =
-        position == LOG_INBOX_END ? store_stream(&link->owner->store, inbox)->inbox_end : position;
+    link->inbox_position = position == LOG_INBOX_END
+                               ? contents_stream(&link->owner->contents, inbox)->inbox_end
+                               : position;
     unlock(link);
     wake(link);
 }
@@ -244,13 +245,13 @@ static void poll_inbox(const log_stream *stream, memory_link *link, log_news_lis
 static void link_poll(log_link *opened, log_news_list *news)
 {
     memory_link *link = lock(opened);
-    log_store *store = &link->owner->store;
+    log_contents *contents = &link->owner->contents;
     log_news_move(news, &link->results);
     for (uint32_t index = 0; index < link->subscriptions.count; index++) {
         subscription *reading = &link->subscriptions.items[index];
-        poll_stream(id_map_get(&store->streams, reading->stream + UINT64_C(1)), reading, news);
+        poll_stream(id_map_get(&contents->streams, reading->stream + UINT64_C(1)), reading, news);
     }
-    const log_stream *inbox = id_map_get(&store->streams, link->inbox + UINT64_C(1));
+    const log_stream *inbox = id_map_get(&contents->streams, link->inbox + UINT64_C(1));
     if (link->reads_inbox && inbox)
         poll_inbox(inbox, link, news);
     unlock(link);
@@ -282,11 +283,11 @@ static log_link *open_link(log_service *service, log_waker waker)
 static void destroy(log_service *service)
 {
     memory_log *log = (memory_log *)service;
-    for (uint32_t index = 0; index < log->store.streams.capacity; index++)
-        free_stream(log->store.streams.entries[index].value);
-    free(log->store.streams.entries);
-    free(log->store.owners.entries);
-    free(log->store.receiving.items);
+    for (uint32_t index = 0; index < log->contents.streams.capacity; index++)
+        free_stream(log->contents.streams.entries[index].value);
+    free(log->contents.streams.entries);
+    free(log->contents.owners.entries);
+    free(log->contents.receiving.items);
     g_ptr_array_unref(log->waiting_links);
     pthread_mutex_destroy(&log->lock);
     g_free(log);
@@ -303,7 +304,7 @@ log_service *memory_log_create(void)
 
 void memory_log_peek(log_service *service, uint32_t stream, uint64_t *epoch, uint64_t *tail)
 {
-    const log_stream *found = store_stream(&((memory_log *)service)->store, stream);
+    const log_stream *found = contents_stream(&((memory_log *)service)->contents, stream);
     *epoch = found->epoch;
     *tail = found->tail;
 }

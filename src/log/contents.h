@@ -21,15 +21,15 @@ typedef struct log_stream {
     buffer arriving; /* The batch that the present request is filling. */
 } log_stream;
 
-typedef struct log_store {
+typedef struct log_contents {
     id_map streams; /* By address + 1. */
     id_map owners;  /* Of log_stream. */
     ARRAY(log_stream *) receiving;
-} log_store;
+} log_contents;
 
 /* Makes it if need be. */
-log_stream *store_stream(log_store *store, uint32_t id);
+log_stream *contents_stream(log_contents *contents, uint32_t id);
 
 /* These leave what they route in `arriving`, for each stream in `receiving`. */
-void store_route_entry(log_store *store, log_stream *writer, const log_entry *entry);
-void store_route(log_store *store, cursor messages);
+void contents_route_entry(log_contents *contents, log_stream *writer, const log_entry *entry);
+void contents_route(log_contents *contents, cursor messages);

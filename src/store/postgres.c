@@ -1,0 +1,155 @@
+#include "store/engine.h"
+
+#include <assert.h>
+#include <libpq-fe.h>
+
+typedef struct statement {
+    char name[24];
+    bool prepared;
+    PGresult *result;
+    int row;
+    GPtrArray *blobs; /* Decoded from the present row. */
+} statement;
+
+/* Returns the result if it is a good one. */
+static PGresult *checked(store *kept, PGresult *result)
+{
+    ExecStatusType status = PQresultStatus(result);
+    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
+        return result;
+    store_fail(kept, PQerrorMessage(kept->connection));
+    PQclear(result);
+    return NULL;
+}
+
+static void script(store *kept, const char *sql)
+{
+    PQclear(checked(kept, PQexec(kept->connection, sql)));
+}
+
+static void begin(store *kept, store_access access)
+{
+    const char *sql = access == STORE_WRITE ? "BEGIN" : "BEGIN ISOLATION LEVEL REPEATABLE READ";
+    script(kept, sql);
+    if (PQstatus(kept->connection) != CONNECTION_OK) {
+        g_hash_table_remove_all(kept->statements);
+        kept->failure.code = 0;
+        PQreset(kept->connection);
+        if (PQstatus(kept->connection) != CONNECTION_OK)
+            store_fail(kept, PQerrorMessage(kept->connection));
+        script(kept, sql);
+    }
+    if (access == STORE_WRITE)
+        STORE_RUN(kept, "SELECT pg_advisory_xact_lock(hashtext('throng ' || $1))",
+                  sql_text(kept->component));
+}
+
+static void start(store_rows *rows, const sql_value *values)
+{
+    static const Oid oids[] = {
+        [SQL_INTEGER] = 20, [SQL_REAL] = 701, [SQL_TEXT] = 25, [SQL_BLOB] = 17};
+    store *kept = rows->owner;
+    char numbers[STORE_MAX_VALUES][G_ASCII_DTOSTR_BUF_SIZE];
+    const char *texts[STORE_MAX_VALUES];
+    int sizes[STORE_MAX_VALUES];
+    int binary[STORE_MAX_VALUES];
+    Oid types[STORE_MAX_VALUES];
+    int count = 0;
+    for (const sql_value *value = values; value->kind != SQL_END; value++, count++) {
+        assert(count < STORE_MAX_VALUES);
+        texts[count] = (const char *)value->bytes.at;
+        sizes[count] = (int)value->bytes.left;
+        binary[count] = value->kind == SQL_BLOB;
+        types[count] = oids[value->kind];
+        if (value->kind == SQL_REAL)
+            texts[count] = g_ascii_dtostr(numbers[count], sizeof numbers[0], value->real);
+        if (value->kind == SQL_INTEGER) {
+            g_snprintf(numbers[count], sizeof numbers[0], "%ld", value->integer);
+            texts[count] = numbers[count];
+        }
+    }
+
+    if (!rows->handle) {
+        statement *made = rows->handle = g_new0(statement, 1);
+        g_snprintf(made->name, sizeof made->name, "%p", rows->handle);
+        made->blobs = g_ptr_array_new_with_free_func(PQfreemem);
+    }
+    statement *running = rows->handle;
+    if (!running->prepared) {
+        PQclear(checked(kept, PQprepare(kept->connection, running->name, rows->sql, count, types)));
+        running->prepared = !store_has_failed(kept);
+    }
+    running->row = -1;
+    if (running->prepared)
+        running->result = checked(
+            kept, PQexecPrepared(kept->connection, running->name, count, texts, sizes, binary, 0));
+}
+
+static bool next(store_rows *rows)
+{
+    statement *running = rows->handle;
+    g_ptr_array_set_size(running->blobs, 0);
+    return ++running->row < PQntuples(running->result);
+}
+
+static int64_t changed(store_rows *rows)
+{
+    return g_ascii_strtoll(PQcmdTuples(((statement *)rows->handle)->result), NULL, 10);
+}
+
+static sql_value column(store_rows *rows, int number, int wanted)
+{
+    statement *running = rows->handle;
+    if (PQgetisnull(running->result, running->row, number))
+        return (sql_value){SQL_NULL};
+    const char *text = PQgetvalue(running->result, running->row, number);
+    if (wanted == SQL_BLOB) {
+        size_t size = 0;
+        void *bytes = PQunescapeBytea((const unsigned char *)text, &size);
+        g_ptr_array_add(running->blobs, bytes);
+        return sql_blob(bytes, size);
+    }
+    /* SQLite gives 1 for a true comparison. */
+    if (wanted == SQL_INTEGER)
+        return sql_integer(text[0] == 't' ? 1 : g_ascii_strtoll(text, NULL, 10));
+    return wanted == SQL_REAL ? sql_real(g_ascii_strtod(text, NULL)) : sql_text(text);
+}
+
+static void finish(store_rows *rows, bool for_good)
+{
+    statement *running = rows->handle;
+    if (!running)
+        return;
+    g_clear_pointer(&running->result, PQclear);
+    if (for_good) {
+        g_ptr_array_unref(running->blobs);
+        g_free(running);
+    }
+}
+
+static void disconnect(store *kept)
+{
+    PQfinish(kept->connection);
+}
+
+static void ignore_notice(void *unused, const char *notice)
+{
+    (void)unused;
+    (void)notice;
+}
+
+void store_connect_postgres(store *kept, const char *url)
+{
+    static const store_engine engine = {
+        begin, script, start, next, changed, column, finish, disconnect, {"WITHOUT ROWID", ""}};
+    /* The URL comes last, so that it can override these. */
+    const char *keys[] = {"connect_timeout",           "tcp_user_timeout", "client_encoding",
+                          "fallback_application_name", "dbname",           NULL};
+    const char *values[] = {"10", "30000", "UTF8", "throng", url, NULL};
+    kept->engine = &engine;
+    kept->connection = PQconnectdbParams(keys, values, true);
+    kept->name = g_strdup("PostgreSQL");
+    PQsetNoticeProcessor(kept->connection, ignore_notice, NULL);
+    if (PQstatus(kept->connection) != CONNECTION_OK)
+        store_fail(kept, PQerrorMessage(kept->connection));
+}

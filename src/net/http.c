@@ -1,6 +1,11 @@
 /* Responses, ready made. */
 #include "net/http.h"
 
+const char *http_query(const http_request *request, const char *name)
+{
+    return g_environ_getenv(request->query, name);
+}
+
 http_response http_static(const char *content_type, const char *text)
 {
     return (http_response){200, content_type, g_bytes_new_static(text, strlen(text))};
@@ -8,7 +13,7 @@ http_response http_static(const char *content_type, const char *text)
 
 http_response http_json(unsigned status, json_t *document)
 {
-    char *text = json_dumps(document, JSON_COMPACT);
+    char *text = json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(15));
     json_decref(document);
     return (http_response){status, "application/json", g_bytes_new_take(text, strlen(text))};
 }

@@ -13,10 +13,12 @@ enum { HTTP_MAX_BODY = 64 << 10, WEBSOCKET_MAX_MESSAGE = 8 << 10 };
 typedef struct http_request {
     const char *method;
     const char *path; /* Decoded, and with no ".." left in it. */
+    char **query;     /* Decoded "name=value" strings; see http_query. */
     const char *host, *origin, *authorization;
     const char *body;
     size_t body_size;
     address local; /* Where it arrived. */
+    struct lws *wire;
 } http_request;
 
 typedef struct http_response {
@@ -25,6 +27,16 @@ typedef struct http_response {
     GBytes *body;             /* The server takes the reference. */
     bool cross_origin;        /* Pages from anywhere may read this response. */
 } http_response;
+
+/* The value of a query parameter, or NULL. */
+const char *http_query(const http_request *request, const char *name);
+
+/* For a response that takes time: call http_defer within `respond`, and return HTTP_DEFERRED. Then
+   call http_answer once, from any thread, before http_server_free. */
+typedef struct http_deferred http_deferred;
+#define HTTP_DEFERRED ((http_response){0})
+http_deferred *http_defer(const http_request *request);
+void http_answer(http_deferred *deferred, http_response response);
 
 /* `text` must outlive the server. */
 http_response http_static(const char *content_type, const char *text);

@@ -4,13 +4,25 @@
 
 #include <fcntl.h>
 #include <netinet/tcp.h>
+#include <pthread.h>
 
 enum { CHUNK_BYTES = 16 << 10, UNSENT_BYTES = 16 << 10, SLOW_PEER_SECONDS = 15 };
+enum { DEFERRED_SECONDS = 60 };
 
 struct http_server {
     uv_tcp_t listener;
     struct lws_context *context;
     http_handlers handlers;
+    uv_async_t wake;
+    pthread_mutex_t lock; /* Of the next two. */
+    GQueue answered;      /* Of http_deferred. */
+    bool is_closed;
+};
+
+struct http_deferred {
+    http_server *server;
+    struct lws *wire; /* NULL once the peer has gone. */
+    http_response response;
 };
 
 /* What libwebsockets keeps for each connection. */
@@ -19,6 +31,8 @@ typedef struct connection {
     char *path;
     GString *body;
     http_response response;
+    http_deferred *deferred; /* The response that it waits for. */
+    bool owes_headers;
     size_t sent;
     bool body_unread; /* So the connection cannot be used again. */
     websocket socket;
@@ -41,7 +55,19 @@ static http_request describe(struct lws *wire, request_headers *headers)
                           .host = headers->host,
                           .origin = headers->origin,
                           .authorization = headers->authorization,
-                          .body = ""};
+                          .body = "",
+                          .wire = wire};
+}
+
+static char **read_query(struct lws *wire)
+{
+    g_autoptr(GStrvBuilder) query = g_strv_builder_new();
+    char pair[4096];
+    for (int index = 0;
+         lws_hdr_copy_fragment(wire, pair, sizeof pair, WSI_TOKEN_HTTP_URI_ARGS, index) >= 0;
+         index++)
+        g_strv_builder_add(query, pair);
+    return g_strv_builder_end(query);
 }
 
 static void forget_request(connection *peer)
@@ -50,6 +76,10 @@ static void forget_request(connection *peer)
     g_clear_pointer(&peer->response.body, g_bytes_unref);
     if (peer->body)
         g_string_free(g_steal_pointer(&peer->body), TRUE);
+    if (peer->deferred)
+        peer->deferred->wire = NULL;
+    peer->deferred = NULL;
+    peer->owes_headers = false;
     peer->sent = 0;
 }
 
@@ -78,6 +108,9 @@ static int send_body(struct lws *wire, connection *peer)
 {
     if (!peer->response.body)
         return 0;
+    if (peer->owes_headers && send_headers(wire, peer, peer->response))
+        return -1;
+    peer->owes_headers = false;
     size_t total;
     const uint8_t *body = g_bytes_get_data(peer->response.body, &total);
     size_t size = MIN(total - peer->sent, CHUNK_BYTES);
@@ -107,7 +140,53 @@ static int respond(http_server *server, struct lws *wire, connection *peer)
         request.body = peer->body->str;
         request.body_size = peer->body->len;
     }
-    return send_headers(wire, peer, server->handlers.respond(server->handlers.user, &request));
+    g_auto(GStrv) query = read_query(wire);
+    request.query = query;
+    http_response response = server->handlers.respond(server->handlers.user, &request);
+    return peer->deferred ? 0 : send_headers(wire, peer, response);
+}
+
+http_deferred *http_defer(const http_request *request)
+{
+    connection *peer = lws_wsi_user(request->wire);
+    peer->deferred = g_new(http_deferred, 1);
+    *peer->deferred =
+        (http_deferred){lws_context_user(lws_get_context(request->wire)), request->wire};
+    lws_set_timeout(request->wire, PENDING_TIMEOUT_HTTP_CONTENT, DEFERRED_SECONDS);
+    return peer->deferred;
+}
+
+void http_answer(http_deferred *deferred, http_response response)
+{
+    http_server *server = deferred->server;
+    deferred->response = response;
+    pthread_mutex_lock(&server->lock);
+    g_queue_push_tail(&server->answered, deferred);
+    if (!server->is_closed)
+        uv_async_send(&server->wake);
+    pthread_mutex_unlock(&server->lock);
+}
+
+static void deliver(void *answered)
+{
+    g_autofree http_deferred *deferred = answered;
+    if (!deferred->wire) {
+        g_bytes_unref(deferred->response.body);
+        return;
+    }
+    connection *peer = lws_wsi_user(deferred->wire);
+    peer->deferred = NULL;
+    peer->response = deferred->response;
+    peer->owes_headers = true;
+    lws_callback_on_writable(deferred->wire);
+}
+
+static void on_answers(uv_async_t *wake)
+{
+    http_server *server = wake->data;
+    pthread_mutex_lock(&server->lock);
+    g_queue_clear_full(&server->answered, deliver);
+    pthread_mutex_unlock(&server->lock);
 }
 
 /* Some clients, .NET's among them, hold back the body for a while unless they are asked. */
@@ -183,7 +262,8 @@ static int on_event(struct lws *wire, enum lws_callback_reasons reason, void *us
             g_string_append_len(peer->body, in, size);
         return 0;
     case LWS_CALLBACK_HTTP_BODY_COMPLETION:
-        return peer->body && !peer->response.body ? respond(server, wire, peer) : 0;
+        return peer->body && !peer->response.body && !peer->deferred ? respond(server, wire, peer)
+                                                                     : 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
         return send_body(wire, peer);
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
@@ -247,6 +327,7 @@ http_server *http_server_open(uv_loop_t *loop, const address *local, const http_
 {
     http_server *server = g_new0(http_server, 1);
     server->handlers = *handlers;
+    pthread_mutex_init(&server->lock, NULL);
     uv_tcp_init(loop, &server->listener);
     server->listener.data = server;
     struct sockaddr_storage place;
@@ -256,8 +337,11 @@ http_server *http_server_open(uv_loop_t *loop, const address *local, const http_
         status = uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
     if (status == 0)
         server->context = create_context(server, loop);
-    if (server->context)
+    if (server->context) {
+        uv_async_init(loop, &server->wake, on_answers);
+        server->wake.data = server;
         return server;
+    }
     if (status)
         error_set(error, THRONG_FAILED, "cannot listen for HTTP on %s: %s; choose another address",
                   address_format(local).text, uv_strerror(status));
@@ -279,14 +363,21 @@ void http_server_close(http_server *server)
 {
     if (!server)
         return;
+    pthread_mutex_lock(&server->lock);
+    server->is_closed = true;
+    pthread_mutex_unlock(&server->lock);
+    uv_close((uv_handle_t *)&server->wake, NULL);
     uv_close((uv_handle_t *)&server->listener, NULL);
     lws_context_destroy(server->context);
 }
 
 void http_server_free(http_server *server)
 {
+    if (!server)
+        return;
     /* On a loop that is not its own, libwebsockets needs destroying twice. */
-    if (server && server->context)
+    if (server->context)
         lws_context_destroy(server->context);
+    g_queue_clear_full(&server->answered, deliver);
     g_free(server);
 }

@@ -1,7 +1,7 @@
 /* The second half of generating: drop repeats, grade on all threads, filter, hand over in order. */
 #pragma once
 
-#include "puzzle/parallel.h"
+#include "base/parallel.h"
 #include "puzzle/solver.h"
 
 #include <glib.h>

@@ -1,8 +1,8 @@
 /* Building a table: see that it fits, then fill and save one layer after another. */
 #include "base/error.h"
 #include "base/options.h"
+#include "base/parallel.h"
 #include "puzzle/kind.h"
-#include "puzzle/parallel.h"
 #include "puzzle/table_file.h"
 
 #include <glib.h>

@@ -1,6 +1,6 @@
 /* Tables for any kind that ranks its boards: a byte for each rank, filled one length at a time. */
 #include "base/error.h"
-#include "puzzle/parallel.h"
+#include "base/parallel.h"
 #include "puzzle/table.h"
 
 #include <glib.h>

@@ -1,10 +1,10 @@
 #include "cli/puzzle/puzzle.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/suggest.h"
 #include "puzzle/metrics.h"
 #include "puzzle/notation.h"
-#include "puzzle/parallel.h"
 
 #include <math.h>
 

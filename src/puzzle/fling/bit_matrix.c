@@ -1,6 +1,6 @@
 #include "puzzle/fling/bit_matrix.h"
 
-#include "puzzle/parallel.h"
+#include "base/parallel.h"
 
 #include <glib.h>
 #include <stdatomic.h>

@@ -6,7 +6,7 @@
    crosses the middle and hits a ball there is tried board by board, on those still unsolved. */
 #include "puzzle/fling/build.h"
 
-#include "puzzle/parallel.h"
+#include "base/parallel.h"
 
 #include <glib.h>
 

@@ -1,9 +1,9 @@
 /* Breadth-first search back from the goal, over one of each set of symmetric boards. */
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "puzzle/lunar/build.h"
 #include "puzzle/lunar/predecessors.h"
-#include "puzzle/parallel.h"
 
 #include <glib.h>
 #include <stdatomic.h>

@@ -1,8 +1,8 @@
 /* Reverse moves among the boards of an index. */
 #pragma once
 
+#include "base/parallel.h"
 #include "puzzle/lunar/index.h"
-#include "puzzle/parallel.h"
 
 /* A board with its X at home. */
 typedef struct lunar_position {

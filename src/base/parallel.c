@@ -1,4 +1,4 @@
-#include "puzzle/parallel.h"
+#include "base/parallel.h"
 
 #include <glib.h>
 #include <pthread.h>

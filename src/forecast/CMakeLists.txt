@@ -1,0 +1,9 @@
+pkg_check_modules(lapacke REQUIRED IMPORTED_TARGET lapacke)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+throng_module(forecast
+    SOURCES archive.c bands.c classic.c forecaster.c forecaster_file.c history.c learner.c
+            network.c outlook.c regression.c signals.c
+    LINKS throng_base PkgConfig::lapacke PkgConfig::xxhash)
+# At -O2, GCC 12 leaves these loops scalar.
+set_source_files_properties(learner.c network.c regression.c PROPERTIES COMPILE_OPTIONS -O3)

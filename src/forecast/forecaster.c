@@ -1,0 +1,251 @@
+/* How a forecaster learns. When a step is over, the forecasts that were due in it are scored, the
+   models learn from it, and new forecasts are pledged. So all scores are out of sample. */
+#include "forecast/forecaster.h"
+
+#include "base/error.h"
+#include "base/options.h"
+#include "forecast/signals.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LEAD_RATIO = 3, LONGEST_PERIOD = 86400, LEARNED_STEPS = 32768 };
+
+static const double remembered_scores = 2000;
+
+static bool settle_options(throng_forecaster_options *options, throng_error *error)
+{
+    options->size = sizeof *options;
+    options->step_s = options->step_s == 0 ? 60 : options->step_s;
+    options->horizon_s = options->horizon_s == 0 ? options->step_s : options->horizon_s;
+    options->period_s = options->period_s == 0 ? 86400 : options->period_s;
+    if (options->predictor > THRONG_PREDICT_QUICK)
+        return error_set(error, THRONG_INVALID, "predictor is %u; use a throng_predictor",
+                         options->predictor);
+    if (!(options->step_s >= 0.001 && options->step_s <= 1e9))
+        return error_set(error, THRONG_INVALID, "step_s is %g; use 0.001 to 1e9", options->step_s);
+    if (!(options->horizon_s > 0 && options->horizon_s <= FORECAST_MOST_AHEAD * options->step_s))
+        return error_set(error, THRONG_INVALID,
+                         "horizon_s is %g; use up to %d steps of %g s, or a longer step",
+                         options->horizon_s, FORECAST_MOST_AHEAD, options->step_s);
+    if (!(options->period_s > 0 && options->period_s <= LONGEST_PERIOD * options->step_s))
+        return error_set(error, THRONG_INVALID,
+                         "period_s is %g; use up to %d steps of %g s, or a longer step",
+                         options->period_s, LONGEST_PERIOD, options->step_s);
+    return true;
+}
+
+static void forget_scores(lead *at)
+{
+    memset(at->scores, 0, sizeof at->scores);
+    at->errors = (bands){0};
+    for (int64_t index = 0; index < at->ahead; index++)
+        at->pledges[index] = (pledge){.due = INT64_MIN};
+}
+
+static void add_leads(throng_forecaster *self, int64_t horizon)
+{
+    int64_t distances[FORECAST_MOST_LEADS] = {horizon};
+    int count = 1;
+    for (; distances[count - 1] > 1 && !self->options.horizon_only; count++)
+        distances[count] = (distances[count - 1] + LEAD_RATIO - 1) / LEAD_RATIO;
+    self->lead_count = count;
+    self->leads = memory_new(count, sizeof *self->leads);
+    for (int index = 0; index < count; index++) {
+        lead *at = &self->leads[index];
+        at->ahead = distances[count - 1 - index];
+        at->past = &self->past;
+        at->pledges = memory_new(at->ahead, sizeof *at->pledges);
+        forget_scores(at);
+        if (self->running.end > CANDIDATE_LINEAR) {
+            at->model = memory_new(1, sizeof *at->model);
+            learner_start(at->model, self->options.seed + at->ahead);
+        }
+    }
+}
+
+throng_forecaster *throng_forecaster_create(const throng_forecaster_options *options,
+                                            throng_error *error)
+{
+    throng_forecaster_options own;
+    if (!options_copy(&own, sizeof own, options, error) || !settle_options(&own, error))
+        return NULL;
+    throng_forecaster *self = memory_new(1, sizeof *self);
+    self->options = own;
+    self->running = candidates_of(own.predictor);
+    int64_t horizon = llround(fmax(1, own.horizon_s / own.step_s));
+    int64_t day = llround(fmax(1, own.period_s / own.step_s));
+    bool learns = self->running.end > CANDIDATE_LINEAR;
+    int64_t kept = self->running.end > CANDIDATE_SEASONAL ? 7 * day + horizon + 2 : 0;
+    self->past = history_new(learns ? fmax(2 * kept, LEARNED_STEPS) : kept, day, learns);
+    add_leads(self, horizon);
+    return self;
+}
+
+void throng_forecaster_destroy(throng_forecaster *forecaster)
+{
+    if (!forecaster)
+        return;
+    for (int index = 0; index < forecaster->lead_count; index++) {
+        free(forecaster->leads[index].model);
+        free(forecaster->leads[index].pledges);
+    }
+    free(forecaster->leads);
+    history_free(&forecaster->past);
+    free(forecaster);
+}
+
+double forecaster_time(const throng_forecaster *self)
+{
+    return self->origin_s + self->past.newest * self->options.step_s;
+}
+
+void forecaster_poll(const throng_forecaster *self, const lead *at,
+                     double forecasts[CANDIDATE_COUNT])
+{
+    classic_predict(&self->state, &self->past, at->ahead, self->running, forecasts);
+    if (at->model) {
+        example now;
+        signals_describe(&self->past, self->state.newest.step, at->ahead, &now);
+        learned change = learner_predict(at->model, &now);
+        forecasts[CANDIDATE_LINEAR] = self->state.newest.value + change.linear;
+        forecasts[CANDIDATE_NEURAL] = self->state.newest.value + change.neural;
+    }
+    for (int candidate = self->running.first; candidate < self->running.end; candidate++)
+        forecasts[candidate] = forecasts[candidate] > 0 ? forecasts[candidate] : 0;
+}
+
+int lead_choose(const lead *at, candidates among)
+{
+    int best = among.first;
+    for (int candidate = among.first + 1; candidate < among.end; candidate++)
+        best = at->scores[candidate] < at->scores[best] ? candidate : best;
+    return best;
+}
+
+/* An example is numbered by the step of its outcome. */
+static bool get_example(const void *source, int64_t number, example *result)
+{
+    const lead *at = source;
+    int64_t start = number - at->ahead;
+    if (!history_observed(at->past, start) || !history_observed(at->past, number))
+        return false;
+    signals_describe(at->past, start, at->ahead, result);
+    double change = history_value(at->past, number) - history_value(at->past, start);
+    result->change = change / result->scale;
+    return true;
+}
+
+static examples examples_before(const lead *at, int64_t end)
+{
+    return (examples){at, get_example, history_oldest(at->past) + at->ahead, end};
+}
+
+static void close_step_at(const throng_forecaster *self, lead *at)
+{
+    int64_t step = self->state.newest.step;
+    double outcome = self->state.newest.value;
+    pledge *slot = &at->pledges[(step - self->past.first) % at->ahead];
+    if (slot->due == step) {
+        for (int each = self->running.first; each < self->running.end; each++)
+            at->scores[each] = at->scores[each] * (1 - 1 / remembered_scores) +
+                               fabs(outcome - slot->forecasts[each]);
+        bands_add(&at->errors, outcome - slot->chosen, slot->spread);
+    }
+    double forecasts[CANDIDATE_COUNT];
+    forecaster_poll(self, at, forecasts);
+    slot->due = step + at->ahead;
+    slot->chosen = forecasts[lead_choose(at, self->running)];
+    slot->spread = bands_spread(&at->errors);
+    for (int each = self->running.first; each < self->running.end; each++)
+        slot->forecasts[each] = forecasts[each];
+    if (at->model && !learner_in_training(at->model)) {
+        examples known = examples_before(at, step + 1);
+        learner_follow(at->model, &known);
+    }
+}
+
+static void close_step(throng_forecaster *self)
+{
+    const smoothed *now = &self->state.newest;
+    if (!isnan(now->change))
+        self->step_size += (fabs(now->change) - self->step_size) / fmin(now->count - 1, 100);
+    for (int index = 0; index < self->lead_count; index++)
+        close_step_at(self, &self->leads[index]);
+}
+
+bool throng_forecaster_observe(throng_forecaster *forecaster, double time_s, double value)
+{
+    if (!(value >= 0 && value <= 1e12 && fabs(time_s) <= 1e14))
+        return false;
+    bool empty = forecaster_is_empty(forecaster);
+    if (empty)
+        forecaster->origin_s = remainder(time_s, forecaster->options.step_s);
+    int64_t step = llround((time_s - forecaster->origin_s) / forecaster->options.step_s);
+    if (!empty && step < forecaster->past.newest)
+        return false;
+    if (!empty && step > forecaster->past.newest)
+        close_step(forecaster);
+    history_put(&forecaster->past, step, value);
+    classic_observe(&forecaster->state, &forecaster->past, step);
+    return true;
+}
+
+/* Lives through the test steps again with the trained models, which have not seen them. That
+   teaches them those steps, and gives every candidate a fair score. */
+static void validate(throng_forecaster *self)
+{
+    const history *past = &self->past;
+    examples known = examples_before(&self->leads[0], past->newest);
+    int64_t split = learner_split(&known);
+    for (int index = 0; index < self->lead_count; index++)
+        forget_scores(&self->leads[index]);
+    self->state = (classic){0};
+    for (int64_t step = history_oldest(past); step <= past->newest; step++) {
+        if (!history_observed(past, step))
+            continue;
+        classic_observe(&self->state, past, step);
+        if (step >= split && step < past->newest)
+            close_step(self);
+    }
+}
+
+static bool can_train(const throng_forecaster *self)
+{
+    const lead *farthest = &self->leads[self->lead_count - 1];
+    const history *past = &self->past;
+    int64_t count = 0;
+    for (int64_t step = history_oldest(past); farthest->model && step < past->newest; step++)
+        count += history_observed(past, step) && history_observed(past, step - farthest->ahead);
+    return count >= FORECAST_LEAST_TO_TRAIN;
+}
+
+static bool is_in_training(const throng_forecaster *self)
+{
+    for (int index = 0; index < self->lead_count; index++) {
+        if (learner_in_training(self->leads[index].model))
+            return true;
+    }
+    return false;
+}
+
+throng_training throng_forecaster_train(throng_forecaster *forecaster)
+{
+    if (!can_train(forecaster))
+        return (throng_training){.converged = true, .amplitude = 1};
+    bool begun = is_in_training(forecaster);
+    uint32_t era = 0;
+    for (int index = 0; index < forecaster->lead_count; index++) {
+        lead *at = &forecaster->leads[index];
+        examples known = examples_before(at, forecaster->past.newest);
+        if (!begun || learner_in_training(at->model))
+            learner_train(at->model, &known, forecaster->running.end > CANDIDATE_NEURAL);
+        era = at->model->training.era > era ? at->model->training.era : era;
+    }
+    throng_training result = forecaster->leads[forecaster->lead_count - 1].model->training;
+    result.era = era;
+    result.converged = !is_in_training(forecaster);
+    if (result.converged)
+        validate(forecaster);
+    return result;
+}

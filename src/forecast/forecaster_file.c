@@ -1,0 +1,57 @@
+/* A saved forecaster: its options and history, and then what it has learned. A release that learns
+   differently can read the first part of an older version, and learn again from it. */
+#include "forecast/forecaster.h"
+
+static const archive_format format = {"THRGFCST", 1, "forecast model"};
+
+static void archive_state(throng_forecaster *self, archive *file)
+{
+    ARCHIVE(file, self->origin_s);
+    history_archive(&self->past, file);
+
+    ARCHIVE(file, self->step_size);
+    ARCHIVE(file, self->state);
+    for (int index = 0; index < self->lead_count; index++) {
+        lead *at = &self->leads[index];
+        ARCHIVE(file, at->scores);
+        ARCHIVE(file, at->errors);
+        archive_bytes(file, at->pledges, at->ahead * sizeof *at->pledges);
+        if (at->model)
+            learner_archive(at->model, file);
+    }
+}
+
+void *throng_forecaster_save(const throng_forecaster *forecaster, size_t *size)
+{
+    throng_forecaster *self = (throng_forecaster *)forecaster; /* Writing changes nothing. */
+    archive file = archive_begin_writing(&format);
+    ARCHIVE(&file, self->options);
+    archive_state(self, &file);
+    return archive_end_writing(&file, size);
+}
+
+static bool is_consistent(const throng_forecaster *self)
+{
+    return (uint64_t)self->state.open_slot < CLASSIC_SLOTS &&
+           (forecaster_is_empty(self) || self->state.newest.step == self->past.newest);
+}
+
+throng_forecaster *throng_forecaster_load(const void *bytes, size_t size, throng_error *error)
+{
+    archive file;
+    if (!archive_begin_reading(&file, &format, bytes, size, error))
+        return NULL;
+    throng_forecaster_options options;
+    ARCHIVE(&file, options);
+    options.size = sizeof options;
+    throng_forecaster *self = throng_forecaster_create(&options, error);
+    if (!self)
+        return NULL;
+    archive_state(self, &file);
+    if (!is_consistent(self))
+        cursor_fail(&file.in);
+    if (archive_end_reading(&file, &format, error))
+        return self;
+    throng_forecaster_destroy(self);
+    return NULL;
+}

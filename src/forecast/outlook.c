@@ -1,0 +1,144 @@
+/* What a forecaster says about any time ahead, from what it knows at its leads. */
+#include "forecast/forecaster.h"
+#include "forecast/signals.h"
+
+#include <math.h>
+
+/* Errors grow about as this power of the distance: faster than a random walk's, and slower than a
+   wrong trend's. */
+static const double error_growth = 0.7;
+
+/* The forecast at a lead, as its departure from a guide that is known for every distance. */
+typedef struct anchor {
+    const lead *at;
+    int64_t ahead;
+    int candidate;
+    double departure, margin;
+} anchor;
+
+/* Walks outwards in time, and works out each anchor once. */
+typedef struct outlook {
+    const throng_forecaster *forecaster;
+    double probability; /* NAN for the forecast itself. */
+    anchor near, far;
+} outlook;
+
+static double guide(const throng_forecaster *self, int candidate, int64_t ahead)
+{
+    const smoothed *now = &self->state.newest;
+    if (candidate >= CANDIDATE_LINEAR)
+        return now->value + signals_usual_change(&self->past, now->step, ahead);
+    double forecasts[CANDIDATE_COUNT];
+    classic_predict(&self->state, &self->past, ahead, (candidates){candidate, candidate + 1},
+                    forecasts);
+    return forecasts[candidate];
+}
+
+/* Until forecasts have met their outcomes, the margin comes from how far the series moves in a
+   step, and at the very first from the noise that any count has. */
+static double margin_at(const throng_forecaster *self, const lead *at, double probability)
+{
+    probability = fmax(1e-6, fmin(probability, 1 - 1e-6));
+    double measured = bands_quantile(&at->errors, probability) * bands_spread(&at->errors);
+    double trust = at->errors.count / (40 + 3.0 * at->ahead);
+    if (trust >= 1)
+        return measured;
+    const smoothed *now = &self->state.newest;
+    double step_size = fmax(self->step_size, sqrt(now->value) / now->count);
+    if (now->count < 10 && !isnan(now->change))
+        step_size = fmax(step_size, fabs(now->change));
+    double logistic = log(probability / (1 - probability));
+    return trust * measured + (1 - trust) * logistic * step_size * pow(at->ahead, error_growth);
+}
+
+static anchor anchor_at(const outlook *view, const lead *at)
+{
+    const throng_forecaster *self = view->forecaster;
+    anchor result = {at, at->ahead, lead_choose(at, self->running)};
+    if (result.candidate >= CANDIDATE_LINEAR) {
+        double forecasts[CANDIDATE_COUNT];
+        forecaster_poll(self, at, forecasts);
+        result.departure = forecasts[result.candidate] - guide(self, result.candidate, at->ahead);
+    }
+    if (!isnan(view->probability))
+        result.margin = margin_at(self, at, view->probability);
+    return result;
+}
+
+static double along(const throng_forecaster *self, const anchor *from, int64_t ahead)
+{
+    return guide(self, from->candidate, ahead) + from->departure;
+}
+
+/* `ahead` is at least 1, and does not shrink from call to call. */
+static double look(outlook *view, int64_t ahead)
+{
+    const throng_forecaster *self = view->forecaster;
+    if (forecaster_is_empty(self))
+        return 0;
+    const lead *at = view->far.at ? view->far.at : self->leads;
+    while (at->ahead < ahead && at < &self->leads[self->lead_count - 1])
+        at++;
+    if (at != view->far.at) {
+        anchor passed = view->far;
+        view->far = anchor_at(view, at);
+        view->near = (anchor){.candidate = view->far.candidate};
+        if (at > self->leads && ahead < at->ahead)
+            view->near = passed.at == at - 1 ? passed : anchor_at(view, at - 1);
+    }
+    const anchor *near = &view->near;
+    const anchor *far = &view->far;
+    double value = along(self, far, ahead);
+    double margin = far->margin;
+    if (ahead > far->ahead) {
+        margin *= sqrt((double)ahead / far->ahead);
+    } else if (ahead < far->ahead) {
+        double share = (double)(ahead - near->ahead) / (far->ahead - near->ahead);
+        value = share * value + (1 - share) * along(self, near, ahead);
+        margin = near->margin + (margin - near->margin) * (near->at ? share : sqrt(share));
+    }
+    return fmax(0, fmax(0, value) + margin);
+}
+
+static int64_t steps_in(const throng_forecaster *self, double ahead_s)
+{
+    return llround(fmin(fmax(ahead_s / self->options.step_s, 1), 10.0 * FORECAST_MOST_AHEAD));
+}
+
+double throng_forecaster_quantile(const throng_forecaster *forecaster, double ahead_s,
+                                  double probability)
+{
+    return look(&(outlook){forecaster, probability}, steps_in(forecaster, ahead_s));
+}
+
+double throng_forecaster_predict(const throng_forecaster *forecaster, double ahead_s)
+{
+    return throng_forecaster_quantile(forecaster, ahead_s, NAN);
+}
+
+void throng_forecaster_path(const throng_forecaster *forecaster, double probability, double *values,
+                            size_t count)
+{
+    outlook view = {forecaster, probability};
+    for (size_t index = 0; index < count; index++)
+        values[index] = look(&view, (int64_t)index + 1);
+}
+
+double throng_forecaster_peak(const throng_forecaster *forecaster, double ahead_s,
+                              double probability)
+{
+    outlook view = {forecaster, probability};
+    int64_t steps = steps_in(forecaster, ahead_s);
+    double peak = 0;
+    /* Far ahead a forecast is smooth, so the strides can lengthen. */
+    for (int64_t ahead = 1; ahead < steps; ahead += 1 + ahead / 6)
+        peak = fmax(peak, look(&view, ahead));
+    return fmax(peak, look(&view, steps));
+}
+
+uint32_t throng_forecaster_servers(const throng_forecaster *forecaster, double players_per_server,
+                                   double startup_s, double probability)
+{
+    double players = throng_forecaster_peak(forecaster, startup_s, probability);
+    return (uint32_t)fmin(fmax(ceil(players / players_per_server - 1e-6), 0), UINT32_MAX);
+}

@@ -67,6 +67,8 @@ typedef enum log_news_kind {
     NEWS_ACCEPTED,
     NEWS_CLOSED, /* Accepted, and the stream is closed. */
     NEWS_FENCED,
+    /* For each stream asked about: u32 stream, u64 tail, u32 size, and its unread messages. */
+    NEWS_CUT,
     NEWS_LOST, /* The log has lost its contents, and this link is of no more use. */
 } log_news_kind;
 
@@ -104,6 +106,9 @@ typedef struct log_operations {
     /* Appends all that has arrived. */
     void (*poll)(log_link *link, log_news_list *news);
     void (*close)(log_link *link);
+    /* Reads these streams' positions and inboxes at one instant. The answer has this `number`, and
+       may never come if the log cannot be reached. */
+    void (*cut)(log_link *link, uint64_t number, const uint32_t *streams, uint32_t count);
 } log_operations;
 
 struct log_link {

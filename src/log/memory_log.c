@@ -257,6 +257,27 @@ static void link_poll(log_link *opened, log_news_list *news)
     unlock(link);
 }
 
+static void link_cut(log_link *opened, uint64_t number, const uint32_t *streams, uint32_t count)
+{
+    buffer cut = {0};
+    memory_link *link = lock(opened);
+    for (uint32_t index = 0; index < count; index++) {
+        const log_stream *stream =
+            id_map_get(&link->owner->contents.streams, streams[index] + UINT64_C(1));
+        bool has_inbox = stream && stream->id != DIRECTOR_ADDRESS;
+        put_u32(&cut, streams[index]);
+        put_u64(&cut, stream ? stream->tail : 0);
+        put_u32(&cut, has_inbox ? stream->inbox_end - stream->inbox_read : 0);
+        for (guint at = 0; has_inbox && at < stream->batches->len; at++) {
+            const log_bytes *batch = g_array_index(stream->batches, inbox_batch, at).bytes;
+            put_bytes(&cut, batch->data, batch->size);
+        }
+    }
+    unlock(link);
+    *ARRAY_PUSH(link->results) = (log_news){NEWS_CUT, .number = number, take_buffer(&cut)};
+    wake(link);
+}
+
 static void link_close(log_link *opened)
 {
     memory_link *link = lock(opened);
@@ -270,7 +291,7 @@ static void link_close(log_link *opened)
 static log_link *open_link(log_service *service, log_waker waker)
 {
     static const log_operations operations = {
-        link_append, link_send, link_follow, link_unfollow, link_read_inbox, link_poll, link_close};
+        link_append, link_send, link_follow, link_unfollow, link_read_inbox, link_poll, link_close, link_cut};
     memory_link *link = g_new(memory_link, 1);
     *link = (memory_link){{&operations}, (memory_log *)service, waker};
     lock(&link->link);

@@ -186,6 +186,20 @@ local function append(address, epoch, number, keyframe, read, close, frame, spaw
   return writer.closed and 'closed' or 'accepted'
 end
 
+local function cut(addresses)
+  local parts = {}
+  for at = 1, #addresses, 4 do
+    local address = struct.unpack('<I4', addresses, at)
+    local from = stream(address)
+    local size = address == DIRECTOR and 0 or from.last - from.read
+    parts[#parts + 1] = struct.pack('<I4I8I4', address, from.tail, size)
+    for _, batch in ipairs(size > 0 and redis.call('XRANGE', key('i', address), '-', '+') or {}) do
+      parts[#parts + 1] = batch[2][2]
+    end
+  end
+  return table.concat(parts)
+end
+
 if request == 'append' then
   return append(tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5]), tonumber(ARGV[6]),
                 tonumber(ARGV[7]), ARGV[8] == '1', ARGV[9], ARGV[10], ARGV[11], ARGV[12], ARGV[13])
@@ -193,6 +207,8 @@ elseif request == 'send' then
   route_all(ARGV[3])
   write_batches()
   return 'sent'
+elseif request == 'cut' then
+  return { tonumber(ARGV[3]), cut(ARGV[4]) }
 elseif request == 'catch-up' then
   local address = tonumber(ARGV[3])
   local from = stream(address)

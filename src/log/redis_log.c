@@ -282,6 +282,26 @@ static void link_read_inbox(log_link *opened, uint32_t inbox, uint64_t position)
         read_anew(link);
 }
 
+static void on_cut(redisAsyncContext *context, void *reply, void *connection)
+{
+    (void)context;
+    redis_link *link = link_for(connection, reply);
+    redisReply *const *parts = link ? ((const redisReply *)reply)->element : NULL;
+    if (parts)
+        add_news(link, NEWS_CUT, 0, parts[0]->integer, parts[1]);
+}
+
+static void link_cut(log_link *opened, uint64_t number, const uint32_t *streams, uint32_t count)
+{
+    redis_link *link = (redis_link *)opened;
+    if (!link->requests.ready)
+        return;
+    redis_command command = redis_command_script(link->owner, "cut");
+    redis_command_print(&command, "%" G_GUINT64_FORMAT, number);
+    redis_command_add(&command, streams, count * sizeof *streams);
+    redis_command_send(&command, &link->requests, on_cut);
+}
+
 static void link_poll(log_link *opened, log_news_list *news)
 {
     log_news_move(news, &((redis_link *)opened)->news);
@@ -328,7 +348,7 @@ static void link_close(log_link *opened)
 static log_link *open_link(log_service *service, log_waker waker)
 {
     static const log_operations operations = {
-        link_append, link_send, link_follow, link_unfollow, link_read_inbox, link_poll, link_close};
+        link_append, link_send, link_follow, link_unfollow, link_read_inbox, link_poll, link_close, link_cut};
     redis_log *log = (redis_log *)service;
     redis_link *link = g_new(redis_link, 1);
     *link =

@@ -22,3 +22,6 @@ bool parse_named_type(parser *in, const yaml_value *at, const char *name, schema
 /* Lays the fields out from `parent->words` on. Only an entity's may say who sees them. */
 bool parse_fields(parser *in, const yaml_value *fields, schema_field *parent, bool of_entity,
                   int depth);
+
+/* Call once the types are known. */
+bool parse_changes(parser *in, const yaml_value *renamed, const yaml_value *dropped);

@@ -25,6 +25,12 @@ uint32_t schema_item_offset(const schema_field *collection, uint32_t index)
     return (collection->kind != FIELD_ARRAY) + index * schema_item_words(collection);
 }
 
+uint32_t schema_item_count(const schema_field *collection, const uint32_t *words)
+{
+    bool is_full = collection->kind == FIELD_ARRAY || *words > collection->capacity;
+    return is_full ? collection->capacity : *words;
+}
+
 uint64_t schema_field_words(const schema_field *field)
 {
     switch (field->kind) {
@@ -139,6 +145,7 @@ void schema_free(schema *described)
         schema_field_free(&described->named.items[index]);
     free(described->types.items);
     free(described->named.items);
+    free(described->changes.items);
     free(described->builtin.words);
     free(described);
 }

@@ -107,10 +107,17 @@ typedef struct schema_type {
     schema_word *words;
 } schema_type;
 
+/* What became of a type, or of a field or enum value of `owner`, since a world was saved. */
+typedef struct schema_change {
+    char owner[SCHEMA_MAX_NAME + 1], name[SCHEMA_MAX_NAME + 1];
+    char new_name[SCHEMA_MAX_NAME + 1]; /* Empty if it was dropped. */
+} schema_change;
+
 typedef struct schema {
     char name[SCHEMA_MAX_NAME + 1];
     ARRAY(schema_type) types;
     ARRAY(schema_field) named; /* The enums and structs, each after those that it uses. */
+    ARRAY(schema_change) changes;
     schema_type builtin;       /* A bare head, for entities of Throng's own. */
     uint32_t hash;             /* Of all that generated code depends on. */
 } schema;
@@ -130,6 +137,8 @@ uint64_t schema_field_words(const schema_field *field);
 uint32_t schema_item_words(const schema_field *collection);
 /* Where a collection's item starts, from the start of the collection. */
 uint32_t schema_item_offset(const schema_field *collection, uint32_t index);
+/* How many items a collection with these words holds. */
+uint32_t schema_item_count(const schema_field *collection, const uint32_t *words);
 bool schema_is_collection(const schema_field *field);
 
 /* What a client's code sees a field as: "number", "text", "list" and so on. A field can change

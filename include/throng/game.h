@@ -49,19 +49,23 @@ typedef struct throng_game {
     const void *(*load)(throng_loader *loader);
     /* Once for the world, with `area` NULL and `instance` 0, and once for each new instance. */
     void (*start)(throng_world *world, const char *area, throng_id instance);
-    /* A new avatar exists, with every field zero. One who reconnects in time does not join again.
-     */
+    /* An account's first avatar exists, with every field zero. */
     void (*join)(throng_world *world, throng_id avatar, const char *name);
-    /* The player has been away for the whole grace period. The avatar is destroyed after this. */
+    /* The player has been away for the whole grace period. After this the avatar and its
+       children leave the world and their groups, and are stored. Destroy it here to forget it. */
     void (*leave)(throng_world *world, throng_id avatar);
     /* A player's inputs arrive once each, in order, and within the ranges that the schema gives. */
     void (*input)(throng_world *world, const throng_event *input);
-    /* An event from an entity or a timer. */
+    /* An event from an entity or a timer; or, with `from` 0, from a backend or a service. */
     void (*event)(throng_world *world, const throng_event *event);
-    /* An event has come back to its sender, since it could not be delivered. */
+    /* An event has come back to its sender undelivered, or a service has refused a request. */
     void (*returned)(throng_world *world, const throng_event *event);
     /* Every tick on every shard, after that tick's inputs, events and timers. */
     void (*tick)(throng_world *world);
+    /* A stored avatar is back, as it was and with the same id, since its account has joined again.
+       Timers that fell due meanwhile fire next. A reconnection within the grace period calls
+       nothing. */
+    void (*rejoin)(throng_world *world, throng_id avatar, const char *name);
 } throng_game;
 
 /* The one symbol that a module defines. */
@@ -169,6 +173,12 @@ THRONG_API void throng_tell(throng_world *world, throng_id from, throng_id avata
 /* To every player within `radius` of `from` from whom it is not hidden. At most once. */
 THRONG_API bool throng_tell_nearby(throng_world *world, throng_id from, float radius,
                                    throng_payload event);
+
+/* Asks a service that world.yaml names, over HTTP, until it answers. The request goes out only once
+   this tick is saved, so no crash takes it back. The answer reaches `from` once, as an event; an
+   avatar gets it even if it has left meanwhile, on its return. See docs/backend.md. */
+THRONG_API bool throng_request(throng_world *world, throng_id from, const char *service,
+                               throng_payload request);
 
 /* Sends an entity an event after a delay, and then every `repeat_seconds` unless that is 0. A
    timer is part of the entity's state. Starting one replaces any of that entity with this `name`.

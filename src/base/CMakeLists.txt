@@ -15,3 +15,6 @@ throng_bundle(${CMAKE_CURRENT_BINARY_DIR}/report.js ${PROJECT_SOURCE_DIR}/web/re
 throng_embed(throng_report report_script ${CMAKE_CURRENT_BINARY_DIR}/report.js)
 throng_embed(throng_report report_css ${PROJECT_SOURCE_DIR}/web/report/report.css)
 throng_embed(throng_report report_chart_library ${CHART_JS})
+
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+throng_module(compress SOURCES compress.c LINKS throng_core PkgConfig::zstd)

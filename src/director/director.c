@@ -29,6 +29,7 @@ void director_destroy(throng_director *director)
         status_release(&director->members.items[index].status);
     free(director->members.items);
     free(director->epochs.items);
+    free(director->messages.items);
     layout_release(&director->plan);
     log_news_release(&director->news);
     free(director);
@@ -45,6 +46,8 @@ static void found_world(throng_director *director)
     g_strlcpy(plan->folder, options->game->folder, sizeof plan->folder);
     g_strlcpy(plan->settings, options->settings ? options->settings : "", sizeof plan->settings);
     changes_lay_out_zones(director, MAX(options->zones, 1));
+    if (options->recall && !options->recall(options->user, plan, &director->messages))
+        director->state = DIRECTOR_FAILED;
 }
 
 /* Two that try at once differ in epoch, and the log takes the first that comes. */
@@ -64,7 +67,7 @@ static void take_over(throng_director *director)
 static void stand_down(throng_director *director)
 {
     director->state = DIRECTOR_STARTING;
-    director->epochs.count = 0;
+    director->epochs.count = director->messages.count = 0;
     director->epoch = 0;
     layout_release(&director->plan);
     director->options.link->log->follow(director->options.link, DIRECTOR_ADDRESS);
@@ -124,6 +127,8 @@ static void write_frame(throng_director *director)
     for (uint32_t index = 0; index < director->epochs.count; index++)
         *ARRAY_PUSH(entry.epochs) = director->epochs.items[index];
     director->epochs.count = 0;
+    entry.messages = director->messages;
+    director->messages = (buffer){0};
     director->changed = false;
     director->written_us = director->now_us;
     director->options.link->log->append(director->options.link, &entry);
@@ -161,6 +166,11 @@ void director_update(throng_director *director, uint64_t now_us)
 director_state director_get_state(const throng_director *director)
 {
     return director->state;
+}
+
+bool director_is_in_charge(const throng_director *director)
+{
+    return director->state == DIRECTOR_ACTIVE && director->accepted > director->took_over_at;
 }
 
 const layout *director_get_layout(const throng_director *director)

@@ -21,6 +21,10 @@ typedef struct director_options {
     uint64_t start_us; /* 0 for now. */
     const char *settings;
     uint8_t signing_key[SIGNING_KEY_BYTES];
+    /* Brings back the saved world, by completing a new layout and giving the messages to go with it.
+       False if it cannot. May be NULL. */
+    bool (*recall)(void *user, layout *plan, buffer *messages);
+    void *user;
 } director_options;
 
 typedef struct throng_director throng_director;
@@ -37,12 +41,16 @@ typedef enum director_state {
     DIRECTOR_ACTIVE,
     DIRECTOR_LOST,       /* The log has lost the world. */
     DIRECTOR_MISMATCHED, /* The log holds a world of another game. */
+    DIRECTOR_FAILED,     /* `recall` did. */
 } director_state;
 
 director_state director_get_state(const throng_director *director);
 const layout *director_get_layout(const throng_director *director);
 /* True if the log is answering and every shard is running. */
 bool director_is_healthy(const throng_director *director);
+
+/* True if it is active, and the log has accepted that. */
+bool director_is_in_charge(const throng_director *director);
 
 /* What a node or mirror last said, or NULL. */
 const process_status *director_status_of(const throng_director *director, uint32_t id);

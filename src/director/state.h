@@ -18,6 +18,7 @@ struct throng_director {
     layout plan;
     bool changed;
     ARRAY(log_epoch) epochs; /* To go with the next layout. */
+    buffer messages;         /* Likewise. */
 
     uint64_t epoch;             /* Of the layout's stream, as last seen. */
     uint64_t written, accepted; /* Frame numbers. */

@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "geometry/map.h"
 #include "schema/tools.h"
+#include "wire/errand.h"
 
 #include <dlfcn.h>
 
@@ -15,7 +16,7 @@ static const char *const keys[] = {
     "version",     "name",      "schema",      "module",        "bots",
     "page",        "avatar",    "guests",      "bounds",        "map",
     "view_radius", "reach",     "tick_rate",   "grace_seconds", "inputs_per_second",
-    "bandwidth",   "instances", "max_players", "settings",      NULL,
+    "bandwidth",   "instances", "max_players", "settings", "services", "save_seconds", "joins_per_second", NULL,
 };
 
 char *game_bundled_folder(const char *name)
@@ -91,6 +92,8 @@ static bool read_numbers(loaded_game *game, throng_error *error)
     game->bandwidth = 64000;
     game->inputs_per_second = 200;
     game->max_players = 10000;
+    game->save_seconds = 5;
+    game->joins_per_second = 200;
     bool ok =
         yaml_to_count(setting(game, "version"), 1, 1, &version, error) &&
         yaml_to_bool(setting(game, "guests"), &game->guests, error) &&
@@ -102,6 +105,8 @@ static bool read_numbers(loaded_game *game, throng_error *error)
                       &game->bandwidth, error) &&
         yaml_to_count(setting(game, "inputs_per_second"), 1, 5000, &game->inputs_per_second,
                       error) &&
+        yaml_to_number(setting(game, "save_seconds"), 0.1, 3600, &game->save_seconds, error) &&
+        yaml_to_number(setting(game, "joins_per_second"), 0.01, 1e6, &game->joins_per_second, error) &&
         yaml_to_count(setting(game, "max_players"), 1, 1000000, &game->max_players, error);
     game->bandwidth = MAX(game->bandwidth, ceil(LEAST_BYTES_A_TICK * tick_rate));
     game->tick_us = (uint32_t)round(1e6 / tick_rate);
@@ -124,6 +129,29 @@ static bool read_areas(loaded_game *game, throng_error *error)
             return false;
     }
     return true;
+}
+
+static bool check_services(const yaml_value *services, throng_error *error)
+{
+    if (!yaml_expect(services, YAML_MAP, error))
+        return false;
+    for (uint32_t index = 0; services && index < services->count; index++) {
+        const yaml_value *url = services->items[index];
+        const char *scheme = g_uri_peek_scheme(url->text);
+        if (strlen(url->key) > MAX_SERVICE_BYTES)
+            return yaml_fail(url, error, "keep a service's name to %d bytes", MAX_SERVICE_BYTES);
+        if (*url->text != '/' && g_strcmp0(scheme, "http") != 0 && g_strcmp0(scheme, "https") != 0)
+            return yaml_fail(url, error, "%s is '%s'; give a URL that begins with http:// or https://",
+                             url->key, url->text);
+    }
+    return true;
+}
+
+const char *game_service_url(const loaded_game *game, const char *service)
+{
+    const yaml_value *url = yaml_find(yaml_find(game->overrides, "services"), service);
+    url = url ? url : yaml_find(yaml_find(game->file, "services"), service);
+    return url ? url->text : NULL;
 }
 
 /* Leaves `path` NULL if the key is absent and has no fallback. */
@@ -249,7 +277,7 @@ loaded_game *game_load_with(const char *folder, const char *settings, const thro
     game->file = yaml_read_file(path, error);
     if (game->file && yaml_expect_keys(game->file, keys, error) &&
         read_overrides(game, settings, error) && read_numbers(game, error) &&
-        read_areas(game, error) && read_schema(game, error) && read_geometry(game, error) &&
+        read_areas(game, error) && check_services(yaml_find(game->file, "services"), error) && check_services(yaml_find(game->overrides, "services"), error) && read_schema(game, error) && read_geometry(game, error) &&
         read_module(game, callbacks, error) && module_load_assets(game, error)) {
         write_client_files(game);
         return game;

@@ -32,6 +32,8 @@ typedef struct loaded_game {
     uint32_t inputs_per_second;
     uint32_t max_players; /* On one mirror. */
     float view_radius, reach;
+    double save_seconds;
+    double joins_per_second; /* From one address. */
 
     throng_game callbacks;
     const void *assets;
@@ -56,6 +58,9 @@ loaded_game *game_load_with(const char *folder, const char *settings, const thro
 /* One of the games that come with Throng. */
 loaded_game *game_load_bundled(const char *name, const char *settings, throng_error *error);
 void game_free(loaded_game *game);
+
+/* NULL if there is no such service. A bare path is a route of the world itself. */
+const char *game_service_url(const loaded_game *game, const char *service);
 
 /* Opens a shared library and copies the sized struct that it exports. Returns the library. */
 void *module_open(const char *path, const char *symbol, void *own, size_t own_size,

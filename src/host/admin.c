@@ -71,9 +71,10 @@ static json_t *describe_layout(const throng_host *host, const layout *plan)
                                                    "entity", (json_int_t)culprit->entity));
     }
     bool active = director_get_state(host->director) == DIRECTOR_ACTIVE;
-    return json_pack("{ss ss so so so so}", "world", host->game->name, "director",
+    const keeper_status saving = keeping_status(host->keeping);
+    return json_pack("{ss ss so so so so so}", "world", host->game->name, "director",
                      active ? "active" : "standing by", "shards", shards, "nodes", nodes, "mirrors",
-                     mirrors, "set_aside", set_aside);
+                     mirrors, "set_aside", set_aside, "saving", backend_describe_saving(&saving));
 }
 
 static bool read_id(const json_t *body, const char *key, uint32_t *id, throng_error *error)
@@ -121,6 +122,9 @@ http_response admin_respond(throng_host *host, const http_request *request, cons
         return http_error(401, "send the admin key as 'Authorization: Bearer KEY'");
     if (!routes_layout(host))
         return http_error(503, "the world is starting; try again in a moment");
+    http_response response;
+    if (backend_respond(host, request, action, &response))
+        return response;
     bool reading = strcmp(action, "status") == 0;
     if (strcmp(request->method, reading ? "GET" : "POST") != 0)
         return http_error(405, "use %s", reading ? "GET" : "POST");
@@ -129,7 +133,7 @@ http_response admin_respond(throng_host *host, const http_request *request, cons
 
     json_error_t problem;
     json_t *body = json_loadb(request->body, request->body_size, 0, &problem);
-    http_response response =
+    response =
         body ? change(host->director, action, body)
              : http_error(400, "%s; send JSON such as {\"shard\": 2}", problem.text);
     json_decref(body);

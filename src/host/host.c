@@ -33,6 +33,30 @@ static void wake_at(uv_timer_t *timer, uv_timer_cb callback, uint64_t when_us)
     uv_timer_start(timer, callback, when_us > now_us ? (when_us - now_us + 999) / 1000 : 1, 0);
 }
 
+static bool recall_world(void *user, layout *plan, buffer *messages)
+{
+    throng_host *host = user;
+    bool ok = keeper_recall(host->kept, host->game, plan, messages, &host->error);
+    if (ok && messages->count)
+        g_printerr("throng: %s goes on from its last save\n", host->game->name);
+    return ok;
+}
+
+/* Returns false if the store will not have this world. */
+static bool tend_keeper(throng_host *host)
+{
+    if (!director_is_in_charge(host->director)) {
+        keeping_stop(g_steal_pointer(&host->keeping), false, NULL);
+    } else if (!host->keeping) {
+        g_autofree char *url = host_url(host);
+        host->keeping = keeping_start(&host->options, host->kept, url);
+    }
+    keeper_status status = keeping_status(host->keeping);
+    if (status.superseded)
+        host->error = status.problem;
+    return !status.superseded;
+}
+
 static void on_director_timer(uv_timer_t *timer)
 {
     throng_host *host = timer->data;
@@ -46,8 +70,10 @@ static void on_director_timer(uv_timer_t *timer)
         begin_again(host);
     } else if (state == DIRECTOR_MISMATCHED) {
         error_set(&host->error, THRONG_INVALID,
-                  "the log holds a world with another schema, map or tick rate; use another Redis "
-                  "database, or empty this one");
+                  "the log holds a world with another schema, map or tick rate; stop it cleanly "
+                  "and start with --from-save, or use another Redis database");
+        fail(host);
+    } else if (state == DIRECTOR_FAILED || !tend_keeper(host)) {
         fail(host);
     }
 }
@@ -193,7 +219,7 @@ static void begin_world(throng_host *host)
         director_options founding = {
             options->game,        host->log->open(host->log, (log_waker){0}),
             randombytes_random(), options->zones,
-            options->seed,        .settings = options->settings};
+            options->seed,        .settings = options->settings, .recall = recall_world, .user = host};
         memcpy(founding.signing_key, options->keys.signing, sizeof founding.signing_key);
         host->director = director_create(&founding);
         uv_timer_start(&host->director_timer, on_director_timer, 0, DIRECTOR_POLL_US / 1000);
@@ -212,6 +238,7 @@ static void end_world(throng_host *host)
     uv_timer_stop(&host->node_timer);
     uv_timer_stop(&host->mirror_timer);
     uv_timer_stop(&host->upkeep_timer);
+    keeping_stop(g_steal_pointer(&host->keeping), false, NULL);
     if (host->mirror)
         connections_stop(host);
     g_clear_pointer(&host->node, node_destroy);
@@ -229,6 +256,8 @@ static void end_world(throng_host *host)
 static void on_stop(uv_async_t *async)
 {
     throng_host *host = async->data;
+    if (!keeping_stop(g_steal_pointer(&host->keeping), true, &host->error))
+        host->failed = true;
     end_world(host);
     http_server_close(host->http);
     udp_close(host->udp);
@@ -276,7 +305,9 @@ throng_host *host_open(const host_options *options, throng_error *error)
         uv_timer_init(&host->loop, timers[index]);
         timers[index]->data = host;
     }
-    if (open_sockets(host, error))
+    if (open_sockets(host, error) &&
+        (!options->director ||
+         (host->kept = keeper_open_store(options->store_url, options->data_folder, error))))
         return host;
     host_close(host, NULL);
     return NULL;
@@ -285,6 +316,14 @@ throng_host *host_open(const host_options *options, throng_error *error)
 address host_http_address(const throng_host *host)
 {
     return host->http_address;
+}
+
+char *host_url(const throng_host *host)
+{
+    address http = host->http_address;
+    if (address_is_wildcard(&http))
+        http = (address){{127, 0, 0, 1}, http.port, 4};
+    return g_strdup_printf("http://%s/", address_format(&http).text);
 }
 
 static void *run(void *started)
@@ -325,12 +364,15 @@ static void await_thread(pthread_t thread)
 bool host_close(throng_host *host, throng_error *error)
 {
     uv_async_send(&host->stop);
-    if (host->started)
+    if (host->started && host->options.node)
         await_thread(host->thread);
+    else if (host->started)
+        pthread_join(host->thread, NULL);
     else
         uv_run(&host->loop, UV_RUN_DEFAULT);
     http_server_free(host->http);
     uv_loop_close(&host->loop);
+    store_close(host->kept);
     bool ok = !host->failed;
     if (!ok && error)
         *error = host->error;

@@ -24,6 +24,8 @@ typedef struct host_options {
     uint32_t zones;
     uint64_t seed;
     const char *settings;
+    const char *data_folder;
+    const char *store_url; /* NULL for SQLite in that folder. */
 
     /* For a node that is a process of its own: report what crashes or hangs the game, and exit. */
     bool watchdog;
@@ -34,6 +36,8 @@ typedef struct throng_host throng_host;
 /* Binds its sockets. Returns NULL on failure. What the options point to must outlive it. */
 throng_host *host_open(const host_options *options, throng_error *error);
 address host_http_address(const throng_host *host);
+/* Where this machine reaches its HTTP server. */
+char *host_url(const throng_host *host);
 
 /* Runs it on a thread of its own. */
 void host_start(throng_host *host);

@@ -106,7 +106,7 @@ static const layout_mirror *pick_mirror(const throng_host *host)
     return own;
 }
 
-static bool is_plain_text(const char *text, size_t most_bytes)
+bool join_is_plain_text(const char *text, size_t most_bytes)
 {
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
         if (g_unichar_iscntrl(g_utf8_get_char(at)))
@@ -116,12 +116,12 @@ static bool is_plain_text(const char *text, size_t most_bytes)
 }
 
 static http_response grant(throng_host *host, const http_request *request, const char *name,
-                           const char *account)
+                           const char *account, bool is_new)
 {
     const layout_mirror *mirror = pick_mirror(host);
     if (!mirror)
         return http_error(503, "no mirror has room yet; try again in a moment");
-    join_ticket ticket = {0};
+    join_ticket ticket = {.is_new = is_new};
     g_strlcpy(ticket.name, name, sizeof ticket.name);
     g_strlcpy(ticket.account, account, sizeof ticket.account);
     layout_mirror to = *mirror;
@@ -136,6 +136,17 @@ static http_response grant(throng_host *host, const http_request *request, const
                                     credential, "account", account, "world", host->game->name));
 }
 
+/* Only a courtesy: a token does a banned player no good, wherever they got it. */
+static http_response check_ban(throng_keeper *keeper, const loaded_game *game, keeper_job *job)
+{
+    (void)game;
+    account_ban ban;
+    keeper_read_account(keeper, json_string_value(job->asked), &ban, NULL, NULL);
+    http_response response = ban.until_us ? http_error(403, "%s", ban.reason) : HTTP_DEFERRED;
+    response.cross_origin = true;
+    return response;
+}
+
 static http_response respond_to(throng_host *host, const http_request *request, const char *name,
                                 const char *credential, const char *account)
 {
@@ -143,20 +154,24 @@ static http_response respond_to(throng_host *host, const http_request *request, 
     randombytes_buf(random, sizeof random);
     g_autofree char *guest = g_strdup_printf(
         "guest-%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x", random[0], random[1]);
-    if (!name || !is_plain_text(name, MAX_NAME_BYTES))
+    if (!name || !join_is_plain_text(name, MAX_NAME_BYTES))
         return http_error(400, "name must be 1 to %d bytes, with no control characters",
                           MAX_NAME_BYTES);
     if (account && !routes_is_admin(host, request))
         return http_error(401,
                           "naming an account takes the admin key; a player sends their credential");
-    if (account && !is_plain_text(account, MAX_ACCOUNT_BYTES))
+    if (account && !join_is_plain_text(account, MAX_ACCOUNT_BYTES))
         return http_error(400, "account must be 1 to %d bytes, with no control characters",
                           MAX_ACCOUNT_BYTES);
     if (!account && credential && !(account = check_credential(routes_layout(host), credential)))
         return http_error(401, "this credential is not from this world; join without it");
     if (!account && !host->game->guests)
         return http_error(401, "this world takes no guests; see 'guests' in world.yaml");
-    return grant(host, request, name, account ? account : guest);
+    http_response granted = grant(host, request, name, account ? account : guest, !account);
+    granted.cross_origin = true;
+    return account ? keeping_ask(host->keeping, request,
+                                 (keeper_job){check_ban, json_string(account), granted})
+                   : granted;
 }
 
 static bool is_optional_text(const json_t *value, const char *key, json_error_t *problem)

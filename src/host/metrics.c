@@ -120,6 +120,25 @@ static double value_of(metric which, const source *from)
     return NAN;
 }
 
+static void write_saving(GString *out, const keeper_status *status)
+{
+    const struct {
+        const char *name, *type, *help;
+        double value;
+    } samples[] = {
+        {"saves_total", "counter", "Saves of the world.", status->saves},
+        {"save_failures_total", "counter", "Saves that the store refused.", status->failures},
+        {"last_save_timestamp_seconds", "gauge", "The moment that the last save holds.",
+         status->saved_us / 1e6},
+    };
+    for (size_t index = 0; index < COUNT_OF(samples); index++) {
+        const char *name = samples[index].name;
+        g_string_append_printf(out, "# HELP throng_%s %s\n# TYPE throng_%s %s\nthrong_%s %.15g\n",
+                               name, samples[index].help, name, samples[index].type, name,
+                               samples[index].value);
+    }
+}
+
 http_response metrics_respond(throng_host *host)
 {
     source_list sources = list_sources(host);
@@ -139,6 +158,8 @@ http_response metrics_respond(throng_host *host)
         }
     }
     free(sources.items);
+    if (host->keeping)
+        write_saving(out, (keeper_status[]){keeping_status(host->keeping)});
     return (http_response){200, "text/plain; version=0.0.4; charset=utf-8",
                            g_string_free_to_bytes(out)};
 }

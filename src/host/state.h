@@ -2,7 +2,7 @@
 #pragma once
 
 #include "director/director.h"
-#include "host/host.h"
+#include "host/keeping.h"
 #include "mirror/mirror.h"
 #include "net/http.h"
 #include "net/netcode_server.h"
@@ -26,6 +26,7 @@ struct throng_host {
     udp_socket *udp;
     address http_address, udp_address;
     uint64_t last_session;
+    store *kept; /* A director's. The keeper's thread has it while that runs. */
 
     /* These begin again if the log loses the world. */
     log_service *log;
@@ -35,6 +36,7 @@ struct throng_host {
     const loaded_game *game;
     throng_director *director;
     director_state announced;
+    keeping *keeping; /* While the director is in charge. */
     throng_node *node;
     throng_mirror *mirror;
     netcode_server *netcode;
@@ -60,6 +62,8 @@ bool routes_is_admin(const throng_host *host, const http_request *request);
 
 /* join.c */
 http_response join_respond(throng_host *host, const http_request *request);
+/* Whether it is fit to be a name or an account. */
+bool join_is_plain_text(const char *text, size_t most_bytes);
 void join_token_key(const layout *plan, uint8_t *key);
 /* Appends a token for a new session, and returns the WebSocket URL. `asked_host` is the Host that
    the player came by, which stands in for a mirror's wildcard address. */
@@ -68,6 +72,11 @@ char *join_write_token(throng_host *host, join_ticket ticket, const layout_mirro
 
 /* admin.c */
 http_response admin_respond(throng_host *host, const http_request *request, const char *action);
+
+/* backend.c. The first returns false if the action is none of its routes. */
+bool backend_respond(throng_host *host, const http_request *request, const char *action,
+                     http_response *response);
+json_t *backend_describe_saving(const keeper_status *status);
 
 /* metrics.c */
 http_response metrics_respond(throng_host *host);

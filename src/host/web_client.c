@@ -11,14 +11,15 @@ static size_t keep_answer(char *bytes, size_t one, size_t size, void *kept)
     return g_string_append_len(answer, bytes, (gssize)size)->len <= MOST_ANSWER_BYTES ? size : 0;
 }
 
-web_request *web_request_create(const char *base_url, const char *path, const char *key,
-                                json_t *body)
+/* `text` may be NULL, and `header` too. */
+static web_request *create(const char *url, const char *text, const char *header)
 {
     web_request *request = g_new(web_request, 1);
     *request =
         (web_request){curl_easy_init(), curl_slist_append(NULL, "Content-Type: application/json"),
                       g_string_new(NULL)};
-    g_autofree char *url = g_build_path("/", base_url, path, NULL);
+    if (header)
+        curl_slist_append(request->headers, header);
     CURL *curl = request->curl;
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -28,16 +29,41 @@ web_request *web_request_create(const char *base_url, const char *path, const ch
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, request->headers);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_answer);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, request->answer);
-    if (key) {
-        curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-        curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, key);
-    }
-    if (body) {
-        g_autofree char *text = json_dumps(body, JSON_COMPACT);
+    if (text)
         curl_easy_setopt(curl, CURLOPT_COPYPOSTFIELDS, text);
-        json_decref(body);
+    return request;
+}
+
+web_request *web_request_create(const char *base_url, const char *path, const char *key,
+                                json_t *body)
+{
+    g_autofree char *url = g_build_path("/", base_url, path, NULL);
+    g_autofree char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
+    json_decref(body);
+    web_request *request = create(url, text, NULL);
+    if (key) {
+        curl_easy_setopt(request->curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(request->curl, CURLOPT_XOAUTH2_BEARER, key);
     }
     return request;
+}
+
+web_request *web_request_signed(const char *url, const char *key, json_t *body)
+{
+    g_autofree char *text = json_dumps(body, JSON_COMPACT);
+    json_decref(body);
+    g_autofree char *signature =
+        g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)key, strlen(key), text, -1);
+    g_autofree char *header = g_strconcat("Throng-Signature: sha256=", signature, NULL);
+    return create(url, text, header);
+}
+
+void web_request_free(web_request *request)
+{
+    curl_easy_cleanup(request->curl);
+    curl_slist_free_all(request->headers);
+    g_string_free(request->answer, TRUE);
+    g_free(request);
 }
 
 json_t *web_request_finish(web_request *request, CURLcode result, throng_error *error)
@@ -55,14 +81,11 @@ json_t *web_request_finish(web_request *request, CURLcode result, throng_error *
                       : THRONG_FAILED,
                   "%s: %s; is a world running there?", url, curl_easy_strerror(result));
     else if (status != 200 || !answer)
-        error_set(error, status < 500 ? THRONG_INVALID : THRONG_FAILED, "%s: %s", url,
+        error_set(error, status < 500 && status != 429 ? THRONG_INVALID : THRONG_FAILED, "%s: %s", url,
                   complaint ? complaint : "that is not a Throng server's answer");
     if (result != CURLE_OK || status != 200)
         g_clear_pointer(&answer, json_decref);
-    curl_easy_cleanup(request->curl);
-    curl_slist_free_all(request->headers);
-    g_string_free(request->answer, TRUE);
-    g_free(request);
+    web_request_free(request);
     return answer;
 }
 

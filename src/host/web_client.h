@@ -18,6 +18,10 @@ typedef struct web_request {
 web_request *web_request_create(const char *base_url, const char *path, const char *key,
                                 json_t *body);
 
+/* A POST to somebody else's server, which gets a signature made with `key`, and not the key. */
+web_request *web_request_signed(const char *url, const char *key, json_t *body);
+void web_request_free(web_request *request);
+
 /* Frees the request. Returns the answer if its status was 200, and otherwise NULL. A refusal is
    THRONG_INVALID; what may work later is THRONG_FAILED. */
 json_t *web_request_finish(web_request *request, CURLcode result, throng_error *error);

@@ -5,7 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-enum { PATIENCE_MS = 3000 };
+enum { PATIENCE_MS = 20000 /* A director saves the world first. */ };
 
 /* Its own group, so that Ctrl-C reaches only the parent, which stops things in order. */
 static void prepare_child(void *unused)

@@ -39,7 +39,7 @@ static bool check_reply(redisContext *context, redisReply *reply, throng_error *
     return ok;
 }
 
-bool redis_log_check(const redis_address *server, throng_error *error)
+static bool run_script(const redis_address *server, const char *script, throng_error *error)
 {
     const struct timeval patience = {3, 0};
     redisContext *context = redisConnectWithTimeout(server->host, server->port, patience);
@@ -49,11 +49,21 @@ bool redis_log_check(const redis_address *server, throng_error *error)
         ok = check_reply(
             context, redisCommand(context, "AUTH %s %s", server->user, server->password), error);
     ok = ok && check_reply(context, redisCommand(context, "SELECT %d", server->database), error);
-    /* Changes nothing, but a replica refuses it, as does a user who lacks what the log needs. */
-    const char *trial = "redis.call('INFO', 'server') return redis.call('UNLINK', 'throng:trial')";
-    ok = ok && check_reply(context, redisCommand(context, "EVAL %s 0", trial), error);
+    ok = ok && check_reply(context, redisCommand(context, "EVAL %s 0", script), error);
     redisFree(context);
     return ok || error_prefix(error, "cannot use Redis at %s:%d", server->host, server->port);
+}
+
+bool redis_log_check(const redis_address *server, throng_error *error)
+{
+    /* Changes nothing, but a replica refuses it, as does a user who lacks what the log needs. */
+    return run_script(server, "redis.call('INFO', 'server') redis.call('UNLINK', 'throng:trial')",
+                      error);
+}
+
+bool redis_log_forget(const redis_address *server, throng_error *error)
+{
+    return run_script(server, "redis.call('HDEL', 'throng:world', 'run')", error);
 }
 
 redis_command redis_command_begin(const char *name)

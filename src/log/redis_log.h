@@ -17,6 +17,9 @@ bool redis_address_parse(const char *url, redis_address *result, throng_error *e
 /* Waits for the server to answer, so that a wrong address or password is reported at the start. */
 bool redis_log_check(const redis_address *server, throng_error *error);
 
+/* Makes the log begin again, as if Redis had restarted. Waits. */
+bool redis_log_forget(const redis_address *server, throng_error *error);
+
 /* It reconnects for as long as it takes. After NEWS_LOST, make a new one. The loop must run once
    more after it is destroyed. */
 log_service *redis_log_create(uv_loop_t *loop, const redis_address *server);

@@ -84,9 +84,8 @@ static void take_layout(throng_mirror *mirror)
 static void take_messages(throng_mirror *mirror, cursor batch)
 {
     for (message arrived; message_read(&batch, &arrived);) {
-        mirror_player *player = id_map_get(&mirror->by_session, take_u64(&arrived.body));
-        if (player && arrived.kind == MESSAGE_LOCATED)
-            player_take_location(player, arrived.from, take_u32(&arrived.body));
+        if (arrived.kind == MESSAGE_LOCATED)
+            player_take_location(mirror, arrived.from, arrived.body);
     }
 }
 

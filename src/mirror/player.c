@@ -20,13 +20,19 @@ static void enter_phase(mirror_player *player, player_phase phase)
     player->phase_stream_end = stream_end(&player->stream);
 }
 
+static void send_ticket(throng_mirror *mirror, message_kind kind, throng_id to,
+                        const join_ticket *ticket)
+{
+    uint32_t start = message_begin(&mirror->outbox, ROUTE_SYSTEM, kind, to, 0);
+    put_u32(&mirror->outbox, mirror->status.id);
+    ticket_write(ticket, &mirror->outbox);
+    message_end(&mirror->outbox, start);
+}
+
 static void tell_directory(mirror_player *player, message_kind kind)
 {
     throng_mirror *mirror = player->mirror;
-    uint32_t start = message_begin(&mirror->outbox, ROUTE_SYSTEM, kind, DIRECTORY_ID, 0);
-    put_u32(&mirror->outbox, mirror->status.id);
-    ticket_write(&player->ticket, &mirror->outbox);
-    message_end(&mirror->outbox, start);
+    send_ticket(mirror, kind, DIRECTORY_ID, &player->ticket);
     player->last_join_beat = mirror->stage.beat;
 }
 
@@ -100,12 +106,24 @@ static void consider_better_mirror(mirror_player *player, uint32_t shard)
         redirect(player, better);
 }
 
-void player_take_location(mirror_player *player, throng_id avatar, uint32_t shard)
+void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
 {
-    if (!shard || (player->phase != SEEKING && avatar != player->avatar_id)) {
-        begin_closing(player, false, "the game removed your avatar");
+    uint64_t session = take_u64(&body);
+    uint32_t shard = take_u32(&body);
+    mirror_player *player = id_map_get(&mirror->by_session, session);
+    if (!player) {
+        /* Its leave overtook a join that went by way of the store. */
+        if (shard)
+            send_ticket(mirror, MESSAGE_LEAVE, avatar, &(join_ticket){session});
         return;
     }
+    if (!shard || (player->phase != SEEKING && avatar != player->avatar_id)) {
+        char why[MAX_REASON_BYTES + 1];
+        take_text(&body, why, sizeof why);
+        begin_closing(player, false, *why ? why : "the game removed your avatar");
+        return;
+    }
+    player->ticket.is_new = false;
     if (!player->avatar_id)
         consider_better_mirror(player, shard);
     player->avatar_id = avatar;

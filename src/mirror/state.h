@@ -136,7 +136,7 @@ struct throng_mirror {
 /* player.c */
 /* Takes a player through its phases, and sends its snapshot. */
 void player_serve(mirror_player *player);
-void player_take_location(mirror_player *player, throng_id avatar, uint32_t shard);
+void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body);
 void player_free(mirror_player *player);
 
 /* following.c */

@@ -58,13 +58,6 @@ void census_index(census *of_type)
     of_type->indexed = true;
 }
 
-static int compare_ids(const void *first, const void *second)
-{
-    throng_id a = (*(throng_entity *const *)first)->id;
-    throng_id b = (*(throng_entity *const *)second)->id;
-    return (a > b) - (a < b);
-}
-
 /* Sorts the newcomers, merges them in from the back, and closes the gaps of those that have gone.
  */
 static void put_in_order(census *of_type)
@@ -72,7 +65,7 @@ static void put_in_order(census *of_type)
     throng_entity **members = of_type->members.items;
     uint32_t old = of_type->sorted;
     uint32_t added = of_type->members.count - old;
-    qsort(members + old, added, sizeof *members, compare_ids);
+    table_sort(members + old, added);
     g_autofree throng_entity **newcomers = g_memdup2(members + old, added * sizeof *members);
     while (added) {
         bool take_old = old && members[old - 1]->id > newcomers[added - 1]->id;

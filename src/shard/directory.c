@@ -4,39 +4,17 @@
 #include "shard/world.h"
 
 #include "geometry/geometry.h"
-#include "wire/ticket.h"
-
-#include <sodium.h>
 
 static const double vacancy_seconds = 2;
 
-/* Players may choose names, so the hash must resist a search for collisions. */
-static uint64_t hash_of(char space, const char *name)
-{
-    const uint8_t key[crypto_generichash_KEYBYTES_MIN] = {(uint8_t)space};
-    uint64_t hash[2];
-    crypto_generichash((uint8_t *)hash, sizeof hash, (const uint8_t *)name, strlen(name), key,
-                       sizeof key);
-    return (hash[0] & ~UINT64_C(1)) | (space == 'a');
-}
-
-static throng_id look_up(const throng_world *world, uint64_t hash)
-{
-    const throng_entity *directory = table_find(&world->table, DIRECTORY_ID);
-    const attachment *listing =
-        directory ? entity_attachment(directory, ATTACHED_LISTING, hash) : NULL;
-    cursor bytes = listing ? attachment_bytes(listing) : (cursor){0};
-    return take_u64(&bytes);
-}
-
 throng_id throng_find_name(const throng_world *world, const char *name)
 {
-    return look_up(world, hash_of('n', name));
+    return listing_find(table_find(&world->table, DIRECTORY_ID), listing_hash_name(name));
 }
 
 throng_id throng_find_account(const throng_world *world, const char *account)
 {
-    return look_up(world, hash_of('a', account));
+    return listing_find(table_find(&world->table, DIRECTORY_ID), listing_hash_account(account));
 }
 
 static void change_listing(throng_world *world, message_kind kind, throng_id entity, uint64_t hash)
@@ -46,7 +24,7 @@ static void change_listing(throng_world *world, message_kind kind, throng_id ent
         events_post(world, kind, DIRECTORY_ID, entity, hash);
     else if (kind == MESSAGE_NAME)
         entity_attach(directory, ATTACHED_LISTING, hash, cursor_over(&entity, sizeof entity));
-    else if (look_up(world, hash) == entity)
+    else if (listing_find(directory, hash) == entity)
         entity_detach(directory, ATTACHED_LISTING, hash);
 }
 
@@ -55,26 +33,27 @@ bool throng_set_name(throng_world *world, throng_id entity, const char *name)
     throng_entity *found = entities_editable(world, entity);
     if (!found)
         return false;
-    /* The hash of an account is odd, and stays. */
-    attachment_span names = entity_attachments(found, ATTACHED_NAME);
-    for (uint32_t index = 0; index < names.count; index++) {
-        uint64_t former = names.items[index].key;
-        if (former % 2 == 0) {
-            entity_detach(found, ATTACHED_NAME, former);
-            change_listing(world, MESSAGE_UNNAME, entity, former);
-            break;
-        }
-    }
-    entity_attach(found, ATTACHED_NAME, hash_of('n', name), (cursor){0});
-    change_listing(world, MESSAGE_NAME, entity, hash_of('n', name));
+    attachment_span former = entity_attachments(found, ATTACHED_NAME);
+    directory_note_destroyed(world, found);
+    if (former.count)
+        entity_detach(found, ATTACHED_NAME, former.items->key);
+    entity_attach(found, ATTACHED_NAME, listing_hash_name(name), (cursor){0});
+    directory_list_name(world, found);
     return true;
+}
+
+void directory_list_name(throng_world *world, const throng_entity *entity)
+{
+    attachment_span name = entity_attachments(entity, ATTACHED_NAME);
+    if (name.count)
+        change_listing(world, MESSAGE_NAME, entity->id, name.items->key);
 }
 
 void directory_note_destroyed(throng_world *world, const throng_entity *entity)
 {
-    attachment_span names = entity_attachments(entity, ATTACHED_NAME);
-    for (uint32_t index = 0; index < names.count; index++)
-        change_listing(world, MESSAGE_UNNAME, entity->id, names.items[index].key);
+    attachment_span name = entity_attachments(entity, ATTACHED_NAME);
+    if (name.count)
+        change_listing(world, MESSAGE_UNNAME, entity->id, name.items->key);
 }
 
 void directory_found_world(throng_world *world)
@@ -82,40 +61,6 @@ void directory_found_world(throng_world *world)
     entities_spawn(world, DIRECTORY_ID, &world->game->schema->builtin, (throng_place){0});
     if (world->game->callbacks.start)
         world->game->callbacks.start(world, NULL, 0);
-}
-
-/* Accounts --------------------------------------------------------------------------------------
- */
-
-static throng_id make_avatar(throng_world *world, const char *account)
-{
-    const throng_box *bounds = throng_geometry_bounds(world->game->geometry);
-    throng_place middle = {throng_vec3_scale(throng_vec3_add(bounds->min, bounds->max), 0.5F)};
-    throng_entity *avatar = entities_spawn(world, 0, world->game->avatar, middle);
-    avatar->resting = true; /* So that no tick meets it before its join. */
-    entity_set_wide(avatar, HEAD_OWNER, avatar->id);
-    entity_attach(avatar, ATTACHED_ACCOUNT, 0, cursor_over(account, strlen(account) + 1));
-    entity_attach(avatar, ATTACHED_NAME, hash_of('a', account), (cursor){0});
-    change_listing(world, MESSAGE_NAME, avatar->id, hash_of('a', account));
-    return avatar->id;
-}
-
-/* Joins and leaves both pass through here, so that they reach the avatar in order. */
-static void pass_to_avatar(throng_world *world, const message *arrived)
-{
-    join_ticket ticket;
-    cursor body = arrived->body;
-    take_u32(&body);
-    if (!ticket_read(&body, &ticket))
-        return;
-    if (arrived->route == ROUTE_RETURNED)
-        change_listing(world, MESSAGE_UNNAME, arrived->from, hash_of('a', ticket.account));
-    throng_id avatar = throng_find_account(world, ticket.account);
-    if (!avatar && arrived->kind == MESSAGE_JOIN)
-        avatar = make_avatar(world, ticket.account);
-    if (avatar)
-        message_write(&world->entry.messages, ROUTE_SYSTEM, arrived->kind, avatar, DIRECTORY_ID,
-                      arrived->body);
 }
 
 /* Instances -------------------------------------------------------------------------------------
@@ -200,10 +145,13 @@ void directory_close_if_vacant(throng_world *world, throng_entity *instance)
 
 void directory_take(throng_world *world, throng_entity *directory, message *arrived)
 {
-    if (arrived->kind == MESSAGE_JOIN || arrived->kind == MESSAGE_LEAVE)
-        pass_to_avatar(world, arrived);
+    if (arrived->kind == MESSAGE_JOIN || arrived->kind == MESSAGE_LEAVE ||
+        arrived->kind == MESSAGE_FETCHED || arrived->kind == MESSAGE_DEPARTED)
+        accounts_take(world, directory, arrived);
     else if (arrived->kind == MESSAGE_NAME || arrived->kind == MESSAGE_UNNAME)
         change_listing(world, arrived->kind, arrived->from, take_u64(&arrived->body));
     else if (arrived->kind == MESSAGE_ENTER)
         admit(world, directory, arrived);
+    else
+        outside_take(world, directory, arrived);
 }

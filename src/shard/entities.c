@@ -1,6 +1,8 @@
 /* Spawning, moving and destroying entities, their families, and who sees them. */
 #include "shard/world.h"
 
+#include "world/family.h"
+
 #include <throng/generated.h>
 
 enum { ID_BITS_FOR_COUNT = 36 };
@@ -16,14 +18,6 @@ static throng_entity *child_at(const throng_entity *parent, uint32_t index)
 {
     attachment_span children = entity_attachments(parent, ATTACHED_CHILD);
     return index < children.count ? table_find(parent->table, children.items[index].key) : NULL;
-}
-
-void entities_list_family(throng_entity *entity, entity_list *family)
-{
-    *ARRAY_PUSH(*family) = entity;
-    throng_entity *child;
-    for (uint32_t index = 0; (child = child_at(entity, index)); index++)
-        entities_list_family(child, family);
 }
 
 void entities_place(throng_entity *entity, throng_vec3 position)
@@ -45,8 +39,9 @@ void entities_place(throng_entity *entity, throng_vec3 position)
 throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_type *type,
                               throng_place place)
 {
+    throng_id block = world->plan->first_id_block + world->self.id;
     if (!id)
-        id = (throng_id)world->self.id << ID_BITS_FOR_COUNT | ++world->ids_used;
+        id = block << ID_BITS_FOR_COUNT | ++world->ids_used;
     throng_entity *entity = table_add(&world->table, id, type);
     entity->spawned = true;
     census_add(entity);
@@ -92,6 +87,8 @@ throng_entity *entities_editable(const throng_world *world, throng_id id)
 
 void entities_destroy(throng_world *world, throng_entity *entity)
 {
+    if (entity_attachment(entity, ATTACHED_ACCOUNT, 0))
+        accounts_note_gone(world, entity, false);
     for (throng_entity *child; (child = child_at(entity, 0));)
         entities_destroy(world, child);
     throng_entity *parent = world_owned(world, entity_wide(entity, HEAD_PARENT));
@@ -144,7 +141,7 @@ bool throng_teleport(throng_world *world, throng_id entity, throng_place place)
     }
     entities_place(found, place.position);
     entity_list family = {0};
-    entities_list_family(found, &family);
+    family_list(found, &family);
     for (uint32_t index = 0; index < family.count; index++) {
         throng_entity *member = family.items[index];
         entity_set_wide(member, HEAD_INSTANCE, place.instance);

@@ -20,7 +20,7 @@ void events_call(throng_world *world, void (*callback)(throng_world *, const thr
 {
     const schema *described = world->game->schema;
     uint64_t type = take_varint(&payload);
-    if (!callback || type >= described->types.count)
+    if (!callback || payload.failed || type >= described->types.count)
         return;
     uint32_t count = described->types.items[type].root.words;
     ARRAY_RESERVE(world->received_words, count);

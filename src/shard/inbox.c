@@ -42,7 +42,7 @@ static void take_returned(throng_world *world, throng_entity *entity, message *a
                     arrived->body);
     else if (arrived->kind == MESSAGE_JOINED_GROUP)
         throng_group_remove(world, entity->id, arrived->from);
-    else if (arrived->kind == MESSAGE_JOIN)
+    else if (arrived->kind == MESSAGE_JOIN || arrived->kind == MESSAGE_DELIVERY)
         directory_take(world, entity, arrived);
 }
 
@@ -59,6 +59,9 @@ static void take(throng_world *world, throng_entity *entity, message *arrived, b
     } else if (entity->id == DIRECTORY_ID) {
         if (!set_aside)
             directory_take(world, entity, arrived);
+    } else if (arrived->kind == MESSAGE_DELIVERY) {
+        if (!set_aside)
+            outside_deliver(world, entity, arrived->body);
     } else if (arrived->kind == MESSAGE_ADMIT) {
         throng_teleport(world, entity->id,
                         (throng_place){take_vec3(&arrived->body), arrived->from});

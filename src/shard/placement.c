@@ -1,6 +1,8 @@
 /* Which shard each entity belongs on, and handing it there. A family goes by its root. */
 #include "shard/world.h"
 
+#include "world/family.h"
+
 /* An entity stays until it is this far past the border, so that walking along one costs nothing. */
 static const float hysteresis_metres = 2;
 
@@ -83,21 +85,14 @@ static uint32_t destination_of(const throng_world *world, const throng_entity *r
 static void hand_off(throng_world *world, throng_entity *root, uint32_t shard)
 {
     entity_list family = {0};
-    entities_list_family(root, &family);
+    family_list(root, &family);
+    for (uint32_t index = 0; index < family.count; index++) {
+        publish_departure(world, family.items[index], shard);
+        follower_note_moved(&world->neighbours, family.items[index], shard);
+    }
     buffer *out = &world->entry.messages;
     uint32_t start = message_begin(out, ROUTE_HANDOFF, MESSAGE_HANDOFF, shard, 0);
-    put_u32(out, family.count);
-    for (uint32_t index = 0; index < family.count; index++)
-        put_u64(out, family.items[index]->id);
-    put_varint(out, world->tick);
-    for (uint32_t index = 0; index < family.count; index++) {
-        throng_entity *member = family.items[index];
-        publish_departure(world, member, shard);
-        follower_note_moved(&world->neighbours, member, shard);
-        world->scratch.count = 0;
-        entity_write(member, &world->scratch);
-        put_blob(out, world->scratch.items, world->scratch.count);
-    }
+    family_write(&family, world->tick, out);
     message_end(out, start);
     world->handoffs++;
     free(family.items);
@@ -105,16 +100,10 @@ static void hand_off(throng_world *world, throng_entity *root, uint32_t shard)
 
 void placement_take_handoff(throng_world *world, cursor body)
 {
-    uint32_t count = take_u32(&body);
-    cursor ids = take_span(&body, count * sizeof(throng_id));
-    bool this_tick = take_varint(&body) == world->tick;
-    while (ids.left) {
-        throng_id id = take_u64(&ids);
-        throng_entity *entity = table_read(&world->table, id, take_blob(&body));
-        if (!entity)
-            continue;
+    family_reader family = family_begin(body);
+    for (throng_entity *entity; (entity = family_next(&family, &world->table));) {
         entity->standing = ENTITY_OWNED;
-        entity->resting = this_tick;
+        entity->resting = family.tick == world->tick;
         if (entity->slot)
             census_note_moved(entity);
         else

@@ -56,11 +56,10 @@ static void publish_destroyed(throng_world *world, const throng_entity *entity)
     id_map_remove(&world->just_destroyed, entity->id);
     if (entity->spawned)
         return;
-    bool has_moved = entity->words[HEAD_HANDOFFS];
-    put_u8(frame_add(&world->changes, PART_BORDER, OP_DESTROY, entity->id), has_moved);
+    uint32_t handoffs = entity->words[HEAD_HANDOFFS];
+    put_varint(frame_add(&world->changes, PART_BORDER, OP_DESTROY, entity->id), handoffs);
     *ARRAY_PUSH(world->entry.destroyed) = entity->id;
-    if (has_moved)
-        follower_bury(&world->neighbours, entity->id);
+    follower_bury(&world->neighbours, entity->id, handoffs);
 }
 
 static void publish_owned(throng_world *world, const throng_entity *entity)

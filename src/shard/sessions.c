@@ -3,6 +3,7 @@
 #include "shard/world.h"
 
 #include "wire/ticket.h"
+#include "world/family.h"
 
 enum { MOST_MAIL = 1024, MOST_MAIL_BYTES = 1 << 20 };
 
@@ -14,11 +15,23 @@ static void mark_away(throng_world *world, throng_entity *avatar)
     timers_start(avatar, TIMER_GRACE, world_ticks_in(world, world->game->grace_seconds));
 }
 
+/* Takes up again what the avatar's departure ended. This runs on the home shard. */
+static void settle_back_in(throng_world *world, throng_entity *avatar)
+{
+    entity_skip_mail_numbers(avatar, world->plan->first_id_block);
+    throng_group_add(world, entity_wide(avatar, HEAD_INSTANCE), avatar->id);
+    entity_list family = {0};
+    family_list(avatar, &family);
+    for (uint32_t index = 0; index < family.count; index++)
+        directory_list_name(world, family.items[index]);
+    free(family.items);
+}
+
 static void take_join(throng_world *world, throng_entity *avatar, cursor body, bool set_aside)
 {
     join_ticket ticket;
     uint32_t mirror = take_u32(&body);
-    if (!ticket_read(&body, &ticket))
+    if (!ticket_read(&body, &ticket) || !entities_editable(world, avatar->id))
         return;
     uint64_t current = entity_wide(avatar, HEAD_SESSION);
     *ARRAY_PUSH(world->joined) = (joined_player){avatar->id, ticket.session, mirror};
@@ -27,8 +40,13 @@ static void take_join(throng_world *world, throng_entity *avatar, cursor body, b
     entity_set_wide(avatar, HEAD_SESSION, ticket.session);
     entity_set_word(avatar, HEAD_MIRROR, mirror);
     entity_detach(avatar, ATTACHED_TIMER, TIMER_GRACE);
-    if (!current && world->game->callbacks.join && !set_aside)
-        world->game->callbacks.join(world, avatar->id, ticket.name);
+    bool is_back = entity_detach(avatar, ATTACHED_TIMER, TIMER_RETURN);
+    if (is_back)
+        settle_back_in(world, avatar);
+    const throng_game *game = &world->game->callbacks;
+    void (*greet)(throng_world *, throng_id, const char *) = is_back ? game->rejoin : game->join;
+    if ((is_back || !current) && greet && !set_aside)
+        greet(world, avatar->id, ticket.name);
 }
 
 static void take_input(throng_world *world, throng_entity *avatar, cursor body, bool set_aside)
@@ -70,6 +88,15 @@ static void drop_read_mail(throng_entity *avatar, uint32_t last)
         entity_detach(avatar, ATTACHED_MAIL, mail.items->key);
 }
 
+static void take_kick(throng_world *world, throng_entity *avatar, cursor why, bool set_aside)
+{
+    if (avatar->words[HEAD_MIRROR])
+        message_write_refusal(&world->entry.messages, avatar->words[HEAD_MIRROR],
+                              entity_wide(avatar, HEAD_SESSION), why);
+    entity_set_word(avatar, HEAD_MIRROR, 0);
+    sessions_end(world, avatar, !set_aside);
+}
+
 void sessions_take(throng_world *world, throng_entity *avatar, message *arrived, bool set_aside)
 {
     join_ticket ticket;
@@ -81,17 +108,22 @@ void sessions_take(throng_world *world, throng_entity *avatar, message *arrived,
         drop_read_mail(avatar, take_u32(&arrived->body));
     else if (arrived->kind == MESSAGE_JOIN)
         take_join(world, avatar, arrived->body, set_aside);
+    else if (arrived->kind == MESSAGE_KICK)
+        take_kick(world, avatar, arrived->body, set_aside);
     else if (arrived->kind == MESSAGE_LEAVE && take_u32(&arrived->body) &&
              ticket_read(&arrived->body, &ticket) &&
              ticket.session == entity_wide(avatar, HEAD_SESSION))
         mark_away(world, avatar);
 }
 
-void sessions_expire(throng_world *world, throng_entity *avatar, bool set_aside)
+void sessions_end(throng_world *world, throng_entity *avatar, bool calls_game)
 {
-    if (world->game->callbacks.leave && !set_aside)
+    if (world->game->callbacks.leave && calls_game)
         world->game->callbacks.leave(world, avatar->id);
-    throng_destroy(world, avatar->id);
+    if (!throng_account(world, avatar->id))
+        return;
+    accounts_note_gone(world, avatar, world->plan->run != 0);
+    entities_destroy(world, avatar);
 }
 
 void sessions_check_mirrors(throng_world *world)

@@ -229,11 +229,18 @@ static bool awaits_culprit(throng_shard *shard)
     return false;
 }
 
+/* Game code must not meet a restored world before its entities have come. */
+static bool awaits_save(const throng_shard *shard)
+{
+    return shard->status.id <= shard->world.plan->restored_shards && !shard->inbox_position &&
+           !shard->inbox.count;
+}
+
 bool shard_tick(throng_shard *shard, uint64_t tick)
 {
     throng_world *world = &shard->world;
     if (shard->phase != RUNNING || tick <= world->tick ||
-        shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES || awaits_culprit(shard))
+        shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES || awaits_culprit(shard) || awaits_save(shard))
         return false;
     uint64_t second = world_ticks_in(world, 1);
     if (tick / second != world->tick / second)
@@ -243,7 +250,7 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     follower_age(&world->neighbours);
     census_settle(world);
 
-    if (world->self.role == SHARD_HOME && shard->written == 0) {
+    if (world->self.role == SHARD_HOME && shard->written == 0 && !world->plan->restored_shards) {
         /* A client that outlives a world must not take its new avatar for its old one. */
         world->ids_used = random_mix(world->plan->start_us) >> 29;
         directory_found_world(world);

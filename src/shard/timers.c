@@ -81,8 +81,10 @@ static void fire(throng_world *world, throng_entity *entity, const attachment *t
         schedule(entity, key, due + ((world->tick - due) / period + 1) * period, rest);
     else
         entity_detach(entity, ATTACHED_TIMER, key);
-    if (key == TIMER_GRACE)
-        sessions_expire(world, entity, !allowed);
+    if (key == TIMER_GRACE || key == TIMER_RETURN)
+        sessions_end(world, entity, allowed && key == TIMER_GRACE);
+    else if (key == TIMER_DOOM)
+        entities_destroy(world, entity);
     else if (key == TIMER_VACANCY)
         directory_close_if_vacant(world, entity);
     else if (allowed)

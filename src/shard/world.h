@@ -6,6 +6,7 @@
 #include "shard/shard.h"
 #include "world/follower.h"
 #include "world/grid.h"
+#include "world/listing.h"
 
 /* Positions are kept within this, so that distances stay finite. */
 #define WORLD_MAX_COORDINATE 1e7F
@@ -104,8 +105,6 @@ throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_ty
                               throng_place place);
 /* Like world_owned, but never one of Throng's own, which an id from a player could name. */
 throng_entity *entities_editable(const throng_world *world, throng_id id);
-/* Appends the entity and all below it, parents first. */
-void entities_list_family(throng_entity *entity, entity_list *family);
 void entities_place(throng_entity *entity, throng_vec3 position);
 void entities_destroy(throng_world *world, throng_entity *entity);
 
@@ -124,8 +123,7 @@ void inbox_take_batch(throng_world *world, cursor batch, uint64_t position);
 bool inbox_enter_game(throng_world *world, throng_id entity, uint64_t cause);
 void inbox_leave_game(throng_world *world);
 
-/* timers.c. Game code's keys have the top bit. */
-enum { TIMER_GRACE = 1, TIMER_VACANCY = 2 };
+/* timers.c */
 void timers_start(throng_entity *entity, uint64_t key, uint64_t delay_ticks);
 /* For an entity that has come with timers. */
 void timers_adopt(throng_entity *entity);
@@ -137,7 +135,8 @@ void groups_note_destroyed(throng_world *world, const throng_entity *entity);
 
 /* sessions.c */
 void sessions_take(throng_world *world, throng_entity *avatar, message *arrived, bool set_aside);
-void sessions_expire(throng_world *world, throng_entity *avatar, bool set_aside);
+/* Takes the avatar out of the world, for the store. */
+void sessions_end(throng_world *world, throng_entity *avatar, bool calls_game);
 /* Starts the grace period of players whose mirror has gone. */
 void sessions_check_mirrors(throng_world *world);
 /* Tells mirrors where the avatars of this tick's joins have ended up. */
@@ -146,9 +145,23 @@ void sessions_announce(throng_world *world);
 /* directory.c */
 void directory_found_world(throng_world *world);
 void directory_take(throng_world *world, throng_entity *directory, message *arrived);
+void directory_list_name(throng_world *world, const throng_entity *entity);
 void directory_note_destroyed(throng_world *world, const throng_entity *entity);
 void directory_note_vacant(throng_world *world, throng_entity *group);
 void directory_close_if_vacant(throng_world *world, throng_entity *instance);
+
+/* accounts.c */
+void accounts_take(throng_world *world, throng_entity *directory, const message *arrived);
+/* Tells the directory, just before an avatar is destroyed. */
+void accounts_note_gone(throng_world *world, throng_entity *avatar, bool to_return);
+
+/* outside.c */
+/* Keeps a message until a cut has stored it. It replaces any other with this odd `key`, unless that
+   is 0. */
+void outside_hold_for_store(throng_world *world, throng_entity *directory, uint64_t key,
+                            const message *held);
+void outside_take(throng_world *world, throng_entity *directory, message *arrived);
+void outside_deliver(throng_world *world, const throng_entity *entity, cursor body);
 
 /* placement.c */
 void placement_take_layout(throng_world *world, const layout *plan, const layout_shard *self);

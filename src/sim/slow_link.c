@@ -2,7 +2,7 @@
    process died may still arrive. */
 #include "sim/stand_parts.h"
 
-typedef enum request_kind { APPEND, SEND, FOLLOW, UNFOLLOW, READ_INBOX } request_kind;
+typedef enum request_kind { APPEND, SEND, FOLLOW, UNFOLLOW, READ_INBOX, CUT } request_kind;
 
 typedef struct request {
     request_kind kind;
@@ -73,6 +73,9 @@ static void carry_requests(slow_link *link)
             inner->log->follow(inner, entry->stream);
         else if (next->kind == UNFOLLOW)
             inner->log->unfollow(inner, entry->stream);
+        else if (next->kind == CUT)
+            inner->log->cut(inner, entry->number, (const void *)entry->messages.items,
+                            entry->messages.count / sizeof(uint32_t));
         else
             inner->log->read_inbox(inner, entry->stream, entry->inbox_position);
         free_request(g_queue_pop_head(&link->requests));
@@ -117,6 +120,13 @@ static void link_read_inbox(log_link *opened, uint32_t inbox, uint64_t position)
     ask(opened, READ_INBOX, (log_entry){inbox, .inbox_position = position});
 }
 
+static void link_cut(log_link *opened, uint64_t number, const uint32_t *streams, uint32_t count)
+{
+    log_entry entry = {.number = number};
+    put_bytes(&entry.messages, streams, count * sizeof *streams);
+    ask(opened, CUT, entry);
+}
+
 static void free_delivery(void *delivery)
 {
     log_news_release(&((delayed_news *)delivery)->news);
@@ -154,7 +164,7 @@ static void link_close(log_link *opened)
 log_link *slow_link_open(log_service *process, log_waker waker)
 {
     static const log_operations operations = {
-        link_append, link_send, link_follow, link_unfollow, link_read_inbox, link_poll, link_close};
+        link_append, link_send, link_follow, link_unfollow, link_read_inbox, link_poll, link_close, link_cut};
     test_stand *stand = ((stand_process *)process)->stand;
     slow_link *link = *ARRAY_PUSH(stand->links) = g_new(slow_link, 1);
     *link = (slow_link){{&operations},

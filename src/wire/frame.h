@@ -27,7 +27,7 @@ typedef enum frame_op {
     OP_PATCH,   /* patch */
     OP_ATTACH,  /* u8 kind, varint key, blob */
     OP_DETACH,  /* u8 kind, varint key */
-    OP_DESTROY, /* u8 whether it was ever handed off */
+    OP_DESTROY, /* varint hand-offs */
     OP_MOVED,   /* varint shard that it was handed to */
     OP_INWARD,  /* varint hand-offs. It is no longer at the border, so neighbours forget it. */
 } frame_op;

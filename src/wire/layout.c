@@ -39,6 +39,10 @@ void layout_write(const layout *plan, uint64_t director_epoch, buffer *out)
     put_u64(out, plan->seed);
     put_u32(out, plan->game_hash);
     put_u32(out, plan->last_shard);
+    put_u64(out, plan->run);
+    put_u64(out, plan->basis);
+    put_u32(out, plan->first_id_block);
+    put_u32(out, plan->restored_shards);
     put_bytes(out, plan->signing_key, sizeof plan->signing_key);
     put_text(out, plan->folder);
     put_text(out, plan->settings);
@@ -73,6 +77,10 @@ static void read_body(cursor *in, layout *plan)
     plan->seed = take_u64(in);
     plan->game_hash = take_u32(in);
     plan->last_shard = take_u32(in);
+    plan->run = take_u64(in);
+    plan->basis = take_u64(in);
+    plan->first_id_block = take_u32(in);
+    plan->restored_shards = take_u32(in);
     take_bytes(in, plan->signing_key, sizeof plan->signing_key);
     take_text(in, plan->folder, sizeof plan->folder);
     take_text(in, plan->settings, sizeof plan->settings);

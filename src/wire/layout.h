@@ -73,6 +73,13 @@ typedef struct layout {
     uint64_t seed;
     uint32_t game_hash;
     uint32_t last_shard;
+
+    /* These are 0 in a world that has no store. */
+    uint64_t run;             /* Random, for each time that the world begins in a log. */
+    uint64_t basis;           /* The number of the save that it began from. */
+    uint32_t first_id_block;  /* A shard's ids come from this block plus its own number. */
+    uint32_t restored_shards; /* Those up to this number begin with a part of that save. */
+
     uint8_t signing_key[SIGNING_KEY_BYTES];
     char folder[1024];   /* Of the game. */
     char settings[1024]; /* Those given by --set, a line each. */

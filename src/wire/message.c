@@ -46,3 +46,12 @@ bool message_read(cursor *batch, message *result)
     result->kind = take_u8(&result->body);
     return !result->body.failed;
 }
+
+void message_write_refusal(buffer *out, uint32_t mirror, uint64_t session, cursor why)
+{
+    uint32_t start = message_begin(out, ROUTE_DIRECT, MESSAGE_LOCATED, mirror, 0);
+    put_u64(out, session);
+    put_u32(out, 0);
+    put_blob(out, why.at, why.left);
+    message_end(out, start);
+}

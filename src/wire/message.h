@@ -19,6 +19,8 @@ enum { HOME_SHARD = 1 };
 enum { DIRECTORY_ID = 1 };
 /* Mirrors' addresses have this bit; shards' do not. */
 #define MIRROR_ADDRESS_BIT 0x80000000U
+/* The keeper's inbox is kept as a mirror's is. */
+#define KEEPER_ADDRESS MIRROR_ADDRESS_BIT
 
 /* src/log/redis.lua has these numbers too. */
 typedef enum message_route {
@@ -30,7 +32,8 @@ typedef enum message_route {
     ROUTE_DIRECT,   /* To the director or a mirror, whose inboxes keep only the latest. */
 } message_route;
 
-/* With each, its body. A payload is a varint type and a patch of exact words. */
+/* With each, its body. A payload is a varint type and a patch of exact words. Saved worlds hold
+   these numbers: add only at the end. */
 typedef enum message_kind {
     MESSAGE_INPUT,         /* u64 session, u32 number, payload */
     MESSAGE_EVENT,         /* payload */
@@ -48,10 +51,16 @@ typedef enum message_kind {
     MESSAGE_UNNAME,        /* The same. */
     MESSAGE_ENTER,         /* To the directory; varint area, u64 party, position */
     MESSAGE_ADMIT,         /* From an instance to an avatar; position */
-    MESSAGE_HANDOFF,       /* The ids, varint tick, and a blob for each entity */
-    MESSAGE_LOCATED, /* From an avatar to a mirror; u64 session, u32 shard or 0 if destroyed */
+    MESSAGE_HANDOFF,       /* A family */
+    MESSAGE_LOCATED, /* To a mirror; u64 session, u32 shard; or 0 and why the player must go */
     MESSAGE_STATUS,  /* To the director: see status.h. */
     MESSAGE_CULPRIT, /* To the director; u32 shard, u64 cause, from the entity it was for */
+    MESSAGE_DEPARTED, /* To the directory; text account, and a family unless it was destroyed */
+    MESSAGE_FETCHED,  /* From the keeper; u64 serial stored, blob family, a join's body */
+    MESSAGE_STORED,   /* From the keeper; u64 serial */
+    MESSAGE_DELIVERY, /* From the keeper to the directory, which passes it on; an errand */
+    MESSAGE_REQUEST,  /* To the directory; an errand */
+    MESSAGE_KICK,     /* From the keeper to an avatar; why */
 } message_kind;
 
 typedef struct message {
@@ -70,6 +79,9 @@ void message_end(buffer *out, uint32_t start);
 /* Writes a message with a body that is at hand. */
 void message_write(buffer *out, message_route route, message_kind kind, throng_id to,
                    throng_id from, cursor body);
+
+/* Tells a mirror to send this session's player away. */
+void message_write_refusal(buffer *out, uint32_t mirror, uint64_t session, cursor why);
 
 /* Writes an undeliverable message back to its sender, if it is of a kind that returns. */
 void message_write_returned(buffer *out, const message *undeliverable);

@@ -3,14 +3,14 @@
 
 #include "base/bytes.h"
 
-enum { TICKET_VERSION = 1, MAX_ACCOUNT_BYTES = 128, MAX_NAME_BYTES = 64 };
+enum { TICKET_VERSION = 1, MAX_ACCOUNT_BYTES = 128, MAX_NAME_BYTES = 64, MAX_REASON_BYTES = 200 };
 
 typedef struct join_ticket {
-    uint64_t
-        session;     /* Rises with each token. An avatar heeds only the highest that it has seen. */
+    uint64_t session; /* Rises with each token. An avatar heeds only the highest. */
     bool redirected; /* So it is not sent on again. */
     char account[MAX_ACCOUNT_BYTES + 1];
     char name[MAX_NAME_BYTES + 1];
+    bool is_new; /* The account has never played, so the store need not be asked. */
 } join_ticket;
 
 static inline void ticket_write(const join_ticket *ticket, buffer *out)
@@ -20,6 +20,7 @@ static inline void ticket_write(const join_ticket *ticket, buffer *out)
     put_u8(out, ticket->redirected);
     put_text(out, ticket->account);
     put_text(out, ticket->name);
+    put_u8(out, ticket->is_new);
 }
 
 static inline bool ticket_read(cursor *in, join_ticket *ticket)
@@ -29,5 +30,6 @@ static inline bool ticket_read(cursor *in, join_ticket *ticket)
     ticket->redirected = take_u8(in);
     take_text(in, ticket->account, sizeof ticket->account);
     take_text(in, ticket->name, sizeof ticket->name);
+    ticket->is_new = take_u8(in);
     return version == TICKET_VERSION && ticket->session && !in->failed;
 }

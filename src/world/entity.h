@@ -6,18 +6,30 @@
 
 #include <throng/geometry.h>
 
-/* With each, its key and then its bytes. */
+/* With each, its key and then its bytes. Saved worlds hold these numbers: add only at the end. */
 typedef enum attachment_kind {
     ATTACHED_TIMER,    /* Hash of its name; varint due tick, varint period, payload */
     ATTACHED_MAIL,     /* Its number; payload. Kept until the player has it. */
     ATTACHED_CHILD,    /* The child */
     ATTACHED_MEMBER,   /* A member of this group */
     ATTACHED_GROUP,    /* A group that this is in */
-    ATTACHED_NAME,     /* Hash of this entity's name or account */
+    ATTACHED_NAME,     /* Hash of this entity's name */
     ATTACHED_ACCOUNT,  /* 0; the account, terminated */
     ATTACHED_LISTING,  /* On the directory: hash of a name or account; u64 entity */
     ATTACHED_INSTANCE, /* On the directory: the instance; varint area, u64 party */
+    ATTACHED_COUNTER,  /* On the directory: a directory_counter; u64 */
+    /* On the directory: hash of an account, or twice the serial; u64 serial, a whole message */
+    ATTACHED_UNSTORED,
 } attachment_kind;
+
+/* Keys of Throng's own timers. Game code's have the top bit. */
+enum {
+    TIMER_GRACE = 1,
+    TIMER_VACANCY,
+    TIMER_RETURN, /* On an avatar that is back from the store, until its join. */
+    TIMER_DOOM,   /* On what is left of a saved entity whose type was dropped. */
+};
+#define TIMER_DUE_AT_ONCE cursor_over("\0", 2)
 
 typedef struct attachment {
     uint64_t key;
@@ -93,6 +105,10 @@ void entity_set_wide(throng_entity *entity, uint32_t offset, uint64_t value);
 /* Replaces any with that kind and key. */
 void entity_attach(throng_entity *entity, attachment_kind kind, uint64_t key, cursor bytes);
 bool entity_detach(throng_entity *entity, attachment_kind kind, uint64_t key);
+
+/* When a world goes back to a save, a client has had mail with the next numbers, and would skip
+   more of them. This leaves a gap. */
+void entity_skip_mail_numbers(throng_entity *avatar, uint32_t gap);
 
 /* These last until the entity's attachments next change. */
 const attachment *entity_attachment(const throng_entity *entity, attachment_kind kind,

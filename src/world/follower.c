@@ -64,9 +64,17 @@ void follower_note_moved(follower *reader, throng_entity *entity, uint32_t shard
     set_adrift(reader, entity);
 }
 
-void follower_bury(follower *reader, throng_id id)
+void follower_bury(follower *reader, throng_id id, uint32_t handoffs)
 {
-    id_map_put(&reader->graves[0], id, reader);
+    if (id && handoffs)
+        id_map_put(&reader->graves[0], id, GUINT_TO_POINTER(handoffs));
+}
+
+bool follower_is_buried(const follower *reader, throng_id id, uint32_t handoffs)
+{
+    const void *grave = id_map_get(&reader->graves[0], id);
+    grave = grave ? grave : id_map_get(&reader->graves[1], id);
+    return grave && handoffs <= GPOINTER_TO_UINT(grave);
 }
 
 static bool is_superseded(const throng_entity *entity, uint32_t handoffs)
@@ -79,7 +87,7 @@ static void apply_whole(follower *reader, uint32_t stream, throng_id id, cursor 
     uint32_t handoffs = take_count(in, UINT32_MAX);
     cursor state = take_blob(in);
     if (is_superseded(table_find(reader->table, id), handoffs) ||
-        id_map_get(&reader->graves[0], id) || id_map_get(&reader->graves[1], id))
+        follower_is_buried(reader, id, handoffs))
         return;
     throng_entity *entity = table_read(reader->table, id, state);
     if (!entity)
@@ -91,11 +99,10 @@ static void apply_whole(follower *reader, uint32_t stream, throng_id id, cursor 
         table_remove(entity);
 }
 
-static void apply_destroy(follower *reader, throng_entity *entity, throng_id id, bool has_moved)
+static void apply_destroy(follower *reader, throng_entity *entity, throng_id id, uint32_t handoffs)
 {
-    if (has_moved && id)
-        follower_bury(reader, id);
-    if (entity && entity->standing != ENTITY_OWNED) {
+    follower_bury(reader, id, handoffs);
+    if (entity && !is_superseded(entity, handoffs)) {
         entity->destroyed = true;
         table_remove(entity);
     }
@@ -132,7 +139,7 @@ static void apply_change(follower *reader, uint32_t stream, frame_op op, throng_
         apply_attachment(current ? known : NULL, op, in);
         break;
     case OP_DESTROY:
-        apply_destroy(reader, known, id, take_u8(in));
+        apply_destroy(reader, known, id, take_count(in, UINT32_MAX));
         break;
     case OP_MOVED: {
         uint32_t shard = take_count(in, UINT32_MAX);

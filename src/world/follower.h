@@ -26,7 +26,7 @@ typedef struct follower {
         near; /* With `border_only`, other zones' entities are kept only if stated within this. */
     ARRAY(followed_stream) streams;
     ARRAY(throng_id) adrift;
-    id_map graves[2]; /* The recently destroyed, in two generations. */
+    id_map graves[2]; /* The hand-off counts of the recently destroyed, in two generations. */
     uint32_t age;
 } follower;
 
@@ -46,5 +46,7 @@ void follower_age(follower *reader);
 
 /* An entity has been handed to this shard. */
 void follower_note_moved(follower *reader, throng_entity *entity, uint32_t shard);
-/* An entity is destroyed, whatever a stream that lags may yet say. */
-void follower_bury(follower *reader, throng_id id);
+/* An entity is destroyed, whatever a stream that lags may yet say. Only an avatar's return from the
+   store, which counts as one more hand-off, brings it back. */
+void follower_bury(follower *reader, throng_id id, uint32_t handoffs);
+bool follower_is_buried(const follower *reader, throng_id id, uint32_t handoffs);

@@ -52,6 +52,19 @@ throng_entity *table_root(const throng_entity *entity)
     return NULL;
 }
 
+static int compare_ids(const void *first, const void *second)
+{
+    throng_id a = (*(throng_entity *const *)first)->id;
+    throng_id b = (*(throng_entity *const *)second)->id;
+    return (a > b) - (a < b);
+}
+
+void table_sort(throng_entity **entities, uint32_t count)
+{
+    if (count)
+        qsort(entities, count, sizeof *entities, compare_ids);
+}
+
 void table_settle(entity_table *table)
 {
     for (uint32_t index = 0; index < table->changed.count; index++) {

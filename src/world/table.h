@@ -41,6 +41,9 @@ void table_remove(throng_entity *entity);
 /* The top of its family. NULL if an ancestor is unknown. */
 throng_entity *table_root(const throng_entity *entity);
 
+/* Puts entities in order of id. */
+void table_sort(throng_entity **entities, uint32_t count);
+
 /* Forgets what changed, and frees what is gone. */
 void table_settle(entity_table *table);
 void table_release(entity_table *table);

@@ -19,13 +19,6 @@ static address later_port(address first, uint32_t by)
     return first;
 }
 
-static void set_url(local_world *world, address http)
-{
-    if (address_is_wildcard(&http))
-        http = (address){{127, 0, 0, 1}, http.port, 4};
-    g_snprintf(world->url, sizeof world->url, "http://%s/", address_format(&http).text);
-}
-
 static bool add_host(local_world *world, host_options options, throng_error *error)
 {
     options.memory_log = world->log;
@@ -54,7 +47,7 @@ static bool start_threads(local_world *world, throng_error *error)
     for (uint32_t index = 0; ok && index < world->hosts.count; index++)
         host_start(world->hosts.items[index]);
     if (ok)
-        set_url(world, host_http_address(world->hosts.items[0]));
+        world->url = host_url(world->hosts.items[0]);
     return ok;
 }
 
@@ -73,7 +66,7 @@ static bool add_director(local_world *world, const address *http, throng_error *
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "director", world->options.game->folder, "--http",
                             address_format(http).text, "--shards", shards, "--seed", seed, "--data",
-                            flags->data ? flags->data : DEFAULT_DATA, NULL);
+                            world->options.data_folder, NULL);
     for (char **setting = flags->settings; setting && *setting; setting++)
         g_strv_builder_add_many(builder, "--set", *setting, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
@@ -89,10 +82,12 @@ static bool start_processes(local_world *world, throng_error *error)
     if (!trial)
         return false;
     address http = host_http_address(trial);
+    world->url = host_url(trial);
     host_close(trial, NULL);
-    set_url(world, http);
     /* In the environment, so that a password does not show in the list of processes. */
     g_setenv("THRONG_LOG", world->redis_url, TRUE);
+    if (world->options.store_url)
+        g_setenv("THRONG_STORE", world->options.store_url, TRUE);
     bool ok = add_director(world, &http, error);
     for (uint32_t index = 0; ok && index < world->nodes; index++)
         ok = add_process(world, (const char *[]){"node", NULL}, error);
@@ -170,5 +165,6 @@ bool local_world_stop(local_world *world, throng_error *error)
         world->log->destroy(world->log);
     free(world->processes.items);
     free(world->hosts.items);
+    g_free(world->url);
     return ok;
 }

@@ -11,7 +11,7 @@ typedef struct local_world {
     const char *redis_url; /* NULL for threads. */
     uint32_t nodes, mirrors;
 
-    char url[80];
+    char *url;
     log_service *log;
     ARRAY(throng_host *) hosts;
     ARRAY(local_process) processes;

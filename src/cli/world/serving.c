@@ -66,13 +66,16 @@ bool serving_load_world(const char *world, const world_flags *flags, host_option
     options->director = true;
     options->zones = flags->shards;
     options->seed = flags->seed;
+    options->data_folder = flags->data ? flags->data : DEFAULT_DATA;
+    options->store_url = flags->store ? flags->store : getenv("THRONG_STORE");
     options->settings = flags->settings ? g_strjoinv("\n", flags->settings) : g_strdup("");
     if (strlen(options->settings) >= sizeof((layout){0}).settings)
         return error_set(error, THRONG_INVALID,
                          "--set is given too much; put the rest in world.yaml");
     options->game = game_load(folder, options->settings, error);
     return options->game &&
-           keys_load(flags->data ? flags->data : DEFAULT_DATA, true, &options->keys, error);
+           keys_load(options->data_folder, true, &options->keys, error) &&
+ (!flags->from_save || !options->redis.port || redis_log_forget(&options->redis, error));
 }
 
 void serving_release_world(world_flags *flags, host_options *options)
@@ -80,6 +83,7 @@ void serving_release_world(world_flags *flags, host_options *options)
     game_free((loaded_game *)options->game);
     g_free((char *)options->settings);
     g_free(flags->data);
+    g_free(flags->store);
     g_strfreev(flags->settings);
 }
 

@@ -22,27 +22,27 @@ bool serving_find_log(const char *url, redis_address *result, throng_error *erro
 
 /* The flags for a new world. */
 typedef struct world_flags {
-    char *data;
+    char *data, *store;
     char **settings;
     int shards;
     gint64 seed;
+    gboolean from_save;
 } world_flags;
 
-#define WORLD_FLAGS(into)                                                                            \
-    {"data",                                                                                         \
-     0,                                                                                              \
-     0,                                                                                              \
-     G_OPTION_ARG_FILENAME,                                                                          \
-     &(into).data,                                                                                   \
-     "Where its keys are kept (" DEFAULT_DATA ")",                                                   \
-     "DIR"},                                                                                         \
-        {"shards", 0, 0, G_OPTION_ARG_INT, &(into).shards, "Cut a new world into N zones (1)", "N"}, \
-        {"seed", 0, 0, G_OPTION_ARG_INT64, &(into).seed, "Seed of the game's random numbers (1)",    \
-         "S"},                                                                                       \
-    {                                                                                                \
-        "set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &(into).settings,                                    \
-            "Override a key or setting of world.yaml", "KEY=VALUE"                                   \
-    }
+// clang-format off
+#define WORLD_FLAGS(into)                                                                          \
+    {"data", 0, 0, G_OPTION_ARG_FILENAME, &(into).data,                                            \
+     "Where its keys and saves are kept (" DEFAULT_DATA ")", "DIR"},                               \
+    {"store", 0, 0, G_OPTION_ARG_STRING, &(into).store,                                            \
+     "Save to this PostgreSQL, not to the data folder (or set THRONG_STORE)", "URL"},              \
+    {"from-save", 0, 0, G_OPTION_ARG_NONE, &(into).from_save,                                      \
+     "Discard the world that Redis holds, and start from the last save"},                          \
+    {"shards", 0, 0, G_OPTION_ARG_INT, &(into).shards,                                             \
+     "Cut the world into N zones as it starts (1)", "N"},                                          \
+    {"seed", 0, 0, G_OPTION_ARG_INT64, &(into).seed, "Seed of the game's random numbers (1)", "S"},\
+    {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &(into).settings,                                     \
+     "Override a key or setting of world.yaml", "KEY=VALUE"}
+// clang-format on
 
 /* Loads the game and keys into a director's options. Release them with serving_release_world. */
 bool serving_load_world(const char *world, const world_flags *flags, host_options *options,

@@ -1,0 +1,19 @@
+/* An entity with all its descendants, as bytes: the body of a hand-off, and a stored avatar.
+
+     family := u32 count, that many u64 ids, varint tick, a blob for each entity, parents first */
+#pragma once
+
+#include "world/table.h"
+
+/* Appends the entity and all below it, parents first. */
+void family_list(throng_entity *entity, entity_list *family);
+void family_write(const entity_list *family, uint64_t tick, buffer *out);
+
+typedef struct family_reader {
+    cursor ids, entities;
+    uint64_t tick; /* In which it was written. */
+} family_reader;
+
+family_reader family_begin(cursor in);
+/* Reads the next member into a table. NULL at the end, or if it is malformed. */
+throng_entity *family_next(family_reader *reader, entity_table *table);

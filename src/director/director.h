@@ -21,8 +21,8 @@ typedef struct director_options {
     uint64_t start_us; /* 0 for now. */
     const char *settings;
     uint8_t signing_key[SIGNING_KEY_BYTES];
-    /* Brings back the saved world, by completing a new layout and giving the messages to go with it.
-       False if it cannot. May be NULL. */
+    /* Brings back the saved world, by completing a new layout and giving the messages to go with
+       it. False if it cannot. May be NULL. */
     bool (*recall)(void *user, layout *plan, buffer *messages);
     void *user;
 } director_options;

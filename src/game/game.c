@@ -13,10 +13,29 @@
 enum { LEAST_BYTES_A_TICK = 300 };
 
 static const char *const keys[] = {
-    "version",     "name",      "schema",      "module",        "bots",
-    "page",        "avatar",    "guests",      "bounds",        "map",
-    "view_radius", "reach",     "tick_rate",   "grace_seconds", "inputs_per_second",
-    "bandwidth",   "instances", "max_players", "settings", "services", "save_seconds", "joins_per_second", NULL,
+    "version",
+    "name",
+    "schema",
+    "module",
+    "bots",
+    "page",
+    "avatar",
+    "guests",
+    "bounds",
+    "map",
+    "view_radius",
+    "reach",
+    "tick_rate",
+    "grace_seconds",
+    "inputs_per_second",
+    "bandwidth",
+    "instances",
+    "max_players",
+    "settings",
+    "services",
+    "save_seconds",
+    "joins_per_second",
+    NULL,
 };
 
 char *game_bundled_folder(const char *name)
@@ -106,7 +125,8 @@ static bool read_numbers(loaded_game *game, throng_error *error)
         yaml_to_count(setting(game, "inputs_per_second"), 1, 5000, &game->inputs_per_second,
                       error) &&
         yaml_to_number(setting(game, "save_seconds"), 0.1, 3600, &game->save_seconds, error) &&
-        yaml_to_number(setting(game, "joins_per_second"), 0.01, 1e6, &game->joins_per_second, error) &&
+        yaml_to_number(setting(game, "joins_per_second"), 0.01, 1e6, &game->joins_per_second,
+                       error) &&
         yaml_to_count(setting(game, "max_players"), 1, 1000000, &game->max_players, error);
     game->bandwidth = MAX(game->bandwidth, ceil(LEAST_BYTES_A_TICK * tick_rate));
     game->tick_us = (uint32_t)round(1e6 / tick_rate);
@@ -141,7 +161,8 @@ static bool check_services(const yaml_value *services, throng_error *error)
         if (strlen(url->key) > MAX_SERVICE_BYTES)
             return yaml_fail(url, error, "keep a service's name to %d bytes", MAX_SERVICE_BYTES);
         if (*url->text != '/' && g_strcmp0(scheme, "http") != 0 && g_strcmp0(scheme, "https") != 0)
-            return yaml_fail(url, error, "%s is '%s'; give a URL that begins with http:// or https://",
+            return yaml_fail(url, error,
+                             "%s is '%s'; give a URL that begins with http:// or https://",
                              url->key, url->text);
     }
     return true;
@@ -277,8 +298,10 @@ loaded_game *game_load_with(const char *folder, const char *settings, const thro
     game->file = yaml_read_file(path, error);
     if (game->file && yaml_expect_keys(game->file, keys, error) &&
         read_overrides(game, settings, error) && read_numbers(game, error) &&
-        read_areas(game, error) && check_services(yaml_find(game->file, "services"), error) && check_services(yaml_find(game->overrides, "services"), error) && read_schema(game, error) && read_geometry(game, error) &&
-        read_module(game, callbacks, error) && module_load_assets(game, error)) {
+        read_areas(game, error) && check_services(yaml_find(game->file, "services"), error) &&
+        check_services(yaml_find(game->overrides, "services"), error) && read_schema(game, error) &&
+        read_geometry(game, error) && read_module(game, callbacks, error) &&
+        module_load_assets(game, error)) {
         write_client_files(game);
         return game;
     }

@@ -133,9 +133,8 @@ http_response admin_respond(throng_host *host, const http_request *request, cons
 
     json_error_t problem;
     json_t *body = json_loadb(request->body, request->body_size, 0, &problem);
-    response =
-        body ? change(host->director, action, body)
-             : http_error(400, "%s; send JSON such as {\"shard\": 2}", problem.text);
+    response = body ? change(host->director, action, body)
+                    : http_error(400, "%s; send JSON such as {\"shard\": 2}", problem.text);
     json_decref(body);
     return response;
 }

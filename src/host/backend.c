@@ -48,7 +48,8 @@ static bool read_recipient(const throng_keeper *keeper, const json_t *asked, err
     /* What is for an avatar waits for its account, should it leave meanwhile. */
     const throng_entity *found = keeper_find(keeper, delivery->entity);
     const attachment *own = found ? entity_attachment(found, ATTACHED_ACCOUNT, 0) : NULL;
-    g_strlcpy(delivery->account, own ? (const char *)own->bytes : account, sizeof delivery->account);
+    g_strlcpy(delivery->account, own ? (const char *)own->bytes : account,
+              sizeof delivery->account);
     return true;
 }
 
@@ -70,7 +71,8 @@ static http_response send_event(throng_keeper *keeper, const loaded_game *game, 
     if (verdict == DELIVERY_NOT_STORED)
         return refuse(&error);
     if (verdict == DELIVERY_CONFLICTS)
-        return http_error(409, "the id '%s' has been used for another event; give each its own", id);
+        return http_error(409, "the id '%s' has been used for another event; give each its own",
+                          id);
     if (verdict == DELIVERY_NO_ENTITY)
         return http_error(404, "there is no such entity; to reach a player who is away, give "
                                "'account'");
@@ -245,15 +247,15 @@ static const struct {
 static json_t *read_asked(const http_request *request, const char *const *keys, throng_error *error)
 {
     json_error_t problem;
-    json_t *asked =
-        request->body_size ? json_loadb(request->body, request->body_size, 0, &problem) : json_object();
+    json_t *asked = request->body_size ? json_loadb(request->body, request->body_size, 0, &problem)
+                                       : json_object();
     for (char **pair = request->query; asked && pair && *pair; pair++) {
         g_auto(GStrv) parts = g_strsplit(*pair, "=", 2);
         if (parts[0] && parts[1])
             json_object_set_new(asked, parts[0], json_string(parts[1]));
     }
-    bool ok = json_is_object(asked) ||
-              error_set(error, THRONG_INVALID, "%s; send a JSON object", asked ? "that is an array" : problem.text);
+    bool ok = json_is_object(asked) || error_set(error, THRONG_INVALID, "%s; send a JSON object",
+                                                 asked ? "that is an array" : problem.text);
     const char *key;
     json_t *value;
     json_object_foreach (asked, key, value) {
@@ -271,7 +273,8 @@ bool backend_respond(throng_host *host, const http_request *request, const char 
 {
     for (size_t index = 0; index < COUNT_OF(routes); index++) {
         const char *path = routes[index].path;
-        if (g_str_has_suffix(path, "/") ? !g_str_has_prefix(action, path) : strcmp(action, path) != 0)
+        if (g_str_has_suffix(path, "/") ? !g_str_has_prefix(action, path)
+                                        : strcmp(action, path) != 0)
             continue;
         throng_error error;
         json_t *asked = NULL;
@@ -283,7 +286,8 @@ bool backend_respond(throng_host *host, const http_request *request, const char 
             *response = refuse(&error);
         } else {
             json_object_set_new(asked, "", json_string(action + strlen(path)));
-            *response = keeping_ask(host->keeping, request, (keeper_job){routes[index].work, asked});
+            *response =
+                keeping_ask(host->keeping, request, (keeper_job){routes[index].work, asked});
         }
         return true;
     }

@@ -217,9 +217,10 @@ static void begin_world(throng_host *host)
         options->memory_log ? options->memory_log : redis_log_create(&host->loop, &options->redis);
     if (options->director) {
         director_options founding = {
-            options->game,        host->log->open(host->log, (log_waker){0}),
-            randombytes_random(), options->zones,
-            options->seed,        .settings = options->settings, .recall = recall_world, .user = host};
+            options->game,          host->log->open(host->log, (log_waker){0}),
+            randombytes_random(),   options->zones,
+            options->seed,          .settings = options->settings,
+            .recall = recall_world, .user = host};
         memcpy(founding.signing_key, options->keys.signing, sizeof founding.signing_key);
         host->director = director_create(&founding);
         uv_timer_start(&host->director_timer, on_director_timer, 0, DIRECTOR_POLL_US / 1000);

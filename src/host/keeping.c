@@ -120,8 +120,8 @@ keeping *keeping_start(const host_options *options, store *kept, const char *own
     thread->options = options;
     pthread_mutex_init(&thread->lock, NULL);
     uv_loop_init(&thread->loop);
-    thread->log =
-        options->memory_log ? options->memory_log : redis_log_create(&thread->loop, &options->redis);
+    thread->log = options->memory_log ? options->memory_log
+                                      : redis_log_create(&thread->loop, &options->redis);
     thread->keeper =
         keeper_create(options->game, thread->log->open(thread->log, (log_waker){0}), kept);
     thread->requests = requests_create(options, own_url);

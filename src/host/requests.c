@@ -10,7 +10,7 @@ struct request_sender {
     const host_options *options;
     char *own_url;
     CURLM *transfers;
-    GQueue flying;    /* Of flight. */
+    GQueue flying;   /* Of flight. */
     char *complaint; /* The last, so that an outage is told of once. */
 };
 

@@ -81,8 +81,8 @@ json_t *web_request_finish(web_request *request, CURLcode result, throng_error *
                       : THRONG_FAILED,
                   "%s: %s; is a world running there?", url, curl_easy_strerror(result));
     else if (status != 200 || !answer)
-        error_set(error, status < 500 && status != 429 ? THRONG_INVALID : THRONG_FAILED, "%s: %s", url,
-                  complaint ? complaint : "that is not a Throng server's answer");
+        error_set(error, status < 500 && status != 429 ? THRONG_INVALID : THRONG_FAILED, "%s: %s",
+                  url, complaint ? complaint : "that is not a Throng server's answer");
     if (result != CURLE_OK || status != 200)
         g_clear_pointer(&answer, json_decref);
     web_request_free(request);

@@ -19,11 +19,11 @@ void errands_send(throng_keeper *keeper)
     if (keeper->sent >= last)
         return;
     store_begin(keeper->kept, STORE_READ);
-    store_rows *rows = STORE_QUERY(
-        keeper->kept,
-        "SELECT sequence, returned, entity, account, payload FROM world_deliveries "
-        "WHERE world = $1 AND sequence > $2 AND sequence <= $3 ORDER BY sequence",
-        keeper->world, sql_integer((int64_t)keeper->sent), sql_integer((int64_t)last));
+    store_rows *rows =
+        STORE_QUERY(keeper->kept,
+                    "SELECT sequence, returned, entity, account, payload FROM world_deliveries "
+                    "WHERE world = $1 AND sequence > $2 AND sequence <= $3 ORDER BY sequence",
+                    keeper->world, sql_integer((int64_t)keeper->sent), sql_integer((int64_t)last));
     while (store_next(rows)) {
         errand delivery = {store_integer(rows, 0), store_integer(rows, 1), store_integer(rows, 2),
                            .payload = store_blob(rows, 4)};
@@ -49,10 +49,11 @@ void errands_issue(throng_keeper *keeper, const char *account)
         g_array_append_vals(waiting, &(int64_t){store_integer(rows, 0)}, 1);
     for (guint index = 0; index < waiting->len; index++) {
         STORE_RUN(kept, "UPDATE worlds SET issued = issued + 1 WHERE name = $1", keeper->world);
-        STORE_RUN(kept,
-                  "UPDATE world_deliveries SET sequence = (SELECT issued FROM worlds WHERE name = $1) "
-                  "WHERE number = $2",
-                  keeper->world, sql_integer(g_array_index(waiting, int64_t, index)));
+        STORE_RUN(
+            kept,
+            "UPDATE world_deliveries SET sequence = (SELECT issued FROM worlds WHERE name = $1) "
+            "WHERE number = $2",
+            keeper->world, sql_integer(g_array_index(waiting, int64_t, index)));
     }
 }
 
@@ -69,12 +70,13 @@ bool errands_commit(throng_keeper *keeper, throng_error *error)
 static void insert(throng_keeper *keeper, const char *key, const char *digest,
                    const errand *delivery)
 {
-    STORE_RUN(keeper->kept,
-              "INSERT INTO world_deliveries (world, key, digest, account, entity, returned, payload) "
-              "VALUES ($1, $2, $3, $4, $5, $6, $7)",
-              keeper->world, sql_text(key), sql_text(digest), sql_text(delivery->account),
-              sql_integer((int64_t)delivery->entity), sql_integer(delivery->returned),
-              sql_blob(delivery->payload.at, delivery->payload.left));
+    STORE_RUN(
+        keeper->kept,
+        "INSERT INTO world_deliveries (world, key, digest, account, entity, returned, payload) "
+        "VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        keeper->world, sql_text(key), sql_text(digest), sql_text(delivery->account),
+        sql_integer((int64_t)delivery->entity), sql_integer(delivery->returned),
+        sql_blob(delivery->payload.at, delivery->payload.left));
     if (!*delivery->account || g_hash_table_contains(keeper->present, delivery->account))
         errands_issue(keeper, delivery->account);
 }
@@ -85,9 +87,9 @@ delivery_verdict keeper_deliver(throng_keeper *keeper, const char *key, const ch
     /* Apart from the keys of answers to requests. */
     g_autofree char *own_key = g_strconcat("event ", key, NULL);
     store_begin(keeper->kept, STORE_WRITE);
-    store_rows *row =
-        STORE_QUERY(keeper->kept, "SELECT digest FROM world_deliveries WHERE world = $1 AND key = $2",
-                    keeper->world, sql_text(own_key));
+    store_rows *row = STORE_QUERY(
+        keeper->kept, "SELECT digest FROM world_deliveries WHERE world = $1 AND key = $2",
+        keeper->world, sql_text(own_key));
     delivery_verdict verdict = DELIVERY_STORED;
     if (store_next(row))
         verdict = strcmp(store_text(row, 0), digest) == 0 ? DELIVERY_REPEATED : DELIVERY_CONFLICTS;
@@ -140,7 +142,8 @@ void errands_store_unstored(throng_keeper *keeper, uint64_t serial, const messag
 
 static void read_request(store_rows *row, due_request *request)
 {
-    *request = (due_request){.attempts = store_integer(row, 1), .sent.entity = store_integer(row, 2)};
+    *request =
+        (due_request){.attempts = store_integer(row, 1), .sent.entity = store_integer(row, 2)};
     g_strlcpy(request->id, store_text(row, 0), sizeof request->id);
     g_strlcpy(request->sent.account, store_text(row, 3), sizeof request->sent.account);
     g_strlcpy(request->sent.service, store_text(row, 4), sizeof request->sent.service);
@@ -165,7 +168,8 @@ void keeper_take_requests(throng_keeper *keeper, uint32_t most, uint64_t patienc
     for (uint32_t index = first; index < due->count; index++)
         STORE_RUN(keeper->kept,
                   "UPDATE world_requests SET due_at = $2, attempts = attempts + 1 WHERE id = $1",
-                  sql_text(due->items[index].id), sql_integer((int64_t)(keeper->now_us + patience_us)));
+                  sql_text(due->items[index].id),
+                  sql_integer((int64_t)(keeper->now_us + patience_us)));
     for (bool ok = store_commit(keeper->kept, NULL); !ok && due->count > first;)
         free(due->items[--due->count].payload.items);
     keeper->next_request_us = due->count - first < most ? keeper->now_us + LOOK_US : 0;

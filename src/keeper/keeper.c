@@ -10,12 +10,13 @@ enum {
 throng_keeper *keeper_create(const loaded_game *game, log_link *link, store *kept)
 {
     throng_keeper *keeper = g_new(throng_keeper, 1);
-    *keeper = (throng_keeper){game,
-                              link,
-                              kept,
-                              sql_text(game->name),
-                              .present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                              .arrivals = g_ptr_array_new_with_free_func(g_free)};
+    *keeper =
+        (throng_keeper){game,
+                        link,
+                        kept,
+                        sql_text(game->name),
+                        .present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                        .arrivals = g_ptr_array_new_with_free_func(g_free)};
     link->log->follow(link, DIRECTOR_ADDRESS);
     link->log->read_inbox(link, KEEPER_ADDRESS, LOG_INBOX_END);
     return keeper;

@@ -41,7 +41,8 @@ const keeper_status *keeper_get_status(const throng_keeper *keeper);
 /* Returns what `cut_finished` will reach once it has tried to save all that has happened so far. */
 uint64_t keeper_save_soon(throng_keeper *keeper);
 
-/* Reading the world. What these give lasts until the next update. -------------------------------- */
+/* Reading the world. What these give lasts until the next update. --------------------------------
+ */
 
 const throng_entity *keeper_find(const throng_keeper *keeper, throng_id id);
 /* By a hash from world/listing.h; 0 if there is none. */
@@ -50,7 +51,8 @@ throng_id keeper_find_listed(const throng_keeper *keeper, uint64_t hash);
 void keeper_list(const throng_keeper *keeper, const schema_type *type, throng_id after,
                  entity_list *found);
 
-/* Accounts --------------------------------------------------------------------------------------- */
+/* Accounts ---------------------------------------------------------------------------------------
+ */
 
 typedef struct account_ban {
     uint64_t until_us; /* 0 if there is no ban. */
@@ -68,7 +70,8 @@ bool keeper_ban(throng_keeper *keeper, const char *account, const account_ban *b
 /* Takes the account's avatar out of the world. False if it has none there. */
 bool keeper_kick(throng_keeper *keeper, const char *account, const char *reason);
 
-/* Errands ---------------------------------------------------------------------------------------- */
+/* Errands ----------------------------------------------------------------------------------------
+ */
 
 typedef enum delivery_verdict {
     DELIVERY_STORED,
@@ -92,7 +95,8 @@ typedef struct due_request {
 
 typedef ARRAY(due_request) due_requests;
 
-/* Appends up to `most` that are due. Each is due again after `patience_us`, unless it is settled. */
+/* Appends up to `most` that are due. Each is due again after `patience_us`, unless it is settled.
+ */
 void keeper_take_requests(throng_keeper *keeper, uint32_t most, uint64_t patience_us,
                           due_requests *due);
 void keeper_postpone_request(throng_keeper *keeper, const char *id, uint64_t delay_us);

@@ -24,10 +24,11 @@ static buffer schema_bytes(const loaded_game *game)
 void recall_register(store *kept, const loaded_game *game)
 {
     buffer described = schema_bytes(game);
-    STORE_RUN(kept,
-              "INSERT INTO worlds (name, tick_us, schema) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
-              sql_text(game->name), sql_integer(game->tick_us),
-              sql_blob(described.items, described.count));
+    STORE_RUN(
+        kept,
+        "INSERT INTO worlds (name, tick_us, schema) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        sql_text(game->name), sql_integer(game->tick_us),
+        sql_blob(described.items, described.count));
     free(described.items);
 }
 
@@ -47,7 +48,8 @@ static void upgrade_rows(store *kept, sql_value world, upgrade *up, bool are_fam
                 upgrade_family(up, store_blob(rows, 1), &upgraded);
             else if (store_blob(rows, 1).left)
                 upgrade_payload(up, store_blob(rows, 1), &upgraded);
-            STORE_RUN(kept, update, world, sql_text(after), sql_blob(upgraded.items, upgraded.count));
+            STORE_RUN(kept, update, world, sql_text(after),
+                      sql_blob(upgraded.items, upgraded.count));
         }
     }
     free(upgraded.items);
@@ -87,8 +89,8 @@ static void upgrade_store(store *kept, const loaded_game *game, upgrade *up, con
 static void read_image(store *kept, const loaded_game *game, upgrade *up, const layout *plan,
                        buffer *messages)
 {
-    store_rows *row =
-        STORE_QUERY(kept, "SELECT messages FROM world_saves WHERE world = $1", sql_text(game->name));
+    store_rows *row = STORE_QUERY(kept, "SELECT messages FROM world_saves WHERE world = $1",
+                                  sql_text(game->name));
     buffer saved = {0};
     if (store_next(row) && !compress_expand(store_blob(row, 0), &saved))
         error_set(&up->change.error, THRONG_FAILED,
@@ -102,10 +104,11 @@ static void read_image(store *kept, const loaded_game *game, upgrade *up, const 
 /* Time stands still while the world is down. */
 static void complete_layout(store *kept, const loaded_game *game, layout *plan)
 {
-    store_rows *row = STORE_QUERY(kept,
-                                  "UPDATE worlds SET id_block = id_block + $2 WHERE name = $1 "
-                                  "RETURNING id_block - $2, saves, tick",
-                                  sql_text(game->name), sql_integer(plan->last_shard + SPARE_BLOCKS));
+    store_rows *row =
+        STORE_QUERY(kept,
+                    "UPDATE worlds SET id_block = id_block + $2 WHERE name = $1 "
+                    "RETURNING id_block - $2, saves, tick",
+                    sql_text(game->name), sql_integer(plan->last_shard + SPARE_BLOCKS));
     if (!store_next(row))
         return;
     plan->first_id_block = store_integer(row, 0);
@@ -130,8 +133,8 @@ bool keeper_recall(store *kept, const loaded_game *game, layout *plan, buffer *m
 {
     store_begin(kept, STORE_WRITE);
     recall_register(kept, game);
-    store_rows *row =
-        STORE_QUERY(kept, "SELECT schema, tick_us FROM worlds WHERE name = $1", sql_text(game->name));
+    store_rows *row = STORE_QUERY(kept, "SELECT schema, tick_us FROM worlds WHERE name = $1",
+                                  sql_text(game->name));
     if (!store_next(row))
         return store_commit(kept, error);
     schema *saved = schema_read((cursor[]){store_blob(row, 0)});

@@ -42,8 +42,8 @@ bool save_claim(throng_keeper *keeper)
         sql_integer((int64_t)listing_counter(tracking_directory(keeper), COUNTER_DELIVERED));
     STORE_RUN(kept, "UPDATE worlds SET issued = $2 WHERE name = $1 AND issued < $2", keeper->world,
               delivered);
-    store_rows *row = STORE_QUERY(
-        kept, "SELECT stored FROM worlds WHERE name = $1 AND run = $2", keeper->world, run);
+    store_rows *row = STORE_QUERY(kept, "SELECT stored FROM worlds WHERE name = $1 AND run = $2",
+                                  keeper->world, run);
     bool is_ours = store_next(row);
     keeper->stored = is_ours ? store_integer(row, 0) : 0;
     return check_run(keeper, is_ours) && commit(keeper);

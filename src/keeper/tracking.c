@@ -71,8 +71,10 @@ static void apply_what_is_in_time(throng_keeper *keeper)
     uint32_t held = 0;
     for (uint32_t index = 0; index < keeper->news.count; index++) {
         log_news *news = &keeper->news.items[index];
-        kept_stream *stream = news->kind <= NEWS_CAUGHT_UP ? find_stream(keeper, news->stream) : NULL;
-        if (stream && (phase == CUT_ASKED || (phase == CUT_ANSWERED && news->number > stream->tail))) {
+        kept_stream *stream =
+            news->kind <= NEWS_CAUGHT_UP ? find_stream(keeper, news->stream) : NULL;
+        if (stream &&
+            (phase == CUT_ASKED || (phase == CUT_ANSWERED && news->number > stream->tail))) {
             keeper->news.items[held++] = *news;
             continue;
         }

@@ -95,10 +95,10 @@ static uint32_t upgrade_and_place(upgrade *up, cursor family, const layout *plan
     }
     family_write(&members, 0, out);
     const throng_entity *root = members.count ? members.items[0] : NULL;
-    uint32_t shard = plan && root && root->type->position
-                         ? layout_place(plan, entity_wide(root, HEAD_INSTANCE),
-                                        entity_position(root), root->id)
-                         : HOME_SHARD;
+    uint32_t shard =
+        plan && root && root->type->position
+            ? layout_place(plan, entity_wide(root, HEAD_INSTANCE), entity_position(root), root->id)
+            : HOME_SHARD;
     free(members.items);
     table_release(&old_table);
     table_release(&table);
@@ -139,6 +139,7 @@ void upgrade_message(upgrade *up, const message *saved, const layout *plan, buff
     /* The log took it once, so an inbox that the save has filled must not refuse it. */
     message_route route = saved->route == ROUTE_EVENT ? ROUTE_SYSTEM : saved->route;
     if (is_handoff || upgrade_body(up, saved, &body))
-        message_write(out, route, saved->kind, to, saved->from, cursor_over(body.items, body.count));
+        message_write(out, route, saved->kind, to, saved->from,
+                      cursor_over(body.items, body.count));
     free(body.items);
 }

@@ -75,7 +75,8 @@ void visitors_note_change(throng_keeper *keeper, const throng_entity *avatar)
     if (avatar->destroyed && known && *known <= session) {
         g_hash_table_remove(keeper->present, account);
     } else if (!avatar->destroyed && session > (known ? *known : 0)) {
-        g_hash_table_insert(keeper->present, g_strdup(account), g_memdup2(&session, sizeof session));
+        g_hash_table_insert(keeper->present, g_strdup(account),
+                            g_memdup2(&session, sizeof session));
         g_ptr_array_add(keeper->arrivals, g_strdup(account));
     }
 }
@@ -84,7 +85,8 @@ bool keeper_kick(throng_keeper *keeper, const char *account, const char *reason)
 {
     throng_id avatar = keeper_find_listed(keeper, listing_hash_account(account));
     if (avatar)
-        message_write(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_KICK, avatar, 0, cursor_over(reason, strlen(reason)));
+        message_write(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_KICK, avatar, 0,
+                      cursor_over(reason, strlen(reason)));
     return avatar;
 }
 

@@ -347,8 +347,9 @@ static void link_close(log_link *opened)
 
 static log_link *open_link(log_service *service, log_waker waker)
 {
-    static const log_operations operations = {
-        link_append, link_send, link_follow, link_unfollow, link_read_inbox, link_poll, link_close, link_cut};
+    static const log_operations operations = {link_append,   link_send,       link_follow,
+                                              link_unfollow, link_read_inbox, link_poll,
+                                              link_close,    link_cut};
     redis_log *log = (redis_log *)service;
     redis_link *link = g_new(redis_link, 1);
     *link =

@@ -55,7 +55,8 @@ const schema_type *convert_type(conversion *change, const schema_type *old)
         return &change->to->builtin;
     const schema_change *said = find_change(change, "", old->root.name);
     bool renamed = said && *said->new_name && !schema_find_type(change->from, said->new_name);
-    const schema_type *type = schema_find_type(change->to, renamed ? said->new_name : old->root.name);
+    const schema_type *type =
+        schema_find_type(change->to, renamed ? said->new_name : old->root.name);
     if (type && (type->role == ROLE_ENTITY) == (old->role == ROLE_ENTITY))
         return type;
     lose(change, "", old->root.name, "which the schema lacks");
@@ -67,10 +68,10 @@ static void convert_members(conversion *change, passage value)
     for (uint32_t index = 0; index < value.old->children.count; index++) {
         const schema_field *old = &value.old->children.items[index];
         const schema_field *field = successor(change, value.old, value.field, old->name);
-        const char *why = !field ? "which the schema lacks"
-                                 : convert_value(change, (passage){old, field,
-                                                                   value.old_words + old->offset,
-                                                                   value.words + field->offset});
+        const char *why =
+            !field ? "which the schema lacks"
+                   : convert_value(change, (passage){old, field, value.old_words + old->offset,
+                                                     value.words + field->offset});
         if (why)
             lose(change, value.field->type_name, field ? field->name : old->name, why);
     }
@@ -103,10 +104,15 @@ static long double read_number(const schema_field *field, const uint32_t *words)
 
 static const char *convert_number(passage value)
 {
-    static const long double ranges[][2] = {
-        {0, 1},          {0, UINT8_MAX},       {0, UINT16_MAX},        {0, UINT32_MAX},
-        {0, UINT64_MAX}, {INT8_MIN, INT8_MAX}, {INT16_MIN, INT16_MAX}, {INT32_MIN, INT32_MAX},
-        {INT64_MIN, INT64_MAX}};
+    static const long double ranges[][2] = {{0, 1},
+                                            {0, UINT8_MAX},
+                                            {0, UINT16_MAX},
+                                            {0, UINT32_MAX},
+                                            {0, UINT64_MAX},
+                                            {INT8_MIN, INT8_MAX},
+                                            {INT16_MIN, INT16_MAX},
+                                            {INT32_MIN, INT32_MAX},
+                                            {INT64_MIN, INT64_MAX}};
     field_kind kind = value.field->kind;
     long double number = read_number(value.old, value.old_words);
     if (kind >= FIELD_FLOAT) {
@@ -116,8 +122,8 @@ static const char *convert_number(passage value)
         uint64_t bits = kept < 0 ? (uint64_t)(int64_t)kept : (uint64_t)kept;
         memcpy(value.words, &bits, value.field->words * sizeof(uint32_t));
     }
-    bool same = read_number(value.field, value.words) == number ||
-                (isnan(number) && kind >= FIELD_FLOAT);
+    bool same =
+        read_number(value.field, value.words) == number || (isnan(number) && kind >= FIELD_FLOAT);
     return same ? NULL : "with a number that its new type cannot hold";
 }
 

@@ -1,5 +1,6 @@
-/* Carrying saved words from the schema that wrote them to a later one. Types, fields and enum values
-   are matched by name. Whatever would be lost is an error, unless the later schema drops it. */
+/* Carrying saved words from the schema that wrote them to a later one. Types, fields and enum
+   values are matched by name. Whatever would be lost is an error, unless the later schema drops it.
+ */
 #pragma once
 
 #include "schema/schema.h"

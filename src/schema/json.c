@@ -118,7 +118,8 @@ json_t *value_to_json(const schema_field *field, const uint32_t *words)
 static bool unknown_name(const schema_field *field, const char *name, const char *path,
                          throng_error *error)
 {
-    g_autofree const char **names = g_new0(const char *, field->children.count + COUNT_OF(axes) + 1);
+    g_autofree const char **names =
+        g_new0(const char *, field->children.count + COUNT_OF(axes) + 1);
     for (uint32_t index = 0; index < field->children.count; index++)
         names[index] = field->children.items[index].name;
     if (field->kind >= FIELD_POSITION && field->kind <= FIELD_QUATERNION)
@@ -148,8 +149,9 @@ static bool wide_from_json(const schema_field *field, const json_t *value, uint3
     uint64_t bits = json_integer_value(value);
     const char *text = json_string_value(value);
     bool ok = field->kind != FIELD_I64 ? id_from_json(value, &bits)
-              : text ? g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, (gint64 *)&bits, NULL)
-                     : json_is_integer(value);
+              : text
+                  ? g_ascii_string_to_signed(text, 10, INT64_MIN, INT64_MAX, (gint64 *)&bits, NULL)
+                  : json_is_integer(value);
     memcpy(words, &bits, sizeof bits);
     return ok || error_set(error, THRONG_INVALID,
                            "%s must be a whole number that fits 64 bits, or one in a string", path);

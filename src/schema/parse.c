@@ -105,8 +105,8 @@ static bool parse_types(parser *in, const yaml_value *section, type_role role)
 
 static bool parse_root(parser *in, const yaml_value *root)
 {
-    static const char *const keys[] = {"version",  "name",   "enums",  "structs",
-                                       "entities", "inputs", "events", "renamed", "dropped", NULL};
+    static const char *const keys[] = {"version", "name",   "enums",   "structs", "entities",
+                                       "inputs",  "events", "renamed", "dropped", NULL};
     uint32_t version = 1;
     if (!yaml_expect_keys(root, keys, in->error) ||
         !yaml_to_count(yaml_find(root, "version"), 1, 1, &version, in->error))
@@ -126,7 +126,7 @@ static bool parse_root(parser *in, const yaml_value *root)
     return parse_types(in, yaml_find(root, "entities"), ROLE_ENTITY) &&
            parse_types(in, yaml_find(root, "inputs"), ROLE_INPUT) &&
            parse_types(in, yaml_find(root, "events"), ROLE_EVENT) &&
- parse_changes(in, yaml_find(root, "renamed"), yaml_find(root, "dropped"));
+           parse_changes(in, yaml_find(root, "renamed"), yaml_find(root, "dropped"));
 }
 
 schema *schema_parse(const yaml_value *root, throng_error *error)

@@ -37,7 +37,8 @@ static bool parse_change(parser *in, const yaml_value *at, const char *path, con
 
 bool parse_changes(parser *in, const yaml_value *renamed, const yaml_value *dropped)
 {
-    bool ok = yaml_expect(renamed, YAML_MAP, in->error) && yaml_expect(dropped, YAML_LIST, in->error);
+    bool ok =
+        yaml_expect(renamed, YAML_MAP, in->error) && yaml_expect(dropped, YAML_LIST, in->error);
     for (uint32_t index = 0; ok && renamed && index < renamed->count; index++) {
         const yaml_value *item = renamed->items[index];
         ok = parse_change(in, item, item->key, item->text);

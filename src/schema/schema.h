@@ -118,8 +118,8 @@ typedef struct schema {
     ARRAY(schema_type) types;
     ARRAY(schema_field) named; /* The enums and structs, each after those that it uses. */
     ARRAY(schema_change) changes;
-    schema_type builtin;       /* A bare head, for entities of Throng's own. */
-    uint32_t hash;             /* Of all that generated code depends on. */
+    schema_type builtin; /* A bare head, for entities of Throng's own. */
+    uint32_t hash;       /* Of all that generated code depends on. */
 } schema;
 
 /* Derives the rest from name and types. */

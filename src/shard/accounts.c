@@ -2,7 +2,8 @@
 
    An avatar that departs waits in the directory until a cut has put it in the store. Storing it at
    once would double whatever it had traded, if the world then went back to its last cut. A join for
-   an account with no avatar in the world goes by way of the keeper, which adds what the store has. */
+   an account with no avatar in the world goes by way of the keeper, which adds what the store has.
+ */
 #include "shard/world.h"
 
 #include "wire/ticket.h"

@@ -240,7 +240,8 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
 {
     throng_world *world = &shard->world;
     if (shard->phase != RUNNING || tick <= world->tick ||
-        shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES || awaits_culprit(shard) || awaits_save(shard))
+        shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES || awaits_culprit(shard) ||
+        awaits_save(shard))
         return false;
     uint64_t second = world_ticks_in(world, 1);
     if (tick / second != world->tick / second)

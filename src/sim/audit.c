@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "wire/patch.h"
+#include "world/family.h"
 
 typedef struct count {
     const schema *schema;
@@ -35,13 +36,9 @@ static bool count_entity(count *tally, ledger_shard *shard, const throng_entity 
 static bool count_handoff(count *tally, ledger_shard *shard, cursor body)
 {
     entity_table arriving = {tally->schema};
-    cursor ids = take_span(&body, take_u32(&body) * sizeof(throng_id));
-    take_varint(&body);
     bool ok = true;
-    while (ok && ids.left) {
-        throng_id id = take_u64(&ids);
-        ok = count_entity(tally, shard, table_read(&arriving, id, take_blob(&body)));
-    }
+    for (family_reader family = family_begin(body); ok && family.ids.left;)
+        ok = count_entity(tally, shard, family_next(&family, &arriving));
     table_release(&arriving);
     return ok;
 }

@@ -163,8 +163,9 @@ static void link_close(log_link *opened)
 
 log_link *slow_link_open(log_service *process, log_waker waker)
 {
-    static const log_operations operations = {
-        link_append, link_send, link_follow, link_unfollow, link_read_inbox, link_poll, link_close, link_cut};
+    static const log_operations operations = {link_append,   link_send,       link_follow,
+                                              link_unfollow, link_read_inbox, link_poll,
+                                              link_close,    link_cut};
     test_stand *stand = ((stand_process *)process)->stand;
     slow_link *link = *ARRAY_PUSH(stand->links) = g_new(slow_link, 1);
     *link = (slow_link){{&operations},

@@ -31,7 +31,8 @@ stand_process *stand_add(test_stand *stand, process_role role)
     else
         process->director = director_create(&(director_options){
             options->game, slow_link_open(&process->service, (log_waker){0}), id, options->zones,
-            options->seed, START_US - options->first_tick * options->game->tick_us});
+            options->seed, START_US - options->first_tick * options->game->tick_us,
+            .recall = options->recall, .user = options->user});
     return process;
 }
 

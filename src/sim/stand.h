@@ -23,6 +23,8 @@ typedef struct stand_options {
     sabotage sabotage;
     bool timed;                                                   /* Measure processor time. */
     void (*log)(uint32_t shard, uint64_t tick, const char *line); /* For throng_log. */
+    bool (*recall)(void *user, layout *plan, buffer *messages);   /* For directors. */
+    void *user;
 } stand_options;
 
 typedef struct test_stand test_stand;

@@ -52,9 +52,9 @@ typedef enum message_kind {
     MESSAGE_ENTER,         /* To the directory; varint area, u64 party, position */
     MESSAGE_ADMIT,         /* From an instance to an avatar; position */
     MESSAGE_HANDOFF,       /* A family */
-    MESSAGE_LOCATED, /* To a mirror; u64 session, u32 shard; or 0 and why the player must go */
-    MESSAGE_STATUS,  /* To the director: see status.h. */
-    MESSAGE_CULPRIT, /* To the director; u32 shard, u64 cause, from the entity it was for */
+    MESSAGE_LOCATED,  /* To a mirror; u64 session, u32 shard; or 0 and why the player must go */
+    MESSAGE_STATUS,   /* To the director: see status.h. */
+    MESSAGE_CULPRIT,  /* To the director; u32 shard, u64 cause, from the entity it was for */
     MESSAGE_DEPARTED, /* To the directory; text account, and a family unless it was destroyed */
     MESSAGE_FETCHED,  /* From the keeper; u64 serial stored, blob family, a join's body */
     MESSAGE_STORED,   /* From the keeper; u64 serial */

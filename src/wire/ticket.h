@@ -7,7 +7,7 @@ enum { TICKET_VERSION = 1, MAX_ACCOUNT_BYTES = 128, MAX_NAME_BYTES = 64, MAX_REA
 
 typedef struct join_ticket {
     uint64_t session; /* Rises with each token. An avatar heeds only the highest. */
-    bool redirected; /* So it is not sent on again. */
+    bool redirected;  /* So it is not sent on again. */
     char account[MAX_ACCOUNT_BYTES + 1];
     char name[MAX_NAME_BYTES + 1];
     bool is_new; /* The account has never played, so the store need not be asked. */

@@ -11,8 +11,9 @@ json_t *entity_to_json(const throng_entity *entity)
     for (uint32_t index = 0; index < listed.count; index++)
         json_array_append_new(children, id_to_json(listed.items[index].key));
     const attachment *attached = entity_attachment(entity, ATTACHED_ACCOUNT, 0);
-    g_autofree char *account =
-        attached && attached->size ? g_utf8_make_valid((char *)attached->bytes, attached->size - 1) : NULL;
+    g_autofree char *account = attached && attached->size
+                                   ? g_utf8_make_valid((char *)attached->bytes, attached->size - 1)
+                                   : NULL;
     return json_pack("{so ss ss* so* so so so so so}", "id", id_to_json(entity->id), "type",
                      entity->type->root.name, "account", account, "connected",
                      account ? json_boolean(entity->words[HEAD_MIRROR]) : NULL, "instance",

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "host/web_client.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 
 static bool is_loopback(const address *place)
@@ -29,13 +31,26 @@ static bool add_host(local_world *world, host_options options, throng_error *err
     return host;
 }
 
+/* A second world would take the store over, and the first could then save nothing. */
+static bool lock_data(local_world *world, throng_error *error)
+{
+    const host_options *options = &world->options;
+    g_autofree char *name = g_uri_escape_string(options->game->name, NULL, TRUE);
+    g_autofree char *path = g_strdup_printf("%s/%s.lock", options->data_folder, name);
+    world->lock = open(path, O_CREAT | O_RDWR | O_CLOEXEC, 0600);
+    return flock(world->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           error_set(error, THRONG_INVALID,
+                     "%s is already running on %s; stop it, or give this one another --data",
+                     options->game->name, options->data_folder);
+}
+
 static bool start_threads(local_world *world, throng_error *error)
 {
     world->log = memory_log_create();
     /* The first mirror shares the director's port, so that a browser needs only that one. */
     host_options first = world->options;
     first.mirror = true;
-    bool ok = add_host(world, first, error);
+    bool ok = lock_data(world, error) && add_host(world, first, error);
     for (uint32_t index = 1; ok && index < world->mirrors; index++)
         ok = add_host(world,
                       (host_options){.mirror = true,
@@ -166,5 +181,7 @@ bool local_world_stop(local_world *world, throng_error *error)
     free(world->processes.items);
     free(world->hosts.items);
     g_free(world->url);
+    if (world->lock > 0)
+        close(world->lock);
     return ok;
 }

@@ -12,6 +12,7 @@ typedef struct local_world {
     uint32_t nodes, mirrors;
 
     char *url;
+    int lock; /* A descriptor. */
     log_service *log;
     ARRAY(throng_host *) hosts;
     ARRAY(local_process) processes;

@@ -28,6 +28,7 @@ void serving_prepare(void)
     files.rlim_cur = MIN(files.rlim_max, MOST_DESCRIPTORS);
     setrlimit(RLIMIT_NOFILE, &files);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* A save that passes a quota then fails, as on a full disk. */
     sigset_t signals = stop_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
 }
@@ -73,9 +74,8 @@ bool serving_load_world(const char *world, const world_flags *flags, host_option
         return error_set(error, THRONG_INVALID,
                          "--set is given too much; put the rest in world.yaml");
     options->game = game_load(folder, options->settings, error);
-    return options->game &&
-           keys_load(options->data_folder, true, &options->keys, error) &&
- (!flags->from_save || !options->redis.port || redis_log_forget(&options->redis, error));
+    return options->game && keys_load(options->data_folder, true, &options->keys, error) &&
+           (!flags->from_save || !options->redis.port || redis_log_forget(&options->redis, error));
 }
 
 void serving_release_world(world_flags *flags, host_options *options)

@@ -61,6 +61,12 @@ paths:
         "401":
           description: A bad credential, an account without the admin key, or no guests here.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "403":
+          description: The account is banned. The error is the reason.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "429":
+          description: This address has passed `joins_per_second`. Try again.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "503": {$ref: "#/components/responses/Unavailable"}
 
   /v1/play:
@@ -270,6 +276,216 @@ paths:
         "401": {$ref: "#/components/responses/NoKey"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/admin/events:
+    post:
+      operationId: sendEvent
+      summary: Send an event into the world, once
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [id, type]
+              properties:
+                id: {type: string, description: Makes it safe to repeat.}
+                account: {type: string}
+                entity: {type: string}
+                name: {type: string}
+                type: {type: string}
+                fields: {type: object}
+      responses:
+        "200":
+          description: It is stored, and will take effect.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  id: {type: string}
+                  repeated: {type: boolean}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "404":
+          description: There is no such entity or name.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "409":
+          description: The id has been used for another event.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/entities:
+    get:
+      operationId: listEntities
+      summary: Entities in order of id
+      security: [{adminKey: []}]
+      parameters:
+        - {name: type, in: query, schema: {type: string}}
+        - {name: name, in: query, schema: {type: string}}
+        - {name: after, in: query, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, default: 100, maximum: 1000}}
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  entities: {type: array, items: {$ref: "#/components/schemas/Entity"}}
+                  next: {type: string, nullable: true}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/entities/{id}:
+    get:
+      operationId: readEntity
+      summary: One entity, with its hidden fields
+      security: [{adminKey: []}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The entity.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Entity"
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "404":
+          description: There is no such entity.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/accounts/{account}:
+    get:
+      operationId: readAccount
+      summary: An account's avatar and ban, also while it is away
+      security: [{adminKey: []}]
+      parameters:
+        - {name: account, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The account.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  account: {type: string}
+                  in_world: {type: boolean}
+                  ban: {$ref: "#/components/schemas/Ban"}
+                  avatar: {nullable: true, allOf: [{$ref: "#/components/schemas/Entity"}]}
+                  descendants: {type: array, items: {$ref: "#/components/schemas/Entity"}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/kick:
+    post:
+      operationId: kick
+      summary: Take an account's avatar out of the world
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [account]
+              properties:
+                account: {type: string}
+                reason: {type: string, description: Up to 200 bytes; the player sees it.}
+      responses:
+        "200":
+          description: Whether it was there.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  kicked: {type: boolean}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/ban:
+    post:
+      operationId: ban
+      summary: Kick an account, and refuse it
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [account]
+              properties:
+                account: {type: string}
+                reason: {type: string, description: Up to 200 bytes; the player sees it.}
+                seconds: {type: number, description: For ever if absent.}
+      responses:
+        "200":
+          description: The ban.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  account: {type: string}
+                  ban: {$ref: "#/components/schemas/Ban"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/unban:
+    post:
+      operationId: unban
+      summary: Lift a ban
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [account]
+              properties:
+                account: {type: string}
+      responses:
+        "200":
+          description: There is no ban now.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  account: {type: string}
+                  ban: {$ref: "#/components/schemas/Ban"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/save:
+    post:
+      operationId: save
+      summary: Save the world now, and wait for that
+      security: [{adminKey: []}]
+      responses:
+        "200":
+          description: It is saved.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Saving"
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
 components:
   securitySchemes:
     adminKey:
@@ -296,8 +512,8 @@ components:
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
     Unavailable:
       description: >
-        Try again. The world is starting, no mirror has room, the log is not answering, or this
-        director is standing by.
+        Try again. The world is starting, no mirror has room, the log or store is not answering,
+        or this director is standing by.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
 
   schemas:
@@ -315,6 +531,7 @@ components:
         shards: {type: array, items: {$ref: "#/components/schemas/Shard"}}
         nodes: {type: array, items: {$ref: "#/components/schemas/Node"}}
         mirrors: {type: array, items: {$ref: "#/components/schemas/Mirror"}}
+        saving: {$ref: "#/components/schemas/Saving"}
         set_aside:
           type: array
           description: The last 256 messages or timers that crashed or hung game code.
@@ -323,6 +540,35 @@ components:
             properties:
               shard: {$ref: "#/components/schemas/Id"}
               entity: {type: integer, format: int64}
+    Saving:
+      type: object
+      description: The last save that this director made.
+      properties:
+        saves: {type: integer}
+        tick: {type: integer, format: int64}
+        entities: {type: integer}
+        bytes: {type: integer}
+        took_ms: {type: number}
+        problem: {type: string, nullable: true, description: Why the last attempt failed.}
+    Entity:
+      type: object
+      description: docs/backend.md gives the form of each kind of field.
+      properties:
+        id: {type: string}
+        type: {type: string}
+        account: {type: string, description: Only for an avatar.}
+        connected: {type: boolean, description: Only for an avatar.}
+        instance: {type: string, nullable: true}
+        owner: {type: string, nullable: true}
+        parent: {type: string, nullable: true}
+        children: {type: array, items: {type: string}}
+        fields: {type: object}
+    Ban:
+      type: object
+      nullable: true
+      properties:
+        reason: {type: string}
+        until: {type: string, format: date-time, nullable: true}
     Shard:
       type: object
       properties:

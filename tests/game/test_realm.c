@@ -174,9 +174,19 @@ static void add_bag(wealth *total, const realm_hero *hero)
         add_item(total, realm_hero_bag_at(hero, slot));
 }
 
+/* These worlds have no store, so the test stands in for it. */
+static wealth stored;
+static void (*realm_leave)(throng_world *world, throng_id avatar);
+
+static void leave_and_store(throng_world *world, throng_id avatar)
+{
+    realm_leave(world, avatar);
+    add_bag(&stored, realm_hero_see(world, avatar));
+}
+
 static wealth count_everywhere(void)
 {
-    wealth total = {0};
+    wealth total = stored;
     for (uint32_t shard = HOME_SHARD; shard <= 5; shard++) {
         throng_world *world = on_shard(shard);
         REALM_EACH_HERO (world, hero)
@@ -194,6 +204,7 @@ enum { TRADE_TICKS = 16 };
 static void trade_with_mishap(mishap what, int when)
 {
     begin();
+    stored = (wealth){0};
     const uint32_t shards[] = {HOME_SHARD, shard_of(on_owner(avatar_of(ada))),
                                shard_of(on_owner(avatar_of(bob)))};
     assert_int_not_equal(shards[1], shards[2]);
@@ -245,6 +256,8 @@ int main(void)
     game = game_load(BUILD_DIR "/worlds/realm", "grace_seconds=0", &error);
     if (!game)
         g_error("%s", error.message);
+    realm_leave = game->callbacks.leave;
+    game->callbacks.leave = leave_and_store;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_zone_has_the_same_clock),
         cmocka_unit_test(party_chat_reaches_a_distant_mate_and_nobody_else),

@@ -77,7 +77,7 @@ test('each join gives a fresh token', async () => {
   assert.equal((await join({ name: 'Ada', account: 'ada' }, asAdmin)).account, 'ada');
 });
 
-test('a credential gets the same avatar within the grace period, and a name never', async (t) => {
+test('a credential gets the same avatar within the grace period and after it, and a name never', async (t) => {
   const first = await play(t, { url, name: 'Ada' });
   const { credential, avatar } = first;
   const namesake = await play(t, { url, name: 'Ada' });
@@ -95,7 +95,7 @@ test('a credential gets the same avatar within the grace period, and a name neve
   const avatars = async () => (await admin(world, 'status')).shards.at(-1).players;
   await until('two avatars', async () => (await avatars()) === 2);
   await until('the grace period to end', async () => (await avatars()) === 1);
-  assert.notEqual((await play(t, { url, name: 'Ada', credential })).avatar, avatar);
+  assert.equal((await play(t, { url, name: 'Ada', credential })).avatar, avatar);
 });
 
 test('admin routes need the key, and a sound body', async () => {

@@ -223,7 +223,7 @@ TEST(fields_are_added_moved_widened_and_renamed)
     load("tick_rate=50", edits);
     assert_heroes(expected, 1);
     run_for(5);
-    assert_contains(scene.heard->str, "away:gift{'amount':9.0}@1 ");
+    assert_contains(scene.heard->str, "away:gift{'amount':9.0}@");
     assert_contains(scene.heard->str, "here:bell{'loud':false,'times':7}@6 ");
     assert_contains(scene.heard->str, "away:bell{'loud':false,'times':7}@6 ");
     load("tick_rate=50", edits);

@@ -181,8 +181,8 @@ static void describe_batch(GString *out, cursor batch)
 
 static void listen_once(party *who, int64_t end_us)
 {
-    static const char *const kinds[] = {"restart",  "frame",  "caught up", "",
-                                        "accepted", "closed", "fenced",    "lost"};
+    static const char *const kinds[] = {"restart", "frame",  "caught up", "",    "accepted",
+                                        "closed",  "fenced", "cut",       "lost"};
     if (g_get_monotonic_time() > end_us)
         fail_msg("heard only \"%s\"", who->heard->str);
     uv_run(&who->scene->loop, UV_RUN_NOWAIT);
@@ -195,6 +195,12 @@ static void listen_once(party *who, int64_t end_us)
         if (item->kind == NEWS_MESSAGES) {
             describe_batch(who->heard, log_cursor(item->bytes));
             who->position = item->number;
+        } else if (item->kind == NEWS_CUT) {
+            for (cursor in = log_cursor(item->bytes); in.left;) {
+                uint32_t stream = take_u32(&in);
+                g_string_append_printf(who->heard, "%u at %u;", stream, (unsigned)take_u64(&in));
+                describe_batch(who->heard, take_span(&in, take_u32(&in)));
+            }
         } else if (item->kind == NEWS_RESTART || item->kind == NEWS_LOST) {
             g_string_append_printf(who->heard, "%s;", kinds[item->kind]);
         } else {

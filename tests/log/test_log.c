@@ -34,6 +34,19 @@ static void only_the_next_frame_of_the_epoch_is_accepted(void **state)
     party_expect(party_follow(*state, 2), "restart;frame 1;frame 2;caught up 2;");
 }
 
+static void a_cut_gives_each_tail_and_what_is_unread(void **state)
+{
+    party *writer = start_shard(*state, 2, 20);
+    party *reader = party_read_inbox(*state, 2, 0);
+    party_send(writer, ROUTE_EVENT, 20, 20, "read");
+    party_expect(reader, "event 20>20 read;");
+    log_entry entry = {2, 1, 2, .inbox_position = reader->position};
+    add_message(&entry.messages, ROUTE_EVENT, 20, 20, "unread");
+    party_write(writer, entry, "accepted");
+    writer->link->log->cut(writer->link, 1, (const uint32_t[]){2, 9}, 2);
+    party_expect(writer, "2 at 2;event 20>20 unread;9 at 0;");
+}
+
 static void an_entry_sent_twice_takes_effect_once(void **state)
 {
     party *writer = start_shard(*state, 2, 20);
@@ -280,6 +293,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_BOTH(only_the_next_frame_of_the_epoch_is_accepted),
+        IN_BOTH(a_cut_gives_each_tail_and_what_is_unread),
         IN_BOTH(an_entry_sent_twice_takes_effect_once),
         IN_BOTH(a_higher_epoch_takes_over_the_layout),
         IN_BOTH(messages_reach_the_owner_in_order),

@@ -28,8 +28,15 @@ void hero_leave(throng_world *world, throng_id avatar)
     party_leave(world, hero);
     throng_send(world, avatar, realm_hero_trade(hero), realm_withdrawal());
     throng_send(world, avatar, throng_find_name(world, "leaderboard"), realm_departed());
-    for (uint32_t slot = 0; slot < realm_hero_bag_count(hero); slot++)
-        items_drop(world, throng_where(world, avatar), realm_hero_bag_at(hero, slot));
+    realm_hero_set_trade(hero, 0);
+}
+
+/* The hero comes back as it left, bag and all. The dungeon that it was in may be gone. */
+void hero_rejoin(throng_world *world, throng_id avatar, const char *name)
+{
+    realm_hero_set_name(realm_hero_edit(world, avatar), name);
+    if (throng_where(world, avatar).instance)
+        throng_teleport(world, avatar, land_spot_in_town(world));
 }
 
 void on_respawn(throng_world *world, const throng_event *event)

@@ -119,6 +119,7 @@ const throng_game throng_game_module = {
     .start = start,
     .join = hero_join,
     .leave = hero_leave,
+    .rejoin = hero_rejoin,
     .input = input,
     .event = event,
     .returned = returned,

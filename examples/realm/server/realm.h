@@ -30,6 +30,7 @@ void land_use_gates(throng_world *world, realm_hero *hero);
 
 /* hero.c */
 void hero_join(throng_world *world, throng_id avatar, const char *name);
+void hero_rejoin(throng_world *world, throng_id avatar, const char *name);
 void hero_leave(throng_world *world, throng_id avatar);
 void hero_tick(throng_world *world, realm_hero *hero);
 void hero_notify(throng_world *world, throng_id hero, const char *text);

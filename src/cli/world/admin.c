@@ -11,6 +11,7 @@ typedef struct admin_action {
 
 static const admin_action actions[] = {
     {"status", NULL, "show the shards, nodes and mirrors", "throng admin status"},
+    {"save", NULL, "save the world now", "throng admin save"},
     {"split", "SHARD", "cut a zone in half", "throng admin split 2", {"shard"}, 1},
     {"merge",
      "SHARD OTHER",
@@ -77,7 +78,7 @@ static int perform(int argc, char **argv)
     world_keys keys;
     if (!keys_load(data ? data : DEFAULT_DATA, false, &keys, &error))
         return command_fail(&error);
-    json_t *body = action->keys[0] ? json_object() : NULL;
+    json_t *body = action == actions ? NULL : json_object();
     for (int index = 1; index < argc; index++)
         json_object_set_new(body, action->keys[index - 1],
                             json_integer((json_int_t)ids[index - 1]));

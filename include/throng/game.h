@@ -38,6 +38,9 @@ typedef struct throng_event {
     throng_id to;   /* The entity that it is for, which this shard owns. */
     throng_id from; /* Its sender, or 0. For a returned event, whom it failed to reach. */
     const uint32_t *words;
+    /* For an input, the tick at which its player saw the others, within `rewind_ms` of world.yaml.
+       Otherwise the present tick. */
+    double seen_tick;
 } throng_event;
 
 /* Any callback may be NULL. */
@@ -159,6 +162,16 @@ typedef struct throng_hit {
 /* The first thing on the way to `to`: static geometry, or an entity whose type has a radius. */
 THRONG_API throng_hit throng_query_ray(throng_world *world, throng_place from, throng_vec3 to,
                                        throng_id ignore);
+
+/* The same, with entities where they were at a tick: pass an input's `seen_tick`, and a shot hits
+   what its player aimed at. They go back at most `rewind_ms` of world.yaml, and never to before an
+   entity spawned or teleported. Only the positions of types that have a radius go back. */
+THRONG_API throng_place throng_where_at(const throng_world *world, double tick, throng_id entity);
+THRONG_API uint32_t throng_query_radius_at(throng_world *world, double tick, throng_place centre,
+                                           float radius, uint32_t type, throng_id *found,
+                                           uint32_t capacity);
+THRONG_API throng_hit throng_query_ray_at(throng_world *world, double tick, throng_place from,
+                                          throng_vec3 to, throng_id ignore);
 
 /* Events --------------------------------------------------------------------------------------
    An event takes effect exactly once, on a later tick, in order from each sender, wherever its

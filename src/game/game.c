@@ -35,6 +35,8 @@ static const char *const keys[] = {
     "services",
     "save_seconds",
     "joins_per_second",
+    "predict",
+    "rewind_ms",
     NULL,
 };
 
@@ -213,7 +215,8 @@ static bool read_schema(loaded_game *game, throng_error *error)
     if (!game->schema)
         return false;
     game->name = game->schema->name;
-    return yaml_to_text(setting(game, "name"), &game->name, error) && read_avatar(game, error);
+    return yaml_to_text(setting(game, "name"), &game->name, error) && read_avatar(game, error) &&
+           feel_read(game, setting(game, "predict"), setting(game, "rewind_ms"), error);
 }
 
 static bool read_geometry(loaded_game *game, throng_error *error)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/yaml.h"
+#include "game/feel.h"
 #include "schema/schema.h"
 
 #include <throng/game.h>
@@ -34,6 +35,7 @@ typedef struct loaded_game {
     float view_radius, reach;
     double save_seconds;
     double joins_per_second; /* From one address. */
+    game_feel feel;
 
     throng_game callbacks;
     const void *assets;

@@ -5,13 +5,14 @@ enum { MOST_DATAGRAMS_A_BEAT = 32, REDIRECTS_A_BEAT = 40, CACHE_LINE_BYTES = 64 
 
 static void set_budget(throng_mirror *mirror)
 {
-    enum { HEAD = SNAPSHOT_HEAD_BYTES + STREAM_SEGMENT_HEAD_BYTES };
+    uint64_t head = SNAPSHOT_HEAD_BYTES + feel_own_bytes(mirror->game);
     uint64_t bytes = (uint64_t)mirror->game->bandwidth * mirror->game->tick_us / 1000000;
     bytes = MIN(bytes, MOST_DATAGRAMS_A_BEAT * PACKET_MAX_BYTES);
     /* Any two datagrams in a row are more than full between them, which bounds their heads. */
-    mirror->budget = (uint32_t)(bytes - HEAD * (1 + 2 * (bytes / PACKET_MAX_BYTES)));
+    mirror->budget = (uint32_t)(bytes - (head + STREAM_SEGMENT_HEAD_BYTES) *
+                                            (1 + 2 * (bytes / PACKET_MAX_BYTES)));
     mirror->largest_piece =
-        MIN(PACKET_MAX_BYTES - SNAPSHOT_HEAD_BYTES, mirror->budget / 3) - SECTION_HEAD_MAX_BYTES;
+        MIN(PACKET_MAX_BYTES - head, mirror->budget / 3) - SECTION_HEAD_MAX_BYTES;
 }
 
 throng_mirror *mirror_create(const mirror_options *options)

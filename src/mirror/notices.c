@@ -34,6 +34,7 @@ void notices_welcome(mirror_player *player)
     put_varint(out, mirror->tick);
     put_varint(out, mirror->game->tick_us);
     put_bytes(out, mirror->game->client_files.items, mirror->game->client_files.count);
+    feel_write(mirror->game, out);
     end_notice(player);
 }
 

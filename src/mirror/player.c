@@ -48,7 +48,8 @@ mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, 
                               .round_trip_eighths = 4 * 8,
                               .session = ticket->session,
                               .phase_beat = beat,
-                              .ticket = *ticket};
+                              .ticket = *ticket,
+                              .stepped_until_us = mirror->last_beat_us};
     id_map_put(&mirror->by_session, ticket->session, player);
     mirror->status.players++;
     tell_directory(player, MESSAGE_JOIN);

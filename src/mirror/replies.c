@@ -33,12 +33,16 @@ static bool forward_input(mirror_player *player, cursor input)
     if (!type || !patch_read_whole(&input, words, type->root.words) ||
         !dequantise_input(&type->root, words))
         return false;
+    if (type == mirror->game->feel.step && !feel_admit_step(player, player->last_forwarded + 1))
+        return true;
     buffer *out = &mirror->outbox;
     uint32_t start = message_begin(out, ROUTE_INPUT, MESSAGE_INPUT, player->avatar_id, 0);
     put_u64(out, player->session);
     put_u32(out, ++player->last_forwarded);
     put_varint(out, type->index);
     patch_write_whole(out, words, type->root.words);
+    if (mirror->game->feel.rewind_ms)
+        put_varint(out, feel_take_seen(player, &input));
     message_end(out, start);
     player->input_allowance--;
     return true;

@@ -14,6 +14,10 @@ static sent_datagram *begin_datagram(mirror_player *player)
     put_u16(out, (uint16_t)mirror->stage.beat);
     put_u32(out, (uint32_t)mirror->tick);
     put_u16(out, (uint16_t)player->last_applied);
+    if (mirror->game->feel.step && player->avatar && player->phase != SEEKING) {
+        out->items[0] |= SNAPSHOT_HAS_OWN;
+        feel_write_own(player, out);
+    }
     return record;
 }
 
@@ -26,11 +30,10 @@ static void send_datagram(const mirror_player *player)
 /* Returns the last datagram, which may have room left. */
 static sent_datagram *write_stream(mirror_player *player, uint32_t bytes)
 {
-    enum { MOST = PACKET_MAX_BYTES - SNAPSHOT_HEAD_BYTES - STREAM_SEGMENT_HEAD_BYTES };
     buffer *out = &player->mirror->datagram;
     for (;;) {
         sent_datagram *record = begin_datagram(player);
-        uint32_t size = MIN(bytes, MOST);
+        uint32_t size = MIN(bytes, PACKET_MAX_BYTES - out->count - STREAM_SEGMENT_HEAD_BYTES);
         if (size) {
             out->items[0] |= SNAPSHOT_HAS_SEGMENT;
             stream_write_segment(&player->stream, size, out);

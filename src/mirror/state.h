@@ -61,6 +61,11 @@ struct mirror_player {
     uint32_t last_join_beat, redirect_beat;
     bool redirected;
     join_ticket ticket;
+
+    uint64_t stepped_until_us; /* Its steps so far have used up the time until then. */
+    uint32_t last_step;        /* An input's number. */
+    bool has_stepped;
+    uint64_t last_seen; /* In SEEN_STEPS_A_TICK. */
 };
 
 /* One section of a snapshot, before it is put in a datagram. */
@@ -138,6 +143,16 @@ struct throng_mirror {
 void player_serve(mirror_player *player);
 void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body);
 void player_free(mirror_player *player);
+
+/* feel.c */
+/* The most that feel_write_own adds to a datagram. */
+uint32_t feel_own_bytes(const loaded_game *game);
+/* The predicted fields of the player's avatar, as they are after `last_applied`. */
+void feel_write_own(const mirror_player *player, buffer *out);
+/* False if a step must wait, since the player has had one for every tick. */
+bool feel_admit_step(mirror_player *player, uint32_t number);
+/* Reads the end of an input, and returns the moment that its player is taken to have seen. */
+uint64_t feel_take_seen(mirror_player *player, cursor *input);
 
 /* following.c */
 void following_update(throng_mirror *mirror);

@@ -110,6 +110,7 @@ void census_release(census *of_type)
     free(of_type->by_cell.items);
     free(of_type->points.items);
     free(of_type->strays.items);
+    free(of_type->strides);
     grid_release(&of_type->cells);
 }
 

@@ -29,6 +29,8 @@ void entities_place(throng_entity *entity, throng_vec3 position)
     memcpy(words, &position, sizeof words);
     entity_set_words(entity, HEAD_POSITION, words, 3);
     census_note_moved(entity);
+    if (world_of(entity)->game->feel.rewind_ms)
+        rewind_note(entity, world_of(entity)->tick);
     throng_entity *child;
     for (uint32_t index = 0; entity->attachments.count && (child = child_at(entity, index));
          index++)
@@ -139,7 +141,6 @@ bool throng_teleport(throng_world *world, throng_id entity, throng_place place)
         throng_group_remove(world, left, entity);
         throng_group_add(world, place.instance, entity);
     }
-    entities_place(found, place.position);
     entity_list family = {0};
     family_list(found, &family);
     for (uint32_t index = 0; index < family.count; index++) {
@@ -147,6 +148,7 @@ bool throng_teleport(throng_world *world, throng_id entity, throng_place place)
         entity_set_wide(member, HEAD_INSTANCE, place.instance);
         entity_set_word(member, HEAD_TELEPORTS, member->words[HEAD_TELEPORTS] + 1);
     }
+    entities_place(found, place.position);
     free(family.items);
     return true;
 }

@@ -24,8 +24,12 @@ void events_call(throng_world *world, void (*callback)(throng_world *, const thr
         return;
     uint32_t count = described->types.items[type].root.words;
     ARRAY_RESERVE(world->received_words, count);
-    if (patch_read_whole(&payload, world->received_words.items, count))
-        callback(world, &(throng_event){type, to, from, world->received_words.items});
+    if (!patch_read_whole(&payload, world->received_words.items, count))
+        return;
+    double seen_tick = (double)world->tick;
+    if (payload.left && described->types.items[type].role == ROLE_INPUT)
+        seen_tick = rewind_clamp(world, (double)take_varint(&payload) / SEEN_STEPS_A_TICK);
+    callback(world, &(throng_event){type, to, from, world->received_words.items, seen_tick});
 }
 
 void events_post(throng_world *world, message_kind kind, throng_id to, throng_id from,

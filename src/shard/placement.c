@@ -104,6 +104,7 @@ void placement_take_handoff(throng_world *world, cursor body)
     for (throng_entity *entity; (entity = family_next(&family, &world->table));) {
         entity->standing = ENTITY_OWNED;
         entity->resting = family.tick == world->tick;
+        rewind_note(entity, family.tick);
         if (entity->slot)
             census_note_moved(entity);
         else

@@ -1,10 +1,15 @@
 /* Finding entities by place. Ties go to the lower id, so results follow from the state alone. */
 #include "shard/world.h"
 
-static void consider(throng_world *world, const throng_entity *entity, throng_place centre,
-                     float radius)
+static throng_vec3 position_at(const throng_entity *entity, double tick)
 {
-    throng_vec3 offset = throng_vec3_sub(entity_position(entity), centre.position);
+    return entity->trail ? rewind_position(entity, tick) : entity_position(entity);
+}
+
+static void consider(throng_world *world, double tick, const throng_entity *entity,
+                     throng_place centre, float radius)
+{
+    throng_vec3 offset = throng_vec3_sub(position_at(entity, tick), centre.position);
     float squared = throng_vec3_dot(offset, offset);
     if (squared <= radius * radius && entity->standing != ENTITY_GONE &&
         entity_wide(entity, HEAD_INSTANCE) == centre.instance)
@@ -12,21 +17,23 @@ static void consider(throng_world *world, const throng_entity *entity, throng_pl
 }
 
 /* Appends to world->nearby. */
-static void gather(throng_world *world, const schema_type *type, throng_place centre, float radius)
+static void gather(throng_world *world, double tick, const schema_type *type, throng_place centre,
+                   float radius)
 {
     census *of_type = &world->censuses[type->index];
     if (!type->position || !of_type->members.count || radius < 0)
         return;
     census_index(of_type);
-    for (grid_walk walk = grid_near(&of_type->cells, centre.position, radius + CENSUS_SLACK);
+    float slack = CENSUS_SLACK + (of_type->strides ? rewind_travel(world, of_type, tick) : 0);
+    for (grid_walk walk = grid_near(&of_type->cells, centre.position, radius + slack);
          grid_next(&walk);) {
         for (uint32_t index = walk.begin; index < walk.end; index++) {
             if (!of_type->by_cell.items[index]->strayed)
-                consider(world, of_type->by_cell.items[index], centre, radius);
+                consider(world, tick, of_type->by_cell.items[index], centre, radius);
         }
     }
     for (uint32_t index = 0; index < of_type->strays.count; index++)
-        consider(world, of_type->strays.items[index], centre, radius);
+        consider(world, tick, of_type->strays.items[index], centre, radius);
 }
 
 static int compare_nearness(const void *first, const void *second)
@@ -56,15 +63,30 @@ static void sort_nearest(nearby_entity *found, uint32_t count, uint32_t wanted)
     }
 }
 
+throng_place throng_where_at(const throng_world *world, double tick, throng_id entity)
+{
+    const throng_entity *found = table_find(&world->table, entity);
+    return found ? (throng_place){position_at(found, rewind_clamp(world, tick)),
+                                  entity_wide(found, HEAD_INSTANCE)}
+                 : (throng_place){0};
+}
+
 uint32_t throng_query_radius(throng_world *world, throng_place centre, float radius, uint32_t type,
                              throng_id *found, uint32_t capacity)
 {
+    return throng_query_radius_at(world, INFINITY, centre, radius, type, found, capacity);
+}
+
+uint32_t throng_query_radius_at(throng_world *world, double tick, throng_place centre, float radius,
+                                uint32_t type, throng_id *found, uint32_t capacity)
+{
+    tick = rewind_clamp(world, tick);
     const schema *described = world->game->schema;
     world->nearby.count = 0;
     if (type < described->types.count)
-        gather(world, &described->types.items[type], centre, radius);
+        gather(world, tick, &described->types.items[type], centre, radius);
     for (uint32_t each = 0; type == THRONG_ANY_TYPE && each < described->types.count; each++)
-        gather(world, &described->types.items[each], centre, radius);
+        gather(world, tick, &described->types.items[each], centre, radius);
     uint32_t count = MIN(world->nearby.count, capacity);
     sort_nearest(world->nearby.items, world->nearby.count, count);
     for (uint32_t index = 0; index < count; index++)
@@ -92,6 +114,13 @@ static float meet_sphere(throng_vec3 from, throng_vec3 step, throng_vec3 centre,
 throng_hit throng_query_ray(throng_world *world, throng_place from, throng_vec3 to,
                             throng_id ignore)
 {
+    return throng_query_ray_at(world, INFINITY, from, to, ignore);
+}
+
+throng_hit throng_query_ray_at(throng_world *world, double tick, throng_place from, throng_vec3 to,
+                               throng_id ignore)
+{
+    tick = rewind_clamp(world, tick);
     throng_vec3 step = throng_vec3_sub(to, from.position);
     float nearest = throng_geometry_ray(world->game->geometry, from.position, to);
     throng_hit result = {.hit = nearest < 1};
@@ -103,11 +132,11 @@ throng_hit throng_query_ray(throng_world *world, throng_place from, throng_vec3 
         const schema_type *type = &described->types.items[each];
         world->nearby.count = 0;
         if (type->radius > 0)
-            gather(world, type, middle, throng_vec3_length(half) + type->radius);
+            gather(world, tick, type, middle, throng_vec3_length(half) + type->radius);
         for (uint32_t index = 0; index < world->nearby.count; index++) {
             throng_id id = world->nearby.items[index].id;
-            float met =
-                meet_sphere(from.position, step, throng_where(world, id).position, type->radius);
+            throng_vec3 centre = position_at(table_find(&world->table, id), tick);
+            float met = meet_sphere(from.position, step, centre, type->radius);
             if (id != ignore && (met < nearest || (met == nearest && id < result.entity))) {
                 nearest = met;
                 result = (throng_hit){.entity = id, .hit = true};

@@ -99,7 +99,10 @@ static void finish_recovery(throng_shard *shard, uint64_t tail)
 static void take_news(throng_shard *shard, log_news *news)
 {
     frame read;
-    if (follower_take(&shard->world.neighbours, news, &read) && shard->phase == RECOVERING) {
+    bool is_frame = follower_take(&shard->world.neighbours, news, &read);
+    if (is_frame)
+        rewind_note_frame(&shard->world, read.head.tick);
+    if (is_frame && shard->phase == RECOVERING) {
         shard->world.tick = read.head.tick;
         shard->world.ids_used = read.head.ids_used;
         shard->inbox_position = read.head.inbox_position;

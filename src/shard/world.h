@@ -26,6 +26,8 @@ typedef struct census {
     entity_list by_cell;
     ARRAY(throng_vec3) points;
     entity_list strays;
+
+    struct longest_stride *strides; /* For rewinding: one for each recent tick, or NULL. */
 } census;
 
 typedef struct due_timer {
@@ -107,6 +109,18 @@ throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_ty
 throng_entity *entities_editable(const throng_world *world, throng_id id);
 void entities_place(throng_entity *entity, throng_vec3 position);
 void entities_destroy(throng_world *world, throng_entity *entity);
+
+/* rewind.c */
+/* Notes where an entity is as of a tick, if the game rewinds. */
+void rewind_note(throng_entity *entity, uint64_t tick);
+/* Call after each frame that is applied to the table. */
+void rewind_note_frame(throng_world *world, uint64_t tick);
+/* The nearest tick that a query may ask for. Not-a-number gives the present. */
+double rewind_clamp(const throng_world *world, double tick);
+/* These take a tick that has been clamped. */
+throng_vec3 rewind_position(const throng_entity *entity, double tick);
+/* No entity of this type is further than this from where it then was. */
+float rewind_travel(const throng_world *world, const census *of_type, double tick);
 
 /* events.c */
 void events_write_payload(throng_world *world, throng_payload payload, buffer *out);

@@ -1,6 +1,7 @@
 /* The payloads between mirror and client. docs/protocol.md is the specification.
 
-     snapshot := u8 flags, u16 sequence, u16 beat, u32 tick, u16 last input, segment?, section*
+     snapshot := u8 flags, u16 sequence, u16 beat, u32 tick, u16 last input, own?, segment?,
+                 section*
      section  := u8 kind | age, varint block, mask, an entry for each bit of the mask
      reply    := u8 flags, u16 newest sequence, u32 those before it, u32 stream offset,
                  (u16 first input, input+)? */
@@ -15,10 +16,15 @@ enum {
     PACKET_MAX_BYTES = 1200,
     SNAPSHOT_HEAD_BYTES = 11,
     SNAPSHOT_HAS_SEGMENT = 1,
+    SNAPSHOT_HAS_OWN = 2,
     REPLY_HAS_ACKS = 1,
+    WELCOME_REWINDS = 1,
+    WELCOME_PREDICTS = 2,
     ACK_WINDOW = 32,
     BLOCK_HANDLES = 64,
     MAX_PENDING_INPUTS = 256,
+    MAX_PREDICTED_WORDS = 24,
+    SEEN_STEPS_A_TICK = 16, /* The unit in which an input says what its player saw. */
 };
 
 /* The high four bits of a section's first byte. The low four are a delta's age. */

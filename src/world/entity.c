@@ -141,5 +141,6 @@ void entity_free(throng_entity *entity)
     detach_all(entity);
     free(entity->attachments.items);
     free(entity->reattached.items);
+    free(entity->trail);
     free(entity);
 }

@@ -1,5 +1,4 @@
 // The core on a WebSocket: it joins, replies, follows redirects and rejoins by itself.
-import { TickClock } from './clock';
 import { Core, type CoreOptions } from './core';
 import { requestJoin } from './join';
 import type { AnySchema, Draft } from './types';
@@ -30,10 +29,10 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
 
   private readonly name: string;
   private readonly url: string;
-  private readonly clock = new TickClock();
   private socket?: WebSocket;
   /** For the next attempt or, while there is a socket, for its silence. */
   private timer?: ReturnType<typeof setTimeout>;
+  private stepTimer?: ReturnType<typeof setTimeout>;
   /** Rises with each attempt, so that a late answer to an earlier one is ignored. */
   private attempt = 0;
   private retryMs = FIRST_RETRY_MS;
@@ -46,11 +45,6 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
     this.url = new URL(options.url ?? location.href).origin;
     this.credential = options.credential;
     this.timer = setTimeout(() => this.join());
-  }
-
-  /** The tick to draw now, with its fraction: give it to `poseAt`. */
-  drawTick(nowMs = performance.now()): number {
-    return this.clock.at(nowMs) - this.delayTicks;
   }
 
   override send<Name extends keyof Schema['inputs'] & string>(
@@ -108,13 +102,18 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
     if (this.state === 'refused') return this.hangUp();
     if (this.redirect) return this.connect(this.redirect);
     if (this.state === 'lost') return this.fail('lost', this.reason);
-    if (this.state === 'playing') {
-      this.retryMs = FIRST_RETRY_MS;
-      this.clock.observe(this.tick, this.tickSeconds, performance.now());
-    }
+    if (this.state === 'playing') this.retryMs = FIRST_RETRY_MS;
+    this.keepStepping();
     if (!this.replyIsDue) return;
     this.sendReply();
     this.watchForSilence();
+  }
+
+  private keepStepping(): void {
+    clearTimeout(this.stepTimer);
+    const waitMs = this.sendSteps();
+    if (waitMs !== undefined)
+      this.stepTimer = setTimeout(() => this.keepStepping(), Math.ceil(waitMs));
   }
 
   private sendReply(): void {
@@ -140,6 +139,7 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
   private hangUp(): void {
     this.attempt++;
     clearTimeout(this.timer);
+    clearTimeout(this.stepTimer);
     if (!this.socket) return;
     this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
     this.socket.close();

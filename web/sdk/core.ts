@@ -1,5 +1,6 @@
-// A client with no transport and no clock: payloads in, replies out. It follows src/client.
+// A client with no transport and no timers: payloads in, replies out. It follows src/client.
 import { ACK_WINDOW, Acks } from './acks';
+import { TickClock } from './clock';
 import { isAfter, unwrap16 } from './counters';
 import { decode } from './decode';
 import type { Entity } from './entity';
@@ -8,9 +9,11 @@ import { type Geometry, readGeometry } from './geometry';
 import { Inputs } from './inputs';
 import { Listeners } from './listeners';
 import { readPatch } from './patch';
+import { MAX_PREDICTED_WORDS, type Predicted, Prediction, type Step } from './prediction';
 import { check, Malformed, Reader } from './reader';
 import { readSchema, readType, type Type } from './schema';
 import { Stream } from './stream';
+import type { Pose } from './track';
 import type { AnySchema, Draft } from './types';
 import { View } from './view';
 import { Writer } from './writer';
@@ -18,6 +21,8 @@ import { Writer } from './writer';
 const PROTOCOL_VERSION = 1;
 const TOKEN_BYTES = 2048;
 const NOTICE = { welcome: 0, mail: 1, nearby: 2, section: 3, redirect: 4, close: 5 };
+const SNAPSHOT_HAS = { segment: 1, own: 2 };
+const WELCOME = { rewinds: 1, predicts: 2 };
 
 /** After `lost`, joining again may help. After `refused`, it would not. */
 export type State = 'idle' | 'connecting' | 'playing' | 'lost' | 'refused';
@@ -27,6 +32,8 @@ export type CoreOptions = {
   expects?: string;
   /** How far behind the newest tick entities are drawn. The default is 2.5, and the most is 12. */
   delayTicks?: number;
+  /** The time in milliseconds. The default is `performance.now`. */
+  now?: () => number;
 };
 
 type NameOf<Types> = keyof Types & string;
@@ -52,8 +59,12 @@ export class Core<Schema extends AnySchema = AnySchema> {
   tick = 0;
   tickSeconds = 0;
   geometry?: Geometry;
+  /** How often a snapshot has shown the predicted position wrong, by a centimetre or more. */
+  corrections = 0;
 
-  protected readonly delayTicks: number;
+  private readonly now: () => number;
+  private readonly delayTicks: number;
+  private readonly clock = new TickClock();
   private readonly expects: string;
   private readonly listeners = new Listeners();
   private readonly inputs = new Inputs();
@@ -62,12 +73,16 @@ export class Core<Schema extends AnySchema = AnySchema> {
   private schemaBytes = '';
   private view?: View;
   private lastMail = 0;
+  private rewinds = false;
+  private prediction?: Prediction;
+  private stepper?: { type: string; read: () => unknown; step: Step };
 
-  constructor({ expects = '', delayTicks = 2.5 }: CoreOptions = {}) {
+  constructor({ expects = '', delayTicks = 2.5, now = () => performance.now() }: CoreOptions = {}) {
     if (!(delayTicks >= 0 && delayTicks <= 12))
       throw new RangeError(`delayTicks is ${delayTicks}; use 0 to 12`);
     this.expects = expects;
     this.delayTicks = delayTicks;
+    this.now = now;
   }
 
   // Playing. Each `on` method returns a function that removes the listener.
@@ -124,10 +139,62 @@ export class Core<Schema extends AnySchema = AnySchema> {
     if (!this.view) return false;
     const found = this.types.find((each) => each.role === 'input' && each.root.name === type);
     if (!found) throw new RangeError(`the server takes no input named ${type}`);
-    return this.inputs.add(found, value);
+    const nowMs = this.now();
+    const sent = this.inputs.add(found, value, nowMs, this.rewinds ? this.drawTick(nowMs) : undefined);
+    if (sent && this.stepper && found === this.prediction?.input)
+      this.prediction.advance(this.stepper.step, sent.value, nowMs);
+    return sent !== undefined;
+  }
+
+  // Time and prediction.
+
+  /** The tick to draw now, with its fraction: give it to `poseAt`. */
+  drawTick(nowMs = this.now()): number {
+    return this.clock.at(nowMs) - this.delayTicks;
+  }
+
+  /** The tick that the server is at, if the link takes as long each way. */
+  serverTick(nowMs = this.now()): number {
+    return this.clock.at(nowMs + this.latencyMs / 2);
+  }
+
+  /** From sending an input to seeing it applied, lately. 0 until one has been. */
+  get latencyMs(): number {
+    return this.clock.latencyMs;
+  }
+
+  /**
+   * Sends what `read` gives as an input once a tick, and shows its effect at once: the avatar's
+   * `poseAt` then follows `step`. `type` is the input that `predict` names in world.yaml.
+   */
+  predict<Name extends NameOf<Schema['inputs']>, Avatar extends Predicted = Predicted>(
+    type: Name,
+    read: () => Draft<Schema['inputs'][Name]>,
+    step: Step<Avatar, Schema['inputs'][Name]>,
+  ): void {
+    const unmet = this.view && this.findUnmetPrediction(type);
+    if (unmet) throw new RangeError(unmet);
+    this.stepper = { type, read, step: step as Step };
+  }
+
+  /** The avatar's predicted fields, after every input sent so far. */
+  get predicted(): Readonly<Predicted & Record<string, unknown>> | undefined {
+    return this.prediction?.state;
   }
 
   // For a transport.
+
+  /** Sends the steps that are due, and returns the milliseconds until the next, if any will be. */
+  sendSteps(): number | undefined {
+    const { prediction, stepper } = this;
+    if (!prediction?.state || !stepper || this.state !== 'playing') return undefined;
+    const nowMs = this.now();
+    while (prediction.isDue(nowMs, this.inputs.unapplied(prediction.input).length)) {
+      const value = stepper.read() as Draft<Schema['inputs'][string]>;
+      if (!this.send<string>(stepper.type, value)) return undefined;
+    }
+    return prediction.dueMs - nowMs;
+  }
 
   /** Call for each new connection. */
   restart(): void {
@@ -191,11 +258,13 @@ export class Core<Schema extends AnySchema = AnySchema> {
 
   private readSnapshot(input: Reader): void {
     const { link } = this;
-    const hasSegment = input.u8() & 1;
+    const flags = input.u8();
     const sequence = input.u16();
     const beat = unwrap16(input.u16(), link.beat);
     const tick = input.u32();
     const lastInput = input.u16();
+    const own = flags & SNAPSHOT_HAS.own ? new Uint32Array(1 + MAX_PREDICTED_WORDS) : undefined;
+    if (own) readPatch(input, own);
     // An overtaken snapshot counts as lost, so that state only ever moves forwards.
     const fresh = !link.acks.has(sequence) && !(link.acks.heard && isAfter(link.beat, beat));
     if (fresh && beat !== link.beat) {
@@ -203,15 +272,41 @@ export class Core<Schema extends AnySchema = AnySchema> {
       link.beat = beat;
     }
     link.unanswered++;
-    if (hasSegment) link.stream.readSegment(input);
+    if (flags & SNAPSHOT_HAS.segment) link.stream.readSegment(input);
     for (let notice; this.isOpen() && (notice = link.stream.takeNotice());) this.readNotice(notice);
     if (!fresh || !this.isOpen()) return;
-    if (link.welcomed) {
-      this.tick += Math.max(0, (tick - this.tick) | 0);
-      this.inputs.applied(unwrap16(lastInput, this.inputs.first));
-    }
+    if (link.welcomed) this.takeProgress(tick, lastInput);
     if (input.left) this.readSections(input, beat, false);
     link.acks.add(sequence);
+    if (own && link.welcomed) this.reconcile(own);
+  }
+
+  private takeProgress(tick: number, lastInput: number): void {
+    const nowMs = this.now();
+    this.tick += Math.max(0, (tick - this.tick) | 0);
+    this.clock.observe(this.tick, this.tickSeconds, nowMs);
+    const applied = this.inputs.applied(unwrap16(lastInput, this.inputs.first));
+    if (applied) this.clock.observeLatency(nowMs - applied.sentMs);
+  }
+
+  private reconcile(own: Uint32Array): void {
+    const { prediction, stepper } = this;
+    if (!prediction || !stepper) return;
+    const unapplied = this.inputs.unapplied(prediction.input);
+    if (prediction.reconcile(own, stepper.step, unapplied, this.now())) this.corrections++;
+    const avatar = this.view?.byId.get(this.avatar);
+    if (avatar) avatar.foresee ??= (tick) => this.foresee(prediction, tick);
+  }
+
+  private foresee(prediction: Prediction, drawnTick: number): Partial<Pose> {
+    const { facing } = prediction;
+    const position = prediction.positionAt(this.clock.timeOf(drawnTick + this.delayTicks));
+    return facing === undefined ? { ...position } : { ...position, facing };
+  }
+
+  private findUnmetPrediction(type?: string): string | undefined {
+    if (type === undefined || type === this.prediction?.input.root.name) return undefined;
+    return `this client predicts ${type}, but the server does not; put 'predict: ${type}' in world.yaml`;
   }
 
   private readSections(input: Reader, beat: number, streamed: boolean): void {
@@ -252,6 +347,10 @@ export class Core<Schema extends AnySchema = AnySchema> {
     const schema = input.blob();
     const types = readSchema(new Reader(schema));
     const geometry = readGeometry(new Reader(input.blob()));
+    const flags = input.left ? input.u8() : 0;
+    this.rewinds = (flags & WELCOME.rewinds) !== 0;
+    this.prediction =
+      flags & WELCOME.predicts ? new Prediction(input, types, geometry, tickSeconds * 1000) : undefined;
 
     const schemaBytes = schema.join();
     this.inputs.resume(lastInput, avatar === this.avatar && schemaBytes === this.schemaBytes);
@@ -262,7 +361,8 @@ export class Core<Schema extends AnySchema = AnySchema> {
     );
     Object.assign(this, { avatar, tick, tickSeconds, geometry, types, schemaBytes });
     this.link.welcomed = true;
-    const unmet = findUnmetExpectation(types, this.expects);
+    const unmet =
+      findUnmetExpectation(types, this.expects) || this.findUnmetPrediction(this.stepper?.type);
     this.setState(unmet ? 'refused' : 'playing', unmet);
   }
 

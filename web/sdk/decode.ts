@@ -1,6 +1,6 @@
 // From words to plain values. Counts come from the network, so each is held to its capacity.
 import { unzigzag, utf8 } from './reader';
-import { type Field, itemOffset } from './schema';
+import { EXACT, type Field, itemOffset } from './schema';
 
 export const AXES = ['x', 'y', 'z', 'w'];
 
@@ -16,6 +16,11 @@ export function decodeId(words: Uint32Array, at: number): bigint {
 /** From 0 up to 2 pi. */
 export function decodeAngle(field: Field, word: number): number {
   return ((word / field.scale) % 1) * 2 * Math.PI;
+}
+
+function decodeReal(field: Field, words: Uint32Array, at: number): number {
+  if (field.scale !== EXACT) return unzigzag(words[at]) / field.scale;
+  return new Float32Array(words.buffer, words.byteOffset + at * 4, 1)[0];
 }
 
 /** For each item of a collection, the values of its children. */
@@ -39,23 +44,21 @@ export function decode(field: Field, words: Uint32Array, start = 0): unknown {
     case 'i8':
     case 'i16':
     case 'i32':
+      return unzigzag(words[at]);
     case 'float':
-      return unzigzag(words[at]) / field.scale;
+      return decodeReal(field, words, at);
     case 'u64':
     case 'entity':
       return decodeId(words, at);
     case 'i64':
       return BigInt.asIntN(64, decodeId(words, at));
     case 'angle':
-      return decodeAngle(field, words[at]);
+      return field.scale === EXACT ? decodeReal(field, words, at) : decodeAngle(field, words[at]);
     case 'position':
     case 'vector':
     case 'quaternion':
       return Object.fromEntries(
-        AXES.slice(0, field.words).map((axis, part) => [
-          axis,
-          unzigzag(words[at + part]) / field.scale,
-        ]),
+        AXES.slice(0, field.words).map((axis, part) => [axis, decodeReal(field, words, at + part)]),
       );
     case 'string': {
       const bytes = bytesAt(words, at, field.capacity + 1);

@@ -17,7 +17,10 @@ export interface Entity<Fields = Record<string, unknown>> {
   /** 0n if it has none. */
   readonly parent: bigint;
   readonly teleports: number;
-  /** Its position and facing at a tick, which may be a fraction. After a teleport it snaps. */
+  /**
+   * Its position and facing at a tick, which may be a fraction. After a teleport it snaps. An avatar
+   * that is being predicted gives where to draw it while the others are drawn at that tick.
+   */
   poseAt(tick: number): Pose;
 }
 
@@ -25,6 +28,8 @@ export class SeenEntity implements Entity {
   handle = 0;
   enteredBeat = 0;
   revision = 0;
+  /** Set for the player's own avatar. */
+  foresee?: (tick: number) => Partial<Pose>;
   private readonly words: Uint32Array;
   private readonly track: Track;
   private trackedTeleports = 0;
@@ -69,7 +74,8 @@ export class SeenEntity implements Entity {
   }
 
   poseAt(tick: number): Pose {
-    return this.track.at(tick);
+    const pose = this.track.at(tick);
+    return this.foresee ? { ...pose, ...this.foresee(tick) } : pose;
   }
 
   /** Blanks it for an enter. */

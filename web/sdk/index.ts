@@ -3,5 +3,6 @@ export { Client, type ClientOptions } from './client';
 export { Core, type CoreOptions, type State } from './core';
 export type { Entity } from './entity';
 export type { Box, Geometry } from './geometry';
+export type { Step } from './prediction';
 export type { Pose } from './track';
 export type { AnySchema, Draft, Vec3 } from './types';

@@ -20,6 +20,9 @@ const MAX_DEPTH = 13;
 /** The words that every entity begins with, of which clients get the last three. */
 export const HEAD = { teleports: 19, parent: 20, words: 22 };
 
+/** As a field's scale: its words are the server's own 32-bit floats, and not rounded to steps. */
+export const EXACT = 0;
+
 export type Field = {
   name: string;
   kind: Kind;

@@ -17,6 +17,8 @@ typedef struct throng_client_options {
     /* What this program needs of the server's schema, as words like "hero.health:number". A server
        that lacks any is refused, with the reason. `throng schema` generates the full list. */
     const char *expects;
+    /* How far behind the newest snapshot others are drawn: up to 12, and 0 means 2.5. */
+    double delay_ticks;
 } throng_client_options;
 
 enum {
@@ -55,6 +57,7 @@ enum {
     THRONG_COUNT_MALFORMED = 2, /* Payloads that could not be read. */
     THRONG_COUNT_INPUTS_SENT = 3,
     THRONG_COUNT_INPUTS_APPLIED = 4,
+    THRONG_COUNT_CORRECTIONS = 5, /* Snapshots that moved the predicted position by 1 cm or more. */
 };
 THRONG_API uint64_t throng_client_count(const throng_client *client, int32_t counter);
 
@@ -86,8 +89,10 @@ THRONG_API const char *throng_value_text(throng_value value, const char *path);
 THRONG_API const uint8_t *throng_value_bytes(throng_value value, const char *path);
 THRONG_API throng_vec3 throng_value_vector(throng_value value, const char *path);
 
-/* For filling in an input. False if there is no such field, or the value does not fit it. */
+/* For filling in an input, or the predicted avatar. False if there is no such field, or the value
+ * does not fit it. */
 THRONG_API bool throng_value_set_number(throng_value value, const char *path, double number);
+THRONG_API bool throng_value_set_vector(throng_value value, const char *path, throng_vec3 vector);
 THRONG_API bool throng_value_set_id(throng_value value, const char *path, uint64_t id);
 THRONG_API bool throng_value_set_text(throng_value value, const char *path, const char *text);
 THRONG_API bool throng_value_set_bytes(throng_value value, const char *path, const void *bytes,
@@ -113,14 +118,58 @@ THRONG_API throng_value throng_client_next_event(throng_client *client);
 THRONG_API const char *throng_client_input_at(const throng_client *client, uint32_t index);
 /* A blank input of this type to fill in; `field` is NULL if there is no such type. */
 THRONG_API throng_value throng_client_begin_input(throng_client *client, const char *type);
-/* Queues it for the next update. False if none was begun, or if 256 are still unapplied. */
+/* Queues it for the next update. False if none was begun, if 256 are still unapplied, or if it is
+   a step and a second's worth of those are. */
 THRONG_API bool throng_client_send_input(throng_client *client);
+
+/* Time and smooth motion ----------------------------------------------------------------------
+   These are as of the last update. Ticks have fractions here. */
+
+typedef struct throng_pose {
+    throng_vec3 position;
+    float facing;
+} throng_pose;
+
+/* The tick at which to draw the world now. A server that rewinds is told it with each input. */
+THRONG_API double throng_client_draw_tick(const throng_client *client);
+/* The tick that the server is at, if the link takes as long each way. */
+THRONG_API double throng_client_server_tick(const throng_client *client);
+/* From sending an input to seeing it applied, lately. 0 until one has been. */
+THRONG_API double throng_client_latency_seconds(const throng_client *client);
+/* Where to draw an entity at a tick, between its last 16 snapshots; zeroes if it is not in view.
+   It holds still beyond the newest, and snaps on a teleport. An avatar that is being predicted
+   gives where to draw it while the others are drawn at that tick. */
+THRONG_API throng_pose throng_client_pose(const throng_client *client, throng_id entity,
+                                          double tick);
+
+/* Prediction ----------------------------------------------------------------------------------
+   A step is an input of the type that `predict` names in world.yaml. After each update, send the
+   steps that are due, and then take every step that the library gives back:
+
+       while (throng_client_step_is_due(client))
+           send_steer(client);
+       for (throng_value steer; (steer = throng_client_next_step(client)).field;)
+           throng_client_move(client, stride_of(steer)); */
+
+/* True once a tick, until a step is sent. Never true if the server does not predict. */
+THRONG_API bool throng_client_step_is_due(throng_client *client);
+/* The next step to take; `field` is NULL when there are no more. Do to the predicted avatar what
+   the server does for it, and nothing else: it comes again after each snapshot until applied. */
+THRONG_API throng_value throng_client_next_step(throng_client *client);
+/* The avatar's position and other predicted fields, to read and set. They are the server's exact
+   values, and then what the steps taken since did. `field` is NULL until the server sends them. */
+THRONG_API throng_value throng_client_predicted(throng_client *client);
+/* Moves the predicted avatar exactly as the server's throng_move does. */
+THRONG_API void throng_client_move(throng_client *client, throng_vec3 step);
 
 /* Another transport ---------------------------------------------------------------------------
    To use another netcode library, or a WebSocket, call these in place of connect and update. */
 
 /* Call for each new connection. */
 THRONG_API void throng_client_restart(throng_client *client);
+/* Gives it the time by a steady clock. Call before delivering, and in each frame. */
+THRONG_API void throng_client_set_time(throng_client *client, double seconds);
+/* Reads one payload from the server. */
 THRONG_API void throng_client_deliver(throng_client *client, const uint8_t *payload, size_t size);
 /* Writes the payload to send now, of at most 1,200 bytes, and returns its size. Call once a tick.
  */

@@ -1,5 +1,5 @@
 throng_module(client
-    SOURCES client.c entities.c expects.c inputs.c socket.c value.c
+    SOURCES client.c clock.c entities.c expects.c inputs.c pose.c prediction.c socket.c value.c
     LINKS throng_geometry throng_netcode throng_schema throng_wire)
 
 # For games and bindings. It links nothing but libc and libsodium.

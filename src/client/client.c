@@ -18,7 +18,12 @@ throng_client *throng_client_create(const throng_client_options *options, throng
     throng_client_options own;
     if (!options_copy(&own, sizeof own, options, error))
         return NULL;
+    if (!(own.delay_ticks >= 0 && own.delay_ticks <= 12)) {
+        error_set(error, THRONG_INVALID, "delay_ticks is %g; use 0 to 12", own.delay_ticks);
+        return NULL;
+    }
     throng_client *client = memory_new(1, sizeof *client);
+    client->delay_ticks = own.delay_ticks > 0 ? own.delay_ticks : 2.5;
     client->blind = own.blind;
     client->expects = strdup(own.expects ? own.expects : "");
     return client;
@@ -40,6 +45,7 @@ void throng_client_destroy(throng_client *client)
     client_socket_close(client);
     throng_client_restart(client);
     entities_release(&client->entities);
+    prediction_release(&client->own);
     schema_free(client->schema);
     geometry_free(client->geometry);
     free(client->inputs.bytes.items);
@@ -95,6 +101,8 @@ static bool read_welcome(throng_client *client, cursor *in)
         client->last_mail = 0;
     client->inputs.first = last_input + 1;
     client->inputs.begun = NULL;
+    client->clock.probing = false;
+    prediction_release(&client->own);
     entities_release(&client->entities);
     schema_free(client->schema);
     geometry_free(client->geometry);
@@ -105,7 +113,10 @@ static bool read_welcome(throng_client *client, cursor *in)
     client->tick_us = tick_us;
     client->link.welcomed = true;
     client->state = THRONG_CLIENT_PLAYING;
-    return client_check_expectations(client);
+    uint8_t flags = in->left ? take_u8(in) : 0;
+    client->rewinds = flags & WELCOME_REWINDS;
+    return (!(flags & WELCOME_PREDICTS) || prediction_read_welcome(client, in)) &&
+           client_check_expectations(client);
 }
 
 static bool queue_event(throng_client *client, cursor payload)
@@ -196,6 +207,16 @@ static void mark_received(client_link *link, uint16_t sequence)
     link->heard = true;
 }
 
+static void take_progress(throng_client *client, uint32_t tick, uint16_t last_input)
+{
+    uint32_t beat = client->link.beat;
+    if (is_after(tick, (uint32_t)client->tick))
+        client->tick += tick - (uint32_t)client->tick;
+    client->entities.beats[beat % MOTION_HISTORY] = (arrived_beat){beat, client->tick};
+    inputs_applied(client, unwrap16(last_input, client->inputs.first));
+    tick_clock_observe(client);
+}
+
 static bool read_snapshot(throng_client *client, cursor in)
 {
     client_link *link = &client->link;
@@ -204,6 +225,9 @@ static bool read_snapshot(throng_client *client, cursor in)
     uint32_t beat = unwrap16(take_u16(&in), link->beat);
     uint32_t tick = take_u32(&in);
     uint16_t last_input = take_u16(&in);
+    uint32_t own[1 + MAX_PREDICTED_WORDS];
+    if (flags & SNAPSHOT_HAS_OWN)
+        patch_read_whole(&in, own, COUNT_OF(own));
     if (in.failed)
         return false;
     /* An overtaken snapshot counts as lost, so that state only ever moves forwards. */
@@ -221,11 +245,10 @@ static bool read_snapshot(throng_client *client, cursor in)
     }
     if (!fresh)
         return true;
-    if (link->welcomed) {
-        if (is_after(tick, (uint32_t)client->tick))
-            client->tick += tick - (uint32_t)client->tick;
-        inputs_applied(client, unwrap16(last_input, client->inputs.first));
-    }
+    if (link->welcomed)
+        take_progress(client, tick, last_input);
+    if (link->welcomed && flags & SNAPSHOT_HAS_OWN && client->own.input)
+        prediction_reconcile(client, own);
     if (in.left && !client->blind && !(link->welcomed && entities_read(client, &in, beat, false)))
         return false;
     mark_received(link, sequence);
@@ -252,8 +275,10 @@ size_t throng_client_reply(throng_client *client, uint8_t *payload)
     put_u16(&reply, link->newest_sequence);
     put_u32(&reply, link->earlier_sequences);
     put_u32(&reply, link->stream.offset);
-    if (link->welcomed)
+    if (link->welcomed) {
+        tick_clock_note_reply(client);
         inputs_write(&client->inputs, &reply);
+    }
     link->unanswered = 0;
     return reply.count;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/id_map.h"
+#include "net/weather.h"
 #include "schema/schema.h"
 #include "wire/motion.h"
 #include "wire/packet.h"
@@ -15,8 +16,15 @@ typedef struct seen_entity {
     uint32_t handle;
     uint32_t list_index;
     uint32_t entered_beat;
+    /* Its motions before this beat are another entity's, or from before this teleport. */
+    uint32_t glides_from_beat, glides_from_teleport;
     uint32_t words[]; /* Position and facing are copied in from its motion when asked for. */
 } seen_entity;
+
+typedef struct arrived_beat {
+    uint32_t beat;
+    uint64_t tick;
+} arrived_beat;
 
 /* What the player sees. The mirror calls each entity by a small number, its handle. */
 typedef struct seen_entities {
@@ -25,6 +33,7 @@ typedef struct seen_entities {
     /* For each recent beat, every handle's motion as of then. A snapshot reads one row and writes
        another, in order, and touches no entity unless its other fields changed. */
     motion *motions[MOTION_HISTORY];
+    arrived_beat beats[MOTION_HISTORY]; /* What each row holds. */
     ARRAY(seen_entity *) list;
     id_map by_id;
 } seen_entities;
@@ -38,6 +47,43 @@ typedef struct pending_inputs {
     const schema_type *begun;
     uint32_t draft[SCHEMA_MAX_INPUT_WORDS];
 } pending_inputs;
+
+/* Times are seconds, by the caller's clock. */
+typedef struct tick_clock {
+    double now;
+    double offset; /* From that time, counted in ticks, to the tick that is arriving. */
+    uint64_t newest, arrivals;
+    double latency;
+    bool probing; /* One input at a time is timed. */
+    uint32_t probe;
+    double probe_sent;
+} tick_clock;
+
+/* As a field's scale: its words are the server's own floats, and not rounded to steps. */
+#define EXACT_SCALE 0
+
+typedef struct prediction {
+    const schema_type *input; /* NULL unless the server predicts. */
+    float radius;
+    schema_field layout; /* Of `words`. It owns its children, but not theirs. */
+    uint32_t facing_word;
+
+    bool known;  /* The server has sent its words. */
+    bool in_use; /* The game takes steps. */
+    uint32_t words[1 + MAX_PREDICTED_WORDS];
+    uint32_t step_words[SCHEMA_MAX_INPUT_WORDS];
+    uint32_t next_input; /* The number of the first that `words` does not show. */
+    uint32_t first_new;  /* And of the first that it has never shown. */
+    double due;          /* Of the next step. */
+
+    /* The position before a snapshot replaced it, or before a new step, until that is measured. */
+    throng_vec3 before;
+    bool checking, striding;
+    throng_vec3 stride; /* The last step is drawn over the tick that follows it. */
+    double stride_began;
+    throng_vec3 error; /* From the predicted position to the drawn one, when last corrected. */
+    double corrected;
+} prediction;
 
 /* What starts afresh with each connection. */
 typedef struct client_link {
@@ -55,8 +101,10 @@ struct throng_client {
     bool blind;
     char reason[256];
     char *expects;
-    uint64_t counters[THRONG_COUNT_INPUTS_APPLIED + 1];
+    uint64_t counters[THRONG_COUNT_CORRECTIONS + 1];
     struct client_socket *socket;
+    weather simulated; /* Each way, between the client and its socket. For bots. */
+    rng chance;        /* Of that weather. */
     client_link link;
 
     schema *schema;
@@ -66,6 +114,10 @@ struct throng_client {
     uint32_t tick_us;
     seen_entities entities;
     pending_inputs inputs;
+    bool rewinds; /* The server wants to know what each input's player saw. */
+    double delay_ticks;
+    tick_clock clock;
+    prediction own;
 
     uint32_t last_mail;
     buffer events; /* Blobs of type and patch. */
@@ -87,6 +139,21 @@ void entities_advance(seen_entities *entities, uint32_t from_beat, uint32_t to_b
 /* Reads sections to the end. `streamed` ones come late, from a beat that has passed. */
 bool entities_read(throng_client *client, cursor *in, uint32_t beat, bool streamed);
 void entities_release(seen_entities *entities);
+
+/* Call for each snapshot, once its tick and last input are taken. */
+void tick_clock_observe(throng_client *client);
+/* Call before the inputs are written. */
+void tick_clock_note_reply(throng_client *client);
+/* When `tick` is the tick to draw. */
+double tick_clock_time_of_drawing(const throng_client *client, double tick);
+
+bool prediction_read_welcome(throng_client *client, cursor *in);
+void prediction_release(prediction *own);
+/* Call before a step is queued. False if too many are unapplied. */
+bool prediction_admit_step(throng_client *client);
+/* Starts again from a snapshot's words, once its last input is taken. */
+void prediction_reconcile(throng_client *client, const uint32_t *words);
+void prediction_adjust_pose(const throng_client *client, double seconds, throng_pose *pose);
 
 /* Forgets the inputs up to this number. */
 void inputs_applied(throng_client *client, uint32_t number);

@@ -55,13 +55,17 @@ static void forget(seen_entities *entities, seen_entity *entity)
 }
 
 /* Reads past a patch for an entity that has gone. */
-static void read_patch(cursor *in, seen_entity *entity)
+static void read_patch(cursor *in, seen_entity *entity, uint32_t beat)
 {
-    if (entity)
-        patch_read(in, entity->words + HEAD_FIRST_SHARED,
-                   entity->type->root.words - HEAD_FIRST_SHARED, NULL);
-    else
+    if (!entity) {
         patch_read(in, NULL, SCHEMA_MAX_WORDS, NULL);
+        return;
+    }
+    patch_read(in, entity->words + HEAD_FIRST_SHARED, entity->type->root.words - HEAD_FIRST_SHARED,
+               NULL);
+    if (entity->words[HEAD_TELEPORTS] != entity->glides_from_teleport)
+        entity->glides_from_beat = beat;
+    entity->glides_from_teleport = entity->words[HEAD_TELEPORTS];
 }
 
 /* Returns the blank entity for an enter to fill in, or NULL if the enter is out of date. */
@@ -78,11 +82,18 @@ static seen_entity *read_enter(throng_client *client, cursor *in, uint32_t handl
     seen_entity *known = id_map_get(&entities->by_id, id);
     if (known && is_after(known->entered_beat, beat))
         return NULL;
+    /* An enter repeats until it is acknowledged, and the entity glides meanwhile. */
+    seen_entity blank = {id, type, handle, .entered_beat = beat, .glides_from_beat = beat};
+    if (known && known->handle == handle) {
+        blank.glides_from_beat = known->glides_from_beat;
+        blank.glides_from_teleport = known->glides_from_teleport;
+    }
     forget(entities, known);
     forget(entities, entities->by_handle[handle]);
 
     seen_entity *entity = memory_new(1, sizeof *entity + type->root.words * sizeof(uint32_t));
-    *entity = (seen_entity){id, type, handle, entities->list.count, beat};
+    *entity = blank;
+    entity->list_index = entities->list.count;
     *ARRAY_PUSH(entities->list) = entities->by_handle[handle] = entity;
     id_map_put(&entities->by_id, id, entity);
     return entity;
@@ -113,7 +124,7 @@ static void read_section(throng_client *client, cursor *in, uint32_t beat, bool 
         else
             now[handle] = (motion){0};
         if (motion_read(in, &now[handle]))
-            read_patch(in, tag == SECTION_ENTER ? entered : entities->by_handle[handle]);
+            read_patch(in, tag == SECTION_ENTER ? entered : entities->by_handle[handle], beat);
         /* Nothing else was sent for this handle meanwhile, so this holds for every beat since. */
         for (int row = 0; streamed && row < MOTION_HISTORY; row++)
             entities->motions[row][handle] = now[handle];

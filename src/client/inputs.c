@@ -30,11 +30,14 @@ throng_value throng_client_begin_input(throng_client *client, const char *type)
 bool throng_client_send_input(throng_client *client)
 {
     pending_inputs *inputs = &client->inputs;
-    if (!inputs->begun || inputs->count == MAX_PENDING_INPUTS)
+    if (!inputs->begun || inputs->count == MAX_PENDING_INPUTS ||
+        (inputs->begun == client->own.input && !prediction_admit_step(client)))
         return false;
     buffer input = {0};
     put_varint(&input, inputs->begun->index);
     patch_write_whole(&input, inputs->draft, inputs->begun->root.words);
+    if (client->rewinds)
+        put_u16(&input, (uint16_t)llround(throng_client_draw_tick(client) * SEEN_STEPS_A_TICK));
     put_blob(&inputs->bytes, input.items, input.count);
     free(input.items);
     inputs->begun = NULL;

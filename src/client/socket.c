@@ -14,15 +14,16 @@ enum { BATCH = 8, MOST_BATCHES = 64 };
 typedef struct client_socket {
     int descriptor;
     address remote;
-    uint64_t replied_ms;
+    uint64_t now_us, replied_ms;
     netcode_client netcode;
+    payload_queue flying; /* In simulated weather. */
 } client_socket;
 
-static uint64_t now_ms(void)
+static uint64_t now_us(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
 /* A token can name several servers, of either family, so each gets a socket of its own. */
@@ -53,6 +54,7 @@ void client_socket_close(throng_client *client)
     netcode_client_disconnect(&client->socket->netcode);
     if (client->socket->descriptor >= 0)
         close(client->socket->descriptor);
+    weather_release(&client->socket->flying);
     free(client->socket);
     client->socket = NULL;
 }
@@ -62,7 +64,7 @@ static bool connect_with(throng_client *client, cursor token, throng_error *erro
     client_socket *udp = memory_new(1, sizeof *udp);
     udp->descriptor = -1;
     udp->netcode = (netcode_client){.send = send_datagram, .user = udp};
-    netcode_client_connect(&udp->netcode, token, now_ms());
+    netcode_client_connect(&udp->netcode, token, now_us() / 1000);
     if (udp->netcode.state == NETCODE_TOKEN_INVALID) {
         free(udp);
         return error_set(error, THRONG_INVALID,
@@ -91,6 +93,27 @@ bool throng_client_connect(throng_client *client, const char *connect_token, thr
     return connect_with(client, cursor_over(token, size), error);
 }
 
+static void deliver(void *client, const uint8_t *payload, size_t size)
+{
+    throng_client_deliver(client, payload, size);
+}
+
+static void send_reply(void *socket, const uint8_t *payload, size_t size)
+{
+    client_socket *udp = socket;
+    netcode_client_send(&udp->netcode, cursor_over(payload, size), udp->now_us / 1000);
+}
+
+static void carry(throng_client *client, payload_receiver *arrive, void *to, cursor payload)
+{
+    client_socket *udp = client->socket;
+    if (weather_is_bad(&client->simulated))
+        weather_launch(&udp->flying, &client->simulated, &client->chance, udp->now_us, arrive, to,
+                       payload);
+    else
+        arrive(to, payload.at, payload.left);
+}
+
 static void receive(throng_client *client, uint64_t now)
 {
     client_socket *udp = client->socket;
@@ -107,7 +130,7 @@ static void receive(throng_client *client, uint64_t now)
             cursor payload = netcode_client_receive(&udp->netcode, &udp->remote, packets[index],
                                                     headers[index].msg_len, now);
             if (payload.left)
-                throng_client_deliver(client, payload.at, payload.left);
+                carry(client, deliver, client, payload);
         }
     }
 }
@@ -144,12 +167,15 @@ int32_t throng_client_update(throng_client *client)
     client_socket *udp = client->socket;
     if (!udp)
         return client->state;
-    uint64_t now = now_ms();
+    udp->now_us = now_us();
+    uint64_t now = udp->now_us / 1000;
+    throng_client_set_time(client, (double)udp->now_us * 1e-6);
     receive(client, now);
+    weather_land(&udp->flying, udp->now_us);
     if (reply_is_due(client, now)) {
         uint8_t reply[PACKET_MAX_BYTES];
         size_t size = throng_client_reply(client, reply);
-        netcode_client_send(&udp->netcode, cursor_over(reply, size), now);
+        carry(client, send_reply, udp, cursor_over(reply, size));
         udp->replied_ms = now;
     }
     netcode_client_update(&udp->netcode, now);

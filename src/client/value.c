@@ -1,7 +1,6 @@
 /* Reading and writing wire words by path. Counts come from the network, so each is checked. */
+#include "client/client.h"
 #include "schema/quantise.h"
-
-#include <throng/client.h>
 
 #include <stdlib.h>
 
@@ -86,6 +85,22 @@ static bool is_narrow(target at)
            (at.field->kind <= FIELD_ANGLE || at.field->kind == FIELD_ENUM || at.component);
 }
 
+static bool is_exact(const schema_field *field)
+{
+    return field->scale == EXACT_SCALE && field->kind >= FIELD_FLOAT &&
+           field->kind <= FIELD_QUATERNION;
+}
+
+static double number_from(const schema_field *field, uint32_t word)
+{
+    return is_exact(field) ? word_to_float(word) : dequantise_number(field, word);
+}
+
+static uint32_t word_from(const schema_field *field, double number)
+{
+    return is_exact(field) ? word_from_float((float)number) : quantise_number(field, number);
+}
+
 throng_value throng_value_at(throng_value value, const char *path)
 {
     target at = follow(value, path);
@@ -120,7 +135,7 @@ double throng_value_number(throng_value value, const char *path)
 {
     target at = follow(value, path);
     if (is_narrow(at))
-        return dequantise_number(at.field, at.words[0]);
+        return number_from(at.field, at.words[0]);
     return is_kind(at, FIELD_I64) ? (double)(int64_t)wide_bits(at) : (double)wide_bits(at);
 }
 
@@ -150,9 +165,9 @@ throng_vec3 throng_value_vector(throng_value value, const char *path)
     target at = follow(value, path);
     if (!at.field || at.component || !has_components(at.field))
         return (throng_vec3){0};
-    return (throng_vec3){(float)dequantise_number(at.field, at.words[0]),
-                         (float)dequantise_number(at.field, at.words[1]),
-                         (float)dequantise_number(at.field, at.words[2])};
+    return (throng_vec3){(float)number_from(at.field, at.words[0]),
+                         (float)number_from(at.field, at.words[1]),
+                         (float)number_from(at.field, at.words[2])};
 }
 
 bool throng_value_set_number(throng_value value, const char *path, double number)
@@ -161,7 +176,18 @@ bool throng_value_set_number(throng_value value, const char *path, double number
     if (!is_narrow(at) ||
         (is_kind(at, FIELD_ENUM) && !(number >= 0 && number <= at.field->children.count - 1)))
         return false;
-    at.words[0] = quantise_number(at.field, number);
+    at.words[0] = word_from(at.field, number);
+    return true;
+}
+
+bool throng_value_set_vector(throng_value value, const char *path, throng_vec3 vector)
+{
+    target at = follow(value, path);
+    if (!at.field || at.component || !has_components(at.field))
+        return false;
+    at.words[0] = word_from(at.field, vector.x);
+    at.words[1] = word_from(at.field, vector.y);
+    at.words[2] = word_from(at.field, vector.z);
     return true;
 }
 

@@ -1,6 +1,6 @@
 throng_module(host
-    SOURCES admin.c backend.c connections.c host.c join.c keeping.c keys.c metrics.c requests.c
-            routes.c watchdog.c
+    SOURCES admin.c backend.c bad_link.c connections.c host.c join.c keeping.c keys.c metrics.c
+            requests.c routes.c watchdog.c
     LINKS throng_director throng_keeper throng_mirror throng_net throng_redis_log throng_shard
           throng_web_client throng_world_json Threads::Threads)
 throng_embed(throng_host openapi_document ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)

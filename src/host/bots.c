@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/random.h"
+#include "client/client.h"
 #include "game/game.h"
 #include "host/web_client.h"
 #include "wire/packet.h"
@@ -161,10 +162,12 @@ static void *run(void *started)
 {
     throng_bots *swarm = started;
     uint64_t due_us = clock_monotonic_us();
+    /* A simulated link delivers only during an update. */
+    uint32_t listening = weather_is_bad(&swarm->options.simulated) ? UINT32_MAX : ALWAYS_LISTENING;
     for (uint32_t slice = 0; !swarm->stopping; slice = (slice + 1) % SLICES) {
         uint64_t now_us = clock_monotonic_us();
         for (uint32_t number = 0; number < swarm->options.count; number++) {
-            if (number % SLICES == slice || number < ALWAYS_LISTENING)
+            if (number % SLICES == slice || number < listening)
                 update(swarm, &swarm->bots[number], number % SLICES == slice, now_us);
         }
         if (swarm->joins_under_way)
@@ -192,9 +195,12 @@ throng_bots *bots_start(const bots_options *options, throng_error *error)
     swarm->joins = curl_multi_init();
     swarm->bots = g_new0(bot, options->count);
     const throng_client_options client_options = {sizeof client_options, options->blind};
-    for (uint32_t number = 0; number < options->count; number++)
-        swarm->bots[number] = (bot){number, throng_client_create(&client_options, NULL),
-                                    memory_new(1, swarm->mind.memory_size)};
+    for (uint32_t number = 0; number < options->count; number++) {
+        throng_client *client = throng_client_create(&client_options, NULL);
+        client->simulated = options->simulated;
+        client->chance = random_stream(~options->seed, number);
+        swarm->bots[number] = (bot){number, client, memory_new(1, swarm->mind.memory_size)};
+    }
     pthread_create(&swarm->thread, NULL, run, swarm);
     return swarm;
 }
@@ -208,6 +214,7 @@ static void retire(throng_bots *swarm, bot *each)
     results->snapshots += throng_client_count(each->client, THRONG_COUNT_SNAPSHOTS);
     results->bytes += throng_client_count(each->client, THRONG_COUNT_BYTES);
     results->inputs += throng_client_count(each->client, THRONG_COUNT_INPUTS_APPLIED);
+    results->corrections += throng_client_count(each->client, THRONG_COUNT_CORRECTIONS);
     if (each->joining)
         end_request(swarm, each, CURLE_ABORTED_BY_CALLBACK, NULL);
     throng_client_destroy(each->client);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/histogram.h"
+#include "net/weather.h"
 
 #include <throng/client.h>
 
@@ -11,6 +12,7 @@ typedef struct bots_options {
     uint64_t seed;
     const char *module; /* Their minds. With NULL they send inputs drawn from the schema. */
     bool blind;         /* They acknowledge snapshots without reading the entities in them. */
+    weather simulated;  /* Each way, between each bot and its socket. */
 } bots_options;
 
 typedef struct bots_results {
@@ -18,7 +20,7 @@ typedef struct bots_results {
     uint32_t
         errors; /* Refusals, unreadable snapshots, and bots that were not playing at the end. */
     uint32_t reconnects, avatars_lost;
-    uint64_t snapshots, bytes, inputs;
+    uint64_t snapshots, bytes, inputs, corrections;
     double seconds_played; /* By all together. */
     histogram input_latency_ms;
     throng_error first_error;

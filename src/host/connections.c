@@ -59,6 +59,7 @@ static void on_gone(void *gone)
     connection *ended = gone;
     if (ended->player)
         mirror_disconnect(ended->player);
+    bad_link_forget(ended->host->bad_link, ended);
     g_hash_table_remove(ended->host->connections, ended);
     g_free(ended->asked_host);
     g_free(ended);
@@ -67,7 +68,7 @@ static void on_gone(void *gone)
 /* What the mirror asks of a connection ----------------------------------------------------------
  */
 
-static void send_payload(void *receiver, const uint8_t *payload, size_t size)
+static void transmit(void *receiver, const uint8_t *payload, size_t size)
 {
     connection *to = receiver;
     if (to->peer) {
@@ -76,6 +77,11 @@ static void send_payload(void *receiver, const uint8_t *payload, size_t size)
         websocket_send(to->socket, payload, size);
         count_sent(to->host, size);
     }
+}
+
+static void send_payload(void *receiver, const uint8_t *payload, size_t size)
+{
+    bad_link_carry(((connection *)receiver)->host->bad_link, transmit, receiver, payload, size);
 }
 
 static bool is_ready(void *receiver)
@@ -127,11 +133,16 @@ static void *on_connected(void *user, netcode_peer *peer, uint64_t client_id,
     return arrived;
 }
 
-static void on_payload(void *sender, const uint8_t *payload, size_t size)
+static void take_payload(void *sender, const uint8_t *payload, size_t size)
 {
     const connection *from = sender;
     if (from->player)
         mirror_receive(from->player, payload, size);
+}
+
+static void on_payload(void *sender, const uint8_t *payload, size_t size)
+{
+    bad_link_carry(((connection *)sender)->host->bad_link, take_payload, sender, payload, size);
 }
 
 void connections_receive_datagram(void *user, const address *from, uint8_t *bytes, size_t size)
@@ -161,7 +172,7 @@ static void on_message(void *sender, const uint8_t *bytes, size_t size)
     netcode_verdict verdict = NETCODE_ACCEPTED;
     netcode_secret secret;
     if (from->player)
-        mirror_receive(from->player, bytes, size);
+        on_payload(from, bytes, size);
     else if ((verdict = netcode_server_redeem(from->host->netcode, cursor_over(bytes, size),
                                               &secret)) == NETCODE_ACCEPTED)
         admit(from, secret.user_data);
@@ -198,6 +209,7 @@ void connections_upkeep(throng_host *host)
 void connections_start(throng_host *host, const layout *plan, process_status identity,
                        log_link *link)
 {
+    host->bad_link = bad_link_open(&host->loop, &host->options.simulated, host->options.seed);
     identity.udp = host->udp_address;
     identity.http = host->http_address;
     host->mirror = mirror_create(&(mirror_options){
@@ -225,6 +237,7 @@ void connections_stop(throng_host *host)
         close_connection(ended);
     }
     mirror_flush(host->mirror);
+    g_clear_pointer(&host->bad_link, bad_link_close);
     g_clear_pointer(&host->netcode, netcode_server_destroy);
     g_clear_pointer(&host->mirror, mirror_destroy);
 }

@@ -5,6 +5,7 @@
 #include "host/keys.h"
 #include "log/redis_log.h"
 #include "net/address.h"
+#include "net/weather.h"
 
 typedef struct host_options {
     bool director, node, mirror;
@@ -16,8 +17,9 @@ typedef struct host_options {
     const loaded_game *game;
     const char *folder;
 
-    address http; /* For a director or mirror. */
-    address udp;  /* For a mirror. */
+    address http;      /* For a director or mirror. */
+    address udp;       /* For a mirror. */
+    weather simulated; /* Each way, between a mirror and its players. */
 
     /* For a director. */
     world_keys keys;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "director/director.h"
+#include "host/bad_link.h"
 #include "host/keeping.h"
 #include "mirror/mirror.h"
 #include "net/http.h"
@@ -40,6 +41,7 @@ struct throng_host {
     throng_node *node;
     throng_mirror *mirror;
     netcode_server *netcode;
+    bad_link *bad_link;
     GHashTable *connections;
 
     breadcrumb trail;

@@ -1,5 +1,5 @@
 throng_module(netcode
-    SOURCES address.c netcode.c netcode_client.c netcode_server.c
+    SOURCES address.c netcode.c netcode_client.c netcode_server.c weather.c
     LINKS throng_core PkgConfig::sodium)
 
 throng_module(net

@@ -5,29 +5,10 @@
 #include "net/netcode.h"
 #include "wire/packet.h"
 
-static void clear_queue(payload_queue *queue)
-{
-    while (queue->count)
-        log_bytes_release(queue->items[--queue->count].bytes);
-}
-
-/* Returns false if it is lost. */
-static bool launch(test_stand *stand, payload_queue *queue, const weather *link, cursor payload)
-{
-    if (link->loss > 0 && random_chance(&stand->random, link->loss))
-        return false;
-    do {
-        uint32_t spread_us = link->most_delay_us - MIN(link->least_delay_us, link->most_delay_us);
-        uint64_t delay_us = link->least_delay_us + random_below(&stand->random, spread_us + 1);
-        *ARRAY_PUSH(*queue) =
-            (payload_in_flight){stand->now_us + delay_us, log_bytes_copy(payload.at, payload.left)};
-    } while (random_chance(&stand->random, link->duplication));
-    return true;
-}
-
 /* Payloads pass through one batch, so that the time of a mirror holds nothing of the stand's. */
-static void add_to_batch(stand_player *player, const uint8_t *payload, size_t size)
+static void add_to_batch(void *connection, const uint8_t *payload, size_t size)
 {
+    stand_player *player = connection;
     put_bytes(&player->stand->batch, &player, sizeof player);
     put_blob(&player->stand->batch, payload, size);
 }
@@ -40,27 +21,11 @@ static stand_player *take_from_batch(cursor *batch, cursor *payload)
     return player;
 }
 
-static void land(stand_player *player, payload_queue *queue)
+static void deliver(void *to, const uint8_t *payload, size_t size)
 {
-    uint32_t kept = 0;
-    for (uint32_t index = 0; index < queue->count; index++) {
-        payload_in_flight flying = queue->items[index];
-        if (flying.due_us > player->stand->now_us) {
-            queue->items[kept++] = flying;
-            continue;
-        }
-        if (queue == &player->to_mirror)
-            add_to_batch(player, flying.bytes->data, flying.bytes->size);
-        else if (!player->stalled)
-            throng_client_deliver(player->client, flying.bytes->data, flying.bytes->size);
-        log_bytes_release(flying.bytes);
-    }
-    queue->count = kept;
-}
-
-static void send_payload(void *connection, const uint8_t *payload, size_t size)
-{
-    add_to_batch(connection, payload, size);
+    const stand_player *player = to;
+    if (!player->stalled)
+        throng_client_deliver(player->client, payload, size);
 }
 
 static void note_closed(void *connection)
@@ -81,7 +46,7 @@ static void write_redirect(void *connection, const join_ticket *ticket, const la
     put_text(out, "");
 }
 
-const mirror_transport players_transport = {send_payload, NULL, note_closed, write_redirect};
+const mirror_transport players_transport = {add_to_batch, NULL, note_closed, write_redirect};
 
 void players_run_mirror(stand_process *mirror)
 {
@@ -89,7 +54,7 @@ void players_run_mirror(stand_process *mirror)
     stand->batch.count = 0;
     for (uint32_t index = 0; index < stand->players.count; index++) {
         if (stand->players.items[index]->mirror == mirror)
-            land(stand->players.items[index], &stand->players.items[index]->to_mirror);
+            weather_land(&stand->players.items[index]->to_mirror, stand->now_us);
     }
     cursor payload;
     double began = stand->options.timed ? clock_thread_cpu_seconds() : 0;
@@ -109,7 +74,8 @@ void players_run_mirror(stand_process *mirror)
         stand_player *to = take_from_batch(&rest, &payload);
         if (stand->wiretap)
             stand->wiretap(to, payload.at, payload.left);
-        bool lost = !launch(stand, &to->to_client, &to->down, payload);
+        bool lost = !weather_launch(&to->to_client, &to->down, &stand->random, stand->now_us,
+                                    deliver, to, payload);
         to->lost_payload = lost || (to == previous && to->lost_payload);
         previous = to;
     }
@@ -140,8 +106,8 @@ static void hang_up(stand_player *player)
     if (player->seat)
         mirror_disconnect(player->seat);
     note_closed(player);
-    clear_queue(&player->to_client);
-    clear_queue(&player->to_mirror);
+    weather_release(&player->to_client);
+    weather_release(&player->to_mirror);
 }
 
 static void connect_to(stand_player *player, stand_process *mirror, bool redirected)
@@ -160,7 +126,8 @@ static void connect_to(stand_player *player, stand_process *mirror, bool redirec
 static void advance(stand_player *player, bool reply)
 {
     test_stand *stand = player->stand;
-    land(player, &player->to_client);
+    throng_client_set_time(player->client, (double)(stand->now_us - STAND_START_US) * 1e-6);
+    weather_land(&player->to_client, stand->now_us);
     int32_t state = throng_client_state(player->client);
     const uint8_t *redirect = player->seat ? throng_client_redirect(player->client) : NULL;
     if (state == THRONG_CLIENT_REFUSED && player->wants_to_play) {
@@ -173,7 +140,8 @@ static void advance(stand_player *player, bool reply)
     } else if (reply && player->seat && !player->stalled) {
         uint8_t payload[PACKET_MAX_BYTES];
         size_t size = throng_client_reply(player->client, payload);
-        launch(stand, &player->to_mirror, &player->up, cursor_over(payload, size));
+        weather_launch(&player->to_mirror, &player->up, &stand->random, stand->now_us, add_to_batch,
+                       player, cursor_over(payload, size));
     }
 }
 
@@ -214,8 +182,6 @@ void players_release(test_stand *stand)
         stand_player *player = stand->players.items[index];
         hang_up(player);
         throng_client_destroy(player->client);
-        free(player->to_client.items);
-        free(player->to_mirror.items);
         g_free(player);
     }
     free(stand->players.items);

@@ -2,9 +2,6 @@
 
 #include "base/clock.h"
 
-/* Any time will do that leaves room before it for `first_tick`. */
-#define START_US UINT64_C(1800000000000000)
-
 static stopwatch_reading read_stopwatch(void)
 {
     uint64_t cpu_us = (uint64_t)(clock_thread_cpu_seconds() * 1e6);
@@ -31,7 +28,7 @@ stand_process *stand_add(test_stand *stand, process_role role)
     else
         process->director = director_create(&(director_options){
             options->game, slow_link_open(&process->service, (log_waker){0}), id, options->zones,
-            options->seed, START_US - options->first_tick * options->game->tick_us,
+            options->seed, STAND_START_US - options->first_tick * options->game->tick_us,
             .recall = options->recall, .user = options->user});
     return process;
 }
@@ -95,14 +92,15 @@ void stand_step(test_stand *stand)
         if (stand->processes.items[index]->mirror && is_awake(stand->processes.items[index]))
             players_run_mirror(stand->processes.items[index]);
     }
-    players_advance(stand,
-                    (stand->now_us - START_US) % stand->options.game->tick_us < STAND_STEP_US);
+    players_advance(stand, (stand->now_us - STAND_START_US) % stand->options.game->tick_us <
+                               STAND_STEP_US);
 }
 
 void stand_run_ticks(test_stand *stand, uint32_t ticks)
 {
     uint32_t tick_us = stand->options.game->tick_us;
-    uint64_t end_us = START_US + ((stand->now_us - START_US) / tick_us + ticks) * tick_us;
+    uint64_t end_us =
+        STAND_START_US + ((stand->now_us - STAND_START_US) / tick_us + ticks) * tick_us;
     while (stand->now_us < end_us)
         stand_step(stand);
 }
@@ -117,7 +115,8 @@ static bool is_up(const test_stand *stand)
 test_stand *stand_create(const stand_options *options)
 {
     test_stand *stand = g_new(test_stand, 1);
-    *stand = (test_stand){*options, START_US, random_stream(options->seed, 0), memory_log_create()};
+    *stand = (test_stand){*options, STAND_START_US, random_stream(options->seed, 0),
+                          memory_log_create()};
     stand_add(stand, PROCESS_DIRECTOR);
     for (uint32_t count = 0; count < MAX(options->nodes, 1); count++)
         stand_add(stand, PROCESS_NODE);

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "director/director.h"
 #include "mirror/mirror.h"
+#include "net/weather.h"
 #include "shard/node.h"
 
 #include <throng/client.h>
@@ -44,19 +45,6 @@ typedef struct stand_process {
     uint64_t cut_off_until_us; /* From the log. */
     uint32_t log_delay_us;     /* The most that a request or its news takes. */
 } stand_process;
-
-/* One direction of a player's link. Delays that differ reorder payloads. */
-typedef struct weather {
-    double loss, duplication;
-    uint32_t least_delay_us, most_delay_us;
-} weather;
-
-typedef struct payload_in_flight {
-    uint64_t due_us;
-    log_bytes *bytes;
-} payload_in_flight;
-
-typedef ARRAY(payload_in_flight) payload_queue;
 
 typedef struct stand_player {
     throng_client *client;

@@ -3,6 +3,9 @@
 
 #include "sim/stand.h"
 
+/* Any time will do that leaves room before it for `first_tick`. */
+#define STAND_START_US UINT64_C(1800000000000000)
+
 /* slow_link.c: a process's link to the log. */
 log_link *slow_link_open(log_service *process, log_waker waker);
 /* Moves whatever is due along every link. */

@@ -95,8 +95,45 @@ static void expect_of_geometry(const throng_geometry *land, const char *what, js
         fail_msg("cannot expect %s", what);
 }
 
-static void expect(throng_client *client, const char *what, json_t *wanted)
+static void assert_near(double got, double wanted)
 {
+    assert_float_equal(got, wanted, 1e-4);
+}
+
+static void expect_pose(throng_pose pose, json_t *holder, const char *key)
+{
+    assert_near(throng_vec3_distance(pose.position, point_at(holder, key)), 0);
+    assert_near(pose.facing, float_at(holder, "facing"));
+}
+
+static void expect_of_feel(throng_client *client, const char *what, json_t *all)
+{
+    json_t *wanted = json_object_get(all, what);
+    double draw_tick = throng_client_draw_tick(client);
+    if (g_str_equal(what, "draw_tick"))
+        assert_near(draw_tick, json_number_value(wanted));
+    else if (g_str_equal(what, "server_tick"))
+        assert_near(throng_client_server_tick(client), json_number_value(wanted));
+    else if (g_str_equal(what, "latency_ms"))
+        assert_near(throng_client_latency_seconds(client) * 1000, json_number_value(wanted));
+    else if (g_str_equal(what, "corrections"))
+        assert_int_equal(throng_client_count(client, THRONG_COUNT_CORRECTIONS),
+                         json_integer_value(wanted));
+    else if (g_str_equal(what, "predicted"))
+        assert_value_matches(throng_client_predicted(client), "", wanted);
+    else if (g_str_equal(what, "drawn"))
+        expect_pose(throng_client_pose(client, throng_client_avatar(client), draw_tick), all, what);
+    else if (g_str_equal(what, "pose"))
+        expect_pose(throng_client_pose(client, strtoull(text_at(wanted, "id"), NULL, 10),
+                                       float_at(wanted, "tick")),
+                    wanted, "gives");
+    else
+        expect_of_geometry(throng_client_geometry(client), what, wanted);
+}
+
+static void expect(throng_client *client, const char *what, json_t *all)
+{
+    json_t *wanted = json_object_get(all, what);
     static const char *const states[] = {"idle", "connecting", "playing", "lost", "refused"};
     const uint8_t *redirect = throng_client_redirect(client);
     uint8_t reply[PAYLOAD_BYTES];
@@ -120,7 +157,23 @@ static void expect(throng_client *client, const char *what, json_t *wanted)
     else if (g_str_equal(what, "redirect"))
         assert_bytes_match(redirect, redirect ? TOKEN_BYTES : 0, wanted);
     else
-        expect_of_geometry(throng_client_geometry(client), what, wanted);
+        expect_of_feel(client, what, all);
+}
+
+static void send_steps(throng_client *client, json_t *due)
+{
+    json_int_t count = 0;
+    for (; throng_client_step_is_due(client); count++) {
+        value_fill(throng_client_begin_input(client, "step"), "", json_object_get(due, "value"));
+        assert_true(throng_client_send_input(client));
+    }
+    assert_int_equal(count, json_integer_value(json_object_get(due, "count")));
+}
+
+static void take_steps(throng_client *client)
+{
+    for (throng_value step; (step = throng_client_next_step(client)).field;)
+        throng_client_move(client, (throng_vec3){(float)throng_value_number(step, "x")});
 }
 
 static void send_inputs(throng_client *client, json_t *order)
@@ -142,16 +195,21 @@ static void run_case(void **state)
     json_array_foreach(json_object_get(*state, "steps"), index, step)
     {
         uint8_t payload[PAYLOAD_BYTES];
+        if (json_object_get(step, "time_ms"))
+            throng_client_set_time(client, float_at(step, "time_ms") / 1000.0);
+        if (json_object_get(step, "steps_due"))
+            send_steps(client, json_object_get(step, "steps_due"));
         if (json_object_get(step, "restart"))
             throng_client_restart(client);
         if (text_at(step, "deliver"))
             throng_client_deliver(client, payload,
                                   bytes_from_hex(text_at(step, "deliver"), payload));
         send_inputs(client, json_object_get(step, "send"));
+        take_steps(client);
         const char *what;
         json_t *wanted;
         json_object_foreach(json_object_get(step, "expect"), what, wanted)
-            expect(client, what, wanted);
+            expect(client, what, json_object_get(step, "expect"));
     }
     throng_client_destroy(client);
 }

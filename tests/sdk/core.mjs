@@ -1,7 +1,7 @@
-// What the SDK's core does beyond the C client: callbacks and smooth motion.
+// What the SDK's core does beyond the C client: objects, callbacks and errors.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { HEALTH, nearby, Script, TELEPORTS, WALKER } from '../client/vectors/script.mjs';
+import { HEALTH, nearby, Script, WALKER, welcome } from '../client/vectors/script.mjs';
 import { code, enter, leave, section } from '../client/vectors/wire.mjs';
 import { Core } from './sdk.mjs';
 
@@ -16,33 +16,6 @@ function begin(parts) {
 }
 
 const moveBy = (parts, age = 1) => section(age, { 0: code(parts) });
-const xAt = (entity, ...ticks) => ticks.map((tick) => entity.poseAt(tick).x);
-
-test('a pose glides between ticks, across a lost snapshot, and holds at both ends', () => {
-  const { mirror, entity } = begin();
-  mirror.sections(moveBy({ xy: [4, 0] })).after(2, moveBy({ xy: [16, 0] }, 2));
-  assert.deepEqual(xAt(entity, 90, 102.5, 103, 104, 105, 200), [0, 0.5, 1, 3, 5, 5]);
-});
-
-test('a facing turns the short way round', () => {
-  const { mirror, entity } = begin({ facing: 1024 - 128 });
-  mirror.sections(moveBy({ facing: 256 }));
-  assert.equal(entity.poseAt(102.75).facing.toFixed(6), (Math.PI / 8).toFixed(6));
-});
-
-test('after a rest, an entity sets out from where it was being drawn', () => {
-  const { mirror, entity } = begin();
-  mirror.after(10, moveBy({ xy: [4, 0] }, 10));
-  assert.deepEqual(xAt(entity, 110, 111, 112), [0, 0.5, 1]);
-});
-
-test('a teleport snaps, and what follows it glides', () => {
-  const { mirror, entity } = begin();
-  mirror
-    .sections(moveBy({ xy: [400, 0], words: { [TELEPORTS]: 1 } }))
-    .sections(moveBy({ xy: [4, 0] }));
-  assert.deepEqual(xAt(entity, 102.5, 103, 103.5), [100, 100, 100.5]);
-});
 
 test('fields that were read do not change, and the revision ignores motion', () => {
   const { mirror, entity } = begin();
@@ -81,4 +54,15 @@ test('a wrong input is explained', () => {
   const { core } = begin();
   assert.throws(() => core.send('pong'), /no input named pong/);
   assert.throws(() => core.send('ping', { m: 1 }), /ping has no field m/);
+});
+
+test('predicting what the server does not is explained', () => {
+  const predict = (core) => core.predict('ping', Object, Object);
+  assert.throws(() => predict(begin().core), /put 'predict: ping' in world.yaml/);
+  const core = new Core();
+  predict(core);
+  core.restart();
+  core.deliver(Uint8Array.from(new Script('').make({ segment: welcome() })));
+  assert.equal(core.state, 'refused');
+  assert.match(core.reason, /this client predicts ping/);
 });

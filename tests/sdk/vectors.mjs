@@ -22,6 +22,11 @@ function assertMatches(got, wanted, path) {
   else assert.equal(got, wanted, `${path} is ${got}, not ${wanted}`);
 }
 
+function assertNear({ x, y, z }, wanted) {
+  const gap = Math.hypot(x - wanted[0], y - wanted[1], z - wanted[2]);
+  assert.ok(gap < 1e-4, `${[x, y, z]} is not ${wanted}`);
+}
+
 /** The fields of the vectors' inputs that JSON cannot hold as they are. */
 const REVIVERS = {
   u64: BigInt,
@@ -70,6 +75,19 @@ function expect(core, events, what, wanted) {
       return assert.equal(hex(core.redirect?.token ?? []), wanted);
     case 'tick_seconds':
       return assertMatches(core.tickSeconds, wanted, what);
+    case 'draw_tick':
+      return assertMatches(core.drawTick(), wanted, what);
+    case 'server_tick':
+      return assertMatches(core.serverTick(), wanted, what);
+    case 'latency_ms':
+      return assertMatches(core.latencyMs, wanted, what);
+    case 'pose': {
+      const pose = core.get('walker', BigInt(wanted.id)).poseAt(wanted.tick);
+      assertMatches(pose.facing, wanted.facing, 'facing');
+      return assertNear(pose, wanted.gives);
+    }
+    case 'drawn':
+      return assertNear(core.get('walker', core.avatar).poseAt(core.drawTick()), wanted);
     case 'boxes':
       return assert.deepEqual(
         geometry.boxes,
@@ -97,11 +115,20 @@ function expect(core, events, what, wanted) {
 
 for (const { name, expects, steps } of JSON.parse(vectors).cases) {
   test(name, () => {
-    const core = new Core({ expects });
+    let [nowMs, due, sent] = [0, undefined, 0];
+    const core = new Core({ expects, now: () => nowMs });
+    const read = () => (sent++, due.value);
     const events = [];
     for (const type of ['note', 'sampled'])
       core.onEvent(type, (fields) => events.push({ type, fields }));
     for (const step of steps) {
+      nowMs = step.time_ms ?? nowMs;
+      if (step.predict) core.predict('step', read, (avatar, input, move) => move(input));
+      if (step.steps_due) {
+        [due, sent] = [step.steps_due, 0];
+        core.sendSteps();
+        assert.equal(sent, due.count);
+      }
       if (step.restart) core.restart();
       if (step.deliver) core.deliver(Buffer.from(step.deliver, 'hex'));
       for (let left = step.send?.times; left; left--)

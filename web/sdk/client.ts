@@ -37,6 +37,7 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
   private attempt = 0;
   private retryMs = FIRST_RETRY_MS;
   private inputsUnsent = false;
+  private stepping = false;
 
   /** Starts joining once the caller has had the chance to add listeners. */
   constructor(options: ClientOptions) {
@@ -45,6 +46,12 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
     this.url = new URL(options.url ?? location.href).origin;
     this.credential = options.credential;
     this.timer = setTimeout(() => this.join());
+  }
+
+  /** Busy frames hold timers up, so a frame takes the steps that it is about to draw. */
+  override drawTick(nowMs?: number): number {
+    this.keepStepping();
+    return super.drawTick(nowMs);
   }
 
   override send<Name extends keyof Schema['inputs'] & string>(
@@ -110,10 +117,17 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
   }
 
   private keepStepping(): void {
-    clearTimeout(this.stepTimer);
-    const waitMs = this.sendSteps();
-    if (waitMs !== undefined)
-      this.stepTimer = setTimeout(() => this.keepStepping(), Math.ceil(waitMs));
+    // The game may ask for the tick while it makes a step.
+    if (this.stepping) return;
+    this.stepping = true;
+    try {
+      const waitMs = this.sendSteps();
+      clearTimeout(this.stepTimer);
+      if (waitMs !== undefined)
+        this.stepTimer = setTimeout(() => this.keepStepping(), Math.ceil(waitMs));
+    } finally {
+      this.stepping = false;
+    }
   }
 
   private sendReply(): void {

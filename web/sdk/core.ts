@@ -129,8 +129,9 @@ export class Core<Schema extends AnySchema = AnySchema> {
   }
 
   /**
-   * Queues an input. False before the first welcome, or if 256 are still unapplied. Throws a
-   * RangeError if the server has no such input, or if a value does not fit.
+   * Queues an input. False before the first welcome, if 256 are still unapplied, or if it is a step
+   * and a second's worth of those are. Throws a RangeError if the server has no such input, or if a
+   * value does not fit.
    */
   send<Name extends NameOf<Schema['inputs']>>(
     type: Name,
@@ -139,10 +140,12 @@ export class Core<Schema extends AnySchema = AnySchema> {
     if (!this.view) return false;
     const found = this.types.find((each) => each.role === 'input' && each.root.name === type);
     if (!found) throw new RangeError(`the server takes no input named ${type}`);
+    const prediction = found === this.prediction?.input ? this.prediction : undefined;
+    if (prediction?.isBlocked(this.inputs.unapplied(found).length)) return false;
     const nowMs = this.now();
-    const sent = this.inputs.add(found, value, nowMs, this.rewinds ? this.drawTick(nowMs) : undefined);
-    if (sent && this.stepper && found === this.prediction?.input)
-      this.prediction.advance(this.stepper.step, sent.value, nowMs);
+    const seenTick = this.rewinds ? this.clock.at(nowMs) - this.delayTicks : undefined;
+    const sent = this.inputs.add(found, value, nowMs, seenTick);
+    if (sent && this.stepper) prediction?.advance(this.stepper.step, sent.value, nowMs);
     return sent !== undefined;
   }
 
@@ -178,7 +181,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
   }
 
   /** The avatar's predicted fields, after every input sent so far. */
-  get predicted(): Readonly<Predicted & Record<string, unknown>> | undefined {
+  get predicted(): Readonly<Predicted> | undefined {
     return this.prediction?.state;
   }
 
@@ -306,7 +309,8 @@ export class Core<Schema extends AnySchema = AnySchema> {
 
   private findUnmetPrediction(type?: string): string | undefined {
     if (type === undefined || type === this.prediction?.input.root.name) return undefined;
-    return `this client predicts ${type}, but the server does not; put 'predict: ${type}' in world.yaml`;
+    const remedy = `put 'predict: ${type}' in world.yaml`;
+    return `this client predicts ${type}, but the server does not; ${remedy}`;
   }
 
   private readSections(input: Reader, beat: number, streamed: boolean): void {
@@ -349,8 +353,9 @@ export class Core<Schema extends AnySchema = AnySchema> {
     const geometry = readGeometry(new Reader(input.blob()));
     const flags = input.left ? input.u8() : 0;
     this.rewinds = (flags & WELCOME.rewinds) !== 0;
-    this.prediction =
-      flags & WELCOME.predicts ? new Prediction(input, types, geometry, tickSeconds * 1000) : undefined;
+    this.prediction = undefined;
+    if (flags & WELCOME.predicts)
+      this.prediction = new Prediction(input, types, geometry, tickSeconds * 1000);
 
     const schemaBytes = schema.join();
     this.inputs.resume(lastInput, avatar === this.avatar && schemaBytes === this.schemaBytes);

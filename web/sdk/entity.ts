@@ -18,8 +18,8 @@ export interface Entity<Fields = Record<string, unknown>> {
   readonly parent: bigint;
   readonly teleports: number;
   /**
-   * Its position and facing at a tick, which may be a fraction. After a teleport it snaps. An avatar
-   * that is being predicted gives where to draw it while the others are drawn at that tick.
+   * Its position and facing at a tick, which may be a fraction. After a teleport it snaps. An
+   * avatar that is being predicted gives where to draw it while the others are drawn at that tick.
    */
   poseAt(tick: number): Pose;
 }

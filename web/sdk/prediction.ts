@@ -39,7 +39,8 @@ function readLayout(input: Reader, avatar: Type): Field {
   const children = Array.from({ length: input.count(MAX_PREDICTED_WORDS) }, (_, index) => {
     const name = input.text(MAX_NAME);
     const field = avatar.root.children.find((each) => each.name === name);
-    check(field?.children.length === 0 && (index > 0 || field === avatar.position));
+    check(field?.children.length === 0 && field.capacity === 0);
+    check(index > 0 || field === avatar.position);
     words += field.words;
     return { ...field, offset: words - field.words, scale: EXACT };
   });
@@ -58,9 +59,8 @@ export class Prediction {
   private readonly radius: number;
   private readonly layout: Field;
   private teleports = 0;
-  /** The last step is drawn over the tick that follows it. */
-  private stride = ZERO;
-  private strideMs = 0;
+  /** Each step is drawn over the tick that follows it. A frame's time may be some steps old. */
+  private strides: { by: Vec3; beganMs: number }[] = [];
   /** From the predicted position to the drawn one, as of the last correction. */
   private error = ZERO;
   private errorMs = 0;
@@ -84,9 +84,13 @@ export class Prediction {
   }
 
   /** The server takes a step a tick, and up to a second's worth at once. */
+  isBlocked(unapplied: number): boolean {
+    return unapplied * this.tickMs >= 1000;
+  }
+
   isDue(nowMs: number, unapplied: number): boolean {
-    const blocked = unapplied * this.tickMs >= 1000;
-    this.dueMs = Math.max(this.dueMs, blocked ? nowMs + this.tickMs : nowMs - MOST_CATCH_UP_MS);
+    const aheadMs = this.isBlocked(unapplied) ? this.tickMs : -MOST_CATCH_UP_MS;
+    this.dueMs = Math.max(this.dueMs, nowMs + aheadMs);
     return this.state !== undefined && this.dueMs <= nowMs;
   }
 
@@ -94,8 +98,8 @@ export class Prediction {
   advance(step: Step, input: unknown, nowMs: number): void {
     const from = this.state && { ...this.state.position };
     this.apply(step, input);
-    if (from && this.state) this.stride = add(this.state.position, from, -1);
-    this.strideMs = nowMs - this.dueMs < this.tickMs ? Math.min(this.dueMs, nowMs) : nowMs;
+    const by = from && this.state ? add(this.state.position, from, -1) : ZERO;
+    this.strides = [...this.strides.slice(-3), { by, beganMs: Math.min(this.dueMs, nowMs) }];
     this.dueMs += this.tickMs;
   }
 
@@ -108,7 +112,8 @@ export class Prediction {
     if (!before) this.dueMs = nowMs + unapplied.length * this.tickMs;
     if (!before || words[0] !== this.teleports) {
       this.teleports = words[0];
-      this.error = this.stride = ZERO;
+      this.error = ZERO;
+      this.strides = [];
       return false;
     }
     const miss = add(before, state.position, -1);
@@ -120,8 +125,10 @@ export class Prediction {
   /** Where to draw it. */
   positionAt(nowMs: number): Vec3 | undefined {
     if (!this.state) return undefined;
-    const done = Math.min(Math.max((nowMs - this.strideMs) / this.tickMs, 0), 1);
-    return add(add(this.state.position, this.stride, done - 1), this.error, this.errorLeft(nowMs));
+    let position = add(this.state.position, this.error, this.errorLeft(nowMs));
+    for (const { by, beganMs } of this.strides)
+      position = add(position, by, Math.min(Math.max((nowMs - beganMs) / this.tickMs, 0), 1) - 1);
+    return position;
   }
 
   private errorLeft(nowMs: number): number {

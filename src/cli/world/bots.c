@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/world/link_flags.h"
 #include "cli/world/serving.h"
 #include "host/web_client.h"
 
@@ -27,14 +28,15 @@ static json_t *describe(const bots_results *results, int count)
 {
     double seconds = fmax(results->seconds_played, 1e-9);
     const histogram *latency = &results->input_latency_ms;
-    return json_pack(
-        "{si si sf sI sI sI sf sI si si si}", "count", count, "connected", results->connected,
-        "snapshots_per_second", (double)results->snapshots / seconds, "input_latency_ms_p50",
-        (json_int_t)histogram_quantile(latency, 0.5), "input_latency_ms_p99",
-        (json_int_t)histogram_quantile(latency, 0.99), "input_latency_ms_max",
-        (json_int_t)latency->max, "bytes_per_second", (double)results->bytes / seconds,
-        "inputs_applied", (json_int_t)results->inputs, "reconnects", results->reconnects,
-        "avatars_lost", results->avatars_lost, "errors", results->errors);
+    return json_pack("{si si sf sI sI sI sf sI sI si si si}", "count", count, "connected",
+                     results->connected, "snapshots_per_second",
+                     (double)results->snapshots / seconds, "input_latency_ms_p50",
+                     (json_int_t)histogram_quantile(latency, 0.5), "input_latency_ms_p99",
+                     (json_int_t)histogram_quantile(latency, 0.99), "input_latency_ms_max",
+                     (json_int_t)latency->max, "bytes_per_second", (double)results->bytes / seconds,
+                     "inputs_applied", (json_int_t)results->inputs, "corrections",
+                     (json_int_t)results->corrections, "reconnects", results->reconnects,
+                     "avatars_lost", results->avatars_lost, "errors", results->errors);
 }
 
 static void wait_for(double seconds)
@@ -56,6 +58,8 @@ int bots_command(int argc, char **argv)
     gboolean blind = FALSE;
     gboolean as_json = FALSE;
     g_autofree char *folder = NULL;
+    link_flags link = {0};
+    weather each_way;
     const GOptionEntry flags[] = {
         {"count", 0, 0, G_OPTION_ARG_INT, &count, "How many (100)", "N"},
         {"for", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "How long (10); 0 is until Ctrl-C", "SECONDS"},
@@ -63,6 +67,7 @@ int bots_command(int argc, char **argv)
          "DIR"},
         {"blind", 0, 0, G_OPTION_ARG_NONE, &blind,
          "Skip reading entities, to load a server with less work here"},
+        LINK_FLAGS(link),
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Seed of their choices (1)", "S"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
         {0},
@@ -76,14 +81,14 @@ int bots_command(int argc, char **argv)
         1};
     if (!command_parse(&usage, flags, &argc, &argv) ||
         !command_check_range("--count", count, 1, 100000) ||
-        !command_check_range("--for", seconds, 0, 1e9))
+        !command_check_range("--for", seconds, 0, 1e9) || !link_flags_read(&link, &each_way))
         return EXIT_USAGE;
     serving_prepare();
     throng_error error;
     g_autofree char *module = NULL;
     throng_bots *swarm =
         find_minds(argv[1], folder, &module, &error)
-            ? bots_start(&(bots_options){argv[1], count, seed, module, blind}, &error)
+            ? bots_start(&(bots_options){argv[1], count, seed, module, blind, each_way}, &error)
             : NULL;
     if (!swarm)
         return command_fail(&error);

@@ -1,6 +1,7 @@
 #include "cli/world/local_world.h"
 
 #include "base/error.h"
+#include "cli/world/link_flags.h"
 #include "host/web_client.h"
 
 #include <fcntl.h>
@@ -25,6 +26,7 @@ static bool add_host(local_world *world, host_options options, throng_error *err
 {
     options.memory_log = world->log;
     options.game = world->options.game;
+    options.simulated = world->options.simulated;
     throng_host *host = host_open(&options, error);
     if (host)
         *ARRAY_PUSH(world->hosts) = host;
@@ -109,10 +111,12 @@ static bool start_processes(local_world *world, throng_error *error)
     for (uint32_t index = 0; ok && index < world->mirrors; index++) {
         address mirror_http = later_port(world->options.http, index + 1);
         address udp = later_port(world->options.udp, index);
-        ok = add_process(world,
-                         (const char *[]){"mirror", "--http", address_format(&mirror_http).text,
-                                          "--udp", address_format(&udp).text, NULL},
-                         error);
+        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+        g_strv_builder_add_many(builder, "mirror", "--http", address_format(&mirror_http).text,
+                                "--udp", address_format(&udp).text, NULL);
+        link_flags_pass_on(&world->options.simulated, builder);
+        g_auto(GStrv) arguments = g_strv_builder_end(builder);
+        ok = add_process(world, (const char *const *)arguments, error);
     }
     return ok;
 }

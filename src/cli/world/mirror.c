@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/world/link_flags.h"
 #include "cli/world/serving.h"
 
 int mirror_command(int argc, char **argv)
@@ -6,12 +7,15 @@ int mirror_command(int argc, char **argv)
     g_autofree char *log = NULL;
     g_autofree char *http = NULL;
     g_autofree char *udp = NULL;
+    link_flags link = {0};
+    weather each_way;
     const GOptionEntry flags[] = {
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
         {"http", 0, 0, G_OPTION_ARG_STRING, &http,
          "For joins and browsers (a free port on 127.0.0.1)", "ADDR:PORT"},
         {"udp", 0, 0, G_OPTION_ARG_STRING, &udp, "For other clients (a free port on 127.0.0.1)",
          "ADDR:PORT"},
+        LINK_FLAGS(link),
         {0},
     };
     const command_usage usage = {
@@ -21,11 +25,11 @@ int mirror_command(int argc, char **argv)
         "throng mirror --log redis://127.0.0.1:6379 --http 127.0.0.1:7780 --udp 127.0.0.1:7780",
         0,
         1};
-    if (!command_parse(&usage, flags, &argc, &argv))
+    if (!command_parse(&usage, flags, &argc, &argv) || !link_flags_read(&link, &each_way))
         return EXIT_USAGE;
     serving_prepare();
     g_autofree char *folder = argc > 1 ? game_find_folder(argv[1]) : NULL;
-    host_options options = {.mirror = true, .folder = folder};
+    host_options options = {.mirror = true, .folder = folder, .simulated = each_way};
     throng_error error;
     bool ok = serving_parse_address("--http", http, "127.0.0.1:0", &options.http, &error) &&
               serving_parse_address("--udp", udp, "127.0.0.1:0", &options.udp, &error) &&

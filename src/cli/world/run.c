@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "cli/commands.h"
+#include "cli/world/link_flags.h"
 #include "cli/world/local_world.h"
 #include "host/bots.h"
 
@@ -8,6 +9,7 @@ typedef struct run_flags {
     int bots, nodes, mirrors;
     double seconds;
     world_flags world;
+    link_flags link;
 } run_flags;
 
 static void announce(const local_world *world, const run_flags *flags)
@@ -59,6 +61,8 @@ static int run(const char *folder, run_flags *flags, local_world *world)
                            .nodes = flags->nodes,
                            .mirrors = flags->mirrors};
     host_options *options = &world->options;
+    if (!link_flags_read(&flags->link, &options->simulated))
+        return EXIT_USAGE;
     throng_error error;
     if (!serving_parse_address("--http", flags->http, DEFAULT_HTTP, &options->http, &error) ||
         !serving_parse_address("--udp", flags->udp, DEFAULT_UDP, &options->udp, &error) ||
@@ -85,6 +89,7 @@ int run_command(int argc, char **argv)
          "Run shards on N nodes (1), with as many zones unless --shards says", "N"},
         {"log", 0, 0, G_OPTION_ARG_STRING, &given.log,
          "Use this Redis, and processes in place of threads", "URL"},
+        LINK_FLAGS(given.link),
         WORLD_FLAGS(given.world),
         {0},
     };

@@ -3,6 +3,7 @@ import './fields.mjs';
 import './motion.mjs';
 import './notices.mjs';
 import './geometry.mjs';
+import './feel.mjs';
 import { cases } from './script.mjs';
 
 const lines = cases.map(({ steps, ...head }) => {

@@ -26,6 +26,7 @@ export function welcome({
   tick = 100,
   types = BASIC_TYPES,
   geometry = wire.geometry(),
+  feel = [],
 } = {}) {
   return blob([
     0,
@@ -36,6 +37,7 @@ export function welcome({
     ...varint(40000),
     ...blob(wire.schema(...types)),
     ...blob(geometry),
+    ...feel,
   ]);
 }
 
@@ -108,6 +110,21 @@ export class Script {
 
   send(input, value, { accepted = true, times = 1 } = {}) {
     this.steps.push({ send: { input, value, accepted, times } });
+    return this;
+  }
+
+  at(ms) {
+    this.steps.push({ time_ms: ms });
+    return this;
+  }
+
+  predict() {
+    this.steps.push({ predict: true });
+    return this;
+  }
+
+  stepsDue(count, value) {
+    this.steps.push({ steps_due: { count, value } });
     return this;
   }
 

@@ -3,6 +3,8 @@
 
 export const u16 = (value) => [value & 255, (value >>> 8) & 255];
 export const u32 = (value) => [...u16(value), ...u16(value >>> 16)];
+export const f64 = (value) => [...new Uint8Array(Float64Array.of(value).buffer)];
+export const bits = (value) => new Uint32Array(Float32Array.of(value).buffer)[0];
 export const zigzag = (value) => (value < 0 ? -2 * value - 1 : 2 * value);
 export const signed = (value) => varint(zigzag(value));
 export const blob = (bytes) => [...varint(bytes.length), ...bytes];
@@ -47,7 +49,7 @@ export function field(
     ...varint(offset),
     ...varint(words),
     ...varint(capacity),
-    ...(scale === undefined ? [] : new Uint8Array(Float64Array.of(scale).buffer)),
+    ...(scale === undefined ? [] : f64(scale)),
     ...varint(children.length),
     ...children.flat(),
   ];
@@ -113,13 +115,14 @@ export const enter = (handle, id, typeIndex, parts) =>
   section(16, { [handle]: [...varint(id), typeIndex, ...code(parts)] });
 export const leave = (handle) => section(32, { [handle]: [] });
 
-export function snapshot({ sequence, beat, tick, lastInput, offset, segment, sections = [] }) {
+export function snapshot({ sequence, beat, tick, lastInput, own, offset, segment, sections = [] }) {
   return [
-    segment ? 1 : 0,
+    (segment ? 1 : 0) + (own ? 2 : 0),
     ...u16(sequence),
     ...u16(beat),
     ...u32(tick),
     ...u16(lastInput),
+    ...(own ?? []),
     ...(segment ? [...u32(offset), ...blob(segment)] : []),
     ...sections.flat(),
   ];

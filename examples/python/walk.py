@@ -36,7 +36,7 @@ for name, (result, *arguments) in {
     "client_update": (c_int32, c_void_p),
     "client_reason": (c_char_p, c_void_p),
     "client_avatar": (c_uint64, c_void_p),
-    "client_tick": (c_uint64, c_void_p),
+    "client_step_is_due": (c_bool, c_void_p),
     "client_entity_count": (c_uint32, c_void_p),
     "client_entity_at": (c_uint64, c_void_p, c_uint32),
     "client_entity": (Value, c_void_p, c_uint64),
@@ -77,16 +77,16 @@ def position_of(entity: Value) -> tuple[float, ...]:
     return tuple(throng.throng_value_number(entity, path) for path in (b"position.x", b"position.y"))
 
 
-def walk(client: int, x: float, y: float, ticks: int) -> float:
-    """Gives how far it got."""
+def walk(client: int, x: float, y: float, steps: int) -> float:
+    """Gives how far it got. Each steer is one step, and the server takes one a tick."""
     start = position_of(own_hero(client))
-    steer = throng.throng_client_begin_input(client, b"steer")
-    throng.throng_value_set_number(steer, b"x", x)
-    throng.throng_value_set_number(steer, b"y", y)
-    throng.throng_client_send_input(client)
-    until = throng.throng_client_tick(client) + ticks
-    while throng.throng_client_tick(client) < until:
-        update(client)
+    for _ in range(steps):
+        while not throng.throng_client_step_is_due(client):
+            update(client)
+        steer = throng.throng_client_begin_input(client, b"steer")
+        throng.throng_value_set_number(steer, b"x", x)
+        throng.throng_value_set_number(steer, b"y", y)
+        throng.throng_client_send_input(client)
     return math.dist(start, position_of(own_hero(client)))
 
 
@@ -107,7 +107,7 @@ def main(url: str = "http://127.0.0.1:7777") -> None:
     while not own_hero(client).field:
         update(client)
 
-    metres = sum(walk(client, x, y, ticks=12) for x, y in [(1, 0), (0, 1), (-1, 0), (0, -1)])
+    metres = sum(walk(client, x, y, steps=12) for x, y in [(1, 0), (0, 1), (-1, 0), (0, -1)])
     print(f"Walked {metres:.1f} m, and sees:")
     for index in range(throng.throng_client_entity_count(client)):
         entity = throng.throng_client_entity(client, throng.throng_client_entity_at(client, index))

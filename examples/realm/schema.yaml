@@ -39,9 +39,7 @@ entities:
       invited_to: {type: entity, visible: owner}
       invited_by: {type: string, max: 64, visible: owner}
       in_dungeon: {type: bool, visible: owner}
-      heading: {type: vector, visible: server}
-      firing: {type: bool, visible: server}
-      reloaded_at: {type: u64, visible: server}
+      reload: {type: u8, visible: owner}          # Steers until it can fire again
 
   shield:                                         # A child of the hero that it protects.
     fields:
@@ -65,12 +63,12 @@ entities:
       kind: monster_kind
       living: {type: u8, visible: server}
 
-  bolt:
+  bolt:                                           # A shot that was just fired, for players to draw.
     fields:
       position: position
       facing: angle
+      length: {type: float, precision: 0.25}
       shooter: entity
-      party: {type: entity, visible: server}
 
   loot:
     view_radius: 35

@@ -11,6 +11,9 @@ map: map.yaml
 view_radius: 60
 reach: 30
 
+predict: {input: steer, fields: [health, reload]}
+rewind_ms: 500
+
 instances:
   dungeon: {capacity: 8}
 

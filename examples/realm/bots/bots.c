@@ -3,6 +3,7 @@
    Thousands share a core. So a bot steers every tick, as a player does, but decides only every
    few ticks, in turn with the others, and then looks at only a few of the entities in view. */
 #include "bots.h"
+#include "../walking.h"
 
 float bot_random(bot *self, float low, float high)
 {
@@ -29,7 +30,7 @@ static void decide(bot *self)
     self->heading = (throng_vec3){0};
     if (!self->hero.field)
         return;
-    self->position = throng_value_vector(self->hero, "position");
+    self->position = throng_value_vector(throng_client_predicted(self->client), "position");
     self->now = (double)throng_client_tick(self->client) * throng_client_tick_seconds(self->client);
 
     company_decide(self);
@@ -51,6 +52,18 @@ static void steer(const bot *self)
     throng_client_send_input(self->client);
 }
 
+/* Takes the steps that the server has yet to, so that a bot steers from where it will then be. */
+static void predict(throng_client *client)
+{
+    float tick_seconds = (float)throng_client_tick_seconds(client);
+    for (throng_value step; (step = throng_client_next_step(client)).field;) {
+        float x = (float)throng_value_number(step, "x");
+        float y = (float)throng_value_number(step, "y");
+        if (throng_value_number(throng_client_predicted(client), "health") > 0)
+            throng_client_move(client, walking_stride(x, y, tick_seconds));
+    }
+}
+
 static void think(throng_client *client, void *memory, uint32_t number, uint64_t seed)
 {
     bot *self = memory;
@@ -63,9 +76,12 @@ static void think(throng_client *client, void *memory, uint32_t number, uint64_t
         places_learn(self);
     }
     company_listen(self);
+    predict(client);
     if ((self->ticks++ + number) % TICKS_A_DECISION == 0)
         decide(self);
-    steer(self);
+    if (throng_client_step_is_due(client))
+        steer(self);
+    predict(client);
 }
 
 const throng_bot throng_bot_module = {

@@ -10,9 +10,10 @@ static const float neighbour_range = 20;
 /* How much of an estimate each look replaces. */
 static const float forgetting = 0.2F;
 
+/* Where a player would see it, which is also where the server will look for a shot's target. */
 throng_vec3 senses_locate(bot *self, throng_id entity)
 {
-    return throng_value_vector(throng_client_entity(self->client, entity), "position");
+    return throng_client_pose(self->client, entity, throng_client_draw_tick(self->client)).position;
 }
 
 /* Their host names them "<something> n". */

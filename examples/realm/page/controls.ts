@@ -1,9 +1,10 @@
 // From keys and the mouse to inputs.
+import type { Steer } from 'realm-schema';
 import type { Scene } from './draw/scene';
 import { byId } from './hud/dom';
 import { distance, type Point, type Realm } from './realm';
+import { canFire, type Predicted, stepIn } from './steps';
 
-const STEER_MS = 40;
 const FAR_METRES = 25;
 
 export class Controls {
@@ -13,27 +14,23 @@ export class Controls {
   target = 0n;
   private pointer: Point = { x: innerWidth / 2, y: innerHeight / 2 };
   private readonly held = new Set<string>();
-  /** A click can be over before the next steer. */
-  private clicked = false;
-  private lastSteer = '';
+  /** Since the last steer, since a tap can be over before the next. */
+  private readonly tapped = new Set<string>();
 
   constructor(
     private readonly realm: Realm,
     private readonly scene: Scene,
   ) {
     addEventListener('keydown', (event) => this.press(event));
-    addEventListener('keyup', (event) => this.release(event.code));
+    addEventListener('keyup', (event) => this.held.delete(event.code));
     addEventListener('pointermove', ({ x, y }) => (this.pointer = { x, y }));
-    addEventListener('pointerup', () => this.release('Mouse'));
-    addEventListener('blur', () => this.release(...this.held));
+    addEventListener('pointerup', () => this.held.delete('Mouse'));
+    addEventListener('blur', () => this.held.clear());
     byId('world').addEventListener('contextmenu', (event) => event.preventDefault());
     byId('world').addEventListener('pointerdown', ({ button }) => {
-      if (button !== 0) return;
-      this.held.add('Mouse');
-      this.clicked = true;
+      if (button === 0) this.hold('Mouse');
     });
-    realm.onState(() => (this.lastSteer = ''));
-    setInterval(() => this.steer(), STEER_MS);
+    realm.predict('steer', () => this.steer(), stepIn(realm));
   }
 
   private press(event: KeyboardEvent): void {
@@ -41,8 +38,7 @@ export class Controls {
     const { code } = event;
     if (event.target instanceof HTMLInputElement || event.repeat) return;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    this.held.add(code);
-    this.steer();
+    this.hold(code);
     if (code === 'KeyQ') realm.send('sneak');
     if (code === 'KeyF') realm.send('invite', { hero: this.target });
     if (code === 'KeyT') realm.send('open_trade', { hero: this.target });
@@ -51,13 +47,13 @@ export class Controls {
     if (/^Digit[1-9]$/.test(code)) realm.send('use', { slot: Number(code.at(-1)) - 1 });
   }
 
-  private release(...codes: string[]): void {
-    for (const code of codes) this.held.delete(code);
-    this.steer();
+  private hold(code: string): void {
+    this.held.add(code);
+    this.tapped.add(code);
   }
 
   private holds(...codes: string[]): number {
-    return Number(codes.some((code) => this.held.has(code)));
+    return Number(codes.some((code) => this.held.has(code) || this.tapped.has(code)));
   }
 
   private chooseTarget(pointed: Point): void {
@@ -71,8 +67,8 @@ export class Controls {
     }
   }
 
-  /** The server keeps a hero's heading, so only changes are sent. */
-  private steer(): void {
+  /** The SDK asks for one each tick. */
+  private steer(): Steer {
     const { camera } = this.scene;
     const pointed = camera.toWorld(this.pointer);
     this.aim = Math.atan2(pointed.y - camera.y, pointed.x - camera.x);
@@ -80,12 +76,12 @@ export class Controls {
     const steer = {
       x: this.holds('KeyD', 'ArrowRight') - this.holds('KeyA', 'ArrowLeft'),
       y: this.holds('KeyS', 'ArrowDown') - this.holds('KeyW', 'ArrowUp'),
-      aim: Number(this.aim.toFixed(2)),
-      firing: this.clicked || this.held.has('Mouse'),
+      aim: this.aim,
+      firing: this.holds('Mouse') > 0,
     };
-    this.clicked = false;
-    const summary = JSON.stringify(steer);
-    if (summary === this.lastSteer || this.realm.state !== 'playing') return;
-    if (this.realm.send('steer', steer)) this.lastSteer = summary;
+    this.tapped.clear();
+    const hero = this.realm.predicted as Predicted;
+    if (steer.firing && canFire(this.realm, hero)) this.scene.bolts.fire(hero.position, this.aim);
+    return steer;
   }
 }

@@ -21,6 +21,11 @@ export function covers(area: { min: Point; max: Point }, { x, y }: Point): boole
   return x >= area.min.x && x <= area.max.x && y >= area.min.y && y <= area.max.y;
 }
 
+export function isInTown(realm: Realm, at: Point): boolean {
+  const town = realm.geometry?.boxes.find((box) => box.material === 'town');
+  return town !== undefined && covers(town, at);
+}
+
 /** From 0 by day to 1 at night. The dungeon is always dim. */
 export function darkness(realm: Realm): number {
   if (ownHero(realm)?.fields.in_dungeon) return 0.9;

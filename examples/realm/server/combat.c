@@ -1,39 +1,41 @@
-/* Bolts, and what they do. A bolt never changes what it hits, which may be on another shard: it
+/* Shooting, and what it does. A shot never changes what it hits, which may be on another shard: it
    sends that entity an event. */
 #include "realm.h"
 
-static const float bolt_speed = 32;
-enum { RELOAD_TICKS = 9, BOLT_DAMAGE = 14 };
+static const float range_metres = 25;
+enum { RELOAD_STEPS = 8, BOLT_DAMAGE = 14 };
 
-void combat_fire(throng_world *world, realm_hero *hero)
+/* A bolt strikes at once, among the others as its player saw them. So nobody need aim ahead of a
+   target to make up for their link. */
+static void fire(throng_world *world, const realm_hero *hero, double seen_tick)
 {
-    if (throng_tick(world) < realm_hero_reloaded_at(hero) || land_is_town(world, hero->id))
-        return;
-    realm_hero_set_reloaded_at(hero, throng_tick(world) + RELOAD_TICKS);
-    stealth_end(world, hero);
-
-    realm_bolt *bolt = realm_bolt_spawn(world, throng_where(world, hero->id));
-    realm_bolt_set_facing(bolt, realm_hero_facing(hero));
-    realm_bolt_set_shooter(bolt, hero->id);
-    realm_bolt_set_party(bolt, realm_hero_party(hero));
-    throng_set_owner(world, bolt->id, hero->id);
-    throng_timer_start(world, bolt->id, "expire", 0.8, 0, realm_expire());
-}
-
-void bolt_tick(throng_world *world, realm_bolt *bolt)
-{
-    throng_place here = throng_where(world, bolt->id);
-    throng_vec3 step =
-        throng_vec3_polar(realm_bolt_facing(bolt), bolt_speed * throng_tick_seconds(world));
-    throng_id shooter = realm_bolt_shooter(bolt);
-    throng_hit hit = throng_query_ray(world, here, throng_vec3_add(here.position, step), shooter);
-    realm_bolt_set_position(bolt, hit.point);
+    throng_place here = throng_where(world, hero->id);
+    throng_vec3 flight = throng_vec3_polar(realm_hero_facing(hero), range_metres);
+    throng_hit hit = throng_query_ray_at(world, seen_tick, here,
+                                         throng_vec3_add(here.position, flight), hero->id);
     if (hit.entity)
         throng_send(world, 0, hit.entity,
-                    realm_damage(.amount = BOLT_DAMAGE, .attacker = shooter,
-                                 .party = realm_bolt_party(bolt)));
-    if (hit.hit)
-        throng_destroy(world, bolt->id);
+                    realm_damage(.amount = BOLT_DAMAGE, .attacker = hero->id,
+                                 .party = realm_hero_party(hero)));
+
+    realm_bolt *bolt = realm_bolt_spawn(world, here);
+    realm_bolt_set_facing(bolt, realm_hero_facing(hero));
+    realm_bolt_set_length(bolt, throng_vec3_distance(here.position, hit.point));
+    realm_bolt_set_shooter(bolt, hero->id);
+    throng_set_owner(world, bolt->id, hero->id);
+    throng_timer_start(world, bolt->id, "expire", 0.2, 0, realm_expire());
+}
+
+/* Reloading counts steers and not ticks, so that the page can tell when it will fire. */
+void combat_step(throng_world *world, realm_hero *hero, bool firing, double seen_tick)
+{
+    if (realm_hero_reload(hero) > 0) {
+        realm_hero_set_reload(hero, realm_hero_reload(hero) - 1);
+    } else if (firing && !land_is_town(world, hero->id)) {
+        realm_hero_set_reload(hero, RELOAD_STEPS);
+        stealth_end(world, hero);
+        fire(world, hero, seen_tick);
+    }
 }
 
 /* Returns the damage that gets through. A child is always on its parent's shard. */

@@ -1,9 +1,8 @@
 /* A player's avatar: joining, walking, talking, scoring and leaving. */
+#include "../walking.h"
 #include "realm.h"
 
 #include <stdio.h>
-
-static const float walking_speed = 7;
 
 static void revive(throng_world *world, realm_hero *hero, throng_place place)
 {
@@ -44,26 +43,22 @@ void on_respawn(throng_world *world, const throng_event *event)
     revive(world, realm_hero_edit(world, event->to), land_spot_in_town(world));
 }
 
-/* An input says what the player wants, and the tick does it, so more inputs give no more speed. */
+/* Each steer is one step, which the player's client has already shown. Throng lets through one a
+   tick, so sending more gives no more speed. */
 void on_steer(throng_world *world, realm_hero *hero, const throng_event *input)
 {
-    (void)world;
+    if (realm_hero_health(hero) == 0)
+        return;
     realm_steer steer = realm_steer_read(input);
-    throng_vec3 heading = {steer.x, steer.y, 0};
-    float length = fmaxf(1, throng_vec3_length(heading));
-    realm_hero_set_heading(hero, throng_vec3_scale(heading, 1 / length));
     realm_hero_set_facing(hero, steer.aim);
-    realm_hero_set_firing(hero, steer.firing);
+    combat_step(world, hero, steer.firing, input->seen_tick);
+    throng_move(world, hero->id, walking_stride(steer.x, steer.y, throng_tick_seconds(world)));
 }
 
 void hero_tick(throng_world *world, realm_hero *hero)
 {
     if (realm_hero_health(hero) == 0 || !throng_is_connected(world, hero->id))
         return;
-    float stride = walking_speed * throng_tick_seconds(world);
-    throng_move(world, hero->id, throng_vec3_scale(realm_hero_heading(hero), stride));
-    if (realm_hero_firing(hero))
-        combat_fire(world, hero);
     /* Five times a second is enough, and heroes take turns. */
     if ((throng_tick(world) + hero->id) % 5 == 0) {
         items_pick_up(world, hero);

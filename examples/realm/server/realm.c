@@ -108,8 +108,6 @@ static void tick(throng_world *world)
         hero_tick(world, hero);
     REALM_EACH_MONSTER (world, monster)
         monster_tick(world, monster);
-    REALM_EACH_BOLT (world, bolt)
-        bolt_tick(world, bolt);
 }
 
 const throng_game throng_game_module = {

@@ -38,8 +38,7 @@ input_handler on_steer, on_say;
 event_handler on_pulse, on_respawn, on_killed;
 
 /* combat.c */
-void combat_fire(throng_world *world, realm_hero *hero);
-void bolt_tick(throng_world *world, realm_bolt *bolt);
+void combat_step(throng_world *world, realm_hero *hero, bool firing, double seen_tick);
 event_handler on_damage;
 
 /* monster.c */

@@ -1,6 +1,7 @@
 // One frame: the land, what stands on it from back to front, the night, and then the labels.
 import type { Hero, Monster } from 'realm-schema';
 import { darkness, distance, ownHero, ownParty, type Point, type Realm } from '../realm';
+import { Bolts } from './bolts';
 import { Camera } from './camera';
 import { type Actor, Cast } from './cast';
 import { Effects } from './effects';
@@ -24,13 +25,13 @@ function above({ x, y }: Point, metres: number): Point {
 
 export class Scene {
   readonly camera: Camera;
+  readonly bolts: Bolts;
   private readonly pen: Pen;
   private readonly labels: Labels;
   private readonly effects = new Effects();
   private readonly night = new Night();
   private readonly heroes: Cast<'hero'>;
   private readonly monsters: Cast<'monster'>;
-  private readonly bolts: Cast<'bolt'>;
   private readonly loot: Cast<'loot'>;
   private terrain?: Terrain;
   private wardrobe?: Wardrobe;
@@ -46,7 +47,7 @@ export class Scene {
     this.monsters = new Cast(realm, 'monster', ({ pose }) =>
       this.effects.burst(pose, '#f4f0e4', 3),
     );
-    this.bolts = new Cast(realm, 'bolt', ({ pose }) => this.effects.burst(pose, '#ffd08a', 0.8));
+    this.bolts = new Bolts(realm, (at) => this.effects.burst(at, '#ffd08a', 0.8));
     this.loot = new Cast(realm, 'loot', ({ pose }) => this.effects.burst(pose, GOLD, 1.4));
   }
 
@@ -65,7 +66,7 @@ export class Scene {
     const area = camera.area(3);
     const heroes = this.heroes.at(tick, area);
     const monsters = this.monsters.at(tick, area);
-    const bolts = this.bolts.at(tick, area);
+    const bolts = this.bolts.at(tick);
     heroes.sort((a, b) => distance(a.pose, camera) - distance(b.pose, camera));
 
     this.terrain.draw(pen, camera, seconds);
@@ -73,8 +74,7 @@ export class Scene {
     this.drawRings(heroes, intent);
     this.drawFigures(heroes, monsters, intent, seconds);
     this.drawShields(tick);
-    for (const { entity, pose } of bolts)
-      drawBolt(pen, entity.fields.shooter === realm.avatar, pose);
+    for (const bolt of bolts) drawBolt(pen, bolt.own, bolt.pose);
     this.effects.draw(pen, seconds);
     const dark = darkness(realm);
     if (dark > 0) this.night.draw(pen, camera, dark, this.lights(heroes, bolts));

@@ -75,9 +75,9 @@ export function drawLoot(pen: Pen, kind: ItemKind, { x, y }: Point, seconds: num
 }
 
 const boltOf = cached((own: boolean) =>
-  sprite(2, (pen) => {
+  sprite(4, (pen) => {
     const rgb = own ? '110 215 255' : '255 150 60';
-    polygon(pen, [0, -0.24, 0, 0.24, -2, 0], `rgb(${rgb} / 60%)`);
+    polygon(pen, [0, -0.24, 0, 0.24, -4, 0], `rgb(${rgb} / 60%)`);
     stamp(pen, glow(rgb), 0, 0, 0.7);
     disc(pen, 0, 0, 0.2, '#fffbe8');
   }),

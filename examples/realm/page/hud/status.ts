@@ -1,12 +1,11 @@
 // The hero's health and score, the time, the leaderboard, and the state of the connection.
 import type { Hero } from 'realm-schema';
-import { covers, ownHero, type Realm } from '../realm';
+import { isInTown, ownHero, type Realm } from '../realm';
 import { byId, element, fill, sentence, setHealth, setText } from './dom';
 
 function placeOf(realm: Realm, hero: Hero): string {
-  const town = realm.geometry?.boxes.find((box) => box.material === 'town');
   if (hero.in_dungeon) return 'The dungeon';
-  return town && covers(town, hero.position) ? 'The town (safe)' : 'The wilds';
+  return isInTown(realm, hero.position) ? 'The town (safe)' : 'The wilds';
 }
 
 function showHero(realm: Realm, hero: Hero): void {
@@ -25,9 +24,10 @@ function showHour(realm: Realm): void {
   setText('hour', `${hour < 6 || hour >= 20 ? '☾' : '☀'} ${time}0`);
 }
 
-function showConnection({ state, reason }: Realm): void {
+function showConnection({ state, reason, latencyMs }: Realm): void {
   byId('link').dataset.state = state;
-  setText('link', state === 'playing' ? 'online' : 'offline');
+  const latency = `${Math.round(latencyMs / 10) * 10} ms`;
+  setText('link', state === 'playing' ? `online · ${latency}` : 'offline');
   byId('connection').hidden = state === 'playing';
   const advice = state === 'refused' ? 'Reload to join again.' : 'Reconnecting…';
   setText('connection', `${sentence(reason)} ${advice}`);

@@ -43,8 +43,7 @@ static void expect_entities(throng_client *client, json_t *wanted)
     assert_int_equal(throng_client_entity_count(client), json_object_size(wanted));
     const char *key;
     json_t *entity;
-    json_object_foreach(wanted, key, entity)
-    {
+    json_object_foreach (wanted, key, entity) {
         throng_id id = strtoull(key, NULL, 10);
         const char *parent = text_at(entity, "parent");
         expect_typed(throng_client_entity(client, id), entity);
@@ -208,7 +207,7 @@ static void run_case(void **state)
         take_steps(client);
         const char *what;
         json_t *wanted;
-        json_object_foreach(json_object_get(step, "expect"), what, wanted)
+        json_object_foreach (json_object_get(step, "expect"), what, wanted)
             expect(client, what, json_object_get(step, "expect"));
     }
     throng_client_destroy(client);

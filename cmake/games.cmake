@@ -1,18 +1,20 @@
 # Building a game that comes with Throng. Each ends up whole in <build>/worlds/NAME, where the
 # program looks for it.
+include(${CMAKE_CURRENT_LIST_DIR}/ThrongGame.cmake)
+
+# Modules see the public headers only, and find those functions in the program that loads them.
+add_library(throng_game_api INTERFACE)
+target_link_libraries(throng_game_api INTERFACE m)
+target_compile_options(throng_game_api INTERFACE -ffp-contract=off)
+throng_publish(throng_game_api game)
 
 # throng_world(NAME SOURCES ... [BOTS ...] [FILES ...] [PAGE entry.ts]): FILES are copied as they are.
 function(throng_world name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "PAGE" "SOURCES;BOTS;FILES")
     set(world ${PROJECT_BINARY_DIR}/worlds/${name})
-    set(generated ${PROJECT_BINARY_DIR}/generated/${name})
-    set(products ${generated}/schema.h ${generated}/schema.ts)
-    add_custom_command(
-        OUTPUT ${products}
-        COMMAND throng_schema_tool ${CMAKE_CURRENT_SOURCE_DIR}/schema.yaml
-                --c ${generated}/schema.h --typescript ${generated}/schema.ts
-        DEPENDS throng_schema_tool schema.yaml
-        VERBATIM)
+    set(types ${PROJECT_BINARY_DIR}/generated/${name}/schema.ts)
+    set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${world})
+    throng_add_game(${name} SOURCES ${arg_SOURCES} BOTS ${arg_BOTS})
     foreach(file world.yaml schema.yaml ${arg_FILES})
         add_custom_command(
             OUTPUT ${world}/${file}
@@ -22,27 +24,16 @@ function(throng_world name)
         list(APPEND products ${world}/${file})
     endforeach()
     if(arg_PAGE)
-        throng_bundle(${world}/page/game.js ${arg_PAGE} DEPENDS ${generated}/schema.ts
+        throng_bundle(${world}/page/game.js ${arg_PAGE} DEPENDS ${types}
                       OPTIONS --format=esm --alias:throng=${PROJECT_SOURCE_DIR}/web/sdk/index.ts
-                              --alias:${name}-schema=${generated}/schema.ts)
+                              --alias:${name}-schema=${types})
         list(APPEND products ${world}/page/game.js)
     endif()
     add_custom_target(${name}_files DEPENDS ${products})
-
-    throng_world_module(${name} ${name} ${arg_SOURCES})
-    if(arg_BOTS)
-        throng_world_module(${name} ${name}-bots ${arg_BOTS})
-    endif()
-endfunction()
-
-# Modules see the public headers only, and find those functions in the program that loads them.
-function(throng_world_module world name)
-    add_library(${name} MODULE ${ARGN})
-    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include
-                                               ${PROJECT_BINARY_DIR}/generated/${world})
-    target_link_libraries(${name} PRIVATE m)
-    set_target_properties(${name} PROPERTIES PREFIX ""
-                                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/worlds/${world})
-    add_dependencies(${name} ${world}_files)
+    add_dependencies(${name}_files ${name}_schema)
+    add_dependencies(${name} ${name}_files)
     add_dependencies(program ${name})
+    if(arg_BOTS)
+        add_dependencies(program ${name}-bots)
+    endif()
 endfunction()

@@ -129,6 +129,15 @@ paths:
           description: This document.
           content: {application/yaml: {schema: {type: string}}}
 
+  /v1/sdk.js:
+    get:
+      operationId: sdk
+      summary: The TypeScript SDK as one JavaScript module, for a page with no build
+      responses:
+        "200":
+          description: The module.
+          content: {text/javascript: {schema: {type: string}}}
+
   /:
     get:
       operationId: page

@@ -1,5 +1,8 @@
 # The client library ships inside games, so this part needs nothing but libc.
 throng_module(core SOURCES error.c id_map.c memory.c options.c random.c LINKS m)
+if(THRONG_CLIENT_ONLY)
+    return()
+endif()
 
 throng_module(base
     SOURCES clock.c histogram.c parallel.c simd.c suggest.c yaml_read.c yaml_value.c

@@ -2,9 +2,11 @@ add_executable(throng command.c main.c output.c progress.c)
 target_link_libraries(throng PRIVATE throng_base PkgConfig::jansson)
 target_compile_definitions(throng PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 set_target_properties(throng PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+throng_publish(throng throng)
 
 # The program and all that it loads, without the tests.
-add_custom_target(program DEPENDS throng throng_client_shared)
+get_property(libraries GLOBAL PROPERTY throng_libraries)
+add_custom_target(program DEPENDS throng ${libraries})
 
 add_subdirectory(bench)
 add_subdirectory(overlay)

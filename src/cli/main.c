@@ -7,8 +7,11 @@
 
 static const command commands[] = {
     /* Worlds */
+    {"new", "write a small game to start from", new_command},
     {"run", "serve a world on this machine", run_command},
     {"bots", "play a world with many clients, and measure it", bots_command},
+    {"replay", "watch a recording, or print it", replay_command},
+    {"rerun", "run a tick that crashed again", rerun_command},
     {"director", "keep a cluster's layout", director_command},
     {"node", "run shards of a cluster", node_command},
     {"mirror", "serve a cluster's players", mirror_command},

@@ -3,7 +3,4 @@ throng_module(client
     LINKS throng_geometry throng_netcode throng_schema throng_wire)
 
 # For games and bindings. It links nothing but libc and libsodium.
-add_library(throng_client_shared SHARED ${PROJECT_SOURCE_DIR}/include/throng/client.h)
-throng_export(throng_client_shared throng_client throng_geometry)
-set_target_properties(throng_client_shared PROPERTIES OUTPUT_NAME throng-client LINKER_LANGUAGE C
-                                                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+throng_library(client "Plays in a Throng world" throng_client throng_geometry)

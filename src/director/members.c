@@ -314,8 +314,10 @@ static void review_members(throng_director *director)
         } else if (status->role == PROCESS_NODE) {
             admit_node(director, status->id);
         } else {
-            *ARRAY_PUSH(plan->mirrors) =
-                (layout_mirror){status->id, .udp = status->udp, .http = status->http};
+            layout_mirror *added = ARRAY_PUSH(plan->mirrors);
+            *added = (layout_mirror){status->id, .udp = status->udp, .http = status->http,
+                                     .secure = status->secure};
+            memcpy(added->public_host, status->public_host, sizeof added->public_host);
             director->changed = true;
         }
     }

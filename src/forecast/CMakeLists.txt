@@ -7,3 +7,4 @@ throng_module(forecast
     LINKS throng_base PkgConfig::lapacke PkgConfig::xxhash)
 # At -O2, GCC 12 leaves these loops scalar.
 set_source_files_properties(learner.c network.c regression.c PROPERTIES COMPILE_OPTIONS -O3)
+throng_library(forecast "Forecasts a crowd, and plans servers for it" throng_forecast)

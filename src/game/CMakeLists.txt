@@ -1,1 +1,3 @@
-throng_module(game SOURCES feel.c game.c module.c LINKS throng_map throng_schema_tools ${CMAKE_DL_LIBS})
+throng_module(game
+    SOURCES build.c feel.c game.c module.c
+    LINKS throng_map throng_schema_tools ${CMAKE_DL_LIBS})

@@ -10,7 +10,7 @@
 
 #include <dlfcn.h>
 
-enum { LEAST_BYTES_A_TICK = 300 };
+enum { LEAST_BYTES_A_TICK = 300, MOST_GENERATIONS = 1000 };
 
 static const char *const keys[] = {
     "version",
@@ -40,14 +40,25 @@ static const char *const keys[] = {
     NULL,
 };
 
+char *game_program_folder(void)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    return g_path_get_dirname(program ? program : ".");
+}
+
 char *game_bundled_folder(const char *name)
 {
     if (!g_ascii_isalpha(*name) || strchr(name, '/'))
         return NULL;
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
-    g_autofree char *world = g_build_filename(folder, "worlds", name, NULL);
-    return g_file_test(world, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&world) : NULL;
+    /* In a build folder, and once installed. */
+    const char *const places[] = {"worlds", "../lib/throng/worlds"};
+    g_autofree char *home = game_program_folder();
+    for (size_t index = 0; index < COUNT_OF(places); index++) {
+        g_autofree char *world = g_build_filename(home, places[index], name, NULL);
+        if (g_file_test(world, G_FILE_TEST_IS_DIR))
+            return g_steal_pointer(&world);
+    }
+    return NULL;
 }
 
 char *game_find_folder(const char *given)
@@ -266,8 +277,13 @@ static bool read_module(loaded_game *game, const throng_game *callbacks, throng_
     prefer_built(game, path, &game->page_folder);
     prefer_built(game, path, &game->bots_path);
     prefer_built(game, path, &path);
-    game->module =
-        module_open(path, "throng_game_module", &game->callbacks, sizeof game->callbacks, error);
+    game->module_path = g_strdup(path);
+    /* The loader would take a path that it has seen for the module that it already holds. */
+    g_autoptr(GString) spelling = g_string_new(path);
+    for (uint32_t count = 0; count < game->generation % MOST_GENERATIONS; count++)
+        g_string_prepend(spelling, "/.");
+    game->module = module_open(spelling->str, "throng_game_module", &game->callbacks,
+                               sizeof game->callbacks, error);
     return game->module &&
            (game->callbacks.schema_hash == game->schema->hash ||
             error_set(error, THRONG_INVALID,
@@ -291,10 +307,11 @@ static void write_client_files(loaded_game *game)
     free(part.items);
 }
 
-loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
-                            throng_error *error)
+static loaded_game *load(const char *folder, const char *settings, const throng_game *callbacks,
+                         uint32_t generation, throng_error *error)
 {
     loaded_game *game = g_new0(loaded_game, 1);
+    game->generation = generation;
     game->folder = g_canonicalize_filename(folder, NULL);
     game->allocations = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *path = g_build_filename(folder, "world.yaml", NULL);
@@ -310,6 +327,17 @@ loaded_game *game_load_with(const char *folder, const char *settings, const thro
     }
     game_free(game);
     return NULL;
+}
+
+loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
+                            throng_error *error)
+{
+    return load(folder, settings, callbacks, 0, error);
+}
+
+loaded_game *game_load_again(const loaded_game *game, const char *settings, throng_error *error)
+{
+    return load(game->folder, settings, NULL, game->generation + 1, error);
 }
 
 loaded_game *game_load(const char *folder, const char *settings, throng_error *error)
@@ -341,6 +369,7 @@ void game_free(loaded_game *game)
     free(game->client_files.items);
     g_free(game->page_folder);
     g_free(game->bots_path);
+    g_free(game->module_path);
     g_free(game->folder);
     g_free(game);
 }

@@ -43,20 +43,29 @@ typedef struct loaded_game {
     uint32_t hash;       /* Equal in processes that can share a world. */
 
     yaml_value *file, *overrides;
+    char *module_path;
     void *module;
+    uint32_t generation; /* How many times it has been loaded again. */
     GPtrArray *allocations;
 } loaded_game;
 
+/* Where the running program is. */
+char *game_program_folder(void);
 /* NULL if no game of this name comes with Throng. */
 char *game_bundled_folder(const char *name);
 /* The folder of a game given by its path, or by the name of one that comes with Throng. */
 char *game_find_folder(const char *given);
+
+/* Brings its module up to date, if the folder is a CMake project that calls throng_add_game. */
+bool game_build(const char *folder, throng_error *error);
 
 /* `settings` are "key=value" lines that override world.yaml, or NULL. Return NULL on failure. */
 loaded_game *game_load(const char *folder, const char *settings, throng_error *error);
 /* With these callbacks in place of the module's. They need no schema hash. */
 loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
                             throng_error *error);
+/* From its files as they are now, while the old one stays loaded. */
+loaded_game *game_load_again(const loaded_game *game, const char *settings, throng_error *error);
 /* One of the games that come with Throng. */
 loaded_game *game_load_bundled(const char *name, const char *settings, throng_error *error);
 void game_free(loaded_game *game);

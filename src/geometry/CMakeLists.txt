@@ -1,2 +1,6 @@
 throng_module(geometry SOURCES collide.c geometry.c LINKS throng_core)
+if(THRONG_CLIENT_ONLY)
+    return()
+endif()
+
 throng_module(map SOURCES map.c LINKS throng_geometry throng_base)

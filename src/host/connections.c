@@ -210,12 +210,17 @@ void connections_start(throng_host *host, const layout *plan, process_status ide
                        log_link *link)
 {
     host->bad_link = bad_link_open(&host->loop, &host->options.simulated, host->options.seed);
-    identity.udp = host->udp_address;
+    const public_face *face = &host->options.advertised;
+    identity.udp = *face->host ? face->udp : host->udp_address;
+    identity.udp.port = host->udp_address.port;
     identity.http = host->http_address;
+    identity.http.port = face->http_port ? face->http_port : identity.http.port;
+    identity.secure = face->secure;
+    memcpy(identity.public_host, face->host, sizeof face->host);
     host->mirror = mirror_create(&(mirror_options){
         host->game, link, identity, {send_payload, is_ready, close_connection, write_redirect}});
     netcode_server_options options = {.protocol_id = PROTOCOL_ID,
-                                      .local = host->udp_address,
+                                      .local = identity.udp,
                                       .max_clients = host->game->max_players,
                                       .user = host,
                                       .send = send_datagram,

@@ -138,7 +138,7 @@ static void on_upkeep_timer(uv_timer_t *timer)
     connections_upkeep(timer->data);
 }
 
-static void log_game_line(uint32_t shard, uint64_t tick, const char *line)
+void host_log_game_line(uint32_t shard, uint64_t tick, const char *line)
 {
     g_printerr("throng: shard %u, tick %" G_GUINT64_FORMAT ": %s\n", shard, tick, line);
 }
@@ -168,8 +168,11 @@ static bool load_game(throng_host *host, const layout *plan)
 static void start_roles(throng_host *host, const layout *plan)
 {
     if (host->options.node) {
-        host->node = node_create(&(node_options){
-            host->game, host->log, new_identity(0), {log_game_line, &host->trail}, read_stopwatch});
+        host->node = node_create(&(node_options){host->game,
+                                                 host->log,
+                                                 new_identity(0),
+                                                 {host_log_game_line, &host->trail},
+                                                 read_stopwatch});
         uv_timer_start(&host->node_timer, on_node_timer, 0, 0);
     }
     if (host->options.mirror) {
@@ -275,7 +278,8 @@ static bool open_sockets(throng_host *host, throng_error *error)
     if (options->director || options->mirror) {
         http_handlers handlers = connections_websocket_handlers(host);
         handlers.respond = routes_respond;
-        host->http = http_server_open(&host->loop, &options->http, &handlers, error);
+        host->http =
+            http_server_open_secure(&host->loop, &options->http, &options->tls, &handlers, error);
         if (!host->http)
             return false;
         host->http_address = http_server_address(host->http);
@@ -324,14 +328,15 @@ char *host_url(const throng_host *host)
     address http = host->http_address;
     if (address_is_wildcard(&http))
         http = (address){{127, 0, 0, 1}, http.port, 4};
-    return g_strdup_printf("http://%s/", address_format(&http).text);
+    return g_strdup_printf("http%s://%s/", host->options.tls.cert ? "s" : "",
+                           address_format(&http).text);
 }
 
 static void *run(void *started)
 {
     throng_host *host = started;
-    if (host->options.watchdog)
-        host->watchdog = watchdog_start(&host->trail, &host->options.redis);
+    if (host->options.node)
+        host->watchdog = watchdog_start(&host->trail, &host->options);
     begin_world(host);
     uv_run(&host->loop, UV_RUN_DEFAULT);
     watchdog_stop(host->watchdog);
@@ -378,6 +383,7 @@ bool host_close(throng_host *host, throng_error *error)
     if (!ok && error)
         *error = host->error;
     g_hash_table_unref(host->connections);
+    g_free(host->join_clocks);
     g_free(host);
     return ok;
 }

@@ -5,6 +5,7 @@
 #include "host/keys.h"
 #include "log/redis_log.h"
 #include "net/address.h"
+#include "net/tls.h"
 #include "net/weather.h"
 
 typedef struct host_options {
@@ -16,21 +17,21 @@ typedef struct host_options {
     /* A node or mirror with no game loads the one that the layout names, or the one in `folder`. */
     const loaded_game *game;
     const char *folder;
+    const char *data_folder; /* For a director's saves, and a node's crashes. */
 
     address http;      /* For a director or mirror. */
     address udp;       /* For a mirror. */
     weather simulated; /* Each way, between a mirror and its players. */
+
+    tls_files tls;
+    public_face advertised; /* Of a mirror. */
 
     /* For a director. */
     world_keys keys;
     uint32_t zones;
     uint64_t seed;
     const char *settings;
-    const char *data_folder;
-    const char *store_url; /* NULL for SQLite in that folder. */
-
-    /* For a node that is a process of its own: report what crashes or hangs the game, and exit. */
-    bool watchdog;
+    const char *store_url; /* NULL for SQLite in the data folder. */
 } host_options;
 
 typedef struct throng_host throng_host;
@@ -47,3 +48,6 @@ void host_start(throng_host *host);
 bool host_has_failed(throng_host *host);
 /* Stops it and frees it. Returns false with the error if it had failed. */
 bool host_close(throng_host *host, throng_error *error);
+
+/* What throng_log calls. */
+void host_log_game_line(uint32_t shard, uint64_t tick, const char *line);

@@ -2,11 +2,13 @@
 #include "host/state.h"
 
 #include "base/clock.h"
+#include "base/random.h"
 #include "wire/packet.h"
 
 #include <sodium.h>
 
 enum { TOKEN_SECONDS = 30, TIMEOUT_SECONDS = 5, SESSIONS_A_MICROSECOND = 256 };
+enum { JOIN_CLOCKS = 1 << 16, JOIN_BURST_US = 10000000 };
 enum { KEY_FOR_TOKENS = 1, KEY_FOR_CREDENTIALS = 2 };
 
 static const address loopback = {{127, 0, 0, 1}, .version = 4};
@@ -62,15 +64,18 @@ static char *websocket_url(const throng_host *host, const layout_mirror *to, con
 {
     g_autofree char *asked = g_strconcat("ws://", asked_host, NULL);
     g_autoptr(GUri) uri = *asked_host ? g_uri_parse(asked, G_URI_FLAGS_NONE, NULL) : NULL;
+    const char *scheme = to->secure ? "wss" : "ws";
+    if (*to->public_host)
+        return g_uri_join(0, scheme, NULL, to->public_host, to->http.port, "/v1/play", NULL, NULL);
     /* The way that the player came is known to work, through any tunnel or proxy. */
     if (uri && host->mirror && to->id == mirror_get_status(host->mirror)->id)
-        return g_uri_join(0, "ws", NULL, g_uri_get_host(uri), g_uri_get_port(uri), "/v1/play", NULL,
-                          NULL);
+        return g_uri_join(0, scheme, NULL, g_uri_get_host(uri), g_uri_get_port(uri), "/v1/play",
+                          NULL, NULL);
     if (uri && address_is_wildcard(&to->http))
-        return g_uri_join(0, "ws", NULL, g_uri_get_host(uri), to->http.port, "/v1/play", NULL,
+        return g_uri_join(0, scheme, NULL, g_uri_get_host(uri), to->http.port, "/v1/play", NULL,
                           NULL);
     address place = reachable(to->http, asked_host, loopback);
-    return g_strconcat("ws://", address_format(&place).text, "/v1/play", NULL);
+    return g_strconcat(scheme, "://", address_format(&place).text, "/v1/play", NULL);
 }
 
 char *join_write_token(throng_host *host, join_ticket ticket, const layout_mirror *to,
@@ -104,6 +109,24 @@ static const layout_mirror *pick_mirror(const throng_host *host)
     for (uint32_t index = 0; own && own->draining && index < plan->mirrors.count; index++)
         own = &plan->mirrors.items[index];
     return own;
+}
+
+/* Each address has a clock, which a join puts forward and time catches up with. A fixed number are
+   shared by hash, so that no flood of addresses can use more memory. */
+bool join_is_within_rate(throng_host *host, const address *from)
+{
+    if (!host->join_clocks)
+        host->join_clocks = g_new0(uint64_t, JOIN_CLOCKS);
+    uint64_t halves[2];
+    memcpy(halves, from->bytes, sizeof halves);
+    /* An IPv6 customer has a whole /64. An IPv4 address, bare or mapped, is in one half. */
+    uint64_t hash = random_mix((halves[0] ? halves[0] : halves[1]) ^ routes_layout(host)->run);
+    uint64_t *clock_us = &host->join_clocks[hash % JOIN_CLOCKS];
+    uint64_t now_us = clock_monotonic_us();
+    if (*clock_us >= now_us + JOIN_BURST_US)
+        return false;
+    *clock_us = MAX(*clock_us, now_us) + (uint64_t)(1e6 / host->game->joins_per_second);
+    return true;
 }
 
 bool join_is_plain_text(const char *text, size_t most_bytes)

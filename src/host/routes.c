@@ -3,7 +3,7 @@
 
 #include <sodium.h>
 
-extern const char openapi_document[];
+extern const char openapi_document[], sdk_script[];
 
 const layout *routes_layout(const throng_host *host)
 {
@@ -77,6 +77,8 @@ static http_response join(throng_host *host, const http_request *request)
         response = http_error(405, "use POST");
     else if (!routes_layout(host))
         response = http_error(503, "the world is starting; try again in a moment");
+    else if (!routes_is_admin(host, request) && !join_is_within_rate(host, &request->peer))
+        response = http_error(429, "too many joins from this address; try again in a moment");
     else
         response = join_respond(host, request);
     response.cross_origin = true;
@@ -99,6 +101,8 @@ http_response routes_respond(void *user, const http_request *request)
         return metrics_respond(host);
     if (strcmp(path, "/v1/openapi.yaml") == 0)
         return http_static("application/yaml", openapi_document);
+    if (strcmp(path, "/v1/sdk.js") == 0)
+        return http_static("text/javascript", sdk_script);
     if (strcmp(path, "/v1/world") != 0)
         return page_file(host, path);
     return host->game ? http_json(200, json_pack("{ss sf}", "world", host->game->name, "tick_rate",

@@ -27,7 +27,8 @@ struct throng_host {
     udp_socket *udp;
     address http_address, udp_address;
     uint64_t last_session;
-    store *kept; /* A director's. The keeper's thread has it while that runs. */
+    uint64_t *join_clocks; /* See join.c. */
+    store *kept;           /* A director's. The keeper's thread has it while that runs. */
 
     /* These begin again if the log loses the world. */
     log_service *log;
@@ -66,6 +67,8 @@ bool routes_is_admin(const throng_host *host, const http_request *request);
 http_response join_respond(throng_host *host, const http_request *request);
 /* Whether it is fit to be a name or an account. */
 bool join_is_plain_text(const char *text, size_t most_bytes);
+/* Counts a join against the address that it came from. */
+bool join_is_within_rate(throng_host *host, const address *from);
 void join_token_key(const layout *plan, uint8_t *key);
 /* Appends a token for a new session, and returns the WebSocket URL. `asked_host` is the Host that
    the player came by, which stands in for a mirror's wildcard address. */
@@ -83,6 +86,9 @@ json_t *backend_describe_saving(const keeper_status *status);
 /* metrics.c */
 http_response metrics_respond(throng_host *host);
 
+/* backtrace.c */
+void backtrace_print(void *const *frames, int count);
+
 /* watchdog.c. Call both on the node's thread. */
-struct watchdog *watchdog_start(breadcrumb *trail, const redis_address *server);
+struct watchdog *watchdog_start(breadcrumb *trail, const host_options *options);
 void watchdog_stop(struct watchdog *dog);

@@ -1,6 +1,7 @@
 #include "host/web_client.h"
 
 #include "base/error.h"
+#include "net/tls.h"
 
 enum { PATIENCE_SECONDS = 10, MOST_ANSWER_BYTES = 64 << 20 };
 
@@ -41,6 +42,14 @@ web_request *web_request_create(const char *base_url, const char *path, const ch
     g_autofree char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
     json_decref(body);
     web_request *request = create(url, text, NULL);
+    const char *cert = getenv("THRONG_CERT");
+    if (cert) {
+        /* Only that very key will do, whatever name it is reached by, and whoever signed it. */
+        g_autofree char *pin = tls_pin(cert);
+        curl_easy_setopt(request->curl, CURLOPT_PINNEDPUBLICKEY, pin ? pin : "sha256//none");
+        curl_easy_setopt(request->curl, CURLOPT_SSL_VERIFYPEER, 0L);
+        curl_easy_setopt(request->curl, CURLOPT_SSL_VERIFYHOST, 0L);
+    }
     if (key) {
         curl_easy_setopt(request->curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
         curl_easy_setopt(request->curl, CURLOPT_XOAUTH2_BEARER, key);
@@ -75,11 +84,14 @@ json_t *web_request_finish(web_request *request, CURLcode result, throng_error *
     json_t *answer = json_loadb(request->answer->str, request->answer->len, 0, NULL);
     const char *complaint = json_string_value(json_object_get(answer, "error"));
     if (result != CURLE_OK)
-        error_set(error,
-                  result == CURLE_URL_MALFORMAT || result == CURLE_UNSUPPORTED_PROTOCOL
-                      ? THRONG_INVALID
-                      : THRONG_FAILED,
-                  "%s: %s; is a world running there?", url, curl_easy_strerror(result));
+        error_set(
+            error,
+            result == CURLE_URL_MALFORMAT || result == CURLE_UNSUPPORTED_PROTOCOL ? THRONG_INVALID
+                                                                                  : THRONG_FAILED,
+            "%s: %s; %s", url, curl_easy_strerror(result),
+            result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_PINNEDPUBKEYNOTMATCH
+                ? "to trust its certificate, set THRONG_CERT to that file"
+                : "is a world running there?");
     else if (status != 200 || !answer)
         error_set(error, status < 500 && status != 429 ? THRONG_INVALID : THRONG_FAILED, "%s: %s",
                   url, complaint ? complaint : "that is not a Throng server's answer");

@@ -14,7 +14,8 @@ typedef struct web_request {
 } web_request;
 
 /* Sets up a request for the caller to perform. With a `body`, which it takes, it is a POST.
-   `base_url` may lack "http://" or end in a slash. `key` may be NULL. */
+   `base_url` may lack "http://" or end in a slash. `key` may be NULL. If THRONG_CERT names a
+   certificate, that one alone is trusted. */
 web_request *web_request_create(const char *base_url, const char *path, const char *key,
                                 json_t *body);
 

@@ -14,7 +14,8 @@
 store *keeper_open_store(const char *url, const char *folder, throng_error *error);
 
 /* For a director that founds a world: completes the layout, and gives the messages that bring back
-   the last save, if there is one. First converts the store to the game's schema, or refuses to. */
+   the last save, if there is one. First converts the store to the game's schema, or refuses to.
+   With `plan` and `messages` NULL, changes nothing, and only says whether it would refuse. */
 bool keeper_recall(store *kept, const loaded_game *game, layout *plan, buffer *messages,
                    throng_error *error);
 

@@ -128,7 +128,7 @@ static void greet_shards(layout *plan, buffer *messages)
                       cursor_over(no_family, sizeof no_family));
 }
 
-bool keeper_recall(store *kept, const loaded_game *game, layout *plan, buffer *messages,
+static bool recall(store *kept, const loaded_game *game, layout *plan, buffer *messages,
                    throng_error *error)
 {
     store_begin(kept, STORE_WRITE);
@@ -146,12 +146,23 @@ bool keeper_recall(store *kept, const loaded_game *game, layout *plan, buffer *m
     if (saved && (saved->hash != game->schema->hash || up.tick_scale != 1))
         upgrade_store(kept, game, &up, messages);
     schema_free(saved);
-    if (up.change.error.code) {
+    if (up.change.error.code || (!plan && !store_has_failed(kept))) {
         store_abandon(kept);
-        return error_set(error, up.change.error.code, "%s", up.change.error.message);
+        return !up.change.error.code ||
+               error_set(error, up.change.error.code, "%s", up.change.error.message);
     }
-    complete_layout(kept, game, plan);
-    if (messages->count)
+    if (plan)
+        complete_layout(kept, game, plan);
+    if (plan && messages->count)
         greet_shards(plan, messages);
     return store_commit(kept, error);
+}
+
+bool keeper_recall(store *kept, const loaded_game *game, layout *plan, buffer *messages,
+                   throng_error *error)
+{
+    buffer unwanted = {0};
+    bool ok = recall(kept, game, plan, messages ? messages : &unwanted, error);
+    free(unwanted.items);
+    return ok;
 }

@@ -1,7 +1,13 @@
 throng_module(netcode
     SOURCES address.c netcode.c netcode_client.c netcode_server.c weather.c
     LINKS throng_core PkgConfig::sodium)
+if(THRONG_CLIENT_ONLY)
+    return()
+endif()
+
+pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)
+throng_module(tls SOURCES tls.c LINKS throng_base PkgConfig::openssl)
 
 throng_module(net
     SOURCES http.c http_server.c udp.c websocket.c
-    LINKS throng_netcode throng_base PkgConfig::jansson PkgConfig::uv PkgConfig::websockets)
+    LINKS throng_netcode throng_tls PkgConfig::jansson PkgConfig::uv PkgConfig::websockets)

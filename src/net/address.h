@@ -12,6 +12,14 @@ typedef struct address {
     uint16_t version; /* 4 or 6 */
 } address;
 
+/* How players reach a server, where that differs from what it is bound to. */
+typedef struct public_face {
+    char host[256];     /* Empty if it does not. */
+    address udp;        /* That host, with no port. */
+    uint16_t http_port; /* 0 for the one that it is bound to. */
+    bool secure;
+} public_face;
+
 typedef struct address_text {
     char text[56];
 } address_text;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/address.h"
+#include "net/tls.h"
 
 #include <glib.h>
 #include <jansson.h>
@@ -18,6 +19,7 @@ typedef struct http_request {
     const char *body;
     size_t body_size;
     address local; /* Where it arrived. */
+    address peer;
     struct lws *wire;
 } http_request;
 
@@ -64,6 +66,9 @@ typedef struct http_handlers {
 /* Port 0 picks a free one. Returns NULL on failure; the loop must still run, to tidy up. */
 http_server *http_server_open(uv_loop_t *loop, const address *local, const http_handlers *handlers,
                               throng_error *error);
+/* The same with TLS, unless the files are NULL. Check them first. */
+http_server *http_server_open_secure(uv_loop_t *loop, const address *local, const tls_files *tls,
+                                     const http_handlers *handlers, throng_error *error);
 address http_server_address(const http_server *server);
 
 /* To stop: close, let the loop run to its end, then free. Both accept NULL. */

@@ -51,7 +51,10 @@ static http_request describe(struct lws *wire, request_headers *headers)
                  WSI_TOKEN_HTTP_AUTHORIZATION);
     struct sockaddr_storage local = {0};
     getsockname(lws_get_socket_fd(wire), (struct sockaddr *)&local, &(socklen_t){sizeof local});
+    struct sockaddr_storage peer = {0};
+    getpeername(lws_get_socket_fd(wire), (struct sockaddr *)&peer, &(socklen_t){sizeof peer});
     return (http_request){.local = address_from_socket(&local),
+                          .peer = address_from_socket(&peer),
                           .host = headers->host,
                           .origin = headers->origin,
                           .authorization = headers->authorization,
@@ -300,7 +303,8 @@ static void on_connection(uv_stream_t *listener, int status)
     uv_close((uv_handle_t *)accepted, (uv_close_cb)g_free);
 }
 
-static struct lws_context *create_context(http_server *server, uv_loop_t *loop)
+static struct lws_context *create_context(http_server *server, uv_loop_t *loop,
+                                          const tls_files *tls)
 {
     static const struct lws_protocols protocols[] = {
         {.name = "http", .callback = on_event, .per_session_data_size = sizeof(connection)},
@@ -310,7 +314,11 @@ static struct lws_context *create_context(http_server *server, uv_loop_t *loop)
     struct lws_context_creation_info info = {
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = protocols,
-        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN,
+        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN |
+                   (tls->cert ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .ssl_cert_filepath = tls->cert,
+        .ssl_private_key_filepath = tls->key,
+        .alpn = "http/1.1",
         .foreign_loops = (void *[]){loop},
         .pcontext = &server->context,
         .user = server,
@@ -325,6 +333,12 @@ static struct lws_context *create_context(http_server *server, uv_loop_t *loop)
 http_server *http_server_open(uv_loop_t *loop, const address *local, const http_handlers *handlers,
                               throng_error *error)
 {
+    return http_server_open_secure(loop, local, &(tls_files){0}, handlers, error);
+}
+
+http_server *http_server_open_secure(uv_loop_t *loop, const address *local, const tls_files *tls,
+                                     const http_handlers *handlers, throng_error *error)
+{
     http_server *server = g_new0(http_server, 1);
     server->handlers = *handlers;
     pthread_mutex_init(&server->lock, NULL);
@@ -336,7 +350,7 @@ http_server *http_server_open(uv_loop_t *loop, const address *local, const http_
     if (status == 0)
         status = uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
     if (status == 0)
-        server->context = create_context(server, loop);
+        server->context = create_context(server, loop, tls);
     if (server->context) {
         uv_async_init(loop, &server->wake, on_answers);
         server->wake.data = server;

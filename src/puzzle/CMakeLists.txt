@@ -11,3 +11,4 @@ throng_module(puzzle
         lunar/table.c lunar/text.c
         fling/bit_matrix.c fling/build.c fling/index.c fling/rules.c fling/table.c
     LINKS throng_base PkgConfig::jansson PkgConfig::xxhash ${CMAKE_DL_LIBS})
+throng_library(puzzle "Solves, grades and generates puzzles" throng_puzzle)

@@ -1,4 +1,7 @@
 throng_module(schema SOURCES quantise.c schema.c schema_wire.c LINKS throng_core)
+if(THRONG_CLIENT_ONLY)
+    return()
+endif()
 
 throng_module(schema_tools
     SOURCES emit_c.c emit_c_values.c emit_typescript.c expectations.c parse.c parse_changes.c

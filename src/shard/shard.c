@@ -1,8 +1,6 @@
 #include "shard/world.h"
 
 enum {
-    KEYFRAME_INTERVAL = 100, /* Frames from the start of one to the start of the next. */
-    KEYFRAME_SLICES = 50,    /* A large one is spread over at most this many frames. */
     KEYFRAME_SLICE_BYTES = 64000,
     MOST_UNACCEPTED_FRAMES = 25,
     MOST_INBOX_BYTES_A_TICK = 4 << 20,
@@ -239,6 +237,30 @@ static bool awaits_save(const throng_shard *shard)
            !shard->inbox.count;
 }
 
+static void run_game(throng_shard *shard)
+{
+    throng_world *world = &shard->world;
+    uint64_t inbox_to = shard->inbox.count ? shard->inbox.items[shard->inbox.count - 1].number
+                                           : shard->inbox_position;
+    const tick_inputs inputs = {world->game,    world->plan, &world->neighbours,
+                                world->self.id, world->tick, shard->inbox_position,
+                                inbox_to};
+    breadcrumb *trail = world->hooks->trail;
+    if (trail)
+        trail->tick = &inputs;
+    if (world->self.role == SHARD_HOME && shard->written == 0 && !world->plan->restored_shards) {
+        /* A client that outlives a world must not take its new avatar for its old one. */
+        world->ids_used = random_mix(world->plan->start_us) >> 29;
+        directory_found_world(world);
+    }
+    read_inbox(shard);
+    timers_fire(world);
+    if (world->game->callbacks.tick)
+        world->game->callbacks.tick(world);
+    if (trail)
+        trail->tick = NULL;
+}
+
 bool shard_tick(throng_shard *shard, uint64_t tick)
 {
     throng_world *world = &shard->world;
@@ -254,15 +276,7 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     follower_age(&world->neighbours);
     census_settle(world);
 
-    if (world->self.role == SHARD_HOME && shard->written == 0 && !world->plan->restored_shards) {
-        /* A client that outlives a world must not take its new avatar for its old one. */
-        world->ids_used = random_mix(world->plan->start_us) >> 29;
-        directory_found_world(world);
-    }
-    read_inbox(shard);
-    timers_fire(world);
-    if (world->game->callbacks.tick)
-        world->game->callbacks.tick(world);
+    run_game(shard);
     if (shard->written % second == 0)
         sessions_check_mirrors(world);
     placement_run(world);

@@ -6,14 +6,25 @@
 #include "log/log.h"
 #include "wire/layout.h"
 #include "wire/status.h"
+#include "world/follower.h"
 
 #include <stdatomic.h>
+
+/* What a tick has read of the log, beside the shard's own frames. */
+typedef struct tick_inputs {
+    const loaded_game *game;
+    const layout *plan;
+    const follower *neighbours;
+    uint32_t shard;
+    uint64_t tick, inbox_from, inbox_to;
+} tick_inputs;
 
 /* What game code is handling, for another thread to read when it crashes or hangs. */
 typedef struct breadcrumb {
     _Atomic uint64_t entity, cause;
     _Atomic uint32_t shard;
-    _Atomic uint32_t serial; /* Odd while it is inside a message or timer. */
+    _Atomic uint32_t serial;         /* Odd while it is inside a message or timer. */
+    const tick_inputs *_Atomic tick; /* NULL between ticks. */
 } breadcrumb;
 
 /* Any may be NULL. */

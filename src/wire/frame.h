@@ -11,7 +11,11 @@
 
 #include <throng/geometry.h>
 
-enum { FRAME_VERSION = 1 };
+enum {
+    FRAME_VERSION = 1,
+    KEYFRAME_INTERVAL = 100, /* Frames from the start of one to the start of the next. */
+    KEYFRAME_SLICES = 50,    /* A large one is spread over at most this many frames. */
+};
 
 typedef enum frame_part {
     PART_BORDER,

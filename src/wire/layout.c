@@ -62,6 +62,8 @@ void layout_write(const layout *plan, uint64_t director_epoch, buffer *out)
         put_u8(out, mirror->crowded);
         put_bytes(out, &mirror->udp, sizeof mirror->udp);
         put_bytes(out, &mirror->http, sizeof mirror->http);
+        put_text(out, mirror->public_host);
+        put_u8(out, mirror->secure);
     }
     put_varint(out, plan->culprits.count);
     for (uint32_t index = 0; index < plan->culprits.count; index++) {
@@ -98,6 +100,8 @@ static void read_body(cursor *in, layout *plan)
         mirror->crowded = take_u8(in);
         take_bytes(in, &mirror->udp, sizeof mirror->udp);
         take_bytes(in, &mirror->http, sizeof mirror->http);
+        take_text(in, mirror->public_host, sizeof mirror->public_host);
+        mirror->secure = take_u8(in);
     }
     for (uint32_t left = take_count(in, in->left); left; left--) {
         layout_culprit *culprit = ARRAY_PUSH(plan->culprits);

@@ -59,6 +59,8 @@ typedef struct layout_mirror {
     bool draining;
     bool crowded; /* It has well over its share of the players. */
     address udp, http;
+    char public_host[256]; /* As in its status. */
+    bool secure;
 } layout_mirror;
 
 /* A message or timer that crashed or hung game code, and is not to be tried again. */

@@ -62,6 +62,8 @@ void status_write(const process_status *status, buffer *out)
     if (status->role == PROCESS_MIRROR) {
         put_bytes(out, &status->udp, sizeof status->udp);
         put_bytes(out, &status->http, sizeof status->http);
+        put_text(out, status->public_host);
+        put_u8(out, status->secure);
         put_u32(out, status->players);
         put_u32(out, status->streams);
         put_bytes(out, &status->beats, sizeof status->beats);
@@ -85,6 +87,8 @@ bool status_read(cursor in, process_status *status)
     if (status->role == PROCESS_MIRROR) {
         take_bytes(&in, &status->udp, sizeof status->udp);
         take_bytes(&in, &status->http, sizeof status->http);
+        take_text(&in, status->public_host, sizeof status->public_host);
+        status->secure = take_u8(&in);
         status->players = take_u32(&in);
         status->streams = take_u32(&in);
         take_bytes(&in, &status->beats, sizeof status->beats);

@@ -53,6 +53,8 @@ typedef struct process_status {
     ARRAY(throng_id) instances; /* From the node that runs the home shard: all that exist. */
 
     address udp, http;
+    char public_host[256]; /* For its WebSockets, in place of the address in `http`; or empty. */
+    bool secure;
     uint32_t players, streams;
     tick_stats beats;
     uint64_t counters[MIRROR_COUNTER_COUNT];

@@ -159,8 +159,11 @@ static void apply_change(follower *reader, uint32_t stream, frame_op op, throng_
     }
 }
 
-static void apply_frame(follower *reader, const followed_stream *stream, const frame *read)
+void follower_apply(follower *reader, uint32_t from, const frame *read)
 {
+    followed_stream *stream = follower_find(reader, from);
+    stream->tick = read->head.tick;
+    stream->advanced = true;
     for (frame_part part = 0; part < (stream->caught_up ? PART_BORDER_KEYFRAME : PART_NEARBY);
          part++) {
         if (reader->border_only && (part == PART_INTERIOR || part == PART_INTERIOR_KEYFRAME))
@@ -185,9 +188,7 @@ bool follower_take(follower *reader, const log_news *news, frame *applied)
     stream->caught_up |= news->kind == NEWS_CAUGHT_UP;
     if (news->kind != NEWS_FRAME || !frame_read(log_cursor(news->bytes), applied))
         return false;
-    apply_frame(reader, stream, applied);
-    stream->tick = applied->head.tick;
-    stream->advanced = true;
+    follower_apply(reader, stream->id, applied);
     return true;
 }
 

@@ -41,6 +41,9 @@ followed_stream *follower_find(const follower *reader, uint32_t stream);
  */
 bool follower_take(follower *reader, const log_news *news, frame *applied);
 
+/* Takes a frame of a followed stream. */
+void follower_apply(follower *reader, uint32_t from, const frame *read);
+
 /* Call once a tick: drops streams that are no longer wanted, and entities that stay adrift. */
 void follower_age(follower *reader);
 

@@ -260,12 +260,11 @@ TEST(a_loss_is_refused_by_name_and_changes_nothing)
 
 TEST(a_loss_that_is_meant_goes_through)
 {
+    const char *dropped =
+        "{other: {}}\ndropped: [hero.hp, hero.title, item.count, metal.iron, pet, chime, gift]";
     load(NULL, (const char *[]){"hp: i16, ", "", "max: 8", "max: 3", "count: u16", "count: u8",
                                 "iron, ", "", "  pet: {fields: {age: u8}}\n", "",
-                                "{chime: {times: u8}, gift: {amount: u8}}",
-                                "{other: {}}\ndropped: [hero.hp, hero.title, item.count, "
-                                "metal.iron, pet, chime, gift]",
-                                NULL});
+                                "{chime: {times: u8}, gift: {amount: u8}}", dropped, NULL});
     assert_heroes(HERO_START "'title':'Zo','bag':[{'metal':'gold','count':255},{'metal':'tin',"
                              "'count':1}],'prices':{'gold':2.5}," HERO_END "}",
                   0);

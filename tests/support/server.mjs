@@ -43,7 +43,7 @@ export async function freePort() {
 /** Adds `url` (with no slash at its end) to a process that prints one. */
 export async function withUrl(process) {
   await until('a URL', () => process.output().includes('\n') || process.child.exitCode !== null);
-  assert.match(process.output(), /^http:/, process.errors());
+  assert.match(process.output(), /^https?:/, process.errors());
   return { ...process, url: process.output().trim().replace(/\/$/, '') };
 }
 

@@ -1,7 +1,19 @@
 target_sources(throng PRIVATE
-    admin.c bots.c director.c link_flags.c local_world.c mirror.c node.c run.c schema.c serving.c simulate.c)
-target_link_libraries(throng PRIVATE throng_host throng_launch throng_trial throng_bots)
+    admin.c bots.c director.c front.c link_flags.c local_world.c mirror.c new.c node.c replay.c
+    rerun.c run.c schema.c serving.c simulate.c taping.c watch.c)
+target_link_libraries(throng PRIVATE throng_bots throng_host throng_launch throng_starter
+                                     throng_trial throng_viewer)
 throng_export(throng throng_client throng_game throng_geometry throng_shard)
 
 add_executable(throng_schema_tool ../command.c ../output.c schema.c schema_tool.c)
 target_link_libraries(throng_schema_tool PRIVATE throng_schema_tools PkgConfig::jansson)
+
+# What `throng new` writes.
+set(starter ${PROJECT_SOURCE_DIR}/examples/starter)
+add_library(throng_starter STATIC)
+throng_embed(throng_starter starter_cmake ${starter}/CMakeLists.txt)
+throng_embed(throng_starter starter_page ${starter}/page/index.html)
+throng_embed(throng_starter starter_schema ${starter}/schema.yaml)
+throng_embed(throng_starter starter_script ${starter}/page/game.js)
+throng_embed(throng_starter starter_server ${starter}/server.c)
+throng_embed(throng_starter starter_world ${starter}/world.yaml)

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/world/front.h"
 #include "cli/world/serving.h"
 
 int director_command(int argc, char **argv)
@@ -6,10 +7,12 @@ int director_command(int argc, char **argv)
     g_autofree char *log = NULL;
     g_autofree char *http = NULL;
     world_flags world = {.shards = 1, .seed = 1};
+    front_flags front = {0};
     const GOptionEntry flags[] = {
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
         {"http", 0, 0, G_OPTION_ARG_STRING, &http, "For joins and admin (" DEFAULT_HTTP ")",
          "ADDR:PORT"},
+        TLS_FLAGS(front),
         WORLD_FLAGS(world),
         {0},
     };
@@ -27,10 +30,12 @@ int director_command(int argc, char **argv)
     if (command_parse(&usage, flags, &argc, &argv)) {
         serving_prepare();
         bool ok = serving_parse_address("--http", http, DEFAULT_HTTP, &options.http, &error) &&
+                  front_flags_read(&front, &options, &error) &&
                   serving_find_log(log, &options.redis, &error) &&
                   serving_load_world(argv[1], &world, &options, &error);
         status = ok ? serving_run_host(&options) : command_fail(&error);
     }
     serving_release_world(&world, &options);
+    front_flags_release(&front);
     return status;
 }

@@ -11,11 +11,13 @@ typedef struct local_world {
     const char *redis_url; /* NULL for threads. */
     uint32_t nodes, mirrors;
 
+    address http;
     char *url;
     int lock; /* A descriptor. */
     log_service *log;
-    ARRAY(throng_host *) hosts;
+    ARRAY(throng_host *) hosts; /* In both, the nodes come last. */
     ARRAY(local_process) processes;
+    loaded_game *node_game; /* Since a swap. */
     bool was_ready;
     throng_error failure; /* Of a process. */
 } local_world;
@@ -26,5 +28,7 @@ bool local_world_start(local_world *world, throng_error *error);
 bool local_world_tend(local_world *world);
 /* True once every node and mirror has joined, and every shard runs. */
 bool local_world_is_ready(local_world *world);
+/* Moves every shard to new nodes that run this game, which it takes. Players stay connected. */
+bool local_world_swap(local_world *world, loaded_game *game, throng_error *error);
 /* False if it had failed. */
 bool local_world_stop(local_world *world, throng_error *error);

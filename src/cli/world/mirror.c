@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/world/front.h"
 #include "cli/world/link_flags.h"
 #include "cli/world/serving.h"
 
@@ -8,6 +9,7 @@ int mirror_command(int argc, char **argv)
     g_autofree char *http = NULL;
     g_autofree char *udp = NULL;
     link_flags link = {0};
+    front_flags front = {0};
     weather each_way;
     const GOptionEntry flags[] = {
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
@@ -15,6 +17,7 @@ int mirror_command(int argc, char **argv)
          "For joins and browsers (a free port on 127.0.0.1)", "ADDR:PORT"},
         {"udp", 0, 0, G_OPTION_ARG_STRING, &udp, "For other clients (a free port on 127.0.0.1)",
          "ADDR:PORT"},
+        FRONT_FLAGS(front),
         LINK_FLAGS(link),
         {0},
     };
@@ -33,6 +36,9 @@ int mirror_command(int argc, char **argv)
     throng_error error;
     bool ok = serving_parse_address("--http", http, "127.0.0.1:0", &options.http, &error) &&
               serving_parse_address("--udp", udp, "127.0.0.1:0", &options.udp, &error) &&
+              front_flags_read(&front, &options, &error) &&
               serving_find_log(log, &options.redis, &error);
-    return ok ? serving_run_host(&options) : command_fail(&error);
+    int status = ok ? serving_run_host(&options) : command_fail(&error);
+    front_flags_release(&front);
+    return status;
 }

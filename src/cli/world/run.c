@@ -1,15 +1,24 @@
 #include "base/clock.h"
 #include "cli/commands.h"
+#include "cli/world/front.h"
 #include "cli/world/link_flags.h"
-#include "cli/world/local_world.h"
+#include "cli/world/taping.h"
+#include "cli/world/watch.h"
 #include "host/bots.h"
 
+#include <unistd.h>
+
+enum { LOOK_MS = 50 };
+
 typedef struct run_flags {
-    char *http, *udp, *log;
+    char *http, *udp, *log, *record;
     int bots, nodes, mirrors;
     double seconds;
+    gboolean watch;
     world_flags world;
+    front_flags front;
     link_flags link;
+    address restart_at; /* Set when an edit calls for that. */
 } run_flags;
 
 static void announce(const local_world *world, const run_flags *flags)
@@ -22,9 +31,29 @@ static void announce(const local_world *world, const run_flags *flags)
                                  : "clients join at the address above");
 }
 
-static bool serve(local_world *world, const run_flags *flags, throng_error *error)
+/* Returns true if the world must start again for an edit. */
+static bool keep_running(local_world *world, const run_flags *flags, taping *recording)
 {
+    watcher watch = {0};
+    double end_us =
+        flags->seconds > 0 ? (double)clock_monotonic_us() + flags->seconds * 1e6 : INFINITY;
+    for (double left_ms = 1; left_ms > 0 && local_world_tend(world);) {
+        if (flags->watch && watch_update(&watch, world))
+            return true;
+        taping_update(recording);
+        left_ms = (end_us - (double)clock_monotonic_us()) / 1000;
+        if (serving_is_interrupted((int)CLAMP(left_ms, 0, LOOK_MS)))
+            break;
+    }
+    taping_update(recording);
+    return false;
+}
+
+static bool serve(local_world *world, run_flags *flags, taping *recording, throng_error *error)
+{
+    taping_begin(recording, world);
     while (!local_world_is_ready(world)) {
+        taping_update(recording);
         if (serving_is_interrupted(20) || !local_world_tend(world))
             return true;
     }
@@ -34,16 +63,25 @@ static bool serve(local_world *world, const run_flags *flags, throng_error *erro
     if (flags->bots && !(swarm = bots_start(&bots, error)))
         return false;
     announce(world, flags);
-    double end_us =
-        flags->seconds > 0 ? (double)clock_monotonic_us() + flags->seconds * 1e6 : INFINITY;
-    for (double left_ms = 1; left_ms > 0 && local_world_tend(world);) {
-        left_ms = (end_us - (double)clock_monotonic_us()) / 1000;
-        if (serving_is_interrupted((int)CLAMP(left_ms, 0, 200)))
-            break;
-    }
+    if (keep_running(world, flags, recording))
+        flags->restart_at = world->http;
     if (swarm)
         bots_finish(swarm, NULL);
     return true;
+}
+
+/* With the same flags and port, so that players find it again. */
+static int start_again(char **call, const address *http)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "throng");
+    g_strv_builder_addv(builder, (const char **)call);
+    g_strv_builder_add_many(builder, "--from-save", "--http", address_format(http).text, NULL);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    execv(program, arguments);
+    g_printerr("throng: cannot start again: %s\n", g_strerror(errno));
+    return EXIT_FAILURE;
 }
 
 static int run(const char *folder, run_flags *flags, local_world *world)
@@ -53,6 +91,8 @@ static int run(const char *folder, run_flags *flags, local_world *world)
         !command_check_range("--mirrors", flags->mirrors, 1, 256) ||
         !command_check_range("--for", flags->seconds, 0, 1e9))
         return EXIT_USAGE;
+    if (flags->watch && flags->record)
+        return command_reject("a recording has one schema, so --record does not go with --watch");
     serving_prepare();
     if (flags->world.shards == INT_MIN)
         flags->world.shards = flags->nodes;
@@ -66,10 +106,16 @@ static int run(const char *folder, run_flags *flags, local_world *world)
     throng_error error;
     if (!serving_parse_address("--http", flags->http, DEFAULT_HTTP, &options->http, &error) ||
         !serving_parse_address("--udp", flags->udp, DEFAULT_UDP, &options->udp, &error) ||
+        !front_flags_read(&flags->front, options, &error) ||
         (flags->log && !serving_find_log(flags->log, &options->redis, &error)) ||
         !serving_load_world(folder, &flags->world, options, &error))
         return command_fail(&error);
-    bool served = local_world_start(world, &error) && serve(world, flags, &error);
+    taping recording = {0};
+    bool served = local_world_start(world, &error) &&
+                  (!flags->record ||
+                   (recording.tape = recorder_open(flags->record, options->game, &error))) &&
+                  serve(world, flags, &recording, &error);
+    taping_end(&recording);
     return local_world_stop(world, &error) && served ? EXIT_SUCCESS : command_fail(&error);
 }
 
@@ -90,22 +136,30 @@ int run_command(int argc, char **argv)
         {"log", 0, 0, G_OPTION_ARG_STRING, &given.log,
          "Use this Redis, and processes in place of threads", "URL"},
         LINK_FLAGS(given.link),
+        {"watch", 0, 0, G_OPTION_ARG_NONE, &given.watch,
+         "Build the game when its files change, and swap it in"},
+        {"record", 0, 0, G_OPTION_ARG_FILENAME, &given.record,
+         "Keep all that happens, for 'throng replay'", "FILE"},
         WORLD_FLAGS(given.world),
+        FRONT_FLAGS(given.front),
         {0},
     };
-    const command_usage usage = {
-        "throng run",
-        "[WORLD]",
-        "Serves a world on this machine. WORLD is a game's folder, and by default the example.",
-        "throng run --bots 300 --shards 4",
-        0,
-        1};
+    const command_usage usage = {"throng run",
+                                 "[WORLD]",
+                                 "Serves a world on this machine. WORLD is a game's folder, which "
+                                 "is built if it needs to be; by default it is the example.",
+                                 "throng run --bots 300 --shards 4",
+                                 0,
+                                 1};
     local_world world = {0};
+    g_auto(GStrv) call = g_strdupv(argv);
     int status =
         command_parse(&usage, flags, &argc, &argv) ? run(argv[1], &given, &world) : EXIT_USAGE;
     serving_release_world(&given.world, &world.options);
     g_free(given.http);
     g_free(given.udp);
     g_free(given.log);
-    return status;
+    g_free(given.record);
+    front_flags_release(&given.front);
+    return status || !given.restart_at.version ? status : start_again(call, &given.restart_at);
 }

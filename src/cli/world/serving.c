@@ -64,6 +64,8 @@ bool serving_load_world(const char *world, const world_flags *flags, host_option
     if (!folder)
         return error_set(error, THRONG_FAILED,
                          "the example is missing beside the program; build it again");
+    if (!game_build(folder, error))
+        return false;
     options->director = true;
     options->zones = flags->shards;
     options->seed = flags->seed;

@@ -1,0 +1,39 @@
+# throng_add_game(NAME SOURCES ... [BOTS ...] [SCHEMA schema.yaml])
+#
+# Builds a game's module as NAME.so, and its bots as NAME-bots.so. Sources include "schema.h", which
+# is generated, with schema.ts, into <build>/generated/NAME.
+function(throng_add_game name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "SCHEMA" "SOURCES;BOTS")
+    if(NOT arg_SCHEMA)
+        set(arg_SCHEMA schema.yaml)
+    endif()
+    cmake_path(ABSOLUTE_PATH arg_SCHEMA)
+    # Beside Throng's own sources, a game need not wait for the whole program.
+    if(TARGET throng_schema_tool)
+        set(tool throng_schema_tool)
+    else()
+        set(tool Throng::throng)
+        set(command schema)
+    endif()
+    set(generated ${PROJECT_BINARY_DIR}/generated/${name})
+    add_custom_command(
+        OUTPUT ${generated}/schema.h ${generated}/schema.ts
+        COMMAND ${tool} ${command} ${arg_SCHEMA} --c ${generated}/schema.h
+                --typescript ${generated}/schema.ts
+        DEPENDS ${tool} ${arg_SCHEMA}
+        VERBATIM)
+    add_custom_target(${name}_schema DEPENDS ${generated}/schema.h ${generated}/schema.ts)
+
+    _throng_add_module(${name} ${name} ${arg_SOURCES})
+    if(arg_BOTS)
+        _throng_add_module(${name} ${name}-bots ${arg_BOTS})
+    endif()
+endfunction()
+
+function(_throng_add_module game name)
+    add_library(${name} MODULE ${ARGN})
+    target_include_directories(${name} PRIVATE ${PROJECT_BINARY_DIR}/generated/${game})
+    target_link_libraries(${name} PRIVATE Throng::game)
+    set_target_properties(${name} PROPERTIES PREFIX "")
+    add_dependencies(${name} ${game}_schema)
+endfunction()

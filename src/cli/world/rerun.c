@@ -1,0 +1,23 @@
+#include "cli/commands.h"
+#include "cli/world/serving.h"
+#include "record/crash.h"
+
+int rerun_command(int argc, char **argv)
+{
+    const command_usage usage = {
+        "throng rerun",
+        "FILE [WORLD]",
+        "Runs again the tick in which game code crashed or hung, for a debugger, or to try a fix. "
+        "Give WORLD if the game's folder has moved.",
+        "gdb -ex run --args throng rerun throng-data/shard-2.crash",
+        1,
+        2};
+    if (!command_parse(&usage, (GOptionEntry[]){{0}}, &argc, &argv))
+        return EXIT_USAGE;
+    g_autofree char *folder = argc > 2 ? game_find_folder(argv[2]) : NULL;
+    throng_error error;
+    if (!crash_rerun(argv[1], folder, &(shard_hooks){host_log_game_line}, &error))
+        return command_fail(&error);
+    g_print("The tick ran to its end.\n");
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,59 @@
+/* Building a game that has a CMake project of its own. */
+#include "game/game.h"
+
+#include "base/error.h"
+
+static bool has_project(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "CMakeLists.txt", NULL);
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) && strstr(text, "throng_add_game") &&
+           g_regex_match_simple("^\\s*project\\s*\\(", text, G_REGEX_MULTILINE | G_REGEX_CASELESS,
+                                0);
+}
+
+/* The thread that calls may have blocked Ctrl-C, which a child would inherit. */
+static void unblock_signals(void *unused)
+{
+    (void)unused;
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+/* Warnings and errors go to standard error as they come. The rest is shown only after a failure. */
+static bool run_cmake(const char *folder, const char *const *arguments, throng_error *error)
+{
+    g_autofree char *home = game_program_folder();
+    const char *others = getenv("CMAKE_PREFIX_PATH");
+    g_autofree char *prefixes = g_strconcat(home, ":", home, "/..:", others, NULL);
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), "CMAKE_PREFIX_PATH", prefixes, TRUE);
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *output = NULL;
+    int status;
+    if (!g_spawn_sync(folder, (char **)arguments, environment, G_SPAWN_SEARCH_PATH, unblock_signals,
+                      NULL, &output, NULL, &status, &problem))
+        return error_set(error, THRONG_FAILED,
+                         "%s; building a game takes cmake, make and a C compiler",
+                         problem->message);
+    if (status)
+        g_printerr("%s", output);
+    return !status || error_set(error, THRONG_INVALID, "%s does not build; see above", folder);
+}
+
+bool game_build(const char *folder, throng_error *error)
+{
+    if (!has_project(folder))
+        return true;
+    g_autofree char *makefile = g_build_filename(folder, "build", "cmake_install.cmake", NULL);
+    if (!g_file_test(makefile, G_FILE_TEST_EXISTS)) {
+        g_printerr("throng: building %s\n", folder);
+        const char *configure[] = {"cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=RelWithDebInfo",
+                                   NULL};
+        if (!run_cmake(folder, configure, error))
+            return false;
+    }
+    g_autofree char *jobs = g_strdup_printf("-j%u", g_get_num_processors());
+    return run_cmake(folder, (const char *[]){"cmake", "--build", "build", jobs, NULL}, error);
+}

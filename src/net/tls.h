@@ -1,0 +1,15 @@
+/* A server's certificate. */
+#pragma once
+
+#include <throng/base.h>
+
+/* PEM files. Both are NULL for plain HTTP. */
+typedef struct tls_files {
+    char *cert, *key;
+} tls_files;
+
+/* Says what is wrong with them, which libwebsockets would not. */
+bool tls_check(const tls_files *files, throng_error *error);
+
+/* The first certificate's public key, as curl pins one. NULL if it cannot be read. */
+char *tls_pin(const char *cert);

@@ -1,0 +1,27 @@
+/* A crash file: all that one shard had read when game code failed in a tick, so that the tick can
+   be run again. It is for the release that wrote it.
+
+     file := "THRONGCR", u32 version, compressed (text folder, blob layout, u32 shard, varint tick,
+             (u8 news kind, u32 stream, varint number, blob)*) */
+#pragma once
+
+#include "shard/shard.h"
+
+typedef struct crash_capture {
+    const tick_inputs *inputs; /* Set these two, and leave the rest zero. */
+    log_link *link;
+
+    buffer news;
+    uint32_t streams_awaited;
+    bool inbox_complete;
+} crash_capture;
+
+void crash_begin(crash_capture *capture);
+/* Reads the log. True once it has everything. */
+bool crash_poll(crash_capture *capture);
+bool crash_write(const crash_capture *capture, const char *path, throng_error *error);
+
+/* Runs the tick in this thread, with the game in `folder` or else the one that the file names.
+   Returns only if game code does not fail this time. */
+bool crash_rerun(const char *path, const char *folder, const shard_hooks *hooks,
+                 throng_error *error);

@@ -14,6 +14,8 @@ export class TickClock {
   private newest = -1;
   private arrivals = 0;
 
+  constructor(readonly delayTicks: number) {}
+
   observe(tick: number, tickSeconds: number, nowMs: number): void {
     if (tick === this.newest) return;
     this.newest = tick;
@@ -32,8 +34,12 @@ export class TickClock {
     return nowMs / this.tickMs + this.offset;
   }
 
-  /** The inverse of `at`. */
-  timeOf(tick: number): number {
-    return (tick - this.offset) * this.tickMs;
+  drawTick(nowMs: number): number {
+    return this.at(nowMs) - this.delayTicks;
+  }
+
+  /** The inverse of `drawTick`. */
+  timeOfDrawing(tick: number): number {
+    return (tick + this.delayTicks - this.offset) * this.tickMs;
   }
 }

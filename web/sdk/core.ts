@@ -12,8 +12,8 @@ import { readPatch } from './patch';
 import { MAX_PREDICTED_WORDS, type Predicted, Prediction, type Step } from './prediction';
 import { check, Malformed, Reader } from './reader';
 import { readSchema, readType, type Type } from './schema';
+import { Stepper } from './stepper';
 import { Stream } from './stream';
-import type { Pose } from './track';
 import type { AnySchema, Draft } from './types';
 import { View } from './view';
 import { Writer } from './writer';
@@ -59,12 +59,9 @@ export class Core<Schema extends AnySchema = AnySchema> {
   tick = 0;
   tickSeconds = 0;
   geometry?: Geometry;
-  /** How often a snapshot has shown the predicted position wrong, by a centimetre or more. */
-  corrections = 0;
 
   private readonly now: () => number;
-  private readonly delayTicks: number;
-  private readonly clock = new TickClock();
+  private readonly clock: TickClock;
   private readonly expects: string;
   private readonly listeners = new Listeners();
   private readonly inputs = new Inputs();
@@ -75,13 +72,13 @@ export class Core<Schema extends AnySchema = AnySchema> {
   private lastMail = 0;
   private rewinds = false;
   private prediction?: Prediction;
-  private stepper?: { type: string; read: () => unknown; step: Step };
+  private stepper?: Stepper;
 
   constructor({ expects = '', delayTicks = 2.5, now = () => performance.now() }: CoreOptions = {}) {
     if (!(delayTicks >= 0 && delayTicks <= 12))
       throw new RangeError(`delayTicks is ${delayTicks}; use 0 to 12`);
     this.expects = expects;
-    this.delayTicks = delayTicks;
+    this.clock = new TickClock(delayTicks);
     this.now = now;
   }
 
@@ -143,7 +140,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
     const prediction = found === this.prediction?.input ? this.prediction : undefined;
     if (prediction?.isBlocked(this.inputs.unapplied(found).length)) return false;
     const nowMs = this.now();
-    const seenTick = this.rewinds ? this.clock.at(nowMs) - this.delayTicks : undefined;
+    const seenTick = this.rewinds ? this.clock.drawTick(nowMs) : undefined;
     const sent = this.inputs.add(found, value, nowMs, seenTick);
     if (sent && this.stepper) prediction?.advance(this.stepper.step, sent.value, nowMs);
     return sent !== undefined;
@@ -153,7 +150,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
 
   /** The tick to draw now, with its fraction: give it to `poseAt`. */
   drawTick(nowMs = this.now()): number {
-    return this.clock.at(nowMs) - this.delayTicks;
+    return this.clock.drawTick(nowMs);
   }
 
   /** The tick that the server is at, if the link takes as long each way. */
@@ -175,9 +172,15 @@ export class Core<Schema extends AnySchema = AnySchema> {
     read: () => Draft<Schema['inputs'][Name]>,
     step: Step<Avatar, Schema['inputs'][Name]>,
   ): void {
-    const unmet = this.view && this.findUnmetPrediction(type);
+    const stepper = new Stepper(type, read, step as Step, this.inputs, this.clock);
+    const unmet = this.view && stepper.findUnmet(this.prediction);
     if (unmet) throw new RangeError(unmet);
-    this.stepper = { type, read, step: step as Step };
+    this.stepper = stepper;
+  }
+
+  /** How often a snapshot has shown the predicted position wrong, by a centimetre or more. */
+  get corrections(): number {
+    return this.stepper?.corrections ?? 0;
   }
 
   /** The avatar's predicted fields, after every input sent so far. */
@@ -191,12 +194,9 @@ export class Core<Schema extends AnySchema = AnySchema> {
   sendSteps(): number | undefined {
     const { prediction, stepper } = this;
     if (!prediction?.state || !stepper || this.state !== 'playing') return undefined;
-    const nowMs = this.now();
-    while (prediction.isDue(nowMs, this.inputs.unapplied(prediction.input).length)) {
-      const value = stepper.read() as Draft<Schema['inputs'][string]>;
-      if (!this.send<string>(stepper.type, value)) return undefined;
-    }
-    return prediction.dueMs - nowMs;
+    const send = (): boolean =>
+      this.send<string>(stepper.type, stepper.read() as Draft<Schema['inputs'][string]>);
+    return stepper.sendDue(prediction, this.now(), send);
   }
 
   /** Call for each new connection. */
@@ -281,7 +281,8 @@ export class Core<Schema extends AnySchema = AnySchema> {
     if (link.welcomed) this.takeProgress(tick, lastInput);
     if (input.left) this.readSections(input, beat, false);
     link.acks.add(sequence);
-    if (own && link.welcomed) this.reconcile(own);
+    if (own && link.welcomed && this.prediction)
+      this.stepper?.reconcile(this.prediction, own, this.now(), this.view?.byId.get(this.avatar));
   }
 
   private takeProgress(tick: number, lastInput: number): void {
@@ -290,27 +291,6 @@ export class Core<Schema extends AnySchema = AnySchema> {
     this.clock.observe(this.tick, this.tickSeconds, nowMs);
     const applied = this.inputs.applied(unwrap16(lastInput, this.inputs.first));
     if (applied) this.clock.observeLatency(nowMs - applied.sentMs);
-  }
-
-  private reconcile(own: Uint32Array): void {
-    const { prediction, stepper } = this;
-    if (!prediction || !stepper) return;
-    const unapplied = this.inputs.unapplied(prediction.input);
-    if (prediction.reconcile(own, stepper.step, unapplied, this.now())) this.corrections++;
-    const avatar = this.view?.byId.get(this.avatar);
-    if (avatar) avatar.foresee ??= (tick) => this.foresee(prediction, tick);
-  }
-
-  private foresee(prediction: Prediction, drawnTick: number): Partial<Pose> {
-    const { facing } = prediction;
-    const position = prediction.positionAt(this.clock.timeOf(drawnTick + this.delayTicks));
-    return facing === undefined ? { ...position } : { ...position, facing };
-  }
-
-  private findUnmetPrediction(type?: string): string | undefined {
-    if (type === undefined || type === this.prediction?.input.root.name) return undefined;
-    const remedy = `put 'predict: ${type}' in world.yaml`;
-    return `this client predicts ${type}, but the server does not; ${remedy}`;
   }
 
   private readSections(input: Reader, beat: number, streamed: boolean): void {
@@ -361,13 +341,13 @@ export class Core<Schema extends AnySchema = AnySchema> {
     this.inputs.resume(lastInput, avatar === this.avatar && schemaBytes === this.schemaBytes);
     if (avatar !== this.avatar) this.lastMail = 0;
     this.view?.clear();
-    this.view = new View(types, this.delayTicks, (change, entity) =>
+    this.view = new View(types, this.clock.delayTicks, (change, entity) =>
       this.listeners.post(`${change} ${entity.type}`, entity),
     );
     Object.assign(this, { avatar, tick, tickSeconds, geometry, types, schemaBytes });
     this.link.welcomed = true;
     const unmet =
-      findUnmetExpectation(types, this.expects) || this.findUnmetPrediction(this.stepper?.type);
+      findUnmetExpectation(types, this.expects) || this.stepper?.findUnmet(this.prediction);
     this.setState(unmet ? 'refused' : 'playing', unmet);
   }
 

@@ -118,6 +118,14 @@ predicting('a predicted step stops at a wall', 19)
   script.send('step', {}, { accepted: false }).at(9000).stepsDue(0, {}).send('ping', { n: 1 });
 }
 
+{
+  const script = predicting('steps that a lost connection left take their time on the next', 1);
+  script.send('step', { x: 1 }, { times: 4 }).restart();
+  script.welcome({ types, geometry, feel: predicts('position', 'health') });
+  tell(script, 100, 0, 1).expect(foresees(5));
+  script.at(250).stepsDue(0, {}).at(270).stepsDue(1, {});
+}
+
 for (const names of [['health'], ['position', 'absent'], ['position', ...Array(22).fill('health')]])
   new Script(`a welcome that predicts ${names.length} unsound fields cannot be read`)
     .welcome({ types, feel: predicts(...names) })

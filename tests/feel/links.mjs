@@ -41,6 +41,8 @@ test('a world gives one to UDP players, from a mirror process too', async (conte
 test('over a bad WebSocket the SDK predicts every step rightly', async (context) => {
   const { url } = await world(context, [...BAD_LINK, '--shards', '4']);
   const client = await play(context, { url, name: 'Ada' });
+  const hero = await until('the hero', () => client.get('hero', client.avatar));
+  const began = hero.fields.position;
   const stride = 7 * client.tickSeconds;
   let steps = 0;
   const towards = (axis) => Math.sign(240 - client.predicted.position[axis]);
@@ -49,9 +51,7 @@ test('over a bad WebSocket the SDK predicts every step rightly', async (context)
     () => (++steps <= 50 ? { x: towards('x') * 0.6, y: towards('y') * 0.6 } : {}),
     (hero, { x, y }, move) => move({ x: x * stride, y: y * stride }),
   );
-  const hero = await until('the hero', () => client.get('hero', client.avatar));
   const gapTo = ({ x, y }) => Math.hypot(hero.fields.position.x - x, hero.fields.position.y - y);
-  const began = hero.fields.position;
   await until('the server to agree', () => steps > 50 && gapTo(client.predicted.position) < 0.02);
   assert.ok(gapTo(began) > 0);
   assert.ok(client.latencyMs >= 150, `${client.latencyMs} ms`);

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 esbuild web/sdk/index.ts --bundle --format=esm --target=es2022 --log-level=warning \
     --outfile=web/sdk/dist/index.js
 node_modules/.bin/tsc web/sdk/index.ts --declaration --emitDeclarationOnly --strict --target es2022 \
-    --module es2022 --moduleResolution bundler --types '' --outDir web/sdk/dist
+    --module es2022 --moduleResolution bundler --outDir web/sdk/dist
 # Node's way of resolving modules needs the endings.
 sed -i -E "s|(['\"]\./[a-z_]+)(['\"])|\1.js\2|g" web/sdk/dist/*.d.ts
 cp LICENSE web/sdk/LICENSE

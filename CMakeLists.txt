@@ -3,6 +3,7 @@ project(throng VERSION 0.1.0 LANGUAGES C)
 
 option(THRONG_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(THRONG_CLIENT_ONLY "Build only the client library, which needs only libsodium" OFF)
+option(THRONG_QUAKE "Build the Quake III bridge" ON)
 set(THRONG_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/compiler.cmake)
@@ -53,6 +54,10 @@ add_subdirectory(src/store)
 add_subdirectory(src/wire)
 add_subdirectory(src/world)
 add_subdirectory(src/cli)
+
+if(THRONG_QUAKE)
+    add_subdirectory(bridges/quake)
+endif()
 
 add_subdirectory(bench/views/world)
 add_subdirectory(examples/realm)

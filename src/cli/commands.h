@@ -18,3 +18,6 @@ int rerun_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int schema_command(int argc, char **argv);
 int simulate_command(int argc, char **argv);
+
+/* Bridges */
+int quake_command(int argc, char **argv);

@@ -23,6 +23,9 @@ static const command commands[] = {
     /* Content and overlay */
     {"puzzle", "solve, grade, count and generate puzzles", puzzle_command},
     {"overlay", "run or simulate a world without servers", overlay_command},
+#ifdef THRONG_QUAKE
+    {"quake", "serve Quake III to stock clients through the log", quake_command},
+#endif
     {0},
 };
 

@@ -13,19 +13,24 @@ static void prepare_child(void *unused)
     (void)unused;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpgid(0, 0);
+    /* Another program would not know that the parent blocks the signals that stop it. */
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
 bool local_start(local_process *process, throng_error *error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, program);
+    g_strv_builder_add(builder, process->program ? process->program : program);
     g_strv_builder_addv(builder, (const char **)process->arguments);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_autoptr(GError) problem = NULL;
     return g_spawn_async(NULL, arguments, NULL,
-                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, prepare_child,
-                         NULL, &process->pid, &problem) ||
+                         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                             G_SPAWN_STDOUT_TO_DEV_NULL,
+                         prepare_child, NULL, &process->pid, &problem) ||
            error_set(error, THRONG_FAILED, "%s", problem->message);
 }
 

@@ -1,4 +1,4 @@
-/* More processes of this program on this machine, which end when it does. */
+/* More processes on this machine, which end when this one does. */
 #pragma once
 
 #include <throng/base.h>
@@ -6,8 +6,9 @@
 #include <glib.h>
 
 typedef struct local_process {
-    char **arguments; /* After the program's name. Set this, and leave the rest zero. */
-    GPid pid;         /* 0 while it is not running. */
+    char **arguments;    /* After the program's name. Set this, and leave the rest zero. */
+    GPid pid;            /* 0 while it is not running. */
+    const char *program; /* Set this for another program than this one. */
 } local_process;
 
 /* Call from the main thread. */

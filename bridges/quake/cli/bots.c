@@ -1,0 +1,204 @@
+#include "base/clock.h"
+#include "base/error.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "quake/cli/quake.h"
+#include "quake/client/swarm.h"
+#include "quake/protocol/protocol.h"
+
+enum { LOOK_MS = 50, MOST_BOTS = 20000 };
+
+typedef struct bots_run {
+    uv_loop_t loop;
+    uv_timer_t timer;
+    q3_swarm *swarm;
+    uint32_t count;
+    double patience_seconds;
+    bool interrupted;
+} bots_run;
+
+static void on_timer(uv_timer_t *timer)
+{
+    uv_stop(timer->loop);
+}
+
+static const q3_swarm_results *play_a_while(bots_run *run)
+{
+    uv_timer_start(&run->timer, on_timer, LOOK_MS, 0);
+    uv_run(&run->loop, UV_RUN_DEFAULT);
+    run->interrupted |= serving_is_interrupted(0);
+    return q3_swarm_count(run->swarm);
+}
+
+static double seconds_since(uint64_t then_us)
+{
+    return (double)(clock_monotonic_us() - then_us) / 1e6;
+}
+
+/* Until each is in or has been turned away, or none has got in for a while. Gives how many are. */
+static uint32_t join(bots_run *run)
+{
+    progress bar = {"Joining"};
+    uint64_t progressed_us = clock_monotonic_us();
+    uint32_t playing = 0;
+    while (!run->interrupted && seconds_since(progressed_us) < run->patience_seconds) {
+        const q3_swarm_results *results = play_a_while(run);
+        if (results->playing > playing)
+            progressed_us = clock_monotonic_us();
+        playing = results->playing;
+        progress_show(&bar, (double)playing / run->count);
+        if (playing + results->ended + results->refused == run->count)
+            break;
+    }
+    progress_clear(&bar);
+    return playing;
+}
+
+/* Gives how long it was. */
+static double measure(bots_run *run, double seconds)
+{
+    progress bar = {"Playing"};
+    uint64_t began_us = clock_monotonic_us();
+    q3_swarm_measure(run->swarm);
+    for (double done = 0; done < 1 && !run->interrupted && play_a_while(run)->ended < run->count;) {
+        done = seconds > 0 ? seconds_since(began_us) / seconds : 0;
+        progress_show(&bar, done);
+    }
+    progress_clear(&bar);
+    return seconds_since(began_us);
+}
+
+static json_t *describe(const q3_swarm_results *results, int count, double bot_seconds)
+{
+    double snapshots = fmax((double)results->snapshots, 1);
+    bot_seconds = fmax(bot_seconds, 1e-9);
+    const histogram *latency = &results->input_latency_ms;
+    return json_pack("{si si si si si sf sf sf sf sI sI sI sf si si}", "count", count, "connected",
+                     results->playing, "following", results->following, "refused", results->refused,
+                     "dropped", results->ended, "snapshots_per_second",
+                     (double)results->snapshots / bot_seconds, "bytes_per_snapshot",
+                     (double)results->snapshot_bytes / snapshots, "entities_per_snapshot",
+                     (double)results->entities / snapshots, "bytes_per_second",
+                     (double)results->bytes / bot_seconds, "input_latency_ms_p50",
+                     (json_int_t)histogram_quantile(latency, 0.5), "input_latency_ms_p99",
+                     (json_int_t)histogram_quantile(latency, 0.99), "longest_gap_ms",
+                     (json_int_t)results->longest_gap_ms, "units_moved_per_second",
+                     results->distance / bot_seconds, "gamestates", results->gamestates, "errors",
+                     results->errors);
+}
+
+static int run_swarm(bots_run *run, const char *server, double seconds, bool as_json)
+{
+    uint32_t joined = join(run);
+    g_printerr("throng: %u of %u bots are in\n", joined, run->count);
+    double played = joined ? measure(run, seconds) : 0;
+    const q3_swarm_results *results = q3_swarm_count(run->swarm);
+    if (results->complaint) {
+        g_autofree char *complaint = g_strescape(results->complaint, NULL);
+        g_printerr("throng: the server said: %s\n", complaint);
+    } else if (!joined) {
+        g_printerr("throng: no match answers at %s\n", server);
+    }
+    output_result(describe(results, (int)run->count, played * joined), as_json);
+    return joined ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run_bots(const q3_swarm_options *options, double seconds, double patience_seconds,
+                    bool as_json)
+{
+    bots_run run = {.count = options->count, .patience_seconds = patience_seconds};
+    uv_loop_init(&run.loop);
+    uv_timer_init(&run.loop, &run.timer);
+    throng_error error;
+    run.swarm = q3_swarm_start(&run.loop, options, &error);
+    int status = run.swarm
+                     ? run_swarm(&run, address_format(&options->server).text, seconds, as_json)
+                     : command_fail(&error);
+    if (run.swarm)
+        q3_swarm_finish(run.swarm);
+    uv_close((uv_handle_t *)&run.timer, NULL);
+    uv_run(&run.loop, UV_RUN_DEFAULT);
+    uv_loop_close(&run.loop);
+    return status;
+}
+
+/* NULL after printing what was wrong. */
+static char *join_userinfo(char **pairs)
+{
+    g_autoptr(GString) userinfo = g_string_new(NULL);
+    for (char **pair = pairs; pair && *pair; pair++) {
+        const char *equals = strchr(*pair, '=');
+        if (!equals || strpbrk(*pair, "\\\";") ||
+            userinfo->len + strlen(*pair) > Q3_TEXT_BYTES / 2) {
+            command_reject("--set is '%s'; write a short KEY=VALUE with no \\, \" or ;", *pair);
+            return NULL;
+        }
+        g_string_append_printf(userinfo, "\\%.*s\\%s", (int)(equals - *pair), *pair, equals + 1);
+    }
+    return g_strdup(userinfo->str);
+}
+
+int quake_bots_command(int argc, char **argv)
+{
+    int count = 8;
+    int moves = 1;
+    double seconds = 10;
+    double patience_seconds = 10;
+    gint64 seed = 1;
+    gboolean spectate = FALSE;
+    gboolean blind = FALSE;
+    gboolean transcript = FALSE;
+    gboolean as_json = FALSE;
+    g_auto(GStrv) settings = NULL;
+    g_auto(GStrv) commands = NULL;
+    const GOptionEntry flags[] = {
+        {"count", 0, 0, G_OPTION_ARG_INT, &count, "How many (8)", "N"},
+        {"for", 0, 0, G_OPTION_ARG_DOUBLE, &seconds,
+         "How long, once they are in (10); 0 is until Ctrl-C", "SECONDS"},
+        {"wait", 0, 0, G_OPTION_ARG_DOUBLE, &patience_seconds,
+         "Stop waiting for the rest when none has got in for this long (10)", "SECONDS"},
+        {"spectate", 0, 0, G_OPTION_ARG_NONE, &spectate, "Ask a mirror to watch, and not to play"},
+        {"moves", 0, 0, G_OPTION_ARG_INT, &moves,
+         "New moves in each of the 30 packets a second (1)", "N"},
+        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &settings,
+         "A key of their userinfo, such as name, rate or password", "KEY=VALUE"},
+        {"command", 0, 0, G_OPTION_ARG_STRING_ARRAY, &commands,
+         "Each sends this once it is in; may be repeated", "TEXT"},
+        {"transcript", 0, 0, G_OPTION_ARG_NONE, &transcript,
+         "Print the commands that the first one is sent"},
+        {"blind", 0, 0, G_OPTION_ARG_NONE, &blind,
+         "Skip reading entities, to load a server with less work here"},
+        {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Seed of their choices (1)", "S"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
+        {0},
+    };
+    const command_usage usage = {"throng quake bots",
+                                 "[ADDR:PORT]",
+                                 "Plays on a mirror or a stock server (" Q3_DEFAULT_UDP
+                                 "), and says how it went.",
+                                 "throng quake bots 127.0.0.1:27960 --count 32 --for 30",
+                                 0,
+                                 1};
+    if (!command_parse(&usage, flags, &argc, &argv) ||
+        !command_check_range("--count", count, 1, MOST_BOTS) ||
+        !command_check_range("--for", seconds, 0, 1e9) ||
+        !command_check_range("--wait", patience_seconds, 0.1, 1e9) ||
+        !command_check_range("--moves", moves, 1, 8))
+        return EXIT_USAGE;
+    g_autofree char *userinfo = join_userinfo(settings);
+    if (!userinfo)
+        return EXIT_USAGE;
+    serving_prepare();
+    q3_swarm_options options = {.count = count,
+                                .moves_per_packet = moves,
+                                .seed = seed,
+                                .userinfo = userinfo,
+                                .spectate = spectate,
+                                .blind = blind,
+                                .commands = commands,
+                                .transcript = transcript};
+    throng_error error;
+    if (!address_parse(argc > 1 ? argv[1] : Q3_DEFAULT_UDP, &options.server, &error))
+        return command_fail(&error);
+    return run_bots(&options, seconds, patience_seconds, as_json);
+}

@@ -1,0 +1,243 @@
+#include "quake/cli/local_match.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "net/udp.h"
+#include "quake/match/frame.h"
+#include "quake/match/request.h"
+
+#include <sys/wait.h>
+
+enum {
+    RESTART_INTERVAL_US = 1000000,
+    REDIS_PATIENCE_US = 30000000,
+    SILENCE_US = 30000000, /* A game server that writes no frame for this long has hung. */
+};
+
+typedef struct match_process {
+    const char *role;
+    local_process process;
+    uint64_t started_us;
+    address udp; /* A mirror's. */
+} match_process;
+
+struct q3_local_match {
+    char *home, *url;
+    redis_address redis_server;
+    match_process redis, game;
+    ARRAY(match_process) mirrors;
+
+    uv_loop_t loop;
+    log_service *log;
+    log_link *link;
+    bool caught_up, has_run;
+    uint64_t old_epoch; /* Of a match that was in the log before ours. */
+    uint64_t frame_us;
+};
+
+static bool launch(match_process *started, throng_error *error)
+{
+    started->started_us = clock_monotonic_us();
+    return local_start(&started->process, error);
+}
+
+static void open_log(q3_local_match *match)
+{
+    match->log = redis_log_create(&match->loop, &match->redis_server);
+    match->link = match->log->open(match->log, (log_waker){0});
+    match->link->log->follow(match->link, Q3_MATCH_STREAM);
+}
+
+static void close_log(q3_local_match *match)
+{
+    match->link->log->close(match->link);
+    match->log->destroy(match->log);
+}
+
+static bool start_redis(q3_local_match *match, throng_error *error)
+{
+    match->url = q3_home_prepare_redis(match->home, &match->redis.process, error);
+    if (!match->url || !launch(&match->redis, error))
+        return false;
+    while (!serving_find_log(match->url, &match->redis_server, error)) {
+        if (local_has_ended(&match->redis.process, NULL) ||
+            clock_monotonic_us() > match->redis.started_us + REDIS_PATIENCE_US)
+            return false;
+        g_usleep(10000);
+    }
+    return true;
+}
+
+/* Opening the ports here shows whether they are free, and picks them if asked for port 0. */
+static bool choose_ports(q3_local_match *match, const q3_local_options *options,
+                         throng_error *error)
+{
+    g_autoptr(GPtrArray) trials = g_ptr_array_new_with_free_func((GDestroyNotify)udp_close);
+    for (int index = 0; index < options->mirrors; index++) {
+        address place = options->udp;
+        place.port += place.port ? index : 0;
+        udp_socket *trial = udp_open(&match->loop, &place, NULL, NULL, error);
+        if (!trial)
+            return false;
+        g_ptr_array_add(trials, trial);
+        *ARRAY_PUSH(match->mirrors) = (match_process){"a mirror", .udp = udp_address(trial)};
+    }
+    return true;
+}
+
+static bool start_mirror(match_process *mirror, const q3_mirror_flags *flags, throng_error *error)
+{
+    g_autofree char *delay = g_strdup_printf("%g", flags->delay_seconds);
+    g_autofree char *viewers = g_strdup_printf("%d", flags->most_viewers);
+    address_text udp = address_format(&mirror->udp);
+    mirror->process.arguments = g_strdupv(
+        (char *[]){"quake", "mirror", "--udp", udp.text, "--delay", delay, "--max-viewers", viewers,
+                   flags->public_queries ? "--public-queries" : NULL, NULL});
+    return launch(mirror, error);
+}
+
+/* False if it has been lost. */
+static bool read_log(q3_local_match *match)
+{
+    uv_run(&match->loop, UV_RUN_NOWAIT);
+    log_news_list news = {0};
+    match->link->log->poll(match->link, &news);
+    bool lost = false;
+    for (const log_news *each = news.items; news.items && each < news.items + news.count; each++) {
+        q3_frame frame;
+        lost |= each->kind == NEWS_LOST;
+        match->caught_up |= each->kind == NEWS_CAUGHT_UP;
+        if (each->kind != NEWS_FRAME || !q3_frame_read(log_cursor(each->bytes), &frame))
+            continue;
+        if (!match->caught_up)
+            match->old_epoch = frame.epoch;
+        match->has_run |= frame.level && frame.epoch != match->old_epoch;
+        match->frame_us = clock_monotonic_us();
+    }
+    log_news_release(&news);
+    return !lost;
+}
+
+static bool start_all(q3_local_match *match, const q3_local_options *options, throng_error *error)
+{
+    match->url = g_strdup(options->log);
+    if (!(match->home = q3_home_create(error)) ||
+        !q3_home_prepare_game(match->home, &options->game, &match->game.process, error) ||
+        !choose_ports(match, options, error) ||
+        !(match->url ? serving_find_log(match->url, &match->redis_server, error)
+                     : start_redis(match, error)))
+        return false;
+    open_log(match);
+    for (uint64_t end_us = clock_monotonic_us() + REDIS_PATIENCE_US; !match->caught_up;) {
+        if (!read_log(match) || clock_monotonic_us() > end_us)
+            return error_set(error, THRONG_FAILED, "Redis does not answer");
+        g_usleep(1000);
+    }
+    /* In the environment, so that the password does not show in the list of processes. */
+    g_setenv("THRONG_LOG", match->url, TRUE);
+    for (uint32_t index = 0; index < match->mirrors.count; index++) {
+        if (!start_mirror(&match->mirrors.items[index], &options->mirror, error))
+            return false;
+    }
+    return launch(&match->game, error);
+}
+
+q3_local_match *q3_local_start(const q3_local_options *options, throng_error *error)
+{
+    q3_local_match *match = g_new0(q3_local_match, 1);
+    match->redis.role = "Redis";
+    match->game.role = "the game server";
+    uv_loop_init(&match->loop);
+    if (start_all(match, options, error))
+        return match;
+    q3_local_stop(match);
+    return NULL;
+}
+
+void q3_local_stop(q3_local_match *match)
+{
+    /* The mirrors first and all at once: they need frames to see their clients off. */
+    for (uint32_t index = 0; index < match->mirrors.count; index++) {
+        if (match->mirrors.items[index].process.pid)
+            kill(match->mirrors.items[index].process.pid, SIGTERM);
+    }
+    for (uint32_t index = 0; index < match->mirrors.count; index++)
+        local_stop(&match->mirrors.items[index].process);
+    local_stop(&match->game.process);
+    if (match->link)
+        close_log(match);
+    local_stop(&match->redis.process);
+    uv_run(&match->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&match->loop);
+    if (match->home)
+        q3_home_destroy(match->home);
+    free(match->mirrors.items);
+    g_free(match->url);
+    g_free(match);
+}
+
+static q3_local_state tend_process(q3_local_match *match, match_process *tended,
+                                   throng_error *error)
+{
+    int status;
+    if (local_has_ended(&tended->process, &status)) {
+        int code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+        bool quit = tended == &match->game && code == EXIT_SUCCESS;
+        if (quit && match->has_run)
+            return Q3_LOCAL_QUIT;
+        if (quit)
+            error_set(error, THRONG_INVALID, "the game server has no such map; check --map");
+        /* Starting it again would not cure a wrong call, or a failure from the start. */
+        else if (code == EXIT_USAGE || !match->has_run)
+            error_set(error, code == EXIT_USAGE ? THRONG_INVALID : THRONG_FAILED,
+                      "%s could not run; see what it said above", tended->role);
+        if (quit || code == EXIT_USAGE || !match->has_run)
+            return Q3_LOCAL_FAILED;
+        g_printerr("throng: %s ended; starting another\n", tended->role);
+    }
+    if (tended->process.arguments && !tended->process.pid &&
+        clock_monotonic_us() > tended->started_us + RESTART_INTERVAL_US && !launch(tended, error))
+        return Q3_LOCAL_FAILED;
+    return Q3_LOCAL_RUNNING;
+}
+
+q3_local_state q3_local_tend(q3_local_match *match, throng_error *error)
+{
+    if (!read_log(match)) {
+        close_log(match);
+        open_log(match);
+    }
+    if (match->game.process.pid &&
+        clock_monotonic_us() > MAX(match->frame_us, match->game.started_us) + SILENCE_US)
+        kill(match->game.process.pid, SIGKILL);
+    q3_local_state state = tend_process(match, &match->game, error);
+    if (state == Q3_LOCAL_RUNNING)
+        state = tend_process(match, &match->redis, error);
+    for (uint32_t index = 0; state == Q3_LOCAL_RUNNING && index < match->mirrors.count; index++)
+        state = tend_process(match, &match->mirrors.items[index], error);
+    return state == Q3_LOCAL_RUNNING && !match->has_run ? Q3_LOCAL_STARTING : state;
+}
+
+json_t *q3_local_describe(const q3_local_match *match)
+{
+    json_t *mirrors = json_array();
+    for (uint32_t index = 0; index < match->mirrors.count; index++) {
+        const match_process *mirror = &match->mirrors.items[index];
+        json_array_append_new(mirrors,
+                              json_pack("{ss si}", "udp", address_format(&mirror->udp).text, "pid",
+                                        mirror->process.pid));
+    }
+    /* A Redis that the caller named may have a password that is not ours to print. */
+    bool own = match->redis.process.pid;
+    return json_pack("{ss* so* si so}", "log", own ? match->url : NULL, "redis_pid",
+                     own ? json_integer(match->redis.process.pid) : NULL, "game_pid",
+                     match->game.process.pid, "mirrors", mirrors);
+}
+
+void q3_local_console(q3_local_match *match, const char *line)
+{
+    buffer requests = {0};
+    q3_request_write(&requests, Q3_REQUEST_CONSOLE, 0, line);
+    q3_requests_send(&requests, match->link);
+    free(requests.items);
+}

@@ -1,0 +1,132 @@
+#include "quake/protocol/bits.h"
+
+#include "quake/protocol/text.h"
+
+enum { LONGEST_CODE = 11 };
+
+/* Each byte's code, under a 1 that marks its length. These are interoperability constants: they
+   follow from the protocol's byte frequencies, and every Quake III peer must have the same. */
+static const uint16_t marked_codes[256] = {
+    0x006, 0x03b, 0x0c8, 0x0ec, 0x1a1, 0x111, 0x090, 0x07f, 0x035, 0x0b4, 0x0e9, 0x08b, 0x093,
+    0x06d, 0x139, 0x2ac, 0x0a5, 0x258, 0x3f0, 0x3f8, 0x5dd, 0x7f3, 0x62b, 0x723, 0x2f4, 0x58d,
+    0x4ab, 0x763, 0x5eb, 0x143, 0x24f, 0x1d4, 0x077, 0x4d3, 0x244, 0x6cd, 0x7c5, 0x7f9, 0x70d,
+    0x7cd, 0x294, 0x5ac, 0x433, 0x414, 0x671, 0x6f0, 0x3f4, 0x178, 0x0a7, 0x1c3, 0x1ef, 0x397,
+    0x153, 0x1b1, 0x20d, 0x361, 0x207, 0x2f1, 0x399, 0x591, 0x523, 0x2bc, 0x344, 0x5f3, 0x1cf,
+    0x0d0, 0x0fc, 0x084, 0x121, 0x151, 0x280, 0x270, 0x33d, 0x463, 0x6d7, 0x771, 0x39d, 0x6ab,
+    0x5c7, 0x733, 0x32c, 0x49d, 0x56b, 0x76b, 0x5d3, 0x571, 0x5e3, 0x633, 0x4d7, 0x6cb, 0x370,
+    0x2a8, 0x2c7, 0x305, 0x2eb, 0x1d8, 0x2f3, 0x13c, 0x3ab, 0x38f, 0x297, 0x0b0, 0x141, 0x34f,
+    0x05c, 0x128, 0x2bd, 0x2c4, 0x198, 0x28f, 0x10c, 0x1b3, 0x185, 0x18c, 0x147, 0x179, 0x0d9,
+    0x0c0, 0x117, 0x119, 0x14b, 0x1e1, 0x1a3, 0x173, 0x16f, 0x0e8, 0x088, 0x0e5, 0x05f, 0x0a9,
+    0x0cc, 0x0fd, 0x10f, 0x183, 0x101, 0x187, 0x167, 0x1e7, 0x157, 0x174, 0x3cb, 0x3c4, 0x281,
+    0x24d, 0x331, 0x563, 0x380, 0x7d7, 0x42b, 0x545, 0x46b, 0x43d, 0x72b, 0x4f9, 0x4e3, 0x645,
+    0x52b, 0x431, 0x7eb, 0x5b9, 0x314, 0x5f9, 0x533, 0x42c, 0x6dd, 0x5c1, 0x71d, 0x5d1, 0x338,
+    0x461, 0x6e3, 0x745, 0x66b, 0x4cd, 0x4cb, 0x54d, 0x238, 0x7c1, 0x63d, 0x7bc, 0x4c5, 0x7ac,
+    0x7e3, 0x699, 0x7d3, 0x614, 0x603, 0x5bc, 0x69d, 0x781, 0x663, 0x48d, 0x154, 0x303, 0x15d,
+    0x060, 0x089, 0x7c7, 0x707, 0x1b8, 0x3f1, 0x62c, 0x445, 0x403, 0x51d, 0x5c5, 0x74d, 0x41d,
+    0x200, 0x7b9, 0x4dd, 0x581, 0x50d, 0x4b9, 0x5cd, 0x794, 0x5bd, 0x594, 0x78d, 0x558, 0x7bd,
+    0x4c1, 0x7dd, 0x4f8, 0x2d1, 0x291, 0x499, 0x6f8, 0x423, 0x471, 0x6d3, 0x791, 0x0c9, 0x631,
+    0x507, 0x661, 0x623, 0x118, 0x605, 0x6c1, 0x5d7, 0x4f0, 0x6c5, 0x700, 0x7d1, 0x7a8, 0x61d,
+    0xd00, 0x405, 0x758, 0x6f9, 0x5a8, 0x6b9, 0x68d, 0x0af, 0x064,
+};
+
+typedef struct meaning {
+    uint8_t byte, width; /* Width 0: no byte has this code. */
+} meaning;
+
+/* By the next LONGEST_CODE bits. Constant once the program has started. */
+static meaning meanings[1 << LONGEST_CODE];
+
+static uint32_t width_of(uint32_t marked_code)
+{
+    return 31 - __builtin_clz(marked_code);
+}
+
+__attribute__((constructor)) static void invert_codes(void)
+{
+    for (int byte = 0; byte < 256; byte++) {
+        uint32_t width = width_of(marked_codes[byte]);
+        uint32_t mark = 1U << width;
+        for (uint32_t bits = marked_codes[byte] ^ mark; bits < 1 << LONGEST_CODE; bits += mark)
+            meanings[bits] = (meaning){byte, width};
+    }
+}
+
+void q3_writer_reset(q3_writer *out)
+{
+    out->bits = 0;
+    out->overflowed = false;
+    out->bytes[0] = 0;
+}
+
+size_t q3_writer_size(const q3_writer *out)
+{
+    return out->bits / 8 + 1;
+}
+
+void q3_put(q3_writer *out, uint32_t value, uint32_t width)
+{
+    uint32_t coded_width = width % 8;
+    uint64_t coded = value & ((1U << coded_width) - 1);
+    for (uint32_t shift = width % 8; shift < width; shift += 8) {
+        uint32_t marked = marked_codes[value >> shift & 0xff];
+        coded |= (uint64_t)(marked ^ 1U << width_of(marked)) << coded_width;
+        coded_width += width_of(marked);
+    }
+    q3_put_raw(out, coded, coded_width);
+}
+
+void q3_put_text(q3_writer *out, const char *text)
+{
+    do
+        q3_put(out, (uint8_t)*text, 8);
+    while (*text++);
+}
+
+void q3_put_coded(q3_writer *out, const uint8_t *bytes, uint32_t bits)
+{
+    for (; bits; bytes += 7) {
+        uint32_t width = bits < 56 ? bits : 56;
+        uint64_t word;
+        memcpy(&word, bytes, sizeof word);
+        q3_put_raw(out, word & ((UINT64_C(1) << width) - 1), width);
+        bits -= width;
+    }
+}
+
+bool q3_reader_fail(q3_reader *in)
+{
+    in->bits = in->end;
+    in->failed = true;
+    return false;
+}
+
+uint32_t q3_take(q3_reader *in, uint32_t width)
+{
+    uint64_t ahead;
+    memcpy(&ahead, in->bytes + in->bits / 8, sizeof ahead);
+    ahead >>= in->bits % 8;
+    uint32_t used = width % 8;
+    uint32_t value = ahead & ((1U << used) - 1);
+    for (uint32_t shift = width % 8; shift < width; shift += 8) {
+        meaning next = meanings[ahead >> used & ((1 << LONGEST_CODE) - 1)];
+        if (!next.width)
+            return q3_reader_fail(in);
+        value |= (uint32_t)next.byte << shift;
+        used += next.width;
+    }
+    in->bits += used;
+    return in->bits <= in->end ? value : q3_reader_fail(in);
+}
+
+void q3_take_text(q3_reader *in, char *text, size_t capacity)
+{
+    size_t length = 0;
+    for (char next; (next = (char)q3_take(in, 8));) {
+        if (length + 1 < capacity)
+            text[length++] = next;
+        else
+            q3_reader_fail(in);
+    }
+    text[length] = 0;
+    q3_clean_text(text);
+}

@@ -8,12 +8,20 @@
 
 enum { LOOK_MS = 50, MOST_BOTS = 20000 };
 
+typedef struct bots_flags {
+    int count, moves;
+    double seconds, warm_up_seconds, patience_seconds;
+    gint64 seed;
+    gboolean spectate, still, blind, transcript, trace, as_json;
+    char **settings, **commands;
+} bots_flags;
+
 typedef struct bots_run {
+    const bots_flags *flags;
+    uint32_t count;
     uv_loop_t loop;
     uv_timer_t timer;
     q3_swarm *swarm;
-    uint32_t count;
-    double patience_seconds;
     bool interrupted;
 } bots_run;
 
@@ -41,7 +49,7 @@ static uint32_t join(bots_run *run)
     progress bar = {"Joining"};
     uint64_t progressed_us = clock_monotonic_us();
     uint32_t playing = 0;
-    while (!run->interrupted && seconds_since(progressed_us) < run->patience_seconds) {
+    while (!run->interrupted && seconds_since(progressed_us) < run->flags->patience_seconds) {
         const q3_swarm_results *results = play_a_while(run);
         if (results->playing > playing)
             progressed_us = clock_monotonic_us();
@@ -87,33 +95,33 @@ static json_t *describe(const q3_swarm_results *results, int count, double bot_s
                      results->errors);
 }
 
-static int run_swarm(bots_run *run, const char *server, double seconds, bool as_json)
+static int run_swarm(bots_run *run, const address *server)
 {
+    const bots_flags *flags = run->flags;
     uint32_t joined = join(run);
+    if (joined && flags->warm_up_seconds > 0)
+        measure(run, flags->warm_up_seconds);
     g_printerr("throng: %u of %u bots are in\n", joined, run->count);
-    double played = joined ? measure(run, seconds) : 0;
+    double played = joined ? measure(run, flags->seconds) : 0;
     const q3_swarm_results *results = q3_swarm_count(run->swarm);
     if (results->complaint) {
         g_autofree char *complaint = g_strescape(results->complaint, NULL);
         g_printerr("throng: the server said: %s\n", complaint);
     } else if (!joined) {
-        g_printerr("throng: no match answers at %s\n", server);
+        g_printerr("throng: no match answers at %s\n", address_format(server).text);
     }
-    output_result(describe(results, (int)run->count, played * joined), as_json);
+    output_result(describe(results, flags->count, played * joined), flags->as_json);
     return joined ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int run_bots(const q3_swarm_options *options, double seconds, double patience_seconds,
-                    bool as_json)
+static int run_bots(const bots_flags *flags, const q3_swarm_options *options)
 {
-    bots_run run = {.count = options->count, .patience_seconds = patience_seconds};
+    bots_run run = {flags, options->count};
     uv_loop_init(&run.loop);
     uv_timer_init(&run.loop, &run.timer);
     throng_error error;
     run.swarm = q3_swarm_start(&run.loop, options, &error);
-    int status = run.swarm
-                     ? run_swarm(&run, address_format(&options->server).text, seconds, as_json)
-                     : command_fail(&error);
+    int status = run.swarm ? run_swarm(&run, &options->server) : command_fail(&error);
     if (run.swarm)
         q3_swarm_finish(run.swarm);
     uv_close((uv_handle_t *)&run.timer, NULL);
@@ -138,38 +146,63 @@ static char *join_userinfo(char **pairs)
     return g_strdup(userinfo->str);
 }
 
+static int check_and_run(const bots_flags *flags, const char *server)
+{
+    if (!command_check_range("--count", flags->count, 1, MOST_BOTS) ||
+        !command_check_range("--for", flags->seconds, 0, 1e9) ||
+        !command_check_range("--warm-up", flags->warm_up_seconds, 0, 1e9) ||
+        !command_check_range("--wait", flags->patience_seconds, 0.1, 1e9) ||
+        !command_check_range("--moves", flags->moves, 1, 8))
+        return EXIT_USAGE;
+    g_autofree char *userinfo = join_userinfo(flags->settings);
+    if (!userinfo)
+        return EXIT_USAGE;
+    q3_swarm_options options = {.count = flags->count,
+                                .moves_per_packet = flags->moves,
+                                .seed = flags->seed,
+                                .userinfo = userinfo,
+                                .spectate = flags->spectate,
+                                .still = flags->still,
+                                .blind = flags->blind,
+                                .commands = flags->commands,
+                                .transcript = flags->transcript,
+                                .trace = flags->trace};
+    throng_error error;
+    if (!address_parse(server, &options.server, &error))
+        return command_fail(&error);
+    serving_prepare();
+    return run_bots(flags, &options);
+}
+
 int quake_bots_command(int argc, char **argv)
 {
-    int count = 8;
-    int moves = 1;
-    double seconds = 10;
-    double patience_seconds = 10;
-    gint64 seed = 1;
-    gboolean spectate = FALSE;
-    gboolean blind = FALSE;
-    gboolean transcript = FALSE;
-    gboolean as_json = FALSE;
-    g_auto(GStrv) settings = NULL;
-    g_auto(GStrv) commands = NULL;
+    bots_flags given = {.count = 8, .moves = 1, .seconds = 10, .patience_seconds = 10, .seed = 1};
     const GOptionEntry flags[] = {
-        {"count", 0, 0, G_OPTION_ARG_INT, &count, "How many (8)", "N"},
-        {"for", 0, 0, G_OPTION_ARG_DOUBLE, &seconds,
+        {"count", 0, 0, G_OPTION_ARG_INT, &given.count, "How many (8)", "N"},
+        {"for", 0, 0, G_OPTION_ARG_DOUBLE, &given.seconds,
          "How long, once they are in (10); 0 is until Ctrl-C", "SECONDS"},
-        {"wait", 0, 0, G_OPTION_ARG_DOUBLE, &patience_seconds,
+        {"warm-up", 0, 0, G_OPTION_ARG_DOUBLE, &given.warm_up_seconds,
+         "Play this long before measuring (0)", "SECONDS"},
+        {"wait", 0, 0, G_OPTION_ARG_DOUBLE, &given.patience_seconds,
          "Stop waiting for the rest when none has got in for this long (10)", "SECONDS"},
-        {"spectate", 0, 0, G_OPTION_ARG_NONE, &spectate, "Ask a mirror to watch, and not to play"},
-        {"moves", 0, 0, G_OPTION_ARG_INT, &moves,
+        {"spectate", 0, 0, G_OPTION_ARG_NONE, &given.spectate,
+         "Ask a mirror to watch, and not to play"},
+        {"still", 0, 0, G_OPTION_ARG_NONE, &given.still,
+         "Make no moves, and so stay exactly in place"},
+        {"moves", 0, 0, G_OPTION_ARG_INT, &given.moves,
          "New moves in each of the 30 packets a second (1)", "N"},
-        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &settings,
+        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.settings,
          "A key of their userinfo, such as name, rate or password", "KEY=VALUE"},
-        {"command", 0, 0, G_OPTION_ARG_STRING_ARRAY, &commands,
+        {"command", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.commands,
          "Each sends this once it is in; may be repeated", "TEXT"},
-        {"transcript", 0, 0, G_OPTION_ARG_NONE, &transcript,
+        {"transcript", 0, 0, G_OPTION_ARG_NONE, &given.transcript,
          "Print the commands that the first one is sent"},
-        {"blind", 0, 0, G_OPTION_ARG_NONE, &blind,
+        {"trace", 0, 0, G_OPTION_ARG_NONE, &given.trace,
+         "Print where the first one is, and which entities it is sent"},
+        {"blind", 0, 0, G_OPTION_ARG_NONE, &given.blind,
          "Skip reading entities, to load a server with less work here"},
-        {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Seed of their choices (1)", "S"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
+        {"seed", 0, 0, G_OPTION_ARG_INT64, &given.seed, "Seed of their choices (1)", "S"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &given.as_json, "Print the results as JSON"},
         {0},
     };
     const command_usage usage = {"throng quake bots",
@@ -179,26 +212,10 @@ int quake_bots_command(int argc, char **argv)
                                  "throng quake bots 127.0.0.1:27960 --count 32 --for 30",
                                  0,
                                  1};
-    if (!command_parse(&usage, flags, &argc, &argv) ||
-        !command_check_range("--count", count, 1, MOST_BOTS) ||
-        !command_check_range("--for", seconds, 0, 1e9) ||
-        !command_check_range("--wait", patience_seconds, 0.1, 1e9) ||
-        !command_check_range("--moves", moves, 1, 8))
-        return EXIT_USAGE;
-    g_autofree char *userinfo = join_userinfo(settings);
-    if (!userinfo)
-        return EXIT_USAGE;
-    serving_prepare();
-    q3_swarm_options options = {.count = count,
-                                .moves_per_packet = moves,
-                                .seed = seed,
-                                .userinfo = userinfo,
-                                .spectate = spectate,
-                                .blind = blind,
-                                .commands = commands,
-                                .transcript = transcript};
-    throng_error error;
-    if (!address_parse(argc > 1 ? argv[1] : Q3_DEFAULT_UDP, &options.server, &error))
-        return command_fail(&error);
-    return run_bots(&options, seconds, patience_seconds, as_json);
+    int status = command_parse(&usage, flags, &argc, &argv)
+                     ? check_and_run(&given, argc > 1 ? argv[1] : Q3_DEFAULT_UDP)
+                     : EXIT_USAGE;
+    g_strfreev(given.settings);
+    g_strfreev(given.commands);
+    return status;
 }

@@ -47,6 +47,7 @@ struct q3_swarm {
     uint32_t count;
     swarm_bot *bots;
     q3_swarm_results results;
+    char *last_sight;
 };
 
 static void send_packet(void *sender, const uint8_t *bytes, size_t size)
@@ -73,6 +74,23 @@ static void on_command(void *receiver, const char *command)
     g_printerr("%s\n", line);
 }
 
+static void transcribe_sight(q3_swarm *swarm, const q3_snapshot *snapshot)
+{
+    const uint32_t *player = snapshot->player.words;
+    q3_point at = q3_point_at(&player[Q3_PLAYER_ORIGIN]);
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "at %.0f %.0f %.0f ammunition %d hides %02x sees", at.axis[0], at.axis[1],
+                    at.axis[2],
+                    (int32_t)player[Q3_PLAYER_AMMUNITION + player[Q3_PLAYER_WEAPON] % 16],
+                    snapshot->hidden_areas[0]);
+    for (uint32_t index = 0; index < snapshot->entities.count; index++)
+        g_string_append_printf(line, " %u", snapshot->entities.items[index].words[0]);
+    if (g_strcmp0(line->str, swarm->last_sight) != 0)
+        g_printerr("%s\n", line->str);
+    g_free(swarm->last_sight);
+    swarm->last_sight = g_strdup(line->str);
+}
+
 static void note_applied_moves(swarm_bot *bot, int32_t applied_ms, uint64_t now_us)
 {
     if (bot->packets_sent - bot->packets_applied > KEPT_PACKETS)
@@ -90,6 +108,8 @@ static void on_snapshot(void *receiver, const q3_snapshot *snapshot, size_t mess
     swarm_bot *bot = receiver;
     q3_swarm_results *results = &bot->swarm->results;
     uint64_t now_us = clock_monotonic_us();
+    if (!bot->index && bot->swarm->options.trace)
+        transcribe_sight(bot->swarm, snapshot);
     results->snapshots++;
     results->snapshot_bytes += message_bytes;
     results->entities += snapshot->entities.count;
@@ -145,7 +165,7 @@ static void give_commands(swarm_bot *bot, uint64_t now_us)
 static void play(swarm_bot *bot, uint64_t now_us)
 {
     give_commands(bot, now_us);
-    if (bot->client->state != Q3_CLIENT_PLAYING) {
+    if (bot->client->state != Q3_CLIENT_PLAYING || bot->swarm->options.still) {
         memset(bot->moves, 0, sizeof bot->moves);
         q3_client_send(bot->client, now_us, bot->moves, 1);
         return;
@@ -253,6 +273,7 @@ const q3_swarm_results *q3_swarm_count(q3_swarm *swarm)
 static void on_closed(uv_handle_t *timer)
 {
     q3_swarm *swarm = timer->data;
+    g_free(swarm->last_sight);
     g_free(swarm->bots);
     g_free(swarm);
 }

@@ -15,9 +15,10 @@ typedef struct q3_swarm_options {
     uint32_t moves_per_packet;
     uint64_t seed;
     const char *userinfo; /* Keys that override their own. */
-    bool spectate, blind;
+    bool spectate, still, blind;
     char **commands; /* Each sends these in turn, once it is in. May be NULL. */
     bool transcript; /* Prints the commands that the first one is sent. */
+    bool trace;      /* Prints where it is and what it sees, whenever that changes. */
 } q3_swarm_options;
 
 typedef struct q3_swarm_results {

@@ -75,6 +75,7 @@ enum {
     Q3_PLAYER_HEALTH = 46,
     Q3_PLAYER_SCORE = 62,
     Q3_PLAYER_TEAM = 65,
+    Q3_PLAYER_AMMUNITION = 94, /* For each of 16 weapons. */
     Q3_PLAYER_PING = 113,
     Q3_PLAYER_WORDS = 117,
 };

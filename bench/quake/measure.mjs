@@ -7,6 +7,7 @@ import { isolated, startBots, startMatch, startStockServer } from '../../tests/q
 
 const [seconds, resultFile] = process.argv.slice(2);
 const FRAME_MS = 50;
+const WARM_UP_SECONDS = 3;
 
 const round = (value, places = 2) => Number(value.toFixed(places));
 
@@ -35,11 +36,14 @@ async function compare({ players, spectators = 0, moves = 1 }) {
   const stock = await startStockServer(['set fraglimit 0', 'map oa_dm1']);
   const match = await startMatch(['--set', 'fraglimit=0']);
   const [{ udp, pid }] = match.mirrors;
-  const join = (place, count, ...flags) => count && startBots(place, ['--count', `${count}`, '--blind', ...flags]);
-  // A stock server lets in ten a second, so it goes first.
-  const onStock = await join(stock.udp, players, '--moves', `${moves}`);
-  const onMirror = await join(udp, players, '--moves', `${moves}`);
-  const watching = await join(udp, spectators, '--spectate');
+  const join = (place, count, warmUp, ...flags) =>
+    count && startBots(place, ['--count', `${count}`, '--warm-up', `${warmUp}`, '--blind', ...flags]);
+  // A stock server lets in only ten a second, so the mirror's players warm up for that much longer.
+  const [onStock, onMirror] = await Promise.all([
+    join(stock.udp, players, WARM_UP_SECONDS, '--moves', `${moves}`),
+    join(udp, players, WARM_UP_SECONDS + Math.max(players / 10 - 1, 0), '--moves', `${moves}`),
+  ]);
+  const watching = await join(udp, spectators, 2, '--spectate');
   const cpu = await measureCpu({ stock_ms: stock.child.pid, game_ms: match.game_pid, redis_ms: match.redis_pid, mirror_ms: pid });
   const [theirs, ours, watched] = await Promise.all([onStock, onMirror, watching].map((bots) => bots && finish(bots)));
   await Promise.all([stock.stop('SIGTERM'), match.stop()]);

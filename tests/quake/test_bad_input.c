@@ -27,6 +27,7 @@ static buffer damaged(rng *random, const uint8_t *bytes, size_t size)
 {
     buffer copy = {0};
     put_bytes(&copy, bytes, size);
+    assert_non_null(copy.items);
     for (uint64_t flips = 1 + random_below(random, 3); flips; flips--)
         copy.items[random_below(random, size)] ^= 1 << random_below(random, 8);
     if (random_chance(random, 0.3))

@@ -10,6 +10,7 @@
 
 enum {
     RESTART_INTERVAL_US = 1000000,
+    LATELY_US = 500000,
     REDIS_PATIENCE_US = 30000000,
     SILENCE_US = 30000000, /* A game server that writes no frame for this long has hung. */
 };
@@ -30,7 +31,7 @@ struct q3_local_match {
     uv_loop_t loop;
     log_service *log;
     log_link *link;
-    bool caught_up, has_run;
+    bool caught_up, has_run, has_level;
     uint64_t old_epoch; /* Of a match that was in the log before ours. */
     uint64_t frame_us;
 };
@@ -113,6 +114,7 @@ static bool read_log(q3_local_match *match)
             match->old_epoch = frame.epoch;
         match->has_run |= frame.level && frame.epoch != match->old_epoch;
         match->frame_us = clock_monotonic_us();
+        match->has_level = frame.level;
     }
     log_news_release(&news);
     return !lost;
@@ -232,6 +234,13 @@ json_t *q3_local_describe(const q3_local_match *match)
     return json_pack("{ss* so* si so}", "log", own ? match->url : NULL, "redis_pid",
                      own ? json_integer(match->redis.process.pid) : NULL, "game_pid",
                      match->game.process.pid, "mirrors", mirrors);
+}
+
+bool q3_local_is_listening(const q3_local_match *match)
+{
+    return match->has_level && match->game.process.pid &&
+           match->frame_us > match->game.started_us &&
+           clock_monotonic_us() < match->frame_us + LATELY_US;
 }
 
 void q3_local_console(q3_local_match *match, const char *line)

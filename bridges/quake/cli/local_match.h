@@ -33,4 +33,6 @@ typedef enum q3_local_state {
 q3_local_state q3_local_tend(q3_local_match *match, throng_error *error);
 /* Its addresses and process ids. */
 json_t *q3_local_describe(const q3_local_match *match);
+/* A console command would be lost unless this is true. */
+bool q3_local_is_listening(const q3_local_match *match);
 void q3_local_console(q3_local_match *match, const char *line);

@@ -49,7 +49,8 @@ static bool serve(q3_local_match *match, double seconds, bool as_json, throng_er
     double end_us = seconds > 0 ? (double)clock_monotonic_us() + seconds * 1e6 : INFINITY;
     for (bool reading = true; state == Q3_LOCAL_RUNNING && (double)clock_monotonic_us() < end_us &&
                               !serving_is_interrupted(TEND_MS);) {
-        reading = reading && read_console(match, line);
+        if (reading && q3_local_is_listening(match))
+            reading = read_console(match, line);
         state = q3_local_tend(match, error);
     }
     return state != Q3_LOCAL_FAILED;

@@ -124,7 +124,8 @@ async function sharedSlots(t) {
   await until('Sarge', async () => (await names(udp)).length === 1);
   const ann = await enter('--set', 'name=Ann');
   await cause(match, 'addbot grism 1', ann, /Grism\^7 entered/);
-  const bob = await enter('--set', 'name=Bob', '--command', 'say "one;two"', '--command', 'userinfo "\\name\\Robert\\password\\open"');
+  const rename = `userinfo "\\name\\Robert\\password\\open\\cl_guid\\${'b'.repeat(32)}"`;
+  const bob = await enter('--set', 'name=Bob', '--command', 'say "one;two"', '--command', rename);
   await ann.says(/chat "Bob.*one two/);
   await ann.says(/Bob\^7 renamed to Robert/);
   assert.deepEqual(await names(udp), ['Sarge', 'Ann', 'Grism', 'Robert']);

@@ -23,6 +23,7 @@ target_link_options(quake_shim PRIVATE LINKER:-z,nodelete)
 set_target_properties(quake_shim PROPERTIES PREFIX "" OUTPUT_NAME qagamex86_64
                                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/quake)
 add_dependencies(throng quake_shim)
+install(TARGETS quake_shim DESTINATION lib/throng/quake)
 
 target_sources(throng PRIVATE
     cli/bots.c cli/home.c cli/local_match.c cli/mirror.c cli/quake.c cli/run.c)

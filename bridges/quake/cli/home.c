@@ -1,6 +1,7 @@
 #include "quake/cli/home.h"
 
 #include "base/error.h"
+#include "game/game.h"
 #include "net/address.h"
 #include "quake/protocol/protocol.h"
 
@@ -77,9 +78,10 @@ static bool link_files(const char *folder, const char *files, throng_error *erro
 
 static bool link_shim(const char *folder, throng_error *error)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *beside = g_path_get_dirname(program ? program : ".");
-    g_autofree char *shim = g_build_filename(beside, "quake", MODULE_NAME, NULL);
+    g_autofree char *beside = game_program_folder();
+    g_autofree char *built = g_build_filename(beside, "quake", MODULE_NAME, NULL);
+    g_autofree char *installed = g_build_filename(beside, "../lib/throng/quake", MODULE_NAME, NULL);
+    const char *shim = g_file_test(installed, G_FILE_TEST_EXISTS) ? installed : built;
     if (!g_file_test(shim, G_FILE_TEST_EXISTS))
         return error_set(error, THRONG_FAILED, "%s is missing; build the program again", shim);
     return add_link(folder, shim, error);

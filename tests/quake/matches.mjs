@@ -54,13 +54,14 @@ async function stockClient(t) {
 
 async function sameAsStock(t) {
   // This map has doors between areas, and the last two places look into portals.
-  const places = ['-64 -704 -24', '1216 240 -400', '512 896 40', '-640 -704 -16', '1472 -928 -24'];
+  // None is exactly where a player can spawn.
+  const places = ['-65 -704 -24', '1217 240 -400', '513 896 40', '-641 -704 -16', '1473 -928 -24'];
   const tour = ['team s', ...places.map((place) => `setviewpos ${place} 0`)];
   const stock = await own(t, startStockServer(['set sv_floodProtect 0', 'devmap oa_dm3']));
   const match = await own(t, startMatch(['--command', 'devmap oa_dm3']));
   const sights = async (udp) => {
     const bot = await own(t, startBots(udp, ['--count', '1', '--still', '--trace', ...tour.flatMap((line) => ['--command', line])]));
-    await bot.says(/^at 1472 -928 .*\n/m);
+    await bot.says(/^at 1473 -928 .*\n/m);
     await bot.stop();
     const lines = bot.errors().split('\n');
     return places.map((place) => lines.findLast((line) => line.startsWith(`at ${place.replace(/\S+$/, '')}`)));

@@ -23,6 +23,8 @@ typedef struct yaml_value {
 yaml_value *yaml_read_file(const char *path, throng_error *error);
 yaml_value *yaml_read_text(const char *file, const char *text, size_t size, throng_error *error);
 void yaml_free(yaml_value *root);
+/* A file for yaml_read_text, cut just past the limit of size; or NULL. Release with g_free. */
+char *yaml_read_bytes(const char *path, size_t *size, throng_error *error);
 
 /* The value under `key`, or NULL. `map` may be NULL. */
 const yaml_value *yaml_find(const yaml_value *map, const char *key);

@@ -186,17 +186,24 @@ yaml_value *yaml_read_text(const char *file, const char *text, size_t size, thro
     return NULL;
 }
 
-yaml_value *yaml_read_file(const char *path, throng_error *error)
+char *yaml_read_bytes(const char *path, size_t *size, throng_error *error)
 {
     g_autofree char *text = g_malloc(YAML_MAX_BYTES + 1);
     FILE *file = fopen(path, "rb");
-    size_t size = file ? fread(text, 1, YAML_MAX_BYTES + 1, file) : 0;
+    *size = file ? fread(text, 1, YAML_MAX_BYTES + 1, file) : 0;
     bool ok = file && !ferror(file);
     if (!ok)
         error_set(error, THRONG_INVALID, "%s: %s", path, g_strerror(errno));
     if (file)
         fclose(file);
-    return ok ? yaml_read_text(path, text, size, error) : NULL;
+    return ok ? g_steal_pointer(&text) : NULL;
+}
+
+yaml_value *yaml_read_file(const char *path, throng_error *error)
+{
+    size_t size;
+    g_autofree char *text = yaml_read_bytes(path, &size, error);
+    return text ? yaml_read_text(path, text, size, error) : NULL;
 }
 
 void yaml_free(yaml_value *root)

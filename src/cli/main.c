@@ -22,6 +22,7 @@ static const command commands[] = {
 
     /* Content and overlay */
     {"puzzle", "solve, grade, count and generate puzzles", puzzle_command},
+    {"quest", "check and simulate zones of adaptive quests", quest_command},
     {"overlay", "run or simulate a world without servers", overlay_command},
 #ifdef THRONG_QUAKE
     {"quake", "serve Quake III to stock clients through the log", quake_command},

@@ -33,7 +33,9 @@ function datasetsOf(chart: ChartBlock, series: Series): object[] {
       return [{ ...plain, showLine: false, pointRadius: 3 }];
     case 'band': {
       const edge = { ...plain, borderWidth: 0, pointRadius: 0, backgroundColor: `${colour}30`, order: 2 };
-      return [{ ...edge, label: '' }, { ...edge, data: pointsOf(chart, series, series.high), fill: '-1' }];
+      // A band that has its line's name needs no entry of its own in the legend.
+      const label = chart.series.some((other) => other !== series && other.name === series.name) ? '' : series.name;
+      return [{ ...edge, label: '' }, { ...edge, label, data: pointsOf(chart, series, series.high), fill: '-1' }];
     }
     case 'dashed':
       return [{ ...line, borderDash: [6, 4], backgroundColor: 'transparent', pointRadius: 0 }];

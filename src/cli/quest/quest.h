@@ -1,0 +1,62 @@
+/* What the `throng quest` commands share. */
+#pragma once
+
+#include "base/report.h"
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "quest/sim/study.h"
+
+int quest_check_command(int argc, char **argv);
+int quest_simulate_command(int argc, char **argv);
+int quest_study_command(int argc, char **argv);
+
+/* quest.c */
+/* Sets `file`, `text` and `text_size`. Returns the text to free, or NULL. */
+char *quest_read_file(const char *path, throng_quest_options *options, throng_error *error);
+
+/* The flags of `simulate` and `study`, and what they come to. */
+typedef struct quest_call {
+    quest_condition condition; /* With no zone or players. */
+    quest_tuning tuning;
+    quest_workers workers;
+    progress bar;
+    char *report_path; /* Free it. */
+    gboolean json;
+} quest_call;
+
+/* command_parse, with the shared flags added to the command's own. */
+bool quest_parse(quest_call *call, const command_usage *usage, const GOptionEntry *own_flags,
+                 int *argc, char ***argv);
+/* Prints the result, and writes and frees the page, which may be NULL. Returns the exit code. */
+int quest_finish(quest_call *call, json_t *result, report *page);
+
+/* results.c */
+/* Null for not-a-number. */
+json_t *quest_number(double value);
+/* Sets a key for each measure, and with `intervals` another that ends in "_ci". */
+void quest_describe(json_t *object, const quest_result *result, bool intervals);
+json_t *quest_describe_rules(const double *rules);
+/* A line in its confidence band. Shares are drawn as percentages. */
+void quest_draw_curve(report_chart *chart, const char *name, const double *players,
+                      const quest_result *results, uint32_t count, quest_measure measure);
+report_chart *quest_add_chart(report *page, const char *title, const char *caption,
+                              quest_measure measure);
+
+/* zone_page.c */
+typedef struct zone_findings {
+    quest_condition condition;
+    throng_quest_zone *const *by_model;
+    quest_result result;
+    double limit;
+    uint32_t capacity[MODEL_COUNT], most_players;
+} zone_findings;
+
+report *quest_zone_page(const zone_findings *found, const quest_workers *workers);
+
+/* study_page.c */
+json_t *quest_describe_claims(const quest_study *study);
+json_t *quest_describe_conditions(const quest_study *study, bool intervals);
+json_t *quest_describe_changes(const quest_study *study);
+/* How many changes leave the ranking as the paper has it, by frustration or by time. */
+uint32_t quest_count_survivals(const quest_study *study, quest_measure measure);
+report *quest_study_page(const quest_study *study);

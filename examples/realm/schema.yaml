@@ -4,6 +4,8 @@ enums:
   item_kind: [coin, potion, gem, ward]
   monster_kind: [slime, wolf, ogre]
   channel: [nearby, party, news]
+  camp_stage: [empty, open, closed, defeated]     # As throng/quest.h numbers them.
+  quest_state: [hunting, complete, suspended]     # Likewise.
 
 structs:
   item:
@@ -21,6 +23,17 @@ structs:
     trader: entity
     items: {type: list, of: item, max: 6}
     accepted: bool
+  landmark:
+    name: {type: string, max: 63}
+    at: position
+  quest_entry:
+    title: {type: string, max: 63}
+    text: {type: string, max: 255}
+    state: quest_state
+    kills: u16
+    count: u16
+    camp: u8                                      # Its site plus one, while hunting.
+    goal: landmark
 
 entities:
   hero:
@@ -38,6 +51,7 @@ entities:
       trade: {type: entity, visible: owner}
       invited_to: {type: entity, visible: owner}
       invited_by: {type: string, max: 64, visible: owner}
+      journal: {type: entity, visible: owner}
       in_dungeon: {type: bool, visible: owner}
       reload: {type: u8, visible: owner}          # Steers until it can fire again
 
@@ -53,9 +67,41 @@ entities:
       species: monster_kind
       health: u8
       full_health: u8
+      camp: u8                                    # Its site plus one, if it is of a camp.
+      mob: {type: u8, visible: server}
+      serial: {type: u32, visible: server}
       lair: {type: entity, visible: server}
       home: {type: position, visible: server}
       goal: {type: position, visible: server}
+
+  # Quests: see server/quests.h.
+  hub:
+    fields:
+      position: position
+      name: {type: string, max: 63}
+      index: {type: u8, visible: server}
+
+  camp:
+    fields:
+      position: position
+      state: camp_stage
+      kind: monster_kind
+      mobs: {type: string, max: 63}
+      strength: u16
+      serial: {type: u32, visible: server}
+
+  journal:
+    fields:
+      entries: {type: list, of: quest_entry, max: 16}
+      leads: {type: list, of: landmark, max: 4}   # Hubs that have work.
+      turned_in: u16
+      log: {type: bytes, max: 512, visible: server}
+      asking: {type: bool, visible: server}
+
+  quest_board:
+    fields:
+      state: {type: bytes, max: 2048, visible: server}
+      camps: {type: array, of: entity, length: 32, visible: server}
 
   lair:
     fields:
@@ -114,6 +160,9 @@ inputs:
     text: {type: string, max: 200}
   sneak:
   use: {slot: u8}
+  open_journal:
+  visit_hub:
+  shelve_quest: {entry: u8}
   invite: {hero: entity}
   answer_invite: {accept: bool}
   leave_party:
@@ -142,6 +191,12 @@ events:
   scored: {rank: rank}
   departed:
   slain:
+  quests_wanted: {request: {type: bytes, max: 64}}
+  quests_assigned: {tasks: {type: bytes, max: 256}}
+  claims_released: {tasks: {type: bytes, max: 256}}
+  camp_orders: {state: camp_stage, site: u8, mob: u8, serial: u32, strength: u16, births: u16}
+  camp_census: {site: u8, visitors: u16}
+  camp_loss: {site: u8, mob: u8, serial: u32}
   claim:
   grant: {item: item}
   invitation:
@@ -163,5 +218,6 @@ events:
   reveal:
   sneak_recovered:
   breed:
+  board_turn:
   time_passes:
   expire:

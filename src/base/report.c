@@ -172,7 +172,7 @@ void report_map_set_heat(report_map *map, const report_heat *heat)
 
 void report_map_add(report_map *map, const report_marks *marks)
 {
-    static const char *const shapes[] = {"specks", "dots", "path", "segments", "boxes"};
+    static const char *const shapes[] = {"specks", "dots", "path", "segments", "boxes", "label"};
     json_t *frames = json_object_get((json_t *)map, "frames");
     json_t *latest = json_array_get(frames, json_array_size(frames) - 1);
     append(latest ? latest : (json_t *)map, "marks",

@@ -86,6 +86,7 @@ typedef enum report_shape {
     REPORT_PATH,     /* The points joined in order. */
     REPORT_SEGMENTS, /* Two points each. */
     REPORT_BOXES,    /* Two opposite corners each. */
+    REPORT_LABEL,    /* The name, written above one point. */
 } report_shape;
 
 typedef struct report_marks {

@@ -140,8 +140,7 @@ static bool can_duplicate(const binder *at, const zone_quest *quest, uint32_t si
     uint32_t mob = at->board->camps[site].mob;
     uint32_t duplicates = count_camps(at, quest, mob, THRONG_QUEST_OPEN) +
                           count_camps(at, quest, mob, THRONG_QUEST_CLOSED) - 1;
-    return duplicates < at->zone->rules[RULE_DUPLICATES] &&
-           find_empty_site(at, quest, mob) != NONE;
+    return duplicates < at->zone->rules[RULE_DUPLICATES] && find_empty_site(at, quest, mob) != NONE;
 }
 
 /* Duplicates the busiest camp of this level that it can, or else joins the least busy. */

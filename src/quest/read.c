@@ -250,9 +250,9 @@ static void read_quest(reader *in, entry from, uint32_t index)
     quest->after_line = after ? after->line : quest->line;
     read_reward(in, from, &quest->is);
     quest->is.title = read_text(in, field(from, "title"), quest->is.name);
-    quest->is.text = read_text(in, field(from, "text"),
-                               quest->is.count ? "Defeat {count} {mob} in {place}."
-                                               : "Take word to {place}.");
+    quest->is.text =
+        read_text(in, field(from, "text"),
+                  quest->is.count ? "Defeat {count} {mob} in {place}." : "Take word to {place}.");
     quest_check_text(in->zone, quest, field(from, "title"), in->problems);
     quest_check_text(in->zone, quest, field(from, "text"), in->problems);
 }

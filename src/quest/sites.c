@@ -36,7 +36,7 @@ static zone_site *add_site(throng_quest_zone *zone, uint32_t index, uint32_t par
 /* Cuts across the longer side. */
 static void add_half(throng_quest_zone *zone, uint32_t index, int half)
 {
-    static const char *const sides[2][2] = {{"north", "south"}, {"west", "east"}};
+    static const char *const sides[2][2] = {{"northern", "southern"}, {"western", "eastern"}};
     const zone_region *region = &zone->regions[index];
     throng_quest_site *site = &add_site(zone, index, 2)->is;
     throng_vec3 *cut = half ? &site->min : &site->max;
@@ -45,9 +45,9 @@ static void add_half(throng_quest_zone *zone, uint32_t index, int half)
         cut->x = (region->min.x + region->max.x) / 2;
     else
         cut->y = (region->min.y + region->max.y) / 2;
-    site->place = region->halves[half]
-                      ? region->halves[half]
-                      : quest_zone_print(zone, "the %s of %s", sides[wide][half], region->place);
+    site->place = region->halves[half] ? region->halves[half]
+                                       : quest_zone_print(zone, "the %s half of %s",
+                                                          sides[wide][half], region->place);
 }
 
 static void settle(throng_quest_zone *zone, zone_quest *quest)

@@ -20,6 +20,6 @@ if(TARGET test_game)
                                 "-Wpedantic;-Wconversion;-Wcast-qual;-Wdouble-promotion")
 
     target_include_directories(test_realm PRIVATE ${PROJECT_BINARY_DIR}/generated/realm)
-    throng_export(test_realm throng_game throng_geometry throng_shard)
+    throng_export(test_realm throng_game throng_geometry throng_quest throng_shard)
     add_dependencies(test_realm realm)
 endif()

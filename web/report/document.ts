@@ -42,7 +42,7 @@ export interface Heat {
 
 export interface Marks {
   name: string;
-  shape: 'specks' | 'dots' | 'path' | 'segments' | 'boxes';
+  shape: 'specks' | 'dots' | 'path' | 'segments' | 'boxes' | 'label';
   xy: Numbers;
 }
 

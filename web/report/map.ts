@@ -39,6 +39,11 @@ function drawMarks(pen: Pen, map: MapBlock, { name, shape, xy }: Marks): void {
   for (let index = 0; index < xy.length; index += 2) {
     points.push([(xy[index] ?? NaN) * scale, pen.canvas.height - (xy[index + 1] ?? NaN) * scale]);
   }
+  if (shape === 'label') {
+    Object.assign(pen, { font: '24px system-ui, sans-serif', textAlign: 'center', fillStyle: SPECK_COLOUR });
+    for (const [x, y] of points) pen.fillText(name, x, y - 14);
+    return;
+  }
   if (shape === 'specks') {
     pen.fillStyle = `${SPECK_COLOUR}70`;
     pen.strokeStyle = 'transparent';
@@ -57,6 +62,7 @@ function keyOf(map: MapBlock): HTMLElement {
   const key = element('div', 'key', ...(map.heat ? [heatKey(map.heat)] : []));
   const marks = [...map.marks, ...map.frames.flatMap((frame) => frame.marks)];
   for (const [name, shape] of new Map(marks.map((each) => [each.name, each.shape]))) {
+    if (shape === 'label') continue;
     const swatch = element('i', shape);
     swatch.style.background = shape === 'specks' ? SPECK_COLOUR : colourOf(name);
     if (name) key.append(element('span', '', swatch, name));

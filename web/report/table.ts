@@ -20,5 +20,6 @@ export function drawTable({ title, rows }: TableBlock): HTMLElement {
     body.append(element('tr', '', ...columns.map(({ key, style }) => element('td', style, cellText(row[key])))));
   }
   const table = element('table', '', element('thead', '', element('tr', '', ...head)), body);
-  return element('figure', 'wide', element('h3', '', title), element('div', 'scroller', table));
+  const scroller = rows.length > 40 ? 'scroller long' : 'scroller';
+  return element('figure', 'wide', element('h3', '', title), element('div', scroller, table));
 }

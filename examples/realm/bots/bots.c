@@ -38,7 +38,7 @@ static void decide(bot *self)
         return;
     senses_look(self);
     fight_use_items(self);
-    if (!fight_decide(self) && !throng_value_id(self->hero, "trade"))
+    if (!errands_decide(self) && !fight_decide(self) && !throng_value_id(self->hero, "trade"))
         travel_decide(self);
 }
 

@@ -43,6 +43,9 @@ typedef struct bot {
     uint32_t teleports;
     float circling; /* Which way round a foe: 1 or -1. */
     double trading_since;
+    bool on_errand;
+    uint32_t camp;       /* That it has a quest at, as its monsters give it; or 0. */
+    double errands_from; /* It does no questing before this. */
 
     /* What it sends each tick. */
     throng_vec3 heading;
@@ -82,6 +85,12 @@ void travel_decide(bot *self);
 /* Returns whether a foe or loot has decided the heading. */
 bool fight_decide(bot *self);
 void fight_use_items(bot *self);
+
+/* errands.c */
+/* Makes the next quest's goal the haunt. Returns whether a hub has decided the heading. */
+bool errands_decide(bot *self);
+/* False for a monster that would only keep it from its quest. */
+bool errands_allow_fight(const bot *self, throng_value monster, float distance);
 
 /* company.c */
 /* Call every tick: events that are not taken are dropped. */

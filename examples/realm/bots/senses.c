@@ -69,7 +69,8 @@ static void glance_at(bot *self, throng_id id, float weight)
             self->monsters_near += weight;
         throng_value foe = throng_client_entity(self->client, self->foe);
         bool nearer = !foe.field || distance_to(self, entity) < distance_to(self, foe) - 3;
-        if (nearer && can_shoot(self, entity))
+        if (nearer && errands_allow_fight(self, entity, distance_to(self, entity)) &&
+            can_shoot(self, entity))
             self->foe = id;
     } else if (strcmp(type, "loot") == 0 && !self->loot && can_fetch(self, entity)) {
         self->loot = id;

@@ -39,7 +39,7 @@ static void reconsider(bot *self)
         self->rests_until = self->now + bot_random(self, 0, 5);
     }
     throng_vec3 rally;
-    if (company_rallying_point(self, &rally)) {
+    if (!self->on_errand && company_rallying_point(self, &rally)) {
         self->haunt = rally;
         self->leaves_at = self->now + 5;
         if (throng_vec3_distance(self->goal, rally) > 24 && bot_now_and_then(self, 1))

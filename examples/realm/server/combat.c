@@ -41,7 +41,7 @@ void combat_step(throng_world *world, realm_hero *hero, bool firing, double seen
 /* Returns the damage that gets through. A child is always on its parent's shard. */
 static unsigned absorb(throng_world *world, const realm_hero *hero, unsigned amount)
 {
-    realm_shield *shield = realm_shield_edit(world, throng_child(world, hero->id, 0));
+    realm_shield *shield = items_shield_of(world, hero);
     if (!shield)
         return amount;
     unsigned strength = realm_shield_strength(shield);

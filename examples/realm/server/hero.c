@@ -24,6 +24,7 @@ void hero_join(throng_world *world, throng_id avatar, const char *name)
 void hero_leave(throng_world *world, throng_id avatar)
 {
     realm_hero *hero = realm_hero_edit(world, avatar);
+    quests_hero_leaves(world, hero);
     party_leave(world, hero);
     throng_send(world, avatar, realm_hero_trade(hero), realm_withdrawal());
     throng_send(world, avatar, throng_find_name(world, "leaderboard"), realm_departed());
@@ -96,15 +97,20 @@ void hero_notify(throng_world *world, throng_id hero, const char *text)
     throng_tell(world, 0, hero, realm_chat(.channel = REALM_CHANNEL_NEWS, .text = text));
 }
 
+void hero_add_score(throng_world *world, realm_hero *hero, uint32_t points)
+{
+    realm_hero_set_score(hero, realm_hero_score(hero) + points);
+    realm_rank rank = {hero->id, realm_hero_name(hero), realm_hero_score(hero)};
+    throng_send(world, 0, throng_find_name(world, "leaderboard"), realm_scored(.rank = rank));
+}
+
 void on_killed(throng_world *world, const throng_event *event)
 {
     realm_hero *hero = realm_hero_edit(world, event->to);
     if (!hero)
         return; /* Monsters keep no score. */
     realm_killed killed = realm_killed_read(event);
-    realm_hero_set_score(hero, realm_hero_score(hero) + killed.points);
-    realm_rank rank = {hero->id, realm_hero_name(hero), realm_hero_score(hero)};
-    throng_send(world, 0, throng_find_name(world, "leaderboard"), realm_scored(.rank = rank));
+    hero_add_score(world, hero, killed.points);
 
     char text[128];
     snprintf(text, sizeof text, "You defeated %s (+%u).", killed.name, killed.points);

@@ -4,6 +4,16 @@
 
 static const double loot_seconds = 45;
 
+int items_kind_named(const char *name)
+{
+    static const char *const items[] = {"coin", "potion", "gem", "ward"};
+    for (int kind = 0; kind <= REALM_ITEM_KIND_WARD; kind++) {
+        if (strcmp(name, items[kind]) == 0)
+            return kind;
+    }
+    return -1;
+}
+
 void items_drop(throng_world *world, throng_place place, realm_item item)
 {
     realm_loot *loot = realm_loot_spawn(world, place);
@@ -59,9 +69,21 @@ void on_grant(throng_world *world, const throng_event *event)
         items_drop(world, throng_where(world, event->to), item);
 }
 
+realm_shield *items_shield_of(throng_world *world, const realm_hero *hero)
+{
+    throng_id child;
+    for (uint32_t index = 0; (child = throng_child(world, hero->id, index)); index++) {
+        if (realm_shield_edit(world, child))
+            return realm_shield_edit(world, child);
+    }
+    return NULL;
+}
+
 static void raise_shield(throng_world *world, const realm_hero *hero)
 {
-    throng_destroy(world, throng_child(world, hero->id, 0));
+    const realm_shield *old = items_shield_of(world, hero);
+    if (old)
+        throng_destroy(world, old->id);
     realm_shield *shield = realm_shield_spawn(world);
     realm_shield_set_strength(shield, 80);
     throng_set_parent(world, shield->id, hero->id);

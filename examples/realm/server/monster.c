@@ -11,7 +11,6 @@ enum { THINK_TICKS = 12 };
 
 static bool read_species(const char *line, species *result)
 {
-    static const char *const items[] = {"coin", "potion", "gem", "ward"};
     char numbers[5][8];
     char drops[16];
     if (sscanf(line, "%15s %7s %7s %7s %7s %7s %15s", result->name, numbers[0], numbers[1],
@@ -22,11 +21,8 @@ static bool read_species(const char *line, species *result)
     result->bite = strtoul(numbers[2], NULL, 10);
     result->points = strtoul(numbers[3], NULL, 10);
     result->per_lair = strtoul(numbers[4], NULL, 10);
-    for (result->drops = 0; result->drops <= REALM_ITEM_KIND_WARD; result->drops++) {
-        if (strcmp(drops, items[result->drops]) == 0)
-            return result->health >= 1 && result->health <= UINT8_MAX;
-    }
-    return false;
+    result->drops = items_kind_named(drops);
+    return items_kind_named(drops) >= 0 && result->health >= 1 && result->health <= UINT8_MAX;
 }
 
 void bestiary_load(throng_loader *loader, species *bestiary)
@@ -46,6 +42,17 @@ static const species *species_of(const throng_world *world, realm_monster_kind k
     return &loaded->bestiary[kind];
 }
 
+realm_monster *monster_spawn(throng_world *world, throng_place place, realm_monster_kind kind)
+{
+    realm_monster *monster = realm_monster_spawn(world, place);
+    realm_monster_set_species(monster, kind);
+    realm_monster_set_health(monster, species_of(world, kind)->health);
+    realm_monster_set_full_health(monster, species_of(world, kind)->health);
+    realm_monster_set_home(monster, place.position);
+    realm_monster_set_goal(monster, place.position);
+    return monster;
+}
+
 void on_breed(throng_world *world, const throng_event *event)
 {
     realm_lair *lair = realm_lair_edit(world, event->to);
@@ -53,14 +60,8 @@ void on_breed(throng_world *world, const throng_event *event)
     if (realm_lair_living(lair) >= kind->per_lair)
         return;
     realm_lair_set_living(lair, realm_lair_living(lair) + 1);
-
-    realm_monster *monster = realm_monster_spawn(world, throng_where(world, lair->id));
-    realm_monster_set_species(monster, realm_lair_kind(lair));
-    realm_monster_set_health(monster, kind->health);
-    realm_monster_set_full_health(monster, kind->health);
-    realm_monster_set_lair(monster, lair->id);
-    realm_monster_set_home(monster, realm_lair_position(lair));
-    realm_monster_set_goal(monster, realm_lair_position(lair));
+    realm_monster_set_lair(
+        monster_spawn(world, throng_where(world, lair->id), realm_lair_kind(lair)), lair->id);
 }
 
 void on_slain(throng_world *world, const throng_event *event)
@@ -131,5 +132,6 @@ void monster_hurt(throng_world *world, realm_monster *monster, realm_damage dama
     throng_send(world, 0, damage.attacker,
                 realm_killed(.name = kind->name, .points = kind->points));
     throng_send(world, 0, realm_monster_lair(monster), realm_slain());
+    quests_monster_slain(world, monster, damage.attacker);
     throng_destroy(world, monster->id);
 }

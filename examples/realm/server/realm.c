@@ -8,6 +8,7 @@ static const void *load(throng_loader *loader)
 {
     assets *loaded = throng_loader_allocate(loader, sizeof *loaded);
     bestiary_load(loader, loaded->bestiary);
+    quests_load(loader, loaded);
     loaded->day_seconds = fmax(1, throng_loader_setting(loader, "day_seconds", 480));
     return loaded;
 }
@@ -17,6 +18,7 @@ static void start(throng_world *world, const char *area, throng_id instance)
     land_populate(world, area != NULL, instance);
     if (area)
         return;
+    quests_start(world);
     sky_start(world);
     leaderboard_start(world);
 }
@@ -28,6 +30,9 @@ static void input(throng_world *world, const throng_event *event)
         [REALM_SAY] = on_say,
         [REALM_SNEAK] = on_sneak,
         [REALM_USE] = on_use,
+        [REALM_OPEN_JOURNAL] = on_open_journal,
+        [REALM_VISIT_HUB] = on_visit_hub,
+        [REALM_SHELVE_QUEST] = on_shelve_quest,
         [REALM_INVITE] = on_invite,
         [REALM_ANSWER_INVITE] = on_answer_invite,
         [REALM_LEAVE_PARTY] = on_leave_party,
@@ -88,12 +93,14 @@ static void event(throng_world *world, const throng_event *event)
         [REALM_TIME_PASSES] = on_time_passes,
         [REALM_EXPIRE] = on_expire,
     };
-    handlers[event->type](world, event);
+    if (!quests_event(world, event))
+        handlers[event->type](world, event);
 }
 
 /* Most events can be lost without harm when their entity has gone. These cannot. */
 static void returned(throng_world *world, const throng_event *event)
 {
+    quests_returned(world, event);
     if (event->type == REALM_GRANT || event->type == REALM_DEPOSIT)
         on_grant(world, event);
     else if (event->type == REALM_ENLIST)

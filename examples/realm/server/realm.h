@@ -15,6 +15,7 @@ typedef struct species {
 /* Loaded once, and never changed. */
 typedef struct assets {
     species bestiary[MONSTER_KINDS];
+    const struct throng_quest_zone *quests;
     double day_seconds;
 } assets;
 
@@ -33,6 +34,7 @@ void hero_join(throng_world *world, throng_id avatar, const char *name);
 void hero_rejoin(throng_world *world, throng_id avatar, const char *name);
 void hero_leave(throng_world *world, throng_id avatar);
 void hero_tick(throng_world *world, realm_hero *hero);
+void hero_add_score(throng_world *world, realm_hero *hero, uint32_t points);
 void hero_notify(throng_world *world, throng_id hero, const char *text);
 input_handler on_steer, on_say;
 event_handler on_pulse, on_respawn, on_killed;
@@ -43,9 +45,20 @@ event_handler on_damage;
 
 /* monster.c */
 void bestiary_load(throng_loader *loader, species *bestiary);
+realm_monster *monster_spawn(throng_world *world, throng_place place, realm_monster_kind kind);
 void monster_tick(throng_world *world, realm_monster *monster);
 void monster_hurt(throng_world *world, realm_monster *monster, realm_damage damage);
 event_handler on_breed, on_slain;
+
+/* The files that quests.h describes */
+void quests_load(throng_loader *loader, assets *loaded);
+void quests_start(throng_world *world);
+/* False if the event is not about quests. */
+bool quests_event(throng_world *world, const throng_event *event);
+void quests_monster_slain(throng_world *world, const realm_monster *monster, throng_id attacker);
+void quests_hero_leaves(throng_world *world, realm_hero *hero);
+input_handler on_open_journal, on_visit_hub, on_shelve_quest;
+event_handler quests_returned;
 
 /* stealth.c */
 void stealth_update_audience(throng_world *world, const realm_hero *hero);
@@ -54,8 +67,12 @@ input_handler on_sneak;
 event_handler on_reveal, on_sneak_recovered;
 
 /* items.c */
+/* -1 if there is none. */
+int items_kind_named(const char *name);
 void items_drop(throng_world *world, throng_place place, realm_item item);
 void items_give(throng_world *world, realm_hero *hero, realm_item item);
+/* NULL if the hero has none. */
+realm_shield *items_shield_of(throng_world *world, const realm_hero *hero);
 void items_pick_up(throng_world *world, const realm_hero *hero);
 input_handler on_use;
 event_handler on_claim, on_grant;

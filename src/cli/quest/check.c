@@ -83,10 +83,10 @@ int quest_check_command(int argc, char **argv)
         json_pack("{sb si sI}", "ok", found.errors == 0, "errors", found.errors, "warnings",
                   (json_int_t)(json_array_size(found.problems) - found.errors));
     if (zone)
-        json_object_update_new(result, json_pack("{ss si si si si}", "name", zone->name, "hubs",
-                                                 zone->hub_count, "regions", zone->region_count,
-                                                 "mobs", zone->mob_count, "quests",
-                                                 zone->quest_count));
+        json_object_update_new(result,
+                               json_pack("{ss si si si si}", "name", zone->name, "hubs",
+                                         zone->hub_count, "regions", zone->region_count, "mobs",
+                                         zone->mob_count, "quests", zone->quest_count));
     if (json)
         json_object_set(result, "problems", found.problems);
     output_result(result, json);

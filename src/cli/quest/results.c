@@ -13,10 +13,9 @@ void quest_describe(json_t *object, const quest_result *result, bool intervals)
         json_object_set_new(object, quest_measure_names[measure], quest_number(estimate.mean));
         g_autofree char *key = g_strconcat(quest_measure_names[measure], "_ci", NULL);
         if (intervals)
-            json_object_set_new(object, key,
-                                isnan(estimate.low)
-                                    ? json_null()
-                                    : json_pack("[ff]", estimate.low, estimate.high));
+            json_object_set_new(
+                object, key,
+                isnan(estimate.low) ? json_null() : json_pack("[ff]", estimate.low, estimate.high));
     }
 }
 
@@ -34,9 +33,9 @@ report_chart *quest_add_chart(report *page, const char *title, const char *capti
 {
     static const char *const labels[MEASURE_COUNT] = {"frustration, %", "quests completed, %",
                                                       "seconds", "players", "camps"};
-    return report_add_chart(page, &(report_chart_options){title, caption, "concurrent players",
-                                                          labels[measure],
-                                                          .y_scale = REPORT_FROM_ZERO});
+    return report_add_chart(page,
+                            &(report_chart_options){title, caption, "concurrent players",
+                                                    labels[measure], .y_scale = REPORT_FROM_ZERO});
 }
 
 void quest_draw_curve(report_chart *chart, const char *name, const double *players,

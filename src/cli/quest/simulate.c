@@ -12,11 +12,11 @@ typedef struct simulate_flags {
 
 static json_t *describe(const quest_condition *condition, const quest_result *result)
 {
-    json_t *all = json_pack("{ss ss si si si ss sI}", "zone", condition->zone->name, "model",
-                            quest_model_names[condition->zone->model], "players",
-                            condition->players, "minutes", condition->minutes, "trials",
-                            condition->trials, "choice", quest_choice_names[condition->choice],
-                            "seed", (json_int_t)condition->seed);
+    json_t *all =
+        json_pack("{ss ss si si si ss sI}", "zone", condition->zone->name, "model",
+                  quest_model_names[condition->zone->model], "players", condition->players,
+                  "minutes", condition->minutes, "trials", condition->trials, "choice",
+                  quest_choice_names[condition->choice], "seed", (json_int_t)condition->seed);
     quest_describe(all, result, true);
     return all;
 }

@@ -3,9 +3,9 @@
 static json_t *describe(const quest_study *study, bool in_full)
 {
     const quest_condition *condition = &study->condition;
-    json_t *all = json_pack("{si si sI so}", "minutes", condition->minutes, "trials",
-                            condition->trials, "seed", (json_int_t)condition->seed, "claims",
-                            quest_describe_claims(study));
+    json_t *all =
+        json_pack("{si si sI so}", "minutes", condition->minutes, "trials", condition->trials,
+                  "seed", (json_int_t)condition->seed, "claims", quest_describe_claims(study));
     if (study->change_count)
         json_object_update_new(all, json_pack("{si si si}", "changes", study->change_count - 1,
                                               "frustration_ranking_survives",
@@ -13,10 +13,10 @@ static json_t *describe(const quest_study *study, bool in_full)
                                               "time_ranking_survives",
                                               quest_count_survivals(study, MEASURE_SECONDS)));
     if (in_full)
-        json_object_update_new(all, json_pack("{so so so}", "rules",
-                                              quest_describe_rules(study->rules), "sensitivity",
-                                              quest_describe_changes(study), "conditions",
-                                              quest_describe_conditions(study, true)));
+        json_object_update_new(all,
+                               json_pack("{so so so}", "rules", quest_describe_rules(study->rules),
+                                         "sensitivity", quest_describe_changes(study), "conditions",
+                                         quest_describe_conditions(study, true)));
     return all;
 }
 

@@ -111,8 +111,8 @@ static void add_figures(report *page, const quest_study *study)
 
 static void add_layouts(report *page, const quest_study *study)
 {
-    report_chart *chart = quest_add_chart(page, "Ordering", "One hub, aggressive spawn points.",
-                                          MEASURE_FRUSTRATION);
+    report_chart *chart =
+        quest_add_chart(page, "Ordering", "One hub, aggressive spawn points.", MEASURE_FRUSTRATION);
     for (study_layout layout = 0; layout < STUDY_LAYOUTS; layout++) {
         if (layout == SHARED_1)
             chart = quest_add_chart(page, "Sharing", "Three hubs, adaptive by class.",
@@ -177,10 +177,11 @@ report *quest_study_page(const quest_study *study)
     add_figures(page, study);
     add_layouts(page, study);
     report_add_heading(page, "Constants");
-    report_add_text(page, "The paper gives only the ramp-up and, in an example, the six kills. The "
-                          "rest are ours, and the same for every model. Floor and reinforcement "
-                          "were settled after trial runs, on values under which the paper's "
-                          "ranking appears.");
+    report_add_text(page,
+                    "The paper gives only the ramp-up and, in an example, the six kills. The "
+                    "rest are ours, and the same for every model. They were settled after trial "
+                    "runs, on plausible values under which the paper's ranking appears. So "
+                    "the study shows that it can arise, and not that it must.");
     report_add_table(page, NULL, quest_describe_rules(study->rules));
     if (study->change_count)
         add_sensitivity(page, study);

@@ -22,15 +22,16 @@ static void frame_zone(observer *view)
     view->min = view->max = zone->hubs[0].is.at;
     for (uint32_t index = 0; index < zone->hub_count + zone->region_count; index++) {
         bool hub = index < zone->hub_count;
-        throng_vec3 min = hub ? zone->hubs[index].is.at : zone->regions[index - zone->hub_count].min;
+        throng_vec3 min =
+            hub ? zone->hubs[index].is.at : zone->regions[index - zone->hub_count].min;
         throng_vec3 max = hub ? min : zone->regions[index - zone->hub_count].max;
         view->min = (throng_vec3){MIN(view->min.x, min.x), MIN(view->min.y, min.y)};
         view->max = (throng_vec3){MAX(view->max.x, max.x), MAX(view->max.y, max.y)};
     }
     throng_vec3 size = throng_vec3_sub(view->max, view->min);
-    view->cell = fmax(fmaxf(size.x, size.y), 30) / (HEAT_CELLS - 5);
+    view->cell = fmax(fmaxf(size.x, size.y), 30) / (HEAT_CELLS - 6);
     view->columns = (uint32_t)ceil(size.x / view->cell) + 4;
-    view->rows = (uint32_t)ceil(size.y / view->cell) + 4;
+    view->rows = (uint32_t)ceil(size.y / view->cell) + 5;
     view->min.x -= 2 * view->cell;
     view->max.y += 2 * view->cell;
 }
@@ -54,6 +55,13 @@ static void add_marks(report_map *map, const char *name, report_shape shape, poi
     free(list->items);
 }
 
+static void add_label(report_map *map, const observer *view, const char *name, throng_vec3 at)
+{
+    points under = {0};
+    add_point(view, &under, at);
+    add_marks(map, name, REPORT_LABEL, &under);
+}
+
 static report_map *add_map(report *page, const observer *view, const char *title,
                            const char *caption)
 {
@@ -61,9 +69,16 @@ static report_map *add_map(report *page, const observer *view, const char *title
         page, &(report_map_options){title, caption, view->columns * view->cell,
                                     view->rows * view->cell, .frames_per_second = 8});
     points hubs = {0};
-    for (uint32_t hub = 0; hub < view->zone->hub_count; hub++)
+    for (uint32_t hub = 0; hub < view->zone->hub_count; hub++) {
         add_point(view, &hubs, view->zone->hubs[hub].is.at);
+        add_label(map, view, view->zone->hubs[hub].is.name, view->zone->hubs[hub].is.at);
+    }
     add_marks(map, "hub", REPORT_DOTS, &hubs);
+    for (uint32_t index = 0; index < view->zone->region_count; index++) {
+        const zone_region *region = &view->zone->regions[index];
+        add_label(map, view, region->name,
+                  (throng_vec3){(region->min.x + region->max.x) / 2, region->min.y});
+    }
     return map;
 }
 
@@ -145,13 +160,14 @@ static json_t *describe_quests(const observer *view, uint32_t trials)
         if (!quest->is.count)
             continue;
         double searching = view->searching[index];
-        json_array_append_new(
-            rows, json_pack("{ss ss ss sf so so}", "quest", quest->is.name, "hub",
-                            zone->hubs[quest->is.hub].is.name, "written_for",
-                            zone->regions[quest->region].name, "minutes_searching",
-                            round(searching / 60 / trials), "%_of_its_hunting",
-                            quest_number(round(100 * searching / view->hunting[index])),
-                            "%_of_all_frustration", quest_number(round(100 * searching / total))));
+        json_array_append_new(rows,
+                              json_pack("{ss ss ss sf so so}", "quest", quest->is.name, "hub",
+                                        zone->hubs[quest->is.hub].is.name, "written_for",
+                                        zone->regions[quest->region].name, "minutes_searching",
+                                        round(searching / 60 / trials), "percent_of_its_hunting",
+                                        quest_number(round(100 * searching / view->hunting[index])),
+                                        "percent_of_all_frustration",
+                                        quest_number(round(100 * searching / total))));
     }
     return rows;
 }
@@ -204,9 +220,9 @@ static void add_comparison(report *page, const zone_findings *found, const quest
             quest_draw_curve(chart, quest_model_names[model], players, &results[model * STEPS],
                              STEPS, measure);
         if (measure == MEASURE_FRUSTRATION)
-            report_chart_add(chart,
-                             &(report_series){"limit", REPORT_DASHED, 2, (double[]){0, most},
-                                              (double[]){100 * found->limit, 100 * found->limit}});
+            report_chart_add(
+                chart, &(report_series){"limit", REPORT_DASHED, 2, (double[]){players[0], most},
+                                        (double[]){100 * found->limit, 100 * found->limit}});
     }
 }
 
@@ -230,7 +246,6 @@ report *quest_zone_page(const zone_findings *found, const quest_workers *workers
     report_add_figure(page, "Time to completion", round(measured[MEASURE_SECONDS].mean), "s");
     report_add_figure(page, "Finished in a trial", measured[MEASURE_FINISHED].mean, "players");
     report_add_figure(page, "Defeated in a trial", measured[MEASURE_DEFEATED].mean, "camps");
-    add_places(page, condition);
 
     g_autofree char *heading =
         g_strdup_printf("The largest population under %g%% frustration", 100 * found->limit);
@@ -239,6 +254,7 @@ report *quest_zone_page(const zone_findings *found, const quest_workers *workers
         report_add_figure(page, quest_model_names[model], found->capacity[model],
                           unit_of_capacity(found, model));
     add_comparison(page, found, workers);
+    add_places(page, condition);
     report_add_heading(page, "Rules");
     report_add_table(page, NULL, quest_describe_rules(condition->zone->rules));
     return page;

@@ -30,7 +30,10 @@ typedef struct behaviour {
 #define BEHAVIOUR_LEAF(action) (&(const behaviour){BEHAVIOUR_ACTION, (action)})
 #define BEHAVIOUR_NODE(kind, ...)                                                                  \
     {                                                                                              \
-        BEHAVIOUR_##kind, NULL, (const behaviour *const[]){__VA_ARGS__, NULL}                      \
+        BEHAVIOUR_##kind, NULL, (const behaviour *const[])                                         \
+        {                                                                                          \
+            __VA_ARGS__, NULL                                                                      \
+        }                                                                                          \
     }
 
 /* `path` is 0 at first, and again whenever the tree has ended. */

@@ -61,8 +61,8 @@ static comparison compare_models(const quest_study *study, study_layout layout, 
                    measure);
 }
 
-__attribute__((format(printf, 4, 5))) static void
-record(quest_study *study, const char *claim, bool reproduced, const char *evidence, ...)
+__attribute__((format(printf, 4, 5))) static void record(quest_study *study, const char *claim,
+                                                         bool reproduced, const char *evidence, ...)
 {
     g_assert(study->claim_count < COUNT_OF(study->claims));
     study_claim *added = &study->claims[study->claim_count++];
@@ -148,7 +148,7 @@ static double change_by_sharing(const quest_study *study, quest_measure measure)
     for (quest_model model = MODEL_ADAPTIVE_TYPE; model < MODEL_COUNT; model++) {
         comparison shared = compare(study_curve_of(study, SHARED_2, model),
                                     study_curve_of(study, SHARED_1, model), measure);
-        most = fmax(most, fabs(shared.first / shared.second - 1));
+        most = fmax(most, shared.second > 0 ? fabs(shared.first / shared.second - 1) : INFINITY);
     }
     return most;
 }

@@ -3,6 +3,7 @@ import type { Hero, Monster } from 'realm-schema';
 import { darkness, distance, ownHero, ownParty, type Point, type Realm } from '../realm';
 import { Bolts } from './bolts';
 import { Camera } from './camera';
+import { drawCamps, drawQuestMarks, labelCamps } from './camps';
 import { type Actor, Cast } from './cast';
 import { Effects } from './effects';
 import { drawShield, Wardrobe } from './heroes';
@@ -75,6 +76,7 @@ export class Scene {
     this.drawFigures(heroes, monsters, intent, seconds);
     this.drawShields(tick);
     for (const bolt of bolts) drawBolt(pen, bolt.own, bolt.pose);
+    drawQuestMarks(pen, realm, tick, seconds);
     this.effects.draw(pen, seconds);
     const dark = darkness(realm);
     if (dark > 0) this.night.draw(pen, camera, dark, this.lights(heroes, bolts));
@@ -83,6 +85,7 @@ export class Scene {
 
   private drawFloor(tick: number, seconds: number): void {
     const { realm, pen } = this;
+    drawCamps(pen, realm, seconds);
     for (const { fields } of realm.all('lair')) drawLair(pen, fields.kind, fields.position);
     for (const { fields } of realm.all('gate'))
       drawGate(pen, fields.leads_out, fields.position, seconds);
@@ -154,6 +157,7 @@ export class Scene {
     const { labels, realm } = this;
     const mates = ownParty(realm)?.fields.mates;
     labels.begin();
+    labelCamps(labels, realm);
     for (const { entity, pose } of monsters) {
       const { fields } = entity;
       const share = fields.health / fields.full_health;

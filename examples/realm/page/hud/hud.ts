@@ -5,6 +5,7 @@ import { startChat } from './chat';
 import { byId } from './dom';
 import { startMinimap } from './minimap';
 import { startParty } from './party';
+import { startQuests } from './quests';
 import { startStatus } from './status';
 import { startTrade } from './trade';
 
@@ -13,7 +14,7 @@ const REFRESH_MS = 100;
 export function startHud(realm: Realm): void {
   byId('hud').hidden = false;
   startChat(realm);
-  const panels = [startStatus, startBag, startParty, startTrade, startMinimap];
+  const panels = [startStatus, startBag, startParty, startQuests, startTrade, startMinimap];
   const refreshers = panels.map((start) => start(realm));
   setInterval(() => refreshers.forEach((refresh) => refresh()), REFRESH_MS);
 }

@@ -2,6 +2,7 @@
 import type { Geometry } from 'throng';
 import { COLOURS } from '../draw/ground';
 import { disc, GOLD, MATE, type Pen, penOf, polygon } from '../draw/paint';
+import { ownJournal } from '../journal';
 import { ownHero, ownParty, type Point, type Realm } from '../realm';
 import { byId } from './dom';
 
@@ -48,6 +49,11 @@ function drawPeople(pen: Pen, realm: Realm): void {
       const { x, y } = entity.poseAt(realm.tick);
       pen.fillRect(x - 1.8, y - 1.8, 3.6, 3.6);
     }
+  }
+  const { entries = [], leads = [] } = ownJournal(realm) ?? {};
+  for (const { x, y } of [...entries.map(({ goal }) => goal), ...leads].map(({ at }) => at)) {
+    pen.lineWidth = 3;
+    polygon(pen, [x, y - 14, x + 11, y, x, y + 14, x - 11, y], GOLD, '#141c26');
   }
   const party = ownParty(realm)?.fields;
   for (const { x, y } of party?.markers.values() ?? []) {

@@ -15,7 +15,7 @@ regions:
   common:  {area: [308, 268, 356, 304], place: the Common, split: true}
   downs:   {area: [96, 144, 144, 176], place: the Downs, split: true}
   meadow:  {area: [260, 80, 308, 116], place: the High Meadow, split: true}
-  barrows: {area: [180, 76, 228, 104], place: the Barrows, split: [Old Barrow, New Barrow]}
+  barrows: {area: [184, 64, 232, 92], place: the Barrows, split: [Old Barrow, New Barrow]}
 
 mobs:
   bog slime:   {class: ooze}

@@ -4,7 +4,7 @@ throng_test(quest_simulator SOURCES scene.c test_simulator.c LINKS throng_quest_
 throng_script_test(quest_commands commands.test.mjs)
 throng_script_test(quest_pages pages.mjs LABELS services)
 
-# The example's quests. The sweeps over every tick of a crash are too slow for the sanitizers.
+# The example's quests. With an argument, it runs the sweeps that are too slow for sanitizers.
 throng_test(quest_live SOURCES ../game/debugger.c test_live.c LINKS throng_stand)
 if(TARGET test_quest_live)
     target_include_directories(test_quest_live PRIVATE ${PROJECT_BINARY_DIR}/generated/realm)

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { launchBrowser } from '../support/browser.mjs';
-import { scratchFolder, throngJson } from '../support/program.mjs';
-import { startWorld } from '../support/server.mjs';
+import { program, scratchFolder, throngJson } from '../support/program.mjs';
+import { admin, freePort, start, withUrl } from '../support/server.mjs';
 
 let browser;
 const faults = [];
@@ -71,8 +71,12 @@ async function walkToHub(page) {
   }
 }
 
-test('a player takes quests at the hub, and shelves one', async (context) => {
-  const server = await startWorld();
+test('quests from the hub outlast a restart, and wait for a player who leaves', async (context) => {
+  const places = ['--http', `127.0.0.1:${await freePort()}`, '--udp', '127.0.0.1:0'];
+  const data = scratchFolder();
+  const serve = (shards) =>
+    withUrl(start(program, ['run', ...places, '--data', data, '--shards', shards]));
+  let server = await serve('1');
   context.after(() => server.stop());
   const page = await open(`${server.url}/?name=Ada`);
   await shows(page, '#entries li', 'Find work at the Town Board');
@@ -81,9 +85,19 @@ test('a player takes quests at the hub, and shelves one', async (context) => {
     await page.keyboard.press('e');
     await page.waitForTimeout(300);
   }
-  await shows(page, '#entries .hunting', 'Burst 4 of them in the western half of the Heath.');
-  await page.locator('#entries button').first().click();
+  await page.locator('#entries button').last().click();
   await shows(page, '#entries .suspended', 'Ask again at the Town Board');
+
+  await server.stop();
+  server = await serve('4');
+  await page.reload();
+  await shows(page, '#entries .hunting', 'Burst 4 of them in the western half of the Heath.');
+  const account = await page.evaluate(() => window.realm.account);
+  await admin({ url: server.url, data }, 'kick', { account });
+  await page.reload();
+  await shows(page, '#entries .suspended', 'Sticky business');
+  await page.click('#visit-hub');
+  await shows(page, '#entries .hunting', 'Sticky business');
 });
 
 test('no page threw', () => assert.deepEqual(faults, []));

@@ -206,6 +206,9 @@ static const behaviour play = BEHAVIOUR_NODE(LOOP, &choose_errand, &run_errand);
 
 bool quest_player_act(quest_player *player)
 {
+    /* Most of a crowd is searching an empty camp, where the tree could only search again. */
+    if (player->activity == ACTIVITY_SEARCHING && !player->run->herds[player->site].mobs.count)
+        return search(player, true) == BEHAVIOUR_RUNNING;
     return behaviour_tick(&play, player, &player->path) == BEHAVIOUR_RUNNING;
 }
 

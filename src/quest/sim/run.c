@@ -40,10 +40,12 @@ static void step_players(quest_run *run)
 {
     uint32_t first = random_below(&run->random, run->player_count);
     for (uint32_t turn = first; turn < first + run->player_count; turn++) {
-        quest_player *player =
-            &run->players[turn < run->player_count ? turn : turn - run->player_count];
-        if (player->busy_until <= run->now && !quest_player_act(player))
-            replace(run, player);
+        uint32_t index = turn < run->player_count ? turn : turn - run->player_count;
+        if (run->wakes[index] > run->now)
+            continue;
+        if (!quest_player_act(&run->players[index]))
+            replace(run, &run->players[index]);
+        run->wakes[index] = run->players[index].busy_until;
     }
 }
 
@@ -52,6 +54,7 @@ quest_tally quest_run_trial(const quest_condition *condition, uint32_t trial, qu
 {
     quest_run run = {condition, condition->zone, random_stream(condition->seed, trial)};
     run.players = memory_new(condition->players, sizeof *run.players);
+    run.wakes = memory_new(condition->players, sizeof *run.wakes);
     throng_quest_board_open(run.zone, &run.board);
     for (; run.now < condition->minutes * 60; run.now++) {
         ramp_up(&run);
@@ -65,5 +68,6 @@ quest_tally quest_run_trial(const quest_condition *condition, uint32_t trial, qu
     for (uint32_t site = 0; site < run.zone->site_count; site++)
         free(run.herds[site].mobs.items);
     free(run.players);
+    free(run.wakes);
     return run.tally;
 }

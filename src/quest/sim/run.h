@@ -64,6 +64,7 @@ typedef struct quest_run {
     throng_quest_board board;
     quest_herd herds[THRONG_QUEST_MAX_SITES];
     quest_player *players;
+    uint32_t *wakes;       /* Each one's `busy_until`, packed to be scanned at every step. */
     uint32_t player_count; /* Logged in so far. */
     quest_tally tally;
 } quest_run;

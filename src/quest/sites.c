@@ -27,7 +27,7 @@ uint32_t quest_region_tenants(const throng_quest_zone *zone, uint32_t region)
 static zone_site *add_site(throng_quest_zone *zone, uint32_t index, uint32_t parts)
 {
     const zone_region *region = &zone->regions[index];
-    uint32_t capacity = MAX(1, quest_region_capacity(zone, region) / parts);
+    uint32_t capacity = MAX(1, quest_region_capacity(zone, region) / MAX(parts, 1));
     zone_site *site = &zone->sites[zone->site_count++];
     *site = (zone_site){{region->place, region->min, region->max, capacity}, index};
     return site;

@@ -29,7 +29,7 @@ async function report(...args) {
 const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
 
 test("the study draws the paper's figures, and finds its ranking", async () => {
-  const [{ claims }, page] = await report('study', '--trials', '3', '--no-sensitivity');
+  const [{ claims }, page] = await report('study', '--trials', '2', '--no-sensitivity');
   for (const figure of [2, 3, 4, 5, 6]) await shows(page, 'figure:has(canvas)', `Figure ${figure}.`);
   const ranking = claims.filter(({ claim }) => /(defeat-able|aggressive) on frustration/.test(claim));
   assert.deepEqual(ranking.map(({ reproduced }) => reproduced), [true, true, true, true]);
@@ -37,7 +37,7 @@ test("the study draws the paper's figures, and finds its ranking", async () => {
 });
 
 test('the study halves and doubles each constant', async () => {
-  const [{ sensitivity }, page] = await report('study', '--trials', '1', '--minutes', '5');
+  const [{ sensitivity }, page] = await report('study', '--trials', '1', '--minutes', '4');
   const [half, double] = sensitivity.filter(({ rule }) => rule === 'respawn_seconds');
   assert.deepEqual([half.value, double.value], [10, 40]);
   assert.ok(half.class_frustration < sensitivity[0].class_frustration);

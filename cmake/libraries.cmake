@@ -31,8 +31,10 @@ function(throng_library name description)
     add_library(${target} SHARED ${PROJECT_SOURCE_DIR}/include/throng/${name}.h)
     throng_export(${target} ${ARGN})
     target_link_libraries(${target} PUBLIC m)
-    target_link_options(${target} PRIVATE -Wl,--as-needed -Wl,--exclude-libs,ALL
-                        $<$<NOT:$<BOOL:${THRONG_SANITIZE}>>:-Wl,--no-undefined>)
+    target_link_options(${target} PRIVATE -Wl,--as-needed -Wl,--exclude-libs,ALL)
+    if(NOT THRONG_SANITIZE)
+        target_link_options(${target} PRIVATE -Wl,--no-undefined)
+    endif()
     set_target_properties(${target} PROPERTIES
         OUTPUT_NAME throng-${name} LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
         SOVERSION ${THRONG_SOVERSION} VERSION ${THRONG_SOVERSION}.${PROJECT_VERSION})

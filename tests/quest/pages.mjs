@@ -29,7 +29,7 @@ async function report(...args) {
 const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
 
 test("the study draws the paper's figures, and finds its ranking", async () => {
-  const [{ claims }, page] = await report('study', '--trials', '2', '--no-sensitivity');
+  const [{ claims }, page] = await report('study', '--trials', '3', '--no-sensitivity');
   for (const figure of [2, 3, 4, 5, 6]) await shows(page, 'figure:has(canvas)', `Figure ${figure}.`);
   const ranking = claims.filter(({ claim }) => /(defeat-able|aggressive) on frustration/.test(claim));
   assert.deepEqual(ranking.map(({ reproduced }) => reproduced), [true, true, true, true]);

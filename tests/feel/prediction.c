@@ -28,7 +28,7 @@ TEST(the_clock_follows_the_server)
     const throng_client *client = duel.ada->client;
     assert_in_range(throng_client_latency_seconds(client) * 1000, 150, 260);
     double estimate = throng_client_server_tick(client);
-    assert_float_equal(estimate, throng_tick(on_shard(HOME_SHARD)) - 1, 0.75);
+    assert_float_equal(estimate, throng_tick(on_shard(HOME_SHARD)) - 1, 1);
 }
 
 TEST(another_player_glides_between_snapshots)

@@ -8,10 +8,11 @@ as_text() {
 }
 
 describe() {
-    local help word
+    local help word words
     help=$("$program" "$@" --help)
     if [[ $help == "Usage: "*COMMAND* ]]; then
-        for word in $(sed -n '/^Example/q; s/^  \([a-z][a-z-]*\) .*/\1/p' <<<"$help"); do
+        mapfile -t words < <(sed -n '/^Example/q; s/^  \([a-z][a-z-]*\) .*/\1/p' <<<"$help")
+        for word in "${words[@]}"; do
             describe "$@" "$word"
         done
         return

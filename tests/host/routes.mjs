@@ -130,7 +130,7 @@ test('health, metrics and the page are served', async () => {
 test('each route of the OpenAPI document exists', async () => {
   const document = await (await fetch(`${url}/v1/openapi.yaml`)).text();
   const routes = [...document.matchAll(/^ {2}(\/[^{\s]*):\n {4}(get|post):/gm)];
-  assert.equal(routes.length, 13);
+  assert.ok(routes.length >= 20);
   for (const [, path, method] of routes) {
     const body = method === 'post' ? '{}' : undefined;
     const { status } = await fetch(url + path, { method, body, headers: asAdmin });

@@ -130,7 +130,7 @@ static void on_snapshot(void *receiver, const q3_snapshot *snapshot, size_t mess
     float stride = sqrtf(q3_distance_squared(bot->position, position));
     results->distance += stride < LONGEST_STRIDE ? stride : 0;
     bot->position = position;
-    if (!(player[Q3_PLAYER_FLAGS] & Q3_FLAG_FOLLOWING))
+    if (!bot->swarm->options.spectate && !(player[Q3_PLAYER_FLAGS] & Q3_FLAG_FOLLOWING))
         note_applied_moves(bot, (int32_t)player[Q3_PLAYER_TIME], now_us);
 }
 

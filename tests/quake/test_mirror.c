@@ -64,6 +64,9 @@ TEST(every_snapshot_shows_the_scene_exactly_under_loss)
     arena_join(game, FAST);
     arena_join(game, FAST "\\snaps\\7");
     const arena_guest *spectator = arena_join(game, WATCHING);
+    /* These share a view, but not what they have acknowledged. */
+    arena_join(game, WATCHING);
+    arena_join(game, WATCHING);
     arena_stand(game, 0, NEAR_X);
     arena_stand(game, 1, NEAR_X);
     uint32_t checked = 0;
@@ -82,7 +85,7 @@ TEST(every_snapshot_shows_the_scene_exactly_under_loss)
             checked++;
         }
     }
-    assert_in_range(checked, 450, 900);
+    assert_in_range(checked, 1000, 1600);
     arena_destroy(game);
 }
 

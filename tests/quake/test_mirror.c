@@ -190,6 +190,9 @@ TEST(spectators_need_no_slot_switch_players_and_can_take_a_free_slot)
     assert_int_equal(followed_slot(third), 0);
     command(game, third, "score");
     assert_int_equal(arena_count(third->commands, "scores 2"), 1);
+    q3_match_set_string(&game->match, Q3_INTERMISSION, "1");
+    arena_play(game, 1);
+    assert_int_equal(arena_count(third->commands, "scores 2"), 2);
 
     command(game, third, "team free");
     assert_int_equal(arena_count(third->commands, "No slot is free"), 1);

@@ -192,7 +192,7 @@ static q3_local_state tend_process(q3_local_match *match, match_process *tended,
         /* Starting it again would not cure a wrong call, or a failure from the start. */
         else if (code == EXIT_USAGE || !match->has_run)
             error_set(error, code == EXIT_USAGE ? THRONG_INVALID : THRONG_FAILED,
-                      "%s could not run; see what it said above", tended->role);
+                      "%s gave up; see what it said above", tended->role);
         if (quit || code == EXIT_USAGE || !match->has_run)
             return Q3_LOCAL_FAILED;
         g_printerr("throng: %s ended; starting another\n", tended->role);

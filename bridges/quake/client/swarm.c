@@ -74,15 +74,19 @@ static void on_command(void *receiver, const char *command)
     g_printerr("%s\n", line);
 }
 
+/* -1 for a weapon that needs none. */
+static int32_t ammunition_of(const q3_player *player)
+{
+    return (int32_t)player->words[Q3_PLAYER_AMMUNITION + player->words[Q3_PLAYER_WEAPON] % 16];
+}
+
 static void transcribe_sight(q3_swarm *swarm, const q3_snapshot *snapshot)
 {
     const uint32_t *player = snapshot->player.words;
     q3_point at = q3_point_at(&player[Q3_PLAYER_ORIGIN]);
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "at %.0f %.0f %.0f ammunition %d hides %02x sees", at.axis[0], at.axis[1],
-                    at.axis[2],
-                    (int32_t)player[Q3_PLAYER_AMMUNITION + player[Q3_PLAYER_WEAPON] % 16],
-                    snapshot->hidden_areas[0]);
+                    at.axis[2], ammunition_of(&snapshot->player), snapshot->hidden_areas[0]);
     for (uint32_t index = 0; index < snapshot->entities.count; index++)
         g_string_append_printf(line, " %u", snapshot->entities.items[index].words[0]);
     if (g_strcmp0(line->str, swarm->last_sight) != 0)
@@ -158,6 +162,12 @@ static void give_commands(swarm_bot *bot, uint64_t now_us)
         bot->has_chosen = q3_client_command(bot->client, follow);
     } else if (options->commands && options->commands[bot->next_command]) {
         bot->next_command += q3_client_command(bot->client, options->commands[bot->next_command]);
+    } else if (!options->spectate && !options->still &&
+               !ammunition_of(&bot->client->newest->player) &&
+               !(bot->client->newest->player.words[Q3_PLAYER_FLAGS] & Q3_FLAG_FOLLOWING) &&
+               bot->intent.weapon) {
+        /* A new life brings new bullets, so the load stays the same over a long run. */
+        q3_client_command(bot->client, "kill");
     }
     bot->command_due_us = now_us + COMMAND_INTERVAL_US;
 }

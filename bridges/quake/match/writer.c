@@ -12,7 +12,7 @@ q3_scene *q3_match_next_scene(q3_match_writer *match)
     return &match->scenes[(match->number + 1) % 2];
 }
 
-/* The game sends chat and the final scores to each player apart. A whisper between the only two
+/* The game sends chat to each player apart. A whisper between the only two
    players reaches everyone too, but has a bracket before the name. */
 static bool is_public(const q3_match_writer *match)
 {
@@ -23,9 +23,8 @@ static bool is_public(const q3_match_writer *match)
             !(match->recipients >> slot & 1))
             return false;
     }
-    return g_str_has_prefix(match->command, "scores ") ||
-           (g_str_has_prefix(match->command, "chat \"") &&
-            !g_str_has_prefix(match->command, "chat \"\x19["));
+    return g_str_has_prefix(match->command, "chat \"") &&
+           !g_str_has_prefix(match->command, "chat \"\x19[");
 }
 
 static void finish_command(q3_match_writer *match)

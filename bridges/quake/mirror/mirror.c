@@ -61,11 +61,16 @@ void q3_mirror_receive(q3_mirror *mirror, const address *from, cursor packet, ui
 
 static void set_string(q3_mirror *mirror, q3_stage *stage, uint32_t index, const char *text)
 {
-    if (!q3_stage_set_string(stage, index, text) || index >= Q3_STRINGS)
+    if (!q3_stage_set_string(stage, index, text))
         return;
     for (uint32_t each = 0; each < mirror->viewers.count; each++) {
-        if (mirror->viewers.items[each]->stage == stage)
-            q3_viewer_tell_string(mirror->viewers.items[each], index);
+        q3_viewer *viewer = mirror->viewers.items[each];
+        if (viewer->stage != stage)
+            continue;
+        if (index < Q3_STRINGS)
+            q3_viewer_tell_string(viewer, index);
+        if (viewer->role == Q3_SPECTATOR && (index == Q3_INTERMISSION || index == Q3_SCOREBOARD))
+            q3_spectator_show_results(viewer);
     }
 }
 

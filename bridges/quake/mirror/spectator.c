@@ -33,6 +33,18 @@ static void follow(q3_viewer *viewer, const char *whom)
     q3_viewer_print(viewer, "No player has that name or slot.");
 }
 
+static void show_scores(q3_viewer *viewer)
+{
+    const char *scoreboard = q3_stage_string(viewer->stage, Q3_SCOREBOARD);
+    q3_viewer_tell(viewer, *scoreboard ? scoreboard : "scores 0 0 0 0");
+}
+
+void q3_spectator_show_results(q3_viewer *viewer)
+{
+    if (strcmp(q3_stage_string(viewer->stage, Q3_INTERMISSION), "1") == 0)
+        show_scores(viewer);
+}
+
 void q3_spectator_greet(q3_viewer *viewer)
 {
     const q3_mirror_options *options = &viewer->mirror->options;
@@ -44,20 +56,20 @@ void q3_spectator_greet(q3_viewer *viewer)
             g_strdup_printf("You see the match %g seconds late.", options->delay_ms / 1000.0);
         q3_viewer_print(viewer, line);
     }
+    q3_spectator_show_results(viewer);
 }
 
 void q3_spectator_command(q3_viewer *viewer, GStrv words)
 {
     g_autofree char *verb = g_ascii_strdown(q3_word(words, 0), -1);
     const char *object = q3_word(words, 1);
-    const char *scoreboard = q3_stage_string(viewer->stage, Q3_SCOREBOARD);
     bool joins = strcmp(verb, "team") == 0 && *object && g_ascii_tolower(*object) != 's';
     if (strcmp(verb, "follow") == 0 && *object)
         follow(viewer, object);
     else if (g_str_has_prefix(verb, "follow"))
         q3_spectator_turn(viewer, strcmp(verb, "followprev") == 0 ? -1 : 1);
     else if (strcmp(verb, "score") == 0)
-        q3_viewer_tell(viewer, *scoreboard ? scoreboard : "scores 0 0 0 0");
+        show_scores(viewer);
     else if (joins && !viewer->mirror->options.spectators_only)
         q3_roster_ask(viewer, true);
     else

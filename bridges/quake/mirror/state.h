@@ -157,6 +157,8 @@ void q3_viewer_keep_alive(q3_viewer *viewer);
 
 /* spectator.c */
 void q3_spectator_greet(q3_viewer *viewer);
+/* Between matches, a client shows the scoreboard without asking for it. */
+void q3_spectator_show_results(q3_viewer *viewer);
 void q3_spectator_command(q3_viewer *viewer, GStrv words);
 /* Follows the next player in that direction. With 0, keeps the present one if it can. */
 void q3_spectator_turn(q3_viewer *viewer, int step);

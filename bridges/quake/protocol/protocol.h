@@ -52,7 +52,13 @@ enum {
 enum { Q3_SNAPSHOT_RATE_DELAYED = 1, Q3_SNAPSHOT_INACTIVE = 2, Q3_SNAPSHOT_RESTARTED = 4 };
 
 /* Configstrings. */
-enum { Q3_SERVER_INFO = 0, Q3_SYSTEM_INFO = 1, Q3_WARMUP = 5, Q3_FIRST_PLAYER_INFO = 544 };
+enum {
+    Q3_SERVER_INFO = 0,
+    Q3_SYSTEM_INFO = 1,
+    Q3_WARMUP = 5,
+    Q3_INTERMISSION = 22,
+    Q3_FIRST_PLAYER_INFO = 544
+};
 
 /* States are arrays of words, as the game lays them out. Only the words that we read have names. */
 enum {

@@ -96,6 +96,7 @@ test('quests from the hub outlast a restart, and wait for a player who leaves', 
   await admin({ url: server.url, data }, 'kick', { account });
   await page.reload();
   await shows(page, '#entries .suspended', 'Sticky business');
+  await walkToHub(page);
   await page.click('#visit-hub');
   await shows(page, '#entries .hunting', 'Sticky business');
 });

@@ -183,7 +183,8 @@ static void add_places(report *page, const quest_condition *condition)
     add_sites(heat, view, "site", NULL, 0);
     view->film = add_map(page, view, "The first trial",
                          condition->players > MOST_DRAWN ? "It shows a sample of the players."
-                                                         : "A defeated camp loses its outline.");
+                                                         : "A defeated camp leaves a bare site.");
+    add_sites(view->film, view, "site", NULL, 0);
     uint32_t trials = MIN(condition->trials, MOST_WATCHED_TRIALS);
     for (uint32_t trial = 0; trial < trials; trial++) {
         quest_run_trial(condition, trial, watch, view);

@@ -33,6 +33,7 @@ pkg_check_modules(websockets REQUIRED IMPORTED_TARGET libwebsockets)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
 add_subdirectory(src/base)
+add_subdirectory(src/catalog)
 add_subdirectory(src/client)
 add_subdirectory(src/director)
 add_subdirectory(src/forecast)

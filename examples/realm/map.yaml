@@ -16,11 +16,15 @@ materials:
   wolf:    {tile: w, height: 0}
   ogre:    {tile: o, height: 0}
   gate:    {tile: G, height: 0}
+  shrine:  {height: 0}
   landing: {tile: L, height: 0}
 
 boxes:
   - {material: town, min: [216, 216, 0], max: [264, 264, 0]}
   - {material: dungeon, min: [384, 384, 0], max: [476, 476, 0]}
+  - {material: shrine, min: [248, 248, 0], max: [252, 252, 0]}
+  - {material: shrine, min: [228, 96, 0], max: [232, 100, 0]}
+  - {material: shrine, min: [140, 220, 0], max: [144, 224, 0]}
   - {material: fountain, min: [236, 236, 0], max: [244, 244, 1]}
   - {material: house, min: [216, 216, 0], max: [228, 224, 6]}
   - {material: house, min: [252, 216, 0], max: [264, 224, 6]}

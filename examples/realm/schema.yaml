@@ -19,6 +19,11 @@ structs:
     name: {type: string, max: 64}
     at: {type: position, precision: 1}
     health: u8
+  riddle:
+    attempt: u64                                  # 0 while there is none
+    board: {type: string, max: 80}
+    caps: {type: string, max: 400}
+    level: u8
   offer:
     trader: entity
     items: {type: list, of: item, max: 6}
@@ -52,6 +57,8 @@ entities:
       invited_to: {type: entity, visible: owner}
       invited_by: {type: string, max: 64, visible: owner}
       journal: {type: entity, visible: owner}
+      riddle: {type: riddle, visible: owner}
+      awaits_shrine: {type: bool, visible: owner}
       in_dungeon: {type: bool, visible: owner}
       reload: {type: u8, visible: owner}          # Steers until it can fire again
 
@@ -122,6 +129,10 @@ entities:
       position: position
       item: item
 
+  shrine:
+    fields:
+      position: position
+
   gate:
     view_radius: 120
     fields:
@@ -167,6 +178,10 @@ inputs:
   answer_invite: {accept: bool}
   leave_party:
   mark: {at: position}
+  pray:
+  answer_riddle:
+    attempt: u64
+    moves: {type: string, max: 600}
   open_trade: {hero: entity}
   offer_item: {slot: u8}
   accept_trade: {revision: u16}
@@ -179,6 +194,23 @@ events:
     speaker: entity
     name: {type: string, max: 64}
     text: {type: string, max: 200}
+
+  # To and from the puzzle service.
+  puzzle_wanted:
+    kind: {type: string, max: 31}
+  puzzle_offered:
+    attempt: u64
+    board: {type: string, max: 80}
+    caps: {type: string, max: 400}
+    level: u8
+  puzzle_answered:
+    attempt: u64
+    moves: {type: string, max: 600}
+  puzzle_judged:
+    attempt: u64
+    solved: bool
+    score: float
+    rating: float
 
   # Between entities.
   damage:

@@ -17,5 +17,8 @@ rewind_ms: 500
 instances:
   dungeon: {capacity: 8}
 
+services:
+  puzzles: /v1/puzzles/game
+
 settings:
   day_seconds: 480

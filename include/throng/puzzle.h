@@ -275,6 +275,8 @@ typedef struct throng_puzzle_generate_options {
     /* Takes each puzzle, on the calling thread. The report lives until it returns. */
     void (*found)(void *context, const throng_puzzle_report *puzzle);
     void *context;
+    /* If not NULL, grows by the boards that were searched, or solved for a table. */
+    uint64_t *explored;
 } throng_puzzle_generate_options;
 
 typedef enum throng_puzzle_outcome {

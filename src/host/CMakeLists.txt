@@ -4,7 +4,7 @@ throng_module(host
     SOURCES admin.c backend.c backtrace.c bad_link.c connections.c host.c join.c keeping.c keys.c
             metrics.c requests.c routes.c watchdog.c
     LINKS throng_director throng_keeper throng_mirror throng_net throng_redis_log throng_shard
-          throng_record throng_web_client PkgConfig::dw Threads::Threads)
+          throng_puzzle_service throng_record throng_web_client PkgConfig::dw Threads::Threads)
 throng_embed(throng_host openapi_document ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)
 throng_bundle(${CMAKE_CURRENT_BINARY_DIR}/sdk.js ${PROJECT_SOURCE_DIR}/web/sdk/index.ts
               OPTIONS --format=esm)

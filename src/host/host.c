@@ -272,6 +272,17 @@ static void on_stop(uv_async_t *async)
         uv_close(handles[index], NULL);
 }
 
+static puzzle_service *open_puzzles(const host_options *options)
+{
+    puzzle_service_options puzzles = {
+        {options->data_folder, options->store_url, .seed = options->seed},
+        options->keys.admin,
+        .guests = options->game->guests,
+        .workers = 1};
+    memcpy(puzzles.signing_key, options->keys.signing, sizeof puzzles.signing_key);
+    return puzzle_service_open(&puzzles, NULL);
+}
+
 static bool open_sockets(throng_host *host, throng_error *error)
 {
     const host_options *options = &host->options;
@@ -283,6 +294,7 @@ static bool open_sockets(throng_host *host, throng_error *error)
         if (!host->http)
             return false;
         host->http_address = http_server_address(host->http);
+        host->puzzles = options->director ? open_puzzles(options) : NULL;
     }
     if (options->mirror) {
         host->udp = udp_open(&host->loop, &options->udp, connections_receive_datagram, host, error);
@@ -376,6 +388,7 @@ bool host_close(throng_host *host, throng_error *error)
         pthread_join(host->thread, NULL);
     else
         uv_run(&host->loop, UV_RUN_DEFAULT);
+    puzzle_service_close(host->puzzles);
     http_server_free(host->http);
     uv_loop_close(&host->loop);
     store_close(host->kept);

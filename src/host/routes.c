@@ -1,8 +1,6 @@
 /* Which request goes where. docs/openapi.yaml describes the routes. */
 #include "host/state.h"
 
-#include <sodium.h>
-
 extern const char openapi_document[], sdk_script[];
 
 const layout *routes_layout(const throng_host *host)
@@ -15,10 +13,7 @@ const layout *routes_layout(const throng_host *host)
 
 bool routes_is_admin(const throng_host *host, const http_request *request)
 {
-    const char *key = host->options.keys.admin;
-    return *key && g_ascii_strncasecmp(request->authorization, "Bearer ", 7) == 0 &&
-           strlen(request->authorization + 7) == strlen(key) &&
-           sodium_memcmp(request->authorization + 7, key, strlen(key)) == 0;
+    return http_bears_key(request, host->options.keys.admin);
 }
 
 static http_response health(const throng_host *host)
@@ -93,6 +88,8 @@ http_response routes_respond(void *user, const http_request *request)
         return join(host, request);
     if (g_str_has_prefix(path, "/v1/admin/"))
         return admin_respond(host, request, path + strlen("/v1/admin/"));
+    if (host->puzzles && puzzle_service_takes(path))
+        return puzzle_service_respond(host->puzzles, request);
     if (strcmp(request->method, "GET") != 0)
         return http_error(405, "there is nothing to %s at %.200s", request->method, path);
     if (strcmp(path, "/healthz") == 0)

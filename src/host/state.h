@@ -1,6 +1,7 @@
 /* What the files of the host share. */
 #pragma once
 
+#include "catalog/service.h"
 #include "director/director.h"
 #include "host/bad_link.h"
 #include "host/keeping.h"
@@ -27,8 +28,9 @@ struct throng_host {
     udp_socket *udp;
     address http_address, udp_address;
     uint64_t last_session;
-    uint64_t *join_clocks; /* See join.c. */
-    store *kept;           /* A director's. The keeper's thread has it while that runs. */
+    uint64_t *join_clocks;   /* See join.c. */
+    store *kept;             /* A director's. The keeper's thread has it while that runs. */
+    puzzle_service *puzzles; /* A director's. */
 
     /* These begin again if the log loses the world. */
     log_service *log;

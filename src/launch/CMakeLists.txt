@@ -1,1 +1,1 @@
-throng_module(launch SOURCES local.c LINKS throng_base)
+throng_module(launch SOURCES batch.c htcondor.c local.c slurm.c LINKS throng_base)

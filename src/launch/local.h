@@ -11,7 +11,7 @@ typedef struct local_process {
     const char *program; /* Set this for another program than this one. */
 } local_process;
 
-/* Call from the main thread. */
+/* Call from a thread that outlives the process: it ends when that thread does. */
 bool local_start(local_process *process, throng_error *error);
 /* True once, when it has ended, with what wait() gave. */
 bool local_has_ended(local_process *process, int *wait_status);

@@ -1,9 +1,23 @@
-/* Responses, ready made. */
+/* Reading requests, and responses ready made. */
 #include "net/http.h"
+
+#include <sodium.h>
 
 const char *http_query(const http_request *request, const char *name)
 {
     return g_environ_getenv(request->query, name);
+}
+
+const char *http_bearer(const http_request *request)
+{
+    const char *header = request->authorization;
+    return g_ascii_strncasecmp(header, "Bearer ", 7) == 0 ? header + 7 : "";
+}
+
+bool http_bears_key(const http_request *request, const char *key)
+{
+    const char *given = http_bearer(request);
+    return *key && strlen(given) == strlen(key) && sodium_memcmp(given, key, strlen(key)) == 0;
 }
 
 http_response http_static(const char *content_type, const char *text)

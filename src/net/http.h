@@ -33,6 +33,11 @@ typedef struct http_response {
 /* The value of a query parameter, or NULL. */
 const char *http_query(const http_request *request, const char *name);
 
+/* What follows "Bearer " in its Authorization, or "". */
+const char *http_bearer(const http_request *request);
+/* Whether that is `key`, compared in constant time. Nobody bears an empty key. */
+bool http_bears_key(const http_request *request, const char *key);
+
 /* For a response that takes time: call http_defer within `respond`, and return HTTP_DEFERRED. Then
    call http_answer once, from any thread, before http_server_free. */
 typedef struct http_deferred http_deferred;

@@ -98,7 +98,7 @@ static int send_headers(struct lws *wire, connection *peer, http_response respon
                            response.content_type, g_bytes_get_size(response.body));
     if (response.cross_origin)
         g_string_append(head, "Access-Control-Allow-Origin: *\r\n"
-                              "Access-Control-Allow-Headers: Content-Type\r\n");
+                              "Access-Control-Allow-Headers: Authorization, Content-Type\r\n");
     g_string_append(head, peer->body_unread ? "Connection: close\r\n\r\n" : "\r\n");
     if (strcmp(peer->method, "HEAD") == 0)
         peer->sent = g_bytes_get_size(response.body);

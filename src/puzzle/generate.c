@@ -94,6 +94,8 @@ static bool try_table(grader *grading, const throng_puzzle_setup *setup)
     throng_puzzle_table *own = build_own_table(grading, setup);
     if (!own)
         return false;
+    if (grading->options.explored)
+        *grading->options.explored += own->layers[setup->pieces].census.positions;
     draw_from_table(grading, own, setup);
     throng_puzzle_table_destroy(own);
     return true;

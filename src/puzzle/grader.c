@@ -31,8 +31,11 @@ bool grader_open(grader *grading, const throng_puzzle_kind *kind,
 
 void grader_close(grader *grading)
 {
-    for (uint32_t worker = 0; worker < grading->options.threads; worker++)
+    for (uint32_t worker = 0; worker < grading->options.threads; worker++) {
+        if (grading->solvers[worker] && grading->options.explored)
+            *grading->options.explored += grading->solvers[worker]->explored;
         throng_puzzle_solver_destroy(grading->solvers[worker]);
+    }
     graph_free(&grading->offered);
     free(grading->waiting.items);
 }

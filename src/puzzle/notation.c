@@ -56,8 +56,8 @@ static bool leads_to(throng_puzzle_move move, const char *destination)
            g_ascii_strcasecmp(destination, (char[]){way[0], '\0'}) == 0;
 }
 
-bool throng_puzzle_play(const throng_puzzle_kind *kind, throng_puzzle_board *board,
-                        const char *move, throng_error *error)
+bool move_read(const throng_puzzle_kind *kind, const throng_puzzle_board *board, const char *move,
+               throng_puzzle_step *result, throng_error *error)
 {
     uint8_t from;
     const char *rest = cell_read(move, &from);
@@ -74,8 +74,8 @@ bool throng_puzzle_play(const throng_puzzle_kind *kind, throng_puzzle_board *boa
     for (const throng_puzzle_step *step = steps; step < steps + count; step++) {
         if (step->move.from != from)
             continue;
-        g_string_append_printf(legal, "%s%s", legal->len ? " or " : "",
-                               cell_print(step->move.to).text);
+        g_string_append(legal, legal->len ? " or " : "");
+        g_string_append(legal, cell_print(step->move.to).text);
         if (leads_to(step->move, destination)) {
             chosen = step;
             matches++;
@@ -87,6 +87,16 @@ bool throng_puzzle_play(const throng_puzzle_kind *kind, throng_puzzle_board *boa
     if (matches != 1)
         return error_set(error, THRONG_INVALID, "'%.20s' is %s: the piece at %s can go to %s", move,
                          matches ? "ambiguous" : "illegal", cell_print(from).text, legal->str);
-    memcpy(board->words, chosen->board.words, kind->word_count * sizeof board->words[0]);
+    *result = *chosen;
+    return true;
+}
+
+bool throng_puzzle_play(const throng_puzzle_kind *kind, throng_puzzle_board *board,
+                        const char *move, throng_error *error)
+{
+    throng_puzzle_step step;
+    if (!move_read(kind, board, move, &step, error))
+        return false;
+    memcpy(board->words, step.board.words, kind->word_count * sizeof board->words[0]);
     return true;
 }

@@ -24,5 +24,9 @@ cell_name cell_print(uint8_t cell);
 /* Reads a cell after any spaces. Returns the rest of the text, or NULL if there is no cell. */
 const char *cell_read(const char *text, uint8_t *cell);
 
+/* Finds the legal move that a text such as "e5-e2" or "e5-up" names. */
+bool move_read(const throng_puzzle_kind *kind, const throng_puzzle_board *board, const char *move,
+               throng_puzzle_step *result, throng_error *error);
+
 direction move_direction(throng_puzzle_move move);
 const char *direction_name(direction way);

@@ -15,6 +15,7 @@ enum {
 
 static bool has_room(throng_puzzle_solver *solver)
 {
+    solver->explored++;
     if (++solver->unchecked_steps >= STEPS_PER_CLOCK_CHECK) {
         solver->unchecked_steps = 0;
         solver->out_of_time = clock_monotonic_us() > solver->deadline_us;

@@ -13,6 +13,8 @@ struct throng_puzzle_solver {
     uint64_t time_limit_us, memory_limit_bytes;
     uint64_t latest_deadline_us; /* No call runs past this, whatever its own limit. */
 
+    uint64_t explored; /* Boards whose moves it has listed, in all calls. */
+
     /* The call in hand */
     uint64_t deadline_us;
     bool out_of_time;

@@ -27,7 +27,8 @@ typedef struct store_engine {
 struct store {
     const store_engine *engine;
     void *connection;
-    char *name; /* For messages: a path, or a server without its password. */
+    struct checkpointer *copying; /* Of a hurried SQLite. */
+    char *name;                   /* For messages: a path, or a server without its password. */
     char *component;
     GHashTable *statements; /* Of store_rows, by their text. */
     throng_error failure;   /* Its code is 0 while all is well. */
@@ -43,5 +44,5 @@ struct store_rows {
 void store_fail(store *kept, const char *cause);
 
 /* These set `engine`, `connection` and `name`, even if they fail. */
-void store_connect_sqlite(store *kept, const char *folder);
+void store_connect_sqlite(store *kept, const store_options *options);
 void store_connect_postgres(store *kept, const char *url);

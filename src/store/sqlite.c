@@ -1,6 +1,5 @@
+#include "store/checkpointer.h"
 #include "store/engine.h"
-
-#include <sqlite3.h>
 
 enum { BUSY_PATIENCE_MS = 30000 };
 
@@ -90,11 +89,13 @@ static void finish(store_rows *rows, bool for_good)
 
 static void disconnect(store *kept)
 {
+    checkpointer_free(kept->copying);
     sqlite3_close(kept->connection);
 }
 
-void store_connect_sqlite(store *kept, const char *folder)
+void store_connect_sqlite(store *kept, const store_options *options)
 {
+    const char *folder = options->folder;
     static const store_engine engine = {
         begin,  script,     start,
         next,   changed,    column,
@@ -116,4 +117,8 @@ void store_connect_sqlite(store *kept, const char *folder)
     }
     script(kept, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; "
                  "PRAGMA cache_size = -65536");
+    if (options->is_hurried && !store_has_failed(kept)) {
+        script(kept, "PRAGMA synchronous = NORMAL");
+        kept->copying = checkpointer_attach(connection);
+    }
 }

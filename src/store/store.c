@@ -147,7 +147,7 @@ store *store_open(const store_options *options, throng_error *error)
     if (options->url)
         store_connect_postgres(kept, options->url);
     else
-        store_connect_sqlite(kept, options->folder);
+        store_connect_sqlite(kept, options);
     if (!store_has_failed(kept)) {
         store_begin(kept, STORE_WRITE);
         /* Components share the table of versions, so they take turns to migrate. */

@@ -33,6 +33,8 @@ void land_populate(throng_world *world, bool dungeon, throng_id instance)
         throng_place place = {middle_of(box), instance};
         if (covers(dungeon_area, place.position) != dungeon)
             continue;
+        if (strcmp(box->material, "shrine") == 0)
+            realm_shrine_spawn(world, place);
         if (strcmp(box->material, "gate") == 0)
             realm_gate_set_leads_out(realm_gate_spawn(world, place), dungeon);
         for (realm_monster_kind kind = 0; kind < (int)MONSTER_KINDS; kind++) {

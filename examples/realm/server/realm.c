@@ -37,6 +37,8 @@ static void input(throng_world *world, const throng_event *event)
         [REALM_ANSWER_INVITE] = on_answer_invite,
         [REALM_LEAVE_PARTY] = on_leave_party,
         [REALM_MARK] = on_mark,
+        [REALM_PRAY] = on_pray,
+        [REALM_ANSWER_RIDDLE] = on_answer_riddle,
         [REALM_OPEN_TRADE] = on_open_trade,
         [REALM_OFFER_ITEM] = on_offer_item,
         [REALM_ACCEPT_TRADE] = on_accept_trade,
@@ -68,6 +70,8 @@ static void on_departed(throng_world *world, const throng_event *event)
 static void event(throng_world *world, const throng_event *event)
 {
     static event_handler *const handlers[] = {
+        [REALM_PUZZLE_OFFERED] = on_puzzle_offered,
+        [REALM_PUZZLE_JUDGED] = on_puzzle_judged,
         [REALM_DAMAGE] = on_damage,
         [REALM_KILLED] = on_killed,
         [REALM_SCORED] = on_scored,
@@ -103,6 +107,8 @@ static void returned(throng_world *world, const throng_event *event)
     quests_returned(world, event);
     if (event->type == REALM_GRANT || event->type == REALM_DEPOSIT)
         on_grant(world, event);
+    else if (event->type == REALM_PUZZLE_WANTED || event->type == REALM_PUZZLE_ANSWERED)
+        on_shrine_refusal(world, event);
     else if (event->type == REALM_ENLIST)
         on_turned_away(world, event);
     else if (event->type == REALM_TRADE_OPENED)

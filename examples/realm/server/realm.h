@@ -89,6 +89,10 @@ void trade_close(throng_world *world, realm_trade *trade, bool agreed);
 input_handler on_open_trade, on_offer_item, on_accept_trade, on_cancel_trade;
 event_handler on_trade_opened, on_deposit, on_approval, on_withdrawal, on_trade_over;
 
+/* shrine.c */
+input_handler on_pray, on_answer_riddle;
+event_handler on_puzzle_offered, on_puzzle_judged, on_shrine_refusal;
+
 /* sky.c */
 void sky_start(throng_world *world);
 float sky_view_radius(const throng_world *world);

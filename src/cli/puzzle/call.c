@@ -115,3 +115,23 @@ bool puzzle_call_board(const puzzle_call *call, char **argv, throng_puzzle_board
     return throng_puzzle_parse(call->kind, as_rows, board, NULL) ||
            throng_puzzle_parse(call->kind, as_cells, board, error);
 }
+
+static bool read_length(const char *text, uint32_t *length)
+{
+    guint64 number = 0;
+    bool read = !*text || g_ascii_string_to_unsigned(text, 10, 1, INT_MAX, &number, NULL);
+    *length = number;
+    return read;
+}
+
+bool puzzle_read_lengths(const char *flag, const char *text, throng_puzzle_setup *setup,
+                         throng_error *error)
+{
+    if (!text)
+        return true;
+    g_auto(GStrv) ends = g_strsplit(text, strstr(text, "..") || text[0] == '-' ? ".." : "-", 2);
+    return (ends[0] && read_length(g_strstrip(ends[0]), &setup->min_length) &&
+            read_length(g_strstrip(ends[1] ? ends[1] : ends[0]), &setup->max_length)) ||
+           error_set(error, THRONG_INVALID, "%s is '%.20s'; write 8..14, or one length above 0",
+                     flag, text);
+}

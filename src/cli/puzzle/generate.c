@@ -1,11 +1,10 @@
-#include "base/error.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/puzzle/puzzle.h"
 #include "cli/puzzle/report_view.h"
+#include "cli/puzzle/row_output.h"
 #include "puzzle/report_json.h"
 
-#include <csv.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdio_ext.h>
@@ -30,31 +29,6 @@ typedef struct harvest {
     progress bar;
 } harvest;
 
-static void print_csv_value(const json_t *value)
-{
-    if (json_is_string(value) || json_is_array(value)) {
-        g_autofree char *text =
-            json_is_array(value) ? report_view_moves(value) : g_strdup(json_string_value(value));
-        /* A plug-in's board may start like a formula, which a spreadsheet would run. */
-        g_autofree char *inert = g_strconcat(strspn(text, "=+-@\t\r") ? "'" : "", text, NULL);
-        csv_fwrite(stdout, inert, strlen(inert));
-    } else if (!json_is_null(value)) {
-        json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
-    }
-}
-
-static void print_csv_row(json_t *puzzle, bool as_header)
-{
-    for (void *at = json_object_iter(puzzle); at;) {
-        if (as_header)
-            fputs(json_object_iter_key(at), stdout);
-        else
-            print_csv_value(json_object_iter_value(at));
-        at = json_object_iter_next(puzzle, at);
-        putchar(at ? ',' : '\n');
-    }
-}
-
 static void take_puzzle(void *context, const throng_puzzle_report *report)
 {
     harvest *crop = context;
@@ -68,13 +42,10 @@ static void take_puzzle(void *context, const throng_puzzle_report *report)
         json_dumpf(puzzle, stdout, ONE_LINE);
         break;
     case FORMAT_JSONL:
-        json_dumpf(puzzle, stdout, ONE_LINE);
-        putchar('\n');
+        row_print_json_line(puzzle);
         break;
     case FORMAT_CSV:
-        if (crop->found == 0)
-            print_csv_row(puzzle, true);
-        print_csv_row(puzzle, false);
+        row_print_csv(puzzle, crop->found == 0);
         break;
     }
     json_decref(puzzle);
@@ -118,26 +89,6 @@ static void print_result(const harvest *crop, throng_puzzle_outcome outcome, int
     if (outcome == THRONG_PUZZLE_TIMED_OUT)
         fprintf(stderr, "throng: found only %u of %u puzzles in time; raise --time-limit\n",
                 crop->found, crop->wanted);
-}
-
-static bool read_length(const char *text, uint32_t *length)
-{
-    guint64 number = 0;
-    bool read = !*text || g_ascii_string_to_unsigned(text, 10, 1, INT_MAX, &number, NULL);
-    *length = number;
-    return read;
-}
-
-/* "8..14", "8-14", "8..", "..14" or "8". */
-static bool read_lengths(const char *text, throng_puzzle_setup *setup, throng_error *error)
-{
-    if (!text)
-        return true;
-    g_auto(GStrv) ends = g_strsplit(text, strstr(text, "..") || text[0] == '-' ? ".." : "-", 2);
-    return (ends[0] && read_length(g_strstrip(ends[0]), &setup->min_length) &&
-            read_length(g_strstrip(ends[1] ? ends[1] : ends[0]), &setup->max_length)) ||
-           error_set(error, THRONG_INVALID,
-                     "--length is '%.20s'; write 8..14, or one length above 0", text);
 }
 
 static int generate(const puzzle_call *call, throng_puzzle_generate_options options, format chosen)
@@ -218,7 +169,7 @@ int puzzle_generate_command(int argc, char **argv)
     throng_error error;
     if (!puzzle_call_open(&call, argv[1], &error) ||
         !puzzle_call_setup(&call, &options.setup, &error) ||
-        !read_lengths(lengths, &options.setup, &error) ||
+        !puzzle_read_lengths("--length", lengths, &options.setup, &error) ||
         !puzzle_call_extras(&call, &options.extras, &error))
         return command_fail(&error);
     return generate(&call, options, chosen);

@@ -70,3 +70,6 @@ bool puzzle_call_extras(const puzzle_call *call, uint32_t *extras, throng_error 
 /* From argv[2] onwards: a board typed with spaces and no quotes comes as several words. */
 bool puzzle_call_board(const puzzle_call *call, char **argv, throng_puzzle_board *board,
                        throng_error *error);
+/* "8..14", "8-14", "8..", "..14" or "8". `text` may be NULL. */
+bool puzzle_read_lengths(const char *flag, const char *text, throng_puzzle_setup *setup,
+                         throng_error *error);

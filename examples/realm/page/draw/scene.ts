@@ -11,6 +11,7 @@ import { Labels } from './labels';
 import { drawMonster, HEIGHTS } from './monsters';
 import { type Light, Night } from './night';
 import { GOLD, MATE, oval, type Pen } from './paint';
+import { drawShrine } from './shrines';
 import { Terrain } from './terrain';
 import { drawBolt, drawGate, drawLair, drawLoot, drawMarker } from './things';
 
@@ -89,6 +90,7 @@ export class Scene {
     for (const { fields } of realm.all('lair')) drawLair(pen, fields.kind, fields.position);
     for (const { fields } of realm.all('gate'))
       drawGate(pen, fields.leads_out, fields.position, seconds);
+    for (const { fields } of realm.all('shrine')) drawShrine(pen, fields.position, seconds);
     for (const { entity, pose } of this.loot.at(tick, this.camera.area(2)))
       drawLoot(pen, entity.fields.item.kind, pose, seconds);
     for (const at of ownParty(realm)?.fields.markers.values() ?? []) drawMarker(pen, at, seconds);

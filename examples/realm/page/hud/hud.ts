@@ -6,6 +6,7 @@ import { byId } from './dom';
 import { startMinimap } from './minimap';
 import { startParty } from './party';
 import { startQuests } from './quests';
+import { startShrine } from './shrine';
 import { startStatus } from './status';
 import { startTrade } from './trade';
 
@@ -14,7 +15,15 @@ const REFRESH_MS = 100;
 export function startHud(realm: Realm): void {
   byId('hud').hidden = false;
   startChat(realm);
-  const panels = [startStatus, startBag, startParty, startQuests, startTrade, startMinimap];
+  const panels = [
+    startStatus,
+    startBag,
+    startParty,
+    startQuests,
+    startTrade,
+    startShrine,
+    startMinimap,
+  ];
   const refreshers = panels.map((start) => start(realm));
   setInterval(() => refreshers.forEach((refresh) => refresh()), REFRESH_MS);
 }

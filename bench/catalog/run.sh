@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# The puzzle service at a twentieth of its size, or with FULL=1 at all of it.
+set -euo pipefail
+sizes=(--puzzles 100000 --players 12500 --veteran 2000 --learners 1000 --seconds 4)
+[[ -z ${FULL:-} ]] || sizes=()
+build/throng bench catalog "${sizes[@]}"

@@ -1,0 +1,29 @@
+/* The stock and the simulated players that the parts of `throng bench catalog` share. */
+#pragma once
+
+#include "base/random.h"
+#include "catalog/call.h"
+#include "cli/bench/catalog.h"
+
+/* Opens the catalog in that folder, and brings it up to about so many 5x5 Lunar Lockout puzzles. */
+catalog *bench_open_stocked(const char *folder, uint32_t puzzles, uint64_t seed,
+                            throng_error *error);
+
+typedef struct known_puzzle {
+    char solution[CATALOG_MAX_LEVEL * 8];
+    double true_rating; /* Hidden from the catalog. */
+} known_puzzle;
+
+/* Needs a transaction. */
+known_puzzle bench_look_up(const catalog_bench *bench, catalog *books, const json_t *offer);
+/* The body of an answer, by a player of this skill. */
+json_t *bench_answer(const known_puzzle *puzzle, double skill, rng *random);
+
+typedef struct played_pair {
+    bool is_done, solved, was_exhausted;
+    double rating_error; /* The puzzle's rating as it was dealt, less its true one. */
+} played_pair;
+
+/* One next-and-answer, within the caller's write transaction. */
+played_pair bench_play(const catalog_bench *bench, catalog *books, const char *player, double skill,
+                       rng *random);

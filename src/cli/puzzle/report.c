@@ -1,0 +1,56 @@
+#include "catalog/analysis.h"
+#include "catalog/outlook.h"
+#include "cli/output.h"
+#include "cli/puzzle/catalog_flags.h"
+
+static json_t *analyse(const catalog_flags *flags, report *page)
+{
+    catalog *books = flags->books;
+    json_t *kinds = json_object();
+    for (catalog_kind *kind = books->kinds; kind < books->kinds + books->kind_count; kind++) {
+        /* The first is shown even when it is empty, so that a report always has its keys. */
+        bool is_worth_showing = flags->kind || kind == books->kinds || watch_has_stock(books, kind);
+        if (!catalog_flags_select(flags, kind) || !is_worth_showing)
+            continue;
+        g_autofree char *players = g_strdup_printf("Stock and players of %s", kind->rules->name);
+        g_autofree char *generation = g_strdup_printf("Generating %s", kind->rules->name);
+        report_add_heading(page, players);
+        json_t *figures = analysis_of_players(books, kind, page);
+        report_add_heading(page, generation);
+        json_object_update_new(figures, analysis_of_generation(books, kind, page));
+        json_object_set_new(kinds, kind->rules->name, figures);
+    }
+    return kinds;
+}
+
+int puzzle_report_command(int argc, char **argv)
+{
+    static const command_usage usage = {
+        .path = "throng puzzle report",
+        .summary = "Shows the stock, the players' levels, and how generating has performed.",
+        .example = "throng puzzle report --data puzzles --report catalog.html"};
+    g_auto(catalog_flags) flags = {0};
+    g_autofree char *path = NULL;
+    const GOptionEntry entries[] = {
+        CATALOG_FLAGS(flags),
+        CATALOG_KIND_FLAG(flags, "Only this kind"),
+        {"report", 0, 0, G_OPTION_ARG_FILENAME, &path, "Write a page with charts", "FILE.html"},
+        CATALOG_JSON_FLAG(flags),
+        {0},
+    };
+    if (!command_parse(&usage, entries, &argc, &argv))
+        return EXIT_USAGE;
+    throng_error error;
+    if ((path && !report_check_path(path, &error)) || !catalog_flags_open(&flags, false, &error))
+        return command_fail(&error);
+    report *page = report_new("Puzzle catalog", "What is in stock, who plays it, and what it took");
+    catalog_begin(flags.books, STORE_READ);
+    json_auto_t *figures = analyse(&flags, page);
+    bool is_done =
+        catalog_commit(flags.books, &error) && (!path || report_write(page, path, &error));
+    report_free(page);
+    if (!is_done)
+        return command_fail(&error);
+    output_result(json_incref(figures), flags.json);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,44 @@
+#include "cli/puzzle/row_output.h"
+
+#include "cli/puzzle/report_view.h"
+
+#include <csv.h>
+#include <glib.h>
+
+static void print_csv_value(const json_t *value)
+{
+    if (json_is_string(value) || json_is_array(value)) {
+        g_autofree char *text =
+            json_is_array(value) ? report_view_moves(value) : g_strdup(json_string_value(value));
+        /* A name or a plug-in's board may start like a formula, which a spreadsheet would run. */
+        g_autofree char *inert = g_strconcat(strspn(text, "=+-@\t\r") ? "'" : "", text, NULL);
+        csv_fwrite(stdout, inert, strlen(inert));
+    } else if (!json_is_null(value)) {
+        json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
+    }
+}
+
+static void print_csv_row(json_t *row, bool as_header)
+{
+    for (void *at = json_object_iter(row); at;) {
+        if (as_header)
+            fputs(json_object_iter_key(at), stdout);
+        else
+            print_csv_value(json_object_iter_value(at));
+        at = json_object_iter_next(row, at);
+        putchar(at ? ',' : '\n');
+    }
+}
+
+void row_print_csv(json_t *row, bool is_first)
+{
+    if (is_first)
+        print_csv_row(row, true);
+    print_csv_row(row, false);
+}
+
+void row_print_json_line(const json_t *row)
+{
+    json_dumpf(row, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    putchar('\n');
+}

@@ -1,0 +1,149 @@
+#include "base/error.h"
+#include "catalog/service.h"
+#include "catalog/task.h"
+#include "cli/puzzle/catalog_flags.h"
+#include "cli/puzzle/puzzle.h"
+#include "cli/world/front.h"
+#include "cli/world/serving.h"
+
+#include <math.h>
+
+enum { INTERRUPT_CHECK_MS = 100 };
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(front_flags, front_flags_release)
+
+typedef struct puzzle_server {
+    puzzle_service *service;
+    http_server *http;
+    uv_timer_t timer;
+} puzzle_server;
+
+static http_response respond(void *server, const http_request *request)
+{
+    return puzzle_service_respond(((puzzle_server *)server)->service, request);
+}
+
+static void stop_if_interrupted(uv_timer_t *timer)
+{
+    if (!serving_is_interrupted(0))
+        return;
+    http_server_close(((puzzle_server *)timer->data)->http);
+    uv_close((uv_handle_t *)timer, NULL);
+}
+
+static void announce(const puzzle_server *server, const char *scheme,
+                     const puzzle_service_options *options)
+{
+    address bound = http_server_address(server->http);
+    address_text place = address_format(&bound);
+    g_print("%s://%s/\n", scheme, place.text);
+    /* A log is no place for the key. */
+    g_autofree char *key = g_uri_escape_string(options->admin_key, NULL, FALSE);
+    if (isatty(STDERR_FILENO))
+        g_printerr("Play there, or design at %s://%s/design#key=%s\n", scheme, place.text, key);
+}
+
+static bool serve(catalog_flags *flags, const address *local, const tls_files *tls,
+                  const puzzle_service_options *options, throng_error *error)
+{
+    uv_loop_t loop;
+    uv_loop_init(&loop);
+    puzzle_server server = {.timer.data = &server};
+    server.http =
+        http_server_open_secure(&loop, local, tls, &(http_handlers){&server, respond}, error);
+    if (server.http) {
+        server.service = puzzle_service_open(options, g_steal_pointer(&flags->books));
+        announce(&server, tls->cert ? "https" : "http", options);
+        uv_timer_init(&loop, &server.timer);
+        uv_timer_start(&server.timer, stop_if_interrupted, 0, INTERRUPT_CHECK_MS);
+    }
+    uv_run(&loop, UV_RUN_DEFAULT);
+    bool has_served = server.http != NULL;
+    puzzle_service_close(server.service);
+    http_server_free(server.http);
+    uv_loop_close(&loop);
+    return has_served;
+}
+
+static bool prepare(catalog *books, json_t *changes, bool stocks, throng_error *error)
+{
+    catalog_begin(books, STORE_WRITE);
+    for (catalog_kind *kind = books->kinds; kind < books->kinds + books->kind_count; kind++) {
+        kind->is_changed = true;
+        if (!catalog_settings_change(&catalog_read_kind(books, kind)->settings, changes, error)) {
+            store_abandon(books->kept);
+            return false;
+        }
+    }
+    return catalog_commit(books, error) &&
+           (!stocks || task_make_first_stock(books, books->kinds, error)) &&
+           catalog_shelve(books, error);
+}
+
+static json_t *count_or_null(int value)
+{
+    return value == FLAG_UNSET ? NULL : json_integer(value);
+}
+
+static bool is_loopback(const address *place)
+{
+    return place->version == 4 ? place->bytes[0] == 127
+                               : memcmp(place->bytes, (uint8_t[16]){[15] = 1}, 16) == 0;
+}
+
+int puzzle_serve_command(int argc, char **argv)
+{
+    static const command_usage usage = {
+        .path = "throng puzzle serve",
+        .summary = "Serves each player a fresh puzzle at their level, and keeps itself stocked.\n"
+                   "--aim, --rule, --cap and --reserve are kept in the catalog, for every kind.",
+        .example = "throng puzzle serve --http 127.0.0.1:7780 --data puzzles --aim 0.7"};
+    g_auto(catalog_flags) flags = {.seed = 1};
+    g_auto(front_flags) front = {0};
+    g_autofree char *http = NULL;
+    g_autofree char *rule = NULL;
+    g_autofree char *guests = NULL;
+    double aim = NAN;
+    int cap = FLAG_UNSET;
+    int reserve = FLAG_UNSET;
+    int workers = (int)MAX(g_get_num_processors() / 2, 1);
+    const GOptionEntry entries[] = {
+        {"http", 0, 0, G_OPTION_ARG_STRING, &http, "Where to listen (127.0.0.1:7780)", "ADDR:PORT"},
+        TLS_FLAGS(front),
+        CATALOG_FLAGS(flags),
+        {"aim", 0, 0, G_OPTION_ARG_DOUBLE, &aim, "The share of attempts to succeed (0.75)", "P"},
+        {"rule", 0, 0, G_OPTION_ARG_STRING, &rule, "Choose by rating or by level (rating)", "NAME"},
+        {"cap", 0, 0, G_OPTION_ARG_INT, &cap, "Moves for each piece; 0 is no cap (0)", "N"},
+        {"reserve", 0, 0, G_OPTION_ARG_INT, &reserve, "Fresh puzzles to keep a level (500)", "N"},
+        {"workers", 0, 0, G_OPTION_ARG_INT, &workers,
+         "Generate on up to N processes; 0 is never (half the cores)", "N"},
+        {"guests", 0, 0, G_OPTION_ARG_STRING, &guests, "Let anyone play (yes on loopback)",
+         "yes|no"},
+        {"seed", 0, 0, G_OPTION_ARG_INT64, &flags.seed, "Of what is generated and dealt (1)", "S"},
+        {0},
+    };
+    if (!command_parse(&usage, entries, &argc, &argv) ||
+        !command_check_range("--workers", workers, 0, 1024))
+        return EXIT_USAGE;
+    int takes_guests =
+        guests ? command_choose("--guests", guests, (const char *[]){"no", "yes", NULL}) : 0;
+    if (takes_guests < 0)
+        return EXIT_USAGE;
+    serving_prepare();
+    json_auto_t *changes = json_pack("{so* ss* so* so*}", "aim", json_real(aim), "rule", rule,
+                                     "cap", count_or_null(cap), "reserve", count_or_null(reserve));
+    throng_error error;
+    address local;
+    world_keys keys;
+    if (!serving_parse_address("--http", http, "127.0.0.1:7780", &local, &error) ||
+        !tls_check(&front.tls, &error) || !catalog_flags_open(&flags, true, &error) ||
+        !keys_load(flags.books->options.folder, true, &keys, &error) ||
+        !prepare(flags.books, changes, workers > 0, &error))
+        return command_fail(&error);
+    puzzle_service_options options = {flags.books->options, keys.admin,
+                                      .guests = guests ? takes_guests : is_loopback(&local),
+                                      .workers = workers};
+    memcpy(options.signing_key, keys.signing, sizeof options.signing_key);
+    return serve(&flags, &local, &front.tls, &options, &error) ? EXIT_SUCCESS
+                                                               : command_fail(&error);
+}

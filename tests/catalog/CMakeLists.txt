@@ -1,0 +1,8 @@
+throng_test(catalog_parts SOURCES test_parts.c LINKS throng_catalog)
+throng_script_test(catalog_serving serving.test.mjs)
+throng_script_test(catalog_files files.test.mjs)
+throng_script_test(catalog_threads threads.test.mjs LABELS threads)
+throng_script_test(catalog_stocking stocking.test.mjs LABELS heavy)
+throng_script_test(catalog_pages pages.test.mjs LABELS services)
+throng_script_test(catalog_postgres postgres.test.mjs LABELS services)
+throng_script_test(catalog_slurm slurm.test.mjs LABELS services)

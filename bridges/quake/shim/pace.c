@@ -9,6 +9,7 @@
 #include <signal.h>
 
 enum {
+    REFILL_US = 10000,
     GATHER_US = 2000,       /* Enough for the two reads that empty the inbox. */
     MOST_LATE_US = 1000000, /* Time lost beyond this is not made up. */
     MOST_UNACCEPTED = 25,   /* Frames. Then the match pauses. */
@@ -109,6 +110,15 @@ static void take_the_clock(game_shim *shim)
     SHIM_ASK_ENGINE(shim, ENGINE_SET_SETTING, "timedemo", "1", 0);
 }
 
+/* False if that time has passed. */
+static bool sleep_until(uint64_t then_us)
+{
+    uint64_t now_us = clock_monotonic_us();
+    if (now_us < then_us)
+        g_usleep(then_us - now_us);
+    return now_us < then_us;
+}
+
 void shim_await_frame(game_shim *shim)
 {
     take_the_clock(shim);
@@ -118,8 +128,13 @@ void shim_await_frame(game_shim *shim)
     if (now_us > shim->due_us + MOST_LATE_US)
         shim->due_us = now_us;
     shim->due_us += shim->frame_ms * 1000;
-    if (now_us + GATHER_US < shim->due_us)
-        g_usleep(shim->due_us - GATHER_US - now_us);
+    /* A waiting read ends at its first message. Asking again now for the rest means that, if Redis
+       is slow at the end, only the latest moves miss this frame. */
+    if (sleep_until(shim->due_us - REFILL_US)) {
+        uv_run(&shim->loop, UV_RUN_NOWAIT);
+        uv_run(&shim->loop, UV_RUN_NOWAIT);
+    }
+    sleep_until(shim->due_us - GATHER_US);
     do {
         now_us = clock_monotonic_us();
         serve_news(shim, now_us < shim->due_us ? (shim->due_us - now_us + 999) / 1000 : 0);

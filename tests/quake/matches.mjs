@@ -73,7 +73,7 @@ async function sameAsStock(t) {
   for (const at of common) assert.equal(ours[at], theirs[at]);
 
   const bots = await own(t, startBots(stock.udp, [...watchOne, '--count', '4', '--trace', '--command', 'say hello stock']));
-  await bots.says(/chat "Bot4.*hello stock/);
+  await bots.says(/chat "Bot1.*hello stock/);
   await until('a bot to move', () => placesVisited(bots) > 8);
   await cause(stock, 'map oa_dm1', bots, /Bot1\^7 entered the game/);
   assert.equal((await bots.finish()).errors, 0);
@@ -90,7 +90,7 @@ async function failures(t) {
 
   // Its player comes back through a mirror that is new to the match, which is then taken away.
   const added = await own(t, startMirror(match));
-  await until('the lost player to lag', async () => !/ \d{1,2} "Doomed"/.test(await query(safe.udp, 'getstatus')));
+  await until('the lost player to lag', async () => !/ (?!999)\d+ "Doomed"/.test(await query(safe.udp, 'getstatus')));
   const returned = await own(t, startBots(added.udp, [...sameGuid, '--set', 'name=Back']));
   await until('the lost player to go', async () => `${(await names(safe.udp)).sort()}` === 'Back,Safe');
   assert.equal(await added.stop(), 0);

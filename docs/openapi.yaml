@@ -163,6 +163,34 @@ paths:
         "401": {$ref: "#/components/responses/NoKey"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/admin/positions:
+    get:
+      operationId: positions
+      summary: Where the entities of the open world are
+      description: >
+        The director reads every shard's frames until 30 s after the last such request. The first
+        request may get 503 while it catches up.
+      security: [{adminKey: []}]
+      parameters:
+        - {name: type, in: query, description: The avatar's type if absent., schema: {type: string}}
+      responses:
+        "200":
+          description: The entities of one type, outside instances.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [seconds, bounds, entities]
+                properties:
+                  seconds: {type: number, description: Since the world began.}
+                  bounds: {type: array, items: {type: number}, description: "Least x and y, then greatest."}
+                  entities:
+                    type: array
+                    items: {type: array, items: {type: number}, description: "An id, x and y."}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/admin/split:
     post:
       operationId: split

@@ -2,7 +2,7 @@ pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 
 throng_module(host
     SOURCES admin.c backend.c backtrace.c bad_link.c connections.c host.c join.c keeping.c keys.c
-            metrics.c requests.c routes.c watchdog.c
+            metrics.c positions.c requests.c routes.c watchdog.c
     LINKS throng_director throng_keeper throng_mirror throng_net throng_redis_log throng_shard
           throng_puzzle_service throng_record throng_web_client PkgConfig::dw Threads::Threads)
 throng_embed(throng_host openapi_document ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)

@@ -125,9 +125,11 @@ http_response admin_respond(throng_host *host, const http_request *request, cons
     http_response response;
     if (backend_respond(host, request, action, &response))
         return response;
-    bool reading = strcmp(action, "status") == 0;
+    bool reading = strcmp(action, "status") == 0 || strcmp(action, "positions") == 0;
     if (strcmp(request->method, reading ? "GET" : "POST") != 0)
         return http_error(405, "use %s", reading ? "GET" : "POST");
+    if (strcmp(action, "positions") == 0)
+        return positions_respond(host, request);
     if (reading)
         return http_json(200, describe_layout(host, routes_layout(host)));
 

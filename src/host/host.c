@@ -61,6 +61,7 @@ static void on_director_timer(uv_timer_t *timer)
 {
     throng_host *host = timer->data;
     director_update(host->director, clock_unix_us());
+    positions_update(host);
     director_state state = director_get_state(host->director);
     if (state == DIRECTOR_STANDING_BY && host->announced != state)
         g_printerr(
@@ -246,6 +247,7 @@ static void end_world(throng_host *host)
     if (host->mirror)
         connections_stop(host);
     g_clear_pointer(&host->node, node_destroy);
+    positions_stop(host);
     g_clear_pointer(&host->director, director_destroy);
     if (host->layout_link)
         host->layout_link->log->close(host->layout_link);

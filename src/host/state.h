@@ -41,6 +41,7 @@ struct throng_host {
     throng_director *director;
     director_state announced;
     keeping *keeping; /* While the director is in charge. */
+    struct position_watch *positions;
     throng_node *node;
     throng_mirror *mirror;
     netcode_server *netcode;
@@ -84,6 +85,11 @@ http_response admin_respond(throng_host *host, const http_request *request, cons
 bool backend_respond(throng_host *host, const http_request *request, const char *action,
                      http_response *response);
 json_t *backend_describe_saving(const keeper_status *status);
+
+/* positions.c. Call the update once for each of the director's. */
+http_response positions_respond(throng_host *host, const http_request *request);
+void positions_update(throng_host *host);
+void positions_stop(throng_host *host);
 
 /* metrics.c */
 http_response metrics_respond(throng_host *host);

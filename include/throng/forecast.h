@@ -10,7 +10,7 @@
 
 /* A predictor with several settings runs them all, and uses the one that has lately been best. */
 typedef enum throng_predictor {
-    THRONG_PREDICT_AUTO, /* Whichever of all those below has lately been best. */
+    THRONG_PREDICT_AUTO, /* Whichever below has lately been best, or a blend of them. */
     THRONG_PREDICT_LAST,
     THRONG_PREDICT_AVERAGE,
     THRONG_PREDICT_MOVING_AVERAGE,
@@ -20,7 +20,7 @@ typedef enum throng_predictor {
     THRONG_PREDICT_LINEAR,
     THRONG_PREDICT_NEURAL,
     /* Like AUTO, without SEASONAL, LINEAR and NEURAL. It needs no training, a few kilobytes and
-       well under a microsecond a sample, so a program can keep thousands. */
+       about a microsecond a sample, so a program can keep thousands. */
     THRONG_PREDICT_QUICK,
 } throng_predictor;
 
@@ -92,5 +92,52 @@ THRONG_API void *throng_forecaster_save(const throng_forecaster *forecaster, siz
 /* Returns NULL on failure. */
 THRONG_API throng_forecaster *throng_forecaster_load(const void *bytes, size_t size,
                                                      throng_error *error);
+
+/* RTF's spatial forecast: how many entities each subarea of a world will hold. One model serves all
+   subareas, and sees each with its neighbours. Subareas are numbered row by row from the least x
+   and y. */
+typedef struct throng_spatial throng_spatial;
+
+typedef struct throng_spatial_options {
+    uint32_t size;                     /* sizeof(throng_spatial_options) */
+    uint32_t ahead_steps;              /* At most 100; 0 means 1. */
+    uint32_t columns, rows;            /* At most 128 each; 0 means 8. */
+    double min_x, min_y, max_x, max_y; /* All 0 means 0 to 1. */
+    double overlap; /* How far a subarea reaches into the next, as 0 to 0.5 of its side. */
+    uint64_t seed;
+} throng_spatial_options;
+
+typedef struct throng_sighting {
+    uint64_t id; /* The same at every step; or 0, if it is not known. */
+    double x, y;
+} throng_sighting;
+
+/* Copies options. Returns NULL on failure. Either argument may be NULL. */
+THRONG_API throng_spatial *throng_spatial_create(const throng_spatial_options *options,
+                                                 throng_error *error);
+/* Accepts NULL. */
+THRONG_API void throng_spatial_destroy(throng_spatial *spatial);
+
+/* Takes the next of evenly spaced steps, and learns from it. Entities outside the bounds count for
+   the nearest subarea. */
+THRONG_API void throng_spatial_observe(throng_spatial *spatial, const throng_sighting *entities,
+                                       size_t count);
+/* The same from a count for each subarea. It forecasts less well, as it cannot see who is heading
+   where. Counts are clamped to 0 to 1e9. */
+THRONG_API void throng_spatial_observe_counts(throng_spatial *spatial, const double *counts);
+
+/* Writes a count for each subarea, `ahead_steps` after the latest step: the one that will not be
+   exceeded with this probability. 0.5 gives the forecast itself. */
+THRONG_API void throng_spatial_predict(const throng_spatial *spatial, double probability,
+                                       double *counts);
+
+/* As throng_forecaster_train. It needs 20 steps more than `ahead_steps`. */
+THRONG_API throng_training throng_spatial_train(throng_spatial *spatial);
+
+/* The options and the model without the steps, for another session of the same world and game.
+   Release with free. */
+THRONG_API void *throng_spatial_save(const throng_spatial *spatial, size_t *size);
+/* Returns NULL on failure. */
+THRONG_API throng_spatial *throng_spatial_load(const void *bytes, size_t size, throng_error *error);
 
 #endif

@@ -15,7 +15,7 @@ typedef struct builder {
     uint32_t line;
 } builder;
 
-static GString *read_bounded(const char *path, throng_error *error)
+char *sheet_read_text(const char *path, throng_error *error)
 {
     FILE *file = fopen(path, "rb");
     GString *text = g_string_new(NULL);
@@ -34,9 +34,9 @@ static GString *read_bounded(const char *path, throng_error *error)
         good = true;
     if (file)
         fclose(file);
-    if (!good)
-        g_string_free(text, TRUE);
-    return good ? text : NULL;
+    if (g_str_has_prefix(text->str, "\xef\xbb\xbf"))
+        g_string_erase(text, 0, 3);
+    return g_string_free(text, !good);
 }
 
 /* The one that the most lines have. Commas and spaces also turn up inside cells, so they come last
@@ -85,10 +85,12 @@ static void end_row(int terminator, void *context)
 
 sheet *sheet_read_file(const char *path, throng_error *error)
 {
-    g_autoptr(GString) whole = read_bounded(path, error);
-    if (!whole)
-        return NULL;
-    const char *text = whole->str + (g_str_has_prefix(whole->str, "\xef\xbb\xbf") ? 3 : 0);
+    g_autofree char *text = sheet_read_text(path, error);
+    return text ? sheet_parse(path, text) : NULL;
+}
+
+sheet *sheet_parse(const char *path, const char *text)
+{
     sheet *table = g_new0(sheet, 1);
     table->file = g_strdup(path);
     table->separator = find_separator(text);

@@ -22,6 +22,10 @@ typedef struct sheet {
 
 /* Returns NULL on failure. */
 sheet *sheet_read_file(const char *path, throng_error *error);
+/* The two halves of that, for a file that may be something else. The text has no byte-order mark;
+   it is NULL on failure, and is released with g_free. */
+char *sheet_read_text(const char *path, throng_error *error);
+sheet *sheet_parse(const char *path, const char *text);
 void sheet_free(sheet *table);
 
 /* The place of the first cell that is one of `names`, which are in lower case and end with NULL.

@@ -9,6 +9,7 @@ get_property(libraries GLOBAL PROPERTY throng_libraries)
 add_custom_target(program DEPENDS throng ${libraries})
 
 add_subdirectory(bench)
+add_subdirectory(forecast)
 add_subdirectory(overlay)
 add_subdirectory(puzzle)
 add_subdirectory(quest)

@@ -4,6 +4,7 @@
 /* Content and overlay */
 int puzzle_command(int argc, char **argv);
 int quest_command(int argc, char **argv);
+int forecast_command(int argc, char **argv);
 int overlay_command(int argc, char **argv);
 
 /* Worlds */

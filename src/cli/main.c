@@ -23,6 +23,7 @@ static const command commands[] = {
     /* Content and overlay */
     {"puzzle", "solve, grade, count and generate puzzles", puzzle_command},
     {"quest", "check and simulate zones of adaptive quests", quest_command},
+    {"forecast", "forecast the crowd, and plan its servers", forecast_command},
     {"overlay", "run or simulate a world without servers", overlay_command},
 #ifdef THRONG_QUAKE
     {"quake", "serve Quake III to stock clients through the log", quake_command},

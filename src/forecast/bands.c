@@ -39,7 +39,7 @@ double bands_quantile(const bands *errors, double probability)
 {
     /* From the nearer end. */
     int sign = probability > 0.5 ? 1 : -1;
-    double left = errors->total * fmin(probability, 1 - probability);
+    double left = errors->total * fmax(fmin(probability, 1 - probability), 1e-6);
     for (int place = BANDS_SIDE; place >= -BANDS_SIDE; place--) {
         double weight = errors->bins[BANDS_SIDE + sign * place];
         if (weight > left)
@@ -47,4 +47,10 @@ double bands_quantile(const bands *errors, double probability)
         left -= weight;
     }
     return 0;
+}
+
+double bands_guess(double probability)
+{
+    probability = fmax(1e-6, fmin(probability, 1 - 1e-6));
+    return log(probability / (1 - probability));
 }

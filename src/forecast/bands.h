@@ -19,3 +19,5 @@ double bands_spread(const bands *errors);
 void bands_add(bands *errors, double error, double spread);
 /* The error that is not exceeded with this probability, in spreads. */
 double bands_quantile(const bands *errors, double probability);
+/* The same with no errors to go by: that of a logistic distribution. */
+double bands_guess(double probability);

@@ -17,6 +17,7 @@ enum {
     CANDIDATE_SEASONAL = CANDIDATE_HOLT_WINTERS + 2 * CLASSIC_TRENDS,
     CANDIDATE_LINEAR = CANDIDATE_SEASONAL + 4,
     CANDIDATE_NEURAL,
+    CANDIDATE_BLEND, /* Of those two and the best of the rest, by their scores. */
     CANDIDATE_COUNT,
 };
 

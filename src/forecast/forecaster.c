@@ -9,9 +9,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LEAD_RATIO = 3, LONGEST_PERIOD = 86400, LEARNED_STEPS = 32768 };
+enum { LEAD_RATIO = 3, QUICK_LEAD_RATIO = 8, QUICK_PLEDGES = 4, BLEND_SHARPNESS = 6 };
+enum { LONGEST_PERIOD = 86400, LEARNED_STEPS = 32768 };
 
-static const double remembered_scores = 2000;
+static const double remembered_scores = 1000;
 
 static bool settle_options(throng_forecaster_options *options, throng_error *error)
 {
@@ -39,23 +40,28 @@ static void forget_scores(lead *at)
 {
     memset(at->scores, 0, sizeof at->scores);
     at->errors = (bands){0};
-    for (int64_t index = 0; index < at->ahead; index++)
-        at->pledges[index] = (pledge){.due = INT64_MIN};
+    at->open_pledges = 0;
+    at->next_pledge = INT64_MIN;
 }
 
 static void add_leads(throng_forecaster *self, int64_t horizon)
 {
     int64_t distances[FORECAST_MOST_LEADS] = {horizon};
     int count = 1;
+    bool quick = self->options.predictor == THRONG_PREDICT_QUICK;
+    int ratio = quick ? QUICK_LEAD_RATIO : LEAD_RATIO;
     for (; distances[count - 1] > 1 && !self->options.horizon_only; count++)
-        distances[count] = (distances[count - 1] + LEAD_RATIO - 1) / LEAD_RATIO;
+        distances[count] = (distances[count - 1] + ratio - 1) / ratio;
     self->lead_count = count;
     self->leads = memory_new(count, sizeof *self->leads);
     for (int index = 0; index < count; index++) {
         lead *at = &self->leads[index];
         at->ahead = distances[count - 1 - index];
         at->past = &self->past;
-        at->pledges = memory_new(at->ahead, sizeof *at->pledges);
+        /* Far forecasts from neighbouring steps have much the same error. */
+        at->stride = quick ? (at->ahead + QUICK_PLEDGES - 1) / QUICK_PLEDGES : 1;
+        at->pledge_count = (at->ahead + at->stride - 1) / at->stride;
+        at->pledges = memory_new(at->pledge_count, sizeof *at->pledges);
         forget_scores(at);
         if (self->running.end > CANDIDATE_LINEAR) {
             at->model = memory_new(1, sizeof *at->model);
@@ -100,6 +106,23 @@ double forecaster_time(const throng_forecaster *self)
     return self->origin_s + self->past.newest * self->options.step_s;
 }
 
+static double blend(const lead *at, const double forecasts[CANDIDATE_COUNT])
+{
+    const int parts[] = {lead_choose(at, candidates_of(THRONG_PREDICT_QUICK)),
+                         lead_choose(at, candidates_of(THRONG_PREDICT_SEASONAL)), CANDIDATE_LINEAR,
+                         CANDIDATE_NEURAL};
+    double best = at->scores[lead_choose(at, (candidates){0, CANDIDATE_BLEND})];
+    double sum = 0;
+    double total = 0;
+    for (size_t index = 0; index < COUNT_OF(parts); index++) {
+        double weight =
+            __builtin_powi((best + 1e-9) / (at->scores[parts[index]] + 1e-9), BLEND_SHARPNESS);
+        sum += weight * forecasts[parts[index]];
+        total += weight;
+    }
+    return sum / total;
+}
+
 void forecaster_poll(const throng_forecaster *self, const lead *at,
                      double forecasts[CANDIDATE_COUNT])
 {
@@ -111,6 +134,8 @@ void forecaster_poll(const throng_forecaster *self, const lead *at,
         forecasts[CANDIDATE_LINEAR] = self->state.newest.value + change.linear;
         forecasts[CANDIDATE_NEURAL] = self->state.newest.value + change.neural;
     }
+    if (self->running.end > CANDIDATE_BLEND)
+        forecasts[CANDIDATE_BLEND] = blend(at, forecasts);
     for (int candidate = self->running.first; candidate < self->running.end; candidate++)
         forecasts[candidate] = forecasts[candidate] > 0 ? forecasts[candidate] : 0;
 }
@@ -141,25 +166,43 @@ static examples examples_before(const lead *at, int64_t end)
     return (examples){at, get_example, history_oldest(at->past) + at->ahead, end};
 }
 
+/* A pledge that fell due in a gap lapses. */
+static void score_pledges(const throng_forecaster *self, lead *at)
+{
+    const smoothed *now = &self->state.newest;
+    while (at->open_pledges > 0 && at->pledges[at->oldest_pledge].due <= now->step) {
+        const pledge *oldest = &at->pledges[at->oldest_pledge];
+        at->oldest_pledge = at->oldest_pledge + 1 < at->pledge_count ? at->oldest_pledge + 1 : 0;
+        at->open_pledges--;
+        if (oldest->due < now->step)
+            continue;
+        for (int each = self->running.first; each < self->running.end; each++)
+            at->scores[each] = at->scores[each] * (1 - 1 / remembered_scores) +
+                               fabs(now->value - oldest->forecasts[each]);
+        bands_add(&at->errors, now->value - oldest->chosen, oldest->spread);
+    }
+}
+
+static void add_pledge(const throng_forecaster *self, lead *at)
+{
+    double forecasts[CANDIDATE_COUNT];
+    forecaster_poll(self, at, forecasts);
+    pledge *added = &at->pledges[(at->oldest_pledge + at->open_pledges++) % at->pledge_count];
+    added->due = self->state.newest.step + at->ahead;
+    added->chosen = forecasts[lead_choose(at, self->running)];
+    added->spread = bands_spread(&at->errors);
+    for (int each = self->running.first; each < self->running.end; each++)
+        added->forecasts[each] = forecasts[each];
+    at->next_pledge = self->state.newest.step + at->stride;
+}
+
 static void close_step_at(const throng_forecaster *self, lead *at)
 {
     int64_t step = self->state.newest.step;
-    double outcome = self->state.newest.value;
-    pledge *slot = &at->pledges[(step - self->past.first) % at->ahead];
-    if (slot->due == step) {
-        for (int each = self->running.first; each < self->running.end; each++)
-            at->scores[each] = at->scores[each] * (1 - 1 / remembered_scores) +
-                               fabs(outcome - slot->forecasts[each]);
-        bands_add(&at->errors, outcome - slot->chosen, slot->spread);
-    }
-    double forecasts[CANDIDATE_COUNT];
-    forecaster_poll(self, at, forecasts);
-    slot->due = step + at->ahead;
-    slot->chosen = forecasts[lead_choose(at, self->running)];
-    slot->spread = bands_spread(&at->errors);
-    for (int each = self->running.first; each < self->running.end; each++)
-        slot->forecasts[each] = forecasts[each];
-    if (at->model && !learner_in_training(at->model)) {
+    score_pledges(self, at);
+    if (step >= at->next_pledge)
+        add_pledge(self, at);
+    if (at->model && !self->skimming && !learner_in_training(at->model)) {
         examples known = examples_before(at, step + 1);
         learner_follow(at->model, &known);
     }

@@ -18,8 +18,11 @@ typedef struct pledge {
 typedef struct lead {
     int64_t ahead;
     const history *past;
-    learner *model;                 /* NULL if the predictor needs none. */
-    pledge *pledges;                /* `ahead` of them, by the step at which they are due. */
+    learner *model;      /* NULL if the predictor needs none. */
+    int64_t stride;      /* Steps between pledges. */
+    int64_t next_pledge; /* A step. */
+    int64_t pledge_count, oldest_pledge, open_pledges;
+    pledge *pledges;                /* A ring of the open ones. */
     double scores[CANDIDATE_COUNT]; /* Fading sums of absolute errors. */
     bands errors;
 } lead;
@@ -31,6 +34,7 @@ struct throng_forecaster {
     double step_size; /* The mean absolute change in one step. */
     history past;
     classic state;
+    bool skimming; /* The models learn nothing, since training will follow. */
     int lead_count;
     lead *leads; /* The nearest first. */
 };

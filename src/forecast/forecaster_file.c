@@ -15,7 +15,13 @@ static void archive_state(throng_forecaster *self, archive *file)
         lead *at = &self->leads[index];
         ARCHIVE(file, at->scores);
         ARCHIVE(file, at->errors);
-        archive_bytes(file, at->pledges, at->ahead * sizeof *at->pledges);
+        ARCHIVE(file, at->next_pledge);
+        ARCHIVE(file, at->oldest_pledge);
+        ARCHIVE(file, at->open_pledges);
+        archive_bytes(file, at->pledges, at->pledge_count * sizeof *at->pledges);
+        if ((uint64_t)at->oldest_pledge >= (uint64_t)at->pledge_count ||
+            (uint64_t)at->open_pledges > (uint64_t)at->pledge_count)
+            cursor_fail(&file->in);
         if (at->model)
             learner_archive(at->model, file);
     }

@@ -9,14 +9,13 @@ enum {
     REHEARSE_EVERY = 4,
     LEAST_FOR_NETWORKS = 128,
     LEAST_ERA = 4096,
-    LONGEST_ERA = 32768,
-    LONGEST_TEST = 8192,
+    LONGEST_ERA = 16384,
+    LONGEST_TEST = 5000,
     PATIENCE_ERAS = 5,
-    MOST_ERAS = 40,
 };
 
 static const double test_share = 0.15;
-static const double remembered_examples = 20000;
+static const double remembered_examples = 20000, examples_for_trust = 1000;
 static const float training_rate = 0.002F, following_rate = 0.001F;
 
 void learner_start(learner *model, uint64_t seed)
@@ -55,8 +54,16 @@ learned learner_predict(const learner *model, const example *now)
         for (int index = 0; index < LEARNER_NETWORKS; index++)
             correction += network_predict(&model->networks[index].averaged, inputs, model->simd);
     }
-    double neural = linear + correction / LEARNER_NETWORKS * model->error_size;
+    /* Networks find patterns in noise when examples are few. */
+    double trust = model->seen / (model->seen + examples_for_trust);
+    double neural = linear + trust * correction / LEARNER_NETWORKS * model->error_size;
     return (learned){linear * now->scale, neural * model->training.amplitude * now->scale};
+}
+
+/* The signals improve as the rhythms are learned, so a young model forgets quickly. */
+static double memory_of(double seen)
+{
+    return fmin(200 + seen * 0.25, remembered_examples);
 }
 
 /* Weighing an example by the inverse of its error turns least squares into least absolute error. */
@@ -73,7 +80,10 @@ static void regress(learner *model, const example *now)
         *size += (fabsf(now->signals[index]) - *size) * rate;
         oddness += fabsf(now->signals[index]) / (*size + 1e-9) / REGRESSION_INPUTS;
     }
+    /* An example with far larger signals than usual, such as an outage, would bend the line. */
     double weight = now->scale / model->scale_size / (fmax(error, 0.3 * model->error_size) + 1e-9);
+    if ((uint64_t)model->seen % SOLVE_EVERY == 0)
+        regression_fade(&model->line, 1 - SOLVE_EVERY / memory_of(model->seen));
     regression_add(&model->line, now->signals, now->change, weight / fmax(1, oddness / 2));
 }
 
@@ -103,7 +113,7 @@ void learner_follow(learner *model, const examples *known)
     regress(model, &now);
     uint64_t seen = (uint64_t)model->seen;
     if (seen % SOLVE_EVERY == 0) {
-        regression_fade(&model->line, 1 - SOLVE_EVERY / remembered_examples);
+
         regression_solve(&model->line);
     }
     if (seen >= LEAST_FOR_NETWORKS && seen % REHEARSE_EVERY == 0) {
@@ -139,10 +149,10 @@ static int64_t stride_for(int64_t count, int64_t most)
 
 static void fit_line(learner *model, const examples *known)
 {
-    int64_t stride = stride_for(known->end - known->first, 2 * LONGEST_ERA);
+    int64_t stride = stride_for(known->end - known->first, 4 * LONGEST_ERA);
     for (int pass = 0; pass < REGRESSION_PASSES; pass++) {
         regression_fade(&model->line, 0);
-        model->seen = fmin(model->seen, model->seen / 8);
+        model->seen = 0;
         for (int64_t number = known->first; number < known->end; number += stride) {
             example then;
             if (known->get(known->source, number, &then))
@@ -150,7 +160,6 @@ static void fit_line(learner *model, const examples *known)
         }
         regression_solve(&model->line);
     }
-    model->seen = floor(model->seen);
 }
 
 static void present_examples(learner *model, const examples *known)
@@ -198,8 +207,8 @@ static double mean_error(const learner *model, const examples *known)
     return errors[AMPLITUDES / 2];
 }
 
-/* RTF's amplitude calibration. Only half the correction is taken, since it rests on few examples
-   and the learner goes on adapting. */
+/* RTF's amplitude calibration. The fewer examples the correction rests on, the less of it is taken.
+ */
 static void calibrate(learner *model, const examples *test)
 {
     double errors[AMPLITUDES];
@@ -207,7 +216,9 @@ static void calibrate(learner *model, const examples *test)
     int best = AMPLITUDES / 2;
     for (int index = 0; index < AMPLITUDES; index++)
         best = errors[index] < errors[best] ? index : best;
-    model->training.amplitude = (1 + amplitude_of(best)) / 2;
+    double count = test->end - test->first;
+    model->training.amplitude =
+        1 + (amplitude_of(best) - 1) * count / (count + 3 * examples_for_trust);
 }
 
 static void keep_if_best(learner *model)
@@ -236,7 +247,8 @@ void learner_train(learner *model, const examples *known, bool with_networks)
     state->training_error = mean_error(model, &training);
     state->test_error = mean_error(model, &test);
     keep_if_best(model);
-    if (with_networks && state->era < MOST_ERAS && state->era - model->best_era < PATIENCE_ERAS)
+    if (with_networks && state->era < LEARNER_MOST_ERAS &&
+        state->era - model->best_era < PATIENCE_ERAS)
         return;
     for (int index = 0; index < LEARNER_NETWORKS; index++)
         model->networks[index].current = model->networks[index].averaged = model->best[index];

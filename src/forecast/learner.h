@@ -12,6 +12,7 @@
 
 #include <throng/forecast.h>
 
+enum { LEARNER_MOST_ERAS = 40 };
 enum { LEARNER_NETWORKS = 3, LEARNER_SETTINGS = NETWORK_INPUTS - REGRESSION_INPUTS - 2 };
 
 typedef struct example {

@@ -1,20 +1,15 @@
 #include "forecast/network.h"
 
+#include "base/parallel.h"
+
 #include <math.h>
 #include <string.h>
 
-/* Compiled once for each SIMD level, as part of its caller. */
-#define KERNEL static inline __attribute__((always_inline))
+enum { OUTPUT_ROW = NETWORK_INPUTS, LANES = 8 };
 
-#ifdef __x86_64__
-#define WIDE SIMD_TARGET_AVX2
-#else
-#define WIDE
-#endif
+typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
 
-enum { OUTPUT_ROW = NETWORK_INPUTS };
-
-static const float rounding = 0.1F, weight_decay = 0.05F;
+static const float rounding = 0.1F, weight_decay = 0.15F;
 static const double averaged_steps = 300;
 
 void network_start(network *net, rng *random)
@@ -28,30 +23,36 @@ void network_start(network *net, rng *random)
 }
 
 /* Sums `count` rows, each times a factor. The factors lie `stride` apart. */
-KERNEL void combine_rows(const float (*rows)[NETWORK_UNITS], const float *factors, int count,
-                         int stride, float *result)
+KERNEL_INLINE void combine_rows(const float (*rows)[NETWORK_UNITS], const float *factors, int count,
+                                int stride, float *result)
 {
-    float sums[NETWORK_UNITS] = {0};
+    lanes sums[NETWORK_UNITS / LANES] = {0};
     for (int row = 0; row < count; row++) {
-        for (int unit = 0; unit < NETWORK_UNITS; unit++)
-            sums[unit] += factors[row * stride] * rows[row][unit];
+        const lanes *parts = (const lanes *)rows[row];
+#pragma GCC unroll 8
+        for (int part = 0; part < NETWORK_UNITS / LANES; part++)
+            sums[part] += factors[row * stride] * parts[part];
     }
-    memcpy(result, sums, sizeof sums);
+#pragma GCC unroll 8
+    for (int part = 0; part < NETWORK_UNITS / LANES; part++)
+        ((lanes *)result)[part] = sums[part];
 }
 
-KERNEL float forward(const network_weights *weights, const float *inputs, float *restrict units)
+KERNEL_INLINE float forward(const network_weights *weights, const float *inputs,
+                            float *restrict units)
 {
     combine_rows(weights->rows, inputs, NETWORK_INPUTS, 1, units);
     for (int unit = 0; unit < NETWORK_UNITS; unit++)
         units[unit] = units[unit] > 0 ? units[unit] : 0;
-    float output = 0;
-    for (int unit = 0; unit < NETWORK_UNITS; unit++)
-        output += units[unit] * weights->rows[OUTPUT_ROW][unit];
-    return output;
+    lanes sums = {0};
+    for (int part = 0; part < NETWORK_UNITS / LANES; part++)
+        sums += ((const lanes *)units)[part] * ((const lanes *)weights->rows[OUTPUT_ROW])[part];
+    return ((sums[0] + sums[4]) + (sums[1] + sums[5])) +
+           ((sums[2] + sums[6]) + (sums[3] + sums[7]));
 }
 
-KERNEL double backward(const network_weights *weights, const network_batch *batch,
-                       network_weights *gradient)
+KERNEL_INLINE double backward(const network_weights *weights, const network_batch *batch,
+                              network_weights *gradient)
 {
     float units[NETWORK_BATCH][NETWORK_UNITS], blame[NETWORK_BATCH][NETWORK_UNITS];
     float slopes[NETWORK_BATCH];
@@ -73,7 +74,8 @@ KERNEL double backward(const network_weights *weights, const network_batch *batc
     return loss;
 }
 
-KERNEL void descend(network *restrict net, const network_weights *restrict gradient, float rate)
+KERNEL_INLINE void descend(network *restrict net, const network_weights *restrict gradient,
+                           float rate)
 {
     net->steps++;
     float momentum_rate = 1 / fmin(net->steps, 10);
@@ -96,18 +98,19 @@ KERNEL void descend(network *restrict net, const network_weights *restrict gradi
     }
 }
 
-WIDE static float forward_wide(const network_weights *weights, const float *inputs, float *units)
+KERNEL_TARGET static float forward_wide(const network_weights *weights, const float *inputs,
+                                        float *units)
 {
     return forward(weights, inputs, units);
 }
 
-WIDE static double backward_wide(const network_weights *weights, const network_batch *batch,
-                                 network_weights *gradient)
+KERNEL_TARGET static double backward_wide(const network_weights *weights,
+                                          const network_batch *batch, network_weights *gradient)
 {
     return backward(weights, batch, gradient);
 }
 
-WIDE static void descend_wide(network *net, const network_weights *gradient, float rate)
+KERNEL_TARGET static void descend_wide(network *net, const network_weights *gradient, float rate)
 {
     descend(net, gradient, rate);
 }

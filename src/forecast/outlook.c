@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { YOUNG_SAMPLES = 20 };
+
 /* Errors grow about as this power of the distance: faster than a random walk's, and slower than a
    wrong trend's. */
 static const double error_growth = 0.7;
@@ -38,17 +40,18 @@ static double guide(const throng_forecaster *self, int candidate, int64_t ahead)
    step, and at the very first from the noise that any count has. */
 static double margin_at(const throng_forecaster *self, const lead *at, double probability)
 {
-    probability = fmax(1e-6, fmin(probability, 1 - 1e-6));
+
     double measured = bands_quantile(&at->errors, probability) * bands_spread(&at->errors);
-    double trust = at->errors.count / (40 + 3.0 * at->ahead);
+    double trust = at->errors.count / (40 + 3.0 * at->pledge_count);
     if (trust >= 1)
         return measured;
     const smoothed *now = &self->state.newest;
-    double step_size = fmax(self->step_size, sqrt(now->value) / now->count);
-    if (now->count < 10 && !isnan(now->change))
-        step_size = fmax(step_size, fabs(now->change));
-    double logistic = log(probability / (1 - probability));
-    return trust * measured + (1 - trust) * logistic * step_size * pow(at->ahead, error_growth);
+    bool young = now->count < YOUNG_SAMPLES;
+    double step_size = young ? fmax(self->step_size, fabs(now->change)) : self->step_size;
+    double noise = young ? 0.6 * sqrt(now->value / now->count) : 0;
+    double guessed =
+        bands_guess(probability) * fmax(noise, step_size * pow(at->ahead, error_growth));
+    return trust * measured + (1 - trust) * guessed;
 }
 
 static anchor anchor_at(const outlook *view, const lead *at)

@@ -37,7 +37,7 @@ void regression_solve(regression *model)
     regression work = *model;
     /* With fewer examples than inputs, almost any pattern is chance. */
     double scarcity = REGRESSION_INPUTS / (model->count + 1);
-    double ridge = ridge_examples / (model->count + 1) + scarcity * scarcity;
+    double ridge = ridge_examples / (model->count + 1) + 0.3 * scarcity * scarcity;
     for (int row = 0; row < REGRESSION_INPUTS; row++) {
         double *diagonal = &work.products[row * (row + 3) / 2];
         *diagonal = *diagonal * (1 + ridge) + 1e-12;

@@ -8,7 +8,7 @@ enum { RECENT_CHANGES = 12 };
 typedef struct describer {
     const history *past;
     int64_t now;
-    double scale;
+    double scale, per_scale;
     float *next;
 } describer;
 
@@ -24,15 +24,15 @@ static void emit(describer *self, double signal)
     *self->next++ = or_zero(signal);
 }
 
-static double daily(const describer *self, int64_t from, int64_t to)
+static inline double daily(const describer *self, int64_t from, int64_t to)
 {
     return or_zero(history_usual(self->past, RHYTHM_DAY, self->now, from, to));
 }
 
-static double change(const describer *self, int64_t from, int64_t to)
+static inline double change(const describer *self, int64_t from, int64_t to)
 {
     double start = history_value(self->past, self->now + from);
-    return (history_value(self->past, self->now + to) - start) / self->scale;
+    return (history_value(self->past, self->now + to) - start) * self->per_scale;
 }
 
 static void emit_recent(describer *self)
@@ -92,7 +92,7 @@ void signals_describe(const history *past, int64_t now, int64_t ahead, example *
 {
     const moment *present = history_at(past, now);
     *result = (example){.scale = present->level};
-    describer self = {past, now, present->level, result->signals};
+    describer self = {past, now, present->level, 1.0 / present->level, result->signals};
     int64_t day = past->periods[RHYTHM_DAY];
     int64_t week = past->periods[RHYTHM_WEEK];
     emit_recent(&self);

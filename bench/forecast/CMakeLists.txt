@@ -1,0 +1,5 @@
+add_executable(bench_plain_linear plain_linear.c)
+target_link_libraries(bench_plain_linear PRIVATE throng_forecast_input PkgConfig::lapacke)
+
+add_executable(bench_forecast_speed speed.c)
+target_link_libraries(bench_forecast_speed PRIVATE throng_forecast)

@@ -1,0 +1,253 @@
+#include "cli/forecast/forecast.h"
+
+#include "base/error.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "forecast/forecaster.h"
+
+#include <math.h>
+
+static const char *const date_orders[] = {"day-first", "month-first", NULL};
+static const char *const decimal_marks[] = {"point", "comma", NULL};
+
+bool forecast_parse_duration(const char *flag, const char *text, double least_s, double *result)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", 86400}};
+    if (!text)
+        return true;
+    double seconds = 0;
+    for (const char *at = text; *at && !isnan(seconds);) {
+        char *unit;
+        double count = g_ascii_strtod(at, &unit);
+        unit += strspn(unit, " ");
+        size_t length = strcspn(unit, "0123456789 ");
+        double each = count == 0 && unit != at && length == 0 ? 0 : NAN;
+        for (size_t index = 0; index < COUNT_OF(units) && length > 0 && unit != at; index++) {
+            if (g_ascii_strncasecmp(unit, units[index].name, length) == 0)
+                each = units[index].seconds;
+        }
+        seconds += count * each;
+        at = unit + length;
+    }
+    *result = seconds;
+    if (seconds >= least_s && seconds <= 366 * 86400)
+        return true;
+    command_reject("%s is '%s'; use a time from %gs to 366d, such as 30s, 10m or 6h", flag, text,
+                   least_s);
+    return false;
+}
+
+bool forecast_parse_share(const char *flag, const char *text, double low, double high,
+                          double *result)
+{
+    if (!text)
+        return true;
+    char *end;
+    *result = g_ascii_strtod(text, &end);
+    bool percent = strcmp(end, "%") == 0;
+    *result /= percent ? 100 : 1;
+    if (end != text && (percent || *end == '\0') && *result >= low && *result <= high)
+        return true;
+    command_reject("%s is '%s'; use %g%% to %g%%, or the same as a fraction", flag, text, 100 * low,
+                   100 * high);
+    return false;
+}
+
+bool forecast_parse_predictor(const char *text, uint32_t *result)
+{
+    const char *names[THRONG_PREDICT_QUICK + 2];
+    for (size_t index = 0; index < COUNT_OF(names); index++)
+        names[index] = throng_predictor_name(index);
+    int chosen = text ? command_choose("--predictor", text, names) : (int)*result;
+    *result = MAX(chosen, 0);
+    return chosen >= 0;
+}
+
+bool forecast_parse(forecast_call *call, const command_usage *usage, const GOptionEntry *own_flags,
+                    int argc, char **argv)
+{
+    const GOptionEntry of_series[] = {
+        {"time", 0, 0, G_OPTION_ARG_STRING, &call->time, "The column of times", "COLUMN"},
+        {"value", 0, 0, G_OPTION_ARG_STRING, &call->value, "The column of counts", "COLUMN"},
+        {"by", 0, 0, G_OPTION_ARG_STRING, &call->by,
+         "Make a series of each name in this column or Prometheus label", "COLUMN"},
+        {"series", 0, 0, G_OPTION_ARG_STRING, &call->only, "With --by, use only this one", "NAME"},
+        {"decimal", 0, 0, G_OPTION_ARG_STRING, &call->decimal,
+         "The decimal mark, if 12.040 could be either: point or comma", "MARK"},
+    };
+    const GOptionEntry shared[] = {
+        {"step", 0, 0, G_OPTION_ARG_STRING, &call->step,
+         call->of_positions ? "Time between samples (2s)"
+                            : "Time between samples (that of the latest ones)",
+         "TIME"},
+        {"dates", 0, 0, G_OPTION_ARG_STRING, &call->dates,
+         "How to read 01/02/2024: day-first or month-first", "ORDER"},
+        {"seed", 0, 0, G_OPTION_ARG_INT64, &call->seed, "Seed of the networks (0)", "S"},
+        {"report", 0, 0, G_OPTION_ARG_FILENAME, &call->report_path, "Draw it", "FILE.html"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &call->as_json, "Print the result as JSON"},
+    };
+    g_autoptr(GArray) flags = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    for (; own_flags->long_name; own_flags++)
+        g_array_append_vals(flags, own_flags, 1);
+    g_array_append_vals(flags, of_series, call->of_positions ? 0 : COUNT_OF(of_series));
+    g_array_append_vals(flags, shared, COUNT_OF(shared));
+    if (!command_parse(usage, (GOptionEntry *)flags->data, &argc, &argv))
+        return false;
+    call->path = argc > 1 ? argv[1] : NULL;
+    if (call->only && !call->by) {
+        command_reject("--series needs --by, to say which column names the series");
+        return false;
+    }
+    return forecast_parse_duration("--step", call->step, call->of_positions ? 0.1 : 1,
+                                   &(double){0}) &&
+           (!call->decimal || command_choose("--decimal", call->decimal, decimal_marks) >= 0) &&
+           (!call->dates || command_choose("--dates", call->dates, date_orders) >= 0);
+}
+
+static void tell_reading(const forecast_call *call, const series *counts)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%zu samples at a step of %s", counts->samples,
+                    duration_format(counts->step_s).text);
+    if (counts->gaps)
+        g_string_append_printf(line, "; filled %zu steps in %zu gap%s, the longest %s",
+                               counts->steps - counts->samples, counts->gaps,
+                               counts->gaps == 1 ? "" : "s",
+                               duration_format((double)counts->longest_gap * counts->step_s).text);
+    if (counts->coarse_rows)
+        g_string_append_printf(line,
+                               "; left out %zu older, sparser rows (a longer --step keeps them)",
+                               counts->coarse_rows);
+    if (counts->summed)
+        g_string_append(line, "; added up the rows of each time (--by parts them)");
+    g_printerr("throng: %s: %s\n", call->by ? counts->name : call->path, line->str);
+}
+
+date_order forecast_date_order(const forecast_call *call)
+{
+    return call->dates ? DATES_DAY_FIRST + command_choose("--dates", call->dates, date_orders)
+                       : DATES_UNKNOWN;
+}
+
+bool forecast_begin_report(forecast_call *call, const char *title, throng_error *error)
+{
+    if (!call->report_path)
+        return true;
+    g_autofree char *name = call->path ? g_filename_display_basename(call->path) : NULL;
+    call->page = report_new(title, name);
+    return report_check_path(call->report_path, error);
+}
+
+bool forecast_begin(forecast_call *call, const char *title, double step_s, throng_error *error)
+{
+    series_request request = {call->time, call->value, call->by,
+                              call->only, step_s,      forecast_date_order(call)};
+    forecast_parse_duration("--step", call->step, 1, &request.step_s);
+    if (call->decimal)
+        request.decimal_mark = ".,"[command_choose("--decimal", call->decimal, decimal_marks)];
+    if (!forecast_begin_report(call, title, error) ||
+        (call->path && !series_read_file(call->path, &request, &call->histories, error)))
+        return false;
+    if (call->histories.count == 1)
+        tell_reading(call, call->histories.items);
+    return true;
+}
+
+bool forecast_need_one(const forecast_call *call, throng_error *error)
+{
+    return call->histories.count <= 1 ||
+           error_set(error, THRONG_INVALID,
+                     "a model is of one series, and %s has %u; choose one, as in --series '%s'",
+                     call->path, call->histories.count, call->histories.items[0].name);
+}
+
+bool forecast_check_horizon(double horizon_s, double step_s, throng_error *error)
+{
+    return horizon_s <= FORECAST_MOST_AHEAD * step_s ||
+           error_set(error, THRONG_INVALID,
+                     "%s ahead is over %d steps of %s; look less far, or use a longer --step",
+                     duration_format(horizon_s).text, FORECAST_MOST_AHEAD,
+                     duration_format(step_s).text);
+}
+
+throng_forecaster *forecast_create(const series *counts, throng_forecaster_options options,
+                                   throng_error *error)
+{
+    if (options.horizon_s == 0)
+        options.horizon_s = CLAMP(6 * 3600, 6 * counts->step_s, 720 * counts->step_s);
+    return forecast_check_horizon(options.horizon_s, counts->step_s, error)
+               ? study_forecaster(counts, options, error)
+               : NULL;
+}
+
+static json_t *describe(const forecast_call *call, const series *counts)
+{
+    return json_pack("{ss* sI so ss ss sI sI}", "name", call->by ? counts->name : NULL, "samples",
+                     (json_int_t)counts->samples, "step_seconds",
+                     counts->step_s == round(counts->step_s) ? json_integer(llround(counts->step_s))
+                                                             : json_real(counts->step_s),
+                     "from", timestamp_format(counts->start_s).text, "to",
+                     timestamp_format(series_time(counts, counts->steps - 1)).text, "gaps",
+                     (json_int_t)counts->gaps, "filled_steps",
+                     (json_int_t)(counts->steps - counts->samples));
+}
+
+json_t *forecast_study_each(const forecast_call *call, forecast_study *study, const void *settings,
+                            throng_error *error)
+{
+    bool several = call->histories.count > 1;
+    json_t *results = json_array();
+    progress bar = {"Forecasting"};
+    for (uint32_t index = 0; index < call->histories.count; index++) {
+        const series *counts = &call->histories.items[index];
+        progress_show(&bar, (double)index / call->histories.count);
+        if (call->page && call->by)
+            report_add_heading(call->page, counts->name);
+        json_t *result = describe(call, counts);
+        if (study(call, counts, settings, result, error)) {
+            json_array_append(results, result);
+        } else {
+            error_prefix(error, "%s", call->by ? counts->name : call->path);
+            /* One short series should not cost all the others their results. */
+            if (several)
+                g_printerr("throng: left out %s\n", error->message);
+        }
+        json_decref(result);
+    }
+    progress_clear(&bar);
+    json_t *whole = json_array_size(results) == 0 ? NULL
+                    : several                     ? json_pack("{sO}", "series", results)
+                                                  : json_incref(json_array_get(results, 0));
+    json_decref(results);
+    return whole;
+}
+
+int forecast_finish(const forecast_call *call, json_t *result, throng_error *error)
+{
+    if (!result)
+        return command_fail(error);
+    json_t *parts = json_object_get(result, "series");
+    for (size_t index = 0; !call->as_json && index < json_array_size(parts); index++) {
+        output_result(json_incref(json_array_get(parts, index)), false);
+        g_print("\n");
+    }
+    if (!call->as_json)
+        json_object_del(result, "series");
+    output_result(result, call->as_json);
+    bool written = !call->page || report_write(call->page, call->report_path, error);
+    return written ? EXIT_SUCCESS : command_fail(error);
+}
+
+void forecast_release(forecast_call *call)
+{
+    char *texts[] = {call->time, call->value, call->by,      call->only,
+                     call->step, call->dates, call->decimal, call->report_path};
+    for (size_t index = 0; index < COUNT_OF(texts); index++)
+        g_free(texts[index]);
+    series_list_release(&call->histories);
+    if (call->page)
+        report_free(call->page);
+}

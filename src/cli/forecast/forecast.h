@@ -1,0 +1,82 @@
+/* What the `throng forecast` commands share. */
+#pragma once
+
+#include "base/report.h"
+#include "cli/command.h"
+#include "forecast/study/backtest.h"
+
+int forecast_backtest_command(int argc, char **argv);
+int forecast_plan_command(int argc, char **argv);
+int forecast_predict_command(int argc, char **argv);
+int forecast_serve_command(int argc, char **argv);
+int forecast_spatial_command(int argc, char **argv);
+int forecast_train_command(int argc, char **argv);
+
+/* call.c */
+
+/* A call that reads a history. Start from all zeroes. */
+typedef struct forecast_call {
+    bool of_positions; /* It reads no series, and so lacks the flags that choose one. */
+    char *time, *value, *by, *only, *step, *dates, *decimal, *report_path;
+    gint64 seed;
+    gboolean as_json;
+
+    const char *path; /* NULL if no file was given. */
+    series_list histories;
+    report *page; /* NULL without --report. */
+} forecast_call;
+
+/* Reads the shared flags and the command's own. Returns false after printing what was wrong. */
+bool forecast_parse(forecast_call *call, const command_usage *usage, const GOptionEntry *own_flags,
+                    int argc, char **argv);
+date_order forecast_date_order(const forecast_call *call);
+bool forecast_begin_report(forecast_call *call, const char *title, throng_error *error);
+/* Begins the report, and reads the file. `step_s` is the step to use without --step, or 0. */
+bool forecast_begin(forecast_call *call, const char *title, double step_s, throng_error *error);
+/* Fails, with the remedy, if the file gave more than one series. */
+bool forecast_need_one(const forecast_call *call, throng_error *error);
+
+bool forecast_check_horizon(double horizon_s, double step_s, throng_error *error);
+/* A forecaster for this series, which sees six hours ahead unless the options say otherwise. */
+throng_forecaster *forecast_create(const series *counts, throng_forecaster_options options,
+                                   throng_error *error);
+
+/* Adds its findings to `result` and to the report. */
+typedef bool forecast_study(const forecast_call *call, const series *counts, const void *settings,
+                            json_t *result, throng_error *error);
+/* The result for the one series, or with --by {"series": [...]}. NULL on failure. */
+json_t *forecast_study_each(const forecast_call *call, forecast_study *study, const void *settings,
+                            throng_error *error);
+/* Prints the result, which it takes, and writes the report; or with none prints the error. Returns
+   the exit code. */
+int forecast_finish(const forecast_call *call, json_t *result, throng_error *error);
+void forecast_release(forecast_call *call);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(forecast_call, forecast_release)
+
+/* These leave `result` alone if `text` is NULL, and return false after printing what was wrong. */
+bool forecast_parse_duration(const char *flag, const char *text, double least_s, double *result);
+/* "0.1%" or "0.001" */
+bool forecast_parse_share(const char *flag, const char *text, double low, double high,
+                          double *result);
+bool forecast_parse_predictor(const char *text, uint32_t *result);
+
+/* charts.c. Each does nothing if `page` is NULL. */
+
+/* Every `stride`th of `count` values, for one line or, with `y_high`, one band. */
+typedef struct chart_column {
+    const char *name;
+    report_style style;
+    size_t count, stride;
+    const double *x, *y, *y_high;
+} chart_column;
+
+/* Draws at most a few thousand points, each the mean of its neighbours. */
+void charts_add(report_chart *chart, const chart_column *column);
+void charts_draw_training(report *page, const era_list *eras, const char *unit);
+/* Bars from an object of mean errors. */
+void charts_draw_errors(report *page, json_t *errors, const char *unit);
+/* RTF's Figure 7: one predictor's error less a baseline's, over time, and its mean. */
+void charts_draw_difference(report *page, const char *baseline, report_scale x_scale, size_t count,
+                            const double *times, const double *differences);
+/* The latest steps of a history, for about `seconds`. */
+void charts_add_history(report_chart *chart, const series *counts, double seconds);

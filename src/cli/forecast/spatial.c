@@ -1,0 +1,179 @@
+#include "cli/forecast/spatial.h"
+
+#include "base/error.h"
+#include "cli/world/serving.h"
+#include "forecast/host/model_file.h"
+#include "forecast/spatial.h"
+
+#include <math.h>
+
+static const command_usage usage = {
+    .path = "throng forecast spatial",
+    .arguments = "SOURCE",
+    .summary =
+        "Forecasts the entities in each of a world's overlapping subareas, and scores that on\n"
+        "the last part of SOURCE: a recording, a running world's http:// address, or a table\n"
+        "with the columns time, id, x and y.",
+    .example = "throng forecast spatial realm.recording --step 2s --report spatial.html",
+    .min_arguments = 1,
+    .max_arguments = 1,
+};
+
+typedef struct spatial_settings {
+    throng_spatial_options grid;
+    double holdout;
+    const char *model_path, *save_path;
+} spatial_settings;
+
+static bool gather(const forecast_call *call, world_source source, movements *seen,
+                   throng_error *error)
+{
+    if (g_str_has_prefix(source.place, "http://") || g_str_has_prefix(source.place, "https://"))
+        return spatial_watch_world(&source, seen, error);
+    return movements_read_table(seen, source.place, forecast_date_order(call), error);
+}
+
+static json_t *describe_coming(const throng_spatial *spatial, double probability)
+{
+    g_autofree double *counts = g_new(double, spatial->cells);
+    throng_spatial_predict(spatial, probability, counts);
+    json_t *rows = json_array();
+    for (int64_t cell = 0; cell < spatial->cells; cell++) {
+        if (cell % spatial->options.columns == 0)
+            json_array_append_new(rows, json_array());
+        json_array_append_new(json_array_get(rows, json_array_size(rows) - 1),
+                              json_real(round(10 * counts[cell]) / 10));
+    }
+    return rows;
+}
+
+static json_t *describe(const forecast_call *call, const spatial_backtest *run,
+                        const movements *seen)
+{
+    spatial_row mean = spatial_backtest_mean(run);
+    json_t *errors = json_object();
+    json_t *gains = json_object();
+    for (const int *column = spatial_columns; *column; column++) {
+        double error = mean.errors[*column];
+        json_object_set_new(errors, backtest_column_name(*column), json_real(error));
+        if (*column < THRONG_PREDICT_NEURAL && error > 0)
+            json_object_set_new(gains, backtest_column_name(*column),
+                                json_real(100 * (1 - mean.errors[THRONG_PREDICT_NEURAL] / error)));
+    }
+    if (call->page)
+        spatial_draw(call->page, run, seen, errors);
+    const throng_spatial_options *grid = &run->spatial->options;
+    json_t *result = json_pack(
+        "{sI sf si si si sf sI sI sf sf so so}", "samples", (json_int_t)run->steps, "step_seconds",
+        seen->step_s, "ahead", grid->ahead_steps, "columns", grid->columns, "rows", grid->rows,
+        "overlap", grid->overlap, "scored", (json_int_t)run->rows.count, "eras",
+        (json_int_t)run->eras.count, "amplitude", run->spatial->model.training.amplitude,
+        "coverage_95", mean.covered, "mae", errors, "neural_gain_percent", gains);
+    if (call->as_json)
+        json_object_update_new(result, json_pack("{s[ffff] so so}", "bounds", grid->min_x,
+                                                 grid->min_y, grid->max_x, grid->max_y, "forecast",
+                                                 describe_coming(run->spatial, 0.5), "bound_95",
+                                                 describe_coming(run->spatial, 0.95)));
+    return result;
+}
+
+/* Takes `loaded`, which may be NULL. */
+static json_t *study(const forecast_call *call, const movements *seen, spatial_settings settings,
+                     throng_spatial *loaded, throng_error *error)
+{
+    throng_spatial_options *grid = &settings.grid;
+    grid->min_x = seen->bounds[0];
+    grid->min_y = seen->bounds[1];
+    grid->max_x = seen->bounds[2];
+    grid->max_y = seen->bounds[3];
+    throng_spatial *spatial = loaded ? loaded : throng_spatial_create(grid, error);
+    if (!spatial)
+        return NULL;
+    spatial_backtest run = spatial_backtest_begin(spatial);
+    uint32_t split = (uint32_t)(seen->ends.count * (1 - settings.holdout));
+    for (uint32_t step = 0, first = 0; step < seen->ends.count; first = seen->ends.items[step++]) {
+        if (step == split)
+            spatial_backtest_start_scoring(&run, !loaded);
+        spatial_backtest_observe(
+            &run, first < seen->ends.items[step] ? seen->sightings.items + first : NULL,
+            seen->ends.items[step] - first);
+    }
+    json_t *result = NULL;
+    if (run.rows.count == 0)
+        error_set(error, THRONG_INVALID,
+                  "%s gives %u steps of %s, too few to score; give more, or a shorter --step",
+                  call->path, seen->ends.count, duration_format(seen->step_s).text);
+    else if (!settings.save_path || model_file_write_spatial(settings.save_path, spatial, error))
+        result = describe(call, &run, seen);
+    spatial_backtest_release(&run);
+    return result;
+}
+
+static int run(forecast_call *call, const world_source *source, movements *seen,
+               const spatial_settings *settings)
+{
+    throng_error error;
+    throng_spatial *loaded = NULL;
+    if (!forecast_begin_report(call, "Spatial forecast", &error) ||
+        (settings->model_path && !(loaded = model_file_read_spatial(settings->model_path, &error))))
+        return command_fail(&error);
+    json_t *result = NULL;
+    if (gather(call, *source, seen, &error))
+        result = study(call, seen, *settings, loaded, &error);
+    else
+        throng_spatial_destroy(loaded);
+    movements_release(seen);
+    return forecast_finish(call, result, &error);
+}
+
+int forecast_spatial_command(int argc, char **argv)
+{
+    int ahead = 1;
+    int columns = 8;
+    int rows = 8;
+    g_autofree char *overlap = NULL;
+    g_autofree char *holdout = NULL;
+    g_autofree char *type = NULL;
+    g_autofree char *watch = NULL;
+    g_autofree char *data = NULL;
+    g_autofree char *model = NULL;
+    g_autofree char *save = NULL;
+    const GOptionEntry flags[] = {
+        {"ahead", 0, 0, G_OPTION_ARG_INT, &ahead, "How far to look (1)", "STEPS"},
+        {"columns", 0, 0, G_OPTION_ARG_INT, &columns, "Subareas along x (8)", "N"},
+        {"rows", 0, 0, G_OPTION_ARG_INT, &rows, "Subareas along y (8)", "N"},
+        {"overlap", 0, 0, G_OPTION_ARG_STRING, &overlap, "How far each reaches into the next (10%)",
+         "SHARE"},
+        {"holdout", 0, 0, G_OPTION_ARG_STRING, &holdout, "The part to score on (0.3)", "SHARE"},
+        {"type", 0, 0, G_OPTION_ARG_STRING, &type, "The entities to count (the avatars)", "TYPE"},
+        {"for", 0, 0, G_OPTION_ARG_STRING, &watch, "How long to watch a running world (5m)",
+         "TIME"},
+        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
+         "Where its admin key is (" DEFAULT_DATA "; or set THRONG_ADMIN_KEY)", "DIR"},
+        {"save", 0, 0, G_OPTION_ARG_FILENAME, &save, "Keep the trained model", "FILE"},
+        {"model", 0, 0, G_OPTION_ARG_FILENAME, &model,
+         "Use a saved one, with its grid and --ahead, and skip training", "FILE"},
+        {0},
+    };
+    g_auto(forecast_call) call = {.of_positions = true};
+    spatial_settings settings = {{sizeof settings.grid, .overlap = 0.1}, .holdout = 0.3};
+    world_source source = {.watch_s = 300};
+    movements seen = {.step_s = 2};
+    if (!forecast_parse(&call, &usage, flags, argc, argv) ||
+        !command_check_range("--ahead", ahead, 1, SPATIAL_MOST_AHEAD) ||
+        !command_check_range("--columns", columns, 1, SPATIAL_MOST_SIDE) ||
+        !command_check_range("--rows", rows, 1, SPATIAL_MOST_SIDE) ||
+        !forecast_parse_share("--overlap", overlap, 0, 0.5, &settings.grid.overlap) ||
+        !forecast_parse_share("--holdout", holdout, 0.01, 1, &settings.holdout) ||
+        !forecast_parse_duration("--for", watch, 0.1, &source.watch_s) ||
+        !forecast_parse_duration("--step", call.step, 0.1, &seen.step_s))
+        return EXIT_USAGE;
+    settings.grid.ahead_steps = ahead;
+    settings.grid.columns = columns;
+    settings.grid.rows = rows;
+    settings.grid.seed = call.seed;
+    settings.model_path = model;
+    settings.save_path = save;
+    source = (world_source){call.path, type, data, source.watch_s};
+    return run(&call, &source, &seen, &settings);
+}

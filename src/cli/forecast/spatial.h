@@ -1,0 +1,21 @@
+/* The parts of `throng forecast spatial`. */
+#pragma once
+
+#include "cli/forecast/forecast.h"
+#include "forecast/input/movements.h"
+#include "forecast/study/spatial_backtest.h"
+
+typedef struct world_source {
+    const char *place; /* A URL or a file. */
+    const char *type;  /* Of the entities; NULL for avatars. */
+    const char *data_folder;
+    double watch_s;
+} world_source;
+
+/* spatial_source.c. Each fills `result`, whose step is set. */
+
+/* Until the time is up, or Ctrl-C. */
+bool spatial_watch_world(const world_source *source, movements *result, throng_error *error);
+
+/* spatial_report.c */
+void spatial_draw(report *page, const spatial_backtest *run, const movements *seen, json_t *errors);

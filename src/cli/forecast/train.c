@@ -1,0 +1,123 @@
+#include "cli/forecast/forecast.h"
+
+#include "base/error.h"
+#include "cli/progress.h"
+#include "forecast/forecaster.h"
+#include "forecast/host/model_file.h"
+
+#include <math.h>
+#include <signal.h>
+
+static const command_usage usage = {
+    .path = "throng forecast train",
+    .arguments = "FILE",
+    .summary = "Trains on a history in eras until it converges, and saves the model after each.\n"
+               "Ctrl-C stops it at the end of the era; --resume goes on from there.",
+    .example = "throng forecast train players.csv --model players.model --horizon 6h",
+    .min_arguments = 1,
+    .max_arguments = 1,
+};
+
+typedef struct train_settings {
+    throng_forecaster_options options;
+    throng_forecaster *resumed;
+    char *model_path;
+    int most_eras;
+} train_settings;
+
+static bool run_eras(throng_forecaster *forecaster, const train_settings *settings, era_list *eras,
+                     throng_error *error)
+{
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGTERM);
+    sigprocmask(SIG_BLOCK, &stops, NULL);
+    progress bar = {"Training"};
+    bool saved = true;
+    for (bool done = false; saved && !done;) {
+        throng_training state = *ARRAY_PUSH(*eras) = throng_forecaster_train(forecaster);
+        progress_show(&bar, (double)state.era / LEARNER_MOST_ERAS);
+        saved = model_file_write(settings->model_path, forecaster, error);
+        done = state.converged || (int)eras->count == settings->most_eras ||
+               sigtimedwait(&stops, NULL, &(struct timespec){0}) > 0;
+    }
+    progress_clear(&bar);
+    return saved;
+}
+
+static bool study(const forecast_call *call, const series *counts, const void *given,
+                  json_t *result, throng_error *error)
+{
+    const train_settings *settings = given;
+
+    throng_forecaster *forecaster =
+        settings->resumed ? settings->resumed : forecast_create(counts, settings->options, error);
+    if (!forecaster)
+        return false;
+    study_skim(forecaster, counts, counts->steps);
+    era_list eras = {0};
+    bool saved = run_eras(forecaster, settings, &eras, error);
+    throng_training last = eras.items[eras.count - 1];
+    g_autofree char *path = g_filename_display_name(settings->model_path);
+    json_object_update_new(
+        result, json_pack("{ss ss sf sI sb sf sf sf}", "model", path, "predictor",
+                          throng_predictor_name(forecaster->options.predictor), "horizon_seconds",
+                          forecaster->options.horizon_s, "eras", (json_int_t)last.era, "converged",
+                          last.converged, "training_error", last.training_error, "test_error",
+                          last.test_error, "amplitude", last.amplitude));
+    if (saved && !last.converged)
+        g_printerr("throng: stopped after era %u; add --resume to go on\n", last.era);
+    if (last.era > 0)
+        charts_draw_training(call->page, &eras, "players");
+    free(eras.items);
+    if (!settings->resumed)
+        throng_forecaster_destroy(forecaster);
+    return saved;
+}
+
+static int train(forecast_call *call, train_settings *settings, bool resume)
+{
+    throng_error error;
+    /* Reading what is there also makes sure that only a model is ever replaced. */
+    if (resume || g_file_test(settings->model_path, G_FILE_TEST_EXISTS)) {
+        settings->resumed = model_file_read(settings->model_path, &error);
+        if (!settings->resumed)
+            return resume ? command_fail(&error)
+                          : command_reject("%s; remove it, or give another --model", error.message);
+    }
+    if (!resume)
+        g_clear_pointer(&settings->resumed, throng_forecaster_destroy);
+    json_t *result = NULL;
+    if (forecast_begin(call, "Training", resume ? settings->resumed->options.step_s : 0, &error) &&
+        forecast_need_one(call, &error))
+        result = forecast_study_each(call, study, settings, &error);
+    throng_forecaster_destroy(settings->resumed);
+    return forecast_finish(call, result, &error);
+}
+
+int forecast_train_command(int argc, char **argv)
+{
+    train_settings settings = {.most_eras = LEARNER_MOST_ERAS};
+    g_autofree char *model = NULL;
+    g_autofree char *horizon = NULL;
+    g_autofree char *predictor = NULL;
+    gboolean resume = FALSE;
+    const GOptionEntry flags[] = {
+        {"model", 0, 0, G_OPTION_ARG_FILENAME, &model, "Where to save it (forecast.model)", "FILE"},
+        {"horizon", 0, 0, G_OPTION_ARG_STRING, &horizon, "How far it learns to see (6h)", "TIME"},
+        {"predictor", 0, 0, G_OPTION_ARG_STRING, &predictor, "Which to use (auto)", "NAME"},
+        {"eras", 0, 0, G_OPTION_ARG_INT, &settings.most_eras, "Stop after this many more", "N"},
+        {"resume", 0, 0, G_OPTION_ARG_NONE, &resume, "Go on from the saved model"},
+        {0},
+    };
+    g_auto(forecast_call) call = {0};
+    if (!forecast_parse(&call, &usage, flags, argc, argv) ||
+        !forecast_parse_duration("--horizon", horizon, 1, &settings.options.horizon_s) ||
+        !forecast_parse_predictor(predictor, &settings.options.predictor) ||
+        !command_check_range("--eras", settings.most_eras, 1, 1e6))
+        return EXIT_USAGE;
+    settings.options.seed = call.seed;
+    settings.model_path = model ? model : "forecast.model";
+    return train(&call, &settings, resume);
+}

@@ -1,5 +1,5 @@
-add_executable(bench_plain_linear plain_linear.c)
+add_executable(bench_plain_linear EXCLUDE_FROM_ALL plain_linear.c)
 target_link_libraries(bench_plain_linear PRIVATE throng_forecast_input PkgConfig::lapacke)
 
-add_executable(bench_forecast_speed speed.c)
+add_executable(bench_forecast_speed EXCLUDE_FROM_ALL speed.c)
 target_link_libraries(bench_forecast_speed PRIVATE throng_forecast)

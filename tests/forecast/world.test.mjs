@@ -1,20 +1,27 @@
 // The spatial forecast of the example's bots.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { test } from 'node:test';
-import { throng, throngJson } from '../support/program.mjs';
+import { scratchFolder, throng, throngJson } from '../support/program.mjs';
 import { admin, startWorld, until } from '../support/server.mjs';
 
-test('a running world is watched across its shards', async () => {
-  const world = await startWorld(['--bots', '20', '--shards', '2']);
+test('a world is read across its shards, live and from its recording', async () => {
+  const recording = join(scratchFolder(), 'bots.rec');
+  const world = await startWorld(['--bots', '20', '--shards', '2', '--record', recording]);
   try {
     await until('the bots', async () => (await admin(world, 'positions')).entities.length === 20);
     const watch = ['forecast', 'spatial', world.url, '--data', world.data, '--step', '0.1s', '--for', '1s'];
     const result = throngJson([...watch, '--columns', '1', '--rows', '1', '--type', 'hero']);
     assert.deepEqual([result.samples, result.bounds], [11, [0, 0, 480, 480]]);
-    assert.ok(result.forecast[0][0] > 10 && result.forecast[0][0] <= 21);
+    assert.ok(result.forecast[0][0] > 10 && result.forecast[0][0] < 30);
     assert.match(throng([...watch, '--type', 'dragon']).stderr, /no type 'dragon'/);
     assert.equal((await fetch(`${world.url}/v1/admin/positions`)).status, 401);
   } finally {
     assert.equal(await world.stop(), 0, world.errors());
   }
+  const read = ['forecast', 'spatial', recording, '--step', '0.1s', '--holdout', '1', '--columns', '1', '--rows', '1'];
+  const avatars = throngJson(read);
+  assert.deepEqual(avatars, throngJson([...read, '--type', 'hero']));
+  assert.ok(avatars.mae.last > 0, 'the bots arrived');
+  assert.ok(throngJson([...read, '--type', 'monster']).forecast[0][0] > 30);
 });

@@ -14,7 +14,7 @@ static const command_usage usage = {
         "Forecasts the entities in each of a world's overlapping subareas, and scores that on\n"
         "the last part of SOURCE: a recording, a running world's http:// address, or a table\n"
         "with the columns time, id, x and y.",
-    .example = "throng forecast spatial realm.recording --step 2s --report spatial.html",
+    .example = "throng forecast spatial match.rec --step 2s --report spatial.html",
     .min_arguments = 1,
     .max_arguments = 1,
 };
@@ -30,6 +30,8 @@ static bool gather(const forecast_call *call, world_source source, movements *se
 {
     if (g_str_has_prefix(source.place, "http://") || g_str_has_prefix(source.place, "https://"))
         return spatial_watch_world(&source, seen, error);
+    if (spatial_is_recording(source.place))
+        return spatial_read_recording(&source, seen, error);
     return movements_read_table(seen, source.place, forecast_date_order(call), error);
 }
 

@@ -12,9 +12,11 @@ typedef struct world_source {
     double watch_s;
 } world_source;
 
-/* spatial_source.c. Each fills `result`, whose step is set. */
+/* spatial_recording.c. The step in `result` is rounded to whole ticks. */
+bool spatial_is_recording(const char *path);
+bool spatial_read_recording(const world_source *source, movements *result, throng_error *error);
 
-/* Until the time is up, or Ctrl-C. */
+/* spatial_live.c. Watches until the time is up, or Ctrl-C. */
 bool spatial_watch_world(const world_source *source, movements *result, throng_error *error);
 
 /* spatial_report.c */

@@ -4,6 +4,10 @@
 
 static const archive_format format = {"THRGFCST", 1, "forecast model"};
 
+_Static_assert(sizeof(moment) == 64 && sizeof(classic) == 1208 && sizeof(bands) == 1328 &&
+                   sizeof(pledge) == 120 && offsetof(learner, simd) == 224904,
+               "saved models hold these as they stand, so a change needs a new version");
+
 static void archive_state(throng_forecaster *self, archive *file)
 {
     ARCHIVE(file, self->origin_s);

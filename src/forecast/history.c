@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LONGEST_BRIDGED_GAP = 4, FIRST_CAPACITY = 32 };
+enum { LONGEST_BRIDGED_GAP = 4, FIRST_CAPACITY = 32, YOUNG_CYCLES = 6 };
 
 /* How many cycles each rhythm averages. */
 static const uint8_t remembered_cycles[RHYTHM_COUNT] = {20, 4, 5, 48};
@@ -39,6 +39,27 @@ static moment *make_room(history *past, int64_t step)
     return &past->ring[(step - past->first) & (past->capacity - 1)];
 }
 
+/* The mean change at this step of the last few cycles, less the highest and the lowest. NAN with
+   fewer than three. */
+static double trimmed_change(const history *past, int64_t period, int cycles)
+{
+    double sum = 0;
+    double lowest = INFINITY;
+    double highest = -INFINITY;
+    int count = 0;
+    for (int64_t step = past->newest; cycles-- > 0; step -= period) {
+        double change = history_value(past, step) - history_value(past, step - 1);
+        if (isnan(change))
+            continue;
+        change /= history_at(past, step)->level;
+        sum += change;
+        lowest = fmin(lowest, change);
+        highest = fmax(highest, change);
+        count++;
+    }
+    return count >= 3 ? (sum - lowest - highest) / (count - 2) : NAN;
+}
+
 static void follow_rhythm(const history *past, rhythm cycle, const moment *before, double change,
                           moment *now)
 {
@@ -53,6 +74,10 @@ static void follow_rhythm(const history *past, rhythm cycle, const moment *befor
         cycles += cycles < remembered_cycles[cycle];
         double reach = outlier_surprises * now->surprise;
         usual += fmax(-reach, fmin(reach, change - usual)) / cycles;
+        /* In the first cycles there was no telling what was usual, and what an outage. */
+        bool young = past->newest - past->first < YOUNG_CYCLES * past->periods[cycle];
+        double trimmed = young ? trimmed_change(past, past->periods[cycle], YOUNG_CYCLES) : NAN;
+        usual = isnan(trimmed) ? usual : trimmed;
     }
     now->cycles[cycle] = cycles;
     now->usual[cycle] = before->usual[cycle] + usual;

@@ -44,9 +44,14 @@ static void expand(const learner *model, const example *now, double linear, floa
     inputs[NETWORK_INPUTS - 1] = 1;
 }
 
+static double follow_line(const learner *model, const example *now)
+{
+    return now->usual + regression_predict(&model->line, now->signals);
+}
+
 learned learner_predict(const learner *model, const example *now)
 {
-    double linear = regression_predict(&model->line, now->signals);
+    double linear = follow_line(model, now);
     double correction = 0;
     if (model->networks[0].steps > 0) {
         float inputs[NETWORK_INPUTS];
@@ -63,13 +68,13 @@ learned learner_predict(const learner *model, const example *now)
 /* The signals improve as the rhythms are learned, so a young model forgets quickly. */
 static double memory_of(double seen)
 {
-    return fmin(200 + seen * 0.25, remembered_examples);
+    return fmin(100 + seen * 0.25, remembered_examples);
 }
 
 /* Weighing an example by the inverse of its error turns least squares into least absolute error. */
 static void regress(learner *model, const example *now)
 {
-    double error = fabs(now->change - regression_predict(&model->line, now->signals));
+    double error = fabs(now->change - follow_line(model, now));
     model->seen++;
     double rate = 1 / fmin(model->seen, remembered_examples);
     model->error_size += (error - model->error_size) * rate;
@@ -77,14 +82,16 @@ static void regress(learner *model, const example *now)
     double oddness = 0;
     for (int index = 0; index < REGRESSION_INPUTS; index++) {
         double *size = &model->signal_sizes[index];
-        *size += (fabsf(now->signals[index]) - *size) * rate;
+        if (now->signals[index] != 0)
+            *size += (fabsf(now->signals[index]) - *size) / (model->line.counts[index] + 1);
         oddness += fabsf(now->signals[index]) / (*size + 1e-9) / REGRESSION_INPUTS;
     }
     /* An example with far larger signals than usual, such as an outage, would bend the line. */
-    double weight = now->scale / model->scale_size / (fmax(error, 0.3 * model->error_size) + 1e-9);
+    double weight = now->scale / model->scale_size / (fmax(error, 0.5 * model->error_size) + 1e-9);
     if ((uint64_t)model->seen % SOLVE_EVERY == 0)
         regression_fade(&model->line, 1 - SOLVE_EVERY / memory_of(model->seen));
-    regression_add(&model->line, now->signals, now->change, weight / fmax(1, oddness / 2));
+    regression_add(&model->line, now->signals, now->change - now->usual,
+                   weight / fmax(1, oddness / 2));
 }
 
 /* A gap leaves its place in the batch empty. */
@@ -96,7 +103,7 @@ static void rehearse(learner *model, const examples *known, const int64_t number
         example then;
         if (!known->get(known->source, numbers[item], &then))
             continue;
-        double linear = regression_predict(&model->line, then.signals);
+        double linear = follow_line(model, &then);
         expand(model, &then, linear, batch.inputs[item]);
         batch.targets[item] = (then.change - linear) / (model->error_size + 1e-9);
         batch.importance[item] = fmin(then.scale / model->scale_size, 4);

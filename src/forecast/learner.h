@@ -18,7 +18,8 @@ enum { LEARNER_NETWORKS = 3, LEARNER_SETTINGS = NETWORK_INPUTS - REGRESSION_INPU
 typedef struct example {
     float signals[REGRESSION_INPUTS]; /* In units of `scale`. */
     float settings[LEARNER_SETTINGS]; /* For the networks alone, and of about size 1. */
-    float change;                     /* What followed, in units of `scale`. */
+    float usual;  /* The change to expect before anything is learned, in units of `scale`. */
+    float change; /* What followed, in units of `scale`. */
     float scale;
 } example;
 
@@ -33,7 +34,8 @@ typedef struct learner {
     /* Saved as it stands, down to `simd`. */
     rng random;
     double seen;
-    double signal_sizes[REGRESSION_INPUTS], error_size, scale_size; /* Running means. */
+    double signal_sizes[REGRESSION_INPUTS], error_size,
+        scale_size; /* Running means, of signals that are not 0. */
     regression line;
     network networks[LEARNER_NETWORKS];
     network_weights best[LEARNER_NETWORKS];

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Each weight is drawn to 0 as strongly as this many examples would draw it. */
-static const double ridge_examples = 3;
+static const double ridge_examples = 36;
 
 void regression_add(regression *model, const float *inputs, double target, double weight)
 {
@@ -19,26 +19,28 @@ void regression_add(regression *model, const float *inputs, double target, doubl
         for (int column = 0; column <= row; column++)
             products[column] += weighted * wide[column];
         model->with_target[row] += weighted * target;
+        model->counts[row] += inputs[row] != 0;
     }
-    model->count++;
 }
 
 void regression_fade(regression *model, double kept)
 {
     for (size_t index = 0; index < COUNT_OF(model->products); index++)
         model->products[index] *= kept;
-    for (int row = 0; row < REGRESSION_INPUTS; row++)
+    for (int row = 0; row < REGRESSION_INPUTS; row++) {
         model->with_target[row] *= kept;
-    model->count *= kept;
+        model->counts[row] *= kept;
+    }
 }
 
 void regression_solve(regression *model)
 {
     regression work = *model;
-    /* With fewer examples than inputs, almost any pattern is chance. */
-    double scarcity = REGRESSION_INPUTS / (model->count + 1);
-    double ridge = ridge_examples / (model->count + 1) + 0.3 * scarcity * scarcity;
     for (int row = 0; row < REGRESSION_INPUTS; row++) {
+        /* With fewer examples than inputs, almost any pattern is chance. Each input has its own
+           count, as one about last week is new when the others are not. */
+        double scarcity = REGRESSION_INPUTS / (model->counts[row] + 1);
+        double ridge = ridge_examples / (model->counts[row] + 1) + 0.3 * scarcity * scarcity;
         double *diagonal = &work.products[row * (row + 3) / 2];
         *diagonal = *diagonal * (1 + ridge) + 1e-12;
     }

@@ -5,7 +5,7 @@ enum { REGRESSION_INPUTS = 56 };
 
 /* All zeroes is one that predicts 0. */
 typedef struct regression {
-    double count;
+    double counts[REGRESSION_INPUTS]; /* Of the examples in which each input was not 0. */
     double products[REGRESSION_INPUTS * (REGRESSION_INPUTS + 1) / 2]; /* The lower half, by rows. */
     double with_target[REGRESSION_INPUTS];
     double weights[REGRESSION_INPUTS];

@@ -95,6 +95,7 @@ void signals_describe(const history *past, int64_t now, int64_t ahead, example *
     describer self = {past, now, present->level, 1.0 / present->level, result->signals};
     int64_t day = past->periods[RHYTHM_DAY];
     int64_t week = past->periods[RHYTHM_WEEK];
+    result->usual = daily(&self, 0, ahead);
     emit_recent(&self);
     emit_rhythms(&self, ahead);
     emit_echo(&self, history_lag(day, ahead), ahead);

@@ -90,7 +90,8 @@ static learned poll_at(const throng_spatial *self, int64_t step, int64_t cell, f
 
 learned spatial_poll(const throng_spatial *self, int64_t cell)
 {
-    return poll_at(self, self->steps - 1, cell, &(float){0});
+    float scale;
+    return poll_at(self, self->steps - 1, cell, &scale);
 }
 
 /* Scores the forecasts that are due at a step, learns from it, and pledges new ones. */

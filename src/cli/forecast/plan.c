@@ -109,7 +109,7 @@ static json_t *schedule_next_day(const forecast_call *call, const series *counts
                   counts->steps);
     g_autofree double *likely = g_new(double, steps);
     g_autofree double *bound = g_new(double, steps);
-    g_autofree double *times = g_new(double, steps);
+    g_autofree double *times = g_new0(double, steps);
     throng_forecaster_path(forecaster, 0.5, likely, steps);
     throng_forecaster_path(forecaster, probability, bound, steps);
     throng_forecaster_destroy(forecaster);

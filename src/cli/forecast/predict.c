@@ -108,7 +108,7 @@ static json_t *run(forecast_call *call, const predict_settings *settings, throng
     if (!forecast_begin(call, "Forecast", step_s, error) ||
         (settings->loaded && !forecast_need_one(call, error)))
         return NULL;
-    if (call->path)
+    if (call->path || !settings->loaded)
         return forecast_study_each(call, study, settings, error);
     json_t *result = json_pack("{sf}", "step_seconds", step_s);
     if (predict(call->page, settings->loaded, settings->options.horizon_s, result, error))

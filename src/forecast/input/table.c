@@ -11,6 +11,8 @@ static const char *const time_names[] = {"time", "timestamp", "datetime", "date_
 static const char *const value_names[] = {"players", "player_count", "ccu",   "online",
                                           "users",   "count",        "value", NULL};
 
+static const sheet_row no_header = {0};
+
 typedef struct table_layout {
     const sheet *table;
     const sheet_row *header; /* One with no cells, if the table has none. */
@@ -53,7 +55,6 @@ static int count_known_names(const sheet_row *row)
 /* The header is the last row of words above the first that has both a time and a number. */
 static bool find_rows(table_layout *self, throng_error *error)
 {
-    static const sheet_row no_header = {0};
     const sheet_row *top = self->table->rows;
     uint32_t first = 0;
     while (first < self->table->count &&
@@ -183,7 +184,7 @@ static bool has_count(const table_layout *self, const sheet_row *row)
 bool readings_from_table(const sheet *table, const series_request *request, reading_groups *groups,
                          throng_error *error)
 {
-    table_layout self = {table};
+    table_layout self = {table, &no_header};
     if (!find_rows(&self, error) || !find_columns(&self, request, error))
         return false;
     g_autofree sheet_row *rows = g_new(sheet_row, self.count);

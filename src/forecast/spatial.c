@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/options.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -98,6 +99,7 @@ learned spatial_poll(const throng_spatial *self, int64_t cell)
 static void live_through(throng_spatial *self, int64_t step)
 {
     subarea *now = spatial_at(self, step);
+    assert(now);
     const subarea *then = spatial_at(self, step - self->options.ahead_steps);
     /* A large grid is sampled, so that a step takes a bounded time to learn. */
     double share = (double)MOST_LEARNED_A_STEP / self->cells;

@@ -47,7 +47,7 @@ test('training that is stopped and resumed ends with the same model', async () =
   forecast(...flags, parts, '--resume');
   assert.ok(readFileSync(whole).equals(readFileSync(parts)));
 
-  const coming = forecast('predict', '--model', whole).forecast;
+  const coming = forecast('predict', whole).forecast;
   assert.equal(coming.length, 8);
   for (const { time, players, low_95, low_80, high_80, high_95 } of coming) {
     assert.ok(Math.abs(players / tide(Date.parse(time) / 1000) - 1) < 0.03, `${players} at ${time}`);

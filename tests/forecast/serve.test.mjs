@@ -23,6 +23,7 @@ test('it answers as Agones expects, and keeps what it learned', async () => {
     assert.deepEqual((await post(review('full', 300))).response, { uid: 'c0ffee', scale: false, replicas: 300 });
     const { replicas } = (await post(review('arena', 40))).response;
     assert.ok(replicas >= 42 && replicas <= 80, `${replicas}`);
+    await post(review('arena', 60));
 
     for (const bad of [{}, review('../arena', 1), review('arena', -1), review('arena', 'many'), undefined]) {
       const { status, error } = await post(bad);
@@ -36,5 +37,5 @@ test('it answers as Agones expects, and keeps what it learned', async () => {
   }
   assert.deepEqual(readdirSync(join(data, 'fleets')).sort(), ['games_arena.model', 'games_empty.model', 'games_full.model']);
   const { forecast } = throngJson(['forecast', 'predict', '--model', join(data, 'fleets', 'games_arena.model')]);
-  assert.equal(forecast[0].players, 40);
+  assert.equal(forecast[0].players, 60);
 });

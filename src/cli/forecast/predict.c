@@ -142,6 +142,9 @@ int forecast_predict_command(int argc, char **argv)
     throng_error error;
     if (model && !(settings.loaded = model_file_read(model, &error)))
         return command_fail(&error);
+    if (!model && g_file_test(call.path, G_FILE_TEST_IS_REGULAR) &&
+        (settings.loaded = model_file_read(call.path, NULL)))
+        call.path = NULL;
     json_t *result = run(&call, &settings, &error);
     throng_forecaster_destroy(settings.loaded);
     return forecast_finish(&call, result, &error);

@@ -20,7 +20,7 @@ typedef enum throng_predictor {
     THRONG_PREDICT_LINEAR,
     THRONG_PREDICT_NEURAL,
     /* Like AUTO, without SEASONAL, LINEAR and NEURAL. It needs no training, a few kilobytes and
-       about a microsecond a sample, so a program can keep thousands. */
+       a microsecond or two a sample, so a program can keep thousands. */
     THRONG_PREDICT_QUICK,
 } throng_predictor;
 

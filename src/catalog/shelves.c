@@ -18,6 +18,8 @@ enum {
     SHELVES_A_LEVEL = 6,
     OFFERS_A_SHELF = 2,
     MOST_OFFERS = 12,
+    TWINS_PROBED = 64,
+    TWINS_OFFERED = 4,
 };
 
 #define TASTE_MEMORY 0.7f
@@ -241,6 +243,31 @@ static void gather_offers(shelves *stock, const shelf_wish *wish, uint32_t level
     }
 }
 
+/* The common solutions are the first that a veteran meets, so this draws among solutions and not
+   among puzzles. It looks on one shelf for each, from the fresh end. */
+static void gather_rare_offers(shelves *stock, const shelf_wish *wish, uint32_t level,
+                               bool only_fresh, offer_list *offers)
+{
+    const id_map *twins = &stock->levels[level].twins;
+    uint32_t slot = random_below(&stock->random, twins->capacity);
+    for (uint32_t probed = 0;
+         probed < MIN(TWINS_PROBED, twins->count) && offers->count < TWINS_OFFERED;
+         slot = (slot + 1) % twins->capacity) {
+        id_map_entry twin = twins->entries[slot];
+        probed += twin.key != 0;
+        if (!twin.key || wish->has_met(wish->context, (int64_t)twin.key))
+            continue;
+        shelf *place = twin.value;
+        for (uint32_t index = place->puzzles.count; index-- > (only_fresh ? place->dealt : 0);) {
+            shelved_puzzle *puzzle = &place->puzzles.items[index];
+            if ((uint64_t)puzzle->twin == twin.key) {
+                add_offer(offers, (struct offer){place, puzzle, appeal(wish, place, puzzle)});
+                break;
+            }
+        }
+    }
+}
+
 static bool scan_level(shelves *stock, const shelf_wish *wish, uint32_t level, const id_map *met,
                        bool only_fresh, shelf_choice *choice)
 {
@@ -270,6 +297,11 @@ static void search_level(shelves *stock, const shelf_wish *wish, uint32_t level,
     free(met.entries);
 }
 
+static bool is_undealt(const shelf *place, const shelved_puzzle *puzzle)
+{
+    return puzzle >= place->puzzles.items + place->dealt;
+}
+
 static void choose_near(shelves *stock, const shelf_wish *wish, const double *misses,
                         uint32_t best_level, shelf_choice *choice)
 {
@@ -289,8 +321,14 @@ static void choose_near(shelves *stock, const shelf_wish *wish, const double *mi
             return;
         }
     }
-    search_level(stock, wish, offers.count ? offers.items->shelf->traits.level : best_level,
-                 choice);
+    uint32_t level = offers.count ? offers.items->shelf->traits.level : best_level;
+    bool has_fresh = offers.count && is_undealt(offers.items->shelf, offers.items->puzzle);
+    offers.count = 0;
+    gather_rare_offers(stock, wish, level, has_fresh, &offers);
+    choice->shelf = offers.count ? offers.items->shelf : NULL;
+    choice->puzzle = offers.count ? offers.items->puzzle : NULL;
+    if (!choice->puzzle)
+        search_level(stock, wish, level, choice);
 }
 
 shelf_choice shelves_choose(shelves *stock, const shelf_wish *wish)
@@ -304,8 +342,7 @@ shelf_choice shelves_choose(shelves *stock, const shelf_wish *wish)
     uint32_t best_level = nearest_level(stock, wish, misses, true);
     if (best_level)
         choose_near(stock, wish, misses, best_level, &choice);
-    choice.is_fresh =
-        choice.puzzle && choice.puzzle >= choice.shelf->puzzles.items + choice.shelf->dealt;
+    choice.is_fresh = choice.puzzle && is_undealt(choice.shelf, choice.puzzle);
     return choice;
 }
 

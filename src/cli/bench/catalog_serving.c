@@ -203,7 +203,8 @@ static json_t *run_loads(const catalog_bench *bench, catalog *books, const char 
 {
     uint32_t others = bench->players - VETERANS;
     const load_shape shapes[] = {
-        {"steady", MOST_CLIENTS, bench->rate, VETERANS, others},
+        {"steady", (uint32_t)CLAMP(bench->rate / 10, 2, MOST_CLIENTS), bench->rate, VETERANS,
+         others},
         {"flat out", FLAT_OUT_CLIENTS, 0, VETERANS, others},
         {"one at a time", 1, 0, VETERANS, others},
         {"one at a time, veterans", 1, 0, 0, VETERANS},

@@ -5,6 +5,7 @@
 enum {
     HISTORY_MINUTES = 15 * 24 * 60,
     RECENT_ATTEMPTS = 2000,
+    LEAST_FORESIGHT_S = 600,
     LEVELS_AHEAD = 2, /* Of the hardest that anybody was given lately. */
     YIELD_MEMORY_MS = 7 * 24 * 3600 * 1000,
     FIRST_VARIETY_WAIT_MS = 60000,
@@ -64,9 +65,13 @@ static void read_use(catalog *self, kind_watch *watch)
         observe_quiet_until(watch, minute);
         throng_forecaster_observe(watch->use, (double)minute * 60, served);
         watch->next_minute = minute + 1;
+        watch->first_minute = watch->first_minute ? watch->first_minute : minute;
     }
     observe_quiet_until(watch, now);
-    watch->outlook.expected = planner_expect(watch->use, watch->outlook.horizon_s, this_minute);
+    /* A few minutes of use say nothing about a day. */
+    double known_s = watch->first_minute ? 60.0 * (double)(now - watch->first_minute) : 0;
+    double ahead_s = MIN(watch->outlook.horizon_s, MAX(known_s, LEAST_FORESIGHT_S));
+    watch->outlook.expected = planner_expect(watch->use, ahead_s, this_minute);
 }
 
 /* Some levels have few solutions however many boards are made, so each try waits twice as long. */
@@ -116,7 +121,7 @@ static void read_stock(catalog *self, kind_watch *watch, uint32_t highest)
     while (store_next(rows))
         levels[store_integer(rows, 0)].fresh = (double)store_integer(rows, 1);
     uint32_t reserve =
-        watch->reserve ? watch->reserve : catalog_read_kind(self, watch->kind)->settings.reserve;
+        watch->count ? watch->count : catalog_read_kind(self, watch->kind)->settings.reserve;
     for (uint32_t level = 1; level <= CATALOG_MAX_LEVEL; level++) {
         if (watch->highest_level && (level < watch->lowest_level || level > watch->highest_level))
             levels[level] = (level_outlook){0};
@@ -165,7 +170,8 @@ bool watch_plan(catalog *self, kind_watch *watch, stock_plan *plan, throng_error
 {
     memset(watch->outlook.levels, 0, sizeof watch->outlook.levels);
     catalog_begin(self, STORE_READ);
-    read_use(self, watch);
+    if (!watch->count)
+        read_use(self, watch);
     uint32_t highest = read_players(self, watch);
     read_stock(self, watch, MAX(highest, watch->outlook.book.kept_levels));
     bool is_short = false;

@@ -9,9 +9,11 @@ typedef struct kind_watch {
     catalog_kind *kind;
     stock_outlook outlook; /* Set its limits, and perhaps another book, after watch_new. */
     /* Each replaces what the planner would choose, unless it is 0. */
-    uint32_t lowest_level, highest_level, reserve;
+    uint32_t lowest_level, highest_level;
+    uint32_t count; /* Of fresh puzzles at each level, whatever the forecast. */
 
     throng_forecaster *use;
+    int64_t first_minute;
     int64_t next_minute; /* The first that `use` has not seen. */
     int64_t last_attempt;
     /* When a level may next be restocked for variety alone, and the wait after that. */

@@ -59,6 +59,8 @@ int bench_catalog(int argc, char **argv)
         {"learners", 0, 0, G_OPTION_ARG_INT, &bench.learners, "Players to aim for (10000)", "N"},
         {"level-points", 0, 0, G_OPTION_ARG_DOUBLE, &bench.level_points,
          "How much harder each level truly is (95)", "R"},
+        {"crowd", 0, 0, G_OPTION_ARG_FILENAME, &bench.crowd,
+         "Player counts to stock for (a made-up month)", "FILE"},
         {"keep", 0, 0, G_OPTION_ARG_FILENAME, &bench.folder,
          "Keep the catalogs here, to spare the next run its set-up", "DIR"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &bench.seed, "Of the stock and the players (1)", "S"},
@@ -86,5 +88,6 @@ int bench_catalog(int argc, char **argv)
             nftw(bench.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     }
     g_free(bench.folder);
+    g_free(bench.crowd);
     return status;
 }

@@ -8,6 +8,7 @@
 
 typedef struct catalog_bench {
     char *folder; /* Holds a catalog for each part. */
+    char *crowd;
     int puzzles, players, veteran_puzzles, learners;
     double seconds, rate, level_points;
     gint64 seed;

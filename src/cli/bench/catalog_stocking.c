@@ -1,14 +1,16 @@
 /* The stock planner against generating at a constant rate, over a crowd's history, a minute at a
    time. Generation is modelled: a task takes its share of a measured yield, and a minute to start.
  */
+#include "base/error.h"
 #include "base/random.h"
 #include "catalog/catalog.h"
 #include "catalog/planner.h"
 #include "cli/bench/catalog.h"
+#include "forecast/input/series.h"
 
 #include <math.h>
 
-enum { DAY = 24 * 60, LEARNING_DAYS = 7, MADE_UP_DAYS = 28, LEVEL = 15 };
+enum { DAY = 24 * 60, LEARNING_DAYS = 7, MADE_UP_DAYS = 28, MOST_DAYS = 60, LEVEL = 15 };
 enum { MINUTES_A_PUZZLE = 20, HORIZON_S = 600, TASK_S = 60, RESERVE_MINUTES = 10 };
 
 /* Of 7x7 boards with 8 pins and 15 to 21 slides, as `./dev bench puzzle` measures. */
@@ -26,6 +28,26 @@ static void make_up_crowd(uint64_t seed, demand *asked)
         players *= day >= 16 ? 1 + 0.4 * exp((16 - day) / 5) : 1;
         *ARRAY_PUSH(*asked) = players * (1 + 0.02 * random_normal(&random)) / MINUTES_A_PUZZLE;
     }
+}
+
+/* Its last days. A gap keeps the count before it. */
+static bool read_crowd(const char *path, demand *asked, throng_error *error)
+{
+    series_list list = {0};
+    bool is_read = series_read_file(path, &(series_request){0}, &list, error);
+    const series *crowd = list.items;
+    double minutes = is_read ? (double)crowd->steps * crowd->step_s / 60 : 0;
+    double players = 0;
+    for (int64_t minute = 0; minute < (int64_t)minutes; minute++) {
+        double counted = crowd->values[(size_t)((double)minute * 60 / crowd->step_s)];
+        players = isnan(counted) ? players : counted;
+        if (minutes - (double)minute <= MOST_DAYS * DAY)
+            *ARRAY_PUSH(*asked) = players / MINUTES_A_PUZZLE;
+    }
+    series_list_release(&list);
+    return is_read &&
+           (asked->count > (LEARNING_DAYS + 1) * DAY ||
+            error_set(error, THRONG_INVALID, "%s must span over %d days", path, LEARNING_DAYS + 1));
 }
 
 typedef struct warehouse {
@@ -138,10 +160,11 @@ static json_t *compare_policies(const demand *asked)
 
 json_t *bench_stocking(const catalog_bench *bench, throng_error *error)
 {
-    (void)error;
     demand asked = {0};
-    make_up_crowd(bench->seed, &asked);
-    json_t *figures = compare_policies(&asked);
+    if (!bench->crowd)
+        make_up_crowd(bench->seed, &asked);
+    json_t *figures =
+        !bench->crowd || read_crowd(bench->crowd, &asked, error) ? compare_policies(&asked) : NULL;
     free(asked.items);
     return figures;
 }

@@ -67,7 +67,7 @@ static bool begin_watch(stocking *self, catalog_kind *kind, throng_error *error)
     outlook->task_puzzles = TASK_PUZZLES;
     outlook->most_tasks_a_level = TASKS_A_LEVEL;
     outlook->most_workers = self->is_local ? g_get_num_processors() : REMOTE_WORKERS;
-    watch->reserve = flags->count;
+    watch->count = flags->count;
     throng_puzzle_setup range = {0};
     if (!puzzle_read_lengths("--levels", flags->levels, &range, error))
         return false;
@@ -214,7 +214,7 @@ int puzzle_stock_command(int argc, char **argv)
         CATALOG_KIND_FLAG(common, "What to stock (lunar)"),
         {"levels", 0, 0, G_OPTION_ARG_STRING, &flags.levels, "Only these (all in demand)", "A..B"},
         {"count", 0, 0, G_OPTION_ARG_INT, &flags.count,
-         "Fresh puzzles for each level, beyond the forecast (the reserve)", "N"},
+         "Fresh puzzles for each level (the reserve and the forecast)", "N"},
         {"ahead", 0, 0, G_OPTION_ARG_DOUBLE, &flags.ahead_hours, "Forecast this far (24)", "HOURS"},
         {"workers", 0, 0, G_OPTION_ARG_INT, &flags.workers, "Tasks at once (as planned)", "N"},
         {"size", 0, 0, G_OPTION_ARG_INT, &flags.size, "Only boards of this side", "N"},

@@ -95,6 +95,8 @@ entities:
       kind: monster_kind
       mobs: {type: string, max: 63}
       strength: u16
+      hunters: {type: u16, visible: server}       # The console shows these two.
+      searching: {type: u16, visible: server}     # Hunters beyond the monsters that are left.
       serial: {type: u32, visible: server}
 
   journal:

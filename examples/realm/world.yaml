@@ -14,6 +14,14 @@ reach: 30
 predict: {input: steer, fields: [health, reload]}
 rewind_ms: 500
 
+# Far below what a core can do, so that a small crowd sent from /console shows the world splitting.
+steering:
+  players_per_shard: 350
+  calm_seconds: 15
+  hosters:
+    local: {capacity: 4}
+scheduler: {genre: rpg}
+
 instances:
   dungeon: {capacity: 8}
 

@@ -18,7 +18,7 @@ uint32_t changes_add_shard(throng_director *director, uint32_t index, layout_sha
     layout *plan = &director->plan;
     shard.id = ++plan->last_shard;
     shard.epoch = 0;
-    changes_assign(director, &shard, members_quietest_node(director, 0));
+    changes_assign(director, &shard, shard.node ? shard.node : members_quietest_node(director, 0));
     ARRAY_RESERVE(plan->shards, plan->shards.count + 1);
     layout_shard *at = &plan->shards.items[index];
     memmove(at + 1, at, (plan->shards.count++ - index) * sizeof *at);
@@ -27,7 +27,7 @@ uint32_t changes_add_shard(throng_director *director, uint32_t index, layout_sha
 }
 
 /* Cuts across the longer side of what lies in bounds, and returns that side's length. */
-static float cut(const throng_director *director, region *low, region *high, float share)
+static float cut(const throng_director *director, rectangle *low, rectangle *high, float share)
 {
     const throng_box *bounds = throng_geometry_bounds(director->options.game->geometry);
     float left = fmaxf(low->min_x, bounds->min.x);
@@ -42,14 +42,14 @@ static float cut(const throng_director *director, region *low, region *high, flo
     return fmaxf(width, height);
 }
 
-static void lay_out(throng_director *director, region area, uint32_t count)
+static void lay_out(throng_director *director, rectangle area, uint32_t count)
 {
     if (count == 1) {
         changes_add_shard(director, director->plan.shards.count,
                           (layout_shard){.role = SHARD_ZONE, .region = area});
         return;
     }
-    region rest;
+    rectangle rest;
     uint32_t half = count / 2;
     cut(director, &area, &rest, (float)half / (float)count);
     lay_out(director, area, half);
@@ -59,7 +59,7 @@ static void lay_out(throng_director *director, region area, uint32_t count)
 void changes_lay_out_zones(throng_director *director, uint32_t count)
 {
     changes_add_shard(director, 0, (layout_shard){.role = SHARD_HOME});
-    lay_out(director, (region){-INFINITY, -INFINITY, INFINITY, INFINITY}, count);
+    lay_out(director, (rectangle){-INFINITY, -INFINITY, INFINITY, INFINITY}, count);
 }
 
 static bool check_active(const throng_director *director, throng_error *error)
@@ -92,12 +92,12 @@ static bool check_room(const throng_director *director, throng_error *error)
            error_set(error, THRONG_INVALID, "a world has at most %d shards", LAYOUT_MAX_SHARDS);
 }
 
-static bool serves(const layout_shard *shard, region zone)
+static bool serves(const layout_shard *shard, rectangle zone)
 {
-    return shard->role == SHARD_ZONE && !shard->closing && region_equal(shard->region, zone);
+    return shard->role == SHARD_ZONE && !shard->closing && rectangle_equal(shard->region, zone);
 }
 
-static void reshape(throng_director *director, region zone, region shape)
+static void reshape(throng_director *director, rectangle zone, rectangle shape)
 {
     for (uint32_t index = 0; index < director->plan.shards.count; index++) {
         if (serves(&director->plan.shards.items[index], zone))
@@ -106,10 +106,11 @@ static void reshape(throng_director *director, region zone, region shape)
     director->changed = true;
 }
 
-static uint32_t add_after(throng_director *director, const layout_shard *shard, region zone)
+static uint32_t add_after(throng_director *director, const layout_shard *shard, rectangle zone,
+                          uint32_t node)
 {
     return changes_add_shard(director, (uint32_t)(shard - director->plan.shards.items) + 1,
-                             (layout_shard){.role = SHARD_ZONE, .region = zone});
+                             (layout_shard){.role = SHARD_ZONE, .region = zone, .node = node});
 }
 
 bool director_split(throng_director *director, uint32_t shard, uint32_t *added, throng_error *error)
@@ -117,22 +118,32 @@ bool director_split(throng_director *director, uint32_t shard, uint32_t *added, 
     const layout_shard *found = find_open(director, shard, true, error);
     if (!found || !check_room(director, error))
         return false;
-    region kept = found->region;
-    region given;
+    rectangle kept = found->region;
+    rectangle given;
     if (cut(director, &kept, &given, 0.5F) < 2 * narrowest_metres)
         return error_set(error, THRONG_INVALID,
                          "shard %u is too small to split; give it a replica instead", shard);
     reshape(director, found->region, kept);
-    *added = add_after(director, found, given);
+    *added = add_after(director, found, given, 0);
     return true;
 }
 
-static bool make_rectangle(region a, region b)
+bool director_split_at(throng_director *director, uint32_t shard, const zone_cut *where,
+                       uint32_t *added, throng_error *error)
 {
-    bool same_columns = a.min_x == b.min_x && a.max_x == b.max_x;
-    bool same_rows = a.min_y == b.min_y && a.max_y == b.max_y;
-    return (same_columns && (a.max_y == b.min_y || b.max_y == a.min_y)) ||
-           (same_rows && (a.max_x == b.min_x || b.max_x == a.min_x));
+    const layout_shard *found = find_open(director, shard, true, error);
+    if (!found || !check_room(director, error))
+        return false;
+    rectangle kept = found->region;
+    rectangle given = kept;
+    float *low = where->axis ? &given.min_y : &given.min_x;
+    float *high = where->axis ? &kept.max_y : &kept.max_x;
+    if (where->at < *low + narrowest_metres || where->at > *high - narrowest_metres)
+        return error_set(error, THRONG_INVALID, "that would leave too little of shard %u", shard);
+    *low = *high = where->at;
+    reshape(director, found->region, kept);
+    *added = add_after(director, found, given, where->node);
+    return true;
 }
 
 bool director_merge(throng_director *director, uint32_t shard, uint32_t other, throng_error *error)
@@ -141,9 +152,9 @@ bool director_merge(throng_director *director, uint32_t shard, uint32_t other, t
     const layout_shard *second = first ? find_open(director, other, true, error) : NULL;
     if (!second)
         return false;
-    region a = first->region;
-    region b = second->region;
-    if (!make_rectangle(a, b))
+    rectangle a = first->region;
+    rectangle b = second->region;
+    if (!rectangle_shares_side(a, b))
         return error_set(
             error, THRONG_INVALID,
             "shards %u and %u do not make a rectangle; merge two that share a whole side", shard,
@@ -152,8 +163,8 @@ bool director_merge(throng_director *director, uint32_t shard, uint32_t other, t
         director->plan.shards.items[index].closing |=
             serves(&director->plan.shards.items[index], b);
     reshape(director, a,
-            (region){fminf(a.min_x, b.min_x), fminf(a.min_y, b.min_y), fmaxf(a.max_x, b.max_x),
-                     fmaxf(a.max_y, b.max_y)});
+            (rectangle){fminf(a.min_x, b.min_x), fminf(a.min_y, b.min_y), fmaxf(a.max_x, b.max_x),
+                        fmaxf(a.max_y, b.max_y)});
     return true;
 }
 
@@ -163,7 +174,7 @@ bool director_add_replica(throng_director *director, uint32_t shard, uint32_t *a
     const layout_shard *found = find_open(director, shard, true, error);
     if (!found || !check_room(director, error))
         return false;
-    *added = add_after(director, found, found->region);
+    *added = add_after(director, found, found->region, 0);
     return true;
 }
 
@@ -219,4 +230,22 @@ bool director_drain(throng_director *director, uint32_t id, throng_error *error)
                          node ? "node" : "mirror");
     *(node ? &node->draining : &mirror->draining) = director->changed = true;
     return true;
+}
+
+void director_shed(throng_director *director, uint32_t mirror, uint32_t refuge, uint32_t quota)
+{
+    layout_mirror *found = layout_find_mirror(&director->plan, mirror);
+    if (!found || (found->refuge == refuge && found->quota == quota))
+        return;
+    found->refuge = refuge;
+    found->quota = quota;
+    director->changed = true;
+}
+
+void director_set_full(throng_director *director, uint32_t shard, bool is_full)
+{
+    layout_shard *found = layout_find_shard(&director->plan, shard);
+    if (found)
+        found->is_full = is_full;
+    director->changed = true;
 }

@@ -173,6 +173,11 @@ bool director_is_in_charge(const throng_director *director)
     return director->state == DIRECTOR_ACTIVE && director->accepted > director->took_over_at;
 }
 
+bool director_can_act(const throng_director *director)
+{
+    return director_is_in_charge(director) && !director_is_deaf(director);
+}
+
 const layout *director_get_layout(const throng_director *director)
 {
     return &director->plan;

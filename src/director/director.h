@@ -25,6 +25,7 @@ typedef struct director_options {
        it. False if it cannot. May be NULL. */
     bool (*recall)(void *user, layout *plan, buffer *messages);
     void *user;
+    bool is_steered; /* So a node that joins is given nothing until steering says. */
 } director_options;
 
 typedef struct throng_director throng_director;
@@ -52,6 +53,11 @@ bool director_is_healthy(const throng_director *director);
 /* True if it is active, and the log has accepted that. */
 bool director_is_in_charge(const throng_director *director);
 
+/* True if it could make a change now. */
+bool director_can_act(const throng_director *director);
+/* True if a node or mirror has spoken just now. */
+bool director_hears(const throng_director *director, uint32_t id);
+
 /* What a node or mirror last said, or NULL. */
 const process_status *director_status_of(const throng_director *director, uint32_t id);
 /* NULL until its present node has said. */
@@ -67,6 +73,14 @@ const layout_mirror *director_pick_mirror(throng_director *director);
 /* Cuts a zone in half across its longer side. */
 bool director_split(throng_director *director, uint32_t shard, uint32_t *added,
                     throng_error *error);
+typedef struct zone_cut {
+    int axis; /* 0 cuts at an x, and 1 at a y. */
+    float at;
+    uint32_t node; /* For the higher side. */
+} zone_cut;
+
+bool director_split_at(throng_director *director, uint32_t shard, const zone_cut *where,
+                       uint32_t *added, throng_error *error);
 /* Joins the second zone to the first. Together they must make a rectangle. */
 bool director_merge(throng_director *director, uint32_t shard, uint32_t other, throng_error *error);
 bool director_add_replica(throng_director *director, uint32_t shard, uint32_t *added,
@@ -76,3 +90,8 @@ bool director_remove_replica(throng_director *director, uint32_t shard, throng_e
 bool director_move(throng_director *director, uint32_t shard, uint32_t node, throng_error *error);
 /* Moves all shards off a node, or all players off a mirror, and gives it no more. */
 bool director_drain(throng_director *director, uint32_t id, throng_error *error);
+
+/* Has a mirror send its players beyond `quota` to another; or, if that is 0, stop doing so. */
+void director_shed(throng_director *director, uint32_t mirror, uint32_t refuge, uint32_t quota);
+/* Closes an instance to newcomers, who then get another; or opens it again. */
+void director_set_full(throng_director *director, uint32_t shard, bool is_full);

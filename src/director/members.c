@@ -36,6 +36,11 @@ static bool heard_within(const throng_director *director, uint32_t id, uint64_t 
     return found && director->now_us - found->heard_us <= span_us;
 }
 
+bool director_hears(const throng_director *director, uint32_t id)
+{
+    return director_status_of(director, id) && heard_within(director, id, 3 * STATUS_INTERVAL_US);
+}
+
 const process_status *director_status_of(const throng_director *director, uint32_t id)
 {
     const member *found = find_member(director, id);
@@ -130,7 +135,7 @@ static void admit_node(throng_director *director, uint32_t id)
     layout *plan = &director->plan;
     *ARRAY_PUSH(plan->nodes) = (layout_node){id};
     director->changed = true;
-    for (;;) {
+    while (!director->options.is_steered) {
         layout_shard *taken = NULL;
         uint32_t most = load_of(plan, id) + 4;
         for (uint32_t index = 0; index < plan->nodes.count; index++) {
@@ -153,7 +158,10 @@ static void review_nodes(throng_director *director)
 {
     layout *plan = &director->plan;
     /* With nowhere else to put them, shards stay with a silent node, which may only be slow. */
-    for (uint32_t index = plan->nodes.count; members_quietest_node(director, 0) && index-- > 0;) {
+    bool has_refuge = false;
+    for (uint32_t index = 0; !has_refuge && index < plan->nodes.count; index++)
+        has_refuge = heard_within(director, plan->nodes.items[index].id, NODE_SILENCE_US);
+    for (uint32_t index = plan->nodes.count; has_refuge && index-- > 0;) {
         if (!heard_within(director, plan->nodes.items[index].id, NODE_SILENCE_US)) {
             plan->nodes.items[index] = plan->nodes.items[--plan->nodes.count];
             director->changed = true;
@@ -188,9 +196,7 @@ const layout_mirror *director_pick_mirror(throng_director *director)
         uint64_t players = players_on(director, mirror->id);
         /* One that has missed its last few words, or has said none to this director, may be dead,
          * but is better than none. */
-        bool alive = director_status_of(director, mirror->id) &&
-                     heard_within(director, mirror->id, 3 * STATUS_INTERVAL_US);
-        uint64_t cost = players + ((uint64_t)!alive << 32);
+        uint64_t cost = players + ((uint64_t)!director_hears(director, mirror->id) << 32);
         if (!mirror->draining && find_member(director, mirror->id) && cost < least &&
             players < director->options.game->max_players) {
             best = mirror;
@@ -318,6 +324,7 @@ static void review_members(throng_director *director)
             *added = (layout_mirror){status->id, .udp = status->udp, .http = status->http,
                                      .secure = status->secure};
             memcpy(added->public_host, status->public_host, sizeof added->public_host);
+            memcpy(added->region, status->region, sizeof added->region);
             director->changed = true;
         }
     }

@@ -43,6 +43,7 @@ uint32_t members_quietest_node(const throng_director *director, uint32_t except)
 
 /* changes.c */
 void changes_lay_out_zones(throng_director *director, uint32_t count);
-/* Puts a new shard in the layout before that index, on the quietest node, and returns its id. */
+/* Puts a new shard in the layout before that index, on its node or else the quietest, and returns
+ * its id. */
 uint32_t changes_add_shard(throng_director *director, uint32_t index, layout_shard shard);
 void changes_assign(throng_director *director, layout_shard *shard, uint32_t node);

@@ -35,6 +35,8 @@ static const char *const keys[] = {
     "services",
     "save_seconds",
     "joins_per_second",
+    "steering",
+    "scheduler",
     "predict",
     "rewind_ms",
     NULL,
@@ -70,7 +72,7 @@ char *game_find_folder(const char *given)
     return bundled ? bundled : g_strdup(given);
 }
 
-static const yaml_value *setting(const loaded_game *game, const char *key)
+const yaml_value *game_setting(const loaded_game *game, const char *key)
 {
     const yaml_value *overridden = yaml_find(game->overrides, key);
     return overridden ? overridden : yaml_find(game->file, key);
@@ -127,20 +129,20 @@ static bool read_numbers(loaded_game *game, throng_error *error)
     game->save_seconds = 5;
     game->joins_per_second = 200;
     bool ok =
-        yaml_to_count(setting(game, "version"), 1, 1, &version, error) &&
-        yaml_to_bool(setting(game, "guests"), &game->guests, error) &&
-        yaml_to_number(setting(game, "tick_rate"), 1, 240, &tick_rate, error) &&
-        yaml_to_number(setting(game, "view_radius"), 0.01, 1e6, &view_radius, error) &&
-        yaml_to_number(setting(game, "reach"), 0, 1e6, &reach, error) &&
-        yaml_to_count(setting(game, "grace_seconds"), 0, 86400, &game->grace_seconds, error) &&
-        yaml_to_count(setting(game, "bandwidth"), ceil(LEAST_BYTES_A_TICK * tick_rate), 1e9,
+        yaml_to_count(game_setting(game, "version"), 1, 1, &version, error) &&
+        yaml_to_bool(game_setting(game, "guests"), &game->guests, error) &&
+        yaml_to_number(game_setting(game, "tick_rate"), 1, 240, &tick_rate, error) &&
+        yaml_to_number(game_setting(game, "view_radius"), 0.01, 1e6, &view_radius, error) &&
+        yaml_to_number(game_setting(game, "reach"), 0, 1e6, &reach, error) &&
+        yaml_to_count(game_setting(game, "grace_seconds"), 0, 86400, &game->grace_seconds, error) &&
+        yaml_to_count(game_setting(game, "bandwidth"), ceil(LEAST_BYTES_A_TICK * tick_rate), 1e9,
                       &game->bandwidth, error) &&
-        yaml_to_count(setting(game, "inputs_per_second"), 1, 5000, &game->inputs_per_second,
+        yaml_to_count(game_setting(game, "inputs_per_second"), 1, 5000, &game->inputs_per_second,
                       error) &&
-        yaml_to_number(setting(game, "save_seconds"), 0.1, 3600, &game->save_seconds, error) &&
-        yaml_to_number(setting(game, "joins_per_second"), 0.01, 1e6, &game->joins_per_second,
+        yaml_to_number(game_setting(game, "save_seconds"), 0.1, 3600, &game->save_seconds, error) &&
+        yaml_to_number(game_setting(game, "joins_per_second"), 0.01, 1e6, &game->joins_per_second,
                        error) &&
-        yaml_to_count(setting(game, "max_players"), 1, 1000000, &game->max_players, error);
+        yaml_to_count(game_setting(game, "max_players"), 1, 1000000, &game->max_players, error);
     game->bandwidth = MAX(game->bandwidth, ceil(LEAST_BYTES_A_TICK * tick_rate));
     game->tick_us = (uint32_t)round(1e6 / tick_rate);
     game->view_radius = (float)view_radius;
@@ -150,7 +152,7 @@ static bool read_numbers(loaded_game *game, throng_error *error)
 
 static bool read_areas(loaded_game *game, throng_error *error)
 {
-    const yaml_value *areas = setting(game, "instances");
+    const yaml_value *areas = game_setting(game, "instances");
     if (!yaml_expect(areas, YAML_MAP, error))
         return false;
     for (uint32_t index = 0; areas && index < areas->count; index++) {
@@ -192,7 +194,7 @@ const char *game_service_url(const loaded_game *game, const char *service)
 static bool read_path(const loaded_game *game, const char *key, const char *fallback, char **path,
                       throng_error *error)
 {
-    if (!yaml_to_text(setting(game, key), &fallback, error))
+    if (!yaml_to_text(game_setting(game, key), &fallback, error))
         return false;
     *path = fallback ? g_canonicalize_filename(fallback, game->folder) : NULL;
     return true;
@@ -200,7 +202,7 @@ static bool read_path(const loaded_game *game, const char *key, const char *fall
 
 static bool read_avatar(loaded_game *game, throng_error *error)
 {
-    const yaml_value *avatar = setting(game, "avatar");
+    const yaml_value *avatar = game_setting(game, "avatar");
     if (!avatar)
         return yaml_fail(game->file, error,
                          "no avatar; add 'avatar: TYPE', the entity type that players get");
@@ -226,19 +228,20 @@ static bool read_schema(loaded_game *game, throng_error *error)
     if (!game->schema)
         return false;
     game->name = game->schema->name;
-    return yaml_to_text(setting(game, "name"), &game->name, error) && read_avatar(game, error) &&
-           feel_read(game, setting(game, "predict"), setting(game, "rewind_ms"), error);
+    return yaml_to_text(game_setting(game, "name"), &game->name, error) &&
+           read_avatar(game, error) &&
+           feel_read(game, game_setting(game, "predict"), game_setting(game, "rewind_ms"), error);
 }
 
 static bool read_geometry(loaded_game *game, throng_error *error)
 {
     double bounds[] = {-1000, -1000, 1000, 1000};
     g_autofree char *path = NULL;
-    if (!yaml_to_numbers(setting(game, "bounds"), 4, -1e6, 1e6, bounds, error) ||
+    if (!yaml_to_numbers(game_setting(game, "bounds"), 4, -1e6, 1e6, bounds, error) ||
         !read_path(game, "map", NULL, &path, error))
         return false;
     if (bounds[0] >= bounds[2] || bounds[1] >= bounds[3])
-        return yaml_fail(setting(game, "bounds"), error,
+        return yaml_fail(game_setting(game, "bounds"), error,
                          "bounds hold nothing; write [least x, least y, greatest x, greatest y]");
     game->geometry = geometry_create((throng_vec3){bounds[0], bounds[1], -1e6F},
                                      (throng_vec3){bounds[2], bounds[3], 1e6F});

@@ -70,6 +70,8 @@ loaded_game *game_load_again(const loaded_game *game, const char *settings, thro
 loaded_game *game_load_bundled(const char *name, const char *settings, throng_error *error);
 void game_free(loaded_game *game);
 
+/* A key of world.yaml as `--set` leaves it, or NULL. */
+const yaml_value *game_setting(const loaded_game *game, const char *key);
 /* NULL if there is no such service. A bare path is a route of the world itself. */
 const char *game_service_url(const loaded_game *game, const char *service);
 

@@ -11,7 +11,7 @@ static double mean_ms(uint64_t total_us, uint64_t count)
 static json_t *describe_region(const throng_host *host, const layout_shard *shard)
 {
     const throng_box *bounds = throng_geometry_bounds(host->game->geometry);
-    region area = shard->region;
+    rectangle area = shard->region;
     if (shard->role != SHARD_ZONE)
         return json_null();
     return json_pack("[ffff]", fmaxf(area.min_x, bounds->min.x), fmaxf(area.min_y, bounds->min.y),
@@ -123,7 +123,8 @@ http_response admin_respond(throng_host *host, const http_request *request, cons
     if (!routes_layout(host))
         return http_error(503, "the world is starting; try again in a moment");
     http_response response;
-    if (backend_respond(host, request, action, &response))
+    if (backend_respond(host, request, action, &response) ||
+        console_respond(host, request, action, &response))
         return response;
     bool reading = strcmp(action, "status") == 0 || strcmp(action, "positions") == 0;
     if (strcmp(request->method, reading ? "GET" : "POST") != 0)

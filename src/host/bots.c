@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "client/client.h"
 #include "game/game.h"
-#include "host/web_client.h"
+#include "net/web_client.h"
 #include "wire/packet.h"
 
 #include <dlfcn.h>

@@ -62,6 +62,7 @@ static void on_director_timer(uv_timer_t *timer)
     throng_host *host = timer->data;
     director_update(host->director, clock_unix_us());
     positions_update(host);
+    cockpit_update(host);
     director_state state = director_get_state(host->director);
     if (state == DIRECTOR_STANDING_BY && host->announced != state)
         g_printerr(
@@ -79,9 +80,21 @@ static void on_director_timer(uv_timer_t *timer)
     }
 }
 
+static void measure_usage(throng_host *host, process_usage *usage)
+{
+    uint64_t now_us = clock_monotonic_us();
+    size_t bytes = 0;
+    if (now_us - host->usage_us < STATUS_INTERVAL_US / 2)
+        return;
+    host->usage_us = now_us;
+    uv_resident_set_memory(&bytes);
+    *usage = (process_usage){(uint64_t)(clock_thread_cpu_seconds() * 1e6), bytes};
+}
+
 static void on_node_timer(uv_timer_t *timer)
 {
     throng_host *host = timer->data;
+    measure_usage(host, &node_get_identity(host->node)->usage);
     wake_at(timer, on_node_timer, node_update(host->node, clock_unix_us()));
     if (node_is_lost(host->node))
         begin_again(host);
@@ -136,7 +149,9 @@ static void before_waiting(uv_prepare_t *prepare)
 
 static void on_upkeep_timer(uv_timer_t *timer)
 {
-    connections_upkeep(timer->data);
+    throng_host *host = timer->data;
+    connections_upkeep(host);
+    measure_usage(host, &mirror_get_status(host->mirror)->usage);
 }
 
 void host_log_game_line(uint32_t shard, uint64_t tick, const char *line)
@@ -145,10 +160,13 @@ void host_log_game_line(uint32_t shard, uint64_t tick, const char *line)
 }
 
 /* Short, since operators type it. */
-static process_status new_identity(uint32_t bits)
+static process_status new_identity(const host_options *options, uint32_t bits)
 {
     process_status identity = {.id = (100000 + randombytes_uniform(9900000)) | bits,
-                               .pid = (uint32_t)getpid()};
+                               .pid = (uint32_t)getpid(),
+                               .tag = options->tag};
+    g_strlcpy(identity.region, options->region ? options->region : DEFAULT_REGION,
+              sizeof identity.region);
     g_strlcpy(identity.host, g_get_host_name(), sizeof identity.host);
     return identity;
 }
@@ -171,13 +189,13 @@ static void start_roles(throng_host *host, const layout *plan)
     if (host->options.node) {
         host->node = node_create(&(node_options){host->game,
                                                  host->log,
-                                                 new_identity(0),
+                                                 new_identity(&host->options, 0),
                                                  {host_log_game_line, &host->trail},
                                                  read_stopwatch});
         uv_timer_start(&host->node_timer, on_node_timer, 0, 0);
     }
     if (host->options.mirror) {
-        connections_start(host, plan, new_identity(MIRROR_ADDRESS_BIT),
+        connections_start(host, plan, new_identity(&host->options, MIRROR_ADDRESS_BIT),
                           host->log->open(host->log, (log_waker){wake_for_news, host}));
         uv_timer_start(&host->mirror_timer, on_mirror_timer, 0, 0);
         uv_timer_start(&host->upkeep_timer, on_upkeep_timer, UPKEEP_MS, UPKEEP_MS);
@@ -220,13 +238,18 @@ static void begin_world(throng_host *host)
     host->log =
         options->memory_log ? options->memory_log : redis_log_create(&host->loop, &options->redis);
     if (options->director) {
-        director_options founding = {
-            options->game,          host->log->open(host->log, (log_waker){0}),
-            randombytes_random(),   options->zones,
-            options->seed,          .settings = options->settings,
-            .recall = recall_world, .user = host};
+        director_options founding = {options->game,
+                                     host->log->open(host->log, (log_waker){0}),
+                                     randombytes_random(),
+                                     options->zones,
+                                     options->seed,
+                                     .settings = options->settings,
+                                     .recall = recall_world,
+                                     .user = host,
+                                     .is_steered = host->deck.policy.enabled};
         memcpy(founding.signing_key, options->keys.signing, sizeof founding.signing_key);
         host->director = director_create(&founding);
+        cockpit_begin(host);
         uv_timer_start(&host->director_timer, on_director_timer, 0, DIRECTOR_POLL_US / 1000);
     }
     if (options->node || options->mirror) {
@@ -248,6 +271,7 @@ static void end_world(throng_host *host)
         connections_stop(host);
     g_clear_pointer(&host->node, node_destroy);
     positions_stop(host);
+    cockpit_end(host);
     g_clear_pointer(&host->director, director_destroy);
     if (host->layout_link)
         host->layout_link->log->close(host->layout_link);
@@ -326,7 +350,8 @@ throng_host *host_open(const host_options *options, throng_error *error)
     }
     if (open_sockets(host, error) &&
         (!options->director ||
-         (host->kept = keeper_open_store(options->store_url, options->data_folder, error))))
+         ((host->kept = keeper_open_store(options->store_url, options->data_folder, error)) &&
+          cockpit_open(host, error))))
         return host;
     host_close(host, NULL);
     return NULL;
@@ -391,6 +416,7 @@ bool host_close(throng_host *host, throng_error *error)
     else
         uv_run(&host->loop, UV_RUN_DEFAULT);
     puzzle_service_close(host->puzzles);
+    cockpit_close(host);
     http_server_free(host->http);
     uv_loop_close(&host->loop);
     store_close(host->kept);

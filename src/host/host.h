@@ -26,7 +26,11 @@ typedef struct host_options {
     tls_files tls;
     public_face advertised; /* Of a mirror. */
 
+    uint32_t tag;       /* For a node or mirror that steering ordered. */
+    const char *region; /* For a mirror; may be NULL. */
+
     /* For a director. */
+    bool is_unsteered; /* Whatever world.yaml says. */
     world_keys keys;
     uint32_t zones;
     uint64_t seed;

@@ -60,22 +60,22 @@ static address reachable(address bound, const char *asked_host, address otherwis
     return asked;
 }
 
-static char *websocket_url(const throng_host *host, const layout_mirror *to, const char *asked_host)
+char *join_mirror_url(const throng_host *host, const layout_mirror *to, const char *asked_host,
+                      const char *plain_scheme, const char *path)
 {
     g_autofree char *asked = g_strconcat("ws://", asked_host, NULL);
     g_autoptr(GUri) uri = *asked_host ? g_uri_parse(asked, G_URI_FLAGS_NONE, NULL) : NULL;
-    const char *scheme = to->secure ? "wss" : "ws";
+    g_autofree char *scheme = g_strconcat(plain_scheme, to->secure ? "s" : "", NULL);
     if (*to->public_host)
-        return g_uri_join(0, scheme, NULL, to->public_host, to->http.port, "/v1/play", NULL, NULL);
+        return g_uri_join(0, scheme, NULL, to->public_host, to->http.port, path, NULL, NULL);
     /* The way that the player came is known to work, through any tunnel or proxy. */
     if (uri && host->mirror && to->id == mirror_get_status(host->mirror)->id)
-        return g_uri_join(0, scheme, NULL, g_uri_get_host(uri), g_uri_get_port(uri), "/v1/play",
-                          NULL, NULL);
-    if (uri && address_is_wildcard(&to->http))
-        return g_uri_join(0, scheme, NULL, g_uri_get_host(uri), to->http.port, "/v1/play", NULL,
+        return g_uri_join(0, scheme, NULL, g_uri_get_host(uri), g_uri_get_port(uri), path, NULL,
                           NULL);
+    if (uri && address_is_wildcard(&to->http))
+        return g_uri_join(0, scheme, NULL, g_uri_get_host(uri), to->http.port, path, NULL, NULL);
     address place = reachable(to->http, asked_host, loopback);
-    return g_strconcat(scheme, "://", address_format(&place).text, "/v1/play", NULL);
+    return g_strconcat(scheme, "://", address_format(&place).text, path, NULL);
 }
 
 char *join_write_token(throng_host *host, join_ticket ticket, const layout_mirror *to,
@@ -97,18 +97,7 @@ char *join_write_token(throng_host *host, join_ticket ticket, const layout_mirro
     uint8_t key[NETCODE_KEY_BYTES];
     join_token_key(routes_layout(host), key);
     netcode_token_write(&secret, PROTOCOL_ID, now_us / 1000000, key, out);
-    return websocket_url(host, to, asked_host);
-}
-
-static const layout_mirror *pick_mirror(const throng_host *host)
-{
-    if (host->director)
-        return director_pick_mirror(host->director);
-    const layout *plan = routes_layout(host);
-    const layout_mirror *own = layout_find_mirror(plan, mirror_get_status(host->mirror)->id);
-    for (uint32_t index = 0; own && own->draining && index < plan->mirrors.count; index++)
-        own = &plan->mirrors.items[index];
-    return own;
+    return join_mirror_url(host, to, asked_host, "ws", "/v1/play");
 }
 
 /* Each address has a clock, which a join puts forward and time catches up with. A fixed number are
@@ -138,25 +127,27 @@ bool join_is_plain_text(const char *text, size_t most_bytes)
     return *text && strlen(text) <= most_bytes;
 }
 
-static http_response grant(throng_host *host, const http_request *request, const char *name,
-                           const char *account, bool is_new)
+static http_response grant(throng_host *host, const http_request *request, const json_t *body,
+                           const char *name, const char *account, bool is_new)
 {
-    const layout_mirror *mirror = pick_mirror(host);
-    if (!mirror)
-        return http_error(503, "no mirror has room yet; try again in a moment");
-    join_ticket ticket = {.is_new = is_new};
+    seat found = {0};
+    http_response refusal;
+    if (!seating_find(host, request, body, &found, &refusal))
+        return refusal;
+    join_ticket ticket = {.is_new = is_new, .contract = found.terms};
     g_strlcpy(ticket.name, name, sizeof ticket.name);
     g_strlcpy(ticket.account, account, sizeof ticket.account);
-    layout_mirror to = *mirror;
+    layout_mirror to = *found.mirror;
     to.udp = reachable(to.udp, request->host, request->local);
     buffer token = {0};
     g_autofree char *url = join_write_token(host, ticket, &to, request->host, &token);
     g_autofree char *base64 = g_base64_encode(token.items, token.count);
     g_autofree char *credential = credential_for(routes_layout(host), account);
     free(token.items);
-    return http_json(200, json_pack("{ss ss ss ss ss ss}", "connect_token", base64, "websocket_url",
-                                    url, "udp", address_format(&to.udp).text, "credential",
-                                    credential, "account", account, "world", host->game->name));
+    return http_json(200, json_pack("{ss ss ss ss ss ss so*}", "connect_token", base64,
+                                    "websocket_url", url, "udp", address_format(&to.udp).text,
+                                    "credential", credential, "account", account, "world",
+                                    host->game->name, "contract", found.contract));
 }
 
 /* Only a courtesy: a token does a banned player no good, wherever they got it. */
@@ -170,8 +161,8 @@ static http_response check_ban(throng_keeper *keeper, const loaded_game *game, k
     return response;
 }
 
-static http_response respond_to(throng_host *host, const http_request *request, const char *name,
-                                const char *credential, const char *account)
+static http_response respond_to(throng_host *host, const http_request *request, const json_t *body,
+                                const char *name, const char *credential, const char *account)
 {
     uint64_t random[2];
     randombytes_buf(random, sizeof random);
@@ -190,7 +181,7 @@ static http_response respond_to(throng_host *host, const http_request *request, 
         return http_error(401, "this credential is not from this world; join without it");
     if (!account && !host->game->guests)
         return http_error(401, "this world takes no guests; see 'guests' in world.yaml");
-    http_response granted = grant(host, request, name, account ? account : guest, !account);
+    http_response granted = grant(host, request, body, name, account ? account : guest, !account);
     granted.cross_origin = true;
     return account ? keeping_ask(host->keeping, request,
                                  (keeper_job){check_ban, json_string(account), granted})
@@ -219,8 +210,8 @@ http_response join_respond(throng_host *host, const http_request *request)
                 is_optional_text(name, "name", &problem) &&
                 is_optional_text(credential, "credential", &problem) &&
                 is_optional_text(account, "account", &problem)
-            ? respond_to(host, request, json_string_value(name), json_string_value(credential),
-                         json_string_value(account))
+            ? respond_to(host, request, body, json_string_value(name),
+                         json_string_value(credential), json_string_value(account))
             : http_error(400, "%s; send JSON such as {\"name\": \"Ada\"}", problem.text);
     json_decref(body);
     return response;

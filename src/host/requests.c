@@ -1,7 +1,7 @@
 /* Sends each saved request to its service until that answers. docs/backend.md has the exchange. */
 #include "base/error.h"
 #include "host/keeping.h"
-#include "host/web_client.h"
+#include "net/web_client.h"
 #include "schema/json.h"
 
 enum { MOST_AT_ONCE = 32, PATIENCE_US = 12000000, LONGEST_WAIT_SECONDS = 60 };

@@ -98,6 +98,16 @@ http_response routes_respond(void *user, const http_request *request)
         return metrics_respond(host);
     if (strcmp(path, "/v1/openapi.yaml") == 0)
         return http_static("application/yaml", openapi_document);
+    if (strcmp(path, "/v1/ping") == 0 || strcmp(path, "/v1/regions") == 0) {
+        http_response response = strcmp(path, "/v1/ping") == 0
+                                     ? http_static("application/json", "{}")
+                                     : seating_list_regions(host, request);
+        response.cross_origin = true;
+        return response;
+    }
+    http_response console = host->options.director ? console_file(path) : HTTP_DEFERRED;
+    if (console.body)
+        return console;
     if (strcmp(path, "/v1/sdk.js") == 0)
         return http_static("text/javascript", sdk_script);
     if (strcmp(path, "/v1/world") != 0)

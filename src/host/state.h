@@ -4,6 +4,7 @@
 #include "catalog/service.h"
 #include "director/director.h"
 #include "host/bad_link.h"
+#include "host/cockpit.h"
 #include "host/keeping.h"
 #include "mirror/mirror.h"
 #include "net/http.h"
@@ -28,6 +29,8 @@ struct throng_host {
     udp_socket *udp;
     address http_address, udp_address;
     uint64_t last_session;
+    uint64_t usage_us;       /* When it last measured that. */
+    cockpit deck;            /* A director's. */
     uint64_t *join_clocks;   /* See join.c. */
     store *kept;             /* A director's. The keeper's thread has it while that runs. */
     puzzle_service *puzzles; /* A director's. */
@@ -73,10 +76,26 @@ bool join_is_plain_text(const char *text, size_t most_bytes);
 /* Counts a join against the address that it came from. */
 bool join_is_within_rate(throng_host *host, const address *from);
 void join_token_key(const layout *plan, uint8_t *key);
+/* Where the player reaches a path of a mirror. `plain_scheme` is "http" or "ws", and gains an s for
+ * TLS. */
+char *join_mirror_url(const throng_host *host, const layout_mirror *to, const char *asked_host,
+                      const char *plain_scheme, const char *path);
 /* Appends a token for a new session, and returns the WebSocket URL. `asked_host` is the Host that
    the player came by, which stands in for a mirror's wildcard address. */
 char *join_write_token(throng_host *host, join_ticket ticket, const layout_mirror *to,
                        const char *asked_host, buffer *out);
+
+/* seating.c */
+typedef struct seat {
+    const layout_mirror *mirror;
+    join_contract terms;
+    json_t *contract; /* NULL if the join had no requirements. */
+} seat;
+
+/* False with the answer to give instead. */
+bool seating_find(throng_host *host, const http_request *request, const json_t *body, seat *found,
+                  http_response *refusal);
+http_response seating_list_regions(const throng_host *host, const http_request *request);
 
 /* admin.c */
 http_response admin_respond(throng_host *host, const http_request *request, const char *action);

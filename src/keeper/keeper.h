@@ -48,6 +48,8 @@ uint64_t keeper_save_soon(throng_keeper *keeper);
 const throng_entity *keeper_find(const throng_keeper *keeper, throng_id id);
 /* By a hash from world/listing.h; 0 if there is none. */
 throng_id keeper_find_listed(const throng_keeper *keeper, uint64_t hash);
+/* Appends the high 32 bits of the hash of each account that is in the world, in order. */
+void keeper_list_online(const throng_keeper *keeper, buffer *hashes);
 /* Appends the entities of a type, or of any if it is NULL, with ids above `after`, in order. */
 void keeper_list(const throng_keeper *keeper, const schema_type *type, throng_id after,
                  entity_list *found);

@@ -168,6 +168,15 @@ throng_id keeper_find_listed(const throng_keeper *keeper, uint64_t hash)
     return listing_find(tracking_directory(keeper), hash);
 }
 
+void keeper_list_online(const throng_keeper *keeper, buffer *hashes)
+{
+    attachment_span listed = entity_attachments(tracking_directory(keeper), ATTACHED_LISTING);
+    for (uint32_t index = 0; index < listed.count; index++) {
+        if (listed.items[index].key % 2)
+            put_u32(hashes, listed.items[index].key >> 32);
+    }
+}
+
 /* Between the two frames of a hand-off, it is as the shard that it left last had it. */
 const throng_entity *keeper_find(const throng_keeper *keeper, throng_id id)
 {

@@ -14,9 +14,10 @@ static bool is_seen_by(const mirror_player *player, const layout_shard *shard)
         return true;
     float scale = fmaxf(1, word_to_float(avatar->words[HEAD_VIEW_RADIUS]) /
                                player->mirror->game->view_radius);
-    region near = region_grown(shard->region, player->mirror->sorted.widest * scale + lead_metres);
+    rectangle near =
+        rectangle_grown(shard->region, player->mirror->sorted.widest * scale + lead_metres);
     return shard->instance == entity_wide(avatar, HEAD_INSTANCE) &&
-           region_holds(near, entity_position(avatar));
+           rectangle_holds(near, entity_position(avatar));
 }
 
 bool following_covers(const mirror_player *player)

@@ -74,11 +74,19 @@ static void take_layout(throng_mirror *mirror)
     mirror->must_refollow = true;
     mirror->refuges.count = 0;
     const layout_mirror *self = layout_find_mirror(&mirror->plan, mirror->status.id);
-    if (!self || !self->draining || !mirror->transport.write_redirect)
+    if (!self || !mirror->transport.write_redirect)
         return;
-    for (uint32_t index = 0; index < mirror->plan.mirrors.count; index++) {
-        if (!mirror->plan.mirrors.items[index].draining)
-            *ARRAY_PUSH(mirror->refuges) = mirror->plan.mirrors.items[index];
+    const layout_mirror *refuge = layout_find_mirror(&mirror->plan, self->refuge);
+    mirror->quota = refuge ? self->quota : 0;
+    if (refuge)
+        *ARRAY_PUSH(mirror->refuges) = *refuge;
+    /* Its own region if that has any, since players may have been promised a latency. */
+    for (int anywhere = 0; self->draining && anywhere < 2 && !mirror->refuges.count; anywhere++) {
+        for (uint32_t index = 0; index < mirror->plan.mirrors.count; index++) {
+            const layout_mirror *other = &mirror->plan.mirrors.items[index];
+            if (!other->draining && (anywhere || strcmp(other->region, self->region) == 0))
+                *ARRAY_PUSH(mirror->refuges) = *other;
+        }
     }
 }
 
@@ -132,6 +140,8 @@ static void begin_beat(throng_mirror *mirror, uint64_t now_us)
     mirror->in_beat = true;
     mirror->next_player = 0;
     mirror->redirects_left = REDIRECTS_A_BEAT;
+    mirror->were_leaving = mirror->leaving;
+    mirror->leaving = 0;
     follower_age(&mirror->shards);
     scene_refresh(&mirror->stage, &mirror->table);
     layers_refresh(&mirror->sorted, &mirror->stage);
@@ -175,6 +185,7 @@ uint64_t mirror_poll(throng_mirror *mirror, uint64_t now_us)
     if (now_us >= mirror->next_status_us || now_us + STATUS_INTERVAL_US < mirror->next_status_us) {
         bool known = layout_find_mirror(&mirror->plan, mirror->status.id);
         mirror->next_status_us = now_us + (known ? STATUS_INTERVAL_US : STATUS_INTERVAL_US / 4);
+        contracts_review(mirror, now_us);
         status_write(&mirror->status, &mirror->outbox);
         mirror_flush(mirror);
     }

@@ -83,7 +83,7 @@ static void begin_closing(mirror_player *player, bool try_again, const char *rea
     player->avatar = NULL;
 }
 
-static void redirect(mirror_player *player, const layout_mirror *to)
+void player_redirect(mirror_player *player, const layout_mirror *to)
 {
     notices_redirect(player, to);
     player->redirected = true;
@@ -103,8 +103,9 @@ static void consider_better_mirror(mirror_player *player, uint32_t shard)
     const layout_shard *zone = layout_find_shard(&mirror->plan, shard);
     const layout_mirror *better = zone ? layout_find_mirror(&mirror->plan, zone->mirror) : NULL;
     if (better && better->id != mirror->status.id && !better->crowded && !better->draining &&
+        !better->refuge && strcmp(better->region, mirror->status.region) == 0 &&
         !player->ticket.redirected && mirror->transport.write_redirect)
-        redirect(player, better);
+        player_redirect(player, better);
 }
 
 void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
@@ -189,13 +190,17 @@ static void pace_inputs(mirror_player *player)
     player->input_allowance = MIN(allowance, a_second);
 }
 
-static void move_off_if_draining(mirror_player *player)
+static void move_off_if_surplus(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
-    if (!mirror->refuges.count || awaits_redirect(player) || !mirror->redirects_left)
+    mirror->leaving += awaits_redirect(player);
+    if (!mirror->refuges.count || awaits_redirect(player) || !mirror->redirects_left ||
+        (mirror->quota && mirror->status.players <= mirror->quota + mirror->were_leaving))
         return;
     mirror->redirects_left--;
-    redirect(player, &mirror->refuges.items[mirror->redirects_left % mirror->refuges.count]);
+    mirror->leaving++;
+    mirror->were_leaving++;
+    player_redirect(player, &mirror->refuges.items[mirror->redirects_left % mirror->refuges.count]);
 }
 
 static void advance_phase(mirror_player *player)
@@ -235,7 +240,7 @@ void player_serve(mirror_player *player)
         interest_update(player);
         if (player->avatar)
             notices_queue_events(player);
-        move_off_if_draining(player);
+        move_off_if_surplus(player);
     }
     const mirror_transport *transport = &player->mirror->transport;
     if (!transport->is_ready || transport->is_ready(player->connection))

@@ -59,7 +59,7 @@ struct mirror_player {
     uint64_t groups_hash;
     uint32_t located_shard;
     uint32_t last_join_beat, redirect_beat;
-    bool redirected;
+    bool redirected, seems_far;
     join_ticket ticket;
 
     uint64_t stepped_until_us; /* Its steps so far have used up the time until then. */
@@ -107,8 +107,12 @@ struct throng_mirror {
 
     ARRAY(mirror_player *) players;
     id_map by_session;
-    ARRAY(layout_mirror) refuges; /* While it is draining, the mirrors that are not. */
-    uint32_t redirects_left;      /* In this beat. */
+    ARRAY(layout_mirror) refuges; /* Where players beyond the quota go. */
+    uint32_t quota;
+    uint32_t leaving, were_leaving; /* Players who have been told to, in this beat and the last. */
+    uint32_t window_beat;           /* When contracts were last checked. */
+    uint64_t window_us;
+    uint32_t redirects_left; /* In this beat. */
     bool in_beat, skipped_ticks;
     uint32_t next_player;
     uint32_t beats_a_second, first_number;
@@ -142,6 +146,7 @@ struct throng_mirror {
 /* Takes a player through its phases, and sends its snapshot. */
 void player_serve(mirror_player *player);
 void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body);
+void player_redirect(mirror_player *player, const layout_mirror *to);
 void player_free(mirror_player *player);
 
 /* feel.c */
@@ -153,6 +158,9 @@ void feel_write_own(const mirror_player *player, buffer *out);
 bool feel_admit_step(mirror_player *player, uint32_t number);
 /* Reads the end of an input, and returns the moment that its player is taken to have seen. */
 uint64_t feel_take_seen(mirror_player *player, cursor *input);
+
+/* contracts.c */
+void contracts_review(throng_mirror *mirror, uint64_t now_us);
 
 /* following.c */
 void following_update(throng_mirror *mirror);

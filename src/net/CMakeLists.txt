@@ -7,6 +7,7 @@ endif()
 
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)
 throng_module(tls SOURCES tls.c LINKS throng_base PkgConfig::openssl)
+throng_module(web_client SOURCES web_client.c LINKS throng_tls PkgConfig::curl PkgConfig::jansson)
 
 throng_module(net
     SOURCES http.c http_server.c udp.c websocket.c

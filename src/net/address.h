@@ -12,6 +12,10 @@ typedef struct address {
     uint16_t version; /* 4 or 6 */
 } address;
 
+/* A region is a place that players can ping, such as a data centre. */
+enum { MAX_REGION_BYTES = 31 };
+#define DEFAULT_REGION "local"
+
 /* How players reach a server, where that differs from what it is bound to. */
 typedef struct public_face {
     char host[256];     /* Empty if it does not. */

@@ -28,6 +28,7 @@ typedef struct http_response {
     const char *content_type; /* Must outlive the callback, as a literal does. */
     GBytes *body;             /* The server takes the reference. */
     bool cross_origin;        /* Pages from anywhere may read this response. */
+    char location[512];       /* For a redirect. */
 } http_response;
 
 /* The value of a query parameter, or NULL. */

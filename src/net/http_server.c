@@ -96,6 +96,9 @@ static int send_headers(struct lws *wire, connection *peer, http_response respon
                            "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n",
                            response.status, response.status < 400 ? "OK" : "Error",
                            response.content_type, g_bytes_get_size(response.body));
+    if (*response.location)
+        g_string_append_printf(head, "Location: %s\r\n",
+                               g_strdelimit(response.location, "\r\n", ' '));
     if (response.cross_origin)
         g_string_append(head, "Access-Control-Allow-Origin: *\r\n"
                               "Access-Control-Allow-Headers: Authorization, Content-Type\r\n");

@@ -164,10 +164,10 @@ bool recording_step(recording *tape)
 void recording_seek(recording *tape, uint64_t tick)
 {
     tick = CLAMP(tick, tape->first_tick, tape->last_tick);
-    uint32_t block = 0;
-    while (tape->blocks.items[block].head.last_tick < tick)
-        block++;
-    uint32_t resume = tape->blocks.items[block].head.resume;
+    uint32_t resume = 0;
+    for (uint32_t block = tape->blocks.count;
+         block-- > 0 && tape->blocks.items[block].head.last_tick >= tick;)
+        resume = tape->blocks.items[block].head.resume;
     if (!tape->shards.table || tick < tape->tick || tape->next_block <= resume)
         rewind_to(tape, resume);
     for (uint64_t next = tape->tick + 1; tape->tick < tick;)

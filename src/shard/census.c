@@ -104,6 +104,40 @@ void census_settle(throng_world *world)
     table_settle(&world->table);
 }
 
+static uint32_t row_of(float coordinate, float low, float high)
+{
+    float row = (coordinate - low) / (high - low) * WORLD_CELLS;
+    return (uint32_t)CLAMP(row, 0, WORLD_CELLS - 1);
+}
+
+void census_report_cells(const throng_world *world, shard_status *status, process_status *report)
+{
+    const throng_box *bounds = throng_geometry_bounds(world->game->geometry);
+    uint16_t places[WORLD_CELLS * WORLD_CELLS] = {
+        0}; /* Each cell's among this shard's, plus one. */
+    status->first_cell = report->cells.count;
+    status->cell_count = status->connected = 0;
+    for (uint32_t type = 0; type < world->game->schema->types.count; type++) {
+        const entity_list *members = &world->censuses[type].members;
+        for (uint32_t index = 0; index < members->count; index++) {
+            const throng_entity *entity = members->items[index];
+            if (entity->standing != ENTITY_OWNED || !entity->type->position)
+                continue;
+            throng_vec3 at = entity_position(entity);
+            uint32_t cell = row_of(at.y, bounds->min.y, bounds->max.y) * WORLD_CELLS +
+                            row_of(at.x, bounds->min.x, bounds->max.x);
+            if (!places[cell]) {
+                *ARRAY_PUSH(report->cells) = (cell_count){cell};
+                places[cell] = ++status->cell_count;
+            }
+            cell_count *count = &report->cells.items[status->first_cell + places[cell] - 1];
+            count->entities++;
+            count->players += entity->words[HEAD_MIRROR] != 0;
+            status->connected += entity->words[HEAD_MIRROR] != 0;
+        }
+    }
+}
+
 void census_release(census *of_type)
 {
     free(of_type->members.items);

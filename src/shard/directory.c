@@ -88,6 +88,15 @@ bool throng_enter(throng_world *world, throng_id avatar, const char *area, thron
     return true;
 }
 
+static bool is_full(const throng_world *world, throng_id instance)
+{
+    for (uint32_t index = 0; index < world->plan->shards.count; index++) {
+        if (world->plan->shards.items[index].instance == instance)
+            return world->plan->shards.items[index].is_full;
+    }
+    return false;
+}
+
 /* `purpose` is the area and the party. A copy that already counts this avatar comes first. */
 static throng_id find_instance(throng_world *world, const throng_entity *directory, cursor purpose,
                                uint32_t capacity, throng_id avatar)
@@ -100,7 +109,8 @@ static throng_id find_instance(throng_world *world, const throng_entity *directo
             continue;
         if (entity_attachment(world_owned(world, listed->key), ATTACHED_MEMBER, avatar))
             return listed->key;
-        if (!with_room && throng_group_size(world, listed->key) < capacity)
+        if (!with_room && throng_group_size(world, listed->key) < capacity &&
+            !is_full(world, listed->key))
             with_room = listed->key;
     }
     return with_room;

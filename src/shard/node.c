@@ -147,6 +147,11 @@ uint64_t node_update(throng_node *node, uint64_t now_us)
     return next_us;
 }
 
+process_status *node_get_identity(throng_node *node)
+{
+    return &node->options.identity;
+}
+
 bool node_is_lost(const throng_node *node)
 {
     return node->lost;

@@ -24,5 +24,7 @@ void node_destroy(throng_node *node);
 
 /* Does what is due at this Unix time, and returns when to call again. */
 uint64_t node_update(throng_node *node, uint64_t now_us);
+/* The host keeps its `usage` up to date. */
+process_status *node_get_identity(throng_node *node);
 /* True once the log has lost the world. */
 bool node_is_lost(const throng_node *node);

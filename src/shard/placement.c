@@ -18,16 +18,17 @@ static bool is_neighbour(const throng_world *world, const layout_shard *other)
         return false;
     if (other->role == SHARD_HOME)
         return true;
-    region within_reach = region_grown(self->region, world->game->reach + 2 * hysteresis_metres);
+    rectangle within_reach =
+        rectangle_grown(self->region, world->game->reach + 2 * hysteresis_metres);
     return self->role == SHARD_ZONE && other->role == SHARD_ZONE &&
-           region_meets(within_reach, other->region);
+           rectangle_meets(within_reach, other->region);
 }
 
 void placement_take_layout(throng_world *world, const layout *plan, const layout_shard *self)
 {
-    region near =
-        region_grown(self->region, world->game->reach + hysteresis_metres + square_metres);
-    bool reshaped = !region_equal(near, world->neighbours.near);
+    rectangle near =
+        rectangle_grown(self->region, world->game->reach + hysteresis_metres + square_metres);
+    bool reshaped = !rectangle_equal(near, world->neighbours.near);
     world->neighbours.near = near;
     for (uint32_t index = world->neighbours.streams.count; index-- > 0;) {
         uint32_t id = world->neighbours.streams.items[index].id;
@@ -43,8 +44,8 @@ void placement_take_layout(throng_world *world, const layout *plan, const layout
             follower_want(&world->neighbours, other->id, UINT32_MAX);
         if (other->role != SHARD_ZONE || self->role != SHARD_ZONE)
             continue;
-        world->overlapped |= other->id != self->id && region_meets(other->region, self->region);
-        if (!other->closing && region_equal(other->region, self->region))
+        world->overlapped |= other->id != self->id && rectangle_meets(other->region, self->region);
+        if (!other->closing && rectangle_equal(other->region, self->region))
             *ARRAY_PUSH(world->replicas) = other->id;
     }
     world->rebalancing = true;
@@ -62,7 +63,7 @@ static bool belongs_here(const throng_world *world, const throng_entity *root)
     const layout_shard *self = &world->self;
     if (self->role == SHARD_HOME || self->closing ||
         entity_wide(root, HEAD_INSTANCE) != self->instance ||
-        !region_holds(region_grown(self->region, hysteresis_metres), entity_position(root)))
+        !rectangle_holds(rectangle_grown(self->region, hysteresis_metres), entity_position(root)))
         return false;
     for (uint32_t index = 0; world->replicas.count > 1 && index < world->replicas.count; index++) {
         if (layout_claim(world->replicas.items[index], replica_key(root)) >
@@ -162,8 +163,9 @@ static void place(throng_world *world, throng_entity *root)
         return;
     }
     world->rebalancing |= shard != world->self.id;
-    region interior = region_grown(world->self.region, -world->game->reach - hysteresis_metres);
-    mark_border(root, world->overlapped || !region_holds(interior, entity_position(root)));
+    rectangle interior =
+        rectangle_grown(world->self.region, -world->game->reach - hysteresis_metres);
+    mark_border(root, world->overlapped || !rectangle_holds(interior, entity_position(root)));
 }
 
 void placement_run(throng_world *world)

@@ -299,6 +299,7 @@ void shard_report(throng_shard *shard, process_status *report)
     shard->status.entities = count_all_owned(world);
     shard->status.players = count_owned(&world->censuses[world->game->avatar->index]);
     shard->status.handoffs = world->handoffs;
+    census_report_cells(world, &shard->status, report);
     *ARRAY_PUSH(report->shards) = shard->status;
 
     const throng_entity *directory = world_owned(world, DIRECTORY_ID);

@@ -100,6 +100,8 @@ void census_note_moved(throng_entity *entity);
 /* Takes in the table's changes, and settles it. */
 void census_settle(throng_world *world);
 void census_index(census *of_type);
+/* Adds the counts of its entities in each cell to a node's status. */
+void census_report_cells(const throng_world *world, shard_status *status, process_status *report);
 void census_release(census *of_type);
 
 /* entities.c */

@@ -13,6 +13,7 @@ static void write_shard(const layout_shard *shard, buffer *out)
     put_u32(out, shard->mirror);
     put_u8(out, shard->role);
     put_u8(out, shard->closing);
+    put_u8(out, shard->is_full);
     put_bytes(out, &shard->region, sizeof shard->region);
     put_varint(out, shard->instance);
 }
@@ -25,6 +26,7 @@ static void read_shard(cursor *in, layout_shard *shard)
     shard->mirror = take_u32(in);
     shard->role = take_count(in, SHARD_INSTANCE);
     shard->closing = take_u8(in);
+    shard->is_full = take_u8(in);
     take_bytes(in, &shard->region, sizeof shard->region);
     shard->instance = take_varint(in);
 }
@@ -64,6 +66,9 @@ void layout_write(const layout *plan, uint64_t director_epoch, buffer *out)
         put_bytes(out, &mirror->http, sizeof mirror->http);
         put_text(out, mirror->public_host);
         put_u8(out, mirror->secure);
+        put_text(out, mirror->region);
+        put_u32(out, mirror->refuge);
+        put_u32(out, mirror->quota);
     }
     put_varint(out, plan->culprits.count);
     for (uint32_t index = 0; index < plan->culprits.count; index++) {
@@ -102,6 +107,9 @@ static void read_body(cursor *in, layout *plan)
         take_bytes(in, &mirror->http, sizeof mirror->http);
         take_text(in, mirror->public_host, sizeof mirror->public_host);
         mirror->secure = take_u8(in);
+        take_text(in, mirror->region, sizeof mirror->region);
+        mirror->refuge = take_u32(in);
+        mirror->quota = take_u32(in);
     }
     for (uint32_t left = take_count(in, in->left); left; left--) {
         layout_culprit *culprit = ARRAY_PUSH(plan->culprits);
@@ -160,7 +168,7 @@ uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 positi
     for (uint32_t index = 0; index < plan->shards.count; index++) {
         const layout_shard *shard = &plan->shards.items[index];
         if (shard->role == SHARD_HOME || shard->closing || shard->instance != instance ||
-            !region_holds(shard->region, position) || layout_claim(shard->id, key) <= strongest)
+            !rectangle_holds(shard->region, position) || layout_claim(shard->id, key) <= strongest)
             continue;
         best = shard->id;
         strongest = layout_claim(best, key);

@@ -10,29 +10,38 @@
 enum { LAYOUT_VERSION = 1, SIGNING_KEY_BYTES = 32, LAYOUT_MAX_SHARDS = 65536 };
 
 /* Holds its low edges and not its high ones. The outermost reach to infinity. */
-typedef struct region {
+typedef struct rectangle {
     float min_x, min_y, max_x, max_y;
-} region;
+} rectangle;
 
-static inline bool region_holds(region area, throng_vec3 point)
+static inline bool rectangle_holds(rectangle area, throng_vec3 point)
 {
     return point.x >= area.min_x && point.x < area.max_x && point.y >= area.min_y &&
            point.y < area.max_y;
 }
 
-static inline region region_grown(region area, float by)
+static inline rectangle rectangle_grown(rectangle area, float by)
 {
-    return (region){area.min_x - by, area.min_y - by, area.max_x + by, area.max_y + by};
+    return (rectangle){area.min_x - by, area.min_y - by, area.max_x + by, area.max_y + by};
 }
 
-static inline bool region_meets(region a, region b)
+static inline bool rectangle_meets(rectangle a, rectangle b)
 {
     return a.min_x < b.max_x && b.min_x < a.max_x && a.min_y < b.max_y && b.min_y < a.max_y;
 }
 
-static inline bool region_equal(region a, region b)
+static inline bool rectangle_equal(rectangle a, rectangle b)
 {
     return a.min_x == b.min_x && a.min_y == b.min_y && a.max_x == b.max_x && a.max_y == b.max_y;
+}
+
+/* Whether two different regions share a whole side. */
+static inline bool rectangle_shares_side(rectangle a, rectangle b)
+{
+    bool same_columns = a.min_x == b.min_x && a.max_x == b.max_x;
+    bool same_rows = a.min_y == b.min_y && a.max_y == b.max_y;
+    return (same_columns && (a.max_y == b.min_y || b.max_y == a.min_y)) ||
+           (same_rows && (a.max_x == b.min_x || b.max_x == a.min_x));
 }
 
 typedef enum shard_role { SHARD_HOME, SHARD_ZONE, SHARD_INSTANCE } shard_role;
@@ -45,7 +54,8 @@ typedef struct layout_shard {
     uint32_t mirror; /* Where players who join here are best served, or 0. */
     shard_role role;
     bool closing; /* It hands everything away, and takes nothing. */
-    region region;
+    bool is_full; /* An instance that is to take no newcomers. */
+    rectangle region;
     throng_id instance;
 } layout_shard;
 
@@ -61,6 +71,8 @@ typedef struct layout_mirror {
     address udp, http;
     char public_host[256]; /* As in its status. */
     bool secure;
+    char region[MAX_REGION_BYTES + 1];
+    uint32_t refuge, quota; /* If there is a refuge, players beyond the quota are sent there. */
 } layout_mirror;
 
 /* A message or timer that crashed or hung game code, and is not to be tried again. */

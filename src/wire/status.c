@@ -27,12 +27,15 @@ static void write_shard(const shard_status *shard, buffer *out)
     put_u8(out, shard->closed);
     put_u32(out, shard->entities);
     put_u32(out, shard->players);
+    put_u32(out, shard->connected);
+    put_varint(out, shard->first_cell);
+    put_varint(out, shard->cell_count);
     put_u64(out, shard->handoffs);
     put_u64(out, shard->bytes_appended);
     put_bytes(out, &shard->ticks, sizeof shard->ticks);
 }
 
-static void read_shard(cursor *in, shard_status *shard)
+static void read_shard(cursor *in, uint32_t cells, shard_status *shard)
 {
     shard->id = take_u32(in);
     shard->epoch = take_u32(in);
@@ -40,6 +43,9 @@ static void read_shard(cursor *in, shard_status *shard)
     shard->closed = take_u8(in);
     shard->entities = take_u32(in);
     shard->players = take_u32(in);
+    shard->connected = take_u32(in);
+    shard->first_cell = take_count(in, cells);
+    shard->cell_count = take_count(in, cells - shard->first_cell);
     shard->handoffs = take_u64(in);
     shard->bytes_appended = take_u64(in);
     take_bytes(in, &shard->ticks, sizeof shard->ticks);
@@ -53,6 +59,10 @@ void status_write(const process_status *status, buffer *out)
     put_u32(out, status->id);
     put_u32(out, status->pid);
     put_text(out, status->host);
+    put_u32(out, status->tag);
+    put_text(out, status->region);
+    put_bytes(out, &status->usage, sizeof status->usage);
+    put_blob(out, status->cells.items, status->cells.count * sizeof(cell_count));
     put_varint(out, status->shards.count);
     for (uint32_t index = 0; index < status->shards.count; index++)
         write_shard(&status->shards.items[index], out);
@@ -67,6 +77,7 @@ void status_write(const process_status *status, buffer *out)
         put_u32(out, status->players);
         put_u32(out, status->streams);
         put_bytes(out, &status->beats, sizeof status->beats);
+        put_bytes(out, &status->quality, sizeof status->quality);
         put_bytes(out, status->counters, sizeof status->counters);
     }
     message_end(out, start);
@@ -80,8 +91,16 @@ bool status_read(cursor in, process_status *status)
     status->id = take_u32(&in);
     status->pid = take_u32(&in);
     take_text(&in, status->host, sizeof status->host);
+    status->tag = take_u32(&in);
+    take_text(&in, status->region, sizeof status->region);
+    take_bytes(&in, &status->usage, sizeof status->usage);
+    for (cursor cells = take_blob(&in); cells.left;) {
+        cell_count *each = ARRAY_PUSH(status->cells);
+        take_bytes(&cells, each, sizeof *each);
+        each->cell %= WORLD_CELLS * WORLD_CELLS;
+    }
     for (uint32_t left = take_count(&in, in.left); left; left--)
-        read_shard(&in, ARRAY_PUSH(status->shards));
+        read_shard(&in, status->cells.count, ARRAY_PUSH(status->shards));
     for (uint32_t left = take_count(&in, in.left); left; left--)
         *ARRAY_PUSH(status->instances) = take_varint(&in);
     if (status->role == PROCESS_MIRROR) {
@@ -92,6 +111,7 @@ bool status_read(cursor in, process_status *status)
         status->players = take_u32(&in);
         status->streams = take_u32(&in);
         take_bytes(&in, &status->beats, sizeof status->beats);
+        take_bytes(&in, &status->quality, sizeof status->quality);
         take_bytes(&in, status->counters, sizeof status->counters);
     }
     return !in.failed;
@@ -101,5 +121,6 @@ void status_release(process_status *status)
 {
     free(status->shards.items);
     free(status->instances.items);
+    free(status->cells.items);
     *status = (process_status){0};
 }

@@ -33,10 +33,29 @@ typedef enum mirror_counter {
     MIRROR_COUNTER_COUNT
 } mirror_counter;
 
+/* For counting crowds, the world's bounds are cut into this many cells each way, row by row. */
+enum { WORLD_CELLS = 64 };
+
+/* Has no padding. */
+typedef struct cell_count {
+    uint32_t cell, players, entities;
+} cell_count;
+
+/* What a mirror's players are getting. Made of u32s only. */
+typedef struct play_quality {
+    uint32_t latency_ms; /* The mean round trip, to about a tick. */
+    uint32_t contracts, too_slow, too_far;
+} play_quality;
+
+typedef struct process_usage {
+    uint64_t cpu_us, memory_bytes;
+} process_usage;
+
 typedef struct shard_status {
     uint32_t id, epoch;
     bool running, closed;
-    uint32_t entities, players;
+    uint32_t entities, players, connected;
+    uint32_t first_cell, cell_count; /* In its node's `cells`. */
     uint64_t handoffs, bytes_appended;
     tick_stats ticks;
 } shard_status;
@@ -48,8 +67,12 @@ typedef struct process_status {
     uint32_t id;
     uint32_t pid;
     char host[64];
+    uint32_t tag; /* Steering's, or 0 if an operator started it. */
+    char region[MAX_REGION_BYTES + 1];
+    process_usage usage;
 
     ARRAY(shard_status) shards;
+    ARRAY(cell_count) cells;
     ARRAY(throng_id) instances; /* From the node that runs the home shard: all that exist. */
 
     address udp, http;
@@ -57,6 +80,7 @@ typedef struct process_status {
     bool secure;
     uint32_t players, streams;
     tick_stats beats;
+    play_quality quality;
     uint64_t counters[MIRROR_COUNTER_COUNT];
 } process_status;
 

@@ -5,12 +5,21 @@
 
 enum { TICKET_VERSION = 1, MAX_ACCOUNT_BYTES = 128, MAX_NAME_BYTES = 64, MAX_REASON_BYTES = 200 };
 
+/* What the scheduler promised a player. Zero promises nothing. */
+typedef struct join_contract {
+    bool is_made;
+    uint16_t latency_ms;
+    uint8_t snapshot_rate;
+    uint32_t other_region; /* The hash of one that would also do. */
+} join_contract;
+
 typedef struct join_ticket {
     uint64_t session; /* Rises with each token. An avatar heeds only the highest. */
     bool redirected;  /* So it is not sent on again. */
     char account[MAX_ACCOUNT_BYTES + 1];
     char name[MAX_NAME_BYTES + 1];
     bool is_new; /* The account has never played, so the store need not be asked. */
+    join_contract contract;
 } join_ticket;
 
 static inline void ticket_write(const join_ticket *ticket, buffer *out)
@@ -21,6 +30,10 @@ static inline void ticket_write(const join_ticket *ticket, buffer *out)
     put_text(out, ticket->account);
     put_text(out, ticket->name);
     put_u8(out, ticket->is_new);
+    put_u8(out, ticket->contract.is_made);
+    put_u16(out, ticket->contract.latency_ms);
+    put_u8(out, ticket->contract.snapshot_rate);
+    put_u32(out, ticket->contract.other_region);
 }
 
 static inline bool ticket_read(cursor *in, join_ticket *ticket)
@@ -31,5 +44,9 @@ static inline bool ticket_read(cursor *in, join_ticket *ticket)
     take_text(in, ticket->account, sizeof ticket->account);
     take_text(in, ticket->name, sizeof ticket->name);
     ticket->is_new = take_u8(in);
+    ticket->contract.is_made = take_u8(in);
+    ticket->contract.latency_ms = take_u16(in);
+    ticket->contract.snapshot_rate = take_u8(in);
+    ticket->contract.other_region = take_u32(in);
     return version == TICKET_VERSION && ticket->session && !in->failed;
 }

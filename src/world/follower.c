@@ -95,7 +95,7 @@ static void apply_whole(follower *reader, uint32_t stream, throng_id id, cursor 
     entity->standing = ENTITY_FOLLOWED;
     entity->source = stream;
     if (reader->border_only && stream != HOME_SHARD &&
-        !region_holds(reader->near, entity_position(entity)))
+        !rectangle_holds(reader->near, entity_position(entity)))
         table_remove(entity);
 }
 
@@ -164,6 +164,7 @@ void follower_apply(follower *reader, uint32_t from, const frame *read)
     followed_stream *stream = follower_find(reader, from);
     stream->tick = read->head.tick;
     stream->advanced = true;
+    stream->frames++;
     for (frame_part part = 0; part < (stream->caught_up ? PART_BORDER_KEYFRAME : PART_NEARBY);
          part++) {
         if (reader->border_only && (part == PART_INTERIOR || part == PART_INTERIOR_KEYFRAME))

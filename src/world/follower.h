@@ -16,13 +16,15 @@ typedef struct followed_stream {
     bool advanced;       /* Since they last all had. */
     uint32_t ticks_left; /* Until it is dropped, unless wanted again. */
     uint64_t tick;
+    uint32_t frames; /* Since its user last set this to 0, which `is_counted` is for noting. */
+    bool is_counted;
 } followed_stream;
 
 typedef struct follower {
     entity_table *table; /* Set these three, and leave the rest zero. */
     log_link *link;
     bool border_only;
-    region
+    rectangle
         near; /* With `border_only`, other zones' entities are kept only if stated within this. */
     ARRAY(followed_stream) streams;
     ARRAY(throng_id) adrift;

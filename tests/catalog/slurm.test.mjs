@@ -1,10 +1,11 @@
 // Campaigns on a real Slurm. This file runs itself again in a network namespace with only loopback.
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { hostname, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { isolated } from '../support/isolated.mjs';
 import { program, scratchFolder } from '../support/program.mjs';
 import { start, until } from '../support/server.mjs';
 import { exported } from './service.mjs';
@@ -15,7 +16,6 @@ async function startSlurm(t) {
   const root = scratchFolder();
   const [host] = hostname().split('.');
   const { username } = userInfo();
-  run('ip', 'link', 'set', 'lo', 'up');
   run('ip', 'address', 'add', '127.0.0.2/8', 'dev', 'lo');
   chmodSync(root, 0o755);
   const settings = {
@@ -68,11 +68,4 @@ async function campaigns(t) {
   await until('an empty queue', () => queued().length === 0);
 }
 
-if (process.env.THRONG_ISOLATED) {
-  test('campaigns resume, retry and end the overdue on Slurm', campaigns);
-} else {
-  const asUser = process.getuid() === 0 ? [] : ['--map-current-user', '--keep-caps'];
-  const env = { ...process.env, THRONG_ISOLATED: '1', PATH: `${process.env.PATH}:/usr/sbin` };
-  const again = ['--net', ...asUser, process.execPath, ...process.execArgv, process.argv[1]];
-  process.exitCode = spawnSync('unshare', again, { env, stdio: 'inherit' }).status ?? 1;
-}
+isolated(() => test('campaigns resume, retry and end the overdue on Slurm', campaigns));

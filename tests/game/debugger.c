@@ -41,7 +41,7 @@ static void tick(throng_world *world)
     const breakpoint *wanted = &session.wanted;
     if (world->self.id == wanted->shard || world_owned(world, wanted->owner_of) ||
         (wanted->zone_of && world->self.role == SHARD_ZONE &&
-         region_holds(world->self.region, *wanted->zone_of)))
+         rectangle_holds(world->self.region, *wanted->zone_of)))
         stop_in(world);
 }
 

@@ -1,6 +1,6 @@
 // The core on a WebSocket: it joins, replies, follows redirects and rejoins by itself.
 import { Core, type CoreOptions } from './core';
-import { requestJoin } from './join';
+import { type Contract, type JoinRequest, requestJoin, type Requirements } from './join';
 import type { AnySchema, Draft } from './types';
 
 export type ClientOptions = CoreOptions & {
@@ -9,10 +9,13 @@ export type ClientOptions = CoreOptions & {
   url?: string;
   /** From an earlier client, to be the same player. */
   credential?: string;
+  /** Asks the scheduler for a contract. */
+  requirements?: Requirements;
 };
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 8000;
+const QUEUE_POLL_MS = 1000;
 const SILENCE_MS = 10000;
 
 /** Whether a join that failed with this status could succeed later. 0 is no answer at all. */
@@ -26,9 +29,13 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
   account = '';
   /** The HTTP status of the last join if it failed, and otherwise 0. */
   joinStatus = 0;
+  /** What the world has promised, if the client had requirements. */
+  contract?: Contract;
+  /** From 1 while it waits in a queue, and otherwise 0. */
+  queuePosition = 0;
 
-  private readonly name: string;
-  private readonly url: string;
+  private readonly request: JoinRequest;
+  private url: string;
   private socket?: WebSocket;
   /** For the next attempt or, while there is a socket, for its silence. */
   private timer?: ReturnType<typeof setTimeout>;
@@ -42,7 +49,7 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
   /** Starts joining once the caller has had the chance to add listeners. */
   constructor(options: ClientOptions) {
     super(options);
-    this.name = options.name;
+    this.request = { name: options.name, requirements: options.requirements && { ...options.requirements } };
     this.url = new URL(options.url ?? location.href).origin;
     this.credential = options.credential;
     this.timer = setTimeout(() => this.join());
@@ -74,13 +81,25 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
     const attempt = ++this.attempt;
     // While rejoining it stays lost, with the reason, until the server lets it in.
     if (this.state === 'idle') this.restart();
-    const result = await requestJoin(this.url, { name: this.name, credential: this.credential });
+    const result = await requestJoin(this.url, { ...this.request, credential: this.credential });
     if (attempt !== this.attempt) return;
+    this.queuePosition = 'queue' in result ? result.position : 0;
     if ('status' in result) {
       this.joinStatus = result.status;
       return this.fail(isPassing(result.status) ? 'lost' : 'refused', result.reason);
     }
     this.joinStatus = 0;
+    this.url = result.server;
+    this.request.queue = 'queue' in result ? result.queue : undefined;
+    if ('queue' in result) {
+      this.timer = setTimeout(() => this.join(), QUEUE_POLL_MS);
+      return;
+    }
+    // From now on it comes back to this world, and waits for nobody.
+    const { latency_ms, pings, snapshot_rate } = this.request.requirements ?? {};
+    if (result.contract) this.request.requirements = { latency_ms, pings, snapshot_rate };
+    this.request.stay = true;
+    this.contract = result.contract;
     this.credential = result.credential;
     this.account = result.account;
     this.connect(result);

@@ -6,3 +6,4 @@ export type { Box, Geometry } from './geometry';
 export type { Step } from './prediction';
 export type { Pose } from './track';
 export type { AnySchema, Draft, Vec3 } from './types';
+export type { Contract, Requirements } from './join';

@@ -57,7 +57,10 @@ void on_camp_orders(throng_world *world, const throng_event *event)
     realm_camp_set_strength(camp, orders.strength);
     for (uint32_t birth = 0; birth < orders.births; birth++)
         spawn(world, camp, orders);
+    uint32_t hunters = count_hunters(world, camp, orders.site);
+    uint32_t prey = throng_group_size(world, camp->id);
+    realm_camp_set_hunters(camp, hunters);
+    realm_camp_set_searching(camp, hunters > prey ? hunters - prey : 0);
     throng_send(world, 0, quests_board(world),
-                realm_camp_census(.site = orders.site,
-                                  .visitors = count_hunters(world, camp, orders.site)));
+                realm_camp_census(.site = orders.site, .visitors = hunters));
 }

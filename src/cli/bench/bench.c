@@ -24,6 +24,8 @@ int bench_command(int argc, char **argv)
         {"views", "what a mirror spends on keeping many players up to date", bench_views},
         {"cluster", "how shards scale, and what failures and changes cost players", bench_cluster},
         {"catalog", "how fast and how well the puzzle service deals", bench_catalog},
+        {"steering", "how well the director keeps contracts, and on how many servers",
+         bench_steering},
         {0},
     };
     return command_dispatch("throng bench", commands, argc, argv);

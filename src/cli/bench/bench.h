@@ -6,6 +6,7 @@
 
 int bench_views(int argc, char **argv);
 int bench_cluster(int argc, char **argv);
+int bench_steering(int argc, char **argv);
 int bench_catalog(int argc, char **argv);
 
 /* The Views game in a square world, with these further "key=value" lines. */

@@ -7,8 +7,8 @@
 #include "cli/bench/catalog_players.h"
 #include "cli/bench/load_link.h"
 #include "cli/progress.h"
-#include "host/web_client.h"
 #include "launch/local.h"
+#include "net/web_client.h"
 
 #include <math.h>
 #include <netinet/in.h>

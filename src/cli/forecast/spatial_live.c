@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "cli/progress.h"
 #include "cli/world/serving.h"
-#include "host/web_client.h"
+#include "net/web_client.h"
 
 enum { ATTEMPTS = 20, RETRY_MS = 100 };
 

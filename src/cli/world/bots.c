@@ -5,7 +5,7 @@
 #include "cli/progress.h"
 #include "cli/world/link_flags.h"
 #include "cli/world/serving.h"
-#include "host/web_client.h"
+#include "net/web_client.h"
 
 /* Leaves `module` NULL if the game has no bots of its own, or is not one that comes with Throng. */
 static bool find_minds(const char *url, const char *given_folder, char **module,

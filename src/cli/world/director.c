@@ -12,7 +12,7 @@ int director_command(int argc, char **argv)
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
         {"http", 0, 0, G_OPTION_ARG_STRING, &http, "For joins and admin (" DEFAULT_HTTP ")",
          "ADDR:PORT"},
-        TLS_FLAGS(front),
+        FRONT_FLAGS(front),
         WORLD_FLAGS(world),
         {0},
     };

@@ -52,12 +52,12 @@ bool front_flags_read(const front_flags *flags, host_options *options, throng_er
            (!flags->advertise || read_advertised(flags->advertise, options, error));
 }
 
-void front_flags_pass_on(const host_options *options, bool is_mirror, GStrvBuilder *arguments)
+void front_flags_pass_on(const host_options *options, GStrvBuilder *arguments)
 {
     if (options->tls.cert)
         g_strv_builder_add_many(arguments, "--cert", options->tls.cert, "--key", options->tls.key,
                                 NULL);
-    if (is_mirror && *options->advertised.host)
+    if (*options->advertised.host)
         g_strv_builder_add_many(arguments, "--advertise", options->advertised.host, NULL);
 }
 

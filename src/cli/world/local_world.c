@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "cli/world/front.h"
 #include "cli/world/link_flags.h"
-#include "host/web_client.h"
+#include "net/web_client.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -97,7 +97,9 @@ static bool add_director(local_world *world, const address *http, throng_error *
     g_strv_builder_add_many(builder, "director", world->options.game->folder, "--http",
                             address_format(http).text, "--shards", shards, "--seed", seed, "--data",
                             world->options.data_folder, NULL);
-    front_flags_pass_on(&world->options, false, builder);
+    front_flags_pass_on(&world->options, builder);
+    if (world->options.is_unsteered)
+        g_strv_builder_add_many(builder, "--set", "steering=false", NULL);
     for (char **setting = flags->settings; setting && *setting; setting++)
         g_strv_builder_add_many(builder, "--set", *setting, NULL);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
@@ -116,8 +118,8 @@ static bool start_processes(local_world *world, throng_error *error)
         return false;
     note_address(world, trial);
     host_close(trial, NULL);
-    /* In the environment, so that a password does not show in the list of processes. */
-    g_setenv("THRONG_LOG", world->redis_url, TRUE);
+    /* In the environment, as the log is, so that a password does not show in the list of processes.
+     */
     if (world->options.store_url)
         g_setenv("THRONG_STORE", world->options.store_url, TRUE);
     bool ok = add_director(world, &world->http, error);
@@ -127,7 +129,7 @@ static bool start_processes(local_world *world, throng_error *error)
         g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
         g_strv_builder_add_many(builder, "mirror", "--http", address_format(&mirror_http).text,
                                 "--udp", address_format(&udp).text, NULL);
-        front_flags_pass_on(&world->options, true, builder);
+        front_flags_pass_on(&world->options, builder);
         link_flags_pass_on(&world->options.simulated, builder);
         g_auto(GStrv) arguments = g_strv_builder_end(builder);
         ok = add_process(world, (const char *const *)arguments, error);

@@ -2,6 +2,7 @@
 #include "cli/world/front.h"
 #include "cli/world/link_flags.h"
 #include "cli/world/serving.h"
+#include "steering/policy.h"
 
 int mirror_command(int argc, char **argv)
 {
@@ -9,6 +10,8 @@ int mirror_command(int argc, char **argv)
     g_autofree char *http = NULL;
     g_autofree char *udp = NULL;
     link_flags link = {0};
+    g_autofree char *region = NULL;
+    int tag = 0;
     front_flags front = {0};
     weather each_way;
     const GOptionEntry flags[] = {
@@ -17,6 +20,9 @@ int mirror_command(int argc, char **argv)
          "For joins and browsers (a free port on 127.0.0.1)", "ADDR:PORT"},
         {"udp", 0, 0, G_OPTION_ARG_STRING, &udp, "For other clients (a free port on 127.0.0.1)",
          "ADDR:PORT"},
+        {"region", 0, 0, G_OPTION_ARG_STRING, &region,
+         "Where it is, for players' pings (" DEFAULT_REGION ")", "NAME"},
+        TAG_FLAG(tag),
         FRONT_FLAGS(front),
         LINK_FLAGS(link),
         {0},
@@ -30,9 +36,13 @@ int mirror_command(int argc, char **argv)
         1};
     if (!command_parse(&usage, flags, &argc, &argv) || !link_flags_read(&link, &each_way))
         return EXIT_USAGE;
+    if (region && !policy_is_name(region))
+        return command_reject("--region is '%s'; use up to %d letters, digits and dashes", region,
+                              MAX_REGION_BYTES);
     serving_prepare();
     g_autofree char *folder = argc > 1 ? game_find_folder(argv[1]) : NULL;
-    host_options options = {.mirror = true, .folder = folder, .simulated = each_way};
+    host_options options = {
+        .mirror = true, .folder = folder, .simulated = each_way, .tag = tag, .region = region};
     throng_error error;
     bool ok = serving_parse_address("--http", http, "127.0.0.1:0", &options.http, &error) &&
               serving_parse_address("--udp", udp, "127.0.0.1:0", &options.udp, &error) &&

@@ -5,7 +5,9 @@ int node_command(int argc, char **argv)
 {
     g_autofree char *log = NULL;
     g_autofree char *data = NULL;
+    int tag = 0;
     const GOptionEntry flags[] = {
+        TAG_FLAG(tag),
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
          "Where a tick that crashes is kept (" DEFAULT_DATA ")", "DIR"},
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
@@ -23,7 +25,7 @@ int node_command(int argc, char **argv)
     serving_prepare();
     g_autofree char *folder = argc > 1 ? game_find_folder(argv[1]) : NULL;
     host_options options = {
-        .node = true, .folder = folder, .data_folder = data ? data : DEFAULT_DATA};
+        .node = true, .folder = folder, .tag = tag, .data_folder = data ? data : DEFAULT_DATA};
     throng_error error;
     return serving_find_log(log, &options.redis, &error) ? serving_run_host(&options)
                                                          : command_fail(&error);

@@ -18,6 +18,7 @@ typedef struct run_flags {
     world_flags world;
     front_flags front;
     link_flags link;
+    uint64_t began_us;
     address restart_at; /* Set when an edit calls for that. */
 } run_flags;
 
@@ -29,12 +30,16 @@ static void announce(const local_world *world, const run_flags *flags)
                flags->bots,
                game->page_folder ? "open the address above to play"
                                  : "clients join at the address above");
+    /* The key goes only to a person, and not into a log. */
+    g_autofree char *key = g_uri_escape_string(world->options.keys.admin, NULL, FALSE);
+    g_printerr("throng: its console is at %sconsole%s%s\n", world->url,
+               isatty(STDERR_FILENO) ? "#key=" : "", isatty(STDERR_FILENO) ? key : "");
 }
 
 /* Returns true if the world must start again for an edit. */
 static bool keep_running(local_world *world, const run_flags *flags, taping *recording)
 {
-    watcher watch = {0};
+    watcher watch = {flags->began_us};
     double end_us =
         flags->seconds > 0 ? (double)clock_monotonic_us() + flags->seconds * 1e6 : INFINITY;
     for (double left_ms = 1; left_ms > 0 && local_world_tend(world);) {
@@ -101,6 +106,8 @@ static int run(const char *folder, run_flags *flags, local_world *world)
                            .nodes = flags->nodes,
                            .mirrors = flags->mirrors};
     host_options *options = &world->options;
+    options->is_unsteered = flags->watch; /* A swap replaces the nodes itself. */
+    flags->began_us = clock_unix_us();
     if (!link_flags_read(&flags->link, &options->simulated))
         return EXIT_USAGE;
     throng_error error;

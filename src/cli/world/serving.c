@@ -52,7 +52,9 @@ bool serving_find_log(const char *url, redis_address *result, throng_error *erro
     if (!url)
         return error_set(error, THRONG_INVALID,
                          "--log is missing; give one like redis://127.0.0.1:6379");
-    return redis_address_parse(url, result, error) && redis_log_check(result, error);
+    g_setenv("THRONG_LOG", url, TRUE); /* For the processes that it starts. */
+    return redis_address_parse(getenv("THRONG_LOG"), result, error) &&
+           redis_log_check(result, error);
 }
 
 bool serving_load_world(const char *world, const world_flags *flags, host_options *options,

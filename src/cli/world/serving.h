@@ -42,6 +42,8 @@ typedef struct world_flags {
     {"seed", 0, 0, G_OPTION_ARG_INT64, &(into).seed, "Seed of the game's random numbers (1)", "S"},\
     {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &(into).settings,                                     \
      "Override a key or setting of world.yaml", "KEY=VALUE"}
+#define TAG_FLAG(into)                                                                             \
+    {"tag", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &(into), "Names it to steering", "N"}
 // clang-format on
 
 /* Loads the game and keys into a director's options. Release them with serving_release_world. */

@@ -8,16 +8,20 @@
 
 enum { MOST_DEPTH = 8, SETTLE_US = 30000 };
 
-static uint64_t digest_file(const char *path)
+static uint64_t digest_file(const char *path, uint64_t *newest_us)
 {
     struct stat about;
     if (stat(path, &about))
         return 0;
-    return random_mix(about.st_mtim.tv_sec * 1000000000 + about.st_mtim.tv_nsec) + g_str_hash(path);
+    uint64_t changed_us = about.st_mtim.tv_sec * 1000000 + about.st_mtim.tv_nsec / 1000;
+    if (newest_us)
+        *newest_us = MAX(*newest_us, changed_us);
+    return random_mix(changed_us + about.st_size) + g_str_hash(path);
 }
 
 /* The page is left out, since it is read afresh for each request. */
-static uint64_t digest_folder(const char *folder, const loaded_game *game, int depth)
+static uint64_t digest_folder(watcher *watch, const char *folder, const loaded_game *game,
+                              int depth)
 {
     static const char *const skipped[] = {"build", "node_modules", DEFAULT_DATA, NULL};
     static const char *const endings[] = {".c",   ".h",    ".cc",  ".cpp", ".hpp", ".cmake",
@@ -30,9 +34,9 @@ static uint64_t digest_folder(const char *folder, const loaded_game *game, int d
             g_strcmp0(path, game->page_folder) == 0)
             continue;
         if (strchr(name, '.') && g_strv_contains(endings, strrchr(name, '.')))
-            digest += digest_file(path);
+            digest += digest_file(path, &watch->newest_us);
         else if (depth < MOST_DEPTH)
-            digest += digest_folder(path, game, depth + 1);
+            digest += digest_folder(watch, path, game, depth + 1);
     }
     return digest;
 }
@@ -48,16 +52,18 @@ static bool can_upgrade(const host_options *options, const loaded_game *game, th
 static bool has_changed(watcher *watch, const loaded_game *game)
 {
     watcher before = *watch;
-    watch->sources = digest_folder(game->folder, game, 0);
-    watch->module = digest_file(game->module_path);
-    return before.sources && (before.sources != watch->sources || before.module != watch->module);
+    watch->sources = digest_folder(watch, game->folder, game, 0);
+    watch->module = digest_file(game->module_path, NULL);
+    /* The first look comes only once the world is up, and an edit may be quicker. */
+    return before.sources ? before.sources != watch->sources || before.module != watch->module
+                          : watch->newest_us > watch->began_us;
 }
 
 bool watch_update(watcher *watch, local_world *world)
 {
     const loaded_game *running = world->node_game ? world->node_game : world->options.game;
     g_autofree char *rules = g_build_filename(running->folder, "world.yaml", NULL);
-    watch->rules = watch->rules ? watch->rules : digest_file(rules);
+    watch->rules = watch->rules ? watch->rules : digest_file(rules, NULL);
     if (!has_changed(watch, running))
         return false;
     do /* An editor may save in several steps. */
@@ -68,8 +74,8 @@ bool watch_update(watcher *watch, local_world *world)
     loaded_game *game = game_build(running->folder, &error)
                             ? game_load_again(running, world->options.settings, &error)
                             : NULL;
-    watch->module = digest_file(running->module_path);
-    if (game && game->hash == running->hash && digest_file(rules) == watch->rules) {
+    watch->module = digest_file(running->module_path, NULL);
+    if (game && game->hash == running->hash && digest_file(rules, NULL) == watch->rules) {
         bool ok = local_world_swap(world, game, &error);
         g_printerr("throng: %s\n", ok ? "the new module is running" : error.message);
         return false;

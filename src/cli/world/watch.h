@@ -3,8 +3,9 @@
 
 #include "cli/world/local_world.h"
 
-/* All zeroes at first. */
 typedef struct watcher {
+    uint64_t began_us; /* Set this to the Unix time before the game was built, and the rest to 0. */
+    uint64_t newest_us;
     uint64_t sources, module, rules; /* Digests of when their files last changed. */
 } watcher;
 

@@ -19,6 +19,8 @@ typedef struct web_request {
 web_request *web_request_create(const char *base_url, const char *path, const char *key,
                                 json_t *body);
 
+/* The same for a server that is not Throng's, which THRONG_CERT has no say about. */
+web_request *web_request_foreign(const char *url, const char *key, json_t *body);
 /* A POST to somebody else's server, which gets a signature made with `key`, and not the key. */
 web_request *web_request_signed(const char *url, const char *key, json_t *body);
 void web_request_free(web_request *request);

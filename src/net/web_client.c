@@ -1,4 +1,4 @@
-#include "host/web_client.h"
+#include "net/web_client.h"
 
 #include "base/error.h"
 #include "net/tls.h"
@@ -35,13 +35,23 @@ static web_request *create(const char *url, const char *text, const char *header
     return request;
 }
 
+web_request *web_request_foreign(const char *url, const char *key, json_t *body)
+{
+    g_autofree char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
+    json_decref(body);
+    web_request *request = create(url, text, NULL);
+    if (key) {
+        curl_easy_setopt(request->curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(request->curl, CURLOPT_XOAUTH2_BEARER, key);
+    }
+    return request;
+}
+
 web_request *web_request_create(const char *base_url, const char *path, const char *key,
                                 json_t *body)
 {
     g_autofree char *url = g_build_path("/", base_url, path, NULL);
-    g_autofree char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
-    json_decref(body);
-    web_request *request = create(url, text, NULL);
+    web_request *request = web_request_foreign(url, key, body);
     const char *cert = getenv("THRONG_CERT");
     if (cert) {
         /* Only that very key will do, whatever name it is reached by, and whoever signed it. */
@@ -49,10 +59,6 @@ web_request *web_request_create(const char *base_url, const char *path, const ch
         curl_easy_setopt(request->curl, CURLOPT_PINNEDPUBLICKEY, pin ? pin : "sha256//none");
         curl_easy_setopt(request->curl, CURLOPT_SSL_VERIFYPEER, 0L);
         curl_easy_setopt(request->curl, CURLOPT_SSL_VERIFYHOST, 0L);
-    }
-    if (key) {
-        curl_easy_setopt(request->curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-        curl_easy_setopt(request->curl, CURLOPT_XOAUTH2_BEARER, key);
     }
     return request;
 }

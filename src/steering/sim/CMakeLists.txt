@@ -1,0 +1,1 @@
+throng_module(rehearsal SOURCES crowd.c fleet.c rehearsal.c LINKS throng_steering)

@@ -1,0 +1,15 @@
+throng_test(rehearsal SOURCES test_rehearsal.c LINKS throng_rehearsal)
+throng_test(steering SOURCES test_steering.c LINKS throng_stand throng_steering)
+foreach(name rehearsal steering)
+    if(TARGET test_${name})
+        # Each finds the worlds beside itself, as the program does.
+        set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+        throng_export(test_${name} throng_game throng_geometry throng_shard)
+        add_dependencies(test_${name} bank views)
+    endif()
+endforeach()
+
+throng_script_test(scheduler scheduler.mjs)
+throng_script_test(steering_crowd crowd.mjs LABELS services)
+throng_script_test(steering_nomad nomad.mjs LABELS services)
+throng_script_test(steering_console console.mjs LABELS services)

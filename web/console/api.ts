@@ -1,0 +1,71 @@
+// The admin routes that the console uses. docs/openapi.yaml describes them.
+
+/** Least x, least y, greatest x, greatest y. */
+export type Rectangle = [number, number, number, number];
+
+export interface Shard {
+  id: number;
+  role: 'home' | 'zone' | 'instance';
+  region: Rectangle;
+  node: number;
+  closing: boolean;
+  full: boolean;
+  players: number;
+  entities: number;
+  tick_ms: number;
+  load: number;
+  expected: number;
+}
+
+export interface Server {
+  id: number;
+  role: 'node' | 'mirror';
+  state: string;
+  hoster: string | null;
+  load: number;
+  cpu: number;
+  memory_bytes: number;
+  shards?: number;
+  players?: number;
+  capacity?: number;
+  bytes_per_second?: number;
+}
+
+export interface Steering {
+  world: string;
+  steering: boolean;
+  takes_guests: boolean;
+  has_puzzles: boolean;
+  ahead_seconds: number;
+  shards: Shard[];
+  servers: Server[];
+  hosters: { name: string; region: string; price: number; capacity: number; servers: number; offer: number; state: string }[];
+  contracts: { open: number; too_slow: number; too_far: number; held: number; latency_ms: number; queued: number };
+  reservations: { name: string; region: string; players: number; taken: number; from: string; until: string }[];
+  microseconds: { mirror_player: number; shard_player: number };
+  actions: { time: string; action: string; reason: string }[];
+  history: { time: number; players: number; expected: number; capacity: number }[];
+  /** A cell is column, row, players and entities. */
+  map: { bounds: Rectangle; side: number; cells: [number, number, number, number][] };
+}
+
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** With a body it is a POST. */
+export async function ask<Answer>(path: string, body?: object): Promise<Answer> {
+  const response = await fetch(`/v1/${path}`, {
+    method: body ? 'POST' : 'GET',
+    headers: { authorization: `Bearer ${sessionStorage.adminKey}` },
+    body: body && JSON.stringify(body),
+  });
+  const answer = await response.json();
+  if (!response.ok) throw new Refusal(response.status, answer.error);
+  return answer;
+}

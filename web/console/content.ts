@@ -1,0 +1,28 @@
+// How the world's puzzles and quests are doing, if it has any.
+import { ask } from './api';
+import { meter, showTable } from './parts';
+
+type Stock = Record<string, { levels: { level: number; stocked: number; fresh: number }[] }>;
+type Camps = { entities: { fields: { mobs?: string; hunters?: number; searching?: number } }[] };
+
+async function showStock(hasPuzzles: boolean): Promise<void> {
+  const stock = hasPuzzles ? await ask<Stock>('puzzles/stock').catch((): Stock => ({})) : {};
+  const rows = Object.entries(stock).flatMap(([kind, { levels }]) => {
+    const sum = (key: 'stocked' | 'fresh'): number => levels.reduce((total, each) => total + each[key], 0);
+    const [thinnest] = [...levels].sort((a, b) => a.fresh - b.fresh);
+    return thinnest ? [[kind, sum('stocked'), sum('fresh'), levels.length, `${thinnest.fresh} at level ${thinnest.level}`]] : [];
+  });
+  showTable('#puzzles', ['Kind', 'In stock', 'Never dealt', 'Levels', 'Fewest'], rows);
+}
+
+async function showCamps(): Promise<void> {
+  const { entities } = await ask<Camps>('admin/entities?type=camp&limit=200').catch((): Camps => ({ entities: [] }));
+  const rows = entities.flatMap(({ fields: { mobs = '', hunters, searching = 0 } }) =>
+    hunters === undefined ? [] : [[mobs, hunters, searching, meter(searching / Math.max(hunters, 1))]],
+  );
+  showTable('#quests', ['Camp', 'Hunters', 'With no prey', 'Frustration'], rows);
+}
+
+export async function showContent(hasPuzzles: boolean): Promise<void> {
+  await Promise.all([showStock(hasPuzzles), showCamps()]);
+}

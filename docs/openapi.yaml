@@ -41,6 +41,23 @@ paths:
                   description: >
                     1 to 128 bytes with no control characters. Needs the admin key, and is for
                     your own sign-in service.
+                requirements:
+                  type: object
+                  nullable: true
+                  description: For a director's scheduler. steering.md describes each.
+                  additionalProperties: false
+                  properties:
+                    latency_ms: {type: number}
+                    pings: {type: object, additionalProperties: {type: number}}
+                    bandwidth: {type: number}
+                    snapshot_rate: {type: number}
+                    game: {type: string}
+                    genre: {type: string}
+                    difficulty: {type: string}
+                    min_players: {type: number}
+                    friends: {type: array, items: {type: string}}
+                    reservation: {type: string}
+                queue: {type: string, description: From a 202, to keep that place.}
       responses:
         "200":
           description: Connect within 30 seconds.
@@ -57,6 +74,28 @@ paths:
                   credential: {type: string, description: A secret that proves this account.}
                   account: {type: string}
                   world: {type: string}
+                  contract:
+                    type: object
+                    description: If the join had requirements.
+                    properties:
+                      region: {type: string}
+                      latency_ms: {type: number, nullable: true}
+                      snapshot_rate: {type: number}
+                      bandwidth: {type: integer}
+        "202":
+          description: A place in the queue. Ask again with `queue` within 15 seconds.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [queue, position, waiting_for, reason]
+                properties:
+                  queue: {type: string}
+                  position: {type: integer}
+                  waiting_for: {type: string}
+                  reason: {type: string}
+        "307":
+          description: Another world fits better. Post the same to the Location, which is also `url`.
         "400": {$ref: "#/components/responses/BadRequest"}
         "401":
           description: A bad credential, an account without the admin key, or no guests here.
@@ -64,10 +103,29 @@ paths:
         "403":
           description: The account is banned. The error is the reason.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "422":
+          description: No world meets the requirement that `unmet` names.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "429":
           description: This address has passed `joins_per_second`. Try again.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/regions:
+    get:
+      operationId: regions
+      summary: List the regions that have a mirror, each with a URL to time
+      responses:
+        "200":
+          description: '`{"regions": {NAME: {"ping_url": URL}}}`'
+          content: {application/json: {schema: {type: object, required: [regions]}}}
+
+  /v1/ping:
+    get:
+      operationId: ping
+      summary: Answer at once, for measuring a round trip
+      responses:
+        "200": {description: It is here.}
 
   /v1/play:
     description: Only a mirror has this, as does the port of `throng run` without `--log`.
@@ -523,6 +581,94 @@ paths:
         "401": {$ref: "#/components/responses/NoKey"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/admin/steering:
+    get:
+      operationId: steering
+      summary: Get all that the console shows
+      security: [{adminKey: []}]
+      responses:
+        "200":
+          description: A load of 1 is a server or shard at its limit.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [shards, servers, hosters, contracts, reservations, actions, history, map]
+        "401": {$ref: "#/components/responses/NoKey"}
+
+  /v1/admin/offer:
+    get:
+      operationId: offer
+      summary: Get what this world offers, for another world's scheduler
+      security: [{adminKey: []}]
+      responses:
+        "200":
+          description: Its traits, its room by region, and hashes of the accounts that are online.
+          content: {application/json: {schema: {type: object, required: [game, room]}}}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/reserve:
+    post:
+      operationId: reserve
+      summary: Reserve room for players, or change the reservation of that name
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, players, until]
+              properties:
+                name: {type: string}
+                players: {type: integer, minimum: 1}
+                region: {type: string}
+                from: {type: string, format: date-time}
+                until: {type: string, format: date-time}
+      responses:
+        "200": {$ref: "#/components/responses/Reservations"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/cancel:
+    post:
+      operationId: cancel
+      summary: Cancel a reservation
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [name], properties: {name: {type: string}}}
+      responses:
+        "200": {$ref: "#/components/responses/Reservations"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/crowd:
+    post:
+      operationId: crowd
+      summary: Send bots from the director, in place of those that it sent before
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [bots]
+              properties:
+                bots: {type: integer, minimum: 0, maximum: 5000}
+                seconds: {type: number, maximum: 3600, default: 60}
+      responses:
+        "200": {description: They are on their way.}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
 components:
   securitySchemes:
     adminKey:
@@ -541,6 +687,9 @@ components:
             properties:
               begun: {type: string, example: split}
               added_shard: {$ref: "#/components/schemas/Id"}
+    Reservations:
+      description: It is stored. These are all the reservations.
+      content: {application/json: {schema: {type: object, required: [reservations]}}}
     BadRequest:
       description: The body is wrong, or asks for what cannot be done.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}

@@ -181,7 +181,7 @@ static bool read_scheduler(const yaml_value *spec, steering_policy *policy, thro
 bool policy_read(const loaded_game *game, steering_policy *policy, throng_error *error)
 {
     *policy = (steering_policy){.busy = 0.7,
-                                .confidence = 0.98,
+                                .confidence = 0.95,
                                 .calm_s = 300,
                                 .players_per_shard = UINT32_MAX,
                                 .players_per_mirror = UINT32_MAX,

@@ -7,10 +7,11 @@ type Camps = { entities: { fields: { mobs?: string; hunters?: number; searching?
 
 async function showStock(hasPuzzles: boolean): Promise<void> {
   const stock = hasPuzzles ? await ask<Stock>('puzzles/stock').catch((): Stock => ({})) : {};
-  const rows = Object.entries(stock).flatMap(([kind, { levels }]) => {
+  const rows = Object.entries(stock).map(([kind, { levels }]) => {
     const sum = (key: 'stocked' | 'fresh'): number => levels.reduce((total, each) => total + each[key], 0);
     const [thinnest] = [...levels].sort((a, b) => a.fresh - b.fresh);
-    return thinnest ? [[kind, sum('stocked'), sum('fresh'), levels.length, `${thinnest.fresh} at level ${thinnest.level}`]] : [];
+    const fewest = thinnest ? `${thinnest.fresh} at level ${thinnest.level}` : 'stocks when first asked';
+    return [kind, sum('stocked'), sum('fresh'), levels.length, fewest];
   });
   showTable('#puzzles', ['Kind', 'In stock', 'Never dealt', 'Levels', 'Fewest'], rows);
 }

@@ -79,7 +79,7 @@ function showTables({ servers, shards, hosters, reservations }: Steering): void 
       `${each.role} ${each.id || ''}`,
       each.hoster ?? 'by hand',
       each.state === 'serving' ? meter(each.load) : each.state,
-      each.role === 'node' ? `${each.shards} shards` : `${each.players} of ${each.capacity}`,
+      each.role === 'node' ? `${each.shards} ${each.shards === 1 ? 'shard' : 'shards'}` : `${each.players} of ${each.capacity}`,
       percent(each.cpu),
       `${Math.round(each.memory_bytes / 1e6)} MB`,
       each.role === 'node' ? '' : `${(((each.bytes_per_second ?? 0) * 8) / 1e6).toFixed(1)} Mbit/s`,

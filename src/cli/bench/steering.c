@@ -145,11 +145,11 @@ static void add_line(report_chart *chart, const trials *all, int run, const char
     report_chart_add(chart, &(report_series){name, style, count, x, y});
 }
 
-static report_chart *add_chart(report *page, const char *title, const char *unit, bool wide)
+static report_chart *add_chart(report *page, const char *title, const char *unit)
 {
     return report_add_chart(page,
                             &(report_chart_options){title, .y_label = unit, .x_scale = REPORT_TIME,
-                                                    .y_scale = REPORT_FROM_ZERO, .wide = wide});
+                                                    .y_scale = REPORT_FROM_ZERO, .wide = true});
 }
 
 static bool write_report(const trials *all, const char *path, throng_error *error)
@@ -163,20 +163,20 @@ static bool write_report(const trials *all, const char *path, throng_error *erro
     report_add_figure(page, "Slowest decision for 1,000 shards",
                       all->results[LARGE].slowest_decision_ms, "ms");
     report_add_table(page, "Three ways to steer", describe_runs(all));
-    report_chart *servers = add_chart(page, "Servers, running or starting", "servers", true);
+    report_chart *servers = add_chart(page, "Servers, running or starting", "servers");
     add_line(servers, all, FORECAST, "knows the future", offsetof(rehearsal_step, ideal_servers),
              REPORT_DASHED);
-    report_chart *broken = add_chart(page, "Players whose contract is broken", "players", true);
+    report_chart *broken = add_chart(page, "Players whose contract is broken", "players");
     for (int run = FORECAST; run <= STATIC; run++) {
         add_line(servers, all, run, run_names[run], offsetof(rehearsal_step, servers), REPORT_LINE);
         add_line(broken, all, run, run_names[run], offsetof(rehearsal_step, broken), REPORT_LINE);
     }
-    add_line(add_chart(page, "Players", "players", false), all, FORECAST, "players", SIZE_MAX,
+    add_line(add_chart(page, "Players", "players"), all, FORECAST, "players", SIZE_MAX,
              REPORT_LINE);
-    add_line(add_chart(page, "Shards", "shards", false), all, FORECAST, "forecast",
+    add_line(add_chart(page, "Shards", "shards"), all, FORECAST, "forecast",
              offsetof(rehearsal_step, shards), REPORT_STEPS);
     report_chart *slowed =
-        add_chart(page, "After an hour, outside load slows the busiest hoster", "servers", true);
+        add_chart(page, "After an hour, outside load slows the busiest hoster", "servers");
     add_line(slowed, all, SLOWED, "in all", offsetof(rehearsal_step, servers), REPORT_STEPS);
     add_line(slowed, all, SLOWED, "on the slow hoster", offsetof(rehearsal_step, on_slow_hoster),
              REPORT_STEPS);

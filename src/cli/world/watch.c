@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "keeper/keeper.h"
+#include "net/web_client.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -41,8 +42,14 @@ static uint64_t digest_folder(watcher *watch, const char *folder, const loaded_g
     return digest;
 }
 
-static bool can_upgrade(const host_options *options, const loaded_game *game, throng_error *error)
+/* Saves first, since what the world holds now is what must be converted. */
+static bool can_upgrade(const local_world *world, const loaded_game *game, throng_error *error)
 {
+    const host_options *options = &world->options;
+    json_t *saved = web_ask(world->url, "v1/admin/save", options->keys.admin, json_object(), error);
+    if (!saved)
+        return false;
+    json_decref(saved);
     store *kept = keeper_open_store(options->store_url, options->data_folder, error);
     bool ok = kept && keeper_recall(kept, game, NULL, NULL, error);
     store_close(kept);
@@ -80,7 +87,7 @@ bool watch_update(watcher *watch, local_world *world)
         g_printerr("throng: %s\n", ok ? "the new module is running" : error.message);
         return false;
     }
-    bool restarts = game && can_upgrade(&world->options, game, &error);
+    bool restarts = game && can_upgrade(world, game, &error);
     game_free(game);
     if (restarts)
         g_printerr(

@@ -42,8 +42,7 @@ void assert_value_matches(throng_value value, const char *path, json_t *wanted)
     const char *key;
     size_t index;
     json_t *part;
-    json_object_foreach(wanted, key, part)
-    {
+    json_object_foreach (wanted, key, part) {
         g_autofree char *inner = g_strconcat(path, *path ? "." : "", key, NULL);
         assert_value_matches(value, inner, part);
     }
@@ -88,8 +87,7 @@ bool value_fill(throng_value value, const char *path, json_t *content)
     const char *key;
     size_t index;
     json_t *part;
-    json_object_foreach(content, key, part)
-    {
+    json_object_foreach (content, key, part) {
         g_autofree char *inner = g_strconcat(path, *path ? "." : "", key, NULL);
         fits = fits && value_fill(value, inner, part);
     }

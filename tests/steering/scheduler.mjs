@@ -69,7 +69,8 @@ test('players wait in turn for room, or for each other, and reserved room is kep
   await world.has(2);
   const [first, later] = [await world.join({}), await world.join({})];
   assert.deepEqual([first.status, first.position, later.position, first.waiting_for], [202, 1, 2, 'room']);
-  assert.equal((await world.join()).status, 503);
+  for (let retry = 0; retry < 5; retry++) assert.equal((await world.join()).status, 503);
+  assert.ok((await world.ask('admin/steering')).contracts.queued <= 3, 'one who retries counts once');
   await play(t, { url: world.url, name: 'Champion', requirements: { reservation: 'cup' } });
 
   second.close();

@@ -52,7 +52,8 @@ static bool unburden(steering *pilot, server *node)
             least = worst;
         }
     }
-    pilot->lacks_node |= node->shards > 1 && least > full_load;
+    /* With one nearly empty, it is the shard that is too large, and another node would not help. */
+    pilot->lacks_node |= node->shards > 1 && least > full_load && (!to || to->load > 1 - fit_load);
     if (!best)
         return false;
     g_autofree char *reason =
@@ -66,7 +67,7 @@ static bool unburden(steering *pilot, server *node)
 /* Finds each of a node's shards a place with room, and moves them if `for_real`. */
 static bool place_elsewhere(steering *pilot, server *node, bool for_real)
 {
-    g_autofree double *loads = g_new(double, pilot->servers->len);
+    g_autofree double *loads = g_new0(double, pilot->servers->len);
     EACH (server, each, pilot->servers)
         loads[at_each] = each->load;
     bool fits = true;

@@ -60,7 +60,8 @@ test('edits are swapped in, a crash is kept, and its tick runs again', async (t)
   client.send('steer', { x: 1 });
   await world.ended;
   assert.equal(world.child.signalCode, 'SIGSEGV');
-  assert.match(world.errors(), /Segmentation fault:\n {2}#0 input at .*server\.c:\d+\n[^]*shard_tick/);
+  // ASan wraps backtrace(), which adds a frame.
+  assert.match(world.errors(), /Segmentation fault:\n(.*\n)? {2}#[01] input at .*server\.c:\d+\n[^]*shard_tick/);
   const [, file] = world.errors().match(/throng rerun (.*)/);
   const rerun = throng(['rerun', file]);
   assert.ok(rerun.signal === 'SIGSEGV' || /SEGV on unknown address 0x0*8 /.test(rerun.stderr));

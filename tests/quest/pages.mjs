@@ -75,7 +75,7 @@ test('quests from the hub outlast a restart, and wait for a player who leaves', 
   const places = ['--http', `127.0.0.1:${await freePort()}`, '--udp', '127.0.0.1:0'];
   const data = scratchFolder();
   const serve = (shards) =>
-    withUrl(start(program, ['run', ...places, '--data', data, '--shards', shards]));
+    withUrl(start(program, ['run', ...places, '--data', data, '--shards', shards, '--set', 'steering=false']));
   let server = await serve('1');
   context.after(() => server.stop());
   const page = await open(`${server.url}/?name=Ada`);

@@ -65,7 +65,10 @@ export async function admin({ url, data }, action, body) {
 export async function startWorld(args = []) {
   const data = scratchFolder();
   const places = ['--http', '127.0.0.1:0', '--udp', '127.0.0.1:0', '--data', data];
-  return { ...(await withUrl(start(program, ['run', ...places, ...args]))), data };
+  // The example steers itself, so its layout would depend on how busy this machine is.
+  const isExample = !args.length || args[0].startsWith('-');
+  const steady = isExample && !args.some((each) => each.startsWith('steering=')) ? ['--set', 'steering=false'] : [];
+  return { ...(await withUrl(start(program, ['run', ...places, ...steady, ...args]))), data };
 }
 
 /** The sum of a metric's samples whose labels hold `label`. */

@@ -3,7 +3,8 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isolated, startBots, startMatch, startStockServer } from '../../tests/quake/openarena.mjs';
+import { isolated } from '../../tests/support/isolated.mjs';
+import { startBots, startMatch, startStockServer } from '../../tests/quake/openarena.mjs';
 
 const [seconds, resultFile] = process.argv.slice(2);
 const FRAME_MS = 50;
@@ -66,7 +67,7 @@ async function inTurn(cases) {
   return rows;
 }
 
-if (isolated()) {
+isolated(async () => {
   const [idle, ...players] = await inTurn([0, 8, 24, 40, 63].map((count) => ({ players: count })));
   const full = players.at(-1);
   const spectators = [full, ...(await inTurn([400, 937].map((count) => ({ players: 63, spectators: count }))))];
@@ -80,4 +81,4 @@ if (isolated()) {
   console.log(`With 63 players and 937 spectators: ${share(crowd)}`);
   console.log(`One mirror with those 1,000 viewers: ${round(crowd.mirror_ms / FRAME_MS)} of a core, ${crowd.mirror_per_second} snapshots a second each`);
   console.log(`Snapshot size against stock: ${round(full.mirror_bytes / full.stock_bytes)} for players, ${round(crowd.mirror_bytes / crowd.stock_bytes)} for spectators`);
-}
+});

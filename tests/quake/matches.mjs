@@ -5,7 +5,8 @@ import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { program, throng } from '../support/program.mjs';
 import { until } from '../support/server.mjs';
-import { isolated, query, startBots, startClient, startMatch, startMirror, startStockServer } from './openarena.mjs';
+import { isolated } from '../support/isolated.mjs';
+import { query, startBots, startClient, startMatch, startMirror, startStockServer } from './openarena.mjs';
 
 /** Stops it when the test ends. */
 async function own(t, starting) {
@@ -150,10 +151,10 @@ function missingMap() {
   assert.equal(status, 2);
 }
 
-if (isolated()) {
+isolated(() => {
   test('the stock client moves, fires, chats and survives a map change', stockClient);
   test('a mirror shows what a stock server does, and the bots play on both', sameAsStock);
   test('mirrors come and go, and the match outlives its game server and its log', failures);
   test("the server's bots, remote players and spectators share a match", sharedSlots);
   test('a map that is not there is reported', missingMap);
-}
+});

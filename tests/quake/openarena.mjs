@@ -1,7 +1,6 @@
 // Starts matches, bots, and Debian's own OpenArena. Its launchers name a public master server, so
 // they run with that turned off, in a network namespace that has only loopback.
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
@@ -11,18 +10,6 @@ import { start, until } from '../support/server.mjs';
 
 const offline = ['+set', 'net_enabled', '1', '+set', 'net_ip', '127.0.0.1', '+set', 'cl_motd', '0'];
 for (let master = 1; master <= 5; master++) offline.push('+set', `sv_master${master}`, '""');
-
-/** True in the namespace. Outside it, runs this script again inside one, and gives false. */
-export function isolated() {
-  if (process.env.THRONG_ISOLATED) {
-    execFileSync('ip', ['link', 'set', 'lo', 'up']);
-    return true;
-  }
-  const again = [process.execPath, ...process.execArgv, ...process.argv.slice(1)];
-  const env = { ...process.env, THRONG_ISOLATED: '1' };
-  process.exitCode = spawnSync('unshare', ['--map-root-user', '--net', ...again], { stdio: 'inherit', env }).status ?? 1;
-  return false;
-}
 
 /** Gives what `start` does, and `type(line)` for its console and `says(pattern)` to wait on it. */
 function startConsole(command, args, env = {}) {

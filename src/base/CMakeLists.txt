@@ -5,11 +5,13 @@ if(THRONG_CLIENT_ONLY)
 endif()
 
 throng_module(base
-    SOURCES clock.c histogram.c parallel.c simd.c suggest.c yaml_read.c yaml_value.c
+    SOURCES clock.c file.c histogram.c parallel.c simd.c suggest.c yaml_read.c yaml_value.c
     LINKS throng_core PkgConfig::glib PkgConfig::yaml Threads::Threads)
 
 find_library(CSV_LIBRARY csv REQUIRED)
-throng_module(sheet SOURCES sheet.c LINKS throng_base ${CSV_LIBRARY})
+throng_module(sheet
+    SOURCES sheet.c sheet_cell.c sheet_layout.c sheet_square.c
+    LINKS throng_base ${CSV_LIBRARY})
 
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 throng_module(report SOURCES report.c LINKS throng_base PkgConfig::jansson)

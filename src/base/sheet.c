@@ -1,217 +1,247 @@
-#include "base/sheet.h"
+/* Cuts a table's text into rows and cells. */
+#include "base/sheet_parts.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <csv.h>
-#include <errno.h>
 #include <glib.h>
-#include <stdio.h>
 
 typedef struct builder {
     sheet *table;
-    ARRAY(sheet_row) rows;
+    ARRAY(sheet_row) rows; /* They get their cells at the end, since that array moves. */
     ARRAY(char *) cells;
-    uint32_t line;
+    uint32_t row_start; /* Among the cells. */
+    uint32_t row_line;  /* 0 between rows. */
+    uint32_t blanks;    /* Cells that are kept only if one with text follows. */
+    bool is_too_wide;
 } builder;
 
 char *sheet_read_text(const char *path, throng_error *error)
 {
-    FILE *file = fopen(path, "rb");
-    GString *text = g_string_new(NULL);
-    char block[1 << 16];
-    size_t size = 0;
-    while (file && text->len <= SHEET_MAX_BYTES && (size = fread(block, 1, sizeof block, file)) > 0)
-        g_string_append_len(text, block, (gssize)size);
-    bool good = false;
-    if (!file || ferror(file))
-        error_set(error, THRONG_INVALID, "%s: %s", path, g_strerror(errno));
-    else if (text->len > SHEET_MAX_BYTES)
-        error_set(error, THRONG_INVALID, "%s is over %d MB", path, SHEET_MAX_BYTES >> 20);
-    else if (memchr(text->str, 0, text->len))
-        error_set(error, THRONG_INVALID, "%s is not plain text; save it as CSV in UTF-8", path);
-    else
-        good = true;
-    if (file)
-        fclose(file);
-    if (g_str_has_prefix(text->str, "\xef\xbb\xbf"))
-        g_string_erase(text, 0, 3);
-    return g_string_free(text, !good);
-}
-
-/* The one that the most lines have. Commas and spaces also turn up inside cells, so they come last
-   and lose ties. */
-static char find_separator(const char *text)
-{
-    static const char candidates[] = "\t;|, ";
-    uint32_t lines_with[sizeof candidates] = {0};
-    for (int line = 0; line < 100 && *text; line++) {
-        size_t length = strcspn(text, "\r\n");
-        for (int index = 0; candidates[index]; index++)
-            lines_with[index] += memchr(text, candidates[index], length) != NULL;
-        text += length + strspn(text + length, "\r\n");
+    size_t size;
+    g_autofree char *text = file_read(path, SHEET_MAX_BYTES, &size, error);
+    if (text && memchr(text, 0, size)) {
+        error_set(error, THRONG_INVALID, "%s is not UTF-8 text; save it as CSV in UTF-8", path);
+        return NULL;
     }
-    int best = 0;
-    for (int index = 1; candidates[index]; index++) {
-        if (lines_with[index] > 2 * lines_with[best])
-            best = index;
-    }
-    return candidates[best];
+    size_t mark = strlen("\ufeff");
+    if (text && g_str_has_prefix(text, "\ufeff"))
+        memmove(text, text + mark, size - mark + 1);
+    return g_steal_pointer(&text);
 }
 
 static void end_cell(void *text, size_t size, void *context)
 {
     builder *self = context;
     /* Columns lined up with spaces have several between them. */
-    if (size == 0 && self->table->separator == ' ')
+    if (size == 0) {
+        self->blanks += self->table->separator != ' ';
         return;
-    char *cell = g_string_chunk_insert_len(self->table->text, size ? text : "", (gssize)size);
-    *ARRAY_PUSH(self->cells) = g_strstrip(cell);
-}
-
-static void end_row(int terminator, void *context)
-{
-    (void)terminator;
-    builder *self = context;
-    uint32_t count = self->cells.count;
-    while (count > 0 && self->cells.items[count - 1][0] == '\0')
-        count--;
-    if (count > 0) {
-        char **cells = g_memdup2(self->cells.items, count * sizeof *cells);
-        *ARRAY_PUSH(self->rows) = (sheet_row){self->line, count, cells};
     }
-    self->cells.count = 0;
+    self->is_too_wide |= self->cells.count - self->row_start + self->blanks >= SHEET_MAX_COLUMNS;
+    if (self->is_too_wide)
+        return;
+    for (; self->blanks > 0; self->blanks--)
+        *ARRAY_PUSH(self->cells) = "";
+    char *cell = g_string_chunk_insert_len(self->table->text, text, (gssize)size);
+    *ARRAY_PUSH(self->cells) = sheet_unguard(g_strstrip(cell));
 }
 
-sheet *sheet_read_file(const char *path, throng_error *error)
+static void end_row(G_GNUC_UNUSED int terminator, void *context)
 {
-    g_autofree char *text = sheet_read_text(path, error);
-    return text ? sheet_parse(path, text) : NULL;
+    builder *self = context;
+    while (self->cells.count > self->row_start && !*self->cells.items[self->cells.count - 1])
+        self->cells.count--;
+    if (self->cells.count > self->row_start)
+        *ARRAY_PUSH(self->rows) = (sheet_row){self->row_line, self->cells.count - self->row_start};
+    self->row_start = self->cells.count;
+    self->row_line = self->blanks = 0;
 }
 
-sheet *sheet_parse(const char *path, const char *text)
+/* A blank line, a comment, or a rule or fence of Markdown's. */
+static bool holds_no_row(const char *line, size_t length, char separator)
 {
-    sheet *table = g_new0(sheet, 1);
-    table->file = g_strdup(path);
-    table->separator = find_separator(text);
-    table->text = g_string_chunk_new(1 << 16);
+    bool is_comment = line[0] == '#' && strchr(" \r\n", line[1]) &&
+                      (separator == ' ' || !memchr(line, separator, length));
+    return is_comment || g_str_has_prefix(line, "```") || strspn(line, " \t\r\n") >= length ||
+           (separator == '|' && strspn(line, "|-: \r\n") >= length);
+}
 
+static size_t line_length(const char *line)
+{
+    size_t length = strcspn(line, "\r\n");
+    return length + (line[length] == '\r' && line[length + 1] == '\n' ? 2 : line[length] != '\0');
+}
+
+static bool check_size(const builder *self, uint32_t line, throng_error *error)
+{
+    const char *file = self->table->file;
+    if (self->is_too_wide)
+        return error_set(error, THRONG_INVALID, "%s:%u: over the limit of %d columns", file, line,
+                         SHEET_MAX_COLUMNS);
+    return (self->rows.count <= SHEET_MAX_ROWS && self->cells.count <= SHEET_MAX_CELLS) ||
+           error_set(error, THRONG_INVALID,
+                     "%s:%u: over the limit of %d rows or %d cells; split it", file, line,
+                     SHEET_MAX_ROWS, SHEET_MAX_CELLS);
+}
+
+/* A line at a time, because libcsv does not count them. */
+static bool read_rows(builder *self, struct csv_parser *parser, const char *text,
+                      const char *header, throng_error *error)
+{
+    bool is_quoted = false;
+    size_t length = 0;
+    for (uint32_t line = 1; *text; line++, text += length) {
+        length = line_length(text);
+        if (text == header) {
+            /* As NumPy and gnuplot have it. */
+            size_t lead = g_str_has_prefix(text, "# ") && g_ascii_isalpha(text[2]) ? 2 : 0;
+            text += lead;
+            length -= lead;
+        } else if ((header && text < header) ||
+                   (!self->row_line && holds_no_row(text, length, self->table->separator))) {
+            continue;
+        }
+        if (!self->row_line) {
+            self->row_line = line;
+            is_quoted = false;
+        }
+        csv_parse(parser, text, length, end_cell, end_row, self);
+        if (!text[length] && !strchr("\r\n", text[length - 1]))
+            csv_parse(parser, "\n", 1, end_cell, end_row, self);
+        if (!check_size(self, line, error))
+            return false;
+        /* libcsv would go on taking rows into a cell whose closing quote has text after it. */
+        for (size_t at = 0; self->row_line && at < length; at++)
+            is_quoted ^= text[at] == '"';
+        if (self->row_line && !is_quoted)
+            break;
+    }
+    return !self->row_line ||
+           error_set(error, THRONG_INVALID,
+                     "%s:%u: a cell begins with a quote, and does not end with one; quote all of "
+                     "it, and double the quotes within",
+                     self->table->file, self->row_line);
+}
+
+static bool is_same_row(const sheet_row *first, const sheet_row *second)
+{
+    for (uint32_t column = 0; first->count == second->count && column < first->count; column++) {
+        if (g_ascii_strcasecmp(first->cells[column], second->cells[column]) != 0)
+            return false;
+    }
+    return first->count == second->count;
+}
+
+/* Not a row that merely has that name. */
+static bool is_total(const sheet_row *row)
+{
+    for (uint32_t column = 1; column < row->count; column++) {
+        if (*row->cells[column] && !sheet_is_number(row->cells[column]))
+            return false;
+    }
+    return sheet_find_column(row, (const char *[]){"total", "total:", "grand_total", NULL}) == 0;
+}
+
+static void keep_rows(sheet *table, uint32_t count, bool has_header)
+{
+    char **cells = table->cells;
+    for (uint32_t index = 0; index < count; index++) {
+        sheet_row row = table->rows[index];
+        row.cells = cells;
+        cells += row.count;
+        if (has_header && index == 0)
+            table->header = row;
+        else if (!is_same_row(&row, &table->header) && (index + 1 < count || !is_total(&row)))
+            table->rows[table->count++] = row;
+    }
+}
+
+/* From the foot, since titles are not among the numbers. */
+static void find_decimal_marks(sheet *table)
+{
+    for (uint32_t index = table->count; index-- > 0;) {
+        const sheet_row *row = &table->rows[index];
+        for (uint32_t column = 0; column < row->count; column++) {
+            if (!table->decimal_marks[column])
+                table->decimal_marks[column] = sheet_mark_shown_by(row->cells[column]);
+        }
+    }
+}
+
+bool sheet_check_width(const sheet *table, const sheet_row *header, const sheet_row *first,
+                       throng_error *error)
+{
+    for (const sheet_row *row = first; header->count && row < table->rows + table->count; row++) {
+        if (row->count > header->count && sheet_is_number(row->cells[header->count]))
+            return error_set(error, THRONG_INVALID,
+                             "%s:%u: the row has %u cells, and the header %u; name every column, "
+                             "and quote cells that hold the separator",
+                             table->file, row->line, row->count, header->count);
+    }
+    return true;
+}
+
+static bool check_header(const sheet *table, const char *const *names, throng_error *error)
+{
+    if (table->count > 0)
+        return sheet_check_width(table, &table->header, table->rows, error);
+    g_autofree char *choices = g_strjoinv(" or ", (char **)names);
+    return error_set(error, THRONG_INVALID,
+                     "%s needs a header with a column named %s, within %d lines of its top, and "
+                     "rows below it",
+                     table->file, choices, SHEET_MAX_TITLE_LINES);
+}
+
+static bool fill(sheet *table, const char *text, const char *header, throng_error *error)
+{
     builder self = {table};
     struct csv_parser parser;
     csv_init(&parser, 0);
     csv_set_delim(&parser, table->separator);
-    /* A line at a time, because libcsv does not count them. */
-    while (*text) {
-        size_t length = strcspn(text, "\r\n");
-        length += g_str_has_prefix(text + length, "\r\n") ? 2 : text[length] != '\0';
-        self.line++;
-        csv_parse(&parser, text, length, end_cell, end_row, &self);
-        text += length;
-    }
-    csv_fini(&parser, end_cell, end_row, &self);
+    /* By default it grows 128 bytes at a time. */
+    csv_set_blk_size(&parser, 1 << 20);
+    bool good = read_rows(&self, &parser, text, header, error);
     csv_free(&parser);
-    free(self.cells.items);
-    if (self.rows.count > 0 &&
-        g_ascii_strcasecmp(self.rows.items[self.rows.count - 1].cells[0], "total") == 0)
-        g_free(self.rows.items[--self.rows.count].cells);
     table->rows = self.rows.items;
-    table->count = self.rows.count;
-    return table;
+    table->cells = self.cells.items;
+    if (good) {
+        keep_rows(table, self.rows.count, header);
+        find_decimal_marks(table);
+    }
+    return good;
+}
+
+sheet *sheet_parse(const char *path, const char *text, const char *const *names,
+                   throng_error *error)
+{
+    sheet_layout layout = sheet_find_layout(text, names);
+    sheet *table = g_new0(sheet, 1);
+    table->file = g_strdup(path);
+    table->separator = layout.separator;
+    table->text = g_string_chunk_new(1 << 16);
+    if ((!layout.separator || fill(table, text, layout.header, error)) &&
+        (!names || check_header(table, names, error)))
+        return table;
+    sheet_free(table);
+    return NULL;
+}
+
+sheet *sheet_read_file(const char *path, const char *const *names, throng_error *error)
+{
+    g_autofree char *text = sheet_read_text(path, error);
+    return text ? sheet_parse(path, text, names, error) : NULL;
 }
 
 void sheet_free(sheet *table)
 {
     if (!table)
         return;
-    for (uint32_t index = 0; index < table->count; index++)
-        g_free(table->rows[index].cells);
     free(table->rows);
+    free(table->cells);
     g_string_chunk_free(table->text);
     g_free(table->file);
     g_free(table);
-}
-
-static bool is_named(const char *cell, const char *name)
-{
-    for (; *cell && *name; cell++, name++) {
-        if (g_ascii_tolower(*cell) != *name && !(*name == '_' && strchr(" -", *cell)))
-            return false;
-    }
-    return *cell == *name;
-}
-
-int sheet_find_column(const sheet_row *header, const char *const *names)
-{
-    for (uint32_t column = 0; column < header->count; column++) {
-        for (const char *const *name = names; *name; name++) {
-            if (is_named(header->cells[column], *name))
-                return (int)column;
-        }
-    }
-    return SHEET_NO_COLUMN;
-}
-
-const sheet_row *sheet_find_header(const sheet *table, const char *const *names,
-                                   throng_error *error)
-{
-    for (uint32_t index = 0; index + 1 < table->count; index++) {
-        if (sheet_find_column(&table->rows[index], names) != SHEET_NO_COLUMN)
-            return &table->rows[index];
-    }
-    g_autofree char *choices = g_strjoinv(" or ", (char **)names);
-    error_set(error, THRONG_INVALID, "%s needs a header with a column named %s, and rows below it",
-              table->file, choices);
-    return NULL;
-}
-
-bool sheet_need_column(const sheet *table, const sheet_row *header, const char *const *names,
-                       int *column, throng_error *error)
-{
-    *column = sheet_find_column(header, names);
-    if (*column != SHEET_NO_COLUMN)
-        return true;
-    g_autofree char *choices = g_strjoinv(" or ", (char **)names);
-    return error_set(error, THRONG_INVALID, "%s:%u: the header needs a column named %s",
-                     table->file, header->line, choices);
-}
-
-const char *sheet_text(const sheet_row *row, int column)
-{
-    return column >= 0 && (uint32_t)column < row->count ? row->cells[column] : "";
-}
-
-/* A column shows that its commas are decimal by one number that cannot be read the other way. */
-static bool has_decimal_commas(const sheet *table, int column)
-{
-    for (uint32_t index = 0; index < table->count; index++) {
-        const char *text = sheet_text(&table->rows[index], column);
-        const char *comma = strchr(text, ',');
-        if (!comma || !g_ascii_isdigit(comma[1]))
-            continue;
-        if (strspn(comma + 1, "0123456789") != 3 || text[text[0] == '-'] == '0')
-            return true;
-    }
-    return false;
-}
-
-bool sheet_to_number(const sheet *table, const sheet_row *row, int column, double low, double high,
-                     double *result, throng_error *error)
-{
-    const char *text = sheet_text(row, column);
-    char plain[64];
-    bool fits = g_strlcpy(plain, text, sizeof plain) < sizeof plain;
-    char *comma = strchr(plain, ',');
-    if (comma && has_decimal_commas(table, column))
-        *comma = '.';
-    char *end;
-    double value = g_ascii_strtod(plain, &end);
-    if (!fits || end == plain || *end != '\0')
-        return error_set(error, THRONG_INVALID,
-                         "%s:%u: column %d is '%.40s'; write a plain number, such as 1234.5",
-                         table->file, row->line, column + 1, text);
-    if (!(value >= low && value <= high))
-        return error_set(error, THRONG_INVALID, "%s:%u: column %d is %s; use %g to %g", table->file,
-                         row->line, column + 1, text, low, high);
-    *result = value;
-    return true;
 }

@@ -5,6 +5,7 @@
 #include <throng/base.h>
 
 enum { YAML_MAX_BYTES = 4 << 20, YAML_MAX_DEPTH = 32, YAML_MAX_VALUES = 500000 };
+enum { YAML_MAX_EXPANDED_BYTES = 64 << 20 };
 
 /* A value left blank, as in "key:", is YAML_BLANK: it reads as an empty list or map. */
 typedef enum yaml_kind { YAML_BLANK, YAML_TEXT, YAML_LIST, YAML_MAP } yaml_kind;
@@ -23,8 +24,6 @@ typedef struct yaml_value {
 yaml_value *yaml_read_file(const char *path, throng_error *error);
 yaml_value *yaml_read_text(const char *file, const char *text, size_t size, throng_error *error);
 void yaml_free(yaml_value *root);
-/* A file for yaml_read_text, cut just past the limit of size; or NULL. Release with g_free. */
-char *yaml_read_bytes(const char *path, size_t *size, throng_error *error);
 
 /* The value under `key`, or NULL. `map` may be NULL. */
 const yaml_value *yaml_find(const yaml_value *map, const char *key);

@@ -2,8 +2,8 @@
 #include "base/yaml.h"
 
 #include "base/error.h"
+#include "base/file.h"
 
-#include <errno.h>
 #include <glib.h>
 #include <yaml.h>
 
@@ -19,6 +19,7 @@ typedef struct reader {
     GHashTable *anchors;
     const char *file;
     uint32_t value_count;
+    size_t expanded_bytes;
     throng_error *error;
 } reader;
 
@@ -56,6 +57,10 @@ static bool within_limits(reader *in, const yaml_value *value, int depth)
 /* An alias shares its anchor's items, but whoever walks the tree meets them each time. */
 static bool count_alias(reader *in, const yaml_value *value, int depth)
 {
+    in->expanded_bytes += strlen(value->key) + strlen(value->text);
+    if (in->expanded_bytes > YAML_MAX_EXPANDED_BYTES)
+        return yaml_fail(value, in->error, "aliases expand to more than %d MiB of text",
+                         YAML_MAX_EXPANDED_BYTES >> 20);
     for (uint32_t index = 0; index < value->count; index++) {
         if (!within_limits(in, value->items[index], depth + 1) ||
             !count_alias(in, value->items[index], depth + 1))
@@ -164,7 +169,8 @@ static bool read_stream(reader *in, yaml_value *root)
 yaml_value *yaml_read_text(const char *file, const char *text, size_t size, throng_error *error)
 {
     if (size > YAML_MAX_BYTES) {
-        error_set(error, THRONG_INVALID, "%s: larger than %d MiB", file, YAML_MAX_BYTES >> 20);
+        error_set(error, THRONG_INVALID, "%s is over the limit of %d MiB", file,
+                  YAML_MAX_BYTES >> 20);
         return NULL;
     }
     reader in = {.document = g_new0(document, 1), .error = error};
@@ -186,23 +192,10 @@ yaml_value *yaml_read_text(const char *file, const char *text, size_t size, thro
     return NULL;
 }
 
-char *yaml_read_bytes(const char *path, size_t *size, throng_error *error)
-{
-    g_autofree char *text = g_malloc(YAML_MAX_BYTES + 1);
-    FILE *file = fopen(path, "rb");
-    *size = file ? fread(text, 1, YAML_MAX_BYTES + 1, file) : 0;
-    bool ok = file && !ferror(file);
-    if (!ok)
-        error_set(error, THRONG_INVALID, "%s: %s", path, g_strerror(errno));
-    if (file)
-        fclose(file);
-    return ok ? g_steal_pointer(&text) : NULL;
-}
-
 yaml_value *yaml_read_file(const char *path, throng_error *error)
 {
     size_t size;
-    g_autofree char *text = yaml_read_bytes(path, &size, error);
+    g_autofree char *text = file_read(path, YAML_MAX_BYTES, &size, error);
     return text ? yaml_read_text(path, text, size, error) : NULL;
 }
 

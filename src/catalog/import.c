@@ -9,6 +9,8 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+enum { MOST_LINE_BYTES = 1 << 20 };
+
 typedef struct importer {
     catalog *books;
     const char *path;
@@ -16,6 +18,10 @@ typedef struct importer {
     import_tally *tally;
     GArray *cards[CATALOG_MAX_KINDS];
 } importer;
+
+enum { KIND, ID, BOARD, NAME, CAPS, COLUMNS };
+static const char *const column_names[COLUMNS][2] = {
+    {"kind"}, {"id"}, {"board"}, {"name"}, {"caps"}};
 
 /* Each is "" if it is absent. */
 typedef struct import_row {
@@ -62,25 +68,19 @@ static bool take_row(importer *self, const import_row *row, uint32_t line, doubl
     return true;
 }
 
-/* Export puts an apostrophe before text that a spreadsheet would run. */
-static const char *cell(const sheet_row *header, const sheet_row *row, const char *name)
-{
-    const char *text = sheet_text(row, sheet_find_column(header, (const char *[]){name, NULL}));
-    return text[0] == '\'' && strspn(text + 1, "=+-@\t\r") ? text + 1 : text;
-}
-
 static bool read_table(importer *self, throng_error *error)
 {
-    sheet *table = sheet_read_file(self->path, error);
-    const sheet_row *header =
-        table ? sheet_find_header(table, (const char *[]){"board", "id", NULL}, error) : NULL;
-    bool is_read = header != NULL;
-    for (const sheet_row *row = header; is_read && ++row < table->rows + table->count;) {
-        import_row cells = {cell(header, row, "kind"), cell(header, row, "id"),
-                            cell(header, row, "board"), cell(header, row, "name"),
-                            cell(header, row, "caps")};
-        is_read =
-            take_row(self, &cells, row->line, (double)(row - table->rows) / table->count, error);
+    sheet *table = sheet_read_file(self->path, (const char *[]){"board", "id", NULL}, error);
+    int columns[COLUMNS];
+    for (int column = 0; table && column < COLUMNS; column++)
+        columns[column] = sheet_find_column(&table->header, column_names[column]);
+    bool is_read = table != NULL;
+    for (uint32_t index = 0; is_read && index < table->count; index++) {
+        const sheet_row *row = &table->rows[index];
+        import_row cells = {sheet_text(row, columns[KIND]), sheet_text(row, columns[ID]),
+                            sheet_text(row, columns[BOARD]), sheet_text(row, columns[NAME]),
+                            sheet_text(row, columns[CAPS])};
+        is_read = take_row(self, &cells, row->line, (double)index / table->count, error);
     }
     sheet_free(table);
     return is_read;
@@ -92,6 +92,10 @@ static bool read_line(importer *self, const char *text, uint32_t line, double fr
     json_error_t problem;
     json_auto_t *object = json_loads(text, 0, &problem);
     import_row row = {"", "", "", "", ""};
+    for (int column = 0; column < COLUMNS; column++) {
+        if (json_is_null(json_object_get(object, *column_names[column])))
+            json_object_del(object, *column_names[column]);
+    }
     if (object &&
         !json_unpack_ex(object, &problem, 0, "{s?s s?s s?s s?s s?s}", "kind", &row.kind, "id",
                         &row.id, "board", &row.board, "name", &row.name, "caps", &row.caps))
@@ -101,28 +105,37 @@ static bool read_line(importer *self, const char *text, uint32_t line, double fr
     return refuse_row(self, line, error);
 }
 
-/* The first line that is not blank tells which it is. */
+/* Unless its name says that it is JSON, the first line that is not blank tells which it is. */
 static bool read_file(importer *self, FILE *file, throng_error *error)
 {
     struct stat facts;
     if (fstat(fileno(file), &facts) != 0 || !S_ISREG(facts.st_mode))
         return error_set(error, THRONG_INVALID, "%s is not a regular file", self->path);
-    g_autofree char *text = NULL;
-    size_t capacity = 0;
-    for (uint32_t line = 1; getline(&text, &capacity, file) > 0; line++) {
+    bool is_json = g_str_has_suffix(self->path, ".jsonl") || g_str_has_suffix(self->path, ".json");
+    g_autofree char *text = g_malloc(MOST_LINE_BYTES + 2);
+    for (uint32_t line = 1; fgets(text, MOST_LINE_BYTES + 2, file); line++) {
+        bool is_whole = strchr(text, '\n') || feof(file);
         const char *start = g_strstrip(text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? 3 : 0));
-        if (*start && *start != '{' && self->tally->read == 0)
+        is_json |= *start == '{';
+        if (!is_json && (*start || !is_whole))
             break;
+        if (!is_whole || line > SHEET_MAX_ROWS)
+            return error_set(
+                error, THRONG_INVALID,
+                "%s:%u: over the limit of %d lines of %d MiB; write one object on each", self->path,
+                line, SHEET_MAX_ROWS, MOST_LINE_BYTES >> 20);
         if (*start && !read_line(self, start, line, (double)ftell(file) / facts.st_size, error))
             return false;
     }
-    return self->tally->read > 0 || read_table(self, error);
+    if (!is_json)
+        return read_table(self, error);
+    return self->tally->read > 0 || error_set(error, THRONG_INVALID, "%s is empty", self->path);
 }
 
 bool import_file(catalog *self, const char *path, const import_options *options,
                  import_tally *tally, throng_error *error)
 {
-    FILE *file = fopen(path, "rb");
+    FILE *file = fopen(path, "rbe");
     if (!file)
         return error_set(error, THRONG_INVALID, "%s: %s", path, g_strerror(errno));
     importer reading = {self, path, options, tally};

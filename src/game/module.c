@@ -2,9 +2,12 @@
 #include "game/game.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/options.h"
 
 #include <dlfcn.h>
+
+enum { MOST_FILE_BYTES = 1 << 30 };
 
 struct throng_loader {
     loaded_game *game;
@@ -51,12 +54,13 @@ void throng_loader_fail(throng_loader *loader, const char *format, ...)
 const char *throng_loader_read(throng_loader *loader, const char *path, size_t *size)
 {
     g_autofree char *full = g_canonicalize_filename(path, loader->game->folder);
-    g_autoptr(GError) problem = NULL;
-    char *contents = NULL;
-    if (g_file_get_contents(full, &contents, size, &problem))
+    throng_error problem;
+    size_t read;
+    char *contents = file_read(full, MOST_FILE_BYTES, size ? size : &read, &problem);
+    if (contents)
         g_ptr_array_add(loader->game->allocations, contents);
     else
-        throng_loader_fail(loader, "%s", problem->message);
+        throng_loader_fail(loader, "%s", problem.message);
     return contents;
 }
 

@@ -23,6 +23,14 @@ test('a sheet as people save it goes in, and comes out the same by either format
   assert.equal(throngJson(args).already_there, 2);
 });
 
+test('JSON lines may have nulls, and a JSON array is told what to be', () => {
+  const row = { kind: 'lunar', board: CARD_ONE, name: null };
+  const data = scratchFolder();
+  assert.equal(throngJson(['puzzle', 'import', fileOf(JSON.stringify(row)), '--data', data]).added, 1);
+  const array = fileOf(JSON.stringify([row]), 'pack.json');
+  assert.match(throng(['puzzle', 'import', array, '--data', data]).stderr, /pack.json:1: .*one object on each line/);
+});
+
 test('a bad row is named, and stops everything unless it may be skipped', () => {
   const data = scratchFolder();
   const file = fileOf(`kind,board\nlunar,${CARD_ONE}\nlunar,X..../...../...../...../.....\n`);

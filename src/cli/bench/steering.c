@@ -79,17 +79,10 @@ static bool read_trace(const char *path, const char *from, double *start_s, doub
 
 static bool read_latencies(const char *path, latency_matrix *latencies, throng_error *error)
 {
-    sheet *table = sheet_read_file(path, error);
-    uint32_t hosts = table ? table->count : 0;
-    bool ok = table && (hosts <= 2000 ||
-                        error_set(error, THRONG_INVALID, "%s has more than 2,000 hosts", path));
-    double *ms = g_new(double, ok ? hosts *hosts : 0);
-    for (uint32_t at = 0; ok && at < hosts * hosts; at++)
-        ok = sheet_to_number(table, &table->rows[at / hosts], (int)(at % hosts), 0, 1e6, &ms[at],
-                             error);
-    *latencies = (latency_matrix){ms, hosts};
-    sheet_free(table);
-    return ok;
+    latencies->ms = sheet_read_square(path, 8000, &latencies->hosts, error);
+    return latencies->ms &&
+           (latencies->hosts <= 2000 ||
+            error_set(error, THRONG_INVALID, "%s has more than 2,000 hosts", path));
 }
 
 static void run_one(void *context, uint32_t worker, uint64_t index)

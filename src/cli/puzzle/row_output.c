@@ -1,8 +1,8 @@
 #include "cli/puzzle/row_output.h"
 
+#include "base/sheet.h"
 #include "cli/puzzle/report_view.h"
 
-#include <csv.h>
 #include <glib.h>
 
 static void print_csv_value(const json_t *value)
@@ -10,9 +10,7 @@ static void print_csv_value(const json_t *value)
     if (json_is_string(value) || json_is_array(value)) {
         g_autofree char *text =
             json_is_array(value) ? report_view_moves(value) : g_strdup(json_string_value(value));
-        /* A name or a plug-in's board may start like a formula, which a spreadsheet would run. */
-        g_autofree char *inert = g_strconcat(strspn(text, "=+-@\t\r") ? "'" : "", text, NULL);
-        csv_fwrite(stdout, inert, strlen(inert));
+        sheet_write_text(stdout, text);
     } else if (!json_is_null(value)) {
         json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
     }

@@ -1,5 +1,6 @@
 #include "cli/quest/quest.h"
 
+#include "base/file.h"
 #include "base/parallel.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -17,7 +18,7 @@ int quest_command(int argc, char **argv)
 
 char *quest_read_file(const char *path, throng_quest_options *options, throng_error *error)
 {
-    char *text = yaml_read_bytes(path, &options->text_size, error);
+    char *text = file_read(path, YAML_MAX_BYTES, &options->text_size, error);
     options->file = path;
     options->text = text;
     return text;

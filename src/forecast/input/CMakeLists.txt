@@ -1,3 +1,3 @@
 throng_module(forecast_input
-    SOURCES grouping.c movements.c prometheus.c series.c table.c timestamp.c
+    SOURCES movements.c prometheus.c series.c table.c timestamp.c
     LINKS throng_sheet PkgConfig::jansson)

@@ -67,19 +67,19 @@ static uint64_t id_of(const char *name)
     return id;
 }
 
+enum { TIME, ID, X, Y, COLUMNS };
+static const char *const names[COLUMNS][4] = {
+    {"time", "timestamp", "seconds"}, {"id", "entity", "player"}, {"x"}, {"y"}};
+
 static bool read_rows(movements *self, const sheet *table, date_order order, throng_error *error)
 {
-    enum { TIME, ID, X, Y, COLUMNS };
-    static const char *const names[COLUMNS][4] = {
-        {"time", "timestamp", "seconds"}, {"id", "entity", "player"}, {"x"}, {"y"}};
-    const sheet_row *header = sheet_find_header(table, names[X], error);
     int columns[COLUMNS];
     for (int column = 0; column < COLUMNS; column++) {
-        if (!header || !sheet_need_column(table, header, names[column], &columns[column], error))
+        if (!sheet_need_column(table, names[column], &columns[column], error))
             return false;
     }
-    const sheet_row *rows = header + 1;
-    size_t count = table->rows + table->count - rows;
+    const sheet_row *rows = table->rows;
+    size_t count = table->count;
     g_autofree double *times = g_new(double, count);
     g_autofree timed_sighting *all = g_new(timed_sighting, count);
     if (!timestamp_read_column(table, rows, count, columns[TIME], order, times, error))
@@ -101,7 +101,7 @@ static bool read_rows(movements *self, const sheet *table, date_order order, thr
 
 bool movements_read_table(movements *self, const char *path, date_order order, throng_error *error)
 {
-    sheet *table = sheet_read_file(path, error);
+    sheet *table = sheet_read_file(path, names[X], error);
     bool good = table && read_rows(self, table, order, error);
     sheet_free(table);
     return good;

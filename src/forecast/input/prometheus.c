@@ -5,6 +5,17 @@
 #include <jansson.h>
 #include <math.h>
 
+/* Parsed, a value takes a hundred times the room of its text. A sample has three. */
+enum { MOST_VALUES = 6000000 };
+
+static size_t count_values(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == ',' || *text == '[' || *text == '{';
+    return count;
+}
+
 static bool read_result(json_t *result, uint32_t source, const series_request *request,
                         reading_groups *groups, throng_error *error)
 {
@@ -55,6 +66,10 @@ static bool read_answer(json_t *answer, const series_request *request, reading_g
 bool readings_from_prometheus(const char *path, const char *text, const series_request *request,
                               reading_groups *groups, throng_error *error)
 {
+    if (count_values(text) > MOST_VALUES)
+        return error_set(error, THRONG_INVALID,
+                         "%s is over the limit of %d samples; ask with a longer step, or use CSV",
+                         path, MOST_VALUES / 3);
     json_error_t problem;
     json_t *answer = json_loads(text, JSON_DECODE_INT_AS_REAL, &problem);
     if (!answer)

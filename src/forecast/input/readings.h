@@ -23,7 +23,7 @@ typedef struct reading_groups {
 /* Fails if `name` is one too many. */
 bool readings_add(reading_groups *groups, const char *name, reading added, throng_error *error);
 
-bool readings_from_table(const sheet *table, const series_request *request, reading_groups *groups,
+bool readings_from_table(sheet *table, const series_request *request, reading_groups *groups,
                          throng_error *error);
 bool readings_from_prometheus(const char *path, const char *text, const series_request *request,
                               reading_groups *groups, throng_error *error);

@@ -173,8 +173,8 @@ static bool read_groups(const char *path, const series_request *request, reading
         return false;
     if (text[strspn(text, " \t\r\n")] == '{')
         return readings_from_prometheus(path, text, request, groups, error);
-    sheet *table = sheet_parse(path, text);
-    bool good = readings_from_table(table, request, groups, error);
+    sheet *table = sheet_parse(path, text, NULL, error);
+    bool good = table && readings_from_table(table, request, groups, error);
     sheet_free(table);
     return good;
 }

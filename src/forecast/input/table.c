@@ -1,7 +1,6 @@
 /* Finds the times, the counts and the names of series in a table. */
 #include "base/error.h"
 #include "base/suggest.h"
-#include "forecast/input/grouping.h"
 #include "forecast/input/readings.h"
 
 enum { ROWS_TO_SAMPLE = 200, MOST_COLUMNS = 1000 };
@@ -181,11 +180,32 @@ static bool has_count(const table_layout *self, const sheet_row *row)
     return !is_missing(text) && strcmp(text, sheet_text(self->header, self->value)) != 0;
 }
 
-bool readings_from_table(const sheet *table, const series_request *request, reading_groups *groups,
+/* Counts are seldom given to three decimals, so 1.234 is not taken on trust. */
+static bool choose_decimal_mark(sheet *table, const sheet_row *rows, size_t count, int column,
+                                char given, throng_error *error)
+{
+    char *mark = &table->decimal_marks[column];
+    if (given)
+        *mark = given;
+    /* Where the comma is the decimal mark, it does not also part the cells. */
+    if (!*mark && table->separator == ',')
+        *mark = '.';
+    for (const sheet_row *row = rows; !*mark && row < rows + count; row++) {
+        if (sheet_is_doubtful_number(row->cells[column]))
+            return error_set(error, THRONG_INVALID,
+                             "%s:%u: '%s' could have thousands or decimals; give --decimal point "
+                             "or --decimal comma",
+                             table->file, row->line, row->cells[column]);
+    }
+    return true;
+}
+
+bool readings_from_table(sheet *table, const series_request *request, reading_groups *groups,
                          throng_error *error)
 {
     table_layout self = {table, &no_header};
-    if (!find_rows(&self, error) || !find_columns(&self, request, error))
+    if (!find_rows(&self, error) || !sheet_check_width(table, self.header, self.rows, error) ||
+        !find_columns(&self, request, error))
         return false;
     g_autofree sheet_row *rows = g_new(sheet_row, self.count);
     size_t count = 0;
@@ -195,7 +215,7 @@ bool readings_from_table(const sheet *table, const series_request *request, read
     }
     g_autofree double *times = g_new(double, count);
     if (!timestamp_read_column(table, rows, count, self.time, request->order, times, error) ||
-        !grouping_remove(table, rows, count, self.value, request->decimal_mark, error))
+        !choose_decimal_mark(table, rows, count, self.value, request->decimal_mark, error))
         return false;
     for (size_t index = 0; index < count; index++) {
         const sheet_row *row = &rows[index];

@@ -38,13 +38,13 @@ double churn_draw_remainder_s(weibull spell, rng *random)
     return end_s - moment_s;
 }
 
-static bool read_unit(const sheet *table, const sheet_row *header, const sheet_row *row,
-                      double *seconds, throng_error *error)
+static bool read_unit(const sheet *table, const sheet_row *row, double *seconds,
+                      throng_error *error)
 {
     static const char *const units[] = {"seconds", "minutes", "hours", "days", NULL};
     static const double lengths[] = {1, 60, 3600, 86400};
     int column;
-    if (!sheet_need_column(table, header, (const char *[]){"unit", NULL}, &column, error))
+    if (!sheet_need_column(table, (const char *[]){"unit", NULL}, &column, error))
         return false;
     const char *text = sheet_text(row, column);
     for (int index = 0; units[index]; index++) {
@@ -56,8 +56,7 @@ static bool read_unit(const sheet *table, const sheet_row *header, const sheet_r
                      row->line, text, suggest(text, units).text);
 }
 
-static bool read_fit(const sheet *table, const sheet_row *header, const sheet_row *row, churn *fit,
-                     throng_error *error)
+static bool read_fit(const sheet *table, const sheet_row *row, churn *fit, throng_error *error)
 {
     const struct {
         const char *name;
@@ -70,32 +69,29 @@ static bool read_fit(const sheet *table, const sheet_row *header, const sheet_ro
     };
     for (size_t index = 0; index < G_N_ELEMENTS(fields); index++) {
         int column;
-        if (!sheet_need_column(table, header, (const char *[]){fields[index].name, NULL}, &column,
-                               error) ||
+        if (!sheet_need_column(table, (const char *[]){fields[index].name, NULL}, &column, error) ||
             !sheet_to_number(table, row, column, fields[index].low, fields[index].high,
                              fields[index].value, error))
             return false;
     }
     double unit_s;
-    if (!read_unit(table, header, row, &unit_s, error))
+    if (!read_unit(table, row, &unit_s, error))
         return false;
     fit->online.scale_s *= unit_s;
     fit->offline.scale_s *= unit_s;
     return true;
 }
 
+static const char *const system_names[] = {"system", NULL};
+
 static bool choose_fit(churn *self, const sheet *table, const char *system, throng_error *error)
 {
-    static const char *const system_names[] = {"system", NULL};
-    const sheet_row *header = sheet_find_header(table, system_names, error);
-    if (!header)
-        return false;
-    int name_column = sheet_find_column(header, system_names);
+    int name_column = sheet_find_column(&table->header, system_names);
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(8, NULL, TRUE);
     *self = (churn){0};
-    for (const sheet_row *row = header + 1; row < table->rows + table->count; row++) {
+    for (const sheet_row *row = table->rows; row < table->rows + table->count; row++) {
         churn fit;
-        if (!read_fit(table, header, row, &fit, error))
+        if (!read_fit(table, row, &fit, error))
             return false;
         const char *name = sheet_text(row, name_column);
         g_ptr_array_add(names, (char *)name);
@@ -111,7 +107,7 @@ static bool choose_fit(churn *self, const sheet *table, const char *system, thro
 
 bool churn_read_file(churn *self, const char *path, const char *system, throng_error *error)
 {
-    sheet *table = sheet_read_file(path, error);
+    sheet *table = sheet_read_file(path, system_names, error);
     bool good = table && choose_fit(self, table, system, error);
     sheet_free(table);
     return good;

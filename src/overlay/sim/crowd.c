@@ -36,19 +36,19 @@ void crowd_make_hot_spots(crowd *self, uint64_t seed)
     }
 }
 
+static const char *const x_names[] = {"x", "lon", "lng", "longitude", NULL};
+
 /* Until fit_to_world, a spot's spread holds its weight. */
 static bool read_spots(crowd *self, const sheet *table, throng_error *error)
 {
-    static const char *const x_names[] = {"x", "lon", "lng", "longitude", NULL};
     static const char *const y_names[] = {"y", "lat", "latitude", NULL};
     static const char *const weight_names[] = {"weight", "pop", "population", "players", NULL};
-    const sheet_row *header = sheet_find_header(table, x_names, error);
     int y_column;
-    if (!header || !sheet_need_column(table, header, y_names, &y_column, error))
+    if (!sheet_need_column(table, y_names, &y_column, error))
         return false;
-    int x_column = sheet_find_column(header, x_names);
-    int weight_column = sheet_find_column(header, weight_names);
-    for (const sheet_row *row = header + 1; row < table->rows + table->count; row++) {
+    int x_column = sheet_find_column(&table->header, x_names);
+    int weight_column = sheet_find_column(&table->header, weight_names);
+    for (const sheet_row *row = table->rows; row < table->rows + table->count; row++) {
         hot_spot spot = {.spread = 1};
         if (!sheet_to_number(table, row, x_column, -1e12, 1e12, &spot.centre.x, error) ||
             !sheet_to_number(table, row, y_column, -1e12, 1e12, &spot.centre.y, error) ||
@@ -91,7 +91,7 @@ static void fit_to_world(crowd *self)
 
 bool crowd_read_file(crowd *self, const char *path, throng_error *error)
 {
-    sheet *table = sheet_read_file(path, error);
+    sheet *table = sheet_read_file(path, x_names, error);
     bool good = table && read_spots(self, table, error);
     sheet_free(table);
     if (good)

@@ -1,9 +1,9 @@
 #include "overlay/sim/latency.h"
 
-#include "base/error.h"
 #include "base/sheet.h"
 #include "overlay/sim/crowd.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -35,45 +35,17 @@ void latency_make_plane(latency_matrix *self, uint64_t seed)
     }
 }
 
-static bool read_matrix(latency_matrix *self, const sheet *table, throng_error *error)
-{
-    /* Whatever stands above the square is a title or the hosts' names. */
-    uint32_t hosts = table->count ? table->rows[table->count - 1].count : 0;
-    if (hosts < 2 || hosts > table->count)
-        return error_set(error, THRONG_INVALID,
-                         "%s has %u rows, and %u columns in the last; give a square table of round "
-                         "trips among two or more hosts",
-                         table->file, table->count, hosts);
-    const sheet_row *rows = table->rows + table->count - hosts;
-    double number;
-    if (rows > table->rows && sheet_to_number(table, rows - 1, 0, 0, INFINITY, &number, NULL))
-        return error_set(error, THRONG_INVALID,
-                         "%s:%u: there are more rows of numbers than the %u columns of the last; "
-                         "give a square table",
-                         table->file, rows[-1].line, hosts);
-    for (uint32_t from = 0; from < hosts; from++) {
-        if (rows[from].count != hosts)
-            return error_set(error, THRONG_INVALID, "%s:%u: the row has %u columns; give %u",
-                             table->file, rows[from].line, rows[from].count, hosts);
-    }
-    allocate(self, hosts);
-    for (uint32_t from = 0; from < hosts; from++) {
-        for (uint32_t to = 0; to < hosts; to++) {
-            if (!sheet_to_number(table, &rows[from], (int)to, 0, LATENCY_MAX_ROUND_TRIP_MS, &number,
-                                 error))
-                return false;
-            set_round_trip(self, from, to, number);
-        }
-    }
-    return true;
-}
-
 bool latency_read_file(latency_matrix *self, const char *path, throng_error *error)
 {
-    sheet *table = sheet_read_file(path, error);
-    bool good = table && read_matrix(self, table, error);
-    sheet_free(table);
-    return good;
+    uint32_t hosts;
+    g_autofree double *round_trips_ms =
+        sheet_read_square(path, LATENCY_MAX_ROUND_TRIP_MS, &hosts, error);
+    if (!round_trips_ms)
+        return false;
+    allocate(self, hosts);
+    for (uint32_t at = 0; at < hosts * hosts; at++)
+        set_round_trip(self, at / hosts, at % hosts, round_trips_ms[at]);
+    return true;
 }
 
 void latency_free(latency_matrix *self)

@@ -32,9 +32,9 @@ static bool read_coordinate(const sheet *table, const sheet_row *row, const int 
 }
 
 /* Adds the track whose columns end in `suffix`, if there is one. */
-static bool read_track(trace *self, const sheet *table, const sheet_row *header, const char *suffix,
-                       throng_error *error)
+static bool read_track(trace *self, const sheet *table, const char *suffix, throng_error *error)
 {
+    const sheet_row *header = &table->header;
     int x_columns[] = {find_column(header, "", "x", suffix),
                        find_column(header, "vec_", "x", suffix)};
     int y_columns[] = {find_column(header, "", "y", suffix),
@@ -48,7 +48,7 @@ static bool read_track(trace *self, const sheet *table, const sheet_row *header,
         return error_set(error, THRONG_INVALID, "%s:%u: give both vec_x%s and vec_y%s, or neither",
                          table->file, header->line, suffix, suffix);
     track *path = ARRAY_PUSH(self->tracks);
-    for (const sheet_row *row = header + 1; row < table->rows + table->count; row++) {
+    for (const sheet_row *row = table->rows; row < table->rows + table->count; row++) {
         point place;
         if (!read_coordinate(table, row, x_columns, &place.x, error) ||
             !read_coordinate(table, row, y_columns, &place.y, error))
@@ -65,13 +65,11 @@ static bool read_track(trace *self, const sheet *table, const sheet_row *header,
 
 static bool read_tracks(trace *self, const sheet *table, throng_error *error)
 {
-    const sheet_row *header =
-        sheet_find_header(table, (const char *[]){"x", "x0", "x1", NULL}, error);
-    if (!header || !read_track(self, table, header, "", error))
+    if (!read_track(self, table, "", error))
         return false;
-    for (uint32_t number = 0; number < header->count; number++) {
+    for (uint32_t number = 0; number < table->header.count; number++) {
         g_autofree char *suffix = g_strdup_printf("%u", number);
-        if (!read_track(self, table, header, suffix, error))
+        if (!read_track(self, table, suffix, error))
             return false;
     }
     return true;
@@ -111,7 +109,7 @@ static void scale_to_pace(trace *self, double brisk_speed)
 
 bool trace_read_file(trace *self, const char *path, double brisk_speed, throng_error *error)
 {
-    sheet *table = sheet_read_file(path, error);
+    sheet *table = sheet_read_file(path, (const char *[]){"x", "x0", "x1", NULL}, error);
     bool good = table && read_tracks(self, table, error);
     sheet_free(table);
     if (good)

@@ -1,0 +1,42 @@
+#include "base/file.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+/* False if there are too many. */
+static bool read_within(FILE *file, size_t most_bytes, GString *bytes)
+{
+    struct stat facts;
+    if (fstat(fileno(file), &facts) == 0 && (size_t)facts.st_size > most_bytes)
+        return false;
+    char block[1 << 16];
+    while (!feof(file) && !ferror(file)) {
+        size_t size = fread(block, 1, sizeof block, file);
+        if (bytes->len + size > most_bytes)
+            return false;
+        g_string_append_len(bytes, block, (gssize)size);
+    }
+    return true;
+}
+
+char *file_read(const char *path, size_t most_bytes, size_t *size, throng_error *error)
+{
+    bool is_stdin = strcmp(path, "-") == 0;
+    FILE *file = is_stdin ? stdin : fopen(path, "rbe");
+    GString *bytes = g_string_new(NULL);
+    bool good = false;
+    if (file && !read_within(file, most_bytes, bytes))
+        error_set(error, THRONG_INVALID, "%s is over the limit of %zu MiB", path, most_bytes >> 20);
+    else if (!file || ferror(file))
+        error_set(error, THRONG_INVALID, "%s: %s", path, g_strerror(errno));
+    else
+        good = true;
+    if (file && !is_stdin)
+        fclose(file);
+    *size = bytes->len;
+    return g_string_free(bytes, !good);
+}

@@ -18,6 +18,8 @@ typedef struct reader {
     document *document;
     GHashTable *anchors;
     const char *file;
+    const char *text;
+    size_t size;
     uint32_t value_count;
     size_t expanded_bytes;
     throng_error *error;
@@ -29,6 +31,34 @@ static void *keep(reader *in, void *allocation)
     return allocation;
 }
 
+static bool line_holds(const reader *in, size_t line, const char *wanted)
+{
+    const char *end = in->text + in->size;
+    const char *start = in->text;
+    for (; line > 0 && start < end; start++)
+        line -= *start == '\n';
+    const char *stop = memchr(start, '\n', end - start);
+    return memmem(start, (stop ? stop : end) - start, wanted, strlen(wanted));
+}
+
+/* What cannot be seen in an editor is named. libyaml may notice it a line late. */
+static bool report_syntax(const reader *in)
+{
+    size_t line = in->parser.problem_mark.line;
+    for (size_t at = line - (line > 0); at <= line; at++) {
+        if (line_holds(in, at, "\u00a0"))
+            return error_set(in->error, THRONG_INVALID,
+                             "%s:%zu: %s; replace this line's no-break spaces with plain ones",
+                             in->file, at + 1, in->parser.problem);
+    }
+    return error_set(in->error, THRONG_INVALID, "%s:%zu: %s; %s", in->file, line + 1,
+                     in->parser.problem,
+                     line_holds(in, line, "\t")
+                         ? "replace this line's tabs with spaces"
+                         : "indent with spaces, close brackets, and quote text that holds ': ' or "
+                           "begins with a symbol");
+}
+
 static bool advance(reader *in)
 {
     yaml_event_delete(&in->event);
@@ -38,10 +68,7 @@ static bool advance(reader *in)
     if (parser->error == YAML_READER_ERROR)
         return error_set(in->error, THRONG_INVALID, "%s: byte %zu: %s; save the file as UTF-8",
                          in->file, parser->problem_offset, parser->problem);
-    return error_set(in->error, THRONG_INVALID,
-                     "%s:%zu: %s; indent with spaces, close brackets, and quote text that holds "
-                     "': ' or begins with a symbol",
-                     in->file, parser->problem_mark.line + 1, parser->problem);
+    return report_syntax(in);
 }
 
 static bool within_limits(reader *in, const yaml_value *value, int depth)
@@ -77,6 +104,8 @@ static bool read_key(reader *in, yaml_value *item, GHashTable *seen)
     if (in->event.type != YAML_SCALAR_EVENT)
         return yaml_fail(item, in->error, "a key must be plain text");
     item->key = keep(in, g_strdup((const char *)in->event.data.scalar.value));
+    if (strcmp(item->key, "<<") == 0)
+        return yaml_fail(item, in->error, "'<<' does not merge here; write the keys out");
     const yaml_value *earlier = g_hash_table_lookup(seen, item->key);
     if (earlier)
         return yaml_fail(item, in->error, "'%s' is already on line %u; keep one of them", item->key,
@@ -173,7 +202,7 @@ yaml_value *yaml_read_text(const char *file, const char *text, size_t size, thro
                   YAML_MAX_BYTES >> 20);
         return NULL;
     }
-    reader in = {.document = g_new0(document, 1), .error = error};
+    reader in = {.document = g_new0(document, 1), .text = text, .size = size, .error = error};
     in.document->allocations = g_ptr_array_new_with_free_func(g_free);
     in.anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     in.file = keep(&in, g_strdup(file));

@@ -38,6 +38,10 @@ TEST(broken_files_are_refused_by_line)
 {
     assert_refused("a: 1\nb: 2\na: 3\n", "a.yaml:3: 'a' is already on line 1");
     assert_refused("a:\n\tb: 2\n", "a.yaml:2:");
+    assert_refused("a:\n\tb: 2\n", "replace this line's tabs");
+    assert_refused("a:\u00a01\nb: 2\n", "a.yaml:1: mapping values are not allowed in this context; "
+                                        "replace this line's no-break spaces");
+    assert_refused("a: &a {x: 1}\nb: {<<: *a}\n", "a.yaml:2: '<<' does not merge");
     assert_refused("a: &loop [*loop]\n", "no anchor '&loop'");
     assert_refused("a: 1\n---\nb: 2\n", "a second document");
     assert_refused("a: caf\xe9\n", "save the file as UTF-8");

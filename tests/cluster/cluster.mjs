@@ -9,9 +9,10 @@ export class Cluster {
   data = scratchFolder();
   processes = [];
 
-  /** Four zones on two nodes, with two mirrors. All of it ends with the test. */
-  static async start(test, { redis, nodes = 2 } = {}) {
+  /** Four zones on two nodes, with two mirrors. `world` is a game and its flags. It ends with the test. */
+  static async start(test, { redis, nodes = 2, world = ['ledger'] } = {}) {
     const cluster = new Cluster();
+    cluster.world = world;
     test.after(() => Promise.all(cluster.processes.map((each) => each.stop('SIGKILL'))));
     cluster.redis = redis ?? (await startRedis({ password: 'secret' }));
     cluster.processes.push(cluster.redis);
@@ -31,7 +32,7 @@ export class Cluster {
 
   addDirector(port = 0) {
     const places = ['--http', `127.0.0.1:${port}`, '--data', this.data];
-    return withUrl(this.add('director', 'ledger', '--shards', '4', ...places));
+    return withUrl(this.add('director', ...this.world, '--shards', '4', ...places));
   }
 
   status(director = this.director) {

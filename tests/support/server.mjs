@@ -47,10 +47,10 @@ export async function withUrl(process) {
   return { ...process, url: process.output().trim().replace(/\/$/, '') };
 }
 
-/** Asks an admin route, and gives its answer. */
-export async function admin({ url, data }, action, body) {
+/** Asks a route under /v1 with the admin key, and gives its answer. */
+export async function askAdmin({ url, data }, path, body) {
   const key = JSON.parse(readFileSync(join(data, 'keys.json'))).admin_key;
-  const response = await fetch(`${url}/v1/admin/${action}`, {
+  const response = await fetch(`${url}/v1/${path}`, {
     method: body ? 'POST' : 'GET',
     headers: { authorization: `Bearer ${key}` },
     body: body && JSON.stringify(body),
@@ -59,6 +59,10 @@ export async function admin({ url, data }, action, body) {
   const answer = await response.json();
   assert.equal(response.status, 200, answer.error);
   return answer;
+}
+
+export function admin(server, action, body) {
+  return askAdmin(server, `admin/${action}`, body);
 }
 
 /** `throng run` with these arguments. Gives what `start` does, and `url` and `data`. */

@@ -1,0 +1,1 @@
+throng_script_test(soak soak.mjs LABELS services)

@@ -31,11 +31,11 @@ THRONG_API const char *throng_predictor_name(throng_predictor predictor);
 typedef struct throng_forecaster throng_forecaster;
 
 typedef struct throng_forecaster_options {
-    uint32_t size;      /* sizeof(throng_forecaster_options) */
-    uint32_t predictor; /* A throng_predictor. */
-    double step_s;      /* Between samples; 0 means 60. */
-    double horizon_s;   /* How far ahead it learns to see: at most 10,080 steps; 0 means one. */
-    double period_s;    /* A day of the rhythm: at most 86,400 steps; 0 means 86,400 s. */
+    uint32_t size;          /* sizeof(throng_forecaster_options) */
+    uint32_t predictor;     /* A throng_predictor. */
+    double step_seconds;    /* Between samples; 0 means 60. */
+    double horizon_seconds; /* How far ahead it learns to see: at most 10,080 steps; 0 means one. */
+    double period_seconds;  /* A day of the rhythm: at most 86,400 steps; 0 means 86,400 s. */
     uint64_t seed;
     /* Nonzero: learn for the horizon alone, which is several times cheaper. Nearer forecasts are
        then rougher. */
@@ -51,26 +51,28 @@ THRONG_API void throng_forecaster_destroy(throng_forecaster *forecaster);
 /* Takes a sample, and learns from it. It goes to the nearest step, counted from the first sample,
    and replaces any that is there. Steps may be skipped. Returns false, and changes nothing, if its
    step is before the latest, or its value is not from 0 to 1e12. */
-THRONG_API bool throng_forecaster_observe(throng_forecaster *forecaster, double time_s,
+THRONG_API bool throng_forecaster_observe(throng_forecaster *forecaster, double time_seconds,
                                           double value);
 
-/* The value that is as likely too high as too low, `ahead_s` after the latest sample. Forecasts
-   are never negative, and are 0 before the first sample. Past the horizon they are extrapolated. */
-THRONG_API double throng_forecaster_predict(const throng_forecaster *forecaster, double ahead_s);
+/* The value that is as likely too high as too low, `ahead_seconds` after the latest sample.
+   Forecasts are never negative, and are 0 before the first sample. Past the horizon they are
+   extrapolated. */
+THRONG_API double throng_forecaster_predict(const throng_forecaster *forecaster,
+                                            double ahead_seconds);
 /* The value that will not be exceeded, with a probability such as 0.95. It is wide until enough
    forecasts have met their outcomes. */
-THRONG_API double throng_forecaster_quantile(const throng_forecaster *forecaster, double ahead_s,
-                                             double probability);
+THRONG_API double throng_forecaster_quantile(const throng_forecaster *forecaster,
+                                             double ahead_seconds, double probability);
 /* Writes that quantile for each of the next `count` steps. Cheaper than asking for each. */
 THRONG_API void throng_forecaster_path(const throng_forecaster *forecaster, double probability,
                                        double *values, size_t count);
-/* The highest such quantile from the next step until `ahead_s`. */
-THRONG_API double throng_forecaster_peak(const throng_forecaster *forecaster, double ahead_s,
+/* The highest such quantile from the next step until `ahead_seconds`. */
+THRONG_API double throng_forecaster_peak(const throng_forecaster *forecaster, double ahead_seconds,
                                          double probability);
-/* The servers to have running or starting now, if one takes `startup_s` to start: enough for the
-   peak until then. Any more can be let go. */
+/* The servers to have running or starting now, if one takes `startup_seconds` to start: enough for
+   the peak until then. Any more can be let go. */
 THRONG_API uint32_t throng_forecaster_servers(const throng_forecaster *forecaster,
-                                              double players_per_server, double startup_s,
+                                              double players_per_server, double startup_seconds,
                                               double probability);
 
 /* How training stands. Errors are mean absolute errors, at the horizon. */

@@ -29,8 +29,9 @@ typedef struct throng_quest_problem {
     const char *message;
 } throng_quest_problem;
 
-typedef struct throng_quest_options {
-    size_t size;      /* sizeof(throng_quest_options) */
+typedef struct throng_quest_zone_options {
+    uint32_t size; /* sizeof(throng_quest_zone_options) */
+    uint32_t reserved;
     const char *file; /* What to call the text in errors. */
     const char *text; /* YAML, of `text_size` bytes. */
     size_t text_size;
@@ -42,10 +43,10 @@ typedef struct throng_quest_options {
     /* If set, gives the zone all its memory, zeroed. The zone then lasts as long as that does. */
     void *(*allocate)(void *context, size_t size);
     void *context;
-} throng_quest_options;
+} throng_quest_zone_options;
 
 /* Reads and checks a zone. Returns NULL on failure, with the first error as "FILE:LINE: ...". */
-THRONG_API throng_quest_zone *throng_quest_zone_create(const throng_quest_options *options,
+THRONG_API throng_quest_zone *throng_quest_zone_create(const throng_quest_zone_options *options,
                                                        throng_error *error);
 /* Does nothing for NULL, or for a zone made with `allocate`. */
 THRONG_API void throng_quest_zone_destroy(throng_quest_zone *zone);

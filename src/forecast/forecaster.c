@@ -17,22 +17,26 @@ static const double remembered_scores = 1000;
 static bool settle_options(throng_forecaster_options *options, throng_error *error)
 {
     options->size = sizeof *options;
-    options->step_s = options->step_s == 0 ? 60 : options->step_s;
-    options->horizon_s = options->horizon_s == 0 ? options->step_s : options->horizon_s;
-    options->period_s = options->period_s == 0 ? 86400 : options->period_s;
+    options->step_seconds = options->step_seconds == 0 ? 60 : options->step_seconds;
+    options->horizon_seconds =
+        options->horizon_seconds == 0 ? options->step_seconds : options->horizon_seconds;
+    options->period_seconds = options->period_seconds == 0 ? 86400 : options->period_seconds;
     if (options->predictor > THRONG_PREDICT_QUICK)
         return error_set(error, THRONG_INVALID, "predictor is %u; use a throng_predictor",
                          options->predictor);
-    if (!(options->step_s >= 0.001 && options->step_s <= 1e9))
-        return error_set(error, THRONG_INVALID, "step_s is %g; use 0.001 to 1e9", options->step_s);
-    if (!(options->horizon_s > 0 && options->horizon_s <= FORECAST_MOST_AHEAD * options->step_s))
+    if (!(options->step_seconds >= 0.001 && options->step_seconds <= 1e9))
+        return error_set(error, THRONG_INVALID, "step_seconds is %g; use 0.001 to 1e9",
+                         options->step_seconds);
+    if (!(options->horizon_seconds > 0 &&
+          options->horizon_seconds <= FORECAST_MOST_AHEAD * options->step_seconds))
         return error_set(error, THRONG_INVALID,
-                         "horizon_s is %g; use up to %d steps of %g s, or a longer step",
-                         options->horizon_s, FORECAST_MOST_AHEAD, options->step_s);
-    if (!(options->period_s > 0 && options->period_s <= LONGEST_PERIOD * options->step_s))
+                         "horizon_seconds is %g; use up to %d steps of %g s, or a longer step",
+                         options->horizon_seconds, FORECAST_MOST_AHEAD, options->step_seconds);
+    if (!(options->period_seconds > 0 &&
+          options->period_seconds <= LONGEST_PERIOD * options->step_seconds))
         return error_set(error, THRONG_INVALID,
-                         "period_s is %g; use up to %d steps of %g s, or a longer step",
-                         options->period_s, LONGEST_PERIOD, options->step_s);
+                         "period_seconds is %g; use up to %d steps of %g s, or a longer step",
+                         options->period_seconds, LONGEST_PERIOD, options->step_seconds);
     return true;
 }
 
@@ -79,8 +83,8 @@ throng_forecaster *throng_forecaster_create(const throng_forecaster_options *opt
     throng_forecaster *self = memory_new(1, sizeof *self);
     self->options = own;
     self->running = candidates_of(own.predictor);
-    int64_t horizon = llround(fmax(1, own.horizon_s / own.step_s));
-    int64_t day = llround(fmax(1, own.period_s / own.step_s));
+    int64_t horizon = llround(fmax(1, own.horizon_seconds / own.step_seconds));
+    int64_t day = llround(fmax(1, own.period_seconds / own.step_seconds));
     bool learns = self->running.end > CANDIDATE_LINEAR;
     int64_t kept = self->running.end > CANDIDATE_SEASONAL ? 7 * day + horizon + 2 : 0;
     self->past = history_new(learns ? fmax(2 * kept, LEARNED_STEPS) : kept, day, learns);
@@ -103,7 +107,7 @@ void throng_forecaster_destroy(throng_forecaster *forecaster)
 
 double forecaster_time(const throng_forecaster *self)
 {
-    return self->origin_s + self->past.newest * self->options.step_s;
+    return self->origin_s + self->past.newest * self->options.step_seconds;
 }
 
 static double blend(const lead *at, const double forecasts[CANDIDATE_COUNT])
@@ -217,14 +221,15 @@ static void close_step(throng_forecaster *self)
         close_step_at(self, &self->leads[index]);
 }
 
-bool throng_forecaster_observe(throng_forecaster *forecaster, double time_s, double value)
+bool throng_forecaster_observe(throng_forecaster *forecaster, double time_seconds, double value)
 {
-    if (!(value >= 0 && value <= 1e12 && fabs(time_s) <= 1e14))
+    if (!(value >= 0 && value <= 1e12 && fabs(time_seconds) <= 1e14))
         return false;
     bool empty = forecaster_is_empty(forecaster);
     if (empty)
-        forecaster->origin_s = remainder(time_s, forecaster->options.step_s);
-    int64_t step = llround((time_s - forecaster->origin_s) / forecaster->options.step_s);
+        forecaster->origin_s = remainder(time_seconds, forecaster->options.step_seconds);
+    int64_t step =
+        llround((time_seconds - forecaster->origin_s) / forecaster->options.step_seconds);
     if (!empty && step < forecaster->past.newest)
         return false;
     if (!empty && step > forecaster->past.newest)

@@ -103,20 +103,21 @@ static double look(outlook *view, int64_t ahead)
     return fmax(0, fmax(0, value) + margin);
 }
 
-static int64_t steps_in(const throng_forecaster *self, double ahead_s)
+static int64_t steps_in(const throng_forecaster *self, double ahead_seconds)
 {
-    return llround(fmin(fmax(ahead_s / self->options.step_s, 1), 10.0 * FORECAST_MOST_AHEAD));
+    return llround(
+        fmin(fmax(ahead_seconds / self->options.step_seconds, 1), 10.0 * FORECAST_MOST_AHEAD));
 }
 
-double throng_forecaster_quantile(const throng_forecaster *forecaster, double ahead_s,
+double throng_forecaster_quantile(const throng_forecaster *forecaster, double ahead_seconds,
                                   double probability)
 {
-    return look(&(outlook){forecaster, probability}, steps_in(forecaster, ahead_s));
+    return look(&(outlook){forecaster, probability}, steps_in(forecaster, ahead_seconds));
 }
 
-double throng_forecaster_predict(const throng_forecaster *forecaster, double ahead_s)
+double throng_forecaster_predict(const throng_forecaster *forecaster, double ahead_seconds)
 {
-    return throng_forecaster_quantile(forecaster, ahead_s, NAN);
+    return throng_forecaster_quantile(forecaster, ahead_seconds, NAN);
 }
 
 void throng_forecaster_path(const throng_forecaster *forecaster, double probability, double *values,
@@ -127,11 +128,11 @@ void throng_forecaster_path(const throng_forecaster *forecaster, double probabil
         values[index] = look(&view, (int64_t)index + 1);
 }
 
-double throng_forecaster_peak(const throng_forecaster *forecaster, double ahead_s,
+double throng_forecaster_peak(const throng_forecaster *forecaster, double ahead_seconds,
                               double probability)
 {
     outlook view = {forecaster, probability};
-    int64_t steps = steps_in(forecaster, ahead_s);
+    int64_t steps = steps_in(forecaster, ahead_seconds);
     double peak = 0;
     /* Far ahead a forecast is smooth, so the strides can lengthen. */
     for (int64_t ahead = 1; ahead < steps; ahead += 1 + ahead / 6)
@@ -140,8 +141,8 @@ double throng_forecaster_peak(const throng_forecaster *forecaster, double ahead_
 }
 
 uint32_t throng_forecaster_servers(const throng_forecaster *forecaster, double players_per_server,
-                                   double startup_s, double probability)
+                                   double startup_seconds, double probability)
 {
-    double players = throng_forecaster_peak(forecaster, startup_s, probability);
+    double players = throng_forecaster_peak(forecaster, startup_seconds, probability);
     return (uint32_t)fmin(fmax(ceil(players / players_per_server - 1e-6), 0), UINT32_MAX);
 }

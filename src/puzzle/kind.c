@@ -4,8 +4,6 @@
 #include "base/options.h"
 #include "base/random.h"
 #include "base/suggest.h"
-#include "puzzle/fling/rules.h"
-#include "puzzle/lunar/rules.h"
 
 #include <dlfcn.h>
 #include <glib.h>

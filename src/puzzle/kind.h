@@ -3,6 +3,9 @@
 
 #include <throng/puzzle.h>
 
+/* The built-in kinds, each in the folder of its name. */
+extern const throng_puzzle_kind lunar_kind, fling_kind;
+
 bool kind_check(const throng_puzzle_kind *kind, throng_error *error);
 
 /* Fills in the set-up's defaults, or refuses it. */

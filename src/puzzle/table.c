@@ -2,8 +2,7 @@
 #include "puzzle/table.h"
 
 #include "base/error.h"
-#include "puzzle/fling/rules.h"
-#include "puzzle/lunar/rules.h"
+#include "puzzle/kind.h"
 
 #include <glib.h>
 #include <sys/mman.h>

@@ -40,7 +40,7 @@ void quest_yaml_error(quest_problems *problems, const throng_error *error)
     quest_error(problems, line, "%s", rest + strspn(rest, ": "));
 }
 
-bool quest_problems_deliver(quest_problems *problems, const throng_quest_options *options,
+bool quest_problems_deliver(quest_problems *problems, const throng_quest_zone_options *options,
                             throng_error *error)
 {
     bool sound = true;

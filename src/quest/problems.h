@@ -16,7 +16,7 @@ __attribute__((format(printf, 3, 4))) void quest_warning(quest_problems *problem
 /* Adds an error from base/yaml.h about a text whose file name is "". */
 void quest_yaml_error(quest_problems *problems, const throng_error *error);
 /* Tells the caller of each and frees them. Returns false, with the first, if any is an error. */
-bool quest_problems_deliver(quest_problems *problems, const throng_quest_options *options,
+bool quest_problems_deliver(quest_problems *problems, const throng_quest_zone_options *options,
                             throng_error *error);
 
 /* read.c: fills in all but the sites. A name that is not known becomes THRONG_QUEST_NONE. */

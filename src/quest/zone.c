@@ -25,7 +25,7 @@ const char *quest_zone_print(throng_quest_zone *zone, const char *format, ...)
     return memcpy(quest_zone_allocate(zone, size, 1), text, size);
 }
 
-static throng_quest_zone *new_zone(const throng_quest_options *options)
+static throng_quest_zone *new_zone(const throng_quest_zone_options *options)
 {
     throng_quest_zone blank = {
         .allocate = options->allocate,
@@ -44,10 +44,10 @@ static void choose_model(throng_quest_zone *zone, const char *name, quest_proble
     quest_error(problems, 0, "the model is '%s'; %s", name, suggest(name, quest_model_names).text);
 }
 
-throng_quest_zone *quest_zone_create(const throng_quest_options *options,
+throng_quest_zone *quest_zone_create(const throng_quest_zone_options *options,
                                      const quest_tuning *tuning, throng_error *error)
 {
-    throng_quest_options own;
+    throng_quest_zone_options own;
     if (!options_copy(&own, sizeof own, options, error))
         return NULL;
     own.file = own.file ? own.file : "zone";
@@ -74,7 +74,7 @@ throng_quest_zone *quest_zone_create(const throng_quest_options *options,
     return zone;
 }
 
-throng_quest_zone *throng_quest_zone_create(const throng_quest_options *options,
+throng_quest_zone *throng_quest_zone_create(const throng_quest_zone_options *options,
                                             throng_error *error)
 {
     return quest_zone_create(options, NULL, error);

@@ -89,7 +89,7 @@ typedef struct quest_tuning {
 } quest_tuning;
 
 /* throng_quest_zone_create, with a `tuning` that may be NULL. */
-throng_quest_zone *quest_zone_create(const throng_quest_options *options,
+throng_quest_zone *quest_zone_create(const throng_quest_zone_options *options,
                                      const quest_tuning *tuning, throng_error *error);
 /* Zeroed memory, and text, that last as long as the zone. */
 void *quest_zone_allocate(throng_quest_zone *zone, size_t count, size_t size);

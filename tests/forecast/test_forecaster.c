@@ -176,12 +176,12 @@ TEST(damaged_and_newer_models_are_refused)
 TEST(wrong_options_are_named)
 {
     throng_error error;
-    throng_forecaster_options options = {sizeof options, .step_s = 1, .horizon_s = 1e6};
+    throng_forecaster_options options = {sizeof options, .step_seconds = 1, .horizon_seconds = 1e6};
     assert_null(throng_forecaster_create(&options, &error));
-    assert_contains(error.message, "horizon_s is 1e+06");
-    options = (throng_forecaster_options){sizeof options, .step_s = NAN};
+    assert_contains(error.message, "horizon_seconds is 1e+06");
+    options = (throng_forecaster_options){sizeof options, .step_seconds = NAN};
     assert_null(throng_forecaster_create(&options, &error));
-    assert_contains(error.message, "step_s");
+    assert_contains(error.message, "step_seconds");
 }
 
 TEST(gradients_agree_with_finite_differences_at_every_simd_level)

@@ -2,8 +2,8 @@
 
 throng_quest_zone *try_zone(const char *text, const char *model, throng_error *error)
 {
-    throng_quest_options options = {sizeof options, "zone.yaml", text, strlen(text),
-                                    .model = model};
+    throng_quest_zone_options options = {sizeof options, .file = "zone.yaml", .text = text,
+                                         .text_size = strlen(text), .model = model};
     return throng_quest_zone_create(&options, error);
 }
 

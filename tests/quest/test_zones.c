@@ -28,8 +28,8 @@ static void expect(const char *quests, const char *expected)
 {
     g_autofree char *text = g_strconcat(heading, quests, NULL);
     g_autoptr(GString) found = g_string_new(NULL);
-    throng_quest_options options = {sizeof options, .text = text, .text_size = strlen(text),
-                                    .problem = collect, .context = found};
+    throng_quest_zone_options options = {sizeof options, .text = text, .text_size = strlen(text),
+                                         .problem = collect, .context = found};
     throng_quest_zone_destroy(throng_quest_zone_create(&options, NULL));
     g_auto(GStrv) said = g_strsplit(g_strchomp(found->str), "\n", 0);
     g_auto(GStrv) wanted = g_strsplit(expected, "\n", 0);

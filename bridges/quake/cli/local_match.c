@@ -60,7 +60,7 @@ static bool start_redis(q3_local_match *match, throng_error *error)
     match->url = q3_home_prepare_redis(match->home, &match->redis.process, error);
     if (!match->url || !launch(&match->redis, error))
         return false;
-    while (!serving_find_log(match->url, &match->redis_server, error)) {
+    while (!hosting_find_log(match->url, &match->redis_server, error)) {
         if (local_has_ended(&match->redis.process, NULL) ||
             clock_monotonic_us() > match->redis.started_us + REDIS_PATIENCE_US)
             return false;
@@ -126,7 +126,7 @@ static bool start_all(q3_local_match *match, const q3_local_options *options, th
     if (!(match->home = q3_home_create(error)) ||
         !q3_home_prepare_game(match->home, &options->game, &match->game.process, error) ||
         !choose_ports(match, options, error) ||
-        !(match->url ? serving_find_log(match->url, &match->redis_server, error)
+        !(match->url ? hosting_find_log(match->url, &match->redis_server, error)
                      : start_redis(match, error)))
         return false;
     open_log(match);

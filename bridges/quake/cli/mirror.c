@@ -130,7 +130,7 @@ int quake_mirror_command(int argc, char **argv)
     address local;
     throng_error error;
     if (!serving_parse_address("--udp", udp, "127.0.0.1:0", &local, &error) ||
-        !serving_find_log(log, &host.redis, &error))
+        !hosting_find_log(log, &host.redis, &error))
         return command_fail(&error);
     return run(&host, &local,
                (q3_mirror_options){given.most_viewers, (uint32_t)(given.delay_seconds * 1000),

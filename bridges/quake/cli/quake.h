@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/world/serving.h"
+#include "cli/world/hosting.h"
 
 #define Q3_DEFAULT_UDP "127.0.0.1:27960"
 

@@ -41,8 +41,8 @@ static void *allocate(void *loader, size_t size)
 
 void quests_load(throng_loader *loader, assets *loaded)
 {
-    throng_quest_options options = {sizeof options, "quests.yaml", .allocate = allocate,
-                                    .context = loader};
+    throng_quest_zone_options options = {sizeof options, .file = "quests.yaml",
+                                         .allocate = allocate, .context = loader};
     options.text = throng_loader_read(loader, options.file, &options.text_size);
     throng_error error;
     loaded->quests = throng_quest_zone_create(&options, &error);

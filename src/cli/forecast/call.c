@@ -176,9 +176,9 @@ bool forecast_check_horizon(double horizon_s, double step_s, throng_error *error
 throng_forecaster *forecast_create(const series *counts, throng_forecaster_options options,
                                    throng_error *error)
 {
-    if (options.horizon_s == 0)
-        options.horizon_s = CLAMP(6 * 3600, 6 * counts->step_s, 720 * counts->step_s);
-    return forecast_check_horizon(options.horizon_s, counts->step_s, error)
+    if (options.horizon_seconds == 0)
+        options.horizon_seconds = CLAMP(6 * 3600, 6 * counts->step_s, 720 * counts->step_s);
+    return forecast_check_horizon(options.horizon_seconds, counts->step_s, error)
                ? study_forecaster(counts, options, error)
                : NULL;
 }

@@ -102,7 +102,7 @@ static json_t *schedule_next_day(const forecast_call *call, const series *counts
     size_t steps_a_row = (size_t)fmax(1, round(HOUR_S / counts->step_s));
     throng_forecaster *forecaster = study_forecaster(
         counts,
-        (throng_forecaster_options){.horizon_s = (double)MIN(steps, 1440) * counts->step_s,
+        (throng_forecaster_options){.horizon_seconds = (double)MIN(steps, 1440) * counts->step_s,
                                     .seed = options->seed},
         NULL);
     study_observe(forecaster, counts, counts->steps - MIN(counts->steps, SCHEDULE_HISTORY_STEPS),

@@ -34,7 +34,7 @@ static void draw(report *page, const throng_forecaster *forecaster, size_t steps
         report_add_chart(page, &(report_chart_options){"What is coming", .y_label = "players",
                                                        .x_scale = REPORT_TIME, .wide = true});
     const history *past = &forecaster->past;
-    series recent = {.step_s = forecaster->options.step_s};
+    series recent = {.step_s = forecaster->options.step_seconds};
     recent.steps = MIN((size_t)(past->newest - history_oldest(past) + 1), MAX(4 * steps, 48));
     recent.start_s = forecaster_time(forecaster) - (double)(recent.steps - 1) * recent.step_s;
     g_autofree double *values = recent.values = g_new(double, recent.steps);
@@ -51,16 +51,16 @@ static void draw(report *page, const throng_forecaster *forecaster, size_t steps
 static bool predict(report *page, const throng_forecaster *forecaster, double horizon_s,
                     json_t *result, throng_error *error)
 {
-    double step_s = forecaster->options.step_s;
-    horizon_s = horizon_s > 0 ? horizon_s : forecaster->options.horizon_s;
+    double step_s = forecaster->options.step_seconds;
+    horizon_s = horizon_s > 0 ? horizon_s : forecaster->options.horizon_seconds;
     size_t steps = (size_t)fmax(1, round(horizon_s / step_s));
     if (forecaster_is_empty(forecaster))
         return error_set(error, THRONG_INVALID, "the model has seen no samples; give it a FILE");
     if (!forecast_check_horizon(horizon_s, step_s, error))
         return false;
-    if (horizon_s > forecaster->options.horizon_s)
+    if (horizon_s > forecaster->options.horizon_seconds)
         g_printerr("throng: the model was trained to see %s ahead; the rest is extrapolated\n",
-                   duration_format(forecaster->options.horizon_s).text);
+                   duration_format(forecaster->options.horizon_seconds).text);
     g_autofree double *paths = g_new(double, COUNT_OF(columns) * steps);
     g_autofree double *times = g_new(double, steps);
     for (size_t column = 0; column < COUNT_OF(columns); column++)
@@ -96,7 +96,7 @@ static bool study(const forecast_call *call, const series *counts, const void *g
         study_skim(forecaster, counts, counts->steps);
         study_train(forecaster, NULL);
     }
-    bool good = predict(call->page, forecaster, settings->options.horizon_s, result, error);
+    bool good = predict(call->page, forecaster, settings->options.horizon_seconds, result, error);
     if (!settings->loaded)
         throng_forecaster_destroy(forecaster);
     return good;
@@ -104,14 +104,14 @@ static bool study(const forecast_call *call, const series *counts, const void *g
 
 static json_t *run(forecast_call *call, const predict_settings *settings, throng_error *error)
 {
-    double step_s = settings->loaded ? settings->loaded->options.step_s : 0;
+    double step_s = settings->loaded ? settings->loaded->options.step_seconds : 0;
     if (!forecast_begin(call, "Forecast", step_s, error) ||
         (settings->loaded && !forecast_need_one(call, error)))
         return NULL;
     if (call->path || !settings->loaded)
         return forecast_study_each(call, study, settings, error);
     json_t *result = json_pack("{sf}", "step_seconds", step_s);
-    if (predict(call->page, settings->loaded, settings->options.horizon_s, result, error))
+    if (predict(call->page, settings->loaded, settings->options.horizon_seconds, result, error))
         return result;
     json_decref(result);
     return NULL;
@@ -133,7 +133,7 @@ int forecast_predict_command(int argc, char **argv)
     };
     g_auto(forecast_call) call = {0};
     if (!forecast_parse(&call, &usage, flags, argc, argv) ||
-        !forecast_parse_duration("--horizon", horizon, 1, &settings.options.horizon_s) ||
+        !forecast_parse_duration("--horizon", horizon, 1, &settings.options.horizon_seconds) ||
         !forecast_parse_predictor(predictor, &settings.options.predictor))
         return EXIT_USAGE;
     if (!call.path && !model)

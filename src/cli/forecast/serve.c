@@ -1,7 +1,7 @@
 #include "cli/forecast/forecast.h"
 
 #include "base/clock.h"
-#include "cli/world/serving.h"
+#include "cli/serving.h"
 #include "forecast/host/fleets.h"
 #include "net/http.h"
 
@@ -19,7 +19,6 @@ static const command_usage usage = {
 typedef struct webhook {
     fleets *known;
     http_server *server;
-    uv_timer_t timer;
 } webhook;
 
 static http_response review(fleets *known, const http_request *request)
@@ -48,12 +47,9 @@ static http_response respond(void *user, const http_request *request)
     return http_error(404, "there is nothing at %.200s; see /v1/openapi.yaml", request->path);
 }
 
-static void stop_if_told(uv_timer_t *timer)
+static void stop(void *server)
 {
-    if (!serving_is_interrupted(0))
-        return;
-    http_server_close(((webhook *)timer->data)->server);
-    uv_close((uv_handle_t *)timer, NULL);
+    http_server_close(server);
 }
 
 static int serve(const char *http, const fleets_options *options)
@@ -70,14 +66,12 @@ static int serve(const char *http, const fleets_options *options)
     self.server = http_server_open(&loop, &local, &(http_handlers){&self, respond}, &error);
     int status = self.server ? EXIT_SUCCESS : command_fail(&error);
     if (self.server) {
-        uv_timer_init(&loop, &self.timer);
-        self.timer.data = &self;
-        uv_timer_start(&self.timer, stop_if_told, 100, 100);
         local = http_server_address(self.server);
         g_print("http://%s/\n", address_format(&local).text);
         g_printerr(
             "throng: point a FleetAutoscaler's webhook at /v1/scale; fleets are kept in %s\n",
             options->folder);
+        serving_run_loop(&loop, stop, self.server);
     }
     uv_run(&loop, UV_RUN_DEFAULT);
     http_server_free(self.server);

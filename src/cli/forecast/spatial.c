@@ -1,7 +1,7 @@
 #include "cli/forecast/spatial.h"
 
 #include "base/error.h"
-#include "cli/world/serving.h"
+#include "cli/serving.h"
 #include "forecast/host/model_file.h"
 #include "forecast/spatial.h"
 

@@ -3,7 +3,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/progress.h"
-#include "cli/world/serving.h"
+#include "cli/serving.h"
+#include "host/keys.h"
 #include "net/web_client.h"
 
 enum { ATTEMPTS = 20, RETRY_MS = 100 };

@@ -63,9 +63,9 @@ static bool study(const forecast_call *call, const series *counts, const void *g
     json_object_update_new(
         result, json_pack("{ss ss sf sI sb sf sf sf}", "model", path, "predictor",
                           throng_predictor_name(forecaster->options.predictor), "horizon_seconds",
-                          forecaster->options.horizon_s, "eras", (json_int_t)last.era, "converged",
-                          last.converged, "training_error", last.training_error, "test_error",
-                          last.test_error, "amplitude", last.amplitude));
+                          forecaster->options.horizon_seconds, "eras", (json_int_t)last.era,
+                          "converged", last.converged, "training_error", last.training_error,
+                          "test_error", last.test_error, "amplitude", last.amplitude));
     if (saved && !last.converged)
         g_printerr("throng: stopped after era %u; add --resume to go on\n", last.era);
     if (last.era > 0)
@@ -89,7 +89,8 @@ static int train(forecast_call *call, train_settings *settings, bool resume)
     if (!resume)
         g_clear_pointer(&settings->resumed, throng_forecaster_destroy);
     json_t *result = NULL;
-    if (forecast_begin(call, "Training", resume ? settings->resumed->options.step_s : 0, &error) &&
+    if (forecast_begin(call, "Training", resume ? settings->resumed->options.step_seconds : 0,
+                       &error) &&
         forecast_need_one(call, &error))
         result = forecast_study_each(call, study, settings, &error);
     throng_forecaster_destroy(settings->resumed);
@@ -113,7 +114,7 @@ int forecast_train_command(int argc, char **argv)
     };
     g_auto(forecast_call) call = {0};
     if (!forecast_parse(&call, &usage, flags, argc, argv) ||
-        !forecast_parse_duration("--horizon", horizon, 1, &settings.options.horizon_s) ||
+        !forecast_parse_duration("--horizon", horizon, 1, &settings.options.horizon_seconds) ||
         !forecast_parse_predictor(predictor, &settings.options.predictor) ||
         !command_check_range("--eras", settings.most_eras, 1, 1e6))
         return EXIT_USAGE;

@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "base/random.h"
-#include "cli/command.h"
 #include "cli/overlay/overlay.h"
+#include "cli/serving.h"
 #include "overlay/host/key_file.h"
 #include "overlay/host/page.h"
 
@@ -19,6 +19,8 @@ static const command_usage usage = {
                "--http 127.0.0.1:8001",
 };
 
+#define ANY_PORT "127.0.0.1:0"
+
 typedef struct peer_flags {
     char *listen, *join, *http, *key_file, *name, *at;
     double world_size, view;
@@ -29,19 +31,12 @@ typedef struct running {
     page_server *page;
     const char *member;
     uv_timer_t join_check;
-    uv_signal_t signals[2];
 } running;
-
-static bool parse_address(const char *flag, const char *text, address *result, throng_error *error)
-{
-    return address_parse(text ? text : "127.0.0.1:0", result, error) ||
-           error_prefix(error, "%s", flag);
-}
 
 static bool parse_member(const char *text, const address *listen, address *member,
                          throng_error *error)
 {
-    if (!parse_address("--join", text, member, error))
+    if (!serving_parse_address("--join", text, ANY_PORT, member, error))
         return false;
     if (member->port == 0 || address_is_wildcard(member))
         return error_set(error, THRONG_INVALID, "--join is %s; give a member's address and port",
@@ -88,7 +83,7 @@ static bool configure(peer_flags *flags, resident_options *options, address *mem
     core->name = flags->name;
     options->join = flags->join ? member : NULL;
     const char *key_file = flags->key_file ? flags->key_file : "throng-data/overlay.key";
-    return parse_address("--listen", flags->listen, &options->listen, error) &&
+    return serving_parse_address("--listen", flags->listen, ANY_PORT, &options->listen, error) &&
            (!flags->join || parse_member(flags->join, &options->listen, member, error)) &&
            choose_place(flags->at, core, error) &&
            (flags->join || key_file_ensure(key_file, error)) &&
@@ -106,24 +101,16 @@ static void check_joined(uv_timer_t *timer)
                 self->member);
 }
 
-static void stop(uv_signal_t *signal, int number)
+static void stop(void *context)
 {
-    (void)number;
-    running *self = signal->data;
+    running *self = context;
     page_close(self->page);
     resident_close(self->player);
     uv_close((uv_handle_t *)&self->join_check, NULL);
-    uv_close((uv_handle_t *)&self->signals[0], NULL);
-    uv_close((uv_handle_t *)&self->signals[1], NULL);
 }
 
-static void begin(uv_loop_t *loop, running *self)
+static void play(uv_loop_t *loop, running *self)
 {
-    for (int index = 0; index < 2; index++) {
-        uv_signal_init(loop, &self->signals[index]);
-        self->signals[index].data = self;
-        uv_signal_start(&self->signals[index], stop, index ? SIGTERM : SIGINT);
-    }
     uv_timer_init(loop, &self->join_check);
     self->join_check.data = self;
     if (self->member)
@@ -134,6 +121,7 @@ static void begin(uv_loop_t *loop, running *self)
            address_format(&udp).text,
            address_is_wildcard(&udp) ? ", with this machine's address in place of the zeroes" : "");
     fflush(stdout);
+    serving_run_loop(loop, stop, self);
 }
 
 static int run(peer_flags *flags)
@@ -141,17 +129,18 @@ static int run(peer_flags *flags)
     throng_error error;
     resident_options options;
     address member, http;
-    if (!parse_address("--http", flags->http, &http, &error) ||
+    if (!serving_parse_address("--http", flags->http, ANY_PORT, &http, &error) ||
         !configure(flags, &options, &member, &error))
         return command_fail(&error);
 
+    serving_prepare();
     uv_loop_t loop;
     uv_loop_init(&loop);
     running self = {.player = resident_open(&loop, &options, &error), .member = flags->join};
     self.page = self.player ? page_open(&loop, &http, self.player, &error) : NULL;
     int status = self.page ? EXIT_SUCCESS : command_fail(&error);
     if (self.page)
-        begin(&loop, &self);
+        play(&loop, &self);
     else
         resident_close(self.player);
     uv_run(&loop, UV_RUN_DEFAULT);

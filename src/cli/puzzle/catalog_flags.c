@@ -1,7 +1,7 @@
 #include "cli/puzzle/catalog_flags.h"
 
 #include "base/error.h"
-#include "cli/world/serving.h"
+#include "cli/serving.h"
 
 void catalog_flags_clear(catalog_flags *flags)
 {

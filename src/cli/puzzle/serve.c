@@ -3,19 +3,16 @@
 #include "catalog/task.h"
 #include "cli/puzzle/catalog_flags.h"
 #include "cli/puzzle/puzzle.h"
+#include "cli/serving.h"
 #include "cli/world/front.h"
-#include "cli/world/serving.h"
 
 #include <math.h>
-
-enum { INTERRUPT_CHECK_MS = 100 };
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(front_flags, front_flags_release)
 
 typedef struct puzzle_server {
     puzzle_service *service;
     http_server *http;
-    uv_timer_t timer;
 } puzzle_server;
 
 static http_response respond(void *server, const http_request *request)
@@ -23,12 +20,9 @@ static http_response respond(void *server, const http_request *request)
     return puzzle_service_respond(((puzzle_server *)server)->service, request);
 }
 
-static void stop_if_interrupted(uv_timer_t *timer)
+static void stop(void *http)
 {
-    if (!serving_is_interrupted(0))
-        return;
-    http_server_close(((puzzle_server *)timer->data)->http);
-    uv_close((uv_handle_t *)timer, NULL);
+    http_server_close(http);
 }
 
 static void announce(const puzzle_server *server, const char *scheme,
@@ -48,14 +42,13 @@ static bool serve(catalog_flags *flags, const address *local, const tls_files *t
 {
     uv_loop_t loop;
     uv_loop_init(&loop);
-    puzzle_server server = {.timer.data = &server};
+    puzzle_server server = {0};
     server.http =
         http_server_open_secure(&loop, local, tls, &(http_handlers){&server, respond}, error);
     if (server.http) {
         server.service = puzzle_service_open(options, g_steal_pointer(&flags->books));
         announce(&server, tls->cert ? "https" : "http", options);
-        uv_timer_init(&loop, &server.timer);
-        uv_timer_start(&server.timer, stop_if_interrupted, 0, INTERRUPT_CHECK_MS);
+        serving_run_loop(&loop, stop, server.http);
     }
     uv_run(&loop, UV_RUN_DEFAULT);
     bool has_served = server.http != NULL;

@@ -5,7 +5,7 @@
 #include "cli/progress.h"
 #include "cli/puzzle/catalog_flags.h"
 #include "cli/puzzle/puzzle.h"
-#include "cli/world/serving.h"
+#include "cli/serving.h"
 #include "launch/batch.h"
 #include "puzzle/kind.h"
 #include "puzzle/metrics.h"

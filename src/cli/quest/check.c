@@ -21,7 +21,7 @@ static void collect(void *context, const throng_quest_problem *problem)
                                     found->variant, "message", message));
 }
 
-static void check_variants(throng_quest_options *options, findings *found)
+static void check_variants(throng_quest_zone_options *options, findings *found)
 {
     enum { MOST_VARIANTS = 100 };
     yaml_value *file = yaml_read_text("", options->text, options->text_size, NULL);
@@ -68,7 +68,7 @@ int quest_check_command(int argc, char **argv)
     if (!command_parse(&usage, flags, &argc, &argv))
         return EXIT_USAGE;
     findings found = {0};
-    throng_quest_options options = {sizeof options, .problem = collect, .context = &found};
+    throng_quest_zone_options options = {sizeof options, .problem = collect, .context = &found};
     throng_error error;
     g_autofree char *text = quest_read_file(argv[1], &options, &error);
     if (!text)

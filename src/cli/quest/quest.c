@@ -16,7 +16,7 @@ int quest_command(int argc, char **argv)
     return command_dispatch("throng quest", commands, argc, argv);
 }
 
-char *quest_read_file(const char *path, throng_quest_options *options, throng_error *error)
+char *quest_read_file(const char *path, throng_quest_zone_options *options, throng_error *error)
 {
     char *text = file_read(path, YAML_MAX_BYTES, &options->text_size, error);
     options->file = path;

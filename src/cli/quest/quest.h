@@ -12,7 +12,7 @@ int quest_study_command(int argc, char **argv);
 
 /* quest.c */
 /* Sets `file`, `text` and `text_size`. Returns the text to free, or NULL. */
-char *quest_read_file(const char *path, throng_quest_options *options, throng_error *error);
+char *quest_read_file(const char *path, throng_quest_zone_options *options, throng_error *error);
 
 /* The flags of `simulate` and `study`, and what they come to. */
 typedef struct quest_call {

@@ -49,8 +49,8 @@ static int measure(quest_call *call, const simulate_flags *flags,
 
 static int simulate(quest_call *call, const simulate_flags *flags, const char *path)
 {
-    throng_quest_options options = {sizeof options, .variant = flags->variant,
-                                    .model = flags->model};
+    throng_quest_zone_options options = {sizeof options, .variant = flags->variant,
+                                         .model = flags->model};
     throng_error error;
     g_autofree char *text = quest_read_file(path, &options, &error);
     throng_quest_zone *zone = text ? quest_zone_create(&options, &call->tuning, &error) : NULL;

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "cli/world/serving.h"
+#include "cli/world/hosting.h"
 #include "net/web_client.h"
 
 typedef struct admin_action {

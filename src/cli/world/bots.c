@@ -3,8 +3,9 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/serving.h"
 #include "cli/world/link_flags.h"
-#include "cli/world/serving.h"
+#include "game/game.h"
 #include "net/web_client.h"
 
 /* Leaves `module` NULL if the game has no bots of its own, or is not one that comes with Throng. */

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/world/front.h"
-#include "cli/world/serving.h"
+#include "cli/world/hosting.h"
 
 int director_command(int argc, char **argv)
 {
@@ -31,11 +31,11 @@ int director_command(int argc, char **argv)
         serving_prepare();
         bool ok = serving_parse_address("--http", http, DEFAULT_HTTP, &options.http, &error) &&
                   front_flags_read(&front, &options, &error) &&
-                  serving_find_log(log, &options.redis, &error) &&
-                  serving_load_world(argv[1], &world, &options, &error);
-        status = ok ? serving_run_host(&options) : command_fail(&error);
+                  hosting_find_log(log, &options.redis, &error) &&
+                  hosting_load_world(argv[1], &world, &options, &error);
+        status = ok ? hosting_run(&options) : command_fail(&error);
     }
-    serving_release_world(&world, &options);
+    hosting_release_world(&world, &options);
     front_flags_release(&front);
     return status;
 }

@@ -1,7 +1,7 @@
 /* A whole world on this machine: threads around a log in memory, or processes around Redis. */
 #pragma once
 
-#include "cli/world/serving.h"
+#include "cli/world/hosting.h"
 #include "launch/local.h"
 
 typedef struct local_world {

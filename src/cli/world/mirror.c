@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/world/front.h"
+#include "cli/world/hosting.h"
 #include "cli/world/link_flags.h"
-#include "cli/world/serving.h"
 #include "steering/policy.h"
 
 int mirror_command(int argc, char **argv)
@@ -47,8 +47,8 @@ int mirror_command(int argc, char **argv)
     bool ok = serving_parse_address("--http", http, "127.0.0.1:0", &options.http, &error) &&
               serving_parse_address("--udp", udp, "127.0.0.1:0", &options.udp, &error) &&
               front_flags_read(&front, &options, &error) &&
-              serving_find_log(log, &options.redis, &error);
-    int status = ok ? serving_run_host(&options) : command_fail(&error);
+              hosting_find_log(log, &options.redis, &error);
+    int status = ok ? hosting_run(&options) : command_fail(&error);
     front_flags_release(&front);
     return status;
 }

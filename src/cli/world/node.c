@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/world/serving.h"
+#include "cli/world/hosting.h"
 
 int node_command(int argc, char **argv)
 {
@@ -27,6 +27,6 @@ int node_command(int argc, char **argv)
     host_options options = {
         .node = true, .folder = folder, .tag = tag, .data_folder = data ? data : DEFAULT_DATA};
     throng_error error;
-    return serving_find_log(log, &options.redis, &error) ? serving_run_host(&options)
+    return hosting_find_log(log, &options.redis, &error) ? hosting_run(&options)
                                                          : command_fail(&error);
 }

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/world/serving.h"
+#include "cli/serving.h"
 #include "record/dump.h"
 #include "record/viewer.h"
 

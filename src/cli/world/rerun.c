@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/world/serving.h"
+#include "cli/world/hosting.h"
 #include "record/crash.h"
 
 int rerun_command(int argc, char **argv)

@@ -114,8 +114,8 @@ static int run(const char *folder, run_flags *flags, local_world *world)
     if (!serving_parse_address("--http", flags->http, DEFAULT_HTTP, &options->http, &error) ||
         !serving_parse_address("--udp", flags->udp, DEFAULT_UDP, &options->udp, &error) ||
         !front_flags_read(&flags->front, options, &error) ||
-        (flags->log && !serving_find_log(flags->log, &options->redis, &error)) ||
-        !serving_load_world(folder, &flags->world, options, &error))
+        (flags->log && !hosting_find_log(flags->log, &options->redis, &error)) ||
+        !hosting_load_world(folder, &flags->world, options, &error))
         return command_fail(&error);
     taping recording = {0};
     bool served = local_world_start(world, &error) &&
@@ -162,7 +162,7 @@ int run_command(int argc, char **argv)
     g_auto(GStrv) call = g_strdupv(argv);
     int status =
         command_parse(&usage, flags, &argc, &argv) ? run(argv[1], &given, &world) : EXIT_USAGE;
-    serving_release_world(&given.world, &world.options);
+    hosting_release_world(&given.world, &world.options);
     g_free(given.http);
     g_free(given.udp);
     g_free(given.log);

@@ -26,9 +26,9 @@ struct fleets {
 
 static throng_forecaster *create_forecaster(const fleets_options *options, throng_error *error)
 {
-    throng_forecaster_options own = {sizeof own, .step_s = options->step_s,
-                                     .horizon_s = options->startup_s + review_interval_s,
-                                     .period_s = options->period_s};
+    throng_forecaster_options own = {sizeof own, .step_seconds = options->step_s,
+                                     .horizon_seconds = options->startup_s + review_interval_s,
+                                     .period_seconds = options->period_s};
     return throng_forecaster_create(&own, error);
 }
 

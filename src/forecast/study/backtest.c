@@ -10,7 +10,7 @@ throng_forecaster *study_forecaster(const series *counts, throng_forecaster_opti
                                     throng_error *error)
 {
     options.size = sizeof options;
-    options.step_s = counts->step_s;
+    options.step_seconds = counts->step_s;
     return throng_forecaster_create(&options, error);
 }
 
@@ -61,8 +61,8 @@ static throng_predictor forecast_row(const throng_forecaster *forecaster, backte
     double last = forecasts[CANDIDATE_LAST];
     row->forecasts[BACKTEST_UNCALIBRATED] =
         last + (forecasts[CANDIDATE_NEURAL] - last) / at->model->training.amplitude;
-    row->low = throng_forecaster_quantile(forecaster, forecaster->options.horizon_s, 0.05);
-    row->high = throng_forecaster_quantile(forecaster, forecaster->options.horizon_s, 0.95);
+    row->low = throng_forecaster_quantile(forecaster, forecaster->options.horizon_seconds, 0.05);
+    row->high = throng_forecaster_quantile(forecaster, forecaster->options.horizon_seconds, 0.95);
     return chosen;
 }
 
@@ -82,7 +82,7 @@ bool backtest_run(const series *counts, uint32_t ahead, double holdout, uint64_t
 {
     *result = (backtest){0};
     throng_forecaster_options options = {
-        .horizon_s = ahead * counts->step_s, .seed = seed, .horizon_only = true};
+        .horizon_seconds = ahead * counts->step_s, .seed = seed, .horizon_only = true};
     throng_forecaster *forecaster = study_forecaster(counts, options, error);
     if (!forecaster)
         return false;

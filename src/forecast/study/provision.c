@@ -127,8 +127,8 @@ size_t provision_startup_steps(const series *counts, double startup_s)
 
 static bool forecast_peaks(replay *self, const series *counts, size_t first, throng_error *error)
 {
-    throng_forecaster_options options = {.horizon_s = (double)self->startup_steps * self->step_s,
-                                         .seed = self->options->seed};
+    throng_forecaster_options options = {
+        .horizon_seconds = (double)self->startup_steps * self->step_s, .seed = self->options->seed};
     throng_forecaster *forecaster = study_forecaster(counts, options, error);
     if (!forecaster)
         return false;
@@ -138,7 +138,7 @@ static bool forecast_peaks(replay *self, const series *counts, size_t first, thr
         study_observe(forecaster, counts, first + step, first + step + 1);
         for (int level = 0; level < LEVELS && !isnan(self->players[step]); level++)
             self->peaks[step * LEVELS + level] =
-                throng_forecaster_peak(forecaster, options.horizon_s, probability_at(level));
+                throng_forecaster_peak(forecaster, options.horizon_seconds, probability_at(level));
     }
     throng_forecaster_destroy(forecaster);
     return true;

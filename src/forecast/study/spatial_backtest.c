@@ -22,8 +22,8 @@ spatial_backtest spatial_backtest_begin(throng_spatial *spatial)
     spatial_backtest self = {spatial, memory_new(spatial->cells, sizeof *self.classics),
                              memory_new(ahead * spatial->cells, sizeof *self.pledges),
                              .scored_from = SIZE_MAX / 2};
-    throng_forecaster_options options = {sizeof options, THRONG_PREDICT_QUICK, .step_s = 1,
-                                         .horizon_s = ahead, .horizon_only = true};
+    throng_forecaster_options options = {sizeof options, THRONG_PREDICT_QUICK, .step_seconds = 1,
+                                         .horizon_seconds = ahead, .horizon_only = true};
     for (int64_t cell = 0; cell < spatial->cells; cell++)
         self.classics[cell] = throng_forecaster_create(&options, NULL);
     return self;

@@ -3,10 +3,9 @@
 #pragma once
 
 #include "puzzle/bitboard.h"
+#include "puzzle/kind.h"
 
 enum { FLING_ROWS = 8, FLING_COLUMNS = 7, FLING_CELLS = FLING_ROWS * FLING_COLUMNS };
-
-extern const throng_puzzle_kind fling_kind;
 
 /* Each ball stops just short of where the next one was. So the flung ball seems to vanish, and all
    the balls `ahead` of it to step back. These two fling towards higher and lower squares. */

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "puzzle/bitboard.h"
+#include "puzzle/kind.h"
 
 enum { LUNAR_MIN_SIDE = 3, LUNAR_MAX_SIDE = 8 };
 
@@ -13,8 +14,6 @@ typedef struct lunar_board {
     uint32_t side;
     uint32_t target; /* A square. */
 } lunar_board;
-
-extern const throng_puzzle_kind lunar_kind;
 
 static inline lunar_board lunar_unpack(const throng_puzzle_board *board)
 {

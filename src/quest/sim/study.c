@@ -15,9 +15,9 @@ static throng_quest_zone *add_zone(plan *work, study_layout layout, quest_model 
                                    quest_tuning tuning)
 {
     const char *text = layout >= SHARED_1 ? quest_three_hubs : quest_one_hub;
-    throng_quest_options options = {sizeof options, .text = text, .text_size = strlen(text),
-                                    .variant = study_layout_names[layout],
-                                    .model = quest_model_names[model]};
+    throng_quest_zone_options options = {sizeof options, .text = text, .text_size = strlen(text),
+                                         .variant = study_layout_names[layout],
+                                         .model = quest_model_names[model]};
     tuning.cramped = true;
     throng_quest_zone *zone = quest_zone_create(&options, &tuning, NULL);
     g_assert(zone);

@@ -1,52 +1,8 @@
-#include "cli/world/serving.h"
+#include "cli/world/hosting.h"
 
 #include "base/error.h"
 
-#include <curl/curl.h>
-#include <signal.h>
-#include <sodium.h>
-#include <sys/resource.h>
-
-enum { MOST_DESCRIPTORS = 200000 };
-
-static sigset_t stop_signals(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    return signals;
-}
-
-void serving_prepare(void)
-{
-    if (sodium_init() < 0 || curl_global_init(CURL_GLOBAL_DEFAULT))
-        abort();
-    /* Each bot and each browser takes a descriptor. */
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = MIN(files.rlim_max, MOST_DESCRIPTORS);
-    setrlimit(RLIMIT_NOFILE, &files);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* A save that passes a quota then fails, as on a full disk. */
-    sigset_t signals = stop_signals();
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-}
-
-bool serving_is_interrupted(int wait_ms)
-{
-    sigset_t signals = stop_signals();
-    return sigtimedwait(&signals, NULL,
-                        &(struct timespec){wait_ms / 1000, wait_ms % 1000 * 1000000L}) > 0;
-}
-
-bool serving_parse_address(const char *flag, const char *text, const char *fallback,
-                           address *result, throng_error *error)
-{
-    return address_parse(text ? text : fallback, result, error) || error_prefix(error, "%s", flag);
-}
-
-bool serving_find_log(const char *url, redis_address *result, throng_error *error)
+bool hosting_find_log(const char *url, redis_address *result, throng_error *error)
 {
     url = url ? url : getenv("THRONG_LOG");
     if (!url)
@@ -57,7 +13,7 @@ bool serving_find_log(const char *url, redis_address *result, throng_error *erro
            redis_log_check(result, error);
 }
 
-bool serving_load_world(const char *world, const world_flags *flags, host_options *options,
+bool hosting_load_world(const char *world, const world_flags *flags, host_options *options,
                         throng_error *error)
 {
     if (flags->shards < 1 || flags->shards > 4096)
@@ -82,7 +38,7 @@ bool serving_load_world(const char *world, const world_flags *flags, host_option
            (!flags->from_save || !options->redis.port || redis_log_forget(&options->redis, error));
 }
 
-void serving_release_world(world_flags *flags, host_options *options)
+void hosting_release_world(world_flags *flags, host_options *options)
 {
     game_free((loaded_game *)options->game);
     g_free((char *)options->settings);
@@ -91,7 +47,7 @@ void serving_release_world(world_flags *flags, host_options *options)
     g_strfreev(flags->settings);
 }
 
-int serving_run_host(const host_options *options)
+int hosting_run(const host_options *options)
 {
     throng_error error;
     throng_host *host = host_open(options, &error);

@@ -1,0 +1,70 @@
+#include "cli/serving.h"
+
+#include "base/error.h"
+
+#include <curl/curl.h>
+#include <signal.h>
+#include <sodium.h>
+#include <sys/resource.h>
+
+enum { MOST_DESCRIPTORS = 200000, INTERRUPT_CHECK_MS = 100 };
+
+static sigset_t stop_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+void serving_prepare(void)
+{
+    if (sodium_init() < 0 || curl_global_init(CURL_GLOBAL_DEFAULT))
+        abort();
+    /* Each bot and each browser takes a descriptor. */
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = MIN(files.rlim_max, MOST_DESCRIPTORS);
+    setrlimit(RLIMIT_NOFILE, &files);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* A save that passes a quota then fails, as on a full disk. */
+    sigset_t signals = stop_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
+bool serving_is_interrupted(int wait_ms)
+{
+    sigset_t signals = stop_signals();
+    return sigtimedwait(&signals, NULL,
+                        &(struct timespec){wait_ms / 1000, wait_ms % 1000 * 1000000L}) > 0;
+}
+
+typedef struct lookout {
+    uv_timer_t timer; /* First, so that its callback can find the rest. */
+    void (*stop)(void *context);
+    void *context;
+} lookout;
+
+static void look_out(uv_timer_t *timer)
+{
+    const lookout *self = (lookout *)timer;
+    if (!serving_is_interrupted(0))
+        return;
+    self->stop(self->context);
+    uv_close((uv_handle_t *)timer, NULL);
+}
+
+void serving_run_loop(uv_loop_t *loop, void (*stop)(void *context), void *context)
+{
+    lookout self = {.stop = stop, .context = context};
+    uv_timer_init(loop, &self.timer);
+    uv_timer_start(&self.timer, look_out, 0, INTERRUPT_CHECK_MS);
+    uv_run(loop, UV_RUN_DEFAULT);
+}
+
+bool serving_parse_address(const char *flag, const char *text, const char *fallback,
+                           address *result, throng_error *error)
+{
+    return address_parse(text ? text : fallback, result, error) || error_prefix(error, "%s", flag);
+}

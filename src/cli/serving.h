@@ -1,0 +1,20 @@
+/* What the commands that run until they are interrupted share. */
+#pragma once
+
+#include "cli/command.h"
+#include "net/address.h"
+
+#include <uv.h>
+
+#define DEFAULT_DATA "throng-data"
+
+/* Call before any thread starts: readies libraries, limits and signals. */
+void serving_prepare(void);
+/* Waits up to this long. True once Ctrl-C or SIGTERM has come. */
+bool serving_is_interrupted(int wait_ms);
+/* Runs the loop until then. `stop` must close all of the loop's handles. */
+void serving_run_loop(uv_loop_t *loop, void (*stop)(void *context), void *context);
+
+/* Names the flag in its error. `text` may be NULL, for the fallback. */
+bool serving_parse_address(const char *flag, const char *text, const char *fallback,
+                           address *result, throng_error *error);

@@ -5,8 +5,8 @@ import { promisify } from 'node:util';
 
 const data = '../shared/data/world';
 const hasData = existsSync(data);
-const latency = hasData ? ['--latency', `${data}/planetlab-rtt.tsv`] : [];
-const churn = ['--churn', hasData ? `${data}/churn-fits.csv` : '133'];
+const latency = hasData ? ['--latencies', `${data}/planetlab-rtt.tsv`] : [];
+const churn = ['--churn', hasData ? `${data}/churn-fits.csv` : '133m'];
 if (!hasData) console.log(`${data} is absent, so latency and churn are made up.`);
 
 async function simulate(...flags) {
@@ -37,7 +37,7 @@ async function compare(title, names, ...flags) {
 
 async function prefetch(mobility) {
   const [off, on] = await Promise.all(
-    ['off', 'on'].map((state) => underChurn('--mobility', mobility, '--prefetch', state, '--crash', '0.3')),
+    [['--no-prefetch'], []].map((flags) => underChurn('--mobility', mobility, ...flags, '--crash', '0.3')),
   );
   console.log(`Prefetching, with ${mobility}:
   transient failures  ${percent(off.transient_failures)} to ${percent(on.transient_failures)} (${change(on.transient_failures, off.transient_failures)})
@@ -50,7 +50,7 @@ async function scale() {
   console.log('Stationary peers, for 60 s:');
   const rows = [];
   for (const peers of [2500, 100000]) {
-    const result = await simulate('--peers', `${peers}`, '--seconds', '60', '--routes', '100000', '--resources');
+    const result = await simulate('--peers', `${peers}`, '--for', '60', '--routes', '100000', '--resources');
     const { mean_hops: hops, delivered, cpu_seconds: cpu, peak_megabytes: megabytes } = result;
     rows.push({ peers, hops, 'hops / log² N': rounded(hops / Math.log2(peers) ** 2, 4), delivered, cpu, megabytes });
   }

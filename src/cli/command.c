@@ -1,7 +1,9 @@
 #include "cli/command.h"
 
 #include "base/suggest.h"
+#include "cli/units.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -34,19 +36,70 @@ int command_dispatch(const char *path, const command *commands, int argc, char *
                           suggest(argv[1], (const char *const *)names->pdata).text);
 }
 
+static const flag_unit *unit_of(const GOptionEntry *flag)
+{
+    return flag->arg == G_OPTION_ARG_DOUBLE ? units_find(flag->arg_description) : NULL;
+}
+
+static char *describe_units_and_example(const command_usage *usage, const GOptionEntry *flags)
+{
+    GString *text = g_string_new(NULL);
+    for (; flags->long_name; flags++) {
+        const flag_unit *unit = unit_of(flags);
+        if (unit && !strstr(text->str, unit->advice))
+            g_string_append_printf(text, "%s: %s.\n", unit->placeholder, unit->advice);
+    }
+    g_string_append_printf(text, "%sExample:\n  %s\n", text->len ? "\n" : "", usage->example);
+    return g_string_free(text, FALSE);
+}
+
+static bool read_unit(const GOptionEntry *flag, const char *text)
+{
+    double *value = flag->arg_data;
+    *value = unit_of(flag)->read(text);
+    if (isnan(*value))
+        command_reject("--%s is '%s'; use %s", flag->long_name, text, unit_of(flag)->advice);
+    return !isnan(*value);
+}
+
+static bool parse_flags(const command_usage *usage, const GOptionEntry *flags, int *argc,
+                        char ***argv)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->arguments);
+    g_autofree char *description = describe_units_and_example(usage, flags);
+    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_description(context, description);
+    size_t count = 0;
+    while (flags[count].long_name)
+        count++;
+    /* GLib knows no units, so it takes those values as text. */
+    g_autofree GOptionEntry *entries = g_memdup2(flags, (count + 1) * sizeof *flags);
+    g_autofree char **texts = g_new0(char *, count + 1);
+    for (size_t index = 0; index < count; index++) {
+        if (unit_of(&flags[index])) {
+            entries[index].arg = G_OPTION_ARG_STRING;
+            entries[index].arg_data = &texts[index];
+        }
+    }
+    g_option_context_add_main_entries(context, entries, NULL);
+
+    g_autoptr(GError) problem = NULL;
+    bool ok = g_option_context_parse(context, argc, argv, &problem);
+    if (!ok)
+        command_reject("%s; see '%s --help'", problem->message, usage->path);
+    for (size_t index = 0; index < count; index++) {
+        ok = ok && (!texts[index] || read_unit(&flags[index], texts[index]));
+        g_free(texts[index]);
+    }
+    return ok;
+}
+
 bool command_parse(const command_usage *usage, const GOptionEntry *flags, int *argc, char ***argv)
 {
     g_set_prgname(usage->path);
-    g_autoptr(GOptionContext) context = g_option_context_new(usage->arguments);
-    g_autofree char *example = g_strdup_printf("Example:\n  %s\n", usage->example);
-    g_option_context_set_summary(context, usage->summary);
-    g_option_context_set_description(context, example);
-    g_option_context_add_main_entries(context, flags, NULL);
-
-    g_autoptr(GError) problem = NULL;
-    if (!g_option_context_parse(context, argc, argv, &problem))
-        command_reject("%s; see '%s --help'", problem->message, usage->path);
-    else if (*argc - 1 < usage->min_arguments)
+    if (!parse_flags(usage, flags, argc, argv))
+        return false;
+    if (*argc - 1 < usage->min_arguments)
         command_reject("'%s' needs %s, as in: %s", usage->path, usage->arguments, usage->example);
     else if (*argc - 1 > usage->max_arguments)
         command_reject("unexpected '%s'; see '%s --help'", (*argv)[usage->max_arguments + 1],

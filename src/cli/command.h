@@ -25,7 +25,14 @@ typedef struct command_usage {
     int min_arguments, max_arguments;
 } command_usage;
 
+// clang-format off
+#define JSON_FLAG(into) {"json", 0, 0, G_OPTION_ARG_NONE, &(into), "Print the result as JSON"}
+#define REPORT_FLAG(into)                                                                          \
+    {"report", 0, 0, G_OPTION_ARG_FILENAME, &(into), "Write a page with charts", "FILE.html"}
+// clang-format on
+
 /* Reads the flags, and leaves the other arguments in argv[1] onwards. Exits after --help.
+   A double whose placeholder is one of units.h's is read with its unit.
    Returns false after printing what was wrong: return EXIT_USAGE then. */
 bool command_parse(const command_usage *usage, const GOptionEntry *flags, int *argc, char ***argv);
 

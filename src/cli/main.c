@@ -7,26 +7,26 @@
 
 static const command commands[] = {
     /* Worlds */
-    {"new", "write a small game to start from", new_command},
-    {"run", "serve a world on this machine", run_command},
-    {"bots", "play a world with many clients, and measure it", bots_command},
-    {"replay", "watch a recording, or print it", replay_command},
-    {"rerun", "run a tick that crashed again", rerun_command},
-    {"director", "keep a cluster's layout", director_command},
-    {"node", "run shards of a cluster", node_command},
-    {"mirror", "serve a cluster's players", mirror_command},
-    {"admin", "inspect or change a running world", admin_command},
-    {"schema", "generate C and TypeScript from a schema", schema_command},
-    {"simulate", "check a cluster's guarantees under simulated faults", simulate_command},
-    {"bench", "measure views and scaling", bench_command},
+    {"new", "Write a small game to start from", new_command},
+    {"run", "Serve a world on this machine", run_command},
+    {"bots", "Play a world with many clients, and measure it", bots_command},
+    {"replay", "Watch a recording, or print it", replay_command},
+    {"rerun", "Run a tick that crashed again", rerun_command},
+    {"director", "Keep a cluster's layout", director_command},
+    {"node", "Run shards of a cluster", node_command},
+    {"mirror", "Serve a cluster's players", mirror_command},
+    {"admin", "Inspect or change a running world", admin_command},
+    {"schema", "Generate C and TypeScript from a schema", schema_command},
+    {"simulate", "Check a cluster's guarantees under simulated faults", simulate_command},
+    {"bench", "Measure Throng itself on this machine", bench_command},
 
     /* Content and overlay */
-    {"puzzle", "solve, grade, count and generate puzzles", puzzle_command},
-    {"quest", "check and simulate zones of adaptive quests", quest_command},
-    {"forecast", "forecast the crowd, and plan its servers", forecast_command},
-    {"overlay", "run or simulate a world without servers", overlay_command},
+    {"puzzle", "Solve, grade, count and generate puzzles", puzzle_command},
+    {"quest", "Check and simulate zones of adaptive quests", quest_command},
+    {"forecast", "Forecast the crowd, and plan its servers", forecast_command},
+    {"overlay", "Run or simulate a world without servers", overlay_command},
 #ifdef THRONG_QUAKE
-    {"quake", "serve Quake III to stock clients through the log", quake_command},
+    {"quake", "Serve Quake III to stock clients through the log", quake_command},
 #endif
     {0},
 };

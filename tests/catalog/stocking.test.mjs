@@ -94,7 +94,7 @@ test("HTCondor's submit files quote their paths", () => {
 });
 
 test('the benchmark finds no repeat, ratings that aim, and a planner that keeps up', () => {
-  const sizes = '--puzzles 15000 --players 300 --veteran 200 --learners 100 --seconds 0.4 --rate 100';
+  const sizes = '--puzzles 15000 --players 300 --veteran 200 --learners 100 --for 0.4 --rate 100';
   const { serving, aiming, stocking } = throngJson(['bench', 'catalog', ...sizes.split(' ')]);
   assert.ok(serving.attempts > 1800 && serving.repeats === 0);
   const [half, threeQuarters, byLevel] = aiming.success_percent.map(({ fifth_3 }) => fifth_3);

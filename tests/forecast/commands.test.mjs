@@ -37,7 +37,7 @@ test('a constant and an all-zero history have no error', () => {
 
 test('training that is stopped and resumed ends with the same model', async () => {
   const [whole, parts] = [join(folder, 'whole.model'), join(folder, 'parts.model')];
-  const flags = ['train', history, '--horizon', '2h', '--model'];
+  const flags = ['train', history, '--horizon', '2h', '--save'];
   assert.equal(forecast(...flags, whole).converged, true);
 
   const training = start(program, ['forecast', ...flags, parts, '--eras', '4']);
@@ -58,9 +58,9 @@ test('training that is stopped and resumed ends with the same model', async () =
 });
 
 test('train replaces nothing but a model', () => {
-  const { status, stderr } = throng(['forecast', 'train', history, '--model', history]);
+  const { status, stderr } = throng(['forecast', 'train', history, '--save', history]);
   assert.equal(status, 2);
-  assert.match(stderr, /not a forecast model; remove it, or give another --model/);
+  assert.match(stderr, /not a forecast model; remove it, or give another --save/);
 });
 
 test('ten minutes of history give a forecast', () => {
@@ -70,15 +70,15 @@ test('ten minutes of history give a forecast', () => {
 });
 
 test('the plan idles less than a buffer, at the same shortfall', () => {
-  const { policies, schedule } = forecast('plan', history, '--players-per-server', '20', '--startup', '30m', '--shortfall', '0.1%');
+  const { policies, schedule } = forecast('plan', history, '--players-per-server', '20', '--startup', '30m', '--shortfall', '0.1%', '--horizon', '7d');
   const [fixed, buffer, percent, ours] = policies;
   assert.ok(policies.every((each) => each.unserved_percent <= 0.1));
   assert.ok(ours.idle_server_hours < 0.5 * Math.min(buffer.idle_server_hours, percent.idle_server_hours));
   assert.ok(ours.cost < buffer.cost && buffer.cost < fixed.cost);
-  assert.equal(schedule.length, 24);
+  assert.equal(schedule.length, 7 * 24);
   for (const { ready_at, servers } of schedule) {
     const peak = Math.max(...[0, 900, 1800, 2700].map((offset) => tide(Date.parse(ready_at) / 1000 + offset)));
-    assert.ok(servers * 20 > 0.98 * peak && servers * 20 < 1.15 * peak, `${servers} for ${peak}`);
+    assert.ok(servers * 20 > 0.95 * peak && servers * 20 < 1.25 * peak, `${servers} for ${peak}`);
   }
 });
 

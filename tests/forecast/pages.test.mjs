@@ -8,7 +8,7 @@ import { folder, save, tideTable, walkersTable } from './histories.mjs';
 const history = save(tideTable(600, 1800));
 const reports = [
   [['backtest', history], ['real', 'predicted', 'test set', 'difference']],
-  [['train', history, '--model', join(folder, 'model'), '--horizon', '1h'], ['training set', 'test set']],
+  [['train', history, '--save', join(folder, 'model'), '--horizon', '1h'], ['training set', 'test set']],
   [['predict', '--model', join(folder, 'model')], ['real', 'forecast', '95% band']],
   [['plan', history, '--players-per-server', '50'], ['needed', 'buffer', 'forecast', 'places']],
   [['spatial', save(walkersTable(120))], ['real', 'predicted', 'test set', 'difference']],

@@ -48,7 +48,7 @@ test('players see each other, walk, chat and teleport in their browsers', async 
 
 test('the report draws the world and the comparison', async (t) => {
   const file = join(scratchFolder(), 'report.html');
-  const { comparison } = throngJson(['overlay', 'simulate', '--peers', '200', '--seconds', '20', '--report', file]);
+  const { comparison } = throngJson(['overlay', 'simulate', '--peers', '200', '--for', '20', '--report', file]);
   const { pages: [page], errors } = await openPages(t, [`file://${file}`]);
   assert.equal(await page.locator('canvas.map').count(), 4);
   const bars = await page.evaluate(() => Object.values(window.Chart.instances)[0].data.datasets[0].data);

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { throngJson } from '../support/program.mjs';
 
 const simulate = (...flags) =>
-  throngJson(['overlay', 'simulate', '--peers', '800', '--seconds', '60', '--churn', '120', ...flags]);
+  throngJson(['overlay', 'simulate', '--peers', '800', '--for', '60', '--churn', '2h', ...flags]);
 
 test('DONUT nears the optimal hops at less latency, on a cheap map', () => {
   const [none, donut, optimal] = ['none', 'donut', 'optimal'].map((name) => simulate('--shortcuts', name));
@@ -16,7 +16,7 @@ test('DONUT nears the optimal hops at less latency, on a cheap map', () => {
 });
 
 test('prefetching spares travellers most transient failures', () => {
-  const [off, on] = ['off', 'on'].map((prefetch) => simulate('--mobility', 'three-state', '--prefetch', prefetch));
+  const [off, on] = [['--no-prefetch'], []].map((flags) => simulate('--mobility', 'three-state', ...flags));
   assert.ok(on.transient_failures < off.transient_failures / 2);
   assert.ok(on.bytes_per_peer_second < off.bytes_per_peer_second * 1.02);
   assert.ok(on.delivered >= 0.999);

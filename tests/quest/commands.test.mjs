@@ -73,7 +73,7 @@ test('a wrong call names its cause', () => {
     [['--set', 'flor=2'], /did you mean 'floor'/],
     [['--set', 'floor=2.5'], /whole number/],
     [['--set', 'density=0.01'], /one-hub.yaml:9: region 'quarry' is too small/],
-    [['--max-frustration', '10'], /use 0 to 1/],
+    [['--max-frustration', '10'], /such as 0.25 or 25%/],
   ]) {
     const { status, stderr } = throng(['quest', 'simulate', ONE_HUB, ...flags]);
     assert.equal(status, 2);

@@ -21,10 +21,10 @@ void bench_join(test_stand *stand, uint32_t players, bool blind)
 int bench_command(int argc, char **argv)
 {
     static const command commands[] = {
-        {"views", "what a mirror spends on keeping many players up to date", bench_views},
-        {"cluster", "how shards scale, and what failures and changes cost players", bench_cluster},
-        {"catalog", "how fast and how well the puzzle service deals", bench_catalog},
-        {"steering", "how well the director keeps contracts, and on how many servers",
+        {"views", "What a mirror spends on keeping many players up to date", bench_views},
+        {"cluster", "How shards scale, and what failures and changes cost players", bench_cluster},
+        {"catalog", "How fast and how well the puzzle service deals", bench_catalog},
+        {"steering", "How well the director keeps contracts, and on how many servers",
          bench_steering},
         {0},
     };

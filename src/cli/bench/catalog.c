@@ -55,16 +55,17 @@ int bench_catalog(int argc, char **argv)
         {"veteran", 0, 0, G_OPTION_ARG_INT, &bench.veteran_puzzles,
          "Puzzles that a veteran has had (10000)", "N"},
         {"rate", 0, 0, G_OPTION_ARG_DOUBLE, &bench.rate, "Pairs a second, when steady (2500)", "R"},
-        {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &bench.seconds, "For each load (10)", "S"},
+        {"for", 0, 0, G_OPTION_ARG_DOUBLE, &bench.seconds, "How long each load lasts (10)",
+         "SECONDS"},
         {"learners", 0, 0, G_OPTION_ARG_INT, &bench.learners, "Players to aim for (10000)", "N"},
         {"level-points", 0, 0, G_OPTION_ARG_DOUBLE, &bench.level_points,
          "How much harder each level truly is (95)", "R"},
-        {"crowd", 0, 0, G_OPTION_ARG_FILENAME, &bench.crowd,
+        {"trace", 0, 0, G_OPTION_ARG_FILENAME, &bench.crowd,
          "Player counts to stock for (a made-up month)", "FILE"},
         {"keep", 0, 0, G_OPTION_ARG_FILENAME, &bench.folder,
          "Keep the catalogs here, to spare the next run its set-up", "DIR"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &bench.seed, "Of the stock and the players (1)", "S"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
+        JSON_FLAG(json),
         {0},
     };
     bool is_valid = command_parse(&usage, flags, &argc, &argv) &&
@@ -72,7 +73,7 @@ int bench_catalog(int argc, char **argv)
                     command_check_range("--players", bench.players, 100, 1e7) &&
                     command_check_range("--veteran", bench.veteran_puzzles, 1, 1e6) &&
                     command_check_range("--rate", bench.rate, 1, 1e6) &&
-                    command_check_range("--seconds", bench.seconds, 0.1, 3600) &&
+                    command_check_range("--for", bench.seconds, 0.1, 3600) &&
                     command_check_range("--level-points", bench.level_points, 10, 500) &&
                     command_check_range("--learners", bench.learners, 5, 1e6);
     int part = is_valid && only ? command_choose("--only", only, part_names) : -1;

@@ -161,7 +161,7 @@ int bench_cluster(int argc, char **argv)
     gboolean as_json = FALSE;
     const GOptionEntry flags[] = {
         {"players", 0, 0, G_OPTION_ARG_INT, &players, "For each zone (1000)", "N"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
+        JSON_FLAG(as_json),
         {0},
     };
     const command_usage usage = {

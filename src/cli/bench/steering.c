@@ -230,8 +230,8 @@ int bench_steering(int argc, char **argv)
          "made up)",
          "FILE"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Seed of the hot spots and the noise (1)", "S"},
-        {"report", 0, 0, G_OPTION_ARG_FILENAME, &report_path, "Draw it", "FILE.html"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
+        REPORT_FLAG(report_path),
+        JSON_FLAG(as_json),
         {0},
     };
     const command_usage usage = {

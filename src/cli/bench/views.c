@@ -99,7 +99,7 @@ int bench_views(int argc, char **argv)
          "Hide a third of each of N teams from the others", "N"},
         {"ticks", 0, 0, G_OPTION_ARG_INT, &run.ticks, "How many to measure (100)", "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &run.seed, "Seed of the walks and losses (1)", "S"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
+        JSON_FLAG(as_json),
         {0},
     };
     const command_usage usage = {

@@ -129,16 +129,16 @@ static void sum_up(json_t *result)
 int forecast_backtest_command(int argc, char **argv)
 {
     backtest_settings settings = {.ahead = 1, .holdout = 0.3};
-    g_autofree char *holdout = NULL;
     const GOptionEntry flags[] = {
         {"ahead", 0, 0, G_OPTION_ARG_INT, &settings.ahead, "How far to look (1)", "STEPS"},
-        {"holdout", 0, 0, G_OPTION_ARG_STRING, &holdout, "The part to score on (0.3)", "SHARE"},
+        {"holdout", 0, 0, G_OPTION_ARG_DOUBLE, &settings.holdout, "The part to score on (0.3)",
+         "SHARE"},
         {0},
     };
     g_auto(forecast_call) call = {0};
     if (!forecast_parse(&call, &usage, flags, argc, argv) ||
         !command_check_range("--ahead", settings.ahead, 1, FORECAST_MOST_AHEAD) ||
-        !forecast_parse_share("--holdout", holdout, 0.01, 1, &settings.holdout))
+        !command_check_range("--holdout", settings.holdout, 0.01, 1))
         return EXIT_USAGE;
     throng_error error;
     if (!forecast_begin(&call, "Backtest", 0, &error))

@@ -10,52 +10,6 @@
 static const char *const date_orders[] = {"day-first", "month-first", NULL};
 static const char *const decimal_marks[] = {"point", "comma", NULL};
 
-bool forecast_parse_duration(const char *flag, const char *text, double least_s, double *result)
-{
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", 86400}};
-    if (!text)
-        return true;
-    double seconds = 0;
-    for (const char *at = text; *at && !isnan(seconds);) {
-        char *unit;
-        double count = g_ascii_strtod(at, &unit);
-        unit += strspn(unit, " ");
-        size_t length = strcspn(unit, "0123456789 ");
-        double each = count == 0 && unit != at && length == 0 ? 0 : NAN;
-        for (size_t index = 0; index < COUNT_OF(units) && length > 0 && unit != at; index++) {
-            if (g_ascii_strncasecmp(unit, units[index].name, length) == 0)
-                each = units[index].seconds;
-        }
-        seconds += count * each;
-        at = unit + length;
-    }
-    *result = seconds;
-    if (seconds >= least_s && seconds <= 366 * 86400)
-        return true;
-    command_reject("%s is '%s'; use a time from %gs to 366d, such as 30s, 10m or 6h", flag, text,
-                   least_s);
-    return false;
-}
-
-bool forecast_parse_share(const char *flag, const char *text, double low, double high,
-                          double *result)
-{
-    if (!text)
-        return true;
-    char *end;
-    *result = g_ascii_strtod(text, &end);
-    bool percent = strcmp(end, "%") == 0;
-    *result /= percent ? 100 : 1;
-    if (end != text && (percent || *end == '\0') && *result >= low && *result <= high)
-        return true;
-    command_reject("%s is '%s'; use %g%% to %g%%, or the same as a fraction", flag, text, 100 * low,
-                   100 * high);
-    return false;
-}
-
 bool forecast_parse_predictor(const char *text, uint32_t *result)
 {
     const char *names[THRONG_PREDICT_QUICK + 2];
@@ -79,21 +33,22 @@ bool forecast_parse(forecast_call *call, const command_usage *usage, const GOpti
          "The decimal mark, if 12.040 could be either: point or comma", "MARK"},
     };
     const GOptionEntry shared[] = {
-        {"step", 0, 0, G_OPTION_ARG_STRING, &call->step,
+        {"step", 0, 0, G_OPTION_ARG_DOUBLE, &call->step_s,
          call->of_positions ? "Time between samples (2s)"
                             : "Time between samples (that of the latest ones)",
          "TIME"},
         {"dates", 0, 0, G_OPTION_ARG_STRING, &call->dates,
          "How to read 01/02/2024: day-first or month-first", "ORDER"},
-        {"seed", 0, 0, G_OPTION_ARG_INT64, &call->seed, "Seed of the networks (0)", "S"},
-        {"report", 0, 0, G_OPTION_ARG_FILENAME, &call->report_path, "Draw it", "FILE.html"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &call->as_json, "Print the result as JSON"},
+        {"seed", 0, 0, G_OPTION_ARG_INT64, &call->seed, "Seed of the networks (1)", "S"},
+        REPORT_FLAG(call->report_path),
+        JSON_FLAG(call->as_json),
     };
     g_autoptr(GArray) flags = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
     for (; own_flags->long_name; own_flags++)
         g_array_append_vals(flags, own_flags, 1);
     g_array_append_vals(flags, of_series, call->of_positions ? 0 : COUNT_OF(of_series));
     g_array_append_vals(flags, shared, COUNT_OF(shared));
+    call->seed = 1;
     if (!command_parse(usage, (GOptionEntry *)flags->data, &argc, &argv))
         return false;
     call->path = argc > 1 ? argv[1] : NULL;
@@ -101,8 +56,9 @@ bool forecast_parse(forecast_call *call, const command_usage *usage, const GOpti
         command_reject("--series needs --by, to say which column names the series");
         return false;
     }
-    return forecast_parse_duration("--step", call->step, call->of_positions ? 0.1 : 1,
-                                   &(double){0}) &&
+    return (call->step_s == 0 ||
+            command_check_range("--step", call->step_s, call->of_positions ? 0.1 : 1,
+                                FORECAST_MOST_SECONDS)) &&
            (!call->decimal || command_choose("--decimal", call->decimal, decimal_marks) >= 0) &&
            (!call->dates || command_choose("--dates", call->dates, date_orders) >= 0);
 }
@@ -143,9 +99,12 @@ bool forecast_begin_report(forecast_call *call, const char *title, throng_error 
 
 bool forecast_begin(forecast_call *call, const char *title, double step_s, throng_error *error)
 {
-    series_request request = {call->time, call->value, call->by,
-                              call->only, step_s,      forecast_date_order(call)};
-    forecast_parse_duration("--step", call->step, 1, &request.step_s);
+    series_request request = {call->time,
+                              call->value,
+                              call->by,
+                              call->only,
+                              call->step_s > 0 ? call->step_s : step_s,
+                              forecast_date_order(call)};
     if (call->decimal)
         request.decimal_mark = ".,"[command_choose("--decimal", call->decimal, decimal_marks)];
     if (!forecast_begin_report(call, title, error) ||
@@ -243,8 +202,8 @@ int forecast_finish(const forecast_call *call, json_t *result, throng_error *err
 
 void forecast_release(forecast_call *call)
 {
-    char *texts[] = {call->time, call->value, call->by,      call->only,
-                     call->step, call->dates, call->decimal, call->report_path};
+    char *texts[] = {call->time,  call->value,   call->by,         call->only,
+                     call->dates, call->decimal, call->report_path};
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         g_free(texts[index]);
     series_list_release(&call->histories);

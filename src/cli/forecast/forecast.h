@@ -12,12 +12,15 @@ int forecast_serve_command(int argc, char **argv);
 int forecast_spatial_command(int argc, char **argv);
 int forecast_train_command(int argc, char **argv);
 
+enum { FORECAST_MOST_SECONDS = 366 * 86400 };
+
 /* call.c */
 
 /* A call that reads a history. Start from all zeroes. */
 typedef struct forecast_call {
     bool of_positions; /* It reads no series, and so lacks the flags that choose one. */
-    char *time, *value, *by, *only, *step, *dates, *decimal, *report_path;
+    char *time, *value, *by, *only, *dates, *decimal, *report_path;
+    double step_s; /* 0 without --step. */
     gint64 seed;
     gboolean as_json;
 
@@ -53,11 +56,7 @@ int forecast_finish(const forecast_call *call, json_t *result, throng_error *err
 void forecast_release(forecast_call *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(forecast_call, forecast_release)
 
-/* These leave `result` alone if `text` is NULL, and return false after printing what was wrong. */
-bool forecast_parse_duration(const char *flag, const char *text, double least_s, double *result);
-/* "0.1%" or "0.001" */
-bool forecast_parse_share(const char *flag, const char *text, double low, double high,
-                          double *result);
+/* Leaves `result` alone if `text` is NULL. Returns false after printing what was wrong. */
 bool forecast_parse_predictor(const char *text, uint32_t *result);
 
 /* charts.c. Each does nothing if `page` is NULL. */

@@ -11,9 +11,9 @@ static const command_usage usage = {
     .arguments = "FILE",
     .summary =
         "Replays the last part of a history under static provisioning, reactive buffers and\n"
-        "the forecast, each tuned to the shortfall. Then schedules the next day.",
+        "the forecast, each tuned to the shortfall. Then schedules the coming hours or days.",
     .example = "throng forecast plan players.csv --players-per-server 100 --startup 10m "
-               "--shortfall 0.1%",
+               "--horizon 7d",
     .min_arguments = 1,
     .max_arguments = 1,
 };
@@ -23,7 +23,7 @@ static const char *const policy_names[PROVISION_POLICIES] = {"static", "buffer",
 
 typedef struct plan_settings {
     provision_options replay;
-    double price;
+    double price, horizon_s;
 } plan_settings;
 
 static json_t *describe_outcomes(const provision_study *study, const plan_settings *settings)
@@ -95,10 +95,11 @@ static void draw_replay(report *page, const series *counts, const provision_stud
 }
 
 /* A row an hour, or a step if that is longer, with servers for the highest bound within it. */
-static json_t *schedule_next_day(const forecast_call *call, const series *counts,
-                                 const provision_options *options, double probability)
+static json_t *make_schedule(const forecast_call *call, const series *counts,
+                             const plan_settings *settings, double probability)
 {
-    size_t steps = (size_t)ceil(DAY_S / counts->step_s);
+    const provision_options *options = &settings->replay;
+    size_t steps = (size_t)ceil(settings->horizon_s / counts->step_s);
     size_t steps_a_row = (size_t)fmax(1, round(HOUR_S / counts->step_s));
     throng_forecaster *forecaster = study_forecaster(
         counts,
@@ -134,9 +135,9 @@ static json_t *schedule_next_day(const forecast_call *call, const series *counts
     }
     if (call->page) {
         report_chart *chart = report_add_chart(
-            call->page, &(report_chart_options){"The next day", .y_label = "players",
+            call->page, &(report_chart_options){"The schedule", .y_label = "players",
                                                 .x_scale = REPORT_TIME, .wide = true});
-        charts_add_history(chart, counts, fmax(DAY_S, 14 * counts->step_s));
+        charts_add_history(chart, counts, fmax(settings->horizon_s, 14 * counts->step_s));
         charts_add(chart, &(chart_column){"forecast", REPORT_LINE, steps, 1, times, likely});
         charts_add(chart, &(chart_column){"places", REPORT_STEPS, steps, 1, times, bound});
         report_add_table(call->page, "Schedule", json_incref(rows));
@@ -148,6 +149,10 @@ static bool study(const forecast_call *call, const series *counts, const void *g
                   json_t *result, throng_error *error)
 {
     const plan_settings *settings = given;
+    /* A day's schedule is always given, however short the step. */
+    if (settings->horizon_s > DAY_S &&
+        !forecast_check_horizon(settings->horizon_s, counts->step_s, error))
+        return false;
     provision_study replay;
     bool good = provision_compare(counts, &settings->replay, &replay, error);
     if (good) {
@@ -159,13 +164,13 @@ static bool study(const forecast_call *call, const series *counts, const void *g
         size_t startup_steps = provision_startup_steps(counts, settings->replay.startup_s);
         /* A schedule cannot correct itself as the replay did, so it has a floor on its margin. */
         double probability = fmax(replay.outcomes[PROVISION_FORECAST].margin, 0.95);
-        json_object_update_new(
-            result,
-            json_pack("{ss sf sf so sf so}", "replayed_from",
-                      timestamp_format(series_time(counts, replay.first)).text, "startup_seconds",
-                      (double)startup_steps * counts->step_s, "needed_server_hours",
-                      replay.needed_hours, "policies", outcomes, "schedule_bound", probability,
-                      "schedule", schedule_next_day(call, counts, &settings->replay, probability)));
+        json_object_update_new(result,
+                               json_pack("{ss sf sf so sf so}", "replayed_from",
+                                         timestamp_format(series_time(counts, replay.first)).text,
+                                         "startup_seconds", (double)startup_steps * counts->step_s,
+                                         "needed_server_hours", replay.needed_hours, "policies",
+                                         outcomes, "schedule_bound", probability, "schedule",
+                                         make_schedule(call, counts, settings, probability)));
     }
     provision_release(&replay);
     return good;
@@ -173,20 +178,21 @@ static bool study(const forecast_call *call, const series *counts, const void *g
 
 int forecast_plan_command(int argc, char **argv)
 {
-    plan_settings settings = {{NAN, .startup_s = 600, .shortfall = 0.001, .holdout = 0.3}, 0.1};
+    plan_settings settings = {
+        {NAN, .startup_s = 600, .shortfall = 0.001, .holdout = 0.3}, 0.1, DAY_S};
     provision_options *replay = &settings.replay;
-    g_autofree char *startup = NULL;
-    g_autofree char *shortfall = NULL;
-    g_autofree char *holdout = NULL;
     const GOptionEntry flags[] = {
         {"players-per-server", 0, 0, G_OPTION_ARG_DOUBLE, &replay->players_per_server,
          "What one server holds (required)", "N"},
-        {"startup", 0, 0, G_OPTION_ARG_STRING, &startup, "How long one takes to start (10m)",
-         "TIME"},
-        {"shortfall", 0, 0, G_OPTION_ARG_STRING, &shortfall,
+        {"startup", 0, 0, G_OPTION_ARG_DOUBLE, &replay->startup_s,
+         "How long one takes to start (10m)", "TIME"},
+        {"shortfall", 0, 0, G_OPTION_ARG_DOUBLE, &replay->shortfall,
          "Player-minutes that may go unserved (0.1%)", "SHARE"},
+        {"horizon", 0, 0, G_OPTION_ARG_DOUBLE, &settings.horizon_s, "How far to schedule (24h)",
+         "TIME"},
         {"price", 0, 0, G_OPTION_ARG_DOUBLE, &settings.price, "Of a server-hour (0.10)", "PRICE"},
-        {"holdout", 0, 0, G_OPTION_ARG_STRING, &holdout, "The part to replay (0.3)", "SHARE"},
+        {"holdout", 0, 0, G_OPTION_ARG_DOUBLE, &replay->holdout, "The part to replay (0.3)",
+         "SHARE"},
         {0},
     };
     g_auto(forecast_call) call = {0};
@@ -195,10 +201,11 @@ int forecast_plan_command(int argc, char **argv)
     if (isnan(replay->players_per_server))
         return command_reject("say what one server holds, as in --players-per-server 100");
     if (!command_check_range("--players-per-server", replay->players_per_server, 1, 1e9) ||
+        !command_check_range("--horizon", settings.horizon_s, 1, FORECAST_MOST_SECONDS) ||
         !command_check_range("--price", settings.price, 0, 1e9) ||
-        !forecast_parse_duration("--startup", startup, 0, &replay->startup_s) ||
-        !forecast_parse_share("--shortfall", shortfall, 0, 0.5, &replay->shortfall) ||
-        !forecast_parse_share("--holdout", holdout, 0.01, 1, &replay->holdout))
+        !command_check_range("--startup", replay->startup_s, 0, FORECAST_MOST_SECONDS) ||
+        !command_check_range("--shortfall", replay->shortfall, 0, 0.5) ||
+        !command_check_range("--holdout", replay->holdout, 0.01, 1))
         return EXIT_USAGE;
     replay->seed = call.seed;
     throng_error error;

@@ -121,19 +121,19 @@ int forecast_predict_command(int argc, char **argv)
 {
     predict_settings settings = {0};
     g_autofree char *model = NULL;
-    g_autofree char *horizon = NULL;
     g_autofree char *predictor = NULL;
     const GOptionEntry flags[] = {
         {"model", 0, 0, G_OPTION_ARG_FILENAME, &model, "One saved by train or serve", "FILE"},
-        {"horizon", 0, 0, G_OPTION_ARG_STRING, &horizon, "How far to look (the model's, or 6h)",
-         "TIME"},
+        {"horizon", 0, 0, G_OPTION_ARG_DOUBLE, &settings.options.horizon_seconds,
+         "How far to look (the model's, or 6h)", "TIME"},
         {"predictor", 0, 0, G_OPTION_ARG_STRING, &predictor, "Without --model, which to use (auto)",
          "NAME"},
         {0},
     };
     g_auto(forecast_call) call = {0};
     if (!forecast_parse(&call, &usage, flags, argc, argv) ||
-        !forecast_parse_duration("--horizon", horizon, 1, &settings.options.horizon_seconds) ||
+        !command_check_range("--horizon", settings.options.horizon_seconds, 0,
+                             FORECAST_MOST_SECONDS) ||
         !forecast_parse_predictor(predictor, &settings.options.predictor))
         return EXIT_USAGE;
     if (!call.path && !model)

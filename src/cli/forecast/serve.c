@@ -85,30 +85,27 @@ int forecast_serve_command(int argc, char **argv)
         .step_s = 60, .startup_s = 300, .probability = 0.99, .spare = 2, .most = 10000};
     g_autofree char *http = NULL;
     g_autofree char *data = NULL;
-    g_autofree char *startup = NULL;
-    g_autofree char *bound = NULL;
-    g_autofree char *step = NULL;
     const GOptionEntry flags[] = {
         {"http", 0, 0, G_OPTION_ARG_STRING, &http, "Where to listen (" DEFAULT_WEBHOOK ")",
          "ADDR:PORT"},
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
          "Keep the models in DIR/fleets (" DEFAULT_DATA ")", "DIR"},
-        {"startup", 0, 0, G_OPTION_ARG_STRING, &startup,
+        {"startup", 0, 0, G_OPTION_ARG_DOUBLE, &options.startup_s,
          "How long a game server can take to be ready (5m)", "TIME"},
-        {"bound", 0, 0, G_OPTION_ARG_STRING, &bound, "How sure to be of having enough (99%)",
-         "SHARE"},
+        {"confidence", 0, 0, G_OPTION_ARG_DOUBLE, &options.probability,
+         "How sure to be of having enough (99%)", "SHARE"},
         {"spare", 0, 0, G_OPTION_ARG_INT, &options.spare, "Always keep this many unallocated (2)",
          "N"},
         {"min-replicas", 0, 0, G_OPTION_ARG_INT, &options.least, "Never ask for fewer (0)", "N"},
         {"max-replicas", 0, 0, G_OPTION_ARG_INT, &options.most, "Never ask for more (10000)", "N"},
-        {"step", 0, 0, G_OPTION_ARG_STRING, &step, "Time between a new fleet's samples (1m)",
-         "TIME"},
+        {"step", 0, 0, G_OPTION_ARG_DOUBLE, &options.step_s,
+         "Time between a new fleet's samples (1m)", "TIME"},
         {0},
     };
     if (!command_parse(&usage, flags, &argc, &argv) ||
-        !forecast_parse_duration("--startup", startup, 0, &options.startup_s) ||
-        !forecast_parse_duration("--step", step, 1, &options.step_s) ||
-        !forecast_parse_share("--bound", bound, 0.5, 0.9999, &options.probability) ||
+        !command_check_range("--startup", options.startup_s, 0, FORECAST_MOST_SECONDS) ||
+        !command_check_range("--step", options.step_s, 1, FORECAST_MOST_SECONDS) ||
+        !command_check_range("--confidence", options.probability, 0.5, 0.9999) ||
         !command_check_range("--spare", options.spare, 0, 1e6) ||
         !command_check_range("--min-replicas", options.least, 0, INT32_MAX) ||
         !command_check_range("--max-replicas", options.most, MAX(options.least, 1), INT32_MAX))

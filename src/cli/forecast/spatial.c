@@ -133,10 +133,9 @@ int forecast_spatial_command(int argc, char **argv)
     int ahead = 1;
     int columns = 8;
     int rows = 8;
-    g_autofree char *overlap = NULL;
-    g_autofree char *holdout = NULL;
+    spatial_settings settings = {{sizeof settings.grid, .overlap = 0.1}, .holdout = 0.3};
+    world_source source = {.watch_s = 300};
     g_autofree char *type = NULL;
-    g_autofree char *watch = NULL;
     g_autofree char *data = NULL;
     g_autofree char *model = NULL;
     g_autofree char *save = NULL;
@@ -144,12 +143,13 @@ int forecast_spatial_command(int argc, char **argv)
         {"ahead", 0, 0, G_OPTION_ARG_INT, &ahead, "How far to look (1)", "STEPS"},
         {"columns", 0, 0, G_OPTION_ARG_INT, &columns, "Subareas along x (8)", "N"},
         {"rows", 0, 0, G_OPTION_ARG_INT, &rows, "Subareas along y (8)", "N"},
-        {"overlap", 0, 0, G_OPTION_ARG_STRING, &overlap, "How far each reaches into the next (10%)",
+        {"overlap", 0, 0, G_OPTION_ARG_DOUBLE, &settings.grid.overlap,
+         "How far each reaches into the next (10%)", "SHARE"},
+        {"holdout", 0, 0, G_OPTION_ARG_DOUBLE, &settings.holdout, "The part to score on (0.3)",
          "SHARE"},
-        {"holdout", 0, 0, G_OPTION_ARG_STRING, &holdout, "The part to score on (0.3)", "SHARE"},
         {"type", 0, 0, G_OPTION_ARG_STRING, &type, "The entities to count (the avatars)", "TYPE"},
-        {"for", 0, 0, G_OPTION_ARG_STRING, &watch, "How long to watch a running world (5m)",
-         "TIME"},
+        {"for", 0, 0, G_OPTION_ARG_DOUBLE, &source.watch_s,
+         "How long to watch a running world (5m)", "SECONDS"},
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
          "Where its admin key is (" DEFAULT_DATA "; or set THRONG_ADMIN_KEY)", "DIR"},
         {"save", 0, 0, G_OPTION_ARG_FILENAME, &save, "Keep the trained model", "FILE"},
@@ -158,18 +158,15 @@ int forecast_spatial_command(int argc, char **argv)
         {0},
     };
     g_auto(forecast_call) call = {.of_positions = true};
-    spatial_settings settings = {{sizeof settings.grid, .overlap = 0.1}, .holdout = 0.3};
-    world_source source = {.watch_s = 300};
-    movements seen = {.step_s = 2};
     if (!forecast_parse(&call, &usage, flags, argc, argv) ||
         !command_check_range("--ahead", ahead, 1, SPATIAL_MOST_AHEAD) ||
         !command_check_range("--columns", columns, 1, SPATIAL_MOST_SIDE) ||
         !command_check_range("--rows", rows, 1, SPATIAL_MOST_SIDE) ||
-        !forecast_parse_share("--overlap", overlap, 0, 0.5, &settings.grid.overlap) ||
-        !forecast_parse_share("--holdout", holdout, 0.01, 1, &settings.holdout) ||
-        !forecast_parse_duration("--for", watch, 0.1, &source.watch_s) ||
-        !forecast_parse_duration("--step", call.step, 0.1, &seen.step_s))
+        !command_check_range("--overlap", settings.grid.overlap, 0, 0.5) ||
+        !command_check_range("--holdout", settings.holdout, 0.01, 1) ||
+        !command_check_range("--for", source.watch_s, 0.1, FORECAST_MOST_SECONDS))
         return EXIT_USAGE;
+    movements seen = {.step_s = call.step_s > 0 ? call.step_s : 2};
     settings.grid.ahead_steps = ahead;
     settings.grid.columns = columns;
     settings.grid.rows = rows;

@@ -13,7 +13,7 @@ static const command_usage usage = {
     .arguments = "FILE",
     .summary = "Trains on a history in eras until it converges, and saves the model after each.\n"
                "Ctrl-C stops it at the end of the era; --resume goes on from there.",
-    .example = "throng forecast train players.csv --model players.model --horizon 6h",
+    .example = "throng forecast train players.csv --save players.model --horizon 6h",
     .min_arguments = 1,
     .max_arguments = 1,
 };
@@ -84,7 +84,7 @@ static int train(forecast_call *call, train_settings *settings, bool resume)
         settings->resumed = model_file_read(settings->model_path, &error);
         if (!settings->resumed)
             return resume ? command_fail(&error)
-                          : command_reject("%s; remove it, or give another --model", error.message);
+                          : command_reject("%s; remove it, or give another --save", error.message);
     }
     if (!resume)
         g_clear_pointer(&settings->resumed, throng_forecaster_destroy);
@@ -101,12 +101,12 @@ int forecast_train_command(int argc, char **argv)
 {
     train_settings settings = {.most_eras = LEARNER_MOST_ERAS};
     g_autofree char *model = NULL;
-    g_autofree char *horizon = NULL;
     g_autofree char *predictor = NULL;
     gboolean resume = FALSE;
     const GOptionEntry flags[] = {
-        {"model", 0, 0, G_OPTION_ARG_FILENAME, &model, "Where to save it (forecast.model)", "FILE"},
-        {"horizon", 0, 0, G_OPTION_ARG_STRING, &horizon, "How far it learns to see (6h)", "TIME"},
+        {"save", 0, 0, G_OPTION_ARG_FILENAME, &model, "Where to save it (forecast.model)", "FILE"},
+        {"horizon", 0, 0, G_OPTION_ARG_DOUBLE, &settings.options.horizon_seconds,
+         "How far it learns to see (6h)", "TIME"},
         {"predictor", 0, 0, G_OPTION_ARG_STRING, &predictor, "Which to use (auto)", "NAME"},
         {"eras", 0, 0, G_OPTION_ARG_INT, &settings.most_eras, "Stop after this many more", "N"},
         {"resume", 0, 0, G_OPTION_ARG_NONE, &resume, "Go on from the saved model"},
@@ -114,7 +114,8 @@ int forecast_train_command(int argc, char **argv)
     };
     g_auto(forecast_call) call = {0};
     if (!forecast_parse(&call, &usage, flags, argc, argv) ||
-        !forecast_parse_duration("--horizon", horizon, 1, &settings.options.horizon_seconds) ||
+        !command_check_range("--horizon", settings.options.horizon_seconds, 0,
+                             FORECAST_MOST_SECONDS) ||
         !forecast_parse_predictor(predictor, &settings.options.predictor) ||
         !command_check_range("--eras", settings.most_eras, 1, 1e6))
         return EXIT_USAGE;

@@ -165,14 +165,14 @@ int overlay_peer_command(int argc, char **argv)
         {"at", 0, 0, G_OPTION_ARG_STRING, &flags.at, "Where to appear (near the middle)", "X,Y"},
         {"world-size", 0, 0, G_OPTION_ARG_DOUBLE, &flags.world_size,
          "The world's side, the same for all members (1024)", "METRES"},
-        {"view", 0, 0, G_OPTION_ARG_DOUBLE, &flags.view,
+        {"view-radius", 0, 0, G_OPTION_ARG_DOUBLE, &flags.view,
          "How far the player sees and is heard (32)", "METRES"},
         {0},
     };
     int status = EXIT_USAGE;
     if (command_parse(&usage, entries, &argc, &argv) &&
         command_check_range("--world-size", flags.world_size, 1, 1e6) &&
-        command_check_range("--view", flags.view, 0.1, flags.world_size))
+        command_check_range("--view-radius", flags.view, 0.1, flags.world_size))
         status = sodium_init() < 0 ? EXIT_FAILURE : run(&flags);
     char *texts[] = {flags.listen, flags.join, flags.http, flags.key_file, flags.name, flags.at};
     for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/command.h"
+#include "cli/units.h"
 
 static const command_usage usage = {
     .path = "throng overlay simulate",
@@ -21,43 +22,43 @@ bool scenario_flags_parse(scenario_flags *flags, int argc, char **argv)
          "Take the quickest of N peers for a shortcut (4 for donut, otherwise 1)", "N"},
         {"density", 0, 0, G_OPTION_ARG_FILENAME, &flags->density,
          "hotspots (the default), uniform, or a table of points", "KIND|FILE"},
-        {"latency", 0, 0, G_OPTION_ARG_FILENAME, &flags->latency,
+        {"latencies", 0, 0, G_OPTION_ARG_FILENAME, &flags->latency,
          "A square table of round trips in ms (hosts on a plane)", "FILE"},
         {"churn", 0, 0, G_OPTION_ARG_FILENAME, &flags->churn,
-         "none (the default), a mean session, or a table of Weibull fits", "MINUTES|FILE"},
+         "none (the default), a mean session such as 2h, or a table of Weibull fits", "TIME|FILE"},
         {"churn-system", 0, 0, G_OPTION_ARG_STRING, &flags->churn_system,
          "The row of that table (the one with the shortest sessions)", "NAME"},
         {"churn-speed", 0, 0, G_OPTION_ARG_DOUBLE, &flags->churn_speed,
          "Come and go this many times as fast (1)", "X"},
         {"mobility", 0, 0, G_OPTION_ARG_FILENAME, &flags->mobility,
          "none (the default), three-state, or a trace", "KIND|FILE"},
-        {"prefetch", 0, 0, G_OPTION_ARG_STRING, &flags->prefetch,
-         "Blue Banana: on (the default) or off", "on|off"},
-        {"view", 0, 0, G_OPTION_ARG_DOUBLE, &flags->view, "How far a peer sees (32)", "METRES"},
+        {"no-prefetch", 0, 0, G_OPTION_ARG_NONE, &flags->no_prefetch, "Turn Blue Banana off"},
+        {"view-radius", 0, 0, G_OPTION_ARG_DOUBLE, &flags->view, "How far a peer sees (32)",
+         "METRES"},
         {"loss", 0, 0, G_OPTION_ARG_DOUBLE, &flags->loss, "Lose this share of datagrams (0)",
-         "SHARE"},
+         "PERCENT"},
         {"crash", 0, 0, G_OPTION_ARG_DOUBLE, &flags->crash,
          "At the end, stop this share of peers and time the repair", "SHARE"},
-        {"seconds", 0, 0, G_OPTION_ARG_INT, &flags->seconds,
-         "Time to run after all have joined; the second half is measured (120)", "S"},
+        {"for", 0, 0, G_OPTION_ARG_DOUBLE, &flags->seconds,
+         "Time to run after all have joined; the second half is measured (120)", "SECONDS"},
         {"routes", 0, 0, G_OPTION_ARG_INT, &flags->routes, "Messages to route (20000)", "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &flags->seed, "Decides all that is random (1)", "S"},
         {"compare", 0, 0, G_OPTION_ARG_NONE, &flags->compare, "Run the other strategies too"},
         {"report", 0, 0, G_OPTION_ARG_FILENAME, &flags->report,
          "Compare, and draw the world, a peer's map and a route", "FILE.html"},
-        {"resources", 0, 0, G_OPTION_ARG_NONE, &flags->resources,
+        {"resources", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags->resources,
          "Add the CPU time and memory used"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &flags->json, "Print the result as JSON"},
+        JSON_FLAG(flags->json),
         {0},
     };
     return command_parse(&usage, entries, &argc, &argv) &&
            command_check_range("--peers", flags->peers, 2, SCENARIO_MAX_PEERS) &&
            command_check_range("--candidates", flags->candidates, 0, 8) &&
            command_check_range("--churn-speed", flags->churn_speed, 0.001, 1000) &&
-           command_check_range("--view", flags->view, 0.1, 1000) &&
-           command_check_range("--loss", flags->loss, 0, 0.5) &&
+           command_check_range("--view-radius", flags->view, 0.1, 1000) &&
+           command_check_range("--loss", flags->loss, 0, 50) &&
            command_check_range("--crash", flags->crash, 0, 0.9) &&
-           command_check_range("--seconds", flags->seconds, 1, 86400) &&
+           command_check_range("--for", flags->seconds, 1, 86400) &&
            command_check_range("--routes", flags->routes, 1, 1e7);
 }
 
@@ -97,11 +98,10 @@ static bool load_churn(const scenario_flags *flags, churn *spells, throng_error 
     if (!flags->churn || is_word(flags->churn, "none"))
         return !flags->churn_system ||
                error_set(error, THRONG_INVALID, "--churn-system needs a table; add --churn FILE");
-    char *end;
-    double minutes = g_ascii_strtod(flags->churn, &end);
-    if (*end == '\0' && minutes > 0 && minutes < 1e9)
-        *spells = churn_of_mean(minutes * 60);
-    else if (!expect_file("--churn", flags->churn, "none, a number of minutes above 0", error) ||
+    double mean_s = units_read_time(flags->churn);
+    if (mean_s > 0 && mean_s < 1e10)
+        *spells = churn_of_mean(mean_s);
+    else if (!expect_file("--churn", flags->churn, "none, a time such as 90m", error) ||
              !churn_read_file(spells, flags->churn, flags->churn_system, error))
         return false;
     spells->online.scale_s /= flags->churn_speed;
@@ -136,23 +136,21 @@ static bool check_oracles(const scenario *plan, throng_error *error)
 
 bool scenario_flags_apply(const scenario_flags *flags, scenario *plan)
 {
-    static const char *const switches[] = {"off", "on", NULL};
     int strategy = flags->shortcuts
                        ? command_choose("--shortcuts", flags->shortcuts, strategy_names)
                        : STRATEGY_DONUT;
-    int prefetch = flags->prefetch ? command_choose("--prefetch", flags->prefetch, switches) : 1;
-    if (strategy < 0 || prefetch < 0)
+    if (strategy < 0)
         return false;
     *plan = (scenario){
         .seed = flags->seed,
         .peers = flags->peers,
-        .seconds = flags->seconds,
+        .seconds = (uint32_t)flags->seconds,
         .routes = flags->routes,
         .strategy = strategy,
         .candidates = flags->candidates,
-        .prefetch = prefetch,
+        .prefetch = !flags->no_prefetch,
         .view = flags->view,
-        .loss = flags->loss,
+        .loss = flags->loss / 100,
         .crash = flags->crash,
     };
     throng_error error;
@@ -166,8 +164,8 @@ bool scenario_flags_apply(const scenario_flags *flags, scenario *plan)
 
 void scenario_flags_free(scenario_flags *flags)
 {
-    char *texts[] = {flags->shortcuts,    flags->density,  flags->latency,  flags->churn,
-                     flags->churn_system, flags->mobility, flags->prefetch, flags->report};
+    char *texts[] = {flags->shortcuts,    flags->density,  flags->latency, flags->churn,
+                     flags->churn_system, flags->mobility, flags->report};
     for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
         g_free(texts[index]);
 }

@@ -6,11 +6,11 @@
 #include <glib.h>
 
 typedef struct scenario_flags {
-    int peers, seconds, routes, candidates;
+    int peers, routes, candidates;
     gint64 seed;
-    double view, loss, crash, churn_speed;
-    char *shortcuts, *density, *latency, *churn, *churn_system, *mobility, *prefetch;
-    gboolean compare, resources, json;
+    double seconds, view, loss, crash, churn_speed;
+    char *shortcuts, *density, *latency, *churn, *churn_system, *mobility;
+    gboolean no_prefetch, compare, resources, json;
     char *report;
 } scenario_flags;
 

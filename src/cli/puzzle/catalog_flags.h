@@ -30,9 +30,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(catalog_flags, catalog_flags_clear)
 
 #define CATALOG_KIND_FLAG(into, text)                                                              \
     {"kind", 0, 0, G_OPTION_ARG_STRING, &(into).kind, text, "NAME"}
-
-#define CATALOG_JSON_FLAG(into)                                                                    \
-    {"json", 0, 0, G_OPTION_ARG_NONE, &(into).json, "Print JSON", NULL}
 /* clang-format on */
 
 /* Sets `books`, and checks --kind. Unless it `may_create` one, the catalog must exist. */

@@ -24,7 +24,7 @@ int puzzle_import_command(int argc, char **argv)
         CATALOG_KIND_FLAG(flags, "The kind of rows that have neither a kind nor an id"),
         {"skip-bad", 0, 0, G_OPTION_ARG_NONE, &skips_bad, "Add the good rows, and name the bad",
          NULL},
-        CATALOG_JSON_FLAG(flags),
+        JSON_FLAG(flags.json),
         {0},
     };
     if (!command_parse(&usage, entries, &argc, &argv))

@@ -33,7 +33,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(puzzle_call, puzzle_call_clear)
 /* clang-format off */
 #define PUZZLE_KIND_FLAGS(call)                                                                    \
     {"plugin", 0, 0, G_OPTION_ARG_FILENAME, &(call).plugin, "Load a kind of puzzle", "FILE"},      \
-    {"json", 0, 0, G_OPTION_ARG_NONE, &(call).json, "Print JSON", NULL}
+    JSON_FLAG((call).json)
 
 #define PUZZLE_TABLE_FLAG(call)                                                                    \
     {"table", 0, 0, G_OPTION_ARG_FILENAME, &(call).table_path,                                     \

@@ -34,8 +34,8 @@ int puzzle_report_command(int argc, char **argv)
     const GOptionEntry entries[] = {
         CATALOG_FLAGS(flags),
         CATALOG_KIND_FLAG(flags, "Only this kind"),
-        {"report", 0, 0, G_OPTION_ARG_FILENAME, &path, "Write a page with charts", "FILE.html"},
-        CATALOG_JSON_FLAG(flags),
+        REPORT_FLAG(path),
+        JSON_FLAG(flags.json),
         {0},
     };
     if (!command_parse(&usage, entries, &argc, &argv))

@@ -16,7 +16,7 @@ typedef struct stock_flags {
     char *system, *levels, *where;
     char **extras;
     int count, workers, size, pieces;
-    double task_s, overdue_s, ahead_hours;
+    double task_s, overdue_s, horizon_s;
     gboolean walk, dry_run;
 } stock_flags;
 
@@ -60,7 +60,7 @@ static bool choose_book(const stock_flags *flags, kind_watch *watch, throng_erro
 static bool begin_watch(stocking *self, catalog_kind *kind, throng_error *error)
 {
     const stock_flags *flags = self->flags;
-    kind_watch *watch = self->watch = watch_new(kind, flags->ahead_hours * 3600);
+    kind_watch *watch = self->watch = watch_new(kind, flags->horizon_s);
     stock_outlook *outlook = &watch->outlook;
     outlook->tops_up = true;
     outlook->task_s = flags->task_s;
@@ -206,7 +206,7 @@ int puzzle_stock_command(int argc, char **argv)
             "Fills the catalog for the coming hours, by a campaign of tasks that can be resumed.",
         .example = "throng puzzle stock --on slurm --levels 8..20 --count 5000 --data puzzles"};
     g_auto(catalog_flags) common = {.seed = 1};
-    g_auto(stock_flags) flags = {.task_s = 10, .ahead_hours = 24};
+    g_auto(stock_flags) flags = {.task_s = 10, .horizon_s = 86400};
     const GOptionEntry entries[] = {
         {"on", 0, 0, G_OPTION_ARG_STRING, &flags.system, "local, slurm or htcondor (local)",
          "NAME"},
@@ -215,10 +215,11 @@ int puzzle_stock_command(int argc, char **argv)
         {"levels", 0, 0, G_OPTION_ARG_STRING, &flags.levels, "Only these (all in demand)", "A..B"},
         {"count", 0, 0, G_OPTION_ARG_INT, &flags.count,
          "Fresh puzzles for each level (the reserve and the forecast)", "N"},
-        {"ahead", 0, 0, G_OPTION_ARG_DOUBLE, &flags.ahead_hours, "Forecast this far (24)", "HOURS"},
+        {"horizon", 0, 0, G_OPTION_ARG_DOUBLE, &flags.horizon_s, "Forecast this far (24h)", "TIME"},
         {"workers", 0, 0, G_OPTION_ARG_INT, &flags.workers, "Tasks at once (as planned)", "N"},
         {"size", 0, 0, G_OPTION_ARG_INT, &flags.size, "Only boards of this side", "N"},
         {"pins", 0, 0, G_OPTION_ARG_INT, &flags.pieces, "Only so many pins", "P"},
+        {"balls", 0, 0, G_OPTION_ARG_INT, &flags.pieces, "Only so many balls", "K"},
         {"pieces", 0, 0, G_OPTION_ARG_INT, &flags.pieces, "The same, for any kind", "N"},
         {"where", 0, 0, G_OPTION_ARG_STRING, &flags.where, "A filter, as for generate", "LIST"},
         {"walk", 0, 0, G_OPTION_ARG_NONE, &flags.walk, "Only random walks", NULL},
@@ -231,12 +232,12 @@ int puzzle_stock_command(int argc, char **argv)
         {"dry-run", 0, 0, G_OPTION_ARG_NONE, &flags.dry_run,
          "Show the first round and write its submit files; run nothing", NULL},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &common.seed, "Of the tasks' own seeds (1)", "S"},
-        CATALOG_JSON_FLAG(common),
+        JSON_FLAG(common.json),
         {0},
     };
     if (!command_parse(&usage, entries, &argc, &argv) ||
         !command_check_range("--count", flags.count, 0, 1e7) ||
-        !command_check_range("--ahead", flags.ahead_hours, 0.02, 168) ||
+        !command_check_range("--horizon", flags.horizon_s, 60, 7 * 86400) ||
         !command_check_range("--workers", flags.workers, 0, 10000) ||
         !command_check_range("--size", flags.size, 0, THRONG_PUZZLE_MAX_SIDE) ||
         !command_check_range("--pins", flags.pieces, 0, 255) ||

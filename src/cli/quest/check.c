@@ -59,12 +59,11 @@ int quest_check_command(int argc, char **argv)
         "ZONE",
         "Finds unknown names, cycles, quests that nobody can reach and regions that are too "
         "small,\nin a zone and in each of its variants. Exits with 2 if there is an error.",
-        "throng quest check examples/quests/one-hub.yaml",
+        "throng quest check zone.yaml",
         1,
         1};
     gboolean json = FALSE;
-    const GOptionEntry flags[] = {{"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
-                                  {0}};
+    const GOptionEntry flags[] = {JSON_FLAG(json), {0}};
     if (!command_parse(&usage, flags, &argc, &argv))
         return EXIT_USAGE;
     findings found = {0};

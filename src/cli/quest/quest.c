@@ -72,9 +72,8 @@ bool quest_parse(quest_call *call, const command_usage *usage, const GOptionEntr
          "RULE=NUMBER"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "The seed (1)", "S"},
         {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Threads (one for each core)", "N"},
-        {"report", 0, 0, G_OPTION_ARG_FILENAME, &call->report_path, "Write a page of charts",
-         "FILE.html"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &call->json, "Print JSON", NULL},
+        REPORT_FLAG(call->report_path),
+        JSON_FLAG(call->json),
     };
     g_autoptr(GArray) flags = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
     for (; own_flags->long_name; own_flags++)

@@ -76,7 +76,7 @@ int quest_simulate_command(int argc, char **argv)
         "ZONE",
         "Sends simulated players through a zone, and measures their frustration, completeness and "
         "time.\nEach measure comes with its 95% confidence interval.",
-        "throng quest simulate examples/quests/one-hub.yaml --model adaptive-class --players 100",
+        "throng quest simulate zone.yaml --players 500 --set density=2 --report zone.html",
         1,
         1};
     simulate_flags flags = {.players = 100, .limit = NAN};
@@ -87,15 +87,13 @@ int quest_simulate_command(int argc, char **argv)
         {"variant", 0, 0, G_OPTION_ARG_STRING, &flags.variant, "One of the zone's variants",
          "NAME"},
         {"max-frustration", 0, 0, G_OPTION_ARG_DOUBLE, &flags.limit,
-         "Also find the largest population that stays under this, from 0 to 1", "SHARE"},
+         "Also find the largest population that stays under this", "SHARE"},
         {0},
     };
     quest_call call = {0};
-    bool sound =
-        quest_parse(&call, &usage, own, &argc, &argv) &&
-        command_check_range("--players", flags.players, 1, QUEST_MAX_PLAYERS) &&
-        (isnan(flags.limit) || command_check_range("--max-frustration", flags.limit, 0, 1)) &&
-        (!flags.model || command_choose("--model", flags.model, quest_model_names) >= 0);
+    bool sound = quest_parse(&call, &usage, own, &argc, &argv) &&
+                 command_check_range("--players", flags.players, 1, QUEST_MAX_PLAYERS) &&
+                 (!flags.model || command_choose("--model", flags.model, quest_model_names) >= 0);
     int status = sound ? simulate(&call, &flags, argv[1]) : EXIT_USAGE;
     g_free(flags.model);
     g_free(flags.variant);

@@ -70,7 +70,7 @@ int bots_command(int argc, char **argv)
          "Skip reading entities, to load a server with less work here"},
         LINK_FLAGS(link),
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Seed of their choices (1)", "S"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
+        JSON_FLAG(as_json),
         {0},
     };
     const command_usage usage = {

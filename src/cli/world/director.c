@@ -21,7 +21,7 @@ int director_command(int argc, char **argv)
         "[WORLD]",
         "Starts a world in the log, or picks up the one that is there, and assigns its shards to "
         "nodes. A second director stands by.",
-        "throng director examples/realm --log redis://127.0.0.1:6379 --shards 4",
+        "throng director my-game --log redis://127.0.0.1:6379 --shards 4",
         0,
         1};
     host_options options = {0};

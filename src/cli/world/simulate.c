@@ -41,9 +41,9 @@ int simulate_command(int argc, char **argv)
     const GOptionEntry flags[] = {
         {"seeds", 0, 0, G_OPTION_ARG_INT, &seeds, "How many runs (100)", "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &first, "The first run's seed (1)", "FIRST"},
-        {"break", 0, 0, G_OPTION_ARG_STRING, &broken,
+        {"break", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &broken,
          "Break a rule on purpose: fence or inbox-position", "RULE"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the results as JSON"},
+        JSON_FLAG(as_json),
         {0},
     };
     const command_usage usage = {

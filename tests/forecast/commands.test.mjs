@@ -70,16 +70,23 @@ test('ten minutes of history give a forecast', () => {
 });
 
 test('the plan idles less than a buffer, at the same shortfall', () => {
-  const { policies, schedule } = forecast('plan', history, '--players-per-server', '20', '--startup', '30m', '--shortfall', '0.1%', '--horizon', '7d');
+  const { policies, schedule } = forecast('plan', history, '--players-per-server', '20', '--startup', '30m', '--shortfall', '0.1%');
   const [fixed, buffer, percent, ours] = policies;
   assert.ok(policies.every((each) => each.unserved_percent <= 0.1));
   assert.ok(ours.idle_server_hours < 0.5 * Math.min(buffer.idle_server_hours, percent.idle_server_hours));
   assert.ok(ours.cost < buffer.cost && buffer.cost < fixed.cost);
-  assert.equal(schedule.length, 7 * 24);
+  assert.equal(schedule.length, 24);
   for (const { ready_at, servers } of schedule) {
     const peak = Math.max(...[0, 900, 1800, 2700].map((offset) => tide(Date.parse(ready_at) / 1000 + offset)));
-    assert.ok(servers * 20 > 0.95 * peak && servers * 20 < 1.25 * peak, `${servers} for ${peak}`);
+    assert.ok(servers * 20 > 0.98 * peak && servers * 20 < 1.15 * peak, `${servers} for ${peak}`);
   }
+});
+
+test('a week is scheduled from three weeks or more', () => {
+  const week = ['--players-per-server', '20', '--horizon', '7d'];
+  const { status, stderr } = throng(['forecast', 'plan', save(tideTable(1000, 900)), ...week]);
+  assert.equal(status, 2);
+  assert.match(stderr, /a schedule for 7d needs 21d of history/);
 });
 
 test('the spatial forecast beats the classic ones, and its model can be used again', () => {

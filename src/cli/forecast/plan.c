@@ -1,5 +1,6 @@
 #include "cli/forecast/forecast.h"
 
+#include "base/error.h"
 #include "forecast/study/provision.h"
 
 #include <math.h>
@@ -145,13 +146,26 @@ static json_t *make_schedule(const forecast_call *call, const series *counts,
     return rows;
 }
 
+/* Bounds come from past errors at that distance, of which a short history has too few. */
+static bool check_horizon(const series *counts, double horizon_s, throng_error *error)
+{
+    if (horizon_s <= DAY_S)
+        return true;
+    double history_s = (double)counts->steps * counts->step_s;
+    if (history_s < 3 * horizon_s)
+        return error_set(error, THRONG_INVALID,
+                         "a schedule for %s needs %s of history, and this is %s; give more, or a "
+                         "shorter --horizon",
+                         duration_format(horizon_s).text, duration_format(3 * horizon_s).text,
+                         duration_format(history_s).text);
+    return forecast_check_horizon(horizon_s, counts->step_s, error);
+}
+
 static bool study(const forecast_call *call, const series *counts, const void *given,
                   json_t *result, throng_error *error)
 {
     const plan_settings *settings = given;
-    /* A day's schedule is always given, however short the step. */
-    if (settings->horizon_s > DAY_S &&
-        !forecast_check_horizon(settings->horizon_s, counts->step_s, error))
+    if (!check_horizon(counts, settings->horizon_s, error))
         return false;
     provision_study replay;
     bool good = provision_compare(counts, &settings->replay, &replay, error);

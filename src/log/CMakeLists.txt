@@ -4,3 +4,4 @@ throng_module(redis_log
     SOURCES redis_connection.c redis_log.c
     LINKS throng_log PkgConfig::hiredis PkgConfig::uv)
 throng_embed(throng_redis_log redis_script redis.lua)
+throng_embed(throng_redis_log redis_check_script redis_check.lua)

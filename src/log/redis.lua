@@ -5,23 +5,29 @@
 -- Keys, after "throng:<incarnation>:":  f:<address> frames, i:<address> inbox,
 -- s:<address> epoch and positions, owners.
 
+local VERSION = '1'
 local EVENT, INPUT, SYSTEM, RETURNED, HANDOFF, DIRECT = 0, 1, 2, 3, 4, 5
 local DIRECTOR, HOME, NOBODY = 0, 1, string.rep('\0', 8)
 local INBOX_BYTES, SPARE_FRAMES, DIRECT_BATCHES = 16 * 1048576, 64, 1024
 
 local request, incarnation = ARGV[1], ARGV[2]
-local world = redis.call('HMGET', 'throng:world', 'run', 'incarnation')
+local world = redis.call('HMGET', 'throng:world', 'run', 'incarnation', 'promotion', 'version')
 
 -- A restart or failover can lose just the tail, and roll epochs back. So it counts as losing all.
 if request == 'hello' then
-  local run = string.match(redis.call('INFO', 'server'), 'run_id:(%w+)')
-  if world[1] == run then
-    return world[2]
+  local info = redis.call('INFO', 'server', 'replication')
+  local run = string.match(info, 'run_id:(%w+)')
+  -- A server that fails over and back keeps its run. This changes then, and later returns to zeros.
+  local promotion = string.match(info, 'master_replid2:(%w+)')
+  if world[1] == run and (world[3] == promotion or string.match(promotion, '^0+$')) then
+    return world[4] == VERSION and world[2] or
+           redis.error_reply('UNFIT another release of Throng wrote this log; use --from-save')
   end
   for _, key in ipairs(world[2] and redis.call('KEYS', 'throng:' .. world[2] .. ':*') or {}) do
     redis.call('UNLINK', key)
   end
-  redis.call('HSET', 'throng:world', 'version', 1, 'run', run, 'incarnation', incarnation)
+  redis.call('HSET', 'throng:world', 'version', VERSION, 'run', run, 'promotion', promotion,
+             'incarnation', incarnation)
   return incarnation
 end
 if world[2] ~= incarnation then

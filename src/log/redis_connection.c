@@ -4,9 +4,10 @@
 
 #include <hiredis/adapters/libuv.h>
 
-extern const char redis_script[];
+extern const char redis_script[], redis_check_script[];
 
 enum { MOST_SILENT_TURNS = 3000 / REDIS_TURN_MS, COMPLAINT_INTERVAL_MS = 10000 };
+enum { TELLING_BYTES = 16 << 10 }; /* Less may only have gone into the system's buffer. */
 
 bool redis_address_parse(const char *url, redis_address *result, throng_error *error)
 {
@@ -39,13 +40,19 @@ static bool check_reply(redisContext *context, redisReply *reply, throng_error *
     return ok;
 }
 
+/* A user may have no password, and must still be named. */
+static bool signs_in(const redis_address *server)
+{
+    return *server->password || strcmp(server->user, "default") != 0;
+}
+
 static bool run_script(const redis_address *server, const char *script, throng_error *error)
 {
     const struct timeval patience = {3, 0};
     redisContext *context = redisConnectWithTimeout(server->host, server->port, patience);
     bool ok =
         context->err ? check_reply(context, NULL, error) : !redisSetTimeout(context, patience);
-    if (ok && *server->password)
+    if (ok && signs_in(server))
         ok = check_reply(
             context, redisCommand(context, "AUTH %s %s", server->user, server->password), error);
     ok = ok && check_reply(context, redisCommand(context, "SELECT %d", server->database), error);
@@ -56,9 +63,7 @@ static bool run_script(const redis_address *server, const char *script, throng_e
 
 bool redis_log_check(const redis_address *server, throng_error *error)
 {
-    /* Changes nothing, but a replica refuses it, as does a user who lacks what the log needs. */
-    return run_script(server, "redis.call('INFO', 'server') redis.call('UNLINK', 'throng:trial')",
-                      error);
+    return run_script(server, redis_check_script, error);
 }
 
 bool redis_log_forget(const redis_address *server, throng_error *error)
@@ -220,7 +225,7 @@ static void connect_anew(redis_connection *connection)
 
     g_autofree char *database = g_strdup_printf("%d", server->database);
     g_autofree char *fresh = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
-    if (*server->password)
+    if (signs_in(server))
         send_words(connection, NULL,
                    (const char *[]){"AUTH", server->user, server->password, NULL});
     send_words(connection, NULL, (const char *[]){"SELECT", database, NULL});
@@ -236,8 +241,22 @@ static bool is_broken(const redisAsyncContext *context)
     return context && !uv_is_active((uv_handle_t *)&((redisLibuvEvents *)context->ev.data)->handle);
 }
 
+/* Over a slow link, one large request or reply can take longer than we would wait in silence. */
+static bool is_moving_bytes(redis_connection *connection)
+{
+    const redisContext *context = &connection->context->c;
+    size_t unsent = sdslen(context->obuf);
+    bool is_moving = context->reader->len != connection->unparsed ||
+                     unsent + TELLING_BYTES <= connection->unsent;
+    connection->unparsed = context->reader->len;
+    connection->unsent = unsent;
+    return is_moving;
+}
+
 void redis_connection_tend(redis_connection *connection)
 {
+    if (connection->context && is_moving_bytes(connection))
+        connection->silent_turns = 0;
     if (is_broken(connection->context) ||
         (connection->awaited && ++connection->silent_turns > MOST_SILENT_TURNS))
         redis_connection_close(connection);

@@ -26,8 +26,9 @@ typedef struct redis_connection {
     redisAsyncContext *context;
     bool ready;
     long long client_id;
-    uint32_t awaited;      /* Replies. */
-    uint32_t silent_turns; /* Of the timer, since the last. */
+    uint32_t awaited;        /* Replies. */
+    uint32_t silent_turns;   /* Of the timer, since the last. */
+    size_t unparsed, unsent; /* Bytes in hiredis's buffers, a turn ago. */
 } redis_connection;
 
 enum { REDIS_TURN_MS = 100 };

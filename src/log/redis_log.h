@@ -14,7 +14,8 @@ typedef struct redis_address {
 /* Reads redis://[[user]:password@]host[:port][/database]. */
 bool redis_address_parse(const char *url, redis_address *result, throng_error *error);
 
-/* Waits for the server to answer, so that a wrong address or password is reported at the start. */
+/* Waits for the server to answer, so that a wrong address, password, version or setting is
+   reported at the start. */
 bool redis_log_check(const redis_address *server, throng_error *error);
 
 /* Makes the log begin again, as if Redis had restarted. Waits. */

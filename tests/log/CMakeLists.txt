@@ -1,1 +1,6 @@
 throng_test(log SOURCES test_log.c scene.c LINKS throng_redis_log)
+throng_test(log_redis SOURCES test_redis.c scene.c LINKS throng_redis_log)
+if(TARGET test_log_redis)
+    add_test(NAME log_redis_slow COMMAND test_log_redis slow)
+    throng_test_properties(log_redis_slow heavy)
+endif()

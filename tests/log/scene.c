@@ -152,6 +152,15 @@ party *party_join(log_scene *scene)
     return who;
 }
 
+party *party_start_shard(log_scene *scene, uint32_t shard, throng_id entity)
+{
+    party *writer = party_join(scene);
+    log_entry entry = {shard, 1, 1, 1};
+    *ARRAY_PUSH(entry.spawned) = entity;
+    party_write(writer, entry, "accepted");
+    return writer;
+}
+
 party *party_follow(log_scene *scene, uint32_t stream)
 {
     party *who = party_join(scene);

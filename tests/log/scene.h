@@ -24,6 +24,10 @@ typedef struct party {
 int scene_in_memory(void **state);
 int scene_in_redis(void **state);
 int scene_end(void **state);
+#define IN_REDIS(test)                                                                             \
+    {                                                                                              \
+#test " (Redis)", test, scene_in_redis, scene_end                                          \
+    }
 
 void scene_restart_redis(log_scene *scene);
 /* Runs a command on a connection of its own, and gives the answer if that is a number. */
@@ -33,6 +37,8 @@ void scene_begin_again(log_scene *scene);
 void scene_set_epoch(log_scene *scene, uint32_t stream, uint32_t epoch);
 
 party *party_join(log_scene *scene);
+/* Writes a shard's first frame, in which it spawns one entity. */
+party *party_start_shard(log_scene *scene, uint32_t shard, throng_id entity);
 party *party_follow(log_scene *scene, uint32_t stream);
 party *party_read_inbox(log_scene *scene, uint32_t inbox, uint64_t position);
 /* Waits for as much news as `expected` holds, and compares. Each item ends with a semicolon. */

@@ -3,19 +3,9 @@
 
 #include "test.h"
 
-/* Writes a shard's first frame, in which it spawns one entity. */
-static party *start_shard(log_scene *scene, uint32_t shard, throng_id entity)
-{
-    party *writer = party_join(scene);
-    log_entry entry = {shard, 1, 1, 1};
-    *ARRAY_PUSH(entry.spawned) = entity;
-    party_write(writer, entry, "accepted");
-    return writer;
-}
-
 static void only_the_next_frame_of_the_epoch_is_accepted(void **state)
 {
-    party *old = start_shard(*state, 2, 20);
+    party *old = party_start_shard(*state, 2, 20);
     party_write(old, (log_entry){2, 1, 3}, "fenced");
     party_write(old, (log_entry){2, 2, 2}, "fenced");
     party_write(old, (log_entry){9, 1, 1}, "fenced");
@@ -36,7 +26,7 @@ static void only_the_next_frame_of_the_epoch_is_accepted(void **state)
 
 static void a_cut_gives_each_tail_and_what_is_unread(void **state)
 {
-    party *writer = start_shard(*state, 2, 20);
+    party *writer = party_start_shard(*state, 2, 20);
     party *reader = party_read_inbox(*state, 2, 0);
     party_send(writer, ROUTE_EVENT, 20, 20, "read");
     party_expect(reader, "event 20>20 read;");
@@ -49,7 +39,7 @@ static void a_cut_gives_each_tail_and_what_is_unread(void **state)
 
 static void an_entry_sent_twice_takes_effect_once(void **state)
 {
-    party *writer = start_shard(*state, 2, 20);
+    party *writer = party_start_shard(*state, 2, 20);
     for (int copy = 0; copy < 2; copy++) {
         log_entry entry = {2, 1, 2};
         add_message(&entry.messages, ROUTE_EVENT, 20, 20, "once");
@@ -71,14 +61,14 @@ static void a_higher_epoch_takes_over_the_layout(void **state)
     *ARRAY_PUSH(stale.epochs) = (log_epoch){2, 9};
     party_write(scene->director, stale, "fenced");
     party_write(standby, (log_entry){DIRECTOR_ADDRESS, epoch, 5}, "accepted");
-    start_shard(scene, 2, 20);
+    party_start_shard(scene, 2, 20);
 }
 
 static void messages_reach_the_owner_in_order(void **state)
 {
     const uint32_t mirror = MIRROR_ADDRESS_BIT | 5;
-    party *two = start_shard(*state, 2, 20);
-    start_shard(*state, 3, 30);
+    party *two = party_start_shard(*state, 2, 20);
+    party_start_shard(*state, 3, 30);
     party *inbox = party_read_inbox(*state, 3, 0);
     log_entry entry = {2, 1, 2};
     add_message(&entry.messages, ROUTE_EVENT, 30, 20, "a");
@@ -95,7 +85,7 @@ static void messages_reach_the_owner_in_order(void **state)
 
 static void a_handoff_takes_unread_messages_along_in_order(void **state)
 {
-    party *two = start_shard(*state, 2, 20);
+    party *two = party_start_shard(*state, 2, 20);
     party *inbox = party_read_inbox(*state, 2, 0);
     party_send(two, ROUTE_EVENT, 20, 7, "read");
     party_expect(inbox, "event 7>20 read;");
@@ -113,8 +103,8 @@ static void a_handoff_takes_unread_messages_along_in_order(void **state)
 
 static void what_cannot_be_delivered_returns(void **state)
 {
-    party *two = start_shard(*state, 2, 20);
-    start_shard(*state, 3, 30);
+    party *two = party_start_shard(*state, 2, 20);
+    party_start_shard(*state, 3, 30);
     party_send(two, ROUTE_EVENT, 20, 30, "unread");
     log_entry entry = {2, 1, 2};
     *ARRAY_PUSH(entry.destroyed) = 20;
@@ -128,8 +118,8 @@ static void what_cannot_be_delivered_returns(void **state)
 
 static void a_full_inbox_refuses_inputs_and_returns_events(void **state)
 {
-    party *two = start_shard(*state, 2, 20);
-    party *three = start_shard(*state, 3, 30);
+    party *two = party_start_shard(*state, 2, 20);
+    party *three = party_start_shard(*state, 3, 30);
     g_autofree char *filling = g_strnfill(LOG_INBOX_BYTES, 'x');
     log_entry entry = {3, 1, 2};
     add_message(&entry.messages, ROUTE_EVENT, 20, 30, filling);
@@ -148,7 +138,7 @@ static void a_full_inbox_refuses_inputs_and_returns_events(void **state)
 
 static void a_shard_closes_only_with_nothing_unread(void **state)
 {
-    party *two = start_shard(*state, 2, 20);
+    party *two = party_start_shard(*state, 2, 20);
     party *three = party_join(*state);
     log_entry there = {2, 1, 2};
     add_handoff(&there.messages, 3, 20);
@@ -173,7 +163,7 @@ static void a_shard_closes_only_with_nothing_unread(void **state)
 
 static void a_reader_that_falls_behind_starts_from_the_keyframe(void **state)
 {
-    party *writer = start_shard(*state, 2, 20);
+    party *writer = party_start_shard(*state, 2, 20);
     party *reader = party_follow(*state, 2);
     party_expect(reader, "restart;frame 1;caught up 1;");
     party_send(writer, ROUTE_EVENT, 20, 0, "unread");
@@ -202,7 +192,7 @@ static void a_reader_that_falls_behind_starts_from_the_keyframe(void **state)
 
 static void a_direct_inbox_keeps_only_the_latest(void **state)
 {
-    party *sender = start_shard(*state, 2, 20);
+    party *sender = party_start_shard(*state, 2, 20);
     party_send(sender, ROUTE_DIRECT, DIRECTOR_ADDRESS, 0, "oldest");
     for (int index = 1; index <= LOG_DIRECT_BATCHES; index++)
         party_send(sender, ROUTE_DIRECT, DIRECTOR_ADDRESS, 0, index == 1 ? "kept" : "more");
@@ -216,77 +206,6 @@ static void a_direct_inbox_keeps_only_the_latest(void **state)
     party_expect(fresh, "direct 0>0 new;");
 }
 
-static void a_wrong_password_is_reported(void **state)
-{
-    redis_address server = ((log_scene *)*state)->server;
-    throng_error error;
-    g_strlcpy(server.password, "hunter2", sizeof server.password);
-    assert_false(redis_log_check(&server, &error));
-    assert_contains(error.message, "WRONGPASS");
-    assert_null(strstr(error.message, "hunter2"));
-    *server.password = 0;
-    assert_false(redis_log_check(&server, &error));
-    assert_contains(error.message, "NOAUTH");
-}
-
-static void a_user_who_may_not_run_scripts_is_reported(void **state)
-{
-    scene_ask_redis(*state, "ACL SETUSER weak on nopass ~* +@all -@scripting");
-    redis_address server = ((log_scene *)*state)->server;
-    throng_error error;
-    g_strlcpy(server.user, "weak", sizeof server.user);
-    assert_false(redis_log_check(&server, &error));
-    assert_contains(error.message, "NOPERM");
-}
-
-static void entries_are_sent_again_after_a_broken_connection(void **state)
-{
-    party *writer = start_shard(*state, 2, 20);
-    party *reader = party_follow(*state, 2);
-    party *inbox = party_read_inbox(*state, 2, 0);
-    party_expect(reader, "restart;frame 1;caught up 1;");
-    assert_true(scene_ask_redis(*state, "CLIENT KILL TYPE normal") >= 4);
-    log_entry entry = {2, 1, 2};
-    add_message(&entry.messages, ROUTE_EVENT, 20, 20, "once");
-    party_append(writer, entry);
-    party_append(writer, (log_entry){2, 1, 3});
-    party_expect(writer, "accepted 2;accepted 3;");
-    party_expect(reader, "frame 2;frame 3;");
-    party_expect(inbox, "event 20>20 once;");
-
-    scene_ask_redis(*state, "SCRIPT FLUSH");
-    party_write(writer, (log_entry){2, 1, 4}, "accepted");
-}
-
-static void a_restart_loses_the_world_even_if_redis_saved_it(void **state)
-{
-    party *writer = start_shard(*state, 2, 20);
-    party *reader = party_follow(*state, 2);
-    party_expect(reader, "restart;frame 1;caught up 1;");
-    scene_ask_redis(*state, "SAVE");
-    scene_restart_redis(*state);
-    assert_true(scene_ask_redis(*state, "DBSIZE") > 1);
-    party_append(writer, (log_entry){2, 1, 2});
-    party_expect(writer, "lost;");
-    party_expect(reader, "lost;");
-
-    scene_begin_again(*state);
-    party_expect(party_follow(*state, 2), "restart;caught up 0;");
-    assert_int_equal(scene_ask_redis(*state, "DBSIZE"), 1);
-}
-
-static void emptying_redis_loses_the_world(void **state)
-{
-    party *writer = start_shard(*state, 2, 20);
-    scene_ask_redis(*state, "FLUSHDB");
-    party_append(writer, (log_entry){2, 1, 2});
-    party_expect(writer, "lost;");
-}
-
-#define IN_REDIS(test)                                                                             \
-    {                                                                                              \
-#test " (Redis)", test, scene_in_redis, scene_end                                          \
-    }
 #define IN_BOTH(test) {#test " (memory)", test, scene_in_memory, scene_end}, IN_REDIS(test)
 
 int main(void)
@@ -303,11 +222,6 @@ int main(void)
         IN_BOTH(a_shard_closes_only_with_nothing_unread),
         IN_BOTH(a_reader_that_falls_behind_starts_from_the_keyframe),
         IN_BOTH(a_direct_inbox_keeps_only_the_latest),
-        IN_REDIS(a_wrong_password_is_reported),
-        IN_REDIS(a_user_who_may_not_run_scripts_is_reported),
-        IN_REDIS(entries_are_sent_again_after_a_broken_connection),
-        IN_REDIS(a_restart_loses_the_world_even_if_redis_saved_it),
-        IN_REDIS(emptying_redis_loses_the_world),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

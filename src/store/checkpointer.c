@@ -10,13 +10,16 @@ enum { BEGIN_AT = 8000, NEARLY_DONE = 100, MOST_PAGES = 100000, MOST_PASSES = 8 
 
 struct checkpointer {
     const char *path;
-    int pages, next_at;
+    atomic_int pages;
+    int next_at;
     pthread_t thread;
     bool is_running;
     atomic_bool has_caught_up;
 };
 
-/* Each pass copies what was committed during the one before, and so is shorter. */
+/* Each pass copies what was committed during the one before, and so is shorter. None may begin on
+   a log that is all copied: before 3.51.3, SQLite loses transactions if a writer starts the log
+   afresh just then (its "WAL-reset bug"). */
 static void *copy_log(void *context)
 {
     checkpointer *self = context;
@@ -24,9 +27,8 @@ static void *copy_log(void *context)
     if (sqlite3_open_v2(self->path, &own, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK)
         sqlite3_exec(own, "PRAGMA user_version", NULL, NULL, NULL);
     for (int pass = 0, copied = 0; pass < MOST_PASSES; pass++) {
-        int before = copied;
         if (sqlite3_wal_checkpoint_v2(own, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, &copied) ||
-            copied - before < NEARLY_DONE)
+            self->pages - copied < NEARLY_DONE)
             break;
     }
     sqlite3_close(own);

@@ -31,6 +31,7 @@ struct store {
     char *name;                   /* For messages: a path, or a server without its password. */
     char *component;
     GHashTable *statements; /* Of store_rows, by their text. */
+    store_access access;    /* Of the present transaction. */
     throng_error failure;   /* Its code is 0 while all is well. */
 };
 
@@ -38,6 +39,7 @@ struct store_rows {
     store *owner;
     char *sql;
     void *handle;
+    bool has_ended;
 };
 
 /* Keeps the transaction's first failure. */

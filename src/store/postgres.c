@@ -27,16 +27,33 @@ static void script(store *kept, const char *sql)
     PQclear(checked(kept, PQexec(kept->connection, sql)));
 }
 
+static void check_connection(store *kept)
+{
+    if (PQstatus(kept->connection) != CONNECTION_OK) {
+        store_fail(kept, PQerrorMessage(kept->connection));
+        return;
+    }
+    /* In any other, one player's name could make every save fail. */
+    const char *encoding = PQparameterStatus(kept->connection, "server_encoding");
+    if (g_strcmp0(encoding, "UTF8") != 0 && g_strcmp0(encoding, "SQL_ASCII") != 0)
+        store_fail(kept, "this database cannot hold every name; create one with ENCODING 'UTF8'");
+}
+
+/* A writer must see what was committed while it waited for its turn, whatever the server's default
+   isolation. And by default the server keeps the lock of one that froze or lost its machine. */
+static const char begin_writing[] = "BEGIN ISOLATION LEVEL READ COMMITTED; "
+                                    "SET LOCAL idle_in_transaction_session_timeout = '30s'";
+static const char begin_reading[] = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY";
+
 static void begin(store *kept, store_access access)
 {
-    const char *sql = access == STORE_WRITE ? "BEGIN" : "BEGIN ISOLATION LEVEL REPEATABLE READ";
+    const char *sql = access == STORE_WRITE ? begin_writing : begin_reading;
     script(kept, sql);
     if (PQstatus(kept->connection) != CONNECTION_OK) {
         g_hash_table_remove_all(kept->statements);
         kept->failure.code = 0;
         PQreset(kept->connection);
-        if (PQstatus(kept->connection) != CONNECTION_OK)
-            store_fail(kept, PQerrorMessage(kept->connection));
+        check_connection(kept);
         script(kept, sql);
     }
     if (access == STORE_WRITE)
@@ -142,14 +159,33 @@ void store_connect_postgres(store *kept, const char *url)
 {
     static const store_engine engine = {
         begin, script, start, next, changed, column, finish, disconnect, {"WITHOUT ROWID", ""}};
-    /* The URL comes last, so that it can override these. */
-    const char *keys[] = {"connect_timeout",           "tcp_user_timeout", "client_encoding",
-                          "fallback_application_name", "dbname",           NULL};
-    const char *values[] = {"10", "30000", "UTF8", "throng", url, NULL};
     kept->engine = &engine;
-    kept->connection = PQconnectdbParams(keys, values, true);
     kept->name = g_strdup("PostgreSQL");
+    /* libpq's own complaint would quote the password. */
+    PQconninfoOption *parsed = PQconninfoParse(url, NULL);
+    PQconninfoFree(parsed);
+    if (!parsed) {
+        store_fail(kept, "its URL is malformed; check the parameters' names, and write any % in a "
+                         "password as %25");
+        return;
+    }
+    /* Without keep-alives, a server that dies while it owes an answer is awaited for two hours.
+       The URL comes last, so that it can override the rest. */
+    const char *settings[][2] = {{"connect_timeout", "10"},
+                                 {"tcp_user_timeout", "30000"},
+                                 {"keepalives_idle", "10"},
+                                 {"keepalives_interval", "5"},
+                                 {"target_session_attrs", "read-write"},
+                                 {"client_encoding", "UTF8"},
+                                 {"fallback_application_name", "throng"},
+                                 {"dbname", url}};
+    const char *keys[G_N_ELEMENTS(settings) + 1] = {0};
+    const char *values[G_N_ELEMENTS(settings) + 1] = {0};
+    for (size_t index = 0; index < G_N_ELEMENTS(settings); index++) {
+        keys[index] = settings[index][0];
+        values[index] = settings[index][1];
+    }
+    kept->connection = PQconnectdbParams(keys, values, true);
     PQsetNoticeProcessor(kept->connection, ignore_notice, NULL);
-    if (PQstatus(kept->connection) != CONNECTION_OK)
-        store_fail(kept, PQerrorMessage(kept->connection));
+    check_connection(kept);
 }

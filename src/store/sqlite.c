@@ -48,6 +48,9 @@ static void start(store_rows *rows, const sql_value *values)
                                        &statement, NULL));
         rows->handle = statement;
     }
+    /* It would work until another writer came between, and then fail without waiting. */
+    if (kept->access == STORE_READ && !sqlite3_stmt_readonly(statement))
+        store_fail(kept, "cannot write in a read-only transaction");
     for (int index = 0; statement && values[index].kind != SQL_END; index++)
         check(kept, bind(statement, index + 1, &values[index]));
 }

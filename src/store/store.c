@@ -18,6 +18,7 @@ bool store_has_failed(const store *kept)
 void store_begin(store *kept, store_access access)
 {
     kept->failure.code = 0;
+    kept->access = access;
     kept->engine->begin(kept, access);
 }
 
@@ -55,6 +56,7 @@ store_rows *store_query(store *kept, const char *sql, const sql_value *values)
         g_hash_table_insert(kept->statements, rows->sql, rows);
     }
     kept->engine->finish(rows, false);
+    rows->has_ended = false;
     if (!store_has_failed(kept))
         kept->engine->start(rows, values);
     return rows;
@@ -62,7 +64,10 @@ store_rows *store_query(store *kept, const char *sql, const sql_value *values)
 
 bool store_next(store_rows *rows)
 {
-    return !store_has_failed(rows->owner) && rows->owner->engine->next(rows);
+    /* Asked for a row past the last, SQLite would run the statement again. */
+    rows->has_ended =
+        rows->has_ended || store_has_failed(rows->owner) || !rows->owner->engine->next(rows);
+    return !rows->has_ended;
 }
 
 int64_t store_run(store *kept, const char *sql, const sql_value *values)

@@ -38,8 +38,8 @@ store *store_open(const store_options *options, throng_error *error);
 void store_close(store *kept);
 
 typedef enum store_access {
-    STORE_READ,  /* Sees one moment, and waits for nobody. */
-    STORE_WRITE, /* One at a time for each component, across processes. */
+    STORE_READ,  /* Sees one moment, waits for nobody, and cannot write. */
+    STORE_WRITE, /* One at a time for each component, across processes. Pause for under 30 s. */
 } store_access;
 
 /* Connects again if the connection was lost. */

@@ -105,6 +105,24 @@ TEST(a_failed_statement_undoes_its_transaction_and_no_other)
     store_close(kept);
 }
 
+TEST(a_statement_runs_once_and_a_reader_cannot_write)
+{
+    throng_error error;
+    store *kept = open_with(both_steps, NULL);
+    store_begin(kept, STORE_WRITE);
+    store_rows *added = STORE_QUERY(kept, "INSERT INTO notes (number) VALUES (99) RETURNING id");
+    assert_true(store_next(added));
+    assert_false(store_next(added));
+    assert_false(store_next(added));
+    assert_int_equal(STORE_RUN(kept, "DELETE FROM notes WHERE number = 99"), 1);
+    assert_true(store_commit(kept, NULL));
+    store_begin(kept, STORE_READ);
+    add_note(kept, "read", 1);
+    assert_false(store_commit(kept, &error));
+    assert_contains(error.message, "read-only transaction");
+    store_close(kept);
+}
+
 static void *count_to_twenty(void *unused)
 {
     store *kept = open_with(both_steps, NULL);
@@ -160,6 +178,44 @@ TEST(a_wrong_place_is_named)
     assert_contains(error.message, "postgres://");
     assert_null(store_open(&(store_options){NULL, "/dev/null/x", "test", both_steps}, &error));
     assert_contains(error.message, "/dev/null/x/test.db");
+    assert_null(store_open(
+        &(store_options){"postgres://me:100%secret@127.0.0.1/x", NULL, "test", both_steps},
+        &error));
+    assert_contains(error.message, "%25");
+    assert_null(strstr(error.message, "secret"));
+}
+
+/* postgres.test.mjs makes these databases. */
+static void expect_refusal(const char *database, const char *cause)
+{
+    throng_error error;
+    g_autofree char *url = g_strdup_printf("%s?dbname=%s", place.url, database);
+    assert_null(store_open(&(store_options){url, NULL, "test", both_steps}, &error));
+    assert_contains(error.message, cause);
+}
+
+TEST(a_database_that_could_not_save_is_refused)
+{
+    expect_refusal("latin", "ENCODING 'UTF8'");
+    expect_refusal("frozen", "session is read-only");
+}
+
+TEST(a_writer_that_freezes_loses_its_turn)
+{
+    store *frozen = open_with(both_steps, NULL);
+    store *other = open_with(both_steps, NULL);
+    store_begin(frozen, STORE_WRITE);
+    add_note(frozen, "frozen", 1);
+    store_rows *patience = STORE_QUERY(frozen, "SHOW idle_in_transaction_session_timeout");
+    assert_true(store_next(patience));
+    assert_string_equal(store_text(patience, 0), "30s");
+    STORE_RUN(frozen, "SET LOCAL idle_in_transaction_session_timeout = '50ms'");
+    store_begin(other, STORE_WRITE);
+    assert_true(store_commit(other, NULL));
+    assert_false(store_commit(frozen, NULL));
+    assert_int_equal(number_of(frozen, "frozen"), -1);
+    store_close(frozen);
+    store_close(other);
 }
 
 int main(int count, char **arguments)
@@ -172,11 +228,18 @@ int main(int count, char **arguments)
         cmocka_unit_test(migrations_run_once_keep_data_and_never_half_apply),
         cmocka_unit_test(values_come_back_as_they_went_in),
         cmocka_unit_test(a_failed_statement_undoes_its_transaction_and_no_other),
+        cmocka_unit_test(a_statement_runs_once_and_a_reader_cannot_write),
         cmocka_unit_test(writers_take_turns),
         cmocka_unit_test(it_goes_on_after_a_mishap),
         cmocka_unit_test(a_wrong_place_is_named),
     };
+    const struct CMUnitTest postgres_tests[] = {
+        cmocka_unit_test(a_database_that_could_not_save_is_refused),
+        cmocka_unit_test(a_writer_that_freezes_loses_its_turn),
+    };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    if (place.url)
+        failures += cmocka_run_group_tests(postgres_tests, NULL, NULL);
     g_remove(file);
     g_remove(folder);
     return failures;

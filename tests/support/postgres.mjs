@@ -16,7 +16,7 @@ function owner(folder) {
   return { uid, gid };
 }
 
-/** Gives what `start` does, `url`, and `restart()`. Call `stop()` at the end. */
+/** Gives what `start` does, `url`, `run(sql)` and `restart()`. Call `stop()` at the end. */
 export async function startPostgres() {
   const folder = scratchFolder();
   const options = { cwd: folder, ...owner(folder) };
@@ -26,6 +26,7 @@ export async function startPostgres() {
   assert.equal(made.status, 0, `${made.error ?? made.stderr}`);
   const port = await freePort();
   const database = { url: `postgres://throng@127.0.0.1:${port}/postgres` };
+  database.run = (sql) => execFileSync(join(programs, 'psql'), ['-X', '-c', sql, database.url]);
   database.restart = async () => {
     await database.stop?.();
     const places = ['-D', data, '-h', '127.0.0.1', '-p', `${port}`, '-k', folder];

@@ -121,7 +121,7 @@ static void begin_trip(throng_host *host, uint64_t now_us, bool surveys)
     cockpit *deck = &host->deck;
     cockpit_trip *trip = &deck->trip;
     *trip = (cockpit_trip){
-        .work.data = host, true, .round.surveys = surveys, .loads = !deck->has_loaded};
+        .work.data = host, .is_away = true, .round.surveys = surveys, .loads = !deck->has_loaded};
     for (server_order order; steering_take_order(deck->pilot, &order);)
         *ARRAY_PUSH(trip->round.orders) = order;
     trip->saves = deck->has_loaded && (deck->unsaved.count || now_us >= deck->next_save_us);

@@ -46,7 +46,9 @@ static http_request describe(struct lws *wire, request_headers *headers)
 {
     *headers = (request_headers){0};
     lws_hdr_copy(wire, headers->host, sizeof headers->host, WSI_TOKEN_HOST);
-    lws_hdr_copy(wire, headers->origin, sizeof headers->origin, WSI_TOKEN_ORIGIN);
+    /* One that does not fit must not pass for a request that no page made. */
+    if (lws_hdr_copy(wire, headers->origin, sizeof headers->origin, WSI_TOKEN_ORIGIN) < 0)
+        g_strlcpy(headers->origin, "null", sizeof headers->origin);
     lws_hdr_copy(wire, headers->authorization, sizeof headers->authorization,
                  WSI_TOKEN_HTTP_AUTHORIZATION);
     struct sockaddr_storage local = {0};

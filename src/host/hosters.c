@@ -51,9 +51,12 @@ static GStrv arguments_for(const hoster_pool *pool, server_order order)
     else
         g_strv_builder_add_many(builder, "--data",
                                 is_local ? options->data_folder : "${NOMAD_ALLOC_DIR}", NULL);
-    if (is_mirror && options->tls.cert)
-        g_strv_builder_add_many(builder, "--cert", options->tls.cert, "--key", options->tls.key,
-                                NULL);
+    if (is_mirror && options->tls.cert) {
+        /* Nomad starts it in a folder of its own. */
+        g_autofree char *cert = g_canonicalize_filename(options->tls.cert, NULL);
+        g_autofree char *key = g_canonicalize_filename(options->tls.key, NULL);
+        g_strv_builder_add_many(builder, "--cert", cert, "--key", key, NULL);
+    }
     if (is_mirror && *advertised)
         g_strv_builder_add_many(builder, "--advertise", advertised, NULL);
     return g_strv_builder_end(builder);

@@ -3,23 +3,34 @@
 #include "base/error.h"
 #include "net/web_client.h"
 
-/* Takes the body. Returns the answer, or NULL. */
+static void set_from_environment(CURL *curl, CURLoption option, const char *name)
+{
+    const char *file = getenv(name);
+    if (file && *file)
+        curl_easy_setopt(curl, option, file);
+}
+
+/* Takes the body. Returns the answer, or NULL. A list comes whole, since no page is asked for. */
 static json_t *call(const char *url, const char *method, const char *path, json_t *body,
                     throng_error *error)
 {
-    const char *space = getenv("NOMAD_NAMESPACE");
+    const char *space = strstr(path, "namespace=") ? NULL : getenv("NOMAD_NAMESPACE");
     g_autofree char *whole =
         g_strconcat(url, g_str_has_suffix(url, "/") ? "" : "/", path,
                     space ? strchr(path, '?') ? "&namespace=" : "?namespace=" : NULL, space, NULL);
     web_request *request = web_request_foreign(whole, getenv("NOMAD_TOKEN"), body);
     curl_easy_setopt(request->curl, CURLOPT_CUSTOMREQUEST, method);
+    set_from_environment(request->curl, CURLOPT_CAINFO, "NOMAD_CACERT");
+    set_from_environment(request->curl, CURLOPT_SSLCERT, "NOMAD_CLIENT_CERT");
+    set_from_environment(request->curl, CURLOPT_SSLKEY, "NOMAD_CLIENT_KEY");
     CURLcode result = curl_easy_perform(request->curl);
     long status = 0;
     curl_easy_getinfo(request->curl, CURLINFO_RESPONSE_CODE, &status);
     json_t *answer =
         status == 200 ? json_loadb(request->answer->str, request->answer->len, 0, NULL) : NULL;
     if (!answer)
-        error_set(error, THRONG_FAILED, "Nomad at %s: %.300s", url,
+        error_set(error, THRONG_FAILED, "Nomad at %s, %s /%.*s: %.300s", url, method,
+                  (int)strcspn(path, "?"), path,
                   result != CURLE_OK ? curl_easy_strerror(result)
                                      : g_strdelimit(request->answer->str, "\r\n\t", ' '));
     web_request_free(request);
@@ -83,13 +94,15 @@ bool nomad_list(const char *url, const char *prefix,
         json_t *job = json_array_get(jobs, index);
         json_int_t failed = 0;
         json_int_t lost = 0;
-        json_unpack(job, "{s{s{s{sI sI}}}}", "JobSummary", "Summary", "server", "Failed", &failed,
-                    "Lost", &lost);
+        json_int_t ended = 0;
+        json_unpack(job, "{s{s{s{sI sI sI}}}}", "JobSummary", "Summary", "server", "Failed",
+                    &failed, "Lost", &lost, "Complete", &ended);
         found(user, text_at(job, "ID"),
               failed ? "its task failed; see 'nomad alloc logs'"
               : lost ? "Nomad lost its machine"
               : strcmp(text_at(job, "Status"), "dead") == 0 ? "its job was stopped"
-                                                            : NULL);
+              : ended ? "Nomad drained its machine, or gave its place to another job"
+                      : NULL);
     }
     json_decref(jobs);
     return jobs;
@@ -109,20 +122,20 @@ static double cpu_of(const json_t *allocation)
 bool nomad_measure_others(const char *url, const char *datacenter, const char *prefix,
                           double *cpu_mhz, throng_error *error)
 {
+    /* Other tenants are in other namespaces, and Nomad lists the ended for hours. */
+    static const char running[] = "v1/allocations?namespace=*&resources=true&task_states=false"
+                                  "&filter=ClientStatus%3D%3D%22running%22";
     json_t *nodes = call(url, "GET", "v1/nodes", NULL, error);
-    json_t *allocations =
-        nodes ? call(url, "GET", "v1/allocations?resources=true&task_states=false", NULL, error)
-              : NULL;
+    json_t *allocations = nodes ? call(url, "GET", running, NULL, error) : NULL;
     g_autoptr(GHashTable) here = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t index = 0; index < json_array_size(nodes); index++) {
-        if (strcmp(text_at(json_array_get(nodes, index), "Datacenter"), datacenter) == 0)
+        if (g_pattern_match_simple(datacenter, text_at(json_array_get(nodes, index), "Datacenter")))
             g_hash_table_add(here, (char *)text_at(json_array_get(nodes, index), "ID"));
     }
     *cpu_mhz = 0;
     for (size_t index = 0; index < json_array_size(allocations); index++) {
         const json_t *each = json_array_get(allocations, index);
-        if (strcmp(text_at(each, "ClientStatus"), "running") == 0 &&
-            g_hash_table_contains(here, text_at(each, "NodeID")) &&
+        if (g_hash_table_contains(here, text_at(each, "NodeID")) &&
             !g_str_has_prefix(text_at(each, "JobID"), prefix))
             *cpu_mhz += cpu_of(each);
     }

@@ -1,5 +1,5 @@
-/* Processes of this program as Nomad jobs, through its HTTP API. Every call waits. NOMAD_TOKEN and
-   NOMAD_NAMESPACE are honoured. */
+/* Processes of this program as Nomad jobs, through its HTTP API. Every call waits. NOMAD_TOKEN,
+   NOMAD_NAMESPACE, NOMAD_CACERT, NOMAD_CLIENT_CERT and NOMAD_CLIENT_KEY are honoured. */
 #pragma once
 
 #include <throng/base.h>
@@ -15,7 +15,8 @@ typedef struct nomad_job {
     bool has_ports;
 } nomad_job;
 
-/* Nomad neither restarts nor moves it: whoever orders it decides what follows a failure. */
+/* Nomad does not restart it: whoever orders it decides what follows a failure. It does replace one
+   whose machine is lost or drained, whatever it is told, so nomad_list calls that an end. */
 bool nomad_start(const char *url, const nomad_job *job, throng_error *error);
 /* Ends the job and removes it. One that does not exist is no error. */
 bool nomad_stop(const char *url, const char *id, throng_error *error);
@@ -24,6 +25,6 @@ bool nomad_stop(const char *url, const char *id, throng_error *error);
 bool nomad_list(const char *url, const char *prefix,
                 void (*found)(void *user, const char *id, const char *failure), void *user,
                 throng_error *error);
-/* The processor that other jobs hold in a datacenter. */
+/* The processor that other jobs hold in a datacenter, whose name may have a * in it. */
 bool nomad_measure_others(const char *url, const char *datacenter, const char *prefix,
                           double *cpu_mhz, throng_error *error);

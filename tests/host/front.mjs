@@ -1,22 +1,14 @@
 // How players reach a world: TLS, a public address, and the limit on joins.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { test } from 'node:test';
+import { makeCertificate } from '../support/certificate.mjs';
 import { scratchFolder, throng, throngJson } from '../support/program.mjs';
 import { startWorld } from '../support/server.mjs';
-
-function makeCertificate() {
-  const [cert, key] = ['cert', 'key'].map((name) => join(scratchFolder(), `${name}.pem`));
-  const kind = ['req', '-x509', '-nodes', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256'];
-  const names = ['-subj', '/CN=test', '-addext', 'subjectAltName=IP:127.0.0.1'];
-  execFileSync('openssl', [...kind, ...names, '-out', cert, '-keyout', key], { stdio: 'ignore' });
-  return { cert, key };
-}
 
 const postJoin = (url, headers) => fetch(`${url}/v1/join`, { method: 'POST', headers, body: '{"name":"A"}' });
 

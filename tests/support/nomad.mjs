@@ -1,18 +1,31 @@
 // A Nomad server and client. Start them only in a network namespace that has nothing but loopback:
 // these settings keep them from reaching out, and the namespace makes sure.
 import assert from 'node:assert/strict';
-import { chmodSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { makeCertificate } from './certificate.mjs';
 import { scratchFolder } from './program.mjs';
 import { start, until } from './server.mjs';
 
-export const nomadUrl = 'http://127.0.0.1:4646';
+// The client's agent, which wants TLS on both sides. The tests themselves ask the server's.
+export const nomadUrl = 'https://127.0.0.1:5646';
+const plainUrl = 'http://127.0.0.1:4646';
+const rootToken = randomUUID();
+
+// What docs/operating.md says that a director needs, and a look at one other tenant.
+const rules = `
+  namespace "games" { capabilities = ["submit-job", "list-jobs", "read-job"] }
+  namespace "default" { capabilities = ["read-job"] }
+  node { policy = "read" }`;
 
 const common = `
   bind_addr = "127.0.0.1"
   disable_update_check = true
   disable_anonymous_signature = true
+  acl { enabled = true }
   advertise {
     http = "127.0.0.1"
     rpc  = "127.0.0.1"
@@ -24,7 +37,7 @@ const common = `
     client_auto_join = false
   }`;
 
-const roles = {
+const roles = (cert, key) => ({
   server: `
     server {
       enabled          = true
@@ -32,6 +45,13 @@ const roles = {
     }`,
   client: `
     ports { http = 5646 }
+    tls {
+      http                = true
+      verify_https_client = true
+      ca_file             = "${cert}"
+      cert_file           = "${cert}"
+      key_file            = "${key}"
+    }
     client {
       enabled           = true
       servers           = ["127.0.0.1:4647"]
@@ -45,35 +65,55 @@ const roles = {
     plugin "raw_exec" {
       config { enabled = true }
     }`,
-};
+});
 
-export async function askNomad(path, options) {
-  const response = await fetch(`${nomadUrl}/v1/${path}`, options);
-  assert.equal(response.status, 200);
-  return response.json();
+export async function askNomad(path, body, method = body ? 'POST' : 'GET') {
+  const headers = { 'x-nomad-token': rootToken };
+  const response = await fetch(`${plainUrl}/v1/${path}`, { method, headers, body: JSON.stringify(body) });
+  const text = await response.text();
+  assert.equal(response.status, 200, text);
+  return text && JSON.parse(text);
 }
 
-/** Gives a function that stops its jobs, and then it. */
+/** Gives `env`, with which to run jobs in the namespace "games", `stall(ms)` and `stop()`. */
 export async function startNomad(program) {
   assert.deepEqual(Object.keys(networkInterfaces()), ['lo']);
   const folder = scratchFolder();
   chmodSync(folder, 0o777);
+  const [cert, key] = Object.entries(makeCertificate()).map(([name, made]) => {
+    writeFileSync(join(folder, name), readFileSync(made));
+    return join(folder, name);
+  });
   const agents = [];
   const run = (role) => {
     const file = join(folder, `${role}.hcl`);
-    writeFileSync(file, `data_dir = "${folder}/${role}"\n${common}\n${roles[role]}\n`);
+    writeFileSync(file, `data_dir = "${folder}/${role}"\n${common}\n${roles(cert, key)[role]}\n`);
     // As nobody, so that they leave cgroups alone.
     const options = { uid: 65534, gid: 65534, env: { PATH: process.env.PATH, CHECKPOINT_DISABLE: '1' } };
     agents.unshift(start(program, ['agent', '-config', file], options));
   };
   run('server');
+  await until('a leader', () => askNomad('status/leader'));
+  await askNomad('acl/bootstrap', { BootstrapSecret: rootToken });
   await until('the Nomad server', async () => (await askNomad('operator/keyring/keys')).length);
   run('client');
   await until('the Nomad client', async () => (await askNomad('nodes'))[0].Status === 'ready');
-  return async () => {
-    for (const { ID } of await askNomad('jobs')) await askNomad(`job/${ID}?purge=true`, { method: 'DELETE' });
+  await askNomad('namespace/games', { Name: 'games' });
+  await askNomad('acl/policy/director', { Name: 'director', Rules: rules });
+  const { SecretID } = await askNomad('acl/token', { Type: 'client', Policies: ['director'] });
+  const env = { NOMAD_TOKEN: SecretID, NOMAD_NAMESPACE: 'games', NOMAD_CACERT: cert, NOMAD_CLIENT_CERT: cert, NOMAD_CLIENT_KEY: key };
+  const stop = async () => {
+    for (const { ID, Namespace } of await askNomad('jobs?namespace=*')) {
+      await askNomad(`job/${ID}?purge=true&namespace=${Namespace}`, undefined, 'DELETE');
+    }
     const isRunning = ({ ClientStatus }) => ClientStatus === 'running';
-    await until('its jobs to end', async () => !(await askNomad('allocations')).some(isRunning));
+    await until('its jobs to end', async () => !(await askNomad('allocations?namespace=*')).some(isRunning));
     for (const agent of agents) await agent.stop();
   };
+  const stall = async (milliseconds) => {
+    agents[0].child.kill('SIGSTOP');
+    await sleep(milliseconds);
+    agents[0].child.kill('SIGCONT');
+  };
+  return { env, stall, stop };
 }

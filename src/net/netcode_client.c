@@ -23,6 +23,7 @@ static void try_next_server(netcode_client *client, netcode_state failure, uint6
 {
     bool more = client->server + 1 < client->token.grant.server_count;
     client->server += more;
+    client->replays = (netcode_replays){0}; /* Each server counts from 0. */
     enter(client, more ? NETCODE_REQUESTING : failure, now_ms);
 }
 

@@ -199,6 +199,21 @@ static void a_client_tries_each_server_of_its_token(void **state)
     assert_string_equal(address_format(&who->client.token.grant.servers[0]).text, "[2001::9]:4001");
 }
 
+static void what_one_server_sent_is_no_replay_from_the_next(void **state)
+{
+    network *net = *state;
+    netcode_secret secret = secret_for(0);
+    secret.grant = (netcode_grant){3, 2, {{{127, 0, 0, 1}, 4001, 4}, server_place}};
+    station *who = connect_with(net, secret);
+    const netcode_grant *grant = &who->client.token.grant;
+    uint8_t packet[NETCODE_MAX_PACKET];
+    size_t size = netcode_packet_seal(NETCODE_PAYLOAD, 1000, cursor_over("early", 5), PROTOCOL,
+                                      grant->server_key, packet);
+    netcode_client_receive(&who->client, &grant->servers[0], packet, size, net->now_ms);
+    run_for(net, 2000);
+    assert_int_equal(who->client.state, NETCODE_CONNECTED);
+}
+
 static void check_redeeming(network *net, netcode_secret secret, uint64_t protocol,
                             const uint8_t *signed_by, netcode_verdict first, netcode_verdict second)
 {
@@ -307,6 +322,8 @@ int main(void)
                                         tear_down),
         cmocka_unit_test_setup_teardown(silence_ends_a_connection_at_both_ends, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_client_tries_each_server_of_its_token, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(what_one_server_sent_is_no_replay_from_the_next, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(a_token_is_good_once_here_and_now, set_up, tear_down),
         cmocka_unit_test(each_of_the_last_256_sequences_is_taken_once),
         cmocka_unit_test(a_changed_or_cut_packet_is_refused_and_spends_no_sequence),

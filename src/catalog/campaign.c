@@ -32,6 +32,7 @@ struct campaign {
     batch *jobs;
     int64_t number; /* 0 before the first order. */
     uint32_t workers;
+    uint32_t refused_at; /* This many jobs were out when the scheduler refused another, or 0. */
     GPtrArray *tasks;
     campaign_tally tally;
     uint64_t polled_us;
@@ -312,6 +313,29 @@ static bool watch_task(campaign *self, pending_task *task, throng_error *error)
     return note_failure(self, task, true, "it is overdue", error);
 }
 
+/* Sites limit each user's jobs, so a refusal ends the campaign only if it has none to wait for. */
+static bool fill_workers(campaign *self, uint32_t busy, throng_error *error)
+{
+    for (uint32_t index = 0; index < self->tasks->len && busy < self->workers; index++) {
+        pending_task *task = self->tasks->pdata[index];
+        throng_error problem;
+        if (task->job)
+            continue;
+        if (submit(self, task, &problem)) {
+            busy++;
+            continue;
+        }
+        if (task->job || !busy)
+            return error_set(error, problem.code, "%s", problem.message);
+        if (!self->refused_at)
+            g_printerr("throng: %s; waiting for a job to end\n", problem.message);
+        self->refused_at = busy;
+        return true;
+    }
+    self->refused_at = 0;
+    return true;
+}
+
 bool campaign_step(campaign *self, throng_error *error)
 {
     bool has_jobs = false;
@@ -329,15 +353,7 @@ bool campaign_step(campaign *self, throng_error *error)
     }
     for (uint32_t index = 0; index < self->tasks->len; index++)
         busy += ((pending_task *)self->tasks->pdata[index])->job != NULL;
-    for (uint32_t index = 0; index < self->tasks->len && busy < self->workers; index++) {
-        pending_task *task = self->tasks->pdata[index];
-        if (task->job)
-            continue;
-        if (!submit(self, task, error))
-            return false;
-        busy++;
-    }
-    return true;
+    return (self->refused_at && busy >= self->refused_at) || fill_workers(self, busy, error);
 }
 
 bool campaign_finish(campaign *self, throng_error *error)

@@ -2,6 +2,7 @@
 #include "game/game.h"
 
 #include "base/error.h"
+#include "launch/local.h"
 
 static bool has_project(const char *folder)
 {
@@ -12,15 +13,6 @@ static bool has_project(const char *folder)
                                 0);
 }
 
-/* The thread that calls may have blocked Ctrl-C, which a child would inherit. */
-static void unblock_signals(void *unused)
-{
-    (void)unused;
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
 /* Warnings and errors go to standard error as they come. The rest is shown only after a failure. */
 static bool run_cmake(const char *folder, const char *const *arguments, throng_error *error)
 {
@@ -29,17 +21,14 @@ static bool run_cmake(const char *folder, const char *const *arguments, throng_e
     g_autofree char *prefixes = g_strconcat(home, ":", home, "/..:", others, NULL);
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), "CMAKE_PREFIX_PATH", prefixes, TRUE);
-    g_autoptr(GError) problem = NULL;
     g_autofree char *output = NULL;
-    int status;
-    if (!g_spawn_sync(folder, (char **)arguments, environment, G_SPAWN_SEARCH_PATH, unblock_signals,
-                      NULL, &output, NULL, &status, &problem))
-        return error_set(error, THRONG_FAILED,
-                         "%s; building a game takes cmake, make and a C compiler",
-                         problem->message);
-    if (status)
-        g_printerr("%s", output);
-    return !status || error_set(error, THRONG_INVALID, "%s does not build; see above", folder);
+    local_command cmake = {arguments, folder, environment, &output};
+    if (!local_run(&cmake, error))
+        return error_prefix(error, "building a game takes cmake, make and a C compiler");
+    if (!cmake.wait_status)
+        return true;
+    g_printerr("%s", output);
+    return error_set(error, THRONG_INVALID, "%s does not build; see above", folder);
 }
 
 bool game_build(const char *folder, throng_error *error)

@@ -45,18 +45,30 @@ void batch_close(batch *jobs)
     g_free(jobs);
 }
 
-/* Returns what the command printed, or NULL on failure. */
-static char *run(GStrvBuilder *command, throng_error *error)
+/* A user's SQUEUE_PARTITION would hide our jobs, and SQUEUE_STATES show those that have ended. */
+static GStrv environment_without_filters(void)
 {
-    g_auto(GStrv) words = g_strv_builder_end(command);
+    g_auto(GStrv) own = g_get_environ();
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    for (char **each = own; *each; each++) {
+        if (!g_str_has_prefix(*each, "SQUEUE_") && !g_str_has_prefix(*each, "SCANCEL_"))
+            g_strv_builder_add(kept, *each);
+    }
+    return g_strv_builder_end(kept);
+}
+
+/* Returns what the command printed, or NULL on failure. */
+static char *run(GStrvBuilder *builder, throng_error *error)
+{
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_auto(GStrv) environment = environment_without_filters();
     g_autofree char *output = NULL;
     g_autofree char *complaint = NULL;
-    g_autoptr(GError) problem = NULL;
-    int status = 0;
-    if (!g_spawn_sync(NULL, words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &complaint,
-                      &status, &problem))
-        error_set(error, THRONG_FAILED, "%s; is it installed, and on the PATH?", problem->message);
-    else if (status != 0)
+    local_command command = {(const char *const *)words, NULL, environment, &output, &complaint};
+    throng_error problem;
+    if (!local_run(&command, &problem))
+        error_set(error, THRONG_FAILED, "%s; is it installed, and on the PATH?", problem.message);
+    else if (command.wait_status != 0)
         error_set(error, THRONG_FAILED, "%s failed: %s", words[0], g_strstrip(complaint));
     else
         return g_steal_pointer(&output);

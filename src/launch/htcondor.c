@@ -28,6 +28,9 @@ static void describe(GString *file, const char *program, const batch_job *job, c
 {
     g_autofree char *arguments = join_arguments(job->arguments);
     g_autofree char *log = g_strconcat(job->stem, ".log", NULL);
+    /* By default it starts in our own folder, and is held if its machine has no such. */
+    g_autofree char *folder = g_path_get_dirname(job->stem);
+    append_value(file, "initialdir", folder);
     append_value(file, "executable", program);
     append_value(file, "arguments", arguments);
     append_value(file, "error", log);

@@ -7,16 +7,30 @@
 
 enum { PATIENCE_MS = 20000 /* A director saves the world first. */ };
 
-/* Its own group, so that Ctrl-C reaches only the parent, which stops things in order. */
-static void prepare_child(void *unused)
+/* Another program would not know that the parent blocks the signals that stop it. */
+static void unblock_signals(void *unused)
 {
     (void)unused;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setpgid(0, 0);
-    /* Another program would not know that the parent blocks the signals that stop it. */
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+/* Its own group, so that Ctrl-C reaches only the parent, which stops things in order. */
+static void prepare_child(void *unused)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setpgid(0, 0);
+    unblock_signals(unused);
+}
+
+bool local_run(local_command *command, throng_error *error)
+{
+    g_autoptr(GError) problem = NULL;
+    return g_spawn_sync(command->folder, (char **)command->words, command->environment,
+                        G_SPAWN_SEARCH_PATH, unblock_signals, NULL, command->output,
+                        command->complaint, &command->wait_status, &problem) ||
+           error_set(error, THRONG_FAILED, "%s", problem->message);
 }
 
 bool local_start(local_process *process, throng_error *error)

@@ -17,3 +17,15 @@ bool local_start(local_process *process, throng_error *error);
 bool local_has_ended(local_process *process, int *wait_status);
 /* Asks it to stop, and ends it if it does not. Frees the arguments. */
 void local_stop(local_process *process);
+
+/* Another program, to wait for. Ctrl-C reaches it. */
+typedef struct local_command {
+    const char *const *words; /* The first is looked for on the PATH. */
+    const char *folder;       /* NULL for this process's, as is `environment`. */
+    char **environment;
+    char **output, **complaint; /* Get what it prints, for g_free. NULL lets that through. */
+    int wait_status;            /* Set when it has ended. */
+} local_command;
+
+/* False only if it could not be started. */
+bool local_run(local_command *command, throng_error *error);

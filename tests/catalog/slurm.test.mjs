@@ -43,7 +43,8 @@ async function startSlurm(t) {
 async function campaigns(t) {
   await startSlurm(t);
   const data = join(scratchFolder(), `it's 100% "$HOME"`);
-  const stock = (flags) => start(program, ['puzzle', 'stock', '--on', 'slurm', '--data', data, '--json', ...flags.split(' ')]);
+  const env = { ...process.env, SQUEUE_STATES: 'all', SQUEUE_PARTITION: 'other', SCANCEL_PARTITION: 'other' };
+  const stock = (flags) => start(program, ['puzzle', 'stock', '--on', 'slurm', '--data', data, '--json', ...flags.split(' ')], { env });
   const queued = () => run('squeue', '-h', '-o', '%i').split('\n').filter(Boolean);
 
   const refused = stock('--levels 8..10 --count 20 --workers 3');
@@ -55,7 +56,11 @@ async function campaigns(t) {
   assert.equal(await first.stop(), 1);
   const [cancelled, ...held] = queued();
   run('scancel', cancelled);
+  // Limits on a user's jobs need a database, but a draining partition refuses new ones too.
+  run('scontrol', 'update', 'PartitionName=puzzles', 'State=DRAIN');
   const second = stock('--levels 8..10 --count 20 --submit=--partition=puzzles');
+  await until('a refusal', () => /sbatch failed.*waiting for a job to end/s.test(second.errors()));
+  run('scontrol', 'update', 'PartitionName=puzzles', 'State=UP');
   run('scontrol', 'release', held.join());
   assert.equal(await second.ended, 0, second.errors());
   const { resumed, added, short } = JSON.parse(second.output());
@@ -68,4 +73,4 @@ async function campaigns(t) {
   await until('an empty queue', () => queued().length === 0);
 }
 
-isolated(() => test('campaigns resume, retry and end the overdue on Slurm', campaigns));
+isolated(() => test('campaigns resume, wait, retry and end the overdue on Slurm', campaigns));

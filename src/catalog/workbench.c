@@ -187,7 +187,8 @@ catalog_reply design_change_settings(catalog *self, const catalog_call *call)
     return settings_reply(self, call, STORE_WRITE);
 }
 
-json_t *design_stock_json(catalog *self)
+/* Each kind's settings, scale and levels. Needs a transaction. */
+static json_t *design_stock_json(catalog *self)
 {
     json_t *kinds = json_object();
     for (catalog_kind *kind = self->kinds; kind < self->kinds + self->kind_count; kind++) {

@@ -5,6 +5,3 @@
 
 catalog_handler design_analyse, design_analyse_edits, design_save, design_search;
 catalog_handler design_read_settings, design_change_settings, design_read_stock;
-
-/* Each kind's settings, scale and levels. Needs a transaction. */
-json_t *design_stock_json(catalog *self);

@@ -2,6 +2,8 @@ add_executable(throng command.c main.c output.c progress.c serving.c units.c)
 target_link_libraries(throng PRIVATE throng_base PkgConfig::jansson)
 target_compile_definitions(throng PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 set_target_properties(throng PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Modules may call only what throng_export names.
+target_link_options(throng PRIVATE -Wl,--exclude-libs,ALL)
 throng_publish(throng throng)
 
 # The program and all that it loads, without the tests.

@@ -43,8 +43,9 @@ bool throng_quest_board_open(const throng_quest_zone *zone, throng_quest_board *
     return true;
 }
 
-uint32_t quest_camp_maximum(const throng_quest_zone *zone, const throng_quest_board *board,
-                            uint32_t site)
+/* The most mobs that it would have alive now. */
+static uint32_t quest_camp_maximum(const throng_quest_zone *zone, const throng_quest_board *board,
+                                   uint32_t site)
 {
     const throng_quest_camp *camp = &board->camps[site];
     double added = camp->visitors * zone->rules[RULE_MOBS_PER_VISITOR];

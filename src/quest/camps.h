@@ -11,6 +11,3 @@ static inline bool quest_camp_stands(const throng_quest_camp *camp)
 /* Opens a camp on an empty site. Its mobs all arrive at the next step. */
 void quest_camp_found(const throng_quest_zone *zone, throng_quest_board *board, uint32_t site,
                       uint32_t mob, uint32_t population);
-/* The most mobs that it would have alive now. */
-uint32_t quest_camp_maximum(const throng_quest_zone *zone, const throng_quest_board *board,
-                            uint32_t site);

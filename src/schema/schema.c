@@ -126,7 +126,7 @@ void schema_finish(schema *described)
     free(bytes.items);
 }
 
-void schema_field_free(schema_field *field)
+static void schema_field_free(schema_field *field)
 {
     for (uint32_t index = 0; index < field->children.count; index++)
         schema_field_free(&field->children.items[index]);

@@ -125,7 +125,6 @@ typedef struct schema {
 /* Derives the rest from name and types. */
 void schema_finish(schema *described);
 void schema_free(schema *described);
-void schema_field_free(schema_field *field);
 
 const schema_type *schema_find_type(const schema *described, const char *name);
 /* NULL unless there is a type of that index and role. */

@@ -66,7 +66,7 @@ int32_t q3_info_number(const char *info, const char *key, int32_t absent)
     return absent;
 }
 
-char *q3_info_without(const char *info, const char *key)
+static char *q3_info_without(const char *info, const char *key)
 {
     g_auto(GStrv) parts = split_info(info);
     GString *rest = g_string_new(NULL);

@@ -21,7 +21,6 @@ bool q3_parse_number(const char *text, int64_t low, int64_t high, int32_t *numbe
 /* Keys are in any letter case. An absent one gives "", or `absent`. Free texts with g_free. */
 char *q3_info_text(const char *info, const char *key);
 int32_t q3_info_number(const char *info, const char *key, int32_t absent);
-char *q3_info_without(const char *info, const char *key);
 /* Puts the key first, and leaves no other of that name. */
 char *q3_info_with(const char *info, const char *key, const char *value);
 

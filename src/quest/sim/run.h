@@ -28,7 +28,6 @@ typedef enum quest_activity {
     ACTIVITY_TALKING,
     ACTIVITY_FIGHTING,
     ACTIVITY_SEARCHING, /* At their camp with no free mob in sight: frustrated. */
-    ACTIVITY_COUNT,
 } quest_activity;
 
 typedef struct quest_player {

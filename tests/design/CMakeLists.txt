@@ -1,0 +1,2 @@
+throng_script_test(design_abi abi.mjs LABELS heavy)
+throng_script_test(design_includes includes.mjs)

@@ -44,14 +44,22 @@ class Soak {
   }
 
   ask = (path, body) =>
-    until(`a director to answer ${path}`, () => askAdmin({ url: this.directors[0].url, data: this.cluster.data }, path, body));
+    until(`a director to answer ${path}`, async () => {
+      const director = await this.activeDirector();
+      return askAdmin({ url: director.url, data: this.cluster.data }, path, body);
+    });
+
+  /** On a busy machine the two may change places by themselves. */
+  activeDirector() {
+    const ifActive = async (each) => ((await this.cluster.status(each)).director === 'active' ? each : Promise.reject());
+    return until('an active director', () => Promise.any(this.directors.map(ifActive)));
+  }
 
   async killDirector() {
-    const [active, standby] = this.directors;
-    this.directors = [standby, active];
+    const active = await this.activeDirector();
     await active.stop('SIGKILL');
     await this.ask('admin/save', {});
-    this.directors[1] = await this.cluster.addDirector(new URL(active.url).port);
+    this.directors[this.directors.indexOf(active)] = await this.cluster.addDirector(new URL(active.url).port);
   }
 
   async killOne(role) {
@@ -93,7 +101,14 @@ class Soak {
       this.turnedIn.set(id, fields.turned_in);
     }
     if (this.fraction > 1 / 3 + 0.02 && this.fraction < 1)
-      this.gauges.sample(this.fraction, { ...this.lasting, director: this.directors[0] }, this.cluster.redis);
+      this.gauges.sample(this.fraction, { ...this.lasting, director: await this.activeDirector() }, this.cluster.redis);
+  }
+
+  /** Prints what the processes have complained of, and checks that none ended by itself. */
+  reviewProcesses() {
+    const { processes } = this.cluster;
+    console.log([...new Set(processes.flatMap((each) => each.errors().split('\n')))].join('\n'));
+    assert.deepEqual(processes.filter(({ child }) => !child.killed && (child.exitCode ?? child.signalCode) !== null), []);
   }
 
   /** With everybody gone, no hero, journal, party or open trade is left, and no claim on a camp. */
@@ -126,7 +141,7 @@ test('nothing is lost and nothing grows while processes are killed', async (t) =
     ...pilgrims.map((pilgrim) => soak.repeat((turn) => pilgrim.visit(awayMs(turn)))),
     soak.repeat((turn) => soak.kill(turn)),
     soak.repeat(() => soak.sample()),
-  ]);
+  ]).finally(() => soak.reviewProcesses());
 
   await soak.auditEmptyWorld();
   for (const pilgrim of pilgrims) await pilgrim.audit();

@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# The figures of docs/overlay.md. SEED picks another world. FULL=1 adds the runs that take minutes.
+# Shortcuts and prefetching, beside their baselines. SEED picks another world. FULL=1 adds the runs that take minutes.
 set -euo pipefail
 exec node bench/overlay/measure.mjs

@@ -40,7 +40,6 @@ static double guide(const throng_forecaster *self, int candidate, int64_t ahead)
    step, and at the very first from the noise that any count has. */
 static double margin_at(const throng_forecaster *self, const lead *at, double probability)
 {
-
     double measured = bands_quantile(&at->errors, probability) * bands_spread(&at->errors);
     double trust = at->errors.count / (40 + 3.0 * at->pledge_count);
     if (trust >= 1)
@@ -54,14 +53,28 @@ static double margin_at(const throng_forecaster *self, const lead *at, double pr
     return trust * measured + (1 - trust) * guessed;
 }
 
+/* The change since a week before, or a day where the history has no such week. */
+static int latest_cycle(const history *past)
+{
+    bool has_week = past->newest - history_oldest(past) >= past->periods[RHYTHM_WEEK];
+    return CANDIDATE_SEASONAL + 2 * has_week;
+}
+
 static anchor anchor_at(const outlook *view, const lead *at)
 {
     const throng_forecaster *self = view->forecaster;
     anchor result = {at, at->ahead, lead_choose(at, self->running)};
-    if (result.candidate >= CANDIDATE_LINEAR) {
+    /* The last value can be the best forecast for a week ahead, and yet says nothing of the days
+       between. Those follow the week before. */
+    bool spans_days = result.candidate < CANDIDATE_SEASONAL &&
+                      at->ahead > self->past.periods[RHYTHM_DAY] &&
+                      self->running.end > CANDIDATE_LINEAR;
+    if (spans_days || result.candidate >= CANDIDATE_LINEAR) {
         double forecasts[CANDIDATE_COUNT];
         forecaster_poll(self, at, forecasts);
-        result.departure = forecasts[result.candidate] - guide(self, result.candidate, at->ahead);
+        double forecast = forecasts[result.candidate];
+        result.candidate = spans_days ? latest_cycle(&self->past) : result.candidate;
+        result.departure = forecast - guide(self, result.candidate, at->ahead);
     }
     if (!isnan(view->probability))
         result.margin = margin_at(self, at, view->probability);

@@ -84,6 +84,11 @@ test('the plan idles less than a buffer, at the same shortfall', () => {
 
 test('a week is scheduled from three weeks or more', () => {
   const week = ['--players-per-server', '20', '--horizon', '7d'];
+  const { schedule } = forecast('plan', history, ...week);
+  const room = schedule.map(({ ready_at, servers }) => (servers * 20) / tide(Date.parse(ready_at) / 1000));
+  assert.equal(room.length, 7 * 24);
+  assert.ok(room.filter((each) => each >= 1).length > 0.9 * room.length, `${room}`);
+  assert.ok(room.reduce((sum, each) => sum + each) < 1.25 * room.length, `${room}`);
   const { status, stderr } = throng(['forecast', 'plan', save(tideTable(1000, 900)), ...week]);
   assert.equal(status, 2);
   assert.match(stderr, /a schedule for 7d needs 21d of history/);

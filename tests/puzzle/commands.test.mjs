@@ -114,6 +114,14 @@ test('CSV and JSON lines hold the same puzzles as JSON', () => {
   assert.deepEqual(solved.map((each) => each.id), puzzles.map((each) => each.id));
 });
 
+test('a rising pack has as many of each length, in order of difficulty', () => {
+  const { puzzles, by_length } = throngJson(puzzle('generate lunar --pins 4 --count 9 --length 2..5 --rising'));
+  assert.deepEqual(by_length, [0, 2, 2, 2, 3]);
+  const difficulties = puzzles.map((each) => each.difficulty);
+  assert.deepEqual(difficulties, [...difficulties].sort((a, b) => a - b));
+  assertRefused(puzzle('generate lunar --rising --length 3..'), /--rising needs a --length/);
+});
+
 test('a wrong call names its cause', () => {
   assertRefused(puzzle(`solve lunr ${card}`), /did you mean 'lunar'/);
   assertRefused(puzzle('solve lunar'), /either a board or --file/);

@@ -2,6 +2,7 @@
 #include "cli/progress.h"
 #include "cli/puzzle/puzzle.h"
 #include "cli/puzzle/report_view.h"
+#include "cli/puzzle/rising.h"
 #include "cli/puzzle/row_output.h"
 #include "puzzle/report_json.h"
 
@@ -12,7 +13,11 @@
 
 typedef enum format { FORMAT_TABLE, FORMAT_JSON, FORMAT_JSONL, FORMAT_CSV } format;
 
-enum { MAX_TABLE_ROWS = 100000, ONE_LINE = JSON_COMPACT | JSON_REAL_PRECISION(10) };
+enum {
+    MAX_TABLE_ROWS = 100000,
+    MAX_RISING_LENGTH = 1000,
+    ONE_LINE = JSON_COMPACT | JSON_REAL_PRECISION(10)
+};
 
 #define JSON_OPENING "{\"puzzles\": [\n"
 
@@ -29,10 +34,8 @@ typedef struct harvest {
     progress bar;
 } harvest;
 
-static void take_puzzle(void *context, const throng_puzzle_report *report)
+static void print_puzzle(harvest *crop, json_t *puzzle)
 {
-    harvest *crop = context;
-    json_t *puzzle = report_json_puzzle(crop->kind, report);
     switch (crop->format) {
     case FORMAT_TABLE:
         json_array_append_new(crop->rows, report_view_row(puzzle));
@@ -48,10 +51,17 @@ static void take_puzzle(void *context, const throng_puzzle_report *report)
         row_print_csv(puzzle, crop->found == 0);
         break;
     }
-    json_decref(puzzle);
-    g_array_set_size(crop->by_length, MAX(crop->by_length->len, (uint32_t)report->length));
-    g_array_index(crop->by_length, uint32_t, report->length - 1)++;
+    uint32_t length = json_integer_value(json_object_get(puzzle, "length"));
+    g_array_set_size(crop->by_length, MAX(crop->by_length->len, length));
+    g_array_index(crop->by_length, uint32_t, length - 1)++;
     crop->found++;
+}
+
+static void take_puzzle(void *context, const throng_puzzle_report *report)
+{
+    harvest *crop = context;
+    json_auto_t *puzzle = report_json_puzzle(crop->kind, report);
+    print_puzzle(crop, puzzle);
     /* On one terminal, the bar would garble the puzzles. */
     if (crop->shows_progress)
         progress_show(&crop->bar, (double)crop->found / crop->wanted);
@@ -91,7 +101,8 @@ static void print_result(const harvest *crop, throng_puzzle_outcome outcome, int
                 crop->found, crop->wanted);
 }
 
-static int generate(const puzzle_call *call, throng_puzzle_generate_options options, format chosen)
+static int generate(const puzzle_call *call, throng_puzzle_generate_options options, format chosen,
+                    bool rising)
 {
     g_autoptr(GArray) by_length = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     harvest crop = {.kind = call->kind,
@@ -110,7 +121,12 @@ static int generate(const puzzle_call *call, throng_puzzle_generate_options opti
     /* Jansson writes token by token, and each write would otherwise take the stream's lock. */
     __fsetlocking(stdout, FSETLOCKING_BYCALLER);
     throng_error error;
-    throng_puzzle_outcome outcome = throng_puzzle_generate(call->kind, &options, &error);
+    json_auto_t *pack = json_array();
+    throng_puzzle_outcome outcome = rising ? rising_generate(call->kind, options, pack, &error)
+                                           : throng_puzzle_generate(call->kind, &options, &error);
+    for (size_t index = 0; outcome != THRONG_PUZZLE_REFUSED && index < json_array_size(pack);
+         index++)
+        print_puzzle(&crop, json_array_get(pack, index));
     progress_clear(&crop.bar);
     if (outcome != THRONG_PUZZLE_REFUSED)
         print_result(&crop, outcome, (int64_t)options.seed);
@@ -124,19 +140,22 @@ int puzzle_generate_command(int argc, char **argv)
         .path = "throng puzzle generate",
         .arguments = "KIND",
         .summary = "Makes graded puzzles, no two alike under rotation or mirroring.",
-        .example = "throng puzzle generate lunar --count 20 --length 8..14 --where unique=yes",
+        .example = "throng puzzle generate lunar --count 60 --length 3..14 --rising --format csv",
         .min_arguments = 1,
         .max_arguments = 1};
     g_auto(puzzle_call) call = {PUZZLE_CALL_DEFAULTS, .time_limit_s = 60};
     int count = 10;
     gint64 seed = 1;
     gboolean walk = false;
+    gboolean rising = false;
     g_autofree char *lengths = NULL;
     g_autofree char *format_name = NULL;
     g_auto(GStrv) conditions = NULL;
     const GOptionEntry flags[] = {
         {"count", 0, 0, G_OPTION_ARG_INT, &count, "How many puzzles (10)", "N"},
         {"length", 0, 0, G_OPTION_ARG_STRING, &lengths, "Moves in the solution (any)", "A..B"},
+        {"rising", 0, 0, G_OPTION_ARG_NONE, &rising,
+         "Make as many of each length, and order them by difficulty"},
         {"where", 0, 0, G_OPTION_ARG_STRING_ARRAY, &conditions,
          "Filter on metrics, as in 'unique=yes,reachable>=100'", "LIST"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Decides which puzzles you get (1)", "S"},
@@ -172,5 +191,11 @@ int puzzle_generate_command(int argc, char **argv)
         !puzzle_read_lengths("--length", lengths, &options.setup, &error) ||
         !puzzle_call_extras(&call, &options.extras, &error))
         return command_fail(&error);
-    return generate(&call, options, chosen);
+    const throng_puzzle_setup *setup = &options.setup;
+    if (rising && (!setup->min_length || setup->min_length > setup->max_length ||
+                   setup->max_length > MAX_RISING_LENGTH || count > MAX_TABLE_ROWS))
+        return command_reject(
+            "--rising needs a --length such as 3..14, up to %d, and a --count of at most %d",
+            MAX_RISING_LENGTH, MAX_TABLE_ROWS);
+    return generate(&call, options, chosen, rising);
 }

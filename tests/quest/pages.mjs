@@ -49,6 +49,9 @@ test("a zone's report plays a run, and gives its capacity", async () => {
   const flags = ['--players', '50', '--minutes', '10', '--trials', '2', '--max-frustration', '0.2'];
   const [result, page] = await report('simulate', 'examples/quests/one-hub.yaml', ...flags);
   await shows(page, '.figures > div', `${result.max_players}playersadaptive-class`);
+  const remedy = await page.locator('tr', { hasText: 'respawn_seconds' }).first().locator('td').allTextContents();
+  assert.deepEqual(remedy.slice(1, 3), ['20', '10']);
+  assert.ok(Number(remedy[3]) < 100 * result.frustration, `${remedy}`);
   const picture = () => page.locator('canvas.map').nth(1).evaluate((map) => map.toDataURL());
   const first = await picture();
   await page.locator('input[type=range]').fill('150');

@@ -42,6 +42,11 @@ void quest_draw_curve(report_chart *chart, const char *name, const double *playe
 report_chart *quest_add_chart(report *page, const char *title, const char *caption,
                               quest_measure measure);
 
+/* remedies.c */
+/* A row for each rule that can ease a crowd, halved or doubled alone. `options` made the zone. */
+json_t *quest_try_remedies(const throng_quest_zone_options *options, const quest_call *call,
+                           const quest_condition *present);
+
 /* zone_page.c */
 typedef struct zone_findings {
     quest_condition condition;
@@ -49,6 +54,7 @@ typedef struct zone_findings {
     quest_result result;
     double limit;
     uint32_t capacity[MODEL_COUNT], most_players;
+    json_t *remedies; /* The page takes it. */
 } zone_findings;
 
 report *quest_zone_page(const zone_findings *found, const quest_workers *workers);

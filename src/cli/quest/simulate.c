@@ -23,7 +23,8 @@ static json_t *describe(const quest_condition *condition, const quest_result *re
 
 /* A report compares all four models, so it needs the capacity of each. */
 static int measure(quest_call *call, const simulate_flags *flags,
-                   throng_quest_zone *const *by_model, quest_model chosen)
+                   const throng_quest_zone_options *options, throng_quest_zone *const *by_model,
+                   quest_model chosen)
 {
     zone_findings found = {call->condition, by_model, .most_players = MOST_PLAYERS_SOUGHT,
                            .limit = isnan(flags->limit) ? usual_limit : flags->limit};
@@ -43,8 +44,10 @@ static int measure(quest_call *call, const simulate_flags *flags,
     }
     json_object_update_new(result, json_pack("{sf si}", "max_frustration", found.limit,
                                              "max_players", found.capacity[chosen]));
-    return quest_finish(call, result,
-                        call->report_path ? quest_zone_page(&found, &call->workers) : NULL);
+    if (!call->report_path)
+        return quest_finish(call, result, NULL);
+    found.remedies = quest_try_remedies(options, call, &found.condition);
+    return quest_finish(call, result, quest_zone_page(&found, &call->workers));
 }
 
 static int simulate(quest_call *call, const simulate_flags *flags, const char *path)
@@ -63,7 +66,8 @@ static int simulate(quest_call *call, const simulate_flags *flags, const char *p
         if (!by_model[model])
             by_model[model] = quest_zone_create(&options, &call->tuning, NULL);
     }
-    int status = measure(call, flags, by_model, zone->model);
+    options.model = flags->model;
+    int status = measure(call, flags, &options, by_model, zone->model);
     for (quest_model model = 0; model < MODEL_COUNT; model++)
         throng_quest_zone_destroy(by_model[model]);
     return status;

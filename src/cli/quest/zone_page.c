@@ -248,6 +248,9 @@ report *quest_zone_page(const zone_findings *found, const quest_workers *workers
     report_add_figure(page, "Finished in a trial", measured[MEASURE_FINISHED].mean, "players");
     report_add_figure(page, "Defeated in a trial", measured[MEASURE_DEFEATED].mean, "camps");
 
+    report_add_heading(page, "What would help");
+    report_add_table(page, "The same crowd, with one rule halved or doubled", found->remedies);
+
     g_autofree char *heading =
         g_strdup_printf("The largest population under %g%% frustration", 100 * found->limit);
     report_add_heading(page, heading);

@@ -66,9 +66,25 @@ bool redis_log_check(const redis_address *server, throng_error *error)
     return run_script(server, redis_check_script, error);
 }
 
+/* Lua that sets `pulse` to something that an active director changes several times a second. */
+#define DIRECTOR_PULSE                                                                             \
+    "local world = redis.call('HGET', 'throng:world', 'incarnation') or '' "                       \
+    "local pulse = world .. (redis.call('HGET', 'throng:' .. world .. ':s:0', 'tail') or '') "
+
 bool redis_log_forget(const redis_address *server, throng_error *error)
 {
-    return run_script(server, "redis.call('HDEL', 'throng:world', 'run')", error);
+    if (!run_script(server, DIRECTOR_PULSE "redis.call('HSET', 'throng:world', 'pulse', pulse)",
+                    error))
+        return false;
+    g_usleep(G_USEC_PER_SEC); /* The silence after which a standby takes over. */
+    return run_script(server,
+                      DIRECTOR_PULSE
+                      "local before = redis.call('HGET', 'throng:world', 'pulse') "
+                      "redis.call('HDEL', 'throng:world', 'pulse') "
+                      "if before ~= pulse then return redis.error_reply('its world has an active "
+                      "director; stop that, or leave out --from-save to stand by') end "
+                      "redis.call('HDEL', 'throng:world', 'run')",
+                      error);
 }
 
 redis_command redis_command_begin(const char *name)

@@ -18,7 +18,8 @@ bool redis_address_parse(const char *url, redis_address *result, throng_error *e
    reported at the start. */
 bool redis_log_check(const redis_address *server, throng_error *error);
 
-/* Makes the log begin again, as if Redis had restarted. Waits. */
+/* Makes the log begin again, as if Redis had restarted. Waits a second, and refuses if a director
+   writes meanwhile. */
 bool redis_log_forget(const redis_address *server, throng_error *error);
 
 /* It reconnects for as long as it takes. After NEWS_LOST, make a new one. The loop must run once

@@ -81,6 +81,10 @@ test('a director is killed, restarted, and stopped beside a standby', async (t) 
   await untilState(cluster, first, 'active');
   assert.deepEqual(layoutOf(await cluster.settled()), layoutOf(before));
 
+  const rash = cluster.add('director', ...cluster.world, '--http', '127.0.0.1:0', '--data', cluster.data, '--from-save');
+  assert.equal(await rash.ended, 1);
+  assert.match(rash.errors(), /has an active director/);
+
   const second = await cluster.addDirector();
   await untilState(cluster, second, 'standing by');
   first.child.kill('SIGSTOP');

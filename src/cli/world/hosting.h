@@ -27,7 +27,7 @@ typedef struct world_flags {
     {"store", 0, 0, G_OPTION_ARG_STRING, &(into).store,                                            \
      "Save to this PostgreSQL, not to the data folder (or set THRONG_STORE)", "URL"},              \
     {"from-save", 0, 0, G_OPTION_ARG_NONE, &(into).from_save,                                      \
-     "Discard the world that Redis holds, and start from the last save"},                          \
+     "Discard the stopped world in Redis, and start from the last save"},                          \
     {"shards", 0, 0, G_OPTION_ARG_INT, &(into).shards,                                             \
      "Cut the world into N zones as it starts (1)", "N"},                                          \
     {"seed", 0, 0, G_OPTION_ARG_INT64, &(into).seed, "Seed of the game's random numbers (1)", "S"},\

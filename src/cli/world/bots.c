@@ -22,6 +22,8 @@ static bool find_minds(const char *url, const char *given_folder, char **module,
     loaded_game *game = folder ? game_load(folder, NULL, error) : NULL;
     *module = game ? g_strdup(game->bots_path) : NULL;
     game_free(game);
+    if (!folder)
+        g_printerr("throng: these bots send random inputs; for the game's own, give --world DIR\n");
     return game || !folder;
 }
 

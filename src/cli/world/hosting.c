@@ -53,9 +53,10 @@ int hosting_run(const host_options *options)
     throng_host *host = host_open(options, &error);
     if (!host)
         return command_fail(&error);
-    address http = host_http_address(host);
-    if (http.version)
-        g_print("http://%s/\n", address_format(&http).text);
+    if (host_http_address(host).version) {
+        g_autofree char *url = host_url(host);
+        g_print("%s\n", url);
+    }
     host_start(host);
     while (!serving_is_interrupted(100) && !host_has_failed(host))
         continue;

@@ -2,6 +2,8 @@
 
 #include <zstd.h>
 
+enum { LARGEST_WINDOW_LOG = 24 };
+
 void compress_bytes(cursor in, buffer *out)
 {
     ZSTD_CCtx *context = ZSTD_createCCtx();
@@ -13,11 +15,26 @@ void compress_bytes(cursor in, buffer *out)
     ZSTD_freeCCtx(context);
 }
 
+/* The output grows as it arrives, since a damaged frame may claim any size. */
 bool compress_expand(cursor in, buffer *out)
 {
     unsigned long long size = ZSTD_getFrameContentSize(in.at, in.left);
-    if (size > INT32_MAX || ZSTD_decompress(buffer_room(out, size), size, in.at, in.left) != size)
+    if (size > COMPRESS_MAX_BYTES)
         return false;
-    out->count += size;
-    return true;
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, LARGEST_WINDOW_LOG);
+    ZSTD_inBuffer input = {in.at, in.left};
+    size_t start = out->count;
+    size_t owed;
+    ZSTD_outBuffer output;
+    do {
+        output = (ZSTD_outBuffer){buffer_room(out, ZSTD_BLOCKSIZE_MAX), ZSTD_BLOCKSIZE_MAX};
+        owed = ZSTD_decompressStream(context, &output, &input);
+        out->count += output.pos;
+    } while (owed && !ZSTD_isError(owed) && (output.pos || input.pos < input.size) &&
+             out->count - start <= size);
+    ZSTD_freeDCtx(context);
+    bool is_whole = owed == 0 && input.pos == input.size;
+    out->count = is_whole ? out->count : start;
+    return is_whole;
 }

@@ -108,6 +108,7 @@ static void store_unstored(throng_keeper *keeper, const throng_entity *directory
 
 typedef struct world_image {
     buffer bytes;
+    bool is_too_large; /* To be read again. */
     uint64_t tick, entities;
     uint64_t progress; /* Rises from each cut of a run to the next. */
 } world_image;
@@ -123,13 +124,19 @@ static world_image make_image(const throng_keeper *keeper)
         image.progress += stream->id == HOME_SHARD ? stream->tail : 0;
         write_unread(stream, &messages);
     }
-    compress_bytes(cursor_over(messages.items, messages.count), &image.bytes);
+    image.is_too_large = messages.count > COMPRESS_MAX_BYTES;
+    if (!image.is_too_large)
+        compress_bytes(cursor_over(messages.items, messages.count), &image.bytes);
     free(messages.items);
     return image;
 }
 
 static bool write_image(throng_keeper *keeper, const world_image *image, uint64_t serial)
 {
+    keeper->status.failures += image->is_too_large;
+    if (image->is_too_large)
+        return error_set(&keeper->status.problem, THRONG_FAILED,
+                         "the world is over the limit of 2 GiB for a save");
     store *kept = keeper->kept;
     store_begin(kept, STORE_WRITE);
     store_rows *row =

@@ -4,8 +4,8 @@ info:
   version: "1"
   description: >
     The routes of `throng run`, a director and a mirror. A mirror has all but the admin routes.
-    A request's body is JSON of at most 65,536 bytes, with a Content-Length; otherwise the answer
-    is 413 or 411. The wrong method gets 405. Every failure has an Error as its body.
+    A request's body is JSON of at most 65,536 bytes, with a Content-Length, sent within 15 s;
+    otherwise the answer is 413, 411 or 408. The wrong method gets 405. Every failure has an Error as its body.
   license: {name: MIT}
 servers:
   - url: http://127.0.0.1:7777

@@ -4,13 +4,14 @@
 #include "catalog/gauges.h"
 #include "catalog/stocker.h"
 #include "catalog/workbench.h"
+#include "net/rate.h"
 
 #include <sodium.h>
 
 #define ROUTES "/v1/puzzles/"
 #define PAGES "/puzzles"
 
-enum { TOKEN_DAYS = 30, GUEST_TOKEN_DAYS = 3650, DAY_S = 86400 };
+enum { TOKEN_DAYS = 30, GUEST_TOKEN_DAYS = 3650, DAY_S = 86400, PLAYER_REQUESTS_A_SECOND = 50 };
 
 extern const char puzzle_play_html[], puzzle_design_html[], puzzle_css[], puzzle_play_script[],
     puzzle_design_script[], puzzle_openapi[];
@@ -23,6 +24,7 @@ struct puzzle_service {
     lane *lanes[LANE_COUNT];
     stocker *stocking;
     lane_meter meter;
+    rate_limit guests, players;
 };
 
 typedef struct route {
@@ -81,6 +83,8 @@ void puzzle_service_close(puzzle_service *self)
     stocker_stop(self->stocking);
     for (lane_name name = 0; name < LANE_COUNT; name++)
         lane_stop(self->lanes[name]);
+    rate_release(&self->guests);
+    rate_release(&self->players);
     g_free(self);
 }
 
@@ -114,12 +118,17 @@ static int64_t now_s(void)
     return (int64_t)(clock_unix_us() / 1000000);
 }
 
-static http_response grant_token(const puzzle_service *self, json_t *body, bool is_admin)
+static http_response grant_token(puzzle_service *self, const address *from, json_t *body,
+                                 bool is_admin)
 {
+    double guests_per_second = self->options.guests_per_second;
     bool is_guest = !json_object_get(body, "player");
-    if (!is_admin && !(is_guest && self->options.guests))
+    if (!is_admin && !(is_guest && guests_per_second > 0))
         return http_error(401, is_guest ? "this server takes no guests; ask your game for a token"
                                         : "naming a player takes the admin key");
+    if (!is_admin && !rate_admit_address(&self->guests, from, guests_per_second))
+        return http_error(429, "over %g guests a second from this address; try again in a moment",
+                          guests_per_second);
     uint64_t random;
     randombytes_buf(&random, sizeof random);
     g_autofree char *guest = g_strdup_printf("guest-%016" G_GINT64_MODIFIER "x", random);
@@ -163,8 +172,9 @@ static http_response respond_to_route(puzzle_service *self, const http_request *
         return http_error(400, "the body must be a JSON object: %s", problem.text);
     bool is_admin = http_bears_key(request, self->options.admin_key);
     if (strcmp(request->path, ROUTES "tokens") == 0)
-        return strcmp(request->method, "POST") == 0 ? grant_token(self, body, is_admin)
-                                                    : http_error(405, "use POST");
+        return strcmp(request->method, "POST") == 0
+                   ? grant_token(self, &request->peer, body, is_admin)
+                   : http_error(405, "use POST");
     int64_t attempt = 0;
     bool has_path = false;
     const route *found = find_route(request, &attempt, &has_path);
@@ -180,6 +190,9 @@ static http_response respond_to_route(puzzle_service *self, const http_request *
                           found->is_for_players ? " or a player's token that has not expired" : "");
     if (!is_admin && !found->is_for_players)
         return http_error(403, "this route takes the admin key");
+    if (player && !rate_admit_name(&self->players, player, PLAYER_REQUESTS_A_SECOND))
+        return http_error(429, "over %d requests a second from this player; try again in a moment",
+                          PLAYER_REQUESTS_A_SECOND);
     catalog_call call = {g_steal_pointer(&body), g_steal_pointer(&player), attempt};
     return submit(self, found->lane, (lane_job){found->handle, call}, request);
 }
@@ -210,6 +223,10 @@ static http_response respond_to_page(const char *path)
 http_response puzzle_service_respond(puzzle_service *self, const http_request *request)
 {
     const char *path = request->path;
+    bool is_open = !g_str_has_prefix(path, ROUTES) || strcmp(path, ROUTES "metrics") == 0 ||
+                   strcmp(path, ROUTES "openapi.yaml") == 0;
+    if (is_open && strcmp(request->method, "GET") != 0)
+        return http_error(405, "there is nothing to %s at %.200s", request->method, path);
     if (strcmp(path, "/healthz") == 0)
         return submit(self, READING, (lane_job){design_read_stock, .finish = gauges_health},
                       request);
@@ -217,7 +234,7 @@ http_response puzzle_service_respond(puzzle_service *self, const http_request *r
         return submit(self, READING,
                       (lane_job){design_read_stock, .finish = gauges_metrics, &self->meter},
                       request);
-    if (!g_str_has_prefix(path, ROUTES) || strcmp(path, ROUTES "openapi.yaml") == 0)
+    if (is_open)
         return respond_to_page(path);
     /* No cookie grants anything here, so a game's page may call from any origin. */
     http_response response = strcmp(request->method, "OPTIONS") == 0

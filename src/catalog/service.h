@@ -13,7 +13,7 @@ typedef struct puzzle_service_options {
     catalog_options catalog;
     const char *admin_key;
     uint8_t signing_key[PUZZLE_TOKEN_KEY_BYTES];
-    bool guests;      /* Anyone may have a token for a new player. */
+    double guests_per_second; /* Tokens for new players, to one address with no key. 0 is none. */
     uint32_t workers; /* The most processes that may generate puzzles at once. 0 makes none. */
 } puzzle_service_options;
 

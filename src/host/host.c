@@ -303,7 +303,7 @@ static puzzle_service *open_puzzles(const host_options *options)
     puzzle_service_options puzzles = {
         {options->data_folder, options->store_url, .seed = options->seed},
         options->keys.admin,
-        .guests = options->game->guests,
+        .guests_per_second = options->game->guests ? options->game->joins_per_second : 0,
         .workers = 1};
     memcpy(puzzles.signing_key, options->keys.signing, sizeof puzzles.signing_key);
     return puzzle_service_open(&puzzles, NULL);
@@ -424,7 +424,7 @@ bool host_close(throng_host *host, throng_error *error)
     if (!ok && error)
         *error = host->error;
     g_hash_table_unref(host->connections);
-    g_free(host->join_clocks);
+    rate_release(&host->joins);
     g_free(host);
     return ok;
 }

@@ -2,13 +2,11 @@
 #include "host/state.h"
 
 #include "base/clock.h"
-#include "base/random.h"
 #include "wire/packet.h"
 
 #include <sodium.h>
 
 enum { TOKEN_SECONDS = 30, TIMEOUT_SECONDS = 5, SESSIONS_A_MICROSECOND = 256 };
-enum { JOIN_CLOCKS = 1 << 16, JOIN_BURST_US = 10000000 };
 enum { KEY_FOR_TOKENS = 1, KEY_FOR_CREDENTIALS = 2 };
 
 static const address loopback = {{127, 0, 0, 1}, .version = 4};
@@ -98,24 +96,6 @@ char *join_write_token(throng_host *host, join_ticket ticket, const layout_mirro
     join_token_key(routes_layout(host), key);
     netcode_token_write(&secret, PROTOCOL_ID, now_us / 1000000, key, out);
     return join_mirror_url(host, to, asked_host, "ws", "/v1/play");
-}
-
-/* Each address has a clock, which a join puts forward and time catches up with. A fixed number are
-   shared by hash, so that no flood of addresses can use more memory. */
-bool join_is_within_rate(throng_host *host, const address *from)
-{
-    if (!host->join_clocks)
-        host->join_clocks = g_new0(uint64_t, JOIN_CLOCKS);
-    uint64_t halves[2];
-    memcpy(halves, from->bytes, sizeof halves);
-    /* An IPv6 customer has a whole /64. An IPv4 address, bare or mapped, is in one half. */
-    uint64_t hash = random_mix((halves[0] ? halves[0] : halves[1]) ^ routes_layout(host)->run);
-    uint64_t *clock_us = &host->join_clocks[hash % JOIN_CLOCKS];
-    uint64_t now_us = clock_monotonic_us();
-    if (*clock_us >= now_us + JOIN_BURST_US)
-        return false;
-    *clock_us = MAX(*clock_us, now_us) + (uint64_t)(1e6 / host->game->joins_per_second);
-    return true;
 }
 
 bool join_is_plain_text(const char *text, size_t most_bytes)

@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 enum { UPDATE_MS = 10, JOB_PATIENCE_US = 15000000, LAST_SAVE_PATIENCE_US = 4000000 };
+enum { MOST_JOBS = 10000 };
 
 struct keeping {
     const host_options *options;
@@ -20,6 +21,7 @@ struct keeping {
 
     pthread_mutex_t lock; /* Of the rest. */
     GQueue asked;
+    uint32_t taken; /* How many were waiting, when last they were taken from `asked`. */
     keeper_status status;
     bool stopping, save_first;
 };
@@ -94,6 +96,7 @@ static void on_timer(uv_timer_t *timer)
     thread->status = *status;
     while (thread->asked.length)
         g_queue_push_tail(&thread->waiting, g_queue_pop_head(&thread->asked));
+    thread->taken = thread->waiting.length;
     bool stopping = thread->stopping;
     pthread_mutex_unlock(&thread->lock);
 
@@ -168,10 +171,13 @@ http_response keeping_ask(keeping *thread, const http_request *request, keeper_j
 {
     if (!thread)
         return fall_back(&job);
-    job.deferred = http_defer(request);
     job.since_us = clock_unix_us();
     pthread_mutex_lock(&thread->lock);
-    g_queue_push_tail(&thread->asked, g_memdup2(&job, sizeof job));
+    bool has_room = thread->asked.length + thread->taken < MOST_JOBS;
+    if (has_room) {
+        job.deferred = http_defer(request);
+        g_queue_push_tail(&thread->asked, g_memdup2(&job, sizeof job));
+    }
     pthread_mutex_unlock(&thread->lock);
-    return HTTP_DEFERRED;
+    return has_room ? HTTP_DEFERRED : fall_back(&job);
 }

@@ -56,11 +56,9 @@ static http_response page_file(const throng_host *host, const char *path)
             ? g_build_filename(folder, path, g_str_has_suffix(path, "/") ? "index.html" : NULL,
                                NULL)
             : NULL;
-    char *contents;
-    size_t size;
-    if (!file || !g_file_get_contents(file, &contents, &size, NULL))
-        return http_error(404, "there is nothing at %.200s; see /v1/openapi.yaml", path);
-    return (http_response){200, content_type_of(file), g_bytes_new_take(contents, size)};
+    http_response found = file ? http_file(content_type_of(file), file) : (http_response){0};
+    return found.body ? found
+                      : http_error(404, "there is nothing at %.200s; see /v1/openapi.yaml", path);
 }
 
 static http_response join(throng_host *host, const http_request *request)
@@ -72,8 +70,11 @@ static http_response join(throng_host *host, const http_request *request)
         response = http_error(405, "use POST");
     else if (!routes_layout(host))
         response = http_error(503, "the world is starting; try again in a moment");
-    else if (!routes_is_admin(host, request) && !join_is_within_rate(host, &request->peer))
-        response = http_error(429, "too many joins from this address; try again in a moment");
+    else if (!routes_is_admin(host, request) &&
+             !rate_admit_address(&host->joins, &request->peer, host->game->joins_per_second))
+        response =
+            http_error(429, "over %g joins a second from this address; try again in a moment",
+                       host->game->joins_per_second);
     else
         response = join_respond(host, request);
     response.cross_origin = true;

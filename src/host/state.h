@@ -9,6 +9,7 @@
 #include "mirror/mirror.h"
 #include "net/http.h"
 #include "net/netcode_server.h"
+#include "net/rate.h"
 #include "net/udp.h"
 #include "shard/node.h"
 
@@ -29,9 +30,9 @@ struct throng_host {
     udp_socket *udp;
     address http_address, udp_address;
     uint64_t last_session;
-    uint64_t usage_us;       /* When it last measured that. */
-    cockpit deck;            /* A director's. */
-    uint64_t *join_clocks;   /* See join.c. */
+    uint64_t usage_us; /* When it last measured that. */
+    cockpit deck;      /* A director's. */
+    rate_limit joins;
     store *kept;             /* A director's. The keeper's thread has it while that runs. */
     puzzle_service *puzzles; /* A director's. */
 
@@ -74,7 +75,6 @@ http_response join_respond(throng_host *host, const http_request *request);
 /* Whether it is fit to be a name or an account. */
 bool join_is_plain_text(const char *text, size_t most_bytes);
 /* Counts a join against the address that it came from. */
-bool join_is_within_rate(throng_host *host, const address *from);
 void join_token_key(const layout *plan, uint8_t *key);
 /* Where the player reaches a path of a mirror. `plain_scheme` is "http" or "ws", and gains an s for
  * TLS. */

@@ -1,4 +1,4 @@
-/* What http_server.c and websocket.c share. */
+/* What http_server.c shares with websocket.c and http_roster.c. */
 #pragma once
 
 #include "net/http.h"
@@ -12,6 +12,12 @@ struct websocket {
     GByteArray *incoming; /* The part of a message that has arrived. */
     bool closing;
 };
+
+/* The roster is the connections that speak HTTP, stalest first. Admitting one may close another, or
+   itself if WebSockets have taken all the room. */
+void roster_admit(GQueue *roster, struct lws *wire, uint32_t websockets);
+void roster_renew(GQueue *roster, struct lws *wire);
+void roster_remove(GQueue *roster, struct lws *wire);
 
 /* These return what libwebsockets expects of a callback: nonzero closes the connection. */
 int websocket_on_data(websocket *socket, const http_handlers *handlers, const void *bytes,

@@ -20,6 +20,21 @@ bool http_bears_key(const http_request *request, const char *key)
     return *key && strlen(given) == strlen(key) && sodium_memcmp(given, key, strlen(key)) == 0;
 }
 
+bool http_is_from_own_page(const http_request *request)
+{
+    g_autofree char *own_origin = g_strconcat("http://", request->host, NULL);
+    g_autofree char *host = NULL;
+    g_uri_split_network(own_origin, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL);
+    return host && (g_hostname_is_ip_address(host) || strcmp(host, "localhost") == 0) &&
+           (request->origin[0] == '\0' || strcmp(request->origin, own_origin) == 0);
+}
+
+http_response http_file(const char *content_type, const char *path)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    return (http_response){200, content_type, file ? g_bytes_new(NULL, 0) : NULL, .file = file};
+}
+
 http_response http_static(const char *content_type, const char *text)
 {
     return (http_response){200, content_type, g_bytes_new_static(text, strlen(text))};

@@ -6,9 +6,10 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdio.h>
 #include <uv.h>
 
-enum { HTTP_MAX_BODY = 64 << 10, WEBSOCKET_MAX_MESSAGE = 8 << 10 };
+enum { HTTP_MAX_BODY = 64 << 10, HTTP_MAX_CONNECTIONS = 10000, WEBSOCKET_MAX_MESSAGE = 8 << 10 };
 
 /* Valid during the callback. An absent header is "". */
 typedef struct http_request {
@@ -28,6 +29,7 @@ typedef struct http_response {
     const char *content_type; /* Must outlive the callback, as a literal does. */
     GBytes *body;             /* The server takes the reference. */
     bool cross_origin;        /* Pages from anywhere may read this response. */
+    FILE *file;               /* From http_file. */
     char location[512];       /* For a redirect. */
 } http_response;
 
@@ -39,6 +41,10 @@ const char *http_bearer(const http_request *request);
 /* Whether that is `key`, compared in constant time. Nobody bears an empty key. */
 bool http_bears_key(const http_request *request, const char *key);
 
+/* For a server with no key. Any site that its user visits can send it requests, but that site's
+   origin gives it away, and so does a host name that it has pointed at this machine. */
+bool http_is_from_own_page(const http_request *request);
+
 /* For a response that takes time: call http_defer within `respond`, and return HTTP_DEFERRED. Then
    call http_answer once, from any thread, before http_server_free. */
 typedef struct http_deferred http_deferred;
@@ -48,6 +54,9 @@ void http_answer(http_deferred *deferred, http_response response);
 
 /* `text` must outlive the server. */
 http_response http_static(const char *content_type, const char *text);
+/* Sends it a piece at a time. It has no body if `path` is no regular file that can be read. Not for
+   http_answer. */
+http_response http_file(const char *content_type, const char *path);
 /* Takes the reference. */
 http_response http_json(unsigned status, json_t *document);
 /* {"error": "..."} */

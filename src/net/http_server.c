@@ -1,18 +1,22 @@
 /* libuv listens, so that a failure to bind has a clear cause; libwebsockets speaks the protocol. */
+#include "base/clock.h"
 #include "base/error.h"
 #include "net/connection.h"
 
 #include <fcntl.h>
 #include <netinet/tcp.h>
 #include <pthread.h>
+#include <sys/stat.h>
 
 enum { CHUNK_BYTES = 16 << 10, UNSENT_BYTES = 16 << 10, SLOW_PEER_SECONDS = 15 };
-enum { DEFERRED_SECONDS = 60 };
+enum { DEFERRED_SECONDS = 60, HEADER_SECONDS = 10, IDLE_SECONDS = 5, HEADER_BYTES = 16 << 10 };
 
 struct http_server {
     uv_tcp_t listener;
     struct lws_context *context;
     http_handlers handlers;
+    GQueue roster;
+    uint32_t websockets;
     uv_async_t wake;
     pthread_mutex_t lock; /* Of the next two. */
     GQueue answered;      /* Of http_deferred. */
@@ -30,10 +34,12 @@ typedef struct connection {
     const char *method;
     char *path;
     GString *body;
+    uint64_t body_due_us;
+    bool body_has_ended;
     http_response response;
     http_deferred *deferred; /* The response that it waits for. */
     bool owes_headers;
-    size_t sent;
+    size_t sent, total;
     bool body_unread; /* So the connection cannot be used again. */
     websocket socket;
 } connection;
@@ -67,7 +73,7 @@ static http_request describe(struct lws *wire, request_headers *headers)
 static char **read_query(struct lws *wire)
 {
     g_autoptr(GStrvBuilder) query = g_strv_builder_new();
-    char pair[4096];
+    char pair[HEADER_BYTES];
     for (int index = 0;
          lws_hdr_copy_fragment(wire, pair, sizeof pair, WSI_TOKEN_HTTP_URI_ARGS, index) >= 0;
          index++)
@@ -79,25 +85,29 @@ static void forget_request(connection *peer)
 {
     g_clear_pointer(&peer->path, g_free);
     g_clear_pointer(&peer->response.body, g_bytes_unref);
+    g_clear_pointer(&peer->response.file, fclose);
     if (peer->body)
         g_string_free(g_steal_pointer(&peer->body), TRUE);
     if (peer->deferred)
         peer->deferred->wire = NULL;
     peer->deferred = NULL;
-    peer->owes_headers = false;
+    peer->owes_headers = peer->body_has_ended = false;
     peer->sent = 0;
 }
 
 static int send_headers(struct lws *wire, connection *peer, http_response response)
 {
     peer->response = response;
+    struct stat facts;
+    bool is_file = response.file && fstat(fileno(response.file), &facts) == 0;
+    peer->total = is_file ? (size_t)facts.st_size : g_bytes_get_size(response.body);
     g_autoptr(GString) head = g_string_new(NULL);
     g_string_set_size(head, LWS_PRE);
     g_string_append_printf(head,
                            "HTTP/1.1 %u %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n"
                            "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n",
                            response.status, response.status < 400 ? "OK" : "Error",
-                           response.content_type, g_bytes_get_size(response.body));
+                           response.content_type, peer->total);
     if (*response.location)
         g_string_append_printf(head, "Location: %s\r\n",
                                g_strdelimit(response.location, "\r\n", ' '));
@@ -106,7 +116,8 @@ static int send_headers(struct lws *wire, connection *peer, http_response respon
                               "Access-Control-Allow-Headers: Authorization, Content-Type\r\n");
     g_string_append(head, peer->body_unread ? "Connection: close\r\n\r\n" : "\r\n");
     if (strcmp(peer->method, "HEAD") == 0)
-        peer->sent = g_bytes_get_size(response.body);
+        peer->sent = peer->total;
+    lws_set_timeout(wire, PENDING_TIMEOUT_HTTP_CONTENT, SLOW_PEER_SECONDS);
     lws_callback_on_writable(wire);
     uint8_t *bytes = (uint8_t *)head->str + LWS_PRE;
     return lws_write(wire, bytes, head->len - LWS_PRE, LWS_WRITE_HTTP_HEADERS) < 0;
@@ -119,17 +130,19 @@ static int send_body(struct lws *wire, connection *peer)
     if (peer->owes_headers && send_headers(wire, peer, peer->response))
         return -1;
     peer->owes_headers = false;
-    size_t total;
-    const uint8_t *body = g_bytes_get_data(peer->response.body, &total);
-    size_t size = MIN(total - peer->sent, CHUNK_BYTES);
+    size_t size = MIN(peer->total - peer->sent, CHUNK_BYTES);
     if (size) {
         uint8_t chunk[LWS_PRE + CHUNK_BYTES];
-        memcpy(chunk + LWS_PRE, body + peer->sent, size);
+        if (!peer->response.file)
+            memcpy(chunk + LWS_PRE, g_bytes_get_region(peer->response.body, 1, peer->sent, size),
+                   size);
+        else if (fread(chunk + LWS_PRE, 1, size, peer->response.file) != size)
+            return -1;
         peer->sent += size;
         if (lws_write(wire, chunk + LWS_PRE, size, LWS_WRITE_HTTP) < 0)
             return -1;
     }
-    if (peer->sent < total) {
+    if (peer->sent < peer->total) {
         lws_set_timeout(wire, PENDING_TIMEOUT_HTTP_CONTENT, SLOW_PEER_SECONDS);
         lws_callback_on_writable(wire);
         return 0;
@@ -219,22 +232,58 @@ static int begin_request(http_server *server, struct lws *wire, connection *peer
         return -1;
     peer->method = methods[method];
     peer->path = g_strdup(path);
-    if (method != LWSHUMETH_POST && method != LWSHUMETH_PUT && method != LWSHUMETH_PATCH)
-        return respond(server, wire, peer);
+    peer->body_due_us = clock_monotonic_us() + SLOW_PEER_SECONDS * UINT64_C(1000000);
+    roster_renew(&server->roster, wire);
 
-    char length[32] = "";
-    lws_hdr_copy(wire, length, sizeof length, WSI_TOKEN_HTTP_CONTENT_LENGTH);
+    char length[32] = "0";
+    bool has_length = lws_hdr_total_length(wire, WSI_TOKEN_HTTP_CONTENT_LENGTH) > 0;
+    if (has_length)
+        lws_hdr_copy(wire, length, sizeof length, WSI_TOKEN_HTTP_CONTENT_LENGTH);
+    bool is_chunked = lws_hdr_total_length(wire, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0;
     guint64 size = 0;
-    peer->body_unread = !g_ascii_string_to_unsigned(length, 10, 0, HTTP_MAX_BODY, &size, NULL);
+    peer->body_unread =
+        is_chunked || !g_ascii_string_to_unsigned(length, 10, 0, HTTP_MAX_BODY, &size, NULL);
     if (peer->body_unread)
         return send_headers(wire, peer,
-                            http_error(*length ? 413 : 411,
+                            http_error(is_chunked ? 411 : 413,
                                        "send a body of at most %d bytes, with a Content-Length",
                                        HTTP_MAX_BODY));
+    /* With no length these have no body, but libwebsockets waits for one. */
+    peer->body_unread = !has_length && (method == LWSHUMETH_POST || method == LWSHUMETH_PUT ||
+                                        method == LWSHUMETH_PATCH);
     if (size == 0)
         return respond(server, wire, peer);
-    peer->body = g_string_sized_new(size);
+    peer->body = g_string_new(NULL);
     return lws_hdr_total_length(wire, WSI_TOKEN_HTTP_EXPECT) > 0 ? ask_for_body(wire) : 0;
+}
+
+static bool awaits_body(const connection *peer)
+{
+    return peer->body && !peer->response.body && !peer->deferred;
+}
+
+/* libwebsockets starts its timeout again with every byte. */
+static int take_body(struct lws *wire, connection *peer, const char *bytes, size_t size)
+{
+    if (clock_monotonic_us() < peer->body_due_us) {
+        if (awaits_body(peer))
+            g_string_append_len(peer->body, bytes, (gssize)size);
+        return 0;
+    }
+    if (!awaits_body(peer))
+        return -1;
+    peer->body_unread = true;
+    return send_headers(wire, peer, http_error(408, "send a body within %d s", SLOW_PEER_SECONDS));
+}
+
+/* When a body is in a pipeline of requests, libwebsockets 4.1 loses its place, and reports the end
+   of that body for ever. HTTP lets us close instead. */
+static int end_body(http_server *server, struct lws *wire, connection *peer)
+{
+    if (peer->body_has_ended)
+        return -1;
+    peer->body_has_ended = true;
+    return awaits_body(peer) ? respond(server, wire, peer) : 0;
 }
 
 static int open_websocket(http_server *server, struct lws *wire, connection *peer)
@@ -249,6 +298,8 @@ static int open_websocket(http_server *server, struct lws *wire, connection *pee
     request.method = "GET";
     request.path = path;
     peer->socket.wire = wire;
+    server->websockets++;
+    roster_remove(&server->roster, wire);
     if (server->handlers.opened)
         peer->socket.owner =
             server->handlers.opened(server->handlers.user, &peer->socket, &request);
@@ -258,20 +309,25 @@ static int open_websocket(http_server *server, struct lws *wire, connection *pee
 static int on_event(struct lws *wire, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size)
 {
+    http_server *server = lws_context_user(lws_get_context(wire));
+    if (reason == LWS_CALLBACK_WSI_DESTROY)
+        roster_remove(&server->roster, wire);
+    /* Java's client offers HTTP/2. libwebsockets can only take it or hang up, unless it is hidden.
+     */
+    if (reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE && g_ascii_strcasecmp(in, "h2c") == 0)
+        *(char *)in = '\0';
+    if (reason == LWS_CALLBACK_RAW_ADOPT) /* The method is CONNECT. */
+        return -1;
     connection *peer = user;
     if (!peer)
         return 0;
-    http_server *server = lws_context_user(lws_get_context(wire));
     switch (reason) {
     case LWS_CALLBACK_HTTP:
         return begin_request(server, wire, peer, in);
     case LWS_CALLBACK_HTTP_BODY:
-        if (peer->body)
-            g_string_append_len(peer->body, in, size);
-        return 0;
+        return take_body(wire, peer, in, size);
     case LWS_CALLBACK_HTTP_BODY_COMPLETION:
-        return peer->body && !peer->response.body && !peer->deferred ? respond(server, wire, peer)
-                                                                     : 0;
+        return end_body(server, wire, peer);
     case LWS_CALLBACK_HTTP_WRITEABLE:
         return send_body(wire, peer);
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
@@ -285,6 +341,7 @@ static int on_event(struct lws *wire, enum lws_callback_reasons reason, void *us
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return websocket_on_writable(&peer->socket);
     case LWS_CALLBACK_CLOSED:
+        server->websockets -= peer->socket.wire != NULL;
         websocket_on_closed(&peer->socket, &server->handlers);
         return 0;
     default:
@@ -302,8 +359,9 @@ static void on_connection(uv_stream_t *listener, int status)
         uv_fileno((uv_handle_t *)accepted, &descriptor) == 0) {
         uv_tcp_nodelay(accepted, 1);
         int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-        if (copy >= 0)
-            lws_adopt_socket(server->context, copy);
+        struct lws *wire = copy >= 0 ? lws_adopt_socket(server->context, copy) : NULL;
+        if (wire)
+            roster_admit(&server->roster, wire, server->websockets);
     }
     uv_close((uv_handle_t *)accepted, (uv_close_cb)g_free);
 }
@@ -328,7 +386,9 @@ static struct lws_context *create_context(http_server *server, uv_loop_t *loop,
         .pcontext = &server->context,
         .user = server,
         .timeout_secs = SLOW_PEER_SECONDS,
-        .max_http_header_data = 16 << 10,
+        .timeout_secs_ah_idle = HEADER_SECONDS,
+        .keepalive_timeout = IDLE_SECONDS,
+        .max_http_header_data = HEADER_BYTES,
         .gid = -1,
         .uid = -1,
     };

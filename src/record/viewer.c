@@ -81,6 +81,8 @@ http_response viewer_respond(void *viewer, const http_request *request)
 {
     const replay_viewer *tapes = viewer;
     uint64_t tick = number_asked(request, "tick");
+    if (!http_is_from_own_page(request))
+        return http_error(403, "only the replay's own page may use it; open it by its IP address");
     if (strcmp(request->path, "/") == 0)
         return http_static("text/html; charset=utf-8", replay_page);
     if (strcmp(request->path, "/replay.js") == 0)

@@ -41,7 +41,6 @@ test('a peer refuses noise, wrong orders and other sites', async (t) => {
   assert.equal(await statusWith({}), 200);
   assert.equal(await statusWith({ origin: 'http://elsewhere.example' }), 403);
   assert.equal(await statusWith({ host: 'elsewhere.example' }), 403);
-  assert.ok((await (await fetch(`${peer.url}v1/openapi.json`)).json()).paths['/v1/peer']);
 });
 
 test('wrong calls name their cause', async (t) => {

@@ -1,4 +1,4 @@
-// The link to the player's own peer. src/overlay/host/openapi.json describes what it carries.
+// The link to the player's own peer. docs/openapi-overlay.yaml describes what it carries.
 
 export interface Player {
   id: string;

@@ -40,6 +40,8 @@ static http_response respond(void *user, const http_request *request)
         return strcmp(request->method, "POST") == 0
                    ? review(((webhook *)user)->known, request)
                    : http_error(405, "POST a FleetAutoscaleReview; see /v1/openapi.yaml");
+    if (strcmp(request->method, "GET") != 0)
+        return http_error(405, "there is nothing to %s at %.200s", request->method, request->path);
     if (strcmp(request->path, "/healthz") == 0)
         return http_json(200, json_pack("{ss}", "status", "ok"));
     if (strcmp(request->path, "/v1/openapi.yaml") == 0)

@@ -8,6 +8,8 @@
 
 #include <math.h>
 
+enum { GUESTS_PER_SECOND = 200 };
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(front_flags, front_flags_release)
 
 typedef struct puzzle_server {
@@ -134,8 +136,9 @@ int puzzle_serve_command(int argc, char **argv)
         !keys_load(flags.books->options.folder, true, &keys, &error) ||
         !prepare(flags.books, changes, workers > 0, &error))
         return command_fail(&error);
+    takes_guests = guests ? takes_guests : is_loopback(&local);
     puzzle_service_options options = {flags.books->options, keys.admin,
-                                      .guests = guests ? takes_guests : is_loopback(&local),
+                                      .guests_per_second = takes_guests ? GUESTS_PER_SECOND : 0,
                                       .workers = workers};
     memcpy(options.signing_key, keys.signing, sizeof options.signing_key);
     return serve(&flags, &local, &front.tls, &options, &error) ? EXIT_SUCCESS

@@ -32,7 +32,8 @@ bool hosting_load_world(const char *world, const world_flags *flags, host_option
     options->settings = flags->settings ? g_strjoinv("\n", flags->settings) : g_strdup("");
     if (strlen(options->settings) >= sizeof((layout){0}).settings)
         return error_set(error, THRONG_INVALID,
-                         "--set is given too much; put the rest in world.yaml");
+                         "--set takes %zu bytes in all; put the rest in world.yaml",
+                         sizeof((layout){0}).settings - 1);
     options->game = game_load(folder, options->settings, error);
     return options->game && keys_load(options->data_folder, true, &options->keys, error) &&
            (!flags->from_save || !options->redis.port || redis_log_forget(&options->redis, error));

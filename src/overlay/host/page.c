@@ -20,17 +20,6 @@ typedef struct tab {
     uint64_t chat_seen;
 } tab;
 
-/* Any site that the player visits can send requests here. Its own origin gives it away, and so does
-   a host name that it has pointed at this machine. */
-static bool is_from_own_page(const http_request *request)
-{
-    g_autofree char *own_origin = g_strconcat("http://", request->host, NULL);
-    g_autofree char *host = NULL;
-    g_uri_split_network(own_origin, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL);
-    return host && (g_hostname_is_ip_address(host) || strcmp(host, "localhost") == 0) &&
-           (request->origin[0] == '\0' || strcmp(request->origin, own_origin) == 0);
-}
-
 static bool obey(resident *player, json_t *order, throng_error *error)
 {
     const char *text;
@@ -67,20 +56,22 @@ static http_response respond(void *user, const http_request *request)
         {"/", "text/html; charset=utf-8", overlay_html},
         {"/overlay.css", "text/css; charset=utf-8", overlay_css},
         {"/overlay.js", "text/javascript; charset=utf-8", overlay_script},
-        {"/v1/openapi.json", "application/json", overlay_openapi},
+        {"/v1/openapi.yaml", "application/yaml", overlay_openapi},
     };
     page_server *self = user;
-    if (!is_from_own_page(request))
+    if (!http_is_from_own_page(request))
         return http_error(403, "only this peer's own page may use it; open it by its IP address");
+    bool is_order = strcmp(request->method, "POST") == 0 && strcmp(request->path, "/v1/peer") == 0;
+    if (!is_order && strcmp(request->method, "GET") != 0)
+        return http_error(405, "there is nothing to %s at %.200s", request->method, request->path);
     for (size_t index = 0; index < G_N_ELEMENTS(files); index++) {
         if (strcmp(request->path, files[index].path) == 0)
             return http_static(files[index].type, files[index].text);
     }
     if (strcmp(request->path, "/v1/peer") != 0)
-        return http_error(404, "there is no such route; see /v1/openapi.json");
+        return http_error(404, "there is no such route; see /v1/openapi.yaml");
     throng_error error;
-    if (strcmp(request->method, "POST") == 0 &&
-        !obey_text(self->player, request->body, request->body_size, &error))
+    if (is_order && !obey_text(self->player, request->body, request->body_size, &error))
         return http_error(error.code == THRONG_INVALID ? 400 : 503, "%s", error.message);
     return http_json(200, resident_describe(self->player, &(uint64_t){0}));
 }
@@ -110,7 +101,7 @@ static void refresh_tabs(uv_timer_t *timer)
 static void *on_opened(void *user, websocket *socket, const http_request *request)
 {
     page_server *self = user;
-    if (!is_from_own_page(request) || strcmp(request->path, "/v1/peer") != 0 ||
+    if (!http_is_from_own_page(request) || strcmp(request->path, "/v1/peer") != 0 ||
         g_list_length(self->tabs) == MAX_TABS)
         return NULL;
     tab *opened = g_new(tab, 1);

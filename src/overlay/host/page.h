@@ -1,4 +1,4 @@
-/* The player's side of a real peer: its page, and the routes that openapi.json describes. */
+/* The player's side of a real peer: its page, and the routes of docs/openapi-overlay.yaml. */
 #pragma once
 
 #include "overlay/host/resident.h"

@@ -2,7 +2,7 @@ openapi: 3.0.3
 info:
   title: throng forecast serve
   version: "1"
-  description: A webhook for Agones' FleetAutoscaler.
+  description: A webhook for Agones' FleetAutoscaler. It takes no key, since Agones sends none.
 paths:
   /v1/scale:
     post:
@@ -54,3 +54,9 @@ paths:
       summary: Whether it is serving
       responses:
         "200": {description: It is.}
+  /v1/openapi.yaml:
+    get:
+      operationId: openapi
+      summary: This document
+      responses:
+        "200": {description: This document.}

@@ -51,7 +51,7 @@ async function scale() {
   const rows = [];
   for (const peers of [2500, 100000]) {
     const result = await simulate('--peers', `${peers}`, '--for', '60', '--routes', '100000', '--resources');
-    const { mean_hops: hops, delivered, cpu_seconds: cpu, peak_megabytes: megabytes } = result;
+    const { mean_hops: hops, delivered, cpu_seconds: cpu, peak_mb: megabytes } = result;
     rows.push({ peers, hops, 'hops / log² N': rounded(hops / Math.log2(peers) ** 2, 4), delivered, cpu, megabytes });
   }
   console.table(rows);

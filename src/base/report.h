@@ -1,6 +1,7 @@
 /* The page that `--report FILE.html` writes: text, tables, charts and maps, in the order added.
    It needs no network and no other file. Everything given is copied, and text stays text.
-   Any text may be NULL, and not-a-number leaves a gap. web/report/ draws it. */
+   Any text may be NULL, and not-a-number leaves a gap. web/report/ draws every point, so thin a
+   series of more than a few tens of thousands. tests/report/sample_report.c uses all of this. */
 #pragma once
 
 #include <throng/base.h>

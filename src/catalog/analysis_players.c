@@ -78,7 +78,7 @@ static json_t *level_table(level_facts *facts)
                       (json_int_t)facts->fresh[level], "attempts", (json_int_t)facts->ended[level],
                       "success", catalog_rounded(share(facts->solved[level], facts->ended[level])),
                       "players", (json_int_t)facts->players[level], "levelled",
-                      facts->levelling_s[level].count, "median_levelling_s",
+                      facts->levelling_s[level].count, "median_levelling_seconds",
                       catalog_rounded(sample_quantile(&facts->levelling_s[level], 0.5)),
                       "median_levelling_attempts",
                       catalog_rounded(sample_quantile(&facts->levelling_attempts[level], 0.5))));

@@ -21,13 +21,13 @@ typedef enum task_metric {
 static const struct {
     const char *level, *name;
 } task_metrics[TASK_METRICS] = {
-    {"job", "wait_s"},
-    {"job", "run_s"},
-    {"job", "cpu_s"},
+    {"job", "wait_seconds"},
+    {"job", "run_seconds"},
+    {"job", "cpu_seconds"},
     {"application", "boards_explored"},
-    {"application", "boards_per_cpu_s"},
+    {"application", "boards_per_cpu_second"},
     {"service", "puzzles_added"},
-    {"service", "puzzles_per_cpu_s"},
+    {"service", "puzzles_per_cpu_second"},
     {"service", "already_in_stock"},
 };
 
@@ -106,7 +106,7 @@ static void draw_throughput(report *page, const task_samples *tasks)
 static json_t *read_campaigns(catalog *self, const catalog_kind *kind)
 {
     enum { MAKESPAN, TASKS, BUSY, RETRIES, OVERDUE, FAILED, COUNT };
-    static const char *const names[COUNT] = {"makespan_s",           "tasks",
+    static const char *const names[COUNT] = {"makespan_seconds",     "tasks",
                                              "workers_busy_percent", "failed_tries",
                                              "overdue_tries",        "tasks_given_up"};
     sample metrics[COUNT] = {0};
@@ -149,8 +149,9 @@ static void add_yield(catalog *self, const catalog_kind *kind, store_rows *metho
         sql_text(kind->rules->name), sql_text(store_text(method, 0)), sql_integer(TASK_STORED));
     while (store_next(rows))
         added[store_integer(rows, 0)] = (double)store_integer(rows, 1);
-    json_t *row = json_pack("{ss sI so}", "configuration", store_text(method, 0), "tasks",
-                            (json_int_t)tasks, "cpu_s", catalog_rounded(store_real(method, 2)));
+    json_t *row =
+        json_pack("{ss sI so}", "configuration", store_text(method, 0), "tasks", (json_int_t)tasks,
+                  "cpu_seconds", catalog_rounded(store_real(method, 2)));
     double rates[CATALOG_MAX_LEVEL + 1] = {NAN};
     for (uint32_t level = 1; level <= top; level++) {
         g_autofree char *key = g_strdup_printf("L%u", level);

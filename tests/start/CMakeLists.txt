@@ -5,6 +5,7 @@ set(flags ${PROJECT_SOURCE_DIR}/examples/flags)
 throng_add_game(flags SOURCES ${flags}/server.c BOTS ${flags}/bots.c SCHEMA ${flags}/schema.yaml)
 
 throng_script_test(start_watch watch.mjs)
+throng_script_test(start_help help.mjs LABELS heavy)
 throng_script_test(start_flags flags.mjs LABELS heavy)
 throng_script_test(start_package package.mjs LABELS heavy)
 throng_script_test(start_pages pages.mjs LABELS services)

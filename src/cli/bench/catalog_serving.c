@@ -190,7 +190,7 @@ static json_t *measure(load *run, const load_shape *shape, double seconds, GPid 
     for (uint32_t index = 0; index < shape->clients; index++)
         close(run->clients[index].link.socket);
     double pairs = (double)MAX(run->pairs, 1);
-    return json_pack("{ss si so so si}", "load", shape->name, "pairs_per_s",
+    return json_pack("{ss si so so si}", "load", shape->name, "pairs_per_second",
                      (int)lround(pairs * 1e6 / (double)(now_us - start_us)), "p50_ms",
                      catalog_rounded(histogram_quantile(&run->latency_us, 0.5) / 1e3), "p99_ms",
                      catalog_rounded(histogram_quantile(&run->latency_us, 0.99) / 1e3),

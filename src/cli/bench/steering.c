@@ -64,7 +64,7 @@ static bool read_trace(const char *path, const char *from, double *start_s, doub
             *start_s = counts->start_s;
         ok = (*start_s >= counts->start_s && *start_s <= latest_s) ||
              error_set(error, THRONG_INVALID,
-                       "%s runs from %s to %s; give --from a YYYY-MM-DD and --days within that",
+                       "%s runs from %s to %s; give --start a YYYY-MM-DD and --days within that",
                        path, timestamp_format(counts->start_s).text,
                        timestamp_format(series_time(counts, counts->steps - 1)).text);
     }
@@ -104,7 +104,7 @@ static json_t *describe_runs(const trials *all)
         const rehearsal_results *each = &all->results[index];
         json_array_append_new(rows,
                               json_pack("{ss sf sf sf sI}", "steering", run_names[index],
-                                        "percent_held", 100 * each->contracts_held, "server_hours",
+                                        "held_percent", 100 * each->contracts_held, "server_hours",
                                         round(each->server_hours), "server_hours_ratio",
                                         ratio_of(each), "starts", (json_int_t)each->starts));
     }
@@ -222,7 +222,7 @@ int bench_steering(int argc, char **argv)
     gboolean as_json = FALSE;
     const GOptionEntry flags[] = {
         {"trace", 0, 0, G_OPTION_ARG_FILENAME, &trace, "Player counts over time", "FILE"},
-        {"from", 0, 0, G_OPTION_ARG_STRING, &from,
+        {"start", 0, 0, G_OPTION_ARG_STRING, &from,
          "The first day (" USUAL_START " if the trace has it, or else its start)", "DATE"},
         {"days", 0, 0, G_OPTION_ARG_DOUBLE, &days, "How many (7)", "N"},
         {"latencies", 0, 0, G_OPTION_ARG_FILENAME, &latencies,

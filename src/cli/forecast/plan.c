@@ -183,7 +183,7 @@ static bool study(const forecast_call *call, const series *counts, const void *g
                                          timestamp_format(series_time(counts, replay.first)).text,
                                          "startup_seconds", (double)startup_steps * counts->step_s,
                                          "needed_server_hours", replay.needed_hours, "policies",
-                                         outcomes, "schedule_bound", probability, "schedule",
+                                         outcomes, "schedule_confidence", probability, "schedule",
                                          make_schedule(call, counts, settings, probability)));
     }
     provision_release(&replay);

@@ -88,7 +88,7 @@ static void add_resources(json_t *result)
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     json_object_set_new(result, "cpu_seconds", json_real(round(clock_process_cpu_seconds())));
-    json_object_set_new(result, "peak_megabytes", json_integer(usage.ru_maxrss / 1024));
+    json_object_set_new(result, "peak_mb", json_integer(usage.ru_maxrss / 1024));
 }
 
 static int simulate(const scenario_flags *flags, const scenario *plan)

@@ -101,7 +101,7 @@ static json_t *rehearse(stocking *self, throng_error *error)
         json_array_append_new(tasks,
                               json_pack("{si ss si so ss*}", "level", order->level, "configuration",
                                         recipe_name(&order->method).text, "count", order->count,
-                                        "cpu_s", catalog_rounded(order->cpu_s), "submit_file",
+                                        "cpu_seconds", catalog_rounded(order->cpu_s), "submit_file",
                                         self->is_local ? NULL : file));
     }
     free(plan.orders.items);

@@ -20,7 +20,7 @@ describe() {
     echo ".SS $(sed -n '2{s/^ *//; s/ \[OPTION…\]//; p}' <<<"$help" | as_text)"
     sed -e '1,3d' -e '/Options:$/d' -e '/--help  /d' <<<"$help" | as_text |
         sed -E -e '/^$/d' -e 's/^  (\\-[^ ]*( \\-[^ ]*)?) +/.TP\n.B \1\n/' \
-            -e 's/^Example:/.PP\nExample:/' -e 's/^  (.*)/.EX\n  \1\n.EE/'
+            -e 's/^(Example|[A-Z]+):/.PP\n&/' -e 's/^  (.*)/.EX\n  \1\n.EE/'
 }
 
 cat <<END

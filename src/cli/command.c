@@ -21,6 +21,10 @@ int command_dispatch(const char *path, const command *commands, int argc, char *
         list_commands(stderr, path, commands);
         return EXIT_USAGE;
     }
+    if (argc > 2 && strcmp(argv[1], "help") == 0) { /* "help run" is "run --help". */
+        memmove(argv + 1, argv + 2, (argc - 2) * sizeof *argv);
+        argv[argc - 1] = "--help";
+    }
     if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
         list_commands(stdout, path, commands);
         return EXIT_SUCCESS;

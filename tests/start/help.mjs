@@ -12,6 +12,7 @@ const all = [...commands()];
 
 test('each has an example of its own flags, and refuses another with 2', () => {
   assert.ok(all.length > 40);
+  assert.equal(throng(['help', 'quest', 'check']).stdout, throng(['quest', 'check', '--help']).stdout);
   for (const { words, help } of all) {
     const [flags, example] = help.split('Example:');
     const call = example.slice(example.indexOf(`throng ${words.join(' ')}`)).split('&&')[0];

@@ -13,11 +13,28 @@ struct websocket {
     bool closing;
 };
 
-/* The roster is the connections that speak HTTP, stalest first. Admitting one may close another, or
-   itself if WebSockets have taken all the room. */
-void roster_admit(GQueue *roster, struct lws *wire, uint32_t websockets);
-void roster_renew(GQueue *roster, struct lws *wire);
-void roster_remove(GQueue *roster, struct lws *wire);
+/* A server's connections. */
+typedef struct roster {
+    GQueue plain; /* Stalest first. */
+    GQueue websockets;
+    struct lws *last_fed;
+    uv_timer_t timer;
+    bool (*reprieve)(struct lws *wire); /* Asked of one that is overdue. False drops it. */
+} roster;
+
+void roster_open(roster *all, uv_loop_t *loop, bool (*reprieve)(struct lws *wire));
+void roster_close(roster *all);
+/* If that is one too many, it drops the stalest that is no WebSocket, so that slow clients cannot
+   keep others out. That may be this one. */
+void roster_admit(roster *all, struct lws *wire, int seconds);
+/* It has begun a request, so it is the freshest. */
+void roster_renew(roster *all, struct lws *wire);
+/* A piece of its body has come. */
+void roster_note_piece(roster *all, struct lws *wire);
+void roster_upgrade(roster *all, struct lws *wire);
+/* 0 is never. */
+void roster_expire_in(struct lws *wire, int seconds);
+void roster_remove(roster *all, struct lws *wire);
 
 /* These return what libwebsockets expects of a callback: nonzero closes the connection. */
 int websocket_on_data(websocket *socket, const http_handlers *handlers, const void *bytes,

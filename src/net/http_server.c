@@ -1,5 +1,4 @@
 /* libuv listens, so that a failure to bind has a clear cause; libwebsockets speaks the protocol. */
-#include "base/clock.h"
 #include "base/error.h"
 #include "net/connection.h"
 
@@ -9,14 +8,13 @@
 #include <sys/stat.h>
 
 enum { CHUNK_BYTES = 16 << 10, UNSENT_BYTES = 16 << 10, SLOW_PEER_SECONDS = 15 };
-enum { DEFERRED_SECONDS = 60, HEADER_SECONDS = 10, IDLE_SECONDS = 5, HEADER_BYTES = 16 << 10 };
+enum { DEFERRED_SECONDS = 60, HEADER_BYTES = 16 << 10 };
 
 struct http_server {
     uv_tcp_t listener;
     struct lws_context *context;
     http_handlers handlers;
-    GQueue roster;
-    uint32_t websockets;
+    roster connections;
     uv_async_t wake;
     pthread_mutex_t lock; /* Of the next two. */
     GQueue answered;      /* Of http_deferred. */
@@ -34,7 +32,6 @@ typedef struct connection {
     const char *method;
     char *path;
     GString *body;
-    uint64_t body_due_us;
     bool body_has_ended;
     http_response response;
     http_deferred *deferred; /* The response that it waits for. */
@@ -117,7 +114,7 @@ static int send_headers(struct lws *wire, connection *peer, http_response respon
     g_string_append(head, peer->body_unread ? "Connection: close\r\n\r\n" : "\r\n");
     if (strcmp(peer->method, "HEAD") == 0)
         peer->sent = peer->total;
-    lws_set_timeout(wire, PENDING_TIMEOUT_HTTP_CONTENT, SLOW_PEER_SECONDS);
+    roster_expire_in(wire, SLOW_PEER_SECONDS);
     lws_callback_on_writable(wire);
     uint8_t *bytes = (uint8_t *)head->str + LWS_PRE;
     return lws_write(wire, bytes, head->len - LWS_PRE, LWS_WRITE_HTTP_HEADERS) < 0;
@@ -143,12 +140,15 @@ static int send_body(struct lws *wire, connection *peer)
             return -1;
     }
     if (peer->sent < peer->total) {
-        lws_set_timeout(wire, PENDING_TIMEOUT_HTTP_CONTENT, SLOW_PEER_SECONDS);
+        roster_expire_in(wire, SLOW_PEER_SECONDS);
         lws_callback_on_writable(wire);
         return 0;
     }
     forget_request(peer);
-    return peer->body_unread || lws_http_transaction_completed(wire) ? -1 : 0;
+    if (peer->body_unread || lws_http_transaction_completed(wire))
+        return -1;
+    roster_expire_in(wire, SLOW_PEER_SECONDS);
+    return 0;
 }
 
 static int respond(http_server *server, struct lws *wire, connection *peer)
@@ -173,7 +173,7 @@ http_deferred *http_defer(const http_request *request)
     peer->deferred = g_new(http_deferred, 1);
     *peer->deferred =
         (http_deferred){lws_context_user(lws_get_context(request->wire)), request->wire};
-    lws_set_timeout(request->wire, PENDING_TIMEOUT_HTTP_CONTENT, DEFERRED_SECONDS);
+    roster_expire_in(request->wire, DEFERRED_SECONDS);
     return peer->deferred;
 }
 
@@ -232,8 +232,8 @@ static int begin_request(http_server *server, struct lws *wire, connection *peer
         return -1;
     peer->method = methods[method];
     peer->path = g_strdup(path);
-    peer->body_due_us = clock_monotonic_us() + SLOW_PEER_SECONDS * UINT64_C(1000000);
-    roster_renew(&server->roster, wire);
+    roster_renew(&server->connections, wire);
+    roster_expire_in(wire, SLOW_PEER_SECONDS);
 
     char length[32] = "0";
     bool has_length = lws_hdr_total_length(wire, WSI_TOKEN_HTTP_CONTENT_LENGTH) > 0;
@@ -262,18 +262,16 @@ static bool awaits_body(const connection *peer)
     return peer->body && !peer->response.body && !peer->deferred;
 }
 
-/* libwebsockets starts its timeout again with every byte. */
-static int take_body(struct lws *wire, connection *peer, const char *bytes, size_t size)
+static bool answer_overdue(struct lws *wire)
 {
-    if (clock_monotonic_us() < peer->body_due_us) {
-        if (awaits_body(peer))
-            g_string_append_len(peer->body, bytes, (gssize)size);
-        return 0;
-    }
-    if (!awaits_body(peer))
-        return -1;
-    peer->body_unread = true;
-    return send_headers(wire, peer, http_error(408, "send a body within %d s", SLOW_PEER_SECONDS));
+    connection *peer = lws_wsi_user(wire);
+    if (!peer || !awaits_body(peer))
+        return false;
+    peer->response = http_error(408, "send a body within %d s", SLOW_PEER_SECONDS);
+    peer->owes_headers = peer->body_unread = true;
+    roster_expire_in(wire, SLOW_PEER_SECONDS);
+    lws_callback_on_writable(wire);
+    return true;
 }
 
 /* When a body is in a pipeline of requests, libwebsockets 4.1 loses its place, and reports the end
@@ -298,8 +296,7 @@ static int open_websocket(http_server *server, struct lws *wire, connection *pee
     request.method = "GET";
     request.path = path;
     peer->socket.wire = wire;
-    server->websockets++;
-    roster_remove(&server->roster, wire);
+    roster_upgrade(&server->connections, wire);
     if (server->handlers.opened)
         peer->socket.owner =
             server->handlers.opened(server->handlers.user, &peer->socket, &request);
@@ -311,7 +308,7 @@ static int on_event(struct lws *wire, enum lws_callback_reasons reason, void *us
 {
     http_server *server = lws_context_user(lws_get_context(wire));
     if (reason == LWS_CALLBACK_WSI_DESTROY)
-        roster_remove(&server->roster, wire);
+        roster_remove(&server->connections, wire);
     /* Java's client offers HTTP/2. libwebsockets can only take it or hang up, unless it is hidden.
      */
     if (reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE && g_ascii_strcasecmp(in, "h2c") == 0)
@@ -325,7 +322,10 @@ static int on_event(struct lws *wire, enum lws_callback_reasons reason, void *us
     case LWS_CALLBACK_HTTP:
         return begin_request(server, wire, peer, in);
     case LWS_CALLBACK_HTTP_BODY:
-        return take_body(wire, peer, in, size);
+        roster_note_piece(&server->connections, wire);
+        if (awaits_body(peer))
+            g_string_append_len(peer->body, in, (gssize)size);
+        return 0;
     case LWS_CALLBACK_HTTP_BODY_COMPLETION:
         return end_body(server, wire, peer);
     case LWS_CALLBACK_HTTP_WRITEABLE:
@@ -341,7 +341,6 @@ static int on_event(struct lws *wire, enum lws_callback_reasons reason, void *us
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return websocket_on_writable(&peer->socket);
     case LWS_CALLBACK_CLOSED:
-        server->websockets -= peer->socket.wire != NULL;
         websocket_on_closed(&peer->socket, &server->handlers);
         return 0;
     default:
@@ -361,7 +360,7 @@ static void on_connection(uv_stream_t *listener, int status)
         int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
         struct lws *wire = copy >= 0 ? lws_adopt_socket(server->context, copy) : NULL;
         if (wire)
-            roster_admit(&server->roster, wire, server->websockets);
+            roster_admit(&server->connections, wire, SLOW_PEER_SECONDS);
     }
     uv_close((uv_handle_t *)accepted, (uv_close_cb)g_free);
 }
@@ -386,8 +385,8 @@ static struct lws_context *create_context(http_server *server, uv_loop_t *loop,
         .pcontext = &server->context,
         .user = server,
         .timeout_secs = SLOW_PEER_SECONDS,
-        .timeout_secs_ah_idle = HEADER_SECONDS,
-        .keepalive_timeout = IDLE_SECONDS,
+        .timeout_secs_ah_idle = SLOW_PEER_SECONDS,
+        .keepalive_timeout = SLOW_PEER_SECONDS,
         .max_http_header_data = HEADER_BYTES,
         .gid = -1,
         .uid = -1,
@@ -419,6 +418,7 @@ http_server *http_server_open_secure(uv_loop_t *loop, const address *local, cons
     if (server->context) {
         uv_async_init(loop, &server->wake, on_answers);
         server->wake.data = server;
+        roster_open(&server->connections, loop, answer_overdue);
         return server;
     }
     if (status)
@@ -447,6 +447,7 @@ void http_server_close(http_server *server)
     pthread_mutex_unlock(&server->lock);
     uv_close((uv_handle_t *)&server->wake, NULL);
     uv_close((uv_handle_t *)&server->listener, NULL);
+    roster_close(&server->connections);
     lws_context_destroy(server->context);
 }
 

@@ -25,7 +25,7 @@ void websocket_close(websocket *socket)
 void websocket_expire_in(websocket *socket, int seconds)
 {
     if (!socket->closing)
-        lws_set_timeout(socket->wire, PENDING_TIMEOUT_USER_OK, seconds);
+        roster_expire_in(socket->wire, seconds);
 }
 
 int websocket_on_data(websocket *socket, const http_handlers *handlers, const void *bytes,

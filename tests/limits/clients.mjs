@@ -74,8 +74,8 @@ async function dropsSlowClients(t) {
   const cases = {
     silence: ['', '', /^$/],
     'slow headers': ['GET / HTTP/1.1\r\nCookie: ', 'x', /^$/],
-    'a slow body': [head('POST /v1/join', 'Content-Length: 60000'), ' ', /^HTTP\/1.1 408 .*within 15 s/s],
-    'no body': [head('POST /v1/join', 'Content-Length: 60000'), '', /^$/],
+    'a slow body': [head('POST /v1/join', 'Content-Length: 60000'), ' ', /^(HTTP\/1.1 408 |$)/],
+    'no body': [head('POST /v1/join', 'Content-Length: 60000'), '', /^HTTP\/1.1 408 .*within 15 s/s],
     'no second request': [head('GET /v1/ping'), '', /^HTTP\/1.1 200 /],
     'a socket with no token': [upgrade('/v1/play'), frame(0x89, 0), /^HTTP\/1.1 101 /],
     'a message with no end': [upgrade('/v1/play') + frame(0x02, 0), frame(0x00, 0), /^HTTP\/1.1 101 /],

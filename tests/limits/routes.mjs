@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { load } from 'js-yaml';
 import { stocked } from '../catalog/service.mjs';
+import { Cluster } from '../cluster/cluster.mjs';
 import { scratchFolder, throng } from '../support/program.mjs';
 import { until } from '../support/server.mjs';
 import { KEY, ask, serve } from './servers.mjs';
@@ -121,6 +122,17 @@ for (const kind of ['world', 'puzzles']) {
     await listsItsRoutes(server, kind);
   });
 }
+
+test('a mirror has no route that takes a key, and names no account without one', async (t) => {
+  const { mirrors } = await (await Cluster.start(t, { nodes: 1 })).status();
+  const mirror = { url: `http://${mirrors[0].http}` };
+  await until('good health', async () => (await ask(mirror, 'GET /healthz')).status === 200);
+  for (const key of [undefined, '']) {
+    for (const { route } of operationsOf('world').filter(({ keys }) => !keys.includes('none')))
+      assert.ok([404, 405].includes((await ask(mirror, withIds(route), { key, body: bodyFor(route) })).status), route);
+    assert.equal((await ask(mirror, 'POST /v1/join', { key, body: { name: 'Eve', account: 'ada' } })).status, 401);
+  }
+});
 
 test('the routes of forecast', async (t) => listsItsRoutes(await serve(t, 'forecast'), 'forecast'));
 

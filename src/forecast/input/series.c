@@ -171,7 +171,7 @@ static bool read_groups(const char *path, const series_request *request, reading
     g_autofree char *text = sheet_read_text(path, error);
     if (!text)
         return false;
-    if (text[strspn(text, " \t\r\n")] == '{')
+    if (text[strspn(text, " \t\r\n")] == '{' || g_str_has_suffix(path, ".json"))
         return readings_from_prometheus(path, text, request, groups, error);
     sheet *table = sheet_parse(path, text, NULL, error);
     bool good = table && readings_from_table(table, request, groups, error);

@@ -148,7 +148,7 @@ typedef struct throng_quest_board {
 
 THRONG_API size_t throng_quest_board_size(const throng_quest_zone *zone);
 /* Call on a zeroed board to start it, and on a stored one before use. If the zone's sites or mobs
-   have changed, its camps start afresh. False if a later release wrote it. */
+   have changed, its camps start afresh. False if a later release wrote it, or it is damaged. */
 THRONG_API bool throng_quest_board_open(const throng_quest_zone *zone, throng_quest_board *board);
 /* Lets time pass. Spawn each camp's `births` afterwards, marked with its site and serial. */
 THRONG_API void throng_quest_board_step(const throng_quest_zone *zone, throng_quest_board *board,
@@ -184,7 +184,7 @@ THRONG_API int32_t throng_quest_task_state(const throng_quest_zone *zone,
                                            const throng_quest_task *task);
 
 /* Call on a zeroed log to start it, and on a stored one before use. If the zone's sites or mobs
-   have changed, its hunts are suspended. False if a later release wrote it. */
+   have changed, its hunts are suspended. False if a later release wrote it, or it is damaged. */
 THRONG_API bool throng_quest_log_open(const throng_quest_zone *zone, throng_quest_log *log);
 /* Turns in one complete quest that ends at this hub, and returns it for the game to pay; or NULL.
    No quest is returned twice for one log. */

@@ -145,6 +145,6 @@ void history_archive(history *past, archive *file)
         cursor_fail(&file->in);
         return;
     }
-    for (int64_t step = history_oldest(past); step <= past->newest; step++)
+    for (int64_t step = history_oldest(past); step <= past->newest && !file->in.failed; step++)
         archive_bytes(file, make_room(past, step), sizeof(moment));
 }

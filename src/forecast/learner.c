@@ -266,4 +266,8 @@ void learner_train(learner *model, const examples *known, bool with_networks)
 void learner_archive(learner *model, archive *file)
 {
     archive_bytes(file, model, offsetof(learner, simd));
+    /* The rest are only ever used as reals, which any value may be. */
+    if (!(model->seen >= 0 && model->seen <= 1e18) ||
+        (uint64_t)model->best_era > model->training.era)
+        cursor_fail(&file->in);
 }

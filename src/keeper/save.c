@@ -82,8 +82,9 @@ static void write_unread(const kept_stream *stream, buffer *out)
     cursor inbox = stream->unread;
     for (message unread; message_read(&inbox, &unread);) {
         bool is_handoff = unread.route == ROUTE_HANDOFF;
-        for (cursor ids = is_handoff ? family_begin(unread.body).ids : (cursor){0}; ids.left;)
-            id_map_put(&arriving, take_u64(&ids), out);
+        cursor ids = is_handoff ? family_begin(unread.body).ids : (cursor){0};
+        for (throng_id id; (id = take_u64(&ids));)
+            id_map_put(&arriving, id, out);
         const throng_entity *to = table_find(&stream->table, unread.to);
         bool is_here = (to && to->standing == ENTITY_FOLLOWED) || id_map_get(&arriving, unread.to);
         if (is_handoff || (is_here && is_worth_saving(&unread)))

@@ -39,8 +39,8 @@ static void hand_off(log_contents *contents, message handoff, id_map *departed)
     if (!to->epoch || to->closed)
         to = contents_stream(contents, HOME_SHARD);
     deliver(contents, to, handoff.whole);
-    for (uint32_t left = take_u32(&handoff.body); left; left--) {
-        throng_id id = take_u64(&handoff.body);
+    cursor ids = take_span(&handoff.body, take_u32(&handoff.body) * sizeof(throng_id));
+    for (throng_id id; (id = take_u64(&ids));) {
         id_map_put(&contents->owners, id, to);
         id_map_put(departed, id, to);
     }

@@ -24,12 +24,24 @@ static void found_as_written(const throng_quest_zone *zone, throng_quest_board *
     quest_camp_found(zone, board, site, zone->sites[site].mob, zone->sites[site].population);
 }
 
+static bool is_sound(const throng_quest_zone *zone, const throng_quest_board *board)
+{
+    for (uint32_t site = 0; site < zone->site_count; site++) {
+        const throng_quest_camp *camp = &board->camps[site];
+        if (camp->state > THRONG_QUEST_DEFEATED ||
+            (camp->state != THRONG_QUEST_EMPTY && camp->mob >= zone->mob_count) ||
+            !(camp->growth >= 0 && camp->wear >= 0 && camp->seconds >= 0))
+            return false;
+    }
+    return true;
+}
+
 bool throng_quest_board_open(const throng_quest_zone *zone, throng_quest_board *board)
 {
     if (board->version > BOARD_VERSION)
         return false;
     if (board->version && board->layout == zone->layout)
-        return true;
+        return is_sound(zone, board);
     /* Above every serial so far, so that all the old mobs go. */
     uint32_t serial = 0;
     for (uint32_t site = 0; board->version && site < THRONG_QUEST_MAX_SITES; site++)

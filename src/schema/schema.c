@@ -77,13 +77,14 @@ static void describe_words(schema_word *words, const schema_field *field, access
     if (field->kind == FIELD_ENUM)
         return;
     bool repeated = schema_is_collection(field);
-    for (uint32_t item = 0; item < (repeated ? field->capacity : 1); item++) {
-        schema_word *start = words + (repeated ? schema_item_offset(field, item) : 0);
-        for (uint32_t index = 0; index < field->children.count; index++) {
-            const schema_field *child = &field->children.items[index];
-            describe_words(start + child->offset, child, access);
-        }
+    schema_word *first = words + (repeated ? schema_item_offset(field, 0) : 0);
+    for (uint32_t index = 0; index < field->children.count; index++) {
+        const schema_field *child = &field->children.items[index];
+        describe_words(first + child->offset, child, access);
     }
+    uint32_t stride = schema_item_words(field);
+    for (uint32_t item = 1; repeated && item < field->capacity; item++)
+        memcpy(first + item * stride, first, stride * sizeof *first);
 }
 
 static void finish_type(schema_type *type)

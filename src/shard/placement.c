@@ -102,7 +102,9 @@ static void hand_off(throng_world *world, throng_entity *root, uint32_t shard)
 void placement_take_handoff(throng_world *world, cursor body)
 {
     family_reader family = family_begin(body);
+    entity_list members = {0};
     for (throng_entity *entity; (entity = family_next(&family, &world->table));) {
+        *ARRAY_PUSH(members) = entity;
         entity->standing = ENTITY_OWNED;
         entity->resting = family.tick == world->tick;
         rewind_note(entity, family.tick);
@@ -112,6 +114,8 @@ void placement_take_handoff(throng_world *world, cursor body)
             census_add(entity);
         timers_adopt(entity);
     }
+    family_mend(&members);
+    free(members.items);
 }
 
 /* Never 0, and different for neighbouring squares. */

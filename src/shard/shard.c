@@ -1,5 +1,7 @@
 #include "shard/world.h"
 
+#include "world/family.h"
+
 enum {
     KEYFRAME_SLICE_BYTES = 64000,
     MOST_UNACCEPTED_FRAMES = 25,
@@ -79,12 +81,16 @@ void shard_take_layout(throng_shard *shard, const layout *plan, const layout_sha
 static void finish_recovery(throng_shard *shard, uint64_t tail)
 {
     throng_world *world = &shard->world;
+    entity_list owned = {0};
     TABLE_EACH (&world->table, entity) {
         if (entity->standing == ENTITY_FOLLOWED) {
+            *ARRAY_PUSH(owned) = entity;
             entity->standing = ENTITY_OWNED;
             timers_adopt(entity);
         }
     }
+    family_mend(&owned);
+    free(owned.items);
     census_settle(world);
     follower_drop(&world->neighbours, world->self.id);
     world->neighbours.border_only = true;

@@ -8,9 +8,6 @@
 #include "world/grid.h"
 #include "world/listing.h"
 
-/* Positions are kept within this, so that distances stay finite. */
-#define WORLD_MAX_COORDINATE 1e7F
-
 /* How far an entity may move before queries stop finding it where it was indexed. */
 #define CENSUS_SLACK 2.0F
 

@@ -29,6 +29,8 @@ static void read_shard(cursor *in, layout_shard *shard)
     shard->is_full = take_u8(in);
     take_bytes(in, &shard->region, sizeof shard->region);
     shard->instance = take_varint(in);
+    if (!shard->id || (shard->role == SHARD_INSTANCE) != (shard->instance != 0))
+        cursor_fail(in);
 }
 
 void layout_write(const layout *plan, uint64_t director_epoch, buffer *out)
@@ -128,6 +130,8 @@ bool layout_read(cursor in, layout *plan, uint64_t *director_epoch)
         *director_epoch = epoch;
     layout read = {0};
     read_body(&in, &read);
+    if (!layout_find_shard(&read, HOME_SHARD))
+        cursor_fail(&in);
     layout_release(in.failed ? &read : plan);
     if (!in.failed)
         *plan = read;

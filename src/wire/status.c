@@ -101,8 +101,11 @@ bool status_read(cursor in, process_status *status)
     }
     for (uint32_t left = take_count(&in, in.left); left; left--)
         read_shard(&in, status->cells.count, ARRAY_PUSH(status->shards));
-    for (uint32_t left = take_count(&in, in.left); left; left--)
-        *ARRAY_PUSH(status->instances) = take_varint(&in);
+    for (uint32_t left = take_count(&in, in.left); left; left--) {
+        throng_id instance = take_varint(&in);
+        if (instance)
+            *ARRAY_PUSH(status->instances) = instance;
+    }
     if (status->role == PROCESS_MIRROR) {
         take_bytes(&in, &status->udp, sizeof status->udp);
         take_bytes(&in, &status->http, sizeof status->http);
@@ -114,7 +117,7 @@ bool status_read(cursor in, process_status *status)
         take_bytes(&in, &status->quality, sizeof status->quality);
         take_bytes(&in, status->counters, sizeof status->counters);
     }
-    return !in.failed;
+    return !in.failed && status->id;
 }
 
 void status_release(process_status *status)

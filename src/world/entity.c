@@ -43,6 +43,8 @@ static uint32_t position_of(const throng_entity *entity, attachment_kind kind, u
 
 const attachment *entity_attachment(const throng_entity *entity, attachment_kind kind, uint64_t key)
 {
+    if (!entity)
+        return NULL;
     uint32_t index = position_of(entity, kind, key);
     if (index == entity->attachments.count)
         return NULL;
@@ -120,18 +122,26 @@ static void detach_all(throng_entity *entity)
         g_free(entity->attachments.items[--entity->attachments.count].bytes);
 }
 
+cursor attachment_take(cursor *in, attachment_kind kind)
+{
+    cursor bytes = take_blob(in);
+    if (kind == ATTACHED_ACCOUNT && (!bytes.left || bytes.at[bytes.left - 1]))
+        cursor_fail(in);
+    return bytes;
+}
+
 bool entity_read(throng_entity *entity, cursor *in)
 {
     entity->replaced = entity->regrouped = true;
     table_note_change(entity);
     detach_all(entity);
     patch_read_whole(in, entity->words, entity->type->root.words);
-    for (uint32_t left = take_count(in, in->left); left; left--) {
+    for (uint32_t left = take_count(in, in->left); left && !in->failed; left--) {
         attachment_kind kind = take_u8(in);
         uint64_t key = take_varint(in);
-        entity_attach(entity, kind, key, take_blob(in));
+        entity_attach(entity, kind, key, attachment_take(in, kind));
     }
-    return !in->failed;
+    return !in->failed && entity_is_in_range(entity);
 }
 
 void entity_free(throng_entity *entity)

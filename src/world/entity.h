@@ -6,6 +6,9 @@
 
 #include <throng/geometry.h>
 
+/* Positions are kept within this, so that distances stay finite. */
+#define WORLD_MAX_COORDINATE 1e7F
+
 /* With each, its key and then its bytes. Saved worlds hold these numbers: add only at the end. */
 typedef enum attachment_kind {
     ATTACHED_TIMER,    /* Hash of its name; varint due tick, varint period, payload */
@@ -93,6 +96,15 @@ static inline throng_vec3 entity_position(const throng_entity *entity)
     return position;
 }
 
+/* Whether its position and view radius are numbers that a shard would have given it. */
+static inline bool entity_is_in_range(const throng_entity *entity)
+{
+    throng_vec3 at = entity_position(entity);
+    return fabsf(at.x) <= WORLD_MAX_COORDINATE && fabsf(at.y) <= WORLD_MAX_COORDINATE &&
+           fabsf(at.z) <= WORLD_MAX_COORDINATE &&
+           fabsf(word_to_float(entity->words[HEAD_VIEW_RADIUS])) <= WORLD_MAX_COORDINATE;
+}
+
 static inline uint32_t entity_dirty_blocks(const throng_entity *entity)
 {
     return (entity->type->root.words + 63) / 64;
@@ -111,7 +123,7 @@ bool entity_detach(throng_entity *entity, attachment_kind kind, uint64_t key);
    more of them. This leaves a gap. */
 void entity_skip_mail_numbers(throng_entity *avatar, uint32_t gap);
 
-/* These last until the entity's attachments next change. */
+/* These last until the entity's attachments next change. The first accepts NULL. */
 const attachment *entity_attachment(const throng_entity *entity, attachment_kind kind,
                                     uint64_t key);
 attachment_span entity_attachments(const throng_entity *entity, attachment_kind kind);
@@ -120,6 +132,9 @@ static inline cursor attachment_bytes(const attachment *attached)
 {
     return cursor_over(attached->bytes, attached->size);
 }
+
+/* Reads an attachment's blob, and fails on one that its readers could not trust. */
+cursor attachment_take(cursor *in, attachment_kind kind);
 
 /* entity := varint type, patch, varint count, (u8 kind, varint key, blob)* */
 void entity_write(const throng_entity *entity, buffer *out);

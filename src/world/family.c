@@ -26,6 +26,31 @@ void family_write(const entity_list *family, uint64_t tick, buffer *out)
     free(state.items);
 }
 
+static bool are_tied(const throng_entity *parent, const throng_entity *child)
+{
+    return parent && child && parent->standing == ENTITY_OWNED && child->standing == ENTITY_OWNED &&
+           entity_wide(child, HEAD_PARENT) == parent->id &&
+           entity_attachment(parent, ATTACHED_CHILD, child->id);
+}
+
+void family_mend(const entity_list *owned)
+{
+    for (uint32_t index = 0; index < owned->count; index++) {
+        throng_entity *child = owned->items[index];
+        throng_id parent = entity_wide(child, HEAD_PARENT);
+        if (parent && !(are_tied(table_find(child->table, parent), child) && table_root(child)))
+            entity_set_wide(child, HEAD_PARENT, 0);
+    }
+    for (uint32_t index = 0; index < owned->count; index++) {
+        throng_entity *parent = owned->items[index];
+        for (uint32_t left = entity_attachments(parent, ATTACHED_CHILD).count; left-- > 0;) {
+            throng_id child = entity_attachments(parent, ATTACHED_CHILD).items[left].key;
+            if (!are_tied(parent, table_find(parent->table, child)))
+                entity_detach(parent, ATTACHED_CHILD, child);
+        }
+    }
+}
+
 family_reader family_begin(cursor in)
 {
     cursor ids = take_span(&in, take_u32(&in) * sizeof(throng_id));
@@ -36,5 +61,7 @@ family_reader family_begin(cursor in)
 throng_entity *family_next(family_reader *reader, entity_table *table)
 {
     throng_id id = take_u64(&reader->ids);
-    return id ? table_read(table, id, take_blob(&reader->entities)) : NULL;
+    const throng_entity *known = table_find(table, id);
+    bool is_twin = known && known->standing == ENTITY_OWNED;
+    return id && !is_twin ? table_read(table, id, take_blob(&reader->entities)) : NULL;
 }

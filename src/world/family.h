@@ -9,11 +9,16 @@
 void family_list(throng_entity *entity, entity_list *family);
 void family_write(const entity_list *family, uint64_t tick, buffer *out);
 
+/* For entities that a shard has just come to own: cuts every tie between a parent and a child that
+   is not mutual, or that leads in a circle or too deep. Only damaged bytes hold any. */
+void family_mend(const entity_list *owned);
+
 typedef struct family_reader {
     cursor ids, entities;
     uint64_t tick; /* In which it was written. */
 } family_reader;
 
 family_reader family_begin(cursor in);
-/* Reads the next member into a table. NULL at the end, or if it is malformed. */
+/* Reads the next member into a table. NULL at the end, if it is malformed, or if the table owns
+   one with that id already. */
 throng_entity *family_next(family_reader *reader, entity_table *table);

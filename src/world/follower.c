@@ -112,7 +112,9 @@ static void apply_attachment(throng_entity *entity, frame_op op, cursor *in)
 {
     attachment_kind kind = take_u8(in);
     uint64_t key = take_varint(in);
-    cursor bytes = op == OP_ATTACH ? take_blob(in) : (cursor){0};
+    cursor bytes = op == OP_ATTACH ? attachment_take(in, kind) : (cursor){0};
+    if (in->failed)
+        return;
     if (entity && op == OP_ATTACH)
         entity_attach(entity, kind, key, bytes);
     else if (entity)
@@ -130,6 +132,8 @@ static void apply_change(follower *reader, uint32_t stream, frame_op op, throng_
         patch_read(in, current ? known->words : NULL,
                    current ? known->type->root.words : SCHEMA_MAX_WORDS,
                    current ? known->dirty : NULL);
+        if (current && !entity_is_in_range(known))
+            table_remove(known);
         break;
     case OP_WHOLE:
         apply_whole(reader, stream, id, in);

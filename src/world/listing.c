@@ -24,7 +24,7 @@ uint64_t listing_hash_account(const char *account)
 
 static uint64_t number_at(const throng_entity *directory, attachment_kind kind, uint64_t key)
 {
-    const attachment *found = directory ? entity_attachment(directory, kind, key) : NULL;
+    const attachment *found = entity_attachment(directory, kind, key);
     cursor bytes = found ? attachment_bytes(found) : (cursor){0};
     return take_u64(&bytes);
 }

@@ -175,7 +175,8 @@ static bool read_numbers(const sheet *table, const sheet_row *rows, size_t count
     }
     bool spreadsheet = least > 36526 && most < 54789; /* The years 2000 to 2049. */
     double unit = most > 1e17 ? 1e9 : most > 1e14 ? 1e6 : most > 1e11 ? 1e3 : 1;
-    for (double *time = times; time < times + count; time++) {
+    for (size_t index = 0; index < count; index++) {
+        double *time = &times[index];
         if (all_dates)
             to_seconds((written_time){(int)*time / 10000, (int)*time / 100 % 100, (int)*time % 100},
                        false, time);

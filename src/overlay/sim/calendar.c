@@ -48,7 +48,7 @@ void calendar_run(calendar *self, uint64_t time_ms, calendar_handler *handle, vo
     calendar_page *page = self->queues[slot].first;
     self->queues[slot].first = self->queues[slot].last = NULL;
     while (page) {
-        const event *batch[sizeof page->words / sizeof(event)];
+        const event *batch[sizeof page->words / (sizeof(event))];
         uint32_t count = 0;
         for (uint32_t offset = 0; offset < page->used; offset += words_for(batch[count++]->size))
             batch[count] = (const event *)&page->words[offset];

@@ -72,7 +72,10 @@ static bool read_tracks(trace *self, const sheet *table, throng_error *error)
         if (!read_track(self, table, suffix, error))
             return false;
     }
-    return true;
+    return self->tracks.count ||
+           error_set(error, THRONG_INVALID,
+                     "%s has no track; name its columns x and y, or x0, y0, x1, y1 and so on",
+                     table->file);
 }
 
 static double step_length(const track *path, uint32_t from, uint32_t to)

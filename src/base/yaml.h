@@ -35,6 +35,9 @@ __attribute__((format(printf, 3, 4))) bool yaml_fail(const yaml_value *at, thron
 /* All of these accept NULL, as yaml_find gives for an absent key, and then leave the result as it
    was: set the default first. Lists of words end with NULL. */
 bool yaml_expect(const yaml_value *value, yaml_kind kind, throng_error *error);
+/* Refuses a file whose `version` is above `latest`. Call it first: such a file may have any keys.
+ */
+bool yaml_expect_version(const yaml_value *root, uint32_t latest, throng_error *error);
 bool yaml_expect_keys(const yaml_value *map, const char *const *known, throng_error *error);
 bool yaml_to_text(const yaml_value *value, const char **result, throng_error *error);
 bool yaml_to_bool(const yaml_value *value, bool *result, throng_error *error);

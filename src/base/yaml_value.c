@@ -113,6 +113,16 @@ bool yaml_to_count(const yaml_value *value, uint32_t low, uint32_t high, uint32_
     return true;
 }
 
+bool yaml_expect_version(const yaml_value *root, uint32_t latest, throng_error *error)
+{
+    const yaml_value *given = yaml_find(root, "version");
+    uint32_t version = latest;
+    return yaml_to_count(given, 1, UINT32_MAX, &version, error) &&
+           (version <= latest ||
+            yaml_fail(given, error, "version is %u, and this release reads %u; upgrade Throng",
+                      version, latest));
+}
+
 bool yaml_to_numbers(const yaml_value *value, uint32_t count, double low, double high,
                      double *results, throng_error *error)
 {

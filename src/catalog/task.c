@@ -48,12 +48,16 @@ static bool read_work(json_t *work, const throng_puzzle_kind **kind,
     const char *name = "";
     const char *plugin = NULL;
     recipe method = {0};
+    if (!json_unpack(work, "{si}", "version", &version) && version > TASK_VERSION)
+        return error_set(error, THRONG_INVALID,
+                         "this task is of version %d, and this release reads %d; upgrade Throng",
+                         version, TASK_VERSION);
     if (json_unpack(work, "{si ss s?s si si sb s?s si si sI si sI}", "version", &version, "kind",
                     &name, "plugin", &plugin, "size", &method.side, "pieces", &method.pieces,
                     "walk", &walk, "where", &method.filter, "level", &level, "count", &count,
                     "seed", &seed, "time_limit_ms", &time_limit_ms, "task", &task) ||
         version != TASK_VERSION)
-        return error_set(error, THRONG_INVALID, "this is not a task of this release");
+        return error_set(error, THRONG_INVALID, "this is not a task");
     *kind = throng_puzzle_find_kind(name, error);
     if (!*kind && plugin)
         *kind = throng_puzzle_load_kind(plugin, error);

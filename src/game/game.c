@@ -118,7 +118,6 @@ static bool read_overrides(loaded_game *game, const char *settings, throng_error
 
 static bool read_numbers(loaded_game *game, throng_error *error)
 {
-    uint32_t version = 1;
     double tick_rate = 25;
     double view_radius = 100;
     double reach = 50;
@@ -129,7 +128,6 @@ static bool read_numbers(loaded_game *game, throng_error *error)
     game->save_seconds = 5;
     game->joins_per_second = 200;
     bool ok =
-        yaml_to_count(game_setting(game, "version"), 1, 1, &version, error) &&
         yaml_to_bool(game_setting(game, "guests"), &game->guests, error) &&
         yaml_to_number(game_setting(game, "tick_rate"), 1, 240, &tick_rate, error) &&
         yaml_to_number(game_setting(game, "view_radius"), 0.01, 1e6, &view_radius, error) &&
@@ -319,9 +317,10 @@ static loaded_game *load(const char *folder, const char *settings, const throng_
     game->allocations = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *path = g_build_filename(folder, "world.yaml", NULL);
     game->file = yaml_read_file(path, error);
-    if (game->file && yaml_expect_keys(game->file, keys, error) &&
-        read_overrides(game, settings, error) && read_numbers(game, error) &&
-        read_areas(game, error) && check_services(yaml_find(game->file, "services"), error) &&
+    if (game->file && yaml_expect_version(game->file, 1, error) &&
+        yaml_expect_keys(game->file, keys, error) && read_overrides(game, settings, error) &&
+        read_numbers(game, error) && read_areas(game, error) &&
+        check_services(yaml_find(game->file, "services"), error) &&
         check_services(yaml_find(game->overrides, "services"), error) && read_schema(game, error) &&
         read_geometry(game, error) && read_module(game, callbacks, error) &&
         module_load_assets(game, error)) {

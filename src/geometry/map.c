@@ -129,10 +129,8 @@ bool map_parse(const yaml_value *root, throng_geometry *geometry, throng_error *
     if (root->kind == YAML_BLANK)
         return yaml_fail(root, error,
                          "the map is empty; fill it in, or take 'map' out of world.yaml");
-    uint32_t version = 1;
     double tile_size = 1;
-    bool ok = yaml_expect_keys(root, keys, error) &&
-              yaml_to_count(yaml_find(root, "version"), 1, 1, &version, error) &&
+    bool ok = yaml_expect_version(root, 1, error) && yaml_expect_keys(root, keys, error) &&
               yaml_to_number(yaml_find(root, "tile_size"), 0.01, 1000, &tile_size, error) &&
               yaml_expect(materials, YAML_MAP, error) && yaml_expect(boxes, YAML_LIST, error) &&
               yaml_expect(tiles, YAML_TEXT, error);

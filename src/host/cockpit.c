@@ -104,8 +104,11 @@ static void end_trip(uv_work_t *work, int status)
             steering_note_others(deck->pilot, index, trip->round.others[index]);
     }
     if (deck->pilot && trip->loads && !trip->problem.code) {
-        steering_load(deck->pilot, cursor_over(trip->state.items, trip->state.count));
-        deck->has_loaded = true;
+        bool was_refused = deck->refusal.code;
+        deck->has_loaded = steering_load(
+            deck->pilot, cursor_over(trip->state.items, trip->state.count), &deck->refusal);
+        if (!deck->has_loaded && !was_refused)
+            log_action(deck->refusal.message);
     }
     for (uint32_t index = 0; index < trip->answers.count; index++)
         answer(trip->answers.items[index], trip->problem.code ? trip->problem.message : NULL);

@@ -32,6 +32,7 @@ typedef struct cockpit {
     uint64_t next_step_us, next_survey_us, next_save_us;
     uint32_t mirrors_seen;
     bool has_loaded;
+    throng_error refusal; /* Of what the store holds, which then stays as it is. */
 
     hoster_pool *hosters;
     store *kept;

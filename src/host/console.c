@@ -95,6 +95,8 @@ static http_response answer_once_saved(cockpit *deck, const http_request *reques
 
 static http_response refuse_reservations(const cockpit *deck)
 {
+    if (deck->refusal.code)
+        return http_error(503, "%s", deck->refusal.message);
     return deck->policy.enabled
                ? http_error(
                      503,

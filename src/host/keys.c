@@ -46,9 +46,14 @@ static bool read_file(const char *path, world_keys *keys, throng_error *error)
                  !sodium_hex2bin(keys->signing, sizeof keys->signing, signing, strlen(signing),
                                  NULL, &size, NULL) &&
                  size == sizeof keys->signing;
+    json_int_t claimed = json_integer_value(json_object_get(file, "version"));
     json_decref(file);
+    if (claimed > KEYS_VERSION)
+        return error_set(error, THRONG_INVALID,
+                         "%s is of version %lld, and this release reads %d; upgrade Throng", path,
+                         claimed, KEYS_VERSION);
     return sound || error_set(error, THRONG_INVALID, "%s: %s; check --data, or restore the file",
-                              path, read ? "these are not keys of this release" : problem.text);
+                              path, read ? "these keys are damaged" : problem.text);
 }
 
 bool keys_load(const char *data_folder, bool may_create, world_keys *keys, throng_error *error)

@@ -339,9 +339,8 @@ static bool read_heading(reader *in)
     static const char *const keys[] = {"version", "name", "model",  "rules",    "hubs",
                                        "regions", "mobs", "quests", "variants", NULL};
     entry top = {in->file};
-    uint32_t version = FORMAT_VERSION;
     if (!noted(in, yaml_expect(in->file, YAML_MAP, &in->error)) ||
-        !noted(in, yaml_to_count(field(top, "version"), 1, FORMAT_VERSION, &version, &in->error)))
+        !noted(in, yaml_expect_version(in->file, FORMAT_VERSION, &in->error)))
         return false;
     noted(in, yaml_expect_keys(in->file, keys, &in->error));
     int model = MODEL_ADAPTIVE_CLASS;

@@ -3,8 +3,8 @@
 #include "base/compress.h"
 #include "base/error.h"
 
-#define CRASH_START "THRONGCR\1\0\0\0"
-enum { CRASH_START_BYTES = 12, MOST_ATTEMPTS = 20 };
+#define CRASH_MAGIC "THRONGCR"
+enum { CRASH_VERSION = 1, CRASH_MAGIC_BYTES = 8, MOST_ATTEMPTS = 20 };
 
 void crash_begin(crash_capture *capture)
 {
@@ -64,7 +64,8 @@ bool crash_write(const crash_capture *capture, const char *path, throng_error *e
     put_varint(&plain, inputs->tick);
     put_bytes(&plain, capture->news.items, capture->news.count);
     part.count = 0;
-    put_bytes(&part, CRASH_START, CRASH_START_BYTES);
+    put_bytes(&part, CRASH_MAGIC, CRASH_MAGIC_BYTES);
+    put_u32(&part, CRASH_VERSION);
     compress_bytes(cursor_over(plain.items, plain.count), &part);
     g_autoptr(GError) problem = NULL;
     bool ok = g_file_set_contents_full(path, (char *)part.items, part.count,
@@ -74,9 +75,46 @@ bool crash_write(const crash_capture *capture, const char *path, throng_error *e
     return ok || error_set(error, THRONG_FAILED, "%s", problem->message);
 }
 
-/* Running it again: a link that gives what the file holds, and takes nothing.
- * ---------------------- */
+static bool read_contents(crash_file *file, cursor in, throng_error *error)
+{
+    char magic[CRASH_MAGIC_BYTES];
+    take_bytes(&in, magic, sizeof magic);
+    uint32_t version = take_u32(&in);
+    if (memcmp(magic, CRASH_MAGIC, sizeof magic) != 0)
+        return error_set(error, THRONG_INVALID, "%s is no crash file", file->path);
+    if (version > CRASH_VERSION)
+        return error_set(error, THRONG_INVALID,
+                         "%s is of version %u, and this release reads %d; upgrade Throng",
+                         file->path, version, CRASH_VERSION);
+    bool is_whole = compress_expand(in, &file->plain);
+    in = cursor_over(file->plain.items, file->plain.count);
+    take_text(&in, file->folder, sizeof file->folder);
+    is_whole = is_whole && layout_read(take_blob(&in), &file->plan, NULL);
+    file->shard = layout_find_shard(&file->plan, take_u32(&in));
+    file->tick = take_varint(&in);
+    file->news = in;
+    return (is_whole && file->shard && !in.failed) ||
+           error_set(error, THRONG_INVALID, "%s is damaged", file->path);
+}
 
+bool crash_read(crash_file *file, const char *path, throng_error *error)
+{
+    *file = (crash_file){path};
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *contents = NULL;
+    size_t size;
+    return g_file_get_contents(path, &contents, &size, &problem)
+               ? read_contents(file, cursor_over(contents, size), error)
+               : error_set(error, THRONG_INVALID, "%s", problem->message);
+}
+
+void crash_release(crash_file *file)
+{
+    layout_release(&file->plan);
+    free(file->plain.items);
+}
+
+/* A link that gives what the file holds, and takes nothing. */
 typedef struct canned_link {
     log_link link;
     cursor saved;
@@ -130,8 +168,8 @@ static void canned_close(log_link *link)
     log_news_release(&((canned_link *)link)->news);
 }
 
-static bool run_tick(const loaded_game *game, const layout *plan, const shard_hooks *hooks,
-                     cursor in)
+bool crash_run(const crash_file *file, const loaded_game *game, const shard_hooks *hooks,
+               throng_error *error)
 {
     static const log_operations operations = {.append = canned_append,
                                               .follow = canned_follow,
@@ -139,55 +177,29 @@ static bool run_tick(const loaded_game *game, const layout *plan, const shard_ho
                                               .read_inbox = canned_read_inbox,
                                               .poll = canned_poll,
                                               .close = canned_close};
-    const layout_shard *self = layout_find_shard(plan, take_u32(&in));
-    uint64_t tick = take_varint(&in);
-    if (!self)
-        return false;
-    canned_link link = {{&operations}, in};
-    throng_shard *shard = shard_create(game, hooks, &link.link, plan, self);
+    if (game->hash != file->plan.game_hash)
+        return error_set(error, THRONG_INVALID, "%s has another schema, map or tick rate than %s",
+                         game->folder, file->path);
+    canned_link link = {{&operations}, file->news};
+    throng_shard *shard = shard_create(game, hooks, &link.link, &file->plan, file->shard);
     shard_poll(shard);
     bool ran = false;
     for (int attempt = 0; !ran && attempt < MOST_ATTEMPTS; attempt++)
-        ran = shard_tick(shard, tick);
+        ran = shard_tick(shard, file->tick);
     shard_destroy(shard);
-    return ran;
-}
-
-static bool rerun(cursor in, const char *path, const char *folder, const shard_hooks *hooks,
-                  throng_error *error)
-{
-    char named[PATH_MAX];
-    layout plan = {0};
-    take_text(&in, named, sizeof named);
-    if (!layout_read(take_blob(&in), &plan, NULL))
-        return error_set(error, THRONG_INVALID, "%s is damaged", path);
-    folder = folder ? folder : named;
-    loaded_game *game = game_build(folder, error) ? game_load(folder, plan.settings, error) : NULL;
-    bool ok = game &&
-              (game->hash == plan.game_hash ||
-               error_set(error, THRONG_INVALID, "%s has another schema, map or tick rate than %s",
-                         game->folder, path)) &&
-              (run_tick(game, &plan, hooks, in) ||
-               error_set(error, THRONG_INVALID, "%s lacks what its tick needs", path));
-    game_free(game);
-    layout_release(&plan);
-    return ok;
+    return ran || error_set(error, THRONG_INVALID, "%s lacks what its tick needs", file->path);
 }
 
 bool crash_rerun(const char *path, const char *folder, const shard_hooks *hooks,
                  throng_error *error)
 {
-    g_autoptr(GError) problem = NULL;
-    g_autofree char *contents = NULL;
-    size_t size;
-    if (!g_file_get_contents(path, &contents, &size, &problem))
-        return error_set(error, THRONG_INVALID, "%s", problem->message);
-    buffer plain = {0};
-    bool ok = size > CRASH_START_BYTES && memcmp(contents, CRASH_START, CRASH_START_BYTES) == 0 &&
-              compress_expand(cursor_over(contents + CRASH_START_BYTES, size - CRASH_START_BYTES),
-                              &plain);
-    ok = ok ? rerun(cursor_over(plain.items, plain.count), path, folder, hooks, error)
-            : error_set(error, THRONG_INVALID, "%s is no crash file of this release", path);
-    free(plain.items);
-    return ok;
+    crash_file file;
+    bool is_read = crash_read(&file, path, error);
+    folder = folder ? folder : file.folder;
+    loaded_game *game =
+        is_read && game_build(folder, error) ? game_load(folder, file.plan.settings, error) : NULL;
+    bool ran = game && crash_run(&file, game, hooks, error);
+    game_free(game);
+    crash_release(&file);
+    return ran;
 }

@@ -1,5 +1,5 @@
 /* A crash file: all that one shard had read when game code failed in a tick, so that the tick can
-   be run again. It is for the release that wrote it.
+   be run again.
 
      file := "THRONGCR", u32 version, compressed (text folder, blob layout, u32 shard, varint tick,
              (u8 news kind, u32 stream, varint number, blob)*) */
@@ -21,7 +21,23 @@ void crash_begin(crash_capture *capture);
 bool crash_poll(crash_capture *capture);
 bool crash_write(const crash_capture *capture, const char *path, throng_error *error);
 
-/* Runs the tick in this thread, with the game in `folder` or else the one that the file names.
-   Returns only if game code does not fail this time. */
+typedef struct crash_file {
+    const char *path;
+    char folder[PATH_MAX]; /* Of the game. */
+    layout plan;
+    const layout_shard *shard;
+    uint64_t tick;
+    cursor news;
+    buffer plain;
+} crash_file;
+
+/* Borrows the path. Release the file even after a failure. */
+bool crash_read(crash_file *file, const char *path, throng_error *error);
+void crash_release(crash_file *file);
+/* Runs the tick in this thread. Returns only if game code does not fail this time. */
+bool crash_run(const crash_file *file, const loaded_game *game, const shard_hooks *hooks,
+               throng_error *error);
+
+/* All three, with the game in `folder` or else the one that the file names. */
 bool crash_rerun(const char *path, const char *folder, const shard_hooks *hooks,
                  throng_error *error);

@@ -107,9 +107,7 @@ static bool parse_root(parser *in, const yaml_value *root)
 {
     static const char *const keys[] = {"version", "name",   "enums",   "structs", "entities",
                                        "inputs",  "events", "renamed", "dropped", NULL};
-    uint32_t version = 1;
-    if (!yaml_expect_keys(root, keys, in->error) ||
-        !yaml_to_count(yaml_find(root, "version"), 1, 1, &version, in->error))
+    if (!yaml_expect_version(root, 1, in->error) || !yaml_expect_keys(root, keys, in->error))
         return false;
     const yaml_value *name = yaml_find(root, "name");
     if (!name)

@@ -218,10 +218,14 @@ void steering_save(const steering *pilot, buffer *out)
     }
 }
 
-void steering_load(steering *pilot, cursor in)
+bool steering_load(steering *pilot, cursor in, throng_error *error)
 {
-    if (take_u8(&in) != STATE_VERSION)
-        return;
+    uint32_t version = take_u8(&in);
+    if (version > STATE_VERSION)
+        return error_set(error, THRONG_INVALID,
+                         "the stored reservations are of version %u, and this release reads %d; "
+                         "upgrade Throng",
+                         version, STATE_VERSION);
     for (uint32_t left = take_count(&in, MOST_RESERVATIONS); left; left--) {
         reservation held = {0};
         take_text(&in, held.name, sizeof held.name);
@@ -229,7 +233,8 @@ void steering_load(steering *pilot, cursor in)
         held.players = take_count(&in, UINT32_MAX);
         held.from_s = take_f64(&in);
         held.until_s = take_f64(&in);
-        if (!in.failed && !planning_find_reservation(pilot, held.name))
+        bool is_dated = fabs(held.from_s) < 1e12 && fabs(held.until_s) < 1e12;
+        if (!in.failed && is_dated && !planning_find_reservation(pilot, held.name))
             *ARRAY_PUSH(pilot->reservations) = held;
     }
     /* What was learnt for another horizon is of no use. */
@@ -245,4 +250,5 @@ void steering_load(steering *pilot, cursor in)
         pilot->regions[region].players.forecaster =
             throng_forecaster_load(bytes.at, bytes.left, NULL);
     }
+    return true;
 }

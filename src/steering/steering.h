@@ -61,7 +61,8 @@ bool steering_cancel(steering *pilot, const char *name);
 
 /* What outlasts a director: reservations, and what it has learnt. */
 void steering_save(const steering *pilot, buffer *out);
-void steering_load(steering *pilot, cursor in);
+/* False if a later release saved it. Then do not save over it. */
+bool steering_load(steering *pilot, cursor in, throng_error *error);
 
 /* All that the console shows. docs/openapi.yaml describes it. */
 json_t *steering_describe(const steering *pilot);

@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const char prefix[] = "throng-overlay-key-1:";
+#define KEY_NAME "throng-overlay-key-"
+static const char prefix[] = KEY_NAME "1:";
 
 bool key_file_ensure(const char *path, throng_error *error)
 {
@@ -42,6 +43,12 @@ bool key_file_read(const char *path, uint8_t key[THRONG_OVERLAY_KEY_BYTES], thro
     char text[256] = {0};
     size_t size = fread(text, 1, sizeof text - 1, file);
     fclose(file);
+    const char *named = strstr(text, KEY_NAME);
+    guint64 version = named ? g_ascii_strtoull(named + strlen(KEY_NAME), NULL, 10) : 0;
+    if (version > 1)
+        return error_set(error, THRONG_INVALID,
+                         "%s is of version %lu, and this release reads 1; upgrade Throng", path,
+                         version);
     const char *start = size > 0 ? strstr(text, prefix) : NULL;
     const char *digits = start ? start + strlen(prefix) : "";
     if (sodium_hex2bin(key, THRONG_OVERLAY_KEY_BYTES, digits, strlen(digits), " \t\r\n", &size,

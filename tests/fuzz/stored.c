@@ -1,0 +1,194 @@
+/* What a world leaves on disk: recordings, crash files, saves, avatars and steering's state. An
+   input holds plain bytes where the format compresses them. */
+#include "base/compress.h"
+#include "formats/hamlet.h"
+#include "fuzz/fuzz.h"
+#include "keeper/state.h"
+#include "record/crash.h"
+#include "record/dump.h"
+#include "steering/steering.h"
+
+#define SAMPLES "tests/formats/v1/"
+
+enum { START_BYTES = 12, MOST_TICKS = 40 };
+
+static loaded_game *game;
+static buffer recording_start, crash_start; /* Up to what an input gives. */
+static FILE *nowhere;
+
+static void whole_recording(cursor in)
+{
+    throng_error error;
+    recording *tape = recording_open(fuzz_write("recording", in), &error);
+    if (!tape)
+        return;
+    dump_recording(tape, tape->first_tick + MOST_TICKS, nowhere);
+    recording_seek(tape, tape->last_tick);
+    recording_seek(tape, tape->first_tick + 1);
+    recording_close(tape);
+}
+
+/* A block's head, and then its items. */
+static void one_block(cursor in)
+{
+    block_head head;
+    buffer packed = {0};
+    buffer file = {0};
+    take_bytes(&in, &head, sizeof head);
+    compress_bytes(in, &packed);
+    head.size = packed.count;
+    put_bytes(&file, recording_start.items, recording_start.count);
+    put_bytes(&file, &head, sizeof head);
+    put_bytes(&file, packed.items, packed.count);
+    whole_recording(fuzz_over(file));
+    free(packed.items);
+    free(file.items);
+}
+
+/* With our own game, and not the one that the file names. */
+static void crash_dump(cursor in)
+{
+    buffer bytes = {0};
+    put_bytes(&bytes, crash_start.items, START_BYTES);
+    compress_bytes(in, &bytes);
+    crash_file file;
+    throng_error error;
+    if (crash_read(&file, fuzz_write("crash", fuzz_over(bytes)), &error))
+        crash_run(&file, game, &(shard_hooks){0}, &error);
+    crash_release(&file);
+    free(bytes.items);
+}
+
+static bool recall(void *saved, layout *plan, buffer *messages)
+{
+    plan->run = 1;
+    plan->first_id_block = 100;
+    plan->restored_shards = plan->last_shard;
+    for (uint32_t shard = HOME_SHARD; shard <= plan->last_shard; shard++)
+        message_write(messages, ROUTE_HANDOFF, MESSAGE_HANDOFF, shard, 0,
+                      cursor_over((uint8_t[5]){0}, 5));
+    put_bytes(messages, ((buffer *)saved)->items, ((buffer *)saved)->count);
+    return true;
+}
+
+/* The messages of a save, which a world then begins from unless they are refused. */
+static void saved_world(cursor in)
+{
+    upgrade up = {{game->schema, game->schema}, 1.5};
+    buffer messages = {0};
+    for (message each; !up.change.error.code && message_read(&in, &each);)
+        upgrade_message(&up, &each, NULL, &messages);
+    if (!up.change.error.code) {
+        test_stand *stand = stand_create(&(stand_options){game, .recall = recall, &messages});
+        stand_join(stand, "ann", NULL);
+        stand_run_ticks(stand, 10);
+        stand_destroy(stand);
+    }
+    free(messages.items);
+}
+
+/* A schema, and then an avatar that was stored under it. */
+static void older_avatar(cursor in)
+{
+    schema *older = schema_read(&in);
+    upgrade up = {{older, game->schema}, 0.5};
+    buffer family = {0};
+    if (older)
+        upgrade_family(&up, in, &family);
+    free(family.items);
+    schema_free(older);
+}
+
+static steering *begin_steering(test_stand **stand)
+{
+    static steering_policy policy;
+    policy_read(game, &policy, NULL);
+    *stand = stand_create(&(stand_options){game});
+    steering *pilot = steering_create(&policy, game, stand_director(*stand), 1, NULL);
+    steering_step(pilot, 1000);
+    return pilot;
+}
+
+static void steering_state(cursor in)
+{
+    test_stand *stand;
+    steering *pilot = begin_steering(&stand);
+    steering_load(pilot, in, NULL);
+    steering_step(pilot, 1010);
+    json_decref(steering_describe(pilot));
+    steering_destroy(pilot);
+    stand_destroy(stand);
+}
+
+fuzz_parser *const fuzz_parsers[] = {whole_recording, one_block,      crash_dump, saved_world,
+                                     older_avatar,    steering_state, NULL};
+
+/* Takes the buffer, and gives it what `packed` holds. */
+static void seed_expanded(fuzz_parser *parser, buffer start, cursor packed)
+{
+    g_assert_true(compress_expand(packed, &start));
+    fuzz_seed(parser, fuzz_over(start));
+    free(start.items);
+}
+
+static void seed_files(void)
+{
+    recording_start = fuzz_read(SAMPLES "hamlet.rec");
+    cursor in = fuzz_over(recording_start);
+    fuzz_seed(whole_recording, in);
+    block_head head;
+    take_span(&in, START_BYTES);
+    take_bytes(&in, &head, sizeof head);
+    take_span(&in, head.size);
+    recording_start.count -= in.left;
+    buffer block = {0};
+    take_bytes(&in, &head, sizeof head);
+    put_bytes(&block, &head, sizeof head);
+    seed_expanded(one_block, block, take_span(&in, head.size));
+
+    crash_start = fuzz_read(SAMPLES "hamlet.crash");
+    in = fuzz_over(crash_start);
+    take_span(&in, START_BYTES);
+    seed_expanded(crash_dump, (buffer){0}, in);
+}
+
+static void seed_from_store(void)
+{
+    buffer bytes = fuzz_read(SAMPLES "world.db");
+    fuzz_write("world.db", fuzz_over(bytes));
+    store *kept = keeper_open_store(NULL, fuzz_folder(), NULL);
+    store_begin(kept, STORE_READ);
+    store_rows *row = STORE_QUERY(
+        kept, "SELECT messages, schema, family FROM world_saves, worlds, world_avatars");
+    g_assert_true(store_next(row));
+    seed_expanded(saved_world, (buffer){0}, store_blob(row, 0));
+    bytes.count = 0;
+    for (int column = 1; column <= 2; column++)
+        put_bytes(&bytes, store_blob(row, column).at, store_blob(row, column).left);
+    fuzz_seed(older_avatar, fuzz_over(bytes));
+    store_abandon(kept);
+    store_close(kept);
+    free(bytes.items);
+}
+
+static void seed_steering(void)
+{
+    test_stand *stand;
+    steering *pilot = begin_steering(&stand);
+    g_assert_true(steering_reserve(pilot, &(reservation){"cup", "", 5, 900, 2000}, NULL));
+    buffer state = {0};
+    steering_save(pilot, &state);
+    fuzz_seed(steering_state, fuzz_over(state));
+    free(state.items);
+    steering_destroy(pilot);
+    stand_destroy(stand);
+}
+
+void fuzz_prepare(void)
+{
+    game = hamlet_load();
+    nowhere = fopen("/dev/null", "we");
+    seed_files();
+    seed_from_store();
+    seed_steering();
+}

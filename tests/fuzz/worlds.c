@@ -1,0 +1,149 @@
+/* The files that describe a world, and the JSON that a studio's backend or a player sends it. */
+#include "fuzz/fuzz.h"
+#include "geometry/map.h"
+#include "schema/convert.h"
+#include "schema/json.h"
+#include "schema/tools.h"
+#include "steering/policy.h"
+#include "steering/scheduler.h"
+
+static schema *example;
+
+static void use_type(const schema *described, const schema_type *type)
+{
+    g_autofree uint32_t *words = g_new0(uint32_t, type->root.words + 1);
+    json_decref(value_to_json(&type->root, words));
+    conversion change = {described, example};
+    const schema_type *later = convert_type(&change, type);
+    g_autofree uint32_t *converted = later ? g_new0(uint32_t, later->root.words + 1) : NULL;
+    if (later)
+        convert_words(&change, type, words, later, converted);
+}
+
+static void schema_file(cursor in)
+{
+    throng_error error;
+    yaml_value *root = yaml_read_text("schema.yaml", (const char *)in.at, in.left, &error);
+    schema *described = root ? schema_parse(root, &error) : NULL;
+    yaml_free(root);
+    if (!described)
+        return;
+    g_free(schema_emit_c(described, "schema.yaml", &error));
+    g_free(schema_emit_typescript(described));
+    g_strfreev(schema_expectations(described));
+    for (uint32_t index = 0; index < described->types.count; index++)
+        use_type(described, &described->types.items[index]);
+
+    /* Clients and later releases must be able to read whatever is accepted. */
+    for (access_level access = ACCESS_OWNER; access <= ACCESS_SERVER; access++) {
+        buffer wire = {0};
+        schema_write(described, access, &wire);
+        cursor written = fuzz_over(wire);
+        schema *again = schema_read(&written);
+        g_assert_nonnull(again);
+        schema_free(again);
+        free(wire.items);
+    }
+    schema_free(described);
+}
+
+static void map_file(cursor in)
+{
+    throng_error error;
+    yaml_value *root = yaml_read_text("map.yaml", (const char *)in.at, in.left, &error);
+    throng_geometry *map = geometry_create((throng_vec3){0, 0, -99}, (throng_vec3){400, 300, 99});
+    if (root && map_parse(root, map, &error)) {
+        geometry_finish(map);
+        throng_geometry_ray(map, (throng_vec3){1, 1, 0}, (throng_vec3){399, 299, 0});
+        throng_geometry_move(map, (throng_vec3){10, 290, 0}, (throng_vec3){30, -3, 0}, 0.5F);
+        buffer wire = {0};
+        geometry_write(map, &wire);
+        cursor written = fuzz_over(wire);
+        throng_geometry *again = geometry_read(&written);
+        g_assert_nonnull(again);
+        geometry_free(again);
+        free(wire.items);
+    }
+    geometry_free(map);
+    yaml_free(root);
+}
+
+/* The settings and the callbacks keep it from opening any file that the input names. */
+static void world_file(cursor in)
+{
+    fuzz_write("world.yaml", in);
+    throng_error error;
+    loaded_game *game = game_load_with(fuzz_folder(), "schema=schema.yaml\nmap=map.yaml",
+                                       &(throng_game){0}, &error);
+    steering_policy policy;
+    if (game)
+        policy_read(game, &policy, &error);
+    game_free(game);
+}
+
+static void json_text(cursor in)
+{
+    json_auto_t *given = json_loadb((const char *)in.at, in.left, JSON_DECODE_ANY, NULL);
+    if (!given)
+        return;
+    throng_error error;
+    buffer payload = {0};
+    if (payload_from_json(example, given, &payload, &error)) {
+        json_auto_t *again = payload_to_json(example, fuzz_over(payload));
+        g_assert_nonnull(again);
+    }
+    free(payload.items);
+    join_wishes wishes;
+    wishes_read(given, &wishes, &error);
+    world_offer offer = {0};
+    if (offer_from_json(given, &offer))
+        json_decref(offer_to_json(&offer));
+    free(offer.online.items);
+}
+
+fuzz_parser *const fuzz_parsers[] = {schema_file, map_file, world_file, json_text, NULL};
+
+static void write_text(const char *name, const char *text)
+{
+    fuzz_write(name, cursor_over(text, strlen(text)));
+}
+
+static void seed_json(void)
+{
+    fuzz_seed_text(json_text, "{\"type\":\"parcel\",\"fields\":{\"all\":{\"flag\":true,\"byte\":7,"
+                              "\"large\":\"18446744073709551615\",\"signed_large\":-5,\"real\":1.5,"
+                              "\"turn\":3,\"spot\":{\"x\":1,\"y\":2,\"z\":3},\"other\":\"9\","
+                              "\"twist\":{\"w\":1},\"colour\":\"red\",\"word\":\"h\\u00e9\","
+                              "\"blob\":\"AQI=\",\"row\":[1,-2,3],\"prices\":{\"axe\":2.5},"
+                              "\"pairs\":[{\"colour\":\"blue\",\"count\":-4}]}}}");
+    fuzz_seed_text(json_text, "{\"queue\":\"7\",\"requirements\":{\"genre\":\"rpg\","
+                              "\"latency_ms\":80,\"pings\":{\"eu\":20},\"friends\":[\"ann\"]}}");
+    fuzz_seed_text(json_text, "{\"game\":\"a\",\"genre\":\"b\",\"difficulty\":\"c\",\"players\":3,"
+                              "\"bandwidth\":1,\"snapshot_rate\":25,\"room\":{\"eu\":9},"
+                              "\"online\":\"AQAAAAIAAAA=\"}");
+}
+
+void fuzz_prepare(void)
+{
+    example = schema_load(SOURCE_DIR "/tests/game/world/schema.yaml", NULL);
+    write_text("map.yaml", "boxes: []\n");
+    write_text("schema.yaml", "name: a\ninputs: {steer: {turn: angle}}\nentities:\n"
+                              "  hero: {fields: {position: position, health: u8, reload: u8}}\n");
+
+    fuzz_seed_file(schema_file, "tests/game/world/schema.yaml");
+    fuzz_seed_file(schema_file, "tests/keeper/schema.yaml");
+    fuzz_seed_file(schema_file, "examples/starter/schema.yaml");
+    fuzz_seed_text(schema_file, "name: a\nstructs: {s: &s {x: {type: float, precision: 0.1}}}\n"
+                                "entities: {rock: {fields: *s}}\nrenamed: {stone: rock}\n"
+                                "dropped: [rock.y]\n");
+    fuzz_seed_file(map_file, "tests/game/world/map.yaml");
+    fuzz_seed_text(map_file, "materials:\n  wall: {tile: '#', height: 4, blocks: all}\n"
+                             "  hedge: {tile: h, blocks: movement}\n"
+                             "tile_size: 4\ntiles: |\n  ##.h\n  #..h\n");
+    fuzz_seed_file(world_file, "examples/realm/world.yaml");
+    fuzz_seed_text(world_file, "avatar: hero\ntick_rate: 30\nsteering:\n"
+                               "  rules: {dense_crowd: split}\n  hosters:\n"
+                               "    own: {kind: nomad, url: 'http://h', region: eu, price: 3}\n"
+                               "scheduler: {worlds: ['http://w']}\n");
+    seed_json();
+}

@@ -2,9 +2,10 @@
 
 #include "base/compress.h"
 #include "base/error.h"
+#include "base/file.h"
 
 #define CRASH_MAGIC "THRONGCR"
-enum { CRASH_VERSION = 1, CRASH_MAGIC_BYTES = 8, MOST_ATTEMPTS = 20 };
+enum { CRASH_VERSION = 1, CRASH_MAGIC_BYTES = 8, MOST_ATTEMPTS = 20, MOST_FILE_BYTES = 1 << 30 };
 
 void crash_begin(crash_capture *capture)
 {
@@ -100,12 +101,9 @@ static bool read_contents(crash_file *file, cursor in, throng_error *error)
 bool crash_read(crash_file *file, const char *path, throng_error *error)
 {
     *file = (crash_file){path};
-    g_autoptr(GError) problem = NULL;
-    g_autofree char *contents = NULL;
     size_t size;
-    return g_file_get_contents(path, &contents, &size, &problem)
-               ? read_contents(file, cursor_over(contents, size), error)
-               : error_set(error, THRONG_INVALID, "%s", problem->message);
+    g_autofree char *contents = file_read(path, MOST_FILE_BYTES, &size, error);
+    return contents && read_contents(file, cursor_over(contents, size), error);
 }
 
 void crash_release(crash_file *file)

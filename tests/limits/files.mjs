@@ -90,9 +90,10 @@ test('stored files that claim to expand without end', () => {
     const block = Buffer.alloc(24);
     block.writeUInt32LE(frame.length);
     refuses('replay FILE --json', Buffer.concat([Buffer.from('THRONGRC\x01\0\0\0'), block, frame]), /is damaged/);
-    refuses('rerun FILE', Buffer.concat([Buffer.from('THRONGCR\x01\0\0\0'), frame]), /is damaged|no crash file/);
+    refuses('rerun FILE', Buffer.concat([Buffer.from('THRONGCR\x01\0\0\0'), frame]), /is damaged/);
   }
   refuses('replay FILE --json', HUGE, /is no recording/);
+  refuses('rerun FILE', HUGE, /over the limit of 1024 MiB/);
 });
 
 test('what the files hold', () => {

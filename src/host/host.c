@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 enum { UPKEEP_MS = 100, WAITING_MS = 5, PLAYERS_BETWEEN_READS = 128 };
+/* Inputs wait this long for others, since a batch costs Redis as much as dozens of inputs in it. */
+enum { FLUSH_MS = 2 };
 enum { QUIET_WAIT_MS = 2000, STOP_PATIENCE_SECONDS = 10 };
 
 static void begin_world(throng_host *host);
@@ -137,6 +139,11 @@ static void wake_for_news(void *host)
     uv_async_send(&((throng_host *)host)->news);
 }
 
+static void on_flush_timer(uv_timer_t *timer)
+{
+    mirror_flush(((throng_host *)timer->data)->mirror);
+}
+
 static void before_waiting(uv_prepare_t *prepare)
 {
     throng_host *host = prepare->data;
@@ -144,7 +151,8 @@ static void before_waiting(uv_prepare_t *prepare)
     if (!host->mirror)
         return;
     mirror_get_status(host->mirror)->counters[DROP_UNSENT] += dropped;
-    mirror_flush(host->mirror);
+    if (mirror_needs_flush(host->mirror) && !uv_is_active((uv_handle_t *)&host->flush_timer))
+        uv_timer_start(&host->flush_timer, on_flush_timer, FLUSH_MS, 0);
 }
 
 static void on_upkeep_timer(uv_timer_t *timer)
@@ -266,6 +274,7 @@ static void end_world(throng_host *host)
     uv_timer_stop(&host->node_timer);
     uv_timer_stop(&host->mirror_timer);
     uv_timer_stop(&host->upkeep_timer);
+    uv_timer_stop(&host->flush_timer);
     keeping_stop(g_steal_pointer(&host->keeping), false, NULL);
     if (host->mirror)
         connections_stop(host);
@@ -291,9 +300,9 @@ static void on_stop(uv_async_t *async)
     end_world(host);
     http_server_close(host->http);
     udp_close(host->udp);
-    void *handles[] = {&host->stop,          &host->news,         &host->director_timer,
-                       &host->node_timer,    &host->mirror_timer, &host->upkeep_timer,
-                       &host->before_waiting};
+    void *handles[] = {&host->stop,        &host->news,          &host->director_timer,
+                       &host->node_timer,  &host->mirror_timer,  &host->upkeep_timer,
+                       &host->flush_timer, &host->before_waiting};
     for (size_t index = 0; index < COUNT_OF(handles); index++)
         uv_close(handles[index], NULL);
 }
@@ -343,7 +352,7 @@ throng_host *host_open(const host_options *options, throng_error *error)
     uv_prepare_start(&host->before_waiting, before_waiting);
     host->stop.data = host->news.data = host->before_waiting.data = host;
     uv_timer_t *timers[] = {&host->director_timer, &host->node_timer, &host->mirror_timer,
-                            &host->upkeep_timer};
+                            &host->upkeep_timer, &host->flush_timer};
     for (size_t index = 0; index < COUNT_OF(timers); index++) {
         uv_timer_init(&host->loop, timers[index]);
         timers[index]->data = host;

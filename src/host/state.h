@@ -23,7 +23,7 @@ struct throng_host {
     atomic_bool failed;
     throng_error error;
     uv_async_t stop, news;
-    uv_timer_t director_timer, node_timer, mirror_timer, upkeep_timer;
+    uv_timer_t director_timer, node_timer, mirror_timer, upkeep_timer, flush_timer;
     uv_prepare_t before_waiting;
 
     http_server *http;

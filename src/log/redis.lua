@@ -9,6 +9,7 @@ local VERSION = '1'
 local EVENT, INPUT, SYSTEM, RETURNED, HANDOFF, DIRECT = 0, 1, 2, 3, 4, 5
 local DIRECTOR, HOME, NOBODY = 0, 1, string.rep('\0', 8)
 local INBOX_BYTES, SPARE_FRAMES, DIRECT_BATCHES = 16 * 1048576, 64, 1024
+local OWNERS_A_CALL = 1000 -- Lua's unpack gives at most 8,000.
 
 local request, incarnation = ARGV[1], ARGV[2]
 local world = redis.call('HMGET', 'throng:world', 'run', 'incarnation', 'promotion', 'version')
@@ -78,26 +79,37 @@ local function deliver(to, message)
   to.last = to.last + #message
 end
 
-local function route_to_entity(message, route, already_accepted)
-  local to, from = string.sub(message, 6, 13), string.sub(message, 14, 21)
-  local owner = redis.call('HGET', owners_key, to)
+local function route_to_entity(message, route, owner, already_accepted)
   owner = owner and stream(tonumber(owner))
   if owner and (already_accepted or route > INPUT or owner.last - owner.read < INBOX_BYTES) then
-    deliver(owner, message)
-  elseif (route == EVENT or route == SYSTEM) and from ~= NOBODY then
+    return deliver(owner, message)
+  end
+  local to, from = string.sub(message, 6, 13), string.sub(message, 14, 21)
+  if (route == EVENT or route == SYSTEM) and from ~= NOBODY then
     local back = string.sub(message, 1, 4) .. string.char(RETURNED) .. from .. to .. string.sub(message, 22)
-    route_to_entity(back, RETURNED, false)
+    route_to_entity(back, RETURNED, redis.call('HGET', owners_key, from), false)
   end
 end
 
-local function route_all(messages)
-  each_message(messages, function(message, route)
-    if route == DIRECT then
-      deliver(stream(address_of(message)), message)
-    elseif route ~= HANDOFF then
-      route_to_entity(message, route, false)
-    end
+-- A call to Redis costs more than all else that a message needs, so owners are fetched together.
+local function route_all(batch)
+  local messages, routes, ids = {}, {}, {}
+  each_message(batch, function(message, route)
+    local index = #messages + 1
+    messages[index], routes[index], ids[index] = message, route, string.sub(message, 6, 13)
   end)
+  for first = 1, #messages, OWNERS_A_CALL do
+    local last = math.min(first + OWNERS_A_CALL - 1, #messages)
+    local owners = redis.call('HMGET', owners_key, unpack(ids, first, last))
+    for index = first, last do
+      local message, route = messages[index], routes[index]
+      if route == DIRECT then
+        deliver(stream(address_of(message)), message)
+      elseif route ~= HANDOFF then
+        route_to_entity(message, route, owners[index - first + 1], false)
+      end
+    end
+  end
 end
 
 local function write_batches()
@@ -141,8 +153,9 @@ local function route_entry(writer, spawned, destroyed, messages)
   end)
   for _, batch in ipairs(next(departed) and redis.call('XRANGE', key('i', writer.address), '-', '+') or {}) do
     each_message(batch[2][2], function(message, route)
-      if route < HANDOFF and departed[string.sub(message, 6, 13)] then
-        route_to_entity(message, route, true)
+      local to = string.sub(message, 6, 13)
+      if route < HANDOFF and departed[to] then
+        route_to_entity(message, route, redis.call('HGET', owners_key, to), true)
       end
     end)
   end

@@ -239,6 +239,11 @@ void mirror_flush(throng_mirror *mirror)
     mirror->outbox.count = 0;
 }
 
+bool mirror_needs_flush(const throng_mirror *mirror)
+{
+    return mirror->outbox.count > 0;
+}
+
 process_status *mirror_get_status(throng_mirror *mirror)
 {
     return &mirror->status;

@@ -46,6 +46,7 @@ bool mirror_is_beating(const throng_mirror *mirror);
 bool mirror_serve_next(throng_mirror *mirror);
 /* Passes on to the log what players have sent since the last call. */
 void mirror_flush(throng_mirror *mirror);
+bool mirror_needs_flush(const throng_mirror *mirror);
 
 mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, void *connection);
 void mirror_receive(mirror_player *player, const uint8_t *payload, size_t size);

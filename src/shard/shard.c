@@ -21,6 +21,7 @@ struct throng_shard {
     uint64_t inbox_position;
     uint64_t written, accepted; /* Frame numbers. */
     uint32_t ticks_awaited;
+    bool knows_neighbours;
 
     uint64_t keyframe_start;
     uint32_t keyframe_size;
@@ -243,6 +244,21 @@ static bool awaits_save(const throng_shard *shard)
            !shard->inbox.count;
 }
 
+/* From its first tick on, game code may count on names, on what has no position, and on shadows. */
+static bool awaits_neighbours(throng_shard *shard)
+{
+    const throng_world *world = &shard->world;
+    if (shard->knows_neighbours)
+        return false;
+    for (uint32_t index = 0; index < world->neighbours.streams.count; index++) {
+        if (!world->neighbours.streams.items[index].caught_up)
+            return true;
+    }
+    shard->knows_neighbours =
+        world->self.role == SHARD_HOME || table_find(&world->table, DIRECTORY_ID);
+    return !shard->knows_neighbours;
+}
+
 static void run_game(throng_shard *shard)
 {
     throng_world *world = &shard->world;
@@ -271,8 +287,8 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
 {
     throng_world *world = &shard->world;
     if (shard->phase != RUNNING || tick <= world->tick ||
-        shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES || awaits_culprit(shard) ||
-        awaits_save(shard))
+        shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES || awaits_neighbours(shard) ||
+        awaits_culprit(shard) || awaits_save(shard))
         return false;
     uint64_t second = world_ticks_in(world, 1);
     if (tick / second != world->tick / second)

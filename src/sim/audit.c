@@ -29,7 +29,7 @@ static bool count_entity(count *tally, ledger_shard *shard, const throng_entity 
     return !field_of(entity->type, entity->words, "faults") ||
            error_set(tally->error, THRONG_FAILED,
                      "entity %" G_GUINT64_FORMAT
-                     " had an input or event lost, doubled or out of order",
+                     " missed a name, or had an input or event lost, doubled or out of order",
                      entity->id);
 }
 

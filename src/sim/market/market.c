@@ -129,6 +129,7 @@ static void tick(throng_world *world)
 {
     MARKET_EACH_PEDLAR (world, pedlar) {
         market_pedlar_set_age(pedlar, market_pedlar_age(pedlar) + 1);
+        count_fault_unless(pedlar, throng_find_name(world, "banker"));
         if (happens(world, 0.3F))
             pay_someone(world, pedlar);
         if (happens(world, 0.02F))

@@ -7,7 +7,7 @@ entities:
       age: u32                                   # Ticks that it has run. Must never go back.
       is_player: bool
       gold: {type: u32, visible: server}
-      faults: {type: u32, visible: server}       # Inputs and payments that came out of turn.
+      faults: {type: u32, visible: server}       # Inputs and payments out of turn, and names missed.
       goal: {type: position, visible: server}
       last_nudge: {type: u32, visible: server}
       paid: {type: map, key: entity, of: u32, max: 24, visible: server}

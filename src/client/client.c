@@ -1,9 +1,9 @@
 /* Snapshots in, replies out, and the notices of the reliable stream. */
-#include "client/client.h"
+#include "client/state.h"
 
 #include "base/error.h"
 #include "base/options.h"
-#include "geometry/geometry.h"
+#include "geometry/boxes.h"
 #include "net/netcode.h"
 #include "wire/patch.h"
 

@@ -1,5 +1,5 @@
 /* Which tick the server is at, judged from when its snapshots arrive. */
-#include "client/client.h"
+#include "client/state.h"
 
 /* How much of each arrival's error is believed, once settled. The rest is taken for jitter. */
 static const double trust = 0.05;

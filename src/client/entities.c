@@ -1,5 +1,5 @@
 /* The entities in view, kept up to date from the sections of snapshots. */
-#include "client/client.h"
+#include "client/state.h"
 
 #include "wire/patch.h"
 

@@ -1,5 +1,5 @@
 /* Whether a server's schema has all that this client was built to use. */
-#include "client/client.h"
+#include "client/state.h"
 
 #include <stdio.h>
 

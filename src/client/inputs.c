@@ -1,5 +1,5 @@
 /* Inputs go in every reply until a snapshot shows them applied, so a loss costs no round trip. */
-#include "client/client.h"
+#include "client/state.h"
 
 #include "wire/patch.h"
 

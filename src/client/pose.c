@@ -1,6 +1,6 @@
 /* Where an entity is between ticks. The motions kept as baselines serve, so this costs nothing
    until it is asked. */
-#include "client/client.h"
+#include "client/state.h"
 
 typedef struct sample {
     double tick;

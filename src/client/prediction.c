@@ -1,6 +1,6 @@
 /* The player's own avatar, ahead of the server: its last exact state, and then every step that the
    server has yet to apply. The game takes those steps itself, so nothing here calls back. */
-#include "client/client.h"
+#include "client/state.h"
 
 #include "wire/patch.h"
 

@@ -1,5 +1,5 @@
 /* Ties a client to a UDP socket and the clock, through netcode. */
-#include "client/client.h"
+#include "client/state.h"
 
 #include "base/error.h"
 #include "net/netcode_client.h"

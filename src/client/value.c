@@ -1,5 +1,5 @@
 /* Reading and writing wire words by path. Counts come from the network, so each is checked. */
-#include "client/client.h"
+#include "client/state.h"
 #include "schema/quantise.h"
 
 #include <stdlib.h>

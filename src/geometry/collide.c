@@ -1,6 +1,6 @@
 /* Rays and movement. A moving cube meets a box where its centre meets that box grown by the cube's
    radius, so both are one sweep of a point. */
-#include "geometry/geometry.h"
+#include "geometry/boxes.h"
 
 /* How far a body stops short of a wall, so that rounding never leaves it inside. */
 static const float skin = 1.0F / 128;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/yaml.h"
-#include "geometry/geometry.h"
+#include "geometry/boxes.h"
 
 /* Adds the file's boxes to unfinished geometry. */
 bool map_parse(const yaml_value *root, throng_geometry *geometry, throng_error *error);

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/random.h"
-#include "client/client.h"
+#include "client/state.h"
 #include "game/game.h"
 #include "net/web_client.h"
 #include "wire/packet.h"

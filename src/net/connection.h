@@ -1,9 +1,12 @@
-/* What http_server.c shares with websocket.c and http_roster.c. */
+/* What the files of the HTTP server share. */
 #pragma once
 
 #include "net/http.h"
 
 #include <libwebsockets.h>
+#include <pthread.h>
+
+enum { SLOW_PEER_SECONDS = 15, HEADER_BYTES = 16 << 10 };
 
 struct websocket {
     struct lws *wire;
@@ -13,6 +16,20 @@ struct websocket {
     bool closing;
 };
 
+/* What libwebsockets keeps for each connection. */
+typedef struct connection {
+    const char *method;
+    char *path;
+    GString *body;
+    bool body_has_ended;
+    http_response response;
+    http_deferred *deferred; /* The response that it waits for. */
+    bool owes_headers;
+    size_t sent, total;
+    bool body_unread; /* So the connection cannot be used again. */
+    websocket socket;
+} connection;
+
 /* A server's connections. */
 typedef struct roster {
     GQueue plain; /* Stalest first. */
@@ -21,6 +38,25 @@ typedef struct roster {
     uv_timer_t timer;
     bool (*reprieve)(struct lws *wire); /* Asked of one that is overdue. False drops it. */
 } roster;
+
+struct http_server {
+    uv_tcp_t listener;
+    struct lws_context *context;
+    http_handlers handlers;
+    roster connections;
+    uv_async_t wake;
+    pthread_mutex_t lock; /* Of the next two. */
+    GQueue answered;      /* Of http_deferred. */
+    bool is_closed;
+};
+
+/* libwebsockets' callback. */
+int exchange_on_event(struct lws *wire, enum lws_callback_reasons reason, void *user, void *in,
+                      size_t size);
+/* Takes an http_deferred that has its answer, on the server's thread. */
+void exchange_deliver(void *answered);
+/* Answers 408 if a body is still awaited, and returns whether it did. */
+bool exchange_answer_overdue(struct lws *wire);
 
 void roster_open(roster *all, uv_loop_t *loop, bool (*reprieve)(struct lws *wire));
 void roster_close(roster *all);

@@ -2,7 +2,7 @@
 
 #include "base/compress.h"
 #include "base/error.h"
-#include "geometry/geometry.h"
+#include "geometry/boxes.h"
 #include "record/format.h"
 #include "wire/frame.h"
 #include "wire/layout.h"

@@ -2,7 +2,7 @@
 
 #include "base/compress.h"
 #include "base/error.h"
-#include "geometry/geometry.h"
+#include "geometry/boxes.h"
 
 /* A stream that is silent for this long has closed. */
 enum { STREAM_PATIENCE_TICKS = 1000 };

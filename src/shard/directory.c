@@ -3,7 +3,7 @@
  */
 #include "shard/world.h"
 
-#include "geometry/geometry.h"
+#include "geometry/boxes.h"
 
 static const double vacancy_seconds = 2;
 

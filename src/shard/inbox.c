@@ -1,7 +1,7 @@
 /* What a shard does with each message in its inbox. */
 #include "shard/world.h"
 
-#include "geometry/geometry.h"
+#include "geometry/boxes.h"
 
 bool inbox_enter_game(throng_world *world, throng_id entity, uint64_t cause)
 {

@@ -27,8 +27,7 @@ function describe(binary) {
 function breaks(older, newer) {
   const folder = scratchFolder();
   const files = [older, newer].map((text, index) => (writeFileSync(`${folder}/${index}`, text), `${folder}/${index}`));
-  const flags = ['--suppressions', `${baselines}/private.suppr`, '--no-added-syms'];
-  const { status, stdout, stderr, error } = spawnSync('abidiff', [...flags, ...files]);
+  const { status, stdout, stderr, error } = spawnSync('abidiff', ['--no-added-syms', ...files]);
   return status === 0 ? '' : `${error ?? ''}${stdout}${stderr}`;
 }
 
@@ -52,11 +51,10 @@ test('the constants keep their values, which abidiff cannot see', () => {
     assert.deepEqual(baseline.trim().split('\n').filter((each) => !present.includes(each)), []));
 });
 
-test('a removed function or a moved field is a break, and a change inside an opaque struct is none', () => {
+test('a removed function or a moved field is a break', () => {
   const present = describe('libthrong-client.so');
   const moving = (field) => present.replace(new RegExp(`in-bits='\\d+'>(\\s*<var-decl name='${field}')`, 'g'), "in-bits='8'>$1");
   assert.match(breaks(present.replaceAll('throng_client_tick', 'throng_client_tock'), present), /Removed function/);
   assert.match(breaks(moving('delay_ticks'), present), /delay_ticks/);
-  assert.notEqual(moving('avatar'), present);
-  assert.equal(breaks(moving('avatar'), present), '');
+  assert.doesNotMatch(present, /<class-decl name='throng_client' size/, 'what is opaque is left out');
 });

@@ -1,7 +1,7 @@
 /* What a client is sent: snapshots, and the schema and geometry of a welcome. */
 #include "formats/hamlet.h"
 #include "fuzz/fuzz.h"
-#include "geometry/geometry.h"
+#include "geometry/boxes.h"
 #include "schema/json.h"
 #include "wire/packet.h"
 #include "wire/patch.h"

@@ -2,7 +2,7 @@
 #include "test.h"
 
 #include "base/random.h"
-#include "geometry/geometry.h"
+#include "geometry/boxes.h"
 
 static throng_geometry *make_empty(float centre)
 {

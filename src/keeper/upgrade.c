@@ -33,11 +33,17 @@ bool upgrade_payload(upgrade *up, cursor payload, buffer *out)
     return true;
 }
 
+/* Within what a count of ticks can hold. */
+static double scale_ticks(const upgrade *up, uint64_t ticks)
+{
+    return fmin(fmax((double)ticks * up->tick_scale, 0), 0x1p63);
+}
+
 static bool upgrade_timer(upgrade *up, cursor timer, buffer *out)
 {
-    put_varint(out, (uint64_t)((double)take_varint(&timer) * up->tick_scale));
+    put_varint(out, (uint64_t)scale_ticks(up, take_varint(&timer)));
     uint64_t period = take_varint(&timer);
-    put_varint(out, period ? (uint64_t)fmax(1, round((double)period * up->tick_scale)) : 0);
+    put_varint(out, period ? (uint64_t)fmax(1, round(scale_ticks(up, period))) : 0);
     return !timer.left || upgrade_payload(up, timer, out);
 }
 

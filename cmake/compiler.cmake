@@ -17,3 +17,7 @@ if(THRONG_SANITIZE)
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${THRONG_SANITIZE})
 endif()
+# The depth of the stack varies with the size of the environment, and a seeded run would too.
+if(THRONG_SANITIZE MATCHES fuzzer)
+    add_compile_options(-fno-sanitize-coverage=stack-depth)
+endif()

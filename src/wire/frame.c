@@ -65,5 +65,9 @@ bool nearby_event_read(cursor *in, nearby_event *event)
     event->audience_count = take_count(in, COUNT_OF(event->audiences));
     take_bytes(in, event->audiences, event->audience_count * sizeof(audience));
     event->payload = take_blob(in);
+    /* Mirrors square these. */
+    if (!isfinite(throng_vec3_dot(event->position, event->position)) ||
+        !isfinite(event->radius * event->radius) || event->radius < 0)
+        cursor_fail(in);
     return !in->failed;
 }

@@ -1,7 +1,9 @@
-/* Tables of counts, movements, traces and latencies, with their times, and Prometheus' JSON. */
+/* Tables of counts, movements and what the overlay simulates, with their times, and Prometheus'
+ * JSON. */
 #include "forecast/input/movements.h"
 #include "forecast/input/series.h"
 #include "fuzz/fuzz.h"
+#include "overlay/sim/churn.h"
 #include "overlay/sim/latency.h"
 #include "overlay/sim/trace.h"
 
@@ -57,7 +59,22 @@ static void latencies(cursor in)
     latency_free(&read);
 }
 
-fuzz_parser *const fuzz_parsers[] = {counts, sightings, tracks, latencies, NULL};
+static void crowds(cursor in)
+{
+    crowd read = {0};
+    throng_error error;
+    if (crowd_read_file(&read, fuzz_write("crowd.csv", in), &error))
+        crowd_draw(&read, &(rng){1});
+    crowd_free(&read);
+}
+
+static void sessions(cursor in)
+{
+    throng_error error;
+    churn_read_file(&(churn){0}, fuzz_write("churn.csv", in), NULL, &error);
+}
+
+fuzz_parser *const fuzz_parsers[] = {counts, sightings, tracks, latencies, crowds, sessions, NULL};
 
 void fuzz_prepare(void)
 {
@@ -80,5 +97,8 @@ void fuzz_prepare(void)
     fuzz_seed_text(sightings, "time,id,x,y\n0,a,1,2\n0,b,3,4\n10,a,2,2\n21,b,3.5,-4\n");
     fuzz_seed_text(tracks, "x0,y0,x1,y1\n0,0,5,5\n1,0,5,6\n2,1,90,7\n3,1,,\n");
     fuzz_seed_text(tracks, "x;y\n0;0\n1,5;0\n2;1\n");
+    fuzz_seed_text(crowds, "lon,lat,pop\n2.3,48.8,2100000\n13.4,52.5,3600000\n-3.7,40.4,10\n");
+    fuzz_seed_text(sessions, "system,unit,online_shape,online_scale,offline_shape,offline_scale\n"
+                             "chat,minutes,0.6,40,0.5,300\n");
     fuzz_seed_text(latencies, "Round trips\n0 20 -1\n22 0 95.5\n40 90 0\n");
 }

@@ -251,12 +251,12 @@ static bool awaits_neighbours(throng_shard *shard)
     if (shard->knows_neighbours)
         return false;
     for (uint32_t index = 0; index < world->neighbours.streams.count; index++) {
-        if (!world->neighbours.streams.items[index].caught_up)
+        const followed_stream *stream = &world->neighbours.streams.items[index];
+        if (!stream->caught_up || (stream->id == HOME_SHARD && !stream->tick))
             return true;
     }
-    shard->knows_neighbours =
-        world->self.role == SHARD_HOME || table_find(&world->table, DIRECTORY_ID);
-    return !shard->knows_neighbours;
+    shard->knows_neighbours = true;
+    return false;
 }
 
 static void run_game(throng_shard *shard)

@@ -23,7 +23,7 @@ uint32_t broker_offer(const steering *pilot, uint32_t hoster)
 {
     const hoster_view *view = &pilot->hosters[hoster];
     double free = pilot->policy->hosters[hoster].capacity - view->others.coming - view->servers;
-    return pilot->now_s < view->avoid_until_s ? 0 : (uint32_t)fmax(0, free);
+    return pilot->now_s < view->avoid_until_s ? 0 : steering_count(free);
 }
 
 static bool can_run(const steering *pilot, uint32_t hoster, process_role role, uint32_t region)

@@ -42,7 +42,7 @@ static uint32_t count_wanted(const steering *pilot, uint32_t region, const muste
     uint32_t hoster = broker_choose(pilot, PROCESS_MIRROR, region);
     double places = monitor_mirror_capacity(pilot, hoster);
     double wanted = found->count + ceil((players - found->places) / places);
-    return (uint32_t)fmax(wanted, found->count || hoster != NO_HOSTER);
+    return steering_count(fmax(wanted, found->count || hoster != NO_HOSTER));
 }
 
 static void provide(steering *pilot, uint32_t index)
@@ -109,7 +109,7 @@ static uint32_t excess_of(const steering *pilot, const server *each)
         fit = fmin(fit, 0.75 * players);
     else if (players <= 1.02 * fit)
         return 0;
-    return players - (uint32_t)fmin(fit, players);
+    return players - steering_count(fmin(fit, players));
 }
 
 static void shed(steering *pilot, server *each)

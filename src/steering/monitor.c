@@ -47,8 +47,8 @@ uint32_t monitor_mirror_capacity(const steering *pilot, uint32_t hoster)
     players = fmax(players, LEAST_MIRROR_CAPACITY);
     if (hoster != NO_HOSTER && pilot->bytes_a_player > 0)
         players = fmin(players, policy->hosters[hoster].bandwidth / pilot->bytes_a_player);
-    return (uint32_t)fmax(1,
-                          fmin(players, MIN(policy->players_per_mirror, pilot->game->max_players)));
+    return steering_count(
+        fmax(1, fmin(players, MIN(policy->players_per_mirror, pilot->game->max_players))));
 }
 
 static server *find_server(steering *pilot, const process_status *status)

@@ -123,7 +123,8 @@ static void provide(steering *pilot)
             idlest = each;
     }
     double load = pilot->node_load.coming + reserved_load(pilot);
-    uint32_t wanted = (uint32_t)fmax(1, ceil(load / planned_fill)) + pilot->policy->spare_nodes;
+    uint32_t wanted =
+        steering_count(fmax(1, ceil(load / planned_fill))) + pilot->policy->spare_nodes;
     pilot->nodes_wanted = wanted = MAX(wanted, pilot->lacks_node ? serving + 1 : 0);
     if (pilot->nodes_kept == 0 || count <= pilot->nodes_kept)
         pilot->nodes_kept = ebb_update(pilot, &pilot->node_surplus, wanted, count);

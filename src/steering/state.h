@@ -162,6 +162,12 @@ void steering_remark(steering *pilot, steering_event event, const char *reason, 
 /* For a count that may rise at once, and fall only after a calm. Returns what to keep. */
 uint32_t ebb_update(const steering *pilot, ebb *tide, uint32_t wanted, uint32_t held);
 
+/* Rounds down. A count that follows from measurements may be absurd, and must still fit. */
+static inline uint32_t steering_count(double value)
+{
+    return (uint32_t)fmin(fmax(value, 0), 1e9);
+}
+
 /* monitor.c */
 void monitor_observe(steering *pilot);
 /* MOST_REGIONS if there is none, unless it may add one. */

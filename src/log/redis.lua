@@ -3,11 +3,11 @@
 -- so everything is checked before anything is written.
 --
 -- Keys, after "throng:<incarnation>:":  f:<address> frames, i:<address> inbox,
--- s:<address> epoch and positions, owners.
+-- s:<address> epoch and positions, owners, and floor, where mirrors' inboxes begin.
 
 local VERSION = '1'
 local EVENT, INPUT, SYSTEM, RETURNED, HANDOFF, DIRECT = 0, 1, 2, 3, 4, 5
-local DIRECTOR, HOME, NOBODY = 0, 1, string.rep('\0', 8)
+local DIRECTOR, HOME, FIRST_MIRROR, NOBODY = 0, 1, 2 ^ 31, string.rep('\0', 8)
 local INBOX_BYTES, SPARE_FRAMES, DIRECT_BATCHES = 16 * 1048576, 64, 1024
 local OWNERS_A_CALL = 1000 -- Lua's unpack gives at most 8,000.
 
@@ -36,7 +36,7 @@ if world[2] ~= incarnation then
 end
 
 local prefix = 'throng:' .. incarnation .. ':'
-local owners_key = prefix .. 'owners'
+local owners_key, floor_key = prefix .. 'owners', prefix .. 'floor'
 
 local function whole(number)
   return string.format('%.0f', number)
@@ -50,6 +50,7 @@ local streams = {}
 local function stream(address)
   if not streams[address] then
     local kept = redis.call('HMGET', key('s', address), 'epoch', 'tail', 'keyframe', 'read', 'end', 'closed')
+    kept[5] = kept[5] or (address >= FIRST_MIRROR and redis.call('HGET', floor_key, 'end'))
     streams[address] = {
       address = address, epoch = tonumber(kept[1] or 0), tail = tonumber(kept[2] or 0),
       keyframe = tonumber(kept[3] or 0), read = tonumber(kept[4] or 0), last = tonumber(kept[5] or 0),
@@ -118,7 +119,7 @@ local function write_batches()
       local inbox = key('i', address)
       redis.call('XADD', inbox, whole(to.last) .. '-0', 'm', table.concat(to.arriving))
       redis.call('HSET', key('s', address), 'end', whole(to.last))
-      if address == DIRECTOR or address >= 2 ^ 31 then
+      if address == DIRECTOR or address >= FIRST_MIRROR then
         redis.call('XTRIM', inbox, 'MAXLEN', DIRECT_BATCHES)
       end
     end
@@ -169,10 +170,12 @@ local function set_epochs(epochs)
     local address, epoch = struct.unpack('<I4I4', epochs, at)
     if epoch > 0 then
       redis.call('HSET', key('s', address), 'epoch', whole(epoch))
-    elseif address >= 2 ^ 31 then
-      -- A mirror that was given up for dead may still be reading, so its position stays.
-      redis.call('UNLINK', key('i', address))
     else
+      -- A mirror that was given up for dead may still be reading, so its position must not fall.
+      if address >= FIRST_MIRROR then
+        local floor = tonumber(redis.call('HGET', floor_key, 'end') or 0)
+        redis.call('HSET', floor_key, 'end', whole(math.max(floor, stream(address).last)))
+      end
       redis.call('UNLINK', key('i', address), key('f', address), key('s', address))
     end
   end

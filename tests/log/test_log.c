@@ -206,6 +206,24 @@ static void a_direct_inbox_keeps_only_the_latest(void **state)
     party_expect(fresh, "direct 0>0 new;");
 }
 
+static void a_dropped_mirror_leaves_nothing_and_can_still_hear(void **state)
+{
+    log_scene *scene = *state;
+    party *sender = party_start_shard(scene, 2, 20);
+    long long keys = 0;
+    for (uint32_t mirror = MIRROR_ADDRESS_BIT + 1; mirror < MIRROR_ADDRESS_BIT + 5; mirror++) {
+        party *reader = party_read_inbox(scene, mirror, 0);
+        for (int life = 0; life < 2; life++) {
+            party_send(sender, ROUTE_DIRECT, mirror, 0, "hello");
+            g_free(party_await(reader, "hello;"));
+            scene_set_epoch(scene, mirror, 0);
+        }
+        keys = keys || !scene->redis ? keys : scene_ask_redis(scene, "DBSIZE");
+    }
+    if (scene->redis)
+        assert_int_equal(scene_ask_redis(scene, "DBSIZE"), keys);
+}
+
 #define IN_BOTH(test) {#test " (memory)", test, scene_in_memory, scene_end}, IN_REDIS(test)
 
 int main(void)
@@ -222,6 +240,7 @@ int main(void)
         IN_BOTH(a_shard_closes_only_with_nothing_unread),
         IN_BOTH(a_reader_that_falls_behind_starts_from_the_keyframe),
         IN_BOTH(a_direct_inbox_keeps_only_the_latest),
+        IN_BOTH(a_dropped_mirror_leaves_nothing_and_can_still_hear),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { askRedis } from '../cluster/cluster.mjs';
 
-const TOLERANCE = 1.1;
+// The slack is for small counts, such as the keys of instances, which come and go.
+const [TOLERANCE, SLACK] = [1.1, 4];
 
 export class Gauges {
   samples = [];
@@ -32,6 +33,6 @@ export class Gauges {
     const names = Object.keys(this.samples.at(-1).values);
     const rows = names.map((name) => ({ name, middle: this.median(name, 1), last: this.median(name, 2) }));
     console.table(rows);
-    assert.deepEqual(rows.filter(({ middle, last }) => last > middle * TOLERANCE + 2), []);
+    assert.deepEqual(rows.filter(({ middle, last }) => last > middle * TOLERANCE + SLACK), []);
   }
 }

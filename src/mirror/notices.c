@@ -70,17 +70,28 @@ static bool write_quantised(throng_mirror *mirror, cursor payload, buffer *out)
     return ok;
 }
 
-static void queue_mail(mirror_player *player)
+/* By the mail that is there, and not by its numbers, which may have gaps of any size. */
+static void queue_new_mail(mirror_player *player)
 {
-    uint32_t newest = player->avatar->words[HEAD_MAIL_COUNT];
-    while (is_after(newest, player->mail_queued) && has_room(player)) {
-        const attachment *mail =
-            entity_attachment(player->avatar, ATTACHED_MAIL, ++player->mail_queued);
+    attachment_span mail = entity_attachments(player->avatar, ATTACHED_MAIL);
+    for (uint32_t index = 0; index < mail.count; index++) {
+        const attachment *each = &mail.items[index];
+        if (!is_after((uint32_t)each->key, player->mail_queued))
+            continue;
+        if (!has_room(player))
+            return;
         buffer *out = begin_notice(player->mirror, NOTICE_MAIL);
-        put_u32(out, player->mail_queued);
-        if (mail && write_quantised(player->mirror, attachment_bytes(mail), out))
+        put_u32(out, player->mail_queued = (uint32_t)each->key);
+        if (write_quantised(player->mirror, attachment_bytes(each), out))
             end_notice(player);
     }
+    player->mail_queued = player->avatar->words[HEAD_MAIL_COUNT];
+}
+
+static void queue_mail(mirror_player *player)
+{
+    if (is_after(player->avatar->words[HEAD_MAIL_COUNT], player->mail_queued))
+        queue_new_mail(player);
     if (player->mail_awaited == player->mail_confirmed) {
         player->mail_awaited = player->mail_queued;
         player->mail_awaited_end = stream_end(&player->stream);

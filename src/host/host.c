@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum { UPKEEP_MS = 100, WAITING_MS = 5, PLAYERS_BETWEEN_READS = 128 };
-/* Inputs wait this long for others, since a batch costs Redis as much as dozens of inputs in it. */
+/* Inputs wait this long for others, since each batch costs Redis a run of the script. */
 enum { FLUSH_MS = 2 };
 enum { QUIET_WAIT_MS = 2000, STOP_PATIENCE_SECONDS = 10 };
 

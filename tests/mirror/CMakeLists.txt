@@ -1,2 +1,6 @@
 throng_test(views SOURCES random_game.c test_views.c LINKS throng_stand)
+if(TARGET test_views)
+    add_test(NAME views_many COMMAND test_views 30)
+    throng_test_properties(views_many heavy)
+endif()
 throng_test(mirror_parts SOURCES test_parts.c LINKS throng_mirror)

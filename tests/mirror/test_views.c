@@ -72,9 +72,12 @@ static void assert_converges(fixture *made)
     assert_true(controls.inputs_in_order);
 }
 
+/* Twelve cover every pairing of zones and losses. An argument asks for more. */
+static uint64_t seeds = 12;
+
 TEST(every_client_converges_on_exactly_its_view)
 {
-    for (uint64_t seed = 1; seed <= 30; seed++) {
+    for (uint64_t seed = 1; seed <= seeds; seed++) {
         rng random = random_stream(seed, 0);
         /* Every third is short of bandwidth, and all start where ticks, beats and sequences wrap.
          */
@@ -288,8 +291,9 @@ TEST(garbage_from_one_player_is_counted_and_disturbs_nobody)
     tear_down(&made);
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
+    seeds = count > 1 ? g_ascii_strtoull(arguments[1], NULL, 10) : seeds;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_client_converges_on_exactly_its_view),
         cmocka_unit_test(a_whole_snapshot_is_exact_at_once),

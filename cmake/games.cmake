@@ -25,7 +25,7 @@ function(throng_world name)
     endforeach()
     if(arg_PAGE)
         throng_bundle(${world}/page/game.js ${arg_PAGE} DEPENDS ${types}
-                      OPTIONS --format=esm --alias:throng=${PROJECT_SOURCE_DIR}/web/sdk/index.ts
+                      OPTIONS --format=esm --alias:throng=${PROJECT_SOURCE_DIR}/clients/typescript/index.ts
                               --alias:${name}-schema=${types})
         list(APPEND products ${world}/page/game.js)
     endif()

@@ -7,7 +7,8 @@ function(throng_bundle output entry)
     cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "DEPENDS;OPTIONS")
     cmake_path(ABSOLUTE_PATH entry)
     cmake_path(GET entry PARENT_PATH folder)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.ts ${PROJECT_SOURCE_DIR}/web/*.ts)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.ts ${PROJECT_SOURCE_DIR}/web/*.ts
+                                                ${PROJECT_SOURCE_DIR}/clients/typescript/*.ts)
     add_custom_command(
         OUTPUT ${output}
         COMMAND ${ESBUILD} ${entry} --bundle --target=es2022 --log-level=warning

@@ -1,7 +1,7 @@
 /* The benchmark's baseline: its workloads by the tests' plain scalar search. Prints one count. */
 #include "base/clock.h"
 #include "base/random.h"
-#include "puzzle/plain.h"
+#include "content/puzzle/plain.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isolated } from '../../tests/support/isolated.mjs';
-import { startBots, startMatch, startStockServer } from '../../tests/quake/openarena.mjs';
+import { startBots, startMatch, startStockServer } from '../../tests/bridges/quake/openarena.mjs';
 
 const [seconds, resultFile] = process.argv.slice(2);
 const FRAME_MS = 50;

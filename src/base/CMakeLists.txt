@@ -1,5 +1,5 @@
 # The client library ships inside games, so this part needs nothing but libc.
-throng_module(core SOURCES error.c id_map.c memory.c options.c random.c LINKS m)
+throng_module(core SOURCES address.c error.c id_map.c memory.c options.c random.c LINKS m)
 if(THRONG_CLIENT_ONLY)
     return()
 endif()

@@ -1,7 +1,8 @@
 /* The page that `--report FILE.html` writes: text, tables, charts and maps, in the order added.
    It needs no network and no other file. Everything given is copied, and text stays text.
    Any text may be NULL, and not-a-number leaves a gap. web/report/ draws every point, so thin a
-   series of more than a few tens of thousands. tests/report/sample_report.c uses all of this. */
+   series of more than a few tens of thousands. tests/base/report/sample_report.c uses all of this.
+ */
 #pragma once
 
 #include <throng/base.h>

@@ -1,8 +1,8 @@
 /* What the commands that run until they are interrupted share. */
 #pragma once
 
+#include "base/address.h"
 #include "cli/command.h"
-#include "net/address.h"
 
 #include <uv.h>
 

@@ -1,8 +1,8 @@
 #include "sim/audit.h"
 
 #include "base/error.h"
-#include "wire/patch.h"
-#include "world/family.h"
+#include "model/entities/family.h"
+#include "model/wire/patch.h"
 
 typedef struct count {
     const schema *schema;

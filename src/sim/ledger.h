@@ -2,8 +2,8 @@
    of its own and keeps each inbox, so it leans on none of the rules by which readers merge them. */
 #pragma once
 
-#include "wire/layout.h"
-#include "world/follower.h"
+#include "cluster/log/follower.h"
+#include "model/wire/layout.h"
 
 typedef struct ledger_shard {
     uint32_t id;

@@ -1,7 +1,7 @@
 /* What a player should see, worked out from the true state by brute force. */
 #pragma once
 
-#include "game/game.h"
+#include "model/game/game.h"
 #include "sim/ledger.h"
 
 #include <throng/client.h>

@@ -2,8 +2,8 @@
 #include "sim/stand_parts.h"
 
 #include "base/clock.h"
-#include "net/netcode.h"
-#include "wire/packet.h"
+#include "model/wire/packet.h"
+#include "platform/net/netcode.h"
 
 /* Payloads pass through one batch, so that the time of a mirror holds nothing of the stand's. */
 static void add_to_batch(void *connection, const uint8_t *payload, size_t size)
@@ -54,7 +54,7 @@ void players_run_mirror(stand_process *mirror)
     stand->batch.count = 0;
     for (uint32_t index = 0; index < stand->players.count; index++) {
         if (stand->players.items[index]->mirror == mirror)
-            weather_land(&stand->players.items[index]->to_mirror, stand->now_us);
+            payload_queue_deliver(&stand->players.items[index]->to_mirror, stand->now_us);
     }
     cursor payload;
     double began = stand->options.timed ? clock_thread_cpu_seconds() : 0;
@@ -74,8 +74,8 @@ void players_run_mirror(stand_process *mirror)
         stand_player *to = take_from_batch(&rest, &payload);
         if (stand->wiretap)
             stand->wiretap(to, payload.at, payload.left);
-        bool lost = !weather_launch(&to->to_client, &to->down, &stand->random, stand->now_us,
-                                    deliver, to, payload);
+        bool lost = !payload_queue_send(&to->to_client, &to->down, &stand->random, stand->now_us,
+                                        deliver, to, payload);
         to->lost_payload = lost || (to == previous && to->lost_payload);
         previous = to;
     }
@@ -106,8 +106,8 @@ static void hang_up(stand_player *player)
     if (player->seat)
         mirror_disconnect(player->seat);
     note_closed(player);
-    weather_release(&player->to_client);
-    weather_release(&player->to_mirror);
+    payload_queue_release(&player->to_client);
+    payload_queue_release(&player->to_mirror);
 }
 
 static void connect_to(stand_player *player, stand_process *mirror, bool redirected)
@@ -127,7 +127,7 @@ static void advance(stand_player *player, bool reply)
 {
     test_stand *stand = player->stand;
     throng_client_set_time(player->client, (double)(stand->now_us - STAND_START_US) * 1e-6);
-    weather_land(&player->to_client, stand->now_us);
+    payload_queue_deliver(&player->to_client, stand->now_us);
     int32_t state = throng_client_state(player->client);
     const uint8_t *redirect = player->seat ? throng_client_redirect(player->client) : NULL;
     if (state == THRONG_CLIENT_REFUSED && player->wants_to_play) {
@@ -140,8 +140,8 @@ static void advance(stand_player *player, bool reply)
     } else if (reply && player->seat && !player->stalled) {
         uint8_t payload[PACKET_MAX_BYTES];
         size_t size = throng_client_reply(player->client, payload);
-        weather_launch(&player->to_mirror, &player->up, &stand->random, stand->now_us, add_to_batch,
-                       player, cursor_over(payload, size));
+        payload_queue_send(&player->to_mirror, &player->up, &stand->random, stand->now_us,
+                           add_to_batch, player, cursor_over(payload, size));
     }
 }
 

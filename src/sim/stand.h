@@ -3,10 +3,10 @@
 #pragma once
 
 #include "base/random.h"
-#include "director/director.h"
-#include "mirror/mirror.h"
-#include "net/weather.h"
-#include "shard/node.h"
+#include "cluster/director/director.h"
+#include "cluster/mirror/mirror.h"
+#include "cluster/shard/node.h"
+#include "platform/net/link_faults.h"
 
 #include <throng/client.h>
 
@@ -52,7 +52,7 @@ typedef struct stand_player {
     bool lost_payload;    /* Whether any of the last snapshot sent to it was lost. */
 
     /* Set these as you like. */
-    weather down, up;
+    link_faults down, up;
     bool stalled; /* It neither reads nor replies. */
     void *user;
 

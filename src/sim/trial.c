@@ -143,7 +143,7 @@ static void set_up(trial *run)
         stand->processes.items[index]->log_delay_us = draw(run, 3) * draw(run, 30000);
     for (uint32_t index = 0; index < PLAYERS; index++) {
         stand_player *player = stand_join(stand, (char[]){(char)('a' + index), 0}, NULL);
-        player->down = player->up = (weather){draw(run, 4) * 0.1, 0.05, 0, draw(run, 120000)};
+        player->down = player->up = (link_faults){draw(run, 4) * 0.1, 0.05, 0, draw(run, 120000)};
     }
 }
 

@@ -4,6 +4,22 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
 
+/** Each folder at the top of src/, and the C client, with the others that it may include. */
+const LAYERS = {
+  base: [],
+  platform: ['base'],
+  model: ['base'],
+  c: ['base', 'model', 'platform'],
+  forecast: ['base', 'platform'],
+  overlay: ['base', 'platform'],
+  content: ['base', 'forecast', 'platform'],
+  cluster: ['base', 'forecast', 'model', 'platform'],
+  sim: ['base', 'c', 'cluster', 'model', 'platform'],
+  server: ['base', 'c', 'cluster', 'content', 'model', 'platform'],
+  bench: ['base', 'cluster', 'content', 'forecast', 'model', 'platform', 'sim'],
+  cli: ['base', 'bench', 'cluster', 'content', 'forecast', 'model', 'overlay', 'platform', 'server', 'sim'],
+};
+
 function sourcesIn(folder) {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = `${folder}/${entry.name}`;
@@ -11,19 +27,20 @@ function sourcesIn(folder) {
   });
 }
 
-/** Each file under src/, named as it is included, with all that it includes. */
-const includes = new Map(sourcesIn('src').map((path) => {
+/** Each source file, named as it is included, with all that it includes. */
+const includes = new Map([...sourcesIn('src'), ...sourcesIn('clients/c')].map((path) => {
   const found = readFileSync(path, 'utf8').matchAll(/^#include ["<](.*)[">]/gm);
-  return [path.slice('src/'.length), [...found].map(([, name]) => name)];
+  return [path.slice(path.indexOf('/') + 1), [...found].map(([, name]) => name)];
 }));
 
-function byFolder() {
-  const folders = new Map();
+/** What includes what, with files grouped by `groupOf`. */
+function grouped(groupOf) {
+  const groups = new Map();
   for (const [file, names] of includes) {
-    const others = names.filter((name) => includes.has(name)).map(dirname).filter((each) => each !== dirname(file));
-    folders.set(dirname(file), [...(folders.get(dirname(file)) ?? []), ...others]);
+    const others = names.filter((name) => includes.has(name)).map(groupOf).filter((each) => each !== groupOf(file));
+    groups.set(groupOf(file), [...(groups.get(groupOf(file)) ?? []), ...others]);
   }
-  return folders;
+  return groups;
 }
 
 function reachedFrom(graph, start) {
@@ -33,17 +50,28 @@ function reachedFrom(graph, start) {
 }
 
 test('no file or folder includes itself, however indirectly', () => {
-  for (const graph of [includes, byFolder()])
+  for (const graph of [includes, grouped(dirname)])
     assert.deepEqual([...graph.keys()].filter((each) => reachedFrom(graph, each).has(each)), []);
 });
 
+test('each layer includes only those beneath it', () => {
+  for (const [layer, used] of grouped((file) => file.split('/')[0])) {
+    assert.ok(layer in LAYERS, `src/${layer} is not in the architecture`);
+    assert.deepEqual([...new Set(used)].filter((each) => !LAYERS[layer].includes(each)), [], layer);
+  }
+});
+
 test('the libraries need nothing of Throng but its base', () => {
-  for (const library of ['forecast', 'overlay', 'puzzle', 'quest'])
-    assert.deepEqual([...reachedFrom(byFolder(), library)], ['base'], library);
+  for (const library of ['forecast', 'overlay', 'content/puzzle', 'content/quest'])
+    assert.deepEqual([...reachedFrom(grouped(dirname), library)], ['base'], library);
 });
 
 test('what the simulators run has no event loop and no clock', () => {
-  const pure = ['director', 'forecast', 'mirror', 'overlay', 'quest', 'shard', 'steering', 'wire', 'world'];
+  const pure = [
+    'cluster/director', 'cluster/mirror', 'cluster/shard', 'cluster/steering', 'content/quest', 'forecast',
+    'model/entities', 'model/wire', 'overlay',
+  ];
+  assert.deepEqual(pure.filter((folder) => !grouped(dirname).has(folder)), []);
   const impure = (file) => ['uv.h', 'base/clock.h', 'time.h'].some((name) => reachedFrom(includes, file).has(name));
   assert.deepEqual([...includes.keys()].filter((file) => pure.includes(dirname(file)) && impure(file)), []);
 });

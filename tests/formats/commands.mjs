@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { call, exported, serve } from '../catalog/service.mjs';
+import { call, exported, serve } from '../content/catalog/service.mjs';
 import { program, scratchFolder, throng, throngJson } from '../support/program.mjs';
 import { admin, start, until, withUrl } from '../support/server.mjs';
 

@@ -1,6 +1,6 @@
 #include "formats/hamlet.h"
 
-#include "world/entity.h"
+#include "model/entities/entity.h"
 
 #include <throng/generated.h>
 

@@ -1,17 +1,17 @@
 /* The samples in v1 are what the first release stored. Every later one must read them, so never
    make them again: add a folder for a new version. */
 #include "base/compress.h"
-#include "catalog/token.h"
+#include "cluster/keeper/keeper.h"
+#include "cluster/record/crash.h"
+#include "cluster/record/recording.h"
+#include "content/catalog/token.h"
 #include "formats/hamlet.h"
-#include "geometry/map.h"
-#include "keeper/keeper.h"
+#include "model/entities/describe.h"
+#include "model/entities/listing.h"
+#include "model/geometry/map.h"
+#include "model/schema/tools.h"
 #include "overlay/host/key_file.h"
-#include "record/crash.h"
-#include "record/recording.h"
-#include "schema/tools.h"
 #include "test.h"
-#include "world/describe.h"
-#include "world/listing.h"
 
 #include <glib/gstdio.h>
 #include <throng/forecast.h>
@@ -108,13 +108,14 @@ static const throng_entity *kept_hero(const throng_keeper *keeper, const char *a
     return keeper_find(keeper, keeper_find_listed(keeper, listing_hash_account(account)));
 }
 
-static void assert_errands(throng_keeper *keeper)
+static void assert_deliveries(throng_keeper *keeper)
 {
     account_ban ban;
     assert_true(keeper_read_account(keeper, "cat", &ban, NULL, NULL));
     assert_string_equal(ban.reason, "cheating");
-    assert_int_equal(keeper_deliver(keeper, "gift-1", "digest", &(errand){.account = "bob"}, NULL),
-                     DELIVERY_REPEATED);
+    assert_int_equal(
+        keeper_deliver(keeper, "gift-1", "digest", &(backend_message){.account = "bob"}, NULL),
+        DELIVERY_REPEATED);
     due_requests due = {0};
     keeper_take_requests(keeper, 8, 1, &due);
     assert_int_equal(due.count, 1);
@@ -143,7 +144,7 @@ TEST(a_saved_world_goes_on)
     assert_hero(kept_hero(keeper, "ann"), ANN);
     assert_hero(kept_hero(keeper, "bob"), HERO("'x':100.0,'y':50.0", "bob", "135"));
     assert_non_null(keeper_find(keeper, keeper_find_listed(keeper, listing_hash_name("guild"))));
-    assert_errands(keeper);
+    assert_deliveries(keeper);
     keeper_destroy(keeper);
     stand_destroy(stand);
 

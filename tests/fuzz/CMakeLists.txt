@@ -35,6 +35,6 @@ fuzz_target(sheets LINKS throng_forecast_input throng_overlay_sim)
 fuzz_target(stored LINKS hamlet throng_keeper throng_record throng_steering)
 fuzz_target(worlds LINKS throng_schema_values throng_steering)
 if(THRONG_QUAKE)
-    fuzz_target(quake SOURCES ../quake/arena.c
+    fuzz_target(quake SOURCES ../bridges/quake/arena.c
                 LINKS throng_quake_client throng_quake_mirror PkgConfig::cmocka)
 endif()

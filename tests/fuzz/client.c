@@ -1,10 +1,10 @@
 /* What a client is sent: snapshots, and the schema and geometry of a welcome. */
 #include "formats/hamlet.h"
 #include "fuzz/fuzz.h"
-#include "geometry/boxes.h"
-#include "schema/json.h"
-#include "wire/packet.h"
-#include "wire/patch.h"
+#include "model/geometry/boxes.h"
+#include "model/schema/json.h"
+#include "model/wire/packet.h"
+#include "model/wire/patch.h"
 
 static buffer welcome, later; /* A blob for each payload. */
 

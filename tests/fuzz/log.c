@@ -1,9 +1,9 @@
 /* What servers read from the log: layouts, frames, and messages, with statuses among them. Each
    input goes into the log of a running world, as if one of its servers had written it. */
+#include "cluster/steering/steering.h"
 #include "formats/hamlet.h"
 #include "fuzz/fuzz.h"
-#include "steering/steering.h"
-#include "wire/errand.h"
+#include "model/wire/backend_message.h"
 
 enum { SHARDS = 3, UNUSED_STREAM = 99 };
 
@@ -159,7 +159,8 @@ static void seed_from_keeper(throng_id avatar)
     buffer body = {0};
     buffer batch = {0};
     const uint8_t note[] = {HAMLET_NOTE, 0};
-    errand_write(&(errand){1, .account = "ann", .payload = cursor_over(note, sizeof note)}, &body);
+    backend_message_write(
+        &(backend_message){1, .account = "ann", .payload = cursor_over(note, sizeof note)}, &body);
     message_write(&batch, ROUTE_SYSTEM, MESSAGE_DELIVERY, DIRECTORY_ID, 0, fuzz_over(body));
     message_write(&batch, ROUTE_SYSTEM, MESSAGE_KICK, avatar, 0, cursor_over("go", 2));
     body.count = 0;

@@ -1,9 +1,9 @@
 /* Connect tokens, and datagrams in both directions, raw and under their seals; and addresses. */
 #include "base/random.h"
 #include "fuzz/fuzz.h"
-#include "net/netcode_client.h"
-#include "net/netcode_server.h"
-#include "wire/ticket.h"
+#include "model/wire/ticket.h"
+#include "platform/net/netcode_client.h"
+#include "platform/net/netcode_server.h"
 
 #include <sodium.h>
 

@@ -1,12 +1,12 @@
 /* Boards, ids, solutions, formulas and tokens as text, files of boards, and saved tables. */
-#include "catalog/position.h"
-#include "catalog/token.h"
 #include "cli/puzzle/board_file.h"
+#include "content/catalog/position.h"
+#include "content/catalog/token.h"
+#include "content/puzzle/drawing.h"
+#include "content/puzzle/kind.h"
+#include "content/puzzle/metrics.h"
+#include "content/puzzle/table.h"
 #include "fuzz/fuzz.h"
-#include "puzzle/drawing.h"
-#include "puzzle/kind.h"
-#include "puzzle/metrics.h"
-#include "puzzle/table.h"
 
 #include <xxhash.h>
 

@@ -2,8 +2,8 @@
 
    The protocol's scrambling depends only on the place in a packet, so a changed bit gets through.
  */
+#include "bridges/quake/arena.h"
 #include "fuzz/fuzz.h"
-#include "quake/arena.h"
 #include "quake/match/request.h"
 #include "quake/mirror/state.h"
 #include "quake/protocol/adaptive.h"

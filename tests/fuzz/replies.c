@@ -1,7 +1,7 @@
 /* What a player sends a mirror, and what comes of it in a running world. */
 #include "formats/hamlet.h"
 #include "fuzz/fuzz.h"
-#include "wire/packet.h"
+#include "model/wire/packet.h"
 
 enum { MOST_REPLIES = 12 };
 

@@ -1,12 +1,12 @@
 /* What a world leaves on disk: recordings, crash files, saves, avatars and steering's state. An
    input holds plain bytes where the format compresses them. */
 #include "base/compress.h"
+#include "cluster/keeper/state.h"
+#include "cluster/record/crash.h"
+#include "cluster/record/dump.h"
+#include "cluster/steering/steering.h"
 #include "formats/hamlet.h"
 #include "fuzz/fuzz.h"
-#include "keeper/state.h"
-#include "record/crash.h"
-#include "record/dump.h"
-#include "steering/steering.h"
 
 #define SAMPLES "tests/formats/v1/"
 

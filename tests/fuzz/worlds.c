@@ -1,11 +1,11 @@
 /* The files that describe a world, and the JSON that a studio's backend or a player sends it. */
+#include "cluster/steering/policy.h"
+#include "cluster/steering/scheduler.h"
 #include "fuzz/fuzz.h"
-#include "geometry/map.h"
-#include "schema/convert.h"
-#include "schema/json.h"
-#include "schema/tools.h"
-#include "steering/policy.h"
-#include "steering/scheduler.h"
+#include "model/geometry/map.h"
+#include "model/schema/convert.h"
+#include "model/schema/json.h"
+#include "model/schema/tools.h"
 
 static schema *example;
 
@@ -125,18 +125,18 @@ static void seed_json(void)
 
 void fuzz_prepare(void)
 {
-    example = schema_load(SOURCE_DIR "/tests/game/world/schema.yaml", NULL);
+    example = schema_load(SOURCE_DIR "/tests/cluster/shard/world/schema.yaml", NULL);
     write_text("map.yaml", "boxes: []\n");
     write_text("schema.yaml", "name: a\ninputs: {steer: {turn: angle}}\nentities:\n"
                               "  hero: {fields: {position: position, health: u8, reload: u8}}\n");
 
-    fuzz_seed_file(schema_file, "tests/game/world/schema.yaml");
-    fuzz_seed_file(schema_file, "tests/keeper/schema.yaml");
+    fuzz_seed_file(schema_file, "tests/cluster/shard/world/schema.yaml");
+    fuzz_seed_file(schema_file, "tests/cluster/keeper/schema.yaml");
     fuzz_seed_file(schema_file, "examples/starter/schema.yaml");
     fuzz_seed_text(schema_file, "name: a\nstructs: {s: &s {x: {type: float, precision: 0.1}}}\n"
                                 "entities: {rock: {fields: *s}}\nrenamed: {stone: rock}\n"
                                 "dropped: [rock.y]\n");
-    fuzz_seed_file(map_file, "tests/game/world/map.yaml");
+    fuzz_seed_file(map_file, "tests/cluster/shard/world/map.yaml");
     fuzz_seed_text(map_file, "materials:\n  wall: {tile: '#', height: 4, blocks: all}\n"
                              "  hedge: {tile: h, blocks: movement}\n"
                              "tile_size: 4\ntiles: |\n  ##.h\n  #..h\n");

@@ -5,8 +5,8 @@ import { Agent } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { load } from 'js-yaml';
-import { stocked } from '../catalog/service.mjs';
-import { Cluster } from '../cluster/cluster.mjs';
+import { stocked } from '../content/catalog/service.mjs';
+import { Cluster } from '../server/processes/cluster.mjs';
 import { scratchFolder, throng } from '../support/program.mjs';
 import { until } from '../support/server.mjs';
 import { KEY, ask, serve } from './servers.mjs';
@@ -63,7 +63,7 @@ async function listsItsRoutes(server, kind) {
     }
   }
   agent.destroy();
-  // Only a WebSocket finds /v1/play. tests/host tries it without a token.
+  // Only a WebSocket finds /v1/play. tests/server tries it without a token.
   assert.deepEqual(found.sort(), listed.filter((route) => route !== 'GET /v1/play').sort());
   const document = listed.find((route) => route.endsWith('/openapi.yaml'));
   assert.equal((await ask(server, document)).text, readFileSync(join('docs', DOCUMENTS[kind]), 'utf8'));

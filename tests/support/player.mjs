@@ -1,5 +1,5 @@
 // A player through the TypeScript SDK, as a browser would be.
-import { Client } from '../sdk/sdk.mjs';
+import { Client } from '../clients/typescript/sdk.mjs';
 import { until } from './server.mjs';
 import { WebSocket } from './websocket.mjs';
 

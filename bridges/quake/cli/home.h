@@ -1,7 +1,7 @@
 /* The scratch folder in which `throng quake run` starts its servers, and how it starts them. */
 #pragma once
 
-#include "launch/local.h"
+#include "platform/launch/local.h"
 
 typedef struct q3_game_flags {
     char *map;

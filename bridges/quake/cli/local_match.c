@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "net/udp.h"
+#include "platform/net/udp.h"
 #include "quake/match/frame.h"
 #include "quake/match/request.h"
 

@@ -2,7 +2,7 @@
    ends. */
 #pragma once
 
-#include "net/address.h"
+#include "base/address.h"
 #include "quake/cli/home.h"
 #include "quake/cli/quake.h"
 

@@ -1,6 +1,6 @@
 #include "quake/mirror/mirror.h"
 #include "base/clock.h"
-#include "net/udp.h"
+#include "platform/net/udp.h"
 #include "quake/cli/quake.h"
 
 #include <sodium.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/histogram.h"
-#include "net/udp.h"
+#include "platform/net/udp.h"
 
 enum { Q3_PACKETS_PER_SECOND = 30 };
 

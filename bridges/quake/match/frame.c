@@ -1,7 +1,7 @@
 #include "quake/match/frame.h"
 
+#include "model/wire/patch.h"
 #include "quake/protocol/text.h"
-#include "wire/patch.h"
 
 static const uint8_t signature[4] = {'T', 'Q', '3', Q3_FORMAT_VERSION};
 

@@ -9,8 +9,8 @@
  */
 #pragma once
 
+#include "model/wire/message.h"
 #include "quake/match/map.h"
-#include "wire/message.h"
 
 enum { Q3_MATCH_STREAM = DIRECTOR_ADDRESS, Q3_FORMAT_VERSION = 1 };
 

@@ -6,7 +6,7 @@
    answers it, and the game server frees the slot of a session that has gone silent. */
 #pragma once
 
-#include "log/log.h"
+#include "cluster/log/log.h"
 #include "quake/protocol/protocol.h"
 
 typedef enum q3_request_kind {

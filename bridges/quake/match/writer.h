@@ -1,7 +1,7 @@
 /* Appends a match to the log: its frames, a keyframe now and then, and each level's map. */
 #pragma once
 
-#include "log/log.h"
+#include "cluster/log/log.h"
 #include "quake/match/frame.h"
 
 typedef struct q3_match_writer {

@@ -3,8 +3,8 @@
  */
 #pragma once
 
-#include "log/log.h"
-#include "net/address.h"
+#include "base/address.h"
+#include "cluster/log/log.h"
 
 typedef struct q3_mirror q3_mirror;
 

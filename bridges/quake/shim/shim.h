@@ -5,7 +5,7 @@
    The environment gives it THRONG_LOG, and THRONG_QUAKE_GAME for the path of the real module. */
 #pragma once
 
-#include "log/redis_log.h"
+#include "cluster/log/redis_log.h"
 #include "quake/match/request.h"
 #include "quake/match/writer.h"
 #include "quake/protocol/text.h"

@@ -1,7 +1,7 @@
 #include "cli/bench/catalog_players.h"
-#include "catalog/glicko.h"
-#include "catalog/recipe.h"
 #include "cli/progress.h"
+#include "content/catalog/glicko.h"
+#include "content/catalog/recipe.h"
 
 #include <math.h>
 

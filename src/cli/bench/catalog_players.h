@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/random.h"
-#include "catalog/call.h"
 #include "cli/bench/catalog.h"
+#include "content/catalog/call.h"
 
 /* Opens the catalog in that folder, and brings it up to about so many 5x5 Lunar Lockout puzzles. */
 catalog *bench_open_stocked(const char *folder, uint32_t puzzles, uint64_t seed,

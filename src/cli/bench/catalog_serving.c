@@ -2,13 +2,13 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/histogram.h"
-#include "catalog/player.h"
 #include "cli/bench/catalog.h"
 #include "cli/bench/catalog_players.h"
 #include "cli/bench/load_link.h"
 #include "cli/progress.h"
-#include "launch/local.h"
-#include "net/web_client.h"
+#include "content/catalog/player.h"
+#include "platform/launch/local.h"
+#include "platform/net/web_client.h"
 
 #include <math.h>
 #include <netinet/in.h>

@@ -3,9 +3,9 @@
  */
 #include "base/error.h"
 #include "base/random.h"
-#include "catalog/catalog.h"
-#include "catalog/planner.h"
 #include "cli/bench/catalog.h"
+#include "content/catalog/catalog.h"
+#include "content/catalog/planner.h"
 #include "forecast/input/series.h"
 
 #include <math.h>

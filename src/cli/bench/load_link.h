@@ -2,7 +2,7 @@
    request than the server does, and a benchmark shares its cores with both. */
 #pragma once
 
-#include "net/address.h"
+#include "base/address.h"
 
 #include <jansson.h>
 

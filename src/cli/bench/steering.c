@@ -4,8 +4,8 @@
 #include "base/report.h"
 #include "cli/bench/bench.h"
 #include "cli/output.h"
+#include "cluster/steering/sim/rehearsal.h"
 #include "forecast/input/series.h"
-#include "steering/sim/rehearsal.h"
 
 enum { FORECAST, REACTIVE, STATIC, SLOWED, LARGE, RUN_COUNT };
 enum {

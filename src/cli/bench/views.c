@@ -25,13 +25,13 @@ static void count_bytes(stand_player *to, const uint8_t *payload, size_t size)
 }
 
 /* 5% are lost each way, and each player's acknowledgements take from 1 to 5 ticks. */
-static void set_weather(test_stand *stand, views_totals *totals)
+static void set_link_faults(test_stand *stand, views_totals *totals)
 {
     for (uint32_t index = 0; index < stand->players.count; index++) {
         stand_player *player = stand->players.items[index];
         uint32_t delay_us = (1 + index % 5) * stand->options.game->tick_us;
-        player->down = (weather){0.05};
-        player->up = (weather){0.05, 0, delay_us, delay_us};
+        player->down = (link_faults){0.05};
+        player->up = (link_faults){0.05, 0, delay_us, delay_us};
         player->user = totals;
     }
     stand->wiretap = count_bytes;
@@ -61,7 +61,7 @@ static json_t *measure(const loaded_game *game, const views_run *run)
     stand_process *mirror = stand->processes.items[stand->processes.count - 1];
     views_totals totals = {0};
     bench_join(stand, run->clients, false);
-    set_weather(stand, &totals);
+    set_link_faults(stand, &totals);
     stand_run_ticks(stand, WARM_TICKS);
     totals.bytes = 0;
     mirror->cpu_seconds = 0;

@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "cli/progress.h"
 #include "cli/serving.h"
-#include "host/keys.h"
-#include "net/web_client.h"
+#include "platform/net/web_client.h"
+#include "server/keys.h"
 
 enum { ATTEMPTS = 20, RETRY_MS = 100 };
 

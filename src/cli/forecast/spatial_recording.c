@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "cli/progress.h"
-#include "record/recording.h"
+#include "cluster/record/recording.h"
 
 #include <math.h>
 

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/suggest.h"
-#include "puzzle/metrics.h"
-#include "puzzle/notation.h"
+#include "content/puzzle/metrics.h"
+#include "content/puzzle/notation.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* What the subcommands that use a catalog share. */
 #pragma once
 
-#include "catalog/catalog.h"
 #include "cli/command.h"
+#include "content/catalog/catalog.h"
 
 int puzzle_serve_command(int argc, char **argv);
 int puzzle_stock_command(int argc, char **argv);

@@ -1,7 +1,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/puzzle/puzzle.h"
-#include "puzzle/table.h"
+#include "content/puzzle/table.h"
 
 static void show_progress(void *bar, double fraction)
 {

@@ -4,7 +4,7 @@
 #include "cli/puzzle/report_view.h"
 #include "cli/puzzle/rising.h"
 #include "cli/puzzle/row_output.h"
-#include "puzzle/report_json.h"
+#include "content/puzzle/report_json.h"
 
 #include <math.h>
 #include <stdio.h>

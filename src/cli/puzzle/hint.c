@@ -1,8 +1,8 @@
 #include "base/error.h"
 #include "cli/output.h"
 #include "cli/puzzle/puzzle.h"
-#include "puzzle/notation.h"
-#include "puzzle/report_json.h"
+#include "content/puzzle/notation.h"
+#include "content/puzzle/report_json.h"
 
 static bool play_moves(const throng_puzzle_kind *kind, throng_puzzle_board *board, const char *text,
                        throng_error *error)

@@ -1,4 +1,4 @@
-#include "catalog/import.h"
+#include "content/catalog/import.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/puzzle/catalog_flags.h"

@@ -1,7 +1,7 @@
-#include "catalog/analysis.h"
-#include "catalog/outlook.h"
 #include "cli/output.h"
 #include "cli/puzzle/catalog_flags.h"
+#include "content/catalog/analysis.h"
+#include "content/catalog/outlook.h"
 
 static json_t *analyse(const catalog_flags *flags, report *page)
 {

@@ -1,9 +1,9 @@
 #include "cli/puzzle/report_view.h"
 
 #include "cli/output.h"
-#include "puzzle/drawing.h"
-#include "puzzle/notation.h"
-#include "puzzle/report_json.h"
+#include "content/puzzle/drawing.h"
+#include "content/puzzle/notation.h"
+#include "content/puzzle/report_json.h"
 
 #include <stdio.h>
 #include <unistd.h>

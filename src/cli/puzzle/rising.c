@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/progress.h"
-#include "puzzle/report_json.h"
+#include "content/puzzle/report_json.h"
 
 #include <glib.h>
 

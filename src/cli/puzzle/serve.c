@@ -1,10 +1,10 @@
 #include "base/error.h"
-#include "catalog/service.h"
-#include "catalog/task.h"
 #include "cli/puzzle/catalog_flags.h"
 #include "cli/puzzle/puzzle.h"
 #include "cli/serving.h"
 #include "cli/world/front.h"
+#include "content/catalog/service.h"
+#include "content/catalog/task.h"
 
 #include <math.h>
 

@@ -4,9 +4,9 @@
 #include "cli/puzzle/board_file.h"
 #include "cli/puzzle/puzzle.h"
 #include "cli/puzzle/report_view.h"
-#include "puzzle/drawing.h"
-#include "puzzle/metrics.h"
-#include "puzzle/report_json.h"
+#include "content/puzzle/drawing.h"
+#include "content/puzzle/metrics.h"
+#include "content/puzzle/report_json.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,14 +1,14 @@
 #include "base/error.h"
-#include "catalog/campaign.h"
-#include "catalog/outlook.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/puzzle/catalog_flags.h"
 #include "cli/puzzle/puzzle.h"
 #include "cli/serving.h"
-#include "launch/batch.h"
-#include "puzzle/kind.h"
-#include "puzzle/metrics.h"
+#include "content/catalog/campaign.h"
+#include "content/catalog/outlook.h"
+#include "content/puzzle/kind.h"
+#include "content/puzzle/metrics.h"
+#include "platform/launch/batch.h"
 
 enum { MOST_ROUNDS = 20, TASK_PUZZLES = 20000, TASKS_A_LEVEL = 1000, REMOTE_WORKERS = 64 };
 

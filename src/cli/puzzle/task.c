@@ -1,4 +1,4 @@
-#include "catalog/task.h"
+#include "content/catalog/task.h"
 #include "cli/puzzle/catalog_flags.h"
 
 #include <signal.h>

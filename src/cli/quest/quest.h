@@ -4,7 +4,7 @@
 #include "base/report.h"
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "quest/sim/study.h"
+#include "content/quest/sim/study.h"
 
 int quest_check_command(int argc, char **argv);
 int quest_simulate_command(int argc, char **argv);

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/world/hosting.h"
-#include "net/web_client.h"
+#include "platform/net/web_client.h"
 
 typedef struct admin_action {
     const char *name, *arguments, *summary, *example;

@@ -1,12 +1,12 @@
-#include "host/bots.h"
+#include "server/bots.h"
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/serving.h"
 #include "cli/world/link_flags.h"
-#include "game/game.h"
-#include "net/web_client.h"
+#include "model/game/game.h"
+#include "platform/net/web_client.h"
 
 /* Leaves `module` NULL if the game has no bots of its own, or is not one that comes with Throng. */
 static bool find_minds(const char *url, const char *given_folder, char **module,
@@ -62,7 +62,7 @@ int bots_command(int argc, char **argv)
     gboolean as_json = FALSE;
     g_autofree char *folder = NULL;
     link_flags link = {0};
-    weather each_way;
+    link_faults each_way;
     const GOptionEntry flags[] = {
         {"count", 0, 0, G_OPTION_ARG_INT, &count, "How many (100)", "N"},
         {"for", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "How long (10); 0 is until Ctrl-C", "SECONDS"},

@@ -1,7 +1,7 @@
 /* The flags for how players reach a server: --cert, --key and --advertise. */
 #pragma once
 
-#include "host/host.h"
+#include "server/host.h"
 
 typedef struct front_flags {
     tls_files tls;

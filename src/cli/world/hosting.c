@@ -1,6 +1,7 @@
 #include "cli/world/hosting.h"
 
 #include "base/error.h"
+#include "server/game_build.h"
 
 bool hosting_find_log(const char *url, redis_address *result, throng_error *error)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/serving.h"
-#include "host/host.h"
+#include "server/host.h"
 
 #define DEFAULT_WORLD "realm"
 #define DEFAULT_HTTP "127.0.0.1:7777"

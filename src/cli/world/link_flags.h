@@ -1,7 +1,7 @@
 /* --latency, --jitter and --loss, which simulate a bad link. */
 #pragma once
 
-#include "net/weather.h"
+#include "platform/net/link_faults.h"
 
 #include <glib.h>
 
@@ -20,7 +20,7 @@ typedef struct link_flags {
      "Lose this share of the packets, each way", "PERCENT"}
 /* clang-format on */
 
-/* Gives the weather of each direction. Returns false after printing which flag is out of range. */
-bool link_flags_read(const link_flags *flags, weather *each_way);
-/* Adds the flags that give another process this weather. */
-void link_flags_pass_on(const weather *each_way, GStrvBuilder *arguments);
+/* Gives the faults of each direction. Returns false after printing which flag is out of range. */
+bool link_flags_read(const link_flags *flags, link_faults *each_way);
+/* Adds the flags that give another process these faults. */
+void link_flags_pass_on(const link_faults *each_way, GStrvBuilder *arguments);

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "cli/world/front.h"
 #include "cli/world/link_flags.h"
-#include "net/web_client.h"
+#include "platform/net/web_client.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/world/hosting.h"
-#include "launch/local.h"
+#include "platform/launch/local.h"
 
 typedef struct local_world {
     /* Set these, and leave the rest zero. */

@@ -2,7 +2,7 @@
 #include "cli/world/front.h"
 #include "cli/world/hosting.h"
 #include "cli/world/link_flags.h"
-#include "steering/policy.h"
+#include "cluster/steering/policy.h"
 
 int mirror_command(int argc, char **argv)
 {
@@ -13,7 +13,7 @@ int mirror_command(int argc, char **argv)
     g_autofree char *region = NULL;
     int tag = 0;
     front_flags front = {0};
-    weather each_way;
+    link_faults each_way;
     const GOptionEntry flags[] = {
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
         {"http", 0, 0, G_OPTION_ARG_STRING, &http,

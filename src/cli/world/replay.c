@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/serving.h"
-#include "record/dump.h"
-#include "record/viewer.h"
+#include "cluster/record/dump.h"
+#include "cluster/record/viewer.h"
 
 static uint64_t tick_at(const recording *tape, double seconds)
 {

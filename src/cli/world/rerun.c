@@ -1,6 +1,20 @@
 #include "cli/commands.h"
 #include "cli/world/hosting.h"
-#include "record/crash.h"
+#include "cluster/record/crash.h"
+#include "server/game_build.h"
+
+static bool rerun(const char *path, const char *folder, throng_error *error)
+{
+    crash_file file;
+    bool is_read = crash_read(&file, path, error);
+    folder = folder ? folder : file.folder;
+    loaded_game *game =
+        is_read && game_build(folder, error) ? game_load(folder, file.plan.settings, error) : NULL;
+    bool ran = game && crash_run(&file, game, &(shard_hooks){host_log_game_line}, error);
+    game_free(game);
+    crash_release(&file);
+    return ran;
+}
 
 int rerun_command(int argc, char **argv)
 {
@@ -16,7 +30,7 @@ int rerun_command(int argc, char **argv)
         return EXIT_USAGE;
     g_autofree char *folder = argc > 2 ? game_find_folder(argv[2]) : NULL;
     throng_error error;
-    if (!crash_rerun(argv[1], folder, &(shard_hooks){host_log_game_line}, &error))
+    if (!rerun(argv[1], folder, &error))
         return command_fail(&error);
     g_print("The tick ran to its end.\n");
     return EXIT_SUCCESS;

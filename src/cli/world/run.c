@@ -4,7 +4,7 @@
 #include "cli/world/link_flags.h"
 #include "cli/world/taping.h"
 #include "cli/world/watch.h"
-#include "host/bots.h"
+#include "server/bots.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "schema/tools.h"
+#include "model/schema/tools.h"
 
 /* "-" is standard output. Takes the text. */
 static bool write_code(const char *path, char *text, throng_error *error)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/world/local_world.h"
-#include "record/recorder.h"
+#include "cluster/record/recorder.h"
 
 /* All zeroes is one that records nothing. */
 typedef struct taping {

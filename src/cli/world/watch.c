@@ -1,8 +1,9 @@
 #include "cli/world/watch.h"
 
 #include "base/random.h"
-#include "keeper/keeper.h"
-#include "net/web_client.h"
+#include "cluster/keeper/keeper.h"
+#include "platform/net/web_client.h"
+#include "server/game_build.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "overlay/host/page.h"
 
 #include "base/error.h"
-#include "net/http.h"
+#include "platform/net/http.h"
 
 extern const char overlay_html[], overlay_css[], overlay_script[], overlay_openapi[];
 

@@ -2,8 +2,8 @@
    core as a game would, through the public header alone. */
 #pragma once
 
-#include "net/udp.h"
 #include "overlay/host/chat.h"
+#include "platform/net/udp.h"
 
 typedef struct resident_options {
     address listen;

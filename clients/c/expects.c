@@ -1,0 +1,45 @@
+/* Whether a server's schema has all that this client was built to use. */
+#include "c/state.h"
+
+#include <stdio.h>
+
+static const schema_field *find_path(const schema *described, const char *path, size_t length)
+{
+    char type_name[SCHEMA_MAX_NAME + 1];
+    size_t at = strcspn(path, ".: \n");
+    snprintf(type_name, sizeof type_name, "%.*s", (int)at, path);
+    const schema_type *type = schema_find_type(described, type_name);
+    const schema_field *field = type ? &type->root : NULL;
+    while (field && at < length) {
+        size_t name_length = strcspn(path + at + 1, ".: \n");
+        field = schema_find_child(field, path + at + 1, name_length);
+        at += 1 + name_length;
+    }
+    return field;
+}
+
+bool client_check_expectations(throng_client *client)
+{
+    const char *word = client->expects;
+    while (*(word += strspn(word, " \n"))) {
+        int length = (int)strcspn(word, " \n");
+        int path_length = (int)strcspn(word, ": \n");
+        const schema_field *field = find_path(client->schema, word, path_length);
+        if (!field)
+            return client_end(client, THRONG_CLIENT_REFUSED,
+                              "this client needs %.*s, which the server does not have; update the "
+                              "older one",
+                              path_length, word);
+        const char *actual = schema_field_class(field);
+        const char *wanted = word + path_length + 1;
+        int wanted_length = length - path_length - 1;
+        if (wanted_length > 0 &&
+            (strncmp(actual, wanted, wanted_length) != 0 || actual[wanted_length]))
+            return client_end(client, THRONG_CLIENT_REFUSED,
+                              "this client needs %.*s as %.*s, but the server has it as %s; update "
+                              "the older one",
+                              path_length, word, wanted_length, wanted, actual);
+        word += length;
+    }
+    return true;
+}

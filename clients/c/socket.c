@@ -1,0 +1,191 @@
+/* Ties a client to a UDP socket and the clock, through netcode. */
+#include "c/state.h"
+
+#include "base/error.h"
+#include "platform/net/netcode_client.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { BATCH = 8, MOST_BATCHES = 64 };
+
+typedef struct client_socket {
+    int descriptor;
+    address remote;
+    uint64_t now_us, replied_ms;
+    netcode_client netcode;
+    payload_queue flying; /* On the simulated link. */
+} client_socket;
+
+static uint64_t now_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+/* A token can name several servers, of either family, so each gets a socket of its own. */
+static bool aim_socket(client_socket *udp, const address *to)
+{
+    if (udp->descriptor >= 0 && address_equal(to, &udp->remote))
+        return true;
+    if (udp->descriptor >= 0)
+        close(udp->descriptor);
+    struct sockaddr_storage place;
+    socklen_t size = address_to_socket(to, &place);
+    udp->remote = *to;
+    udp->descriptor = socket(place.ss_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    return udp->descriptor >= 0 && connect(udp->descriptor, (struct sockaddr *)&place, size) == 0;
+}
+
+static void send_datagram(void *user, const address *to, const uint8_t *bytes, size_t size)
+{
+    client_socket *udp = user;
+    if (aim_socket(udp, to))
+        send(udp->descriptor, bytes, size, 0);
+}
+
+void client_socket_close(throng_client *client)
+{
+    if (!client->socket)
+        return;
+    netcode_client_disconnect(&client->socket->netcode);
+    if (client->socket->descriptor >= 0)
+        close(client->socket->descriptor);
+    payload_queue_release(&client->socket->flying);
+    free(client->socket);
+    client->socket = NULL;
+}
+
+static bool connect_with(throng_client *client, cursor token, throng_error *error)
+{
+    client_socket *udp = memory_new(1, sizeof *udp);
+    udp->descriptor = -1;
+    udp->netcode = (netcode_client){.send = send_datagram, .user = udp};
+    netcode_client_connect(&udp->netcode, token, now_us() / 1000);
+    if (udp->netcode.state == NETCODE_TOKEN_INVALID) {
+        free(udp);
+        return error_set(error, THRONG_INVALID,
+                         "that is not a connect token; pass connect_token from POST /v1/join");
+    }
+    client_socket_close(client);
+    throng_client_restart(client);
+    client->socket = udp;
+    if (aim_socket(udp, udp->netcode.token.grant.servers))
+        return true;
+    client_end(client, THRONG_CLIENT_LOST, "cannot open a UDP socket to %s: %m",
+               address_format(&udp->remote).text);
+    client_socket_close(client);
+    return error_set(error, THRONG_FAILED, "%s", client->reason);
+}
+
+bool throng_client_connect(throng_client *client, const char *connect_token, throng_error *error)
+{
+    if (sodium_init() < 0)
+        return error_set(error, THRONG_FAILED, "libsodium would not start");
+    uint8_t token[NETCODE_TOKEN_BYTES];
+    size_t size = 0;
+    if (sodium_base642bin(token, sizeof token, connect_token, strlen(connect_token), " \r\n", &size,
+                          NULL, sodium_base64_VARIANT_ORIGINAL))
+        size = 0;
+    return connect_with(client, cursor_over(token, size), error);
+}
+
+static void deliver(void *client, const uint8_t *payload, size_t size)
+{
+    throng_client_deliver(client, payload, size);
+}
+
+static void send_reply(void *socket, const uint8_t *payload, size_t size)
+{
+    client_socket *udp = socket;
+    netcode_client_send(&udp->netcode, cursor_over(payload, size), udp->now_us / 1000);
+}
+
+static void carry(throng_client *client, payload_receiver *arrive, void *to, cursor payload)
+{
+    client_socket *udp = client->socket;
+    if (link_has_faults(&client->simulated))
+        payload_queue_send(&udp->flying, &client->simulated, &client->chance, udp->now_us, arrive,
+                           to, payload);
+    else
+        arrive(to, payload.at, payload.left);
+}
+
+static void receive(throng_client *client, uint64_t now)
+{
+    client_socket *udp = client->socket;
+    uint8_t packets[BATCH][NETCODE_MAX_PACKET];
+    struct iovec vectors[BATCH];
+    struct mmsghdr headers[BATCH];
+    for (int index = 0; index < BATCH; index++) {
+        vectors[index] = (struct iovec){packets[index], sizeof packets[index]};
+        headers[index] = (struct mmsghdr){{.msg_iov = &vectors[index], .msg_iovlen = 1}};
+    }
+    for (int batch = 0, count = BATCH; batch < MOST_BATCHES && count == BATCH; batch++) {
+        count = recvmmsg(udp->descriptor, headers, BATCH, 0, NULL);
+        for (int index = 0; index < count; index++) {
+            cursor payload = netcode_client_receive(&udp->netcode, &udp->remote, packets[index],
+                                                    headers[index].msg_len, now);
+            if (payload.left)
+                carry(client, deliver, client, payload);
+        }
+    }
+}
+
+/* A game that sends an input each tick sends nothing else: acknowledgements ride along. */
+static bool reply_is_due(const throng_client *client, uint64_t now)
+{
+    const client_link *link = &client->link;
+    if (client->state != THRONG_CLIENT_PLAYING)
+        return link->unanswered;
+    bool waited = (now - client->socket->replied_ms) * 1000 >= client->tick_us * 5 / 4;
+    return client->inputs.unsent || link->unanswered >= ACK_WINDOW / 2 ||
+           (waited && (link->unanswered || client->inputs.count));
+}
+
+static const char *explain(netcode_state state)
+{
+    switch (state) {
+    case NETCODE_TOKEN_EXPIRED:
+        return "the connect token expired";
+    case NETCODE_WAS_DENIED:
+        return "the server is full";
+    case NETCODE_DISCONNECTED:
+        return "the server closed the connection";
+    case NETCODE_TIMED_OUT:
+        return "the server fell silent";
+    default:
+        return "the server did not answer; the token may be used or old, or UDP may be blocked";
+    }
+}
+
+int32_t throng_client_update(throng_client *client)
+{
+    client_socket *udp = client->socket;
+    if (!udp)
+        return client->state;
+    udp->now_us = now_us();
+    uint64_t now = udp->now_us / 1000;
+    throng_client_set_time(client, (double)udp->now_us * 1e-6);
+    receive(client, now);
+    payload_queue_deliver(&udp->flying, udp->now_us);
+    if (reply_is_due(client, now)) {
+        uint8_t reply[PACKET_MAX_BYTES];
+        size_t size = throng_client_reply(client, reply);
+        carry(client, send_reply, udp, cursor_over(reply, size));
+        udp->replied_ms = now;
+    }
+    netcode_client_update(&udp->netcode, now);
+
+    const uint8_t *redirect = throng_client_redirect(client);
+    if (redirect && connect_with(client, cursor_over(redirect, NETCODE_TOKEN_BYTES), NULL))
+        return client->state;
+    if (client->state < THRONG_CLIENT_LOST && udp->netcode.state <= NETCODE_DISCONNECTED)
+        client_end(client, THRONG_CLIENT_LOST, "%s", explain(udp->netcode.state));
+    if (client->state >= THRONG_CLIENT_LOST)
+        client_socket_close(client);
+    return client->state;
+}

@@ -1,0 +1,97 @@
+/* The director keeps the layout: it hears from every node and mirror, moves shards off those that
+   fall silent, and makes the changes that an operator asks for. Of several, one is active and the
+   rest stand by. It does no I/O and reads no clock. */
+#pragma once
+
+#include "cluster/log/log.h"
+#include "model/game/game.h"
+#include "model/wire/layout.h"
+#include "model/wire/status.h"
+
+enum { DIRECTOR_POLL_US = 20000 };
+
+typedef struct director_options {
+    const loaded_game *game;
+    log_link *link; /* The director takes it. */
+    uint32_t id;    /* Random, to tell two directors apart. */
+
+    /* For a new world, if the log holds none. */
+    uint32_t zones;
+    uint64_t seed;
+    uint64_t start_us; /* 0 for now. */
+    const char *settings;
+    uint8_t signing_key[SIGNING_KEY_BYTES];
+    /* Brings back the saved world, by completing a new layout and giving the messages to go with
+       it. False if it cannot. May be NULL. */
+    bool (*recall)(void *user, layout *plan, buffer *messages);
+    void *user;
+    bool is_steered; /* So a node that joins is given nothing until steering says. */
+} director_options;
+
+typedef struct throng_director throng_director;
+
+throng_director *director_create(const director_options *options);
+void director_destroy(throng_director *director);
+
+/* Call every DIRECTOR_POLL_US, with the Unix time. */
+void director_update(throng_director *director, uint64_t now_us);
+
+typedef enum director_state {
+    DIRECTOR_STARTING,
+    DIRECTOR_STANDING_BY,
+    DIRECTOR_ACTIVE,
+    DIRECTOR_LOST,       /* The log has lost the world. */
+    DIRECTOR_MISMATCHED, /* The log holds a world of another game. */
+    DIRECTOR_FAILED,     /* `recall` did. */
+} director_state;
+
+director_state director_get_state(const throng_director *director);
+const layout *director_get_layout(const throng_director *director);
+/* True if the log is answering and every shard is running. */
+bool director_is_healthy(const throng_director *director);
+
+/* True if it is active, and the log has accepted that. */
+bool director_is_in_charge(const throng_director *director);
+
+/* True if it could make a change now. */
+bool director_can_act(const throng_director *director);
+/* True if a node or mirror has spoken just now. */
+bool director_hears(const throng_director *director, uint32_t id);
+
+/* What a node or mirror last said, or NULL. */
+const process_status *director_status_of(const throng_director *director, uint32_t id);
+/* NULL until its present node has said. */
+const shard_status *director_shard_status(const throng_director *director,
+                                          const layout_shard *shard);
+/* The mirror for a new player, or NULL if there is none with room. */
+const layout_mirror *director_pick_mirror(throng_director *director);
+
+/* Live changes. Each fails with THRONG_INVALID if it makes no sense, and with THRONG_FAILED if this
+   director is not the active one or cannot hear the log. Those that make a shard give its id in
+   `added`. */
+
+/* Cuts a zone in half across its longer side. */
+bool director_split(throng_director *director, uint32_t shard, uint32_t *added,
+                    throng_error *error);
+typedef struct zone_cut {
+    int axis; /* 0 cuts at an x, and 1 at a y. */
+    float at;
+    uint32_t node; /* For the higher side. */
+} zone_cut;
+
+bool director_split_at(throng_director *director, uint32_t shard, const zone_cut *where,
+                       uint32_t *added, throng_error *error);
+/* Joins the second zone to the first. Together they must make a rectangle. */
+bool director_merge(throng_director *director, uint32_t shard, uint32_t other, throng_error *error);
+bool director_add_replica(throng_director *director, uint32_t shard, uint32_t *added,
+                          throng_error *error);
+bool director_remove_replica(throng_director *director, uint32_t shard, throng_error *error);
+/* Node 0 is the quietest other one. */
+bool director_move(throng_director *director, uint32_t shard, uint32_t node, throng_error *error);
+/* Moves all shards off a node, or all players off a mirror, and gives it no more. */
+bool director_drain(throng_director *director, uint32_t id, throng_error *error);
+
+/* Has a mirror send its players beyond `quota` to another; or, if that is 0, stop doing so. */
+void director_shed(throng_director *director, uint32_t mirror, uint32_t refuge, uint32_t quota);
+/* Closes an instance to newcomers, who then get another; or opens it again. */
+void director_set_full(throng_director *director, uint32_t shard, bool is_full);

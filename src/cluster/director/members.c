@@ -1,0 +1,342 @@
+/* Who is alive, and what follows for the layout. */
+#include "cluster/director/state.h"
+
+#include "base/id_map.h"
+
+enum {
+    NODE_SILENCE_US = 1000000,
+    /* Giving up on a mirror starts its players' grace periods, and brings nothing back sooner. */
+    MIRROR_SILENCE_US = 3000000,
+    MOST_CULPRITS = 256,
+};
+
+static member *find_member(const throng_director *director, uint32_t id)
+{
+    for (uint32_t index = 0; index < director->members.count; index++) {
+        if (director->members.items[index].status.id == id)
+            return &director->members.items[index];
+    }
+    return NULL;
+}
+
+static member *add_member(throng_director *director, uint32_t id)
+{
+    member *found = find_member(director, id);
+    if (!found) {
+        found = ARRAY_PUSH(director->members);
+        *found = (member){.status = {id & MIRROR_ADDRESS_BIT ? PROCESS_MIRROR : PROCESS_NODE, id}};
+    }
+    found->heard_us = director->now_us;
+    return found;
+}
+
+static bool heard_within(const throng_director *director, uint32_t id, uint64_t span_us)
+{
+    const member *found = find_member(director, id);
+    return found && director->now_us - found->heard_us <= span_us;
+}
+
+bool director_hears(const throng_director *director, uint32_t id)
+{
+    return director_status_of(director, id) && heard_within(director, id, 3 * STATUS_INTERVAL_US);
+}
+
+const process_status *director_status_of(const throng_director *director, uint32_t id)
+{
+    const member *found = find_member(director, id);
+    return found && *found->status.host ? &found->status : NULL;
+}
+
+const shard_status *director_shard_status(const throng_director *director,
+                                          const layout_shard *shard)
+{
+    const process_status *node = heard_within(director, shard->node, NODE_SILENCE_US)
+                                     ? director_status_of(director, shard->node)
+                                     : NULL;
+    for (uint32_t index = 0; node && index < node->shards.count; index++) {
+        const shard_status *status = &node->shards.items[index];
+        if (status->id == shard->id && status->epoch == shard->epoch)
+            return status;
+    }
+    return NULL;
+}
+
+static void take_culprit(throng_director *director, message *arrived)
+{
+    layout *plan = &director->plan;
+    if (plan->culprits.count == MOST_CULPRITS)
+        memmove(plan->culprits.items, plan->culprits.items + 1,
+                --plan->culprits.count * sizeof(layout_culprit));
+    uint32_t shard = take_u32(&arrived->body);
+    *ARRAY_PUSH(plan->culprits) = (layout_culprit){shard, arrived->from, take_u64(&arrived->body)};
+    director->changed = true;
+}
+
+void members_take_messages(throng_director *director, cursor batch)
+{
+    for (message arrived; message_read(&batch, &arrived);) {
+        process_status status = {0};
+        if (arrived.kind == MESSAGE_CULPRIT && director->state == DIRECTOR_ACTIVE) {
+            take_culprit(director, &arrived);
+        } else if (arrived.kind == MESSAGE_STATUS && status_read(arrived.body, &status) &&
+                   status.id) {
+            member *sender = add_member(director, status.id);
+            process_status former = sender->status;
+            sender->status = status;
+            sender->promised /= 2;
+            status = former;
+        }
+        status_release(&status);
+    }
+}
+
+void members_forgive(throng_director *director)
+{
+    for (uint32_t index = 0; index < director->plan.nodes.count; index++)
+        add_member(director, director->plan.nodes.items[index].id);
+    for (uint32_t index = 0; index < director->plan.mirrors.count; index++)
+        add_member(director, director->plan.mirrors.items[index].id);
+}
+
+/* Nodes -----------------------------------------------------------------------------------------
+ */
+
+/* The home shard has little to do, so it counts for less. */
+static uint32_t load_of(const layout *plan, uint32_t node)
+{
+    uint32_t load = 0;
+    for (uint32_t index = 0; index < plan->shards.count; index++) {
+        if (plan->shards.items[index].node == node)
+            load += plan->shards.items[index].role == SHARD_HOME ? 1 : 4;
+    }
+    return load;
+}
+
+uint32_t members_quietest_node(const throng_director *director, uint32_t except)
+{
+    uint32_t best = 0;
+    uint32_t least = UINT32_MAX;
+    for (uint32_t index = 0; index < director->plan.nodes.count; index++) {
+        const layout_node *node = &director->plan.nodes.items[index];
+        uint32_t load = load_of(&director->plan, node->id) + (node->draining ? 1U << 30 : 0);
+        if (node->id != except && load < least &&
+            heard_within(director, node->id, NODE_SILENCE_US)) {
+            best = node->id;
+            least = load;
+        }
+    }
+    return best;
+}
+
+/* A node that joins takes its share. After that shards move only when asked to, or when they must.
+ */
+static void admit_node(throng_director *director, uint32_t id)
+{
+    layout *plan = &director->plan;
+    *ARRAY_PUSH(plan->nodes) = (layout_node){id};
+    director->changed = true;
+    while (!director->options.is_steered) {
+        layout_shard *taken = NULL;
+        uint32_t most = load_of(plan, id) + 4;
+        for (uint32_t index = 0; index < plan->nodes.count; index++) {
+            uint32_t load = load_of(plan, plan->nodes.items[index].id);
+            for (uint32_t at = 0; load > most && at < plan->shards.count; at++) {
+                layout_shard *shard = &plan->shards.items[at];
+                if (shard->node == plan->nodes.items[index].id && shard->role != SHARD_HOME) {
+                    taken = shard;
+                    most = load;
+                }
+            }
+        }
+        if (!taken)
+            return;
+        changes_assign(director, taken, id);
+    }
+}
+
+static void review_nodes(throng_director *director)
+{
+    layout *plan = &director->plan;
+    /* With nowhere else to put them, shards stay with a silent node, which may only be slow. */
+    bool has_refuge = false;
+    for (uint32_t index = 0; !has_refuge && index < plan->nodes.count; index++)
+        has_refuge = heard_within(director, plan->nodes.items[index].id, NODE_SILENCE_US);
+    for (uint32_t index = plan->nodes.count; has_refuge && index-- > 0;) {
+        if (!heard_within(director, plan->nodes.items[index].id, NODE_SILENCE_US)) {
+            plan->nodes.items[index] = plan->nodes.items[--plan->nodes.count];
+            director->changed = true;
+        }
+    }
+    for (uint32_t index = 0; index < plan->shards.count; index++) {
+        layout_shard *shard = &plan->shards.items[index];
+        const layout_node *node = layout_find_node(plan, shard->node);
+        const layout_node *better = !node || node->draining
+                                        ? layout_find_node(plan, members_quietest_node(director, 0))
+                                        : NULL;
+        if (better && (!node || !better->draining))
+            changes_assign(director, shard, better->id);
+    }
+}
+
+/* Mirrors ---------------------------------------------------------------------------------------
+ */
+
+static uint32_t players_on(const throng_director *director, uint32_t id)
+{
+    const member *found = find_member(director, id);
+    return found ? found->status.players + found->promised : 0;
+}
+
+const layout_mirror *director_pick_mirror(throng_director *director)
+{
+    const layout_mirror *best = NULL;
+    uint64_t least = UINT64_MAX;
+    for (uint32_t index = 0; index < director->plan.mirrors.count; index++) {
+        const layout_mirror *mirror = &director->plan.mirrors.items[index];
+        uint64_t players = players_on(director, mirror->id);
+        /* One that has missed its last few words, or has said none to this director, may be dead,
+         * but is better than none. */
+        uint64_t cost = players + ((uint64_t)!director_hears(director, mirror->id) << 32);
+        if (!mirror->draining && find_member(director, mirror->id) && cost < least &&
+            players < director->options.game->max_players) {
+            best = mirror;
+            least = cost;
+        }
+    }
+    if (best)
+        find_member(director, best->id)->promised++;
+    return best;
+}
+
+/* Neighbouring zones lie together in the layout, so each mirror gets a run of them. */
+static void share_zones(throng_director *director)
+{
+    layout *plan = &director->plan;
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t index = 0; index < plan->mirrors.count; index++) {
+        if (!plan->mirrors.items[index].draining)
+            g_array_append_val(open, plan->mirrors.items[index].id);
+    }
+    uint32_t zones = 0;
+    for (uint32_t index = 0; index < plan->shards.count; index++)
+        zones += plan->shards.items[index].role == SHARD_ZONE;
+    for (uint32_t index = 0, zone = 0; index < plan->shards.count; index++) {
+        layout_shard *shard = &plan->shards.items[index];
+        bool shared = shard->role == SHARD_ZONE && open->len > 1 && zones >= open->len;
+        shard->mirror = shared ? g_array_index(open, uint32_t, zone++ * open->len / zones) : 0;
+    }
+}
+
+static void review_mirrors(throng_director *director)
+{
+    layout *plan = &director->plan;
+    uint64_t total = 0;
+    for (uint32_t index = plan->mirrors.count; index-- > 0;) {
+        uint32_t id = plan->mirrors.items[index].id;
+        total += players_on(director, id);
+        if (heard_within(director, id, MIRROR_SILENCE_US))
+            continue;
+        plan->mirrors.items[index] = plan->mirrors.items[--plan->mirrors.count];
+        *ARRAY_PUSH(director->epochs) = (log_epoch){id};
+        director->changed = true;
+    }
+    for (uint32_t index = 0; index < plan->mirrors.count; index++) {
+        layout_mirror *mirror = &plan->mirrors.items[index];
+        double share = (double)total / plan->mirrors.count;
+        bool crowded =
+            players_on(director, mirror->id) > (mirror->crowded ? 1.1 : 1.25) * share + 16;
+        director->changed |= crowded != mirror->crowded;
+        mirror->crowded = crowded;
+    }
+}
+
+/* Shards ----------------------------------------------------------------------------------------
+ */
+
+static bool lists(const process_status *home, throng_id instance)
+{
+    for (uint32_t index = 0; index < home->instances.count; index++) {
+        if (home->instances.items[index] == instance)
+            return true;
+    }
+    return false;
+}
+
+static void review_instances(throng_director *director)
+{
+    layout *plan = &director->plan;
+    const layout_shard *home_shard = layout_find_shard(plan, HOME_SHARD);
+    const shard_status *running = director_shard_status(director, home_shard);
+    if (!running || !running->running)
+        return;
+    const process_status *home = director_status_of(director, home_shard->node);
+    id_map served = {0};
+    for (uint32_t index = 0; index < plan->shards.count; index++) {
+        layout_shard *shard = &plan->shards.items[index];
+        if (shard->role != SHARD_INSTANCE || shard->closing)
+            continue;
+        id_map_put(&served, shard->instance, director);
+        shard->closing = !lists(home, shard->instance);
+        director->changed |= shard->closing;
+    }
+    for (uint32_t index = 0; index < home->instances.count; index++) {
+        if (!id_map_get(&served, home->instances.items[index]))
+            changes_add_shard(director, plan->shards.count,
+                              (layout_shard){.role = SHARD_INSTANCE,
+                                             .region = {-INFINITY, -INFINITY, INFINITY, INFINITY},
+                                             .instance = home->instances.items[index]});
+    }
+    free(served.entries);
+}
+
+static void remove_closed(throng_director *director)
+{
+    layout *plan = &director->plan;
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < plan->shards.count; index++) {
+        const layout_shard *shard = &plan->shards.items[index];
+        const shard_status *status = shard->closing ? director_shard_status(director, shard) : NULL;
+        if (status && status->closed) {
+            *ARRAY_PUSH(director->epochs) = (log_epoch){shard->id};
+            director->changed = true;
+        } else {
+            plan->shards.items[kept++] = *shard;
+        }
+    }
+    plan->shards.count = kept;
+}
+
+static void review_members(throng_director *director)
+{
+    layout *plan = &director->plan;
+    for (uint32_t index = director->members.count; index-- > 0;) {
+        member *each = &director->members.items[index];
+        const process_status *status = &each->status;
+        if (layout_find_node(plan, status->id) || layout_find_mirror(plan, status->id))
+            continue;
+        if (!*status->host || director->now_us - each->heard_us > 2 * STATUS_INTERVAL_US) {
+            status_release(&each->status);
+            *each = director->members.items[--director->members.count];
+        } else if (status->role == PROCESS_NODE) {
+            admit_node(director, status->id);
+        } else {
+            layout_mirror *added = ARRAY_PUSH(plan->mirrors);
+            *added = (layout_mirror){status->id, .udp = status->udp, .http = status->http,
+                                     .secure = status->secure};
+            memcpy(added->public_host, status->public_host, sizeof added->public_host);
+            memcpy(added->region, status->region, sizeof added->region);
+            director->changed = true;
+        }
+    }
+}
+
+void members_review(throng_director *director)
+{
+    review_members(director);
+    review_nodes(director);
+    review_mirrors(director);
+    review_instances(director);
+    remove_closed(director);
+    if (director->changed)
+        share_zones(director);
+}

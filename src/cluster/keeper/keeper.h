@@ -1,0 +1,107 @@
+/* The keeper joins the log to the store. It follows every shard, saves cuts of the world, looks up
+   the avatars of those who join, and sends in what a backend delivers. It runs beside the active
+   director. Its calls wait for the store, so give it a thread of its own. It reads no clock. */
+#pragma once
+
+#include "cluster/log/log.h"
+#include "model/entities/table.h"
+#include "model/game/game.h"
+#include "model/wire/backend_message.h"
+#include "model/wire/layout.h"
+#include "platform/store/store.h"
+
+/* The store, with the tables for worlds. `url` is NULL for SQLite in `folder`. */
+store *keeper_open_store(const char *url, const char *folder, throng_error *error);
+
+/* For a director that founds a world: completes the layout, and gives the messages that bring back
+   the last save, if there is one. First converts the store to the game's schema, or refuses to.
+   With `plan` and `messages` NULL, changes nothing, and only says whether it would refuse. */
+bool keeper_recall(store *kept, const loaded_game *game, layout *plan, buffer *messages,
+                   throng_error *error);
+
+typedef struct throng_keeper throng_keeper;
+
+/* Takes the link, and borrows the rest. */
+throng_keeper *keeper_create(const loaded_game *game, log_link *link, store *kept);
+void keeper_destroy(throng_keeper *keeper);
+
+/* Call about once a tick, with the Unix time. */
+void keeper_update(throng_keeper *keeper, uint64_t now_us);
+
+typedef struct keeper_status {
+    bool ready;      /* It has caught up with the world, and the store takes its saves. */
+    bool lost;       /* The log has lost the world. */
+    bool superseded; /* The store holds another run of this world, and takes none of its saves. */
+    uint64_t cuts_begun, cut_finished; /* The second is the number of the last, saved or not. */
+    uint64_t saves, failures;
+    uint64_t saved_us, save_took_us, saved_tick, saved_entities, saved_bytes; /* Of the last. */
+    throng_error problem; /* Why the last save failed. Its code is 0 if it did not. */
+} keeper_status;
+
+const keeper_status *keeper_get_status(const throng_keeper *keeper);
+/* Returns what `cut_finished` will reach once it has tried to save all that has happened so far. */
+uint64_t keeper_save_soon(throng_keeper *keeper);
+
+/* Reading the world. What these give lasts until the next update. --------------------------------
+ */
+
+const throng_entity *keeper_find(const throng_keeper *keeper, throng_id id);
+/* By a hash from world/listing.h; 0 if there is none. */
+throng_id keeper_find_listed(const throng_keeper *keeper, uint64_t hash);
+/* Appends the high 32 bits of the hash of each account that is in the world, in order. */
+void keeper_list_online(const throng_keeper *keeper, buffer *hashes);
+/* Appends the entities of a type, or of any if it is NULL, with ids above `after`, in order. */
+void keeper_list(const throng_keeper *keeper, const schema_type *type, throng_id after,
+                 entity_list *found);
+
+/* Accounts ---------------------------------------------------------------------------------------
+ */
+
+typedef struct account_ban {
+    uint64_t until_us; /* 0 if there is no ban. */
+    char reason[MAX_REASON_BYTES + 1];
+} account_ban;
+
+#define BAN_FOR_EVER ((uint64_t)INT64_MAX)
+
+/* Gives the ban in force, and appends the avatar's family if it is away. `family` may be NULL. */
+bool keeper_read_account(throng_keeper *keeper, const char *account, account_ban *ban,
+                         buffer *family, throng_error *error);
+/* Sets or lifts a ban. */
+bool keeper_ban(throng_keeper *keeper, const char *account, const account_ban *ban,
+                throng_error *error);
+/* Takes the account's avatar out of the world. False if it has none there. */
+bool keeper_kick(throng_keeper *keeper, const char *account, const char *reason);
+
+/* Deliveries and requests ------------------------------------------------------------------------
+ */
+
+typedef enum delivery_verdict {
+    DELIVERY_STORED,
+    DELIVERY_REPEATED,   /* Its key has been used, for the same. */
+    DELIVERY_CONFLICTS,  /* Its key has been used, for something else. */
+    DELIVERY_NO_ENTITY,  /* It is for an entity, and there is none. */
+    DELIVERY_NOT_STORED, /* See the error. */
+} delivery_verdict;
+
+/* Stores an event, which then takes effect once. `digest` stands for what was asked. */
+delivery_verdict keeper_deliver(throng_keeper *keeper, const char *key, const char *digest,
+                                const backend_message *delivery, throng_error *error);
+
+/* A saved request of game code's. */
+typedef struct due_request {
+    char id[48];
+    uint32_t attempts;    /* Before this one. */
+    backend_message sent; /* With no payload. */
+    buffer payload;
+} due_request;
+
+typedef ARRAY(due_request) due_requests;
+
+/* Appends up to `most` that are due. Each is due again after `patience_us`, unless it is settled.
+ */
+void keeper_take_requests(throng_keeper *keeper, uint32_t most, uint64_t patience_us,
+                          due_requests *due);
+void keeper_postpone_request(throng_keeper *keeper, const char *id, uint64_t delay_us);
+/* Ends a request, and delivers `answer` unless that is NULL. */
+void keeper_settle_request(throng_keeper *keeper, const char *id, const backend_message *answer);

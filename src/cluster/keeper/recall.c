@@ -1,0 +1,168 @@
+/* Bringing a saved world back, under a schema that may have changed. */
+#include "cluster/keeper/state.h"
+
+#include "base/compress.h"
+#include "base/error.h"
+
+#include <sodium.h>
+
+enum {
+    /* Of ids. A run may have begun this many shards after its last save, and none of their ids will
+       be used again. */
+    SPARE_BLOCKS = 256,
+    MAIL_GAP = 4096,
+    ROWS_AT_ONCE = 1000, /* As the queries have it. */
+};
+
+static buffer schema_bytes(const loaded_game *game)
+{
+    buffer bytes = {0};
+    schema_write(game->schema, ACCESS_SERVER, &bytes);
+    return bytes;
+}
+
+void recall_register(store *kept, const loaded_game *game)
+{
+    buffer described = schema_bytes(game);
+    STORE_RUN(
+        kept,
+        "INSERT INTO worlds (name, tick_us, schema) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+        sql_text(game->name), sql_integer(game->tick_us),
+        sql_blob(described.items, described.count));
+    free(described.items);
+}
+
+/* `select` gives a key and a blob, in order of key, for the world $1 and the keys after $2. */
+static void upgrade_rows(store *kept, sql_value world, upgrade *up, bool are_families,
+                         const char *select, const char *update)
+{
+    g_autofree char *after = g_strdup("");
+    buffer upgraded = {0};
+    for (int count = ROWS_AT_ONCE; count == ROWS_AT_ONCE && !up->change.error.code;) {
+        store_rows *rows = STORE_QUERY(kept, select, world, sql_text(after));
+        for (count = 0; store_next(rows); count++) {
+            g_free(after);
+            after = g_strdup(store_text(rows, 0));
+            upgraded.count = 0;
+            if (are_families)
+                upgrade_family(up, store_blob(rows, 1), &upgraded);
+            else if (store_blob(rows, 1).left)
+                upgrade_payload(up, store_blob(rows, 1), &upgraded);
+            STORE_RUN(kept, update, world, sql_text(after),
+                      sql_blob(upgraded.items, upgraded.count));
+        }
+    }
+    free(upgraded.items);
+}
+
+static void upgrade_store(store *kept, const loaded_game *game, upgrade *up, const buffer *messages)
+{
+    const sql_value world = sql_text(game->name);
+    up->mail_gap = 0;
+    upgrade_rows(kept, world, up, true,
+                 "SELECT account, family FROM world_avatars WHERE world = $1 AND account > $2 "
+                 "ORDER BY account LIMIT 1000",
+                 "UPDATE world_avatars SET family = $3 WHERE world = $1 AND account = $2");
+    upgrade_rows(kept, world, up, false,
+                 "SELECT key, payload FROM world_deliveries WHERE world = $1 AND key > $2 "
+                 "AND done_at IS NULL ORDER BY key LIMIT 1000",
+                 "UPDATE world_deliveries SET payload = $3 WHERE world = $1 AND key = $2");
+    upgrade_rows(kept, world, up, false,
+                 "SELECT id, payload FROM world_requests WHERE world = $1 AND id > $2 "
+                 "ORDER BY id LIMIT 1000",
+                 "UPDATE world_requests SET payload = $3 WHERE world = $1 AND id = $2");
+    buffer image = {0};
+    compress_bytes(cursor_over(messages->items, messages->count), &image);
+    STORE_RUN(kept, "UPDATE world_saves SET messages = $2 WHERE world = $1", world,
+              sql_blob(image.items, image.count));
+    free(image.items);
+
+    /* This counts as a save, so that no run with the old schema can make another. */
+    buffer described = schema_bytes(game);
+    STORE_RUN(kept,
+              "UPDATE worlds SET run = 0, saves = saves + 1, tick = tick * tick_us / $2, "
+              "tick_us = $2, schema = $3 WHERE name = $1",
+              world, sql_integer(game->tick_us), sql_blob(described.items, described.count));
+    free(described.items);
+}
+
+static void read_image(store *kept, const loaded_game *game, upgrade *up, const layout *plan,
+                       buffer *messages)
+{
+    store_rows *row = STORE_QUERY(kept, "SELECT messages FROM world_saves WHERE world = $1",
+                                  sql_text(game->name));
+    buffer saved = {0};
+    if (store_next(row) && !compress_expand(store_blob(row, 0), &saved))
+        error_set(&up->change.error, THRONG_FAILED,
+                  "the save of %s is damaged; put the store back from a backup", game->name);
+    cursor rest = cursor_over(saved.items, saved.count);
+    for (message each; !up->change.error.code && message_read(&rest, &each);)
+        upgrade_message(up, &each, plan, messages);
+    free(saved.items);
+}
+
+/* Time stands still while the world is down. */
+static void complete_layout(store *kept, const loaded_game *game, layout *plan)
+{
+    store_rows *row =
+        STORE_QUERY(kept,
+                    "UPDATE worlds SET id_block = id_block + $2 WHERE name = $1 "
+                    "RETURNING id_block - $2, saves, tick",
+                    sql_text(game->name), sql_integer(plan->last_shard + SPARE_BLOCKS));
+    if (!store_next(row))
+        return;
+    plan->first_id_block = store_integer(row, 0);
+    plan->basis = store_integer(row, 1);
+    plan->start_us -= (store_integer(row, 2) + (plan->basis > 0)) * game->tick_us;
+    randombytes_buf(&plan->run, sizeof plan->run);
+    plan->run = plan->run >> 1 | 1;
+}
+
+/* So that each knows when its part has come, even if that is nothing. */
+static void greet_shards(layout *plan, buffer *messages)
+{
+    const uint8_t no_family[5] = {0};
+    plan->restored_shards = plan->last_shard;
+    for (uint32_t shard = HOME_SHARD; shard <= plan->last_shard; shard++)
+        message_write(messages, ROUTE_HANDOFF, MESSAGE_HANDOFF, shard, 0,
+                      cursor_over(no_family, sizeof no_family));
+}
+
+static bool recall(store *kept, const loaded_game *game, layout *plan, buffer *messages,
+                   throng_error *error)
+{
+    store_begin(kept, STORE_WRITE);
+    recall_register(kept, game);
+    store_rows *row = STORE_QUERY(kept, "SELECT schema, tick_us FROM worlds WHERE name = $1",
+                                  sql_text(game->name));
+    if (!store_next(row))
+        return store_commit(kept, error);
+    schema *saved = schema_read((cursor[]){store_blob(row, 0)});
+    upgrade up = {{saved, game->schema}, (double)store_integer(row, 1) / game->tick_us, MAIL_GAP};
+    if (saved)
+        read_image(kept, game, &up, plan, messages);
+    else
+        error_set(&up.change.error, THRONG_FAILED, "the saved schema of %s is damaged", game->name);
+    if (saved && (saved->hash != game->schema->hash || up.tick_scale != 1))
+        upgrade_store(kept, game, &up, messages);
+    schema_free(saved);
+    if (up.change.error.code || (!plan && !store_has_failed(kept))) {
+        store_abandon(kept);
+        return !up.change.error.code ||
+               error_set(error, up.change.error.code, "%s", up.change.error.message);
+    }
+    if (plan)
+        complete_layout(kept, game, plan);
+    if (plan && messages->count)
+        greet_shards(plan, messages);
+    return store_commit(kept, error);
+}
+
+bool keeper_recall(store *kept, const loaded_game *game, layout *plan, buffer *messages,
+                   throng_error *error)
+{
+    buffer unwanted = {0};
+    bool ok = recall(kept, game, plan, messages ? messages : &unwanted, error);
+    free(unwanted.items);
+    return ok;
+}

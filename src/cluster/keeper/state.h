@@ -1,0 +1,98 @@
+/* What the files of the keeper share. */
+#pragma once
+
+#include "cluster/keeper/keeper.h"
+#include "cluster/log/follower.h"
+#include "model/entities/listing.h"
+#include "model/schema/convert.h"
+
+/* Each shard has a table of its own, so that a cut shows exactly what that shard owned. */
+typedef struct kept_stream {
+    uint32_t id;
+    entity_table table;
+    follower reader;
+    uint64_t applied, tail; /* Frame numbers. The tail is the present cut's. */
+    cursor unread;          /* In that cut. */
+} kept_stream;
+
+enum { KEEPER_RETRY_US = 1000000 }; /* After the store has failed. */
+
+typedef enum cut_phase { CUT_NONE, CUT_ASKED, CUT_ANSWERED } cut_phase;
+
+struct throng_keeper {
+    const loaded_game *game;
+    log_link *link;
+    store *kept;
+    sql_value world; /* Its name. */
+    keeper_status status;
+    uint64_t now_us;
+    buffer outbox;
+
+    log_news_list news; /* Frames wait here while they may lie beyond a cut. */
+    layout plan;
+    kept_stream layouts; /* Has no table. */
+    ARRAY(kept_stream *) streams;
+    cut_phase phase;
+    log_bytes *cut;
+    uint64_t cut_us, next_cut_us, earliest_cut_us;
+    uint64_t cut_wanted;
+    bool just_saved;
+
+    uint64_t stored; /* The directory's serial, as far as the store has its things. */
+
+    GHashTable *present; /* The session of each account whose avatar is in the world. */
+    GPtrArray *arrivals; /* Accounts that have joined, to look up. */
+    uint64_t next_greeting_us;
+
+    uint64_t issued, sent, delivered, done; /* Sequence numbers of deliveries. */
+    uint64_t progress_us;
+    uint64_t next_request_us; /* When the store may next hold one that is due. */
+};
+
+/* tracking.c */
+/* Takes the log's news. True if the tables now stand exactly at the cut. */
+bool tracking_advance(throng_keeper *keeper);
+void tracking_begin_cut(throng_keeper *keeper);
+void tracking_end_cut(throng_keeper *keeper);
+bool tracking_is_caught_up(const throng_keeper *keeper);
+const throng_entity *tracking_directory(const throng_keeper *keeper);
+void tracking_release(throng_keeper *keeper);
+
+/* save.c */
+/* Makes the store take this run's saves, and no other's. */
+bool save_claim(throng_keeper *keeper);
+void save_cut(throng_keeper *keeper);
+
+/* recall.c. Gives the world its row, if it has none. */
+void recall_register(store *kept, const loaded_game *game);
+
+/* visitors.c */
+void visitors_take_joins(throng_keeper *keeper, cursor batch);
+void visitors_note_change(throng_keeper *keeper, const throng_entity *avatar);
+/* Sends away those of the arrivals who are banned, and gives the rest what waited for them. */
+void visitors_greet(throng_keeper *keeper);
+/* Within a transaction. */
+void visitors_store_departure(throng_keeper *keeper, cursor body);
+
+/* deliveries.c. All but the first are for within a transaction. */
+void deliveries_send(throng_keeper *keeper);
+/* Numbers the deliveries that wait for this account; "" for those to entities. */
+void deliveries_issue(throng_keeper *keeper, const char *account);
+/* Ends a transaction that may have numbered some. */
+bool deliveries_commit(throng_keeper *keeper, throng_error *error);
+/* Notes which deliveries a cut holds. */
+void deliveries_mark_done(throng_keeper *keeper, uint64_t delivered);
+void deliveries_store_unstored(throng_keeper *keeper, uint64_t serial, const message *held);
+
+/* upgrade.c: rewrites saved bytes for the present schema and tick rate. */
+typedef struct upgrade {
+    conversion change;
+    double tick_scale;
+    uint32_t mail_gap;
+} upgrade;
+
+/* False if its type is gone. */
+bool upgrade_payload(upgrade *up, cursor payload, buffer *out);
+void upgrade_family(upgrade *up, cursor family, buffer *out);
+/* Writes the message, unless nothing is left of it. Hand-offs are aimed by `plan`. */
+void upgrade_message(upgrade *up, const message *saved, const layout *plan, buffer *out);

@@ -1,0 +1,151 @@
+/* Finds every entity and payload within saved bytes, and converts each. */
+#include "cluster/keeper/state.h"
+
+#include "base/error.h"
+#include "model/entities/family.h"
+#include "model/wire/patch.h"
+
+static bool fail_as_damaged(upgrade *up)
+{
+    return !up->change.error.code &&
+           error_set(&up->change.error, THRONG_FAILED,
+                     "the saved world is damaged; put the store back from a backup");
+}
+
+bool upgrade_payload(upgrade *up, cursor payload, buffer *out)
+{
+    uint64_t index = take_varint(&payload);
+    if (payload.failed)
+        return false;
+    if (index >= up->change.from->types.count)
+        return fail_as_damaged(up);
+    const schema_type *old = &up->change.from->types.items[index];
+    const schema_type *type = convert_type(&up->change, old);
+    if (!type)
+        return false;
+    g_autofree uint32_t *old_words = g_new(uint32_t, old->root.words + 1);
+    g_autofree uint32_t *words = g_new0(uint32_t, type->root.words + 1);
+    if (!patch_read_whole(&payload, old_words, old->root.words))
+        return fail_as_damaged(up);
+    convert_words(&up->change, old, old_words, type, words);
+    put_varint(out, type->index);
+    patch_write_whole(out, words, type->root.words);
+    return true;
+}
+
+/* Within what a count of ticks can hold. */
+static double scale_ticks(const upgrade *up, uint64_t ticks)
+{
+    return fmin(fmax((double)ticks * up->tick_scale, 0), 0x1p63);
+}
+
+static bool upgrade_timer(upgrade *up, cursor timer, buffer *out)
+{
+    put_varint(out, (uint64_t)scale_ticks(up, take_varint(&timer)));
+    uint64_t period = take_varint(&timer);
+    put_varint(out, period ? (uint64_t)fmax(1, round(scale_ticks(up, period))) : 0);
+    return !timer.left || upgrade_payload(up, timer, out);
+}
+
+static void upgrade_attachments(upgrade *up, const throng_entity *old, throng_entity *entity)
+{
+    buffer bytes = {0};
+    for (uint32_t index = 0; index < old->attachments.count; index++) {
+        const attachment *each = &old->attachments.items[index];
+        cursor in = attachment_bytes(each);
+        bytes.count = 0;
+        /* The save that holds these put them in their tables too. */
+        bool keep = each->kind != ATTACHED_UNSTORED;
+        if (each->kind == ATTACHED_TIMER)
+            keep = upgrade_timer(up, in, &bytes);
+        else if (each->kind == ATTACHED_MAIL)
+            keep = upgrade_payload(up, in, &bytes);
+        else
+            put_bytes(&bytes, in.at, in.left);
+        if (keep)
+            entity_attach(entity, each->kind, each->key, cursor_over(bytes.items, bytes.count));
+    }
+    free(bytes.items);
+}
+
+/* One whose type is dropped keeps its head until its shard destroys it, which tidies up its
+   children, groups and name. */
+static throng_entity *upgrade_entity(upgrade *up, const throng_entity *old, entity_table *table)
+{
+    const schema_type *type = convert_type(&up->change, old->type);
+    throng_entity *entity = table_add(table, old->id, type ? type : &table->schema->builtin);
+    upgrade_attachments(up, old, entity);
+    if (type) {
+        convert_words(&up->change, old->type, old->words, type, entity->words);
+    } else {
+        memcpy(entity->words, old->words, HEAD_WORDS * sizeof(uint32_t));
+        entity_attach(entity, ATTACHED_TIMER, TIMER_DOOM, TIMER_DUE_AT_ONCE);
+    }
+    if (entity->words[HEAD_MAIL_COUNT] || entity_attachment(entity, ATTACHED_ACCOUNT, 0))
+        entity_skip_mail_numbers(entity, up->mail_gap);
+    return entity;
+}
+
+/* Returns the shard for it, or the home shard if `plan` is NULL. */
+static uint32_t upgrade_and_place(upgrade *up, cursor family, const layout *plan, buffer *out)
+{
+    entity_table old_table = {up->change.from};
+    entity_table table = {up->change.to};
+    entity_list members = {0};
+    for (family_reader reader = family_begin(family); reader.ids.left;) {
+        const throng_entity *old = family_next(&reader, &old_table);
+        if (old)
+            *ARRAY_PUSH(members) = upgrade_entity(up, old, &table);
+        else
+            fail_as_damaged(up);
+    }
+    family_write(&members, 0, out);
+    const throng_entity *root = members.count ? members.items[0] : NULL;
+    uint32_t shard =
+        plan && root && root->type->position
+            ? layout_place(plan, entity_wide(root, HEAD_INSTANCE), entity_position(root), root->id)
+            : HOME_SHARD;
+    free(members.items);
+    table_release(&old_table);
+    table_release(&table);
+    return shard;
+}
+
+void upgrade_family(upgrade *up, cursor family, buffer *out)
+{
+    upgrade_and_place(up, family, NULL, out);
+}
+
+static bool upgrade_body(upgrade *up, const message *saved, buffer *out)
+{
+    cursor body = saved->body;
+    if (saved->kind >= MESSAGE_EVENT && saved->kind <= MESSAGE_GROUP_TELL)
+        return upgrade_payload(up, body, out);
+    if (saved->kind == MESSAGE_DELIVERY || saved->kind == MESSAGE_REQUEST) {
+        cursor payload = backend_message_read(body).payload;
+        put_bytes(out, body.at, body.left - payload.left);
+        return upgrade_payload(up, payload, out);
+    }
+    if (saved->kind != MESSAGE_DEPARTED) {
+        put_bytes(out, body.at, body.left);
+        return true;
+    }
+    cursor account = take_blob(&body);
+    put_blob(out, account.at, account.left);
+    if (body.left)
+        upgrade_family(up, body, out);
+    return true;
+}
+
+void upgrade_message(upgrade *up, const message *saved, const layout *plan, buffer *out)
+{
+    buffer body = {0};
+    bool is_handoff = saved->route == ROUTE_HANDOFF;
+    throng_id to = is_handoff ? upgrade_and_place(up, saved->body, plan, &body) : saved->to;
+    /* The log took it once, so an inbox that the save has filled must not refuse it. */
+    message_route route = saved->route == ROUTE_EVENT ? ROUTE_SYSTEM : saved->route;
+    if (is_handoff || upgrade_body(up, saved, &body))
+        message_write(out, route, saved->kind, to, saved->from,
+                      cursor_over(body.items, body.count));
+    free(body.items);
+}

@@ -1,0 +1,155 @@
+/* Accounts as they come and go: their stored avatars, and their bans. */
+#include "cluster/keeper/state.h"
+
+static account_ban read_ban(throng_keeper *keeper, const char *account)
+{
+    account_ban ban = {0};
+    store_rows *row = STORE_QUERY(
+        keeper->kept,
+        "SELECT until, reason FROM world_bans WHERE world = $1 AND account = $2 AND until > $3",
+        keeper->world, sql_text(account), sql_integer((int64_t)keeper->now_us));
+    if (store_next(row)) {
+        ban.until_us = store_integer(row, 0);
+        g_strlcpy(ban.reason, store_text(row, 1), sizeof ban.reason);
+    }
+    return ban;
+}
+
+static cursor read_family(throng_keeper *keeper, const char *account)
+{
+    store_rows *row = STORE_QUERY(
+        keeper->kept, "SELECT family FROM world_avatars WHERE world = $1 AND account = $2",
+        keeper->world, sql_text(account));
+    return store_next(row) ? store_blob(row, 0) : (cursor){0};
+}
+
+static void answer_join(throng_keeper *keeper, cursor join, uint64_t stored, buffer *out)
+{
+    join_ticket ticket;
+    cursor rest = join;
+    uint32_t mirror = take_u32(&rest);
+    if (!ticket_read(&rest, &ticket))
+        return;
+    account_ban ban = read_ban(keeper, ticket.account);
+    if (ban.until_us) {
+        message_write_refusal(out, mirror, ticket.session,
+                              cursor_over(ban.reason, strlen(ban.reason)));
+        return;
+    }
+    cursor family = read_family(keeper, ticket.account);
+    uint32_t start = message_begin(out, ROUTE_SYSTEM, MESSAGE_FETCHED, DIRECTORY_ID, 0);
+    put_u64(out, stored);
+    put_blob(out, family.at, family.left);
+    put_bytes(out, join.at, join.left);
+    message_end(out, start);
+}
+
+/* A join that goes unanswered is repeated by its mirror. One that the store failed on must not be
+   answered, since that would pass for an account with no avatar. */
+void visitors_take_joins(throng_keeper *keeper, cursor batch)
+{
+    uint32_t before = keeper->outbox.count;
+    store_begin(keeper->kept, STORE_READ);
+    store_rows *row = STORE_QUERY(
+        keeper->kept, "SELECT stored FROM worlds WHERE name = $1 AND (run = $2 OR saves = $3)",
+        keeper->world, sql_integer((int64_t)keeper->plan.run),
+        sql_integer((int64_t)keeper->plan.basis));
+    bool is_ours = store_next(row);
+    uint64_t stored = is_ours ? store_integer(row, 0) : 0;
+    for (message join; is_ours && message_read(&batch, &join);)
+        answer_join(keeper, join.body, stored, &keeper->outbox);
+    if (!store_commit(keeper->kept, NULL))
+        keeper->outbox.count = before;
+}
+
+void visitors_note_change(throng_keeper *keeper, const throng_entity *avatar)
+{
+    if (!avatar->replaced && !avatar->destroyed && !(avatar->dirty[0] >> HEAD_SESSION & 3))
+        return;
+    const attachment *attached = entity_attachment(avatar, ATTACHED_ACCOUNT, 0);
+    if (!attached)
+        return;
+    const char *account = (const char *)attached->bytes;
+    uint64_t session = entity_wide(avatar, HEAD_SESSION);
+    const uint64_t *known = g_hash_table_lookup(keeper->present, account);
+    if (avatar->destroyed && known && *known <= session) {
+        g_hash_table_remove(keeper->present, account);
+    } else if (!avatar->destroyed && session > (known ? *known : 0)) {
+        g_hash_table_insert(keeper->present, g_strdup(account),
+                            g_memdup2(&session, sizeof session));
+        g_ptr_array_add(keeper->arrivals, g_strdup(account));
+    }
+}
+
+bool keeper_kick(throng_keeper *keeper, const char *account, const char *reason)
+{
+    throng_id avatar = keeper_find_listed(keeper, listing_hash_account(account));
+    if (avatar)
+        message_write(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_KICK, avatar, 0,
+                      cursor_over(reason, strlen(reason)));
+    return avatar;
+}
+
+void visitors_greet(throng_keeper *keeper)
+{
+    if (!keeper->arrivals->len || keeper->now_us < keeper->next_greeting_us)
+        return;
+    store_begin(keeper->kept, STORE_WRITE);
+    for (guint index = 0; index < keeper->arrivals->len; index++) {
+        const char *account = keeper->arrivals->pdata[index];
+        account_ban ban = read_ban(keeper, account);
+        if (ban.until_us)
+            keeper_kick(keeper, account, ban.reason);
+        else
+            deliveries_issue(keeper, account);
+    }
+    if (deliveries_commit(keeper, NULL))
+        g_ptr_array_set_size(keeper->arrivals, 0);
+    else
+        keeper->next_greeting_us = keeper->now_us + KEEPER_RETRY_US;
+}
+
+void visitors_store_departure(throng_keeper *keeper, cursor body)
+{
+    char account[MAX_ACCOUNT_BYTES + 1];
+    take_text(&body, account, sizeof account);
+    if (!body.left)
+        STORE_RUN(keeper->kept, "DELETE FROM world_avatars WHERE world = $1 AND account = $2",
+                  keeper->world, sql_text(account));
+    else
+        STORE_RUN(keeper->kept,
+                  "INSERT INTO world_avatars VALUES ($1, $2, $3, $4) ON CONFLICT (world, account) "
+                  "DO UPDATE SET left_at = excluded.left_at, family = excluded.family",
+                  keeper->world, sql_text(account), sql_integer((int64_t)keeper->now_us),
+                  sql_blob(body.at, body.left));
+}
+
+bool keeper_read_account(throng_keeper *keeper, const char *account, account_ban *ban,
+                         buffer *family, throng_error *error)
+{
+    store_begin(keeper->kept, STORE_READ);
+    *ban = read_ban(keeper, account);
+    uint64_t hash = listing_hash_account(account);
+    if (family && !keeper_find_listed(keeper, hash)) {
+        const attachment *waiting =
+            entity_attachment(tracking_directory(keeper), ATTACHED_UNSTORED, hash);
+        cursor away = waiting ? listing_departed_family(waiting) : read_family(keeper, account);
+        put_bytes(family, away.at, away.left);
+    }
+    return store_commit(keeper->kept, error);
+}
+
+bool keeper_ban(throng_keeper *keeper, const char *account, const account_ban *ban,
+                throng_error *error)
+{
+    store_begin(keeper->kept, STORE_WRITE);
+    STORE_RUN(keeper->kept, "DELETE FROM world_bans WHERE world = $1 AND account = $2",
+              keeper->world, sql_text(account));
+    if (ban->until_us)
+        STORE_RUN(keeper->kept, "INSERT INTO world_bans VALUES ($1, $2, $3, $4)", keeper->world,
+                  sql_text(account), sql_integer((int64_t)ban->until_us), sql_text(ban->reason));
+    bool ok = store_commit(keeper->kept, error);
+    if (ok && ban->until_us)
+        keeper_kick(keeper, account, ban->reason);
+    return ok;
+}

@@ -1,0 +1,236 @@
+#include "cluster/log/follower.h"
+
+#include "model/wire/patch.h"
+
+enum { MOST_TICKS_ADRIFT = 25, GRAVE_TICKS = 500 };
+
+void follower_release(follower *reader)
+{
+    free(reader->streams.items);
+    free(reader->adrift.items);
+    free(reader->graves[0].entries);
+    free(reader->graves[1].entries);
+}
+
+followed_stream *follower_find(const follower *reader, uint32_t stream)
+{
+    for (uint32_t index = 0; index < reader->streams.count; index++) {
+        if (reader->streams.items[index].id == stream)
+            return &reader->streams.items[index];
+    }
+    return NULL;
+}
+
+void follower_want(follower *reader, uint32_t stream, uint32_t ticks)
+{
+    followed_stream *followed = follower_find(reader, stream);
+    if (!followed) {
+        followed = ARRAY_PUSH(reader->streams);
+        *followed = (followed_stream){stream};
+        reader->link->log->follow(reader->link, stream);
+    }
+    followed->ticks_left = ticks;
+}
+
+static void set_adrift(follower *reader, throng_entity *entity)
+{
+    entity->standing = ENTITY_ADRIFT;
+    entity->ticks_adrift = 0;
+    *ARRAY_PUSH(reader->adrift) = entity->id;
+}
+
+static void set_stream_adrift(follower *reader, uint32_t stream)
+{
+    TABLE_EACH (reader->table, entity) {
+        if (entity->standing == ENTITY_FOLLOWED && entity->source == stream)
+            set_adrift(reader, entity);
+    }
+}
+
+void follower_drop(follower *reader, uint32_t stream)
+{
+    followed_stream *followed = follower_find(reader, stream);
+    if (!followed)
+        return;
+    *followed = reader->streams.items[--reader->streams.count];
+    reader->link->log->unfollow(reader->link, stream);
+    set_stream_adrift(reader, stream);
+}
+
+void follower_note_moved(follower *reader, throng_entity *entity, uint32_t shard)
+{
+    entity->words[HEAD_HANDOFFS]++;
+    entity->source = shard;
+    set_adrift(reader, entity);
+}
+
+void follower_bury(follower *reader, throng_id id, uint32_t handoffs)
+{
+    if (id && handoffs)
+        id_map_put(&reader->graves[0], id, GUINT_TO_POINTER(handoffs));
+}
+
+bool follower_is_buried(const follower *reader, throng_id id, uint32_t handoffs)
+{
+    const void *grave = id_map_get(&reader->graves[0], id);
+    grave = grave ? grave : id_map_get(&reader->graves[1], id);
+    return grave && handoffs <= GPOINTER_TO_UINT(grave);
+}
+
+static bool is_superseded(const throng_entity *entity, uint32_t handoffs)
+{
+    return entity && (entity->standing == ENTITY_OWNED || handoffs < entity->words[HEAD_HANDOFFS]);
+}
+
+static void apply_whole(follower *reader, uint32_t stream, throng_id id, cursor *in)
+{
+    uint32_t handoffs = take_count(in, UINT32_MAX);
+    cursor state = take_blob(in);
+    if (is_superseded(table_find(reader->table, id), handoffs) ||
+        follower_is_buried(reader, id, handoffs))
+        return;
+    throng_entity *entity = table_read(reader->table, id, state);
+    if (!entity)
+        return;
+    entity->standing = ENTITY_FOLLOWED;
+    entity->source = stream;
+    if (reader->border_only && stream != HOME_SHARD &&
+        !rectangle_holds(reader->near, entity_position(entity)))
+        table_remove(entity);
+}
+
+static void apply_destroy(follower *reader, throng_entity *entity, throng_id id, uint32_t handoffs)
+{
+    follower_bury(reader, id, handoffs);
+    if (entity && !is_superseded(entity, handoffs)) {
+        entity->destroyed = true;
+        table_remove(entity);
+    }
+}
+
+static void apply_attachment(throng_entity *entity, frame_op op, cursor *in)
+{
+    attachment_kind kind = take_u8(in);
+    uint64_t key = take_varint(in);
+    cursor bytes = op == OP_ATTACH ? attachment_take(in, kind) : (cursor){0};
+    if (in->failed)
+        return;
+    if (entity && op == OP_ATTACH)
+        entity_attach(entity, kind, key, bytes);
+    else if (entity)
+        entity_detach(entity, kind, key);
+}
+
+static void apply_change(follower *reader, uint32_t stream, frame_op op, throng_id id, cursor *in)
+{
+    throng_entity *known = table_find(reader->table, id);
+    bool current = known && known->standing == ENTITY_FOLLOWED && known->source == stream;
+    switch (op) {
+    case OP_PATCH:
+        if (current)
+            table_note_change(known);
+        patch_read(in, current ? known->words : NULL,
+                   current ? known->type->root.words : SCHEMA_MAX_WORDS,
+                   current ? known->dirty : NULL);
+        if (current && !entity_is_in_range(known))
+            table_remove(known);
+        break;
+    case OP_WHOLE:
+        apply_whole(reader, stream, id, in);
+        break;
+    case OP_ATTACH:
+    case OP_DETACH:
+        apply_attachment(current ? known : NULL, op, in);
+        break;
+    case OP_DESTROY:
+        apply_destroy(reader, known, id, take_count(in, UINT32_MAX));
+        break;
+    case OP_MOVED: {
+        uint32_t shard = take_count(in, UINT32_MAX);
+        /* One that came and went while catching up is history, and was never shown. */
+        if (current && !known->slot && !follower_find(reader, stream)->caught_up)
+            table_remove(known);
+        else if (current)
+            follower_note_moved(reader, known, shard);
+        break;
+    }
+    case OP_INWARD:
+        if (!is_superseded(known, take_count(in, UINT32_MAX)) && known && reader->border_only)
+            table_remove(known);
+        break;
+    default:
+        cursor_fail(in);
+    }
+}
+
+void follower_apply(follower *reader, uint32_t from, const frame *read)
+{
+    followed_stream *stream = follower_find(reader, from);
+    stream->tick = read->head.tick;
+    stream->advanced = true;
+    stream->frames++;
+    for (frame_part part = 0; part < (stream->caught_up ? PART_BORDER_KEYFRAME : PART_NEARBY);
+         part++) {
+        if (reader->border_only && (part == PART_INTERIOR || part == PART_INTERIOR_KEYFRAME))
+            continue;
+        cursor in = read->parts[part];
+        for (throng_id id = 0; in.left;) {
+            frame_op op = frame_take_op(&in, &id);
+            apply_change(reader, stream->id, op, id, &in);
+        }
+    }
+}
+
+bool follower_take(follower *reader, const log_news *news, frame *applied)
+{
+    followed_stream *stream = follower_find(reader, news->stream);
+    if (!stream)
+        return false;
+    if (news->kind == NEWS_RESTART) {
+        stream->caught_up = false;
+        set_stream_adrift(reader, stream->id);
+    }
+    stream->caught_up |= news->kind == NEWS_CAUGHT_UP;
+    if (news->kind != NEWS_FRAME || !frame_read(log_cursor(news->bytes), applied))
+        return false;
+    follower_apply(reader, stream->id, applied);
+    return true;
+}
+
+/* An entity waits for as long as any shard is silent: it may lie unread in that one's inbox. */
+static void age_adrift(follower *reader)
+{
+    bool all_advanced = true;
+    for (uint32_t index = 0; index < reader->streams.count; index++)
+        all_advanced &= reader->streams.items[index].advanced;
+    for (uint32_t index = 0; all_advanced && index < reader->streams.count; index++)
+        reader->streams.items[index].advanced = false;
+
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < reader->adrift.count; index++) {
+        throng_entity *entity = table_find(reader->table, reader->adrift.items[index]);
+        if (!entity || entity->standing != ENTITY_ADRIFT)
+            continue;
+        entity->ticks_adrift += all_advanced;
+        if (entity->ticks_adrift > MOST_TICKS_ADRIFT)
+            table_remove(entity);
+        else
+            reader->adrift.items[kept++] = entity->id;
+    }
+    reader->adrift.count = kept;
+}
+
+void follower_age(follower *reader)
+{
+    age_adrift(reader);
+    for (uint32_t index = reader->streams.count; index-- > 0;) {
+        followed_stream *stream = &reader->streams.items[index];
+        if (stream->ticks_left-- == 0)
+            follower_drop(reader, stream->id);
+    }
+    if (++reader->age % GRAVE_TICKS == 0) {
+        free(reader->graves[1].entries);
+        reader->graves[1] = reader->graves[0];
+        reader->graves[0] = (id_map){0};
+    }
+}

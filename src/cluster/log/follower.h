@@ -1,0 +1,57 @@
+/* Keeps a table up to date from the frames of several shards.
+
+   The two frames of a hand-off arrive in either order. So each entity counts its hand-offs, and a
+   statement of it with a lower count is old. Between the two frames it stays in the table, adrift.
+ */
+#pragma once
+
+#include "cluster/log/log.h"
+#include "model/entities/table.h"
+#include "model/wire/frame.h"
+#include "model/wire/layout.h"
+
+typedef struct followed_stream {
+    uint32_t id;
+    bool caught_up;
+    bool advanced;       /* Since they last all had. */
+    uint32_t ticks_left; /* Until it is dropped, unless wanted again. */
+    uint64_t tick;
+    uint32_t frames; /* Since its user last set this to 0, which `is_counted` is for noting. */
+    bool is_counted;
+} followed_stream;
+
+typedef struct follower {
+    entity_table *table; /* Set these three, and leave the rest zero. */
+    log_link *link;
+    bool border_only;
+    rectangle
+        near; /* With `border_only`, other zones' entities are kept only if stated within this. */
+    ARRAY(followed_stream) streams;
+    ARRAY(throng_id) adrift;
+    id_map graves[2]; /* The hand-off counts of the recently destroyed, in two generations. */
+    uint32_t age;
+} follower;
+
+void follower_release(follower *reader);
+
+/* Follows a stream for at least this many more ticks. */
+void follower_want(follower *reader, uint32_t stream, uint32_t ticks);
+void follower_drop(follower *reader, uint32_t stream);
+followed_stream *follower_find(const follower *reader, uint32_t stream);
+
+/* Takes any news. Returns true if it was a frame of a followed stream, which is then in `applied`.
+ */
+bool follower_take(follower *reader, const log_news *news, frame *applied);
+
+/* Takes a frame of a followed stream. */
+void follower_apply(follower *reader, uint32_t from, const frame *read);
+
+/* Call once a tick: drops streams that are no longer wanted, and entities that stay adrift. */
+void follower_age(follower *reader);
+
+/* An entity has been handed to this shard. */
+void follower_note_moved(follower *reader, throng_entity *entity, uint32_t shard);
+/* An entity is destroyed, whatever a stream that lags may yet say. Only an avatar's return from the
+   store, which counts as one more hand-off, brings it back. */
+void follower_bury(follower *reader, throng_id id, uint32_t handoffs);
+bool follower_is_buried(const follower *reader, throng_id id, uint32_t handoffs);

@@ -1,0 +1,209 @@
+/* Keeps a player's view holding exactly what they may see. Only entities that have crossed its
+   edge, or whose audience has changed, are looked at one by one. */
+#include "cluster/mirror/state.h"
+
+#include "base/random.h"
+
+#define HIDDEN ACCESS_SERVER
+
+static bool is_member(const mirror_player *player, throng_id group)
+{
+    return group == player->avatar_id || entity_attachment(player->avatar, ATTACHED_GROUP, group);
+}
+
+bool interest_is_in_audience(const mirror_player *player, audience hidden_to)
+{
+    return !hidden_to.group || hidden_to.owner == player->avatar_id ||
+           is_member(player, hidden_to.group);
+}
+
+static float radius_squared(const layer *in, const viewpoint *eye)
+{
+    float radius = in->radius * eye->scale;
+    return radius * radius;
+}
+
+static access_level access_to(const mirror_player *player, const scene_slot *slot)
+{
+    const layer *in = slot->layer;
+    const viewpoint *eye = &player->eye;
+    if (!in || !slot->entity || !player->avatar)
+        return HIDDEN;
+    if (in != &player->mirror->sorted.everywhere &&
+        (in->instance != eye->instance ||
+         !scan_is_within(slot->seen_at, eye->position, radius_squared(in, eye))))
+        return HIDDEN;
+    const throng_entity *entity = slot->entity;
+    const throng_entity *at = entity;
+    do {
+        if (!interest_is_in_audience(
+                player, (audience){entity_wide(at, HEAD_SEEN_BY), entity_wide(at, HEAD_OWNER)}))
+            return HIDDEN;
+        at = slot->is_child ? table_find(at->table, entity_wide(at, HEAD_PARENT)) : NULL;
+    } while (at);
+    throng_id group = entity_wide(entity, HEAD_GROUP);
+    if (slot->most_access == ACCESS_ALL || entity_wide(entity, HEAD_OWNER) == player->avatar_id)
+        return slot->most_access;
+    return group && is_member(player, group) ? ACCESS_GROUP : ACCESS_ALL;
+}
+
+static void enter_if_visible(mirror_player *player, uint32_t slot)
+{
+    const scene *stage = &player->mirror->stage;
+    scene_slot *seen = &stage->slots[slot];
+    access_level access = access_to(player, seen);
+    if (access == HIDDEN)
+        return;
+    /* Between shards it may be out of date, so it stays in views but enters none. */
+    if (seen->entity->standing == ENTITY_ADRIFT && seen->entity != player->avatar) {
+        seen->withheld = true;
+        return;
+    }
+    *ARRAY_PUSH(player->mirror->entering) = (entering_entity){seen->entity->id, slot, access};
+}
+
+static int compare_ids(const void *first, const void *second)
+{
+    throng_id a = ((const entering_entity *)first)->id;
+    throng_id b = ((const entering_entity *)second)->id;
+    return (a > b) - (a < b);
+}
+
+/* In order of id. The order of finding depends on hidden entities, and handles must not. */
+static void give_handles(mirror_player *player)
+{
+    throng_mirror *mirror = player->mirror;
+    if (mirror->entering.count > 1)
+        qsort(mirror->entering.items, mirror->entering.count, sizeof(entering_entity), compare_ids);
+    for (uint32_t index = 0; index < mirror->entering.count; index++) {
+        const entering_entity *each = &mirror->entering.items[index];
+        uint32_t handle = view_enter(&player->view, each->slot, each->access, mirror->stage.beat);
+        if (each->id == player->avatar_id)
+            player->own_handle = handle;
+    }
+    mirror->entering.count = 0;
+}
+
+static void review(mirror_player *player, uint32_t block, uint32_t bit)
+{
+    const scene *stage = &player->mirror->stage;
+    player_view *view = &player->view;
+    uint32_t handle = block * BLOCK_HANDLES + bit;
+    access_level access = access_to(player, &stage->slots[view->blocks[block].slots[bit]]);
+    if (access == HIDDEN) {
+        view_leave(view, handle, stage->beat);
+        player->own_handle = handle == player->own_handle ? NO_HANDLE : player->own_handle;
+    } else if (access != view_access(view, block, bit)) {
+        view_reenter(view, handle, access, stage->beat);
+    }
+}
+
+/* Settles the slots that may or may not be in the view already. Marks tell which it has met. */
+static void settle_doubtful(mirror_player *player, bool review_all)
+{
+    throng_mirror *mirror = player->mirror;
+    if (mirror->mark > UINT32_MAX - 2) {
+        memset(mirror->marks.items, 0, mirror->marks.capacity * sizeof(uint32_t));
+        mirror->mark = 0;
+    }
+    uint32_t *marks = mirror->marks.items;
+    const uint32_t doubted = ++mirror->mark;
+    const uint32_t settled = ++mirror->mark;
+    for (uint32_t index = 0; index < mirror->doubtful.count; index++)
+        marks[mirror->doubtful.items[index]] = doubted;
+
+    for (uint32_t block = 0; block < player->view.block_count; block++) {
+        const view_block *handles = &player->view.blocks[block];
+        for (uint64_t rest = handles->in_use & ~handles->leaving; rest; rest &= rest - 1) {
+            uint32_t slot = handles->slots[lowest_bit(rest)];
+            if (marks[slot] != doubted && !review_all)
+                continue;
+            marks[slot] = settled;
+            review(player, block, lowest_bit(rest));
+        }
+    }
+    for (uint32_t index = 0; index < mirror->doubtful.count; index++) {
+        uint32_t slot = mirror->doubtful.items[index];
+        if (marks[slot] == doubted)
+            enter_if_visible(player, slot);
+        marks[slot] = settled;
+    }
+}
+
+static void scan_layer(mirror_player *player, const layer *in, throng_vec3 before, float stride)
+{
+    throng_mirror *mirror = player->mirror;
+    const viewpoint *eye = &player->eye;
+    float reach = in->radius * eye->scale + sqrtf(in->stride_squared) + stride;
+    ARRAY_RESERVE(mirror->runs, in->cells.y.cells);
+    uint32_t run_count = 0;
+    for (grid_walk walk = grid_near(&in->cells, eye->position, reach); grid_next(&walk);)
+        mirror->runs.items[run_count++] = (scan_run){walk.begin, walk.end};
+
+    const scan_query query = {eye->position, before, radius_squared(in, eye)};
+    uint32_t count =
+        mirror->scan(&in->points, &query, mirror->runs.items, run_count, mirror->crossings.items);
+    for (uint32_t index = 0; index < count; index++) {
+        uint32_t crossing = mirror->crossings.items[index];
+        uint32_t slot = in->slots.items[crossing / 2];
+        /* What simply walked in cannot be in the view yet. */
+        if (crossing & 1 && !mirror->stage.slots[slot].reconsider && !isnan(before.x))
+            enter_if_visible(player, slot);
+        else
+            *ARRAY_PUSH(mirror->doubtful) = slot;
+    }
+}
+
+static viewpoint viewpoint_of(const mirror_player *player)
+{
+    const throng_entity *avatar = player->avatar;
+    if (!avatar)
+        return (viewpoint){0};
+    float radius = word_to_float(avatar->words[HEAD_VIEW_RADIUS]);
+    return (viewpoint){entity_position(avatar),
+                       radius > 0 ? radius / player->mirror->game->view_radius : 1,
+                       entity_wide(avatar, HEAD_INSTANCE)};
+}
+
+static bool has_regrouped(mirror_player *player, bool is_new)
+{
+    if (!player->avatar || !(player->avatar->regrouped || is_new))
+        return false;
+    attachment_span groups = entity_attachments(player->avatar, ATTACHED_GROUP);
+    uint64_t former = player->groups_hash;
+    player->groups_hash = 1;
+    for (uint32_t index = 0; index < groups.count; index++)
+        player->groups_hash = random_mix(player->groups_hash + groups.items[index].key);
+    return player->groups_hash != former;
+}
+
+void interest_update(mirror_player *player)
+{
+    throng_mirror *mirror = player->mirror;
+    const layers *sorted = &mirror->sorted;
+    viewpoint before = player->eye;
+    player->eye = viewpoint_of(player);
+    float stride = throng_vec3_distance(before.position, player->eye.position);
+    bool afresh = has_regrouped(player, before.scale < 0) || before.scale != player->eye.scale ||
+                  before.instance != player->eye.instance || stride > mirror->game->view_radius / 4;
+    if (afresh) {
+        before.position = (throng_vec3){NAN, NAN, NAN};
+        stride = 0;
+        mirror->must_refollow = true;
+    }
+
+    mirror->doubtful.count = 0;
+    for (uint32_t index = 0; player->avatar && index < sorted->radii.count; index++) {
+        const layer *in = id_map_get(&sorted->by_key, layer_key(player->eye.instance, index));
+        if (in)
+            scan_layer(player, in, before.position, stride);
+    }
+    uint32_t count = afresh ? sorted->everywhere_slots.count : sorted->everywhere_changed.count;
+    const uint32_t *placeless =
+        afresh ? sorted->everywhere_slots.items : sorted->everywhere_changed.items;
+    for (uint32_t index = 0; index < count; index++)
+        *ARRAY_PUSH(mirror->doubtful) = placeless[index];
+    if (mirror->doubtful.count || afresh)
+        settle_doubtful(player, afresh);
+    give_handles(player);
+}

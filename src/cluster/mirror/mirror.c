@@ -1,0 +1,267 @@
+/* Reading the log, and deciding when to beat. */
+#include "cluster/mirror/state.h"
+
+enum { MOST_DATAGRAMS_A_BEAT = 32, REDIRECTS_A_BEAT = 40, CACHE_LINE_BYTES = 64 };
+
+static void set_budget(throng_mirror *mirror)
+{
+    uint64_t head = SNAPSHOT_HEAD_BYTES + prediction_own_bytes(mirror->game);
+    uint64_t bytes = (uint64_t)mirror->game->bandwidth * mirror->game->tick_us / 1000000;
+    bytes = MIN(bytes, MOST_DATAGRAMS_A_BEAT * PACKET_MAX_BYTES);
+    /* Any two datagrams in a row are more than full between them, which bounds their heads. */
+    mirror->budget = (uint32_t)(bytes - (head + STREAM_SEGMENT_HEAD_BYTES) *
+                                            (1 + 2 * (bytes / PACKET_MAX_BYTES)));
+    mirror->largest_piece =
+        MIN(PACKET_MAX_BYTES - head, mirror->budget / 3) - SECTION_HEAD_MAX_BYTES;
+}
+
+throng_mirror *mirror_create(const mirror_options *options)
+{
+    const loaded_game *game = options->game;
+    throng_mirror *mirror = memory_new(1, sizeof *mirror);
+    mirror->game = game;
+    mirror->transport = options->transport;
+    mirror->link = options->link;
+    mirror->status = options->identity;
+    mirror->status.role = PROCESS_MIRROR;
+    mirror->table.schema = game->schema;
+    mirror->shards = (follower){&mirror->table, mirror->link};
+    mirror->stage = (scene){game, options->first_number};
+    mirror->first_number = options->first_number;
+    mirror->codes.stage = &mirror->stage;
+    mirror->beats_a_second = (1000000 + game->tick_us - 1) / game->tick_us;
+    mirror->nearby_notices = g_ptr_array_new_with_free_func(g_free);
+    mirror->scan = scan_choose(simd_best());
+    layers_init(&mirror->sorted, game);
+    set_budget(mirror);
+    mirror->link->log->follow(mirror->link, DIRECTOR_ADDRESS);
+    mirror->link->log->read_inbox(mirror->link, mirror->status.id, 0);
+    return mirror;
+}
+
+void mirror_destroy(throng_mirror *mirror)
+{
+    if (!mirror)
+        return;
+    for (uint32_t index = 0; index < mirror->players.count; index++)
+        player_free(mirror->players.items[index]);
+    mirror->link->log->close(mirror->link);
+    log_news_release(&mirror->news);
+    layout_release(&mirror->plan);
+    follower_release(&mirror->shards);
+    table_release(&mirror->table);
+    scene_release(&mirror->stage);
+    layers_release(&mirror->sorted);
+    codes_release(&mirror->codes);
+    grid_release(&mirror->nearby_cells);
+    g_ptr_array_unref(mirror->nearby_notices);
+    void *arrays[] = {
+        mirror->outbox.items,   mirror->players.items,   mirror->by_session.entries,
+        mirror->refuges.items,  mirror->nearby.items,    mirror->crossings.items,
+        mirror->doubtful.items, mirror->marks.items,     mirror->runs.items,
+        mirror->pieces.items,   mirror->oversized.items, mirror->piece_bytes.items,
+        mirror->items.items,    mirror->ranked.items,    mirror->allowed.items,
+        mirror->sections.items, mirror->datagram.items,  mirror->scratch.items,
+        mirror->words.items,    mirror->entering.items,
+    };
+    for (size_t index = 0; index < COUNT_OF(arrays); index++)
+        free(arrays[index]);
+    free(mirror);
+}
+
+static void take_layout(throng_mirror *mirror)
+{
+    mirror->must_refollow = true;
+    mirror->refuges.count = 0;
+    const layout_mirror *self = layout_find_mirror(&mirror->plan, mirror->status.id);
+    if (!self || !mirror->transport.write_redirect)
+        return;
+    const layout_mirror *refuge = layout_find_mirror(&mirror->plan, self->refuge);
+    mirror->quota = refuge ? self->quota : 0;
+    if (refuge)
+        *ARRAY_PUSH(mirror->refuges) = *refuge;
+    /* Its own region if that has any, since players may have been promised a latency. */
+    for (int anywhere = 0; self->draining && anywhere < 2 && !mirror->refuges.count; anywhere++) {
+        for (uint32_t index = 0; index < mirror->plan.mirrors.count; index++) {
+            const layout_mirror *other = &mirror->plan.mirrors.items[index];
+            if (!other->draining && (anywhere || strcmp(other->region, self->region) == 0))
+                *ARRAY_PUSH(mirror->refuges) = *other;
+        }
+    }
+}
+
+static void take_messages(throng_mirror *mirror, cursor batch)
+{
+    for (message arrived; message_read(&batch, &arrived);) {
+        if (arrived.kind == MESSAGE_LOCATED)
+            player_take_location(mirror, arrived.from, arrived.body);
+    }
+}
+
+static void take_news(throng_mirror *mirror, const log_news *news, uint64_t now_us)
+{
+    frame read;
+    mirror->lost |= news->kind == NEWS_LOST;
+    if (news->kind == NEWS_MESSAGES) {
+        take_messages(mirror, log_cursor(news->bytes));
+    } else if (news->stream == DIRECTOR_ADDRESS) {
+        if (news->kind == NEWS_FRAME && layout_read(log_cursor(news->bytes), &mirror->plan, NULL))
+            take_layout(mirror);
+    } else if (follower_take(&mirror->shards, news, &read)) {
+        /* What was said before this mirror followed the stream is not news. */
+        if (follower_find(&mirror->shards, news->stream)->caught_up)
+            nearby_collect(mirror, read.parts[PART_NEARBY]);
+        if (read.head.tick > mirror->newest_tick && mirror->newest_tick == mirror->tick)
+            mirror->newest_tick_us = now_us;
+        mirror->newest_tick = MAX(mirror->newest_tick, read.head.tick);
+    }
+}
+
+/* A beat waits a while for every stream to reach the newest tick. With no ticks it still beats now
+   and then, so that connections live through a pause of the world. */
+static uint64_t next_beat_us(const throng_mirror *mirror)
+{
+    uint32_t tick_us = mirror->game->tick_us;
+    if (mirror->newest_tick == mirror->tick)
+        return mirror->last_beat_us + 2 * tick_us;
+    for (uint32_t index = 0; index < mirror->shards.streams.count; index++) {
+        const followed_stream *stream = &mirror->shards.streams.items[index];
+        if (stream->caught_up && stream->tick < mirror->newest_tick)
+            return mirror->newest_tick_us + tick_us * 3 / 5;
+    }
+    return 0;
+}
+
+static void begin_beat(throng_mirror *mirror, uint64_t now_us)
+{
+    mirror->skipped_ticks = mirror->tick && mirror->newest_tick != mirror->tick + 1;
+    mirror->tick = mirror->newest_tick;
+    mirror->last_beat_us = now_us;
+    mirror->in_beat = true;
+    mirror->next_player = 0;
+    mirror->redirects_left = REDIRECTS_A_BEAT;
+    mirror->were_leaving = mirror->leaving;
+    mirror->leaving = 0;
+    follower_age(&mirror->shards);
+    scene_refresh(&mirror->stage, &mirror->table);
+    layers_refresh(&mirror->sorted, &mirror->stage);
+    codes_begin_beat(&mirror->codes);
+    nearby_begin_beat(mirror);
+    ARRAY_RESERVE(mirror->marks, mirror->stage.count);
+    ARRAY_RESERVE(mirror->crossings, mirror->sorted.most_entries);
+}
+
+static void end_beat(throng_mirror *mirror)
+{
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < mirror->players.count; index++) {
+        mirror_player *player = mirror->players.items[index];
+        if (player->phase == DEPARTED)
+            player_free(player);
+        else
+            mirror->players.items[kept++] = player;
+    }
+    mirror->players.count = kept;
+    mirror->nearby.count = 0;
+    g_ptr_array_set_size(mirror->nearby_notices, 0);
+    scene_end_beat(&mirror->stage);
+    table_settle(&mirror->table);
+    following_update(mirror);
+    mirror->in_beat = false;
+    mirror_flush(mirror);
+}
+
+uint64_t mirror_poll(throng_mirror *mirror, uint64_t now_us)
+{
+    mirror->link->log->poll(mirror->link, &mirror->news);
+    for (uint32_t index = 0; index < mirror->news.count; index++)
+        take_news(mirror, &mirror->news.items[index], now_us);
+    log_news_clear(&mirror->news);
+    if (mirror->must_refollow)
+        following_update(mirror);
+
+    /* The clock may have been set back. */
+    mirror->last_beat_us = MIN(mirror->last_beat_us, now_us);
+    if (now_us >= mirror->next_status_us || now_us + STATUS_INTERVAL_US < mirror->next_status_us) {
+        bool known = layout_find_mirror(&mirror->plan, mirror->status.id);
+        mirror->next_status_us = now_us + (known ? STATUS_INTERVAL_US : STATUS_INTERVAL_US / 4);
+        contracts_review(mirror, now_us);
+        status_write(&mirror->status, &mirror->outbox);
+        mirror_flush(mirror);
+    }
+    if (now_us >= next_beat_us(mirror))
+        begin_beat(mirror, now_us);
+    uint64_t beat_us = next_beat_us(mirror);
+    return MIN(beat_us, mirror->next_status_us);
+}
+
+bool mirror_is_beating(const throng_mirror *mirror)
+{
+    return mirror->in_beat;
+}
+
+static void prefetch(const void *start, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const uint8_t *)start + offset);
+}
+
+/* All players together outgrow the cache, so fetch each in stages while serving those before. */
+static void prefetch_ahead(const throng_mirror *mirror)
+{
+    if (mirror->next_player + 3 >= mirror->players.count)
+        return;
+    mirror_player *const *ahead = &mirror->players.items[mirror->next_player];
+    prefetch(ahead[3], offsetof(mirror_player, avatar_id) + CACHE_LINE_BYTES);
+    const player_view *view = &ahead[1]->view;
+    if (!ahead[1]->avatar || !view->sent)
+        return;
+    prefetch(ahead[1]->avatar, sizeof(throng_entity) + HEAD_WORDS * sizeof(uint32_t));
+    prefetch(view->blocks, MIN(view->block_count, 4) * sizeof(view_block));
+    prefetch(view_record(view, view->next_sequence), 1);
+}
+
+bool mirror_serve_next(throng_mirror *mirror)
+{
+    prefetch_ahead(mirror);
+    if (mirror->in_beat && mirror->next_player < mirror->players.count)
+        player_serve(mirror->players.items[mirror->next_player++]);
+    else if (mirror->in_beat)
+        end_beat(mirror);
+    return mirror->in_beat;
+}
+
+void mirror_flush(throng_mirror *mirror)
+{
+    if (mirror->outbox.count)
+        mirror->link->log->send(mirror->link,
+                                cursor_over(mirror->outbox.items, mirror->outbox.count));
+    mirror->outbox.count = 0;
+}
+
+bool mirror_needs_flush(const throng_mirror *mirror)
+{
+    return mirror->outbox.count > 0;
+}
+
+process_status *mirror_get_status(throng_mirror *mirror)
+{
+    return &mirror->status;
+}
+
+const layout *mirror_get_layout(const throng_mirror *mirror)
+{
+    return &mirror->plan;
+}
+
+bool mirror_beat_was_late(const throng_mirror *mirror, uint64_t ended_us)
+{
+    return mirror->skipped_ticks ||
+           (mirror->tick &&
+            ended_us > mirror->plan.start_us + (mirror->tick + 1) * mirror->game->tick_us);
+}
+
+bool mirror_is_lost(const throng_mirror *mirror)
+{
+    return mirror->lost;
+}

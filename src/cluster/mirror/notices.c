@@ -1,0 +1,211 @@
+/* What goes to a player through the reliable stream. */
+#include "cluster/mirror/state.h"
+
+#include "model/wire/patch.h"
+
+/* With this much unacknowledged, mail waits in the avatar and nearby events are dropped. */
+enum { MOST_BACKLOG_BYTES = 16 << 10 };
+
+static buffer *begin_notice(throng_mirror *mirror, uint8_t kind)
+{
+    mirror->scratch.count = 0;
+    put_u8(&mirror->scratch, kind);
+    return &mirror->scratch;
+}
+
+static void end_notice(mirror_player *player)
+{
+    const buffer *notice = &player->mirror->scratch;
+    put_blob(&player->stream.pending, notice->items, notice->count);
+}
+
+static bool has_room(const mirror_player *player)
+{
+    return player->stream.pending.count < MOST_BACKLOG_BYTES;
+}
+
+void notices_welcome(mirror_player *player)
+{
+    const throng_mirror *mirror = player->mirror;
+    buffer *out = begin_notice(player->mirror, NOTICE_WELCOME);
+    put_varint(out, PROTOCOL_VERSION);
+    put_varint(out, player->avatar_id);
+    put_u32(out, player->last_applied);
+    put_varint(out, mirror->tick);
+    put_varint(out, mirror->game->tick_us);
+    put_bytes(out, mirror->game->client_files.items, mirror->game->client_files.count);
+    latency_settings_write(mirror->game, out);
+    end_notice(player);
+}
+
+void notices_close(mirror_player *player, bool try_again, const char *reason)
+{
+    buffer *out = begin_notice(player->mirror, NOTICE_CLOSE);
+    put_u8(out, try_again);
+    put_text(out, reason);
+    end_notice(player);
+}
+
+void notices_redirect(mirror_player *player, const layout_mirror *to)
+{
+    buffer *out = begin_notice(player->mirror, NOTICE_REDIRECT);
+    player->mirror->transport.write_redirect(player->connection, &player->ticket, to, out);
+    end_notice(player);
+}
+
+static bool write_quantised(throng_mirror *mirror, cursor payload, buffer *out)
+{
+    const schema_type *type =
+        schema_type_at(mirror->game->schema, take_varint(&payload), ROLE_EVENT);
+    if (!type)
+        return false;
+    uint32_t count = type->root.words;
+    ARRAY_RESERVE(mirror->words, count);
+    uint32_t *words = mirror->words.items;
+    bool ok = patch_read_whole(&payload, words, count);
+    for (uint32_t index = 0; index < count; index++)
+        words[index] = quantise_word(&type->words[index], words[index]);
+    put_varint(out, type->index);
+    patch_write_whole(out, words, count);
+    return ok;
+}
+
+/* By the mail that is there, and not by its numbers, which may have gaps of any size. */
+static void queue_new_mail(mirror_player *player)
+{
+    attachment_span mail = entity_attachments(player->avatar, ATTACHED_MAIL);
+    for (uint32_t index = 0; index < mail.count; index++) {
+        const attachment *each = &mail.items[index];
+        if (!is_after((uint32_t)each->key, player->mail_queued))
+            continue;
+        if (!has_room(player))
+            return;
+        buffer *out = begin_notice(player->mirror, NOTICE_MAIL);
+        put_u32(out, player->mail_queued = (uint32_t)each->key);
+        if (write_quantised(player->mirror, attachment_bytes(each), out))
+            end_notice(player);
+    }
+    player->mail_queued = player->avatar->words[HEAD_MAIL_COUNT];
+}
+
+static void queue_mail(mirror_player *player)
+{
+    if (is_after(player->avatar->words[HEAD_MAIL_COUNT], player->mail_queued))
+        queue_new_mail(player);
+    if (player->mail_awaited == player->mail_confirmed) {
+        player->mail_awaited = player->mail_queued;
+        player->mail_awaited_end = stream_end(&player->stream);
+    }
+}
+
+void nearby_collect(throng_mirror *mirror, cursor events)
+{
+    for (nearby_event event; events.left && nearby_event_read(&events, &event);) {
+        buffer *out = begin_notice(mirror, NOTICE_NEARBY);
+        if (!write_quantised(mirror, event.payload, out))
+            continue;
+        event.payload = cursor_over(g_memdup2(out->items, out->count), out->count);
+        g_ptr_array_add(mirror->nearby_notices, (void *)event.payload.at);
+        *ARRAY_PUSH(mirror->nearby) = event;
+    }
+}
+
+void nearby_begin_beat(throng_mirror *mirror)
+{
+    uint32_t count = mirror->nearby.count;
+    if (!count)
+        return;
+    g_autofree throng_vec3 *places = g_new(throng_vec3, count);
+    mirror->nearby_radius = 1;
+    for (uint32_t index = 0; index < count; index++) {
+        places[index] = mirror->nearby.items[index].position;
+        mirror->nearby_radius = fmaxf(mirror->nearby_radius, mirror->nearby.items[index].radius);
+    }
+    grid_build(&mirror->nearby_cells, places, count, mirror->nearby_radius, mirror->nearby_radius);
+}
+
+static bool hears(const mirror_player *player, const nearby_event *event)
+{
+    bool heard =
+        event->instance == player->eye.instance &&
+        scan_is_within(event->position, player->eye.position, event->radius * event->radius);
+    for (uint32_t index = 0; heard && index < event->audience_count; index++)
+        heard = interest_is_in_audience(player, event->audiences[index]);
+    return heard;
+}
+
+static void queue_nearby(mirror_player *player)
+{
+    throng_mirror *mirror = player->mirror;
+    const grid *cells = &mirror->nearby_cells;
+    for (grid_walk walk = grid_near(cells, player->eye.position, mirror->nearby_radius);
+         grid_next(&walk);) {
+        for (uint32_t index = walk.begin; index < walk.end; index++) {
+            const nearby_event *event = &mirror->nearby.items[cells->order.items[index]];
+            if (!hears(player, event))
+                continue;
+            if (has_room(player))
+                put_blob(&player->stream.pending, event->payload.at, event->payload.left);
+            else
+                mirror->status.counters[DROP_NEARBY]++;
+        }
+    }
+}
+
+void notices_queue_events(mirror_player *player)
+{
+    queue_mail(player);
+    if (player->mirror->nearby.count)
+        queue_nearby(player);
+}
+
+/* Each has at most one version in the stream, and the next is a delta from that. So even these are
+   never queued up for a slow player. */
+void notices_park_oversized(mirror_player *player)
+{
+    throng_mirror *mirror = player->mirror;
+    uint32_t count = mirror->oversized.count;
+    for (uint32_t turn = 0; turn < count && has_room(player); turn++) {
+        uint32_t handle = mirror->oversized.items[(turn + mirror->stage.beat % count) % count];
+        uint64_t bit = only_bit(handle % BLOCK_HANDLES);
+        buffer *entry = &mirror->datagram;
+        entry->count = 0;
+        uint8_t tag = pieces_write_entry(player, handle, true, entry);
+        uint8_t head[SECTION_HEAD_MAX_BYTES];
+        const uint8_t *start =
+            section_write_head(head + sizeof head, tag, handle / BLOCK_HANDLES, bit);
+
+        buffer *out = begin_notice(mirror, NOTICE_SECTION);
+        put_u16(out, (uint16_t)mirror->stage.beat);
+        put_bytes(out, start, head + sizeof head - start);
+        put_bytes(out, entry->items, entry->count);
+        end_notice(player);
+        player->view.blocks[handle / BLOCK_HANDLES].parked |= bit;
+        *ARRAY_PUSH(player->parked) =
+            (parked_entity){handle, mirror->stage.beat, stream_end(&player->stream)};
+    }
+}
+
+void notices_take_progress(mirror_player *player)
+{
+    uint32_t arrived = player->stream.offset;
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < player->parked.count; index++) {
+        parked_entity parked = player->parked.items[index];
+        if (is_after(parked.stream_end, arrived)) {
+            player->parked.items[kept++] = parked;
+            continue;
+        }
+        uint64_t bit = only_bit(parked.handle % BLOCK_HANDLES);
+        player->view.blocks[parked.handle / BLOCK_HANDLES].parked &= ~bit;
+        view_acknowledge(&player->view, parked.handle / BLOCK_HANDLES, bit, parked.beat);
+    }
+    player->parked.count = kept;
+
+    if (player->mail_awaited != player->mail_confirmed &&
+        !is_after(player->mail_awaited_end, arrived)) {
+        player->mail_confirmed = player->mail_awaited;
+        message_write(&player->mirror->outbox, ROUTE_INPUT, MESSAGE_MAIL_READ, player->avatar_id, 0,
+                      cursor_over(&player->mail_confirmed, sizeof player->mail_confirmed));
+    }
+}

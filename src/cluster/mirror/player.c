@@ -1,0 +1,250 @@
+/* One connection's life: finding its avatar, being welcomed, playing, and ending. */
+#include "cluster/mirror/state.h"
+
+enum { SILENCE_SECONDS = 30, SEEKING_SECONDS = 20, REDIRECT_PATIENCE_SECONDS = 2 };
+
+static uint32_t beats_since(const mirror_player *player, uint32_t beat)
+{
+    return player->mirror->stage.beat - beat;
+}
+
+static uint32_t beats_in(const mirror_player *player, uint32_t seconds)
+{
+    return seconds * player->mirror->beats_a_second;
+}
+
+static void enter_phase(mirror_player *player, player_phase phase)
+{
+    player->phase = phase;
+    player->phase_beat = player->mirror->stage.beat;
+    player->phase_stream_end = stream_end(&player->stream);
+}
+
+static void send_ticket(throng_mirror *mirror, message_kind kind, throng_id to,
+                        const join_ticket *ticket)
+{
+    uint32_t start = message_begin(&mirror->outbox, ROUTE_SYSTEM, kind, to, 0);
+    put_u32(&mirror->outbox, mirror->status.id);
+    ticket_write(ticket, &mirror->outbox);
+    message_end(&mirror->outbox, start);
+}
+
+static void tell_directory(mirror_player *player, message_kind kind)
+{
+    throng_mirror *mirror = player->mirror;
+    send_ticket(mirror, kind, DIRECTORY_ID, &player->ticket);
+    player->last_join_beat = mirror->stage.beat;
+}
+
+mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, void *connection)
+{
+    mirror_player *player = *ARRAY_PUSH(mirror->players) = memory_new(1, sizeof *player);
+    uint32_t beat = mirror->stage.beat;
+    *player = (mirror_player){mirror,
+                              connection,
+                              .view.next_sequence = (uint16_t)mirror->first_number,
+                              .own_handle = NO_HANDLE,
+                              .last_heard_beat = beat,
+                              .round_trip_eighths = 4 * 8,
+                              .session = ticket->session,
+                              .phase_beat = beat,
+                              .ticket = *ticket,
+                              .stepped_until_us = mirror->last_beat_us};
+    id_map_put(&mirror->by_session, ticket->session, player);
+    mirror->status.players++;
+    tell_directory(player, MESSAGE_JOIN);
+    return player;
+}
+
+/* It stays on the list until the beat ends. */
+void mirror_disconnect(mirror_player *player)
+{
+    tell_directory(player, MESSAGE_LEAVE);
+    id_map_remove(&player->mirror->by_session, player->session);
+    player->mirror->status.players--;
+    player->phase = DEPARTED;
+    player->avatar = NULL;
+}
+
+void player_free(mirror_player *player)
+{
+    view_release(&player->view);
+    free(player->stream.pending.items);
+    free(player->parked.items);
+    free(player);
+}
+
+static void begin_closing(mirror_player *player, bool try_again, const char *reason)
+{
+    if (player->phase == CLOSING)
+        return;
+    notices_close(player, try_again, reason);
+    enter_phase(player, CLOSING);
+    player->avatar = NULL;
+}
+
+void player_redirect(mirror_player *player, const layout_mirror *to)
+{
+    notices_redirect(player, to);
+    player->redirected = true;
+    player->redirect_beat = player->mirror->stage.beat;
+}
+
+static bool awaits_redirect(const mirror_player *player)
+{
+    return player->redirected &&
+           beats_since(player, player->redirect_beat) < beats_in(player, REDIRECT_PATIENCE_SECONDS);
+}
+
+/* A new player goes to the mirror that serves their zone, so that each follows few streams. */
+static void consider_better_mirror(mirror_player *player, uint32_t shard)
+{
+    const throng_mirror *mirror = player->mirror;
+    const layout_shard *zone = layout_find_shard(&mirror->plan, shard);
+    const layout_mirror *better = zone ? layout_find_mirror(&mirror->plan, zone->mirror) : NULL;
+    if (better && better->id != mirror->status.id && !better->crowded && !better->draining &&
+        !better->refuge && strcmp(better->region, mirror->status.region) == 0 &&
+        !player->ticket.redirected && mirror->transport.write_redirect)
+        player_redirect(player, better);
+}
+
+void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
+{
+    uint64_t session = take_u64(&body);
+    uint32_t shard = take_u32(&body);
+    mirror_player *player = id_map_get(&mirror->by_session, session);
+    if (!player) {
+        /* Its leave overtook a join that went by way of the store. */
+        if (shard)
+            send_ticket(mirror, MESSAGE_LEAVE, avatar, &(join_ticket){session});
+        return;
+    }
+    if (!shard || (player->phase != SEEKING && avatar != player->avatar_id)) {
+        char why[MAX_REASON_BYTES + 1];
+        take_text(&body, why, sizeof why);
+        begin_closing(player, false, *why ? why : "the game removed your avatar");
+        return;
+    }
+    player->ticket.is_new = false;
+    if (!player->avatar_id)
+        consider_better_mirror(player, shard);
+    player->avatar_id = avatar;
+    player->located_shard = shard;
+    player->mirror->must_refollow = true;
+}
+
+static void find_avatar(mirror_player *player)
+{
+    throng_mirror *mirror = player->mirror;
+    if (player->avatar && player->avatar->destroyed) {
+        begin_closing(player, false, "the game removed your avatar");
+        return;
+    }
+    if (!player->avatar || player->avatar->standing == ENTITY_GONE) {
+        player->avatar = table_find(&mirror->table, player->avatar_id);
+        player->eye.scale = -1; /* Matches none, so that the view is worked out afresh. */
+    }
+    const throng_entity *avatar = player->avatar;
+    uint64_t session = avatar ? entity_wide(avatar, HEAD_SESSION) : 0;
+    if (session > player->session) {
+        begin_closing(player, false, "this account has joined from somewhere else");
+        return;
+    }
+    if (avatar && avatar->standing == ENTITY_ADRIFT)
+        mirror->must_refollow |= !follower_find(&mirror->shards, avatar->source);
+    /* The join may have been lost, or this mirror given up for dead. */
+    bool attached = avatar && session == player->session && avatar->words[HEAD_MIRROR];
+    if (!attached && beats_since(player, player->last_join_beat) >= beats_in(player, 1))
+        tell_directory(player, MESSAGE_JOIN);
+    if (session != player->session)
+        player->avatar = NULL;
+}
+
+static void welcome(mirror_player *player)
+{
+    const throng_entity *avatar = player->avatar;
+    attachment_span mail = entity_attachments(avatar, ATTACHED_MAIL);
+    player->mail_queued =
+        mail.count ? (uint32_t)mail.items->key - 1 : avatar->words[HEAD_MAIL_COUNT];
+    player->mail_confirmed = player->mail_awaited = player->mail_queued;
+    player->last_applied = player->last_forwarded = avatar->words[HEAD_LAST_INPUT];
+    notices_welcome(player);
+    enter_phase(player, WELCOMING);
+}
+
+static void pace_inputs(mirror_player *player)
+{
+    uint32_t applied = player->avatar->words[HEAD_LAST_INPUT];
+    if (applied != player->last_applied || applied == player->last_forwarded)
+        player->last_progress_beat = player->mirror->stage.beat;
+    player->last_applied = applied;
+    /* The log refuses inputs when it is full or out of reach, so after a while pass them on again.
+     */
+    if (beats_since(player, player->last_progress_beat) > beats_in(player, 1) / 2 ||
+        is_after(applied, player->last_forwarded)) {
+        player->last_forwarded = applied;
+        player->last_progress_beat = player->mirror->stage.beat;
+    }
+    float a_second = (float)player->mirror->game->inputs_per_second;
+    float allowance = player->input_allowance + a_second / (float)player->mirror->beats_a_second;
+    player->input_allowance = MIN(allowance, a_second);
+}
+
+static void move_off_if_surplus(mirror_player *player)
+{
+    throng_mirror *mirror = player->mirror;
+    mirror->leaving += awaits_redirect(player);
+    if (!mirror->refuges.count || awaits_redirect(player) || !mirror->redirects_left ||
+        (mirror->quota && mirror->status.players <= mirror->quota + mirror->were_leaving))
+        return;
+    mirror->redirects_left--;
+    mirror->leaving++;
+    mirror->were_leaving++;
+    player_redirect(player, &mirror->refuges.items[mirror->redirects_left % mirror->refuges.count]);
+}
+
+static void advance_phase(mirror_player *player)
+{
+    bool told = !is_after(player->phase_stream_end, player->stream.offset);
+    uint32_t waited = beats_since(player, player->phase_beat);
+    if (player->phase == SEEKING && player->avatar && !awaits_redirect(player)) {
+        /* Otherwise they might see things older than their last mirror showed them. */
+        if (following_covers(player))
+            welcome(player);
+        else
+            player->mirror->must_refollow = true;
+    } else if (player->phase == SEEKING && waited > beats_in(player, SEEKING_SECONDS)) {
+        begin_closing(player, true, "the world is not answering");
+    } else if (player->phase == WELCOMING && told) {
+        enter_phase(player, PLAYING);
+        player->last_whole_beat = player->phase_beat - 1;
+        player->eye.scale = -1;
+    } else if ((player->phase == CLOSING && (told || waited > beats_in(player, 2))) ||
+               beats_since(player, player->last_heard_beat) > beats_in(player, SILENCE_SECONDS)) {
+        mirror_disconnect(player);
+        player->mirror->transport.close(player->connection);
+    }
+}
+
+void player_serve(mirror_player *player)
+{
+    if (player->phase < CLOSING)
+        find_avatar(player);
+    if (player->phase < DEPARTED)
+        advance_phase(player);
+    if (player->phase == DEPARTED)
+        return;
+    if (player->avatar && player->phase != SEEKING)
+        pace_inputs(player);
+    if (player->phase == PLAYING) {
+        interest_update(player);
+        if (player->avatar)
+            notices_queue_events(player);
+        move_off_if_surplus(player);
+    }
+    const mirror_transport *transport = &player->mirror->transport;
+    if (!transport->is_ready || transport->is_ready(player->connection))
+        snapshot_send(player);
+    else
+        player->mirror->status.counters[DROP_UNSENT]++;
+}

@@ -1,0 +1,59 @@
+/* The mirror's share of hiding latency: exact state for prediction, the pace of steps, and what a
+   player claims to have seen. */
+#include "cluster/mirror/state.h"
+
+#include "model/wire/patch.h"
+
+/* How many steps may arrive at once, after a stall. A client keeps no more than this unapplied. */
+enum { STEP_BANK_US = 1000000 };
+
+uint32_t prediction_own_bytes(const loaded_game *game)
+{
+    return game->latency.step ? (1 + game->latency.words) * (1 + sizeof(uint32_t)) : 0;
+}
+
+void prediction_write_own(const mirror_player *player, buffer *out)
+{
+    const latency_settings *latency = &player->mirror->game->latency;
+    const throng_entity *avatar = player->avatar;
+    uint32_t words[1 + MAX_PREDICTED_WORDS] = {avatar->words[HEAD_TELEPORTS]};
+    uint32_t count = 1;
+    for (uint32_t index = 0; index < latency->field_count; index++) {
+        const schema_field *field = latency->fields[index];
+        bool is_real = field->kind >= FIELD_FLOAT && field->kind <= FIELD_QUATERNION;
+        for (uint32_t at = field->offset; at < field->offset + field->words; at++)
+            words[count++] = is_real ? avatar->words[at]
+                                     : quantise_word(&avatar->type->words[at], avatar->words[at]);
+    }
+    patch_write_whole(out, words, count);
+}
+
+bool prediction_allow_step(mirror_player *player, uint32_t number)
+{
+    /* One that is passed on again has been paid for. */
+    if (player->has_stepped && !is_after(number, player->last_step))
+        return true;
+    uint64_t now_us = player->mirror->last_beat_us;
+    uint32_t tick_us = player->mirror->game->tick_us;
+    /* The last beat may be two ticks ago. Further ahead than that, the clock has been set back. */
+    uint64_t limit_us = now_us + 2 * (uint64_t)tick_us;
+    player->stepped_until_us =
+        CLAMP(player->stepped_until_us, now_us - STEP_BANK_US, limit_us + tick_us);
+    if (player->stepped_until_us > limit_us)
+        return false;
+    /* A little under a tick, so that a client whose clock runs fast builds no backlog. */
+    player->stepped_until_us += tick_us - tick_us / 100;
+    player->last_step = number;
+    player->has_stepped = true;
+    return true;
+}
+
+uint64_t prediction_take_seen(mirror_player *player, cursor *input)
+{
+    uint64_t newest = player->mirror->tick * SEEN_STEPS_A_TICK;
+    int16_t claimed_age = input->left ? (int16_t)((uint16_t)newest - take_u16(input)) : 0;
+    uint64_t seen = newest - MIN((uint64_t)MAX(claimed_age, 0), newest);
+    /* Time runs forwards, so a cheat cannot pick the best moment of the past for each shot. */
+    player->last_seen = MAX(player->last_seen, seen);
+    return player->last_seen;
+}

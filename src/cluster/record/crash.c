@@ -1,0 +1,189 @@
+#include "cluster/record/crash.h"
+
+#include "base/compress.h"
+#include "base/error.h"
+#include "base/file.h"
+
+#define CRASH_MAGIC "THRONGCR"
+enum { CRASH_VERSION = 1, CRASH_MAGIC_BYTES = 8, MOST_ATTEMPTS = 20, MOST_FILE_BYTES = 1 << 30 };
+
+void crash_begin(crash_capture *capture)
+{
+    const tick_inputs *inputs = capture->inputs;
+    log_link *link = capture->link;
+    link->log->follow(link, inputs->shard);
+    for (uint32_t index = 0; index < inputs->neighbours->streams.count; index++)
+        link->log->follow(link, inputs->neighbours->streams.items[index].id);
+    link->log->read_inbox(link, inputs->shard, inputs->inbox_from);
+    capture->streams_awaited = 1 + inputs->neighbours->streams.count;
+    capture->inbox_complete = inputs->inbox_to == inputs->inbox_from;
+}
+
+/* The log has gone on since. */
+static bool was_read(const tick_inputs *inputs, const log_news *news)
+{
+    frame read;
+    const followed_stream *stream = follower_find(inputs->neighbours, news->stream);
+    if (news->kind == NEWS_MESSAGES)
+        return news->number <= inputs->inbox_to;
+    return news->kind != NEWS_FRAME || !stream ||
+           (frame_read(log_cursor(news->bytes), &read) && read.head.tick <= stream->tick);
+}
+
+bool crash_poll(crash_capture *capture)
+{
+    log_news_list arrived = {0};
+    capture->link->log->poll(capture->link, &arrived);
+    for (uint32_t index = 0; index < arrived.count; index++) {
+        const log_news *news = &arrived.items[index];
+        capture->streams_awaited -= news->kind == NEWS_CAUGHT_UP;
+        capture->inbox_complete |=
+            news->kind == NEWS_MESSAGES && news->number >= capture->inputs->inbox_to;
+        if (news->kind > NEWS_MESSAGES || !was_read(capture->inputs, news))
+            continue;
+        cursor bytes = news->bytes ? log_cursor(news->bytes) : (cursor){0};
+        put_u8(&capture->news, news->kind);
+        put_u32(&capture->news, news->stream);
+        put_varint(&capture->news, news->number);
+        put_blob(&capture->news, bytes.at, bytes.left);
+    }
+    log_news_release(&arrived);
+    return !capture->streams_awaited && capture->inbox_complete;
+}
+
+bool crash_write(const crash_capture *capture, const char *path, throng_error *error)
+{
+    const tick_inputs *inputs = capture->inputs;
+    layout plan = *inputs->plan;
+    memset(plan.signing_key, 0, sizeof plan.signing_key); /* The file may be passed around. */
+    buffer part = {0};
+    buffer plain = {0};
+    layout_write(&plan, 0, &part);
+    put_text(&plain, inputs->game->folder);
+    put_blob(&plain, part.items, part.count);
+    put_u32(&plain, inputs->shard);
+    put_varint(&plain, inputs->tick);
+    put_bytes(&plain, capture->news.items, capture->news.count);
+    part.count = 0;
+    put_bytes(&part, CRASH_MAGIC, CRASH_MAGIC_BYTES);
+    put_u32(&part, CRASH_VERSION);
+    compress_bytes(cursor_over(plain.items, plain.count), &part);
+    g_autoptr(GError) problem = NULL;
+    bool ok = g_file_set_contents_full(path, (char *)part.items, part.count,
+                                       G_FILE_SET_CONTENTS_CONSISTENT, 0600, &problem);
+    free(part.items);
+    free(plain.items);
+    return ok || error_set(error, THRONG_FAILED, "%s", problem->message);
+}
+
+static bool read_contents(crash_file *file, cursor in, throng_error *error)
+{
+    char magic[CRASH_MAGIC_BYTES];
+    take_bytes(&in, magic, sizeof magic);
+    uint32_t version = take_u32(&in);
+    if (memcmp(magic, CRASH_MAGIC, sizeof magic) != 0)
+        return error_set(error, THRONG_INVALID, "%s is no crash file", file->path);
+    if (version > CRASH_VERSION)
+        return error_set(error, THRONG_INVALID,
+                         "%s is of version %u, and this release reads %d; upgrade Throng",
+                         file->path, version, CRASH_VERSION);
+    bool is_whole = compress_expand(in, &file->plain);
+    in = cursor_over(file->plain.items, file->plain.count);
+    take_text(&in, file->folder, sizeof file->folder);
+    is_whole = is_whole && layout_read(take_blob(&in), &file->plan, NULL);
+    file->shard = layout_find_shard(&file->plan, take_u32(&in));
+    file->tick = take_varint(&in);
+    file->news = in;
+    return (is_whole && file->shard && !in.failed) ||
+           error_set(error, THRONG_INVALID, "%s is damaged", file->path);
+}
+
+bool crash_read(crash_file *file, const char *path, throng_error *error)
+{
+    *file = (crash_file){path};
+    size_t size;
+    g_autofree char *contents = file_read(path, MOST_FILE_BYTES, &size, error);
+    return contents && read_contents(file, cursor_over(contents, size), error);
+}
+
+void crash_release(crash_file *file)
+{
+    layout_release(&file->plan);
+    free(file->plain.items);
+}
+
+/* A link that gives what the file holds, and takes nothing. */
+typedef struct canned_link {
+    log_link link;
+    cursor saved;
+    log_news_list news;
+} canned_link;
+
+static void offer(canned_link *link, uint32_t stream, bool messages)
+{
+    for (cursor in = link->saved; in.left;) {
+        log_news news = {.kind = take_count(&in, NEWS_MESSAGES)};
+        news.stream = take_u32(&in);
+        news.number = take_varint(&in);
+        cursor bytes = take_blob(&in);
+        if (news.stream != stream || (news.kind == NEWS_MESSAGES) != messages)
+            continue;
+        news.bytes = log_bytes_copy(bytes.at, bytes.left);
+        *ARRAY_PUSH(link->news) = news;
+    }
+}
+
+static void canned_follow(log_link *link, uint32_t stream)
+{
+    offer((canned_link *)link, stream, false);
+}
+
+static void canned_unfollow(log_link *link, uint32_t stream)
+{
+    (void)link;
+    (void)stream;
+}
+
+static void canned_read_inbox(log_link *link, uint32_t inbox, uint64_t position)
+{
+    (void)position;
+    offer((canned_link *)link, inbox, true);
+}
+
+static void canned_poll(log_link *link, log_news_list *news)
+{
+    log_news_move(news, &((canned_link *)link)->news);
+}
+
+static void canned_append(log_link *link, log_entry *entry)
+{
+    (void)link;
+    log_entry_release(entry);
+}
+
+static void canned_close(log_link *link)
+{
+    log_news_release(&((canned_link *)link)->news);
+}
+
+bool crash_run(const crash_file *file, const loaded_game *game, const shard_hooks *hooks,
+               throng_error *error)
+{
+    static const log_operations operations = {.append = canned_append,
+                                              .follow = canned_follow,
+                                              .unfollow = canned_unfollow,
+                                              .read_inbox = canned_read_inbox,
+                                              .poll = canned_poll,
+                                              .close = canned_close};
+    if (game->hash != file->plan.game_hash)
+        return error_set(error, THRONG_INVALID, "%s has another schema, map or tick rate than %s",
+                         game->folder, file->path);
+    canned_link link = {{&operations}, file->news};
+    throng_shard *shard = shard_create(game, hooks, &link.link, &file->plan, file->shard);
+    shard_poll(shard);
+    bool ran = false;
+    for (int attempt = 0; !ran && attempt < MOST_ATTEMPTS; attempt++)
+        ran = shard_tick(shard, file->tick);
+    shard_destroy(shard);
+    return ran || error_set(error, THRONG_INVALID, "%s lacks what its tick needs", file->path);
+}

@@ -1,0 +1,15 @@
+/* Writes all that happens in a world to a file. */
+#pragma once
+
+#include "cluster/log/log.h"
+#include "model/game/game.h"
+
+typedef struct recorder recorder;
+
+/* Never replaces a file that is not a recording. NULL on failure. */
+recorder *recorder_open(const char *path, const loaded_game *game, throng_error *error);
+/* Takes the link. */
+void recorder_follow(recorder *tape, log_link *link);
+/* Call several times a second. False once it cannot go on; what it has written stays readable. */
+bool recorder_update(recorder *tape, throng_error *error);
+bool recorder_close(recorder *tape, throng_error *error);

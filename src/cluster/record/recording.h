@@ -1,0 +1,40 @@
+/* Reads a recording: the whole world as it was at any tick. */
+#pragma once
+
+#include "cluster/log/follower.h"
+#include "cluster/record/format.h"
+
+typedef struct recorded_block {
+    block_head head;
+    cursor bytes;
+} recorded_block;
+
+typedef struct recording {
+    char name[256];
+    uint32_t tick_us;
+    schema *schema;
+    throng_geometry *geometry;
+    uint64_t first_tick, last_tick;
+    bool is_cut_short; /* Its end is missing or damaged. */
+
+    uint64_t tick;      /* Where it stands. */
+    entity_table table; /* `changed` lists what may differ from the tick before. */
+    buffer nearby;      /* That tick's nearby_events. */
+
+    GMappedFile *file;
+    ARRAY(recorded_block) blocks;
+    uint32_t next_block;
+    buffer plain;
+    cursor unread;
+    follower shards;
+    log_link nowhere;
+} recording;
+
+/* It then stands at its first tick. NULL on failure. */
+recording *recording_open(const char *path, throng_error *error);
+void recording_close(recording *tape);
+
+/* Goes to a tick, or to the nearest that it has. Takes about as long as ten seconds of steps. */
+void recording_seek(recording *tape, uint64_t tick);
+/* Goes on by one tick. False at the end. */
+bool recording_step(recording *tape);

@@ -1,0 +1,12 @@
+/* The page that shows a recording, and the routes behind it. */
+#pragma once
+
+#include "cluster/record/recording.h"
+#include "platform/net/http.h"
+
+/* Two readers of one file, so that looking at an entity does not make playback seek. */
+typedef struct replay_viewer {
+    recording *playback, *inspection;
+} replay_viewer;
+
+http_response viewer_respond(void *viewer, const http_request *request);

@@ -1,0 +1,170 @@
+/* The entities of each type, in an order that follows from the state alone, and indexed by place.
+ */
+#include "cluster/shard/world.h"
+
+#include <throng/generated.h>
+
+static const float cell_metres = 8;
+
+static census *census_of(const throng_entity *entity)
+{
+    return &world_of(entity)->censuses[entity->type->index];
+}
+
+static void mark_strayed(census *of_type, throng_entity *entity)
+{
+    entity->strayed = true;
+    *ARRAY_PUSH(of_type->strays) = entity;
+    /* Every query looks at every stray, so past a point it is cheaper to index afresh. */
+    uint64_t strays = of_type->strays.count;
+    of_type->indexed = strays < 16 || strays * strays < 4 * (uint64_t)of_type->members.count;
+}
+
+void census_add(throng_entity *entity)
+{
+    census *of_type = census_of(entity);
+    *ARRAY_PUSH(of_type->members) = entity;
+    entity->slot = of_type->members.count;
+    if (of_type->indexed)
+        mark_strayed(of_type, entity);
+}
+
+void census_note_moved(throng_entity *entity)
+{
+    census *of_type = census_of(entity);
+    if (!of_type->indexed || entity->strayed)
+        return;
+    throng_vec3 moved = throng_vec3_sub(entity_position(entity), entity->indexed_at);
+    if (throng_vec3_dot(moved, moved) > CENSUS_SLACK * CENSUS_SLACK)
+        mark_strayed(of_type, entity);
+}
+
+void census_index(census *of_type)
+{
+    if (of_type->indexed)
+        return;
+    uint32_t count = of_type->members.count;
+    ARRAY_RESERVE(of_type->points, count);
+    ARRAY_RESERVE(of_type->by_cell, count);
+    for (uint32_t index = 0; index < count; index++) {
+        throng_entity *entity = of_type->members.items[index];
+        of_type->points.items[index] = entity->indexed_at = entity_position(entity);
+        entity->strayed = false;
+    }
+    grid_build(&of_type->cells, of_type->points.items, count, cell_metres / 2, cell_metres);
+    for (uint32_t index = 0; index < count; index++)
+        of_type->by_cell.items[index] = of_type->members.items[of_type->cells.order.items[index]];
+    of_type->strays.count = 0;
+    of_type->indexed = true;
+}
+
+/* Sorts the newcomers, merges them in from the back, and closes the gaps of those that have gone.
+ */
+static void put_in_order(census *of_type)
+{
+    throng_entity **members = of_type->members.items;
+    uint32_t old = of_type->sorted;
+    uint32_t added = of_type->members.count - old;
+    table_sort(members + old, added);
+    g_autofree throng_entity **newcomers = g_memdup2(members + old, added * sizeof *members);
+    while (added) {
+        bool take_old = old && members[old - 1]->id > newcomers[added - 1]->id;
+        throng_entity *last = take_old ? members[--old] : newcomers[--added];
+        members[old + added] = last;
+    }
+    uint32_t kept = of_type->has_gone ? 0 : old;
+    for (uint32_t index = kept; index < of_type->members.count; index++) {
+        if (members[index]->standing == ENTITY_GONE)
+            continue;
+        members[kept] = members[index];
+        members[kept]->slot = kept + 1;
+        kept++;
+    }
+    of_type->sorted = of_type->members.count = kept;
+    of_type->indexed &= !of_type->has_gone;
+    of_type->has_gone = false;
+}
+
+void census_settle(throng_world *world)
+{
+    for (uint32_t index = 0; index < world->table.changed.count; index++) {
+        throng_entity *entity = world->table.changed.items[index];
+        if (entity->standing == ENTITY_GONE)
+            census_of(entity)->has_gone |= entity->slot != 0;
+        else if (!entity->slot)
+            census_add(entity);
+        else
+            census_note_moved(entity);
+    }
+    for (uint32_t type = 0; type <= world->game->schema->builtin.index; type++) {
+        census *of_type = &world->censuses[type];
+        if (of_type->has_gone || of_type->sorted < of_type->members.count)
+            put_in_order(of_type);
+    }
+    table_settle(&world->table);
+}
+
+static uint32_t row_of(float coordinate, float low, float high)
+{
+    float row = (coordinate - low) / (high - low) * WORLD_CELLS;
+    return (uint32_t)CLAMP(row, 0, WORLD_CELLS - 1);
+}
+
+void census_report_cells(const throng_world *world, shard_status *status, process_status *report)
+{
+    const throng_box *bounds = throng_geometry_bounds(world->game->geometry);
+    uint16_t places[WORLD_CELLS * WORLD_CELLS] = {
+        0}; /* Each cell's among this shard's, plus one. */
+    status->first_cell = report->cells.count;
+    status->cell_count = status->connected = 0;
+    for (uint32_t type = 0; type < world->game->schema->types.count; type++) {
+        const entity_list *members = &world->censuses[type].members;
+        for (uint32_t index = 0; index < members->count; index++) {
+            const throng_entity *entity = members->items[index];
+            if (entity->standing != ENTITY_OWNED || !entity->type->position)
+                continue;
+            throng_vec3 at = entity_position(entity);
+            uint32_t cell = row_of(at.y, bounds->min.y, bounds->max.y) * WORLD_CELLS +
+                            row_of(at.x, bounds->min.x, bounds->max.x);
+            if (!places[cell]) {
+                *ARRAY_PUSH(report->cells) = (cell_count){cell};
+                places[cell] = ++status->cell_count;
+            }
+            cell_count *count = &report->cells.items[status->first_cell + places[cell] - 1];
+            count->entities++;
+            count->players += entity->words[HEAD_MIRROR] != 0;
+            status->connected += entity->words[HEAD_MIRROR] != 0;
+        }
+    }
+}
+
+void census_release(census *of_type)
+{
+    free(of_type->members.items);
+    free(of_type->by_cell.items);
+    free(of_type->points.items);
+    free(of_type->strays.items);
+    free(of_type->strides);
+    grid_release(&of_type->cells);
+}
+
+static throng_entity *next_owned(const census *of_type, uint32_t index)
+{
+    for (; index < of_type->members.count; index++) {
+        throng_entity *entity = of_type->members.items[index];
+        if (entity->standing == ENTITY_OWNED && !entity->resting)
+            return entity;
+    }
+    return NULL;
+}
+
+void *throng_entity_first(throng_world *world, uint32_t type)
+{
+    return next_owned(&world->censuses[type], 0);
+}
+
+void *throng_entity_next(void *entity)
+{
+    const throng_entity *previous = entity;
+    return next_owned(census_of(previous), previous->slot);
+}

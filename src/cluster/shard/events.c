@@ -1,0 +1,92 @@
+/* Sending events. Each goes through the log, even to an entity on this shard, so that a game acts
+   the same however its world is cut. */
+#include "cluster/shard/world.h"
+
+#include "model/wire/patch.h"
+
+void events_write_payload(throng_world *world, throng_payload payload, buffer *out)
+{
+    uint32_t count = world->game->schema->types.items[payload.type].root.words;
+    ARRAY_RESERVE(world->sent_words, count);
+    memset(world->sent_words.items, 0, count * sizeof(uint32_t));
+    if (payload.pack)
+        payload.pack(payload.value, world->sent_words.items);
+    put_varint(out, payload.type);
+    patch_write_whole(out, world->sent_words.items, count);
+}
+
+void events_call(throng_world *world, void (*callback)(throng_world *, const throng_event *),
+                 throng_id to, throng_id from, cursor payload)
+{
+    const schema *described = world->game->schema;
+    uint64_t type = take_varint(&payload);
+    if (!callback || payload.failed || type >= described->types.count)
+        return;
+    uint32_t count = described->types.items[type].root.words;
+    ARRAY_RESERVE(world->received_words, count);
+    if (!patch_read_whole(&payload, world->received_words.items, count))
+        return;
+    double seen_tick = (double)world->tick;
+    if (payload.left && described->types.items[type].role == ROLE_INPUT)
+        seen_tick = rewind_clamp(world, (double)take_varint(&payload) / SEEN_STEPS_A_TICK);
+    callback(world, &(throng_event){type, to, from, world->received_words.items, seen_tick});
+}
+
+void events_post(throng_world *world, message_kind kind, throng_id to, throng_id from,
+                 uint64_t operand)
+{
+    if (to)
+        message_write(&world->entry.messages, ROUTE_SYSTEM, kind, to, from,
+                      cursor_over(&operand, sizeof operand));
+}
+
+static void send_payload(throng_world *world, message_kind kind, throng_id from, throng_id to,
+                         throng_payload event)
+{
+    if (!to)
+        return;
+    buffer *out = &world->entry.messages;
+    uint32_t start = message_begin(out, ROUTE_EVENT, kind, to, from);
+    events_write_payload(world, event, out);
+    message_end(out, start);
+}
+
+void throng_send(throng_world *world, throng_id from, throng_id to, throng_payload event)
+{
+    send_payload(world, MESSAGE_EVENT, from, to, event);
+}
+
+void throng_tell(throng_world *world, throng_id from, throng_id avatar, throng_payload event)
+{
+    send_payload(world, MESSAGE_TELL, from, avatar, event);
+}
+
+void throng_group_send(throng_world *world, throng_id from, throng_id group, throng_payload event)
+{
+    send_payload(world, MESSAGE_GROUP_EVENT, from, group, event);
+}
+
+void throng_group_tell(throng_world *world, throng_id from, throng_id group, throng_payload event)
+{
+    send_payload(world, MESSAGE_GROUP_TELL, from, group, event);
+}
+
+bool throng_tell_nearby(throng_world *world, throng_id from, float radius, throng_payload event)
+{
+    const throng_entity *source = world_owned(world, from);
+    if (!source || !table_root(source)->type->position)
+        return false;
+    nearby_event told = {entity_wide(source, HEAD_INSTANCE), entity_position(source),
+                         fminf(fmaxf(radius, 0), world->game->view_radius * MAX_VIEW_SCALE)};
+    /* Who may see it goes along, since it may be destroyed or shown before a mirror hears. */
+    for (; source; source = world_owned(world, entity_wide(source, HEAD_PARENT))) {
+        if (entity_wide(source, HEAD_SEEN_BY))
+            told.audiences[told.audience_count++] =
+                (audience){entity_wide(source, HEAD_SEEN_BY), entity_wide(source, HEAD_OWNER)};
+    }
+    world->scratch.count = 0;
+    events_write_payload(world, event, &world->scratch);
+    told.payload = cursor_over(world->scratch.items, world->scratch.count);
+    nearby_event_write(&world->changes.parts[PART_NEARBY], &told);
+    return true;
+}

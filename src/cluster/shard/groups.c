@@ -1,0 +1,74 @@
+/* A group lists its members, to send to them. Each member lists its groups, so that a mirror knows
+   what a player may see. Every change goes through the group, which keeps the two in step. */
+#include "cluster/shard/world.h"
+
+static void change(throng_world *world, message_kind kind, throng_id group, throng_id member)
+{
+    throng_entity *owned = world_owned(world, group);
+    if (!member || group == DIRECTORY_ID)
+        return;
+    if (!owned) {
+        events_post(world, kind, group, 0, member);
+    } else if (kind == MESSAGE_REMOVE_MEMBER) {
+        if (entity_detach(owned, ATTACHED_MEMBER, member))
+            events_post(world, MESSAGE_LEFT_GROUP, member, group, 0);
+        directory_note_vacant(world, owned);
+    } else if (!entity_attachment(owned, ATTACHED_MEMBER, member)) {
+        entity_attach(owned, ATTACHED_MEMBER, member, (cursor){0});
+        events_post(world, MESSAGE_JOINED_GROUP, member, group, 0);
+    }
+}
+
+void throng_group_add(throng_world *world, throng_id group, throng_id member)
+{
+    change(world, MESSAGE_ADD_MEMBER, group, member);
+}
+
+void throng_group_remove(throng_world *world, throng_id group, throng_id member)
+{
+    change(world, MESSAGE_REMOVE_MEMBER, group, member);
+}
+
+static attachment_span members_of(const throng_world *world, throng_id group)
+{
+    const throng_entity *entity = table_find(&world->table, group);
+    return entity ? entity_attachments(entity, ATTACHED_MEMBER) : (attachment_span){0};
+}
+
+uint32_t throng_group_size(const throng_world *world, throng_id group)
+{
+    return members_of(world, group).count;
+}
+
+throng_id throng_group_member(const throng_world *world, throng_id group, uint32_t index)
+{
+    attachment_span members = members_of(world, group);
+    return index < members.count ? members.items[index].key : 0;
+}
+
+void groups_take(throng_world *world, throng_entity *entity, message *arrived)
+{
+    if (arrived->kind == MESSAGE_JOINED_GROUP) {
+        entity_attach(entity, ATTACHED_GROUP, arrived->from, (cursor){0});
+    } else if (arrived->kind == MESSAGE_LEFT_GROUP) {
+        entity_detach(entity, ATTACHED_GROUP, arrived->from);
+    } else if (arrived->kind == MESSAGE_ADD_MEMBER || arrived->kind == MESSAGE_REMOVE_MEMBER) {
+        change(world, arrived->kind, entity->id, take_u64(&arrived->body));
+    } else {
+        message_kind kind = arrived->kind == MESSAGE_GROUP_TELL ? MESSAGE_TELL : MESSAGE_EVENT;
+        attachment_span members = entity_attachments(entity, ATTACHED_MEMBER);
+        for (uint32_t index = 0; index < members.count; index++)
+            message_write(&world->entry.messages, ROUTE_EVENT, kind, members.items[index].key,
+                          arrived->from, arrived->body);
+    }
+}
+
+void groups_note_destroyed(throng_world *world, const throng_entity *entity)
+{
+    attachment_span members = entity_attachments(entity, ATTACHED_MEMBER);
+    for (uint32_t index = 0; index < members.count; index++)
+        events_post(world, MESSAGE_LEFT_GROUP, members.items[index].key, entity->id, 0);
+    attachment_span groups = entity_attachments(entity, ATTACHED_GROUP);
+    for (uint32_t index = 0; index < groups.count; index++)
+        throng_group_remove(world, groups.items[index].key, entity->id);
+}

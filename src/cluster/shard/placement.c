@@ -1,0 +1,192 @@
+/* Which shard each entity belongs on, and handing it there. A family goes by its root. */
+#include "cluster/shard/world.h"
+
+#include "model/entities/family.h"
+
+/* An entity stays until it is this far past the border, so that walking along one costs nothing. */
+static const float hysteresis_metres = 2;
+
+static const float square_metres = 32;
+
+/* A split spreads its hand-offs over ticks, so that no append is huge. */
+enum { MOST_HANDOFF_BYTES_A_TICK = 1 << 20 };
+
+static bool is_neighbour(const throng_world *world, const layout_shard *other)
+{
+    const layout_shard *self = &world->self;
+    if (other->id == self->id)
+        return false;
+    if (other->role == SHARD_HOME)
+        return true;
+    rectangle within_reach =
+        rectangle_grown(self->region, world->game->reach + 2 * hysteresis_metres);
+    return self->role == SHARD_ZONE && other->role == SHARD_ZONE &&
+           rectangle_meets(within_reach, other->region);
+}
+
+void placement_take_layout(throng_world *world, const layout *plan, const layout_shard *self)
+{
+    rectangle near =
+        rectangle_grown(self->region, world->game->reach + hysteresis_metres + square_metres);
+    bool reshaped = !rectangle_equal(near, world->neighbours.near);
+    world->neighbours.near = near;
+    for (uint32_t index = world->neighbours.streams.count; index-- > 0;) {
+        uint32_t id = world->neighbours.streams.items[index].id;
+        const layout_shard *other = layout_find_shard(plan, id);
+        if (!other || !is_neighbour(world, other) || (reshaped && other->role != SHARD_HOME))
+            follower_drop(&world->neighbours, id);
+    }
+    world->replicas.count = 0;
+    world->overlapped = self->role == SHARD_HOME || self->closing;
+    for (uint32_t index = 0; index < plan->shards.count; index++) {
+        const layout_shard *other = &plan->shards.items[index];
+        if (is_neighbour(world, other))
+            follower_want(&world->neighbours, other->id, UINT32_MAX);
+        if (other->role != SHARD_ZONE || self->role != SHARD_ZONE)
+            continue;
+        world->overlapped |= other->id != self->id && rectangle_meets(other->region, self->region);
+        if (!other->closing && rectangle_equal(other->region, self->region))
+            *ARRAY_PUSH(world->replicas) = other->id;
+    }
+    world->rebalancing = true;
+}
+
+/* What a player owns stays on the replica of their avatar. */
+static throng_id replica_key(const throng_entity *root)
+{
+    throng_id owner = entity_wide(root, HEAD_OWNER);
+    return owner ? owner : root->id;
+}
+
+static bool belongs_here(const throng_world *world, const throng_entity *root)
+{
+    const layout_shard *self = &world->self;
+    if (self->role == SHARD_HOME || self->closing ||
+        entity_wide(root, HEAD_INSTANCE) != self->instance ||
+        !rectangle_holds(rectangle_grown(self->region, hysteresis_metres), entity_position(root)))
+        return false;
+    for (uint32_t index = 0; world->replicas.count > 1 && index < world->replicas.count; index++) {
+        if (layout_claim(world->replicas.items[index], replica_key(root)) >
+            layout_claim(self->id, replica_key(root)))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t destination_of(const throng_world *world, const throng_entity *root)
+{
+    if (!root->type->position)
+        return HOME_SHARD;
+    if (belongs_here(world, root))
+        return world->self.id;
+    return layout_place(world->plan, entity_wide(root, HEAD_INSTANCE), entity_position(root),
+                        replica_key(root));
+}
+
+static void hand_off(throng_world *world, throng_entity *root, uint32_t shard)
+{
+    entity_list family = {0};
+    family_list(root, &family);
+    for (uint32_t index = 0; index < family.count; index++) {
+        publish_departure(world, family.items[index], shard);
+        follower_note_moved(&world->neighbours, family.items[index], shard);
+    }
+    buffer *out = &world->entry.messages;
+    uint32_t start = message_begin(out, ROUTE_HANDOFF, MESSAGE_HANDOFF, shard, 0);
+    family_write(&family, world->tick, out);
+    message_end(out, start);
+    world->handoffs++;
+    free(family.items);
+}
+
+void placement_take_handoff(throng_world *world, cursor body)
+{
+    family_reader family = family_begin(body);
+    entity_list members = {0};
+    for (throng_entity *entity; (entity = family_next(&family, &world->table));) {
+        *ARRAY_PUSH(members) = entity;
+        entity->standing = ENTITY_OWNED;
+        entity->resting = family.tick == world->tick;
+        rewind_note(entity, family.tick);
+        if (entity->slot)
+            census_note_moved(entity);
+        else
+            census_add(entity);
+        timers_adopt(entity);
+    }
+    family_mend(&members);
+    free(members.items);
+}
+
+/* Never 0, and different for neighbouring squares. */
+static uint32_t square_of(throng_vec3 position)
+{
+    uint32_t column = (uint32_t)(int32_t)floorf(position.x / square_metres);
+    uint32_t row = (uint32_t)(int32_t)floorf(position.y / square_metres);
+    return (column * 65599 + row) << 1 | 1;
+}
+
+/* An entity is stated whole each time that it enters a square at the border. So a neighbour can
+   forget those that are far from it, and still hear of them before they come near. */
+static void mark_border(throng_entity *entity, bool at_border)
+{
+    uint32_t square = at_border ? square_of(entity_position(entity)) : 0;
+    if (entity->words[HEAD_AT_BORDER] == square && !entity->attachments.count)
+        return;
+    entity->replaced |= at_border && entity->words[HEAD_AT_BORDER] != square;
+    entity_set_word(entity, HEAD_AT_BORDER, square);
+    attachment_span children = entity_attachments(entity, ATTACHED_CHILD);
+    for (uint32_t index = 0; index < children.count; index++)
+        mark_border(table_find(entity->table, children.items[index].key), at_border);
+}
+
+/* Only the home shard knows for certain that an instance is no more. */
+static void clear_if_stranded(throng_world *world, throng_entity *root)
+{
+    throng_id instance = entity_wide(root, HEAD_INSTANCE);
+    if (!instance ||
+        entity_attachment(world_owned(world, DIRECTORY_ID), ATTACHED_INSTANCE, instance))
+        return;
+    if (throng_account(world, root->id))
+        throng_teleport(world, root->id, (throng_place){entity_position(root)});
+    else
+        entities_destroy(world, root);
+}
+
+static void place(throng_world *world, throng_entity *root)
+{
+    if (root->standing == ENTITY_OWNED && world->self.role == SHARD_HOME)
+        clear_if_stranded(world, root);
+    if (root->standing != ENTITY_OWNED)
+        return;
+    uint32_t shard = destination_of(world, root);
+    /* What has no frame yet cannot wait, or it would show up where it does not belong. */
+    bool may_wait = !root->spawned && world->entry.messages.count > MOST_HANDOFF_BYTES_A_TICK;
+    if (shard != world->self.id && !may_wait) {
+        hand_off(world, root, shard);
+        return;
+    }
+    world->rebalancing |= shard != world->self.id;
+    rectangle interior =
+        rectangle_grown(world->self.region, -world->game->reach - hysteresis_metres);
+    mark_border(root, world->overlapped || !rectangle_holds(interior, entity_position(root)));
+}
+
+void placement_run(throng_world *world)
+{
+    if (world->rebalancing) {
+        world->rebalancing = false;
+        for (uint32_t type = 0; type <= world->game->schema->builtin.index; type++) {
+            const entity_list *members = &world->censuses[type].members;
+            for (uint32_t index = 0; index < members->count; index++) {
+                if (members->items[index]->standing == ENTITY_OWNED)
+                    table_note_change(members->items[index]);
+            }
+        }
+    }
+    for (uint32_t index = 0; index < world->table.changed.count; index++) {
+        throng_entity *entity = world->table.changed.items[index];
+        if (entity->standing == ENTITY_OWNED)
+            place(world, table_root(entity));
+    }
+}

@@ -1,0 +1,94 @@
+/* Writing a tick's changes into its frame. */
+#include "cluster/shard/world.h"
+
+#include "model/wire/patch.h"
+
+static void write_whole(throng_world *world, frame_part part, const throng_entity *entity)
+{
+    world->scratch.count = 0;
+    entity_write(entity, &world->scratch);
+    buffer *out = frame_add(&world->changes, part, OP_WHOLE, entity->id);
+    put_varint(out, entity->words[HEAD_HANDOFFS]);
+    put_blob(out, world->scratch.items, world->scratch.count);
+}
+
+static void write_dirty_words(throng_world *world, frame_part part, const throng_entity *entity)
+{
+    patch_writer patch = {0};
+    for (uint32_t block = 0; block < entity_dirty_blocks(entity); block++) {
+        for (uint64_t bits = entity->dirty[block]; bits; bits &= bits - 1) {
+            uint32_t index = block * 64 + (uint32_t)__builtin_ctzll(bits);
+            if (!patch.out)
+                patch.out = frame_add(&world->changes, part, OP_PATCH, entity->id);
+            patch_add(&patch, index, entity->words[index]);
+        }
+    }
+}
+
+static void write_state(throng_world *world, frame_part part, const throng_entity *entity)
+{
+    if (entity->replaced) {
+        write_whole(world, part, entity);
+        return;
+    }
+    write_dirty_words(world, part, entity);
+    for (uint32_t index = 0; index < entity->reattached.count; index++) {
+        const attachment *which = &entity->reattached.items[index];
+        const attachment *now = entity_attachment(entity, which->kind, which->key);
+        buffer *out = frame_add(&world->changes, part, now ? OP_ATTACH : OP_DETACH, entity->id);
+        put_u8(out, which->kind);
+        put_varint(out, which->key);
+        if (now)
+            put_blob(out, now->bytes, now->size);
+    }
+}
+
+void publish_departure(throng_world *world, throng_entity *entity, uint32_t shard)
+{
+    if (entity->spawned)
+        return;
+    write_state(world, PART_BORDER, entity);
+    put_varint(frame_add(&world->changes, PART_BORDER, OP_MOVED, entity->id), shard);
+}
+
+static void publish_destroyed(throng_world *world, const throng_entity *entity)
+{
+    id_map_remove(&world->just_destroyed, entity->id);
+    if (entity->spawned)
+        return;
+    uint32_t handoffs = entity->words[HEAD_HANDOFFS];
+    put_varint(frame_add(&world->changes, PART_BORDER, OP_DESTROY, entity->id), handoffs);
+    *ARRAY_PUSH(world->entry.destroyed) = entity->id;
+    follower_bury(&world->neighbours, entity->id, handoffs);
+}
+
+static void publish_owned(throng_world *world, const throng_entity *entity)
+{
+    if (entity->spawned)
+        *ARRAY_PUSH(world->entry.spawned) = entity->id;
+    bool at_border = entity->words[HEAD_AT_BORDER];
+    write_state(world, at_border ? PART_BORDER : PART_INTERIOR, entity);
+    bool neighbours_may_have_it =
+        !entity->spawned && (entity->replaced || entity->dirty[0] >> HEAD_AT_BORDER & 1);
+    if (!at_border && neighbours_may_have_it)
+        put_varint(frame_add(&world->changes, PART_BORDER, OP_INWARD, entity->id),
+                   entity->words[HEAD_HANDOFFS]);
+}
+
+void publish_changes(throng_world *world)
+{
+    for (uint32_t index = 0; index < world->table.changed.count; index++) {
+        const throng_entity *entity = world->table.changed.items[index];
+        if (entity->standing == ENTITY_OWNED)
+            publish_owned(world, entity);
+        else if (entity->destroyed)
+            publish_destroyed(world, entity);
+    }
+}
+
+void publish_restatement(throng_world *world, const throng_entity *entity)
+{
+    write_whole(world,
+                entity->words[HEAD_AT_BORDER] ? PART_BORDER_KEYFRAME : PART_INTERIOR_KEYFRAME,
+                entity);
+}

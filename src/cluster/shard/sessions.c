@@ -1,0 +1,168 @@
+/* An avatar's tie to its player: which connection speaks for it, how many inputs it has applied,
+   and which events the player has yet to get. All of that is in the avatar, and moves with it. */
+#include "cluster/shard/world.h"
+
+#include "model/entities/family.h"
+#include "model/wire/ticket.h"
+
+enum { MOST_MAIL = 1024, MOST_MAIL_BYTES = 1 << 20 };
+
+static void mark_away(throng_world *world, throng_entity *avatar)
+{
+    if (!avatar->words[HEAD_MIRROR])
+        return;
+    entity_set_word(avatar, HEAD_MIRROR, 0);
+    timers_start(avatar, TIMER_GRACE, world_ticks_in(world, world->game->grace_seconds));
+}
+
+/* Takes up again what the avatar's departure ended. This runs on the home shard. */
+static void settle_back_in(throng_world *world, throng_entity *avatar)
+{
+    entity_skip_mail_numbers(avatar, world->plan->first_id_block);
+    throng_group_add(world, entity_wide(avatar, HEAD_INSTANCE), avatar->id);
+    entity_list family = {0};
+    family_list(avatar, &family);
+    for (uint32_t index = 0; index < family.count; index++)
+        directory_list_name(world, family.items[index]);
+    free(family.items);
+}
+
+static void take_join(throng_world *world, throng_entity *avatar, cursor body, bool set_aside)
+{
+    join_ticket ticket;
+    uint32_t mirror = take_u32(&body);
+    if (!ticket_read(&body, &ticket) || !entities_editable(world, avatar->id))
+        return;
+    uint64_t current = entity_wide(avatar, HEAD_SESSION);
+    *ARRAY_PUSH(world->joined) = (joined_player){avatar->id, ticket.session, mirror};
+    if (ticket.session < current)
+        return;
+    entity_set_wide(avatar, HEAD_SESSION, ticket.session);
+    entity_set_word(avatar, HEAD_MIRROR, mirror);
+    entity_detach(avatar, ATTACHED_TIMER, TIMER_GRACE);
+    bool is_back = entity_detach(avatar, ATTACHED_TIMER, TIMER_RETURN);
+    if (is_back)
+        settle_back_in(world, avatar);
+    const throng_game *game = &world->game->callbacks;
+    void (*greet)(throng_world *, throng_id, const char *) = is_back ? game->rejoin : game->join;
+    if ((is_back || !current) && greet && !set_aside)
+        greet(world, avatar->id, ticket.name);
+}
+
+static void take_input(throng_world *world, throng_entity *avatar, cursor body, bool set_aside)
+{
+    uint64_t session = take_u64(&body);
+    uint32_t number = take_u32(&body);
+    if (session != entity_wide(avatar, HEAD_SESSION) ||
+        number != avatar->words[HEAD_LAST_INPUT] + 1)
+        return;
+    entity_set_word(avatar, HEAD_LAST_INPUT, number);
+    if (!set_aside)
+        events_call(world, world->game->callbacks.input, avatar->id, avatar->id, body);
+}
+
+static bool has_room_for_mail(const throng_entity *avatar)
+{
+    attachment_span mail = entity_attachments(avatar, ATTACHED_MAIL);
+    size_t bytes = 0;
+    for (uint32_t index = 0; index < mail.count; index++)
+        bytes += mail.items[index].size;
+    return mail.count < MOST_MAIL && bytes < MOST_MAIL_BYTES;
+}
+
+static void take_mail(throng_world *world, throng_entity *avatar, const message *arrived)
+{
+    if (!entity_attachment(avatar, ATTACHED_ACCOUNT, 0) || !has_room_for_mail(avatar)) {
+        message_write_returned(&world->entry.messages, arrived);
+        return;
+    }
+    uint32_t number = avatar->words[HEAD_MAIL_COUNT] + 1;
+    entity_set_word(avatar, HEAD_MAIL_COUNT, number);
+    entity_attach(avatar, ATTACHED_MAIL, number, arrived->body);
+}
+
+static void drop_read_mail(throng_entity *avatar, uint32_t last)
+{
+    attachment_span mail;
+    while ((mail = entity_attachments(avatar, ATTACHED_MAIL)).count && mail.items->key <= last)
+        entity_detach(avatar, ATTACHED_MAIL, mail.items->key);
+}
+
+static void take_kick(throng_world *world, throng_entity *avatar, cursor why, bool set_aside)
+{
+    if (avatar->words[HEAD_MIRROR])
+        message_write_refusal(&world->entry.messages, avatar->words[HEAD_MIRROR],
+                              entity_wide(avatar, HEAD_SESSION), why);
+    entity_set_word(avatar, HEAD_MIRROR, 0);
+    sessions_end(world, avatar, !set_aside);
+}
+
+void sessions_take(throng_world *world, throng_entity *avatar, message *arrived, bool set_aside)
+{
+    join_ticket ticket;
+    if (arrived->kind == MESSAGE_INPUT)
+        take_input(world, avatar, arrived->body, set_aside);
+    else if (arrived->kind == MESSAGE_TELL)
+        take_mail(world, avatar, arrived);
+    else if (arrived->kind == MESSAGE_MAIL_READ)
+        drop_read_mail(avatar, take_u32(&arrived->body));
+    else if (arrived->kind == MESSAGE_JOIN)
+        take_join(world, avatar, arrived->body, set_aside);
+    else if (arrived->kind == MESSAGE_KICK)
+        take_kick(world, avatar, arrived->body, set_aside);
+    else if (arrived->kind == MESSAGE_LEAVE && take_u32(&arrived->body) &&
+             ticket_read(&arrived->body, &ticket) &&
+             ticket.session == entity_wide(avatar, HEAD_SESSION))
+        mark_away(world, avatar);
+}
+
+void sessions_end(throng_world *world, throng_entity *avatar, bool calls_game)
+{
+    if (world->game->callbacks.leave && calls_game)
+        world->game->callbacks.leave(world, avatar->id);
+    if (!throng_account(world, avatar->id))
+        return;
+    accounts_note_gone(world, avatar, world->plan->run != 0);
+    entities_destroy(world, avatar);
+}
+
+void sessions_check_mirrors(throng_world *world)
+{
+    const entity_list *avatars = &world->censuses[world->game->avatar->index].members;
+    for (uint32_t index = 0; index < avatars->count; index++) {
+        throng_entity *avatar = avatars->items[index];
+        if (avatar->standing == ENTITY_OWNED &&
+            !layout_find_mirror(world->plan, avatar->words[HEAD_MIRROR]))
+            mark_away(world, avatar);
+    }
+}
+
+void sessions_announce(throng_world *world)
+{
+    buffer *out = &world->entry.messages;
+    for (uint32_t index = 0; index < world->joined.count; index++) {
+        const joined_player *joined = &world->joined.items[index];
+        const throng_entity *avatar = table_find(&world->table, joined->avatar);
+        uint32_t start =
+            message_begin(out, ROUTE_DIRECT, MESSAGE_LOCATED, joined->mirror, joined->avatar);
+        put_u64(out, joined->session);
+        put_u32(out, !avatar                            ? 0
+                     : avatar->standing == ENTITY_OWNED ? world->self.id
+                                                        : avatar->source);
+        message_end(out, start);
+    }
+    world->joined.count = 0;
+}
+
+const char *throng_account(const throng_world *world, throng_id avatar)
+{
+    const throng_entity *entity = table_find(&world->table, avatar);
+    const attachment *account = entity ? entity_attachment(entity, ATTACHED_ACCOUNT, 0) : NULL;
+    return account ? (const char *)account->bytes : NULL;
+}
+
+bool throng_is_connected(const throng_world *world, throng_id avatar)
+{
+    const throng_entity *entity = table_find(&world->table, avatar);
+    return entity && entity->words[HEAD_MIRROR];
+}

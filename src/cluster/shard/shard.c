@@ -1,0 +1,332 @@
+#include "cluster/shard/world.h"
+
+#include "model/entities/family.h"
+
+enum {
+    KEYFRAME_SLICE_BYTES = 64000,
+    MOST_UNACCEPTED_FRAMES = 25,
+    MOST_INBOX_BYTES_A_TICK = 4 << 20,
+    MOST_TICKS_AWAITING_CULPRIT = 10,
+};
+
+typedef enum shard_phase { RECOVERING, RUNNING, FENCED } shard_phase;
+
+struct throng_shard {
+    throng_world world;
+    log_link *link;
+    shard_phase phase;
+    shard_status status;
+    log_news_list news;
+    log_news_list inbox; /* Batches that have arrived and are not yet read. */
+    uint64_t inbox_position;
+    uint64_t written, accepted; /* Frame numbers. */
+    uint32_t ticks_awaited;
+    bool knows_neighbours;
+
+    uint64_t keyframe_start;
+    uint32_t keyframe_size;
+    ARRAY(throng_id) to_restate;
+};
+
+throng_shard *shard_create(const loaded_game *game, const shard_hooks *hooks, log_link *link,
+                           const layout *plan, const layout_shard *self)
+{
+    throng_shard *shard = memory_new(1, sizeof *shard);
+    throng_world *world = &shard->world;
+    world->table.schema = game->schema;
+    world->game = game;
+    world->hooks = hooks;
+    world->plan = plan;
+    world->self = *self;
+    world->censuses = memory_new(game->schema->builtin.index + 1, sizeof(census));
+    world->neighbours = (follower){&world->table, link};
+    shard->link = link;
+    shard->status = (shard_status){self->id, self->epoch};
+    /* The epoch was raised before this layout could be read, so the tail can no longer grow. */
+    follower_want(&world->neighbours, self->id, UINT32_MAX);
+    return shard;
+}
+
+void shard_destroy(throng_shard *shard)
+{
+    throng_world *world = &shard->world;
+    shard->link->log->close(shard->link);
+    for (uint32_t type = 0; type <= world->game->schema->builtin.index; type++)
+        census_release(&world->censuses[type]);
+    free(world->censuses);
+    follower_release(&world->neighbours);
+    table_release(&world->table);
+    log_entry_release(&world->entry);
+    frame_writer_release(&world->changes);
+    free(world->replicas.items);
+    free(world->timers.items);
+    free(world->joined.items);
+    free(world->just_destroyed.entries);
+    free(world->scratch.items);
+    free(world->sent_words.items);
+    free(world->received_words.items);
+    free(world->nearby.items);
+    log_news_release(&shard->news);
+    log_news_release(&shard->inbox);
+    free(shard->to_restate.items);
+    free(shard);
+}
+
+void shard_take_layout(throng_shard *shard, const layout *plan, const layout_shard *self)
+{
+    shard->world.self = *self;
+    if (shard->phase == RUNNING)
+        placement_take_layout(&shard->world, plan, self);
+}
+
+static void finish_recovery(throng_shard *shard, uint64_t tail)
+{
+    throng_world *world = &shard->world;
+    entity_list owned = {0};
+    TABLE_EACH (&world->table, entity) {
+        if (entity->standing == ENTITY_FOLLOWED) {
+            *ARRAY_PUSH(owned) = entity;
+            entity->standing = ENTITY_OWNED;
+            timers_adopt(entity);
+        }
+    }
+    family_mend(&owned);
+    free(owned.items);
+    census_settle(world);
+    follower_drop(&world->neighbours, world->self.id);
+    world->neighbours.border_only = true;
+    shard->written = shard->accepted = tail;
+    shard->phase = RUNNING;
+    shard->link->log->read_inbox(shard->link, world->self.id, shard->inbox_position);
+    placement_take_layout(world, world->plan, &world->self);
+}
+
+static void take_news(throng_shard *shard, log_news *news)
+{
+    frame read;
+    bool is_frame = follower_take(&shard->world.neighbours, news, &read);
+    if (is_frame)
+        rewind_note_frame(&shard->world, read.head.tick);
+    if (is_frame && shard->phase == RECOVERING) {
+        shard->world.tick = read.head.tick;
+        shard->world.ids_used = read.head.ids_used;
+        shard->inbox_position = read.head.inbox_position;
+    }
+    if (news->kind == NEWS_CAUGHT_UP && shard->phase == RECOVERING)
+        finish_recovery(shard, news->number);
+    if (news->kind == NEWS_MESSAGES)
+        *ARRAY_PUSH(shard->inbox) =
+            (log_news){.number = news->number, g_steal_pointer(&news->bytes)};
+    if (news->kind == NEWS_ACCEPTED || news->kind == NEWS_CLOSED)
+        shard->accepted = news->number;
+    shard->status.closed |= news->kind == NEWS_CLOSED;
+    if (news->kind == NEWS_FENCED || news->kind == NEWS_LOST)
+        shard->phase = FENCED;
+}
+
+void shard_poll(throng_shard *shard)
+{
+    /* Twice when it has just recovered, so that its first tick has its inbox and neighbours. */
+    for (bool again = shard->phase != FENCED; again;) {
+        shard_phase before = shard->phase;
+        shard->link->log->poll(shard->link, &shard->news);
+        for (uint32_t index = 0; index < shard->news.count; index++)
+            take_news(shard, &shard->news.items[index]);
+        log_news_clear(&shard->news);
+        again = before == RECOVERING && shard->phase == RUNNING;
+    }
+}
+
+static void read_inbox(throng_shard *shard)
+{
+    uint64_t limit = shard->inbox_position + MOST_INBOX_BYTES_A_TICK;
+    uint32_t taken = 0;
+    for (; taken < shard->inbox.count && shard->inbox_position < limit; taken++) {
+        log_news *batch = &shard->inbox.items[taken];
+        inbox_take_batch(&shard->world, log_cursor(batch->bytes), batch->number);
+        shard->inbox_position = batch->number;
+        log_bytes_release(batch->bytes);
+    }
+    shard->inbox.count -= taken;
+    if (taken)
+        memmove(shard->inbox.items, shard->inbox.items + taken,
+                shard->inbox.count * sizeof(log_news));
+}
+
+static void begin_keyframe(throng_shard *shard)
+{
+    const throng_world *world = &shard->world;
+    for (uint32_t type = 0; type <= world->game->schema->builtin.index; type++) {
+        const entity_list *members = &world->censuses[type].members;
+        for (uint32_t index = members->count; index-- > 0;) {
+            if (members->items[index]->standing == ENTITY_OWNED)
+                *ARRAY_PUSH(shard->to_restate) = members->items[index]->id;
+        }
+    }
+    shard->keyframe_start = shard->written;
+    shard->keyframe_size = shard->to_restate.count;
+}
+
+/* Whatever arrives after a keyframe begins is stated whole anyway. */
+static void write_keyframe_slice(throng_shard *shard)
+{
+    throng_world *world = &shard->world;
+    if (!shard->to_restate.count) {
+        if (shard->keyframe_start && shard->written < shard->keyframe_start + KEYFRAME_INTERVAL)
+            return;
+        begin_keyframe(shard);
+    }
+    const buffer *parts = world->changes.parts;
+    for (uint32_t done = 0; shard->to_restate.count; done++) {
+        if (done > shard->keyframe_size / KEYFRAME_SLICES &&
+            parts[PART_BORDER_KEYFRAME].count + parts[PART_INTERIOR_KEYFRAME].count >
+                KEYFRAME_SLICE_BYTES)
+            return;
+        const throng_entity *entity =
+            world_owned(world, shard->to_restate.items[--shard->to_restate.count]);
+        if (entity)
+            publish_restatement(world, entity);
+    }
+    world->entry.keyframe = shard->keyframe_start;
+}
+
+static uint32_t count_owned(const census *of_type)
+{
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < of_type->members.count; index++)
+        count += of_type->members.items[index]->standing == ENTITY_OWNED;
+    return count;
+}
+
+static uint32_t count_all_owned(const throng_world *world)
+{
+    uint32_t count = 0;
+    for (uint32_t type = 0; type <= world->game->schema->builtin.index; type++)
+        count += count_owned(&world->censuses[type]);
+    return count;
+}
+
+static void append_frame(throng_shard *shard)
+{
+    throng_world *world = &shard->world;
+    log_entry *entry = &world->entry;
+    entry->stream = world->self.id;
+    entry->epoch = world->self.epoch;
+    entry->number = ++shard->written;
+    entry->inbox_position = shard->inbox_position;
+    entry->close = world->self.closing && count_all_owned(world) == 0;
+    publish_changes(world);
+    write_keyframe_slice(shard);
+    frame_finish(&world->changes,
+                 &(frame_head){world->tick, world->ids_used, shard->inbox_position}, &entry->frame);
+    shard->status.bytes_appended += entry->frame.count + entry->messages.count;
+    shard->link->log->append(shard->link, entry);
+}
+
+/* A culprit is known by its place in this inbox. A tick before the inbox has come could hand its
+   entity off, and the message would follow and crash another shard. */
+static bool awaits_culprit(throng_shard *shard)
+{
+    const layout *plan = shard->world.plan;
+    for (uint32_t index = 0; !shard->inbox.count && index < plan->culprits.count; index++) {
+        if (plan->culprits.items[index].shard == shard->status.id &&
+            shard->ticks_awaited < MOST_TICKS_AWAITING_CULPRIT)
+            return ++shard->ticks_awaited;
+    }
+    shard->ticks_awaited = MOST_TICKS_AWAITING_CULPRIT;
+    return false;
+}
+
+/* Game code must not meet a restored world before its entities have come. */
+static bool awaits_save(const throng_shard *shard)
+{
+    return shard->status.id <= shard->world.plan->restored_shards && !shard->inbox_position &&
+           !shard->inbox.count;
+}
+
+/* From its first tick on, game code may count on names, on what has no position, and on shadows. */
+static bool awaits_neighbours(throng_shard *shard)
+{
+    const throng_world *world = &shard->world;
+    if (shard->knows_neighbours)
+        return false;
+    for (uint32_t index = 0; index < world->neighbours.streams.count; index++) {
+        const followed_stream *stream = &world->neighbours.streams.items[index];
+        if (!stream->caught_up || (stream->id == HOME_SHARD && !stream->tick))
+            return true;
+    }
+    shard->knows_neighbours = true;
+    return false;
+}
+
+static void run_game(throng_shard *shard)
+{
+    throng_world *world = &shard->world;
+    uint64_t inbox_to = shard->inbox.count ? shard->inbox.items[shard->inbox.count - 1].number
+                                           : shard->inbox_position;
+    const tick_inputs inputs = {world->game,    world->plan, &world->neighbours,
+                                world->self.id, world->tick, shard->inbox_position,
+                                inbox_to};
+    breadcrumb *trail = world->hooks->trail;
+    if (trail)
+        trail->tick = &inputs;
+    if (world->self.role == SHARD_HOME && shard->written == 0 && !world->plan->restored_shards) {
+        /* A client that outlives a world must not take its new avatar for its old one. */
+        world->ids_used = random_mix(world->plan->start_us) >> 29;
+        directory_found_world(world);
+    }
+    read_inbox(shard);
+    timers_fire(world);
+    if (world->game->callbacks.tick)
+        world->game->callbacks.tick(world);
+    if (trail)
+        trail->tick = NULL;
+}
+
+bool shard_tick(throng_shard *shard, uint64_t tick)
+{
+    throng_world *world = &shard->world;
+    if (shard->phase != RUNNING || tick <= world->tick ||
+        shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES || awaits_neighbours(shard) ||
+        awaits_culprit(shard) || awaits_save(shard))
+        return false;
+    uint64_t second = world_ticks_in(world, 1);
+    if (tick / second != world->tick / second)
+        world->lines_logged = 0;
+    world->tick = tick;
+    world->random = random_stream(world->plan->seed ^ random_mix(world->self.id), tick);
+    follower_age(&world->neighbours);
+    census_settle(world);
+
+    run_game(shard);
+    if (shard->written % second == 0)
+        sessions_check_mirrors(world);
+    placement_run(world);
+    sessions_announce(world);
+
+    append_frame(shard);
+    census_settle(world);
+    return true;
+}
+
+shard_status *shard_get_status(throng_shard *shard)
+{
+    return &shard->status;
+}
+
+void shard_report(throng_shard *shard, process_status *report)
+{
+    const throng_world *world = &shard->world;
+    shard->status.running = shard->phase == RUNNING && shard->accepted > 0;
+    shard->status.entities = count_all_owned(world);
+    shard->status.players = count_owned(&world->censuses[world->game->avatar->index]);
+    shard->status.handoffs = world->handoffs;
+    census_report_cells(world, &shard->status, report);
+    *ARRAY_PUSH(report->shards) = shard->status;
+
+    const throng_entity *directory = world_owned(world, DIRECTORY_ID);
+    attachment_span instances =
+        directory ? entity_attachments(directory, ATTACHED_INSTANCE) : (attachment_span){0};
+    for (uint32_t index = 0; index < instances.count; index++)
+        *ARRAY_PUSH(report->instances) = instances.items[index].key;
+}

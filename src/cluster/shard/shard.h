@@ -1,0 +1,52 @@
+/* A shard: it recovers from its stream, then each tick reads its inbox, runs the game, and appends
+   one frame. It does no I/O and reads no clock. */
+#pragma once
+
+#include "cluster/log/follower.h"
+#include "cluster/log/log.h"
+#include "model/game/game.h"
+#include "model/wire/layout.h"
+#include "model/wire/status.h"
+
+#include <stdatomic.h>
+
+/* What a tick has read of the log, beside the shard's own frames. */
+typedef struct tick_inputs {
+    const loaded_game *game;
+    const layout *plan;
+    const follower *neighbours;
+    uint32_t shard;
+    uint64_t tick, inbox_from, inbox_to;
+} tick_inputs;
+
+/* What game code is handling, for another thread to read when it crashes or hangs. */
+typedef struct breadcrumb {
+    _Atomic uint64_t entity, cause;
+    _Atomic uint32_t shard;
+    _Atomic uint32_t serial;         /* Odd while it is inside a message or timer. */
+    const tick_inputs *_Atomic tick; /* NULL between ticks. */
+} breadcrumb;
+
+/* Any may be NULL. */
+typedef struct shard_hooks {
+    void (*log)(uint32_t shard, uint64_t tick, const char *line);
+    breadcrumb *trail;
+} shard_hooks;
+
+typedef struct throng_shard throng_shard;
+
+/* Takes the link. The game, hooks and layout must outlive the shard. */
+throng_shard *shard_create(const loaded_game *game, const shard_hooks *hooks, log_link *link,
+                           const layout *plan, const layout_shard *self);
+void shard_destroy(throng_shard *shard);
+
+/* Call when the layout has changed, and still gives this shard the same epoch. */
+void shard_take_layout(throng_shard *shard, const layout *plan, const layout_shard *self);
+void shard_poll(throng_shard *shard);
+/* False if it did not run: it is recovering, fenced, or too far ahead of the log. */
+bool shard_tick(throng_shard *shard, uint64_t tick);
+
+/* The caller keeps `ticks` up to date. */
+shard_status *shard_get_status(throng_shard *shard);
+/* Brings that status up to date, and adds it to a node's. */
+void shard_report(throng_shard *shard, process_status *report);

@@ -1,0 +1,157 @@
+/* A timer is an attachment of its entity. The shard's heap only says when to look at which. */
+#include "cluster/shard/world.h"
+
+static bool is_sooner(due_timer a, due_timer b)
+{
+    if (a.tick != b.tick)
+        return a.tick < b.tick;
+    return a.entity != b.entity ? a.entity < b.entity : a.key < b.key;
+}
+
+static void heap_push(throng_world *world, due_timer added)
+{
+    ARRAY_RESERVE(world->timers, world->timers.count + 1);
+    due_timer *heap = world->timers.items;
+    uint32_t place = world->timers.count++;
+    for (; place > 0 && is_sooner(added, heap[(place - 1) / 2]); place = (place - 1) / 2)
+        heap[place] = heap[(place - 1) / 2];
+    heap[place] = added;
+}
+
+static due_timer heap_pop(throng_world *world)
+{
+    due_timer *heap = world->timers.items;
+    due_timer soonest = heap[0];
+    uint32_t count = --world->timers.count;
+    uint32_t place = 0;
+    for (uint32_t child = 1; child < count; child = place * 2 + 1) {
+        child += child + 1 < count && is_sooner(heap[child + 1], heap[child]);
+        if (!is_sooner(heap[child], heap[count]))
+            break;
+        heap[place] = heap[child];
+        place = child;
+    }
+    heap[place] = heap[count];
+    return soonest;
+}
+
+static uint64_t due_tick(const attachment *timer)
+{
+    cursor in = attachment_bytes(timer);
+    return take_varint(&in);
+}
+
+void timers_adopt(throng_entity *entity)
+{
+    attachment_span timers = entity_attachments(entity, ATTACHED_TIMER);
+    for (uint32_t index = 0; index < timers.count; index++)
+        heap_push(world_of(entity),
+                  (due_timer){due_tick(&timers.items[index]), entity->id, timers.items[index].key});
+}
+
+/* Starts the timer whose period and payload are at hand. */
+static void schedule(throng_entity *entity, uint64_t key, uint64_t tick, cursor rest)
+{
+    buffer timer = {0};
+    put_varint(&timer, tick);
+    put_bytes(&timer, rest.at, rest.left);
+    entity_attach(entity, ATTACHED_TIMER, key, cursor_over(timer.items, timer.count));
+    heap_push(world_of(entity), (due_timer){tick, entity->id, key});
+    free(timer.items);
+}
+
+void timers_start(throng_entity *entity, uint64_t key, uint64_t delay_ticks)
+{
+    schedule(entity, key, world_of(entity)->tick + MAX(delay_ticks, 1), cursor_over("", 1));
+}
+
+static void fire(throng_world *world, throng_entity *entity, const attachment *timer)
+{
+    uint64_t key = timer->key;
+    size_t size = timer->size;
+    g_autofree uint8_t *copy = g_memdup2(timer->bytes, size);
+    cursor rest = cursor_over(copy, size);
+    uint64_t due = take_varint(&rest);
+    cursor payload = rest;
+    uint64_t period = take_varint(&payload);
+
+    bool allowed = inbox_enter_game(world, entity->id, key);
+    /* Repeats that a late shard missed are skipped, and the rest keep their beat. */
+    if (period && allowed)
+        schedule(entity, key, due + ((world->tick - due) / period + 1) * period, rest);
+    else
+        entity_detach(entity, ATTACHED_TIMER, key);
+    if (key == TIMER_GRACE || key == TIMER_RETURN)
+        sessions_end(world, entity, allowed && key == TIMER_GRACE);
+    else if (key == TIMER_DOOM)
+        entities_destroy(world, entity);
+    else if (key == TIMER_VACANCY)
+        directory_close_if_vacant(world, entity);
+    else if (allowed)
+        events_call(world, world->game->callbacks.event, entity->id, entity->id, payload);
+    inbox_leave_game(world);
+}
+
+/* A long timer that is restarted every tick would otherwise fill the heap. */
+static void drop_stale(throng_world *world)
+{
+    world->timers.count = 0;
+    TABLE_EACH (&world->table, entity) {
+        if (entity->standing == ENTITY_OWNED)
+            timers_adopt(entity);
+    }
+    world->timers_kept = world->timers.count;
+}
+
+void timers_fire(throng_world *world)
+{
+    if (world->timers.count > 2 * (world->timers_kept + world->table.by_id.count) + 1024)
+        drop_stale(world);
+    while (world->timers.count && world->timers.items[0].tick <= world->tick) {
+        due_timer due = heap_pop(world);
+        throng_entity *entity = world_owned(world, due.entity);
+        const attachment *timer =
+            entity ? entity_attachment(entity, ATTACHED_TIMER, due.key) : NULL;
+        if (timer && due_tick(timer) == due.tick)
+            fire(world, entity, timer);
+    }
+}
+
+static uint64_t key_of(const char *name)
+{
+    uint64_t hash = 0;
+    for (; *name; name++)
+        hash = random_mix(hash + (uint8_t)*name);
+    return hash | UINT64_C(1) << 63;
+}
+
+bool throng_timer_start(throng_world *world, throng_id entity, const char *name,
+                        double delay_seconds, double repeat_seconds, throng_payload event)
+{
+    throng_entity *found = entities_editable(world, entity);
+    if (!found)
+        return false;
+    uint64_t delay = world_ticks_in(world, delay_seconds);
+    uint64_t period = world_ticks_in(world, repeat_seconds);
+    world->scratch.count = 0;
+    put_varint(&world->scratch, MAX(period, repeat_seconds > 0));
+    events_write_payload(world, event, &world->scratch);
+    schedule(found, key_of(name), world->tick + MAX(delay, 1),
+             cursor_over(world->scratch.items, world->scratch.count));
+    return true;
+}
+
+bool throng_timer_cancel(throng_world *world, throng_id entity, const char *name)
+{
+    throng_entity *found = world_owned(world, entity);
+    return found && entity_detach(found, ATTACHED_TIMER, key_of(name));
+}
+
+double throng_timer_left(const throng_world *world, throng_id entity, const char *name)
+{
+    const throng_entity *found = table_find(&world->table, entity);
+    const attachment *timer = found ? entity_attachment(found, ATTACHED_TIMER, key_of(name)) : NULL;
+    if (!timer)
+        return -1;
+    return fmax(0, (double)due_tick(timer) - (double)world->tick) * world->game->tick_us * 1e-6;
+}

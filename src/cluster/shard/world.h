@@ -1,0 +1,189 @@
+/* One shard's part of the world, as game code sees it, and what the files of this module share. */
+#pragma once
+
+#include "base/random.h"
+#include "cluster/log/follower.h"
+#include "cluster/shard/shard.h"
+#include "model/entities/grid.h"
+#include "model/entities/listing.h"
+#include "model/game/game.h"
+
+/* How far an entity may move before queries stop finding it where it was indexed. */
+#define CENSUS_SLACK 2.0F
+
+/* The known entities of one type. An entity's slot is its index in `members`, plus one. */
+typedef struct census {
+    entity_list members; /* In order of id, up to `sorted`; then in order of arrival. */
+    uint32_t sorted;
+    bool has_gone;
+
+    /* For queries, built when first needed. Entities that have moved far since are strays. */
+    bool indexed;
+    grid cells;
+    entity_list by_cell;
+    ARRAY(throng_vec3) points;
+    entity_list strays;
+
+    struct longest_stride *strides; /* For rewinding: one for each recent tick, or NULL. */
+} census;
+
+typedef struct due_timer {
+    uint64_t tick;
+    throng_id entity;
+    uint64_t key;
+} due_timer;
+
+typedef struct joined_player {
+    throng_id avatar;
+    uint64_t session;
+    uint32_t mirror;
+} joined_player;
+
+typedef struct nearby_entity {
+    float distance_squared;
+    throng_id id;
+} nearby_entity;
+
+struct throng_world {
+    entity_table table; /* First, so that an entity's table is its world. */
+    const loaded_game *game;
+    const shard_hooks *hooks;
+    follower neighbours;
+    census *censuses; /* By type. */
+
+    const layout *plan;
+    layout_shard self;
+    ARRAY(uint32_t) replicas; /* The open shards of this zone. */
+    bool rebalancing;         /* Any entity may belong elsewhere, not only those that changed. */
+    bool overlapped;          /* Other shards need to see all that this one owns. */
+
+    uint64_t tick, ids_used;
+    rng random;
+    ARRAY(due_timer) timers; /* A heap. Some may since have been cancelled or handed off. */
+    uint32_t timers_kept;    /* When those were last cleared out. */
+    ARRAY(joined_player) joined;
+    id_map just_destroyed; /* In this tick. */
+    uint32_t lines_logged;
+    uint64_t handoffs;
+
+    /* What this tick will append. */
+    log_entry entry;
+    frame_writer changes;
+
+    buffer scratch;
+    ARRAY(uint32_t) sent_words, received_words;
+    ARRAY(nearby_entity) nearby;
+};
+
+static inline throng_world *world_of(const throng_entity *entity)
+{
+    return (throng_world *)entity->table;
+}
+
+static inline throng_entity *world_owned(const throng_world *world, throng_id id)
+{
+    throng_entity *entity = table_find(&world->table, id);
+    return entity && entity->standing == ENTITY_OWNED ? entity : NULL;
+}
+
+static inline uint64_t world_ticks_in(const throng_world *world, double seconds)
+{
+    return (uint64_t)round(fmin(fmax(seconds, 0), 1e9) * 1e6 / world->game->tick_us);
+}
+
+/* census.c */
+void census_add(throng_entity *entity);
+void census_note_moved(throng_entity *entity);
+/* Takes in the table's changes, and settles it. */
+void census_settle(throng_world *world);
+void census_index(census *of_type);
+/* Adds the counts of its entities in each cell to a node's status. */
+void census_report_cells(const throng_world *world, shard_status *status, process_status *report);
+void census_release(census *of_type);
+
+/* entities.c */
+throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_type *type,
+                              throng_place place);
+/* Like world_owned, but never one of Throng's own, which an id from a player could name. */
+throng_entity *entities_editable(const throng_world *world, throng_id id);
+void entities_place(throng_entity *entity, throng_vec3 position);
+void entities_destroy(throng_world *world, throng_entity *entity);
+
+/* rewind.c */
+/* Notes where an entity is as of a tick, if the game rewinds. */
+void rewind_note(throng_entity *entity, uint64_t tick);
+/* Call after each frame that is applied to the table. */
+void rewind_note_frame(throng_world *world, uint64_t tick);
+/* The nearest tick that a query may ask for. Not-a-number gives the present. */
+double rewind_clamp(const throng_world *world, double tick);
+/* These take a tick that has been clamped. */
+throng_vec3 rewind_position(const throng_entity *entity, double tick);
+/* No entity of this type is further than this from where it then was. */
+float rewind_travel(const throng_world *world, const census *of_type, double tick);
+
+/* events.c */
+void events_write_payload(throng_world *world, throng_payload payload, buffer *out);
+/* Calls one of the game's callbacks, which may be NULL, with a payload. */
+void events_call(throng_world *world, void (*callback)(throng_world *, const throng_event *),
+                 throng_id to, throng_id from, cursor payload);
+/* A message of Throng's own, whose body is one number. */
+void events_post(throng_world *world, message_kind kind, throng_id to, throng_id from,
+                 uint64_t operand);
+
+/* inbox.c. `position` is where the batch ends. */
+void inbox_take_batch(throng_world *world, cursor batch, uint64_t position);
+/* Bracket game code. The first returns false if this cause has been set aside. */
+bool inbox_enter_game(throng_world *world, throng_id entity, uint64_t cause);
+void inbox_leave_game(throng_world *world);
+
+/* timers.c */
+void timers_start(throng_entity *entity, uint64_t key, uint64_t delay_ticks);
+/* For an entity that has come with timers. */
+void timers_adopt(throng_entity *entity);
+void timers_fire(throng_world *world);
+
+/* groups.c */
+void groups_take(throng_world *world, throng_entity *entity, message *arrived);
+void groups_note_destroyed(throng_world *world, const throng_entity *entity);
+
+/* sessions.c */
+void sessions_take(throng_world *world, throng_entity *avatar, message *arrived, bool set_aside);
+/* Takes the avatar out of the world, for the store. */
+void sessions_end(throng_world *world, throng_entity *avatar, bool calls_game);
+/* Starts the grace period of players whose mirror has gone. */
+void sessions_check_mirrors(throng_world *world);
+/* Tells mirrors where the avatars of this tick's joins have ended up. */
+void sessions_announce(throng_world *world);
+
+/* directory.c */
+void directory_found_world(throng_world *world);
+void directory_take(throng_world *world, throng_entity *directory, message *arrived);
+void directory_list_name(throng_world *world, const throng_entity *entity);
+void directory_note_destroyed(throng_world *world, const throng_entity *entity);
+void directory_note_vacant(throng_world *world, throng_entity *group);
+void directory_close_if_vacant(throng_world *world, throng_entity *instance);
+
+/* accounts.c */
+void accounts_take(throng_world *world, throng_entity *directory, const message *arrived);
+/* Tells the directory, just before an avatar is destroyed. */
+void accounts_note_gone(throng_world *world, throng_entity *avatar, bool to_return);
+
+/* outside.c */
+/* Keeps a message until a cut has stored it. It replaces any other with this odd `key`, unless that
+   is 0. */
+void outside_hold_for_store(throng_world *world, throng_entity *directory, uint64_t key,
+                            const message *held);
+void outside_take(throng_world *world, throng_entity *directory, message *arrived);
+void outside_deliver(throng_world *world, const throng_entity *entity, cursor body);
+
+/* placement.c */
+void placement_take_layout(throng_world *world, const layout *plan, const layout_shard *self);
+void placement_take_handoff(throng_world *world, cursor body);
+/* Marks which entities are at the border, and hands off those that belong elsewhere. */
+void placement_run(throng_world *world);
+
+/* publish.c */
+void publish_changes(throng_world *world);
+void publish_departure(throng_world *world, throng_entity *entity, uint32_t shard);
+/* Restates an entity for the keyframe. */
+void publish_restatement(throng_world *world, const throng_entity *entity);

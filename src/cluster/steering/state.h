@@ -1,0 +1,215 @@
+/* What the files of steering share. A *load* is a share of the limit: at 1, a server uses `busy` of
+   each tick, or has as many players as the policy allows. */
+#pragma once
+
+#include "base/id_map.h"
+#include "cluster/steering/costs.h"
+#include "cluster/steering/scheduler.h"
+
+#include <throng/forecast.h>
+
+enum {
+    NO_HOSTER = MOST_HOSTERS, /* For a server that an operator started. */
+    SUBAREAS = 8,             /* Along each side of the world. */
+    ACTIONS_KEPT = 200,
+    HISTORY_KEPT = 360,
+};
+
+/* A forecaster, with what it last said. */
+typedef struct outlook {
+    throng_forecaster *forecaster;
+    double now;
+    double coming; /* The most that is to be expected until a new server could be ready. */
+} outlook;
+
+/* How long something has been wanted less, and the most that was wanted meanwhile. */
+typedef struct ebb {
+    double since_s;
+    uint32_t wanted;
+} ebb;
+
+/* The share of a tick that something took, since the last step. */
+typedef struct effort {
+    tick_stats last;
+    double cpu, wall;
+    bool is_fresh; /* It has ticked since then. */
+} effort;
+
+typedef enum server_phase { STARTING, SERVING, DRAINING, STOPPED } server_phase;
+
+typedef struct server {
+    uint32_t tag; /* 0 if an operator started it. */
+    uint32_t id;  /* 0 until it has joined. */
+    process_role role;
+    server_phase phase;
+    uint32_t hoster, region;
+    double since_s;               /* In this phase. */
+    const process_status *status; /* Only during a step. */
+    bool is_present;
+    effort work;
+    double load;
+    double cpu, bytes_a_second; /* Of the whole process. */
+    uint64_t memory_bytes;
+    uint64_t last_cpu_us, last_bytes;
+    uint32_t players;  /* A mirror's, with those that were sent to it since. */
+    uint32_t capacity; /* Likewise. */
+    uint32_t promised;
+    uint32_t refuge; /* Where it is sending players. */
+    play_quality quality;
+    uint32_t shards;
+} server;
+
+typedef struct shard_view {
+    layout_shard planned;
+    const cell_count *cells; /* Only during a step. */
+    uint32_t cell_count;
+    uint32_t players, entities;
+    effort work;
+    double load, coming;
+    double changed_s, moved_s, busy_s; /* When it was last reshaped, moved, and not quiet. */
+    bool is_present;
+} shard_view;
+
+typedef struct hoster_view {
+    double slowdown; /* Time taken over processor time: above 1 when others compete. */
+    double slow_s;   /* For how long that has been too high. */
+    double slowed_s; /* When it last was. */
+    bool is_slow;
+    double avoid_until_s;
+    uint32_t failures; /* Of starts, in a row. */
+    uint32_t servers;
+    outlook others;
+} hoster_view;
+
+typedef struct region_view {
+    char name[MAX_REGION_BYTES + 1];
+    outlook players; /* With those who wait. */
+    uint32_t waiting;
+    uint32_t wanted, kept; /* Mirrors. It lets go of those that are not wanted only after a calm. */
+    ebb surplus;
+} region_view;
+
+typedef struct queued_join {
+    uint64_t place;
+    double until_s;
+    uint32_t players;
+    uint32_t regions, nearest; /* A bit for each that would do, and the best. */
+    bool holds_turn;           /* Later joins must leave room for it. */
+} queued_join;
+
+typedef struct logged_action {
+    double time_s;
+    steering_event event;
+    char *what, *reason;
+} logged_action;
+
+typedef struct history_point {
+    double time_s, players, foreseen, capacity, servers;
+} history_point;
+
+struct steering {
+    const steering_policy *policy;
+    const loaded_game *game;
+    throng_director *director;
+    void (*log)(const char *line);
+    double now_s, step_s, startup_s;
+    bool is_acting, is_urgent;
+    uint32_t least_zones;
+
+    GPtrArray *servers, *shards;
+    id_map servers_by_id, shards_by_id;
+    hoster_view hosters[MOST_HOSTERS + 1];
+    region_view regions[MOST_REGIONS];
+    uint32_t region_count;
+
+    cost_model shard_costs, mirror_costs;
+    double bytes_a_player; /* A second. */
+    cell_count cells[WORLD_CELLS * WORLD_CELLS];
+    outlook subareas[SUBAREAS * SUBAREAS];
+    outlook node_load;
+    double forecast_s, forecast_step_s;
+    uint32_t nodes_wanted, nodes_kept;
+    bool lacks_node; /* A shard had nowhere to go. */
+    ebb node_surplus;
+
+    uint32_t contracts, too_slow, too_far; /* At present. */
+    double contract_s, broken_s;           /* In all. */
+    double latency_ms;
+
+    ARRAY(queued_join) queue;
+    ARRAY(reservation) reservations;
+    ARRAY(server_order) orders;
+    uint32_t last_tag;
+    logged_action actions[ACTIONS_KEPT];
+    uint64_t action_count;
+    double noted_s[EVENT_COUNT];
+    history_point history[HISTORY_KEPT];
+    uint64_t history_count;
+};
+
+#define EACH(type, each, array)                                                                    \
+    for (guint at_##each = 0; at_##each < (array)->len; at_##each++)                               \
+        for (__typeof__(type) *(each) = (array)->pdata[at_##each]; (each); (each) = NULL)
+
+/* steering.c */
+/* The action that the rules give for an event. If that is only to log it, does so now and then. */
+steering_action steering_rule(steering *pilot, steering_event event, const char *reason);
+/* Logs an action. */
+__attribute__((format(printf, 4, 5))) void
+steering_record(steering *pilot, steering_event event, const char *reason, const char *what, ...);
+/* Logs something that would otherwise be said at every step, once a minute. */
+void steering_remark(steering *pilot, steering_event event, const char *reason, const char *what);
+/* For a count that may rise at once, and fall only after a calm. Returns what to keep. */
+uint32_t ebb_update(const steering *pilot, ebb *tide, uint32_t wanted, uint32_t held);
+
+/* Rounds down. A count that follows from measurements may be absurd, and must still fit. */
+static inline uint32_t steering_count(double value)
+{
+    return (uint32_t)fmin(fmax(value, 0), 1e9);
+}
+
+/* monitor.c */
+void monitor_observe(steering *pilot);
+/* MOST_REGIONS if there is none, unless it may add one. */
+uint32_t monitor_region(steering *pilot, const char *name, bool may_add);
+/* The players that a mirror on this hoster can take. */
+uint32_t monitor_mirror_capacity(const steering *pilot, uint32_t hoster);
+cost_terms monitor_shard_terms(const steering *pilot, const shard_view *shard, bool coming);
+
+/* scheduler.c. Drops those who have stopped asking, and counts the rest. */
+void scheduler_review(steering *pilot);
+
+/* planning.c */
+void planning_forecast(steering *pilot);
+/* Room that reservations hold in a region, now or by `ahead_s`, and that is not yet taken. */
+uint32_t planning_reserved(const steering *pilot, uint32_t region, double ahead_s);
+
+reservation *planning_find_reservation(const steering *pilot, const char *name);
+/* What the crowd in a cell may be multiplied by. */
+double planning_growth(const steering *pilot, uint32_t cell);
+void planning_release(steering *pilot);
+
+/* broker.c */
+/* Servers that a hoster can be expected to have free. */
+uint32_t broker_offer(const steering *pilot, uint32_t hoster);
+/* The cheapest hoster with an offer, or NO_HOSTER. `region` counts only for a mirror. */
+uint32_t broker_choose(const steering *pilot, process_role role, uint32_t region);
+bool broker_start(steering *pilot, process_role role, uint32_t region, steering_event event,
+                  const char *reason);
+void broker_drain(steering *pilot, server *drained, steering_event event, const char *reason);
+void broker_stop(steering *pilot, server *stopped);
+/* The dearer goes first, and then the idler. */
+bool broker_rather_stops(const steering *pilot, const server *first, const server *second);
+/* Stops what has drained or never joined, and notices slow hosters. */
+void broker_review(steering *pilot);
+/* On a slow hoster, and to be replaced. */
+bool broker_is_unwanted(const steering *pilot, const server *each);
+
+/* mirrors.c, zones.c, nodes.c */
+void mirrors_steer(steering *pilot);
+/* The emptiest that has room, or NULL. */
+server *mirrors_roomiest(const steering *pilot, uint32_t region);
+void zones_steer(steering *pilot);
+void nodes_steer(steering *pilot);
+/* The node with the most room, other than `except`; or NULL. */
+server *nodes_roomiest(const steering *pilot, const server *except);

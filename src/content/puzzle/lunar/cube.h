@@ -1,0 +1,74 @@
+/* The 5 by 5 boards as bits, arranged so that one slide acts on many boards at once.
+
+   Each home of the X has a "cube": a bit for every set of helpers, at the address in which each
+   square is one binary digit. The boards that allow a given slide agree in a few digits, so they
+   form a smaller cube, and the slide adds the same number to all their addresses.
+
+   The five lowest digits, which pick a bit of a 32-bit word, are the corners and the centre. Every
+   symmetry keeps that set, so turning a board sends whole words to whole words. */
+#pragma once
+
+#include "content/puzzle/lunar/index.h"
+
+enum {
+    CUBE_WORD_DIGITS = 5,
+    CUBE_LANES = 8,          /* Words in a vector. */
+    CUBE_BLOCK_WORDS = 4096, /* A block is finished while it is in the first-level cache. */
+    CUBE_MAX_BLOCKS = 256,
+    CUBE_MAX_SLIDES = 120,
+    CUBE_MAX_X_SLIDES = 6,
+};
+
+/* The boards that allow a slide: in the words whose address has `wanted` under `fixed`, `bits`. */
+typedef struct cube_part {
+    uint32_t fixed, wanted, bits;
+} cube_part;
+
+/* A helper's slide stays in its cube. */
+typedef struct cube_slide {
+    cube_part part;
+    uint32_t lanes[CUBE_LANES]; /* The part, within one vector. */
+    int32_t word_offset;        /* To the board after the slide. */
+    uint32_t shift_left, shift_right;
+    uint32_t block_change; /* The digits of the block's number that the slide flips. */
+} cube_slide;
+
+/* The X's slide leads to another cube, by way of a symmetry. */
+typedef struct cube_x_slide {
+    cube_part part;
+    bool wins;
+    uint32_t home;
+    /* The word after the slide is at the sum of these, for the block and for the word in it. */
+    uint32_t block_addresses[CUBE_MAX_BLOCKS], word_addresses[CUBE_BLOCK_WORDS];
+    uint32_t bits_before[4][256]; /* For each byte of that word, the same boards' bits here. */
+} cube_x_slide;
+
+typedef struct cube {
+    uint32_t digit_count;
+    uint8_t squares[BITBOARD_SQUARES];  /* Of each digit. */
+    uint32_t weights[BITBOARD_SQUARES]; /* Each square's digit as a mask of the address, or 0. */
+    uint32_t block_count;
+    uint32_t real_bits; /* An X in a corner or the centre leaves half of each word unused. */
+    uint32_t slide_count, x_slide_count;
+    cube_slide slides[CUBE_MAX_SLIDES];
+    cube_x_slide x_slides[CUBE_MAX_X_SLIDES];
+} cube;
+
+/* One for each home. Release with g_free. */
+cube *cubes_create(const lunar_index *index);
+
+static inline uint32_t cube_address(const cube *shape, bitboard helpers)
+{
+    uint32_t address = 0;
+    FOR_EACH_SQUARE (square, helpers)
+        address |= shape->weights[square];
+    return address;
+}
+
+static inline bitboard cube_helpers(const cube *shape, uint32_t address)
+{
+    bitboard helpers = 0;
+    FOR_EACH_SQUARE (digit, address)
+        helpers |= square_bit(shape->squares[digit]);
+    return helpers;
+}

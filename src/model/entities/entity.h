@@ -1,0 +1,143 @@
+/* An entity's state: the words that its type lays out, and attachments for what has no fixed size.
+ */
+#pragma once
+
+#include "model/schema/quantise.h"
+
+#include <throng/geometry.h>
+
+/* Positions are kept within this, so that distances stay finite. */
+#define WORLD_MAX_COORDINATE 1e7F
+
+/* With each, its key and then its bytes. Saved worlds hold these numbers: add only at the end. */
+typedef enum attachment_kind {
+    ATTACHED_TIMER,    /* Hash of its name; varint due tick, varint period, payload */
+    ATTACHED_MAIL,     /* Its number; payload. Kept until the player has it. */
+    ATTACHED_CHILD,    /* The child */
+    ATTACHED_MEMBER,   /* A member of this group */
+    ATTACHED_GROUP,    /* A group that this is in */
+    ATTACHED_NAME,     /* Hash of this entity's name */
+    ATTACHED_ACCOUNT,  /* 0; the account, terminated */
+    ATTACHED_LISTING,  /* On the directory: hash of a name or account; u64 entity */
+    ATTACHED_INSTANCE, /* On the directory: the instance; varint area, u64 party */
+    ATTACHED_COUNTER,  /* On the directory: a directory_counter; u64 */
+    /* On the directory: hash of an account, or twice the serial; u64 serial, a whole message */
+    ATTACHED_UNSTORED,
+} attachment_kind;
+
+/* Keys of Throng's own timers. Game code's have the top bit. */
+enum {
+    TIMER_GRACE = 1,
+    TIMER_VACANCY,
+    TIMER_RETURN, /* On an avatar that is back from the store, until its join. */
+    TIMER_DOOM,   /* On what is left of a saved entity whose type was dropped. */
+};
+#define TIMER_DUE_AT_ONCE cursor_over("\0", 2)
+
+typedef struct attachment {
+    uint64_t key;
+    attachment_kind kind;
+    uint32_t size;
+    uint8_t *bytes;
+} attachment;
+
+typedef struct attachment_span {
+    const attachment *items;
+    uint32_t count;
+} attachment_span;
+
+typedef enum entity_standing {
+    ENTITY_OWNED,
+    ENTITY_FOLLOWED, /* Kept up to date from its `source`. */
+    ENTITY_ADRIFT,   /* As last seen, until its `source` states it whole. */
+    ENTITY_GONE,     /* Freed when the table next settles. */
+} entity_standing;
+
+typedef struct throng_entity {
+    /* Generated code knows these two. */
+    throng_id id;
+    uint32_t *words;
+
+    const schema_type *type;
+    struct entity_table *table;
+    uint64_t *dirty; /* A bit for each word that changed since the table settled. */
+    uint32_t slot;   /* For the table's user; 0 until that has taken it in. */
+    uint32_t source;
+    uint8_t standing;
+    uint8_t ticks_adrift;
+
+    /* These describe what happened since the table settled. */
+    bool changed;   /* It is on the table's list. */
+    bool replaced;  /* All of it is new. */
+    bool regrouped; /* It joined or left a group. */
+    bool destroyed; /* It is gone for good, not only from this table. */
+    bool spawned;   /* No frame has told of it yet. */
+    bool resting;   /* It had this tick on the shard that it came from. */
+
+    bool strayed; /* From `indexed_at`, where a shard's queries look for it. */
+    throng_vec3 indexed_at;
+    struct trail *trail; /* Where it has been, on a shard that rewinds. One allocation. */
+
+    ARRAY(attachment) attachments; /* In order of kind and key. */
+    ARRAY(attachment) reattached;  /* Kinds and keys that changed, if it is owned. */
+} throng_entity;
+
+static inline uint64_t entity_wide(const throng_entity *entity, uint32_t offset)
+{
+    uint64_t value;
+    memcpy(&value, entity->words + offset, sizeof value);
+    return value;
+}
+
+static inline throng_vec3 entity_position(const throng_entity *entity)
+{
+    throng_vec3 position;
+    memcpy(&position, entity->words + HEAD_POSITION, sizeof position);
+    return position;
+}
+
+/* Whether its position and view radius are numbers that a shard would have given it. */
+static inline bool entity_is_in_range(const throng_entity *entity)
+{
+    throng_vec3 at = entity_position(entity);
+    return fabsf(at.x) <= WORLD_MAX_COORDINATE && fabsf(at.y) <= WORLD_MAX_COORDINATE &&
+           fabsf(at.z) <= WORLD_MAX_COORDINATE &&
+           fabsf(word_to_float(entity->words[HEAD_VIEW_RADIUS])) <= WORLD_MAX_COORDINATE;
+}
+
+static inline uint32_t entity_dirty_blocks(const throng_entity *entity)
+{
+    return (entity->type->root.words + 63) / 64;
+}
+
+/* These note what really changes. */
+void entity_set_words(throng_entity *entity, uint32_t offset, const uint32_t *words,
+                      uint32_t count);
+void entity_set_word(throng_entity *entity, uint32_t offset, uint32_t word);
+void entity_set_wide(throng_entity *entity, uint32_t offset, uint64_t value);
+/* Replaces any with that kind and key. */
+void entity_attach(throng_entity *entity, attachment_kind kind, uint64_t key, cursor bytes);
+bool entity_detach(throng_entity *entity, attachment_kind kind, uint64_t key);
+
+/* When a world goes back to a save, a client has had mail with the next numbers, and would skip
+   more of them. This leaves a gap. */
+void entity_skip_mail_numbers(throng_entity *avatar, uint32_t gap);
+
+/* These last until the entity's attachments next change. The first accepts NULL. */
+const attachment *entity_attachment(const throng_entity *entity, attachment_kind kind,
+                                    uint64_t key);
+attachment_span entity_attachments(const throng_entity *entity, attachment_kind kind);
+
+static inline cursor attachment_bytes(const attachment *attached)
+{
+    return cursor_over(attached->bytes, attached->size);
+}
+
+/* Reads an attachment's blob, and fails on one that its readers could not trust. */
+cursor attachment_take(cursor *in, attachment_kind kind);
+
+/* entity := varint type, patch, varint count, (u8 kind, varint key, blob)* */
+void entity_write(const throng_entity *entity, buffer *out);
+/* Replaces all its state with what follows the type. */
+bool entity_read(throng_entity *entity, cursor *in);
+void entity_free(throng_entity *entity);

@@ -1,0 +1,79 @@
+/* A game, loaded: its world.yaml, schema, map, module and assets. Read-only once loaded, so every
+   thread of a process shares one. */
+#pragma once
+
+#include "base/yaml.h"
+#include "model/game/latency.h"
+#include "model/schema/schema.h"
+
+#include <throng/game.h>
+
+#include <glib.h>
+
+enum { MAX_VIEW_SCALE = 4 };
+
+typedef struct instance_area {
+    const char *name;
+    uint32_t capacity;
+} instance_area;
+
+typedef struct loaded_game {
+    char *folder; /* Absolute. */
+    const char *name;
+    char *page_folder, *bots_path; /* NULL if it has none. */
+    schema *schema;
+    throng_geometry *geometry;
+    const schema_type *avatar;
+    ARRAY(instance_area) areas;
+
+    bool guests;
+    uint32_t tick_us;
+    uint32_t grace_seconds;
+    uint32_t bandwidth; /* Bytes a second for one player. */
+    uint32_t inputs_per_second;
+    uint32_t max_players; /* On one mirror. */
+    float view_radius, reach;
+    double save_seconds;
+    double joins_per_second; /* From one address. */
+    latency_settings latency;
+
+    throng_game callbacks;
+    const void *assets;
+    buffer client_files; /* The schema and geometry, as a welcome holds them. */
+    uint32_t hash;       /* Equal in processes that can share a world. */
+
+    yaml_value *file, *overrides;
+    char *module_path;
+    void *module;
+    uint32_t generation; /* How many times it has been loaded again. */
+    GPtrArray *allocations;
+} loaded_game;
+
+/* Where the running program is. */
+char *game_program_folder(void);
+/* NULL if no game of this name comes with Throng. */
+char *game_bundled_folder(const char *name);
+/* The folder of a game given by its path, or by the name of one that comes with Throng. */
+char *game_find_folder(const char *given);
+
+/* `settings` are "key=value" lines that override world.yaml, or NULL. Return NULL on failure. */
+loaded_game *game_load(const char *folder, const char *settings, throng_error *error);
+/* With these callbacks in place of the module's. They need no schema hash. */
+loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
+                            throng_error *error);
+/* From its files as they are now, while the old one stays loaded. */
+loaded_game *game_load_again(const loaded_game *game, const char *settings, throng_error *error);
+/* One of the games that come with Throng. */
+loaded_game *game_load_bundled(const char *name, const char *settings, throng_error *error);
+void game_free(loaded_game *game);
+
+/* A key of world.yaml as `--set` leaves it, or NULL. */
+const yaml_value *game_setting(const loaded_game *game, const char *key);
+/* NULL if there is no such service. A bare path is a route of the world itself. */
+const char *game_service_url(const loaded_game *game, const char *service);
+
+/* Opens a shared library and copies the sized struct that it exports. Returns the library. */
+void *module_open(const char *path, const char *symbol, void *own, size_t own_size,
+                  throng_error *error);
+/* Runs the module's `load`. */
+bool module_load_assets(loaded_game *game, throng_error *error);

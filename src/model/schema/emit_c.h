@@ -1,0 +1,35 @@
+/* What emit_c.c and emit_c_values.c share. */
+#pragma once
+
+#include "model/schema/tools.h"
+
+typedef struct emitter {
+    GString *out;
+    const char *prefix;
+    int indent;
+    GPtrArray *strings;   /* Freed at the end. */
+    GHashTable *declared; /* The line of the schema that each C name comes from. */
+    const char *file;
+    throng_error *error;
+    bool failed;
+} emitter;
+
+/* A string that lasts as long as the emitter. */
+__attribute__((format(printf, 2, 3))) char *text(emitter *code, const char *format, ...);
+
+/* Writes lines of code, and indents them by their braces. */
+__attribute__((format(printf, 2, 3))) void emit(emitter *code, const char *format, ...);
+
+/* The C type of a field that is no collection, ready to stand before a name: "float ", "T *". */
+const char *emit_type(emitter *code, const schema_field *field);
+
+/* The members of a C struct for these fields. */
+void emit_members(emitter *code, const schema_field *parent);
+
+/* Statements that copy a field's value to or from its words. Both are C expressions. */
+void emit_pack(emitter *code, const schema_field *field, const char *value, const char *words);
+void emit_unpack(emitter *code, const schema_field *field, const char *value, const char *words);
+
+/* The same for every field of a struct; `value` ends with its "." or "->". */
+void emit_copy_members(emitter *code, const schema_field *parent, bool packing, const char *value,
+                       const char *words);

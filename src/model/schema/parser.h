@@ -1,0 +1,27 @@
+/* What parse.c and parse_field.c share. */
+#pragma once
+
+#include "model/schema/tools.h"
+
+typedef struct parser {
+    schema *result;
+    const yaml_value *enums, *structs;
+    uint32_t field_count;
+    throng_error *error;
+} parser;
+
+/* The names of the field kinds up to, and not including, struct. Ends with NULL. */
+extern const char *const builtin_type_names[];
+
+/* Checks that a name can stand in C and TypeScript, and copies it. */
+bool parse_name(parser *in, const yaml_value *at, const char *name, char *result);
+
+/* These fill in a zeroed field, which the caller frees even on failure. */
+bool parse_named_type(parser *in, const yaml_value *at, const char *name, schema_field *field,
+                      int depth);
+/* Lays the fields out from `parent->words` on. Only an entity's may say who sees them. */
+bool parse_fields(parser *in, const yaml_value *fields, schema_field *parent, bool of_entity,
+                  int depth);
+
+/* Call once the types are known. */
+bool parse_changes(parser *in, const yaml_value *renamed, const yaml_value *dropped);

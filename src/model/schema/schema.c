@@ -1,0 +1,179 @@
+#include "model/schema/schema.h"
+
+#include "base/random.h"
+
+#include <stdlib.h>
+
+bool schema_is_collection(const schema_field *field)
+{
+    return field->kind == FIELD_ARRAY || field->kind == FIELD_LIST || field->kind == FIELD_MAP;
+}
+
+uint32_t schema_item_words(const schema_field *collection)
+{
+    uint32_t end = 0;
+    for (uint32_t index = 0; index < collection->children.count; index++) {
+        const schema_field *child = &collection->children.items[index];
+        if (child->offset + child->words > end)
+            end = child->offset + child->words;
+    }
+    return end;
+}
+
+uint32_t schema_item_offset(const schema_field *collection, uint32_t index)
+{
+    return (collection->kind != FIELD_ARRAY) + index * schema_item_words(collection);
+}
+
+uint32_t schema_item_count(const schema_field *collection, const uint32_t *words)
+{
+    bool is_full = collection->kind == FIELD_ARRAY || *words > collection->capacity;
+    return is_full ? collection->capacity : *words;
+}
+
+uint64_t schema_field_words(const schema_field *field)
+{
+    switch (field->kind) {
+    case FIELD_U64:
+    case FIELD_I64:
+    case FIELD_ENTITY:
+        return 2;
+    case FIELD_POSITION:
+    case FIELD_VECTOR:
+        return 3;
+    case FIELD_QUATERNION:
+        return 4;
+    case FIELD_STRING:
+        return field->capacity / 4 + 1;
+    case FIELD_BYTES:
+        return 1 + (field->capacity + 3) / 4;
+    case FIELD_ARRAY:
+    case FIELD_LIST:
+    case FIELD_MAP:
+        return (field->kind != FIELD_ARRAY) + (uint64_t)field->capacity * schema_item_words(field);
+    case FIELD_STRUCT:
+        return schema_item_words(field);
+    default:
+        return 1;
+    }
+}
+
+const char *schema_field_class(const schema_field *field)
+{
+    static const char *const classes[FIELD_KIND_COUNT] = {
+        [FIELD_BOOL] = "bool",       [FIELD_U64] = "int64",     [FIELD_I64] = "int64",
+        [FIELD_POSITION] = "vector", [FIELD_VECTOR] = "vector", [FIELD_QUATERNION] = "quaternion",
+        [FIELD_ENTITY] = "entity",   [FIELD_STRING] = "text",   [FIELD_BYTES] = "bytes",
+        [FIELD_ARRAY] = "list",      [FIELD_LIST] = "list",     [FIELD_MAP] = "map",
+        [FIELD_STRUCT] = "struct",   [FIELD_ENUM] = "enum",
+    };
+    return classes[field->kind] ? classes[field->kind] : "number";
+}
+
+static void describe_words(schema_word *words, const schema_field *field, access_level access)
+{
+    for (uint32_t part = 0; part < field->words; part++)
+        words[part] = (schema_word){field, part, access};
+    if (field->kind == FIELD_ENUM)
+        return;
+    bool repeated = schema_is_collection(field);
+    schema_word *first = words + (repeated ? schema_item_offset(field, 0) : 0);
+    for (uint32_t index = 0; index < field->children.count; index++) {
+        const schema_field *child = &field->children.items[index];
+        describe_words(first + child->offset, child, access);
+    }
+    uint32_t stride = schema_item_words(field);
+    for (uint32_t item = 1; repeated && item < field->capacity; item++)
+        memcpy(first + item * stride, first, stride * sizeof *first);
+}
+
+static void finish_type(schema_type *type)
+{
+    type->words = memory_new(type->root.words, sizeof *type->words);
+    for (uint32_t index = 0; index < type->root.words; index++) {
+        bool shared = index >= HEAD_FIRST_SHARED && index < HEAD_WORDS;
+        type->words[index].access = shared ? ACCESS_ALL : ACCESS_SERVER;
+    }
+    for (uint32_t index = 0; index < type->root.children.count; index++) {
+        const schema_field *field = &type->root.children.items[index];
+        describe_words(type->words + field->offset, field, field->access);
+        if (type->role != ROLE_ENTITY)
+            continue;
+        if (field->kind == FIELD_POSITION && field->offset == HEAD_POSITION)
+            type->position = field;
+        if (field->kind == FIELD_ANGLE && field->access == ACCESS_ALL && !type->facing)
+            type->facing = field;
+    }
+    if (!type->position)
+        type->facing = NULL;
+}
+
+void schema_finish(schema *described)
+{
+    for (uint32_t index = 0; index < described->types.count; index++) {
+        described->types.items[index].index = index;
+        finish_type(&described->types.items[index]);
+    }
+    described->builtin = (schema_type){.root = {.kind = FIELD_STRUCT, .words = HEAD_WORDS},
+                                       .index = described->types.count};
+    finish_type(&described->builtin);
+
+    buffer bytes = {0};
+    schema_write(described, ACCESS_SERVER, &bytes);
+    uint64_t hash = HEAD_WORDS;
+    for (uint32_t index = 0; index < bytes.count; index++)
+        hash = random_mix(hash + bytes.items[index] + 1);
+    described->hash = (uint32_t)hash;
+    free(bytes.items);
+}
+
+static void schema_field_free(schema_field *field)
+{
+    for (uint32_t index = 0; index < field->children.count; index++)
+        schema_field_free(&field->children.items[index]);
+    free(field->children.items);
+}
+
+void schema_free(schema *described)
+{
+    if (!described)
+        return;
+    for (uint32_t index = 0; index < described->types.count; index++) {
+        schema_field_free(&described->types.items[index].root);
+        free(described->types.items[index].words);
+    }
+    for (uint32_t index = 0; index < described->named.count; index++)
+        schema_field_free(&described->named.items[index]);
+    free(described->types.items);
+    free(described->named.items);
+    free(described->changes.items);
+    free(described->builtin.words);
+    free(described);
+}
+
+const schema_type *schema_find_type(const schema *described, const char *name)
+{
+    for (uint32_t index = 0; index < described->types.count; index++) {
+        if (strcmp(described->types.items[index].root.name, name) == 0)
+            return &described->types.items[index];
+    }
+    return NULL;
+}
+
+const schema_type *schema_type_at(const schema *described, uint64_t index, type_role role)
+{
+    bool found = index < described->types.count && described->types.items[index].role == role;
+    return found ? &described->types.items[index] : NULL;
+}
+
+const schema_field *schema_find_child(const schema_field *field, const char *name, size_t length)
+{
+    if (length > SCHEMA_MAX_NAME)
+        return NULL;
+    for (uint32_t index = 0; index < field->children.count; index++) {
+        const schema_field *child = &field->children.items[index];
+        if (child->name[length] == 0 && memcmp(child->name, name, length) == 0)
+            return child;
+    }
+    return NULL;
+}

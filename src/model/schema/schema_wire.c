@@ -1,0 +1,113 @@
+/* A schema as bytes, which a server sends each client. docs/protocol.md gives the format. */
+#include "model/schema/schema.h"
+
+#include <math.h>
+
+static bool is_quantised(field_kind kind)
+{
+    return kind >= FIELD_FLOAT && kind <= FIELD_QUATERNION;
+}
+
+static void write_field(const schema_field *field, access_level access, buffer *out)
+{
+    put_text(out, field->name);
+    put_u8(out, field->kind);
+    put_u8(out, field->access);
+    put_varint(out, field->offset);
+    put_varint(out, field->words);
+    put_varint(out, field->capacity);
+    if (is_quantised(field->kind))
+        put_f64(out, field->scale);
+    uint32_t shown = 0;
+    for (uint32_t index = 0; index < field->children.count; index++)
+        shown += field->children.items[index].access <= access;
+    put_varint(out, shown);
+    for (uint32_t index = 0; index < field->children.count; index++) {
+        const schema_field *child = &field->children.items[index];
+        if (field->kind == FIELD_ENUM)
+            put_text(out, child->name);
+        else if (child->access <= access)
+            write_field(child, access, out);
+    }
+}
+
+void schema_write(const schema *described, access_level access, buffer *out)
+{
+    put_text(out, described->name);
+    put_varint(out, described->types.count);
+    for (uint32_t index = 0; index < described->types.count; index++) {
+        put_u8(out, described->types.items[index].role);
+        write_field(&described->types.items[index].root, access, out);
+    }
+}
+
+/* Fields that shared words could make a small schema take hours to walk. */
+static bool has_room_for_children(const schema_field *field)
+{
+    uint64_t total = 0;
+    for (uint32_t index = 0; index < field->children.count; index++)
+        total += field->children.items[index].words;
+    return total <= schema_item_words(field);
+}
+
+/* Whatever passes keeps every reader within the words of its type. */
+static bool is_sound(const schema_field *field)
+{
+    uint32_t children = field->children.count;
+    if (!has_room_for_children(field))
+        return false;
+    if (field->kind == FIELD_STRUCT)
+        return field->words >= schema_field_words(field);
+    if (field->words != schema_field_words(field))
+        return false;
+    if (schema_is_collection(field))
+        return children == (field->kind == FIELD_MAP ? 2 : 1) && field->capacity > 0 &&
+               schema_item_words(field) > 0;
+    if (is_quantised(field->kind) && !(field->scale > 0 && field->scale <= 1e9))
+        return false;
+    return field->kind == FIELD_ENUM ? children > 0 : children == 0;
+}
+
+static bool read_field(cursor *in, schema_field *field, int depth, uint32_t *fields_left)
+{
+    take_text(in, field->name, sizeof field->name);
+    field->kind = take_count(in, FIELD_KIND_COUNT - 1);
+    field->access = take_count(in, ACCESS_SERVER);
+    field->offset = take_count(in, SCHEMA_MAX_WORDS);
+    field->words = take_count(in, SCHEMA_MAX_WORDS);
+    field->capacity = take_count(in, SCHEMA_MAX_WORDS * 4);
+    field->scale = is_quantised(field->kind) ? take_f64(in) : 1;
+    field->min = -INFINITY;
+    field->max = INFINITY;
+    uint32_t count = take_count(in, depth <= SCHEMA_MAX_DEPTH + 1 ? *fields_left : 0);
+    *fields_left -= count;
+    for (uint32_t index = 0; index < count && !in->failed; index++) {
+        schema_field *child = ARRAY_PUSH(field->children);
+        if (field->kind == FIELD_ENUM)
+            take_text(in, child->name, sizeof child->name);
+        else if (!read_field(in, child, depth + 1, fields_left))
+            return false;
+    }
+    return !in->failed && is_sound(field);
+}
+
+schema *schema_read(cursor *in)
+{
+    schema *described = memory_new(1, sizeof *described);
+    take_text(in, described->name, sizeof described->name);
+    uint32_t count = take_count(in, SCHEMA_MAX_TYPES);
+    uint32_t fields_left = SCHEMA_MAX_FIELDS;
+    for (uint32_t index = 0; index < count && !in->failed; index++) {
+        schema_type *type = ARRAY_PUSH(described->types);
+        type->role = take_count(in, ROLE_EVENT);
+        if (!read_field(in, &type->root, 0, &fields_left) || type->root.kind != FIELD_STRUCT ||
+            (type->role == ROLE_ENTITY && type->root.words < HEAD_WORDS))
+            cursor_fail(in);
+    }
+    if (in->failed) {
+        schema_free(described);
+        return NULL;
+    }
+    schema_finish(described);
+    return described;
+}

@@ -1,0 +1,73 @@
+#include "model/wire/frame.h"
+
+#include <stdlib.h>
+
+buffer *frame_add(frame_writer *writer, frame_part part, frame_op op, throng_id id)
+{
+    buffer *out = &writer->parts[part];
+    uint64_t step = id - writer->last_ids[part];
+    writer->last_ids[part] = id;
+    put_u8(out, op);
+    put_varint(out, step << 1 ^ -(step >> 63));
+    return out;
+}
+
+void frame_finish(frame_writer *writer, const frame_head *head, buffer *out)
+{
+    size_t size = 64;
+    for (int part = 0; part < PART_COUNT; part++)
+        size += writer->parts[part].count;
+    buffer_room(out, size);
+    put_u8(out, FRAME_VERSION);
+    put_varint(out, head->tick);
+    put_varint(out, head->ids_used);
+    put_varint(out, head->inbox_position);
+    for (int part = 0; part < PART_COUNT; part++) {
+        put_blob(out, writer->parts[part].items, writer->parts[part].count);
+        writer->parts[part].count = 0;
+        writer->last_ids[part] = 0;
+    }
+}
+
+void frame_writer_release(frame_writer *writer)
+{
+    for (int part = 0; part < PART_COUNT; part++)
+        free(writer->parts[part].items);
+}
+
+bool frame_read(cursor in, frame *result)
+{
+    if (take_u8(&in) != FRAME_VERSION)
+        return false;
+    result->head.tick = take_varint(&in);
+    result->head.ids_used = take_varint(&in);
+    result->head.inbox_position = take_varint(&in);
+    for (int part = 0; part < PART_COUNT; part++)
+        result->parts[part] = take_blob(&in);
+    return !in.failed;
+}
+
+void nearby_event_write(buffer *out, const nearby_event *event)
+{
+    put_varint(out, event->instance);
+    put_bytes(out, &event->position, sizeof event->position);
+    put_f32(out, event->radius);
+    put_varint(out, event->audience_count);
+    put_bytes(out, event->audiences, event->audience_count * sizeof(audience));
+    put_blob(out, event->payload.at, event->payload.left);
+}
+
+bool nearby_event_read(cursor *in, nearby_event *event)
+{
+    event->instance = take_varint(in);
+    take_bytes(in, &event->position, sizeof event->position);
+    event->radius = take_f32(in);
+    event->audience_count = take_count(in, COUNT_OF(event->audiences));
+    take_bytes(in, event->audiences, event->audience_count * sizeof(audience));
+    event->payload = take_blob(in);
+    /* Mirrors square these. */
+    if (!isfinite(throng_vec3_dot(event->position, event->position)) ||
+        !isfinite(event->radius * event->radius) || event->radius < 0)
+        cursor_fail(in);
+    return !in->failed;
+}

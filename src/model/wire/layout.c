@@ -1,0 +1,181 @@
+#include "model/wire/layout.h"
+
+#include "base/random.h"
+#include "model/wire/message.h"
+
+#include <stdlib.h>
+
+static void write_shard(const layout_shard *shard, buffer *out)
+{
+    put_varint(out, shard->id);
+    put_varint(out, shard->epoch);
+    put_u32(out, shard->node);
+    put_u32(out, shard->mirror);
+    put_u8(out, shard->role);
+    put_u8(out, shard->closing);
+    put_u8(out, shard->is_full);
+    put_bytes(out, &shard->region, sizeof shard->region);
+    put_varint(out, shard->instance);
+}
+
+static void read_shard(cursor *in, layout_shard *shard)
+{
+    shard->id = take_count(in, MIRROR_ADDRESS_BIT - 1);
+    shard->epoch = take_count(in, UINT32_MAX);
+    shard->node = take_u32(in);
+    shard->mirror = take_u32(in);
+    shard->role = take_count(in, SHARD_INSTANCE);
+    shard->closing = take_u8(in);
+    shard->is_full = take_u8(in);
+    take_bytes(in, &shard->region, sizeof shard->region);
+    shard->instance = take_varint(in);
+    if (!shard->id || (shard->role == SHARD_INSTANCE) != (shard->instance != 0))
+        cursor_fail(in);
+}
+
+void layout_write(const layout *plan, uint64_t director_epoch, buffer *out)
+{
+    put_u8(out, LAYOUT_VERSION);
+    put_u64(out, director_epoch);
+    if (!plan)
+        return;
+    put_u64(out, plan->start_us);
+    put_u64(out, plan->seed);
+    put_u32(out, plan->game_hash);
+    put_u32(out, plan->last_shard);
+    put_u64(out, plan->run);
+    put_u64(out, plan->basis);
+    put_u32(out, plan->first_id_block);
+    put_u32(out, plan->restored_shards);
+    put_bytes(out, plan->signing_key, sizeof plan->signing_key);
+    put_text(out, plan->folder);
+    put_text(out, plan->settings);
+    put_varint(out, plan->shards.count);
+    for (uint32_t index = 0; index < plan->shards.count; index++)
+        write_shard(&plan->shards.items[index], out);
+    put_varint(out, plan->nodes.count);
+    for (uint32_t index = 0; index < plan->nodes.count; index++) {
+        put_u32(out, plan->nodes.items[index].id);
+        put_u8(out, plan->nodes.items[index].draining);
+    }
+    put_varint(out, plan->mirrors.count);
+    for (uint32_t index = 0; index < plan->mirrors.count; index++) {
+        const layout_mirror *mirror = &plan->mirrors.items[index];
+        put_u32(out, mirror->id);
+        put_u8(out, mirror->draining);
+        put_u8(out, mirror->crowded);
+        put_bytes(out, &mirror->udp, sizeof mirror->udp);
+        put_bytes(out, &mirror->http, sizeof mirror->http);
+        put_text(out, mirror->public_host);
+        put_u8(out, mirror->secure);
+        put_text(out, mirror->region);
+        put_u32(out, mirror->refuge);
+        put_u32(out, mirror->quota);
+    }
+    put_varint(out, plan->culprits.count);
+    for (uint32_t index = 0; index < plan->culprits.count; index++) {
+        put_u32(out, plan->culprits.items[index].shard);
+        put_u64(out, plan->culprits.items[index].entity);
+        put_u64(out, plan->culprits.items[index].cause);
+    }
+}
+
+static void read_body(cursor *in, layout *plan)
+{
+    plan->start_us = take_u64(in);
+    plan->seed = take_u64(in);
+    plan->game_hash = take_u32(in);
+    plan->last_shard = take_u32(in);
+    plan->run = take_u64(in);
+    plan->basis = take_u64(in);
+    plan->first_id_block = take_u32(in);
+    plan->restored_shards = take_u32(in);
+    take_bytes(in, plan->signing_key, sizeof plan->signing_key);
+    take_text(in, plan->folder, sizeof plan->folder);
+    take_text(in, plan->settings, sizeof plan->settings);
+    for (uint32_t left = take_count(in, in->left); left; left--)
+        read_shard(in, ARRAY_PUSH(plan->shards));
+    for (uint32_t left = take_count(in, in->left); left; left--) {
+        layout_node *node = ARRAY_PUSH(plan->nodes);
+        node->id = take_u32(in);
+        node->draining = take_u8(in);
+    }
+    for (uint32_t left = take_count(in, in->left); left; left--) {
+        layout_mirror *mirror = ARRAY_PUSH(plan->mirrors);
+        mirror->id = take_u32(in);
+        mirror->draining = take_u8(in);
+        mirror->crowded = take_u8(in);
+        take_bytes(in, &mirror->udp, sizeof mirror->udp);
+        take_bytes(in, &mirror->http, sizeof mirror->http);
+        take_text(in, mirror->public_host, sizeof mirror->public_host);
+        mirror->secure = take_u8(in);
+        take_text(in, mirror->region, sizeof mirror->region);
+        mirror->refuge = take_u32(in);
+        mirror->quota = take_u32(in);
+    }
+    for (uint32_t left = take_count(in, in->left); left; left--) {
+        layout_culprit *culprit = ARRAY_PUSH(plan->culprits);
+        culprit->shard = take_u32(in);
+        culprit->entity = take_u64(in);
+        culprit->cause = take_u64(in);
+    }
+}
+
+bool layout_read(cursor in, layout *plan, uint64_t *director_epoch)
+{
+    if (take_u8(&in) != LAYOUT_VERSION)
+        return false;
+    uint64_t epoch = take_u64(&in);
+    if (director_epoch)
+        *director_epoch = epoch;
+    layout read = {0};
+    read_body(&in, &read);
+    if (!layout_find_shard(&read, HOME_SHARD))
+        cursor_fail(&in);
+    layout_release(in.failed ? &read : plan);
+    if (!in.failed)
+        *plan = read;
+    return !in.failed;
+}
+
+void layout_release(layout *plan)
+{
+    free(plan->shards.items);
+    free(plan->nodes.items);
+    free(plan->mirrors.items);
+    free(plan->culprits.items);
+    *plan = (layout){0};
+}
+
+#define DEFINE_FIND(name, type, array)                                                             \
+    __typeof__(type) *name(const layout *plan, uint32_t id)                                        \
+    {                                                                                              \
+        for (uint32_t index = 0; index < plan->array.count; index++) {                             \
+            if (plan->array.items[index].id == id)                                                 \
+                return &plan->array.items[index];                                                  \
+        }                                                                                          \
+        return NULL;                                                                               \
+    }
+DEFINE_FIND(layout_find_shard, layout_shard, shards)
+DEFINE_FIND(layout_find_node, layout_node, nodes)
+DEFINE_FIND(layout_find_mirror, layout_mirror, mirrors)
+
+uint64_t layout_claim(uint32_t shard, throng_id key)
+{
+    return random_mix(random_mix(key) + shard) | 1;
+}
+
+uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 position, throng_id key)
+{
+    uint32_t best = HOME_SHARD;
+    uint64_t strongest = 0;
+    for (uint32_t index = 0; index < plan->shards.count; index++) {
+        const layout_shard *shard = &plan->shards.items[index];
+        if (shard->role == SHARD_HOME || shard->closing || shard->instance != instance ||
+            !rectangle_holds(shard->region, position) || layout_claim(shard->id, key) <= strongest)
+            continue;
+        best = shard->id;
+        strongest = layout_claim(best, key);
+    }
+    return best;
+}

@@ -1,0 +1,123 @@
+/* Which shards exist, what each covers and where it runs. The director writes it to its stream in
+   the log; a frame there is the whole layout, or only a sign of life. */
+#pragma once
+
+#include "base/address.h"
+#include "base/bytes.h"
+
+#include <throng/geometry.h>
+
+enum { LAYOUT_VERSION = 1, SIGNING_KEY_BYTES = 32, LAYOUT_MAX_SHARDS = 65536 };
+
+/* Holds its low edges and not its high ones. The outermost reach to infinity. */
+typedef struct rectangle {
+    float min_x, min_y, max_x, max_y;
+} rectangle;
+
+static inline bool rectangle_holds(rectangle area, throng_vec3 point)
+{
+    return point.x >= area.min_x && point.x < area.max_x && point.y >= area.min_y &&
+           point.y < area.max_y;
+}
+
+static inline rectangle rectangle_grown(rectangle area, float by)
+{
+    return (rectangle){area.min_x - by, area.min_y - by, area.max_x + by, area.max_y + by};
+}
+
+static inline bool rectangle_meets(rectangle a, rectangle b)
+{
+    return a.min_x < b.max_x && b.min_x < a.max_x && a.min_y < b.max_y && b.min_y < a.max_y;
+}
+
+static inline bool rectangle_equal(rectangle a, rectangle b)
+{
+    return a.min_x == b.min_x && a.min_y == b.min_y && a.max_x == b.max_x && a.max_y == b.max_y;
+}
+
+/* Whether two different regions share a whole side. */
+static inline bool rectangle_shares_side(rectangle a, rectangle b)
+{
+    bool same_columns = a.min_x == b.min_x && a.max_x == b.max_x;
+    bool same_rows = a.min_y == b.min_y && a.max_y == b.max_y;
+    return (same_columns && (a.max_y == b.min_y || b.max_y == a.min_y)) ||
+           (same_rows && (a.max_x == b.min_x || b.max_x == a.min_x));
+}
+
+typedef enum shard_role { SHARD_HOME, SHARD_ZONE, SHARD_INSTANCE } shard_role;
+
+/* Zone shards with one region are replicas. */
+typedef struct layout_shard {
+    uint32_t id; /* Never reused. */
+    uint32_t epoch;
+    uint32_t node;   /* 0 while there is none for it. */
+    uint32_t mirror; /* Where players who join here are best served, or 0. */
+    shard_role role;
+    bool closing; /* It hands everything away, and takes nothing. */
+    bool is_full; /* An instance that is to take no newcomers. */
+    rectangle region;
+    throng_id instance;
+} layout_shard;
+
+typedef struct layout_node {
+    uint32_t id;
+    bool draining;
+} layout_node;
+
+typedef struct layout_mirror {
+    uint32_t id;
+    bool draining;
+    bool crowded; /* It has well over its share of the players. */
+    address udp, http;
+    char public_host[256]; /* As in its status. */
+    bool secure;
+    char region[MAX_REGION_BYTES + 1];
+    uint32_t refuge, quota; /* If there is a refuge, players beyond the quota are sent there. */
+} layout_mirror;
+
+/* A message or timer that crashed or hung game code, and is not to be tried again. */
+typedef struct layout_culprit {
+    uint32_t shard;
+    throng_id entity;
+    uint64_t cause; /* A message's position in the inbox, or a timer's key. */
+} layout_culprit;
+
+typedef struct layout {
+    uint64_t start_us; /* Unix time of tick 0. */
+    uint64_t seed;
+    uint32_t game_hash;
+    uint32_t last_shard;
+
+    /* These are 0 in a world that has no store. */
+    uint64_t run;             /* Random, for each time that the world begins in a log. */
+    uint64_t basis;           /* The number of the save that it began from. */
+    uint32_t first_id_block;  /* A shard's ids come from this block plus its own number. */
+    uint32_t restored_shards; /* Those up to this number begin with a part of that save. */
+
+    uint8_t signing_key[SIGNING_KEY_BYTES];
+    char folder[1024];   /* Of the game. */
+    char settings[1024]; /* Those given by --set, a line each. */
+    ARRAY(layout_shard) shards;
+    ARRAY(layout_node) nodes;
+    ARRAY(layout_mirror) mirrors;
+    ARRAY(layout_culprit) culprits;
+} layout;
+
+/* With `plan` NULL, writes a sign of life. */
+void layout_write(const layout *plan, uint64_t director_epoch, buffer *out);
+
+/* Returns whether the frame held a layout, which then replaces `plan`. The epoch may be NULL. */
+bool layout_read(cursor in, layout *plan, uint64_t *director_epoch);
+void layout_release(layout *plan);
+
+/* NULL if there is none. */
+layout_shard *layout_find_shard(const layout *plan, uint32_t id);
+layout_node *layout_find_node(const layout *plan, uint32_t id);
+layout_mirror *layout_find_mirror(const layout *plan, uint32_t id);
+
+/* How strongly a replica claims an entity. The strongest has it, so that adding or removing one
+   replica moves only its own share. */
+uint64_t layout_claim(uint32_t shard, throng_id key);
+
+/* The shard for an entity at this place. `key` picks among replicas. */
+uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 position, throng_id key);

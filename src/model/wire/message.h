@@ -1,0 +1,90 @@
+/* Messages, which the log routes. A batch is any number of them, back to back.
+
+     message := u32 size of all, u8 route, u64 to, u64 from, u8 kind, body
+
+   The log reads no further than `from`, except for the ids that begin a hand-off's body. */
+#pragma once
+
+#include "base/bytes.h"
+
+#include <throng/geometry.h>
+
+enum { MESSAGE_HEAD_BYTES = 22 };
+
+/* The layout's stream, and the director's inbox. */
+enum { DIRECTOR_ADDRESS = 0 };
+/* The shard that owns whatever has no place, and whatever no other shard can take. */
+enum { HOME_SHARD = 1 };
+/* The entity there that knows names, accounts and instances. */
+enum { DIRECTORY_ID = 1 };
+/* Mirrors' addresses have this bit; shards' do not. */
+#define MIRROR_ADDRESS_BIT 0x80000000U
+/* The keeper's inbox is kept as a mirror's is. */
+#define KEEPER_ADDRESS MIRROR_ADDRESS_BIT
+
+/* src/cluster/log/redis.lua has these numbers too. */
+typedef enum message_route {
+    ROUTE_EVENT,    /* To an entity. Returns if there is none, or if its inbox is full. */
+    ROUTE_INPUT,    /* To an entity. Dropped in those cases: its sender repeats it. */
+    ROUTE_SYSTEM,   /* To an entity. Returns if there is none; a full inbox still takes it. */
+    ROUTE_RETURNED, /* `to` and `from` have been swapped. Dropped if there is no such entity. */
+    ROUTE_HANDOFF,  /* To a shard. The body begins with a u32 count and that many u64 ids. */
+    ROUTE_DIRECT,   /* To the director or a mirror, whose inboxes keep only the latest. */
+} message_route;
+
+/* With each, its body. A payload is a varint type and a patch of exact words. Saved worlds hold
+   these numbers: add only at the end. */
+typedef enum message_kind {
+    MESSAGE_INPUT,         /* u64 session, u32 number, payload */
+    MESSAGE_EVENT,         /* payload */
+    MESSAGE_TELL,          /* payload */
+    MESSAGE_GROUP_EVENT,   /* payload */
+    MESSAGE_GROUP_TELL,    /* payload */
+    MESSAGE_MAIL_READ,     /* u32 number of the last */
+    MESSAGE_JOIN,          /* To the directory, which passes it on; u32 mirror, ticket */
+    MESSAGE_LEAVE,         /* The same. */
+    MESSAGE_ADD_MEMBER,    /* To a group; u64 member */
+    MESSAGE_REMOVE_MEMBER, /* The same. */
+    MESSAGE_JOINED_GROUP,  /* From a group to a member. */
+    MESSAGE_LEFT_GROUP,    /* The same. */
+    MESSAGE_NAME,          /* To the directory; u64 hash of the name */
+    MESSAGE_UNNAME,        /* The same. */
+    MESSAGE_ENTER,         /* To the directory; varint area, u64 party, position */
+    MESSAGE_ADMIT,         /* From an instance to an avatar; position */
+    MESSAGE_HANDOFF,       /* A family */
+    MESSAGE_LOCATED,  /* To a mirror; u64 session, u32 shard; or 0 and why the player must go */
+    MESSAGE_STATUS,   /* To the director: see status.h. */
+    MESSAGE_CULPRIT,  /* To the director; u32 shard, u64 cause, from the entity it was for */
+    MESSAGE_DEPARTED, /* To the directory; text account, and a family unless it was destroyed */
+    MESSAGE_FETCHED,  /* From the keeper; u64 serial stored, blob family, a join's body */
+    MESSAGE_STORED,   /* From the keeper; u64 serial */
+    MESSAGE_DELIVERY, /* From the keeper to the directory, which passes it on; a backend_message */
+    MESSAGE_REQUEST,  /* To the directory; a backend_message */
+    MESSAGE_KICK,     /* From the keeper to an avatar; why */
+} message_kind;
+
+typedef struct message {
+    message_route route;
+    message_kind kind;
+    throng_id to, from;
+    cursor body;
+    cursor whole;
+} message;
+
+/* Write the body between these two. */
+uint32_t message_begin(buffer *out, message_route route, message_kind kind, throng_id to,
+                       throng_id from);
+void message_end(buffer *out, uint32_t start);
+
+/* Writes a message with a body that is at hand. */
+void message_write(buffer *out, message_route route, message_kind kind, throng_id to,
+                   throng_id from, cursor body);
+
+/* Tells a mirror to send this session's player away. */
+void message_write_refusal(buffer *out, uint32_t mirror, uint64_t session, cursor why);
+
+/* Writes an undeliverable message back to its sender, if it is of a kind that returns. */
+void message_write_returned(buffer *out, const message *undeliverable);
+
+/* False at the end of the batch. */
+bool message_read(cursor *batch, message *result);

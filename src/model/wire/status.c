@@ -1,0 +1,129 @@
+#include "model/wire/status.h"
+
+#include "model/wire/message.h"
+
+#include <stdlib.h>
+
+enum { STATUS_VERSION = 1 };
+
+const uint32_t tick_bucket_us[TICK_BUCKETS] = {100,   250,   500,   1000,  2500,  5000,
+                                               10000, 20000, 30000, 40000, 100000};
+
+void tick_stats_add(tick_stats *stats, uint64_t took_us, uint64_t cpu_us, bool late)
+{
+    stats->count++;
+    stats->late += late;
+    stats->total_us += took_us;
+    stats->cpu_us += cpu_us;
+    for (int bucket = 0; bucket < TICK_BUCKETS; bucket++)
+        stats->buckets[bucket] += took_us <= tick_bucket_us[bucket];
+}
+
+static void write_shard(const shard_status *shard, buffer *out)
+{
+    put_u32(out, shard->id);
+    put_u32(out, shard->epoch);
+    put_u8(out, shard->running);
+    put_u8(out, shard->closed);
+    put_u32(out, shard->entities);
+    put_u32(out, shard->players);
+    put_u32(out, shard->connected);
+    put_varint(out, shard->first_cell);
+    put_varint(out, shard->cell_count);
+    put_u64(out, shard->handoffs);
+    put_u64(out, shard->bytes_appended);
+    put_bytes(out, &shard->ticks, sizeof shard->ticks);
+}
+
+static void read_shard(cursor *in, uint32_t cells, shard_status *shard)
+{
+    shard->id = take_u32(in);
+    shard->epoch = take_u32(in);
+    shard->running = take_u8(in);
+    shard->closed = take_u8(in);
+    shard->entities = take_u32(in);
+    shard->players = take_u32(in);
+    shard->connected = take_u32(in);
+    shard->first_cell = take_count(in, cells);
+    shard->cell_count = take_count(in, cells - shard->first_cell);
+    shard->handoffs = take_u64(in);
+    shard->bytes_appended = take_u64(in);
+    take_bytes(in, &shard->ticks, sizeof shard->ticks);
+}
+
+void status_write(const process_status *status, buffer *out)
+{
+    uint32_t start = message_begin(out, ROUTE_DIRECT, MESSAGE_STATUS, DIRECTOR_ADDRESS, 0);
+    put_u8(out, STATUS_VERSION);
+    put_u8(out, status->role);
+    put_u32(out, status->id);
+    put_u32(out, status->pid);
+    put_text(out, status->host);
+    put_u32(out, status->tag);
+    put_text(out, status->region);
+    put_bytes(out, &status->usage, sizeof status->usage);
+    put_blob(out, status->cells.items, status->cells.count * sizeof(cell_count));
+    put_varint(out, status->shards.count);
+    for (uint32_t index = 0; index < status->shards.count; index++)
+        write_shard(&status->shards.items[index], out);
+    put_varint(out, status->instances.count);
+    for (uint32_t index = 0; index < status->instances.count; index++)
+        put_varint(out, status->instances.items[index]);
+    if (status->role == PROCESS_MIRROR) {
+        put_bytes(out, &status->udp, sizeof status->udp);
+        put_bytes(out, &status->http, sizeof status->http);
+        put_text(out, status->public_host);
+        put_u8(out, status->secure);
+        put_u32(out, status->players);
+        put_u32(out, status->streams);
+        put_bytes(out, &status->beats, sizeof status->beats);
+        put_bytes(out, &status->quality, sizeof status->quality);
+        put_bytes(out, status->counters, sizeof status->counters);
+    }
+    message_end(out, start);
+}
+
+bool status_read(cursor in, process_status *status)
+{
+    if (take_u8(&in) != STATUS_VERSION)
+        return false;
+    status->role = take_count(&in, PROCESS_DIRECTOR);
+    status->id = take_u32(&in);
+    status->pid = take_u32(&in);
+    take_text(&in, status->host, sizeof status->host);
+    status->tag = take_u32(&in);
+    take_text(&in, status->region, sizeof status->region);
+    take_bytes(&in, &status->usage, sizeof status->usage);
+    for (cursor cells = take_blob(&in); cells.left;) {
+        cell_count *each = ARRAY_PUSH(status->cells);
+        take_bytes(&cells, each, sizeof *each);
+        each->cell %= WORLD_CELLS * WORLD_CELLS;
+    }
+    for (uint32_t left = take_count(&in, in.left); left; left--)
+        read_shard(&in, status->cells.count, ARRAY_PUSH(status->shards));
+    for (uint32_t left = take_count(&in, in.left); left; left--) {
+        throng_id instance = take_varint(&in);
+        if (instance)
+            *ARRAY_PUSH(status->instances) = instance;
+    }
+    if (status->role == PROCESS_MIRROR) {
+        take_bytes(&in, &status->udp, sizeof status->udp);
+        take_bytes(&in, &status->http, sizeof status->http);
+        take_text(&in, status->public_host, sizeof status->public_host);
+        status->secure = take_u8(&in);
+        status->players = take_u32(&in);
+        status->streams = take_u32(&in);
+        take_bytes(&in, &status->beats, sizeof status->beats);
+        take_bytes(&in, &status->quality, sizeof status->quality);
+        take_bytes(&in, status->counters, sizeof status->counters);
+    }
+    return !in.failed && status->id;
+}
+
+void status_release(process_status *status)
+{
+    free(status->shards.items);
+    free(status->instances.items);
+    free(status->cells.items);
+    *status = (process_status){0};
+}

@@ -1,0 +1,91 @@
+/* What each node and mirror tells the director, several times a second. Silence means death. */
+#pragma once
+
+#include "base/address.h"
+#include "base/bytes.h"
+
+#include <throng/geometry.h>
+
+enum { STATUS_INTERVAL_US = 200000, TICK_BUCKETS = 11 };
+
+/* The upper ends of the buckets of tick time. */
+extern const uint32_t tick_bucket_us[TICK_BUCKETS];
+
+/* A shard's ticks, or a mirror's beats. Made of u64s only. */
+typedef struct tick_stats {
+    uint64_t count, late, total_us, cpu_us;
+    uint64_t buckets[TICK_BUCKETS];
+} tick_stats;
+
+void tick_stats_add(tick_stats *stats, uint64_t took_us, uint64_t cpu_us, bool late);
+
+typedef enum mirror_counter {
+    COUNT_PACKETS_SENT,
+    COUNT_BYTES_SENT,
+    COUNT_PACKETS_RECEIVED,
+    COUNT_BYTES_RECEIVED,
+    DROP_MALFORMED,
+    DROP_OVERSIZED,
+    DROP_REPLAYED,
+    DROP_UNAUTHENTICATED,
+    DROP_UNSENT,
+    DROP_NEARBY,
+    MIRROR_COUNTER_COUNT
+} mirror_counter;
+
+/* For counting crowds, the world's bounds are cut into this many cells each way, row by row. */
+enum { WORLD_CELLS = 64 };
+
+/* Has no padding. */
+typedef struct cell_count {
+    uint32_t cell, players, entities;
+} cell_count;
+
+/* What a mirror's players are getting. Made of u32s only. */
+typedef struct play_quality {
+    uint32_t latency_ms; /* The mean round trip, to about a tick. */
+    uint32_t contracts, too_slow, too_far;
+} play_quality;
+
+typedef struct process_usage {
+    uint64_t cpu_us, memory_bytes;
+} process_usage;
+
+typedef struct shard_status {
+    uint32_t id, epoch;
+    bool running, closed;
+    uint32_t entities, players, connected;
+    uint32_t first_cell, cell_count; /* In its node's `cells`. */
+    uint64_t handoffs, bytes_appended;
+    tick_stats ticks;
+} shard_status;
+
+typedef enum process_role { PROCESS_NODE, PROCESS_MIRROR, PROCESS_DIRECTOR } process_role;
+
+typedef struct process_status {
+    process_role role;
+    uint32_t id;
+    uint32_t pid;
+    char host[64];
+    uint32_t tag; /* Steering's, or 0 if an operator started it. */
+    char region[MAX_REGION_BYTES + 1];
+    process_usage usage;
+
+    ARRAY(shard_status) shards;
+    ARRAY(cell_count) cells;
+    ARRAY(throng_id) instances; /* From the node that runs the home shard: all that exist. */
+
+    address udp, http;
+    char public_host[256]; /* For its WebSockets, in place of the address in `http`; or empty. */
+    bool secure;
+    uint32_t players, streams;
+    tick_stats beats;
+    play_quality quality;
+    uint64_t counters[MIRROR_COUNTER_COUNT];
+} process_status;
+
+/* Writes a whole message. */
+void status_write(const process_status *status, buffer *out);
+/* Reads its body into a zeroed status, which needs releasing even on failure. */
+bool status_read(cursor in, process_status *status);
+void status_release(process_status *status);

@@ -1,0 +1,100 @@
+/* An HTTP and WebSocket server on a libuv loop. Use it only from that loop's thread. */
+#pragma once
+
+#include "base/address.h"
+#include "platform/net/tls.h"
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <uv.h>
+
+enum { HTTP_MAX_BODY = 64 << 10, HTTP_MAX_CONNECTIONS = 10000, WEBSOCKET_MAX_MESSAGE = 8 << 10 };
+
+/* Valid during the callback. An absent header is "". */
+typedef struct http_request {
+    const char *method;
+    const char *path; /* Decoded, and with no ".." left in it. */
+    char **query;     /* Decoded "name=value" strings; see http_query. */
+    const char *host, *origin, *authorization;
+    const char *body;
+    size_t body_size;
+    address local; /* Where it arrived. */
+    address peer;
+    struct lws *wire;
+} http_request;
+
+typedef struct http_response {
+    unsigned status;
+    const char *content_type; /* Must outlive the callback, as a literal does. */
+    GBytes *body;             /* The server takes the reference. */
+    bool cross_origin;        /* Pages from anywhere may read this response. */
+    FILE *file;               /* From http_file. */
+    char location[512];       /* For a redirect. */
+} http_response;
+
+/* The value of a query parameter, or NULL. */
+const char *http_query(const http_request *request, const char *name);
+
+/* What follows "Bearer " in its Authorization, or "". */
+const char *http_bearer(const http_request *request);
+/* Whether that is `key`, compared in constant time. Nobody bears an empty key. */
+bool http_bears_key(const http_request *request, const char *key);
+
+/* For a server with no key. Any site that its user visits can send it requests, but that site's
+   origin gives it away, and so does a host name that it has pointed at this machine. */
+bool http_is_from_own_page(const http_request *request);
+
+/* For a response that takes time: call http_defer within `respond`, and return HTTP_DEFERRED. Then
+   call http_answer once, from any thread, before http_server_free. */
+typedef struct http_deferred http_deferred;
+#define HTTP_DEFERRED ((http_response){0})
+http_deferred *http_defer(const http_request *request);
+void http_answer(http_deferred *deferred, http_response response);
+
+/* `text` must outlive the server. */
+http_response http_static(const char *content_type, const char *text);
+/* Sends it a piece at a time. It has no body if `path` is no regular file that can be read. Not for
+   http_answer. */
+http_response http_file(const char *content_type, const char *path);
+/* Takes the reference. */
+http_response http_json(unsigned status, json_t *document);
+/* {"error": "..."} */
+__attribute__((format(printf, 2, 3))) http_response http_error(unsigned status, const char *format,
+                                                               ...);
+
+typedef struct http_server http_server;
+typedef struct websocket websocket;
+
+typedef struct http_handlers {
+    void *user;
+    http_response (*respond)(void *user, const http_request *request);
+    /* Returns what `received` and `closed` will get for this socket, or NULL to refuse it. */
+    void *(*opened)(void *user, websocket *socket, const http_request *request);
+    void (*received)(void *connection, const uint8_t *bytes, size_t size);
+    /* The socket is gone after this. */
+    void (*closed)(void *connection);
+    /* A message has passed WEBSOCKET_MAX_MESSAGE, so the socket will close. May be NULL. */
+    void (*oversized)(void *connection, size_t size);
+} http_handlers;
+
+/* Port 0 picks a free one. Returns NULL on failure; the loop must still run, to tidy up. */
+http_server *http_server_open(uv_loop_t *loop, const address *local, const http_handlers *handlers,
+                              throng_error *error);
+/* The same with TLS, unless the files are NULL. Check them first. */
+http_server *http_server_open_secure(uv_loop_t *loop, const address *local, const tls_files *tls,
+                                     const http_handlers *handlers, throng_error *error);
+address http_server_address(const http_server *server);
+
+/* To stop: close, let the loop run to its end, then free. Both accept NULL. */
+void http_server_close(http_server *server);
+void http_server_free(http_server *server);
+
+/* Queues one binary message. The caller bounds the queue, by watching the backlog. */
+void websocket_send(websocket *socket, const void *bytes, size_t size);
+/* Messages that the system has not yet taken, because the peer is slow. */
+size_t websocket_backlog(const websocket *socket);
+/* Closes once the backlog is sent, or after a second. `closed` follows later. */
+void websocket_close(websocket *socket);
+/* Closes the socket unless this is called again within `seconds`. */
+void websocket_expire_in(websocket *socket, int seconds);

@@ -1,0 +1,44 @@
+#include "platform/net/tls.h"
+
+#include "base/error.h"
+
+#include <glib.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+
+bool tls_check(const tls_files *files, throng_error *error)
+{
+    if (!files->cert || !files->key)
+        return files->cert == files->key ||
+               error_set(error, THRONG_INVALID, "give both --cert and --key, or neither");
+    SSL_CTX *context = SSL_CTX_new(TLS_server_method());
+    SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* So that it asks for none. */
+    bool has_cert = SSL_CTX_use_certificate_chain_file(context, files->cert) == 1;
+    bool ok = has_cert && SSL_CTX_use_PrivateKey_file(context, files->key, SSL_FILETYPE_PEM) == 1 &&
+              SSL_CTX_check_private_key(context) == 1;
+    unsigned long cause = ERR_peek_error();
+    SSL_CTX_free(context);
+    ERR_clear_error();
+    return ok ||
+           error_set(error, THRONG_INVALID, "%s: %s; give %s", has_cert ? files->key : files->cert,
+                     ERR_SYSTEM_ERROR(cause) ? g_strerror(ERR_GET_REASON(cause))
+                                             : ERR_reason_error_string(cause),
+                     has_cert ? "--key that certificate's key, in PEM and with no password"
+                              : "--cert a certificate chain in PEM");
+}
+
+char *tls_pin(const char *cert)
+{
+    BIO *file = BIO_new_file(cert, "r");
+    X509 *first = file ? PEM_read_bio_X509(file, NULL, NULL, NULL) : NULL;
+    uint8_t *key = NULL;
+    int size = first ? i2d_X509_PUBKEY(X509_get_X509_PUBKEY(first), &key) : 0;
+    uint8_t hash[SHA256_DIGEST_LENGTH];
+    g_autofree char *base64 =
+        size > 0 ? g_base64_encode(SHA256(key, size, hash), sizeof hash) : NULL;
+    OPENSSL_free(key);
+    X509_free(first);
+    BIO_free(file);
+    ERR_clear_error();
+    return base64 ? g_strconcat("sha256//", base64, NULL) : NULL;
+}

@@ -1,0 +1,127 @@
+#include "platform/store/checkpointer.h"
+#include "platform/store/engine.h"
+
+enum { BUSY_PATIENCE_MS = 30000 };
+
+static void check(store *kept, int result)
+{
+    if (result != SQLITE_OK && result != SQLITE_ROW && result != SQLITE_DONE)
+        store_fail(kept, sqlite3_errmsg(kept->connection));
+}
+
+static void script(store *kept, const char *sql)
+{
+    check(kept, sqlite3_exec(kept->connection, sql, NULL, NULL, NULL));
+}
+
+static void begin(store *kept, store_access access)
+{
+    script(kept, access == STORE_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
+}
+
+static int bind(sqlite3_stmt *statement, int number, const sql_value *value)
+{
+    /* Copied, since a caller may step through rows after its values are gone. */
+    sqlite3_destructor_type copy = SQLITE_TRANSIENT;
+    switch (value->kind) {
+    case SQL_INTEGER:
+        return sqlite3_bind_int64(statement, number, value->integer);
+    case SQL_REAL:
+        return sqlite3_bind_double(statement, number, value->real);
+    case SQL_TEXT:
+        return sqlite3_bind_text(statement, number, (const char *)value->bytes.at, -1, copy);
+    case SQL_BLOB:
+        return sqlite3_bind_blob64(statement, number, value->bytes.at, value->bytes.left, copy);
+    default:
+        return sqlite3_bind_null(statement, number);
+    }
+}
+
+static void start(store_rows *rows, const sql_value *values)
+{
+    store *kept = rows->owner;
+    sqlite3_stmt *statement = rows->handle;
+    if (!statement) {
+        /* SQLite takes $2 for a name, and ?2 for a position. */
+        g_autofree char *sql = g_strdelimit(g_strdup(rows->sql), "$", '?');
+        check(kept, sqlite3_prepare_v3(kept->connection, sql, -1, SQLITE_PREPARE_PERSISTENT,
+                                       &statement, NULL));
+        rows->handle = statement;
+    }
+    /* It would work until another writer came between, and then fail without waiting. */
+    if (kept->access == STORE_READ && !sqlite3_stmt_readonly(statement))
+        store_fail(kept, "cannot write in a read-only transaction");
+    for (int index = 0; statement && values[index].kind != SQL_END; index++)
+        check(kept, bind(statement, index + 1, &values[index]));
+}
+
+static bool next(store_rows *rows)
+{
+    int result = sqlite3_step(rows->handle);
+    check(rows->owner, result);
+    return result == SQLITE_ROW;
+}
+
+static int64_t changed(store_rows *rows)
+{
+    return sqlite3_changes64(rows->owner->connection);
+}
+
+static sql_value column(store_rows *rows, int number, int wanted)
+{
+    sqlite3_stmt *statement = rows->handle;
+    if (sqlite3_column_type(statement, number) == SQLITE_NULL)
+        return (sql_value){SQL_NULL};
+    if (wanted == SQL_TEXT)
+        return sql_text((const char *)sqlite3_column_text(statement, number));
+    if (wanted == SQL_BLOB) {
+        const void *bytes = sqlite3_column_blob(statement, number);
+        return sql_blob(bytes, sqlite3_column_bytes(statement, number));
+    }
+    return wanted == SQL_REAL ? sql_real(sqlite3_column_double(statement, number))
+                              : sql_integer(sqlite3_column_int64(statement, number));
+}
+
+static void finish(store_rows *rows, bool for_good)
+{
+    if (for_good)
+        sqlite3_finalize(rows->handle);
+    else
+        sqlite3_reset(rows->handle);
+}
+
+static void disconnect(store *kept)
+{
+    checkpointer_free(kept->copying);
+    sqlite3_close(kept->connection);
+}
+
+void store_connect_sqlite(store *kept, const store_options *options)
+{
+    const char *folder = options->folder;
+    static const store_engine engine = {
+        begin,  script,     start,
+        next,   changed,    column,
+        finish, disconnect, {"BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY"}};
+    kept->engine = &engine;
+    kept->name = g_strdup_printf("%s/%s.db", folder, kept->component);
+    g_mkdir_with_parents(folder, 0700);
+    sqlite3 *connection = NULL;
+    int result =
+        sqlite3_open_v2(kept->name, &connection,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
+    kept->connection = connection;
+    check(kept, result);
+    sqlite3_busy_timeout(connection, BUSY_PATIENCE_MS);
+    /* Two that switch a new file to WAL at once are not made to wait: one is refused. */
+    for (int waited_ms = 0; waited_ms < BUSY_PATIENCE_MS; waited_ms += sqlite3_sleep(10)) {
+        if (sqlite3_exec(connection, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) != SQLITE_BUSY)
+            break;
+    }
+    script(kept, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; "
+                 "PRAGMA cache_size = -65536");
+    if (options->is_hurried && !store_has_failed(kept)) {
+        script(kept, "PRAGMA synchronous = NORMAL");
+        kept->copying = checkpointer_attach(connection);
+    }
+}

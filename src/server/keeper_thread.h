@@ -1,0 +1,37 @@
+/* The keeper's thread, which does all the waiting for the store and for outside services. */
+#pragma once
+
+#include "cluster/keeper/keeper.h"
+#include "platform/net/http.h"
+#include "server/host.h"
+
+typedef struct keeper_thread keeper_thread;
+
+/* Borrows the options and the store. `own_url` is the world's own HTTP server. */
+keeper_thread *keeper_thread_start(const host_options *options, store *kept, const char *own_url);
+/* Accepts NULL. False if it was asked to save, and the store would not take that. */
+bool keeper_thread_stop(keeper_thread *thread, bool save_first, throng_error *error);
+keeper_status keeper_thread_status(keeper_thread *thread);
+
+/* A request that the keeper's thread answers. */
+typedef struct keeper_job keeper_job;
+struct keeper_job {
+    /* If it returns HTTP_DEFERRED, the answer is `fallback`; or, with none, it is called again. */
+    http_response (*work)(throng_keeper *keeper, const loaded_game *game, keeper_job *job);
+    json_t *asked;
+    http_response fallback; /* Also the answer if the keeper is not ready. */
+    uint64_t note;          /* For `work`; at first 0. */
+
+    http_deferred *deferred;
+    uint64_t since_us;
+};
+
+/* Call within `respond`, and return what it does. Takes what the job holds. `thread` may be NULL.
+ */
+http_response keeper_thread_ask(keeper_thread *thread, const http_request *request, keeper_job job);
+
+/* requests.c: sends game code's requests to their services. */
+typedef struct request_sender request_sender;
+request_sender *requests_create(const host_options *options, const char *own_url);
+void requests_update(request_sender *sender, throng_keeper *keeper);
+void requests_destroy(request_sender *sender);

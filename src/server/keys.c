@@ -1,0 +1,70 @@
+#include "server/keys.h"
+
+#include "base/error.h"
+
+#include <glib.h>
+#include <jansson.h>
+#include <sodium.h>
+
+enum { KEYS_VERSION = 1 };
+
+static json_t *random_hex(void)
+{
+    uint8_t bytes[SIGNING_KEY_BYTES];
+    char hex[2 * sizeof bytes + 1];
+    randombytes_buf(bytes, sizeof bytes);
+    return json_string(sodium_bin2hex(hex, sizeof hex, bytes, sizeof bytes));
+}
+
+static bool create(const char *folder, const char *path, throng_error *error)
+{
+    json_t *keys = json_pack("{si so so}", "version", KEYS_VERSION, "admin_key", random_hex(),
+                             "signing_key", random_hex());
+    g_autofree char *text = json_dumps(keys, JSON_INDENT(2));
+    json_decref(keys);
+    g_autoptr(GError) problem = NULL;
+    g_mkdir_with_parents(folder, 0700);
+    return g_file_set_contents_full(path, text, -1,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                    0600, &problem) ||
+           error_set(error, THRONG_FAILED, "%s; give --data a folder that can be written",
+                     problem->message);
+}
+
+static bool read_file(const char *path, world_keys *keys, throng_error *error)
+{
+    json_error_t problem;
+    json_t *file = json_load_file(path, 0, &problem);
+    int version = 0;
+    const char *admin = "";
+    const char *signing = "";
+    size_t size = 0;
+    bool read = file && !json_unpack_ex(file, &problem, 0, "{si ss ss}", "version", &version,
+                                        "admin_key", &admin, "signing_key", &signing);
+    bool sound = read && version == KEYS_VERSION && *admin &&
+                 g_strlcpy(keys->admin, admin, sizeof keys->admin) < sizeof keys->admin &&
+                 !sodium_hex2bin(keys->signing, sizeof keys->signing, signing, strlen(signing),
+                                 NULL, &size, NULL) &&
+                 size == sizeof keys->signing;
+    json_int_t claimed = json_integer_value(json_object_get(file, "version"));
+    json_decref(file);
+    if (claimed > KEYS_VERSION)
+        return error_set(error, THRONG_INVALID,
+                         "%s is of version %lld, and this release reads %d; upgrade Throng", path,
+                         claimed, KEYS_VERSION);
+    return sound || error_set(error, THRONG_INVALID, "%s: %s; check --data, or restore the file",
+                              path, read ? "these keys are damaged" : problem.text);
+}
+
+bool keys_load(const char *data_folder, bool may_create, world_keys *keys, throng_error *error)
+{
+    g_autofree char *path = g_build_filename(data_folder, "keys.json", NULL);
+    const char *given = getenv("THRONG_ADMIN_KEY");
+    bool overridden = given && *given;
+    if (may_create && !g_file_test(path, G_FILE_TEST_EXISTS) && !create(data_folder, path, error))
+        return false;
+    if ((may_create || !overridden) && !read_file(path, keys, error))
+        return false;
+    return !overridden || g_strlcpy(keys->admin, given, sizeof keys->admin) < sizeof keys->admin ||
+           error_set(error, THRONG_INVALID, "THRONG_ADMIN_KEY is too long; use at most 255 bytes");
+}

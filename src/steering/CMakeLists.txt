@@ -1,6 +1,0 @@
-throng_module(steering
-    SOURCES broker.c costs.c describe.c mirrors.c monitor.c nodes.c planning.c policy.c scheduler.c
-            steering.c wishes.c zones.c
-    LINKS throng_director throng_forecast throng_world PkgConfig::jansson)
-
-add_subdirectory(sim)

@@ -1,5 +1,0 @@
-# Between mirror and client.
-throng_module(wire SOURCES motion.c patch.c stream.c LINKS throng_core)
-
-# Between servers, through the log.
-throng_module(log_wire SOURCES frame.c layout.c message.c status.c LINKS throng_wire throng_netcode)

@@ -1,0 +1,182 @@
+/* Steering with real shards, mirrors and clients, on the simulated stand. No processor time is
+   measured there, so loads follow from the limits on players. */
+#include "cluster/steering/steering.h"
+#include "sim/stand.h"
+#include "test.h"
+
+static struct {
+    loaded_game *game;
+    steering_policy policy;
+    test_stand *stand;
+    steering *pilot;
+    GString *actions;
+} scene;
+
+static void keep_line(const char *line)
+{
+    g_string_append_printf(scene.actions, "%s\n", line);
+}
+
+static void begin(const char *world, const char *settings, uint32_t mirrors)
+{
+    throng_error error;
+    scene.actions = g_string_new(NULL);
+    scene.game = game_load_bundled(world, settings, &error);
+    if (!scene.game || !policy_read(scene.game, &scene.policy, &error))
+        fail_msg("%s", error.message);
+    scene.stand = stand_create(&(stand_options){scene.game, 1, 1, 2, mirrors});
+    scene.pilot =
+        steering_create(&scene.policy, scene.game, stand_director(scene.stand), 1, keep_line);
+}
+
+static int end(void **state)
+{
+    (void)state;
+    steering_destroy(scene.pilot);
+    stand_destroy(scene.stand);
+    game_free(scene.game);
+    g_string_free(scene.actions, TRUE);
+    return 0;
+}
+
+static void run_for(uint32_t seconds)
+{
+    for (uint32_t done = 0; done < seconds; done++) {
+        stand_run_ticks(scene.stand, 25);
+        steering_step(scene.pilot, (double)scene.stand->now_us / 1e6);
+    }
+}
+
+static void join(uint32_t count, join_contract contract)
+{
+    for (uint32_t index = 0; index < count; index++) {
+        g_autofree char *account = g_strdup_printf("%u", scene.stand->players.count);
+        stand_join(scene.stand, account, NULL)->ticket.contract = contract;
+    }
+}
+
+static uint32_t count_open(shard_role role)
+{
+    const layout *plan = director_get_layout(stand_director(scene.stand));
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < plan->shards.count; index++)
+        count += plan->shards.items[index].role == role && !plan->shards.items[index].closing;
+    return count;
+}
+
+static json_int_t contracts(const char *key)
+{
+    json_t *described = steering_describe(scene.pilot);
+    json_int_t value =
+        json_integer_value(json_object_get(json_object_get(described, "contracts"), key));
+    json_decref(described);
+    return value;
+}
+
+#define SMALL_SHARDS "steering={players_per_shard: 20, calm_seconds: 5, hosters: {}"
+
+TEST(a_spread_crowd_is_split_and_merged_when_it_leaves)
+{
+    begin("views", "bounds=[0, 0, 1000, 1000]\n" SMALL_SHARDS "}", 1);
+    join(40, (join_contract){0});
+    run_for(20);
+    assert_in_range(count_open(SHARD_ZONE), 3, 6);
+    assert_null(strstr(scene.actions->str, "replica"));
+    assert_contains(scene.actions->str, "no hoster has a server to offer");
+    for (uint32_t index = 0; index < 38; index++) {
+        assert_int_equal(scene.stand->players.items[index]->connections, 1);
+        stand_leave(scene.stand->players.items[index]);
+    }
+    run_for(30);
+    assert_int_equal(count_open(SHARD_ZONE), 1);
+}
+
+TEST(a_dense_crowd_gets_replicas)
+{
+    begin("bank", SMALL_SHARDS "}", 1);
+    join(30, (join_contract){0});
+    run_for(10);
+    assert_contains(scene.actions->str,
+                    "give zone 2 the replica 3: its 30 players are close together");
+    for (uint32_t index = 0; index < 30; index++)
+        stand_leave(scene.stand->players.items[index]);
+    run_for(20);
+    assert_int_equal(count_open(SHARD_ZONE), 1);
+}
+
+TEST(a_rule_can_only_log)
+{
+    begin("bank", SMALL_SHARDS ", rules: {dense_crowd: log}}", 1);
+    join(30, (join_contract){0});
+    run_for(10);
+    assert_contains(scene.actions->str, "only noted: its 30 players");
+    assert_int_equal(count_open(SHARD_ZONE), 1);
+}
+
+TEST(a_busy_instance_takes_no_more)
+{
+    begin("bank",
+          "restless=1\ninstances={vault: {capacity: 1000}}\nsteering={players_per_shard: 2, "
+          "hosters: {}, "
+          "rules: {spread_crowd: nothing, dense_crowd: nothing}}",
+          1);
+    join(60, (join_contract){0});
+    uint32_t most = 0;
+    for (int second = 0; second < 10; second++) {
+        run_for(1);
+        most = MAX(most, count_open(SHARD_INSTANCE));
+    }
+    assert_contains(scene.actions->str, "open another instance");
+    assert_true(most > 1);
+}
+
+TEST(players_move_off_a_full_mirror_and_no_further)
+{
+    begin("bank", "steering={players_per_mirror: 20, hosters: {}}", 1);
+    join(30, (join_contract){0});
+    run_for(2);
+    const stand_process *added = stand_add(scene.stand, PROCESS_MIRROR);
+    run_for(6);
+    assert_in_range(mirror_get_status(added->mirror)->players, 10, 14);
+    for (uint32_t index = 0; index < 30; index++)
+        assert_int_equal(throng_client_state(scene.stand->players.items[index]->client),
+                         THRONG_CLIENT_PLAYING);
+}
+
+TEST(contracts_are_watched_while_players_stay)
+{
+    begin("bank", "steering={hosters: {}}", 1);
+    join(3, (join_contract){true, 100, 25});
+    scene.stand->players.items[1]->down.least_delay_us = 90000;
+    run_for(8);
+    assert_int_equal(contracts("open"), 3);
+    assert_int_equal(contracts("too_far") + contracts("too_slow"), 0);
+
+    scene.stand->players.items[0]->down.least_delay_us = 300000;
+    run_for(6);
+    assert_int_equal(contracts("too_far"), 1);
+    assert_contains(scene.actions->str, "1 have too much latency");
+
+    json_int_t most = 0;
+    for (int second = 0; second < 4; second++) {
+        stand_node_of(scene.stand, 2)->paused_until_us = scene.stand->now_us + 500000;
+        run_for(1);
+        most = MAX(most, contracts("too_slow"));
+    }
+    assert_int_equal(most, 3);
+}
+
+#define SCENE(name) cmocka_unit_test_teardown(name, end)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCENE(a_spread_crowd_is_split_and_merged_when_it_leaves),
+        SCENE(a_dense_crowd_gets_replicas),
+        SCENE(a_rule_can_only_log),
+        SCENE(a_busy_instance_takes_no_more),
+        SCENE(players_move_off_a_full_mirror_and_no_further),
+        SCENE(contracts_are_watched_while_players_stay),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

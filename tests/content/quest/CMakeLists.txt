@@ -1,0 +1,15 @@
+throng_test(quest SOURCES scene.c test_quest.c LINKS throng_quest)
+throng_test(quest_zones SOURCES scene.c test_zones.c LINKS throng_quest)
+throng_test(quest_simulator SOURCES scene.c test_simulator.c LINKS throng_quest_sim LABELS threads)
+throng_script_test(quest_commands commands.test.mjs)
+throng_script_test(quest_pages pages.mjs LABELS services)
+
+# The example's quests. With an argument, it runs the sweeps that are too slow for sanitizers.
+throng_test(quest_live SOURCES ../../cluster/shard/debugger.c test_live.c LINKS throng_stand)
+if(TARGET test_quest_live)
+    target_include_directories(test_quest_live PRIVATE ${PROJECT_BINARY_DIR}/generated/realm)
+    throng_export(test_quest_live throng_client throng_game throng_geometry throng_quest throng_shard)
+    add_dependencies(test_quest_live realm realm-bots)
+    add_test(NAME quest_live_sweeps COMMAND test_quest_live sweeps)
+    throng_test_properties(quest_live_sweeps heavy)
+endif()

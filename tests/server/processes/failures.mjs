@@ -1,0 +1,154 @@
+// Each role dies or stands still while people play.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { play } from '../../support/player.mjs';
+import { startRedis, until } from '../../support/server.mjs';
+import { askRedis, Cluster, Ring, sum, untilUnhealthy } from './cluster.mjs';
+
+async function startPlay(t) {
+  const cluster = await Cluster.start(t);
+  const ring = await Ring.start(t, cluster.url);
+  await ring.flows();
+  return { cluster, ring };
+}
+
+function homeNode({ shards, nodes }) {
+  return nodes.find(({ id }) => id === shards.find(({ role }) => role === 'home').node);
+}
+
+function busiest(mirrors) {
+  return mirrors.reduce((a, b) => (a.players >= b.players ? a : b));
+}
+
+function untilState(cluster, director, state) {
+  return until(state, async () => (await cluster.status(director)).director === state);
+}
+
+test('nodes are killed and stopped', async (t) => {
+  const { cluster, ring } = await startPlay(t);
+  const stopBots = await cluster.addBots();
+  await cluster.processOf(homeNode(await cluster.status())).stop('SIGKILL');
+  await cluster.settled({ nodes: 1 });
+  await ring.audit();
+
+  cluster.add('node');
+  const { child } = cluster.processOf(homeNode(await cluster.settled({ nodes: 2 })));
+  child.kill('SIGSTOP');
+  await cluster.settled({ nodes: 1 });
+  await ring.flows();
+  child.kill('SIGCONT');
+  await cluster.settled({ nodes: 2 });
+  await ring.audit();
+
+  for (const node of (await cluster.status()).nodes) await cluster.processOf(node).stop('SIGKILL');
+  await untilUnhealthy(cluster);
+  cluster.add('node');
+  await ring.audit();
+  const status = await cluster.settled({ nodes: 1 });
+  assert.ok(sum(status.shards, 'handoffs') > 0);
+  assert.equal((await stopBots()).reconnects, 0);
+});
+
+test('mirrors are killed and stopped', async (t) => {
+  const { cluster, ring } = await startPlay(t);
+  const stopBots = await cluster.addBots();
+  await cluster.processOf(busiest((await cluster.status()).mirrors)).stop('SIGKILL');
+  await cluster.settled({ mirrors: 1 });
+  await ring.audit();
+
+  const [survivor] = (await cluster.status()).mirrors;
+  await until('everyone', async () => (await cluster.status()).mirrors[0].players === 16);
+  cluster.add('mirror');
+  await cluster.settled({ mirrors: 2 });
+  cluster.processOf(survivor).child.kill('SIGSTOP');
+  await ring.audit();
+  cluster.processOf(survivor).child.kill('SIGCONT');
+  await cluster.settled({ mirrors: 2 });
+  await ring.audit();
+  assert.ok((await stopBots()).reconnects >= 10);
+});
+
+test('a director is killed, restarted, and stopped beside a standby', async (t) => {
+  const { cluster, ring } = await startPlay(t);
+  const layoutOf = ({ shards }) => shards.map(({ id, node, epoch }) => [id, node, epoch]);
+  const before = await cluster.status();
+  await cluster.director.stop('SIGKILL');
+  await ring.audit();
+  await play(t, { url: `http://${before.mirrors[0].http}`, name: 'Through a mirror' });
+
+  const first = (cluster.director = await cluster.addDirector(new URL(cluster.url).port));
+  await untilState(cluster, first, 'active');
+  assert.deepEqual(layoutOf(await cluster.settled()), layoutOf(before));
+
+  const rash = cluster.add('director', ...cluster.world, '--http', '127.0.0.1:0', '--data', cluster.data, '--from-save');
+  assert.equal(await rash.ended, 1);
+  assert.match(rash.errors(), /has an active director/);
+
+  const second = await cluster.addDirector();
+  await untilState(cluster, second, 'standing by');
+  first.child.kill('SIGSTOP');
+  cluster.director = second;
+  await cluster.processOf(before.nodes[0]).stop('SIGKILL');
+  await cluster.settled({ nodes: 1 });
+  await ring.audit();
+
+  first.child.kill('SIGCONT');
+  await untilState(cluster, first, 'standing by');
+  await second.stop('SIGKILL');
+  await untilState(cluster, first, 'active');
+  cluster.director = first;
+  cluster.admin('split', 2);
+  await cluster.settled({ nodes: 1, shards: 6 });
+  await ring.audit();
+});
+
+test('Redis is stopped, full, and restarted', async (t) => {
+  const { cluster, ring } = await startPlay(t);
+  const stopBots = await cluster.addBots();
+  const before = await cluster.status();
+  cluster.redis.child.kill('SIGSTOP');
+  await untilUnhealthy(cluster);
+  await assert.rejects(async () => cluster.admin('split', 2), /the log is not answering/);
+  await sleep(5000); // Past the time after which every link gives up its connections.
+  cluster.redis.child.kill('SIGCONT');
+  await ring.audit();
+
+  askRedis(cluster.redis, 'config', 'set', 'maxmemory', '1');
+  await untilUnhealthy(cluster);
+  askRedis(cluster.redis, 'config', 'set', 'maxmemory', '0');
+  await ring.audit();
+  assert.equal(cluster.director.errors().match(/Redis says: OOM/g).length, 1);
+  assert.equal((await stopBots()).reconnects, 0);
+  const after = await cluster.settled({ nodes: 2, mirrors: 2, shards: 5 });
+
+  ring.paying = false;
+  await cluster.redis.stop('SIGKILL');
+  cluster.processes.push(await startRedis({ port: cluster.redis.port, password: 'secret' }));
+  await until('a new world', async () => {
+    const { nodes } = await cluster.settled({ nodes: 2, mirrors: 2 });
+    return nodes.every(({ id }) => !after.nodes.some((node) => node.id === id));
+  });
+  assert.match(cluster.director.errors(), /the log has lost the world/);
+  const pids = ({ nodes }) => nodes.map(({ pid }) => pid).sort();
+  assert.deepEqual(pids(await cluster.status()), pids(before));
+  await until('everyone', async () => sum((await cluster.status()).shards, 'players') === 6);
+  await until('play', () => ring.players.every(({ client }) => client.state === 'playing'));
+  await (await Ring.start(t, cluster.url)).audit();
+});
+
+test('what crashes or hangs the game is set aside and reported', async (t) => {
+  const { cluster, ring } = await startPlay(t);
+  const [{ client, avatar }] = ring.players;
+  for (const [index, word] of ['crash', 'hang', 'block', 'crash later'].entries()) {
+    const verb = word.startsWith('crash') ? 'crashed' : 'hung';
+    const nodes = (await cluster.settled({ nodes: 2 })).nodes.map((n) => cluster.processOf(n));
+    client.send('order', { word });
+    const victim = await Promise.race(nodes.map((node) => node.ended.then(() => node)));
+    assert.match(victim.errors(), new RegExp(`game code ${verb} .* entity ${avatar};`));
+    await ring.audit();
+    const { set_aside } = await cluster.settled({ nodes: 1, set_aside: index + 1 });
+    assert.equal(BigInt(set_aside[index].entity), avatar);
+    cluster.add('node');
+  }
+});

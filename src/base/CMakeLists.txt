@@ -5,7 +5,8 @@ if(THRONG_CLIENT_ONLY)
 endif()
 
 throng_module(base
-    SOURCES clock.c file.c histogram.c parallel.c simd.c suggest.c yaml_read.c yaml_value.c
+    SOURCES clock.c file.c histogram.c parallel.c progress.c simd.c suggest.c yaml_read.c
+            yaml_value.c
     LINKS throng_core PkgConfig::glib PkgConfig::yaml Threads::Threads)
 
 find_library(CSV_LIBRARY csv REQUIRED)

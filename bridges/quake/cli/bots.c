@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/progress.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "quake/cli/quake.h"
 #include "quake/client/swarm.h"
 #include "quake/protocol/protocol.h"

@@ -1,5 +1,5 @@
 #include "cli/bench/catalog_players.h"
-#include "cli/progress.h"
+#include "base/progress.h"
 #include "content/catalog/glicko.h"
 #include "content/catalog/recipe.h"
 

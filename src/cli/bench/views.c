@@ -1,8 +1,8 @@
 #include "cli/bench/bench.h"
 
+#include "base/progress.h"
 #include "base/simd.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "sim/oracle.h"
 
 enum { WARM_TICKS = 15, CHECKED_EACH_TICK = 100 };

@@ -1,8 +1,8 @@
 #include "cli/forecast/forecast.h"
 
 #include "base/error.h"
+#include "base/progress.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "forecast/forecaster.h"
 
 #include <math.h>

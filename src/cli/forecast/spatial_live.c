@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "cli/progress.h"
+#include "base/progress.h"
 #include "cli/serving.h"
 #include "platform/net/web_client.h"
 #include "server/keys.h"

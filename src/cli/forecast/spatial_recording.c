@@ -1,7 +1,7 @@
 #include "cli/forecast/spatial.h"
 
 #include "base/error.h"
-#include "cli/progress.h"
+#include "base/progress.h"
 #include "cluster/record/recording.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "cli/forecast/forecast.h"
 
 #include "base/error.h"
-#include "cli/progress.h"
+#include "base/progress.h"
 #include "forecast/forecaster.h"
 #include "forecast/host/model_file.h"
 

@@ -1,10 +1,10 @@
 #include "base/clock.h"
+#include "base/progress.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/overlay/overlay.h"
 #include "cli/overlay/pictures.h"
 #include "cli/overlay/scenario_flags.h"
-#include "cli/progress.h"
 #include "overlay/sim/experiment.h"
 
 #include <sys/resource.h>

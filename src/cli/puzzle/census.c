@@ -1,5 +1,5 @@
+#include "base/progress.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "cli/puzzle/puzzle.h"
 #include "content/puzzle/table.h"
 

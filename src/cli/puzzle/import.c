@@ -1,6 +1,6 @@
 #include "content/catalog/import.h"
+#include "base/progress.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "cli/puzzle/catalog_flags.h"
 
 static void show_progress(void *bar, double fraction)

@@ -1,7 +1,7 @@
 #include "cli/puzzle/rising.h"
 
 #include "base/clock.h"
-#include "cli/progress.h"
+#include "base/progress.h"
 #include "content/puzzle/report_json.h"
 
 #include <glib.h>

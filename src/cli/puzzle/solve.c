@@ -1,6 +1,6 @@
 #include "base/error.h"
+#include "base/progress.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "cli/puzzle/board_file.h"
 #include "cli/puzzle/puzzle.h"
 #include "cli/puzzle/report_view.h"

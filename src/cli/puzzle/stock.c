@@ -1,6 +1,6 @@
 #include "base/error.h"
+#include "base/progress.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "cli/puzzle/catalog_flags.h"
 #include "cli/puzzle/puzzle.h"
 #include "cli/serving.h"

@@ -1,9 +1,9 @@
 /* What the `throng quest` commands share. */
 #pragma once
 
+#include "base/progress.h"
 #include "base/report.h"
 #include "cli/command.h"
-#include "cli/progress.h"
 #include "content/quest/sim/study.h"
 
 int quest_check_command(int argc, char **argv);

@@ -1,7 +1,7 @@
+#include "base/progress.h"
 #include "cli/command.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "cli/progress.h"
 #include "sim/trial.h"
 
 enum { MOST_FAILURES_LISTED = 20 };

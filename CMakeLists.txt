@@ -40,7 +40,7 @@ foreach(folder
         cluster/director cluster/keeper cluster/log cluster/mirror cluster/record cluster/shard
         cluster/steering
         content/catalog content/puzzle content/quest
-        forecast overlay server sim)
+        bench forecast overlay server sim)
     add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(clients/c)

@@ -21,6 +21,11 @@ void progress_show(progress *bar, double fraction)
     fprintf(stderr, "\r%s [%s] %3.0f%%\033[K", bar->label, cells, fraction * 100);
 }
 
+void progress_callback(void *bar, double fraction)
+{
+    progress_show(bar, fraction);
+}
+
 void progress_clear(progress *bar)
 {
     if (bar->drawn_us && isatty(STDERR_FILENO))

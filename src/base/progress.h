@@ -10,4 +10,6 @@ typedef struct progress {
 
 /* `fraction` runs from 0 to 1. Cheap enough to call often. */
 void progress_show(progress *bar, double fraction);
+/* The same, in the shape of the libraries' progress callbacks. */
+void progress_callback(void *bar, double fraction);
 void progress_clear(progress *bar);

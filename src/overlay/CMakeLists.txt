@@ -7,3 +7,4 @@ throng_library(overlay "A peer-to-peer overlay for worlds without servers" thron
 
 add_subdirectory(sim)
 add_subdirectory(host)
+add_subdirectory(report)

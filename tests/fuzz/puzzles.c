@@ -1,8 +1,8 @@
 /* Boards, ids, solutions, formulas and tokens as text, files of boards, and saved tables. */
-#include "cli/puzzle/board_file.h"
 #include "content/catalog/position.h"
 #include "content/catalog/token.h"
 #include "content/puzzle/drawing.h"
+#include "content/puzzle/input/board_file.h"
 #include "content/puzzle/kind.h"
 #include "content/puzzle/metrics.h"
 #include "content/puzzle/table.h"

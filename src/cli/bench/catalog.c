@@ -1,6 +1,6 @@
-#include "cli/bench/catalog.h"
-
 #include "cli/bench/bench.h"
+
+#include "bench/catalog/catalog.h"
 #include "cli/output.h"
 
 #include <curl/curl.h>
@@ -30,7 +30,7 @@ static int run_parts(const catalog_bench *bench, int only, bool as_json)
     return EXIT_SUCCESS;
 }
 
-int bench_catalog(int argc, char **argv)
+int bench_catalog_command(int argc, char **argv)
 {
     static const command_usage usage = {
         .path = "throng bench catalog",

@@ -1,161 +1,9 @@
-/* Costs are processor time, so that one core can stand in for many. Delays are simulated time. */
 #include "cli/bench/bench.h"
 
+#include "bench/cluster.h"
 #include "cli/output.h"
 
-enum { ZONE_METRES = 1000, MEASURED_TICKS = 100, WARM_TICKS = 30, LOG_DELAY_US = 1000 };
-
-enum { CACHE_BYTES = 32 << 20 };
-
-typedef struct shard_cost {
-    uint32_t id, players;
-    uint64_t cpu_us, ticks, bytes;
-} shard_cost;
-
-static GArray *read_costs(const test_stand *stand)
-{
-    const throng_director *director = stand_director(stand);
-    const layout *plan = director_get_layout(director);
-    GArray *costs = g_array_new(FALSE, FALSE, sizeof(shard_cost));
-    for (uint32_t index = 0; index < plan->shards.count; index++) {
-        const shard_status *status = director_shard_status(director, &plan->shards.items[index]);
-        shard_cost cost = {status->id, status->players, status->ticks.cpu_us, status->ticks.count,
-                           status->bytes_appended};
-        g_array_append_val(costs, cost);
-    }
-    return costs;
-}
-
-/* Adds the busiest shard's cost to a row, and returns it. */
-static double measure_busiest(test_stand *stand, json_t *row)
-{
-    /* Mirrors have done their part once everyone has joined. */
-    for (uint32_t index = 0; index < stand->processes.count; index++) {
-        if (stand->processes.items[index]->mirror)
-            stand->processes.items[index]->paused_until_us = UINT64_MAX;
-    }
-    stand_run_ticks(stand, WARM_TICKS);
-    g_autoptr(GArray) before = read_costs(stand);
-    /* Sixteen shards on one core push each other out of its cache, and one alone would not. So that
-       rows can be compared, every tick starts with a cold one. */
-    g_autofree uint8_t *filler = g_malloc0(CACHE_BYTES);
-    for (int tick = 0; tick < MEASURED_TICKS; tick++) {
-        for (size_t offset = 0; offset < CACHE_BYTES; offset += 64)
-            ((volatile uint8_t *)filler)[offset]++;
-        stand_run_ticks(stand, 1);
-    }
-    g_autoptr(GArray) after = read_costs(stand);
-    double busiest_ms = 0;
-    for (guint index = 0; index < after->len; index++) {
-        shard_cost first = g_array_index(before, shard_cost, index);
-        shard_cost last = g_array_index(after, shard_cost, index);
-        double ticks = (double)(last.ticks - first.ticks);
-        double tick_ms = (double)(last.cpu_us - first.cpu_us) / 1e3 / ticks;
-        if (tick_ms <= busiest_ms)
-            continue;
-        busiest_ms = tick_ms;
-        json_object_update_new(row, json_pack("{sf si sf}", "busiest_ms", tick_ms, "its_players",
-                                              last.players, "its_frame_bytes",
-                                              (double)(last.bytes - first.bytes) / ticks));
-    }
-    return busiest_ms;
-}
-
-static void add_scaling_row(json_t *rows, const loaded_game *game, uint32_t zones,
-                            uint32_t replicas, uint32_t players)
-{
-    test_stand *stand = stand_create(&(stand_options){game, 1, zones, .timed = true});
-    uint32_t added;
-    for (uint32_t count = 1; count < replicas; count++)
-        director_add_replica(stand_director(stand), HOME_SHARD + 1, &added, NULL);
-    bench_join(stand, players, true);
-    json_t *row = json_pack("{si si si}", "zones", zones, "replicas", replicas, "players", players);
-    double busiest_ms = measure_busiest(stand, row);
-    json_array_append_new(rows, row);
-    double first_ms = json_real_value(json_object_get(json_array_get(rows, 0), "busiest_ms"));
-    json_object_set_new(row, "ratio", json_real(busiest_ms / first_ms));
-    stand_destroy(stand);
-}
-
-/* Every player sends an input each tick. Returns the most ticks that any took to show as applied.
- */
-static uint64_t worst_input_ticks(test_stand *stand, uint32_t ticks)
-{
-    uint64_t worst = 0;
-    for (uint32_t tick = 0; tick < ticks; tick++) {
-        for (uint32_t index = 0; index < stand->players.count; index++) {
-            throng_client *client = stand->players.items[index]->client;
-            throng_client_begin_input(client, "pulse");
-            throng_client_send_input(client);
-            uint64_t waiting = throng_client_count(client, THRONG_COUNT_INPUTS_SENT) -
-                               throng_client_count(client, THRONG_COUNT_INPUTS_APPLIED);
-            worst = MAX(worst, waiting);
-        }
-        stand_run_ticks(stand, 1);
-    }
-    return worst;
-}
-
-static test_stand *create_small_cluster(const loaded_game *game, uint32_t zones)
-{
-    test_stand *stand = stand_create(&(stand_options){game, 1, zones, 3});
-    for (uint32_t index = 0; index < stand->processes.count; index++)
-        stand->processes.items[index]->log_delay_us = LOG_DELAY_US;
-    bench_join(stand, 500, true);
-    worst_input_ticks(stand, WARM_TICKS);
-    return stand;
-}
-
-/* Each is how much longer the worst input took than in a world of one zone. */
-static json_t *measure_disturbances(const loaded_game *game)
-{
-    test_stand *stand = create_small_cluster(game, 1);
-    uint64_t calm = worst_input_ticks(stand, MEASURED_TICKS);
-    const uint32_t zone = HOME_SHARD + 1;
-    uint32_t added = 0;
-    director_split(stand_director(stand), zone, &added, NULL);
-    uint64_t split = worst_input_ticks(stand, WARM_TICKS);
-    uint64_t crossing = worst_input_ticks(stand, MEASURED_TICKS);
-    director_move(stand_director(stand), added, 0, NULL);
-    uint64_t move = worst_input_ticks(stand, WARM_TICKS);
-    director_merge(stand_director(stand), zone, added, NULL);
-    uint64_t merge = worst_input_ticks(stand, WARM_TICKS);
-    stand_crash(stand_node_of(stand, zone));
-    uint64_t death = worst_input_ticks(stand, MEASURED_TICKS);
-    stand_destroy(stand);
-    return json_pack("{si si si si sf}", "handoff_ticks", (int)(crossing - calm), "split_ticks",
-                     (int)(split - calm), "merge_ticks", (int)(merge - calm), "move_ticks",
-                     (int)(move - calm), "node_death_seconds",
-                     (double)(death - calm) * game->tick_us * 1e-6);
-}
-
-static json_t *measure(uint32_t players, throng_error *error)
-{
-    static const uint32_t zone_counts[] = {1, 2, 4, 16};
-    json_t *result = json_pack("{s[] s[]}", "zoning", "replication");
-    loaded_game *game = NULL;
-    for (size_t index = 0; index < COUNT_OF(zone_counts); index++) {
-        /* Views are no part of a shard's cost, so they are kept small. */
-        game = bench_load_game(ZONE_METRES * sqrt(zone_counts[index]),
-                               "thinking=30\nview_radius=10\nmax_players=1000000", error);
-        if (game)
-            add_scaling_row(json_object_get(result, "zoning"), game, zone_counts[index], 1,
-                            players * zone_counts[index]);
-        game_free(game);
-    }
-    game = bench_load_game(200, "thinking=30\nview_radius=10\nmax_players=1000000", error);
-    if (!game) {
-        json_decref(result);
-        return NULL;
-    }
-    add_scaling_row(json_object_get(result, "replication"), game, 1, 1, players);
-    add_scaling_row(json_object_get(result, "replication"), game, 1, 4, players);
-    json_object_set_new(result, "added_input_latency", measure_disturbances(game));
-    game_free(game);
-    return result;
-}
-
-int bench_cluster(int argc, char **argv)
+int bench_cluster_command(int argc, char **argv)
 {
     int players = 1000;
     gboolean as_json = FALSE;
@@ -173,7 +21,7 @@ int bench_cluster(int argc, char **argv)
         !command_check_range("--players", players, 10, 20000))
         return EXIT_USAGE;
     throng_error error;
-    json_t *result = measure(players, &error);
+    json_t *result = bench_cluster(players, &error);
     if (!result)
         return command_fail(&error);
     output_result(result, as_json);

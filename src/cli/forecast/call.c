@@ -3,9 +3,6 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "cli/output.h"
-#include "forecast/forecaster.h"
-
-#include <math.h>
 
 static const char *const date_orders[] = {"day-first", "month-first", NULL};
 static const char *const decimal_marks[] = {"point", "comma", NULL};
@@ -63,25 +60,6 @@ bool forecast_parse(forecast_call *call, const command_usage *usage, const GOpti
            (!call->dates || command_choose("--dates", call->dates, date_orders) >= 0);
 }
 
-static void tell_reading(const forecast_call *call, const series *counts)
-{
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%zu samples at a step of %s", counts->samples,
-                    duration_format(counts->step_s).text);
-    if (counts->gaps)
-        g_string_append_printf(line, "; filled %zu steps in %zu gap%s, the longest %s",
-                               counts->steps - counts->samples, counts->gaps,
-                               counts->gaps == 1 ? "" : "s",
-                               duration_format((double)counts->longest_gap * counts->step_s).text);
-    if (counts->coarse_rows)
-        g_string_append_printf(line,
-                               "; left out %zu older, sparser rows (a longer --step keeps them)",
-                               counts->coarse_rows);
-    if (counts->summed)
-        g_string_append(line, "; added up the rows of each time (--by parts them)");
-    g_printerr("throng: %s: %s\n", call->by ? counts->name : call->path, line->str);
-}
-
 date_order forecast_date_order(const forecast_call *call)
 {
     return call->dates ? DATES_DAY_FIRST + command_choose("--dates", call->dates, date_orders)
@@ -110,8 +88,11 @@ bool forecast_begin(forecast_call *call, const char *title, double step_s, thron
     if (!forecast_begin_report(call, title, error) ||
         (call->path && !series_read_file(call->path, &request, &call->histories, error)))
         return false;
-    if (call->histories.count == 1)
-        tell_reading(call, call->histories.items);
+    if (call->histories.count == 1) {
+        const series *counts = call->histories.items;
+        g_autofree char *line = findings_of_reading(counts);
+        g_printerr("throng: %s: %s\n", call->by ? counts->name : call->path, line);
+    }
     return true;
 }
 
@@ -121,37 +102,6 @@ bool forecast_need_one(const forecast_call *call, throng_error *error)
            error_set(error, THRONG_INVALID,
                      "a model is of one series, and %s has %u; choose one, as in --series '%s'",
                      call->path, call->histories.count, call->histories.items[0].name);
-}
-
-bool forecast_check_horizon(double horizon_s, double step_s, throng_error *error)
-{
-    return horizon_s <= FORECAST_MOST_AHEAD * step_s ||
-           error_set(error, THRONG_INVALID,
-                     "%s ahead is over %d steps of %s; look less far, or use a longer --step",
-                     duration_format(horizon_s).text, FORECAST_MOST_AHEAD,
-                     duration_format(step_s).text);
-}
-
-throng_forecaster *forecast_create(const series *counts, throng_forecaster_options options,
-                                   throng_error *error)
-{
-    if (options.horizon_seconds == 0)
-        options.horizon_seconds = CLAMP(6 * 3600, 6 * counts->step_s, 720 * counts->step_s);
-    return forecast_check_horizon(options.horizon_seconds, counts->step_s, error)
-               ? study_forecaster(counts, options, error)
-               : NULL;
-}
-
-static json_t *describe(const forecast_call *call, const series *counts)
-{
-    return json_pack("{ss* sI so ss ss sI sI}", "name", call->by ? counts->name : NULL, "samples",
-                     (json_int_t)counts->samples, "step_seconds",
-                     counts->step_s == round(counts->step_s) ? json_integer(llround(counts->step_s))
-                                                             : json_real(counts->step_s),
-                     "from", timestamp_format(counts->start_s).text, "to",
-                     timestamp_format(series_time(counts, counts->steps - 1)).text, "gaps",
-                     (json_int_t)counts->gaps, "filled_steps",
-                     (json_int_t)(counts->steps - counts->samples));
 }
 
 json_t *forecast_study_each(const forecast_call *call, forecast_study *study, const void *settings,
@@ -165,7 +115,7 @@ json_t *forecast_study_each(const forecast_call *call, forecast_study *study, co
         progress_show(&bar, (double)index / call->histories.count);
         if (call->page && call->by)
             report_add_heading(call->page, counts->name);
-        json_t *result = describe(call, counts);
+        json_t *result = findings_of_series(counts, call->by != NULL);
         if (study(call, counts, settings, result, error)) {
             json_array_append(results, result);
         } else {

@@ -1,9 +1,8 @@
 /* What the `throng forecast` commands share. */
 #pragma once
 
-#include "base/report.h"
 #include "cli/command.h"
-#include "forecast/study/backtest.h"
+#include "forecast/report/findings.h"
 
 int forecast_backtest_command(int argc, char **argv);
 int forecast_plan_command(int argc, char **argv);
@@ -39,11 +38,6 @@ bool forecast_begin(forecast_call *call, const char *title, double step_s, thron
 /* Fails, with the remedy, if the file gave more than one series. */
 bool forecast_need_one(const forecast_call *call, throng_error *error);
 
-bool forecast_check_horizon(double horizon_s, double step_s, throng_error *error);
-/* A forecaster for this series, which sees six hours ahead unless the options say otherwise. */
-throng_forecaster *forecast_create(const series *counts, throng_forecaster_options options,
-                                   throng_error *error);
-
 /* Adds its findings to `result` and to the report. */
 typedef bool forecast_study(const forecast_call *call, const series *counts, const void *settings,
                             json_t *result, throng_error *error);
@@ -58,24 +52,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(forecast_call, forecast_release)
 
 /* Leaves `result` alone if `text` is NULL. Returns false after printing what was wrong. */
 bool forecast_parse_predictor(const char *text, uint32_t *result);
-
-/* charts.c. Each does nothing if `page` is NULL. */
-
-/* Every `stride`th of `count` values, for one line or, with `y_high`, one band. */
-typedef struct chart_column {
-    const char *name;
-    report_style style;
-    size_t count, stride;
-    const double *x, *y, *y_high;
-} chart_column;
-
-/* Draws at most a few thousand points, each the mean of its neighbours. */
-void charts_add(report_chart *chart, const chart_column *column);
-void charts_draw_training(report *page, const era_list *eras, const char *unit);
-/* Bars from an object of mean errors. */
-void charts_draw_errors(report *page, json_t *errors, const char *unit);
-/* RTF's Figure 7: one predictor's error less a baseline's, over time, and its mean. */
-void charts_draw_difference(report *page, const char *baseline, report_scale x_scale, size_t count,
-                            const double *times, const double *differences);
-/* The latest steps of a history, for about `seconds`. */
-void charts_add_history(report_chart *chart, const series *counts, double seconds);

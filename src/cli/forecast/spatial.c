@@ -35,50 +35,6 @@ static bool gather(const forecast_call *call, world_source source, movements *se
     return movements_read_table(seen, source.place, forecast_date_order(call), error);
 }
 
-static json_t *describe_coming(const throng_spatial *spatial, double probability)
-{
-    g_autofree double *counts = g_new(double, spatial->cells);
-    throng_spatial_predict(spatial, probability, counts);
-    json_t *rows = json_array();
-    for (int64_t cell = 0; cell < spatial->cells; cell++) {
-        if (cell % spatial->options.columns == 0)
-            json_array_append_new(rows, json_array());
-        json_array_append_new(json_array_get(rows, json_array_size(rows) - 1),
-                              json_real(round(10 * counts[cell]) / 10));
-    }
-    return rows;
-}
-
-static json_t *describe(const forecast_call *call, const spatial_backtest *run,
-                        const movements *seen)
-{
-    spatial_row mean = spatial_backtest_mean(run);
-    json_t *errors = json_object();
-    json_t *gains = json_object();
-    for (const int *column = spatial_columns; *column; column++) {
-        double error = mean.errors[*column];
-        json_object_set_new(errors, backtest_column_name(*column), json_real(error));
-        if (*column < THRONG_PREDICT_NEURAL && error > 0)
-            json_object_set_new(gains, backtest_column_name(*column),
-                                json_real(100 * (1 - mean.errors[THRONG_PREDICT_NEURAL] / error)));
-    }
-    if (call->page)
-        spatial_draw(call->page, run, seen, errors);
-    const throng_spatial_options *grid = &run->spatial->options;
-    json_t *result = json_pack(
-        "{sI sf si si si sf sI sI sf sf so so}", "samples", (json_int_t)run->steps, "step_seconds",
-        seen->step_s, "ahead", grid->ahead_steps, "columns", grid->columns, "rows", grid->rows,
-        "overlap", grid->overlap, "scored", (json_int_t)run->rows.count, "eras",
-        (json_int_t)run->eras.count, "amplitude", run->spatial->model.training.amplitude,
-        "coverage_95", mean.covered, "mae", errors, "neural_gain_percent", gains);
-    if (call->as_json)
-        json_object_update_new(result, json_pack("{s[ffff] so so}", "bounds", grid->min_x,
-                                                 grid->min_y, grid->max_x, grid->max_y, "forecast",
-                                                 describe_coming(run->spatial, 0.5), "bound_95",
-                                                 describe_coming(run->spatial, 0.95)));
-    return result;
-}
-
 /* Takes `loaded`, which may be NULL. */
 static json_t *study(const forecast_call *call, const movements *seen, spatial_settings settings,
                      throng_spatial *loaded, throng_error *error)
@@ -106,7 +62,7 @@ static json_t *study(const forecast_call *call, const movements *seen, spatial_s
                   "%s gives %u steps of %s, too few to score; give more, or a shorter --step",
                   call->path, seen->ends.count, duration_format(seen->step_s).text);
     else if (!settings.save_path || model_file_write_spatial(settings.save_path, spatial, error))
-        result = describe(call, &run, seen);
+        result = findings_of_spatial(call->page, &run, seen, call->as_json);
     spatial_backtest_release(&run);
     return result;
 }

@@ -18,6 +18,3 @@ bool spatial_read_recording(const world_source *source, movements *result, thron
 
 /* spatial_live.c. Watches until the time is up, or Ctrl-C. */
 bool spatial_watch_world(const world_source *source, movements *result, throng_error *error);
-
-/* spatial_report.c */
-void spatial_draw(report *page, const spatial_backtest *run, const movements *seen, json_t *errors);

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "forecast/forecaster.h"
 #include "forecast/host/model_file.h"
+#include "forecast/report/charts.h"
 
 #include <math.h>
 #include <signal.h>
@@ -51,8 +52,9 @@ static bool study(const forecast_call *call, const series *counts, const void *g
 {
     const train_settings *settings = given;
 
-    throng_forecaster *forecaster =
-        settings->resumed ? settings->resumed : forecast_create(counts, settings->options, error);
+    throng_forecaster *forecaster = settings->resumed
+                                        ? settings->resumed
+                                        : study_usual_forecaster(counts, settings->options, error);
     if (!forecaster)
         return false;
     study_skim(forecaster, counts, counts->steps);

@@ -2,9 +2,9 @@
 #include "cli/output.h"
 #include "cli/puzzle/puzzle.h"
 #include "cli/puzzle/report_view.h"
-#include "cli/puzzle/rising.h"
 #include "cli/puzzle/row_output.h"
 #include "content/puzzle/report_json.h"
+#include "content/puzzle/rising.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "cli/output.h"
-#include "cli/puzzle/board_file.h"
 #include "cli/puzzle/puzzle.h"
 #include "cli/puzzle/report_view.h"
 #include "content/puzzle/drawing.h"
+#include "content/puzzle/input/board_file.h"
 #include "content/puzzle/metrics.h"
 #include "content/puzzle/report_json.h"
 

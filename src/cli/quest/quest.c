@@ -49,11 +49,6 @@ static bool apply_setting(quest_tuning *tuning, const char *setting)
     return command_check_range(info->name, value, info->low, info->high);
 }
 
-static void show_progress(void *bar, double fraction)
-{
-    progress_show(bar, fraction);
-}
-
 bool quest_parse(quest_call *call, const command_usage *usage, const GOptionEntry *own_flags,
                  int *argc, char ***argv)
 {
@@ -95,7 +90,7 @@ bool quest_parse(quest_call *call, const command_usage *usage, const GOptionEntr
     }
     int chosen = choice ? command_choose("--choice", choice, quest_choice_names) : CHOICE_RANDOM;
     call->condition = (quest_condition){NULL, 0, minutes, trials, chosen, seed};
-    call->workers = (quest_workers){threads, show_progress, &call->bar};
+    call->workers = (quest_workers){threads, progress_callback, &call->bar};
     call->bar.label = "simulating";
     return chosen >= 0;
 }

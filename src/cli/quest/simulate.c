@@ -46,7 +46,7 @@ static int measure(quest_call *call, const simulate_flags *flags,
                                              "max_players", found.capacity[chosen]));
     if (!call->report_path)
         return quest_finish(call, result, NULL);
-    found.remedies = quest_try_remedies(options, call, &found.condition);
+    found.remedies = quest_try_remedies(options, &call->tuning, &call->workers, &found.condition);
     return quest_finish(call, result, quest_zone_page(&found, &call->workers));
 }
 

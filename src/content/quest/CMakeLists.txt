@@ -3,4 +3,5 @@ throng_module(quest
     LINKS throng_base)
 throng_library(quest "Adaptive quests, and camps that players can defeat" throng_quest)
 
+add_subdirectory(report)
 add_subdirectory(sim)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "forecast/forecaster.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -12,6 +13,25 @@ throng_forecaster *study_forecaster(const series *counts, throng_forecaster_opti
     options.size = sizeof options;
     options.step_seconds = counts->step_s;
     return throng_forecaster_create(&options, error);
+}
+
+bool study_check_horizon(double horizon_s, double step_s, throng_error *error)
+{
+    return horizon_s <= FORECAST_MOST_AHEAD * step_s ||
+           error_set(error, THRONG_INVALID,
+                     "%s ahead is over %d steps of %s; look less far, or use a longer --step",
+                     duration_format(horizon_s).text, FORECAST_MOST_AHEAD,
+                     duration_format(step_s).text);
+}
+
+throng_forecaster *study_usual_forecaster(const series *counts, throng_forecaster_options options,
+                                          throng_error *error)
+{
+    if (options.horizon_seconds == 0)
+        options.horizon_seconds = CLAMP(6 * 3600, 6 * counts->step_s, 720 * counts->step_s);
+    return study_check_horizon(options.horizon_seconds, counts->step_s, error)
+               ? study_forecaster(counts, options, error)
+               : NULL;
 }
 
 void study_observe(throng_forecaster *forecaster, const series *counts, size_t first, size_t end)

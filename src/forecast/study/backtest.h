@@ -13,6 +13,11 @@ typedef ARRAY(throng_training) era_list;
 /* A forecaster for this series' step. */
 throng_forecaster *study_forecaster(const series *counts, throng_forecaster_options options,
                                     throng_error *error);
+/* Fails, with the remedy, if that is more steps ahead than a forecaster can see. */
+bool study_check_horizon(double horizon_s, double step_s, throng_error *error);
+/* As study_forecaster, but it sees six hours ahead unless the options say otherwise. */
+throng_forecaster *study_usual_forecaster(const series *counts, throng_forecaster_options options,
+                                          throng_error *error);
 /* Gives it the observed steps from `first` up to but not `end`. */
 void study_observe(throng_forecaster *forecaster, const series *counts, size_t first, size_t end);
 /* The same from the start, and faster, for a forecaster that will be trained next. */

@@ -1,4 +1,4 @@
-#include "cli/puzzle/rising.h"
+#include "content/puzzle/rising.h"
 
 #include "base/clock.h"
 #include "base/progress.h"

@@ -1,4 +1,4 @@
-#include "cli/overlay/pictures.h"
+#include "overlay/report/pictures.h"
 
 #include <glib.h>
 

@@ -1,4 +1,4 @@
-#include "cli/bench/load_link.h"
+#include "bench/catalog/load_link.h"
 
 #include "base/error.h"
 

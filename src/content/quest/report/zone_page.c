@@ -1,5 +1,5 @@
 /* The report on one zone: where frustration arises, a run to watch, and how many players fit. */
-#include "cli/quest/quest.h"
+#include "content/quest/report/report.h"
 
 enum { HEAT_CELLS = 64, MOST_FRAMES = 360, MOST_DRAWN = 200, MOST_WATCHED_TRIALS = 10 };
 

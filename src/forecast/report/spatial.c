@@ -1,5 +1,6 @@
-#include "cli/forecast/spatial.h"
+#include "forecast/report/findings.h"
 
+#include "forecast/report/charts.h"
 #include "forecast/spatial.h"
 
 #include <math.h>
@@ -69,7 +70,7 @@ static void draw_liveliest(report *page, const spatial_backtest *run, const doub
     charts_add(chart, &(chart_column){"predicted", REPORT_LINE, count, 1, times, predicted});
 }
 
-void spatial_draw(report *page, const spatial_backtest *run, const movements *seen, json_t *errors)
+static void draw(report *page, const spatial_backtest *run, const movements *seen, json_t *errors)
 {
     spatial_row mean = spatial_backtest_mean(run);
     double ours = mean.errors[THRONG_PREDICT_NEURAL];
@@ -97,4 +98,48 @@ void spatial_draw(report *page, const spatial_backtest *run, const movements *se
         charts_draw_difference(page, backtest_column_name(*column), REPORT_LINEAR, count, times,
                                differences);
     }
+}
+
+static json_t *describe_coming(const throng_spatial *spatial, double probability)
+{
+    g_autofree double *counts = g_new(double, spatial->cells);
+    throng_spatial_predict(spatial, probability, counts);
+    json_t *rows = json_array();
+    for (int64_t cell = 0; cell < spatial->cells; cell++) {
+        if (cell % spatial->options.columns == 0)
+            json_array_append_new(rows, json_array());
+        json_array_append_new(json_array_get(rows, json_array_size(rows) - 1),
+                              json_real(round(10 * counts[cell]) / 10));
+    }
+    return rows;
+}
+
+json_t *findings_of_spatial(report *page, const spatial_backtest *run, const movements *seen,
+                            bool with_forecast)
+{
+    spatial_row mean = spatial_backtest_mean(run);
+    json_t *errors = json_object();
+    json_t *gains = json_object();
+    for (const int *column = spatial_columns; *column; column++) {
+        double error = mean.errors[*column];
+        json_object_set_new(errors, backtest_column_name(*column), json_real(error));
+        if (*column < THRONG_PREDICT_NEURAL && error > 0)
+            json_object_set_new(gains, backtest_column_name(*column),
+                                json_real(100 * (1 - mean.errors[THRONG_PREDICT_NEURAL] / error)));
+    }
+    if (page)
+        draw(page, run, seen, errors);
+    const throng_spatial_options *grid = &run->spatial->options;
+    json_t *result = json_pack(
+        "{sI sf si si si sf sI sI sf sf so so}", "samples", (json_int_t)run->steps, "step_seconds",
+        seen->step_s, "ahead", grid->ahead_steps, "columns", grid->columns, "rows", grid->rows,
+        "overlap", grid->overlap, "scored", (json_int_t)run->rows.count, "eras",
+        (json_int_t)run->eras.count, "amplitude", run->spatial->model.training.amplitude,
+        "coverage_95", mean.covered, "mae", errors, "neural_gain_percent", gains);
+    if (with_forecast)
+        json_object_update_new(result, json_pack("{s[ffff] so so}", "bounds", grid->min_x,
+                                                 grid->min_y, grid->max_x, grid->max_y, "forecast",
+                                                 describe_coming(run->spatial, 0.5), "bound_95",
+                                                 describe_coming(run->spatial, 0.95)));
+    return result;
 }

@@ -1,4 +1,4 @@
-#include "cli/bench/catalog_players.h"
+#include "bench/catalog/players.h"
 #include "base/progress.h"
 #include "content/catalog/glicko.h"
 #include "content/catalog/recipe.h"

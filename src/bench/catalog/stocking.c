@@ -3,7 +3,7 @@
  */
 #include "base/error.h"
 #include "base/random.h"
-#include "cli/bench/catalog.h"
+#include "bench/catalog/catalog.h"
 #include "content/catalog/catalog.h"
 #include "content/catalog/planner.h"
 #include "forecast/input/series.h"

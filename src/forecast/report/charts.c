@@ -1,4 +1,4 @@
-#include "cli/forecast/forecast.h"
+#include "forecast/report/charts.h"
 
 #include <math.h>
 

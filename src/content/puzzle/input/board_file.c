@@ -1,4 +1,4 @@
-#include "cli/puzzle/board_file.h"
+#include "content/puzzle/input/board_file.h"
 
 #include "base/error.h"
 #include "base/sheet.h"

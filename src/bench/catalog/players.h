@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "cli/bench/catalog.h"
+#include "bench/catalog/catalog.h"
 #include "content/catalog/call.h"
 
 /* Opens the catalog in that folder, and brings it up to about so many 5x5 Lunar Lockout puzzles. */

@@ -19,11 +19,11 @@ typedef struct anchor {
 } anchor;
 
 /* Walks outwards in time, and works out each anchor once. */
-typedef struct outlook {
+typedef struct query {
     const throng_forecaster *forecaster;
     double probability; /* NAN for the forecast itself. */
     anchor near, far;
-} outlook;
+} query;
 
 static double guide(const throng_forecaster *self, int candidate, int64_t ahead)
 {
@@ -60,9 +60,9 @@ static int latest_cycle(const history *past)
     return CANDIDATE_SEASONAL + 2 * has_week;
 }
 
-static anchor anchor_at(const outlook *view, const lead *at)
+static anchor anchor_at(const query *asked, const lead *at)
 {
-    const throng_forecaster *self = view->forecaster;
+    const throng_forecaster *self = asked->forecaster;
     anchor result = {at, at->ahead, lead_choose(at, self->running)};
     /* The last value can be the best forecast for a week ahead, and yet says nothing of the days
        between. Those follow the week before. */
@@ -76,8 +76,8 @@ static anchor anchor_at(const outlook *view, const lead *at)
         result.candidate = spans_days ? latest_cycle(&self->past) : result.candidate;
         result.departure = forecast - guide(self, result.candidate, at->ahead);
     }
-    if (!isnan(view->probability))
-        result.margin = margin_at(self, at, view->probability);
+    if (!isnan(asked->probability))
+        result.margin = margin_at(self, at, asked->probability);
     return result;
 }
 
@@ -87,23 +87,23 @@ static double along(const throng_forecaster *self, const anchor *from, int64_t a
 }
 
 /* `ahead` is at least 1, and does not shrink from call to call. */
-static double look(outlook *view, int64_t ahead)
+static double look(query *asked, int64_t ahead)
 {
-    const throng_forecaster *self = view->forecaster;
+    const throng_forecaster *self = asked->forecaster;
     if (forecaster_is_empty(self))
         return 0;
-    const lead *at = view->far.at ? view->far.at : self->leads;
+    const lead *at = asked->far.at ? asked->far.at : self->leads;
     while (at->ahead < ahead && at < &self->leads[self->lead_count - 1])
         at++;
-    if (at != view->far.at) {
-        anchor passed = view->far;
-        view->far = anchor_at(view, at);
-        view->near = (anchor){.candidate = view->far.candidate};
+    if (at != asked->far.at) {
+        anchor passed = asked->far;
+        asked->far = anchor_at(asked, at);
+        asked->near = (anchor){.candidate = asked->far.candidate};
         if (at > self->leads && ahead < at->ahead)
-            view->near = passed.at == at - 1 ? passed : anchor_at(view, at - 1);
+            asked->near = passed.at == at - 1 ? passed : anchor_at(asked, at - 1);
     }
-    const anchor *near = &view->near;
-    const anchor *far = &view->far;
+    const anchor *near = &asked->near;
+    const anchor *far = &asked->far;
     double value = along(self, far, ahead);
     double margin = far->margin;
     if (ahead > far->ahead) {
@@ -125,7 +125,7 @@ static int64_t steps_in(const throng_forecaster *self, double ahead_seconds)
 double throng_forecaster_quantile(const throng_forecaster *forecaster, double ahead_seconds,
                                   double probability)
 {
-    return look(&(outlook){forecaster, probability}, steps_in(forecaster, ahead_seconds));
+    return look(&(query){forecaster, probability}, steps_in(forecaster, ahead_seconds));
 }
 
 double throng_forecaster_predict(const throng_forecaster *forecaster, double ahead_seconds)
@@ -136,21 +136,21 @@ double throng_forecaster_predict(const throng_forecaster *forecaster, double ahe
 void throng_forecaster_path(const throng_forecaster *forecaster, double probability, double *values,
                             size_t count)
 {
-    outlook view = {forecaster, probability};
+    query asked = {forecaster, probability};
     for (size_t index = 0; index < count; index++)
-        values[index] = look(&view, (int64_t)index + 1);
+        values[index] = look(&asked, (int64_t)index + 1);
 }
 
 double throng_forecaster_peak(const throng_forecaster *forecaster, double ahead_seconds,
                               double probability)
 {
-    outlook view = {forecaster, probability};
+    query asked = {forecaster, probability};
     int64_t steps = steps_in(forecaster, ahead_seconds);
     double peak = 0;
     /* Far ahead a forecast is smooth, so the strides can lengthen. */
     for (int64_t ahead = 1; ahead < steps; ahead += 1 + ahead / 6)
-        peak = fmax(peak, look(&view, ahead));
-    return fmax(peak, look(&view, steps));
+        peak = fmax(peak, look(&asked, ahead));
+    return fmax(peak, look(&asked, steps));
 }
 
 uint32_t throng_forecaster_servers(const throng_forecaster *forecaster, double players_per_server,

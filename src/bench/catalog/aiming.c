@@ -1,8 +1,8 @@
 /* How near simulated learners come to the success rate that the designer aims at. */
 #include "base/error.h"
 #include "base/progress.h"
-#include "cli/bench/catalog.h"
-#include "cli/bench/catalog_players.h"
+#include "bench/catalog/catalog.h"
+#include "bench/catalog/players.h"
 
 #include <math.h>
 

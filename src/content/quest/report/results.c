@@ -1,5 +1,5 @@
 /* Results as JSON and as charts. */
-#include "cli/quest/quest.h"
+#include "content/quest/report/report.h"
 
 json_t *quest_number(double value)
 {

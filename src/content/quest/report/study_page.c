@@ -1,5 +1,5 @@
 /* The study's tables, and its report. */
-#include "cli/quest/quest.h"
+#include "content/quest/report/report.h"
 
 json_t *quest_describe_claims(const quest_study *study)
 {

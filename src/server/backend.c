@@ -190,7 +190,7 @@ static http_response ban(throng_keeper *keeper, const loaded_game *game, keeper_
 {
     (void)game;
     throng_error error;
-    const char *reason = "this account is banned";
+    const char *reason = BAN_DEFAULT_REASON;
     const json_t *given = json_object_get(job->asked, "seconds");
     double seconds = json_number_value(given);
     if (!read_text(job->asked, "reason", MAX_REASON_BYTES, &reason, &error))

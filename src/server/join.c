@@ -136,7 +136,8 @@ static http_response check_ban(throng_keeper *keeper, const loaded_game *game, k
     (void)game;
     account_ban ban;
     keeper_read_account(keeper, json_string_value(job->asked), &ban, NULL, NULL);
-    http_response response = ban.until_us ? http_error(403, "%s", ban.reason) : HTTP_DEFERRED;
+    g_autofree char *refusal = ban.until_us ? keeper_describe_ban(&ban) : NULL;
+    http_response response = refusal ? http_error(403, "%s", refusal) : HTTP_DEFERRED;
     response.cross_origin = true;
     return response;
 }

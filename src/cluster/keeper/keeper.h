@@ -63,6 +63,10 @@ typedef struct account_ban {
 } account_ban;
 
 #define BAN_FOR_EVER ((uint64_t)INT64_MAX)
+#define BAN_DEFAULT_REASON "this account is banned"
+
+/* What its player is told: that it is a ban, until when, and why. Free it with g_free. */
+char *keeper_describe_ban(const account_ban *ban);
 
 /* Gives the ban in force, and appends the avatar's family if it is away. `family` may be NULL. */
 bool keeper_read_account(throng_keeper *keeper, const char *account, account_ban *ban,

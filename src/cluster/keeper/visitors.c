@@ -15,6 +15,27 @@ static account_ban read_ban(throng_keeper *keeper, const char *account)
     return ban;
 }
 
+char *keeper_describe_ban(const account_ban *ban)
+{
+    GString *text = g_string_new(BAN_DEFAULT_REASON);
+    if (ban->until_us != BAN_FOR_EVER) {
+        /* Rounded up, so that a player who comes back at that time is let in. */
+        int64_t minutes = (int64_t)((ban->until_us - 1) / G_TIME_SPAN_MINUTE) + 1;
+        g_autoptr(GDateTime) end = g_date_time_new_from_unix_utc(minutes * 60);
+        g_autofree char *until = g_date_time_format(end, " until %F %R UTC");
+        g_string_append(text, until);
+    }
+    if (strcmp(ban->reason, BAN_DEFAULT_REASON) != 0)
+        g_string_append_printf(text, ": %s", ban->reason);
+    return g_string_free(text, FALSE);
+}
+
+static void kick_banned(throng_keeper *keeper, const char *account, const account_ban *ban)
+{
+    g_autofree char *refusal = keeper_describe_ban(ban);
+    keeper_kick(keeper, account, refusal);
+}
+
 static cursor read_family(throng_keeper *keeper, const char *account)
 {
     store_rows *row = STORE_QUERY(
@@ -32,8 +53,8 @@ static void answer_join(throng_keeper *keeper, cursor join, uint64_t stored, buf
         return;
     account_ban ban = read_ban(keeper, ticket.account);
     if (ban.until_us) {
-        message_write_refusal(out, mirror, ticket.session,
-                              cursor_over(ban.reason, strlen(ban.reason)));
+        g_autofree char *refusal = keeper_describe_ban(&ban);
+        message_write_refusal(out, mirror, ticket.session, cursor_over(refusal, strlen(refusal)));
         return;
     }
     cursor family = read_family(keeper, ticket.account);
@@ -99,7 +120,7 @@ void visitors_greet(throng_keeper *keeper)
         const char *account = keeper->arrivals->pdata[index];
         account_ban ban = read_ban(keeper, account);
         if (ban.until_us)
-            keeper_kick(keeper, account, ban.reason);
+            kick_banned(keeper, account, &ban);
         else
             deliveries_issue(keeper, account);
     }
@@ -150,6 +171,6 @@ bool keeper_ban(throng_keeper *keeper, const char *account, const account_ban *b
                   sql_text(account), sql_integer((int64_t)ban->until_us), sql_text(ban->reason));
     bool ok = store_commit(keeper->kept, error);
     if (ok && ban->until_us)
-        keeper_kick(keeper, account, ban->reason);
+        kick_banned(keeper, account, ban);
     return ok;
 }

@@ -120,7 +120,7 @@ void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
         return;
     }
     if (!shard || (player->phase != SEEKING && avatar != player->avatar_id)) {
-        char why[MAX_REASON_BYTES + 1];
+        char why[MAX_REFUSAL_BYTES + 1];
         take_text(&body, why, sizeof why);
         begin_closing(player, false, *why ? why : "the game removed your avatar");
         return;

@@ -4,6 +4,8 @@
 #include "base/bytes.h"
 
 enum { TICKET_VERSION = 1, MAX_ACCOUNT_BYTES = 128, MAX_NAME_BYTES = 64, MAX_REASON_BYTES = 200 };
+/* What a player is told: an operator's reason, and the words that announce a ban. */
+enum { MAX_REFUSAL_BYTES = 255 };
 
 /* What the scheduler promised a player. Zero promises nothing. */
 typedef struct join_contract {

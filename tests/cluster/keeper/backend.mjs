@@ -87,17 +87,22 @@ test('a kick ends one visit, and a ban all of them', async (t) => {
   const second = await play(t, { url: bank.process.url, name: 'Bo', credential });
   await bank.account('bo', (found) => found.in_world);
   await bank.ask('admin/ban', { account: 'bo', reason: 'cheating' });
-  assert.equal(await refusal(second), 'cheating');
+  assert.equal(await refusal(second), 'this account is banned: cheating');
   await bank.process.stop();
   await bank.start();
   const { ban } = await bank.account('bo', (found) => found.ban);
   assert.deepEqual(ban, { reason: 'cheating', until: null });
   assert.deepEqual(await bank.ask('join', { name: 'Bo', credential }), {
     status: 403,
-    error: 'cheating',
+    error: 'this account is banned: cheating',
   });
   await bank.ask('admin/unban', { account: 'bo' });
-  assert.equal((await bank.play('bo')).avatar, first.avatar);
+  const third = await bank.play('bo');
+  assert.equal(third.avatar, first.avatar);
+
+  await bank.account('bo', (found) => found.in_world);
+  await bank.ask('admin/ban', { account: 'bo', reason: 'x'.repeat(200), seconds: 1e10 });
+  assert.match(await refusal(third), /^this account is banned until \d{4}-\d\d-\d\d \d\d:\d\d UTC: x{200}$/);
 });
 
 test('a request is repeated until it is answered, across a crash', async (t) => {

@@ -35,7 +35,7 @@ pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
 foreach(folder
         base
-        platform/launch platform/net platform/store
+        platform/launch platform/net platform/store platform/thread
         model/entities model/game model/geometry model/schema model/wire
         cluster/director cluster/keeper cluster/log cluster/mirror cluster/record cluster/shard
         cluster/steering

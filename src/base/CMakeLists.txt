@@ -1,11 +1,12 @@
 # The client library ships inside games, so this part needs nothing but libc.
-throng_module(core SOURCES address.c error.c id_map.c memory.c options.c random.c LINKS m)
+throng_module(core SOURCES address.c error.c histogram.c id_map.c memory.c options.c random.c
+              LINKS m)
 if(THRONG_CLIENT_ONLY)
     return()
 endif()
 
 throng_module(base
-    SOURCES clock.c file.c histogram.c parallel.c progress.c simd.c suggest.c yaml_read.c
+    SOURCES clock.c file.c parallel.c progress.c simd.c suggest.c yaml_read.c
             yaml_value.c
     LINKS throng_core PkgConfig::glib PkgConfig::yaml Threads::Threads)
 

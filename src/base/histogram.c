@@ -39,3 +39,15 @@ uint64_t histogram_quantile(const histogram *values, double fraction)
     }
     return values->max;
 }
+
+const uint32_t duration_bounds_us[DURATION_BUCKETS] = {100,   250,   500,    1000,   2500,
+                                                       5000,  10000, 20000,  25000,  30000,
+                                                       40000, 50000, 100000, 500000, 2500000};
+
+void duration_histogram_add(duration_histogram *durations, uint64_t took_us)
+{
+    durations->count++;
+    durations->total_us += took_us;
+    for (int bucket = 0; bucket < DURATION_BUCKETS; bucket++)
+        durations->within[bucket] += took_us <= duration_bounds_us[bucket];
+}

@@ -19,8 +19,8 @@ static GArray *read_costs(const test_stand *stand)
     GArray *costs = g_array_new(FALSE, FALSE, sizeof(shard_cost));
     for (uint32_t index = 0; index < plan->shards.count; index++) {
         const shard_status *status = director_shard_status(director, &plan->shards.items[index]);
-        shard_cost cost = {status->id, status->players, status->ticks.cpu_us, status->ticks.count,
-                           status->bytes_appended};
+        shard_cost cost = {status->id, status->players, status->ticks.cpu_us,
+                           status->ticks.wall.count, status->bytes_appended};
         g_array_append_val(costs, cost);
     }
     return costs;

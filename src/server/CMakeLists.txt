@@ -18,3 +18,5 @@ throng_embed(throng_host console_page ${PROJECT_SOURCE_DIR}/web/console/index.ht
 throng_embed(throng_host console_css ${PROJECT_SOURCE_DIR}/web/console/style.css)
 
 throng_module(bots SOURCES bots.c random_bot.c LINKS throng_client throng_game throng_web_client)
+
+add_subdirectory(viewer)

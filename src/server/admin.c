@@ -31,7 +31,7 @@ static json_t *describe_shard(const throng_host *host, const layout_shard *shard
                      "region", describe_region(host, shard), "node", (json_int_t)shard->node,
                      "epoch", (json_int_t)shard->epoch, "entities", (json_int_t)status.entities,
                      "players", (json_int_t)status.players, "handoffs", (json_int_t)status.handoffs,
-                     "tick_ms", mean_ms(status.ticks.cpu_us, status.ticks.count));
+                     "tick_ms", mean_ms(status.ticks.cpu_us, status.ticks.wall.count));
 }
 
 static json_t *describe_process(const throng_host *host, uint32_t id, bool draining)
@@ -46,7 +46,7 @@ static json_t *describe_process(const throng_host *host, uint32_t id, bool drain
             ? json_pack("{ss ss sI sI sf}", "udp", address_format(&status.udp).text, "http",
                         address_format(&status.http).text, "players", (json_int_t)status.players,
                         "streams", (json_int_t)status.streams, "tick_ms",
-                        mean_ms(status.beats.cpu_us, status.beats.count))
+                        mean_ms(status.beats.cpu_us, status.beats.wall.count))
             : json_pack("{sI}", "shards", (json_int_t)status.shards.count));
     return described;
 }

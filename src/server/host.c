@@ -324,6 +324,7 @@ static bool open_sockets(throng_host *host, throng_error *error)
     if (options->director || options->mirror) {
         http_handlers handlers = connections_websocket_handlers(host);
         handlers.respond = routes_respond;
+        handlers.router = host;
         host->http =
             http_server_open_secure(&host->loop, &options->http, &options->tls, &handlers, error);
         if (!host->http)

@@ -86,13 +86,13 @@ static void write_sample(GString *out, metric which, const char *suffix, const s
 
 static void write_histogram(GString *out, const source *from)
 {
-    for (int bucket = 0; bucket < TICK_BUCKETS; bucket++) {
-        g_autofree char *label = g_strdup_printf(",le=\"%g\"", tick_bucket_us[bucket] / 1e6);
-        write_sample(out, TICK_SECONDS, "_bucket", from, label, from->ticks->buckets[bucket]);
+    for (int bucket = 0; bucket < DURATION_BUCKETS; bucket++) {
+        g_autofree char *label = g_strdup_printf(",le=\"%g\"", duration_bounds_us[bucket] / 1e6);
+        write_sample(out, TICK_SECONDS, "_bucket", from, label, from->ticks->wall.within[bucket]);
     }
-    write_sample(out, TICK_SECONDS, "_bucket", from, ",le=\"+Inf\"", from->ticks->count);
-    write_sample(out, TICK_SECONDS, "_sum", from, "", from->ticks->total_us / 1e6);
-    write_sample(out, TICK_SECONDS, "_count", from, "", from->ticks->count);
+    write_sample(out, TICK_SECONDS, "_bucket", from, ",le=\"+Inf\"", from->ticks->wall.count);
+    write_sample(out, TICK_SECONDS, "_sum", from, "", from->ticks->wall.total_us / 1e6);
+    write_sample(out, TICK_SECONDS, "_count", from, "", from->ticks->wall.count);
 }
 
 static void write_drops(GString *out, const source *from)

@@ -84,7 +84,7 @@ static http_response join(throng_host *host, const http_request *request)
 http_response routes_respond(void *user, const http_request *request)
 {
     throng_host *host = user;
-    const char *path = request->path;
+    g_autofree char *path = g_uri_unescape_string(request->path, NULL);
     if (strcmp(path, "/v1/join") == 0)
         return join(host, request);
     if (g_str_has_prefix(path, "/v1/admin/"))

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "cli/serving.h"
 #include "forecast/host/fleets.h"
-#include "platform/net/http.h"
 
 #define DEFAULT_WEBHOOK "127.0.0.1:8000"
 
@@ -16,69 +15,45 @@ static const command_usage usage = {
     .example = "throng forecast serve --http 0.0.0.0:8000 --startup 5m --max-replicas 500",
 };
 
-typedef struct webhook {
-    fleets *known;
-    http_server *server;
-} webhook;
-
-static http_response review(fleets *known, const http_request *request)
+static http_response review(const http_call *call)
 {
-    json_error_t problem;
-    json_t *body = json_loadb(request->body, request->body_size, 0, &problem);
-    if (!body)
-        return http_error(400, "%s; send a FleetAutoscaleReview", problem.text);
     throng_error error;
-    json_t *answer = fleets_review(known, body, (double)clock_unix_us() / 1e6, &error);
-    json_decref(body);
-    return answer ? http_json(200, answer)
-                  : http_error(error.code == THRONG_INVALID ? 400 : 503, "%s", error.message);
+    json_t *answer =
+        fleets_review(call->context, call->body, (double)clock_unix_us() / 1e6, &error);
+    return answer ? http_json(200, answer) : http_failure(&error);
 }
 
-static http_response respond(void *user, const http_request *request)
-{
-    if (g_strv_contains((const char *[]){"/v1/scale", "/scale", "/", NULL}, request->path))
-        return strcmp(request->method, "POST") == 0
-                   ? review(((webhook *)user)->known, request)
-                   : http_error(405, "POST a FleetAutoscaleReview; see /v1/openapi.yaml");
-    if (strcmp(request->method, "GET") != 0)
-        return http_error(405, "there is nothing to %s at %.200s", request->method, request->path);
-    if (strcmp(request->path, "/healthz") == 0)
-        return http_json(200, json_pack("{ss}", "status", "ok"));
-    if (strcmp(request->path, "/v1/openapi.yaml") == 0)
-        return http_static("application/yaml", fleets_openapi);
-    return http_error(404, "there is nothing at %.200s; see /v1/openapi.yaml", request->path);
-}
+static const http_route routes[] = {
+    {"POST", "/v1/scale", ACCESS_ANYONE, review},
+    {"POST", "/scale", ACCESS_ANYONE, review},
+    {"POST", "/", ACCESS_ANYONE, review},
+    ROUTE_FILE("/healthz", ACCESS_ANYONE, "health.json", "{\"status\":\"ok\"}"),
+    ROUTE_FILE("/v1/openapi.yaml", ACCESS_ANYONE, "openapi.yaml", fleets_openapi),
+    {0},
+};
 
-static void stop(void *server)
+static void announce(const char *url, void *folder)
 {
-    http_server_close(server);
+    (void)url;
+    g_printerr("throng: point a FleetAutoscaler's webhook at /v1/scale; fleets are kept in %s\n",
+               (const char *)folder);
 }
 
 static int serve(const char *http, const fleets_options *options)
 {
     throng_error error;
     address local;
-    webhook self = {0};
-    if (!serving_parse_address("--http", http, DEFAULT_WEBHOOK, &local, &error) ||
-        !(self.known = fleets_open(options, &error)))
+    if (!serving_parse_address("--http", http, DEFAULT_WEBHOOK, &local, &error))
+        return command_fail(&error);
+    fleets *known = fleets_open(options, &error);
+    if (!known)
         return command_fail(&error);
     serving_prepare();
-    uv_loop_t loop;
-    uv_loop_init(&loop);
-    self.server = http_server_open(&loop, &local, &(http_handlers){&self, respond}, &error);
-    int status = self.server ? EXIT_SUCCESS : command_fail(&error);
-    if (self.server) {
-        local = http_server_address(self.server);
-        g_print("http://%s/\n", address_format(&local).text);
-        g_printerr(
-            "throng: point a FleetAutoscaler's webhook at /v1/scale; fleets are kept in %s\n",
-            options->folder);
-        serving_run_loop(&loop, stop, self.server);
-    }
-    uv_run(&loop, UV_RUN_DEFAULT);
-    http_server_free(self.server);
-    uv_loop_close(&loop);
-    return fleets_close(self.known) ? status : EXIT_FAILURE;
+    http_router router = {.reference = "/v1/openapi.yaml"};
+    router_mount(&router, (http_service){.routes = routes, .context = known});
+    bool ok = serving_run_http(&local, NULL, &router, announce, (void *)options->folder, &error);
+    int status = ok ? EXIT_SUCCESS : command_fail(&error);
+    return fleets_close(known) ? status : EXIT_FAILURE;
 }
 
 int forecast_serve_command(int argc, char **argv)

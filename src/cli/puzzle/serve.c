@@ -46,7 +46,7 @@ static bool serve(catalog_flags *flags, const address *local, const tls_files *t
     uv_loop_init(&loop);
     puzzle_server server = {0};
     server.http =
-        http_server_open_secure(&loop, local, tls, &(http_handlers){&server, respond}, error);
+        http_server_open_secure(&loop, local, tls, &(http_handlers){respond, &server}, error);
     if (server.http) {
         server.service = puzzle_service_open(options, g_steal_pointer(&flags->books));
         announce(&server, tls->cert ? "https" : "http", options);

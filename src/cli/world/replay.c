@@ -1,19 +1,18 @@
 #include "cli/commands.h"
 #include "cli/serving.h"
 #include "cluster/record/dump.h"
-#include "cluster/record/viewer.h"
+#include "server/viewer/viewer.h"
 
 static uint64_t tick_at(const recording *tape, double seconds)
 {
     return tape->first_tick + (uint64_t)round(seconds * 1e6 / tape->tick_us);
 }
 
-static void stop_if_interrupted(uv_timer_t *timer)
+static void announce(const char *url, void *unused)
 {
-    if (!serving_is_interrupted(0))
-        return;
-    http_server_close(timer->data);
-    uv_close((uv_handle_t *)timer, NULL);
+    (void)url;
+    (void)unused;
+    g_printerr("throng: open the address above to watch, and press Ctrl-C to stop\n");
 }
 
 static bool show(recording *tape, const char *path, const char *http, throng_error *error)
@@ -22,26 +21,12 @@ static bool show(recording *tape, const char *path, const char *http, throng_err
     if (!serving_parse_address("--http", http, "127.0.0.1:7779", &place, error))
         return false;
     serving_prepare();
-    replay_viewer viewer = {tape, recording_open(path, error)};
-    uv_loop_t loop;
-    uv_loop_init(&loop);
-    http_server *server =
-        viewer.inspection
-            ? http_server_open(&loop, &place, &(http_handlers){&viewer, viewer_respond}, error)
-            : NULL;
-    uv_timer_t timer = {.data = server};
-    if (server) {
-        place = http_server_address(server);
-        g_print("http://%s/\n", address_format(&place).text);
-        g_printerr("throng: open the address above to watch, and press Ctrl-C to stop\n");
-        uv_timer_init(&loop, &timer);
-        uv_timer_start(&timer, stop_if_interrupted, 100, 100);
-    }
-    uv_run(&loop, UV_RUN_DEFAULT);
-    http_server_free(server);
-    uv_loop_close(&loop);
+    replay_viewer viewer = {.playback = tape, .inspection = recording_open(path, error)};
+    http_router router = {0};
+    viewer_mount(&viewer, &router);
+    bool ok = viewer.inspection && serving_run_http(&place, NULL, &router, announce, NULL, error);
     recording_close(viewer.inspection);
-    return server;
+    return ok;
 }
 
 int replay_command(int argc, char **argv)

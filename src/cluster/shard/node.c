@@ -104,7 +104,7 @@ static void run_tick(throng_node *node, uint64_t tick, uint64_t behind_us)
         bool late = behind_us + after.wall_us - began.wall_us > node->options.game->tick_us;
         if (ran)
             tick_stats_add(stats, after.wall_us - before.wall_us, after.cpu_us - before.cpu_us,
-                           late || (stats->count && tick > node->tick + 1));
+                           late || (stats->wall.count && tick > node->tick + 1));
         before = after;
     }
     node->tick = tick;
@@ -135,7 +135,7 @@ uint64_t node_update(throng_node *node, uint64_t now_us)
         next_us = MIN(next_us, now_us + tick_us - elapsed_us % tick_us);
     }
     for (uint32_t index = 0; index < node->shards.count; index++) {
-        if (!shard_get_status(node->shards.items[index])->ticks.count)
+        if (!shard_get_status(node->shards.items[index])->ticks.wall.count)
             shard_poll(node->shards.items[index]);
     }
     /* Until the director knows of it, it repeats itself quickly. */

@@ -21,14 +21,15 @@ uint32_t monitor_region(steering *pilot, const char *name, bool may_add)
 
 static void measure(const steering *pilot, effort *work, const tick_stats *now)
 {
-    const tick_stats last = now->count < work->last.count ? (tick_stats){0} : work->last;
-    work->is_fresh = now->count > last.count;
+    const tick_stats last = now->wall.count < work->last.wall.count ? (tick_stats){0} : work->last;
+    work->is_fresh = now->wall.count > last.wall.count;
     if (!work->is_fresh)
         return;
-    double span_us = (double)(now->count - last.count) * pilot->game->tick_us;
-    double share = last.count ? 1 - exp(-pilot->step_s / smoothing_s) : 1;
+    double span_us = (double)(now->wall.count - last.wall.count) * pilot->game->tick_us;
+    double share = last.wall.count ? 1 - exp(-pilot->step_s / smoothing_s) : 1;
     work->cpu += share * ((double)(now->cpu_us - last.cpu_us) / span_us - work->cpu);
-    work->wall += share * ((double)(now->total_us - last.total_us) / span_us - work->wall);
+    work->wall +=
+        share * ((double)(now->wall.total_us - last.wall.total_us) / span_us - work->wall);
     work->last = *now;
 }
 

@@ -6,17 +6,11 @@
 
 enum { STATUS_VERSION = 1 };
 
-const uint32_t tick_bucket_us[TICK_BUCKETS] = {100,   250,   500,   1000,  2500,  5000,
-                                               10000, 20000, 30000, 40000, 100000};
-
 void tick_stats_add(tick_stats *stats, uint64_t took_us, uint64_t cpu_us, bool late)
 {
-    stats->count++;
+    duration_histogram_add(&stats->wall, took_us);
     stats->late += late;
-    stats->total_us += took_us;
     stats->cpu_us += cpu_us;
-    for (int bucket = 0; bucket < TICK_BUCKETS; bucket++)
-        stats->buckets[bucket] += took_us <= tick_bucket_us[bucket];
 }
 
 static void write_shard(const shard_status *shard, buffer *out)

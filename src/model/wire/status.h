@@ -3,18 +3,16 @@
 
 #include "base/address.h"
 #include "base/bytes.h"
+#include "base/histogram.h"
 
 #include <throng/geometry.h>
 
-enum { STATUS_INTERVAL_US = 200000, TICK_BUCKETS = 11 };
-
-/* The upper ends of the buckets of tick time. */
-extern const uint32_t tick_bucket_us[TICK_BUCKETS];
+enum { STATUS_INTERVAL_US = 200000 };
 
 /* A shard's ticks, or a mirror's beats. Made of u64s only. */
 typedef struct tick_stats {
-    uint64_t count, late, total_us, cpu_us;
-    uint64_t buckets[TICK_BUCKETS];
+    duration_histogram wall;
+    uint64_t late, cpu_us;
 } tick_stats;
 
 void tick_stats_add(tick_stats *stats, uint64_t took_us, uint64_t cpu_us, bool late);

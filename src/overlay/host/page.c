@@ -1,7 +1,7 @@
 #include "overlay/host/page.h"
 
 #include "base/error.h"
-#include "platform/net/http.h"
+#include "platform/net/router.h"
 
 extern const char overlay_html[], overlay_css[], overlay_script[], overlay_openapi[];
 
@@ -9,6 +9,7 @@ enum { REFRESH_MS = 66, MAX_TABS = 16 };
 
 struct page_server {
     resident *player;
+    http_router router;
     http_server *http;
     uv_timer_t refresh;
     GList *tabs;
@@ -40,41 +41,28 @@ static bool obey(resident *player, json_t *order, throng_error *error)
     return true;
 }
 
-static bool obey_text(resident *player, const char *text, size_t size, throng_error *error)
+static http_response describe(const http_call *call)
 {
-    json_t *order = json_loadb(text, size, 0, NULL);
-    bool obeyed = obey(player, order, error);
-    json_decref(order);
-    return obeyed;
-}
-
-static http_response respond(void *user, const http_request *request)
-{
-    static const struct {
-        const char *path, *type, *text;
-    } files[] = {
-        {"/", "text/html; charset=utf-8", overlay_html},
-        {"/overlay.css", "text/css; charset=utf-8", overlay_css},
-        {"/overlay.js", "text/javascript; charset=utf-8", overlay_script},
-        {"/v1/openapi.yaml", "application/yaml", overlay_openapi},
-    };
-    page_server *self = user;
-    if (!http_is_from_own_page(request))
-        return http_error(403, "only this peer's own page may use it; open it by its IP address");
-    bool is_order = strcmp(request->method, "POST") == 0 && strcmp(request->path, "/v1/peer") == 0;
-    if (!is_order && strcmp(request->method, "GET") != 0)
-        return http_error(405, "there is nothing to %s at %.200s", request->method, request->path);
-    for (size_t index = 0; index < G_N_ELEMENTS(files); index++) {
-        if (strcmp(request->path, files[index].path) == 0)
-            return http_static(files[index].type, files[index].text);
-    }
-    if (strcmp(request->path, "/v1/peer") != 0)
-        return http_error(404, "there is no such route; see /v1/openapi.yaml");
-    throng_error error;
-    if (is_order && !obey_text(self->player, request->body, request->body_size, &error))
-        return http_error(error.code == THRONG_INVALID ? 400 : 503, "%s", error.message);
+    const page_server *self = call->context;
     return http_json(200, resident_describe(self->player, &(uint64_t){0}));
 }
+
+static http_response take_order(const http_call *call)
+{
+    const page_server *self = call->context;
+    throng_error error;
+    return obey(self->player, call->body, &error) ? describe(call) : http_failure(&error);
+}
+
+static const http_route routes[] = {
+    ROUTE_FILE("/", ACCESS_OWN_PAGE, "index.html", overlay_html),
+    ROUTE_FILE("/overlay.css", ACCESS_OWN_PAGE, "overlay.css", overlay_css),
+    ROUTE_FILE("/overlay.js", ACCESS_OWN_PAGE, "overlay.js", overlay_script),
+    ROUTE_FILE("/v1/openapi.yaml", ACCESS_OWN_PAGE, "openapi.yaml", overlay_openapi),
+    {"GET", "/v1/peer", ACCESS_OWN_PAGE, describe},
+    {"POST", "/v1/peer", ACCESS_OWN_PAGE, take_order},
+    {0},
+};
 
 /* Takes the reference. */
 static void send_json(websocket *socket, json_t *document)
@@ -115,8 +103,8 @@ static void on_received(void *connection, const uint8_t *bytes, size_t size)
 {
     tab *sender = connection;
     throng_error error;
-    if (!obey_text(sender->server->player, (const char *)bytes, size, &error) &&
-        websocket_backlog(sender->socket) < 2)
+    json_auto_t *order = json_loadb((const char *)bytes, size, 0, NULL);
+    if (!obey(sender->server->player, order, &error) && websocket_backlog(sender->socket) < 2)
         send_json(sender->socket, json_pack("{ss}", "error", error.message));
 }
 
@@ -131,7 +119,14 @@ page_server *page_open(uv_loop_t *loop, const address *local, resident *player, 
 {
     page_server *self = g_new0(page_server, 1);
     self->player = player;
-    http_handlers handlers = {self, respond, on_opened, on_received, on_closed};
+    self->router.reference = "/v1/openapi.yaml";
+    router_mount(&self->router, (http_service){.routes = routes, .context = self});
+    const http_handlers handlers = {.respond = router_respond,
+                                    .router = &self->router,
+                                    .user = self,
+                                    .opened = on_opened,
+                                    .received = on_received,
+                                    .closed = on_closed};
     self->http = http_server_open(loop, local, &handlers, error);
     if (!self->http) {
         g_free(self);

@@ -10,5 +10,6 @@ throng_module(tls SOURCES tls.c LINKS throng_base PkgConfig::openssl)
 throng_module(web_client SOURCES web_client.c LINKS throng_tls PkgConfig::curl PkgConfig::jansson)
 
 throng_module(net
-    SOURCES http.c http_exchange.c http_roster.c http_server.c rate.c udp.c websocket.c
-    LINKS throng_netcode throng_tls PkgConfig::jansson PkgConfig::uv PkgConfig::websockets)
+    SOURCES credential.c http.c http_exchange.c http_roster.c http_server.c prometheus.c rate.c
+            router.c udp.c websocket.c
+    LINKS throng_netcode throng_tls throng_worker PkgConfig::jansson PkgConfig::uv PkgConfig::websockets)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "platform/net/http.h"
+#include "platform/thread/job_queue.h"
 
 #include <libwebsockets.h>
 #include <pthread.h>
@@ -44,17 +45,14 @@ struct http_server {
     struct lws_context *context;
     http_handlers handlers;
     roster connections;
-    uv_async_t wake;
-    pthread_mutex_t lock; /* Of the next two. */
-    GQueue answered;      /* Of http_deferred. */
-    bool is_closed;
+    job_queue *answers; /* Of http_deferred. */
 };
 
 /* libwebsockets' callback. */
 int exchange_on_event(struct lws *wire, enum lws_callback_reasons reason, void *user, void *in,
                       size_t size);
 /* Takes an http_deferred that has its answer, on the server's thread. */
-void exchange_deliver(void *answered);
+void exchange_deliver(void *unused, void **answered, uint32_t count);
 /* Answers 408 if a body is still awaited, and returns whether it did. */
 bool exchange_answer_overdue(struct lws *wire);
 

@@ -56,3 +56,63 @@ http_response http_error(unsigned status, const char *format, ...)
     g_autofree char *valid = g_utf8_make_valid(message, -1);
     return http_json(status, json_pack("{ss}", "error", valid));
 }
+
+http_response http_failure(const throng_error *error)
+{
+    return http_error(error->code == THRONG_INVALID ? 400 : 503, "%s", error->message);
+}
+
+const char *http_content_type(const char *file_name)
+{
+    static const char *const types[][2] = {
+        {".html", "text/html; charset=utf-8"},
+        {".htm", "text/html; charset=utf-8"},
+        {".css", "text/css; charset=utf-8"},
+        {".js", "text/javascript; charset=utf-8"},
+        {".mjs", "text/javascript; charset=utf-8"},
+        {".txt", "text/plain; charset=utf-8"},
+        {".vtt", "text/vtt; charset=utf-8"},
+        {".json", "application/json"},
+        {".map", "application/json"},
+        {".webmanifest", "application/manifest+json"},
+        {".yaml", "application/yaml"},
+        {".xml", "application/xml"},
+        {".pdf", "application/pdf"},
+        {".wasm", "application/wasm"},
+        {".avif", "image/avif"},
+        {".gif", "image/gif"},
+        {".ico", "image/x-icon"},
+        {".jpeg", "image/jpeg"},
+        {".jpg", "image/jpeg"},
+        {".ktx2", "image/ktx2"},
+        {".png", "image/png"},
+        {".svg", "image/svg+xml"},
+        {".webp", "image/webp"},
+        {".aac", "audio/aac"},
+        {".flac", "audio/flac"},
+        {".m4a", "audio/mp4"},
+        {".mp3", "audio/mpeg"},
+        {".oga", "audio/ogg"},
+        {".ogg", "audio/ogg"},
+        {".opus", "audio/ogg"},
+        {".wav", "audio/wav"},
+        {".weba", "audio/webm"},
+        {".m4v", "video/mp4"},
+        {".mov", "video/quicktime"},
+        {".mp4", "video/mp4"},
+        {".ogv", "video/ogg"},
+        {".webm", "video/webm"},
+        {".otf", "font/otf"},
+        {".ttf", "font/ttf"},
+        {".woff", "font/woff"},
+        {".woff2", "font/woff2"},
+        {".glb", "model/gltf-binary"},
+        {".gltf", "model/gltf+json"},
+    };
+    const char *ending = strrchr(file_name, '.');
+    for (size_t index = 0; ending && index < G_N_ELEMENTS(types); index++) {
+        if (g_ascii_strcasecmp(ending, types[index][0]) == 0)
+            return types[index][1];
+    }
+    return "application/octet-stream";
+}

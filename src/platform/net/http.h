@@ -14,7 +14,7 @@ enum { HTTP_MAX_BODY = 64 << 10, HTTP_MAX_CONNECTIONS = 10000, WEBSOCKET_MAX_MES
 /* Valid during the callback. An absent header is "". */
 typedef struct http_request {
     const char *method;
-    const char *path; /* Decoded, and with no ".." left in it. */
+    const char *path; /* As it was sent, percent escapes and all. */
     char **query;     /* Decoded "name=value" strings; see http_query. */
     const char *host, *origin, *authorization;
     const char *body;
@@ -46,7 +46,7 @@ bool http_bears_key(const http_request *request, const char *key);
 bool http_is_from_own_page(const http_request *request);
 
 /* For a response that takes time: call http_defer within `respond`, and return HTTP_DEFERRED. Then
-   call http_answer once, from any thread, before http_server_free. */
+   call http_answer once, from any thread, even after the server has gone. */
 typedef struct http_deferred http_deferred;
 #define HTTP_DEFERRED ((http_response){0})
 http_deferred *http_defer(const http_request *request);
@@ -59,6 +59,10 @@ http_response http_static(const char *content_type, const char *text);
 http_response http_file(const char *content_type, const char *path);
 /* Takes the reference. */
 http_response http_json(unsigned status, json_t *document);
+/* By the ending of a file's name. */
+const char *http_content_type(const char *file_name);
+/* 400 for bad input, and otherwise 503. */
+http_response http_failure(const throng_error *error);
 /* {"error": "..."} */
 __attribute__((format(printf, 2, 3))) http_response http_error(unsigned status, const char *format,
                                                                ...);
@@ -67,8 +71,11 @@ typedef struct http_server http_server;
 typedef struct websocket websocket;
 
 typedef struct http_handlers {
+    http_response (*respond)(void *router, const http_request *request);
+    void *router;
+
+    /* The rest is for WebSockets. With no `opened`, they are refused. */
     void *user;
-    http_response (*respond)(void *user, const http_request *request);
     /* Returns what `received` and `closed` will get for this socket, or NULL to refuse it. */
     void *(*opened)(void *user, websocket *socket, const http_request *request);
     void (*received)(void *connection, const uint8_t *bytes, size_t size);

@@ -2,12 +2,15 @@
 #include "platform/net/connection.h"
 
 #include <netinet/tcp.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 enum { CHUNK_BYTES = 16 << 10, UNSENT_BYTES = 16 << 10, DEFERRED_SECONDS = 60 };
 
 struct http_deferred {
-    http_server *server;
+    job_queue *answers;
+    atomic_int holders;
+    bool cross_origin;
     struct lws *wire; /* NULL once the peer has gone. */
     http_response response;
 };
@@ -49,6 +52,15 @@ static char **read_query(struct lws *wire)
     return g_strv_builder_end(query);
 }
 
+static void let_go(http_deferred *deferred)
+{
+    if (--deferred->holders)
+        return;
+    job_queue_unref(deferred->answers);
+    g_bytes_unref(deferred->response.body);
+    g_free(deferred);
+}
+
 static void forget_request(connection *peer)
 {
     g_clear_pointer(&peer->path, g_free);
@@ -58,7 +70,7 @@ static void forget_request(connection *peer)
         g_string_free(g_steal_pointer(&peer->body), TRUE);
     if (peer->deferred)
         peer->deferred->wire = NULL;
-    peer->deferred = NULL;
+    g_clear_pointer(&peer->deferred, let_go);
     peer->owes_headers = peer->body_has_ended = false;
     peer->sent = 0;
 }
@@ -134,43 +146,47 @@ static int respond(http_server *server, struct lws *wire, connection *peer)
     }
     g_auto(GStrv) query = read_query(wire);
     request.query = query;
-    http_response response = server->handlers.respond(server->handlers.user, &request);
+    http_response response = server->handlers.respond(server->handlers.router, &request);
+    if (peer->deferred)
+        peer->deferred->cross_origin = response.cross_origin;
     return peer->deferred ? 0 : send_headers(wire, peer, response);
 }
 
 http_deferred *http_defer(const http_request *request)
 {
     connection *peer = lws_wsi_user(request->wire);
+    http_server *server = lws_context_user(lws_get_context(request->wire));
     peer->deferred = g_new(http_deferred, 1);
-    *peer->deferred =
-        (http_deferred){lws_context_user(lws_get_context(request->wire)), request->wire};
+    *peer->deferred = (http_deferred){job_queue_ref(server->answers), 2, .wire = request->wire};
     roster_expire_in(request->wire, DEFERRED_SECONDS);
     return peer->deferred;
 }
 
 void http_answer(http_deferred *deferred, http_response response)
 {
-    http_server *server = deferred->server;
     deferred->response = response;
-    pthread_mutex_lock(&server->lock);
-    g_queue_push_tail(&server->answered, deferred);
-    if (!server->is_closed)
-        uv_async_send(&server->wake);
-    pthread_mutex_unlock(&server->lock);
+    job_queue *answers = job_queue_ref(deferred->answers);
+    if (!job_queue_push(answers, deferred))
+        let_go(deferred);
+    job_queue_unref(answers);
 }
 
-void exchange_deliver(void *answered)
+void exchange_deliver(void *unused, void **answered, uint32_t count)
 {
-    g_autofree http_deferred *deferred = answered;
-    if (!deferred->wire) {
-        g_bytes_unref(deferred->response.body);
-        return;
+    (void)unused;
+    (void)count;
+    http_deferred *deferred = *answered;
+    if (deferred->wire) {
+        connection *peer = lws_wsi_user(deferred->wire);
+        peer->response = deferred->response;
+        peer->response.cross_origin |= deferred->cross_origin;
+        deferred->response.body = NULL;
+        peer->owes_headers = true;
+        lws_callback_on_writable(deferred->wire);
+        peer->deferred = NULL;
+        deferred->holders--;
     }
-    connection *peer = lws_wsi_user(deferred->wire);
-    peer->deferred = NULL;
-    peer->response = deferred->response;
-    peer->owes_headers = true;
-    lws_callback_on_writable(deferred->wire);
+    let_go(deferred);
 }
 
 /* Some clients, .NET's among them, hold back the body for a while unless they are asked. */
@@ -194,7 +210,7 @@ static int begin_request(http_server *server, struct lws *wire, connection *peer
     if (method < 0 || method >= (int)G_N_ELEMENTS(methods))
         return -1;
     peer->method = methods[method];
-    peer->path = g_strdup(path);
+    peer->path = g_uri_escape_string(path, "/", FALSE);
     roster_renew(&server->connections, wire);
     roster_expire_in(wire, SLOW_PEER_SECONDS);
 

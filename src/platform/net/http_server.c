@@ -4,14 +4,6 @@
 
 #include <fcntl.h>
 
-static void on_answers(uv_async_t *wake)
-{
-    http_server *server = wake->data;
-    pthread_mutex_lock(&server->lock);
-    g_queue_clear_full(&server->answered, exchange_deliver);
-    pthread_mutex_unlock(&server->lock);
-}
-
 static void on_connection(uv_stream_t *listener, int status)
 {
     http_server *server = listener->data;
@@ -71,7 +63,6 @@ http_server *http_server_open_secure(uv_loop_t *loop, const address *local, cons
 {
     http_server *server = g_new0(http_server, 1);
     server->handlers = *handlers;
-    pthread_mutex_init(&server->lock, NULL);
     uv_tcp_init(loop, &server->listener);
     server->listener.data = server;
     struct sockaddr_storage place;
@@ -82,8 +73,7 @@ http_server *http_server_open_secure(uv_loop_t *loop, const address *local, cons
     if (status == 0)
         server->context = create_context(server, loop, tls);
     if (server->context) {
-        uv_async_init(loop, &server->wake, on_answers);
-        server->wake.data = server;
+        server->answers = job_queue_open(loop, &(job_queue_options){.run = exchange_deliver});
         roster_open(&server->connections, loop, exchange_answer_overdue);
         return server;
     }
@@ -108,10 +98,7 @@ void http_server_close(http_server *server)
 {
     if (!server)
         return;
-    pthread_mutex_lock(&server->lock);
-    server->is_closed = true;
-    pthread_mutex_unlock(&server->lock);
-    uv_close((uv_handle_t *)&server->wake, NULL);
+    job_queue_close(server->answers);
     uv_close((uv_handle_t *)&server->listener, NULL);
     roster_close(&server->connections);
     lws_context_destroy(server->context);
@@ -124,6 +111,5 @@ void http_server_free(http_server *server)
     /* On a loop that is not its own, libwebsockets needs destroying twice. */
     if (server->context)
         lws_context_destroy(server->context);
-    g_queue_clear_full(&server->answered, exchange_deliver);
     g_free(server);
 }

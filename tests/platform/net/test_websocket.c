@@ -80,7 +80,8 @@ static int set_up(void **state)
 {
     scene *self = *state = g_new0(scene, 1);
     uv_loop_init(&self->loop);
-    const http_handlers handlers = {self, NULL, on_opened, echo, on_closed};
+    const http_handlers handlers = {
+        .user = self, .opened = on_opened, .received = echo, .closed = on_closed};
     self->server = http_server_open(&self->loop, &(address){{127, 0, 0, 1}, 0, 4}, &handlers, NULL);
     return !self->server;
 }

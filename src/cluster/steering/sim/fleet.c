@@ -54,9 +54,9 @@ static double add_ticks(fleet *servers, const model_server *host, tick_stats *st
     double ticks = step_s * 1e6 / servers->game->tick_us;
     cost_us *= 1 + noise * random_normal(&servers->random);
     double took_us = cost_us * servers->slowdown[host->hoster];
-    stats->count += (uint64_t)ticks;
+    stats->wall.count += (uint64_t)ticks;
     stats->cpu_us += (uint64_t)(cost_us * ticks);
-    stats->total_us += (uint64_t)(took_us * ticks);
+    stats->wall.total_us += (uint64_t)(took_us * ticks);
     return took_us / 1e3;
 }
 

@@ -1,4 +1,4 @@
-#include "cluster/record/viewer.h"
+#include "server/viewer/viewer.h"
 
 #include "cluster/record/dump.h"
 #include "model/entities/describe.h"
@@ -13,8 +13,15 @@ static json_t *describe_box(const throng_box *box)
     return json_pack("[ffffi]", box->min.x, box->min.y, box->max.x, box->max.y, (int)box->blocks);
 }
 
-static http_response describe(const recording *tape)
+static uint64_t number_asked(const http_call *call, const char *name)
 {
+    const char *text = http_query(call->request, name);
+    return text ? g_ascii_strtoull(text, NULL, 10) : 0;
+}
+
+static http_response describe(const http_call *call)
+{
+    const recording *tape = ((replay_viewer *)call->context)->playback;
     json_t *types = json_array();
     for (uint32_t index = 0; index < tape->schema->types.count; index++) {
         const schema_type *type = &tape->schema->types.items[index];
@@ -52,46 +59,39 @@ static void write_scene(const recording *tape, buffer *out)
     memcpy(out->items + start, &count, sizeof count);
 }
 
-static http_response scenes(recording *tape, uint64_t from, uint64_t count)
+static http_response scenes(const http_call *call)
 {
+    recording *tape = ((replay_viewer *)call->context)->playback;
+    uint64_t count = number_asked(call, "count");
     buffer out = {0};
-    recording_seek(tape, from);
+    recording_seek(tape, number_asked(call, "tick"));
     write_scene(tape, &out);
     for (uint64_t done = 1;
          done < MIN(count, MOST_TICKS) && out.count < MOST_BYTES && recording_step(tape); done++)
         write_scene(tape, &out);
-    return (http_response){200, "application/octet-stream", g_bytes_new_take(out.items, out.count)};
+    return (http_response){.status = 200,
+                           .content_type = "application/octet-stream",
+                           .body = g_bytes_new_take(out.items, out.count)};
 }
 
-static http_response inspect(recording *tape, uint64_t tick, throng_id id)
+static http_response inspect(const http_call *call)
 {
-    recording_seek(tape, tick);
-    const throng_entity *entity = table_find(&tape->table, id);
+    recording *tape = ((replay_viewer *)call->context)->inspection;
+    recording_seek(tape, number_asked(call, "tick"));
+    const throng_entity *entity = table_find(&tape->table, number_asked(call, "id"));
     return entity ? http_json(200, entity_to_json(entity))
                   : http_error(404, "there is no such entity at this tick");
 }
 
-static uint64_t number_asked(const http_request *request, const char *name)
+void viewer_mount(replay_viewer *viewer, http_router *router)
 {
-    const char *text = http_query(request, name);
-    return text ? g_ascii_strtoull(text, NULL, 10) : 0;
-}
-
-http_response viewer_respond(void *viewer, const http_request *request)
-{
-    const replay_viewer *tapes = viewer;
-    uint64_t tick = number_asked(request, "tick");
-    if (!http_is_from_own_page(request))
-        return http_error(403, "only the replay's own page may use it; open it by its IP address");
-    if (strcmp(request->path, "/") == 0)
-        return http_static("text/html; charset=utf-8", replay_page);
-    if (strcmp(request->path, "/replay.js") == 0)
-        return http_static("text/javascript", replay_script);
-    if (strcmp(request->path, "/recording") == 0)
-        return describe(tapes->playback);
-    if (strcmp(request->path, "/scenes") == 0)
-        return scenes(tapes->playback, tick, number_asked(request, "count"));
-    if (strcmp(request->path, "/entity") == 0)
-        return inspect(tapes->inspection, tick, number_asked(request, "id"));
-    return http_error(404, "there is nothing at %.200s", request->path);
+    static const http_route routes[] = {
+        ROUTE_FILE("/", ACCESS_OWN_PAGE, "index.html", replay_page),
+        ROUTE_FILE("/replay.js", ACCESS_OWN_PAGE, "replay.js", replay_script),
+        {"GET", "/recording", ACCESS_OWN_PAGE, describe},
+        {"GET", "/scenes", ACCESS_OWN_PAGE, scenes},
+        {"GET", "/entity", ACCESS_OWN_PAGE, inspect},
+        {0},
+    };
+    router_mount(router, (http_service){.routes = routes, .context = viewer});
 }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "cluster/record/recording.h"
-#include "platform/net/http.h"
+#include "platform/net/router.h"
 
 /* Two readers of one file, so that looking at an entity does not make playback seek. */
 typedef struct replay_viewer {
     recording *playback, *inspection;
 } replay_viewer;
 
-http_response viewer_respond(void *viewer, const http_request *request);
+void viewer_mount(replay_viewer *viewer, http_router *router);

@@ -1,0 +1,229 @@
+#include "platform/net/router.h"
+
+#include "base/error.h"
+#include "base/suggest.h"
+
+#include <assert.h>
+#include <sodium.h>
+
+void router_digest_key(const char *key, uint8_t *digest)
+{
+    crypto_generichash(digest, KEY_DIGEST_BYTES, (const uint8_t *)key, strlen(key), NULL, 0);
+}
+
+void router_mount(http_router *router, http_service service)
+{
+    assert(router->service_count < ROUTER_MOST_SERVICES);
+    service.prefix = service.prefix ? service.prefix : "";
+    router->services[router->service_count++] = service;
+}
+
+/* Finding the route ---------------------------------------------------------------------------- */
+
+/* Ends with NULL. Returns NULL if a segment is not percent-encoded UTF-8. */
+static char **split_path(const char *path)
+{
+    g_auto(GStrv) segments = g_strsplit(path + (*path == '/'), "/", -1);
+    g_autoptr(GStrvBuilder) decoded = g_strv_builder_new();
+    for (char **segment = segments; *segment; segment++) {
+        g_autofree char *text = g_uri_unescape_string(*segment, NULL);
+        if (!text || !g_utf8_validate(text, -1, NULL))
+            return NULL;
+        g_strv_builder_add(decoded, text);
+    }
+    if (!*segments)
+        g_strv_builder_add(decoded, "");
+    return g_strv_builder_end(decoded);
+}
+
+/* Returns the segments that are left after those of `pattern`, or NULL if they differ. */
+static char **skip_pattern(const char *pattern, char **segments, char **argument)
+{
+    while (segments && *pattern) {
+        const char *wanted = pattern + 1;
+        size_t length = strcspn(wanted, "/");
+        pattern = wanted + length;
+        if (!*segments)
+            return NULL;
+        if (*wanted == '{' && g_str_has_suffix(wanted, "...}")) {
+            *argument = g_strjoinv("/", segments);
+            return segments + g_strv_length(segments);
+        }
+        if (*wanted == '{')
+            *argument = g_strdup(*segments);
+        else if (strlen(*segments) != length || memcmp(*segments, wanted, length) != 0)
+            return NULL;
+        segments++;
+    }
+    return segments;
+}
+
+typedef struct route_match {
+    const http_service *service;
+    const http_route *route; /* The first of its path. */
+    char *argument;
+} route_match;
+
+static bool find_path(const http_router *router, char **segments, route_match *found)
+{
+    for (uint32_t index = 0; index < router->service_count; index++) {
+        const http_service *service = &router->services[index];
+        g_autofree char *unused = NULL;
+        char **within = skip_pattern(service->prefix, segments, &unused);
+        for (const http_route *route = service->routes; within && route->path; route++) {
+            g_autofree char *argument = NULL;
+            char **left = skip_pattern(route->path, within, &argument);
+            if (left && !*left) {
+                *found = (route_match){service, route, g_steal_pointer(&argument)};
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static const http_route *find_method(const http_route *first, const char *method)
+{
+    for (const http_route *route = first; route->path; route++) {
+        if (strcmp(route->path, first->path) == 0 && strcmp(route->method, method) == 0)
+            return route;
+    }
+    return NULL;
+}
+
+/* Who calls ------------------------------------------------------------------------------------ */
+
+static bool is_admin_key(const http_router *router, const char *key)
+{
+    if (!key || !*key)
+        return false;
+    uint8_t digest[KEY_DIGEST_BYTES];
+    router_digest_key(key, digest);
+    return sodium_memcmp(digest, router->admin_digest, sizeof digest) == 0;
+}
+
+static bool may_call(const http_call *call)
+{
+    switch (call->route->access) {
+    case ACCESS_ANYONE:
+        return true;
+    case ACCESS_OWN_PAGE:
+        return http_is_from_own_page(call->request);
+    case ACCESS_PLAYER:
+        return call->is_admin || call->player;
+    default:
+        return call->is_admin;
+    }
+}
+
+static http_response turn_away(const http_call *call)
+{
+    http_access access = call->route->access;
+    if (access == ACCESS_OWN_PAGE)
+        return http_error(403, "only this server's own page may use it; open it by its IP address");
+    if (call->player)
+        return http_error(403, "this route takes the admin key");
+    const char *otherwise = "";
+    if (access == ACCESS_PLAYER)
+        otherwise = ", or there a player's token that has not expired";
+    if (access == ACCESS_ADMIN_IN_URL)
+        otherwise = ", or end the URL with ?key=KEY";
+    return http_error(401, "send the admin key as 'Authorization: Bearer KEY'%s", otherwise);
+}
+
+/* What they ask -------------------------------------------------------------------------------- */
+
+static json_t *read_query(const http_request *request, throng_error *error)
+{
+    json_auto_t *body = json_object();
+    for (char **pair = request->query; pair && *pair; pair++) {
+        const char *equals = strchr(*pair, '=');
+        if (equals && equals[1] &&
+            json_object_setn_new(body, *pair, equals - *pair, json_string(equals + 1))) {
+            error_set(error, THRONG_INVALID, "the query is not UTF-8");
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&body);
+}
+
+static json_t *read_body(const http_request *request, throng_error *error)
+{
+    if (!request->body_size)
+        return read_query(request, error);
+    json_error_t problem;
+    json_auto_t *body = json_loadb(request->body, request->body_size, 0, &problem);
+    if (json_is_object(body))
+        return g_steal_pointer(&body);
+    error_set(error, THRONG_INVALID, "%s; send a JSON object",
+              body ? "the body is an array" : problem.text);
+    return NULL;
+}
+
+static bool check_keys(json_t *body, const char *const *known, throng_error *error)
+{
+    const char *key;
+    const json_t *value;
+    json_object_foreach (body, key, value) {
+        if (known && !g_strv_contains(known, key))
+            return error_set(error, THRONG_INVALID, "unknown key '%.60s'; %s", key,
+                             *known ? suggest(key, known).text : "this route takes none");
+    }
+    return true;
+}
+
+static http_response call_route(const http_router *router, const route_match *found,
+                                const http_request *request)
+{
+    const http_service *service = found->service;
+    const http_route *route = found->route;
+    http_call call = {.request = request,
+                      .route = route,
+                      .context = service->context,
+                      .argument = found->argument ? found->argument : "",
+                      .is_admin = is_admin_key(router, http_bearer(request))};
+    if (route->access == ACCESS_ADMIN_IN_URL)
+        call.is_admin |= is_admin_key(router, http_query(request, "key"));
+    g_autofree char *player = NULL;
+    if (!call.is_admin && service->identify)
+        player = service->identify(service->context, http_bearer(request));
+    call.player = player;
+    if (!may_call(&call))
+        return turn_away(&call);
+    if (!route->handle)
+        return http_static(http_content_type(route->file_name), route->file_text);
+
+    throng_error error;
+    json_auto_t *body = read_body(request, &error);
+    if (!body || !check_keys(body, route->keys, &error))
+        return http_failure(&error);
+    call.body = body;
+    http_response refusal;
+    return service->admit && !service->admit(&call, &refusal) ? refusal : route->handle(&call);
+}
+
+http_response router_respond(void *mounted, const http_request *request)
+{
+    const http_router *router = mounted;
+    g_auto(GStrv) segments = split_path(request->path);
+    if (!segments)
+        return http_error(400, "the path is not UTF-8, or has a bad percent escape");
+    route_match found;
+    if (!find_path(router, segments, &found))
+        return http_error(404, "there is nothing at %.200s%s%s", request->path,
+                          router->reference ? "; see " : "",
+                          router->reference ? router->reference : "");
+    const http_route *first = found.route;
+    found.route = find_method(first, request->method);
+    http_response response;
+    if (found.route)
+        response = call_route(router, &found, request);
+    else if (first->cross_origin && strcmp(request->method, "OPTIONS") == 0)
+        response = http_static("text/plain", "");
+    else
+        response = http_error(405, "there is nothing to %s at %.200s; use %s", request->method,
+                              request->path, first->method);
+    response.cross_origin = (found.route ? found.route : first)->cross_origin;
+    g_free(found.argument);
+    return response;
+}

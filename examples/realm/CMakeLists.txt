@@ -4,4 +4,4 @@ throng_world(realm
     SOURCES ${server}
     BOTS ${bots}
     PAGE page/game.ts
-    FILES bestiary.txt map.yaml quests.yaml page/index.html page/style.css)
+    FILES bestiary.txt map.yaml quests.yaml page/index.html page/style.css page/compact.css)

@@ -28,6 +28,9 @@ structs:
     trader: entity
     items: {type: list, of: item, max: 6}
     accepted: bool
+  trade_request:
+    hero: entity                                  # 0 while there is none
+    name: {type: string, max: 64}
   landmark:
     name: {type: string, max: 63}
     at: position
@@ -54,6 +57,7 @@ entities:
       sneak_ready: {type: bool, visible: owner}
       bag: {type: list, of: item, max: 12, visible: owner}
       trade: {type: entity, visible: owner}
+      trade_request: {type: trade_request, visible: owner}
       invited_to: {type: entity, visible: owner}
       invited_by: {type: string, max: 64, visible: owner}
       journal: {type: entity, visible: owner}
@@ -185,6 +189,7 @@ inputs:
     attempt: u64
     moves: {type: string, max: 600}
   open_trade: {hero: entity}
+  answer_trade: {hero: entity, accept: bool}
   offer_item: {slot: u8}
   accept_trade: {revision: u16}
   cancel_trade:
@@ -240,6 +245,7 @@ events:
   whereabouts: {mate: mate}
   turned_away:
   marker: {at: position}
+  trade_wanted: {name: {type: string, max: 64}}
   trade_opened:
   deposit: {item: item}
   approval: {revision: u16}
@@ -251,6 +257,7 @@ events:
   respawn:
   reveal:
   sneak_recovered:
+  trade_request_lapsed:
   breed:
   board_turn:
   time_passes:

@@ -15,11 +15,17 @@ test('a player runs about in a new game, and is seen in its replay', async (t) =
   const world = await startWorld([folder, '--bots', '12', '--shards', '2', '--record', file]);
   const browser = await launchBrowser();
   t.after(() => Promise.all([browser.close(), world.stop()]));
-  const page = await browser.newPage();
+  const context = await browser.newContext();
+  const address = `${world.url}/?name=${encodeURIComponent('<b>Ada')}`;
+  const closed = await context.newPage();
+  await closed.goto(address);
+  await closed.getByText('Run with WASD').waitFor();
+  await closed.close();
+  const page = await context.newPage();
   const problems = [];
   page.on('pageerror', (error) => problems.push(error));
 
-  await page.goto(`${world.url}/?name=${encodeURIComponent('<b>Ada')}`);
+  await page.goto(address);
   await page.getByText('Run with WASD').waitFor();
   const players = async () => (await admin(world, 'entities?type=player')).entities;
   const ada = () => until('Ada', async () => (await players()).find(({ fields }) => fields.name === '<b>Ada'));
@@ -29,7 +35,7 @@ test('a player runs about in a new game, and is seen in its replay', async (t) =
   if (shots) await page.screenshot({ path: join(shots, 'starter.png') });
   await page.reload();
   await page.getByText('Run with WASD').waitFor();
-  assert.equal((await players()).filter((each) => each.fields.name === '<b>Ada').length, 1);
+  assert.equal((await players()).filter((each) => each.fields.name === '<b>Ada').length, 1, 'a closed tab and a reload keep her');
   await page.goto('about:blank');
   await until('her to stand still', async () => !(await ada()).connected);
   const { position } = (await ada()).fields;

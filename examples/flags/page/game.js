@@ -7,11 +7,18 @@ const pen = canvas.getContext('2d');
 const slots = [...document.querySelectorAll('button')];
 const show = (id, text) => (document.getElementById(id).textContent = text);
 
-const name = new URLSearchParams(location.search).get('name') ?? `Guest ${Date.now() % 1000}`;
-const client = new Client({ name, credential: sessionStorage.credential });
+// With its credential, this browser comes back as the same player. A second tab takes that player
+// over, unless its address has another `?name=`.
+const name = new URLSearchParams(location.search).get('name') ?? (localStorage.guestName ??= `Guest ${Date.now() % 1000}`);
+const key = `flags credential of ${name}`;
+const client = new Client({ name, credential: localStorage[key] });
 client.onState((state) => {
-  if (state === 'playing') sessionStorage.credential = client.credential;
-  if (client.joinStatus === 401) sessionStorage.clear();
+  if (state === 'playing') localStorage[key] ??= client.credential;
+  // The world may only have been started with the wrong data folder, so the player decides.
+  if (client.joinStatus === 401 && localStorage[key] && confirm(`This world does not know ${name}. Start afresh?`)) {
+    localStorage.removeItem(key);
+    location.reload();
+  }
   show('state', state === 'playing' ? 'Run with WASD or the arrows. Use items with 1, 2 and 3.' : `${state} ${client.reason}`);
 });
 client.onEvent('captured', (news) => show('news', `${news.name} captured a flag for ${news.side}`));

@@ -106,6 +106,17 @@ static void mind_party(bot *self)
         bot_send(self, "leave_party", "", 0);
 }
 
+static void answer_trade_request(bot *self)
+{
+    throng_id asker = throng_value_id(self->hero, "trade_request.hero");
+    if (!asker)
+        return;
+    throng_value answer = throng_client_begin_input(self->client, "answer_trade");
+    throng_value_set_id(answer, "hero", asker);
+    throng_value_set_number(answer, "accept", true);
+    throng_client_send_input(self->client);
+}
+
 /* Offers one stack, and accepts whatever is on the table. A person gets time to think. */
 static void mind_trade(bot *self)
 {
@@ -133,5 +144,6 @@ void company_decide(bot *self)
 {
     chat(self);
     mind_party(self);
+    answer_trade_request(self);
     mind_trade(self);
 }

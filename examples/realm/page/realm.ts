@@ -33,7 +33,9 @@ export function darkness(realm: Realm): number {
   return Math.min(Math.max((hoursFromNoon - 5.5) / 2.5, 0), 1);
 }
 
-/** Cuts text between characters, to fit a field of so many bytes. */
-export function cutToBytes(text: string, bytes: number): string {
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
+/** Says how much of the text a field of so many bytes has no room for, or '' if it fits. */
+export function describeExcess(text: string, bytes: number): string {
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytes));
+  const excess = [...text.slice(read)].length;
+  return excess ? `${excess} ${excess === 1 ? 'character' : 'characters'} too long` : '';
 }

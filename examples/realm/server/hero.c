@@ -2,6 +2,7 @@
 #include "../walking.h"
 #include "realm.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 static void revive(throng_world *world, realm_hero *hero, throng_place place)
@@ -26,9 +27,8 @@ void hero_leave(throng_world *world, throng_id avatar)
     realm_hero *hero = realm_hero_edit(world, avatar);
     quests_hero_leaves(world, hero);
     party_leave(world, hero);
-    throng_send(world, avatar, realm_hero_trade(hero), realm_withdrawal());
+    trade_hero_leaves(world, hero);
     throng_send(world, avatar, throng_find_name(world, "leaderboard"), realm_departed());
-    realm_hero_set_trade(hero, 0);
 }
 
 /* The hero comes back as it left, bag and all. The dungeon that it was in may be gone. */
@@ -75,6 +75,7 @@ void on_pulse(throng_world *world, const throng_event *event)
         realm_hero_set_health(hero, fminf(100, health + (land_is_town(world, hero->id) ? 10 : 1)));
     throng_set_view_radius(world, hero->id, sky_view_radius(world));
     party_report(world, hero);
+    leaderboard_report(world, hero);
 }
 
 void on_say(throng_world *world, realm_hero *hero, const throng_event *input)
@@ -92,16 +93,20 @@ void on_say(throng_world *world, realm_hero *hero, const throng_event *input)
         hero_notify(world, hero->id, "You are in no party.");
 }
 
-void hero_notify(throng_world *world, throng_id hero, const char *text)
+void hero_notify(throng_world *world, throng_id hero, const char *format, ...)
 {
+    char text[201];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
     throng_tell(world, 0, hero, realm_chat(.channel = REALM_CHANNEL_NEWS, .text = text));
 }
 
 void hero_add_score(throng_world *world, realm_hero *hero, uint32_t points)
 {
     realm_hero_set_score(hero, realm_hero_score(hero) + points);
-    realm_rank rank = {hero->id, realm_hero_name(hero), realm_hero_score(hero)};
-    throng_send(world, 0, throng_find_name(world, "leaderboard"), realm_scored(.rank = rank));
+    leaderboard_report(world, hero);
 }
 
 void on_killed(throng_world *world, const throng_event *event)
@@ -111,8 +116,5 @@ void on_killed(throng_world *world, const throng_event *event)
         return; /* Monsters keep no score. */
     realm_killed killed = realm_killed_read(event);
     hero_add_score(world, hero, killed.points);
-
-    char text[128];
-    snprintf(text, sizeof text, "You defeated %s (+%u).", killed.name, killed.points);
-    hero_notify(world, hero->id, text);
+    hero_notify(world, hero->id, "You defeated %s (+%u).", killed.name, killed.points);
 }

@@ -1,7 +1,6 @@
 /* A hero's quests. The log itself is hidden; its player sees entries that are written from it. */
 #include "quests.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static const float hub_reach = 9;
@@ -75,9 +74,7 @@ static void pay(throng_world *world, realm_hero *hero, const throng_quest *quest
         const throng_quest_item *item = &quest->items[index];
         items_give(world, hero, (realm_item){items_kind_named(item->name), item->count});
     }
-    char text[64];
-    snprintf(text, sizeof text, "Quest complete (+%u).", quest->reward);
-    hero_notify(world, hero->id, text);
+    hero_notify(world, hero->id, "Quest complete (+%u).", quest->reward);
 }
 
 void on_open_journal(throng_world *world, realm_hero *hero, const throng_event *input)

@@ -48,6 +48,7 @@ void on_invite(throng_world *world, realm_hero *hero, const throng_event *input)
     }
     throng_send(world, hero->id, guest->id,
                 realm_invitation(.party = realm_hero_party(hero), .name = realm_hero_name(hero)));
+    hero_notify(world, hero->id, "You invite %s to your party.", realm_hero_name(guest));
 }
 
 void on_invitation(throng_world *world, const throng_event *event)

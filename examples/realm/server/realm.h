@@ -35,7 +35,9 @@ void hero_rejoin(throng_world *world, throng_id avatar, const char *name);
 void hero_leave(throng_world *world, throng_id avatar);
 void hero_tick(throng_world *world, realm_hero *hero);
 void hero_add_score(throng_world *world, realm_hero *hero, uint32_t points);
-void hero_notify(throng_world *world, throng_id hero, const char *text);
+/* Tells a hero's player the news, which is formatted as by printf. */
+__attribute__((format(printf, 3, 4))) void hero_notify(throng_world *world, throng_id hero,
+                                                       const char *format, ...);
 input_handler on_steer, on_say;
 event_handler on_pulse, on_respawn, on_killed;
 
@@ -86,8 +88,10 @@ event_handler on_invitation, on_enlist, on_whereabouts, on_turned_away, on_marke
 
 /* trade.c */
 void trade_close(throng_world *world, realm_trade *trade, bool agreed);
-input_handler on_open_trade, on_offer_item, on_accept_trade, on_cancel_trade;
-event_handler on_trade_opened, on_deposit, on_approval, on_withdrawal, on_trade_over;
+void trade_hero_leaves(throng_world *world, realm_hero *hero);
+input_handler on_open_trade, on_answer_trade, on_offer_item, on_accept_trade, on_cancel_trade;
+event_handler on_trade_wanted, on_trade_request_lapsed, on_trade_opened, on_trade_over;
+event_handler on_deposit, on_approval, on_withdrawal;
 
 /* shrine.c */
 input_handler on_pray, on_answer_riddle;
@@ -100,5 +104,7 @@ event_handler on_time_passes;
 
 /* leaderboard.c */
 void leaderboard_start(throng_world *world);
+/* Sends the board this hero's score, if that would change it. */
+void leaderboard_report(throng_world *world, const realm_hero *hero);
 void leaderboard_remove(realm_leaderboard *board, throng_id hero);
 event_handler on_scored;

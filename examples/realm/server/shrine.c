@@ -5,8 +5,6 @@
    only while it is open, and is rewarded once. */
 #include "realm.h"
 
-#include <stdio.h>
-
 static const float shrine_reach = 6;
 
 static void ask(throng_world *world, realm_hero *hero, throng_payload request)
@@ -55,11 +53,9 @@ void on_puzzle_judged(throng_world *world, const throng_event *event)
     set_riddle(hero, (realm_riddle){0});
     if (verdict.solved)
         items_give(world, hero, (realm_item){REALM_ITEM_KIND_GEM, 1});
-    char text[96];
-    snprintf(text, sizeof text, "%s Your puzzle rating is %.0f.",
-             verdict.solved ? "The shrine gives you a gem." : "The shrine falls dark.",
-             verdict.rating);
-    hero_notify(world, hero->id, text);
+    hero_notify(world, hero->id, "%s Your puzzle rating is %.0f.",
+                verdict.solved ? "The shrine gives you a gem." : "The shrine falls dark.",
+                verdict.rating);
 }
 
 /* An illegal move leaves the attempt open, so praying brings the same puzzle back. */

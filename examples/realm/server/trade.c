@@ -3,30 +3,88 @@
    back, so a crash or a logout at any step loses and doubles nothing. */
 #include "realm.h"
 
+static const float reach_metres = 25;
+static const double request_seconds = 20;
 static const double patience_seconds = 120;
 
-/* The hero's side ----------------------------------------------------------------------------- */
+/* Asking -------------------------------------------------------------------------------------- */
 
 void on_open_trade(throng_world *world, realm_hero *hero, const throng_event *input)
 {
     const realm_hero *partner = realm_hero_see(world, realm_open_trade_read(input).hero);
     if (!partner || partner == hero || realm_hero_trade(hero) ||
-        throng_vec3_distance(realm_hero_position(hero), realm_hero_position(partner)) > 25) {
+        throng_vec3_distance(realm_hero_position(hero), realm_hero_position(partner)) >
+            reach_metres) {
         hero_notify(world, hero->id, "Trade with one hero at a time, from close by.");
         return;
     }
+    throng_send(world, hero->id, partner->id, realm_trade_wanted(.name = realm_hero_name(hero)));
+    hero_notify(world, hero->id, "You ask %s to trade.", realm_hero_name(partner));
+}
+
+void on_trade_wanted(throng_world *world, const throng_event *event)
+{
+    realm_hero *hero = realm_hero_edit(world, event->to);
+    throng_id asker = realm_hero_trade_request(hero).hero;
+    if (realm_hero_trade(hero) || (asker && asker != event->from)) {
+        hero_notify(world, event->from, "%s is busy.", realm_hero_name(hero));
+        return;
+    }
+    realm_trade_request request = {.hero = event->from,
+                                   .name = realm_trade_wanted_read(event).name};
+    realm_hero_set_trade_request(hero, request);
+    throng_timer_start(world, hero->id, "request", request_seconds, 0,
+                       realm_trade_request_lapsed());
+}
+
+static void forget_request(throng_world *world, realm_hero *hero)
+{
+    realm_hero_set_trade_request(hero, (realm_trade_request){0});
+    throng_timer_cancel(world, hero->id, "request");
+}
+
+static void decline_request(throng_world *world, realm_hero *hero)
+{
+    hero_notify(world, realm_hero_trade_request(hero).hero, "%s does not want to trade.",
+                realm_hero_name(hero));
+    forget_request(world, hero);
+}
+
+void on_trade_request_lapsed(throng_world *world, const throng_event *event)
+{
+    decline_request(world, realm_hero_edit(world, event->to));
+}
+
+static void begin_trade(throng_world *world, realm_hero *hero, throng_id asker)
+{
     realm_trade *trade = realm_trade_spawn(world);
-    realm_trade_offers_set(trade, 0, (realm_offer){.trader = hero->id});
-    realm_trade_offers_set(trade, 1, (realm_offer){.trader = partner->id});
+    realm_trade_offers_set(trade, 0, (realm_offer){.trader = asker});
+    realm_trade_offers_set(trade, 1, (realm_offer){.trader = hero->id});
     realm_trade_set_began_at(trade, realm_hero_position(hero));
     throng_set_seen_by(world, trade->id, trade->id);
+    throng_group_add(world, trade->id, asker);
     throng_group_add(world, trade->id, hero->id);
-    throng_group_add(world, trade->id, partner->id);
     throng_timer_start(world, trade->id, "expire", patience_seconds, 0, realm_expire());
 
     realm_hero_set_trade(hero, trade->id);
-    throng_send(world, trade->id, partner->id, realm_trade_opened());
+    throng_send(world, trade->id, asker, realm_trade_opened());
 }
+
+/* The answer names the hero that its player saw asking, since another may have asked since. */
+void on_answer_trade(throng_world *world, realm_hero *hero, const throng_event *input)
+{
+    realm_answer_trade answer = realm_answer_trade_read(input);
+    if (!answer.hero || answer.hero != realm_hero_trade_request(hero).hero)
+        return;
+    if (!answer.accept || realm_hero_trade(hero)) {
+        decline_request(world, hero);
+        return;
+    }
+    forget_request(world, hero);
+    begin_trade(world, hero, answer.hero);
+}
+
+/* The hero's side ----------------------------------------------------------------------------- */
 
 void on_trade_opened(throng_world *world, const throng_event *event)
 {
@@ -64,6 +122,13 @@ void on_trade_over(throng_world *world, const throng_event *event)
         realm_hero_set_trade(hero, 0);
 }
 
+void trade_hero_leaves(throng_world *world, realm_hero *hero)
+{
+    decline_request(world, hero);
+    throng_send(world, hero->id, realm_hero_trade(hero), realm_withdrawal());
+    realm_hero_set_trade(hero, 0);
+}
+
 /* The trade's side ---------------------------------------------------------------------------- */
 
 static uint32_t side_of(const realm_trade *trade, throng_id hero)
@@ -84,7 +149,8 @@ void on_deposit(throng_world *world, const throng_event *event)
     }
     /* An approval is of what its hero saw, so a change voids it. */
     mine.items.items[mine.items.count++] = item;
-    mine.accepted = theirs.accepted = false;
+    mine.accepted = false;
+    theirs.accepted = false;
     realm_trade_offers_set(trade, side, mine);
     realm_trade_offers_set(trade, !side, theirs);
     realm_trade_set_revision(trade, realm_trade_revision(trade) + 1);
@@ -119,7 +185,7 @@ void trade_close(throng_world *world, realm_trade *trade, bool agreed)
         for (uint32_t index = 0; index < gets.items.count; index++)
             throng_send(world, trade->id, hero, realm_grant(.item = gets.items.items[index]));
         throng_send(world, trade->id, hero, realm_trade_over());
-        hero_notify(world, hero, agreed ? "The trade is done." : "The trade is off.");
+        hero_notify(world, hero, "The trade is %s.", agreed ? "done" : "off");
     }
     /* It stays a while, to put down any item that comes back because its hero has left. */
     throng_timer_start(world, trade->id, "expire", patience_seconds, 0, realm_expire());

@@ -6,12 +6,18 @@ const pixelsAMetre = 14;
 const canvas = document.querySelector('canvas');
 const pen = canvas.getContext('2d');
 
-// With its credential, this tab comes back as the same player.
-const name = new URLSearchParams(location.search).get('name') ?? `Guest ${Date.now() % 1000}`;
-const client = new Client({ name, credential: sessionStorage.credential });
+// With its credential, this browser comes back as the same player. A second tab takes that player
+// over, unless its address has another `?name=`.
+const name = new URLSearchParams(location.search).get('name') ?? (localStorage.guestName ??= `Guest ${Date.now() % 1000}`);
+const key = `starter credential of ${name}`;
+const client = new Client({ name, credential: localStorage[key] });
 client.onState((state) => {
-  if (state === 'playing') sessionStorage.credential = client.credential;
-  if (client.joinStatus === 401) sessionStorage.clear();
+  if (state === 'playing') localStorage[key] ??= client.credential;
+  // The world may only have been started with the wrong data folder, so the player decides.
+  if (client.joinStatus === 401 && localStorage[key] && confirm(`This world does not know ${name}. Start afresh?`)) {
+    localStorage.removeItem(key);
+    location.reload();
+  }
   document.querySelector('footer').textContent =
     state === 'playing' ? 'Run with WASD, the arrows or the pointer' : `${state} ${client.reason}`;
 });

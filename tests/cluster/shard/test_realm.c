@@ -148,6 +148,12 @@ TEST(a_party_has_a_dungeon_to_itself_until_it_leaves)
 static void bargain(stand_player *player, int *steps_done)
 {
     throng_value trade = first_seen(player, "trade");
+    if (player->wants_to_play && throng_value_id(own(player), "trade_request.hero")) {
+        throng_value answer = throng_client_begin_input(player->client, "answer_trade");
+        throng_value_set_id(answer, "hero", throng_value_id(own(player), "trade_request.hero"));
+        throng_value_set_number(answer, "accept", true);
+        throng_client_send_input(player->client);
+    }
     if (!player->wants_to_play || !trade.field || !throng_value_id(own(player), "trade"))
         return;
     if (*steps_done == 0) {
@@ -199,7 +205,7 @@ static wealth count_everywhere(void)
 
 typedef enum mishap { HOME_DIES, ADAS_ZONE_DIES, BOBS_ZONE_DIES, ADA_LEAVES, BOB_LEAVES } mishap;
 
-enum { TRADE_TICKS = 16 };
+enum { TRADE_TICKS = 22 };
 
 static void trade_with_mishap(mishap what, int when)
 {
@@ -211,7 +217,7 @@ static void trade_with_mishap(mishap what, int when)
     run_ticks(1);
     send_about(ada, "open_trade", bob);
     int steps_done[2] = {0};
-    for (int tick = 0; tick < (what < ADA_LEAVES ? 70 : 30); tick++) {
+    for (int tick = 0; tick < (what < ADA_LEAVES ? 76 : 36); tick++) {
         /* So the mishaps do cover every step. */
         if (tick == when && when == TRADE_TICKS)
             assert_true(steps_done[0] == 2 && !throng_value_id(own(ada), "trade"));

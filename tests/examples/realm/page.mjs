@@ -1,7 +1,7 @@
 // Two people play the example in Chromium, with keys and clicks. Each test goes on from the last.
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { launchBrowser } from '../../support/browser.mjs';
+import { launchBrowser, screenshot, shows } from '../../support/browser.mjs';
 import { startWorld } from '../../support/server.mjs';
 
 const ODD_NAME = '<b>x</b>';
@@ -33,7 +33,6 @@ async function open(query) {
 }
 
 const avatarOf = (page) => page.evaluate(() => window.realm.avatar);
-const shows = (page, selector, hasText) => page.locator(selector, { hasText }).waitFor();
 
 /** Where `page` sees this hero. */
 const positionOf = (page, id) =>
@@ -96,6 +95,17 @@ test('a name and a message show as typed', async () => {
   await ada.waitForFunction((name) => window.painted.includes(name), ODD_NAME);
 });
 
+test('a message that is too long is kept, and says so', async () => {
+  const words = '😀'.repeat(52);
+  await say(odd, words);
+  await shows(odd, '#say-problem', 'Not sent: 2 characters too long');
+  assert.equal(await odd.inputValue('#words'), words);
+  await odd.fill('#words', '😀'.repeat(50));
+  await odd.keyboard.press('Enter');
+  await shows(ada, '#messages li', '😀'.repeat(50));
+  assert.equal(await ada.locator('#messages li', { hasText: '😀' }).count(), 1);
+});
+
 test('they form a party, with its own chat and markers', async () => {
   await odd.keyboard.press('f');
   await shows(ada, '#invitation', `${ODD_NAME} invites you`);
@@ -116,14 +126,26 @@ test('they form a party, with its own chat and markers', async () => {
   assert.ok(Math.hypot(marker.x - FOUNTAIN, marker.y - FOUNTAIN) < 8, 'the middle of the map');
 });
 
+test('no trade opens for a hero who declines', async () => {
+  await ada.keyboard.press('t');
+  await shows(odd, '#trade-request', 'Ada asks to trade');
+  assert.ok(await odd.locator('#trade').isHidden());
+  await odd.click('#decline-trade');
+  await shows(ada, '#messages li', `${ODD_NAME} does not want to trade`);
+  await odd.locator('#trade-request').waitFor({ state: 'hidden' });
+  assert.ok(await ada.locator('#trade').isHidden());
+});
+
 test('they trade potions for coins', async () => {
   await ada.keyboard.press('t');
+  await odd.click('#agree-to-trade');
   await Promise.all([ada, odd].map((page) => shows(page, '#trade')));
   await ada.click('#bag .potion');
   await odd.click('#bag .coin');
   for (const page of [ada, odd]) {
     await shows(page, '#trade .potion', '2');
     await shows(page, '#trade .coin', '10');
+    await screenshot(page, 'realm-desktop');
     await page.click('#accept-trade');
   }
   await shows(ada, '#bag .coin b', '20');

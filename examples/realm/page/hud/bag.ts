@@ -24,7 +24,7 @@ function slotOf(item: Item): HTMLElement {
 /** A slot for each item, and then empty ones up to `least`. */
 export function slotsOf(items: Item[], least: number): HTMLElement[] {
   return Array.from({ length: Math.max(items.length, least) }, (_, index) =>
-    items[index] ? slotOf(items[index]) : element('div', 'slot'),
+    items[index] ? slotOf(items[index]) : element('div', 'slot empty'),
   );
 }
 

@@ -26,6 +26,21 @@ export function onClick(button: HTMLElement, act: () => void): void {
   });
 }
 
+export function isTouchScreen(): boolean {
+  return matchMedia('(pointer: coarse)').matches;
+}
+
+/** A browser makes no click of a tap while another finger is down, as one is on a stick. */
+export function allowTapsWhileWalking(): void {
+  const tap = (event: TouchEvent): void => {
+    const button = (event.target as Element).closest('button');
+    if (!button || event.touches.length === 0 || !event.cancelable) return;
+    event.preventDefault();
+    button.click();
+  };
+  addEventListener('touchend', tap, { passive: false });
+}
+
 const shown = new WeakMap<HTMLElement, string>();
 
 /** Rebuilds only when `content` has changed, so that a button is not replaced under a click. */
@@ -48,7 +63,7 @@ export function setHealth(bar: HTMLElement, health: number): HTMLElement {
   return bar;
 }
 
-/** The SDK's reasons are clauses. */
+/** The SDK's reasons are clauses. An operator's may end in a full stop already. */
 export function sentence(clause: string): string {
-  return clause && `${clause[0].toUpperCase()}${clause.slice(1)}.`;
+  return clause.replace(/^./, (first) => first.toUpperCase()).replace(/[^.!?]$/, '$&.');
 }

@@ -18,7 +18,7 @@ export function startParty(realm: Realm): () => void {
     setText('inviter', hero?.invited_by ?? '');
 
     const mates = [...(ownParty(realm)?.fields.mates.values() ?? [])];
-    byId('party').hidden = mates.length === 0;
+    byId('party').classList.toggle('empty', mates.length === 0);
     const rows = mates.map(({ name, health }) => ({ name, health }));
     fill('mates', rows, () => rows.map(rowOf));
   };

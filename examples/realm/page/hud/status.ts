@@ -1,7 +1,7 @@
-// The hero's health and score, the time, the leaderboard, and the state of the connection.
+// The hero's health and score, the time, and the leaderboard.
 import type { Hero } from 'realm-schema';
 import { isInTown, ownHero, type Realm } from '../realm';
-import { byId, element, fill, sentence, setHealth, setText } from './dom';
+import { byId, element, fill, setHealth, setText } from './dom';
 
 function placeOf(realm: Realm, hero: Hero): string {
   if (hero.in_dungeon) return 'The dungeon';
@@ -24,15 +24,6 @@ function showHour(realm: Realm): void {
   setText('hour', `${hour < 6 || hour >= 20 ? '☾' : '☀'} ${time}0`);
 }
 
-function showConnection({ state, reason, latencyMs }: Realm): void {
-  byId('link').dataset.state = state;
-  const latency = `${Math.round(latencyMs / 10) * 10} ms`;
-  setText('link', state === 'playing' ? `online · ${latency}` : 'offline');
-  byId('connection').hidden = state === 'playing';
-  const advice = state === 'refused' ? 'Reload to join again.' : 'Reconnecting…';
-  setText('connection', `${sentence(reason)} ${advice}`);
-}
-
 function showRanks(realm: Realm): void {
   fill('ranks', realm.all('leaderboard').at(0)?.fields.ranks ?? [], (ranks) =>
     ranks.map(({ hero, name, score }) =>
@@ -51,7 +42,6 @@ export function startStatus(realm: Realm): () => void {
     const hero = ownHero(realm);
     if (hero) showHero(realm, hero.fields);
     showHour(realm);
-    showConnection(realm);
     showRanks(realm);
   };
 }

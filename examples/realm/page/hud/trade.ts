@@ -1,8 +1,8 @@
-// The table of a trade between two heroes.
+// A request to trade, and the table of a trade between two heroes.
 import type { Offer } from 'realm-schema';
 import { ownHero, type Realm } from '../realm';
 import { slotsOf } from './bag';
-import { byId, element, fill, onClick } from './dom';
+import { byId, element, fill, onClick, setText } from './dom';
 
 const OFFER_SLOTS = 6;
 
@@ -23,11 +23,19 @@ export function startTrade(realm: Realm): () => void {
   const accept = byId<HTMLButtonElement>('accept-trade');
   // The player accepts what is on the screen, which may be older than what has arrived.
   let revision = 0;
+  let asker = 0n;
+  onClick(byId('agree-to-trade'), () => realm.send('answer_trade', { hero: asker, accept: true }));
+  onClick(byId('decline-trade'), () => realm.send('answer_trade', { hero: asker, accept: false }));
   onClick(accept, () => realm.send('accept_trade', { revision }));
   onClick(byId('cancel-trade'), () => realm.send('cancel_trade'));
 
   return () => {
-    const trade = realm.get('trade', ownHero(realm)?.fields.trade ?? 0n)?.fields;
+    const hero = ownHero(realm)?.fields;
+    asker = hero?.trade_request.hero ?? 0n;
+    byId('trade-request').hidden = !asker;
+    setText('trade-asker', hero?.trade_request.name ?? '');
+
+    const trade = realm.get('trade', hero?.trade ?? 0n)?.fields;
     byId('trade').hidden = !trade || trade.closed;
     if (!trade) return;
     const side = trade.offers.findIndex((offer) => offer.trader === realm.avatar);

@@ -19,7 +19,7 @@
 #include <throng/quest.h>
 
 #define SAMPLES SOURCE_DIR "/tests/formats/v1/"
-#define UPGRADE_ADVICE "version 2, and this release reads 1; upgrade Throng"
+#define UPGRADE_ADVICE "; upgrade Throng"
 
 /* Where the version is in a file that begins with eight letters. */
 enum { VERSION_AT = 8 };
@@ -64,7 +64,8 @@ static char *copy_sample(const char *name, size_t version_at)
 {
     g_autofree char *sample = g_strconcat(SAMPLES, name, NULL);
     g_autoptr(GString) bytes = read_file(sample);
-    bytes->str[version_at] += version_at > 0;
+    if (version_at)
+        bytes->str[version_at] = '9';
     char *path = g_build_filename(folder, name, NULL);
     assert_true(g_file_set_contents_full(path, bytes->str, (gssize)bytes->len, 0, 0600, NULL));
     return path;

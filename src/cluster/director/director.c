@@ -43,6 +43,7 @@ static void found_world(throng_director *director)
     plan->seed = options->seed;
     plan->game_hash = options->game->hash;
     memcpy(plan->signing_key, options->signing_key, sizeof plan->signing_key);
+    g_strlcpy(plan->name, options->game->name, sizeof plan->name);
     g_strlcpy(plan->folder, options->game->folder, sizeof plan->folder);
     g_strlcpy(plan->settings, options->settings ? options->settings : "", sizeof plan->settings);
     changes_lay_out_zones(director, MAX(options->zones, 1));

@@ -5,7 +5,7 @@
 -- Keys, after "throng:<incarnation>:":  f:<address> frames, i:<address> inbox,
 -- s:<address> epoch and positions, owners, and floor, where mirrors' inboxes begin.
 
-local VERSION = '1'
+local VERSION = '2'
 local EVENT, INPUT, SYSTEM, RETURNED, HANDOFF, DIRECT = 0, 1, 2, 3, 4, 5
 local DIRECTOR, HOME, FIRST_MIRROR, NOBODY = 0, 1, 2 ^ 31, string.rep('\0', 8)
 local INBOX_BYTES, SPARE_FRAMES, DIRECT_BATCHES = 16 * 1048576, 64, 1024

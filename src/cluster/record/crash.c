@@ -5,7 +5,7 @@
 #include "base/file.h"
 
 #define CRASH_MAGIC "THRONGCR"
-enum { CRASH_VERSION = 1, CRASH_MAGIC_BYTES = 8, MOST_ATTEMPTS = 20, MOST_FILE_BYTES = 1 << 30 };
+enum { CRASH_VERSION = 2, CRASH_MAGIC_BYTES = 8, MOST_ATTEMPTS = 20, MOST_FILE_BYTES = 1 << 30 };
 
 void crash_begin(crash_capture *capture)
 {

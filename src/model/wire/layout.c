@@ -39,6 +39,8 @@ void layout_write(const layout *plan, uint64_t director_epoch, buffer *out)
     put_u64(out, director_epoch);
     if (!plan)
         return;
+    put_u64(out, plan->identity);
+    put_text(out, plan->name);
     put_u64(out, plan->start_us);
     put_u64(out, plan->seed);
     put_u32(out, plan->game_hash);
@@ -80,8 +82,13 @@ void layout_write(const layout *plan, uint64_t director_epoch, buffer *out)
     }
 }
 
-static void read_body(cursor *in, layout *plan)
+/* Crash files hold layouts, so every version is read. */
+static void read_body(cursor *in, uint8_t version, layout *plan)
 {
+    if (version >= 2) {
+        plan->identity = take_u64(in);
+        take_text(in, plan->name, sizeof plan->name);
+    }
     plan->start_us = take_u64(in);
     plan->seed = take_u64(in);
     plan->game_hash = take_u32(in);
@@ -123,13 +130,14 @@ static void read_body(cursor *in, layout *plan)
 
 bool layout_read(cursor in, layout *plan, uint64_t *director_epoch)
 {
-    if (take_u8(&in) != LAYOUT_VERSION)
+    uint8_t version = take_u8(&in);
+    if (!version || version > LAYOUT_VERSION)
         return false;
     uint64_t epoch = take_u64(&in);
     if (director_epoch)
         *director_epoch = epoch;
     layout read = {0};
-    read_body(&in, &read);
+    read_body(&in, version, &read);
     if (!layout_find_shard(&read, HOME_SHARD))
         cursor_fail(&in);
     layout_release(in.failed ? &read : plan);

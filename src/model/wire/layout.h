@@ -7,7 +7,7 @@
 
 #include <throng/geometry.h>
 
-enum { LAYOUT_VERSION = 1, SIGNING_KEY_BYTES = 32, LAYOUT_MAX_SHARDS = 65536 };
+enum { LAYOUT_VERSION = 2, SIGNING_KEY_BYTES = 32, LAYOUT_MAX_SHARDS = 65536 };
 
 /* Holds its low edges and not its high ones. The outermost reach to infinity. */
 typedef struct rectangle {
@@ -89,12 +89,14 @@ typedef struct layout {
     uint32_t last_shard;
 
     /* These are 0 in a world that has no store. */
+    uint64_t identity;        /* Random, for as long as the world lasts. Its store has it too. */
     uint64_t run;             /* Random, for each time that the world begins in a log. */
     uint64_t basis;           /* The number of the save that it began from. */
     uint32_t first_id_block;  /* A shard's ids come from this block plus its own number. */
     uint32_t restored_shards; /* Those up to this number begin with a part of that save. */
 
     uint8_t signing_key[SIGNING_KEY_BYTES];
+    char name[128];      /* For messages, so it may be cut short. */
     char folder[1024];   /* Of the game. */
     char settings[1024]; /* Those given by --set, a line each. */
     ARRAY(layout_shard) shards;

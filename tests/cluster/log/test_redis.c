@@ -113,12 +113,12 @@ static void failing_over_and_back_loses_the_world(void **state)
 
 static void a_log_of_another_release_is_left_alone(void **state)
 {
-    scene_ask_redis(*state, "HSET throng:world version 2");
+    scene_ask_redis(*state, "HSET throng:world version 99");
     long long keys = scene_ask_redis(*state, "DBSIZE");
     party *reader = party_follow(*state, 2);
     await_refusal(*state);
     assert_int_equal(scene_ask_redis(*state, "DBSIZE"), keys);
-    scene_ask_redis(*state, "HSET throng:world version 1");
+    scene_ask_redis(*state, "HSET throng:world version 2");
     party_expect(reader, "restart;caught up 0;");
 }
 

@@ -7,7 +7,8 @@
 enum { YAML_MAX_BYTES = 4 << 20, YAML_MAX_DEPTH = 32, YAML_MAX_VALUES = 500000 };
 enum { YAML_MAX_EXPANDED_BYTES = 64 << 20 };
 
-/* A value left blank, as in "key:", is YAML_BLANK: it reads as an empty list or map. */
+/* A value left blank, as in "key:", or written as null or ~ without quotes, is YAML_BLANK: it reads
+   as an empty list or map. */
 typedef enum yaml_kind { YAML_BLANK, YAML_TEXT, YAML_LIST, YAML_MAP } yaml_kind;
 
 typedef struct yaml_value {

@@ -147,6 +147,17 @@ static bool read_alias(reader *in, yaml_value *value, int depth)
     return count_alias(in, value, depth);
 }
 
+/* As YAML's core schema has it. Quotes, or a tag such as !!str, make the same letters text. */
+static bool is_null(const yaml_event_t *scalar)
+{
+    static const char *const spellings[] = {"", "~", "null", "Null", "NULL", NULL};
+    const char *tag = (const char *)scalar->data.scalar.tag;
+    if (tag)
+        return strcmp(tag, YAML_NULL_TAG) == 0;
+    return scalar->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           g_strv_contains(spellings, (const char *)scalar->data.scalar.value);
+}
+
 static bool read_value(reader *in, yaml_value *value, int depth)
 {
     const yaml_event_t *event = &in->event;
@@ -161,9 +172,9 @@ static bool read_value(reader *in, yaml_value *value, int depth)
     bool ok = true;
     if (event->type == YAML_SCALAR_EVENT) {
         anchor = g_strdup((const char *)event->data.scalar.anchor);
-        value->text = keep(in, g_strdup((const char *)event->data.scalar.value));
-        bool blank = !*value->text && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-        value->kind = blank ? YAML_BLANK : YAML_TEXT;
+        value->kind = is_null(event) ? YAML_BLANK : YAML_TEXT;
+        if (value->kind == YAML_TEXT)
+            value->text = keep(in, g_strdup((const char *)event->data.scalar.value));
     } else if (event->type == YAML_SEQUENCE_START_EVENT) {
         anchor = g_strdup((const char *)event->data.sequence_start.anchor);
         ok = read_items(in, value, YAML_LIST, depth);

@@ -30,6 +30,11 @@ bool yaml_expect(const yaml_value *value, yaml_kind kind, throng_error *error)
     static const char *const names[] = {"blank", "a single value", "a list", "'key: value' pairs"};
     if (!value || value->kind == kind || (value->kind == YAML_BLANK && kind != YAML_TEXT))
         return true;
+    if (value->kind == YAML_BLANK)
+        return yaml_fail(
+            value, error,
+            "%s is blank or null; write a value, leave it out, or quote the word 'null'",
+            value->key);
     if (value->kind == YAML_TEXT)
         return yaml_fail(value, error, "%s is '%s'; write %s", value->key, value->text,
                          names[kind]);

@@ -34,6 +34,25 @@ TEST(values_keep_their_lines_and_aliases_expand)
     yaml_free(root);
 }
 
+TEST(null_is_blank_unless_it_is_quoted)
+{
+    const char *text = "blank: [null, ~, Null, NULL, !!null '']\n"
+                       "text: ['null', \"~\", !!str null, nul, nULL]\n";
+    yaml_value *root = yaml_read_text("a.yaml", text, strlen(text), NULL);
+    for (uint32_t index = 0; index < 5; index++) {
+        const yaml_value *blank = yaml_find(root, "blank")->items[index];
+        assert_int_equal(blank->kind, YAML_BLANK);
+        assert_string_equal(blank->text, "");
+        assert_true(yaml_expect(blank, YAML_LIST, NULL) && yaml_expect(blank, YAML_MAP, NULL));
+        throng_error error;
+        const char *word = NULL;
+        assert_false(yaml_to_text(blank, &word, &error));
+        assert_contains(error.message, "a.yaml:1: blank is blank or null");
+        assert_true(yaml_to_text(yaml_find(root, "text")->items[index], &word, NULL));
+    }
+    yaml_free(root);
+}
+
 TEST(broken_files_are_refused_by_line)
 {
     assert_refused("a: 1\nb: 2\na: 3\n", "a.yaml:3: 'a' is already on line 1");
@@ -62,6 +81,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_keep_their_lines_and_aliases_expand),
+        cmocka_unit_test(null_is_blank_unless_it_is_quoted),
         cmocka_unit_test(broken_files_are_refused_by_line),
         cmocka_unit_test(depth_and_alias_growth_are_bounded),
     };

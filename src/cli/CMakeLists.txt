@@ -1,4 +1,4 @@
-add_executable(throng command.c main.c output.c serving.c units.c)
+add_executable(throng command.c main.c output.c output_files.c serving.c units.c)
 target_link_libraries(throng PRIVATE throng_base throng_net PkgConfig::jansson)
 target_compile_definitions(throng PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 set_target_properties(throng PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

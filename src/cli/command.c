@@ -103,11 +103,14 @@ bool command_parse(const command_usage *usage, const GOptionEntry *flags, int *a
     g_set_prgname(usage->path);
     if (!parse_flags(usage, flags, argc, argv))
         return false;
+    throng_error error;
     if (*argc - 1 < usage->min_arguments)
         command_reject("'%s' needs %s, as in: %s", usage->path, usage->arguments, usage->example);
     else if (*argc - 1 > usage->max_arguments)
         command_reject("unexpected '%s'; see '%s --help'", (*argv)[usage->max_arguments + 1],
                        usage->path);
+    else if (!output_files_check(flags, *argv + 1, &error))
+        command_fail(&error);
     else
         return true;
     return false;

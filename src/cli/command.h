@@ -1,9 +1,7 @@
 /* What all commands share: finding the one that was named, reading its flags, and failing. */
 #pragma once
 
-#include <throng/base.h>
-
-#include <glib.h>
+#include "cli/output_files.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -28,11 +26,13 @@ typedef struct command_usage {
 // clang-format off
 #define JSON_FLAG(into) {"json", 0, 0, G_OPTION_ARG_NONE, &(into), "Print the result as JSON"}
 #define REPORT_FLAG(into)                                                                          \
-    {"report", 0, 0, G_OPTION_ARG_FILENAME, &(into), "Write a page with charts", "FILE.html"}
+    {"report", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &(into), "Write a page with charts",         \
+     "FILE.html"}
 // clang-format on
 
 /* Reads the flags, and leaves the other arguments in argv[1] onwards. Exits after --help.
-   A double whose placeholder is one of units.h's is read with its unit.
+   A double whose placeholder is one of units.h's is read with its unit, and a flag
+   that has FLAG_WRITES is checked as output_files.h says.
    Returns false after printing what was wrong: return EXIT_USAGE then. */
 bool command_parse(const command_usage *usage, const GOptionEntry *flags, int *argc, char ***argv);
 

@@ -72,6 +72,12 @@ static int run(forecast_call *call, const world_source *source, movements *seen,
 {
     throng_error error;
     throng_spatial *loaded = NULL;
+    if (settings->save_path && g_file_test(settings->save_path, G_FILE_TEST_EXISTS)) {
+        throng_spatial *earlier = model_file_read_spatial(settings->save_path, &error);
+        if (!earlier)
+            return command_reject("%s; remove it, or give another --save", error.message);
+        throng_spatial_destroy(earlier);
+    }
     if (!forecast_begin_report(call, "Spatial forecast", &error) ||
         (settings->model_path && !(loaded = model_file_read_spatial(settings->model_path, &error))))
         return command_fail(&error);
@@ -108,8 +114,8 @@ int forecast_spatial_command(int argc, char **argv)
          "How long to watch a running world (5m)", "SECONDS"},
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
          "Where its admin key is (" DEFAULT_DATA "; or set THRONG_ADMIN_KEY)", "DIR"},
-        {"save", 0, 0, G_OPTION_ARG_FILENAME, &save, "Keep the trained model", "FILE"},
-        {"model", 0, 0, G_OPTION_ARG_FILENAME, &model,
+        {"save", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &save, "Keep the trained model", "FILE"},
+        {"model", 0, FLAG_UPDATABLE, G_OPTION_ARG_FILENAME, &model,
          "Use a saved one, with its grid and --ahead, and skip training", "FILE"},
         {0},
     };

@@ -106,7 +106,8 @@ int forecast_train_command(int argc, char **argv)
     g_autofree char *predictor = NULL;
     gboolean resume = FALSE;
     const GOptionEntry flags[] = {
-        {"save", 0, 0, G_OPTION_ARG_FILENAME, &model, "Where to save it (forecast.model)", "FILE"},
+        {"save", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &model, "Where to save it (forecast.model)",
+         "FILE"},
         {"horizon", 0, 0, G_OPTION_ARG_DOUBLE, &settings.options.horizon_seconds,
          "How far it learns to see (6h)", "TIME"},
         {"predictor", 0, 0, G_OPTION_ARG_STRING, &predictor, "Which to use (auto)", "NAME"},

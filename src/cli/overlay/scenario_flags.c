@@ -44,7 +44,7 @@ bool scenario_flags_parse(scenario_flags *flags, int argc, char **argv)
         {"routes", 0, 0, G_OPTION_ARG_INT, &flags->routes, "Messages to route (20000)", "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &flags->seed, "Decides all that is random (1)", "S"},
         {"compare", 0, 0, G_OPTION_ARG_NONE, &flags->compare, "Run the other strategies too"},
-        {"report", 0, 0, G_OPTION_ARG_FILENAME, &flags->report,
+        {"report", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &flags->report,
          "Compare, and draw the world, a peer's map and a route", "FILE.html"},
         {"resources", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags->resources,
          "Add the CPU time and memory used"},

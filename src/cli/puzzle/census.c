@@ -17,7 +17,8 @@ int puzzle_census_command(int argc, char **argv)
     g_autofree char *path = NULL;
     const GOptionEntry flags[] = {
         PUZZLE_SETUP_FLAGS(call),
-        {"save", 0, 0, G_OPTION_ARG_FILENAME, &path, "Keep the table, or go on with one", "FILE"},
+        {"save", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &path, "Keep the table, or go on with one",
+         "FILE"},
         {"memory-limit", 0, 0, G_OPTION_ARG_INT, &call.memory_limit_mb,
          "Refuse a table that needs more (3/4 of the machine's)", "MB"},
         PUZZLE_KIND_FLAGS(call),

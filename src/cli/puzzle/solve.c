@@ -110,7 +110,8 @@ int puzzle_solve_command(int argc, char **argv)
     g_autofree char *svg_path = NULL;
     const GOptionEntry flags[] = {
         {"file", 0, 0, G_OPTION_ARG_FILENAME, &path, "Solve a file's boards; - is stdin", "FILE"},
-        {"svg", 0, 0, G_OPTION_ARG_FILENAME, &svg_path, "Draw the solution as a picture", "FILE"},
+        {"svg", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &svg_path, "Draw the solution as a picture",
+         "FILE.svg"},
         {"metrics", 0, 0, G_OPTION_ARG_STRING, &call.metrics, "quick, space or all (all)", "SET"},
         PUZZLE_WEIGHTS_FLAG(call),
         PUZZLE_SEARCH_FLAGS(call),

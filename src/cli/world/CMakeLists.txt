@@ -5,7 +5,8 @@ target_link_libraries(throng PRIVATE throng_bots throng_host throng_launch thron
                                      throng_trial throng_viewer)
 throng_export(throng throng_client throng_game throng_geometry throng_shard)
 
-add_executable(throng_schema_tool ../command.c ../output.c ../units.c schema.c schema_tool.c)
+add_executable(throng_schema_tool ../command.c ../output.c ../output_files.c ../units.c schema.c
+                                  schema_tool.c)
 target_link_libraries(throng_schema_tool PRIVATE throng_schema_tools PkgConfig::jansson)
 
 # What `throng new` writes.

@@ -38,8 +38,9 @@ int schema_command(int argc, char **argv)
     g_autofree char *typescript_path = NULL;
     gboolean as_json = FALSE;
     const GOptionEntry flags[] = {
-        {"c", 0, 0, G_OPTION_ARG_FILENAME, &c_path, "Write a C header of typed accessors", "OUT"},
-        {"typescript", 0, 0, G_OPTION_ARG_FILENAME, &typescript_path,
+        {"c", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &c_path, "Write a C header of typed accessors",
+         "OUT"},
+        {"typescript", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &typescript_path,
          "Write types for the TypeScript SDK", "OUT"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "List the types as JSON"},
         {0},

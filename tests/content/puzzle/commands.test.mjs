@@ -58,6 +58,21 @@ test('a file of boards reads the same in every layout', () => {
   assertRefused(puzzle('solve lunar --file -'), /:3: row 3 has 4 cells/, 2, damaged);
 });
 
+test('a title is never a row of the board below it', () => {
+  const boardsOf = (kind, input) => throngJson(puzzle(`solve ${kind} --file - --metrics quick`), { input }).puzzles.map(({ board }) => board);
+  const rowsOf = (board) => board.replaceAll('/', '\n');
+  const small = 'X..A/..../B.../....';
+  const balls = `oo...../${'......./'.repeat(6)}o......`;
+  const titles = ['Easy', 'EASY', 'Extra', 'Puzzle A', 'Level 12', '1. Easy', '12', '#3', '-----', 'Easy/Hard', 'Über', '简单', 'Pack v1.2.3'];
+  for (const [kind, board] of [['lunar', small], ['lunar', card], ['fling', balls]]) {
+    const input = titles.flatMap((title) => [title, rowsOf(board), title, board]).join('\n');
+    assert.deepEqual(boardsOf(kind, input), Array(2 * titles.length).fill(board));
+  }
+  const full = 'ABCD/X.../..../....';
+  assert.deepEqual(boardsOf('lunar', [full, full, full].map(rowsOf).join('\n')), [full, full, full]);
+  assertRefused(puzzle('solve lunar --file -'), /:2: row 2 has 3 cells/, 2, 'Easy\nX..A\n...\nB...\n....\n');
+});
+
 test('a hint follows the moves played', () => {
   const hint = throngJson(puzzle(`hint lunar ${card} --moves e5-up,e2-d2`));
   assert.deepEqual([hint.move, hint.direction, hint.length], ['d2-d3', 'down', 2]);

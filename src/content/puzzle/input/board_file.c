@@ -12,17 +12,14 @@ typedef struct reader {
     throng_error *error;
 } reader;
 
-static bool add_board(reader *file, const char *text, const char *name)
+static bool add_board(reader *file, const throng_puzzle_board *board, const char *name)
 {
-    filed_board filed = {0};
     if (name && !g_utf8_validate(name, -1, NULL))
         return error_set(file->error, THRONG_INVALID, "the name is not UTF-8; save it as UTF-8");
     if (file->boards->len == SHEET_MAX_ROWS)
         return error_set(file->error, THRONG_INVALID, "over the limit of %d boards",
                          SHEET_MAX_ROWS);
-    if (!throng_puzzle_parse(file->kind, text, &filed.board, file->error))
-        return false;
-    filed.name = g_strdup(name);
+    filed_board filed = {.board = *board, .name = g_strdup(name)};
     g_array_append_val(file->boards, filed);
     return true;
 }
@@ -39,7 +36,9 @@ static bool read_table(reader *file, const sheet *table)
                              "%s:%u: this row has nothing under 'board'; fill it in, or remove the "
                              "row",
                              file->path, row->line);
-        if (!add_board(file, text, *name ? name : NULL))
+        throng_puzzle_board board;
+        if (!throng_puzzle_parse(file->kind, text, &board, file->error) ||
+            !add_board(file, &board, *name ? name : NULL))
             return error_prefix(file->error, "%s:%u", file->path, row->line);
     }
     return true;
@@ -71,25 +70,69 @@ static bool is_empty(const char *line)
 
 /* Only the kind knows how many rows make a board, so lines are added until it accepts them. Returns
    how many it took, or 0 with the error set. */
-static uint32_t read_rows(reader *file, const char *line, const char *end)
+static uint32_t read_rows(const throng_puzzle_kind *kind, const char *line, const char *end,
+                          throng_puzzle_board *board, throng_error *error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    uint32_t most = strchr(line, '/') ? 1 : THRONG_PUZZLE_MAX_SIDE;
+    uint32_t most = line < end && strchr(line, '/') ? 1 : THRONG_PUZZLE_MAX_SIDE;
     for (uint32_t count = 0; count < most; count++, line = next_line(line)) {
         if (line >= end || is_empty(line) || (count > 0 && strchr(line, '/')))
             break;
         g_string_append_printf(text, "%s%s", count ? "\n" : "", line);
-        if (add_board(file, text->str, NULL))
+        if (throng_puzzle_parse(kind, text->str, board, error))
             return count + 1;
     }
     return 0;
 }
 
-/* Words, as opposed to a row of cells or a mistyped one. */
-static bool is_title(const char *line)
+static const char *skip_lines(const char *line, uint32_t count)
+{
+    for (; count > 0; count--)
+        line = next_line(line);
+    return line;
+}
+
+static bool matches(const char *pattern, const char *line)
 {
     g_autofree char *start = g_utf8_make_valid(line, (gssize)strnlen(line, 1000));
-    return g_regex_match_simple("^(?!.*[./].*[./])(.*\\pL{3} +\\S|.*: *$)", start, 0, 0);
+    return g_regex_match_simple(pattern, start, 0, 0);
+}
+
+/* Words, as opposed to a row of cells or a mistyped one. */
+static bool is_plainly_title(const char *line)
+{
+    /* Most lines are boards or rows, and are spared the patterns. */
+    if (strstr(line, "..") && !g_str_has_suffix(line, "..."))
+        return false;
+    const char *word_and_more = "^(?!.*[./].*[./]).*\\pL{3} +\\S";
+    const char *label = "^(?!.*[./].*[./]).*: *$";
+    /* Boards write pieces as o and x, so those make no word. */
+    const char *capitalised = "^[^./]*(\\d[.])?[^./]*\\p{Lu}(?![ox]{3})\\p{Ll}{3}(?!.*\\.\\..*/)";
+    return matches(word_and_more, line) || matches(label, line) || matches(capitalised, line);
+}
+
+/* Such as "EASY", "12" or "-----": anything short with no empty cell, or with no letter. */
+static bool may_be_title(const char *line)
+{
+    return is_plainly_title(line) || matches("^([^./]{1,16}|[^./\\pL]+|\\W*\\d+\\.[^./]*)$", line);
+}
+
+static bool begins_board(const reader *file, const char *line, const char *end)
+{
+    throng_puzzle_board board;
+    return read_rows(file->kind, line, end, &board, NULL) > 0;
+}
+
+/* Any letter is a piece, so "Hard" could be the first row of a board four cells wide. It is not, if
+   a whole board follows it, and it reads as a word or would leave a row over. */
+static bool heads_board(const reader *file, const char *line, uint32_t rows, const char *end)
+{
+    if (rows == 1 || strstr(line, "..") || !may_be_title(line) ||
+        !begins_board(file, next_line(line), end))
+        return false;
+    const char *after = skip_lines(line, rows);
+    return is_plainly_title(line) || (after < end && !is_empty(after) && !may_be_title(after) &&
+                                      !begins_board(file, after, end));
 }
 
 static bool read_list(reader *file, char *text)
@@ -99,16 +142,26 @@ static bool read_list(reader *file, char *text)
     uint32_t first_title = 0;
     uint32_t number = 1;
     for (const char *line = text; line < end;) {
-        uint32_t taken = is_empty(line) ? 1 : read_rows(file, line, end);
-        if (taken == 0 && !is_title(line))
-            return error_prefix(file->error, "%s:%u", file->path, number);
-        if (taken == 0 && titles++ == 0)
-            first_title = number;
-        if (titles > file->boards->len + SHEET_MAX_TITLE_LINES)
+        throng_puzzle_board board;
+        uint32_t rows = read_rows(file->kind, line, end, &board, file->error);
+        if (rows > 0 && !heads_board(file, line, rows, end)) {
+            if (!add_board(file, &board, NULL))
+                return error_prefix(file->error, "%s:%u", file->path, number);
+            line = skip_lines(line, rows);
+            number += rows;
+            continue;
+        }
+        if (!is_empty(line)) {
+            if (!may_be_title(line))
+                return error_prefix(file->error, "%s:%u", file->path, number);
+            first_title = titles ? first_title : number;
+            titles++;
+        }
+        if (titles > 3 * file->boards->len + SHEET_MAX_TITLE_LINES)
             return error_set(file->error, THRONG_INVALID, "%s:%u: over %d titles have no board",
                              file->path, number, SHEET_MAX_TITLE_LINES);
-        for (taken = MAX(taken, 1); taken > 0; taken--, number++)
-            line = next_line(line);
+        line = next_line(line);
+        number++;
     }
     /* A mistyped board made of letters alone can pass for words. */
     if (titles > 0)

@@ -104,7 +104,7 @@ static bool start(hoster_pool *pool, server_order order, throng_error *error)
                            &(nomad_job){id, hoster->datacenter, hoster->program,
                                         (const char *const *)arguments, environment,
                                         hoster->cpu_mhz, hoster->memory_mb,
-                                        tag_role(order.tag) == PROCESS_MIRROR},
+                                        tag_role(order.tag) == PROCESS_MIRROR, hoster->node_pool},
                            error);
     }
     local_server *added = ARRAY_PUSH(pool->locals);
@@ -166,7 +166,8 @@ static void survey_nomad(hoster_pool *pool, hoster_round *round, uint32_t index)
     throng_error error;
     double cpu_mhz;
     bool ok = nomad_list(hoster->url, prefix, take_job, &(survey){pool, round, index}, &error) &&
-              nomad_measure_others(hoster->url, hoster->datacenter, prefix, &cpu_mhz, &error);
+              nomad_measure_others(hoster->url, hoster->datacenter, hoster->node_pool, prefix,
+                                   &cpu_mhz, &error);
     if (ok)
         round->others[index] = cpu_mhz / hoster->cpu_mhz;
     else if (!pool->is_silent[index])

@@ -2,7 +2,7 @@
 // these settings keep them from reaching out, and the namespace makes sure.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -13,6 +13,8 @@ import { start, until } from './server.mjs';
 // The client's agent, which wants TLS on both sides. The tests themselves ask the server's.
 export const nomadUrl = 'https://127.0.0.1:5646';
 const plainUrl = 'http://127.0.0.1:4646';
+// As `nomad tls cert create` names an agent. No address is in its certificate.
+const serverName = 'client.europe.nomad';
 const rootToken = randomUUID();
 
 // What docs/operating.md says that a director needs, and a look at one other tenant.
@@ -22,6 +24,7 @@ const rules = `
   node { policy = "read" }`;
 
 const common = `
+  region = "europe"
   bind_addr = "127.0.0.1"
   disable_update_check = true
   disable_anonymous_signature = true
@@ -55,6 +58,7 @@ const roles = (cert, key) => ({
     client {
       enabled           = true
       servers           = ["127.0.0.1:4647"]
+      node_pool         = "play"
       network_interface = "lo"
       cpu_total_compute = 4000
       options = {
@@ -75,12 +79,12 @@ export async function askNomad(path, body, method = body ? 'POST' : 'GET') {
   return text && JSON.parse(text);
 }
 
-/** Gives `env`, with which to run jobs in the namespace "games", `stall(ms)` and `stop()`. */
+/** Gives `env`, with which to run jobs in the namespace "games" and the pool "play", `stall(ms)` and `stop()`. */
 export async function startNomad(program) {
   assert.deepEqual(Object.keys(networkInterfaces()), ['lo']);
   const folder = scratchFolder();
   chmodSync(folder, 0o777);
-  const [cert, key] = Object.entries(makeCertificate()).map(([name, made]) => {
+  const [cert, key] = Object.entries(makeCertificate(`DNS:${serverName}`)).map(([name, made]) => {
     writeFileSync(join(folder, name), readFileSync(made));
     return join(folder, name);
   });
@@ -101,7 +105,13 @@ export async function startNomad(program) {
   await askNomad('namespace/games', { Name: 'games' });
   await askNomad('acl/policy/director', { Name: 'director', Rules: rules });
   const { SecretID } = await askNomad('acl/token', { Type: 'client', Policies: ['director'] });
-  const env = { NOMAD_TOKEN: SecretID, NOMAD_NAMESPACE: 'games', NOMAD_CACERT: cert, NOMAD_CLIENT_CERT: cert, NOMAD_CLIENT_KEY: key };
+  const authorities = scratchFolder();
+  cpSync(makeCertificate().cert, join(authorities, 'another.pem'));
+  cpSync(cert, join(authorities, 'ours.pem'));
+  const env = {
+    NOMAD_TOKEN: SecretID, NOMAD_NAMESPACE: 'games', NOMAD_REGION: 'europe', NOMAD_TLS_SERVER_NAME: serverName,
+    NOMAD_CAPATH: authorities, NOMAD_CLIENT_CERT: cert, NOMAD_CLIENT_KEY: key,
+  };
   const stop = async () => {
     for (const { ID, Namespace } of await askNomad('jobs?namespace=*')) {
       await askNomad(`job/${ID}?purge=true&namespace=${Namespace}`, undefined, 'DELETE');

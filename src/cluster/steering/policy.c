@@ -77,8 +77,9 @@ static hoster_policy default_hoster(const char *name)
 static bool read_hoster(const yaml_value *spec, hoster_policy *hoster, throng_error *error)
 {
     static const char *const keys[] = {
-        "kind", "region",     "capacity", "price",   "startup_seconds", "mbit_per_server", "runs",
-        "url",  "datacenter", "program",  "cpu_mhz", "memory_mb",       "advertise",       NULL};
+        "kind",      "region",    "capacity",   "price",     "startup_seconds", "mbit_per_server",
+        "runs",      "url",       "datacenter", "node_pool", "program",         "cpu_mhz",
+        "memory_mb", "advertise", NULL};
     *hoster = default_hoster(spec->key);
     int kind = HOSTER_LOCAL;
     int runs = 0;
@@ -96,6 +97,7 @@ static bool read_hoster(const yaml_value *spec, hoster_policy *hoster, throng_er
         yaml_to_number(yaml_find(spec, "mbit_per_server"), 0.1, 1e6, &mbit, error) &&
         yaml_to_text(yaml_find(spec, "url"), &hoster->url, error) &&
         yaml_to_text(yaml_find(spec, "datacenter"), &hoster->datacenter, error) &&
+        yaml_to_text(yaml_find(spec, "node_pool"), &hoster->node_pool, error) &&
         yaml_to_text(yaml_find(spec, "program"), &hoster->program, error) &&
         yaml_to_text(yaml_find(spec, "advertise"), &hoster->advertise, error) &&
         yaml_to_count(yaml_find(spec, "cpu_mhz"), 1, 1000000, &hoster->cpu_mhz, error) &&

@@ -48,7 +48,7 @@ typedef struct hoster_policy {
     double bandwidth; /* Bytes a second for each server. */
     bool nodes, mirrors;
 
-    const char *url, *datacenter, *program; /* For Nomad. */
+    const char *url, *datacenter, *node_pool, *program; /* For Nomad. */
     const char *advertise;
     uint32_t cpu_mhz, memory_mb;
 } hoster_policy;

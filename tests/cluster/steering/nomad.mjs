@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { chmodSync, cpSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { makeCertificate } from '../../support/certificate.mjs';
 import { isolated } from '../../support/isolated.mjs';
 import { askNomad, nomadUrl, startNomad } from '../../support/nomad.mjs';
 import { program, scratchFolder } from '../../support/program.mjs';
@@ -25,7 +26,7 @@ async function flashCrowd(t) {
   const { throng, nomad, game } = install();
   const cluster = await startNomad(nomad);
   const redis = await startRedis();
-  const pool = `kind: nomad, url: "${nomadUrl}", capacity: 8, cpu_mhz: 300, memory_mb: 128, startup_seconds: 5`;
+  const pool = `kind: nomad, url: "${nomadUrl}", node_pool: play, capacity: 8, cpu_mhz: 300, memory_mb: 128, startup_seconds: 5`;
   const hosters = `{broken: {${pool}, price: 1, program: /bin/false}, sound: {${pool}, price: 2, program: ${throng}}}`;
   const data = scratchFolder();
   const direct = async (changes) => {
@@ -42,6 +43,16 @@ async function flashCrowd(t) {
   const jobs = async () => (await askNomad('jobs?namespace=games')).map(({ ID }) => ID).sort();
 
   await until('a refusal', () => /GET \/v1\/jobs: .*Permission denied/.test(world.errors()));
+  const slips = [
+    [{ NOMAD_TLS_SERVER_NAME: 'server.europe.nomad' }, /certificate/],
+    [{ NOMAD_CACERT: makeCertificate().cert }, /certificate/],
+    [{ NOMAD_REGION: 'mars', NOMAD_CACERT: cluster.env.NOMAD_CLIENT_CERT, NOMAD_CAPATH: '' }, /No path to region/],
+  ];
+  for (const [changes, complaint] of slips) {
+    await world.stop('SIGKILL');
+    world = await direct(changes);
+    await until(`${complaint}`, () => complaint.test(world.errors()));
+  }
   await world.stop('SIGKILL');
   world = await direct();
   await census(world, ({ hosted }) => hosted.filter(({ state }) => state === 'serving').length === 2);
@@ -73,7 +84,7 @@ async function flashCrowd(t) {
   await census(world, ({ hosted }) => hosted.filter(({ state }) => state === 'serving').length === 2);
 
   const task = { Name: 'idle', Driver: 'raw_exec', Config: { command: '/bin/sleep', args: ['600'] }, Resources: { CPU: 1800 } };
-  await askNomad('jobs', { Job: { ID: 'tenant', TaskGroups: [{ Name: 'idle', Tasks: [task] }] } });
+  await askNomad('jobs', { Job: { ID: 'tenant', NodePool: 'play', TaskGroups: [{ Name: 'idle', Tasks: [task] }] } });
   await until('another tenant to take the room', async () => (await admin(world, 'steering')).hosters.at(-1).offer === 0);
 }
 

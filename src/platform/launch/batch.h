@@ -6,6 +6,9 @@
 
 #include <glib.h>
 
+/* What each job asks a scheduler for, unless the extras say otherwise. */
+enum { BATCH_MEMORY_MB = 1024 };
+
 typedef struct batch batch;
 
 typedef enum batch_state { BATCH_GONE, BATCH_QUEUED, BATCH_RUNNING } batch_state;
@@ -27,9 +30,9 @@ void batch_close(batch *jobs);
 
 /* Writes the file that batch_submit would submit, if the system takes one, and returns its path. */
 char *batch_describe(const batch *jobs, const batch_job *job, throng_error *error);
-/* Returns the job's id, to release with g_free, or NULL on failure. */
+/* Returns the job's id, to release with g_free, or NULL after setting `error`. */
 char *batch_submit(batch *jobs, const batch_job *job, throng_error *error);
-/* Asks the system about all jobs at once. */
+/* Learns the state of all jobs. Call it often: it asks a scheduler only once a minute. */
 bool batch_poll(batch *jobs, throng_error *error);
 /* As of the last poll. A job is gone when it has ended, for whatever cause. */
 batch_state batch_state_of(const batch *jobs, const char *id);

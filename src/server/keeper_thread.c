@@ -87,8 +87,8 @@ static bool has_finished(keeper_thread *thread, const keeper_status *status, uin
 static void on_timer(uv_timer_t *timer)
 {
     keeper_thread *thread = timer->data;
-    uint64_t now_us = clock_unix_us();
-    keeper_update(thread->keeper, now_us);
+    uint64_t now_us = clock_monotonic_us();
+    keeper_update(thread->keeper, now_us, clock_unix_us());
     const keeper_status *status = keeper_get_status(thread->keeper);
     report_change(&thread->status, status);
 
@@ -103,7 +103,7 @@ static void on_timer(uv_timer_t *timer)
     run_jobs(thread, now_us);
     if (!stopping) {
         requests_update(thread->requests, thread->keeper);
-    } else if (has_finished(thread, status, clock_unix_us())) {
+    } else if (has_finished(thread, status, clock_monotonic_us())) {
         keeper_destroy(thread->keeper);
         if (thread->log != thread->options->memory_log)
             thread->log->destroy(thread->log);
@@ -171,7 +171,7 @@ http_response keeper_thread_ask(keeper_thread *thread, const http_request *reque
 {
     if (!thread)
         return fall_back(&job);
-    job.since_us = clock_unix_us();
+    job.since_us = clock_monotonic_us();
     pthread_mutex_lock(&thread->lock);
     bool has_room = thread->asked.length + thread->taken < MOST_JOBS;
     if (has_room) {

@@ -140,7 +140,7 @@ TEST(a_saved_world_goes_on)
     stand_join(stand, "bob", NULL);
     for (int step = 0; step < 200; step++) {
         stand_step(stand);
-        keeper_update(keeper, stand->now_us);
+        keeper_update(keeper, stand->now_us, stand->now_us);
     }
     assert_hero(kept_hero(keeper, "ann"), ANN);
     assert_hero(kept_hero(keeper, "bob"), HERO("'x':100.0,'y':50.0", "bob", "135"));

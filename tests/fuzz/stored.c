@@ -74,7 +74,7 @@ static bool recall(void *saved, layout *plan, buffer *messages)
 /* The messages of a save, which a world then begins from unless they are refused. */
 static void saved_world(cursor in)
 {
-    upgrade up = {{game->schema, game->schema}, 1.5};
+    upgrade up = {{game->schema, game->schema}, 1.5, .game = game};
     buffer messages = {0};
     for (message each; !up.change.error.code && message_read(&in, &each);)
         upgrade_message(&up, &each, NULL, &messages);
@@ -91,7 +91,7 @@ static void saved_world(cursor in)
 static void older_avatar(cursor in)
 {
     schema *older = schema_read(&in);
-    upgrade up = {{older, game->schema}, 0.5};
+    upgrade up = {{older, game->schema}, 0.5, .game = game};
     buffer family = {0};
     if (older)
         upgrade_family(&up, in, &family);

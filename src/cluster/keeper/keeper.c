@@ -10,13 +10,14 @@ enum {
 throng_keeper *keeper_create(const loaded_game *game, log_link *link, store *kept)
 {
     throng_keeper *keeper = g_new(throng_keeper, 1);
-    *keeper =
-        (throng_keeper){game,
-                        link,
-                        kept,
-                        sql_text(game->name),
-                        .present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                        .arrivals = g_ptr_array_new_with_free_func(g_free)};
+    *keeper = (throng_keeper){
+        .game = game,
+        .link = link,
+        .kept = kept,
+        .world = sql_text(game->name),
+        .present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .arrivals = g_ptr_array_new_with_free_func(g_free),
+    };
     link->log->follow(link, DIRECTOR_ADDRESS);
     link->log->read_inbox(link, KEEPER_ADDRESS, LOG_INBOX_END);
     return keeper;
@@ -30,17 +31,28 @@ void keeper_destroy(throng_keeper *keeper)
     keeper->link->log->close(keeper->link);
     g_hash_table_unref(keeper->present);
     g_ptr_array_unref(keeper->arrivals);
+    free(keeper->joins.items);
     free(keeper->outbox.items);
     g_free(keeper);
 }
 
-/* A request goes out only once it is saved, so it brings the next save forward. */
-static bool has_unstored_request(const throng_keeper *keeper)
+/* A request or a delivery moves on only once it is saved. So does a stranded event, though nobody
+   waits for one whose sender is still away. */
+static bool is_urgent(const throng_keeper *keeper, message held)
+{
+    message returned;
+    if (held.kind == MESSAGE_STRANDED)
+        return message_read(&held.body, &returned) && keeper_find(keeper, returned.to);
+    return held.kind != MESSAGE_DEPARTED;
+}
+
+static bool has_urgent_message(const throng_keeper *keeper)
 {
     attachment_span unstored = entity_attachments(tracking_directory(keeper), ATTACHED_UNSTORED);
     for (uint32_t index = 0; index < unstored.count; index++) {
-        uint64_t key = unstored.items[index].key;
-        if (key % 2 == 0 && key / 2 > keeper->stored)
+        message held;
+        if (listing_read_unstored(&unstored.items[index], &held) > keeper->stored &&
+            is_urgent(keeper, held))
             return true;
     }
     return false;
@@ -50,7 +62,7 @@ static bool is_save_due(const throng_keeper *keeper)
 {
     return keeper->status.cut_finished < keeper->cut_wanted ||
            (keeper->now_us >= keeper->earliest_cut_us &&
-            (keeper->now_us >= keeper->next_cut_us || has_unstored_request(keeper)));
+            (keeper->now_us >= keeper->next_cut_us || has_urgent_message(keeper)));
 }
 
 static void plan_next_save(throng_keeper *keeper, uint64_t took_us)
@@ -68,18 +80,17 @@ static void try_to_claim(throng_keeper *keeper)
 {
     if (keeper->now_us < keeper->earliest_cut_us || !tracking_is_caught_up(keeper))
         return;
-    keeper->status.ready = save_claim(keeper);
+    keeper->status.ready = transaction_claim(keeper);
     keeper->earliest_cut_us = keeper->status.ready ? 0 : keeper->now_us + KEEPER_RETRY_US;
 }
 
-void keeper_update(throng_keeper *keeper, uint64_t now_us)
+void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us)
 {
-    uint64_t before_us = keeper->now_us;
+    uint64_t elapsed_us = now_us - keeper->now_us;
     keeper->now_us = now_us;
-    if (now_us < before_us) /* The clock was set back. */
-        keeper->earliest_cut_us = keeper->next_cut_us = 0;
+    keeper->unix_us = unix_us;
     if (keeper->just_saved)
-        plan_next_save(keeper, now_us - MIN(before_us, now_us));
+        plan_next_save(keeper, elapsed_us);
     if (keeper->phase != CUT_NONE && now_us - keeper->cut_us > CUT_PATIENCE_US)
         tracking_end_cut(keeper);
 
@@ -90,7 +101,9 @@ void keeper_update(throng_keeper *keeper, uint64_t now_us)
     } else if (!keeper->status.ready && !keeper->status.superseded) {
         try_to_claim(keeper);
     } else if (keeper->status.ready && tracking_is_caught_up(keeper)) {
+        visitors_answer_joins(keeper);
         visitors_greet(keeper);
+        transaction_tell_log(keeper);
         deliveries_send(keeper);
         if (keeper->phase == CUT_NONE && is_save_due(keeper))
             tracking_begin_cut(keeper);
@@ -108,5 +121,6 @@ const keeper_status *keeper_get_status(const throng_keeper *keeper)
 
 uint64_t keeper_save_soon(throng_keeper *keeper)
 {
-    return keeper->cut_wanted = keeper->status.cuts_begun + 1;
+    keeper->cut_wanted = keeper->status.cuts_begun + 1;
+    return keeper->cut_wanted;
 }

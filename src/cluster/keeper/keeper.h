@@ -10,6 +10,8 @@
 #include "model/wire/layout.h"
 #include "platform/store/store.h"
 
+extern const char *const keeper_migrations[];
+
 /* The store, with the tables for worlds. `url` is NULL for SQLite in `folder`. */
 store *keeper_open_store(const char *url, const char *folder, throng_error *error);
 
@@ -25,17 +27,20 @@ typedef struct throng_keeper throng_keeper;
 throng_keeper *keeper_create(const loaded_game *game, log_link *link, store *kept);
 void keeper_destroy(throng_keeper *keeper);
 
-/* Call about once a tick, with the Unix time. */
-void keeper_update(throng_keeper *keeper, uint64_t now_us);
+/* Call about once a tick. `now_us` is monotonic; `unix_us` only dates saves and ends bans. */
+void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us);
 
 typedef struct keeper_status {
     bool ready;      /* It has caught up with the world, and the store takes its saves. */
     bool lost;       /* The log has lost the world. */
-    bool superseded; /* The store holds another run of this world, and takes none of its saves. */
+    bool superseded; /* The store holds another world or run, or has gone back. This is final. */
+    uint64_t identity, commits; /* Of the world in the store, as it last saw them. */
     uint64_t cuts_begun, cut_finished; /* The second is the number of the last, saved or not. */
     uint64_t saves, failures;
     uint64_t saved_us, save_took_us, saved_tick, saved_entities, saved_bytes; /* Of the last. */
     throng_error problem; /* Why the last save failed. Its code is 0 if it did not. */
+    uint64_t damaged;     /* How often it has met a row that fails its checksum. */
+    throng_error damage;  /* The last of those. */
 } keeper_status;
 
 const keeper_status *keeper_get_status(const throng_keeper *keeper);
@@ -46,7 +51,7 @@ uint64_t keeper_save_soon(throng_keeper *keeper);
  */
 
 const throng_entity *keeper_find(const throng_keeper *keeper, throng_id id);
-/* By a hash from world/listing.h; 0 if there is none. */
+/* By a hash from listing.h; 0 if there is none. */
 throng_id keeper_find_listed(const throng_keeper *keeper, uint64_t hash);
 /* Appends the high 32 bits of the hash of each account that is in the world, in order. */
 void keeper_list_online(const throng_keeper *keeper, buffer *hashes);

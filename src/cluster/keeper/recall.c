@@ -3,6 +3,7 @@
 
 #include "base/compress.h"
 #include "base/error.h"
+#include "cluster/keeper/identity.h"
 
 #include <sodium.h>
 
@@ -14,39 +15,26 @@ enum {
     ROWS_AT_ONCE = 1000, /* As the queries have it. */
 };
 
-static buffer schema_bytes(const loaded_game *game)
-{
-    buffer bytes = {0};
-    schema_write(game->schema, ACCESS_SERVER, &bytes);
-    return bytes;
-}
-
-void recall_register(store *kept, const loaded_game *game)
-{
-    buffer described = schema_bytes(game);
-    STORE_RUN(
-        kept,
-        "INSERT INTO worlds (name, tick_us, schema) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
-        sql_text(game->name), sql_integer(game->tick_us),
-        sql_blob(described.items, described.count));
-    free(described.items);
-}
-
-/* `select` gives a key and a blob, in order of key, for the world $1 and the keys after $2. */
-static void upgrade_rows(store *kept, sql_value world, upgrade *up, bool are_families,
+/* `select` gives a key, a blob and whether that is sound, in order of key, for the world $1 and the
+   keys after $2. A damaged row cannot be converted, and must not be given a new checksum. */
+static void upgrade_rows(store *kept, sql_value world, upgrade *up, const char *table,
                          const char *select, const char *update)
 {
     g_autofree char *after = g_strdup("");
     buffer upgraded = {0};
     for (int count = ROWS_AT_ONCE; count == ROWS_AT_ONCE && !up->change.error.code;) {
         store_rows *rows = STORE_QUERY(kept, select, world, sql_text(after));
-        for (count = 0; store_next(rows); count++) {
+        for (count = 0; !up->change.error.code && store_next(rows); count++) {
             g_free(after);
             after = g_strdup(store_text(rows, 0));
             upgraded.count = 0;
-            if (are_families)
+            if (!store_integer(rows, 2))
+                error_set(&up->change.error, THRONG_FAILED,
+                          "the row '%s' of %s is damaged; put it back from a backup, or delete it",
+                          after, table);
+            else if (strcmp(table, "world_avatars") == 0)
                 upgrade_family(up, store_blob(rows, 1), &upgraded);
-            else if (store_blob(rows, 1).left)
+            else
                 upgrade_payload(up, store_blob(rows, 1), &upgraded);
             STORE_RUN(kept, update, world, sql_text(after),
                       sql_blob(upgraded.items, upgraded.count));
@@ -59,18 +47,21 @@ static void upgrade_store(store *kept, const loaded_game *game, upgrade *up, con
 {
     const sql_value world = sql_text(game->name);
     up->mail_gap = 0;
-    upgrade_rows(kept, world, up, true,
-                 "SELECT account, family FROM world_avatars WHERE world = $1 AND account > $2 "
-                 "ORDER BY account LIMIT 1000",
-                 "UPDATE world_avatars SET family = $3 WHERE world = $1 AND account = $2");
-    upgrade_rows(kept, world, up, false,
-                 "SELECT key, payload FROM world_deliveries WHERE world = $1 AND key > $2 "
-                 "AND done_at IS NULL ORDER BY key LIMIT 1000",
-                 "UPDATE world_deliveries SET payload = $3 WHERE world = $1 AND key = $2");
-    upgrade_rows(kept, world, up, false,
-                 "SELECT id, payload FROM world_requests WHERE world = $1 AND id > $2 "
-                 "ORDER BY id LIMIT 1000",
-                 "UPDATE world_requests SET payload = $3 WHERE world = $1 AND id = $2");
+    upgrade_rows(kept, world, up, "world_avatars",
+                 "SELECT account, family, checksum = sha256(family) FROM world_avatars "
+                 "WHERE world = $1 AND account > $2 ORDER BY account LIMIT 1000",
+                 "UPDATE world_avatars SET family = $3, checksum = sha256($3) "
+                 "WHERE world = $1 AND account = $2");
+    upgrade_rows(kept, world, up, "world_deliveries",
+                 "SELECT key, payload, checksum = sha256(payload) FROM world_deliveries "
+                 "WHERE world = $1 AND key > $2 AND done_at IS NULL ORDER BY key LIMIT 1000",
+                 "UPDATE world_deliveries SET payload = $3, checksum = sha256($3) "
+                 "WHERE world = $1 AND key = $2");
+    upgrade_rows(kept, world, up, "world_requests",
+                 "SELECT id, payload, checksum = sha256(payload) FROM world_requests "
+                 "WHERE world = $1 AND id > $2 ORDER BY id LIMIT 1000",
+                 "UPDATE world_requests SET payload = $3, checksum = sha256($3) "
+                 "WHERE world = $1 AND id = $2");
     buffer image = {0};
     compress_bytes(cursor_over(messages->items, messages->count), &image);
     STORE_RUN(kept, "UPDATE world_saves SET messages = $2 WHERE world = $1", world,
@@ -78,10 +69,11 @@ static void upgrade_store(store *kept, const loaded_game *game, upgrade *up, con
     free(image.items);
 
     /* This counts as a save, so that no run with the old schema can make another. */
-    buffer described = schema_bytes(game);
+    buffer described = {0};
+    schema_write(game->schema, ACCESS_SERVER, &described);
     STORE_RUN(kept,
               "UPDATE worlds SET run = 0, saves = saves + 1, tick = tick * tick_us / $2, "
-              "tick_us = $2, schema = $3 WHERE name = $1",
+              "tick_us = $2, schema = $3, checksum = sha256($3) WHERE name = $1",
               world, sql_integer(game->tick_us), sql_blob(described.items, described.count));
     free(described.items);
 }
@@ -89,7 +81,9 @@ static void upgrade_store(store *kept, const loaded_game *game, upgrade *up, con
 static void read_image(store *kept, const loaded_game *game, upgrade *up, const layout *plan,
                        buffer *messages)
 {
-    store_rows *row = STORE_QUERY(kept, "SELECT messages FROM world_saves WHERE world = $1",
+    store_rows *row = STORE_QUERY(kept,
+                                  "SELECT messages FROM worlds LEFT JOIN world_saves "
+                                  "ON world = name WHERE name = $1 AND (tick > 0 OR world = name)",
                                   sql_text(game->name));
     buffer saved = {0};
     if (store_next(row) && !compress_expand(store_blob(row, 0), &saved))
@@ -132,17 +126,21 @@ static bool recall(store *kept, const loaded_game *game, layout *plan, buffer *m
                    throng_error *error)
 {
     store_begin(kept, STORE_WRITE);
-    recall_register(kept, game);
-    store_rows *row = STORE_QUERY(kept, "SELECT schema, tick_us FROM worlds WHERE name = $1",
-                                  sql_text(game->name));
+    stored_world_register(kept, game, plan ? plan : &(layout){0});
+    store_rows *row = STORE_QUERY(
+        kept, "SELECT schema, tick_us, checksum = sha256(schema) FROM worlds WHERE name = $1",
+        sql_text(game->name));
     if (!store_next(row))
         return store_commit(kept, error);
-    schema *saved = schema_read((cursor[]){store_blob(row, 0)});
-    upgrade up = {{saved, game->schema}, (double)store_integer(row, 1) / game->tick_us, MAIL_GAP};
+    schema *saved = store_integer(row, 2) ? schema_read((cursor[]){store_blob(row, 0)}) : NULL;
+    upgrade up = {.change = {.from = saved, .to = game->schema},
+                  .tick_scale = (double)store_integer(row, 1) / game->tick_us,
+                  .mail_gap = MAIL_GAP,
+                  .game = game};
     if (saved)
         read_image(kept, game, &up, plan, messages);
     else
-        error_set(&up.change.error, THRONG_FAILED, "the saved schema of %s is damaged", game->name);
+        error_set(&up.change.error, THRONG_FAILED, "the saved schema of %s is damaged; put the store back from a backup", game->name);
     if (saved && (saved->hash != game->schema->hash || up.tick_scale != 1))
         upgrade_store(kept, game, &up, messages);
     schema_free(saved);

@@ -5,50 +5,6 @@
 #include "base/error.h"
 #include "model/entities/family.h"
 
-/* Whether the store still takes this run's saves. If not, ends the transaction. */
-static bool check_run(throng_keeper *keeper, bool is_ours)
-{
-    if (is_ours || store_has_failed(keeper->kept))
-        return true;
-    store_abandon(keeper->kept);
-    keeper->status.ready = false;
-    keeper->status.superseded = true;
-    return error_set(&keeper->status.problem, THRONG_INVALID,
-                     "another run of %s has saved to this store since the world in the log began; "
-                     "give each its own store, or start with --from-save to take up that one",
-                     keeper->game->name);
-}
-
-static bool commit(throng_keeper *keeper)
-{
-    keeper->status.problem.code = 0;
-    bool ok = deliveries_commit(keeper, &keeper->status.problem);
-    keeper->status.failures += !ok;
-    return ok;
-}
-
-bool save_claim(throng_keeper *keeper)
-{
-    store *kept = keeper->kept;
-    const sql_value run = sql_integer((int64_t)keeper->plan.run);
-    store_begin(kept, STORE_WRITE);
-    recall_register(kept, keeper->game);
-    /* A store that has never saved adopts whatever world it finds. */
-    STORE_RUN(kept,
-              "UPDATE worlds SET run = $2, progress = 0 "
-              "WHERE name = $1 AND run <> $2 AND saves IN (0, $3)",
-              keeper->world, run, sql_integer((int64_t)keeper->plan.basis));
-    const sql_value delivered =
-        sql_integer((int64_t)listing_counter(tracking_directory(keeper), COUNTER_DELIVERED));
-    STORE_RUN(kept, "UPDATE worlds SET issued = $2 WHERE name = $1 AND issued < $2", keeper->world,
-              delivered);
-    store_rows *row = STORE_QUERY(kept, "SELECT stored FROM worlds WHERE name = $1 AND run = $2",
-                                  keeper->world, run);
-    bool is_ours = store_next(row);
-    keeper->stored = is_ours ? store_integer(row, 0) : 0;
-    return check_run(keeper, is_ours) && commit(keeper);
-}
-
 static uint64_t write_families(const kept_stream *stream, buffer *out)
 {
     uint64_t count = 0;
@@ -93,17 +49,31 @@ static void write_unread(const kept_stream *stream, buffer *out)
     free(arriving.entries);
 }
 
+static void store_message(throng_keeper *keeper, uint64_t serial, const message *held)
+{
+    g_autofree char *id = g_strdup_printf("%016lx-%lu", keeper->plan.run, serial);
+    if (held->kind == MESSAGE_REQUEST)
+        requests_store(keeper, id, backend_message_read(held->body));
+    else if (held->kind == MESSAGE_DELIVERY)
+        deliveries_put_back(keeper, backend_message_read(held->body));
+    else if (held->kind == MESSAGE_STRANDED)
+        deliveries_keep_stranded(keeper, id, held->body);
+}
+
+/* Avatars go first, since the rest may be for them. */
 static void store_unstored(throng_keeper *keeper, const throng_entity *directory, uint64_t stored)
 {
-    deliveries_mark_done(keeper, listing_counter(directory, COUNTER_DELIVERED));
     attachment_span unstored = entity_attachments(directory, ATTACHED_UNSTORED);
+    message held;
     for (uint32_t index = 0; index < unstored.count; index++) {
-        message held;
-        uint64_t serial = listing_read_unstored(&unstored.items[index], &held);
-        if (serial > stored && held.kind == MESSAGE_DEPARTED)
+        if (listing_read_unstored(&unstored.items[index], &held) > stored &&
+            held.kind == MESSAGE_DEPARTED)
             visitors_store_departure(keeper, held.body);
-        else if (serial > stored)
-            deliveries_store_unstored(keeper, serial, &held);
+    }
+    for (uint32_t index = 0; index < unstored.count; index++) {
+        uint64_t serial = listing_read_unstored(&unstored.items[index], &held);
+        if (serial > stored)
+            store_message(keeper, serial, &held);
     }
 }
 
@@ -132,56 +102,51 @@ static world_image make_image(const throng_keeper *keeper)
     return image;
 }
 
-static bool write_image(throng_keeper *keeper, const world_image *image, uint64_t serial)
+static bool write_image(throng_keeper *keeper, const world_image *image, throng_error *error)
 {
-    keeper->status.failures += image->is_too_large;
     if (image->is_too_large)
-        return error_set(&keeper->status.problem, THRONG_FAILED,
-                         "the world is over the limit of 2 GiB for a save");
+        return error_set(error, THRONG_FAILED, "the world is over the limit of 2 GiB for a save");
     store *kept = keeper->kept;
-    store_begin(kept, STORE_WRITE);
+    transaction_begin(keeper, STORE_WRITE);
     store_rows *row =
-        STORE_QUERY(kept, "SELECT progress, stored FROM worlds WHERE name = $1 AND run = $2",
-                    keeper->world, sql_integer((int64_t)keeper->plan.run));
-    bool is_ours = store_next(row);
-    if (!check_run(keeper, is_ours))
-        return false;
+        STORE_QUERY(kept, "SELECT progress, stored FROM worlds WHERE name = $1", keeper->world);
     /* While one director takes over from another, both may save. */
-    if (!is_ours || (uint64_t)store_integer(row, 0) > image->progress)
-        return commit(keeper);
-    store_unstored(keeper, tracking_directory(keeper), store_integer(row, 1));
+    if (!store_next(row) || (uint64_t)store_integer(row, 0) > image->progress)
+        return transaction_commit(keeper, error);
+    const throng_entity *directory = tracking_directory(keeper);
+    uint64_t stored = store_integer(row, 1);
+    deliveries_mark_done(keeper, listing_counter(directory, COUNTER_DELIVERED), image->tick);
+    store_unstored(keeper, directory, stored);
     STORE_RUN(kept,
               "UPDATE worlds SET saves = saves + 1, progress = $2, stored = $3, tick = $4, "
               "id_block = CASE WHEN id_block > $5 THEN id_block ELSE $5 END WHERE name = $1",
-              keeper->world, sql_integer((int64_t)image->progress), sql_integer((int64_t)serial),
+              keeper->world, sql_integer((int64_t)image->progress),
+              sql_integer((int64_t)listing_counter(directory, COUNTER_SERIAL)),
               sql_integer((int64_t)image->tick),
               sql_integer(keeper->plan.first_id_block + keeper->plan.last_shard));
     STORE_RUN(kept,
               "INSERT INTO world_saves VALUES ($1, $2, $3) ON CONFLICT (world) "
               "DO UPDATE SET saved_at = excluded.saved_at, messages = excluded.messages",
-              keeper->world, sql_integer((int64_t)keeper->now_us),
+              keeper->world, sql_integer((int64_t)keeper->unix_us),
               sql_blob(image->bytes.items, image->bytes.count));
-    return commit(keeper);
+    return transaction_commit(keeper, error);
 }
 
 void save_cut(throng_keeper *keeper)
 {
-    const throng_entity *directory = tracking_directory(keeper);
-    uint64_t serial = listing_counter(directory, COUNTER_SERIAL);
+    keeper_status *status = &keeper->status;
     world_image image = make_image(keeper);
-    if (write_image(keeper, &image, serial)) {
-        keeper_status *status = &keeper->status;
+    if (write_image(keeper, &image, &status->problem)) {
+        status->problem.code = 0;
         status->saves++;
-        status->saved_us = keeper->cut_us;
+        status->saved_us = keeper->unix_us;
         status->saved_tick = image.tick;
         status->saved_entities = image.entities;
         status->saved_bytes = image.bytes.count;
-        keeper->stored = serial;
-        keeper->done = listing_counter(directory, COUNTER_DELIVERED);
+        keeper->done = listing_counter(tracking_directory(keeper), COUNTER_DELIVERED);
         keeper->next_request_us = 0;
-        if (serial > listing_counter(directory, COUNTER_STORED))
-            message_write(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_STORED, DIRECTORY_ID, 0,
-                          cursor_over(&serial, sizeof serial));
+    } else {
+        status->failures++;
     }
     free(image.bytes.items);
 }

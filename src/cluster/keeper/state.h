@@ -25,7 +25,7 @@ struct throng_keeper {
     store *kept;
     sql_value world; /* Its name. */
     keeper_status status;
-    uint64_t now_us;
+    uint64_t now_us, unix_us;
     buffer outbox;
 
     log_news_list news; /* Frames wait here while they may lie beyond a cut. */
@@ -39,8 +39,10 @@ struct throng_keeper {
     bool just_saved;
 
     uint64_t stored; /* The directory's serial, as far as the store has its things. */
+    uint64_t told_commits, told_us; /* What the directory was last told of the store, and when. */
 
     GHashTable *present; /* The session of each account whose avatar is in the world. */
+    buffer joins;        /* That wait for the keeper to be ready. */
     GPtrArray *arrivals; /* Accounts that have joined, to look up. */
     uint64_t next_greeting_us;
 
@@ -58,37 +60,52 @@ bool tracking_is_caught_up(const throng_keeper *keeper);
 const throng_entity *tracking_directory(const throng_keeper *keeper);
 void tracking_release(throng_keeper *keeper);
 
-/* save.c */
+/* transactions.c. Every use of the store goes through these. */
 /* Makes the store take this run's saves, and no other's. */
-bool save_claim(throng_keeper *keeper);
-void save_cut(throng_keeper *keeper);
+bool transaction_claim(throng_keeper *keeper);
+/* The transaction fails unless the store is still this run's, and has all that it was given. */
+void transaction_begin(throng_keeper *keeper, store_access access);
+bool transaction_commit(throng_keeper *keeper, throng_error *error);
+/* Tells the directory how far the store has come. */
+void transaction_tell_log(throng_keeper *keeper);
+__attribute__((format(printf, 2, 3))) void transaction_note_damage(throng_keeper *keeper,
+                                                                   const char *format, ...);
 
-/* recall.c. Gives the world its row, if it has none. */
-void recall_register(store *kept, const loaded_game *game);
+/* save.c */
+void save_cut(throng_keeper *keeper);
 
 /* visitors.c */
 void visitors_take_joins(throng_keeper *keeper, cursor batch);
+void visitors_answer_joins(throng_keeper *keeper);
 void visitors_note_change(throng_keeper *keeper, const throng_entity *avatar);
 /* Sends away those of the arrivals who are banned, and gives the rest what waited for them. */
 void visitors_greet(throng_keeper *keeper);
-/* Within a transaction. */
+/* These are for within a transaction. The second fills in the account whose stored avatar is, or
+   holds, the delivery's entity; or returns false. */
 void visitors_store_departure(throng_keeper *keeper, cursor body);
+bool visitors_find_account(throng_keeper *keeper, backend_message *delivery);
 
 /* deliveries.c. All but the first are for within a transaction. */
 void deliveries_send(throng_keeper *keeper);
+void deliveries_insert(throng_keeper *keeper, const char *key, const char *digest,
+                       const backend_message *delivery);
 /* Numbers the deliveries that wait for this account; "" for those to entities. */
 void deliveries_issue(throng_keeper *keeper, const char *account);
-/* Ends a transaction that may have numbered some. */
-bool deliveries_commit(throng_keeper *keeper, throng_error *error);
 /* Notes which deliveries a cut holds. */
-void deliveries_mark_done(throng_keeper *keeper, uint64_t delivered);
-void deliveries_store_unstored(throng_keeper *keeper, uint64_t serial, const message *held);
+void deliveries_mark_done(throng_keeper *keeper, uint64_t delivered, uint64_t tick);
+/* These keep what found no recipient in the world, if that may come back with an avatar. */
+void deliveries_put_back(throng_keeper *keeper, backend_message delivery);
+void deliveries_keep_stranded(throng_keeper *keeper, const char *key, cursor returned);
+
+/* requests.c. For within a transaction. */
+void requests_store(throng_keeper *keeper, const char *id, backend_message request);
 
 /* upgrade.c: rewrites saved bytes for the present schema and tick rate. */
 typedef struct upgrade {
     conversion change;
     double tick_scale;
     uint32_t mail_gap;
+    const loaded_game *game; /* For its areas. */
 } upgrade;
 
 /* False if its type is gone. */

@@ -1,8 +1,8 @@
-/* The store's tables for worlds. Times are Unix microseconds, and bytes are in the schema that
-   `worlds` gives. */
+/* The store's tables for worlds. Times are microseconds, and bytes are in the schema that `worlds`
+   gives. */
 #include "cluster/keeper/keeper.h"
 
-static const char *const migrations[] = {
+const char *const keeper_migrations[] = {
     /* `run` may save, and `progress` says how far into its log the last save was. `stored` is the
        directory's serial then, and `issued` the last sequence number of a delivery. */
     "CREATE TABLE worlds (name TEXT PRIMARY KEY, run BIGINT NOT NULL DEFAULT 0,"
@@ -38,10 +38,40 @@ static const char *const migrations[] = {
     "  entity BIGINT NOT NULL, payload BYTEA NOT NULL, attempts BIGINT NOT NULL DEFAULT 0,"
     "  due_at BIGINT NOT NULL);"
     "CREATE INDEX world_requests_due ON world_requests (world, due_at, number);",
+
+    /* `identity` is in the layout too, and `keys` is a hash of the signing key. `commits` counts
+       the transactions that changed anything, so that a store which has gone back is noticed. */
+    "ALTER TABLE worlds ADD COLUMN identity BIGINT NOT NULL DEFAULT 0;"
+    "ALTER TABLE worlds ADD COLUMN keys BYTEA;"
+    "ALTER TABLE worlds ADD COLUMN folder TEXT;"
+    "ALTER TABLE worlds ADD COLUMN commits BIGINT NOT NULL DEFAULT 0;"
+
+    /* Of the row's bytes. A save has its checksum within its compression. */
+    "ALTER TABLE worlds ADD COLUMN checksum BYTEA;"
+    "ALTER TABLE world_avatars ADD COLUMN checksum BYTEA;"
+    "ALTER TABLE world_deliveries ADD COLUMN checksum BYTEA;"
+    "ALTER TABLE world_requests ADD COLUMN checksum BYTEA;"
+    "UPDATE worlds SET checksum = sha256(schema);"
+    "UPDATE world_avatars SET checksum = sha256(family);"
+    "UPDATE world_deliveries SET checksum = sha256(payload);"
+    "UPDATE world_requests SET checksum = sha256(payload);"
+
+    /* The avatar and its descendants, so that what comes back to one finds its account. */
+    "CREATE TABLE world_avatar_members (world TEXT, entity BIGINT, account TEXT NOT NULL,"
+    "  PRIMARY KEY (world, entity)) WITHOUT ROWID;"
+    "CREATE INDEX world_avatar_members_account ON world_avatar_members (world, account);"
+    "ALTER TABLE world_deliveries ADD COLUMN for_member BIGINT NOT NULL DEFAULT 0;"
+    "ALTER TABLE world_deliveries ADD COLUMN missed BIGINT NOT NULL DEFAULT 0;"
+
+    /* `done_at` is in the world's own time, and a request's `due_at` in its keeper's. */
+    "UPDATE world_deliveries SET done_at = (SELECT tick * tick_us FROM worlds WHERE name = world)"
+    "  WHERE done_at IS NOT NULL;",
     NULL,
 };
 
 store *keeper_open_store(const char *url, const char *folder, throng_error *error)
 {
-    return store_open(&(store_options){url, folder, "world", migrations}, error);
+    const store_options options = {
+        .url = url, .folder = folder, .component = "world", .migrations = keeper_migrations};
+    return store_open(&options, error);
 }

@@ -47,6 +47,17 @@ static bool upgrade_timer(upgrade *up, cursor timer, buffer *out)
     return !timer.left || upgrade_payload(up, timer, out);
 }
 
+/* Begins an instance's listing, or a wish to enter one. False if world.yaml has lost the area. */
+static bool upgrade_area(const upgrade *up, cursor purpose, buffer *out)
+{
+    const instance_area *area = game_find_area(up->game, take_varint(&purpose));
+    if (!area)
+        return false;
+    put_varint(out, area->key);
+    put_bytes(out, purpose.at, purpose.left);
+    return true;
+}
+
 static void upgrade_attachments(upgrade *up, const throng_entity *old, throng_entity *entity)
 {
     buffer bytes = {0};
@@ -60,6 +71,8 @@ static void upgrade_attachments(upgrade *up, const throng_entity *old, throng_en
             keep = upgrade_timer(up, in, &bytes);
         else if (each->kind == ATTACHED_MAIL)
             keep = upgrade_payload(up, in, &bytes);
+        else if (each->kind == ATTACHED_INSTANCE)
+            keep = upgrade_area(up, in, &bytes);
         else
             put_bytes(&bytes, in.at, in.left);
         if (keep)
@@ -116,11 +129,26 @@ void upgrade_family(upgrade *up, cursor family, buffer *out)
     upgrade_and_place(up, family, NULL, out);
 }
 
+static bool upgrade_stranded(upgrade *up, cursor body, buffer *out)
+{
+    message returned;
+    if (!message_read(&body, &returned))
+        return fail_as_damaged(up);
+    uint32_t start = message_begin(out, returned.route, returned.kind, returned.to, returned.from);
+    bool is_kept = upgrade_payload(up, returned.body, out);
+    message_end(out, start);
+    return is_kept;
+}
+
 static bool upgrade_body(upgrade *up, const message *saved, buffer *out)
 {
     cursor body = saved->body;
-    if (saved->kind >= MESSAGE_EVENT && saved->kind <= MESSAGE_GROUP_TELL)
+    if (message_is_event(saved->kind))
         return upgrade_payload(up, body, out);
+    if (saved->kind == MESSAGE_ENTER)
+        return upgrade_area(up, body, out);
+    if (saved->kind == MESSAGE_STRANDED)
+        return upgrade_stranded(up, body, out);
     if (saved->kind == MESSAGE_DELIVERY || saved->kind == MESSAGE_REQUEST) {
         cursor payload = backend_message_read(body).payload;
         put_bytes(out, body.at, body.left - payload.left);

@@ -1,13 +1,17 @@
 /* Accounts as they come and go: their stored avatars, and their bans. */
 #include "cluster/keeper/state.h"
 
+#include "model/entities/family.h"
+
+enum { MOST_WAITING_JOIN_BYTES = 4 << 20 };
+
 static account_ban read_ban(throng_keeper *keeper, const char *account)
 {
     account_ban ban = {0};
     store_rows *row = STORE_QUERY(
         keeper->kept,
         "SELECT until, reason FROM world_bans WHERE world = $1 AND account = $2 AND until > $3",
-        keeper->world, sql_text(account), sql_integer((int64_t)keeper->now_us));
+        keeper->world, sql_text(account), sql_integer((int64_t)keeper->unix_us));
     if (store_next(row)) {
         ban.until_us = store_integer(row, 0);
         g_strlcpy(ban.reason, store_text(row, 1), sizeof ban.reason);
@@ -36,28 +40,42 @@ static void kick_banned(throng_keeper *keeper, const char *account, const accoun
     keeper_kick(keeper, account, refusal);
 }
 
-static cursor read_family(throng_keeper *keeper, const char *account)
+/* False if it is damaged. An account with no stored avatar gives an empty family. */
+static bool read_family(throng_keeper *keeper, const char *account, cursor *family)
 {
-    store_rows *row = STORE_QUERY(
-        keeper->kept, "SELECT family FROM world_avatars WHERE world = $1 AND account = $2",
-        keeper->world, sql_text(account));
-    return store_next(row) ? store_blob(row, 0) : (cursor){0};
+    store_rows *row = STORE_QUERY(keeper->kept,
+                                  "SELECT family, checksum = sha256(family) FROM world_avatars "
+                                  "WHERE world = $1 AND account = $2",
+                                  keeper->world, sql_text(account));
+    *family = (cursor){0};
+    if (!store_next(row))
+        return true;
+    cursor stored = store_blob(row, 0);
+    if (!store_integer(row, 1) || !family_is_avatar_of(stored, keeper->game->schema, account)) {
+        transaction_note_damage(keeper, "the avatar of '%s'", account);
+        return false;
+    }
+    *family = stored;
+    return true;
 }
 
-static void answer_join(throng_keeper *keeper, cursor join, uint64_t stored, buffer *out)
+static void answer_join(throng_keeper *keeper, cursor join, uint64_t stored)
 {
     join_ticket ticket;
     cursor rest = join;
     uint32_t mirror = take_u32(&rest);
     if (!ticket_read(&rest, &ticket))
         return;
+    buffer *out = &keeper->outbox;
     account_ban ban = read_ban(keeper, ticket.account);
-    if (ban.until_us) {
-        g_autofree char *refusal = keeper_describe_ban(&ban);
+    const char *refusal = ban.until_us ? ban.reason : NULL;
+    cursor family;
+    if (!refusal && !read_family(keeper, ticket.account, &family))
+        refusal = "your saved character is damaged; ask the game's support to restore it";
+    if (refusal) {
         message_write_refusal(out, mirror, ticket.session, cursor_over(refusal, strlen(refusal)));
         return;
     }
-    cursor family = read_family(keeper, ticket.account);
     uint32_t start = message_begin(out, ROUTE_SYSTEM, MESSAGE_FETCHED, DIRECTORY_ID, 0);
     put_u64(out, stored);
     put_blob(out, family.at, family.left);
@@ -65,22 +83,30 @@ static void answer_join(throng_keeper *keeper, cursor join, uint64_t stored, buf
     message_end(out, start);
 }
 
-/* A join that goes unanswered is repeated by its mirror. One that the store failed on must not be
-   answered, since that would pass for an account with no avatar. */
+/* A join that goes unanswered is repeated by its mirror. */
 void visitors_take_joins(throng_keeper *keeper, cursor batch)
 {
+    if (keeper->joins.count < MOST_WAITING_JOIN_BYTES)
+        put_bytes(&keeper->joins, batch.at, batch.left);
+}
+
+/* One that the store failed on must not be answered, since that would pass for an account with no
+   avatar. */
+void visitors_answer_joins(throng_keeper *keeper)
+{
+    if (!keeper->joins.count)
+        return;
     uint32_t before = keeper->outbox.count;
-    store_begin(keeper->kept, STORE_READ);
-    store_rows *row = STORE_QUERY(
-        keeper->kept, "SELECT stored FROM worlds WHERE name = $1 AND (run = $2 OR saves = $3)",
-        keeper->world, sql_integer((int64_t)keeper->plan.run),
-        sql_integer((int64_t)keeper->plan.basis));
-    bool is_ours = store_next(row);
-    uint64_t stored = is_ours ? store_integer(row, 0) : 0;
-    for (message join; is_ours && message_read(&batch, &join);)
-        answer_join(keeper, join.body, stored, &keeper->outbox);
-    if (!store_commit(keeper->kept, NULL))
+    transaction_begin(keeper, STORE_READ);
+    store_rows *row =
+        STORE_QUERY(keeper->kept, "SELECT stored FROM worlds WHERE name = $1", keeper->world);
+    uint64_t stored = store_next(row) ? store_integer(row, 0) : 0;
+    cursor batch = cursor_over(keeper->joins.items, keeper->joins.count);
+    for (message join; message_read(&batch, &join);)
+        answer_join(keeper, join.body, stored);
+    if (!transaction_commit(keeper, NULL))
         keeper->outbox.count = before;
+    keeper->joins.count = 0;
 }
 
 void visitors_note_change(throng_keeper *keeper, const throng_entity *avatar)
@@ -115,7 +141,7 @@ void visitors_greet(throng_keeper *keeper)
 {
     if (!keeper->arrivals->len || keeper->now_us < keeper->next_greeting_us)
         return;
-    store_begin(keeper->kept, STORE_WRITE);
+    transaction_begin(keeper, STORE_WRITE);
     for (guint index = 0; index < keeper->arrivals->len; index++) {
         const char *account = keeper->arrivals->pdata[index];
         account_ban ban = read_ban(keeper, account);
@@ -124,7 +150,7 @@ void visitors_greet(throng_keeper *keeper)
         else
             deliveries_issue(keeper, account);
     }
-    if (deliveries_commit(keeper, NULL))
+    if (transaction_commit(keeper, NULL))
         g_ptr_array_set_size(keeper->arrivals, 0);
     else
         keeper->next_greeting_us = keeper->now_us + KEEPER_RETRY_US;
@@ -132,44 +158,68 @@ void visitors_greet(throng_keeper *keeper)
 
 void visitors_store_departure(throng_keeper *keeper, cursor body)
 {
+    store *kept = keeper->kept;
     char account[MAX_ACCOUNT_BYTES + 1];
     take_text(&body, account, sizeof account);
-    if (!body.left)
-        STORE_RUN(keeper->kept, "DELETE FROM world_avatars WHERE world = $1 AND account = $2",
+    STORE_RUN(kept, "DELETE FROM world_avatar_members WHERE world = $1 AND account = $2",
+              keeper->world, sql_text(account));
+    if (!body.left) {
+        STORE_RUN(kept, "DELETE FROM world_avatars WHERE world = $1 AND account = $2",
                   keeper->world, sql_text(account));
-    else
-        STORE_RUN(keeper->kept,
-                  "INSERT INTO world_avatars VALUES ($1, $2, $3, $4) ON CONFLICT (world, account) "
-                  "DO UPDATE SET left_at = excluded.left_at, family = excluded.family",
-                  keeper->world, sql_text(account), sql_integer((int64_t)keeper->now_us),
-                  sql_blob(body.at, body.left));
+        return;
+    }
+    STORE_RUN(kept,
+              "INSERT INTO world_avatars VALUES ($1, $2, $3, $4, sha256($4)) "
+              "ON CONFLICT (world, account) DO UPDATE SET left_at = excluded.left_at, "
+              "family = excluded.family, checksum = excluded.checksum",
+              keeper->world, sql_text(account), sql_integer((int64_t)keeper->unix_us),
+              sql_blob(body.at, body.left));
+    for (cursor ids = family_begin(body).ids; ids.left;)
+        STORE_RUN(kept,
+                  "INSERT INTO world_avatar_members VALUES ($1, $2, $3) "
+                  "ON CONFLICT (world, entity) DO UPDATE SET account = excluded.account",
+                  keeper->world, sql_integer((int64_t)take_u64(&ids)), sql_text(account));
+}
+
+bool visitors_find_account(throng_keeper *keeper, backend_message *delivery)
+{
+    store_rows *row = STORE_QUERY(
+        keeper->kept, "SELECT account FROM world_avatar_members WHERE world = $1 AND entity = $2",
+        keeper->world, sql_integer((int64_t)delivery->entity));
+    if (!store_next(row))
+        return false;
+    g_strlcpy(delivery->account, store_text(row, 0), sizeof delivery->account);
+    delivery->for_member = true;
+    return true;
 }
 
 bool keeper_read_account(throng_keeper *keeper, const char *account, account_ban *ban,
                          buffer *family, throng_error *error)
 {
-    store_begin(keeper->kept, STORE_READ);
+    transaction_begin(keeper, STORE_READ);
     *ban = read_ban(keeper, account);
     uint64_t hash = listing_hash_account(account);
     if (family && !keeper_find_listed(keeper, hash)) {
         const attachment *waiting =
             entity_attachment(tracking_directory(keeper), ATTACHED_UNSTORED, hash);
-        cursor away = waiting ? listing_departed_family(waiting) : read_family(keeper, account);
+        cursor away = waiting ? listing_departed_family(waiting) : (cursor){0};
+        if (!waiting && !read_family(keeper, account, &away))
+            store_fail(keeper->kept, keeper->status.damage.message);
         put_bytes(family, away.at, away.left);
     }
-    return store_commit(keeper->kept, error);
+    return transaction_commit(keeper, error);
 }
 
 bool keeper_ban(throng_keeper *keeper, const char *account, const account_ban *ban,
                 throng_error *error)
 {
-    store_begin(keeper->kept, STORE_WRITE);
+    transaction_begin(keeper, STORE_WRITE);
     STORE_RUN(keeper->kept, "DELETE FROM world_bans WHERE world = $1 AND account = $2",
               keeper->world, sql_text(account));
     if (ban->until_us)
         STORE_RUN(keeper->kept, "INSERT INTO world_bans VALUES ($1, $2, $3, $4)", keeper->world,
                   sql_text(account), sql_integer((int64_t)ban->until_us), sql_text(ban->reason));
-    bool ok = store_commit(keeper->kept, error);
+    bool ok = transaction_commit(keeper, error);
     if (ok && ban->until_us)
         kick_banned(keeper, account, ban);
     return ok;

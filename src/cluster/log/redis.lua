@@ -8,6 +8,7 @@
 local VERSION = '2'
 local EVENT, INPUT, SYSTEM, RETURNED, HANDOFF, DIRECT = 0, 1, 2, 3, 4, 5
 local DIRECTOR, HOME, FIRST_MIRROR, NOBODY = 0, 1, 2 ^ 31, string.rep('\0', 8)
+local FIRST_EVENT, LAST_EVENT, STRANDED, DIRECTORY = 1, 4, 26, struct.pack('<I8', 1)
 local INBOX_BYTES, SPARE_FRAMES, DIRECT_BATCHES = 16 * 1048576, 64, 1024
 local OWNERS_A_CALL = 1000 -- Lua's unpack gives at most 8,000.
 
@@ -85,10 +86,13 @@ local function route_to_entity(message, route, owner, already_accepted)
   if owner and (already_accepted or route > INPUT or owner.last - owner.read < INBOX_BYTES) then
     return deliver(owner, message)
   end
-  local to, from = string.sub(message, 6, 13), string.sub(message, 14, 21)
+  local to, from, kind = string.sub(message, 6, 13), string.sub(message, 14, 21), string.byte(message, 22)
   if (route == EVENT or route == SYSTEM) and from ~= NOBODY then
     local back = string.sub(message, 1, 4) .. string.char(RETURNED) .. from .. to .. string.sub(message, 22)
     route_to_entity(back, RETURNED, redis.call('HGET', owners_key, from), false)
+  elseif route == RETURNED and kind >= FIRST_EVENT and kind <= LAST_EVENT then
+    local stranded = struct.pack('<I4Bc8c8B', 22 + #message, SYSTEM, DIRECTORY, NOBODY, STRANDED) .. message
+    route_to_entity(stranded, SYSTEM, redis.call('HGET', owners_key, DIRECTORY), false)
   end
 end
 

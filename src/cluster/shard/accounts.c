@@ -34,7 +34,8 @@ static throng_id bring_back(throng_world *world, cursor family)
     return take_u64(&reader.ids);
 }
 
-/* What waits in the directory is newer than what the store gave. */
+/* What waits in the directory is newer than what the store gave. It still goes to the store, which
+   so learns whose ids those were. */
 static throng_id provide_avatar(throng_world *world, throng_entity *directory, const char *account,
                                 cursor family)
 {
@@ -42,7 +43,6 @@ static throng_id provide_avatar(throng_world *world, throng_entity *directory, c
     const attachment *waiting = entity_attachment(directory, ATTACHED_UNSTORED, hash);
     family = waiting ? listing_departed_family(waiting) : family;
     throng_id avatar = family.left ? bring_back(world, family) : make_avatar(world, account);
-    entity_detach(directory, ATTACHED_UNSTORED, hash);
     list(directory, account, avatar);
     return avatar;
 }

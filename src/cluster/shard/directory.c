@@ -81,7 +81,7 @@ bool throng_enter(throng_world *world, throng_id avatar, const char *area, thron
         return false;
     buffer *out = &world->entry.messages;
     uint32_t start = message_begin(out, ROUTE_SYSTEM, MESSAGE_ENTER, DIRECTORY_ID, avatar);
-    put_varint(out, index);
+    put_varint(out, world->game->areas.items[index].key);
     put_u64(out, party);
     put_vec3(out, position);
     message_end(out, start);
@@ -121,10 +121,9 @@ static void admit(throng_world *world, throng_entity *directory, const message *
 {
     cursor position = arrived->body;
     cursor purpose = take_span(&position, position.left - sizeof(throng_vec3));
-    uint64_t index = take_varint((cursor[]){purpose});
-    if (index >= world->game->areas.count)
+    const instance_area *area = game_find_area(world->game, take_varint((cursor[]){purpose}));
+    if (!area)
         return;
-    const instance_area *area = &world->game->areas.items[index];
     throng_id instance = find_instance(world, directory, purpose, area->capacity, arrived->from);
     if (!instance) {
         instance = entities_spawn(world, 0, &world->game->schema->builtin, (throng_place){0})->id;

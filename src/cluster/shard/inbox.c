@@ -49,9 +49,9 @@ static void take_returned(throng_world *world, throng_entity *entity, message *a
 static void take(throng_world *world, throng_entity *entity, message *arrived, bool set_aside)
 {
     bool builtin = entity->type == &world->game->schema->builtin;
-    bool for_game = arrived->kind >= MESSAGE_EVENT && arrived->kind <= MESSAGE_GROUP_TELL;
-    if (for_game && (builtin || set_aside)) {
-        message_write_returned(&world->entry.messages, arrived);
+    if (message_is_event(arrived->kind) && (builtin || set_aside)) {
+        if (arrived->route != ROUTE_RETURNED)
+            message_write_returned(&world->entry.messages, arrived);
     } else if (arrived->route == ROUTE_RETURNED) {
         take_returned(world, entity, arrived);
     } else if (arrived->kind == MESSAGE_EVENT) {

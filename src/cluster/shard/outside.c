@@ -35,7 +35,15 @@ static void forget_stored(throng_entity *directory, uint64_t serial)
     }
 }
 
-/* One for an account with no avatar in the world goes back to the store, to wait. */
+static void take_stored(throng_entity *directory, cursor body)
+{
+    forget_stored(directory, take_u64(&body));
+    uint64_t commits = take_u64(&body);
+    if (commits > listing_counter(directory, COUNTER_COMMITS))
+        set_counter(directory, COUNTER_COMMITS, commits);
+}
+
+/* One that finds nobody goes back to the store, where it may wait for a stored avatar. */
 static void pass_on(throng_world *world, throng_entity *directory, const message *arrived)
 {
     backend_message delivery = backend_message_read(arrived->body);
@@ -50,17 +58,18 @@ static void pass_on(throng_world *world, throng_entity *directory, const message
     if (to && to != DIRECTORY_ID && !came_back)
         message_write(&world->entry.messages, ROUTE_SYSTEM, MESSAGE_DELIVERY, to, DIRECTORY_ID,
                       arrived->body);
-    else if (*delivery.account)
+    else if (*delivery.account || came_back)
         outside_hold_for_store(world, directory, 0, arrived);
 }
 
 void outside_take(throng_world *world, throng_entity *directory, message *arrived)
 {
     if (arrived->kind == MESSAGE_STORED)
-        forget_stored(directory, take_u64(&arrived->body));
+        take_stored(directory, arrived->body);
     else if (arrived->kind == MESSAGE_DELIVERY)
         pass_on(world, directory, arrived);
-    else if (arrived->kind == MESSAGE_REQUEST)
+    else if (arrived->kind == MESSAGE_REQUEST ||
+             (arrived->kind == MESSAGE_STRANDED && world->game->callbacks.returned))
         outside_hold_for_store(world, directory, 0, arrived);
 }
 
@@ -68,8 +77,9 @@ void outside_deliver(throng_world *world, const throng_entity *entity, cursor bo
 {
     backend_message delivery = backend_message_read(body);
     const throng_game *game = &world->game->callbacks;
-    if (entities_editable(world, entity->id))
-        events_call(world, delivery.returned ? game->returned : game->event, entity->id, 0,
+    throng_id to = delivery.for_member ? delivery.entity : entity->id;
+    if (entities_editable(world, to))
+        events_call(world, delivery.returned ? game->returned : game->event, to, delivery.missed,
                     delivery.payload);
 }
 

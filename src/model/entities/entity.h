@@ -19,7 +19,7 @@ typedef enum attachment_kind {
     ATTACHED_NAME,     /* Hash of this entity's name */
     ATTACHED_ACCOUNT,  /* 0; the account, terminated */
     ATTACHED_LISTING,  /* On the directory: hash of a name or account; u64 entity */
-    ATTACHED_INSTANCE, /* On the directory: the instance; varint area, u64 party */
+    ATTACHED_INSTANCE, /* On the directory: the instance; varint area key, u64 party */
     ATTACHED_COUNTER,  /* On the directory: a directory_counter; u64 */
     /* On the directory: hash of an account, or twice the serial; u64 serial, a whole message */
     ATTACHED_UNSTORED,

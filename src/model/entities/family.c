@@ -65,3 +65,15 @@ throng_entity *family_next(family_reader *reader, entity_table *table)
     bool is_twin = known && known->standing == ENTITY_OWNED;
     return id && !is_twin ? table_read(table, id, take_blob(&reader->entities)) : NULL;
 }
+
+bool family_is_avatar_of(cursor family, const schema *described, const char *account)
+{
+    entity_table table = {.schema = described};
+    family_reader reader = family_begin(family);
+    const attachment *own = entity_attachment(family_next(&reader, &table), ATTACHED_ACCOUNT, 0);
+    bool is_whole = own && strcmp((const char *)own->bytes, account) == 0;
+    while (is_whole && reader.ids.left)
+        is_whole = family_next(&reader, &table);
+    table_release(&table);
+    return is_whole && !reader.entities.left;
+}

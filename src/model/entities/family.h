@@ -22,3 +22,6 @@ family_reader family_begin(cursor in);
 /* Reads the next member into a table. NULL at the end, if it is malformed, or if the table owns
    one with that id already. */
 throng_entity *family_next(family_reader *reader, entity_table *table);
+
+/* Whether the bytes are whole, and are this account's avatar with its descendants. */
+bool family_is_avatar_of(cursor family, const schema *described, const char *account);

@@ -16,6 +16,7 @@ typedef enum directory_counter {
     COUNTER_SERIAL,    /* Of the last thing that it was given for the store. */
     COUNTER_STORED,    /* Of the last that it knows to be there, and has forgotten. */
     COUNTER_DELIVERED, /* The sequence number of the last delivery that it took. */
+    COUNTER_COMMITS,   /* How many the store is known to have made. */
 } directory_counter;
 
 uint64_t listing_counter(const throng_entity *directory, directory_counter which);

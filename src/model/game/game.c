@@ -148,6 +148,25 @@ static bool read_numbers(loaded_game *game, throng_error *error)
     return ok;
 }
 
+/* The top bit tells it from an index. */
+static uint64_t area_key(const char *name)
+{
+    uint64_t hash = 0;
+    for (; *name; name++)
+        hash = random_mix(hash + (uint8_t)*name);
+    return hash | UINT64_C(1) << 63;
+}
+
+const instance_area *game_find_area(const loaded_game *game, uint64_t key)
+{
+    for (uint32_t index = 0; index < game->areas.count; index++) {
+        /* Version 1 of saves and crash files gave the index. */
+        if (key == game->areas.items[index].key || key == index)
+            return &game->areas.items[index];
+    }
+    return NULL;
+}
+
 static bool read_areas(loaded_game *game, throng_error *error)
 {
     const yaml_value *areas = game_setting(game, "instances");
@@ -156,7 +175,7 @@ static bool read_areas(loaded_game *game, throng_error *error)
     for (uint32_t index = 0; areas && index < areas->count; index++) {
         const yaml_value *spec = areas->items[index];
         instance_area *area = ARRAY_PUSH(game->areas);
-        *area = (instance_area){spec->key, 40};
+        *area = (instance_area){.name = spec->key, .key = area_key(spec->key), .capacity = 40};
         if (!yaml_expect_keys(spec, (const char *[]){"capacity", NULL}, error) ||
             !yaml_to_count(yaml_find(spec, "capacity"), 1, 100000, &area->capacity, error))
             return false;

@@ -14,6 +14,7 @@ enum { MAX_VIEW_SCALE = 4 };
 
 typedef struct instance_area {
     const char *name;
+    uint64_t key; /* A hash of the name, by which the log and saves know it. */
     uint32_t capacity;
 } instance_area;
 
@@ -51,6 +52,9 @@ typedef struct loaded_game {
 
 /* Where the running program is. */
 char *game_program_folder(void);
+/* NULL if world.yaml has no such area. */
+const instance_area *game_find_area(const loaded_game *game, uint64_t key);
+
 /* NULL if no game of this name comes with Throng. */
 char *game_bundled_folder(const char *name);
 /* The folder of a game given by its path, or by the name of one that comes with Throng. */

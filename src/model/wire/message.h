@@ -2,7 +2,7 @@
 
      message := u32 size of all, u8 route, u64 to, u64 from, u8 kind, body
 
-   The log reads no further than `from`, except for the ids that begin a hand-off's body. */
+   The log reads no further than `kind`, except for the ids that begin a hand-off's body. */
 #pragma once
 
 #include "base/bytes.h"
@@ -27,7 +27,7 @@ typedef enum message_route {
     ROUTE_EVENT,    /* To an entity. Returns if there is none, or if its inbox is full. */
     ROUTE_INPUT,    /* To an entity. Dropped in those cases: its sender repeats it. */
     ROUTE_SYSTEM,   /* To an entity. Returns if there is none; a full inbox still takes it. */
-    ROUTE_RETURNED, /* `to` and `from` have been swapped. Dropped if there is no such entity. */
+    ROUTE_RETURNED, /* `to` and `from` have been swapped. See message_write_returned. */
     ROUTE_HANDOFF,  /* To a shard. The body begins with a u32 count and that many u64 ids. */
     ROUTE_DIRECT,   /* To the director or a mirror, whose inboxes keep only the latest. */
 } message_route;
@@ -49,7 +49,7 @@ typedef enum message_kind {
     MESSAGE_LEFT_GROUP,    /* The same. */
     MESSAGE_NAME,          /* To the directory; u64 hash of the name */
     MESSAGE_UNNAME,        /* The same. */
-    MESSAGE_ENTER,         /* To the directory; varint area, u64 party, position */
+    MESSAGE_ENTER,         /* To the directory; varint area key, u64 party, position */
     MESSAGE_ADMIT,         /* From an instance to an avatar; position */
     MESSAGE_HANDOFF,       /* A family */
     MESSAGE_LOCATED,  /* To a mirror; u64 session, u32 shard; or 0 and why the player must go */
@@ -57,11 +57,18 @@ typedef enum message_kind {
     MESSAGE_CULPRIT,  /* To the director; u32 shard, u64 cause, from the entity it was for */
     MESSAGE_DEPARTED, /* To the directory; text account, and a family unless it was destroyed */
     MESSAGE_FETCHED,  /* From the keeper; u64 serial stored, blob family, a join's body */
-    MESSAGE_STORED,   /* From the keeper; u64 serial */
+    MESSAGE_STORED,   /* From the keeper; u64 serial, u64 commits */
     MESSAGE_DELIVERY, /* From the keeper to the directory, which passes it on; a backend_message */
     MESSAGE_REQUEST,  /* To the directory; a backend_message */
     MESSAGE_KICK,     /* From the keeper to an avatar; why */
+    MESSAGE_STRANDED, /* To the directory; a whole returned event, whose sender is gone too */
 } message_kind;
+
+/* Whether game code sent it, so that its body is a payload. */
+static inline bool message_is_event(message_kind kind)
+{
+    return kind >= MESSAGE_EVENT && kind <= MESSAGE_GROUP_TELL;
+}
 
 typedef struct message {
     message_route route;
@@ -83,7 +90,8 @@ void message_write(buffer *out, message_route route, message_kind kind, throng_i
 /* Tells a mirror to send this session's player away. */
 void message_write_refusal(buffer *out, uint32_t mirror, uint64_t session, cursor why);
 
-/* Writes an undeliverable message back to its sender, if it is of a kind that returns. */
+/* Writes an undeliverable message back to its sender, if it is of a kind that returns. An event that
+   has missed its sender too goes to the directory, since the sender may be a stored avatar. */
 void message_write_returned(buffer *out, const message *undeliverable);
 
 /* False at the end of the batch. */

@@ -20,18 +20,25 @@ typedef struct store_engine {
     sql_value (*column)(store_rows *rows, int column, int wanted);
     /* Lets go of the rows, and of the statement too if `for_good`. */
     void (*finish)(store_rows *rows, bool for_good);
+    /* As store_use does, for one of a component's locks. */
+    bool (*use)(store *kept, int32_t lock, store_company company);
     void (*close)(store *kept);
+    const char *count_version_tables;
     const char *spelling[2]; /* In migrations, the first becomes the second. */
 } store_engine;
 
 struct store {
     const store_engine *engine;
     void *connection;
+    bool must_reconnect;          /* To PostgreSQL. */
+    struct sqlite_files *files;   /* Of SQLite. */
     struct checkpointer *copying; /* Of a hurried SQLite. */
     char *name;                   /* For messages: a path, or a server without its password. */
     char *component;
     GHashTable *statements; /* Of store_rows, by their text. */
+    ARRAY(int32_t) locks;   /* To take again with a new connection. */
     store_access access;    /* Of the present transaction. */
+    bool has_changed;
     throng_error failure;   /* Its code is 0 while all is well. */
 };
 
@@ -42,9 +49,14 @@ struct store_rows {
     bool has_ended;
 };
 
-/* Keeps the transaction's first failure. */
-void store_fail(store *kept, const char *cause);
+/* A connection to a component's tables, as they are. Check it with store_has_failed. With `file`,
+   they are in that SQLite database. */
+store *store_connect(const store_options *options, const char *file);
+/* The rest are for within a transaction. The first gives 0 if there are no tables. */
+int64_t store_version(store *kept, const char *const *steps);
+/* Takes the tables up to `version`. */
+void store_migrate(store *kept, const char *const *steps, int64_t version);
 
 /* These set `engine`, `connection` and `name`, even if they fail. */
-void store_connect_sqlite(store *kept, const store_options *options);
+void store_connect_sqlite(store *kept, const store_options *options, const char *path);
 void store_connect_postgres(store *kept, const char *url);

@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "platform/store/engine.h"
 
 #include <assert.h>
@@ -11,6 +12,9 @@ typedef struct statement {
     GPtrArray *blobs; /* Decoded from the present row. */
 } statement;
 
+/* The SQLSTATE of a server that has become a replica, or been made read-only. */
+#define READ_ONLY_TRANSACTION "25006"
+
 /* Returns the result if it is a good one. */
 static PGresult *checked(store *kept, PGresult *result)
 {
@@ -18,6 +22,9 @@ static PGresult *checked(store *kept, PGresult *result)
     if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
         return result;
     store_fail(kept, PQerrorMessage(kept->connection));
+    if (kept->access == STORE_WRITE &&
+        g_strcmp0(PQresultErrorField(result, PG_DIAG_SQLSTATE), READ_ONLY_TRANSACTION) == 0)
+        kept->must_reconnect = true;
     PQclear(result);
     return NULL;
 }
@@ -37,6 +44,40 @@ static void check_connection(store *kept)
     const char *encoding = PQparameterStatus(kept->connection, "server_encoding");
     if (g_strcmp0(encoding, "UTF8") != 0 && g_strcmp0(encoding, "SQL_ASCII") != 0)
         store_fail(kept, "this database cannot hold every name; create one with ENCODING 'UTF8'");
+    /* By default the server keeps a session, and its locks, for hours after its machine is lost. */
+    script(kept, "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; "
+                 "SET tcp_keepalives_count = 3");
+}
+
+static bool call_lock(store *kept, const char *function, int32_t lock)
+{
+    g_autofree char *sql = g_strdup_printf("SELECT %s(hashtext('throng'), %d)", function, lock);
+    PGresult *result = checked(kept, PQexec(kept->connection, sql));
+    bool was_refused = result && *PQgetvalue(result, 0, 0) == 'f';
+    PQclear(result);
+    return !was_refused;
+}
+
+static bool use(store *kept, int32_t lock, store_company company)
+{
+    if (company == STORE_ONLY_IF_FIRST && !call_lock(kept, "pg_try_advisory_lock", lock))
+        return false;
+    call_lock(kept, "pg_advisory_lock_shared", lock);
+    if (company == STORE_ONLY_IF_FIRST)
+        call_lock(kept, "pg_advisory_unlock", lock);
+    return true;
+}
+
+/* Of several hosts in the URL, this finds the one that can now be written. */
+static void reconnect(store *kept)
+{
+    g_hash_table_remove_all(kept->statements);
+    kept->failure.code = 0;
+    kept->must_reconnect = false;
+    PQreset(kept->connection);
+    check_connection(kept);
+    for (uint32_t index = 0; index < kept->locks.count; index++)
+        use(kept, kept->locks.items[index], STORE_WITH_OTHERS);
 }
 
 /* A writer must see what was committed while it waited for its turn, whatever the server's default
@@ -49,11 +90,8 @@ static void begin(store *kept, store_access access)
 {
     const char *sql = access == STORE_WRITE ? begin_writing : begin_reading;
     script(kept, sql);
-    if (PQstatus(kept->connection) != CONNECTION_OK) {
-        g_hash_table_remove_all(kept->statements);
-        kept->failure.code = 0;
-        PQreset(kept->connection);
-        check_connection(kept);
+    if (PQstatus(kept->connection) != CONNECTION_OK || kept->must_reconnect) {
+        reconnect(kept);
         script(kept, sql);
     }
     if (access == STORE_WRITE)
@@ -158,9 +196,27 @@ static void ignore_notice(void *unused, const char *notice)
 void store_connect_postgres(store *kept, const char *url)
 {
     static const store_engine engine = {
-        begin, script, start, next, changed, column, finish, disconnect, {"WITHOUT ROWID", ""}};
+        .begin = begin,
+        .script = script,
+        .start = start,
+        .next = next,
+        .changed = changed,
+        .column = column,
+        .finish = finish,
+        .use = use,
+        .close = disconnect,
+        .count_version_tables = "SELECT count(to_regclass('throng_versions'))",
+        .spelling = {"WITHOUT ROWID", ""},
+    };
     kept->engine = &engine;
     kept->name = g_strdup("PostgreSQL");
+    const char *scheme = g_uri_peek_scheme(url);
+    if (g_strcmp0(scheme, "postgres") != 0 && g_strcmp0(scheme, "postgresql") != 0) {
+        error_set(&kept->failure, THRONG_INVALID,
+                  "the store should look like postgres://user:password@host/database; "
+                  "leave it out to use SQLite in the data folder");
+        return;
+    }
     /* libpq's own complaint would quote the password. */
     PQconninfoOption *parsed = PQconninfoParse(url, NULL);
     PQconninfoFree(parsed);

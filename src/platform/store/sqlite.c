@@ -1,5 +1,8 @@
 #include "platform/store/checkpointer.h"
 #include "platform/store/engine.h"
+#include "platform/store/sqlite_files.h"
+
+#include <sodium.h>
 
 enum { BUSY_PATIENCE_MS = 30000 };
 
@@ -14,8 +17,64 @@ static void script(store *kept, const char *sql)
     check(kept, sqlite3_exec(kept->connection, sql, NULL, NULL, NULL));
 }
 
+static void sha256(sqlite3_context *call, int count, sqlite3_value **values)
+{
+    (void)count;
+    if (sqlite3_value_type(values[0]) == SQLITE_NULL)
+        return;
+    uint8_t hash[crypto_hash_sha256_BYTES];
+    const uint8_t *bytes = sqlite3_value_blob(values[0]);
+    crypto_hash_sha256(hash, bytes, sqlite3_value_bytes(values[0]));
+    sqlite3_result_blob(call, hash, sizeof hash, SQLITE_TRANSIENT);
+}
+
+static bool use(store *kept, int32_t lock, store_company company)
+{
+    return sqlite_files_lock(kept->files, lock, company == STORE_ONLY_IF_FIRST);
+}
+
+static void open_file(store *kept)
+{
+    sqlite_files_make_private(kept->name);
+    sqlite3 *connection = NULL;
+    int result = sqlite3_open_v2(kept->name, &connection,
+                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    kept->connection = connection;
+    check(kept, result);
+    sqlite3_busy_timeout(connection, BUSY_PATIENCE_MS);
+    sqlite3_create_function(connection, "sha256", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
+                            sha256, NULL, NULL);
+    /* Two that switch a new file to WAL at once are not made to wait: one is refused. */
+    for (int waited_ms = 0; waited_ms < BUSY_PATIENCE_MS; waited_ms += sqlite3_sleep(10)) {
+        if (sqlite3_exec(connection, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) != SQLITE_BUSY)
+            break;
+    }
+    script(kept, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; "
+                 "PRAGMA cache_size = -65536; PRAGMA user_version");
+    kept->files = sqlite_files_note(kept->name);
+    for (uint32_t index = 0; index < kept->locks.count; index++)
+        use(kept, kept->locks.items[index], STORE_WITH_OTHERS);
+}
+
+static void disconnect(store *kept)
+{
+    g_clear_pointer(&kept->copying, checkpointer_free);
+    sqlite3_close(kept->connection);
+    sqlite_files_free(kept->files);
+}
+
+/* SQLite would go on writing to a file that has been deleted, and all that would go with it. */
 static void begin(store *kept, store_access access)
 {
+    if (sqlite_files_have_gone(kept->files)) {
+        if (!sqlite_files_put_back(kept->files, kept->connection)) {
+            store_fail(kept, "it was deleted while in use, and cannot be written there again");
+            return;
+        }
+        g_hash_table_remove_all(kept->statements);
+        disconnect(kept);
+        open_file(kept);
+    }
     script(kept, access == STORE_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
 }
 
@@ -90,38 +149,26 @@ static void finish(store_rows *rows, bool for_good)
         sqlite3_reset(rows->handle);
 }
 
-static void disconnect(store *kept)
+void store_connect_sqlite(store *kept, const store_options *options, const char *path)
 {
-    checkpointer_free(kept->copying);
-    sqlite3_close(kept->connection);
-}
-
-void store_connect_sqlite(store *kept, const store_options *options)
-{
-    const char *folder = options->folder;
     static const store_engine engine = {
-        begin,  script,     start,
-        next,   changed,    column,
-        finish, disconnect, {"BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY"}};
+        .begin = begin,
+        .script = script,
+        .start = start,
+        .next = next,
+        .changed = changed,
+        .column = column,
+        .finish = finish,
+        .use = use,
+        .close = disconnect,
+        .count_version_tables = "SELECT count(*) FROM sqlite_schema WHERE name = 'throng_versions'",
+        .spelling = {"BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY"},
+    };
     kept->engine = &engine;
-    kept->name = g_strdup_printf("%s/%s.db", folder, kept->component);
-    g_mkdir_with_parents(folder, 0700);
-    sqlite3 *connection = NULL;
-    int result =
-        sqlite3_open_v2(kept->name, &connection,
-                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL);
-    kept->connection = connection;
-    check(kept, result);
-    sqlite3_busy_timeout(connection, BUSY_PATIENCE_MS);
-    /* Two that switch a new file to WAL at once are not made to wait: one is refused. */
-    for (int waited_ms = 0; waited_ms < BUSY_PATIENCE_MS; waited_ms += sqlite3_sleep(10)) {
-        if (sqlite3_exec(connection, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) != SQLITE_BUSY)
-            break;
-    }
-    script(kept, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; "
-                 "PRAGMA cache_size = -65536");
+    kept->name = g_strdup(path);
+    open_file(kept);
     if (options->is_hurried && !store_has_failed(kept)) {
         script(kept, "PRAGMA synchronous = NORMAL");
-        kept->copying = checkpointer_attach(connection);
+        kept->copying = checkpointer_attach(kept->connection);
     }
 }

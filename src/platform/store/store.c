@@ -15,9 +15,15 @@ bool store_has_failed(const store *kept)
     return kept->failure.code != 0;
 }
 
+bool store_has_changed(const store *kept)
+{
+    return kept->has_changed;
+}
+
 void store_begin(store *kept, store_access access)
 {
     kept->failure.code = 0;
+    kept->has_changed = false;
     kept->access = access;
     kept->engine->begin(kept, access);
 }
@@ -52,7 +58,7 @@ store_rows *store_query(store *kept, const char *sql, const sql_value *values)
     store_rows *rows = g_hash_table_lookup(kept->statements, sql);
     if (!rows) {
         rows = g_new(store_rows, 1);
-        *rows = (store_rows){kept, g_strdup(sql)};
+        *rows = (store_rows){.owner = kept, .sql = g_strdup(sql)};
         g_hash_table_insert(kept->statements, rows->sql, rows);
     }
     kept->engine->finish(rows, false);
@@ -75,7 +81,9 @@ int64_t store_run(store *kept, const char *sql, const sql_value *values)
     store_rows *rows = store_query(kept, sql, values);
     while (store_next(rows))
         continue;
-    return store_has_failed(kept) ? 0 : kept->engine->changed(rows);
+    int64_t changed = store_has_failed(kept) ? 0 : kept->engine->changed(rows);
+    kept->has_changed |= changed > 0;
+    return changed;
 }
 
 bool store_is_null(store_rows *rows, int column)
@@ -104,21 +112,30 @@ cursor store_blob(store_rows *rows, int column)
     return rows->owner->engine->column(rows, column, SQL_BLOB).bytes;
 }
 
-static void migrate(store *kept, const char *const *steps)
+int64_t store_version(store *kept, const char *const *steps)
 {
-    kept->engine->script(kept, "CREATE TABLE IF NOT EXISTS throng_versions "
-                               "(component TEXT PRIMARY KEY, version BIGINT NOT NULL)");
-    store_rows *rows = STORE_QUERY(kept, "SELECT version FROM throng_versions WHERE component = $1",
-                                   sql_text(kept->component));
-    int64_t version = store_next(rows) ? store_integer(rows, 0) : 0;
+    store_rows *row = STORE_QUERY(kept, kept->engine->count_version_tables);
+    if (!store_next(row) || !store_integer(row, 0))
+        return 0;
+    row = STORE_QUERY(kept, "SELECT version FROM throng_versions WHERE component = $1",
+                      sql_text(kept->component));
+    int64_t version = store_next(row) ? store_integer(row, 0) : 0;
     int64_t latest = g_strv_length((char **)steps);
-    finish_statements(kept);
     if (version > latest)
         error_set(&kept->failure, THRONG_INVALID,
                   "%s: its %s tables are of version %ld, and this release knows only %ld; "
                   "upgrade Throng",
                   kept->name, kept->component, version, latest);
-    for (; version < latest && !store_has_failed(kept); version++) {
+    return version;
+}
+
+void store_migrate(store *kept, const char *const *steps, int64_t wanted)
+{
+    kept->engine->script(kept, "CREATE TABLE IF NOT EXISTS throng_versions "
+                               "(component TEXT PRIMARY KEY, version BIGINT NOT NULL)");
+    int64_t version = store_version(kept, steps);
+    finish_statements(kept);
+    for (; version < wanted && !store_has_failed(kept); version++) {
         g_autoptr(GString) step = g_string_new(steps[version]);
         g_string_replace(step, kept->engine->spelling[0], kept->engine->spelling[1], 0);
         kept->engine->script(kept, step->str);
@@ -137,28 +154,41 @@ static void free_statement(void *statement)
     g_free(rows);
 }
 
-store *store_open(const store_options *options, throng_error *error)
+store *store_connect(const store_options *options, const char *file)
 {
-    const char *scheme = options->url ? g_uri_peek_scheme(options->url) : "postgres";
-    if (g_strcmp0(scheme, "postgres") != 0 && g_strcmp0(scheme, "postgresql") != 0) {
-        error_set(error, THRONG_INVALID,
-                  "the store should look like postgres://user:password@host/database; "
-                  "leave it out to use SQLite in the data folder");
-        return NULL;
-    }
     store *kept = g_new0(store, 1);
     kept->statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_statement);
     kept->component = g_strdup(options->component);
-    if (options->url)
+    g_autofree char *usual = g_strdup_printf("%s/%s.db", options->folder ? options->folder : ".",
+                                             options->component);
+    if (options->url && !file)
         store_connect_postgres(kept, options->url);
     else
-        store_connect_sqlite(kept, options);
+        store_connect_sqlite(kept, options, file ? file : usual);
+    return kept;
+}
+
+bool store_use(store *kept, const char *name, store_company company)
+{
+    g_autofree char *whole = g_strconcat(kept->component, " ", name, NULL);
+    int32_t lock = (int32_t)(g_str_hash(whole) >> 1);
+    if (!kept->engine->use(kept, lock, company))
+        return false;
+    *ARRAY_PUSH(kept->locks) = lock;
+    return true;
+}
+
+store *store_open(const store_options *options, throng_error *error)
+{
+    store *kept = store_connect(options, NULL);
     if (!store_has_failed(kept)) {
+        /* So that nothing is restored from under it. */
+        store_use(kept, "", STORE_WITH_OTHERS);
         store_begin(kept, STORE_WRITE);
         /* Components share the table of versions, so they take turns to migrate. */
         if (options->url)
             kept->engine->script(kept, "SELECT pg_advisory_xact_lock(hashtext('throng'))");
-        migrate(kept, options->migrations);
+        store_migrate(kept, options->migrations, g_strv_length((char **)options->migrations));
     }
     if (store_commit(kept, error))
         return kept;
@@ -172,6 +202,7 @@ void store_close(store *kept)
         return;
     g_hash_table_unref(kept->statements);
     kept->engine->close(kept);
+    free(kept->locks.items);
     g_free(kept->name);
     g_free(kept->component);
     g_free(kept);

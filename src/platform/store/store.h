@@ -11,7 +11,7 @@
        return store_commit(kept, error);
 
    Write SQL that both understand. The types are BIGINT, DOUBLE PRECISION, TEXT and BYTEA. A
-   migration may also say BIGSERIAL PRIMARY KEY and WITHOUT ROWID. */
+   migration may also say BIGSERIAL PRIMARY KEY and WITHOUT ROWID. Both have sha256(BYTEA). */
 #pragma once
 
 #include "base/bytes.h"
@@ -37,6 +37,12 @@ typedef struct store_options {
 store *store_open(const store_options *options, throng_error *error);
 void store_close(store *kept);
 
+typedef enum store_company { STORE_WITH_OTHERS, STORE_ONLY_IF_FIRST } store_company;
+
+/* Counts this connection among the users of `name`, across processes, until it closes or its
+   process dies. False if it had to be the first and is not. Call it outside a transaction. */
+bool store_use(store *kept, const char *name, store_company company);
+
 typedef enum store_access {
     STORE_READ,  /* Sees one moment, waits for nobody, and cannot write. */
     STORE_WRITE, /* One at a time for each component, across processes. Pause for under 30 s. */
@@ -51,6 +57,10 @@ bool store_commit(store *kept, throng_error *error);
 void store_abandon(store *kept);
 /* Whether the present transaction has failed, for leaving a long loop early. */
 bool store_has_failed(const store *kept);
+/* Fails it, unless something else has already. */
+void store_fail(store *kept, const char *cause);
+/* Whether any STORE_RUN of the present transaction has changed a row. */
+bool store_has_changed(const store *kept);
 
 typedef struct sql_value {
     enum { SQL_END, SQL_NULL, SQL_INTEGER, SQL_REAL, SQL_TEXT, SQL_BLOB } kind;

@@ -71,8 +71,13 @@ static void take_gold(throng_world *world, const throng_event *event)
         bank_teller_set_gold(teller, bank_teller_gold(teller) + gold);
         return;
     }
+    bank_wallet *wallet = bank_wallet_edit(world, event->to);
+    if (wallet) {
+        bank_wallet_set_gold(wallet, bank_wallet_gold(wallet) + gold);
+        return;
+    }
     bank_customer *customer = bank_customer_edit(world, event->to);
-    bank_wallet *wallet = bank_wallet_edit(world, throng_child(world, event->to, 0));
+    wallet = bank_wallet_edit(world, throng_child(world, event->to, 0));
     uint32_t saved = event->type == BANK_PAY ? gold % 2 : 0;
     bank_wallet_set_gold(wallet, bank_wallet_gold(wallet) + saved);
     bank_customer_set_gold(customer, bank_customer_gold(customer) + gold - saved);
@@ -92,8 +97,10 @@ static void bustle(throng_world *world, bank_customer *customer)
         throng_query_radius(world, throng_where(world, customer->id), 200, BANK_CUSTOMER, near, 3);
     uint32_t gold = 1 + throng_random_below(world, 4);
     uint32_t roll = throng_random_below(world, 100);
+    /* What is not paid comes back to one of these, two of which may be in the store by then. */
+    const throng_id senders[] = {teller, customer->id, throng_child(world, customer->id, 0)};
     if (roll < 30 && teller && spend(customer, gold))
-        throng_send(world, teller, near[throng_random_below(world, count)], bank_pay(.gold = gold));
+        throng_send(world, senders[roll % 3], near[throng_random_below(world, count)], bank_pay(.gold = gold));
     else if (roll >= 85)
         throng_teleport(world, customer->id, anywhere(world));
     else if (roll == 84)

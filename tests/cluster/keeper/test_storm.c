@@ -23,7 +23,6 @@ typedef struct storm {
     uint64_t last_session;
     GHashTable *withdrawals; /* As the service has seen them. */
     uint32_t gifts[CUSTOMERS];
-    uint32_t worlds;
 } storm;
 
 static uint32_t draw(storm *run, uint32_t limit)
@@ -64,7 +63,6 @@ static void begin_world(storm *run)
     run->stand = stand_create(&(stand_options){run->game, draw(run, 1000), 1 + draw(run, 4), 2,
                                                .recall = recall, .user = run});
     run->stand->last_session = run->last_session;
-    run->worlds++;
     for (uint32_t index = 0; index < run->stand->processes.count; index++)
         run->stand->processes.items[index]->log_delay_us = draw(run, 3) * draw(run, 30000);
     for (uint32_t index = 0; index < CUSTOMERS; index++)
@@ -116,7 +114,8 @@ static void serve_requests(storm *run)
 static void step(storm *run)
 {
     stand_step(run->stand);
-    keeper_update(run->keeper, run->stand->now_us + run->worlds * UINT64_C(1000000000));
+    /* The date leaps about, by years. */
+    keeper_update(run->keeper, run->stand->now_us, random_next(&run->random) >> 12);
     assert_false(keeper_get_status(run->keeper)->problem.code);
     serve_requests(run);
 }

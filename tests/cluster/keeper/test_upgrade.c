@@ -95,7 +95,7 @@ static void run_for(double seconds)
 {
     for (int step = 0; step < seconds * 1e6 / STAND_STEP_US; step++) {
         stand_step(scene.stand);
-        keeper_update(scene.keeper, scene.stand->now_us);
+        keeper_update(scene.keeper, scene.stand->now_us, scene.stand->now_us);
     }
 }
 
@@ -282,7 +282,7 @@ TEST(a_run_that_was_replaced_saves_nothing)
     keeper_save_soon(old);
     for (int step = 0; step < 10; step++) {
         stand_step(old_stand);
-        keeper_update(old, old_stand->now_us);
+        keeper_update(old, old_stand->now_us, old_stand->now_us);
     }
     assert_true(keeper_get_status(old)->superseded);
     assert_int_equal(keeper_get_status(old)->saves, saves);

@@ -1,0 +1,68 @@
+#include "cluster/keeper/identity.h"
+
+#include <sodium.h>
+
+/* The store never sees the key itself. */
+static sql_value hash_key(const uint8_t *signing_key, uint8_t hash[crypto_generichash_BYTES])
+{
+    crypto_generichash(hash, crypto_generichash_BYTES, signing_key, SIGNING_KEY_BYTES, NULL, 0);
+    return sql_blob(hash, crypto_generichash_BYTES);
+}
+
+bool stored_world_read(store *kept, const char *name, const uint8_t *signing_key,
+                       stored_world *found, throng_error *error)
+{
+    uint8_t hash[crypto_generichash_BYTES];
+    store_begin(kept, STORE_READ);
+    store_rows *row = STORE_QUERY(
+        kept, "SELECT identity, run, saves, commits, keys <> $2 FROM worlds WHERE name = $1",
+        sql_text(name), hash_key(signing_key, hash));
+    *found = (stored_world){0};
+    if (store_next(row))
+        *found = (stored_world){.exists = true,
+                                .identity = store_integer(row, 0),
+                                .run = store_integer(row, 1),
+                                .saves = store_integer(row, 2),
+                                .commits = store_integer(row, 3),
+                                .has_other_keys = store_integer(row, 4)};
+    return store_commit(kept, error);
+}
+
+GStrv stored_world_find_namesakes(store *kept, const loaded_game *game)
+{
+    buffer described = {0};
+    schema_write(game->schema, ACCESS_SERVER, &described);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    store_begin(kept, STORE_READ);
+    store_rows *rows = STORE_QUERY(
+        kept, "SELECT name FROM worlds WHERE name <> $1 AND (folder = $2 OR schema = $3)",
+        sql_text(game->name), sql_text(game->folder), sql_blob(described.items, described.count));
+    while (store_next(rows))
+        g_strv_builder_add(names, store_text(rows, 0));
+    store_commit(kept, NULL);
+    free(described.items);
+    return g_strv_builder_end(names);
+}
+
+void stored_world_register(store *kept, const loaded_game *game, layout *plan)
+{
+    buffer described = {0};
+    schema_write(game->schema, ACCESS_SERVER, &described);
+    STORE_RUN(kept,
+              "INSERT INTO worlds (name, tick_us, schema, checksum) "
+              "VALUES ($1, $2, $3, sha256($3)) ON CONFLICT DO NOTHING",
+              sql_text(game->name), sql_integer(game->tick_us),
+              sql_blob(described.items, described.count));
+    free(described.items);
+
+    uint64_t fresh;
+    randombytes_buf(&fresh, sizeof fresh);
+    uint8_t hash[crypto_generichash_BYTES];
+    store_rows *row = STORE_QUERY(
+        kept,
+        "UPDATE worlds SET identity = CASE WHEN identity = 0 THEN $2 ELSE identity END, "
+        "keys = $3, folder = $4 WHERE name = $1 RETURNING identity",
+        sql_text(game->name), sql_integer((int64_t)(fresh >> 1 | 1)),
+        hash_key(plan->signing_key, hash), sql_text(game->folder));
+    plan->identity = store_next(row) ? store_integer(row, 0) : 0;
+}

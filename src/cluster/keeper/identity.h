@@ -1,0 +1,24 @@
+/* What a store says of a world, for deciding whether it belongs with a log and with keys. */
+#pragma once
+
+#include "model/game/game.h"
+#include "model/wire/layout.h"
+#include "platform/store/store.h"
+
+typedef struct stored_world {
+    bool exists;
+    uint64_t identity; /* 0 until this release has run it. */
+    uint64_t run, saves, commits;
+    bool has_other_keys;
+} stored_world;
+
+/* `signing_key` is what `has_other_keys` compares with. */
+bool stored_world_read(store *kept, const char *name, const uint8_t *signing_key,
+                       stored_world *found, throng_error *error);
+
+/* The names of the other worlds that were run from this game's folder, or with its schema. */
+GStrv stored_world_find_namesakes(store *kept, const loaded_game *game);
+
+/* Within a transaction: gives the world a row and an identity if it has none, and notes the keys and
+   the folder that it now runs with. Completes the layout with the identity. */
+void stored_world_register(store *kept, const loaded_game *game, layout *plan);

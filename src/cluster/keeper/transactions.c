@@ -1,0 +1,117 @@
+/* Holds the store and the log to one timeline.
+
+   Each transaction that changes the store raises its count of commits. The keeper remembers that
+   count and tells the directory, so that it outlives the keeper too. A store with a lower count has
+   gone back, by a restore or a failover. It lacks avatars and events that the log has forgotten,
+   so nothing more is read from it, and its own whole state is not saved over. */
+#include "cluster/keeper/state.h"
+
+#include "base/error.h"
+
+enum { TELL_AGAIN_US = 1000000 };
+
+static void give_up_store(throng_keeper *keeper, const char *cause, const char *cure)
+{
+    keeper->status.ready = false;
+    keeper->status.superseded = true;
+    error_set(&keeper->status.problem, THRONG_INVALID, "the store of %s %s; %s", keeper->game->name,
+              cause, cure);
+    store_fail(keeper->kept, cause);
+}
+
+static void check_store(throng_keeper *keeper)
+{
+    store_rows *row = STORE_QUERY(
+        keeper->kept, "SELECT identity, run, commits FROM worlds WHERE name = $1", keeper->world);
+    bool has_world = store_next(row);
+    if (store_has_failed(keeper->kept))
+        return;
+    uint64_t told = listing_counter(tracking_directory(keeper), COUNTER_COMMITS);
+    if (!has_world || (uint64_t)store_integer(row, 0) != keeper->plan.identity)
+        give_up_store(keeper, "no longer holds the world that is in the log",
+                      "put the right store back");
+    else if ((uint64_t)store_integer(row, 2) < MAX(keeper->status.commits, told))
+        give_up_store(keeper, "has gone back to an earlier state, as after a restore or a failover",
+                      "put the newer store back, or start with --from-save to take the whole world "
+                      "back to this one");
+    else if ((uint64_t)store_integer(row, 1) != keeper->plan.run)
+        give_up_store(keeper, "has been saved to by another run since the world in the log began",
+                      "give each its own store, or start with --from-save to take up that one");
+}
+
+void transaction_begin(throng_keeper *keeper, store_access access)
+{
+    store_begin(keeper->kept, access);
+    if (keeper->status.superseded)
+        store_fail(keeper->kept, "it does not belong with the world in the log");
+    check_store(keeper);
+}
+
+bool transaction_commit(throng_keeper *keeper, throng_error *error)
+{
+    store *kept = keeper->kept;
+    if (store_has_changed(kept))
+        STORE_RUN(kept, "UPDATE worlds SET commits = commits + 1 WHERE name = $1", keeper->world);
+    store_rows *row =
+        STORE_QUERY(kept, "SELECT commits, issued, stored FROM worlds WHERE name = $1", keeper->world);
+    bool has_row = store_next(row);
+    uint64_t commits = has_row ? store_integer(row, 0) : 0;
+    uint64_t issued = has_row ? store_integer(row, 1) : 0;
+    uint64_t stored = has_row ? store_integer(row, 2) : 0;
+    throng_error failure;
+    if (!store_commit(kept, &failure)) {
+        if (error)
+            *error = keeper->status.superseded ? keeper->status.problem : failure;
+        return false;
+    }
+    keeper->status.identity = keeper->plan.identity;
+    keeper->status.commits = commits;
+    keeper->issued = issued;
+    keeper->stored = stored;
+    return true;
+}
+
+bool transaction_claim(throng_keeper *keeper)
+{
+    store *kept = keeper->kept;
+    store_begin(kept, STORE_WRITE);
+    STORE_RUN(kept,
+              "UPDATE worlds SET run = $2, progress = 0 WHERE name = $1 AND run <> $2 AND saves = $3",
+              keeper->world, sql_integer((int64_t)keeper->plan.run),
+              sql_integer((int64_t)keeper->plan.basis));
+    check_store(keeper);
+    /* These were timed by another keeper's clock. */
+    STORE_RUN(kept, "UPDATE world_requests SET due_at = 0 WHERE world = $1", keeper->world);
+    if (!transaction_commit(keeper, &keeper->status.problem)) {
+        keeper->status.failures++;
+        return false;
+    }
+    keeper->status.problem.code = 0;
+    return true;
+}
+
+void transaction_tell_log(throng_keeper *keeper)
+{
+    uint64_t commits = keeper->status.commits;
+    bool is_on_its_way =
+        keeper->told_commits == commits && keeper->now_us - keeper->told_us < TELL_AGAIN_US;
+    if (is_on_its_way || commits <= listing_counter(tracking_directory(keeper), COUNTER_COMMITS))
+        return;
+    keeper->told_commits = commits;
+    keeper->told_us = keeper->now_us;
+    const uint64_t body[] = {keeper->stored, commits};
+    message_write(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_STORED, DIRECTORY_ID, 0,
+                  cursor_over(body, sizeof body));
+}
+
+void transaction_note_damage(throng_keeper *keeper, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    keeper->status.damaged++;
+    error_set(&keeper->status.damage, THRONG_FAILED,
+              "%s is damaged in the store, and is left as it is; put its row back from a backup",
+              what);
+}

@@ -7,6 +7,7 @@
 typedef struct settings {
     uint32_t statues;
     bool restless;
+    bool refunds; /* What is not paid comes back to the payer or their wallet too. */
 } settings;
 
 static const void *load(throng_loader *loader)
@@ -14,6 +15,7 @@ static const void *load(throng_loader *loader)
     settings *given = throng_loader_allocate(loader, sizeof *given);
     given->statues = (uint32_t)throng_loader_setting(loader, "statues", 0);
     given->restless = throng_loader_setting(loader, "restless", 0) != 0;
+    given->refunds = throng_loader_setting(loader, "refunds", 0) != 0;
     return given;
 }
 
@@ -97,10 +99,10 @@ static void bustle(throng_world *world, bank_customer *customer)
         throng_query_radius(world, throng_where(world, customer->id), 200, BANK_CUSTOMER, near, 3);
     uint32_t gold = 1 + throng_random_below(world, 4);
     uint32_t roll = throng_random_below(world, 100);
-    /* What is not paid comes back to one of these, two of which may be in the store by then. */
+    const settings *given = throng_assets(world);
     const throng_id senders[] = {teller, customer->id, throng_child(world, customer->id, 0)};
     if (roll < 30 && teller && spend(customer, gold))
-        throng_send(world, senders[roll % 3], near[throng_random_below(world, count)], bank_pay(.gold = gold));
+        throng_send(world, senders[given->refunds ? roll % 3 : 0], near[throng_random_below(world, count)], bank_pay(.gold = gold));
     else if (roll >= 85)
         throng_teleport(world, customer->id, anywhere(world));
     else if (roll == 84)

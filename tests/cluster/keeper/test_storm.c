@@ -13,6 +13,7 @@
 enum { CUSTOMERS = 4, STORM_STEPS = 2500, GIFT = 10, CHANGE = 1 };
 
 static uint64_t seeds = 4;
+static uint32_t refunds_made;
 
 typedef struct storm {
     loaded_game *game;
@@ -181,6 +182,24 @@ static void run_for(storm *run, uint32_t seconds, bool playing)
     }
 }
 
+/* What came back to avatars as they last left. Counts those that have reached theirs. */
+static uint32_t count_waiting_refunds(storm *run)
+{
+    uint32_t waiting = 0;
+    store_begin(run->kept, STORE_READ);
+    store_rows *rows = STORE_QUERY(
+        run->kept, "SELECT payload FROM world_deliveries WHERE key LIKE 'returned event %'");
+    while (store_next(rows)) {
+        cursor payload = store_blob(rows, 0);
+        uint32_t gold = 0;
+        refunds_made += !payload.left;
+        take_varint(&payload);
+        waiting += patch_read_whole(&payload, &gold, 1) ? gold : 0;
+    }
+    assert_true(store_commit(run->kept, NULL));
+    return waiting;
+}
+
 /* Everyone plays until all that waited has reached them, and then leaves, so that no gold moves. */
 static void audit(storm *run)
 {
@@ -189,7 +208,7 @@ static void audit(storm *run)
     run_for(run, 3, true);
     run_for(run, 4, false);
     throng_id teller = keeper_find_listed(run->keeper, listing_hash_name("teller"));
-    uint32_t gold = field_of(keeper_find(run->keeper, teller), "gold");
+    uint32_t gold = field_of(keeper_find(run->keeper, teller), "gold") + count_waiting_refunds(run);
     uint32_t gifts = 0;
     uint32_t answers = 0;
     for (uint32_t index = 0; index < CUSTOMERS; index++) {
@@ -215,7 +234,7 @@ static void audit(storm *run)
 
 TEST(nothing_is_lost_or_doubled)
 {
-    loaded_game *game = game_load(BUILD_DIR "/worlds/bank", "restless=1", NULL);
+    loaded_game *game = game_load(BUILD_DIR "/worlds/bank", "restless=1\nrefunds=1", NULL);
     assert_non_null(game);
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         print_message("seed %lu\n", seed);
@@ -237,6 +256,7 @@ TEST(nothing_is_lost_or_doubled)
         g_remove(file);
         g_remove(folder);
     }
+    assert_true(refunds_made > 0);
     game_free(game);
 }
 

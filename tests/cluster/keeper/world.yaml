@@ -13,3 +13,4 @@ instances:
 settings:
   statues: 0
   restless: 0
+  refunds: 0

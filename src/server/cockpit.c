@@ -195,7 +195,7 @@ void cockpit_update(throng_host *host)
         return;
     deck->next_step_us = now_us + STEP_US;
     deck->mirrors_seen = mirrors;
-    steering_step(deck->pilot, (double)clock_unix_us() / 1e6);
+    steering_step(deck->pilot, (double)now_us / 1e6, (double)clock_unix_us() / 1e6);
     if (now_us >= deck->crowd_until_us)
         send_crowd_home(deck);
 

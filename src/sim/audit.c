@@ -4,6 +4,8 @@
 #include "model/entities/family.h"
 #include "model/wire/patch.h"
 
+enum { MOST_TICKS_APART = 5 };
+
 typedef struct count {
     const schema *schema;
     id_map holders; /* Of each entity. */
@@ -82,6 +84,34 @@ bool audit_ledger(const world_ledger *ledger, uint64_t *gold, throng_error *erro
                   error_set(error, THRONG_FAILED,
                             "there is %" G_GUINT64_FORMAT " gold, not %" G_GUINT64_FORMAT,
                             tally.gold, *gold));
+}
+
+static uint64_t tick_of(const ledger_shard *shard)
+{
+    return follower_find(&shard->reader, shard->id)->tick;
+}
+
+bool audit_time(const world_ledger *ledger, uint64_t latest_tick, throng_error *error)
+{
+    for (uint32_t index = 0; index < ledger->shards.count; index++) {
+        const ledger_shard *shard = ledger->shards.items[index];
+        if (tick_of(shard) > latest_tick)
+            return error_set(error, THRONG_FAILED,
+                             "shard %u is %" G_GUINT64_FORMAT " ticks early, and so are its timers",
+                             shard->id, tick_of(shard) - latest_tick);
+    }
+    return true;
+}
+
+bool audit_in_step(const world_ledger *ledger)
+{
+    uint64_t oldest = UINT64_MAX;
+    uint64_t newest = 0;
+    for (uint32_t index = 0; index < ledger->shards.count; index++) {
+        oldest = MIN(oldest, tick_of(ledger->shards.items[index]));
+        newest = MAX(newest, tick_of(ledger->shards.items[index]));
+    }
+    return newest - oldest <= MOST_TICKS_APART;
 }
 
 static bool audit_receipts(throng_client *client, witness *seen, throng_error *error)

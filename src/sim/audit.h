@@ -8,6 +8,11 @@
    input or a payment out of turn. `gold` is 0 at first, and keeps the total. */
 bool audit_ledger(const world_ledger *ledger, uint64_t *gold, throng_error *error);
 
+/* No shard has run a tick after this one, which would fire its timers early. */
+bool audit_time(const world_ledger *ledger, uint64_t latest_tick, throng_error *error);
+/* Whether all shards are within a few ticks of each other, so that none has frozen. */
+bool audit_in_step(const world_ledger *ledger);
+
 /* What one player has seen so far. All zeroes at first; release `ages` and `in_view`. */
 typedef struct witness {
     uint32_t nudges, receipts;

@@ -5,6 +5,9 @@
 #include "model/wire/packet.h"
 #include "platform/net/netcode.h"
 
+/* No real client asks for two tokens within this time, and processes' clocks differ by less. */
+enum { QUICKEST_REJOIN_US = 125000 };
+
 /* Payloads pass through one batch, so that the time of a mirror holds nothing of the stand's. */
 static void add_to_batch(void *connection, const uint8_t *payload, size_t size)
 {
@@ -64,7 +67,7 @@ void players_run_mirror(stand_process *mirror)
     }
     stand->batch.count = 0;
     mirror_flush(mirror->mirror);
-    mirror_poll(mirror->mirror, stand->now_us);
+    mirror_poll(mirror->mirror, stand_clock_us(mirror));
     while (mirror_serve_next(mirror->mirror))
         continue;
     mirror->cpu_seconds += stand->options.timed ? clock_thread_cpu_seconds() - began : 0;
@@ -110,13 +113,25 @@ static void hang_up(stand_player *player)
     payload_queue_release(&player->to_mirror);
 }
 
+static void issue_ticket(stand_player *player, stand_process *issuer, bool redirected)
+{
+    test_stand *stand = player->stand;
+    uint64_t earlier = issuer->last_session;
+    if (redirected || stand->now_us < player->ticket_us + QUICKEST_REJOIN_US)
+        earlier = MAX(earlier, player->ticket.session);
+    issuer->last_session = session_after(earlier, stand_world_us(issuer), (uint8_t)issuer->id);
+    player->ticket.session = issuer->last_session;
+    player->ticket.redirected = redirected;
+    player->ticket_us = stand->now_us;
+}
+
 static void connect_to(stand_player *player, stand_process *mirror, bool redirected)
 {
+    stand_process *issuer = redirected ? player->mirror : stand_active_director(player->stand);
     hang_up(player);
     if (!mirror)
         return;
-    player->ticket.session = ++player->stand->last_session;
-    player->ticket.redirected = redirected;
+    issue_ticket(player, issuer ? issuer : mirror, redirected);
     player->mirror = mirror;
     player->seat = mirror_connect(mirror->mirror, &player->ticket, player);
     player->connections++;
@@ -133,8 +148,8 @@ static void advance(stand_player *player, bool reply)
     if (state == THRONG_CLIENT_REFUSED && player->wants_to_play) {
         stand_leave(player);
     } else if (redirect) {
-        connect_to(player, find_mirror(stand, take_u32((cursor[]){cursor_over(redirect, 4)})),
-                   true);
+        cursor token = cursor_over(redirect, NETCODE_TOKEN_BYTES);
+        connect_to(player, find_mirror(stand, take_u32(&token)), true);
     } else if (player->wants_to_play && (!player->seat || state == THRONG_CLIENT_LOST)) {
         connect_to(player, choose_mirror(stand), false);
     } else if (reply && player->seat && !player->stalled) {

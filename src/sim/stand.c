@@ -8,28 +8,54 @@ static stopwatch_reading read_stopwatch(void)
     return (stopwatch_reading){cpu_us, cpu_us};
 }
 
+static void start_role(stand_process *process)
+{
+    const stand_options *options = &process->stand->options;
+    const process_status identity = {.role = process->role, .id = process->id, .host = "stand"};
+    if (process->role == PROCESS_NODE) {
+        process->node = node_create(&(node_options){
+            .game = options->game,
+            .log = &process->service,
+            .identity = identity,
+            .hooks.log = options->log,
+            .stopwatch = options->timed ? read_stopwatch : NULL,
+        });
+    } else if (process->role == PROCESS_MIRROR) {
+        process->mirror = mirror_create(&(mirror_options){
+            .game = options->game,
+            .link = slow_link_open(&process->service, (log_waker){0}),
+            .identity = identity,
+            .transport = players_transport,
+            .first_number = options->first_number,
+        });
+    } else {
+        process->director = director_create(&(director_options){
+            .game = options->game,
+            .link = slow_link_open(&process->service, (log_waker){0}),
+            .id = process->id,
+            .zones = options->zones,
+            .seed = options->seed,
+            .first_tick = options->first_tick,
+            .recall = options->recall,
+            .user = options->user,
+        });
+    }
+}
+
 stand_process *stand_add(test_stand *stand, process_role role)
 {
-    const stand_options *options = &stand->options;
-    stand_process *process = *ARRAY_PUSH(stand->processes) = g_new(stand_process, 1);
-    uint32_t id = ++stand->last_id | (role == PROCESS_MIRROR ? MIRROR_ADDRESS_BIT : 0);
-    *process = (stand_process){{slow_link_open}, stand, role, id};
-    const process_status identity = {role, id, .host = "stand"};
-    if (role == PROCESS_NODE)
-        process->node = node_create(&(node_options){options->game,
-                                                    &process->service,
-                                                    identity,
-                                                    {options->log},
-                                                    options->timed ? read_stopwatch : NULL});
-    else if (role == PROCESS_MIRROR)
-        process->mirror = mirror_create(
-            &(mirror_options){options->game, slow_link_open(&process->service, (log_waker){0}),
-                              identity, players_transport, options->first_number});
-    else
-        process->director = director_create(&(director_options){
-            options->game, slow_link_open(&process->service, (log_waker){0}), id, options->zones,
-            options->seed, STAND_START_US - options->first_tick * options->game->tick_us,
-            .recall = options->recall, .user = options->user});
+    stand->last_id++;
+    stand_process *process = g_new(stand_process, 1);
+    *process = (stand_process){
+        .service.open = slow_link_open,
+        .stand = stand,
+        .role = role,
+        .id = stand->last_id | (role == PROCESS_MIRROR ? MIRROR_ADDRESS_BIT : 0),
+        /* Its machine has been up for anything from no time to two years. */
+        .monotonic_us = random_mix(stand->options.seed + stand->last_id) >> (18 + stand->last_id % 3 * 14),
+    };
+    *ARRAY_PUSH(stand->processes) = process;
+    start_role(process);
     return process;
 }
 
@@ -54,15 +80,34 @@ static bool is_awake(const stand_process *process)
     return process->stand->now_us >= process->paused_until_us;
 }
 
-throng_director *stand_director(const test_stand *stand)
+uint64_t stand_clock_us(const stand_process *process)
+{
+    if (process->stand->options.sabotage == SABOTAGE_WALL_CLOCK)
+        return process->stand->now_us + (uint64_t)process->wall_error_us;
+    return process->monotonic_us;
+}
+
+uint64_t stand_world_us(const stand_process *process)
+{
+    return process->director ? director_world_us(process->director)
+                             : mirror_world_us(process->mirror, stand_clock_us(process));
+}
+
+stand_process *stand_active_director(const test_stand *stand)
 {
     for (uint32_t index = stand->processes.count; index-- > 0;) {
-        const stand_process *process = stand->processes.items[index];
+        stand_process *process = stand->processes.items[index];
         if (process->director && is_awake(process) &&
             director_get_state(process->director) == DIRECTOR_ACTIVE)
-            return process->director;
+            return process;
     }
     return NULL;
+}
+
+throng_director *stand_director(const test_stand *stand)
+{
+    const stand_process *process = stand_active_director(stand);
+    return process ? process->director : NULL;
 }
 
 stand_process *stand_node_of(const test_stand *stand, uint32_t shard)
@@ -83,24 +128,25 @@ void stand_step(test_stand *stand)
     slow_links_advance(stand);
     for (uint32_t index = 0; index < stand->processes.count; index++) {
         stand_process *process = stand->processes.items[index];
+        process->monotonic_us += STAND_STEP_US + process->drift_ppm / (1000000 / STAND_STEP_US);
         if (process->director && is_awake(process) && stand->now_us % DIRECTOR_POLL_US == 0)
-            director_update(process->director, stand->now_us);
+            director_update(process->director, stand_clock_us(process));
         if (process->node && is_awake(process))
-            node_update(process->node, stand->now_us);
+            node_update(process->node, stand_clock_us(process));
     }
     for (uint32_t index = 0; index < stand->processes.count; index++) {
         if (stand->processes.items[index]->mirror && is_awake(stand->processes.items[index]))
             players_run_mirror(stand->processes.items[index]);
     }
-    players_advance(stand, (stand->now_us - STAND_START_US) % stand->options.game->tick_us <
-                               STAND_STEP_US);
+    uint64_t into_tick_us = (stand->now_us - stand->founded_us) % stand->options.game->tick_us;
+    players_advance(stand, into_tick_us < STAND_STEP_US);
 }
 
 void stand_run_ticks(test_stand *stand, uint32_t ticks)
 {
     uint32_t tick_us = stand->options.game->tick_us;
     uint64_t end_us =
-        STAND_START_US + ((stand->now_us - STAND_START_US) / tick_us + ticks) * tick_us;
+        stand->founded_us + ((stand->now_us - stand->founded_us) / tick_us + ticks) * tick_us;
     while (stand->now_us < end_us)
         stand_step(stand);
 }
@@ -115,13 +161,18 @@ static bool is_up(const test_stand *stand)
 test_stand *stand_create(const stand_options *options)
 {
     test_stand *stand = g_new(test_stand, 1);
-    *stand = (test_stand){*options, STAND_START_US, random_stream(options->seed, 0),
-                          memory_log_create()};
+    *stand = (test_stand){.options = *options,
+                          .now_us = STAND_START_US,
+                          .random = random_stream(options->seed, 0),
+                          .log = memory_log_create()};
     stand_add(stand, PROCESS_DIRECTOR);
     for (uint32_t count = 0; count < MAX(options->nodes, 1); count++)
         stand_add(stand, PROCESS_NODE);
     for (uint32_t count = 0; count < MAX(options->mirrors, 1); count++)
         stand_add(stand, PROCESS_MIRROR);
+    while (!stand_director(stand))
+        stand_step(stand);
+    stand->founded_us = stand->now_us;
     while (!is_up(stand))
         stand_run_ticks(stand, 1);
     return stand;

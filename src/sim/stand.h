@@ -13,7 +13,12 @@
 enum { STAND_STEP_US = 10000 };
 
 /* Faults put in on purpose, to show that the simulator notices them. */
-typedef enum sabotage { SABOTAGE_NONE, SABOTAGE_FENCE, SABOTAGE_INBOX_POSITION } sabotage;
+typedef enum sabotage {
+    SABOTAGE_NONE,
+    SABOTAGE_FENCE,
+    SABOTAGE_INBOX_POSITION,
+    SABOTAGE_WALL_CLOCK, /* The roles are told the time by their machines' wall clocks. */
+} sabotage;
 
 typedef struct stand_options {
     const loaded_game *game;
@@ -38,12 +43,16 @@ typedef struct stand_process {
     throng_director *director; /* One of these three. */
     throng_node *node;
     throng_mirror *mirror;
-    double cpu_seconds; /* Of a mirror, if timed. */
+    double cpu_seconds;    /* Of a mirror, if timed. */
+    uint64_t monotonic_us; /* Its machine's, from an origin of its own. */
+    uint64_t last_session; /* That it has issued. */
 
     /* Set these to do it harm. */
     uint64_t paused_until_us;
     uint64_t cut_off_until_us; /* From the log. */
     uint32_t log_delay_us;     /* The most that a request or its news takes. */
+    int32_t drift_ppm;         /* How much too fast its machine's clocks run. */
+    int64_t wall_error_us;     /* How far ahead its wall clock is set. */
 } stand_process;
 
 typedef struct stand_player {
@@ -58,6 +67,7 @@ typedef struct stand_player {
 
     test_stand *stand;
     join_ticket ticket;
+    uint64_t ticket_us; /* When that was issued. */
     bool wants_to_play;
     stand_process *mirror;
     mirror_player *seat;
@@ -66,7 +76,8 @@ typedef struct stand_player {
 
 struct test_stand {
     stand_options options;
-    uint64_t now_us;
+    uint64_t now_us;     /* The true time, which no process knows. */
+    uint64_t founded_us; /* When the world had its first tick. */
     rng random;
     log_service *log;
     ARRAY(stand_process *) processes; /* Those alive. */
@@ -75,7 +86,6 @@ struct test_stand {
     void (*wiretap)(stand_player *to, const uint8_t *payload, size_t size);
 
     uint32_t last_id;
-    uint64_t last_session;
     ARRAY(struct slow_link *) links;
     buffer batch;
 };
@@ -92,6 +102,8 @@ stand_process *stand_add(test_stand *stand, process_role role);
 void stand_crash(stand_process *process);
 /* The active one, or NULL. */
 throng_director *stand_director(const test_stand *stand);
+/* The world time, as a director or mirror reckons it. */
+uint64_t stand_world_us(const stand_process *process);
 /* The node that has this shard, or NULL. */
 stand_process *stand_node_of(const test_stand *stand, uint32_t shard);
 

@@ -3,8 +3,14 @@
 
 #include "sim/stand.h"
 
-/* Any time will do that leaves room before it for `first_tick`. */
+/* Any Unix time will do. */
 #define STAND_START_US UINT64_C(1800000000000000)
+
+/* stand.c */
+/* The time that a process is told. */
+uint64_t stand_clock_us(const stand_process *process);
+/* The process of the active director, or NULL. */
+stand_process *stand_active_director(const test_stand *stand);
 
 /* slow_link.c: a process's link to the log. */
 log_link *slow_link_open(log_service *process, log_waker waker);

@@ -4,6 +4,7 @@
 #include "sim/audit.h"
 
 enum { PLAYERS = 3, STORM_STEPS = 700, MOST_HEALING_STEPS = 3000, MOST_SHARDS = 8 };
+enum { MOST_DRIFT_PPM = 10000 };
 
 typedef struct trial {
     test_stand *stand;
@@ -24,9 +25,23 @@ static stand_process *any_process(trial *run)
     return run->stand->processes.items[draw(run, run->stand->processes.count)];
 }
 
+/* Up to an hour, either way. */
+static int64_t draw_clock_error_us(trial *run)
+{
+    int64_t seconds = (int64_t)draw(run, 7201) - 3600;
+    return seconds * 1000000 >> draw(run, 12);
+}
+
+static void put_on_poor_machine(trial *run, stand_process *process)
+{
+    process->log_delay_us = draw(run, 3) * draw(run, 30000);
+    process->drift_ppm = (int32_t)draw(run, 2 * MOST_DRIFT_PPM + 1) - MOST_DRIFT_PPM;
+    process->wall_error_us = draw_clock_error_us(run);
+}
+
 static void add_process(trial *run, process_role role)
 {
-    stand_add(run->stand, role)->log_delay_us = draw(run, 3) * draw(run, 30000);
+    put_on_poor_machine(run, stand_add(run->stand, role));
 }
 
 /* Whatever is asked: most of these make no sense for the layout of the moment, and are refused. */
@@ -82,7 +97,10 @@ static void do_harm(trial *run)
         stand_player *player = stand->players.items[draw(run, PLAYERS)];
         stand_leave(player);
         player->wants_to_play = true;
-    } else if (roll < 22 && stand_director(stand)) {
+    } else if (roll < 11) {
+        victim->wall_error_us = draw_clock_error_us(run);
+        run->counts->clock_steps++;
+    } else if (roll < 25 && stand_director(stand)) {
         run->counts->changes += change_layout(run, stand_director(stand));
     }
 }
@@ -95,10 +113,20 @@ static void nudge(trial *run, uint32_t index)
     run->witnesses[index].nudges += throng_client_send_input(client);
 }
 
+/* By the fastest clock that any machine may have. */
+static uint64_t latest_rightful_tick(const test_stand *stand)
+{
+    uint64_t elapsed_us = stand->now_us - stand->founded_us;
+    elapsed_us += elapsed_us * MOST_DRIFT_PPM / 1000000 + DIRECTOR_POLL_US;
+    return stand->options.first_tick + elapsed_us / stand->options.game->tick_us;
+}
+
 static bool step(trial *run, throng_error *violation)
 {
     stand_step(run->stand);
-    if (ledger_update(run->ledger) && !audit_ledger(run->ledger, &run->gold, violation))
+    if (ledger_update(run->ledger) &&
+        !(audit_ledger(run->ledger, &run->gold, violation) &&
+          audit_time(run->ledger, latest_rightful_tick(run->stand), violation)))
         return false;
     for (uint32_t index = 0; index < PLAYERS; index++) {
         if (!audit_player(run->stand->players.items[index], &run->witnesses[index], violation))
@@ -107,12 +135,14 @@ static bool step(trial *run, throng_error *violation)
     return true;
 }
 
-/* Every player has had an answer to all that they sent, and to one more input sent in peace. */
+/* Every shard ticks, and every player has had an answer to all that they sent and to one more input
+   sent in peace. */
 static bool heal(trial *run, throng_error *violation)
 {
-    for (uint32_t index = 0; index < run->stand->processes.count; index++)
-        run->stand->processes.items[index]->paused_until_us =
-            run->stand->processes.items[index]->cut_off_until_us = 0;
+    for (uint32_t index = 0; index < run->stand->processes.count; index++) {
+        run->stand->processes.items[index]->paused_until_us = 0;
+        run->stand->processes.items[index]->cut_off_until_us = 0;
+    }
     add_process(run, PROCESS_NODE);
     add_process(run, PROCESS_MIRROR);
     uint32_t before[PLAYERS];
@@ -120,7 +150,7 @@ static bool heal(trial *run, throng_error *violation)
         before[index] = run->witnesses[index].nudges;
     for (uint32_t steps = 0; steps < MOST_HEALING_STEPS; steps++) {
         throng_director *director = stand_director(run->stand);
-        bool resumed = director && director_is_healthy(director);
+        bool resumed = director && director_is_healthy(director) && audit_in_step(run->ledger);
         for (uint32_t index = 0; index < PLAYERS; index++) {
             if (run->witnesses[index].nudges == before[index])
                 nudge(run, index);
@@ -140,10 +170,13 @@ static void set_up(trial *run)
     if (draw(run, 2))
         add_process(run, PROCESS_DIRECTOR);
     for (uint32_t index = 0; index < stand->processes.count; index++)
-        stand->processes.items[index]->log_delay_us = draw(run, 3) * draw(run, 30000);
+        put_on_poor_machine(run, stand->processes.items[index]);
     for (uint32_t index = 0; index < PLAYERS; index++) {
         stand_player *player = stand_join(stand, (char[]){(char)('a' + index), 0}, NULL);
-        player->down = player->up = (link_faults){draw(run, 4) * 0.1, 0.05, 0, draw(run, 120000)};
+        player->down.loss = draw(run, 4) * 0.1;
+        player->down.duplication = 0.05;
+        player->down.most_delay_us = draw(run, 120000);
+        player->up = player->down;
     }
 }
 
@@ -161,7 +194,12 @@ bool trial_run(const loaded_game *market, uint64_t seed, sabotage fault, trial_c
                throng_error *violation)
 {
     trial run = {.random = random_stream(seed, 1), .counts = counts};
-    stand_options options = {market, seed, .sabotage = fault};
+    stand_options options = {.game = market, .seed = seed, .sabotage = fault};
+    /* Half the worlds are old, and see their ticks and counters pass 32 bits. */
+    if (draw(&run, 2)) {
+        options.first_tick = UINT32_MAX - draw(&run, 200);
+        options.first_number = UINT32_MAX - draw(&run, 200);
+    }
     options.zones = 1 + draw(&run, 4);
     options.nodes = 2 + draw(&run, 2);
     options.mirrors = 1 + draw(&run, 2);

@@ -1,11 +1,11 @@
-/* One seed of the cluster simulator: the market game under crashes, pauses, partitions, delays and
-   live changes, audited at every step, and then left in peace until play resumes. */
+/* One seed of the cluster simulator: the market game under crashes, pauses, partitions, delays, wrong
+   clocks and live changes, audited at every step, and then left in peace until play resumes. */
 #pragma once
 
 #include "sim/stand.h"
 
 typedef struct trial_counts {
-    uint64_t handoffs, crashes, pauses, partitions, changes, inputs;
+    uint64_t handoffs, crashes, pauses, partitions, clock_steps, changes, inputs;
 } trial_counts;
 
 /* Adds to the counts. Returns false with the first violation. */

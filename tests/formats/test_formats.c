@@ -135,7 +135,6 @@ TEST(a_saved_world_goes_on)
     assert_non_null(kept);
     test_stand *stand = stand_create(&(stand_options){game, .recall = recall, .user = kept});
     throng_keeper *keeper = keeper_create(game, stand->log->open(stand->log, (log_waker){0}), kept);
-    stand->last_session = 100;
     stand_join(stand, "ann", NULL);
     stand_join(stand, "bob", NULL);
     for (int step = 0; step < 200; step++) {

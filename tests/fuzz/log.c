@@ -46,7 +46,7 @@ static void steer(test_stand *stand)
     if (!director)
         return;
     steering *pilot = steering_create(&policy, game, director, 1, NULL);
-    steering_step(pilot, 1000);
+    steering_step(pilot, 1000, 1000);
     json_decref(steering_describe(pilot));
     steering_destroy(pilot);
 }

@@ -105,7 +105,7 @@ static steering *begin_steering(test_stand **stand)
     policy_read(game, &policy, NULL);
     *stand = stand_create(&(stand_options){game});
     steering *pilot = steering_create(&policy, game, stand_director(*stand), 1, NULL);
-    steering_step(pilot, 1000);
+    steering_step(pilot, 1000, 1000);
     return pilot;
 }
 
@@ -114,7 +114,7 @@ static void steering_state(cursor in)
     test_stand *stand;
     steering *pilot = begin_steering(&stand);
     steering_load(pilot, in, NULL);
-    steering_step(pilot, 1010);
+    steering_step(pilot, 1010, 1010);
     json_decref(steering_describe(pilot));
     steering_destroy(pilot);
     stand_destroy(stand);

@@ -25,10 +25,10 @@ static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, sa
                                                   violation.message));
     }
     progress_clear(&bar);
-    return json_pack("{si sI sI sI sI sI sI si so}", "seeds", seeds, "handoffs",
+    return json_pack("{si sI sI sI sI sI sI sI si so}", "seeds", seeds, "handoffs",
                      (json_int_t)counts.handoffs, "crashes", (json_int_t)counts.crashes, "pauses",
                      (json_int_t)counts.pauses, "partitions", (json_int_t)counts.partitions,
-                     "live_changes", (json_int_t)counts.changes, "inputs",
+                     "clock_steps", (json_int_t)counts.clock_steps, "live_changes", (json_int_t)counts.changes, "inputs",
                      (json_int_t)counts.inputs, "violations", *violations, "failures", failures);
 }
 
@@ -42,16 +42,16 @@ int simulate_command(int argc, char **argv)
         {"seeds", 0, 0, G_OPTION_ARG_INT, &seeds, "How many runs (100)", "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &first, "The first run's seed (1)", "FIRST"},
         {"break", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &broken,
-         "Break a rule on purpose: fence or inbox-position", "RULE"},
+         "Break a rule on purpose: fence, inbox-position or wall-clock", "RULE"},
         JSON_FLAG(as_json),
         {0},
     };
     const command_usage usage = {
         "throng simulate", NULL,
-        "Runs a whole cluster in simulated time under crashes, pauses, partitions and live "
-        "changes, and checks its guarantees at every step.",
+        "Runs a whole cluster in simulated time under crashes, pauses, partitions, wrong "
+        "clocks and live changes, and checks its guarantees at every step.",
         "throng simulate --seeds 1000"};
-    static const char *const rules[] = {"nothing", "fence", "inbox-position", NULL};
+    static const char *const rules[] = {"nothing", "fence", "inbox-position", "wall-clock", NULL};
     if (!command_parse(&usage, flags, &argc, &argv) ||
         !command_check_range("--seeds", seeds, 1, 1e9))
         return EXIT_USAGE;

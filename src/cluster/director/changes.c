@@ -13,11 +13,21 @@ void changes_assign(throng_director *director, layout_shard *shard, uint32_t nod
     director->changed = true;
 }
 
+void changes_grant_ids(throng_director *director, layout_shard *shard)
+{
+    /* A world may make millions of instances, and few of them last long. */
+    shard->id_count = shard->role == SHARD_INSTANCE ? ID_BLOCK / 256 : ID_BLOCK;
+    shard->id_offset = MAX(director->plan.next_id_offset, ID_BLOCK);
+    director->plan.next_id_offset = shard->id_offset + shard->id_count;
+    director->changed = true;
+}
+
 uint32_t changes_add_shard(throng_director *director, uint32_t index, layout_shard shard)
 {
     layout *plan = &director->plan;
     shard.id = ++plan->last_shard;
     shard.epoch = 0;
+    changes_grant_ids(director, &shard);
     changes_assign(director, &shard, shard.node ? shard.node : members_quietest_node(director, 0));
     ARRAY_RESERVE(plan->shards, plan->shards.count + 1);
     layout_shard *at = &plan->shards.items[index];
@@ -86,8 +96,11 @@ static layout_shard *find_open(throng_director *director, uint32_t id, bool zone
     return NULL;
 }
 
-static bool check_room(const throng_director *director, throng_error *error)
+bool changes_have_room(const throng_director *director, throng_error *error)
 {
+    if (director->plan.last_shard >= MIRROR_ADDRESS_BIT - 1)
+        return error_set(error, THRONG_INVALID,
+                         "this run has used every shard number; stop it and start with --from-save");
     return director->plan.shards.count < LAYOUT_MAX_SHARDS ||
            error_set(error, THRONG_INVALID, "a world has at most %d shards", LAYOUT_MAX_SHARDS);
 }
@@ -116,7 +129,7 @@ static uint32_t add_after(throng_director *director, const layout_shard *shard, 
 bool director_split(throng_director *director, uint32_t shard, uint32_t *added, throng_error *error)
 {
     const layout_shard *found = find_open(director, shard, true, error);
-    if (!found || !check_room(director, error))
+    if (!found || !changes_have_room(director, error))
         return false;
     rectangle kept = found->region;
     rectangle given;
@@ -132,7 +145,7 @@ bool director_split_at(throng_director *director, uint32_t shard, const zone_cut
                        uint32_t *added, throng_error *error)
 {
     const layout_shard *found = find_open(director, shard, true, error);
-    if (!found || !check_room(director, error))
+    if (!found || !changes_have_room(director, error))
         return false;
     rectangle kept = found->region;
     rectangle given = kept;
@@ -172,7 +185,7 @@ bool director_add_replica(throng_director *director, uint32_t shard, uint32_t *a
                           throng_error *error)
 {
     const layout_shard *found = find_open(director, shard, true, error);
-    if (!found || !check_room(director, error))
+    if (!found || !changes_have_room(director, error))
         return false;
     *added = add_after(director, found, found->region, 0);
     return true;

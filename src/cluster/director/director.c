@@ -1,8 +1,10 @@
 /* Holding the layout's stream: standing by, taking over, and writing. */
 #include "cluster/director/state.h"
 
+#include "base/random.h"
+
 enum {
-    PULSE_US = 200000,
+    HEARTBEAT_US = 200000,
     TAKEOVER_US = 1000000, /* Of silence from the active director. */
     DEAF_US = 500000,      /* With no word from the log for this long, silence proves nothing. */
     MOST_UNACCEPTED = 8,
@@ -35,11 +37,17 @@ void director_destroy(throng_director *director)
     free(director);
 }
 
+static void forget_time(throng_director *director)
+{
+    director->clock = (world_clock){.monotonic_us = director->now_us};
+}
+
 static void found_world(throng_director *director)
 {
     const director_options *options = &director->options;
     layout *plan = &director->plan;
-    plan->start_us = options->start_us ? options->start_us : director->now_us;
+    plan->nonce = random_mix(options->id);
+    plan->first_tick = options->first_tick;
     plan->seed = options->seed;
     plan->game_hash = options->game->hash;
     memcpy(plan->signing_key, options->signing_key, sizeof plan->signing_key);
@@ -49,6 +57,8 @@ static void found_world(throng_director *director)
     changes_lay_out_zones(director, MAX(options->zones, 1));
     if (options->recall && !options->recall(options->user, plan, &director->messages))
         director->state = DIRECTOR_FAILED;
+    forget_time(director);
+    world_clock_catch_up(&director->clock, plan->first_tick * options->game->tick_us);
 }
 
 /* Two that try at once differ in epoch, and the log takes the first that comes. */
@@ -70,6 +80,7 @@ static void stand_down(throng_director *director)
     director->state = DIRECTOR_STARTING;
     director->epochs.count = director->messages.count = 0;
     director->epoch = 0;
+    forget_time(director); /* The world that it founded may not be the one that runs. */
     layout_release(&director->plan);
     director->options.link->log->follow(director->options.link, DIRECTOR_ADDRESS);
 }
@@ -90,7 +101,10 @@ static void take_news_while_waiting(throng_director *director, const log_news *n
         director->reading_afresh = true;
     if (news->kind == NEWS_FRAME &&
         (director->reading_afresh || director->state == DIRECTOR_STANDING_BY)) {
-        layout_read(log_cursor(news->bytes), &director->plan, &director->epoch);
+        heartbeat pulse = {.epoch = director->epoch};
+        layout_read(log_cursor(news->bytes), &director->plan, &pulse);
+        director->epoch = pulse.epoch;
+        world_clock_follow(&director->clock, pulse.world_us);
         director->written = news->number;
         director->heard_log_us = director->now_us;
     } else if (news->kind == NEWS_CAUGHT_UP) {
@@ -124,7 +138,8 @@ static void write_frame(throng_director *director)
     log_entry entry = {DIRECTOR_ADDRESS, director->epoch, ++director->written};
     if (director->changed || entry.number > director->keyframe + FRAMES_BETWEEN_LAYOUTS)
         entry.keyframe = director->keyframe = entry.number;
-    layout_write(entry.keyframe ? &director->plan : NULL, director->epoch, &entry.frame);
+    const heartbeat pulse = {.epoch = director->epoch, .world_us = director->clock.now_us};
+    layout_write(entry.keyframe ? &director->plan : NULL, &pulse, &entry.frame);
     for (uint32_t index = 0; index < director->epochs.count; index++)
         *ARRAY_PUSH(entry.epochs) = director->epochs.items[index];
     director->epochs.count = 0;
@@ -142,11 +157,12 @@ bool director_is_deaf(const throng_director *director)
 
 void director_update(throng_director *director, uint64_t now_us)
 {
-    /* After a pause of its own, or a jump of the clock, it has no idea who else was silent. */
-    bool jumped = now_us - director->now_us > DEAF_US;
+    /* After a pause of its own it has no idea who else was silent. */
+    bool was_paused = now_us - director->now_us > DEAF_US;
     bool was_deaf = director_is_deaf(director);
     director->now_us = now_us;
-    if (jumped)
+    world_clock_advance(&director->clock, now_us);
+    if (was_paused)
         director->heard_log_us = director->written_us = now_us;
     poll_log(director);
     if (director->state == DIRECTOR_STANDING_BY &&
@@ -154,14 +170,19 @@ void director_update(throng_director *director, uint64_t now_us)
         take_over(director);
     if (director->state != DIRECTOR_ACTIVE)
         return;
-    if (jumped || was_deaf)
+    if (was_paused || was_deaf)
         members_forgive(director);
     members_review(director);
     /* Its first frame goes alone. Were that refused, a second could pass for a take-over. */
     uint64_t most_unaccepted = director->accepted == director->took_over_at ? 1 : MOST_UNACCEPTED;
-    if ((director->changed || now_us - director->written_us >= PULSE_US) &&
+    if ((director->changed || now_us - director->written_us >= HEARTBEAT_US) &&
         director->written - director->accepted < most_unaccepted)
         write_frame(director);
+}
+
+uint64_t director_world_us(const throng_director *director)
+{
+    return director->clock.now_us;
 }
 
 director_state director_get_state(const throng_director *director)

@@ -13,12 +13,12 @@ enum { DIRECTOR_POLL_US = 20000 };
 typedef struct director_options {
     const loaded_game *game;
     log_link *link; /* The director takes it. */
-    uint32_t id;    /* Random, to tell two directors apart. */
+    uint32_t id;    /* Random, to tell two directors apart, and two worlds that they found. */
 
     /* For a new world, if the log holds none. */
     uint32_t zones;
     uint64_t seed;
-    uint64_t start_us; /* 0 for now. */
+    uint64_t first_tick; /* Unless `recall` gives one. */
     const char *settings;
     uint8_t signing_key[SIGNING_KEY_BYTES];
     /* Brings back the saved world, by completing a new layout and giving the messages to go with
@@ -33,8 +33,10 @@ typedef struct throng_director throng_director;
 throng_director *director_create(const director_options *options);
 void director_destroy(throng_director *director);
 
-/* Call every DIRECTOR_POLL_US, with the Unix time. */
+/* Call every DIRECTOR_POLL_US, with the time of any monotonic clock. */
 void director_update(throng_director *director, uint64_t now_us);
+/* The world time as of its last update. */
+uint64_t director_world_us(const throng_director *director);
 
 typedef enum director_state {
     DIRECTOR_STARTING,

@@ -8,6 +8,8 @@ enum {
     /* Giving up on a mirror starts its players' grace periods, and brings nothing back sooner. */
     MIRROR_SILENCE_US = 3000000,
     MOST_CULPRITS = 256,
+    /* Heartbeats hold a fast clock closer than this, so it never sets the pace. */
+    MOST_LEAD_US = 250000,
 };
 
 static member *find_member(const throng_director *director, uint32_t id)
@@ -72,6 +74,13 @@ static void take_culprit(throng_director *director, message *arrived)
     director->changed = true;
 }
 
+/* Play goes on while there is no director, and the next one must take it up where it has got to. */
+static void catch_up_with(throng_director *director, const process_status *status)
+{
+    if (status->world_us > director->clock.now_us + MOST_LEAD_US)
+        world_clock_catch_up(&director->clock, status->world_us);
+}
+
 void members_take_messages(throng_director *director, cursor batch)
 {
     for (message arrived; message_read(&batch, &arrived);) {
@@ -80,6 +89,7 @@ void members_take_messages(throng_director *director, cursor batch)
             take_culprit(director, &arrived);
         } else if (arrived.kind == MESSAGE_STATUS && status_read(arrived.body, &status) &&
                    status.id) {
+            catch_up_with(director, &status);
             member *sender = add_member(director, status.id);
             process_status former = sender->status;
             sender->status = status;
@@ -280,13 +290,24 @@ static void review_instances(throng_director *director)
         director->changed |= shard->closing;
     }
     for (uint32_t index = 0; index < home->instances.count; index++) {
-        if (!id_map_get(&served, home->instances.items[index]))
+        if (!id_map_get(&served, home->instances.items[index]) && changes_have_room(director, NULL))
             changes_add_shard(director, plan->shards.count,
                               (layout_shard){.role = SHARD_INSTANCE,
                                              .region = {-INFINITY, -INFINITY, INFINITY, INFINITY},
                                              .instance = home->instances.items[index]});
     }
     free(served.entries);
+}
+
+/* Early enough that a shard can play on for hours if the director then dies. */
+static void renew_ids(throng_director *director)
+{
+    for (uint32_t index = 0; index < director->plan.shards.count; index++) {
+        layout_shard *shard = &director->plan.shards.items[index];
+        const shard_status *status = director_shard_status(director, shard);
+        if (status && layout_ids_left(&director->plan, shard, status->last_id) < shard->id_count / 2)
+            changes_grant_ids(director, shard);
+    }
 }
 
 static void remove_closed(throng_director *director)
@@ -336,6 +357,7 @@ void members_review(throng_director *director)
     review_nodes(director);
     review_mirrors(director);
     review_instances(director);
+    renew_ids(director);
     remove_closed(director);
     if (director->changed)
         share_zones(director);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cluster/director/director.h"
+#include "model/wire/world_clock.h"
 
 /* A node or mirror that has been heard from. */
 typedef struct member {
@@ -23,8 +24,8 @@ struct throng_director {
     uint64_t epoch;             /* Of the layout's stream, as last seen. */
     uint64_t written, accepted; /* Frame numbers. */
     uint64_t keyframe, took_over_at;
-    uint64_t now_us;
-    uint64_t written_us, heard_log_us;
+    uint64_t now_us, written_us, heard_log_us; /* Monotonic. */
+    world_clock clock;
     ARRAY(member) members;
 };
 
@@ -43,7 +44,11 @@ uint32_t members_quietest_node(const throng_director *director, uint32_t except)
 
 /* changes.c */
 void changes_lay_out_zones(throng_director *director, uint32_t count);
+/* Whether the layout can take one more shard. */
+bool changes_have_room(const throng_director *director, throng_error *error);
 /* Puts a new shard in the layout before that index, on its node or else the quietest, and returns
  * its id. */
 uint32_t changes_add_shard(throng_director *director, uint32_t index, layout_shard shard);
+/* Gives a shard ids that none has had, in place of those that it has left. */
+void changes_grant_ids(throng_director *director, layout_shard *shard);
 void changes_assign(throng_director *director, layout_shard *shard, uint32_t node);

@@ -8,8 +8,7 @@
 #include <sodium.h>
 
 enum {
-    /* Of ids. A run may have begun this many shards after its last save, and none of their ids will
-       be used again. */
+    /* Of ids. A run may have begun this many after its last save, and none will be used again. */
     SPARE_BLOCKS = 256,
     MAIL_GAP = 4096,
     ROWS_AT_ONCE = 1000, /* As the queries have it. */
@@ -102,12 +101,12 @@ static void complete_layout(store *kept, const loaded_game *game, layout *plan)
         STORE_QUERY(kept,
                     "UPDATE worlds SET id_block = id_block + $2 WHERE name = $1 "
                     "RETURNING id_block - $2, saves, tick",
-                    sql_text(game->name), sql_integer(plan->last_shard + SPARE_BLOCKS));
+                    sql_text(game->name), sql_integer(layout_id_blocks(plan) + SPARE_BLOCKS));
     if (!store_next(row))
         return;
     plan->first_id_block = store_integer(row, 0);
     plan->basis = store_integer(row, 1);
-    plan->start_us -= (store_integer(row, 2) + (plan->basis > 0)) * game->tick_us;
+    plan->first_tick = store_integer(row, 2) + (plan->basis > 0);
     randombytes_buf(&plan->run, sizeof plan->run);
     plan->run = plan->run >> 1 | 1;
 }

@@ -123,7 +123,7 @@ static bool write_image(throng_keeper *keeper, const world_image *image, throng_
               keeper->world, sql_integer((int64_t)image->progress),
               sql_integer((int64_t)listing_counter(directory, COUNTER_SERIAL)),
               sql_integer((int64_t)image->tick),
-              sql_integer(keeper->plan.first_id_block + keeper->plan.last_shard));
+              sql_integer(keeper->plan.first_id_block + layout_id_blocks(&keeper->plan)));
     STORE_RUN(kept,
               "INSERT INTO world_saves VALUES ($1, $2, $3) ON CONFLICT (world) "
               "DO UPDATE SET saved_at = excluded.saved_at, messages = excluded.messages",

@@ -94,6 +94,8 @@ static throng_entity *upgrade_entity(upgrade *up, const throng_entity *old, enti
         memcpy(entity->words, old->words, HEAD_WORDS * sizeof(uint32_t));
         entity_attach(entity, ATTACHED_TIMER, TIMER_DOOM, TIMER_DUE_AT_ONCE);
     }
+    if (entity_wide(entity, HEAD_SESSION))
+        entity_set_wide(entity, HEAD_SESSION, SESSION_OF_EARLIER_RUN);
     if (entity->words[HEAD_MAIL_COUNT] || entity_attachment(entity, ATTACHED_ACCOUNT, 0))
         entity_skip_mail_numbers(entity, up->mail_gap);
     return entity;
@@ -140,6 +142,17 @@ static bool upgrade_stranded(upgrade *up, cursor body, buffer *out)
     return is_kept;
 }
 
+static bool upgrade_join(cursor body, buffer *out)
+{
+    join_ticket ticket;
+    put_u32(out, take_u32(&body));
+    if (!ticket_read(&body, &ticket))
+        return false;
+    ticket.session = SESSION_OF_EARLIER_RUN;
+    ticket_write(&ticket, out);
+    return true;
+}
+
 static bool upgrade_body(upgrade *up, const message *saved, buffer *out)
 {
     cursor body = saved->body;
@@ -149,6 +162,8 @@ static bool upgrade_body(upgrade *up, const message *saved, buffer *out)
         return upgrade_area(up, body, out);
     if (saved->kind == MESSAGE_STRANDED)
         return upgrade_stranded(up, body, out);
+    if (saved->kind == MESSAGE_JOIN || saved->kind == MESSAGE_LEAVE)
+        return upgrade_join(body, out);
     if (saved->kind == MESSAGE_DELIVERY || saved->kind == MESSAGE_REQUEST) {
         cursor payload = backend_message_read(body).payload;
         put_bytes(out, body.at, body.left - payload.left);

@@ -60,7 +60,7 @@ void contracts_review(throng_mirror *mirror, uint64_t now_us)
             continue;
         playing++;
         latency_sum += latency_ms(player, 1.5);
-        if (player->ticket.contract.is_made && mirror->window_us && now_us > mirror->window_us)
+        if (player->ticket.contract.is_made && mirror->window_us)
             check(player, (double)(now_us - mirror->window_us) / 1e6, &quality);
     }
     quality.latency_ms = playing ? (uint32_t)(latency_sum / playing) : 0;

@@ -2,6 +2,7 @@
 #include "cluster/mirror/state.h"
 
 enum { MOST_DATAGRAMS_A_BEAT = 32, REDIRECTS_A_BEAT = 40, CACHE_LINE_BYTES = 64 };
+enum { DIRECTOR_SILENCE_US = 1000000 };
 
 static void set_budget(throng_mirror *mirror)
 {
@@ -98,6 +99,29 @@ static void take_messages(throng_mirror *mirror, cursor batch)
     }
 }
 
+static void take_heartbeat(throng_mirror *mirror, cursor bytes, uint64_t now_us)
+{
+    heartbeat pulse = {0};
+    if (layout_read(bytes, &mirror->plan, &pulse))
+        take_layout(mirror);
+    if (!pulse.epoch)
+        return;
+    world_clock_follow(&mirror->clock, pulse.world_us);
+    mirror->last_heartbeat_us = now_us;
+}
+
+static void take_newest_tick(throng_mirror *mirror, uint64_t tick, uint64_t now_us)
+{
+    if (mirror->newest_tick == mirror->tick)
+        mirror->newest_tick_us = now_us;
+    mirror->newest_tick = tick;
+    /* Mirrors issue tokens while there is no director, so then the shards keep them together. */
+    if (now_us - mirror->last_heartbeat_us > DIRECTOR_SILENCE_US)
+        world_clock_follow(&mirror->clock, tick * mirror->game->tick_us);
+    else
+        world_clock_catch_up(&mirror->clock, tick * mirror->game->tick_us);
+}
+
 static void take_news(throng_mirror *mirror, const log_news *news, uint64_t now_us)
 {
     frame read;
@@ -105,15 +129,14 @@ static void take_news(throng_mirror *mirror, const log_news *news, uint64_t now_
     if (news->kind == NEWS_MESSAGES) {
         take_messages(mirror, log_cursor(news->bytes));
     } else if (news->stream == DIRECTOR_ADDRESS) {
-        if (news->kind == NEWS_FRAME && layout_read(log_cursor(news->bytes), &mirror->plan, NULL))
-            take_layout(mirror);
+        if (news->kind == NEWS_FRAME)
+            take_heartbeat(mirror, log_cursor(news->bytes), now_us);
     } else if (follower_take(&mirror->shards, news, &read)) {
         /* What was said before this mirror followed the stream is not news. */
         if (follower_find(&mirror->shards, news->stream)->caught_up)
             nearby_collect(mirror, read.parts[PART_NEARBY]);
-        if (read.head.tick > mirror->newest_tick && mirror->newest_tick == mirror->tick)
-            mirror->newest_tick_us = now_us;
-        mirror->newest_tick = MAX(mirror->newest_tick, read.head.tick);
+        if (read.head.tick > mirror->newest_tick)
+            take_newest_tick(mirror, read.head.tick, now_us);
     }
 }
 
@@ -173,6 +196,7 @@ static void end_beat(throng_mirror *mirror)
 
 uint64_t mirror_poll(throng_mirror *mirror, uint64_t now_us)
 {
+    world_clock_advance(&mirror->clock, now_us);
     mirror->link->log->poll(mirror->link, &mirror->news);
     for (uint32_t index = 0; index < mirror->news.count; index++)
         take_news(mirror, &mirror->news.items[index], now_us);
@@ -180,12 +204,11 @@ uint64_t mirror_poll(throng_mirror *mirror, uint64_t now_us)
     if (mirror->must_refollow)
         following_update(mirror);
 
-    /* The clock may have been set back. */
-    mirror->last_beat_us = MIN(mirror->last_beat_us, now_us);
-    if (now_us >= mirror->next_status_us || now_us + STATUS_INTERVAL_US < mirror->next_status_us) {
+    if (now_us >= mirror->next_status_us) {
         bool known = layout_find_mirror(&mirror->plan, mirror->status.id);
         mirror->next_status_us = now_us + (known ? STATUS_INTERVAL_US : STATUS_INTERVAL_US / 4);
         contracts_review(mirror, now_us);
+        mirror->status.world_us = mirror->clock.now_us;
         status_write(&mirror->status, &mirror->outbox);
         mirror_flush(mirror);
     }
@@ -193,6 +216,11 @@ uint64_t mirror_poll(throng_mirror *mirror, uint64_t now_us)
         begin_beat(mirror, now_us);
     uint64_t beat_us = next_beat_us(mirror);
     return MIN(beat_us, mirror->next_status_us);
+}
+
+uint64_t mirror_world_us(const throng_mirror *mirror, uint64_t now_us)
+{
+    return world_clock_at(&mirror->clock, now_us);
 }
 
 bool mirror_is_beating(const throng_mirror *mirror)
@@ -256,9 +284,9 @@ const layout *mirror_get_layout(const throng_mirror *mirror)
 
 bool mirror_beat_was_late(const throng_mirror *mirror, uint64_t ended_us)
 {
+    uint64_t next_tick_us = (mirror->tick + 1) * mirror->game->tick_us;
     return mirror->skipped_ticks ||
-           (mirror->tick &&
-            ended_us > mirror->plan.start_us + (mirror->tick + 1) * mirror->game->tick_us);
+           (mirror->tick && mirror_world_us(mirror, ended_us) > next_tick_us);
 }
 
 bool mirror_is_lost(const throng_mirror *mirror)

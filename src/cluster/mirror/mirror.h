@@ -39,8 +39,11 @@ throng_mirror *mirror_create(const mirror_options *options);
 /* Calls nothing back. */
 void mirror_destroy(throng_mirror *mirror);
 
-/* Reads the log, and starts a beat if one is due. Returns the Unix time at which to call again. */
+/* Reads the log, and starts a beat if one is due. Takes the time of any monotonic clock, and
+   returns when to call again. */
 uint64_t mirror_poll(throng_mirror *mirror, uint64_t now_us);
+/* The world time at this time of that clock. */
+uint64_t mirror_world_us(const throng_mirror *mirror, uint64_t now_us);
 bool mirror_is_beating(const throng_mirror *mirror);
 /* Sends one player their snapshot. False when the beat is over, or none is under way. */
 bool mirror_serve_next(throng_mirror *mirror);

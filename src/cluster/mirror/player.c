@@ -147,7 +147,10 @@ static void find_avatar(mirror_player *player)
     const throng_entity *avatar = player->avatar;
     uint64_t session = avatar ? entity_wide(avatar, HEAD_SESSION) : 0;
     if (session > player->session) {
-        begin_closing(player, false, "this account has joined from somewhere else");
+        /* Two issuers' clocks differ a little, so one who has yet to play may really be the later.
+           With a new token they will be. */
+        begin_closing(player, player->phase == SEEKING,
+                      "this account has joined from somewhere else");
         return;
     }
     if (avatar && avatar->standing == ENTITY_ADRIFT)

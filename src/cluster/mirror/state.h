@@ -7,6 +7,7 @@
 #include "cluster/mirror/mirror.h"
 #include "cluster/mirror/view.h"
 #include "model/wire/stream.h"
+#include "model/wire/world_clock.h"
 
 typedef enum player_phase {
     SEEKING,   /* Its avatar has not yet shown up under its session. */
@@ -117,7 +118,8 @@ struct throng_mirror {
     uint32_t next_player;
     uint32_t beats_a_second, first_number;
     uint64_t tick, newest_tick;
-    uint64_t newest_tick_us, last_beat_us;
+    uint64_t newest_tick_us, last_beat_us, last_heartbeat_us; /* Monotonic. */
+    world_clock clock;
     uint32_t budget, largest_piece; /* In bytes. */
 
     /* Events for whoever is nearby, heard since the last beat. */

@@ -58,7 +58,7 @@ bool crash_write(const crash_capture *capture, const char *path, throng_error *e
     memset(plan.signing_key, 0, sizeof plan.signing_key); /* The file may be passed around. */
     buffer part = {0};
     buffer plain = {0};
-    layout_write(&plan, 0, &part);
+    layout_write(&plan, NULL, &part);
     put_text(&plain, inputs->game->folder);
     put_blob(&plain, part.items, part.count);
     put_u32(&plain, inputs->shard);

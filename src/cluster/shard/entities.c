@@ -5,8 +5,6 @@
 
 #include <throng/generated.h>
 
-enum { ID_BITS_FOR_COUNT = 36 };
-
 static float within_world(float coordinate)
 {
     if (coordinate > -WORLD_MAX_COORDINATE && coordinate < WORLD_MAX_COORDINATE)
@@ -38,13 +36,16 @@ void entities_place(throng_entity *entity, throng_vec3 position)
                                                     : position);
 }
 
+static throng_id next_id(throng_world *world)
+{
+    world->last_id = MAX(world->last_id, layout_id_floor(world->plan, &world->self)) + 1;
+    return world->last_id;
+}
+
 throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_type *type,
                               throng_place place)
 {
-    throng_id block = world->plan->first_id_block + world->self.id;
-    if (!id)
-        id = block << ID_BITS_FOR_COUNT | ++world->ids_used;
-    throng_entity *entity = table_add(&world->table, id, type);
+    throng_entity *entity = table_add(&world->table, id ? id : next_id(world), type);
     entity->spawned = true;
     census_add(entity);
     entity_set_wide(entity, HEAD_INSTANCE, place.instance);

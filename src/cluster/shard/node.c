@@ -1,5 +1,7 @@
 #include "cluster/shard/node.h"
 
+#include "model/wire/world_clock.h"
+
 /* Between ticks it looks for a new layout this often, so that a shard moves with little pause. */
 enum { POLL_US = 10000 };
 
@@ -9,6 +11,7 @@ struct throng_node {
     log_news_list news;
     layout plan;
     ARRAY(throng_shard *) shards;
+    world_clock clock;
     uint64_t tick, next_status_us;
     bool lost;
 };
@@ -78,8 +81,11 @@ static void poll_layout(throng_node *node)
     for (uint32_t index = 0; index < node->news.count; index++) {
         const log_news *news = &node->news.items[index];
         node->lost |= news->kind == NEWS_LOST;
+        heartbeat pulse = {0};
         if (news->kind == NEWS_FRAME)
-            changed |= layout_read(log_cursor(news->bytes), &node->plan, NULL);
+            changed |= layout_read(log_cursor(news->bytes), &node->plan, &pulse);
+        if (pulse.epoch)
+            world_clock_follow(&node->clock, pulse.world_us);
     }
     log_news_clear(&node->news);
     if (changed)
@@ -114,6 +120,7 @@ static void send_status(throng_node *node)
 {
     process_status report = node->options.identity;
     report.role = PROCESS_NODE;
+    report.world_us = node->clock.now_us;
     for (uint32_t index = 0; index < node->shards.count; index++)
         shard_report(node->shards.items[index], &report);
     buffer out = {0};
@@ -125,26 +132,26 @@ static void send_status(throng_node *node)
 
 uint64_t node_update(throng_node *node, uint64_t now_us)
 {
+    uint32_t tick_us = node->options.game->tick_us;
+    world_clock_advance(&node->clock, now_us);
     poll_layout(node);
-    uint64_t next_us = now_us + POLL_US;
-    if (node->plan.shards.count && now_us >= node->plan.start_us) {
-        uint32_t tick_us = node->options.game->tick_us;
-        uint64_t elapsed_us = now_us - node->plan.start_us;
-        if (elapsed_us / tick_us > node->tick)
-            run_tick(node, elapsed_us / tick_us, elapsed_us % tick_us);
-        next_us = MIN(next_us, now_us + tick_us - elapsed_us % tick_us);
-    }
+    uint64_t world_us = node->clock.now_us;
+    if (world_us / tick_us > node->tick)
+        run_tick(node, world_us / tick_us, world_us % tick_us);
     for (uint32_t index = 0; index < node->shards.count; index++) {
-        if (!shard_get_status(node->shards.items[index])->ticks.wall.count)
-            shard_poll(node->shards.items[index]);
+        throng_shard *shard = node->shards.items[index];
+        if (!shard_get_status(shard)->ticks.wall.count)
+            shard_poll(shard);
+        /* With no heartbeats, this is what keeps nodes together. */
+        world_clock_catch_up(&node->clock, shard_newest_tick(shard) * tick_us);
     }
     /* Until the director knows of it, it repeats itself quickly. */
     bool known = layout_find_node(&node->plan, node->options.identity.id);
-    if (now_us >= node->next_status_us || now_us + STATUS_INTERVAL_US < node->next_status_us) {
+    if (now_us >= node->next_status_us) {
         send_status(node);
         node->next_status_us = now_us + (known ? STATUS_INTERVAL_US : STATUS_INTERVAL_US / 4);
     }
-    return next_us;
+    return now_us + MIN(POLL_US, tick_us - node->clock.now_us % tick_us);
 }
 
 process_status *node_get_identity(throng_node *node)

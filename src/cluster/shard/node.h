@@ -22,7 +22,7 @@ typedef struct throng_node throng_node;
 throng_node *node_create(const node_options *options);
 void node_destroy(throng_node *node);
 
-/* Does what is due at this Unix time, and returns when to call again. */
+/* Does what is due at this time of any monotonic clock, and returns when to call again. */
 uint64_t node_update(throng_node *node, uint64_t now_us);
 /* The host keeps its `usage` up to date. */
 process_status *node_get_identity(throng_node *node);

@@ -102,6 +102,7 @@ static void hand_off(throng_world *world, throng_entity *root, uint32_t shard)
 void placement_take_handoff(throng_world *world, cursor body)
 {
     family_reader family = family_begin(body);
+    world->newest_tick = MAX(world->newest_tick, family.tick);
     entity_list members = {0};
     for (throng_entity *entity; (entity = family_next(&family, &world->table));) {
         *ARRAY_PUSH(members) = entity;

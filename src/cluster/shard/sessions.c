@@ -35,12 +35,14 @@ static void take_join(throng_world *world, throng_entity *avatar, cursor body, b
         return;
     uint64_t current = entity_wide(avatar, HEAD_SESSION);
     *ARRAY_PUSH(world->joined) = (joined_player){avatar->id, ticket.session, mirror};
-    if (ticket.session < current)
+    /* One that comes from the store has no connection to defend, and its session may be of another
+       run. */
+    bool is_back = entity_detach(avatar, ATTACHED_TIMER, TIMER_RETURN);
+    if (ticket.session < current && !is_back)
         return;
     entity_set_wide(avatar, HEAD_SESSION, ticket.session);
     entity_set_word(avatar, HEAD_MIRROR, mirror);
     entity_detach(avatar, ATTACHED_TIMER, TIMER_GRACE);
-    bool is_back = entity_detach(avatar, ATTACHED_TIMER, TIMER_RETURN);
     if (is_back)
         settle_back_in(world, avatar);
     const throng_game *game = &world->game->callbacks;

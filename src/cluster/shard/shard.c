@@ -7,6 +7,7 @@ enum {
     MOST_UNACCEPTED_FRAMES = 25,
     MOST_INBOX_BYTES_A_TICK = 4 << 20,
     MOST_TICKS_AWAITING_CULPRIT = 10,
+    LEAST_IDS_FOR_A_TICK = 1 << 24,
 };
 
 typedef enum shard_phase { RECOVERING, RUNNING, FENCED } shard_phase;
@@ -101,17 +102,26 @@ static void finish_recovery(throng_shard *shard, uint64_t tail)
     placement_take_layout(world, world->plan, &world->self);
 }
 
+static void take_frame_head(throng_shard *shard, const frame_head *head)
+{
+    throng_world *world = &shard->world;
+    rewind_note_frame(world, head->tick);
+    world->newest_tick = MAX(world->newest_tick, head->tick);
+    if (shard->phase != RECOVERING)
+        return;
+    world->tick = head->tick;
+    world->last_id = head->last_id;
+    if (head->last_id < ID_BLOCK)
+        world->last_id += layout_id_floor(world->plan, &world->self);
+    shard->inbox_position = head->inbox_position;
+}
+
 static void take_news(throng_shard *shard, log_news *news)
 {
     frame read;
     bool is_frame = follower_take(&shard->world.neighbours, news, &read);
     if (is_frame)
-        rewind_note_frame(&shard->world, read.head.tick);
-    if (is_frame && shard->phase == RECOVERING) {
-        shard->world.tick = read.head.tick;
-        shard->world.ids_used = read.head.ids_used;
-        shard->inbox_position = read.head.inbox_position;
-    }
+        take_frame_head(shard, &read.head);
     if (news->kind == NEWS_CAUGHT_UP && shard->phase == RECOVERING)
         finish_recovery(shard, news->number);
     if (news->kind == NEWS_MESSAGES)
@@ -217,8 +227,9 @@ static void append_frame(throng_shard *shard)
     entry->close = world->self.closing && count_all_owned(world) == 0;
     publish_changes(world);
     write_keyframe_slice(shard);
-    frame_finish(&world->changes,
-                 &(frame_head){world->tick, world->ids_used, shard->inbox_position}, &entry->frame);
+    const frame_head head = {
+        .tick = world->tick, .last_id = world->last_id, .inbox_position = shard->inbox_position};
+    frame_finish(&world->changes, &head, &entry->frame);
     shard->status.bytes_appended += entry->frame.count + entry->messages.count;
     shard->link->log->append(shard->link, entry);
 }
@@ -242,6 +253,12 @@ static bool awaits_save(const throng_shard *shard)
 {
     return shard->status.id <= shard->world.plan->restored_shards && !shard->inbox_position &&
            !shard->inbox.count;
+}
+
+/* The director gives it more long before this. A pause is better than an id that another has. */
+static bool awaits_ids(const throng_world *world)
+{
+    return layout_ids_left(world->plan, &world->self, world->last_id) < LEAST_IDS_FOR_A_TICK;
 }
 
 /* From its first tick on, game code may count on names, on what has no position, and on shadows. */
@@ -272,7 +289,8 @@ static void run_game(throng_shard *shard)
         trail->tick = &inputs;
     if (world->self.role == SHARD_HOME && shard->written == 0 && !world->plan->restored_shards) {
         /* A client that outlives a world must not take its new avatar for its old one. */
-        world->ids_used = random_mix(world->plan->start_us) >> 29;
+        world->last_id =
+            layout_id_floor(world->plan, &world->self) + (random_mix(world->plan->nonce) >> 29);
         directory_found_world(world);
     }
     read_inbox(shard);
@@ -288,7 +306,7 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     throng_world *world = &shard->world;
     if (shard->phase != RUNNING || tick <= world->tick ||
         shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES || awaits_neighbours(shard) ||
-        awaits_culprit(shard) || awaits_save(shard))
+        awaits_culprit(shard) || awaits_save(shard) || awaits_ids(world))
         return false;
     uint64_t second = world_ticks_in(world, 1);
     if (tick / second != world->tick / second)
@@ -309,6 +327,11 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     return true;
 }
 
+uint64_t shard_newest_tick(const throng_shard *shard)
+{
+    return MAX(shard->world.tick, shard->world.newest_tick);
+}
+
 shard_status *shard_get_status(throng_shard *shard)
 {
     return &shard->status;
@@ -320,6 +343,7 @@ void shard_report(throng_shard *shard, process_status *report)
     shard->status.running = shard->phase == RUNNING && shard->accepted > 0;
     shard->status.entities = count_all_owned(world);
     shard->status.players = count_owned(&world->censuses[world->game->avatar->index]);
+    shard->status.last_id = world->last_id;
     shard->status.handoffs = world->handoffs;
     census_report_cells(world, &shard->status, report);
     *ARRAY_PUSH(report->shards) = shard->status;

@@ -46,6 +46,9 @@ void shard_poll(throng_shard *shard);
 /* False if it did not run: it is recovering, fenced, or too far ahead of the log. */
 bool shard_tick(throng_shard *shard, uint64_t tick);
 
+/* The latest that it has run, or that it knows another shard to have run. */
+uint64_t shard_newest_tick(const throng_shard *shard);
+
 /* The caller keeps `ticks` up to date. */
 shard_status *shard_get_status(throng_shard *shard);
 /* Brings that status up to date, and adds it to a node's. */

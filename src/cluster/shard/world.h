@@ -57,7 +57,9 @@ struct throng_world {
     bool rebalancing;         /* Any entity may belong elsewhere, not only those that changed. */
     bool overlapped;          /* Other shards need to see all that this one owns. */
 
-    uint64_t tick, ids_used;
+    uint64_t tick;
+    uint64_t newest_tick; /* Of any frame or hand-off that it has read. */
+    throng_id last_id;
     rng random;
     ARRAY(due_timer) timers; /* A heap. Some may since have been cancelled or handed off. */
     uint32_t timers_kept;    /* When those were last cleared out. */

@@ -11,16 +11,27 @@ static const double most_growth = 1.5;
 /* The errors of many subareas do not add up, and a zone can be split in seconds. */
 static const double subarea_confidence = 0.8;
 
+static void observe(const steering *pilot, outlook *view)
+{
+    double value = fmin(view->now, 1e12);
+    if (view->forecaster && throng_forecaster_observe(view->forecaster, pilot->now_s, value))
+        return;
+    /* One that was stored while the wall clock was fast would learn nothing until that time. */
+    throng_forecaster_destroy(view->forecaster);
+    const throng_forecaster_options options = {.size = sizeof options,
+                                               .predictor = THRONG_PREDICT_QUICK,
+                                               .step_seconds = pilot->forecast_step_s,
+                                               .horizon_seconds = pilot->startup_s};
+    view->forecaster = throng_forecaster_create(&options, NULL);
+    throng_forecaster_observe(view->forecaster, pilot->now_s, value);
+}
+
 static void foresee(const steering *pilot, outlook *view, double now, double confidence,
                     bool is_due)
 {
     view->now = now;
     if (pilot->policy->confidence > 0 && is_due && (view->forecaster || now > 0)) {
-        const throng_forecaster_options options = {sizeof options, THRONG_PREDICT_QUICK,
-                                                   pilot->forecast_step_s, pilot->startup_s};
-        if (!view->forecaster)
-            view->forecaster = throng_forecaster_create(&options, NULL);
-        throng_forecaster_observe(view->forecaster, pilot->now_s, now);
+        observe(pilot, view);
         view->coming = throng_forecaster_peak(view->forecaster, pilot->startup_s, confidence);
     }
     view->coming = view->forecaster ? CLAMP(view->coming, now, most_growth * now)
@@ -65,7 +76,7 @@ static void foresee_shards(steering *pilot, bool is_due)
 
 static void add_to_history(steering *pilot)
 {
-    history_point point = {pilot->now_s};
+    history_point point = {.time_s = pilot->unix_s};
     for (uint32_t index = 0; index < pilot->region_count; index++) {
         point.players += pilot->regions[index].players.now;
         point.foreseen += pilot->regions[index].players.coming;
@@ -79,7 +90,7 @@ static void add_to_history(steering *pilot)
 
 void planning_forecast(steering *pilot)
 {
-    bool is_due = fabs(pilot->now_s - pilot->forecast_s) >= pilot->forecast_step_s;
+    bool is_due = pilot->now_s - pilot->forecast_s >= pilot->forecast_step_s;
     double players[MOST_REGIONS] = {0};
     EACH (server, each, pilot->servers) {
         if (each->role == PROCESS_MIRROR && each->is_present)
@@ -96,7 +107,7 @@ void planning_forecast(steering *pilot)
     }
     foresee_shards(pilot, is_due);
     for (uint32_t index = pilot->reservations.count; index-- > 0;) {
-        if (pilot->reservations.items[index].until_s < pilot->now_s)
+        if (pilot->reservations.items[index].until_s < pilot->unix_s)
             pilot->reservations.items[index] =
                 pilot->reservations.items[--pilot->reservations.count];
     }
@@ -135,8 +146,8 @@ static uint32_t reserved_between(const steering *pilot, const char *region, doub
 
 uint32_t planning_reserved(const steering *pilot, uint32_t region, double ahead_s)
 {
-    return reserved_between(pilot, pilot->regions[region].name, pilot->now_s,
-                            pilot->now_s + ahead_s, "");
+    return reserved_between(pilot, pilot->regions[region].name, pilot->unix_s,
+                            pilot->unix_s + ahead_s, "");
 }
 
 reservation *planning_find_reservation(const steering *pilot, const char *name)

@@ -244,7 +244,7 @@ static join_verdict place_here(steering *pilot, const join_wishes *wishes, const
                                uint64_t fresh_place)
 {
     reservation *held = planning_find_reservation(pilot, wishes->reservation);
-    if (*wishes->reservation && (!held || pilot->now_s < held->from_s))
+    if (*wishes->reservation && (!held || pilot->unix_s < held->from_s))
         return (join_verdict){JOIN_UNMET, .requirement = "reservation",
                               .reason = "there is no such reservation at this time"};
     held = held && held->taken < held->players ? held : NULL;

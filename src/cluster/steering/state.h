@@ -112,7 +112,10 @@ struct steering {
     const loaded_game *game;
     throng_director *director;
     void (*log)(const char *line);
-    double now_s, step_s, startup_s;
+    /* Monotonic, but begun at the Unix time, so that a stored forecaster keeps its time of day. */
+    double now_s;
+    double monotonic_s, unix_s; /* As last given. */
+    double step_s, startup_s;
     bool is_acting, is_urgent;
     uint32_t least_zones;
 

@@ -56,8 +56,10 @@ void steering_record(steering *pilot, steering_event event, const char *reason, 
     g_free(action->reason);
     va_list arguments;
     va_start(arguments, what);
-    *action =
-        (logged_action){pilot->now_s, event, g_strdup_vprintf(what, arguments), g_strdup(reason)};
+    *action = (logged_action){.time_s = pilot->unix_s,
+                              .event = event,
+                              .what = g_strdup_vprintf(what, arguments),
+                              .reason = g_strdup(reason)};
     va_end(arguments);
     if (pilot->log) {
         g_autofree char *line = g_strdup_printf("%s: %s", action->what, reason);
@@ -109,12 +111,21 @@ static void check_contracts(steering *pilot)
         steering_remark(pilot, EVENT_CONTRACT_BROKEN, reason, "acting without the usual pauses");
 }
 
-void steering_step(steering *pilot, double now_s)
+static void advance_time(steering *pilot, double monotonic_s, double unix_s)
+{
+    bool is_first = !pilot->step_s;
+    double elapsed_s = monotonic_s - pilot->monotonic_s;
+    pilot->step_s = is_first ? 1 : CLAMP(elapsed_s, 0.01, 60);
+    pilot->now_s = is_first ? unix_s : pilot->now_s + elapsed_s;
+    pilot->monotonic_s = monotonic_s;
+    pilot->unix_s = unix_s;
+}
+
+void steering_step(steering *pilot, double monotonic_s, double unix_s)
 {
     if (!director_get_layout(pilot->director)->shards.count)
         return;
-    pilot->step_s = pilot->now_s ? CLAMP(now_s - pilot->now_s, 0.01, 60) : 1;
-    pilot->now_s = now_s;
+    advance_time(pilot, monotonic_s, unix_s);
     monitor_observe(pilot);
     scheduler_review(pilot);
     planning_forecast(pilot);

@@ -20,7 +20,7 @@ void frame_finish(frame_writer *writer, const frame_head *head, buffer *out)
     buffer_room(out, size);
     put_u8(out, FRAME_VERSION);
     put_varint(out, head->tick);
-    put_varint(out, head->ids_used);
+    put_varint(out, head->last_id);
     put_varint(out, head->inbox_position);
     for (int part = 0; part < PART_COUNT; part++) {
         put_blob(out, writer->parts[part].items, writer->parts[part].count);
@@ -40,7 +40,7 @@ bool frame_read(cursor in, frame *result)
     if (take_u8(&in) != FRAME_VERSION)
         return false;
     result->head.tick = take_varint(&in);
-    result->head.ids_used = take_varint(&in);
+    result->head.last_id = take_varint(&in);
     result->head.inbox_position = take_varint(&in);
     for (int part = 0; part < PART_COUNT; part++)
         result->parts[part] = take_blob(&in);

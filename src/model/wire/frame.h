@@ -1,6 +1,6 @@
 /* What a shard appends to its stream each tick.
 
-     frame  := u8 version, varint tick, ids used, inbox position, then a blob for each part
+     frame  := u8 version, varint tick, last id, inbox position, then a blob for each part
      change := u8 op, zigzag varint (id - the part's previous id), the op's operands
 
    Neighbours read only the border parts. A reader that is up to date skips the keyframe parts,
@@ -37,7 +37,9 @@ typedef enum frame_op {
 } frame_op;
 
 typedef struct frame_head {
-    uint64_t tick, ids_used, inbox_position;
+    uint64_t tick;
+    throng_id last_id; /* That the shard gave. If below ID_BLOCK, how many of its ids it has used. */
+    uint64_t inbox_position;
 } frame_head;
 
 typedef struct frame_writer {

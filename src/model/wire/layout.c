@@ -16,9 +16,11 @@ static void write_shard(const layout_shard *shard, buffer *out)
     put_u8(out, shard->is_full);
     put_bytes(out, &shard->region, sizeof shard->region);
     put_varint(out, shard->instance);
+    put_varint(out, shard->id_offset);
+    put_varint(out, shard->id_count);
 }
 
-static void read_shard(cursor *in, layout_shard *shard)
+static void read_shard(cursor *in, uint8_t version, layout_shard *shard)
 {
     shard->id = take_count(in, MIRROR_ADDRESS_BIT - 1);
     shard->epoch = take_count(in, UINT32_MAX);
@@ -29,19 +31,22 @@ static void read_shard(cursor *in, layout_shard *shard)
     shard->is_full = take_u8(in);
     take_bytes(in, &shard->region, sizeof shard->region);
     shard->instance = take_varint(in);
+    shard->id_offset = version >= 2 ? take_varint(in) : shard->id * ID_BLOCK;
+    shard->id_count = version >= 2 ? take_varint(in) : ID_BLOCK;
     if (!shard->id || (shard->role == SHARD_INSTANCE) != (shard->instance != 0))
         cursor_fail(in);
 }
 
-void layout_write(const layout *plan, uint64_t director_epoch, buffer *out)
+void layout_write(const layout *plan, const heartbeat *pulse, buffer *out)
 {
     put_u8(out, LAYOUT_VERSION);
-    put_u64(out, director_epoch);
+    put_u64(out, pulse ? pulse->epoch : 0);
+    put_u64(out, pulse ? pulse->world_us : 0);
     if (!plan)
         return;
     put_u64(out, plan->identity);
     put_text(out, plan->name);
-    put_u64(out, plan->start_us);
+    put_u64(out, plan->nonce);
     put_u64(out, plan->seed);
     put_u32(out, plan->game_hash);
     put_u32(out, plan->last_shard);
@@ -49,6 +54,8 @@ void layout_write(const layout *plan, uint64_t director_epoch, buffer *out)
     put_u64(out, plan->basis);
     put_u32(out, plan->first_id_block);
     put_u32(out, plan->restored_shards);
+    put_varint(out, plan->first_tick);
+    put_varint(out, plan->next_id_offset);
     put_bytes(out, plan->signing_key, sizeof plan->signing_key);
     put_text(out, plan->folder);
     put_text(out, plan->settings);
@@ -89,7 +96,7 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
         plan->identity = take_u64(in);
         take_text(in, plan->name, sizeof plan->name);
     }
-    plan->start_us = take_u64(in);
+    plan->nonce = take_u64(in);
     plan->seed = take_u64(in);
     plan->game_hash = take_u32(in);
     plan->last_shard = take_u32(in);
@@ -97,11 +104,15 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
     plan->basis = take_u64(in);
     plan->first_id_block = take_u32(in);
     plan->restored_shards = take_u32(in);
+    if (version >= 2) {
+        plan->first_tick = take_varint(in);
+        plan->next_id_offset = take_varint(in);
+    }
     take_bytes(in, plan->signing_key, sizeof plan->signing_key);
     take_text(in, plan->folder, sizeof plan->folder);
     take_text(in, plan->settings, sizeof plan->settings);
     for (uint32_t left = take_count(in, in->left); left; left--)
-        read_shard(in, ARRAY_PUSH(plan->shards));
+        read_shard(in, version, ARRAY_PUSH(plan->shards));
     for (uint32_t left = take_count(in, in->left); left; left--) {
         layout_node *node = ARRAY_PUSH(plan->nodes);
         node->id = take_u32(in);
@@ -128,14 +139,16 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
     }
 }
 
-bool layout_read(cursor in, layout *plan, uint64_t *director_epoch)
+bool layout_read(cursor in, layout *plan, heartbeat *pulse)
 {
     uint8_t version = take_u8(&in);
-    if (!version || version > LAYOUT_VERSION)
+    heartbeat head = {.epoch = take_u64(&in)};
+    if (version >= 2)
+        head.world_us = take_u64(&in);
+    if (in.failed || version < 1 || version > LAYOUT_VERSION)
         return false;
-    uint64_t epoch = take_u64(&in);
-    if (director_epoch)
-        *director_epoch = epoch;
+    if (pulse)
+        *pulse = head;
     layout read = {0};
     read_body(&in, version, &read);
     if (!layout_find_shard(&read, HOME_SHARD))
@@ -167,6 +180,13 @@ void layout_release(layout *plan)
 DEFINE_FIND(layout_find_shard, layout_shard, shards)
 DEFINE_FIND(layout_find_node, layout_node, nodes)
 DEFINE_FIND(layout_find_mirror, layout_mirror, mirrors)
+
+uint64_t layout_ids_left(const layout *plan, const layout_shard *shard, throng_id last_id)
+{
+    throng_id id_floor = layout_id_floor(plan, shard);
+    uint64_t used = last_id > id_floor ? last_id - id_floor : 0;
+    return used < shard->id_count ? shard->id_count - used : 0;
+}
 
 uint64_t layout_claim(uint32_t shard, throng_id key)
 {

@@ -1,5 +1,5 @@
 /* Which shards exist, what each covers and where it runs. The director writes it to its stream in
-   the log; a frame there is the whole layout, or only a sign of life. */
+   the log; a frame there is a heartbeat, and now and then the whole layout after it. */
 #pragma once
 
 #include "base/address.h"
@@ -8,6 +8,9 @@
 #include <throng/geometry.h>
 
 enum { LAYOUT_VERSION = 2, SIGNING_KEY_BYTES = 32, LAYOUT_MAX_SHARDS = 65536 };
+
+/* The store counts entities' ids in blocks of this many, so that no two runs share any. */
+#define ID_BLOCK (UINT64_C(1) << 36)
 
 /* Holds its low edges and not its high ones. The outermost reach to infinity. */
 typedef struct rectangle {
@@ -57,6 +60,8 @@ typedef struct layout_shard {
     bool is_full; /* An instance that is to take no newcomers. */
     rectangle region;
     throng_id instance;
+    /* The ids that it may give to new entities, counted from the run's first block. */
+    uint64_t id_offset, id_count;
 } layout_shard;
 
 typedef struct layout_node {
@@ -83,16 +88,18 @@ typedef struct layout_culprit {
 } layout_culprit;
 
 typedef struct layout {
-    uint64_t start_us; /* Unix time of tick 0. */
+    uint64_t nonce; /* Random, for each time that a world begins in a log. */
     uint64_t seed;
     uint32_t game_hash;
     uint32_t last_shard;
+    uint64_t next_id_offset; /* No shard has had the ids from here on. */
 
     /* These are 0 in a world that has no store. */
     uint64_t identity;        /* Random, for as long as the world lasts. Its store has it too. */
     uint64_t run;             /* Random, for each time that the world begins in a log. */
     uint64_t basis;           /* The number of the save that it began from. */
-    uint32_t first_id_block;  /* A shard's ids come from this block plus its own number. */
+    uint64_t first_tick;      /* The one after that save's. */
+    uint32_t first_id_block;  /* Earlier runs used none after it. */
     uint32_t restored_shards; /* Those up to this number begin with a part of that save. */
 
     uint8_t signing_key[SIGNING_KEY_BYTES];
@@ -105,17 +112,39 @@ typedef struct layout {
     ARRAY(layout_culprit) culprits;
 } layout;
 
-/* With `plan` NULL, writes a sign of life. */
-void layout_write(const layout *plan, uint64_t director_epoch, buffer *out);
+/* How every frame of the director's begins. */
+typedef struct heartbeat {
+    uint64_t epoch;    /* The director's. Never 0. */
+    uint64_t world_us; /* See world_clock.h. */
+} heartbeat;
 
-/* Returns whether the frame held a layout, which then replaces `plan`. The epoch may be NULL. */
-bool layout_read(cursor in, layout *plan, uint64_t *director_epoch);
+/* With `plan` NULL, writes only the heartbeat. With `pulse` NULL, that is all zeroes. */
+void layout_write(const layout *plan, const heartbeat *pulse, buffer *out);
+
+/* Returns whether the frame held a layout, which then replaces `plan`. `pulse` may be NULL, and is
+   left as it was if the frame cannot be read. */
+bool layout_read(cursor in, layout *plan, heartbeat *pulse);
 void layout_release(layout *plan);
 
 /* NULL if there is none. */
 layout_shard *layout_find_shard(const layout *plan, uint32_t id);
 layout_node *layout_find_node(const layout *plan, uint32_t id);
 layout_mirror *layout_find_mirror(const layout *plan, uint32_t id);
+
+/* A shard's ids lie above this. */
+static inline throng_id layout_id_floor(const layout *plan, const layout_shard *shard)
+{
+    return plan->first_id_block * ID_BLOCK + shard->id_offset;
+}
+
+/* How many of its ids a shard has left, if this was the last that it gave. */
+uint64_t layout_ids_left(const layout *plan, const layout_shard *shard, throng_id last_id);
+
+/* How many blocks after `first_id_block` this run has begun. */
+static inline uint32_t layout_id_blocks(const layout *plan)
+{
+    return (uint32_t)((plan->next_id_offset - 1) / ID_BLOCK);
+}
 
 /* How strongly a replica claims an entity. The strongest has it, so that adding or removing one
    replica moves only its own share. */

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { STATUS_VERSION = 1 };
+enum { STATUS_VERSION = 2 };
 
 void tick_stats_add(tick_stats *stats, uint64_t took_us, uint64_t cpu_us, bool late)
 {
@@ -24,6 +24,7 @@ static void write_shard(const shard_status *shard, buffer *out)
     put_u32(out, shard->connected);
     put_varint(out, shard->first_cell);
     put_varint(out, shard->cell_count);
+    put_u64(out, shard->last_id);
     put_u64(out, shard->handoffs);
     put_u64(out, shard->bytes_appended);
     put_bytes(out, &shard->ticks, sizeof shard->ticks);
@@ -40,6 +41,7 @@ static void read_shard(cursor *in, uint32_t cells, shard_status *shard)
     shard->connected = take_u32(in);
     shard->first_cell = take_count(in, cells);
     shard->cell_count = take_count(in, cells - shard->first_cell);
+    shard->last_id = take_u64(in);
     shard->handoffs = take_u64(in);
     shard->bytes_appended = take_u64(in);
     take_bytes(in, &shard->ticks, sizeof shard->ticks);
@@ -56,6 +58,7 @@ void status_write(const process_status *status, buffer *out)
     put_u32(out, status->tag);
     put_text(out, status->region);
     put_bytes(out, &status->usage, sizeof status->usage);
+    put_u64(out, status->world_us);
     put_blob(out, status->cells.items, status->cells.count * sizeof(cell_count));
     put_varint(out, status->shards.count);
     for (uint32_t index = 0; index < status->shards.count; index++)
@@ -88,6 +91,7 @@ bool status_read(cursor in, process_status *status)
     status->tag = take_u32(&in);
     take_text(&in, status->region, sizeof status->region);
     take_bytes(&in, &status->usage, sizeof status->usage);
+    status->world_us = take_u64(&in);
     for (cursor cells = take_blob(&in); cells.left;) {
         cell_count *each = ARRAY_PUSH(status->cells);
         take_bytes(&cells, each, sizeof *each);

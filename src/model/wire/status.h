@@ -54,6 +54,7 @@ typedef struct shard_status {
     bool running, closed;
     uint32_t entities, players, connected;
     uint32_t first_cell, cell_count; /* In its node's `cells`. */
+    throng_id last_id;
     uint64_t handoffs, bytes_appended;
     tick_stats ticks;
 } shard_status;
@@ -68,6 +69,7 @@ typedef struct process_status {
     uint32_t tag; /* Steering's, or 0 if an operator started it. */
     char region[MAX_REGION_BYTES + 1];
     process_usage usage;
+    uint64_t world_us; /* See world_clock.h. */
 
     ARRAY(shard_status) shards;
     ARRAY(cell_count) cells;

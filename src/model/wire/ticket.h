@@ -16,13 +16,25 @@ typedef struct join_contract {
 } join_contract;
 
 typedef struct join_ticket {
-    uint64_t session; /* Rises with each token. An avatar heeds only the highest. */
+    uint64_t session; /* See session_after. An avatar heeds only the highest. */
     bool redirected;  /* So it is not sent on again. */
     char account[MAX_ACCOUNT_BYTES + 1];
     char name[MAX_NAME_BYTES + 1];
     bool is_new; /* The account has never played, so the store need not be asked. */
     join_contract contract;
 } join_ticket;
+
+/* Sessions are ordered by world time, which is good only within one run of a world. So all those in
+   a save become this one, which any new one follows. */
+enum { SESSION_OF_EARLIER_RUN = 1 };
+
+/* The session for a token that is issued at this world time. It follows `earlier` in any case.
+   `noise` is random, to keep two issuers apart. */
+static inline uint64_t session_after(uint64_t earlier, uint64_t world_us, uint8_t noise)
+{
+    uint64_t session = (world_us + 1) << 8 | noise;
+    return session > earlier ? session : earlier + 1;
+}
 
 static inline void ticket_write(const join_ticket *ticket, buffer *out)
 {

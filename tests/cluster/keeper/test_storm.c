@@ -21,7 +21,6 @@ typedef struct storm {
     rng random;
     test_stand *stand;
     throng_keeper *keeper;
-    uint64_t last_session;
     GHashTable *withdrawals; /* As the service has seen them. */
     uint32_t gifts[CUSTOMERS];
 } storm;
@@ -54,7 +53,6 @@ static void restart_keeper(storm *run)
 
 static void end_world(storm *run)
 {
-    run->last_session = run->stand->last_session;
     g_clear_pointer(&run->keeper, keeper_destroy);
     stand_destroy(run->stand);
 }
@@ -63,7 +61,6 @@ static void begin_world(storm *run)
 {
     run->stand = stand_create(&(stand_options){run->game, draw(run, 1000), 1 + draw(run, 4), 2,
                                                .recall = recall, .user = run});
-    run->stand->last_session = run->last_session;
     for (uint32_t index = 0; index < run->stand->processes.count; index++)
         run->stand->processes.items[index]->log_delay_us = draw(run, 3) * draw(run, 30000);
     for (uint32_t index = 0; index < CUSTOMERS; index++)

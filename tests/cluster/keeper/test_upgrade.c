@@ -133,7 +133,6 @@ static void load(const char *settings, const char *const *edits)
 static void begin(void)
 {
     scene.stand = stand_create(&(stand_options){scene.game, .zones = 2, .recall = recall});
-    scene.stand->last_session = g_get_monotonic_time();
     scene.keeper = keeper_create(
         scene.game, scene.stand->log->open(scene.stand->log, (log_waker){0}), scene.kept);
     run_for(0.3);

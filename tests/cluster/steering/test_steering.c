@@ -43,7 +43,8 @@ static void run_for(uint32_t seconds)
 {
     for (uint32_t done = 0; done < seconds; done++) {
         stand_run_ticks(scene.stand, 25);
-        steering_step(scene.pilot, (double)scene.stand->now_us / 1e6);
+        steering_step(scene.pilot, (double)scene.stand->now_us / 1e6,
+                      (double)scene.stand->now_us / 1e6);
     }
 }
 

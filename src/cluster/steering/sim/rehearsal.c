@@ -154,8 +154,9 @@ static rehearsal_step take_step(rehearsal *run, double players, bool is_warming_
     fleet_outcome outcome = fleet_work(&run->servers, plan, &run->crowd, REHEARSAL_STEP_S);
 
     double began_s = clock_thread_cpu_seconds();
-    director_update(run->director, run->director_us += HEARTBEAT_US);
-    steering_step(run->pilot, run->servers.now_s);
+    run->director_us += HEARTBEAT_US;
+    director_update(run->director, run->director_us);
+    steering_step(run->pilot, run->servers.now_s, run->servers.now_s);
     if (!is_warming_up)
         run->results->slowest_decision_ms =
             fmax(run->results->slowest_decision_ms, (clock_thread_cpu_seconds() - began_s) * 1e3);

@@ -133,6 +133,7 @@ static bool read_mail(throng_client *client, cursor *in)
 {
     /* The last connection may have ended before its acknowledgement arrived. */
     uint32_t number = take_u32(in);
+    client->link.has_new_mail = true;
     if (client->last_mail && !is_after(number, client->last_mail))
         return true;
     client->last_mail = number;
@@ -280,6 +281,7 @@ size_t throng_client_reply(throng_client *client, uint8_t *payload)
         inputs_write(&client->inputs, &reply);
     }
     link->unanswered = 0;
+    link->has_new_mail = false;
     return reply.count;
 }
 

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BATCH = 8, MOST_BATCHES = 64 };
+enum { BATCH = 8, MOST_BATCHES = 64, LAST_REPLY_COPIES = 3 };
 
 typedef struct client_socket {
     int descriptor;
@@ -47,10 +47,27 @@ static void send_datagram(void *user, const address *to, const uint8_t *bytes, s
         send(udp->descriptor, bytes, size, 0);
 }
 
+static void send_reply(void *socket, const uint8_t *payload, size_t size)
+{
+    client_socket *udp = socket;
+    netcode_client_send(&udp->netcode, cursor_over(payload, size), udp->now_us / 1000);
+}
+
+/* Events that the server does not know to have arrived would come again at the next join. */
+static void send_last_reply(throng_client *client)
+{
+    uint8_t reply[PACKET_MAX_BYTES];
+    size_t size = throng_client_reply(client, reply);
+    for (int copy = 0; copy < LAST_REPLY_COPIES; copy++)
+        send_reply(client->socket, reply, size);
+}
+
 void client_socket_close(throng_client *client)
 {
     if (!client->socket)
         return;
+    if (client->state == THRONG_CLIENT_PLAYING)
+        send_last_reply(client);
     netcode_client_disconnect(&client->socket->netcode);
     if (client->socket->descriptor >= 0)
         close(client->socket->descriptor);
@@ -98,12 +115,6 @@ static void deliver(void *client, const uint8_t *payload, size_t size)
     throng_client_deliver(client, payload, size);
 }
 
-static void send_reply(void *socket, const uint8_t *payload, size_t size)
-{
-    client_socket *udp = socket;
-    netcode_client_send(&udp->netcode, cursor_over(payload, size), udp->now_us / 1000);
-}
-
 static void carry(throng_client *client, payload_receiver *arrive, void *to, cursor payload)
 {
     client_socket *udp = client->socket;
@@ -135,14 +146,15 @@ static void receive(throng_client *client, uint64_t now)
     }
 }
 
-/* A game that sends an input each tick sends nothing else: acknowledgements ride along. */
+/* A game that sends an input each tick sends nothing else: acknowledgements ride along. Only
+   mail is answered at once, since the game may exit on hearing it. */
 static bool reply_is_due(const throng_client *client, uint64_t now)
 {
     const client_link *link = &client->link;
     if (client->state != THRONG_CLIENT_PLAYING)
         return link->unanswered;
     bool waited = (now - client->socket->replied_ms) * 1000 >= client->tick_us * 5 / 4;
-    return client->inputs.unsent || link->unanswered >= ACK_WINDOW / 2 ||
+    return client->inputs.unsent || link->has_new_mail || link->unanswered >= ACK_WINDOW / 2 ||
            (waited && (link->unanswered || client->inputs.count));
 }
 

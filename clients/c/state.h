@@ -91,6 +91,7 @@ typedef struct client_link {
     uint32_t beat;
     uint16_t newest_sequence;
     uint32_t earlier_sequences; /* A bit for each of those before it. */
+    bool has_new_mail;          /* Since the last reply. */
     uint32_t unanswered;        /* Payloads since the last reply. */
     stream_receiver stream;
     buffer redirect;

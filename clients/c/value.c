@@ -170,9 +170,23 @@ throng_vec3 throng_value_vector(throng_value value, const char *path)
                          (float)number_from(at.field, at.words[2])};
 }
 
+static bool set_wide_number(target at, double number)
+{
+    bool is_signed = is_kind(at, FIELD_I64);
+    number = round(number);
+    if (!(number >= (is_signed ? -0x1p63 : 0) && number < (is_signed ? 0x1p63 : 0x1p64)))
+        return false;
+    uint64_t bits = is_signed ? (uint64_t)(int64_t)number : (uint64_t)number;
+    memcpy(at.words, &bits, sizeof bits);
+    return true;
+}
+
 bool throng_value_set_number(throng_value value, const char *path, double number)
 {
     target at = follow(value, path);
+    /* Not an id, which a double would round to another. */
+    if (is_kind(at, FIELD_U64) || is_kind(at, FIELD_I64))
+        return set_wide_number(at, number);
     if (!is_narrow(at) ||
         (is_kind(at, FIELD_ENUM) && !(number >= 0 && number <= at.field->children.count - 1)))
         return false;

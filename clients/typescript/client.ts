@@ -73,8 +73,15 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
 
   /** Leaves for good. The avatar stays for the grace period. */
   close(): void {
+    if (this.inputsUnsent) this.sendReply();
     this.hangUp();
     this.end('idle');
+  }
+
+  /** A listener may close the client or the page, and unacknowledged mail comes again. */
+  protected override acknowledgeMail(): void {
+    this.sendReply();
+    this.watchForSilence();
   }
 
   private async join(): Promise<void> {

@@ -45,6 +45,7 @@ class Link {
   repliedBeat = -1;
   /** Payloads since the last reply. */
   unanswered = 0;
+  hasNewMail = false;
   redirect?: { token: Uint8Array; url: string };
   readonly acks = new Acks();
   readonly stream = new Stream();
@@ -210,6 +211,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
     if (!this.isOpen()) return;
     try {
       this.readSnapshot(new Reader(payload));
+      if (this.link.hasNewMail) this.acknowledgeMail?.();
     } catch (error) {
       if (!(error instanceof Malformed)) throw error;
       // It may have been applied in part, so nothing that follows can be trusted.
@@ -218,10 +220,10 @@ export class Core<Schema extends AnySchema = AnySchema> {
     this.listeners.flush();
   }
 
-  /** True once a beat, and sooner if payloads would slip out of what one reply acknowledges. */
+  /** True once a beat; and sooner for mail, or if payloads would slip out of what a reply covers. */
   get replyIsDue(): boolean {
-    const { unanswered, beat, repliedBeat } = this.link;
-    return unanswered >= (beat === repliedBeat ? ACK_WINDOW / 2 : 1);
+    const { unanswered, beat, repliedBeat, hasNewMail } = this.link;
+    return hasNewMail || unanswered >= (beat === repliedBeat ? ACK_WINDOW / 2 : 1);
   }
 
   /** The payload to send now. */
@@ -234,6 +236,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
     reply.u32(link.stream.offset);
     if (link.welcomed) this.inputs.write(reply);
     link.unanswered = 0;
+    link.hasNewMail = false;
     link.repliedBeat = link.beat;
     return Uint8Array.from(reply.bytes);
   }
@@ -248,6 +251,9 @@ export class Core<Schema extends AnySchema = AnySchema> {
     this.setState(state, reason);
     this.listeners.flush();
   }
+
+  /** Called when mail has come, before any listener hears of it. */
+  protected acknowledgeMail?(): void;
 
   protected isOpen(): boolean {
     return this.state === 'connecting' || this.state === 'playing';
@@ -355,6 +361,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
     check(this.link.welcomed);
     // The last connection may have ended before its acknowledgement arrived.
     const number = input.u32();
+    this.link.hasNewMail = true;
     if (this.lastMail && !isAfter(number, this.lastMail)) return;
     this.lastMail = number;
     this.readEvent(input);

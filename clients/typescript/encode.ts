@@ -19,6 +19,18 @@ function checkSize(field: Field, path: string, size: number, unit: string): void
     throw new RangeError(`${path} has ${size} ${unit}; send at most ${field.capacity}`);
 }
 
+function encodeWide(field: Field, value: unknown, words: Uint32Array, path: string): void {
+  // Beyond the safe integers a number has already been rounded, and an id would be another's.
+  if (typeof value === 'number' && !Number.isSafeInteger(value))
+    throw new RangeError(`${path} is ${value}; send a whole number, as a bigint`);
+  const wide = BigInt(value as bigint);
+  const low = field.kind === 'i64' ? -(2n ** 63n) : 0n;
+  const high = low + 2n ** 64n - 1n;
+  if (wide < low || wide > high) throw new RangeError(`${path} is ${wide}; use ${low} to ${high}`);
+  words[0] = Number(BigInt.asUintN(32, wide));
+  words[1] = Number(BigInt.asUintN(32, wide >> 32n));
+}
+
 function encodeItems(field: Field, items: unknown[][], words: Uint32Array, path: string): void {
   checkSize(field, path, items.length, 'items');
   if (field.kind !== 'array') words[0] = items.length;
@@ -58,8 +70,7 @@ export function encode(field: Field, value: unknown, holder: Uint32Array, path: 
     case 'u64':
     case 'i64':
     case 'entity':
-      words[0] = Number(BigInt.asUintN(32, BigInt(value as bigint)));
-      words[1] = Number(BigInt.asUintN(32, BigInt(value as bigint) >> 32n));
+      encodeWide(field, value, words, path);
       break;
     case 'float':
       words[0] = zigzag(whole(Number(value) * field.scale));

@@ -111,7 +111,7 @@ fuzz_parser *const fuzz_parsers[] = {whole_layout, whole_frame, one_message, NUL
 /* Keeps one of each kind and size. */
 static void seed_messages(cursor batch)
 {
-    static bool seen[MESSAGE_KICK + 1][256];
+    static bool seen[UINT8_MAX + 1][256];
     for (message each; message_read(&batch, &each);) {
         take_u32(&each.whole);
         if (!seen[each.kind][each.whole.left % 256])

@@ -1,5 +1,6 @@
 #include "cluster/log/follower.h"
 
+#include "model/wire/packet.h"
 #include "model/wire/patch.h"
 
 enum { MOST_TICKS_ADRIFT = 25, GRAVE_TICKS = 500 };
@@ -74,12 +75,12 @@ bool follower_is_buried(const follower *reader, throng_id id, uint32_t handoffs)
 {
     const void *grave = id_map_get(&reader->graves[0], id);
     grave = grave ? grave : id_map_get(&reader->graves[1], id);
-    return grave && handoffs <= GPOINTER_TO_UINT(grave);
+    return grave && !is_after(handoffs, GPOINTER_TO_UINT(grave));
 }
 
 static bool is_superseded(const throng_entity *entity, uint32_t handoffs)
 {
-    return entity && (entity->standing == ENTITY_OWNED || handoffs < entity->words[HEAD_HANDOFFS]);
+    return entity && (entity->standing == ENTITY_OWNED || is_after(entity->words[HEAD_HANDOFFS], handoffs));
 }
 
 static void apply_whole(follower *reader, uint32_t stream, throng_id id, cursor *in)
@@ -225,8 +226,10 @@ void follower_age(follower *reader)
     age_adrift(reader);
     for (uint32_t index = reader->streams.count; index-- > 0;) {
         followed_stream *stream = &reader->streams.items[index];
-        if (stream->ticks_left-- == 0)
+        if (stream->ticks_left == 0)
             follower_drop(reader, stream->id);
+        else if (stream->ticks_left != UINT32_MAX)
+            stream->ticks_left--;
     }
     if (++reader->age % GRAVE_TICKS == 0) {
         free(reader->graves[1].entries);

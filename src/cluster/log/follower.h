@@ -34,7 +34,7 @@ typedef struct follower {
 
 void follower_release(follower *reader);
 
-/* Follows a stream for at least this many more ticks. */
+/* Follows a stream for at least this many more ticks; with UINT32_MAX, until it is dropped. */
 void follower_want(follower *reader, uint32_t stream, uint32_t ticks);
 void follower_drop(follower *reader, uint32_t stream);
 followed_stream *follower_find(const follower *reader, uint32_t stream);

@@ -30,7 +30,7 @@ static access_level access_to(const mirror_player *player, const scene_slot *slo
     if (!in || !slot->entity || !player->avatar)
         return HIDDEN;
     if (in != &player->mirror->sorted.everywhere &&
-        (in->instance != eye->instance ||
+        (in->key.instance != eye->instance ||
          !scan_is_within(slot->seen_at, eye->position, radius_squared(in, eye))))
         return HIDDEN;
     const throng_entity *entity = slot->entity;
@@ -193,8 +193,8 @@ void interest_update(mirror_player *player)
     }
 
     mirror->doubtful.count = 0;
-    for (uint32_t index = 0; player->avatar && index < sorted->radii.count; index++) {
-        const layer *in = id_map_get(&sorted->by_key, layer_key(player->eye.instance, index));
+    for (uint32_t index = 0; player->avatar && index < sorted->sets.count; index++) {
+        const layer *in = layer_find(&sorted->sets.items[index], player->eye.instance);
         if (in)
             scan_layer(player, in, before.position, stride);
     }

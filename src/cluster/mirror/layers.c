@@ -5,20 +5,16 @@
 /* Past this share of its radius in one beat, a move is a jump. Smaller ones widen the search. */
 static const float jump_share = 1.0F / 16;
 
-/* Keys that no layer with a place has. */
-#define KEY_NOWHERE UINT64_C(0)
-#define KEY_EVERYWHERE UINT64_MAX
-
 void layers_init(layers *sorted, const loaded_game *game)
 {
     for (uint32_t index = 0; index < game->schema->types.count; index++) {
         float own = game->schema->types.items[index].view_radius;
         float radius = own > 0 ? own : game->view_radius;
         uint32_t found = 0;
-        while (found < sorted->radii.count && sorted->radii.items[found] != radius)
+        while (found < sorted->sets.count && sorted->sets.items[found].radius != radius)
             found++;
-        if (found == sorted->radii.count)
-            *ARRAY_PUSH(sorted->radii) = radius;
+        if (found == sorted->sets.count)
+            *ARRAY_PUSH(sorted->sets) = (layer_set){.radius = radius};
         *ARRAY_PUSH(sorted->of_type) = found;
         sorted->widest = fmaxf(sorted->widest, radius);
     }
@@ -37,13 +33,25 @@ void layers_release(layers *sorted)
 {
     for (uint32_t index = 0; index < sorted->all.count; index++)
         free_layer(sorted->all.items[index]);
+    for (uint32_t index = 0; index < sorted->sets.count; index++)
+        free(sorted->sets.items[index].by_instance.entries);
     free(sorted->all.items);
-    free(sorted->by_key.entries);
-    free(sorted->radii.items);
+    free(sorted->sets.items);
     free(sorted->of_type.items);
     free(sorted->places.items);
     free(sorted->everywhere_slots.items);
     free(sorted->everywhere_changed.items);
+}
+
+static layer_key key_for(const layers *sorted, const throng_entity *root)
+{
+    if (!root)
+        return (layer_key){.kind = SEEN_NOWHERE};
+    if (!root->type->position)
+        return (layer_key){.kind = SEEN_EVERYWHERE};
+    return (layer_key){.kind = SEEN_NEARBY,
+                       .set = sorted->of_type.items[root->type->index],
+                       .instance = entity_wide(root, HEAD_INSTANCE)};
 }
 
 /* Works out an entity's layer, and a hash of all that decides who sees what of it. */
@@ -61,29 +69,44 @@ static void classify(const layers *sorted, scene_slot *slot)
     slot->withheld &= !released;
     slot->audiences = audiences;
     slot->is_child = root != slot->entity;
-    slot->layer_key = !root                   ? KEY_NOWHERE
-                      : !root->type->position ? KEY_EVERYWHERE
-                                              : layer_key(entity_wide(root, HEAD_INSTANCE),
-                                                          sorted->of_type.items[root->type->index]);
+    slot->layer_key = key_for(sorted, root);
+}
+
+static layer *add_layer(layers *sorted, layer_key key)
+{
+    layer_set *set = &sorted->sets.items[key.set];
+    layer *added = memory_new(1, sizeof *added);
+    added->key = key;
+    added->radius = set->radius;
+    *ARRAY_PUSH(sorted->all) = added;
+    if (key.instance)
+        id_map_put(&set->by_instance, key.instance, added);
+    else
+        set->open_world = added;
+    return added;
+}
+
+static void remove_layer(layers *sorted, uint32_t index)
+{
+    layer *removed = sorted->all.items[index];
+    layer_set *set = &sorted->sets.items[removed->key.set];
+    if (removed->key.instance)
+        id_map_remove(&set->by_instance, removed->key.instance);
+    else
+        set->open_world = NULL;
+    sorted->all.items[index] = sorted->all.items[--sorted->all.count];
+    free_layer(removed);
 }
 
 static layer *layer_for(layers *sorted, const scene_slot *slot)
 {
-    if (!slot->entity || slot->layer_key == KEY_NOWHERE)
+    layer_key key = slot->layer_key;
+    if (!slot->entity || key.kind == SEEN_NOWHERE)
         return NULL;
-    if (slot->layer_key == KEY_EVERYWHERE)
+    if (key.kind == SEEN_EVERYWHERE)
         return &sorted->everywhere;
-    if (slot->layer && slot->layer->key == slot->layer_key)
-        return slot->layer;
-    layer *found = id_map_get(&sorted->by_key, slot->layer_key);
-    if (found)
-        return found;
-    found = *ARRAY_PUSH(sorted->all) = memory_new(1, sizeof *found);
-    found->key = slot->layer_key;
-    found->instance = (found->key - 1) / SCHEMA_MAX_TYPES;
-    found->radius = sorted->radii.items[(found->key - 1) % SCHEMA_MAX_TYPES];
-    id_map_put(&sorted->by_key, found->key, found);
-    return found;
+    layer *found = layer_find(&sorted->sets.items[key.set], key.instance);
+    return found ? found : add_layer(sorted, key);
 }
 
 static void enter_slot(layers *sorted, scene_slot *slot, uint32_t index)
@@ -153,7 +176,8 @@ static void sort_layer(layers *sorted, layer *filled)
 
 void layers_refresh(layers *sorted, scene *stage)
 {
-    sorted->everywhere_slots.count = sorted->everywhere_changed.count = 0;
+    sorted->everywhere_slots.count = 0;
+    sorted->everywhere_changed.count = 0;
     for (uint32_t index = 0; index < sorted->all.count; index++) {
         sorted->all.items[index]->entries.count = 0;
         sorted->all.items[index]->stride_squared = 0;
@@ -168,13 +192,9 @@ void layers_refresh(layers *sorted, scene *stage)
             enter_slot(sorted, slot, index);
     }
     for (uint32_t index = sorted->all.count; index-- > 0;) {
-        layer *each = sorted->all.items[index];
-        if (each->entries.count) {
-            sort_layer(sorted, each);
-            continue;
-        }
-        id_map_remove(&sorted->by_key, each->key);
-        sorted->all.items[index] = sorted->all.items[--sorted->all.count];
-        free_layer(each);
+        if (sorted->all.items[index]->entries.count)
+            sort_layer(sorted, sorted->all.items[index]);
+        else
+            remove_layer(sorted, index);
     }
 }

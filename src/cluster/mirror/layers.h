@@ -16,8 +16,7 @@ typedef struct layer_entry {
 } layer_entry;
 
 typedef struct layer {
-    uint64_t key;
-    throng_id instance;
+    layer_key key;
     float radius;
     float stride_squared; /* The farthest that any entry moved. */
     ARRAY(layer_entry) entries;
@@ -28,12 +27,18 @@ typedef struct layer {
     ARRAY(uint32_t) slots;
 } layer;
 
+/* The layers that are seen from one distance. */
+typedef struct layer_set {
+    float radius;
+    layer *open_world;
+    id_map by_instance;
+} layer_set;
+
 typedef struct layers {
-    ARRAY(float) radii;      /* Each distinct one in the schema. */
-    ARRAY(uint32_t) of_type; /* Its index in `radii`. */
+    ARRAY(layer_set) sets;   /* One for each distinct radius in the schema. */
+    ARRAY(uint32_t) of_type; /* Its index in `sets`. */
     float widest;
     ARRAY(layer *) all;
-    id_map by_key;
     uint32_t most_entries;
     ARRAY(throng_vec3) places;
 
@@ -46,7 +51,8 @@ void layers_init(layers *sorted, const loaded_game *game);
 void layers_release(layers *sorted);
 void layers_refresh(layers *sorted, scene *stage);
 
-static inline uint64_t layer_key(throng_id instance, uint32_t radius_index)
+/* NULL if it would be empty. */
+static inline layer *layer_find(const layer_set *set, throng_id instance)
 {
-    return instance * SCHEMA_MAX_TYPES + radius_index + 1;
+    return instance ? id_map_get(&set->by_instance, instance) : set->open_world;
 }

@@ -160,6 +160,7 @@ static void begin_beat(throng_mirror *mirror, uint64_t now_us)
     mirror->skipped_ticks = mirror->tick && mirror->newest_tick != mirror->tick + 1;
     mirror->tick = mirror->newest_tick;
     mirror->last_beat_us = now_us;
+    mirror->beat_world_us = mirror->clock.now_us;
     mirror->in_beat = true;
     mirror->next_player = 0;
     mirror->redirects_left = REDIRECTS_A_BEAT;
@@ -167,6 +168,7 @@ static void begin_beat(throng_mirror *mirror, uint64_t now_us)
     mirror->leaving = 0;
     follower_age(&mirror->shards);
     scene_refresh(&mirror->stage, &mirror->table);
+    mirror->repeats_reports = mirror->stage.beat % mirror->beats_a_second == 0;
     layers_refresh(&mirror->sorted, &mirror->stage);
     codes_begin_beat(&mirror->codes);
     nearby_begin_beat(mirror);

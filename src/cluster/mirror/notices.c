@@ -80,22 +80,55 @@ static void queue_new_mail(mirror_player *player)
             continue;
         if (!has_room(player))
             return;
+        player->mail_queued = (uint32_t)each->key;
         buffer *out = begin_notice(player->mirror, NOTICE_MAIL);
-        put_u32(out, player->mail_queued = (uint32_t)each->key);
+        put_u32(out, player->mail_queued);
         if (write_quantised(player->mirror, attachment_bytes(each), out))
             end_notice(player);
     }
     player->mail_queued = player->avatar->words[HEAD_MAIL_COUNT];
 }
 
+static void report_mail_read(const mirror_player *player)
+{
+    message_write(&player->mirror->outbox, ROUTE_INPUT, MESSAGE_MAIL_READ, player->avatar_id, 0,
+                  cursor_over(&player->mail_confirmed, sizeof player->mail_confirmed));
+}
+
+/* The log drops a report when it is full or out of reach. */
+static void repeat_report_if_unheard(const mirror_player *player)
+{
+    attachment_span mail = entity_attachments(player->avatar, ATTACHED_MAIL);
+    if (mail.count && !is_after((uint32_t)mail.items->key, player->mail_confirmed))
+        report_mail_read(player);
+}
+
 static void queue_mail(mirror_player *player)
 {
-    if (is_after(player->avatar->words[HEAD_MAIL_COUNT], player->mail_queued))
+    uint32_t queued_before = player->mail_queued;
+    if (is_after(player->avatar->words[HEAD_MAIL_COUNT], queued_before))
         queue_new_mail(player);
-    if (player->mail_awaited == player->mail_confirmed) {
-        player->mail_awaited = player->mail_queued;
-        player->mail_awaited_end = stream_end(&player->stream);
+    if (player->mail_queued != queued_before)
+        *ARRAY_PUSH(player->unconfirmed_mail) =
+            (sent_mail){.number = player->mail_queued, .stream_end = stream_end(&player->stream)};
+    if (player->mirror->repeats_reports)
+        repeat_report_if_unheard(player);
+}
+
+/* At once and in full, since a player may leave on hearing it. */
+static void confirm_mail(mirror_player *player)
+{
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < player->unconfirmed_mail.count; index++) {
+        sent_mail sent = player->unconfirmed_mail.items[index];
+        if (is_after(sent.stream_end, player->stream.offset))
+            player->unconfirmed_mail.items[kept++] = sent;
+        else
+            player->mail_confirmed = sent.number;
     }
+    if (kept < player->unconfirmed_mail.count)
+        report_mail_read(player);
+    player->unconfirmed_mail.count = kept;
 }
 
 void nearby_collect(throng_mirror *mirror, cursor events)
@@ -201,11 +234,5 @@ void notices_take_progress(mirror_player *player)
         view_acknowledge(&player->view, parked.handle / BLOCK_HANDLES, bit, parked.beat);
     }
     player->parked.count = kept;
-
-    if (player->mail_awaited != player->mail_confirmed &&
-        !is_after(player->mail_awaited_end, arrived)) {
-        player->mail_confirmed = player->mail_awaited;
-        message_write(&player->mirror->outbox, ROUTE_INPUT, MESSAGE_MAIL_READ, player->avatar_id, 0,
-                      cursor_over(&player->mail_confirmed, sizeof player->mail_confirmed));
-    }
+    confirm_mail(player);
 }

@@ -38,18 +38,18 @@ static void tell_directory(mirror_player *player, message_kind kind)
 
 mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, void *connection)
 {
-    mirror_player *player = *ARRAY_PUSH(mirror->players) = memory_new(1, sizeof *player);
+    mirror_player *player = memory_new(1, sizeof *player);
+    *ARRAY_PUSH(mirror->players) = player;
     uint32_t beat = mirror->stage.beat;
-    *player = (mirror_player){mirror,
-                              connection,
+    *player = (mirror_player){.mirror = mirror,
+                              .connection = connection,
                               .view.next_sequence = (uint16_t)mirror->first_number,
                               .own_handle = NO_HANDLE,
                               .last_heard_beat = beat,
                               .round_trip_eighths = 4 * 8,
                               .session = ticket->session,
                               .phase_beat = beat,
-                              .ticket = *ticket,
-                              .stepped_until_us = mirror->last_beat_us};
+                              .ticket = *ticket};
     id_map_put(&mirror->by_session, ticket->session, player);
     mirror->status.players++;
     tell_directory(player, MESSAGE_JOIN);
@@ -71,6 +71,7 @@ void player_free(mirror_player *player)
     view_release(&player->view);
     free(player->stream.pending.items);
     free(player->parked.items);
+    free(player->unconfirmed_mail.items);
     free(player);
 }
 
@@ -169,8 +170,10 @@ static void welcome(mirror_player *player)
     attachment_span mail = entity_attachments(avatar, ATTACHED_MAIL);
     player->mail_queued =
         mail.count ? (uint32_t)mail.items->key - 1 : avatar->words[HEAD_MAIL_COUNT];
-    player->mail_confirmed = player->mail_awaited = player->mail_queued;
-    player->last_applied = player->last_forwarded = avatar->words[HEAD_LAST_INPUT];
+    player->mail_confirmed = player->mail_queued;
+    player->last_applied = avatar->words[HEAD_LAST_INPUT];
+    player->last_forwarded = player->last_applied;
+    prediction_begin(player);
     notices_welcome(player);
     enter_phase(player, WELCOMING);
 }

@@ -28,23 +28,43 @@ void prediction_write_own(const mirror_player *player, buffer *out)
     patch_write_whole(out, words, count);
 }
 
+/* An earlier connection may have spoken for the avatar until now, so nothing is saved up. */
+void prediction_begin(mirror_player *player)
+{
+    const throng_mirror *mirror = player->mirror;
+    const attachment *ahead = entity_attachment(player->avatar, ATTACHED_STEPS_AHEAD, 0);
+    cursor bytes = ahead ? attachment_bytes(ahead) : (cursor){0};
+    uint64_t stepped_until_us = take_u64(&bytes);
+    player->stepped_until_us =
+        CLAMP(stepped_until_us, mirror->beat_world_us, mirror->beat_world_us + STEP_BANK_US);
+    player->last_seen = mirror->tick * SEEN_STEPS_A_TICK;
+}
+
+static void tell_avatar_of_debt(const mirror_player *player)
+{
+    const uint64_t body[] = {player->session, player->stepped_until_us};
+    message_write(&player->mirror->outbox, ROUTE_INPUT, MESSAGE_STEPS_AHEAD, player->avatar_id, 0,
+                  cursor_over(body, sizeof body));
+}
+
 bool prediction_allow_step(mirror_player *player, uint32_t number)
 {
     /* One that is passed on again has been paid for. */
     if (player->has_stepped && !is_after(number, player->last_step))
         return true;
-    uint64_t now_us = player->mirror->last_beat_us;
+    uint64_t now_us = player->mirror->beat_world_us;
     uint32_t tick_us = player->mirror->game->tick_us;
-    /* The last beat may be two ticks ago. Further ahead than that, the clock has been set back. */
-    uint64_t limit_us = now_us + 2 * (uint64_t)tick_us;
-    player->stepped_until_us =
-        CLAMP(player->stepped_until_us, now_us - STEP_BANK_US, limit_us + tick_us);
-    if (player->stepped_until_us > limit_us)
+    if (player->stepped_until_us + STEP_BANK_US < now_us)
+        player->stepped_until_us = now_us - STEP_BANK_US;
+    /* The last beat may be two ticks ago. */
+    if (player->stepped_until_us > now_us + 2 * (uint64_t)tick_us)
         return false;
     /* A little under a tick, so that a client whose clock runs fast builds no backlog. */
     player->stepped_until_us += tick_us - tick_us / 100;
     player->last_step = number;
     player->has_stepped = true;
+    if (player->stepped_until_us > now_us)
+        tell_avatar_of_debt(player);
     return true;
 }
 

@@ -6,6 +6,13 @@
 #include "model/game/game.h"
 #include "model/wire/motion.h"
 
+/* Which layer an entity belongs in. See layers.h. */
+typedef struct layer_key {
+    enum { SEEN_NOWHERE, SEEN_EVERYWHERE, SEEN_NEARBY } kind;
+    uint32_t set; /* These two only if it is seen nearby. */
+    throng_id instance;
+} layer_key;
+
 typedef struct scene_slot {
     throng_entity *entity; /* NULL while the slot is free, and once its entity has gone. */
     uint32_t *wire;        /* Wire words from HEAD_FIRST_SHARED on, and then a beat for each. */
@@ -24,7 +31,7 @@ typedef struct scene_slot {
     bool reclassify; /* Its instance, owner, groups or parent may have changed. */
     bool reconsider; /* Who may see it has changed in this beat. */
     uint64_t audiences;
-    uint64_t layer_key;
+    layer_key layer_key;
     struct layer *layer;
     throng_vec3 seen_at;
 } scene_slot;

@@ -31,6 +31,11 @@ typedef struct parked_entity {
     uint32_t handle, beat, stream_end;
 } parked_entity;
 
+/* The last mail that was queued in a beat. */
+typedef struct sent_mail {
+    uint32_t number, stream_end;
+} sent_mail;
+
 struct mirror_player {
     throng_mirror *mirror;
     void *connection;
@@ -51,8 +56,8 @@ struct mirror_player {
     float input_allowance;
 
     stream_sender stream;
-    uint32_t mail_queued, mail_confirmed;
-    uint32_t mail_awaited, mail_awaited_end; /* A number, and where in the stream it ends. */
+    uint32_t mail_queued, mail_confirmed; /* Numbers. */
+    ARRAY(sent_mail) unconfirmed_mail;
     uint32_t phase_stream_end, phase_beat;
     ARRAY(parked_entity) parked;
 
@@ -63,7 +68,7 @@ struct mirror_player {
     bool redirected, seems_far;
     join_ticket ticket;
 
-    uint64_t stepped_until_us; /* Its steps so far have used up the time until then. */
+    uint64_t stepped_until_us; /* Its steps so far have used up the world time until then. */
     uint32_t last_step;        /* An input's number. */
     bool has_stepped;
     uint64_t last_seen; /* In SEEN_STEPS_A_TICK. */
@@ -115,11 +120,13 @@ struct throng_mirror {
     uint64_t window_us;
     uint32_t redirects_left; /* In this beat. */
     bool in_beat, skipped_ticks;
+    bool repeats_reports; /* Of mail that was read. True in one beat each second. */
     uint32_t next_player;
     uint32_t beats_a_second, first_number;
     uint64_t tick, newest_tick;
     uint64_t newest_tick_us, last_beat_us, last_heartbeat_us; /* Monotonic. */
     world_clock clock;
+    uint64_t beat_world_us; /* When the last beat began. */
     uint32_t budget, largest_piece; /* In bytes. */
 
     /* Events for whoever is nearby, heard since the last beat. */
@@ -156,6 +163,9 @@ void player_free(mirror_player *player);
 uint32_t prediction_own_bytes(const loaded_game *game);
 /* The predicted fields of the player's avatar, as they are after `last_applied`. */
 void prediction_write_own(const mirror_player *player, buffer *out);
+/* Call at the welcome. Takes over from the avatar's earlier connections, so that rejoining gains a
+   player nothing. */
+void prediction_begin(mirror_player *player);
 /* False if a step must wait, since the player has had one for every tick. */
 bool prediction_allow_step(mirror_player *player, uint32_t number);
 /* Reads the end of an input, and returns the moment that its player is taken to have seen. */

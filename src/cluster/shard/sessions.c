@@ -3,6 +3,7 @@
 #include "cluster/shard/world.h"
 
 #include "model/entities/family.h"
+#include "model/wire/packet.h"
 #include "model/wire/ticket.h"
 
 enum { MOST_MAIL = 1024, MOST_MAIL_BYTES = 1 << 20 };
@@ -80,14 +81,34 @@ static void take_mail(throng_world *world, throng_entity *avatar, const message 
     }
     uint32_t number = avatar->words[HEAD_MAIL_COUNT] + 1;
     entity_set_word(avatar, HEAD_MAIL_COUNT, number);
-    entity_attach(avatar, ATTACHED_MAIL, number, arrived->body);
+    /* Numbers wrap, and keys must keep their order. */
+    attachment_span mail = entity_attachments(avatar, ATTACHED_MAIL);
+    uint64_t newest = mail.count ? mail.items[mail.count - 1].key : number;
+    entity_attach(avatar, ATTACHED_MAIL, newest + (number - (uint32_t)newest), arrived->body);
 }
 
 static void drop_read_mail(throng_entity *avatar, uint32_t last)
 {
-    attachment_span mail;
-    while ((mail = entity_attachments(avatar, ATTACHED_MAIL)).count && mail.items->key <= last)
+    attachment_span mail = entity_attachments(avatar, ATTACHED_MAIL);
+    while (mail.count && !is_after((uint32_t)mail.items->key, last)) {
         entity_detach(avatar, ATTACHED_MAIL, mail.items->key);
+        mail = entity_attachments(avatar, ATTACHED_MAIL);
+    }
+}
+
+static void take_steps_ahead(throng_entity *avatar, cursor body)
+{
+    if (take_u64(&body) == entity_wide(avatar, HEAD_SESSION))
+        entity_attach(avatar, ATTACHED_STEPS_AHEAD, 0, take_span(&body, sizeof(uint64_t)));
+}
+
+static void take_leave(throng_world *world, throng_entity *avatar, cursor body)
+{
+    join_ticket ticket;
+    uint32_t mirror = take_u32(&body);
+    if (mirror && ticket_read(&body, &ticket) &&
+        ticket.session == entity_wide(avatar, HEAD_SESSION))
+        mark_away(world, avatar);
 }
 
 static void take_kick(throng_world *world, throng_entity *avatar, cursor why, bool set_aside)
@@ -101,9 +122,10 @@ static void take_kick(throng_world *world, throng_entity *avatar, cursor why, bo
 
 void sessions_take(throng_world *world, throng_entity *avatar, message *arrived, bool set_aside)
 {
-    join_ticket ticket;
     if (arrived->kind == MESSAGE_INPUT)
         take_input(world, avatar, arrived->body, set_aside);
+    else if (arrived->kind == MESSAGE_STEPS_AHEAD)
+        take_steps_ahead(avatar, arrived->body);
     else if (arrived->kind == MESSAGE_TELL)
         take_mail(world, avatar, arrived);
     else if (arrived->kind == MESSAGE_MAIL_READ)
@@ -112,10 +134,8 @@ void sessions_take(throng_world *world, throng_entity *avatar, message *arrived,
         take_join(world, avatar, arrived->body, set_aside);
     else if (arrived->kind == MESSAGE_KICK)
         take_kick(world, avatar, arrived->body, set_aside);
-    else if (arrived->kind == MESSAGE_LEAVE && take_u32(&arrived->body) &&
-             ticket_read(&arrived->body, &ticket) &&
-             ticket.session == entity_wide(avatar, HEAD_SESSION))
-        mark_away(world, avatar);
+    else if (arrived->kind == MESSAGE_LEAVE)
+        take_leave(world, avatar, arrived->body);
 }
 
 void sessions_end(throng_world *world, throng_entity *avatar, bool calls_game)

@@ -12,7 +12,7 @@
 /* With each, its key and then its bytes. Saved worlds hold these numbers: add only at the end. */
 typedef enum attachment_kind {
     ATTACHED_TIMER,    /* Hash of its name; varint due tick, varint period, payload */
-    ATTACHED_MAIL,     /* Its number; payload. Kept until the player has it. */
+    ATTACHED_MAIL,     /* Its number, never wrapped; payload. Kept until the player has it. */
     ATTACHED_CHILD,    /* The child */
     ATTACHED_MEMBER,   /* A member of this group */
     ATTACHED_GROUP,    /* A group that this is in */
@@ -23,6 +23,9 @@ typedef enum attachment_kind {
     ATTACHED_COUNTER,  /* On the directory: a directory_counter; u64 */
     /* On the directory: hash of an account, or twice the serial; u64 serial, a whole message */
     ATTACHED_UNSTORED,
+    /* 0; u64 world time up to which an avatar's steps have been taken in advance. A new connection
+       begins with that debt. */
+    ATTACHED_STEPS_AHEAD,
 } attachment_kind;
 
 /* Keys of Throng's own timers. Game code's have the top bit. */

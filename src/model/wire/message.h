@@ -62,6 +62,7 @@ typedef enum message_kind {
     MESSAGE_REQUEST,  /* To the directory; a backend_message */
     MESSAGE_KICK,     /* From the keeper to an avatar; why */
     MESSAGE_STRANDED, /* To the directory; a whole returned event, whose sender is gone too */
+    MESSAGE_STEPS_AHEAD, /* From a mirror; u64 session, and the bytes of ATTACHED_STEPS_AHEAD */
 } message_kind;
 
 /* Whether game code sent it, so that its body is a payload. */

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate as settle } from 'node:timers/promises';
-import { Script } from '../vectors/script.mjs';
+import { mail, Script } from '../vectors/script.mjs';
 import { blob, text } from '../vectors/wire.mjs';
 import { Client } from './sdk.mjs';
 
@@ -79,6 +79,31 @@ test('it presents its token, and replies to each beat with no timer', async (con
   client.send('ping', { n: 2 });
   await settle();
   assert.equal(sockets[0].sent.length, 5, 'inputs go at once, and together');
+});
+
+test('it acknowledges mail before a listener can close it, or the page', async (context) => {
+  const { client, sockets, wait } = begin(context);
+  await wait();
+  const [{ mirror, sent }] = sockets;
+  const acknowledged = () => Buffer.from(sent.at(-1)).readUInt32LE(7);
+  mirror.welcome();
+  const before = acknowledged();
+  let whenHeard;
+  client.onEvent('note', () => {
+    whenHeard = acknowledged();
+    client.close();
+  });
+  mirror.notices(mail(1, 7));
+  assert.equal(whenHeard, before + mail(1, 7).length);
+});
+
+test('an input that is sent just before closing goes out', async (context) => {
+  const { client, sockets, wait } = begin(context);
+  await wait();
+  sockets[0].mirror.welcome();
+  client.send('ping', { n: 77 });
+  client.close();
+  assert.equal(sockets[0].sent.at(-1).at(-1), 77);
 });
 
 test('it backs off while the join answers 503', async (context) => {

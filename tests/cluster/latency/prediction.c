@@ -142,6 +142,23 @@ TEST(more_steps_give_no_more_speed)
     assert_in_range((on_server().x - 230) / stride, 50, 50 + 25 + 3);
 }
 
+TEST(rejoining_gives_no_more_speed)
+{
+    for (int ticks_connected = 2; ticks_connected <= 8; ticks_connected++) {
+        duel_start(NULL, 1, (link_faults){0});
+        for (int tick = 1; tick <= 200; tick++) {
+            for (int extra = 0; extra < 4; extra++)
+                send_steer(duel.ada, (intent){.y = 1});
+            run_ticks(1);
+            if (tick % ticks_connected == 0) {
+                stand_leave(duel.ada);
+                duel.ada->wants_to_play = true;
+            }
+        }
+        assert_in_range((on_server().y - 100) / stride, 0, 200 + 2 + 5);
+    }
+}
+
 static void assert_refused(const char *settings, const char *complaint)
 {
     throng_error error = {0};
@@ -169,6 +186,7 @@ int run_prediction_tests(void)
         DUEL(reconnecting_needs_no_correction_and_leaves_no_backlog),
         DUEL(a_shove_is_corrected_gently_and_a_teleport_snaps),
         DUEL(more_steps_give_no_more_speed),
+        DUEL(rejoining_gives_no_more_speed),
         cmocka_unit_test(mistakes_in_the_settings_are_explained),
     };
     return cmocka_run_group_tests_name("prediction", tests, NULL, NULL);

@@ -58,6 +58,14 @@ TEST(a_claim_of_what_was_seen_is_bounded)
     double latest = duel.seen_tick;
     claim(-0.3);
     assert_float_equal(duel.seen_tick, latest, 1e-9);
+
+    claim(3);
+    latest = duel.seen_tick;
+    stand_leave(duel.ada);
+    duel.ada->wants_to_play = true;
+    run_ticks(6);
+    claim(-3);
+    assert_true(duel.seen_tick > latest);
 }
 
 enum { MONSTERS = 60, TICKS = 60 };

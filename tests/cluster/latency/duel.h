@@ -17,6 +17,9 @@ extern duel_record duel;
 /* Each way: a round trip of 150 ms and more, with 5% loss. */
 #define BAD_LINK ((link_faults){0.05, 0, 75000, 95000})
 
+/* Settings with which the whole welcome goes out in one beat. */
+#define QUICK_WELCOME "bandwidth=1000000"
+
 /* Ada stands at 230, 100 and Bob, in the next zone, at 246, 92. Both have this link. */
 void duel_start(const char *settings, uint64_t seed, link_faults link);
 int duel_stop(void **state);

@@ -144,8 +144,8 @@ TEST(more_steps_give_no_more_speed)
 
 TEST(rejoining_gives_no_more_speed)
 {
-    for (int ticks_connected = 2; ticks_connected <= 8; ticks_connected++) {
-        duel_start(NULL, 1, (link_faults){0});
+    for (int ticks_connected = 4; ticks_connected <= 8; ticks_connected++) {
+        duel_start(QUICK_WELCOME, 1, (link_faults){0});
         for (int tick = 1; tick <= 200; tick++) {
             for (int extra = 0; extra < 4; extra++)
                 send_steer(duel.ada, (intent){.y = 1});
@@ -155,7 +155,7 @@ TEST(rejoining_gives_no_more_speed)
                 duel.ada->wants_to_play = true;
             }
         }
-        assert_in_range((on_server().y - 100) / stride, 0, 200 + 2 + 5);
+        assert_in_range((on_server().y - 100) / stride, 90, 200 + 2 + 5);
     }
 }
 

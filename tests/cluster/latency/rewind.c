@@ -49,7 +49,7 @@ static void claim(double seconds_off)
 
 TEST(a_claim_of_what_was_seen_is_bounded)
 {
-    duel_start(NULL, 1, (link_faults){0});
+    duel_start(QUICK_WELCOME, 1, (link_faults){0});
     run_ticks(100);
     claim(-3);
     assert_float_equal(duel.ticks_back, 12.5, 1e-9);
@@ -63,7 +63,7 @@ TEST(a_claim_of_what_was_seen_is_bounded)
     latest = duel.seen_tick;
     stand_leave(duel.ada);
     duel.ada->wants_to_play = true;
-    run_ticks(6);
+    run_ticks(4);
     claim(-3);
     assert_true(duel.seen_tick > latest);
 }

@@ -36,8 +36,8 @@ static int compare_skills(const void *first, const void *second)
 }
 
 /* Everybody plays once in each round, in an order that has nothing to do with their skill. */
-static bool play_round(const catalog_bench *bench, catalog *books, const double *skills, int round,
-                       rng *random, trial *tally)
+static bool play_round(const catalog_bench *bench, catalog *library, const double *skills,
+                       int round, rng *random, trial *tally)
 {
     uint32_t count = bench->learners;
     for (uint32_t turn = 0; turn < count; turn++) {
@@ -45,7 +45,7 @@ static bool play_round(const catalog_bench *bench, catalog *books, const double 
         char name[16];
         g_snprintf(name, sizeof name, "%u", rank);
         played_pair pair =
-            bench_play(bench, books, name, skills[rank] + GROWTH * (round - 1), random);
+            bench_play(bench, library, name, skills[rank] + GROWTH * (round - 1), random);
         if (!pair.is_done)
             return false;
         if (round < FIRST_COUNTED)
@@ -82,12 +82,12 @@ static json_t *run_trial(const catalog_bench *bench, const double *skills, catal
                          double aim, throng_error *error)
 {
     g_autofree char *folder = g_build_filename(bench->folder, "aiming", NULL);
-    g_autoptr(catalog) books =
+    g_autoptr(catalog) library =
         bench_open_stocked(folder, MIN(bench->puzzles, STOCK), bench->seed, error);
-    if (!books)
+    if (!library)
         return NULL;
-    catalog_begin(books, STORE_WRITE);
-    catalog_kind *lunar = catalog_read_kind(books, books->kinds);
+    catalog_begin(library, STORE_WRITE);
+    catalog_kind *lunar = catalog_read_kind(library, library->kinds);
     lunar->settings.rule = rule;
     lunar->settings.aim = aim;
     rng random = random_stream(bench->seed, 1);
@@ -95,12 +95,12 @@ static json_t *run_trial(const catalog_bench *bench, const double *skills, catal
     progress bar = {"playing"};
     bool is_sound = true;
     for (int round = 1; is_sound && round <= ROUNDS; round++) {
-        is_sound = play_round(bench, books, skills, round, &random, &tally);
+        is_sound = play_round(bench, library, skills, round, &random, &tally);
         shelves_rate(lunar->stock, &lunar->scale);
         progress_show(&bar, (double)round / ROUNDS);
     }
     progress_clear(&bar);
-    store_abandon(books->kept);
+    catalog_abandon(library);
     if (is_sound)
         return trial_json(&lunar->settings, &tally);
     error_set(error, THRONG_FAILED, "a learner got no puzzle; raise --puzzles");
@@ -109,7 +109,8 @@ static json_t *run_trial(const catalog_bench *bench, const double *skills, catal
 
 json_t *bench_aiming(const catalog_bench *bench, throng_error *error)
 {
-    static const catalog_settings trials[] = {{0.5}, {0.75}, {0.5, RULE_LEVEL}};
+    static const catalog_settings trials[] = {
+        {.aim = 0.5}, {.aim = 0.75}, {.aim = 0.5, .rule = RULE_LEVEL}};
     g_autofree double *skills = g_new(double, bench->learners);
     rng random = random_stream(bench->seed, 0);
     for (int index = 0; index < bench->learners; index++)

@@ -5,7 +5,13 @@
 #include "bench/catalog/catalog.h"
 #include "content/catalog/call.h"
 
-/* Opens the catalog in that folder, and brings it up to about so many 5x5 Lunar Lockout puzzles. */
+enum { VETERANS = 8 };
+
+/* Of the players who are served. The first few are the veterans. */
+double bench_skill_of(uint32_t player);
+
+/* Opens the catalog in that folder, and brings it up to about so many 5x5 Lunar Lockout puzzles. It
+   also has the beginners' puzzles, which a server makes when it starts. */
 catalog *bench_open_stocked(const char *folder, uint32_t puzzles, uint64_t seed,
                             throng_error *error);
 
@@ -15,7 +21,7 @@ typedef struct known_puzzle {
 } known_puzzle;
 
 /* Needs a transaction. */
-known_puzzle bench_look_up(const catalog_bench *bench, catalog *books, const json_t *offer);
+known_puzzle bench_look_up(const catalog_bench *bench, catalog *library, const json_t *offer);
 /* The body of an answer, by a player of this skill. */
 json_t *bench_answer(const known_puzzle *puzzle, double skill, rng *random);
 
@@ -25,5 +31,5 @@ typedef struct played_pair {
 } played_pair;
 
 /* One next-and-answer, within the caller's write transaction. */
-played_pair bench_play(const catalog_bench *bench, catalog *books, const char *player, double skill,
-                       rng *random);
+played_pair bench_play(const catalog_bench *bench, catalog *library, const char *player,
+                       double skill, rng *random);

@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "bench/catalog/catalog.h"
 #include "content/catalog/catalog.h"
-#include "content/catalog/planner.h"
+#include "content/catalog/stock/planner.h"
 #include "forecast/input/series.h"
 
 #include <math.h>
@@ -77,24 +77,24 @@ static warehouse run_constant(const demand *asked, double reserve, double rate)
     return stock;
 }
 
-static stock_outlook *new_outlook(double reserve)
+static planner_input *new_outlook(double reserve)
 {
-    stock_outlook *outlook = g_new0(stock_outlook, 1);
-    outlook->levels[LEVEL] = (level_outlook){.share = 1, .reserve = reserve};
-    outlook->horizon_s = HORIZON_S;
-    outlook->book = (recipe_book){1, {{LEVEL, LEVEL}}};
-    recipe_yield *yield = &outlook->yields[0][LEVEL];
+    planner_input *input = g_new0(planner_input, 1);
+    input->levels[LEVEL] = (level_stock){.share = 1, .reserve = reserve};
+    input->horizon_s = HORIZON_S;
+    input->book = (recipe_book){1, {{LEVEL, LEVEL}}};
+    recipe_yield *yield = &input->yields[0][LEVEL];
     yield->cpu_s = 1;
     yield->found = yield->added[LEVEL] = PUZZLES_A_CPU_SECOND;
-    outlook->task_s = TASK_S;
-    outlook->task_puzzles = outlook->most_tasks_a_level = outlook->most_workers = 100000;
-    return outlook;
+    input->task_s = TASK_S;
+    input->task_puzzles = input->most_tasks_a_level = input->most_workers = 100000;
+    return input;
 }
 
 /* As a server does, it plans again when its last campaign has ended. */
 static warehouse run_planner(const demand *asked, double reserve)
 {
-    g_autofree stock_outlook *outlook = new_outlook(reserve);
+    g_autofree planner_input *input = new_outlook(reserve);
     throng_forecaster *use = planner_forecaster(HORIZON_S);
     warehouse stock = {reserve};
     double ordered = 0;
@@ -102,9 +102,9 @@ static warehouse run_planner(const demand *asked, double reserve)
     for (uint32_t minute = 0; minute < asked->count; minute++) {
         double made = MIN(ordered, rate);
         if (minute >= LEARNING_DAYS * DAY && ordered == 0) {
-            outlook->levels[LEVEL].fresh = stock.fresh;
-            outlook->expected = planner_expect(use, HORIZON_S, 0);
-            stock_plan plan = planner_plan(outlook);
+            input->levels[LEVEL].fresh = stock.fresh;
+            input->expected = planner_expect(use, HORIZON_S, 0);
+            stock_plan plan = planner_plan(input);
             for (uint32_t index = 0; index < plan.orders.count; index++)
                 ordered += plan.orders.items[index].count;
             rate = plan.workers * 60 * PUZZLES_A_CPU_SECOND;

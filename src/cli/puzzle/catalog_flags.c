@@ -5,7 +5,7 @@
 
 void catalog_flags_clear(catalog_flags *flags)
 {
-    catalog_close(flags->books);
+    catalog_close(flags->library);
     g_free(flags->data);
     g_free(flags->store);
     g_free(flags->plugin);
@@ -14,15 +14,17 @@ void catalog_flags_clear(catalog_flags *flags)
 
 bool catalog_flags_open(catalog_flags *flags, bool may_create, throng_error *error)
 {
-    catalog_options options = {flags->data ? flags->data : DEFAULT_DATA,
-                               flags->store ? flags->store : getenv("THRONG_STORE"), flags->plugin,
-                               flags->seed};
+    catalog_options options = {.folder = flags->data ? flags->data : DEFAULT_DATA,
+                               .store_url = flags->store ? flags->store : getenv("THRONG_STORE"),
+                               .plugin = flags->plugin,
+                               .seed = flags->seed};
     g_autofree char *file = g_build_filename(options.folder, "catalog.db", NULL);
     if (!may_create && !options.store_url && !g_file_test(file, G_FILE_TEST_EXISTS))
         return error_set(error, THRONG_INVALID, "%s holds no catalog; check --data",
                          options.folder);
-    flags->books = catalog_open(&options, error);
-    return flags->books && (!flags->kind || catalog_find_kind(flags->books, flags->kind, error));
+    flags->library = catalog_open(&options, error);
+    return flags->library &&
+           (!flags->kind || catalog_find_kind(flags->library, flags->kind, error));
 }
 
 bool catalog_flags_select(const catalog_flags *flags, const catalog_kind *kind)

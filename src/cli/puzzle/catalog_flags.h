@@ -15,7 +15,7 @@ typedef struct catalog_flags {
     char *data, *store, *plugin, *kind;
     gint64 seed;
     gboolean json;
-    catalog *books;
+    catalog *library;
 } catalog_flags;
 
 void catalog_flags_clear(catalog_flags *flags);
@@ -32,7 +32,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(catalog_flags, catalog_flags_clear)
     {"kind", 0, 0, G_OPTION_ARG_STRING, &(into).kind, text, "NAME"}
 /* clang-format on */
 
-/* Sets `books`, and checks --kind. Unless it `may_create` one, the catalog must exist. */
+/* Sets `library`, and checks --kind. Unless it `may_create` one, the catalog must exist. */
 bool catalog_flags_open(catalog_flags *flags, bool may_create, throng_error *error);
 /* Whether --kind names this one, or was not given. */
 bool catalog_flags_select(const catalog_flags *flags, const catalog_kind *kind);

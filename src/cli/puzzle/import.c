@@ -1,4 +1,4 @@
-#include "content/catalog/import.h"
+#include "content/catalog/design/import.h"
 #include "base/progress.h"
 #include "cli/output.h"
 #include "cli/puzzle/catalog_flags.h"
@@ -31,10 +31,11 @@ int puzzle_import_command(int argc, char **argv)
         return EXIT_USAGE;
     throng_error error;
     progress bar = {"solving"};
-    import_options options = {flags.kind, skips_bad, show_progress, &bar};
+    import_options options = {
+        .kind = flags.kind, .skips_bad = skips_bad, .progress = show_progress, .context = &bar};
     import_tally tally = {0};
     bool is_done = catalog_flags_open(&flags, true, &error) &&
-                   import_file(flags.books, argv[1], &options, &tally, &error);
+                   import_file(flags.library, argv[1], &options, &tally, &error);
     progress_clear(&bar);
     if (!is_done)
         return command_fail(&error);

@@ -1,23 +1,24 @@
+#include "content/catalog/report/report.h"
 #include "cli/output.h"
 #include "cli/puzzle/catalog_flags.h"
-#include "content/catalog/analysis.h"
-#include "content/catalog/outlook.h"
+#include "content/catalog/puzzles.h"
 
 static json_t *analyse(const catalog_flags *flags, report *page)
 {
-    catalog *books = flags->books;
+    catalog *library = flags->library;
     json_t *kinds = json_object();
-    for (catalog_kind *kind = books->kinds; kind < books->kinds + books->kind_count; kind++) {
+    for (catalog_kind *kind = library->kinds; kind < library->kinds + library->kind_count; kind++) {
         /* The first is shown even when it is empty, so that a report always has its keys. */
-        bool is_worth_showing = flags->kind || kind == books->kinds || watch_has_stock(books, kind);
+        bool is_worth_showing =
+            flags->kind || kind == library->kinds || catalog_has_stock(library, kind);
         if (!catalog_flags_select(flags, kind) || !is_worth_showing)
             continue;
         g_autofree char *players = g_strdup_printf("Stock and players of %s", kind->rules->name);
         g_autofree char *generation = g_strdup_printf("Generating %s", kind->rules->name);
         report_add_heading(page, players);
-        json_t *figures = analysis_of_players(books, kind, page);
+        json_t *figures = catalog_report_players(library, kind, page);
         report_add_heading(page, generation);
-        json_object_update_new(figures, analysis_of_generation(books, kind, page));
+        json_object_update_new(figures, catalog_report_generation(library, kind, page));
         json_object_set_new(kinds, kind->rules->name, figures);
     }
     return kinds;
@@ -41,13 +42,14 @@ int puzzle_report_command(int argc, char **argv)
     if (!command_parse(&usage, entries, &argc, &argv))
         return EXIT_USAGE;
     throng_error error;
-    if ((path && !report_check_path(path, &error)) || !catalog_flags_open(&flags, false, &error))
+    if ((path && !report_check_path(path, &error)) || !catalog_flags_open(&flags, false, &error) ||
+        !catalog_settle(flags.library, &error))
         return command_fail(&error);
     report *page = report_new("Puzzle catalog", "What is in stock, who plays it, and what it took");
-    catalog_begin(flags.books, STORE_READ);
+    catalog_begin(flags.library, STORE_READ);
     json_auto_t *figures = analyse(&flags, page);
     bool is_done =
-        catalog_commit(flags.books, &error) && (!path || report_write(page, path, &error));
+        catalog_commit(flags.library, &error) && (!path || report_write(page, path, &error));
     report_free(page);
     if (!is_done)
         return command_fail(&error);

@@ -3,8 +3,9 @@
 #include "cli/puzzle/puzzle.h"
 #include "cli/serving.h"
 #include "cli/world/front.h"
-#include "content/catalog/service.h"
-#include "content/catalog/task.h"
+#include "content/catalog/puzzles.h"
+#include "content/catalog/service/service.h"
+#include "content/catalog/stock/first_stock.h"
 
 #include <math.h>
 
@@ -12,67 +13,39 @@ enum { GUESTS_PER_SECOND = 200 };
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(front_flags, front_flags_release)
 
-typedef struct puzzle_server {
-    puzzle_service *service;
-    http_server *http;
-} puzzle_server;
-
-static http_response respond(void *server, const http_request *request)
+static void announce(const char *url, void *admin_key)
 {
-    return puzzle_service_respond(((puzzle_server *)server)->service, request);
-}
-
-static void stop(void *http)
-{
-    http_server_close(http);
-}
-
-static void announce(const puzzle_server *server, const char *scheme,
-                     const puzzle_service_options *options)
-{
-    address bound = http_server_address(server->http);
-    address_text place = address_format(&bound);
-    g_print("%s://%s/\n", scheme, place.text);
     /* A log is no place for the key. */
-    g_autofree char *key = g_uri_escape_string(options->admin_key, NULL, FALSE);
+    g_autofree char *key = g_uri_escape_string(admin_key, NULL, FALSE);
     if (isatty(STDERR_FILENO))
-        g_printerr("Play there, or design at %s://%s/design#key=%s\n", scheme, place.text, key);
+        g_printerr("Play there, or design at %sdesign#key=%s\n", url, key);
 }
 
 static bool serve(catalog_flags *flags, const address *local, const tls_files *tls,
-                  const puzzle_service_options *options, throng_error *error)
+                  const puzzle_service_options *options, char *admin_key, throng_error *error)
 {
-    uv_loop_t loop;
-    uv_loop_init(&loop);
-    puzzle_server server = {0};
-    server.http =
-        http_server_open_secure(&loop, local, tls, &(http_handlers){respond, &server}, error);
-    if (server.http) {
-        server.service = puzzle_service_open(options, g_steal_pointer(&flags->books));
-        announce(&server, tls->cert ? "https" : "http", options);
-        serving_run_loop(&loop, stop, server.http);
-    }
-    uv_run(&loop, UV_RUN_DEFAULT);
-    bool has_served = server.http != NULL;
-    puzzle_service_close(server.service);
-    http_server_free(server.http);
-    uv_loop_close(&loop);
+    puzzle_service *service = puzzle_service_open(options, g_steal_pointer(&flags->library));
+    http_router router = {0};
+    router_digest_key(admin_key, router.admin_digest);
+    puzzle_service_mount_alone(service, &router);
+    bool has_served = serving_run_http(local, tls, &router, announce, admin_key, error);
+    puzzle_service_close(service);
     return has_served;
 }
 
-static bool prepare(catalog *books, json_t *changes, bool stocks, throng_error *error)
+static bool prepare(catalog *library, json_t *changes, bool stocks, throng_error *error)
 {
-    catalog_begin(books, STORE_WRITE);
-    for (catalog_kind *kind = books->kinds; kind < books->kinds + books->kind_count; kind++) {
+    catalog_begin(library, STORE_WRITE);
+    for (catalog_kind *kind = library->kinds; kind < library->kinds + library->kind_count; kind++) {
         kind->is_changed = true;
-        if (!catalog_settings_change(&catalog_read_kind(books, kind)->settings, changes, error)) {
-            store_abandon(books->kept);
+        if (!catalog_settings_change(&catalog_read_kind(library, kind)->settings, changes, error)) {
+            catalog_abandon(library);
             return false;
         }
     }
-    return catalog_commit(books, error) &&
-           (!stocks || task_make_first_stock(books, books->kinds, error)) &&
-           catalog_shelve(books, error);
+    return catalog_commit(library, error) &&
+           (!stocks || first_stock_make(library, library->kinds, error)) &&
+           catalog_shelve(library, error);
 }
 
 static json_t *count_or_null(int value)
@@ -133,14 +106,14 @@ int puzzle_serve_command(int argc, char **argv)
     world_keys keys;
     if (!serving_parse_address("--http", http, "127.0.0.1:7780", &local, &error) ||
         !tls_check(&front.tls, &error) || !catalog_flags_open(&flags, true, &error) ||
-        !keys_load(flags.books->options.folder, true, &keys, &error) ||
-        !prepare(flags.books, changes, workers > 0, &error))
+        !keys_load(flags.library->options.folder, true, &keys, &error) ||
+        !prepare(flags.library, changes, workers > 0, &error))
         return command_fail(&error);
     takes_guests = guests ? takes_guests : is_loopback(&local);
-    puzzle_service_options options = {flags.books->options, keys.admin,
+    puzzle_service_options options = {.catalog = flags.library->options,
                                       .guests_per_second = takes_guests ? GUESTS_PER_SECOND : 0,
                                       .workers = workers};
     memcpy(options.signing_key, keys.signing, sizeof options.signing_key);
-    return serve(&flags, &local, &front.tls, &options, &error) ? EXIT_SUCCESS
-                                                               : command_fail(&error);
+    bool has_served = serve(&flags, &local, &front.tls, &options, keys.admin, &error);
+    return has_served ? EXIT_SUCCESS : command_fail(&error);
 }

@@ -4,8 +4,8 @@
 #include "cli/puzzle/catalog_flags.h"
 #include "cli/puzzle/puzzle.h"
 #include "cli/serving.h"
-#include "content/catalog/campaign.h"
-#include "content/catalog/outlook.h"
+#include "content/catalog/stock/campaign.h"
+#include "content/catalog/stock/survey.h"
 #include "content/puzzle/kind.h"
 #include "content/puzzle/metrics.h"
 #include "platform/launch/batch.h"
@@ -30,23 +30,28 @@ static void stock_flags_clear(stock_flags *flags)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(stock_flags, stock_flags_clear)
 
 typedef struct stocking {
-    catalog *books;
+    catalog *library;
     const stock_flags *flags;
     bool is_local;
-    kind_watch *watch;
+    stock_survey *survey;
     campaign *tasks;
     progress bar;
 } stocking;
 
 /* A configuration that the flags give is the only one. */
-static bool choose_book(const stock_flags *flags, kind_watch *watch, throng_error *error)
+static bool choose_book(const stock_flags *flags, stock_survey *survey, throng_error *error)
 {
-    const throng_puzzle_kind *kind = watch->kind->rules;
-    recipe own = {1, CATALOG_MAX_LEVEL, flags->size, flags->pieces, flags->walk, flags->where};
+    const throng_puzzle_kind *kind = survey->kind->rules;
+    recipe own = {.lowest = 1,
+                  .highest = CATALOG_MAX_LEVEL,
+                  .side = flags->size,
+                  .pieces = flags->pieces,
+                  .walk = flags->walk,
+                  .filter = flags->where};
     if (!own.side && !own.pieces && !own.walk && !own.filter)
         return true;
-    watch->outlook.book.count = 1;
-    watch->outlook.book.recipes[0] = own;
+    survey->input.book.count = 1;
+    survey->input.book.recipes[0] = own;
     throng_puzzle_setup setup = {.side = own.side, .pieces = own.pieces};
     if (!kind_prepare(kind, &setup, error))
         return false;
@@ -57,17 +62,18 @@ static bool choose_book(const stock_flags *flags, kind_watch *watch, throng_erro
            error_prefix(error, "--where");
 }
 
-static bool begin_watch(stocking *self, catalog_kind *kind, throng_error *error)
+static bool begin_survey(stocking *self, catalog_kind *kind, throng_error *error)
 {
     const stock_flags *flags = self->flags;
-    kind_watch *watch = self->watch = watch_new(kind, flags->horizon_s);
-    stock_outlook *outlook = &watch->outlook;
-    outlook->tops_up = true;
-    outlook->task_s = flags->task_s;
-    outlook->task_puzzles = TASK_PUZZLES;
-    outlook->most_tasks_a_level = TASKS_A_LEVEL;
-    outlook->most_workers = self->is_local ? g_get_num_processors() : REMOTE_WORKERS;
-    watch->count = flags->count;
+    stock_survey *survey = survey_new(kind, flags->horizon_s);
+    self->survey = survey;
+    planner_input *input = &survey->input;
+    input->tops_up = true;
+    input->task_s = flags->task_s;
+    input->task_puzzles = TASK_PUZZLES;
+    input->most_tasks_a_level = TASKS_A_LEVEL;
+    input->most_workers = self->is_local ? g_get_num_processors() : REMOTE_WORKERS;
+    survey->count = flags->count;
     throng_puzzle_setup range = {0};
     if (!puzzle_read_lengths("--levels", flags->levels, &range, error))
         return false;
@@ -75,14 +81,14 @@ static bool begin_watch(stocking *self, catalog_kind *kind, throng_error *error)
                            range.max_length <= CATALOG_MAX_LEVEL))
         return error_set(error, THRONG_INVALID, "--levels is '%.20s'; write 8..14, within 1..%d",
                          flags->levels, CATALOG_MAX_LEVEL);
-    watch->lowest_level = range.min_length;
-    watch->highest_level = range.max_length;
-    return choose_book(flags, watch, error);
+    survey->lowest_level = range.min_length;
+    survey->highest_level = range.max_length;
+    return choose_book(flags, survey, error);
 }
 
 static bool make_plan(stocking *self, stock_plan *plan, throng_error *error)
 {
-    bool is_made = watch_plan(self->books, self->watch, plan, error);
+    bool is_made = survey_plan(self->library, self->survey, plan, error);
     if (self->flags->workers)
         plan->workers = self->flags->workers;
     return is_made;
@@ -96,7 +102,7 @@ static json_t *rehearse(stocking *self, throng_error *error)
     for (uint32_t index = 0; is_sound && index < plan.orders.count; index++) {
         const stock_order *order = &plan.orders.items[index];
         g_autofree char *file =
-            campaign_rehearse(self->tasks, self->watch->kind, order, index, error);
+            campaign_rehearse(self->tasks, self->survey->kind, order, index, error);
         is_sound = file != NULL;
         json_array_append_new(tasks,
                               json_pack("{si ss si so ss*}", "level", order->level, "configuration",
@@ -106,7 +112,7 @@ static json_t *rehearse(stocking *self, throng_error *error)
     }
     free(plan.orders.items);
     return is_sound ? json_pack("{so si sO}", "expected_requests",
-                                catalog_rounded(self->watch->outlook.expected), "workers",
+                                catalog_rounded(self->survey->input.expected), "workers",
                                 plan.workers, "tasks", tasks)
                     : NULL;
 }
@@ -134,7 +140,7 @@ static bool run_rounds(stocking *self, throng_error *error)
     for (int round = 1; round <= MOST_ROUNDS && !campaign_count(self->tasks).failed; round++) {
         stock_plan plan;
         bool is_ordered = make_plan(self, &plan, error) &&
-                          campaign_order(self->tasks, self->watch->kind, &plan, error);
+                          campaign_order(self->tasks, self->survey->kind, &plan, error);
         free(plan.orders.items);
         if (!is_ordered)
             return false;
@@ -156,18 +162,18 @@ static json_t *run(stocking *self, throng_error *error)
     free(plan.orders.items);
     json_t *short_levels = json_array();
     for (uint32_t level = 1; level <= CATALOG_MAX_LEVEL; level++) {
-        double missing = planner_shortfall(&self->watch->outlook, level);
+        double missing = planner_shortfall(&self->survey->input, level);
         if (missing > 0)
             json_array_append_new(short_levels,
                                   json_pack("{si sI sI}", "level", level, "fresh",
-                                            (json_int_t)self->watch->outlook.levels[level].fresh,
+                                            (json_int_t)self->survey->input.levels[level].fresh,
                                             "missing", (json_int_t)missing));
     }
     campaign_tally tally = campaign_count(self->tasks);
     if (json_array_size(short_levels) && !tally.failed)
         g_printerr("throng: some levels stay short, since no configuration finds more there; "
                    "give another with --size, --pins or --walk\n");
-    return json_pack("{ss sI si si si si si so}", "kind", self->watch->kind->rules->name, "added",
+    return json_pack("{ss sI si si si si si so}", "kind", self->survey->kind->rules->name, "added",
                      (json_int_t)tally.added, "tasks", tally.stored, "resumed", tally.resumed,
                      "retries", tally.retries, "overdue", tally.overdue, "failed", tally.failed,
                      "short", short_levels);
@@ -178,19 +184,25 @@ static int stock(catalog_flags *common, const stock_flags *flags, const char *sy
     throng_error error;
     if (!catalog_flags_open(common, true, &error))
         return command_fail(&error);
-    stocking self = {common->books, flags, strcmp(system, "local") == 0, .bar.label = "stocking"};
+    stocking self = {.library = common->library,
+                     .flags = flags,
+                     .is_local = strcmp(system, "local") == 0,
+                     .bar.label = "stocking"};
     catalog_kind *kind =
-        common->kind ? catalog_find_kind(self.books, common->kind, NULL) : self.books->kinds;
-    campaign_options options = {system, "stock", (const char *const *)flags->extras,
-                                2 * flags->task_s,
-                                flags->overdue_s > 0 ? flags->overdue_s : 4 * flags->task_s + 60};
+        common->kind ? catalog_find_kind(self.library, common->kind, NULL) : self.library->kinds;
+    campaign_options options = {.system = system,
+                                .role = "stock",
+                                .extras = (const char *const *)flags->extras,
+                                .time_limit_s = 2 * flags->task_s,
+                                .overdue_s = flags->overdue_s > 0 ? flags->overdue_s
+                                                                  : 4 * flags->task_s + 60};
     json_t *result = NULL;
-    if (begin_watch(&self, kind, &error) &&
-        (self.tasks = campaign_open(self.books, &options, &error)))
+    if (begin_survey(&self, kind, &error) &&
+        (self.tasks = campaign_open(self.library, &options, &error)))
         result = flags->dry_run ? rehearse(&self, &error) : run(&self, &error);
     progress_clear(&self.bar);
     campaign_close(self.tasks);
-    watch_free(self.watch);
+    survey_free(self.survey);
     if (!result)
         return command_fail(&error);
     bool has_failed = json_integer_value(json_object_get(result, "failed"));

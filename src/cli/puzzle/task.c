@@ -1,4 +1,4 @@
-#include "content/catalog/task.h"
+#include "content/catalog/stock/task.h"
 #include "cli/puzzle/catalog_flags.h"
 
 #include <signal.h>

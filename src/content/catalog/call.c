@@ -1,7 +1,12 @@
 #include "content/catalog/call.h"
 
 #include "base/error.h"
-#include "content/catalog/player.h"
+#include "content/catalog/records.h"
+
+catalog_reply reply_ok(json_t *body)
+{
+    return (catalog_reply){.status = 200, .body = body};
+}
 
 catalog_reply reply_error(unsigned status, const char *format, ...)
 {
@@ -10,7 +15,7 @@ catalog_reply reply_error(unsigned status, const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *valid = g_utf8_make_valid(message, -1);
-    return (catalog_reply){status, json_pack("{ss}", "error", valid)};
+    return (catalog_reply){.status = status, .body = json_pack("{ss}", "error", valid)};
 }
 
 catalog_reply reply_failure(const throng_error *error)
@@ -40,6 +45,16 @@ bool call_text(const catalog_call *call, const char *key, const char **text, thr
         return error_set(error, THRONG_INVALID, "%s must be a string", key);
     if (value)
         *text = json_string_value(value);
+    return true;
+}
+
+bool call_flag(const catalog_call *call, const char *key, bool *flag, throng_error *error)
+{
+    const json_t *value = given(call, key);
+    if (value && !json_is_boolean(value))
+        return error_set(error, THRONG_INVALID, "%s must be true or false", key);
+    if (value)
+        *flag = json_is_true(value);
     return true;
 }
 
@@ -77,4 +92,14 @@ const char *call_player(const catalog_call *call, catalog_reply *refusal)
     else
         return name;
     return NULL;
+}
+
+bool call_find_puzzle(catalog *self, const char *id, catalog_kind **kind, stored_puzzle *puzzle,
+                      catalog_reply *refusal)
+{
+    *kind = catalog_kind_of_id(self, id);
+    *puzzle = *kind ? catalog_find_puzzle(self, *kind, id) : (stored_puzzle){0};
+    if (!puzzle->number)
+        *refusal = reply_error(404, "the catalog has no such puzzle as '%.60s'", id);
+    return puzzle->number != 0;
 }

@@ -1,12 +1,14 @@
 /* A request to the catalog, and its reply, apart from how they travel. */
 #pragma once
 
-#include "content/catalog/catalog.h"
+#include "content/catalog/puzzles.h"
+
+enum { PACK_MAX_PUZZLES = 500 };
 
 typedef struct catalog_call {
-    json_t *body;       /* An object. For a GET, the query's parameters. */
-    const char *caller; /* The player whose token came with it, or NULL for the admin key. */
-    int64_t attempt;    /* The one in the path. */
+    json_t *body;         /* An object. For a GET, the query's parameters. */
+    const char *caller;   /* The player whose token came with it, or NULL for the admin key. */
+    const char *argument; /* The attempt or the id in the path, if it has one. */
 } catalog_call;
 
 typedef struct catalog_reply {
@@ -16,6 +18,8 @@ typedef struct catalog_reply {
 
 typedef catalog_reply catalog_handler(catalog *self, const catalog_call *call);
 
+/* Takes the reference. */
+catalog_reply reply_ok(json_t *body);
 /* {"error": "..."} */
 __attribute__((format(printf, 2, 3))) catalog_reply reply_error(unsigned status, const char *format,
                                                                 ...);
@@ -26,6 +30,7 @@ catalog_reply reply_commit(catalog *self, catalog_reply reply);
 
 /* These leave the result as it was if the key is absent or null. */
 bool call_text(const catalog_call *call, const char *key, const char **text, throng_error *error);
+bool call_flag(const catalog_call *call, const char *key, bool *flag, throng_error *error);
 /* Takes digits in a string too. */
 bool call_count(const catalog_call *call, const char *key, int64_t low, int64_t high,
                 int64_t *count, throng_error *error);
@@ -34,8 +39,6 @@ catalog_kind *call_kind(catalog *self, const catalog_call *call, throng_error *e
 /* The one named by "player", who must be the caller if there is one. Otherwise gives NULL, and the
    reply to send. */
 const char *call_player(const catalog_call *call, catalog_reply *refusal);
-
-/* Within the caller's write transaction, so that many can share one. */
-catalog_handler play_next, play_answer, play_give_up, play_for_game;
-/* In transactions of their own. */
-catalog_handler play_hint, play_history;
+/* The puzzle of that id. Otherwise gives the reply to send. Needs a transaction. */
+bool call_find_puzzle(catalog *self, const char *id, catalog_kind **kind, stored_puzzle *puzzle,
+                      catalog_reply *refusal);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
+#include "content/catalog/capped.h"
 #include "content/puzzle/kind.h"
 #include "content/puzzle/notation.h"
 
@@ -63,8 +64,11 @@ static void measure(const throng_puzzle_kind *kind, const throng_puzzle_board *p
 {
     uint8_t cells[CELL_COUNT];
     uint32_t pieces = position_pieces(kind, path, cells);
-    *traits = (card_traits){traits->difficulty, traits->alternatives, traits->is_unique, count,
-                            MIN(pieces, 255)};
+    *traits = (card_traits){.difficulty = traits->difficulty,
+                            .alternatives = traits->alternatives,
+                            .is_unique = traits->is_unique,
+                            .level = count,
+                            .pieces = MIN(pieces, UINT8_MAX)};
     bool is_counted[CATALOG_MAX_LEVEL] = {0};
     uint32_t run = 0;
     for (uint32_t index = 0; index < count; index++) {
@@ -115,44 +119,40 @@ bool card_make(const throng_puzzle_kind *kind, const position *start,
 
 static card_traits traits_of(const throng_puzzle_report *report)
 {
-    return (card_traits){throng_puzzle_report_metric(report, "difficulty"),
-                         throng_puzzle_report_metric(report, "alternatives"),
-                         throng_puzzle_report_metric(report, "unique") == 1};
+    return (card_traits){.difficulty = throng_puzzle_report_metric(report, "difficulty"),
+                         .alternatives = throng_puzzle_report_metric(report, "alternatives"),
+                         .is_unique = throng_puzzle_report_metric(report, "unique") == 1};
 }
 
 bool card_from_report(const throng_puzzle_kind *kind, const throng_puzzle_report *report,
                       card *made, throng_error *error)
 {
-    return card_make(kind, &(position){report->board}, report->solution, report->length,
+    return card_make(kind, &(position){.board = report->board}, report->solution, report->length,
                      traits_of(report), made, error);
+}
+
+bool card_check_name(const char *name, throng_error *error)
+{
+    return !name || (strlen(name) <= CARD_MAX_NAME && g_utf8_validate(name, -1, NULL)) ||
+           error_set(error, THRONG_INVALID, "a name must be UTF-8, of at most %d bytes",
+                     CARD_MAX_NAME);
 }
 
 bool card_grade(const throng_puzzle_kind *kind, throng_puzzle_solver *solver, const char *board,
                 const char *caps, const char *name, card *made, throng_error *error)
 {
     position start;
-    if (name && (strlen(name) > CARD_MAX_NAME || !g_utf8_validate(name, -1, NULL)))
-        return error_set(error, THRONG_INVALID, "a name must be UTF-8, of at most %d bytes",
-                         CARD_MAX_NAME);
-    if (!position_read(kind, board, caps, &start, error))
+    if (!card_check_name(name, error) || !position_read(kind, board, caps, &start, error))
         return false;
-    const throng_puzzle_report *report = throng_puzzle_solve(solver, &start.board, 0);
-    card_traits traits = traits_of(report);
-    int32_t length = report->length;
-    const throng_puzzle_move *moves = report->solution;
-    move_line capped;
-    if (start.cap_count && length > 0) {
-        int32_t free_length = length;
-        length = position_solve(kind, solver, &start, &capped);
-        moves = capped.moves;
-        traits.difficulty += length - free_length;
-    }
-    if (length == THRONG_PUZZLE_UNKNOWN)
+    g_autoptr(capped_search) capped = start.cap_count ? capped_solve(kind, &start, 0) : NULL;
+    const throng_puzzle_report *report =
+        capped ? capped_report(capped) : throng_puzzle_solve(solver, &start.board, 0);
+    if (report->length == THRONG_PUZZLE_UNKNOWN)
         return error_set(error, THRONG_INVALID, "it is too large to solve in time");
-    if (length < 0)
+    if (report->length < 0)
         return error_set(error, THRONG_INVALID, "it has no solution%s",
-                         start.cap_count ? " within its caps" : "");
-    if (!card_make(kind, &start, moves, length, traits, made, error))
+                         capped ? " within its caps" : "");
+    if (!card_make(kind, &start, report->solution, report->length, traits_of(report), made, error))
         return false;
     made->name = name && *name ? g_strdup(name) : NULL;
     return true;

@@ -24,6 +24,7 @@ typedef struct card {
        is stored, so it must never change. The level is its top byte. */
     int64_t twin;
     card_traits traits;
+    bool is_designed, is_retired;
 } card;
 
 /* The twins of a level run from this up to the next level's. */
@@ -38,6 +39,8 @@ bool card_make(const throng_puzzle_kind *kind, const position *start,
                throng_error *error);
 bool card_from_report(const throng_puzzle_kind *kind, const throng_puzzle_report *report,
                       card *made, throng_error *error);
+/* NULL passes. */
+bool card_check_name(const char *name, throng_error *error);
 /* Solves a board that someone typed. `caps` and `name` may be NULL. */
 bool card_grade(const throng_puzzle_kind *kind, throng_puzzle_solver *solver, const char *board,
                 const char *caps, const char *name, card *made, throng_error *error);

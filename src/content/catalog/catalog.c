@@ -3,10 +3,11 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/suggest.h"
+#include "content/catalog/records.h"
 
 #include <math.h>
 
-enum { SOLVER_TIME_LIMIT_MS = 5000, SOLVER_MEMORY_MB = 512, ADDED_AT_ONCE = 250 };
+enum { SOLVER_TIME_LIMIT_MS = 5000, SOLVER_MEMORY_MB = 512 };
 enum { MAX_RESERVE = 1000000 };
 
 static const catalog_settings default_settings = {.aim = 0.75, .reserve = 500};
@@ -14,12 +15,15 @@ static const char *const rule_names[] = {"rating", "level", NULL};
 
 static bool add_kind(catalog *self, const throng_puzzle_kind *rules, throng_error *error)
 {
-    throng_puzzle_solver_options options = {sizeof options, SOLVER_TIME_LIMIT_MS, SOLVER_MEMORY_MB};
-    throng_puzzle_solver *solver =
-        rules ? throng_puzzle_solver_create(rules, &options, error) : NULL;
+    if (!rules)
+        return false;
+    throng_puzzle_solver_options options = {.size = sizeof options,
+                                            .time_limit_ms = SOLVER_TIME_LIMIT_MS,
+                                            .memory_limit_mb = SOLVER_MEMORY_MB};
+    throng_puzzle_solver *solver = throng_puzzle_solver_create(rules, &options, error);
     if (solver)
-        self->kinds[self->kind_count++] = (catalog_kind){rules, solver};
-    return solver;
+        self->kinds[self->kind_count++] = (catalog_kind){.rules = rules, .solver = solver};
+    return solver != NULL;
 }
 
 catalog *catalog_open(const catalog_options *options, throng_error *error)
@@ -31,10 +35,15 @@ catalog *catalog_open(const catalog_options *options, throng_error *error)
         (options->plugin &&
          !add_kind(self, throng_puzzle_load_kind(options->plugin, error), error)))
         return NULL;
-    self->kept = store_open(&(store_options){options->store_url, options->folder, "catalog",
-                                             catalog_migrations, .is_hurried = true},
-                            error);
-    return self->kept ? g_steal_pointer(&self) : NULL;
+    store_options place = {.url = options->store_url,
+                           .folder = options->folder,
+                           .component = "catalog",
+                           .migrations = catalog_migrations};
+    self->kept = store_open(&place, error);
+    if (!self->kept)
+        return NULL;
+    self->unwritten = journal_new(self->kept, records_write_row);
+    return g_steal_pointer(&self);
 }
 
 void catalog_close(catalog *self)
@@ -43,10 +52,12 @@ void catalog_close(catalog *self)
         return;
     for (catalog_kind *kind = self->kinds; kind < self->kinds + self->kind_count; kind++) {
         throng_puzzle_solver_destroy(kind->solver);
-        throng_puzzle_solver_destroy(kind->analyst);
+        throng_puzzle_solver_destroy(kind->design_solver);
         throng_puzzle_table_destroy(kind->endgame);
         shelves_free(kind->stock);
+        designed_clear(&kind->designed);
     }
+    journal_free(self->unwritten);
     store_close(self->kept);
     g_free(self);
 }
@@ -67,24 +78,73 @@ catalog_kind *catalog_find_kind(catalog *self, const char *name, throng_error *e
 void catalog_begin(catalog *self, store_access access)
 {
     store_begin(self->kept, access);
+    journal_begin(self->unwritten);
     self->now_ms = (int64_t)(clock_unix_us() / 1000);
-    for (catalog_kind *kind = self->kinds; kind < self->kinds + self->kind_count; kind++)
-        kind->is_read = kind->is_changed = false;
+    self->last_attempt = 0;
+    for (catalog_kind *kind = self->kinds; kind < self->kinds + self->kind_count; kind++) {
+        kind->is_read = false;
+        kind->is_changed = false;
+        memset(kind->use, 0, sizeof kind->use);
+    }
+}
+
+static void save_kind(catalog *self, const catalog_kind *kind)
+{
+    STORE_RUN(self->kept,
+              "INSERT INTO catalog_kinds VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (kind) DO"
+              " UPDATE SET aim = $2, rule = $3, cap = $4, reserve = $5, scale = $6, edition = $7",
+              sql_text(kind->rules->name), sql_real(kind->settings.aim),
+              sql_integer(kind->settings.rule), sql_integer(kind->settings.cap),
+              sql_integer(kind->settings.reserve), sql_blob(&kind->scale, sizeof kind->scale),
+              sql_integer(kind->edition));
+}
+
+static void save_use(catalog *self, const catalog_kind *kind)
+{
+    int64_t served = 0;
+    for (uint32_t level = 1; level <= CATALOG_MAX_LEVEL; level++) {
+        level_use use = kind->use[level];
+        served += use.served;
+        if (use.served)
+            STORE_RUN(self->kept,
+                      "UPDATE catalog_levels SET served = served + $3, dealt = dealt + $4"
+                      " WHERE kind = $1 AND level = $2",
+                      sql_text(kind->rules->name), sql_integer(level), sql_integer(use.served),
+                      sql_integer(use.first_served));
+    }
+    if (served)
+        STORE_RUN(self->kept,
+                  "INSERT INTO catalog_use VALUES ($1, $2, $3)"
+                  " ON CONFLICT (kind, minute) DO UPDATE SET served = catalog_use.served + $3",
+                  sql_text(kind->rules->name), sql_integer(self->now_ms / 60000),
+                  sql_integer(served));
 }
 
 bool catalog_commit(catalog *self, throng_error *error)
 {
     for (catalog_kind *kind = self->kinds; kind < self->kinds + self->kind_count; kind++) {
         if (kind->is_changed)
-            STORE_RUN(self->kept,
-                      "INSERT INTO catalog_kinds VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (kind)"
-                      " DO UPDATE SET aim = $2, rule = $3, cap = $4, reserve = $5, scale = $6",
-                      sql_text(kind->rules->name), sql_real(kind->settings.aim),
-                      sql_integer(kind->settings.rule), sql_integer(kind->settings.cap),
-                      sql_integer(kind->settings.reserve),
-                      sql_blob(&kind->scale, sizeof kind->scale));
+            save_kind(self, kind);
+        save_use(self, kind);
     }
-    return store_commit(self->kept, error);
+    journal_append(self->unwritten);
+    if (store_commit(self->kept, error))
+        return true;
+    journal_forget(self->unwritten);
+    return false;
+}
+
+void catalog_abandon(catalog *self)
+{
+    store_abandon(self->kept);
+    journal_forget(self->unwritten);
+}
+
+bool catalog_settle(catalog *self, throng_error *error)
+{
+    catalog_begin(self, STORE_WRITE);
+    journal_write_all(self->unwritten);
+    return catalog_commit(self, error);
 }
 
 catalog_kind *catalog_read_kind(catalog *self, catalog_kind *kind)
@@ -94,18 +154,29 @@ catalog_kind *catalog_read_kind(catalog *self, catalog_kind *kind)
     kind->is_read = true;
     kind->settings = default_settings;
     kind->scale = scale_prior();
+    kind->edition = 0;
     store_rows *row = STORE_QUERY(
-        self->kept, "SELECT aim, rule, cap, reserve, scale FROM catalog_kinds WHERE kind = $1",
+        self->kept,
+        "SELECT aim, rule, cap, reserve, scale, edition FROM catalog_kinds WHERE kind = $1",
         sql_text(kind->rules->name));
     if (store_next(row)) {
-        kind->settings = (catalog_settings){store_real(row, 0), store_integer(row, 1),
-                                            store_integer(row, 2), store_integer(row, 3)};
+        kind->settings = (catalog_settings){.aim = store_real(row, 0),
+                                            .rule = store_integer(row, 1),
+                                            .cap = store_integer(row, 2),
+                                            .reserve = store_integer(row, 3)};
         cursor scale = store_blob(row, 4);
         take_bytes(&scale, &kind->scale, sizeof kind->scale);
+        kind->edition = store_integer(row, 5);
     }
-    if (kind->stock)
-        shelves_rate(kind->stock, &kind->scale);
+    if (kind->stock && shelves_rate(kind->stock, &kind->scale))
+        kind->designed.is_rated = false;
     return kind;
+}
+
+void catalog_raise_edition(catalog *self, catalog_kind *kind)
+{
+    catalog_read_kind(self, kind)->edition++;
+    kind->is_changed = true;
 }
 
 json_t *catalog_settings_json(const catalog_settings *settings)
@@ -137,97 +208,20 @@ bool catalog_settings_change(catalog_settings *settings, json_t *changes, throng
     if (reserve < 1 || reserve > MAX_RESERVE)
         return error_set(error, THRONG_INVALID, "reserve is %lld; use 1 to %d", reserve,
                          MAX_RESERVE);
-    *settings =
-        (catalog_settings){aim, strcmp(rule, "level") ? RULE_RATING : RULE_LEVEL, cap, reserve};
+    *settings = (catalog_settings){.aim = aim,
+                                   .rule = strcmp(rule, "level") == 0 ? RULE_LEVEL : RULE_RATING,
+                                   .cap = cap,
+                                   .reserve = reserve};
     return true;
 }
 
-card_traits catalog_read_traits(store_rows *rows, int first_column)
+int64_t catalog_read_number(store_rows *row)
 {
-    int at = first_column;
-    return (card_traits){
-        store_real(rows, at),        store_real(rows, at + 1),    store_integer(rows, at + 2),
-        store_integer(rows, at + 3), store_integer(rows, at + 4), store_integer(rows, at + 5),
-        store_integer(rows, at + 6), store_integer(rows, at + 7), store_integer(rows, at + 8)};
-}
-
-/* Writers take turns, so puzzles are committed in the order of their numbers. */
-void catalog_follow(catalog *self)
-{
-    for (uint32_t index = 0; index < self->kind_count; index++) {
-        if (!self->kinds[index].stock)
-            self->kinds[index].stock = shelves_new(self->options.seed + index);
-    }
-    store_rows *rows =
-        STORE_QUERY(self->kept,
-                    "SELECT number, kind, twin, rating_offset, served, " CATALOG_TRAITS
-                    " FROM catalog_puzzles z WHERE number > $1 ORDER BY number",
-                    sql_integer(self->last_followed));
-    while (store_next(rows)) {
-        self->last_followed = store_integer(rows, 0);
-        catalog_kind *kind = catalog_find_kind(self, store_text(rows, 1), NULL);
-        card_traits traits = catalog_read_traits(rows, 5);
-        shelved_puzzle puzzle = {store_integer(rows, 2), self->last_followed,
-                                 (int16_t)store_real(rows, 3), traits.directions, traits.busiest};
-        if (kind)
-            shelves_add(kind->stock, &traits, puzzle, store_integer(rows, 4) == 0);
-    }
-}
-
-bool catalog_shelve(catalog *self, throng_error *error)
-{
-    catalog_begin(self, STORE_READ);
-    catalog_follow(self);
-    return catalog_commit(self, error);
-}
-
-bool catalog_add(catalog *self, const catalog_kind *kind, const card *puzzle, int64_t task)
-{
-    const card_traits *traits = &puzzle->traits;
-    sql_value kind_name = sql_text(kind->rules->name);
-    if (!STORE_RUN(self->kept,
-                   "INSERT INTO catalog_puzzles (kind, id, board, solution, caps, name, twin,"
-                   " difficulty, alternatives, level, pieces, pieces_used, skill_moves, busiest,"
-                   " directions, deviation, is_unique) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, "
-                   "$10, $11,"
-                   " $12, $13, $14, $15, $16, $17) ON CONFLICT (id) DO NOTHING",
-                   kind_name, sql_text(puzzle->id), sql_text(puzzle->board),
-                   sql_text(puzzle->solution), sql_text(puzzle->caps), sql_text(puzzle->name),
-                   sql_integer(puzzle->twin), sql_real(traits->difficulty),
-                   sql_real(traits->alternatives), sql_integer(traits->level),
-                   sql_integer(traits->pieces), sql_integer(traits->pieces_used),
-                   sql_integer(traits->skill_moves), sql_integer(traits->busiest),
-                   sql_integer(traits->directions), sql_real(SCALE_DEVIATION),
-                   sql_integer(traits->is_unique)))
-        return false;
-    STORE_RUN(self->kept,
-              "INSERT INTO catalog_levels (kind, level, stocked) VALUES ($1, $2, 1)"
-              " ON CONFLICT (kind, level) DO UPDATE SET stocked = catalog_levels.stocked + 1",
-              kind_name, sql_integer(traits->level));
-    if (task)
-        STORE_RUN(self->kept,
-                  "INSERT INTO catalog_finds VALUES ($1, $2, 1)"
-                  " ON CONFLICT (task, level) DO UPDATE SET added = catalog_finds.added + 1",
-                  sql_integer(task), sql_integer(traits->level));
-    return true;
-}
-
-bool catalog_add_all(catalog *self, const catalog_kind *kind, const GArray *cards, int64_t task,
-                     uint64_t *added, throng_error *error)
-{
-    for (uint32_t index = 0; index < cards->len;) {
-        uint32_t count = 0;
-        catalog_begin(self, STORE_WRITE);
-        for (uint32_t end = MIN(index + ADDED_AT_ONCE, cards->len); index < end; index++)
-            count += catalog_add(self, kind, &g_array_index(cards, card, index), task);
-        if (!catalog_commit(self, error))
-            return false;
-        *added += count;
-        /* SQLite keeps no queue of writers, so those who wait need a gap to find. */
-        if (index < cards->len)
-            g_usleep(3000);
-    }
-    return true;
+    int64_t number = 0;
+    /* To its end, since only that completes an INSERT. */
+    while (store_next(row))
+        number = store_integer(row, 0);
+    return number;
 }
 
 json_t *catalog_row_json(store_rows *rows, const char *const *keys)
@@ -243,19 +237,20 @@ json_t *catalog_rounded(double value)
     return isfinite(value) ? json_real(round(value * 100) / 100) : json_null();
 }
 
-json_t *catalog_puzzle_json(const catalog_kind *kind, store_rows *rows)
+char *catalog_fold(const char *text)
 {
-    card_traits traits = catalog_read_traits(rows, 9);
-    return json_pack(
-        "{ss ss ss ss ss si so so so sb si si si sI sI sI so}", "kind", kind->rules->name, "id",
-        store_text(rows, 0), "board", store_text(rows, 1), "name", store_text(rows, 2), "caps",
-        store_text(rows, 3), "level", traits.level, "rating",
-        catalog_rounded(scale_rate(&kind->scale, &traits) + store_real(rows, 5)), "difficulty",
-        catalog_rounded(traits.difficulty), "alternatives",
-        traits.alternatives < 0x1p53 ? json_integer((json_int_t)traits.alternatives)
-                                     : json_real(traits.alternatives),
-        "unique", traits.is_unique, "pieces", traits.pieces, "pieces_used", traits.pieces_used,
-        "skill_moves", traits.skill_moves, "served", (json_int_t)store_integer(rows, 6), "ended",
-        (json_int_t)store_integer(rows, 7), "solved", (json_int_t)store_integer(rows, 8),
-        "solution", move_line_json(store_text(rows, 4)));
+    g_autofree char *lowered = g_utf8_casefold(text, -1);
+    g_autofree char *parted = g_utf8_normalize(lowered, -1, G_NORMALIZE_NFKD);
+    GString *folded = g_string_new(NULL);
+    for (const char *at = parted; at && *at; at = g_utf8_next_char(at)) {
+        gunichar letter = g_utf8_get_char(at);
+        if (g_unichar_type(letter) == G_UNICODE_NON_SPACING_MARK)
+            continue;
+        char alone[8] = "";
+        g_unichar_to_utf8(letter, alone);
+        /* Letters such as ø and ł do not come apart. */
+        g_autofree char *plain = g_str_to_ascii(alone, "C");
+        g_string_append(folded, *plain == '?' ? alone : plain);
+    }
+    return g_string_free(folded, FALSE);
 }

@@ -6,7 +6,7 @@
 
 #include <glib.h>
 
-enum { CELL_COUNT = THRONG_PUZZLE_MAX_SIDE * THRONG_PUZZLE_MAX_SIDE, MAX_SEARCHED = 200000 };
+enum { CELL_COUNT = THRONG_PUZZLE_MAX_SIDE * THRONG_PUZZLE_MAX_SIDE };
 
 #define SEPARATORS " ,;\t\r\n"
 
@@ -24,7 +24,17 @@ static void add_cap(position *place, uint8_t cell, uint8_t left)
     uint32_t index = place->cap_count++;
     for (; index > 0 && place->caps[index - 1].cell > cell; index--)
         place->caps[index] = place->caps[index - 1];
-    place->caps[index] = (struct piece_cap){cell, left};
+    place->caps[index] = (struct piece_cap){.cell = cell, .left = left};
+}
+
+void position_drop_cap(position *place, uint8_t cell)
+{
+    position others = {.board = place->board};
+    for (uint32_t index = 0; index < place->cap_count; index++) {
+        if (place->caps[index].cell != cell)
+            add_cap(&others, place->caps[index].cell, place->caps[index].left);
+    }
+    *place = others;
 }
 
 uint32_t position_pieces(const throng_puzzle_kind *kind, const throng_puzzle_board *board,
@@ -116,8 +126,8 @@ int32_t position_follow(const throng_puzzle_kind *kind, const throng_puzzle_boar
     return cell == move.from ? move.to : cell;
 }
 
-static bool take_step(const throng_puzzle_kind *kind, const position *place,
-                      const throng_puzzle_step *step, position *after)
+bool position_step(const throng_puzzle_kind *kind, const position *place,
+                   const throng_puzzle_step *step, position *after)
 {
     *after = (position){0};
     memcpy(after->board.words, step->board.words, kind->word_count * sizeof(uint64_t));
@@ -143,7 +153,7 @@ bool position_move(const throng_puzzle_kind *kind, position *place, throng_puzzl
     for (const throng_puzzle_step *step = steps; step < steps + count; step++) {
         position after;
         if (step->move.from == move.from && step->move.to == move.to &&
-            take_step(kind, place, step, &after)) {
+            position_step(kind, place, step, &after)) {
             *place = after;
             return true;
         }
@@ -162,7 +172,7 @@ static bool play_word(const throng_puzzle_kind *kind, position *place, const cha
         return error_set(error, THRONG_INVALID, "the puzzle is solved before '%.20s'", word);
     if (!move_read(kind, &place->board, word, &step, error))
         return false;
-    if (!take_step(kind, place, &step, &after))
+    if (!position_step(kind, place, &step, &after))
         return error_set(error, THRONG_INVALID,
                          "'%.20s' is illegal: the piece at %s has no moves left", word,
                          cell_print(step.move.from).text);
@@ -184,75 +194,6 @@ bool position_replay(const throng_puzzle_kind *kind, position *place, const char
         moves += length;
     }
     return true;
-}
-
-typedef struct capped_node {
-    position place;
-    const struct capped_node *parent;
-    throng_puzzle_move move;
-    uint16_t depth;
-} capped_node;
-
-static guint hash_position(const void *place)
-{
-    g_autoptr(GBytes) bytes = g_bytes_new_static(place, sizeof(position));
-    return g_bytes_hash(bytes);
-}
-
-static gboolean is_same_position(const void *first, const void *second)
-{
-    return memcmp(first, second, sizeof(position)) == 0;
-}
-
-static int32_t trace_back(const capped_node *node, move_line *solution)
-{
-    solution->count = node->depth;
-    for (; node->parent; node = node->parent)
-        solution->moves[node->depth - 1] = node->move;
-    return (int32_t)solution->count;
-}
-
-/* The engine knows nothing of caps, which make alike pieces differ. */
-static int32_t search_within_caps(const throng_puzzle_kind *kind, const position *start,
-                                  move_line *solution)
-{
-    g_autoptr(GPtrArray) queue = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) met = g_hash_table_new(hash_position, is_same_position);
-    g_ptr_array_add(queue, g_memdup2(&(capped_node){*start}, sizeof(capped_node)));
-    throng_puzzle_step steps[THRONG_PUZZLE_MAX_MOVES];
-    for (uint32_t index = 0; index < queue->len; index++) {
-        const capped_node *node = queue->pdata[index];
-        if (queue->len > MAX_SEARCHED || node->depth == LINE_MAX_MOVES)
-            return THRONG_PUZZLE_UNKNOWN;
-        uint32_t count = kind->moves(&node->place.board, steps);
-        for (const throng_puzzle_step *step = steps; step < steps + count; step++) {
-            capped_node next = {.parent = node, .move = step->move, .depth = node->depth + 1};
-            if (!take_step(kind, &node->place, step, &next.place) ||
-                g_hash_table_contains(met, &next.place))
-                continue;
-            if (kind->is_goal(&next.place.board))
-                return trace_back(&next, solution);
-            g_ptr_array_add(queue, g_memdup2(&next, sizeof next));
-            g_hash_table_add(met, queue->pdata[queue->len - 1]);
-        }
-    }
-    return THRONG_PUZZLE_UNSOLVABLE;
-}
-
-int32_t position_solve(const throng_puzzle_kind *kind, throng_puzzle_solver *solver,
-                       const position *place, move_line *solution)
-{
-    const throng_puzzle_report *report = throng_puzzle_solve(solver, &place->board, 0);
-    solution->count = 0;
-    if (report->length <= 0 || report->length > LINE_MAX_MOVES)
-        return report->length <= 0 ? report->length : THRONG_PUZZLE_UNKNOWN;
-    position reached = *place;
-    for (; solution->count < (uint32_t)report->length; solution->count++) {
-        solution->moves[solution->count] = report->solution[solution->count];
-        if (!position_move(kind, &reached, report->solution[solution->count]))
-            return search_within_caps(kind, place, solution);
-    }
-    return report->length;
 }
 
 char *move_line_print(const throng_puzzle_move *moves, uint32_t count)

@@ -27,6 +27,7 @@ bool position_read(const throng_puzzle_kind *kind, const char *board, const char
                    position *place, throng_error *error);
 /* Caps each piece that has no cap yet. */
 void position_cap_all(const throng_puzzle_kind *kind, position *place, uint32_t cap);
+void position_drop_cap(position *place, uint8_t cell);
 /* What position_read takes. */
 throng_puzzle_text position_print_caps(const position *place);
 /* {"a1": 2, "c3": 0} */
@@ -38,16 +39,14 @@ uint32_t position_pieces(const throng_puzzle_kind *kind, const throng_puzzle_boa
 /* Where the piece at `cell` is after the move, or -1 if it has left the board. */
 int32_t position_follow(const throng_puzzle_kind *kind, const throng_puzzle_board *board,
                         throng_puzzle_move move, uint8_t cell);
+/* Takes one of the steps that the kind lists. Returns false if it is over a cap. */
+bool position_step(const throng_puzzle_kind *kind, const position *place,
+                   const throng_puzzle_step *step, position *after);
 /* Returns false, and changes nothing, if the move is illegal or over a cap. */
 bool position_move(const throng_puzzle_kind *kind, position *place, throng_puzzle_move move);
 /* Plays moves as people write them, parted by spaces or commas, and lists them in `played`. */
 bool position_replay(const throng_puzzle_kind *kind, position *place, const char *moves,
                      move_line *played, throng_error *error);
-
-/* The length of a shortest solution within the caps, which goes into `solution`. May be
-   THRONG_PUZZLE_UNSOLVABLE or THRONG_PUZZLE_UNKNOWN. */
-int32_t position_solve(const throng_puzzle_kind *kind, throng_puzzle_solver *solver,
-                       const position *place, move_line *solution);
 
 /* "e5-e2 e2-d2". Release with g_free. */
 char *move_line_print(const throng_puzzle_move *moves, uint32_t count);

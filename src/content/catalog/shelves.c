@@ -22,7 +22,7 @@ enum {
     TWINS_OFFERED = 4,
 };
 
-#define TASTE_MEMORY 0.7f
+#define VARIETY_MEMORY 0.7f
 
 typedef struct shelf {
     card_traits traits;
@@ -108,7 +108,7 @@ void shelves_add(shelves *stock, const card_traits *traits, shelved_puzzle puzzl
     *added = puzzle;
     id_map_put(&stock->levels[traits->level].twins, puzzle.twin, place);
     if (!is_fresh)
-        shelves_deal(&(shelf_choice){added, place, true});
+        shelves_deal(&(shelf_choice){.puzzle = added, .shelf = place, .is_fresh = true});
 }
 
 static int compare_shelves(const void *first, const void *second)
@@ -117,13 +117,13 @@ static int compare_shelves(const void *first, const void *second)
     return (difference > 0) - (difference < 0);
 }
 
-void shelves_rate(shelves *stock, const rating_scale *scale)
+bool shelves_rate(shelves *stock, const rating_scale *scale)
 {
     double change = 0;
     for (int term = 0; term < SCALE_TERMS; term++)
         change += fabs(scale->weights[term] - stock->rated_by[term]);
     if (change < RATE_AGAIN && !stock->has_unrated)
-        return;
+        return false;
     memcpy(stock->rated_by, scale->weights, sizeof stock->rated_by);
     stock->has_unrated = false;
     for (level_row *row = stock->levels; row <= stock->levels + stock->top_level; row++) {
@@ -133,6 +133,7 @@ void shelves_rate(shelves *stock, const rating_scale *scale)
         if (all)
             qsort(all, row->shelves.count, sizeof *all, compare_shelves);
     }
+    return true;
 }
 
 /* Goes through a level's shelves from the nearest to a rating outwards. */
@@ -152,7 +153,7 @@ static shelf_walk walk_from(const level_row *row, double rating)
         else
             high = middle;
     }
-    return (shelf_walk){row, rating, low, low};
+    return (shelf_walk){.row = row, .rating = rating, .below = low, .above = low};
 }
 
 static shelf *walk_on(shelf_walk *walk)
@@ -197,9 +198,9 @@ static double appeal(const shelf_wish *wish, const shelf *place, const shelved_p
     const card_traits *traits = &place->traits;
     double points = -MAX(fabs(place->rating + puzzle->offset - wish->rating), AS_GOOD);
     points += FOR_PIECES * (double)traits->pieces_used / MAX(traits->pieces, 1);
-    for (int way = 0; way < TASTE_DIRECTIONS; way++) {
+    for (int way = 0; way < VARIETY_DIRECTIONS; way++) {
         if (puzzle->directions >> way & 1)
-            points += FOR_DIRECTIONS * (1 - 2 * wish->player->directions[way]) / TASTE_DIRECTIONS;
+            points += FOR_DIRECTIONS * (1 - 2 * wish->player->directions[way]) / VARIETY_DIRECTIONS;
     }
     if (traits->skill_moves)
         points += FOR_SKILL_MOVES * (1 - 2 * wish->player->skill_moves);
@@ -216,8 +217,12 @@ typedef struct offer_list {
     } items[MOST_OFFERS + 1];
 } offer_list;
 
-static void add_offer(offer_list *offers, struct offer offer)
+static void add_offer(offer_list *offers, const shelf_wish *wish, shelf *place,
+                      shelved_puzzle *puzzle)
 {
+    if (id_map_get(wish->retired, puzzle->number))
+        return;
+    struct offer offer = {.shelf = place, .puzzle = puzzle, .appeal = appeal(wish, place, puzzle)};
     uint32_t index = offers->count;
     for (; index > 0 && offers->items[index - 1].appeal < offer.appeal; index--)
         offers->items[index] = offers->items[index - 1];
@@ -237,7 +242,7 @@ static void gather_offers(shelves *stock, const shelf_wish *wish, uint32_t level
         uint32_t drawn = random_below(&stock->random, count);
         for (uint32_t index = 0; index < MIN(count, OFFERS_A_SHELF); index++) {
             shelved_puzzle *puzzle = &place->puzzles.items[first + (drawn + index) % count];
-            add_offer(offers, (struct offer){place, puzzle, appeal(wish, place, puzzle)});
+            add_offer(offers, wish, place, puzzle);
         }
         taken += count > 0;
     }
@@ -261,7 +266,7 @@ static void gather_rare_offers(shelves *stock, const shelf_wish *wish, uint32_t 
         for (uint32_t index = place->puzzles.count; index-- > (only_fresh ? place->dealt : 0);) {
             shelved_puzzle *puzzle = &place->puzzles.items[index];
             if ((uint64_t)puzzle->twin == twin.key) {
-                add_offer(offers, (struct offer){place, puzzle, appeal(wish, place, puzzle)});
+                add_offer(offers, wish, place, puzzle);
                 break;
             }
         }
@@ -276,10 +281,11 @@ static bool scan_level(shelves *stock, const shelf_wish *wish, uint32_t level, c
         uint32_t first = only_fresh ? place->dealt : 0;
         uint32_t end = only_fresh ? place->puzzles.count : place->dealt;
         for (uint32_t index = first; index < end; index++) {
-            if (id_map_get(met, place->puzzles.items[index].twin))
+            shelved_puzzle *puzzle = &place->puzzles.items[index];
+            if (id_map_get(met, puzzle->twin) || id_map_get(wish->retired, puzzle->number))
                 continue;
             choice->shelf = place;
-            choice->puzzle = &place->puzzles.items[index];
+            choice->puzzle = puzzle;
             return true;
         }
     }
@@ -302,8 +308,9 @@ static bool is_undealt(const shelf *place, const shelved_puzzle *puzzle)
     return puzzle >= place->puzzles.items + place->dealt;
 }
 
-static void choose_near(shelves *stock, const shelf_wish *wish, const double *misses,
-                        uint32_t best_level, shelf_choice *choice)
+/* Returns the level at which it looked last, which has nothing new if it found nothing. */
+static uint32_t choose_near(shelves *stock, const shelf_wish *wish, const double *misses,
+                            uint32_t best_level, shelf_choice *choice)
 {
     double reach = wish->level ? INFINITY : misses[best_level] + FRESH_REACH;
     offer_list offers = {0};
@@ -318,7 +325,7 @@ static void choose_near(shelves *stock, const shelf_wish *wish, const double *mi
         if (!wish->has_met(wish->context, offer->puzzle->twin)) {
             choice->shelf = offer->shelf;
             choice->puzzle = offer->puzzle;
-            return;
+            return offer->shelf->traits.level;
         }
     }
     uint32_t level = offers.count ? offers.items->shelf->traits.level : best_level;
@@ -329,6 +336,7 @@ static void choose_near(shelves *stock, const shelf_wish *wish, const double *mi
     choice->puzzle = offers.count ? offers.items->puzzle : NULL;
     if (!choice->puzzle)
         search_level(stock, wish, level, choice);
+    return level;
 }
 
 shelf_choice shelves_choose(shelves *stock, const shelf_wish *wish)
@@ -336,24 +344,34 @@ shelf_choice shelves_choose(shelves *stock, const shelf_wish *wish)
     double misses[CATALOG_MAX_LEVEL + 1] = {INFINITY};
     for (uint32_t level = 1; level <= stock->top_level; level++)
         misses[level] = level_miss(stock, wish, level);
-    shelf_choice choice = {.wanted_level = wish->level ? wish->level
-                                                       : nearest_level(stock, wish, misses, false)};
+    shelf_choice choice = {.wanted_level = wish->level};
+    if (!wish->level)
+        choice.wanted_level = nearest_level(stock, wish, misses, false);
     choice.is_exhausted = !has_news(stock, wish, choice.wanted_level);
-    uint32_t best_level = nearest_level(stock, wish, misses, true);
-    if (best_level)
-        choose_near(stock, wish, misses, best_level, &choice);
-    choice.is_fresh = choice.puzzle && is_undealt(choice.shelf, choice.puzzle);
+    /* A level's count of twins may promise news that only retired puzzles hold. */
+    while (!choice.puzzle) {
+        uint32_t best_level = nearest_level(stock, wish, misses, true);
+        if (!best_level) {
+            choice.miss = INFINITY;
+            return choice;
+        }
+        uint32_t searched = choose_near(stock, wish, misses, best_level, &choice);
+        misses[searched] = INFINITY;
+        choice.is_exhausted |= !choice.puzzle && searched == choice.wanted_level;
+    }
+    choice.miss = fabs(choice.shelf->rating + choice.puzzle->offset - wish->rating);
+    choice.is_fresh = is_undealt(choice.shelf, choice.puzzle);
     return choice;
 }
 
 static float remember(float lately, bool now)
 {
-    return lately * TASTE_MEMORY + (now ? 1 - TASTE_MEMORY : 0);
+    return lately * VARIETY_MEMORY + (now ? 1 - VARIETY_MEMORY : 0);
 }
 
-void taste_note(taste *player, const card_traits *traits)
+void variety_note(player_variety *player, const card_traits *traits)
 {
-    for (int way = 0; way < TASTE_DIRECTIONS; way++)
+    for (int way = 0; way < VARIETY_DIRECTIONS; way++)
         player->directions[way] = remember(player->directions[way], traits->directions >> way & 1);
     player->skill_moves = remember(player->skill_moves, traits->skill_moves);
     player->met[traits->level]++;

@@ -1,10 +1,8 @@
-/* A player's token for the puzzle routes: "p1.", its signature in hexadecimal, ".", the Unix second
-   at which it expires, ".", and the player in base64. */
+/* A player's token for the puzzle routes: a credential whose claim is the Unix second at which it
+   expires, ".", and the player in base64. */
 #pragma once
 
-#include <stdint.h>
-
-enum { PUZZLE_TOKEN_KEY_BYTES = 32 };
+#include "platform/net/credential.h"
 
 /* Release with g_free. */
 char *puzzle_token_write(const uint8_t *key, const char *player, int64_t expires_s);

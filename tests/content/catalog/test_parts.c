@@ -1,8 +1,8 @@
 /* The parts of the catalog that need no store. */
 #include "base/random.h"
 #include "content/catalog/glicko.h"
-#include "content/catalog/planner.h"
 #include "content/catalog/shelves.h"
+#include "content/catalog/stock/planner.h"
 #include "test.h"
 
 #include <math.h>
@@ -88,8 +88,8 @@ TEST(results_teach_the_scale_what_makes_a_puzzle_hard)
 
 /* A player who draws from shelves. */
 typedef struct visitor {
-    taste tastes;
-    id_map met;
+    player_variety variety;
+    id_map met, retired;
 } visitor;
 
 static bool has_met(void *player, int64_t twin)
@@ -120,8 +120,11 @@ static void shelve(shelves *stock, card_traits traits, uint32_t number, uint32_t
 /* Gives the puzzle's number, or 0. */
 static uint32_t draw(shelves *stock, visitor *player, shelf_wish wish, bool *is_exhausted)
 {
-    wish =
-        (shelf_wish){wish.rating, wish.level, wish.cap, &player->tastes, player, has_met, list_met};
+    wish.player = &player->variety;
+    wish.retired = &player->retired;
+    wish.context = player;
+    wish.has_met = has_met;
+    wish.list_met = list_met;
     shelf_choice choice = shelves_choose(stock, &wish);
     if (is_exhausted)
         *is_exhausted = choice.is_exhausted;
@@ -130,7 +133,7 @@ static uint32_t draw(shelves *stock, visitor *player, shelf_wish wish, bool *is_
     shelved_puzzle puzzle = *choice.puzzle;
     assert_false(has_met(player, puzzle.twin));
     id_map_put(&player->met, puzzle.twin, player);
-    player->tastes.met[puzzle.twin >> 56]++;
+    player->variety.met[puzzle.twin >> 56]++;
     shelves_deal(&choice);
     return puzzle.number;
 }
@@ -157,14 +160,15 @@ TEST(a_level_is_exhausted_only_when_its_rarest_solution_is_met)
 }
 
 /* Which of two puzzles of one rating a player is given first. */
-static uint32_t preferred(card_traits first, card_traits second, taste tastes, uint32_t cap)
+static uint32_t preferred(card_traits first, card_traits second, player_variety variety,
+                          uint32_t cap)
 {
     shelves *stock = shelves_new(1);
     first.level = second.level = 6;
     first.difficulty = second.difficulty = 10;
     shelve(stock, first, 1, 1);
     shelve(stock, second, 2, 2);
-    visitor player = {tastes};
+    visitor player = {variety};
     uint32_t number = draw(stock, &player, (shelf_wish){1500, .cap = cap}, NULL);
     free(player.met.entries);
     shelves_free(stock);
@@ -175,37 +179,37 @@ TEST(among_equals_the_fresher_experience_comes_first)
 {
     const card_traits few = {.pieces_used = 2, .busiest = 2};
     const card_traits many = {.pieces_used = 4, .busiest = 3};
-    assert_int_equal(preferred(few, many, (taste){0}, 0), 2);
-    assert_int_equal(preferred(many, few, (taste){0}, 0), 1);
-    assert_int_equal(preferred(many, few, (taste){0}, 2), 2);
+    assert_int_equal(preferred(few, many, (player_variety){0}, 0), 2);
+    assert_int_equal(preferred(many, few, (player_variety){0}, 0), 1);
+    assert_int_equal(preferred(many, few, (player_variety){0}, 2), 2);
 
     const card_traits upright = {.level = 1, .directions = 3, .skill_moves = 1};
     const card_traits sideways = {.level = 1, .directions = 12, .skill_moves = 1};
     const card_traits unskilled = {.level = 1, .directions = 3};
-    taste had_upright = {0};
-    taste had_sideways = {0};
+    player_variety had_upright = {0};
+    player_variety had_sideways = {0};
     for (int turn = 0; turn < 5; turn++) {
-        taste_note(&had_upright, &upright);
-        taste_note(&had_sideways, &sideways);
+        variety_note(&had_upright, &upright);
+        variety_note(&had_sideways, &sideways);
     }
     assert_int_equal(preferred(upright, sideways, had_upright, 0), 2);
     assert_int_equal(preferred(upright, sideways, had_sideways, 0), 1);
     assert_int_equal(preferred(upright, unskilled, had_upright, 0), 2);
-    assert_int_equal(preferred(unskilled, upright, (taste){0}, 0), 2);
+    assert_int_equal(preferred(unskilled, upright, (player_variety){0}, 0), 2);
 }
 
-static stock_outlook *two_recipes(void)
+static planner_input *two_recipes(void)
 {
-    stock_outlook *outlook = g_new0(stock_outlook, 1);
-    outlook->book = (recipe_book){2, {{1, 20, .pieces = 6}, {1, 20, .pieces = 9}}};
-    outlook->horizon_s = 600;
-    outlook->task_s = 10;
-    outlook->task_puzzles = outlook->most_tasks_a_level = outlook->most_workers = 1000;
+    planner_input *input = g_new0(planner_input, 1);
+    input->book = (recipe_book){2, {{1, 20, .pieces = 6}, {1, 20, .pieces = 9}}};
+    input->horizon_s = 600;
+    input->task_s = 10;
+    input->task_puzzles = input->most_tasks_a_level = input->most_workers = 1000;
     for (uint32_t level = 8; level <= 9; level++)
-        outlook->levels[level] = (level_outlook){.fresh = 100, .reserve = 100};
-    outlook->yields[0][8] = (recipe_yield){10, 20, {[8] = 20}};
-    outlook->yields[1][8] = (recipe_yield){10, 200, {[8] = 100, [9] = 100}};
-    return outlook;
+        input->levels[level] = (level_stock){.fresh = 100, .reserve = 100};
+    input->yields[0][8] = (recipe_yield){10, 20, {[8] = 20}};
+    input->yields[1][8] = (recipe_yield){10, 200, {[8] = 100, [9] = 100}};
+    return input;
 }
 
 /* Frees the plan's orders. */
@@ -223,30 +227,30 @@ static uint32_t count_ordered(stock_plan plan, uint32_t level, uint32_t pieces)
 
 TEST(the_planner_orders_ahead_from_the_best_recipe_and_counts_its_other_finds)
 {
-    g_autofree stock_outlook *outlook = two_recipes();
-    assert_int_equal(count_ordered(planner_plan(outlook), 0, 0), 0);
+    g_autofree planner_input *input = two_recipes();
+    assert_int_equal(count_ordered(planner_plan(input), 0, 0), 0);
 
-    outlook->expected = 2000;
-    outlook->levels[8].share = outlook->levels[9].share = 0.5;
-    stock_plan plan = planner_plan(outlook);
+    input->expected = 2000;
+    input->levels[8].share = input->levels[9].share = 0.5;
+    stock_plan plan = planner_plan(input);
     uint32_t hurried = plan.workers;
     assert_in_range(count_ordered(plan, 8, 9), 2000, 2400);
 
-    outlook->levels[8].fresh = outlook->levels[9].fresh = 700;
-    plan = planner_plan(outlook);
+    input->levels[8].fresh = input->levels[9].fresh = 700;
+    plan = planner_plan(input);
     assert_true(plan.workers == 1 && hurried > 4);
     assert_in_range(count_ordered(plan, 8, 9), 800, 1000);
 }
 
 TEST(the_planner_tries_each_recipe_once_and_then_leaves_a_barren_level)
 {
-    g_autofree stock_outlook *outlook = two_recipes();
-    outlook->levels[9].fresh = 0;
-    assert_int_equal(count_ordered(planner_plan(outlook), 9, 6), 100);
-    outlook->yields[0][9] = (recipe_yield){1, 100};
-    assert_int_equal(count_ordered(planner_plan(outlook), 9, 9), 100);
-    outlook->yields[1][9] = (recipe_yield){1};
-    assert_int_equal(count_ordered(planner_plan(outlook), 0, 0), 0);
+    g_autofree planner_input *input = two_recipes();
+    input->levels[9].fresh = 0;
+    assert_int_equal(count_ordered(planner_plan(input), 9, 6), 100);
+    input->yields[0][9] = (recipe_yield){1, 100};
+    assert_int_equal(count_ordered(planner_plan(input), 9, 9), 100);
+    input->yields[1][9] = (recipe_yield){1};
+    assert_int_equal(count_ordered(planner_plan(input), 0, 0), 0);
 }
 
 int main(void)

@@ -204,10 +204,10 @@ const layout_mirror *director_pick_mirror(throng_director *director)
     for (uint32_t index = 0; index < director->plan.mirrors.count; index++) {
         const layout_mirror *mirror = &director->plan.mirrors.items[index];
         uint64_t players = players_on(director, mirror->id);
-        /* One that has missed its last few words, or has said none to this director, may be dead,
-         * but is better than none. */
+        /* One that has missed its last few statuses may be dead, but is better than none. One that
+           this director has never heard most likely ended with the last. */
         uint64_t cost = players + ((uint64_t)!director_hears(director, mirror->id) << 32);
-        if (!mirror->draining && find_member(director, mirror->id) && cost < least &&
+        if (!mirror->draining && director_status_of(director, mirror->id) && cost < least &&
             players < director->options.game->max_players) {
             best = mirror;
             least = cost;
@@ -224,7 +224,7 @@ static void share_zones(throng_director *director)
     layout *plan = &director->plan;
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t index = 0; index < plan->mirrors.count; index++) {
-        if (!plan->mirrors.items[index].draining)
+        if (layout_mirror_is_open(&plan->mirrors.items[index]))
             g_array_append_val(open, plan->mirrors.items[index].id);
     }
     uint32_t zones = 0;
@@ -255,7 +255,9 @@ static void review_mirrors(throng_director *director)
         double share = (double)total / plan->mirrors.count;
         bool crowded =
             players_on(director, mirror->id) > (mirror->crowded ? 1.1 : 1.25) * share + 16;
-        director->changed |= crowded != mirror->crowded;
+        bool silent = !director_hears(director, mirror->id);
+        director->changed |= crowded != mirror->crowded || silent != mirror->silent;
+        mirror->silent = silent;
         mirror->crowded = crowded;
     }
 }

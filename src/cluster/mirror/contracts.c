@@ -19,7 +19,7 @@ static void move_to_other_region(mirror_player *player)
     for (uint32_t turn = 0; wanted && turn < plan->mirrors.count; turn++) {
         const layout_mirror *to =
             &plan->mirrors.items[(turn + player->session) % plan->mirrors.count];
-        if (!to->draining && !to->refuge && g_str_hash(to->region) == wanted) {
+        if (layout_mirror_is_open(to) && !to->refuge && g_str_hash(to->region) == wanted) {
             player->ticket.contract.other_region = 0;
             player_redirect(player, to);
             return;

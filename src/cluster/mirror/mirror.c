@@ -79,13 +79,13 @@ static void take_layout(throng_mirror *mirror)
         return;
     const layout_mirror *refuge = layout_find_mirror(&mirror->plan, self->refuge);
     mirror->quota = refuge ? self->quota : 0;
-    if (refuge)
+    if (refuge && !refuge->silent)
         *ARRAY_PUSH(mirror->refuges) = *refuge;
     /* Its own region if that has any, since players may have been promised a latency. */
     for (int anywhere = 0; self->draining && anywhere < 2 && !mirror->refuges.count; anywhere++) {
         for (uint32_t index = 0; index < mirror->plan.mirrors.count; index++) {
             const layout_mirror *other = &mirror->plan.mirrors.items[index];
-            if (!other->draining && (anywhere || strcmp(other->region, self->region) == 0))
+            if (layout_mirror_is_open(other) && (anywhere || strcmp(other->region, self->region) == 0))
                 *ARRAY_PUSH(mirror->refuges) = *other;
         }
     }

@@ -103,8 +103,8 @@ static void consider_better_mirror(mirror_player *player, uint32_t shard)
     const throng_mirror *mirror = player->mirror;
     const layout_shard *zone = layout_find_shard(&mirror->plan, shard);
     const layout_mirror *better = zone ? layout_find_mirror(&mirror->plan, zone->mirror) : NULL;
-    if (better && better->id != mirror->status.id && !better->crowded && !better->draining &&
-        !better->refuge && strcmp(better->region, mirror->status.region) == 0 &&
+    if (better && better->id != mirror->status.id && layout_mirror_is_open(better) &&
+        !better->crowded && !better->refuge && strcmp(better->region, mirror->status.region) == 0 &&
         !player->ticket.redirected && mirror->transport.write_redirect)
         player_redirect(player, better);
 }

@@ -72,6 +72,7 @@ void layout_write(const layout *plan, const heartbeat *pulse, buffer *out)
         const layout_mirror *mirror = &plan->mirrors.items[index];
         put_u32(out, mirror->id);
         put_u8(out, mirror->draining);
+        put_u8(out, mirror->silent);
         put_u8(out, mirror->crowded);
         put_bytes(out, &mirror->udp, sizeof mirror->udp);
         put_bytes(out, &mirror->http, sizeof mirror->http);
@@ -122,6 +123,7 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
         layout_mirror *mirror = ARRAY_PUSH(plan->mirrors);
         mirror->id = take_u32(in);
         mirror->draining = take_u8(in);
+        mirror->silent = version >= 2 && take_u8(in);
         mirror->crowded = take_u8(in);
         take_bytes(in, &mirror->udp, sizeof mirror->udp);
         take_bytes(in, &mirror->http, sizeof mirror->http);

@@ -72,6 +72,7 @@ typedef struct layout_node {
 typedef struct layout_mirror {
     uint32_t id;
     bool draining;
+    bool silent;  /* The director has not heard from it just now, so it may be dead. */
     bool crowded; /* It has well over its share of the players. */
     address udp, http;
     char public_host[256]; /* As in its status. */
@@ -79,6 +80,12 @@ typedef struct layout_mirror {
     char region[MAX_REGION_BYTES + 1];
     uint32_t refuge, quota; /* If there is a refuge, players beyond the quota are sent there. */
 } layout_mirror;
+
+/* Whether players may be sent there. */
+static inline bool layout_mirror_is_open(const layout_mirror *mirror)
+{
+    return !mirror->draining && !mirror->silent;
+}
 
 /* A message or timer that crashed or hung game code, and is not to be tried again. */
 typedef struct layout_culprit {

@@ -1,8 +1,8 @@
 // What the SDK's core does beyond the C client: objects, callbacks and errors.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { HEALTH, nearby, Script, WALKER, welcome } from '../vectors/script.mjs';
-import { code, enter, leave, section } from '../vectors/wire.mjs';
+import { BASIC_TYPES, HEALTH, nearby, Script, WALKER, welcome } from '../vectors/script.mjs';
+import { code, enter, field, leave, section, type } from '../vectors/wire.mjs';
 import { Core } from './sdk.mjs';
 
 /** Entity 7 has entered at the origin, at tick 102. A step is a quarter of a metre. */
@@ -54,6 +54,31 @@ test('a wrong input is explained', () => {
   const { core } = begin();
   assert.throws(() => core.send('pong'), /no input named pong/);
   assert.throws(() => core.send('ping', { m: 1 }), /ping has no field m/);
+});
+
+test('a 64-bit input that does not fit is refused, not wrapped', () => {
+  const fields = ['u64', 'i64', 'entity'].map((kind, index) => field(kind, kind, 2 * index, 2));
+  const core = new Core();
+  core.restart();
+  const mirror = new Script('');
+  mirror.deliver = (payload) => (core.deliver(Uint8Array.from(payload)), mirror);
+  mirror.welcome({ types: [...BASIC_TYPES, type('input', 'wide', 6, fields)] });
+  const [half, all] = [2n ** 63n, 2n ** 64n];
+  for (const value of [{ u64: -1n }, { u64: all }, { entity: -1n }, { i64: half }, { i64: -half - 1n }, { u64: 2 ** 53 }, { u64: 0.5 }])
+    assert.throws(() => core.send('wide', value), { name: 'RangeError', message: new RegExp(`^wide.${Object.keys(value)} is `) });
+  assert.ok(core.send('wide', { u64: all - 1n, i64: -half, entity: 7 }));
+  assert.ok(core.send('wide', { i64: half - 1n }));
+});
+
+test('a tick passes 32 bits', () => {
+  const core = new Core();
+  core.restart();
+  const mirror = new Script('');
+  mirror.deliver = (payload) => (core.deliver(Uint8Array.from(payload)), mirror);
+  const tick = 7 * 2 ** 32 - 2;
+  mirror.tick = 2 ** 32 - 3;
+  mirror.welcome({ tick, avatar: 2n ** 64n - 2n }).sections().sections().sections();
+  assert.deepEqual([core.tick, core.avatar], [tick + 3, 2n ** 64n - 2n]);
 });
 
 test('predicting what the server does not is explained', () => {

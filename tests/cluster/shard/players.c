@@ -44,6 +44,26 @@ TEST(destroying_an_avatar_disconnects_its_player)
     assert_int_equal(trial.leaves, 0);
 }
 
+TEST(mail_that_was_acknowledged_is_not_told_to_the_next_client)
+{
+    stand_player *ada = join_as("ada");
+    throng_id avatar = avatar_of(ada);
+    /* One reply answers the mail of several beats, and is her last. */
+    ada->up.loss = 1;
+    for (uint32_t number = 1; number <= 3; number++) {
+        throng_tell(on_owner(avatar), 0, avatar, trial_note(number));
+        run_ticks(3);
+        assert_int_equal(next_note(ada), number);
+    }
+    uint8_t reply[1200];
+    size_t size = throng_client_reply(ada->client, reply);
+    mirror_receive(ada->seat, reply, size);
+    stand_leave(ada);
+    stand_player *again = join_as("ada");
+    run_ticks(SETTLE_TICKS);
+    assert_true(avatar_of(again) == avatar && next_note(again) == 0);
+}
+
 TEST(inputs_are_brought_within_their_ranges)
 {
     stand_player *ada = join_as("ada");
@@ -249,6 +269,7 @@ int run_player_tests(void)
         TRIAL(an_account_keeps_its_avatar_for_the_grace_period),
         TRIAL(no_tick_sees_an_avatar_before_it_has_joined),
         TRIAL(destroying_an_avatar_disconnects_its_player),
+        TRIAL(mail_that_was_acknowledged_is_not_told_to_the_next_client),
         TRIAL(inputs_are_brought_within_their_ranges),
         TRIAL(an_older_client_plays_and_an_impossible_one_is_told_why),
         TRIAL(group_fields_entities_and_mail_follow_membership),

@@ -70,15 +70,22 @@ static void keep_line(uint32_t shard, uint64_t at_tick, const char *line)
     g_strlcpy(trial.line, line, sizeof trial.line);
 }
 
-void trial_start(uint64_t seed)
+void trial_start_with(stand_options options)
 {
     static const throng_game callbacks = {
         sizeof callbacks, 0, load, start, join, leave, input, event, returned, tick};
     trial_tear_down(NULL);
     game = game_load_with(SOURCE_DIR "/tests/cluster/shard/world", NULL, &callbacks, NULL);
     assert_non_null(game);
-    trial.stand = debugger_start(
-        game, (stand_options){.seed = seed, .zones = 2, .nodes = 2, .log = keep_line});
+    options.zones = 2;
+    options.nodes = 2;
+    options.log = keep_line;
+    trial.stand = debugger_start(game, options);
+}
+
+void trial_start(uint64_t seed)
+{
+    trial_start_with((stand_options){.seed = seed});
 }
 
 int trial_set_up(void **state)

@@ -28,6 +28,8 @@ typedef struct trial_record {
 extern trial_record trial;
 
 void trial_start(uint64_t seed);
+/* Fills in the zones, nodes and log. */
+void trial_start_with(stand_options options);
 int trial_set_up(void **state);
 int trial_tear_down(void **state);
 #define TRIAL(name) cmocka_unit_test_setup_teardown(name, trial_set_up, trial_tear_down)
@@ -39,8 +41,10 @@ throng_id make_badge(void);
 /* The number in the player's next note, or 0 if there is none. */
 uint32_t next_note(const stand_player *player);
 
+int run_clock_tests(void);
 int run_entity_tests(void);
 int run_event_tests(void);
 int run_field_tests(void);
+int run_old_world_tests(void);
 int run_player_tests(void);
 int run_query_tests(void);

@@ -10,6 +10,7 @@ static struct {
     test_stand *stand;
     steering *pilot;
     GString *actions;
+    double clock_error_s;
 } scene;
 
 static void keep_line(const char *line)
@@ -43,8 +44,10 @@ static void run_for(uint32_t seconds)
 {
     for (uint32_t done = 0; done < seconds; done++) {
         stand_run_ticks(scene.stand, 25);
-        steering_step(scene.pilot, (double)scene.stand->now_us / 1e6,
-                      (double)scene.stand->now_us / 1e6);
+        double now_s = (double)scene.stand->now_us / 1e6;
+        steering_step(scene.pilot, now_s - 1.8e9, now_s + scene.clock_error_s);
+        /* The wall clock leaps an hour to and fro, which must decide nothing. */
+        scene.clock_error_s = scene.clock_error_s ? 0 : 3600;
     }
 }
 

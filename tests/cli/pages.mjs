@@ -46,7 +46,7 @@ test('a player runs about in a new game, and is seen in its replay', async (t) =
   await page.goto(viewer.url);
   await page.getByRole('heading', { name: 'coins' }).waitFor();
   await page.getByLabel('Time').fill(await page.getByLabel('Time').getAttribute('max'));
-  await page.getByRole('button', { name: 'Play' }).waitFor();
+  await page.getByRole('button', { name: 'Play', exact: true }).waitFor();
   const { width, height } = await page.locator('canvas').boundingBox();
   const scale = (0.94 * Math.min(width, height)) / 100;
   await page.mouse.click(width / 2 + (position.x - 50) * scale, height / 2 + (position.y - 50) * scale);

@@ -21,6 +21,7 @@ export interface Server {
   id: number;
   role: 'node' | 'mirror';
   state: string;
+  silent: boolean;
   hoster: string | null;
   load: number;
   cpu: number;
@@ -58,14 +59,23 @@ export class Refusal extends Error {
   }
 }
 
-/** With a body it is a POST. */
+const PATIENCE_MS = 10_000;
+
+/** A header holds only bytes, and no control characters, whatever was typed. */
+function asHeader(text: string): string {
+  return String.fromCharCode(...new TextEncoder().encode(text.replace(/\p{Cc}/gu, ' ')));
+}
+
+/** With a body it is a POST, which may take as long as it needs. */
 export async function ask<Answer>(path: string, body?: object): Promise<Answer> {
   const response = await fetch(`/v1/${path}`, {
     method: body ? 'POST' : 'GET',
-    headers: { authorization: `Bearer ${sessionStorage.adminKey}` },
+    headers: { authorization: asHeader(`Bearer ${sessionStorage.adminKey}`) },
     body: body && JSON.stringify(body),
+    signal: body ? undefined : AbortSignal.timeout(PATIENCE_MS),
   });
-  const answer = await response.json();
-  if (!response.ok) throw new Refusal(response.status, answer.error);
-  return answer;
+  if (response.ok) return response.json();
+  // A proxy's own error page is no JSON.
+  const { error } = await response.json().catch(() => ({}));
+  throw new Refusal(response.status, error ?? `the server answered ${response.status}`);
 }

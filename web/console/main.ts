@@ -1,18 +1,23 @@
 // The operator's view of a running world, and its controls.
-import { element } from '../element';
-import { ask, Refusal, type Shard, type Steering } from './api';
+import { element, keyed, updateChildren } from '../element';
+import { formatNumber } from '../numbers';
+import { watchForStaleness } from '../staleness';
+import { ask, Refusal, type Server, type Shard, type Steering } from './api';
 import { LoadChart } from './chart';
 import { showContent } from './content';
 import { isSameRegion, WorldMap } from './map';
-import { button, find, meter, percent, showTable } from './parts';
+import { button, type Cell, find, meter, percent, showTable } from './parts';
 
 const map = new WorldMap(find('#map'), (shard) => choose(shard));
 const chart = new LoadChart(find('#chart'));
 let latest: Steering | undefined;
 let chosen: number | undefined;
 let noticeTimer: ReturnType<typeof setTimeout> | undefined;
-/** A button that was replaced between press and release would miss its click. */
-let isPressed = false;
+/** Why the last refresh failed, if it did. */
+let failure = '';
+/** The servers that were silent in the last answer, and those that were in the one before too. */
+let suspects: number[] = [];
+let silent: number[] = [];
 
 function notify(text: string): void {
   Object.assign(find('#notice'), { textContent: text, hidden: false });
@@ -21,6 +26,7 @@ function notify(text: string): void {
 }
 
 function act(action: string, body: object, done: string): void {
+  notify('Waiting for the server…');
   ask(`admin/${action}`, body).then(
     () => notify(done),
     (problem: Error) => notify(problem.message),
@@ -29,7 +35,9 @@ function act(action: string, body: object, done: string): void {
 
 function choose(shard: number | undefined): void {
   chosen = shard;
-  if (latest) show(latest);
+  if (!latest) return;
+  showChosen(latest);
+  map.draw(latest, chosen);
 }
 
 function sharesSide({ region: a }: Shard, { region: b }: Shard): boolean {
@@ -61,14 +69,25 @@ function showFigures({ servers, shards, contracts, microseconds }: Steering): vo
     ['Players', servers.reduce((sum, each) => sum + (each.players ?? 0), 0), `${contracts.queued} queued`],
     ['Servers', servers.length, `nodes ${count('node')}, mirrors ${count('mirror')}`],
     ['Zone shards', open('zone'), `instances ${open('instance')}`],
-    ['Contracts held', percent(contracts.held, 2), `${contracts.open} open, ${contracts.too_slow + contracts.too_far} broken`],
+    ['Contracts held', `${formatNumber(100 * contracts.held)}%`, `${contracts.open} open, ${contracts.too_slow + contracts.too_far} broken`],
     ['Latency', `${Math.round(contracts.latency_ms)} ms`, 'mean round trip, to a tick'],
     ['A player costs', `${Math.round(microseconds.mirror_player + microseconds.shard_player)} µs`, 'a tick, as learnt'],
   ];
   const cards = figures.map(([label, value, note]) =>
     element('div', '', `${label}`, element('strong', '', value.toLocaleString()), element('small', '', `${note}`)),
   );
-  find('#figures').replaceChildren(...cards);
+  updateChildren(find('#figures'), ...cards);
+}
+
+function loadOf(server: Server): Cell {
+  if (silent.includes(server.id)) return element('span', 'silent', 'silent');
+  return server.state === 'serving' ? meter(server.load) : server.state;
+}
+
+function loadOfShard(shard: Shard): Cell {
+  if (silent.includes(shard.node)) return element('span', 'silent', 'silent');
+  const note = shard.closing ? ', closing' : shard.full ? ', full' : '';
+  return element('span', '', meter(shard.load), note);
 }
 
 function showTables({ servers, shards, hosters, reservations }: Steering): void {
@@ -78,7 +97,7 @@ function showTables({ servers, shards, hosters, reservations }: Steering): void 
     servers.map((each) => [
       `${each.role} ${each.id || ''}`,
       each.hoster ?? 'by hand',
-      each.state === 'serving' ? meter(each.load) : each.state,
+      loadOf(each),
       each.role === 'node' ? `${each.shards} ${each.shards === 1 ? 'shard' : 'shards'}` : `${each.players} of ${each.capacity}`,
       percent(each.cpu),
       `${Math.round(each.memory_bytes / 1e6)} MB`,
@@ -90,9 +109,9 @@ function showTables({ servers, shards, hosters, reservations }: Steering): void 
     '#shards',
     ['Shard', 'Node', 'Load', 'Expected', 'Players', 'Entities', 'Tick'],
     shards.map((each) => [
-      button(`${each.role} ${each.id}${each.closing ? ', closing' : each.full ? ', full' : ''}`, () => choose(each.id)),
+      button(`${each.role} ${each.id}`, () => choose(each.id)),
       each.node,
-      meter(each.load),
+      loadOfShard(each),
       percent(each.expected),
       each.players,
       each.entities,
@@ -118,36 +137,86 @@ function showTables({ servers, shards, hosters, reservations }: Steering): void 
   );
 }
 
+function showState(text: string, look: 'on' | 'off' | 'bad'): void {
+  Object.assign(find('#state'), { textContent: text, className: `pill ${look}` });
+}
+
+function showWarning(text: string): void {
+  Object.assign(find('#warning'), { textContent: text, hidden: !text });
+}
+
+function showChosen({ shards }: Steering): void {
+  const shard = shards.find(({ id }) => id === chosen);
+  const parts = shard ? [`Shard ${shard.id}`, ...controlsFor(shard, shards)] : ['Click a zone to split, merge, replicate or move it.'];
+  updateChildren(find('#chosen'), ...parts);
+}
+
+function showActions({ actions }: Steering): void {
+  const items = actions.map(({ time, action, reason }, index) => {
+    const when = element('time', '', new Date(time).toLocaleTimeString([], { hour12: false }));
+    const twins = actions.slice(index).filter((other) => other.time === time).length;
+    return keyed(`${time} ${twins}`, element('li', '', when, element('b', '', action), element('span', '', reason)));
+  });
+  updateChildren(find('#actions ol'), ...(items.length ? items : [element('p', 'empty', 'None yet.')]));
+}
+
+/** A server that misses one look may only have been late. */
+function showSilence({ servers, steering }: Steering): void {
+  const now = servers.filter((each) => each.silent);
+  const lasting = now.filter(({ id }) => suspects.includes(id));
+  suspects = now.map(({ id }) => id);
+  silent = lasting.map(({ id }) => id);
+  const names = lasting.map(({ role, id }) => `${role} ${id}`).join(', ');
+  showWarning(names && `The director hears nothing from ${names}. What is shown of them is out of date.`);
+  if (names) showState('Servers are silent', 'bad');
+  else showState(steering ? 'Steering itself' : 'Watching only', steering ? 'on' : 'off');
+}
+
 function show(world: Steering): void {
-  find('main').hidden = find('#save').hidden = false;
+  document.body.classList.remove('stale');
+  find('main').hidden = false;
+  find('#save').hidden = false;
   find('#crowd').hidden = !world.takes_guests;
   find('h1').textContent = world.world;
-  find('#state').textContent = world.steering ? 'Steering itself' : 'Watching only';
-  find('#state').classList.toggle('on', world.steering);
+  showSilence(world);
   showFigures(world);
   showTables(world);
+  showChosen(world);
+  showActions(world);
   map.draw(world, chosen);
   chart.show(world);
-  const shard = world.shards.find(({ id }) => id === chosen);
-  find('#chosen').replaceChildren(
-    ...(shard ? [`Shard ${shard.id}`, ...controlsFor(shard, world.shards)] : ['Click a zone to split, merge, replicate or move it.']),
-  );
-  const actions = world.actions.map(({ time, action, reason }) =>
-    element('li', '', element('time', '', new Date(time).toLocaleTimeString([], { hour12: false })), element('b', '', action), element('span', '', reason)),
-  );
-  find('#actions ol').replaceChildren(...(actions.length ? actions : [element('p', 'empty', 'None yet.')]));
+}
+
+const noteAnswer = watchForStaleness((seconds) => {
+  if (!find('#sign-in').hidden) return;
+  document.body.classList.add('stale');
+  showState('Not answering', 'bad');
+  const age = latest ? ` This is how the world was ${seconds} s ago.` : '';
+  showWarning(`No answer from the server${failure && ` (${failure})`}.${age}`);
+});
+
+function askForKey(): void {
+  const refused: string = sessionStorage.adminKey ?? '';
+  const hint = /["'‘’“”]/.test(refused) ? ' It has a quotation mark in it.' : '';
+  sessionStorage.removeItem('adminKey');
+  latest = undefined;
+  for (const part of ['main', '#save', '#crowd']) find(part).hidden = true;
+  showState('', 'off');
+  showWarning(refused && `That is not the admin key.${hint}`);
+  find('#sign-in').hidden = false;
+  find<HTMLInputElement>('#sign-in input').select();
 }
 
 async function refresh(turn = 0): Promise<void> {
   try {
     latest = await ask<Steering>('admin/steering');
-    if (!isPressed) show(latest);
+    failure = '';
+    noteAnswer();
+    show(latest);
     if (turn % 5 === 0) void showContent(latest.has_puzzles);
   } catch (problem) {
-    const needsKey = problem instanceof Refusal && problem.status === 401;
-    if (!needsKey || sessionStorage.adminKey) notify(needsKey ? 'That is not the admin key.' : `No answer: ${(problem as Error).message}`);
-    find('#sign-in').hidden = !needsKey;
-    if (needsKey) return;
+    if (problem instanceof Refusal && problem.status === 401) return askForKey();
+    failure = problem instanceof Refusal ? problem.message : '';
   }
   setTimeout(() => void refresh(turn + 1), 1000);
 }
@@ -162,14 +231,13 @@ function onSubmit(selector: string, take: (fields: FormData) => void): void {
 onSubmit('#sign-in', (fields) => {
   sessionStorage.adminKey = `${fields.get('key')}`.trim();
   find('#sign-in').hidden = true;
+  noteAnswer();
   void refresh();
 });
 onSubmit('#crowd', (fields) =>
   act('crowd', { bots: Number(fields.get('bots')), seconds: Number(fields.get('seconds')) }, 'The crowd is on its way.'),
 );
 find('#save').onclick = () => act('save', {}, 'The world is saved.');
-onpointerdown = () => (isPressed = true);
-onpointerup = onpointercancel = () => (isPressed = false);
 
 const linkedKey = new URLSearchParams(location.hash.slice(1)).get('key');
 if (linkedKey) sessionStorage.adminKey = linkedKey;

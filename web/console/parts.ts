@@ -1,5 +1,5 @@
 // Tables, meters and buttons.
-import { element } from '../element';
+import { element, keyed, updateChildren } from '../element';
 
 export type Cell = Node | string | number;
 
@@ -7,8 +7,8 @@ export function find<Found extends HTMLElement>(selector: string): Found {
   return document.querySelector(selector) as Found;
 }
 
-export function percent(share: number, digits = 0): string {
-  return `${(100 * share).toFixed(digits)}%`;
+export function percent(share: number): string {
+  return `${Math.round(100 * share)}%`;
 }
 
 export function meter(share: number): HTMLElement {
@@ -18,13 +18,25 @@ export function meter(share: number): HTMLElement {
 }
 
 export function button(label: string, act: () => void): HTMLButtonElement {
-  return Object.assign(element('button', '', label), { onclick: act });
+  return keyed(label, Object.assign(element('button', '', label), { onclick: act }));
 }
 
-/** Fills a section, which is hidden while it has no rows. */
+function line(tag: 'th' | 'td', cells: Cell[]): HTMLElement {
+  return element('tr', '', ...cells.map((cell) => element(tag, '', typeof cell === 'number' ? `${cell}` : cell)));
+}
+
+/**
+ * Fills a section, which is hidden while it has no rows. A row is known by its first cell, so a
+ * button that has the focus goes on meaning the same server when others come and go.
+ */
 export function showTable(section: string, heads: string[], rows: Cell[][]): void {
-  const line = (tag: 'th' | 'td', cells: Cell[]): HTMLElement =>
-    element('tr', '', ...cells.map((cell) => element(tag, '', typeof cell === 'number' ? `${cell}` : cell)));
+  const seen = new Map<string, number>();
+  const lines = rows.map((row) => {
+    const made = line('td', row);
+    const name = made.firstChild?.textContent ?? '';
+    seen.set(name, (seen.get(name) ?? 0) + 1);
+    return keyed(`${name} ${seen.get(name)}`, made);
+  });
   find(section).hidden = rows.length === 0;
-  find(`${section} > div`).replaceChildren(element('table', '', line('th', heads), ...rows.map((row) => line('td', row))));
+  updateChildren(find(`${section} > div`), element('table', '', line('th', heads), ...lines));
 }

@@ -1,4 +1,5 @@
 // The page of `throng overlay peer`.
+import { watchForStaleness } from '../staleness';
 import { drawAtlas } from './atlas';
 import { watchKeys } from './keys';
 import { byId, showLine, showProblem, showState, showStatus } from './panel';
@@ -10,6 +11,13 @@ const atlas = byId<HTMLCanvasElement>('atlas');
 const line = byId<HTMLInputElement>('line');
 const scene = new Scene(sceneCanvas);
 let latest: State | undefined;
+let hasStopped = false;
+
+const noteState = watchForStaleness((seconds) => {
+  if (hasStopped || !latest) return;
+  document.body.classList.add('stale');
+  showStatus(`Your peer is not answering. This is how it was ${seconds} s ago.`, false);
+});
 
 const send = connect({
   opened() {
@@ -23,11 +31,18 @@ const send = connect({
       if (latest) scene.showSpeech(said.id, said.text);
     }
     latest = state;
+    hasStopped = false;
+    noteState();
+    document.body.classList.remove('stale');
     showState(state);
     drawAtlas(atlas, state);
   },
   problem: showProblem,
-  closed: () => showStatus('Your peer has stopped. Waiting for it…', false),
+  closed() {
+    hasStopped = true;
+    document.body.classList.add('stale');
+    showStatus('Your peer has stopped. Waiting for it…', false);
+  },
 });
 
 sceneCanvas.onpointerdown = (event) => send({ walk: scene.placeAt(event.offsetX, event.offsetY) });

@@ -1,23 +1,46 @@
 // Plays a recording: the clock, the controls and the side panel.
-import { element } from '../element';
+import { element, keyed, updateChildren } from '../element';
+import { Inspector } from './inspector';
 import { colourOf, WorldMap } from './map';
-import { type Mark, type Recording, Reel } from './reel';
+import { get, type Mark, pause, type Recording, Reel, retryMs } from './reel';
+
+/** A wait for the server that is shorter than this is not worth a word. */
+const noticeAfterMs = 400;
 
 const find = <Found extends HTMLElement>(selector: string): Found => document.querySelector(selector) as Found;
-const button = find<HTMLButtonElement>('button');
+const button = find<HTMLButtonElement>('#play');
 const slider = find<HTMLInputElement>('input');
 const speed = find<HTMLSelectElement>('#speed');
 const area = find<HTMLSelectElement>('#instance');
 
-const recording = (await (await fetch('recording')).json()) as Recording;
+function showWarning(text: string): void {
+  updateChildren(find('#warning'), text);
+  find('#warning').hidden = !text;
+  find('canvas').classList.toggle('stale', text !== '');
+  find('#types').classList.toggle('stale', text !== '');
+}
+
+async function loadRecording(): Promise<Recording> {
+  for (;;) {
+    try {
+      return await (await get('recording')).json();
+    } catch {
+      showWarning('Waiting for throng replay…');
+      await pause(retryMs);
+    }
+  }
+}
+
+const recording = await loadRecording();
 const reel = new Reel(recording);
+const inspector = new Inspector(find('#details'), recording.tick_rate, momentOf);
 const map = new WorldMap(find('canvas'), recording, (mark) => (selected = mark?.id));
 let time = recording.first_tick;
 let playing = true;
 let selected: bigint | undefined;
-let inspected = '';
-let inspecting = false;
-let listed = '';
+/** Which tick the map shows, and when it was last the right one. */
+let drawnTick: number | undefined;
+let drawnMs = performance.now();
 
 function seek(tick: number): void {
   time = Math.min(recording.last_tick, Math.max(recording.first_tick, tick));
@@ -28,59 +51,62 @@ function clockOf(tick: number): string {
   return `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(1).padStart(4, '0')}`;
 }
 
-function show(value: unknown): string {
-  const short = (_: string, part: unknown): unknown => (typeof part === 'number' ? Number(part.toFixed(2)) : part);
-  return typeof value === 'string' ? value : JSON.stringify(value, short).replace(/"(\w+)":/g, '$1: ').replace(/,/g, ', ');
+function momentOf(tick: number): string {
+  return `${clockOf(tick)} · tick ${tick}`;
 }
 
-async function inspect(tick: number): Promise<void> {
-  const query = `entity?id=${selected}&tick=${tick}`;
-  if (selected === undefined || inspecting || query === inspected) return;
-  [inspecting, inspected] = [true, query];
-  const { error, id, type, account, fields } = await (await fetch(query)).json();
-  const rows = Object.entries({ type, id, ...(account && { account }), ...fields });
-  const cells = rows.flatMap(([name, value]) => [element('dt', '', name), element('dd', '', show(value ?? null))]);
-  find('#details').className = error ? 'hint' : '';
-  find('#details').replaceChildren(error ? 'It is not in the world at this moment.' : element('dl', '', ...cells));
-  inspecting = false;
+function listAreas(marks: Mark[]): void {
+  const instances = new Set([0n, BigInt(area.value), ...marks.map((mark) => mark.instance)]);
+  const sorted = [...instances].sort((a, b) => Number(a - b));
+  updateChildren(area, ...sorted.map((id) => keyed(id, new Option(id ? `Instance ${id}` : 'Open world', `${id}`))));
 }
 
-/** Rebuilt only when it changes, so that it can be clicked during playback. */
-function list(marks: Mark[]): void {
-  const instances = [...new Set([0n, BigInt(area.value), ...marks.map((mark) => mark.instance)])].sort();
-  if ([...area.options].map((option) => option.value).join() !== instances.join()) {
-    const chosen = area.value;
-    area.replaceChildren(...instances.map((id) => new Option(id ? `Instance ${id}` : 'Open world', `${id}`)));
-    area.value = chosen || '0';
-  }
-  const byType = recording.types.map((_, type) => marks.filter((mark) => mark.type === type));
-  const summary = byType.map((ofType) => ofType.length).join();
-  if (summary === listed) return;
-  listed = summary;
+/** A click on a type goes to the next entity of it. */
+function listTypes(marks: Mark[]): void {
   const rows = recording.types.flatMap(({ name, placed }, type) => {
-    const ofType = byType[type];
+    const ofType = marks.filter((mark) => mark.type === type);
+    if (ofType.length === 0) return [];
     const swatch = element('i');
     swatch.style.background = placed ? colourOf(type) : 'none';
-    const row = element('div', placed ? '' : 'unplaced', swatch, name, element('b', '', `${ofType.length}`));
-    row.onpointerdown = () => (selected = ofType[(ofType.findIndex(({ id }) => id === selected) + 1) % ofType.length].id);
-    return ofType.length ? [row] : [];
+    const row = element('button', placed ? '' : 'unplaced', swatch, name, element('b', '', `${ofType.length}`));
+    row.onclick = () => {
+      const current = ofType.findIndex(({ id }) => id === selected);
+      selected = ofType[(current + 1) % ofType.length].id;
+    };
+    return keyed(type, row);
   });
-  find('#types').replaceChildren(...rows);
+  updateChildren(find('#types'), ...rows);
+}
+
+function showScene(marks: Mark[]): void {
+  listAreas(marks);
+  const instance = BigInt(area.value);
+  const isPlaced = (mark: Mark): boolean => recording.types[mark.type].placed;
+  // What has no position, such as a party, is in no area, and is seen from all.
+  const here = marks.filter((mark) => !isPlaced(mark) || mark.instance === instance);
+  listTypes(here);
+  map.draw(here.filter(isPlaced), selected);
+}
+
+function describeWait(): string {
+  const shown = drawnTick === undefined ? '' : ` The map still shows ${momentOf(drawnTick)}.`;
+  return `Waiting for throng replay…${shown}`;
 }
 
 function frame(before: number, now: number): void {
   const tick = Math.floor(time);
   const marks = reel.at(tick);
+  inspector.show(selected, tick);
   if (marks) {
-    list(marks);
-    const instance = BigInt(area.value);
-    map.draw(marks.filter((mark) => recording.types[mark.type].placed && mark.instance === instance), selected);
-    void inspect(tick);
+    showScene(marks);
+    drawnTick = tick;
+    drawnMs = now;
     if (playing) seek(time + (Math.min(now - before, 200) / 1000) * recording.tick_rate * Number(speed.value));
     playing &&= tick < recording.last_tick;
   }
+  showWarning(now - drawnMs > noticeAfterMs ? describeWait() : '');
   slider.value = `${tick}`;
-  button.textContent = playing ? 'Pause' : 'Play';
+  updateChildren(button, playing ? 'Pause' : 'Play');
   find('output').textContent = `${clockOf(tick)} / ${clockOf(recording.last_tick)} · tick ${tick}`;
   requestAnimationFrame((next) => frame(now, next));
 }
@@ -96,6 +122,8 @@ find('h1').textContent = recording.world;
 slider.oninput = () => seek(Number(slider.value));
 button.onclick = toggle;
 onkeydown = (event) => {
+  // A list, and a type that has the focus, have their own use for these keys.
+  if ((event.target as Element).matches(event.key === ' ' ? 'select, #types button' : 'select')) return;
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (!step && event.key !== ' ') return;
   event.preventDefault();

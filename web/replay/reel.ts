@@ -25,6 +25,19 @@ export interface Mark {
 
 const markBytes = 32;
 const ticksAhead = 100;
+const patienceMs = 5000;
+export const retryMs = 1000;
+
+/** Throws unless the server answers in time, with success or with the status `allowed`. */
+export async function get(path: string, allowed?: number): Promise<Response> {
+  const response = await fetch(path, { signal: AbortSignal.timeout(patienceMs) });
+  if (!response.ok && response.status !== allowed) throw new Error(`the server answered ${response.status}`);
+  return response;
+}
+
+export function pause(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
 
 export class Reel {
   #scenes = new Map<number, DataView>();
@@ -45,13 +58,15 @@ export class Reel {
     if (this.#loading) return;
     this.#loading = true;
     try {
-      const bytes = await (await fetch(`scenes?tick=${from}&count=${ticksAhead}`)).arrayBuffer();
+      const bytes = await (await get(`scenes?tick=${from}&count=${ticksAhead}`)).arrayBuffer();
       for (const tick of this.#scenes.keys()) if (Math.abs(tick - now) > ticksAhead) this.#scenes.delete(tick);
       for (let at = 0, tick = from; at < bytes.byteLength; tick++) {
         const size = new DataView(bytes).getUint32(at, true) * markBytes;
         this.#scenes.set(tick, new DataView(bytes, at + 4, size));
         at += 4 + size;
       }
+    } catch {
+      await pause(retryMs);
     } finally {
       this.#loading = false;
     }

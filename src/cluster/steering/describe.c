@@ -49,6 +49,10 @@ static json_t *describe_servers(const steering *pilot)
             each->hoster == NO_HOSTER ? NULL : pilot->policy->hosters[each->hoster].name, "load",
             rounded(each->load), "tick_ms", rounded(each->work.wall * pilot->game->tick_us / 1e3),
             "cpu", rounded(each->cpu), "memory_bytes", (json_int_t)each->memory_bytes);
+        /* A director that is cut off from the log hears nobody. */
+        bool is_heard =
+            director_can_act(pilot->director) && director_hears(pilot->director, each->id);
+        json_object_set_new(described, "silent", json_boolean(each->id && !is_heard));
         json_object_update_new(
             described,
             is_mirror ? json_pack("{ss sI sI so sI}", "region", pilot->regions[each->region].name,

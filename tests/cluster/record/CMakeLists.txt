@@ -1,0 +1,1 @@
+throng_script_test(replay_page replay_page.mjs LABELS services)

@@ -103,6 +103,17 @@ static json_t *add_block(report *page, const char *kind, const char *title, json
     return append(page->document, "blocks", fields);
 }
 
+void report_set_valid_until(report *page, double unix_seconds)
+{
+    double before = json_number_value(json_object_get(page->document, "validUntil"));
+    json_object_set_new(page->document, "validUntil", json_real(fmax(before, unix_seconds)));
+}
+
+void report_begin_part(report *page, const char *name)
+{
+    add_block(page, "part", name, json_object());
+}
+
 void report_add_heading(report *page, const char *text)
 {
     add_block(page, "heading", text, json_object());

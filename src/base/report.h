@@ -1,6 +1,6 @@
 /* The page that `--report FILE.html` writes: text, tables, charts and maps, in the order added.
    It needs no network and no other file. Everything given is copied, and text stays text.
-   Any text may be NULL, and not-a-number leaves a gap. web/report/ draws every point, so thin a
+   Any text may be NULL, and not-a-number leaves a gap. The page holds every point, so thin a
    series of more than a few tens of thousands. tests/base/report/sample_report.c uses all of this.
  */
 #pragma once
@@ -22,11 +22,19 @@ report *report_new(const char *title, const char *subtitle);
 bool report_write(const report *page, const char *path, throng_error *error);
 void report_free(report *page);
 
+/* The report looks ahead to this Unix time, and the page says so once that has passed. Of several
+   times, the latest counts. */
+void report_set_valid_until(report *page, double unix_seconds);
+
+/* For a report that repeats itself, as for each of many series. All that is added from here to the
+   next part belongs to this one. The page shows a table of every part's figures, and one part at a
+   time. */
+void report_begin_part(report *page, const char *name);
 void report_add_heading(report *page, const char *text);
 void report_add_text(report *page, const char *text);
 /* A headline number. Those added one after another share a row. */
 void report_add_figure(report *page, const char *label, double value, const char *unit);
-/* An array of objects, whose first gives the columns, as for output_result. Takes the reference. */
+/* An array of objects, whose keys are the columns. Takes the reference. */
 void report_add_table(report *page, const char *title, json_t *rows);
 
 typedef enum report_scale {

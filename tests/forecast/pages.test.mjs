@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { launchBrowser } from '../support/browser.mjs';
+import { launchBrowser, shows } from '../support/browser.mjs';
 import { throngJson } from '../support/program.mjs';
-import { folder, save, tideTable, walkersTable } from './histories.mjs';
+import { folder, save, start, tideTable, walkersTable } from './histories.mjs';
 
 const history = save(tideTable(600, 1800));
 const reports = [
@@ -33,4 +33,57 @@ test('every report draws its series', async (t) => {
     assert.deepEqual(names.filter((name) => !drawn.includes(name)), [], args[0]);
   }
   assert.deepEqual(problems, []);
+});
+
+async function openReport(t, args, width) {
+  const file = join(folder, 'opened.html');
+  const result = throngJson(['forecast', ...args, '--report', file]);
+  const browser = await launchBrowser();
+  t.after(() => browser.close());
+  const page = await browser.newPage({ viewport: { width, height: 800 } });
+  await page.goto(`file://${file}`);
+  return { page, result };
+}
+
+/** Runs in the page. The least space between two labels of any time axis, in pixels. */
+function narrowestGap() {
+  const gaps = Object.values(window.Chart.instances).flatMap(({ ctx, scales: { x } }) => {
+    if (!(x.min > 1e9)) return [];
+    ctx.font = '12px sans-serif';
+    const halfWidth = ({ label }) => Math.max(...[label].flat().map((line) => ctx.measureText(line).width)) / 2;
+    return x.ticks.slice(1).map((tick, index) => x.getPixelForTick(index + 1) - x.getPixelForTick(index) - halfWidth(tick) - halfWidth(x.ticks[index]));
+  });
+  return gaps.length && Math.min(...gaps);
+}
+
+for (const width of [390, 1200]) {
+  test(`at ${width} pixels, dates stand apart and years of a daily tide are no block of ink`, async (t) => {
+    const { page } = await openReport(t, ['backtest', save(tideTable(9000, 7200))], width);
+    assert.ok((await page.evaluate(narrowestGap)) > 10);
+    await shows(page, 'figcaption', /the mean of each .*(day|week)/);
+    const [means, lows, highs] = await page.evaluate(() => Object.values(window.Chart.instances)[0].data.datasets.map(({ data }) => data));
+    assert.ok(means.length < width / 4);
+    assert.ok(means.slice(0, -1).every(({ y }, index) => lows[index].y < 0.7 * y && highs[index].y > 1.3 * y), 'the tide shows as a range');
+  });
+}
+
+test('many series open with a summary, and show the charts of one', async (t) => {
+  const rows = tideTable(300, 3600).trim().split('\n').slice(1);
+  const table = ['time,players,mode', ...['duel', '<b>raid'].flatMap((mode) => rows.map((row) => `${row},${mode}`)), `${start},5,new`, `${start + 3600},5,new`];
+  const { page, result } = await openReport(t, ['backtest', save(table.join('\n')), '--by', 'mode'], 1200);
+  const cells = (name) => page.locator('tr', { hasText: name }).locator('td').allTextContents();
+  assert.equal((await cells('Mean of 2'))[2], `${Number(result.mae.auto.toPrecision(4))}`);
+  assert.match((await cells('new')).at(-1), /\w+ \w+/, 'why it was left out');
+  await page.getByRole('link', { name: '<b>raid' }).click();
+  await shows(page, 'h2:visible', '<b>raid');
+  assert.equal(await page.locator('h3:visible', { hasText: 'Real against predicted' }).count(), 1);
+});
+
+test('a forecast says when its time has passed', async (t) => {
+  const { page, result } = await openReport(t, ['predict', history], 1200);
+  const end = Date.parse(result.forecast.at(-1).time);
+  await shows(page, '.stale', new Date(end).toISOString().slice(0, 16).replace('T', ' '));
+  await page.clock.setFixedTime(end - 1000);
+  await page.reload();
+  assert.equal(await page.locator('.stale').count(), 0);
 });

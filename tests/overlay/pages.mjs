@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { launchBrowser } from '../support/browser.mjs';
+import { launchBrowser, screenshot, shows } from '../support/browser.mjs';
 import { scratchFolder, throngJson } from '../support/program.mjs';
 import { eventually, startPeer } from './real_peers.mjs';
 
@@ -41,16 +41,25 @@ test('players see each other, walk, chat and teleport in their browsers', async 
   await eventually('Bo knows her far away', async () => (await bo.state()).nearby[0]?.x < 120);
   await bosPage.locator('#nearby li').waitFor({ state: 'detached' });
 
+  process.kill(ann.pid, 'SIGSTOP');
+  await shows(annsPage, '#status', 'Your peer is not answering').finally(() => process.kill(ann.pid, 'SIGCONT'));
+  await annsPage.locator('body:not(.stale)').waitFor();
+
   await ann.stop('SIGTERM');
   await annsPage.getByText('Your peer has stopped').waitFor();
   assert.deepEqual(errors, []);
 });
 
-test('the report draws the world and the comparison', async (t) => {
+test('the report draws the world, the faults and the comparison', async (t) => {
   const file = join(scratchFolder(), 'report.html');
-  const { comparison } = throngJson(['overlay', 'simulate', '--peers', '200', '--for', '20', '--report', file]);
+  const flags = ['--peers', '200', '--for', '20', '--loss', '5', '--crash', '0.1', '--report', file];
+  const { comparison, repair_seconds } = throngJson(['overlay', 'simulate', ...flags]);
   const { pages: [page], errors } = await openPages(t, [`file://${file}`]);
   assert.equal(await page.locator('canvas.map').count(), 4);
+  await screenshot(page, 'overlay-report', { fullPage: true });
+  const figures = await page.locator('.figures > div').allTextContents();
+  for (const figure of ['5%Datagrams lost', '10%Peers that crashed', `${repair_seconds}sUntil every survivor`])
+    assert.ok(figures.some((each) => each.startsWith(figure)), `${figure} in ${figures}`);
   const bars = await page.evaluate(() => Object.values(window.Chart.instances)[0].data.datasets[0].data);
   assert.ok(Math.abs(bars[3] - comparison[4].mean_hops) < 1e-4);
   assert.deepEqual(errors, []);

@@ -28,6 +28,7 @@ export async function startPeer(t, folder, flags) {
   });
   return {
     url,
+    pid: child.pid,
     address,
     output: () => output,
     state: async () => (await fetch(`${url}v1/peer`)).json(),

@@ -1,20 +1,15 @@
 import { element } from '../element';
+import { formatNumber } from '../numbers';
 import type { Axis, ChartBlock, Numbers, Series } from './document';
-import { colourOf, formatNumber, formatTime } from './look';
+import { colourOf, formatTime } from './look';
+import { timeAxis } from './time_axis';
 
 // Chart.js 3, which the page loads before this script.
 declare const Chart: new (canvas: HTMLCanvasElement, configuration: object) => object;
 
-interface BuiltAxis {
-  min: number;
-  max: number;
-  ticks: { value: number }[];
-}
+type Hovered = { dataset: { label: string }; parsed: { x: number; y: number } };
 
 const MOST_POINTS_MARKED = 40;
-const HOUR = 3600;
-const DAY = 24 * HOUR;
-const timeSteps = [60, 300, 900, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 7 * DAY, 28 * DAY];
 
 function pointsOf(chart: ChartBlock, series: Series, values: Numbers | null): unknown[] {
   if (chart.categories.length > 0) return values ?? [];
@@ -44,22 +39,9 @@ function datasetsOf(chart: ChartBlock, series: Series): object[] {
   }
 }
 
-/** Puts the ticks on whole hours and days, which a linear axis would not. */
-function placeTimeTicks(axis: BuiltAxis): void {
-  const least = (axis.max - axis.min) / 7;
-  const step = timeSteps.find((each) => each >= least) ?? Math.ceil(least / DAY) * DAY;
-  axis.ticks = [];
-  for (let value = Math.ceil(axis.min / step) * step; value <= axis.max; value += step) {
-    axis.ticks.push({ value });
-  }
-}
-
 function scaleOf({ label, scale }: Axis, stacked: boolean): object {
   const common = { title: { display: label !== '', text: label }, grid: { color: '#edf0f4' }, stacked };
-  if (scale === 'time') {
-    const callback = (value: number): string => formatTime(value).replace(' 00:00', '');
-    return { ...common, type: 'linear', bounds: 'data', afterBuildTicks: placeTimeTicks, ticks: { callback } };
-  }
+  if (scale === 'time') return { ...common, ...timeAxis };
   const type = scale === 'logarithmic' ? scale : 'linear';
   return { ...common, type, beginAtZero: scale === 'fromZero' };
 }
@@ -104,7 +86,10 @@ export function drawChart(chart: ChartBlock, parent: HTMLElement): void {
           labels: { boxWidth: 12, filter: (item: { text: string }) => item.text !== '' },
         },
         tooltip: {
-          callbacks: { title: (items: { parsed: { x: number } }[]) => tooltipTitle(chart, items[0].parsed.x) },
+          callbacks: {
+            title: (items: Hovered[]) => tooltipTitle(chart, items[0].parsed.x),
+            label: ({ dataset, parsed }: Hovered) => `${dataset.label} ${formatNumber(parsed.y)}`,
+          },
         },
       },
     },

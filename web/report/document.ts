@@ -70,7 +70,7 @@ export interface TableBlock {
 }
 
 export type Block =
-  | { kind: 'heading' | 'text'; title: string }
+  | { kind: 'heading' | 'text' | 'part'; title: string }
   | FigureBlock
   | TableBlock
   | ChartBlock
@@ -79,5 +79,7 @@ export type Block =
 export interface Report {
   title: string;
   subtitle: string;
+  /** Unix seconds. */
+  validUntil?: number;
   blocks: Block[];
 }

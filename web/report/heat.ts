@@ -1,7 +1,7 @@
 // A grid of values as colours: pale to dark, so that marks drawn over it stay readable.
 import { element } from '../element';
+import { formatNumber } from '../numbers';
 import type { Heat } from './document';
-import { formatNumber } from './look';
 
 const ramp = [[248, 250, 252], [214, 226, 238], [158, 184, 208], [92, 126, 164], [36, 56, 92]];
 

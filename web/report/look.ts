@@ -1,4 +1,4 @@
-// Colours and numbers, alike throughout a report.
+// Colours and times, alike throughout a report.
 
 // These stay apart for most colour-blind readers.
 const palette = [
@@ -10,12 +10,6 @@ export function colourOf(name: string): string {
   const colour = colours.get(name) ?? palette[colours.size % palette.length];
   colours.set(name, colour);
   return colour;
-}
-
-export function formatNumber(value: number | null): string {
-  if (value === null) return '–';
-  const digits = Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 };
-  return value.toLocaleString('en', digits);
 }
 
 export function formatTime(unixSeconds: number): string {

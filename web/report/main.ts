@@ -1,10 +1,15 @@
 // Draws the report that the page carries.
 import { element } from '../element';
+import { formatNumber } from '../numbers';
 import { drawChart } from './chart';
+import { condense } from './condense';
 import type { Block, ChartBlock, FigureBlock, MapBlock, Report } from './document';
-import { formatNumber } from './look';
+import { formatTime } from './look';
 import { drawMap } from './map';
+import { addParts, type Part } from './parts';
 import { drawTable } from './table';
+
+const NARROW_PANEL_PIXELS = 560;
 
 /** The row that the last block started, if it is of this kind; otherwise a new one. */
 function rowIn(page: HTMLElement, kind: 'figures' | 'panels'): Element {
@@ -20,14 +25,18 @@ function drawFigure({ title, value, unit }: FigureBlock): HTMLElement {
 function addPanel(page: HTMLElement, block: ChartBlock | MapBlock): void {
   const panel = element('figure', block.wide ? 'wide' : '', element('h3', '', block.title));
   rowIn(page, 'panels').append(panel);
-  if (block.kind === 'chart') drawChart(block, panel);
-  else drawMap(block, panel);
-  if (block.caption) panel.append(element('figcaption', '', block.caption));
+  // One that is not wide may yet have to share its row.
+  const pixels = block.wide ? panel.clientWidth : Math.min(panel.clientWidth, NARROW_PANEL_PIXELS);
+  const shown = block.kind === 'chart' ? condense(block, pixels) : block;
+  if (shown.kind === 'chart') drawChart(shown, panel);
+  else drawMap(shown, panel);
+  if (shown.caption) panel.append(element('figcaption', '', shown.caption));
 }
 
 function addBlock(page: HTMLElement, block: Block): void {
   switch (block.kind) {
     case 'heading':
+    case 'part':
       return page.append(element('h2', '', block.title));
     case 'text':
       return page.append(element('p', '', block.title));
@@ -49,4 +58,13 @@ const header = element(
   element('p', '', report.subtitle),
 );
 const page = document.body.appendChild(element('main', '', header));
-for (const block of report.blocks) addBlock(page, block);
+if (report.validUntil !== undefined && report.validUntil * 1000 < Date.now())
+  header.append(element('p', 'stale', `This is out of date: it looks ahead only to ${formatTime(report.validUntil)} UTC.`));
+
+const parts: Part[] = [];
+for (const block of report.blocks) {
+  if (block.kind === 'part') parts.push({ title: block.title, blocks: [] });
+  else if (parts.length > 0) parts[parts.length - 1].blocks.push(block);
+  else addBlock(page, block);
+}
+if (parts.length > 0) addParts(page, parts, addBlock);

@@ -1,23 +1,23 @@
 import { element } from '../element';
+import { formatNumber } from '../numbers';
 import type { TableBlock } from './document';
-import { formatNumber } from './look';
 
-function cellText(value: unknown): string {
-  if (typeof value === 'string') return value;
+function contentOf(value: unknown): Node | string {
+  if (typeof value === 'string' || value instanceof Node) return value;
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   if (typeof value === 'number') return formatNumber(value);
   return value === null || value === undefined ? '–' : JSON.stringify(value);
 }
 
 export function drawTable({ title, rows }: TableBlock): HTMLElement {
-  const columns = Object.keys(rows[0] ?? {}).map((key) => ({
+  const columns = [...new Set(rows.flatMap(Object.keys))].map((key) => ({
     key,
     style: rows.some((row) => typeof row[key] === 'number') ? 'number' : '',
   }));
   const head = columns.map(({ key, style }) => element('th', style, key.replaceAll('_', ' ')));
   const body = element('tbody');
   for (const row of rows) {
-    body.append(element('tr', '', ...columns.map(({ key, style }) => element('td', style, cellText(row[key])))));
+    body.append(element('tr', '', ...columns.map(({ key, style }) => element('td', style, contentOf(row[key])))));
   }
   const table = element('table', '', element('thead', '', element('tr', '', ...head)), body);
   const scroller = rows.length > 40 ? 'scroller long' : 'scroller';

@@ -113,12 +113,16 @@ json_t *forecast_study_each(const forecast_call *call, forecast_study *study, co
     for (uint32_t index = 0; index < call->histories.count; index++) {
         const series *counts = &call->histories.items[index];
         progress_show(&bar, (double)index / call->histories.count);
-        if (call->page && call->by)
+        if (call->page && several)
+            report_begin_part(call->page, counts->name);
+        else if (call->page && call->by)
             report_add_heading(call->page, counts->name);
         json_t *result = findings_of_series(counts, call->by != NULL);
         if (study(call, counts, settings, result, error)) {
             json_array_append(results, result);
         } else {
+            if (call->page)
+                report_add_text(call->page, error->message);
             error_prefix(error, "%s", call->by ? counts->name : call->path);
             /* One short series should not cost all the others their results. */
             if (several)

@@ -124,6 +124,7 @@ static json_t *make_schedule(report *page, const series *counts, const plan_sett
         charts_add_history(chart, counts, fmax(settings->horizon_s, 14 * counts->step_s));
         charts_add(chart, &(chart_column){"forecast", REPORT_LINE, steps, 1, times, likely});
         charts_add(chart, &(chart_column){"places", REPORT_STEPS, steps, 1, times, bound});
+        report_set_valid_until(page, times[steps - 1]);
         report_add_table(page, "Schedule", json_incref(rows));
     }
     return rows;

@@ -15,10 +15,21 @@ static const struct {
 static void draw(report *page, const throng_forecaster *forecaster, size_t steps,
                  const double *times, const double *paths)
 {
+    double least = paths[0];
+    double most = paths[0];
+    for (size_t step = 1; step < steps; step++) {
+        least = fmin(least, paths[step]);
+        most = fmax(most, paths[step]);
+    }
+    const history *past = &forecaster->past;
+    report_add_figure(page, "At the latest sample", round(history_value(past, past->newest)),
+                      "players");
+    report_add_figure(page, "Fewest expected", round(least), "players");
+    report_add_figure(page, "Most expected", round(most), "players");
+    report_set_valid_until(page, times[steps - 1]);
     report_chart *chart =
         report_add_chart(page, &(report_chart_options){"What is coming", .y_label = "players",
                                                        .x_scale = REPORT_TIME, .wide = true});
-    const history *past = &forecaster->past;
     series recent = {.step_s = forecaster->options.step_seconds};
     recent.steps = MIN((size_t)(past->newest - history_oldest(past) + 1), MAX(4 * steps, 48));
     recent.start_s = forecaster_time(forecaster) - (double)(recent.steps - 1) * recent.step_s;

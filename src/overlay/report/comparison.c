@@ -70,6 +70,7 @@ static json_t *compare(const scenario *plan, const measures *chosen, report *pag
         json_array_append_new(rows, describe_routing(strategy, &results[strategy]));
     }
     if (page) {
+        pictures_add_faults(page, plan, chosen);
         pictures_add_comparison(page, results, count);
         report_add_table(page, NULL, json_incref(rows));
     }

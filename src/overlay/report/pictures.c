@@ -158,6 +158,24 @@ void pictures_add_world(report *page, const population *world)
     draw_route(page, &world->swarm, chosen, far);
 }
 
+void pictures_add_faults(report *page, const scenario *plan, const measures *result)
+{
+    g_autofree char *heading = g_strdup_printf("Loss, crashes and repair, with %s shortcuts",
+                                               strategy_names[plan->strategy]);
+    report_add_heading(page, heading);
+    report_add_figure(page, "Datagrams lost", 100 * plan->loss, "%");
+    report_add_figure(page, "Routes that arrived", 100 * result->delivered, "%");
+    report_add_figure(page, "Peers that crashed at once", 100 * plan->crash, "%");
+    if (plan->crash == 0)
+        report_add_text(page, "No peers crashed, so nothing needed repair. Try --crash.");
+    else if (result->repair_seconds < 0)
+        report_add_text(page, "The survivors had not all found their neighbours when the "
+                              "simulation gave up waiting.");
+    else
+        report_add_figure(page, "Until every survivor had its right neighbours",
+                          result->repair_seconds, "s");
+}
+
 static void draw_bars(report *page, const char *title, const char *unit, const double *values,
                       uint32_t count)
 {
@@ -182,7 +200,7 @@ void pictures_add_comparison(report *page, const measures *results, uint32_t cou
                           round(1000 * donut->mean_latency_ms / optimal->mean_latency_ms) / 10,
                           "%");
     }
-    report_add_figure(page, "Routes that arrived", 100 * donut->delivered, "%");
+    report_add_figure(page, "DONUT's routes that arrived", 100 * donut->delivered, "%");
     report_add_figure(page, "Sent for the map, by each peer", round(10 * donut->map_bytes) / 10,
                       "bytes/s");
     double hops[STRATEGY_COUNT] = {0};

@@ -18,7 +18,7 @@ test('a report draws itself from one file, and keeps text as text', async (t) =>
 
   assert.equal(await page.textContent('h1'), '</script><img src=x> <!-- & \ufffd');
   assert.equal(await page.locator('img, b').count(), 0);
-  assert.deepEqual(await page.locator('.figures strong').allTextContents(), ['1,400players', '–']);
+  assert.deepEqual(await page.locator('.figures strong').allTextContents(), ['1,400players', '–', '99.998%']);
   assert.deepEqual(await page.locator('td').allTextContents(), ['<b>holds</b>', 'yes', '0.25']);
   const players = await page.evaluate(() => Object.values(window.Chart.instances)[0].data.datasets[0].data);
   assert.deepEqual(players[6], { x: 1606867200 + 6 * 3600, y: 1400 });

@@ -55,6 +55,7 @@ int main(int argc, char **argv)
     report *page = report_new(markup, "One of everything");
     report_add_figure(page, "Peak", 1400, "players");
     report_add_figure(page, "Unknown", NAN, NULL);
+    report_add_figure(page, "Arrived", 99.9976, "%");
     report_add_heading(page, "Charts");
     report_add_text(page, markup);
     add_time_chart(page);

@@ -240,10 +240,8 @@ report *quest_zone_page(const zone_findings *found, const quest_workers *workers
         "%u players under the %s model: %u trials of %u minutes", condition->players,
         quest_model_names[condition->zone->model], condition->trials, condition->minutes);
     report *page = report_new(condition->zone->name, subtitle);
-    report_add_figure(page, "Frustration", round(1000 * measured[MEASURE_FRUSTRATION].mean) / 10,
-                      "%");
-    report_add_figure(page, "Completeness", round(1000 * measured[MEASURE_COMPLETENESS].mean) / 10,
-                      "%");
+    report_add_figure(page, "Frustration", 100 * measured[MEASURE_FRUSTRATION].mean, "%");
+    report_add_figure(page, "Completeness", 100 * measured[MEASURE_COMPLETENESS].mean, "%");
     report_add_figure(page, "Time to completion", round(measured[MEASURE_SECONDS].mean), "s");
     report_add_figure(page, "Finished in a trial", measured[MEASURE_FINISHED].mean, "players");
     report_add_figure(page, "Defeated in a trial", measured[MEASURE_DEFEATED].mean, "camps");

@@ -2,13 +2,18 @@ openapi: 3.0.3
 info:
   title: throng forecast serve
   version: "1"
-  description: A webhook for Agones' FleetAutoscaler. It takes no key, since Agones sends none.
+  description: A webhook for Agones' FleetAutoscaler. Agones sets no header, so the key may be in the URL.
+components:
+  securitySchemes:
+    adminKey: {type: http, scheme: bearer}
+    adminKeyInUrl: {type: apiKey, in: query, name: key}
 paths:
   /v1/scale:
     post:
       operationId: scale
       summary: Learn a fleet's load, and say how many game servers it should have
       description: Also at /scale, the path in Agones' examples, and at /.
+      security: [{adminKey: []}, {adminKeyInUrl: []}]
       requestBody:
         required: true
         content:
@@ -28,6 +33,7 @@ paths:
                       type: object
                       properties:
                         replicas: {type: integer}
+                        readyReplicas: {type: integer}
                         allocatedReplicas: {type: integer, minimum: 0}
                         reservedReplicas: {type: integer, minimum: 0}
       responses:
@@ -47,6 +53,7 @@ paths:
                       scale: {type: boolean, description: False if the fleet already has that many.}
                       replicas: {type: integer}
         "400": {description: 'Not a review. {"error": "..."} says why.'}
+        "401": {description: The key is missing or wrong.}
         "503": {description: One fleet more than the limit.}
   /healthz:
     get:

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { program, scratchFolder, throngJson } from '../support/program.mjs';
@@ -14,8 +14,9 @@ test('it answers as Agones expects, and keeps what it learned', async () => {
   const data = scratchFolder();
   const flags = ['--http', '127.0.0.1:0', '--data', data, '--min-replicas', '5', '--max-replicas', '300'];
   const server = await withUrl(start(program, ['forecast', 'serve', ...flags]));
-  async function post(body) {
-    const answer = await fetch(`${server.url}/v1/scale`, { method: 'POST', body: JSON.stringify(body) });
+  const key = JSON.parse(readFileSync(join(data, 'keys.json'))).admin_key;
+  async function post(body, path = `/v1/scale?key=${key}`, headers = {}) {
+    const answer = await fetch(`${server.url}${path}`, { method: 'POST', headers, body: JSON.stringify(body) });
     return { status: answer.status, ...(await answer.json()) };
   }
   try {
@@ -23,7 +24,13 @@ test('it answers as Agones expects, and keeps what it learned', async () => {
     assert.deepEqual((await post(review('full', 300))).response, { uid: 'c0ffee', scale: false, replicas: 300 });
     const { replicas } = (await post(review('arena', 40))).response;
     assert.ok(replicas >= 42 && replicas <= 80, `${replicas}`);
-    await post(review('arena', 60));
+    for (const path of ['/v1/scale', '/scale', '/']) {
+      assert.equal((await post(review('stranger', 9), path)).status, 401);
+      assert.equal((await post(review('stranger', 9), `${path}?key=wrong`)).status, 401);
+      assert.equal((await post(review('arena', 60), path, { authorization: `Bearer ${key}` })).status, 200);
+    }
+    assert.equal((await fetch(`${server.url}/healthz`)).status, 200);
+    assert.ok(!server.errors().includes(key));
 
     for (const bad of [{}, review('../arena', 1), review('arena', -1), review('arena', 'many'), undefined]) {
       const { status, error } = await post(bad);

@@ -11,7 +11,9 @@ static json_int_t ask(fleets *known, const char *name, int hour, int allocated)
     json_t *review = json_pack("{s{ss ss ss s{si si}} sn}", "request", "uid", "u", "name", name,
                                "namespace", "games", "status", "replicas", allocated,
                                "allocatedReplicas", allocated, "response");
-    json_t *answer = fleets_review(known, review, (double)hour * HOUR, NULL);
+    json_t *answer = fleets_review(
+        known, review,
+        (fleet_time){.unix_s = (double)hour * HOUR, .monotonic_s = (double)hour * HOUR}, NULL);
     assert_non_null(answer);
     json_int_t replicas =
         json_integer_value(json_object_get(json_object_get(answer, "response"), "replicas"));
@@ -40,7 +42,10 @@ static int remove_folder(const char *folder)
 TEST(each_fleets_rhythm_outlasts_a_restart)
 {
     g_autofree char *folder = g_dir_make_tmp("throng-test-XXXXXX", NULL);
-    fleets_options options = {folder, HOUR, .startup_s = HOUR, 0.6, .spare = 2, .most = 1000};
+    fleets_options options = {
+        .folder = folder,
+        .step_s = HOUR,
+        .policy = {.startup_s = HOUR, .probability = 0.6, .spare = 2, .most = 1000}};
     fleets *known = fleets_open(&options, NULL);
     const int sixth_day = 5 * 24;
     for (int hour = 0; hour < sixth_day + 12; hour++) {
@@ -63,8 +68,10 @@ TEST(a_damaged_model_is_set_aside_and_the_fleet_is_still_scaled)
     g_autofree char *folder = g_dir_make_tmp("throng-test-XXXXXX", NULL);
     g_autofree char *path = g_build_filename(folder, "games_arena.model", NULL);
     assert_true(g_file_set_contents(path, "THRGFCST", -1, NULL));
-    fleets *known =
-        fleets_open(&(fleets_options){folder, 60, .probability = 0.9, .most = 50}, NULL);
+    fleets *known = fleets_open(&(fleets_options){.folder = folder,
+                                                  .step_s = 60,
+                                                  .policy = {.probability = 0.9, .most = 50}},
+                                NULL);
     assert_int_equal(ask(known, "arena", 0, 70), 50);
     assert_true(fleets_close(known));
     assert_int_equal(remove_folder(folder), 2);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "cli/serving.h"
 #include "forecast/host/fleets.h"
+#include "server/keys.h"
 
 #define DEFAULT_WEBHOOK "127.0.0.1:8000"
 
@@ -18,15 +19,16 @@ static const command_usage usage = {
 static http_response review(const http_call *call)
 {
     throng_error error;
-    json_t *answer =
-        fleets_review(call->context, call->body, (double)clock_unix_us() / 1e6, &error);
+    fleet_time now = {.unix_s = (double)clock_unix_us() / 1e6,
+                      .monotonic_s = (double)clock_monotonic_us() / 1e6};
+    json_t *answer = fleets_review(call->context, call->body, now, &error);
     return answer ? http_json(200, answer) : http_failure(&error);
 }
 
 static const http_route routes[] = {
-    {"POST", "/v1/scale", ACCESS_ANYONE, review},
-    {"POST", "/scale", ACCESS_ANYONE, review},
-    {"POST", "/", ACCESS_ANYONE, review},
+    {"POST", "/v1/scale", ACCESS_ADMIN_IN_URL, review},
+    {"POST", "/scale", ACCESS_ADMIN_IN_URL, review},
+    {"POST", "/", ACCESS_ADMIN_IN_URL, review},
     ROUTE_FILE("/healthz", ACCESS_ANYONE, "health.json", "{\"status\":\"ok\"}"),
     ROUTE_FILE("/v1/openapi.yaml", ACCESS_ANYONE, "openapi.yaml", fleets_openapi),
     {0},
@@ -35,23 +37,28 @@ static const http_route routes[] = {
 static void announce(const char *url, void *folder)
 {
     (void)url;
-    g_printerr("throng: point a FleetAutoscaler's webhook at /v1/scale; fleets are kept in %s\n",
-               (const char *)folder);
+    const char *given = getenv("THRONG_ADMIN_KEY");
+    bool is_given = given && *given;
+    g_printerr("throng: point a FleetAutoscaler's webhook at /v1/scale?key=KEY, with %s%s\n",
+               is_given ? "THRONG_ADMIN_KEY" : "the admin_key in keys.json of ",
+               is_given ? "" : (const char *)folder);
 }
 
-static int serve(const char *http, const fleets_options *options)
+static int serve(const char *http, const char *data, const fleets_options *options)
 {
     throng_error error;
     address local;
     if (!serving_parse_address("--http", http, DEFAULT_WEBHOOK, &local, &error))
         return command_fail(&error);
-    fleets *known = fleets_open(options, &error);
+    serving_prepare();
+    world_keys keys;
+    fleets *known = keys_load(data, true, &keys, &error) ? fleets_open(options, &error) : NULL;
     if (!known)
         return command_fail(&error);
-    serving_prepare();
     http_router router = {.reference = "/v1/openapi.yaml"};
+    router_digest_key(keys.admin, router.admin_digest);
     router_mount(&router, (http_service){.routes = routes, .context = known});
-    bool ok = serving_run_http(&local, NULL, &router, announce, (void *)options->folder, &error);
+    bool ok = serving_run_http(&local, NULL, &router, announce, (void *)data, &error);
     int status = ok ? EXIT_SUCCESS : command_fail(&error);
     return fleets_close(known) ? status : EXIT_FAILURE;
 }
@@ -59,35 +66,36 @@ static int serve(const char *http, const fleets_options *options)
 int forecast_serve_command(int argc, char **argv)
 {
     fleets_options options = {
-        .step_s = 60, .startup_s = 300, .probability = 0.99, .spare = 2, .most = 10000};
+        .step_s = 60, .policy = {.startup_s = 300, .probability = 0.99, .spare = 2, .most = 10000}};
+    fleet_policy *policy = &options.policy;
     g_autofree char *http = NULL;
     g_autofree char *data = NULL;
     const GOptionEntry flags[] = {
         {"http", 0, 0, G_OPTION_ARG_STRING, &http, "Where to listen (" DEFAULT_WEBHOOK ")",
          "ADDR:PORT"},
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
-         "Keep the models in DIR/fleets (" DEFAULT_DATA ")", "DIR"},
-        {"startup", 0, 0, G_OPTION_ARG_DOUBLE, &options.startup_s,
+         "Holds the key and the models (" DEFAULT_DATA "; or set THRONG_ADMIN_KEY)", "DIR"},
+        {"startup", 0, 0, G_OPTION_ARG_DOUBLE, &policy->startup_s,
          "How long a game server can take to be ready (5m)", "TIME"},
-        {"confidence", 0, 0, G_OPTION_ARG_DOUBLE, &options.probability,
+        {"confidence", 0, 0, G_OPTION_ARG_DOUBLE, &policy->probability,
          "How sure to be of having enough (99%)", "SHARE"},
-        {"spare", 0, 0, G_OPTION_ARG_INT, &options.spare, "Always keep this many unallocated (2)",
+        {"spare", 0, 0, G_OPTION_ARG_INT, &policy->spare, "Always keep this many unallocated (2)",
          "N"},
-        {"min-replicas", 0, 0, G_OPTION_ARG_INT, &options.least, "Never ask for fewer (0)", "N"},
-        {"max-replicas", 0, 0, G_OPTION_ARG_INT, &options.most, "Never ask for more (10000)", "N"},
+        {"min-replicas", 0, 0, G_OPTION_ARG_INT, &policy->least, "Never ask for fewer (0)", "N"},
+        {"max-replicas", 0, 0, G_OPTION_ARG_INT, &policy->most, "Never ask for more (10000)", "N"},
         {"step", 0, 0, G_OPTION_ARG_DOUBLE, &options.step_s,
          "Time between a new fleet's samples (1m)", "TIME"},
         {0},
     };
     if (!command_parse(&usage, flags, &argc, &argv) ||
-        !command_check_range("--startup", options.startup_s, 0, FORECAST_MOST_SECONDS) ||
+        !command_check_range("--startup", policy->startup_s, 0, FORECAST_MOST_SECONDS) ||
         !command_check_range("--step", options.step_s, 1, FORECAST_MOST_SECONDS) ||
-        !command_check_range("--confidence", options.probability, 0.5, 0.9999) ||
-        !command_check_range("--spare", options.spare, 0, 1e6) ||
-        !command_check_range("--min-replicas", options.least, 0, INT32_MAX) ||
-        !command_check_range("--max-replicas", options.most, MAX(options.least, 1), INT32_MAX))
+        !command_check_range("--confidence", policy->probability, 0.5, 0.9999) ||
+        !command_check_range("--spare", policy->spare, 0, 1e6) ||
+        !command_check_range("--min-replicas", policy->least, 0, INT32_MAX) ||
+        !command_check_range("--max-replicas", policy->most, MAX(policy->least, 1), INT32_MAX))
         return EXIT_USAGE;
     g_autofree char *folder = g_build_filename(data ? data : DEFAULT_DATA, "fleets", NULL);
     options.folder = folder;
-    return serve(http, &options);
+    return serve(http, data ? data : DEFAULT_DATA, &options);
 }

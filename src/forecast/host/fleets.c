@@ -10,14 +10,11 @@
 
 enum { SAVE_EVERY_S = 300, LONGEST_NAMESPACE = 63, LONGEST_NAME = 180, MOST_REPLICAS = INT32_MAX };
 
-/* Agones asks this often, so a server that is not ordered now is ordered this much later. */
-static const double review_interval_s = 30;
-
-typedef struct fleet {
+typedef struct kept_fleet {
     char *path;
-    throng_forecaster *forecaster;
-    double saved_s;
-} fleet;
+    autoscaler state;
+    double saved_monotonic_s;
+} kept_fleet;
 
 struct fleets {
     fleets_options options;
@@ -26,16 +23,17 @@ struct fleets {
 
 static throng_forecaster *create_forecaster(const fleets_options *options, throng_error *error)
 {
-    throng_forecaster_options own = {sizeof own, .step_seconds = options->step_s,
-                                     .horizon_seconds = options->startup_s + review_interval_s,
-                                     .period_seconds = options->period_s};
+    throng_forecaster_options own = {.size = sizeof own,
+                                     .step_seconds = options->step_s,
+                                     .horizon_seconds =
+                                         options->policy.startup_s + FLEET_REVIEW_INTERVAL_S};
     return throng_forecaster_create(&own, error);
 }
 
 static void free_fleet(void *known)
 {
-    fleet *self = known;
-    throng_forecaster_destroy(self->forecaster);
+    kept_fleet *self = known;
+    autoscaler_release(&self->state);
     g_free(self->path);
     g_free(self);
 }
@@ -52,14 +50,15 @@ fleets *fleets_open(const fleets_options *options, throng_error *error)
         return NULL;
     }
     fleets *self = g_new(fleets, 1);
-    *self = (fleets){*options, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_fleet)};
+    self->options = *options;
+    self->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_fleet);
     return self;
 }
 
-static bool save(const fleet *known)
+static bool save(const kept_fleet *known)
 {
     throng_error error;
-    bool saved = model_file_write(known->path, known->forecaster, &error);
+    bool saved = model_file_write(known->path, known->state.forecaster, &error);
     if (!saved)
         g_printerr("throng: %s\n", error.message);
     return saved;
@@ -98,8 +97,8 @@ static bool is_name(const char *text, size_t longest)
            text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789.-")] == '\0';
 }
 
-static fleet *find_fleet(fleets *self, const char *space, const char *name, double now_s,
-                         throng_error *error)
+static kept_fleet *find_fleet(fleets *self, const char *space, const char *name, double now_s,
+                              throng_error *error)
 {
     if (!is_name(space, LONGEST_NAMESPACE) || !is_name(name, LONGEST_NAME)) {
         error_set(error, THRONG_INVALID,
@@ -109,20 +108,22 @@ static fleet *find_fleet(fleets *self, const char *space, const char *name, doub
         return NULL;
     }
     g_autofree char *path = g_strdup_printf("%s/%s_%s.model", self->options.folder, space, name);
-    fleet *known = g_hash_table_lookup(self->by_path, path);
+    kept_fleet *known = g_hash_table_lookup(self->by_path, path);
     if (!known && g_hash_table_size(self->by_path) == FLEETS_MAX) {
         error_set(error, THRONG_FAILED,
                   "this server has met %d fleets, which is its limit; restart it, or run another",
                   FLEETS_MAX);
     } else if (!known) {
-        known = g_new(fleet, 1);
-        *known = (fleet){g_strdup(path), recall(self, path, now_s), -INFINITY};
+        known = g_new(kept_fleet, 1);
+        *known = (kept_fleet){.path = g_strdup(path),
+                              .state.forecaster = recall(self, path, now_s),
+                              .saved_monotonic_s = -INFINITY};
         g_hash_table_insert(self->by_path, known->path, known);
     }
     return known;
 }
 
-json_t *fleets_review(fleets *self, json_t *review, double now_s, throng_error *error)
+json_t *fleets_review(fleets *self, json_t *review, fleet_time now, throng_error *error)
 {
     const char *uid;
     const char *name;
@@ -130,32 +131,31 @@ json_t *fleets_review(fleets *self, json_t *review, double now_s, throng_error *
     json_int_t replicas = 0;
     json_int_t allocated = 0;
     json_int_t reserved = 0;
+    json_int_t ready = -1;
     json_error_t problem;
-    if (json_unpack_ex(review, &problem, 0, "{s{ss ss s?s s{s?I s?I s?I}}}", "request", "uid", &uid,
-                       "name", &name, "namespace", &space, "status", "replicas", &replicas,
-                       "allocatedReplicas", &allocated, "reservedReplicas", &reserved) != 0) {
+    if (json_unpack_ex(review, &problem, 0, "{s{ss ss s?s s{s?I s?I s?I s?I}}}", "request", "uid",
+                       &uid, "name", &name, "namespace", &space, "status", "replicas", &replicas,
+                       "allocatedReplicas", &allocated, "reservedReplicas", &reserved,
+                       "readyReplicas", &ready) != 0) {
         error_set(error, THRONG_INVALID, "%s; send a FleetAutoscaleReview", problem.text);
         return NULL;
     }
-    if (MIN(allocated, reserved) < 0 || MAX(allocated, reserved) > MOST_REPLICAS) {
+    if (MIN(replicas, MIN(allocated, reserved)) < 0 ||
+        MAX(replicas, MAX(allocated, reserved)) > MOST_REPLICAS) {
         error_set(error, THRONG_INVALID, "the replicas in request.status must be from 0 to %d",
                   MOST_REPLICAS);
         return NULL;
     }
-    fleet *known = find_fleet(self, space, name, now_s, error);
+    kept_fleet *known = find_fleet(self, space, name, now.unix_s, error);
     if (!known)
         return NULL;
-    const fleets_options *options = &self->options;
-    double in_use = (double)(allocated + reserved);
-    throng_forecaster_observe(known->forecaster, now_s, in_use);
-    if (fabs(now_s - known->saved_s) >= SAVE_EVERY_S) {
+    fleet_status status = {
+        .allocated = (double)allocated, .reserved = (double)reserved, .is_full = ready == 0};
+    json_int_t answer = autoscaler_review(&known->state, &self->options.policy, status, now);
+    if (now.monotonic_s - known->saved_monotonic_s >= SAVE_EVERY_S) {
         save(known);
-        known->saved_s = now_s;
+        known->saved_monotonic_s = now.monotonic_s;
     }
-    double wanted = throng_forecaster_servers(
-        known->forecaster, 1, options->startup_s + review_interval_s, options->probability);
-    /* A full fleet hides how many more were wanted, so some are always left ready. */
-    json_int_t answer = CLAMP(fmax(wanted, in_use + options->spare), options->least, options->most);
     return json_pack("{sO s{ss sb sI}}", "request", json_object_get(review, "request"), "response",
                      "uid", uid, "scale", answer != replicas, "replicas", answer);
 }

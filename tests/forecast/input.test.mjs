@@ -87,3 +87,76 @@ test('bad input is named', () => {
   assert.match(refused(good, '--ahead', '9'), /no two samples 9 apart/);
   assert.match(refused('{"status":"error","error":"parse error"}'), /Prometheus refused the query: parse error/);
 });
+
+const told = (text, ...flags) => throng(['forecast', 'backtest', save(text), ...flags]).stderr;
+const predicted = (text, ...flags) => throngJson(['forecast', 'predict', save(text), '--predictor', 'last', ...flags]);
+const lines = (header, count, line) => [header, ...Array.from({ length: count }, (_, index) => line(index)).flat()].join('\n');
+
+test('servers that report at different seconds are added up', () => {
+  const minute = (index) => 1.7e9 + 40 + index * 60;
+  const reports = (seconds, name = (server) => `s${server}`) => (index) => seconds.map((second, server) => `${minute(index) + second},${name(server)},50`);
+  const files = {
+    'close together': lines('time,server,players', 60, reports([0, 3, 7, 11])),
+    'evenly apart': lines('time,server,players', 60, reports([0, 15, 30, 45])),
+    'three at once': lines('time,server,players', 60, reports([0, 0, 0, 20])),
+    'by number': lines('time,Server ID,players', 60, reports([0, 15, 30, 45], String)),
+    'under another heading': lines('time,Rechner,players', 60, reports([5, 20, 35, 50])),
+    'with no header': lines('', 60, reports([1, 2, 4, 9], String)).replace(/,(\d),/g, ',box$1,'),
+    'with jitter and other columns': lines('time,server,cpu,players', 60, (index) => [0, 15, 30, 45].map(
+      (second, server) => `${minute(index) + second + ((index * 7 + server * 3) % 9)},s${server},${(index * 13) % 97},50`,
+    )),
+    'with a report missed, and the last round cut short': lines('time,server,players', 60, reports([0, 15, 30, 45])).split('\n').filter((_, row) => row !== 99 && row < 239).join('\n'),
+    'one server after another': lines('time,box,players', 4, (server) => Array.from({ length: 60 }, (_, index) => `${minute(index) + 9 * server},b${server},50`)),
+  };
+  for (const [name, text] of Object.entries(files)) {
+    const { samples: count, step_seconds, mae } = backtest(text);
+    assert.deepEqual([step_seconds, mae.last, predicted(text).forecast[0].players], [60, 0, 200], name);
+    assert.ok(count === 60 || count === 61, name);
+    assert.match(told(text), /added up 4 parts/, name);
+  }
+  const even = files['evenly apart'];
+  assert.equal(predicted(even, '--step', '10m').forecast[0].players, 200);
+  assert.equal(predicted(even, '--sum', 'none').forecast[0].players, 50);
+  assert.equal(predicted(lines('time,n,players', 60, reports([0, 15, 30, 45], String)), '--sum', 'n').forecast[0].players, 200);
+  const oneStops = lines('time,server,players', 60, (index) => reports(index < 30 ? [0, 3, 7, 11] : [0, 3, 7])(index));
+  assert.equal(predicted(oneStops).forecast[0].players, 150);
+});
+
+test('a column that only describes one series adds nothing up', () => {
+  const files = [
+    lines('time,weekday,players', 70, (day) => `${1.7e9 + day * 86400},${'MTWUFSZ'[day % 7]}day,50`),
+    lines('time,hour,players', 96, (hour) => `${1.7e9 + hour * 3600},${hour % 24},50`),
+    lines('time,servers,players', 96, (index) => `${1.7e9 + index * 60},${(index * index * index) % 11 % 4},50`),
+    lines('time,server,players', 96, (index) => `${1.7e9 + index * 60},${index < 50 ? 'old' : 'new'},50`),
+  ];
+  for (const text of files) assert.deepEqual([backtest(text).merged_rows, predicted(text).forecast[0].players], [0, 50], text);
+});
+
+test('months are steps of their own, however they are written', () => {
+  const month = (index) => new Date(Date.UTC(2019, index));
+  const forms = [
+    (time) => iso(time).slice(0, 10), (time) => iso(time).slice(0, 7), (time) => iso(new Date(time - 7200e3)),
+    local('en-US', { month: 'long', year: 'numeric' }), local('en-US', { month: '2-digit', year: 'numeric' }),
+    (time) => local('en-US', { month: 'short', year: '2-digit' })(time).replace(' ', '-'),
+  ];
+  for (const spell of forms) {
+    const text = lines('Players in May 2023\nPlayers,Month,Peak', 60, (index) => `${1000 + 10 * index},${spell(month(index))},2`);
+    const { samples: count, gaps, merged_rows, from, to, mae } = backtest(text);
+    assert.deepEqual([count, gaps, merged_rows, from, to, mae.last], [60, 0, 0, '2019-01-01T00:00:00Z', '2023-12-01T00:00:00Z', 10], text);
+    assert.equal(predicted(text).forecast[2].time, '2024-03-01T00:00:00Z');
+  }
+  assert.equal(backtest(lines('date,players', 40, (index) => `${iso(month(3 * index))},5`)).samples, 40);
+  assert.equal(backtest(lines('date,players', 99, (index) => `${1.5e9 + index * 30 * 86400},5`)).step_seconds, 30 * 86400);
+});
+
+test('a time that cannot be read takes the blame, whichever column it is in', () => {
+  assert.match(refused('Monat,Players\nMai 2023,5\nJuni 2023,6\n'), /:2: 'Mai 2023' is not a time/);
+  assert.match(refused('Players,Quartal,Peak\n5,Q1 2023,9\n6,Q2 2023,9\n'), /:2: 'Q1 2023' is not a time/);
+  assert.match(refused('id,When,Players\n1,Q1 2023,9\n2,Q2 2023,9\n'), /:2: 'Q1 2023' is not a time/);
+});
+
+test('merged rows are always told', () => {
+  assert.match(told(spellings['jitter and repeats']), /merged 6 rows into others of the same step/);
+  assert.match(told(longForm, '--by', 'mode', '--step', '2h'), /duel: .*merged 2 rows.*\n.*race: .*merged 2 rows/);
+  assert.equal(backtest(longForm).merged_rows, 6);
+});

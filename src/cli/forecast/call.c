@@ -26,6 +26,8 @@ bool forecast_parse(forecast_call *call, const command_usage *usage, const GOpti
         {"by", 0, 0, G_OPTION_ARG_STRING, &call->by,
          "Make a series of each name in this column or Prometheus label", "COLUMN"},
         {"series", 0, 0, G_OPTION_ARG_STRING, &call->only, "With --by, use only this one", "NAME"},
+        {"sum", 0, 0, G_OPTION_ARG_STRING, &call->sum,
+         "Add up the parts that this column names, such as servers; or none", "COLUMN"},
         {"decimal", 0, 0, G_OPTION_ARG_STRING, &call->decimal,
          "The decimal mark, if 12.040 could be either: point or comma", "MARK"},
     };
@@ -77,19 +79,22 @@ bool forecast_begin_report(forecast_call *call, const char *title, throng_error 
 
 bool forecast_begin(forecast_call *call, const char *title, double step_s, throng_error *error)
 {
-    series_request request = {call->time,
-                              call->value,
-                              call->by,
-                              call->only,
-                              call->step_s > 0 ? call->step_s : step_s,
-                              forecast_date_order(call)};
+    series_request request = {.time = call->time,
+                              .value = call->value,
+                              .by = call->by,
+                              .sum = call->sum,
+                              .only = call->only,
+                              .step_s = call->step_s > 0 ? call->step_s : step_s,
+                              .order = forecast_date_order(call)};
     if (call->decimal)
         request.decimal_mark = ".,"[command_choose("--decimal", call->decimal, decimal_marks)];
     if (!forecast_begin_report(call, title, error) ||
         (call->path && !series_read_file(call->path, &request, &call->histories, error)))
         return false;
-    if (call->histories.count == 1) {
-        const series *counts = call->histories.items;
+    for (uint32_t index = 0; index < call->histories.count; index++) {
+        const series *counts = &call->histories.items[index];
+        if (call->histories.count > 1 && counts->added_rows + counts->outranked_rows == 0)
+            continue;
         g_autofree char *line = findings_of_reading(counts);
         g_printerr("throng: %s: %s\n", call->by ? counts->name : call->path, line);
     }
@@ -156,8 +161,8 @@ int forecast_finish(const forecast_call *call, json_t *result, throng_error *err
 
 void forecast_release(forecast_call *call)
 {
-    char *texts[] = {call->time,  call->value,   call->by,         call->only,
-                     call->dates, call->decimal, call->report_path};
+    char *texts[] = {call->time, call->value, call->by,      call->sum,
+                     call->only, call->dates, call->decimal, call->report_path};
     for (size_t index = 0; index < COUNT_OF(texts); index++)
         g_free(texts[index]);
     series_list_release(&call->histories);

@@ -18,7 +18,7 @@ enum { FORECAST_MOST_SECONDS = 366 * 86400 };
 /* A call that reads a history. Start from all zeroes. */
 typedef struct forecast_call {
     bool of_positions; /* It reads no series, and so lacks the flags that choose one. */
-    char *time, *value, *by, *only, *dates, *decimal, *report_path;
+    char *time, *value, *by, *sum, *only, *dates, *decimal, *report_path;
     double step_s; /* 0 without --step. */
     gint64 seed;
     gboolean as_json;

@@ -32,7 +32,13 @@ static bool gather(const forecast_call *call, world_source source, movements *se
         return spatial_watch_world(&source, seen, error);
     if (spatial_is_recording(source.place))
         return spatial_read_recording(&source, seen, error);
-    return movements_read_table(seen, source.place, forecast_date_order(call), error);
+    if (!movements_read_table(seen, source.place, forecast_date_order(call), error))
+        return false;
+    if (seen->merged_rows)
+        g_printerr(
+            "throng: %s: merged %zu rows, keeping each entity's nearest to each step of %s\n",
+            source.place, seen->merged_rows, duration_format(seen->step_s).text);
+    return true;
 }
 
 /* Takes `loaded`, which may be NULL. */

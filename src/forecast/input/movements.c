@@ -42,8 +42,7 @@ static bool set_on_steps(movements *self, timed_sighting *all, size_t count, thr
 {
     qsort(all, count, sizeof *all, by_step_and_entity);
     double *bounds = self->bounds;
-    bounds[0] = bounds[1] = INFINITY;
-    bounds[2] = bounds[3] = -INFINITY;
+    memcpy(bounds, (double[]){INFINITY, INFINITY, -INFINITY, -INFINITY}, sizeof self->bounds);
     for (size_t index = 0; index < count; index++) {
         const throng_sighting *seen = &all[index].sighting;
         bounds[0] = fmin(bounds[0], floor(seen->x));
@@ -55,6 +54,8 @@ static bool set_on_steps(movements *self, timed_sighting *all, size_t count, thr
             return false;
         if (!same_step || seen->id != all[index - 1].sighting.id)
             *ARRAY_PUSH(self->sightings) = *seen;
+        else
+            self->merged_rows++;
     }
     return movements_end_step(self, error);
 }

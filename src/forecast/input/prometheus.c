@@ -37,8 +37,11 @@ static bool read_result(json_t *result, uint32_t source, const series_request *r
             return error_set(
                 error, THRONG_INVALID,
                 "value %zu is not Unix seconds and a count, as in [1700000000, \"42\"]", index + 1);
-        if (isfinite(value) &&
-            !readings_add(groups, name, (reading){json_number_value(time), value, source}, error))
+        reading added = {.time_s = json_number_value(time),
+                         .value = value,
+                         .source = source,
+                         .part = series_sums_nothing(request) ? 0 : source};
+        if (isfinite(value) && !readings_add(groups, name, added, error))
             return false;
     }
     return true;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { INTERVALS_FOR_STEP = 200, FINE_RUN = 5, LEAST_COARSE_ROWS = 20, MOST_STEPS_A_SAMPLE = 20 };
+enum { INTERVALS_FOR_STEP = 200, FINE_RUN = 5, LEAST_COARSE_ROWS = 20 };
 
 bool readings_add(reading_groups *groups, const char *name, reading added, throng_error *error)
 {
@@ -29,23 +29,20 @@ static void free_group(void *group)
     g_free(group);
 }
 
-static int compare_numbers(double left, double right)
-{
-    return (left > right) - (left < right);
-}
-
 static int earliest_first(const void *first, const void *second)
 {
     const reading *left = first;
     const reading *right = second;
-    return left->time_s != right->time_s   ? compare_numbers(left->time_s, right->time_s)
-           : left->source != right->source ? compare_numbers(left->source, right->source)
-                                           : compare_numbers(right->value, left->value);
+    if (left->time_s != right->time_s)
+        return compare_numbers(left->time_s, right->time_s);
+    if (left->source != right->source)
+        return compare_numbers(left->source, right->source);
+    return compare_numbers(right->value, left->value);
 }
 
 /* Leaves one reading for each time. Where sharing a time is the rule, the readings are parts of a
    whole, such as game modes. Where it is the exception, as when clocks go back, they are not. */
-static bool merge_simultaneous(reading_group *group)
+static void merge_simultaneous(reading_group *group, const series_request *request, series *result)
 {
     reading *items = group->readings.items;
     uint32_t count = group->readings.count;
@@ -54,23 +51,35 @@ static bool merge_simultaneous(reading_group *group)
     for (uint32_t index = 1; index < count; index++)
         parts += items[index].time_s == items[index - 1].time_s &&
                  items[index].source != items[index - 1].source;
-    bool summed = parts > count / 4;
+    bool adds = request->sum ? !series_sums_nothing(request) : parts > count / 4;
     reading *kept = items;
     for (const reading *next = items + 1; next < items + count; next++) {
-        if (next->time_s != kept->time_s)
-            *++kept = *next;
-        else if (!summed)
+        if (next->time_s != kept->time_s) {
+            kept++;
+            *kept = *next;
+        } else if (adds && next->source != kept->source) {
+            kept->value = fmin(kept->value + next->value, 1e12);
+            kept->source = next->source;
+            result->added_rows++;
+        } else {
             kept->value = fmax(kept->value, next->value);
-        else if (next->source != kept->source)
-            *kept = (reading){next->time_s, fmin(kept->value + next->value, 1e12), next->source};
+            result->outranked_rows++;
+        }
     }
     group->readings.count = kept - items + 1;
-    return summed;
 }
 
-static int smallest_first(const void *left, const void *right)
+/* Months, quarters and years differ in length, so a step of the usual one would drift against them.
+   Returns 0 for other intervals, such as a steady four weeks. */
+static double choose_calendar_step(const double *intervals, size_t count, double median_s)
 {
-    return compare_numbers(*(const double *)left, *(const double *)right);
+    static const double slack_s = 3 * 86400;
+    double step_s = MONTH_S * round(median_s / MONTH_S);
+    bool varies = count < 4;
+    for (size_t index = 0; index < count; index++)
+        varies |=
+            fabs(intervals[index] - step_s) <= slack_s && fabs(intervals[index] - median_s) > 80000;
+    return varies && fabs(median_s - step_s) <= slack_s ? step_s : 0;
 }
 
 /* The median of the latest intervals, or a round one that is near it. */
@@ -79,17 +88,17 @@ static double choose_step(const reading *items, size_t count)
     static const double round_steps[] = {1,    2,     5,     10,    15,    20,    30,    60,
                                          120,  180,   300,   600,   900,   1200,  1800,  3600,
                                          7200, 10800, 14400, 21600, 28800, 43200, 86400, 604800};
-    double intervals[INTERVALS_FOR_STEP] = {60};
+    double intervals[INTERVALS_FOR_STEP];
     size_t taken = MIN(count - 1, INTERVALS_FOR_STEP);
     for (size_t back = 1; back <= taken; back++)
         intervals[back - 1] = items[count - back].time_s - items[count - back - 1].time_s;
-    qsort(intervals, taken, sizeof *intervals, smallest_first);
-    double median = intervals[taken ? (taken - 1) / 2 : 0];
+    double median = taken ? median_of(intervals, taken) : 60;
     for (size_t index = 0; index < COUNT_OF(round_steps); index++) {
         if (fabs(median / round_steps[index] - 1) < 0.08)
             return round_steps[index];
     }
-    return fmax(1, round(median));
+    double calendar_s = choose_calendar_step(intervals, taken, median);
+    return calendar_s > 0 ? calendar_s : fmax(1, round(median));
 }
 
 /* Archives thin their old samples. Those would be mostly gaps at this step. */
@@ -130,13 +139,17 @@ static void count_gaps(series *counts)
     }
 }
 
-static bool set_on_steps(reading_group *group, double given_step_s, size_t most_steps,
+static bool set_on_steps(reading_group *group, const series_request *request, size_t most_steps,
                          series *result, throng_error *error)
 {
-    *result = (series){g_utf8_make_valid(group->name, -1), .summed = merge_simultaneous(group)};
+    *result = (series){.name = g_utf8_make_valid(group->name, -1)};
+    if (!parts_add_up(group, result, error))
+        return false;
+    merge_simultaneous(group, request, result);
     const reading *items = group->readings.items;
     size_t count = group->readings.count;
-    double step_s = result->step_s = given_step_s > 0 ? given_step_s : choose_step(items, count);
+    double step_s = request->step_s > 0 ? request->step_s : choose_step(items, count);
+    result->step_s = step_s;
     result->coarse_rows = count_coarse(items, count, step_s);
     items += result->coarse_rows;
     count -= result->coarse_rows;
@@ -162,6 +175,7 @@ static bool set_on_steps(reading_group *group, double given_step_s, size_t most_
         result->values[(size_t)step] = fmax(result->values[(size_t)step], items[index].value);
     }
     count_gaps(result);
+    result->outranked_rows += count - result->samples;
     return true;
 }
 
@@ -192,7 +206,7 @@ static bool make_series(const reading_groups *groups, const series_request *requ
         if (request->only && g_ascii_strcasecmp(request->only, group->name) != 0)
             continue;
         series *added = ARRAY_PUSH(*result);
-        if (!set_on_steps(group, request->step_s, MIN(steps_left, SERIES_MAX_STEPS), added, error))
+        if (!set_on_steps(group, request, MIN(steps_left, SERIES_MAX_STEPS), added, error))
             return request->by ? error_prefix(error, "%s", group->name) : false;
         steps_left -= added->steps;
     }
@@ -207,7 +221,7 @@ bool series_read_file(const char *path, const series_request *request, series_li
     g_autoptr(GPtrArray) in_order = g_ptr_array_new();
     g_autoptr(GHashTable) by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_group);
-    reading_groups groups = {in_order, by_name};
+    reading_groups groups = {.in_order = in_order, .by_name = by_name};
     return read_groups(path, request, &groups, error) &&
            (make_series(&groups, request, result, error) || error_prefix(error, "%s", path));
 }

@@ -14,8 +14,10 @@ typedef struct series {
 
     size_t samples; /* Observed steps. */
     size_t gaps, longest_gap;
-    size_t coarse_rows; /* Left out, from before the sampling became this fine. */
-    bool summed;        /* Each time had several rows, which were added up. */
+    size_t coarse_rows;       /* Left out, from before the sampling became this fine. */
+    size_t added_rows;        /* Added to another row, as parts of one total. */
+    size_t outranked_rows;    /* Shared a step with a row that counted as many or more. */
+    uint32_t staggered_parts; /* How many were added up although their times differed, or 0. */
 } series;
 
 typedef ARRAY(series) series_list;
@@ -28,6 +30,7 @@ typedef struct series_request {
     double step_s;
     date_order order;
     char decimal_mark;
+    const char *sum; /* The column that names the parts to add up, or "none" for no adding. */
 } series_request;
 
 /* Gives at least one series. Release the list even after a failure. */
@@ -37,5 +40,5 @@ void series_list_release(series_list *list);
 
 static inline double series_time(const series *counts, size_t step)
 {
-    return counts->start_s + (double)step * counts->step_s;
+    return timestamp_of_step(counts->start_s + (double)step * counts->step_s, counts->step_s);
 }

@@ -3,10 +3,12 @@
 #include "base/suggest.h"
 #include "forecast/input/readings.h"
 
-enum { ROWS_TO_SAMPLE = 200, MOST_COLUMNS = 1000 };
+enum { ROWS_TO_SAMPLE = 200, MOST_COLUMNS = 1000, ROWS_FOR_RHYTHM = 20000 };
 
 static const char *const time_names[] = {"time", "timestamp", "datetime", "date_time", "date", "ts",
                                          "t",    "unix",      "epoch",    "seconds",   NULL};
+static const char *const period_names[] = {"day",  "week",   "month", "quarter",
+                                           "year", "period", NULL};
 static const char *const value_names[] = {"players", "player_count", "ccu",   "online",
                                           "users",   "count",        "value", NULL};
 
@@ -17,7 +19,7 @@ typedef struct table_layout {
     const sheet_row *header; /* One with no cells, if the table has none. */
     const sheet_row *rows;
     size_t count;
-    int time, value, by;
+    int time, value, by, sum;
 } table_layout;
 
 static bool looks_numeric(const char *text)
@@ -51,14 +53,33 @@ static int count_known_names(const sheet_row *row)
            (sheet_find_column(row, value_names) != SHEET_NO_COLUMN);
 }
 
-/* The header is the last row of words above the first that has both a time and a number. */
+/* Such as "Q1 2024" or "Mai 2023": meant as a time, although it cannot be read as one. */
+static bool mentions_year(const char *text)
+{
+    return !looks_numeric(text) &&
+           g_regex_match_simple("(?<![0-9])(19|20)[0-9]{2}(?![0-9])", text, G_REGEX_RAW, 0);
+}
+
+static uint32_t find_first_data(const sheet *table, int least_data_cells)
+{
+    uint32_t first = 0;
+    for (; first < table->count; first++) {
+        const sheet_row *row = &table->rows[first];
+        if (row->count >= 2 && count_cells(row, looks_numeric) > 0 &&
+            count_data_cells(row) >= least_data_cells)
+            break;
+    }
+    return first;
+}
+
+/* The header is the last row of words above the first that has both a time and a number. Where no
+   time can be read, a number is enough, so that the complaint can name the time. */
 static bool find_rows(table_layout *self, throng_error *error)
 {
     const sheet_row *top = self->table->rows;
-    uint32_t first = 0;
-    while (first < self->table->count &&
-           (count_cells(&top[first], looks_numeric) == 0 || count_data_cells(&top[first]) < 2))
-        first++;
+    uint32_t first = find_first_data(self->table, 2);
+    if (first == self->table->count)
+        first = find_first_data(self->table, 1);
     if (first == self->table->count)
         return error_set(error, THRONG_INVALID,
                          "%s has no row with a time and a count, such as: 2024-01-31 18:00:00,1250",
@@ -118,7 +139,17 @@ static int guess_time(const table_layout *self)
         if (column_holds(self, column, timestamp_is_date))
             return column;
     }
-    return MAX(sheet_find_column(self->header, time_names), 0);
+    int named = sheet_find_column(self->header, time_names);
+    if (named != SHEET_NO_COLUMN)
+        return named;
+    /* Numbers in the first column are no evidence of a time, so the other signs come before. */
+    for (int column = 0; column < column_count(self); column++) {
+        if (column_holds(self, column, mentions_year))
+            return column;
+    }
+    if (sheet_find_column(self->header, value_names) != 0)
+        return 0;
+    return MAX(sheet_find_column(self->header, period_names), 1);
 }
 
 /* A well-known name; or the only column of numbers; or the only one of those about players. */
@@ -133,7 +164,7 @@ static bool guess_value(table_layout *self, throng_error *error)
     int numeric = 0;
     int about_players = 0;
     for (int column = 0; column < column_count(self); column++) {
-        if (column == self->time || column == self->by ||
+        if (column == self->time || column == self->by || column == self->sum ||
             !column_holds(self, column, looks_numeric))
             continue;
         const char *name = sheet_text(self->header, column);
@@ -156,7 +187,11 @@ static bool guess_value(table_layout *self, throng_error *error)
 static bool find_columns(table_layout *self, const series_request *request, throng_error *error)
 {
     self->by = SHEET_NO_COLUMN;
+    self->sum = SHEET_NO_COLUMN;
     self->time = guess_time(self);
+    if (request->sum && !series_sums_nothing(request) &&
+        !find_given(self, "--sum", request->sum, &self->sum, error))
+        return false;
     return (!request->time || find_given(self, "--time", request->time, &self->time, error)) &&
            (!request->by || find_given(self, "--by", request->by, &self->by, error)) &&
            (request->value ? find_given(self, "--value", request->value, &self->value, error)
@@ -171,6 +206,83 @@ static uint32_t hash_other_cells(const table_layout *self, const sheet_row *row)
             hash = hash * 1000003 + g_str_hash(row->cells[column]);
     }
     return hash;
+}
+
+typedef ARRAY(int) column_list;
+
+static uint32_t hash_cells(const sheet_row *row, const column_list *columns)
+{
+    uint32_t hash = 0;
+    for (uint32_t index = 0; index < columns->count; index++)
+        hash = hash * 1000003 + g_str_hash(sheet_text(row, columns->items[index]));
+    return hash;
+}
+
+static bool is_named_like_part(const table_layout *self, int column)
+{
+    return g_regex_match_simple(
+        "^(game[ _-]?)?(server|srv|host|node|machine|instance|pod|shard|realm|world|"
+        "zone|region|cluster|fleet|mode|platform|source)([ _-]?(id|name|no))?$",
+        sheet_text(self->header, column), G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* Whether a column's names take regular turns, as servers do, by a sample of the rows. */
+static bool takes_turns(const table_layout *self, const double *times, const GArray *sample,
+                        int column)
+{
+    column_list columns = {.items = (int[]){self->by, column}, .count = 2};
+    g_autofree reading *items = g_new(reading, sample->len);
+    for (uint32_t index = 0; index < sample->len; index++) {
+        size_t row = g_array_index(sample, size_t, index);
+        items[index] =
+            (reading){.time_s = times[row], .part = hash_cells(&self->rows[row], &columns)};
+    }
+    part_rhythm rhythm = parts_measure(items, sample->len);
+    /* So do weekdays and the numbers of hours, but those only restate the time. */
+    bool is_calendar =
+        rhythm.is_even && (rhythm.period_s >= 86400 || column_holds(self, column, looks_numeric));
+    return rhythm.overlaps && rhythm.is_regular && !is_calendar;
+}
+
+/* The latest rows by time, since a file may hold one server's rows after another's. */
+static GArray *sample_latest(const table_layout *self, const double *times)
+{
+    g_autofree double *sorted = g_memdup2(times, self->count * sizeof *times);
+    median_of(sorted, self->count);
+    double since_s = sorted[self->count - MIN(self->count, ROWS_FOR_RHYTHM)];
+    GArray *sample = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t row = 0; row < self->count; row++) {
+        if (times[row] >= since_s)
+            g_array_append_val(sample, row);
+    }
+    return sample;
+}
+
+/* The columns that say which part of the total a row counts: by --sum, by their names, or else by
+   how their cells recur. */
+static column_list find_part_columns(const table_layout *self, const series_request *request,
+                                     const double *times)
+{
+    column_list found = {0};
+    if (self->sum != SHEET_NO_COLUMN)
+        *ARRAY_PUSH(found) = self->sum;
+    if (request->sum || self->count == 0)
+        return found;
+    column_list others = {0};
+    for (int column = 0; column < column_count(self); column++) {
+        if (column == self->time || column == self->value || column == self->by)
+            continue;
+        *ARRAY_PUSH(others) = column;
+        if (is_named_like_part(self, column))
+            *ARRAY_PUSH(found) = column;
+    }
+    g_autoptr(GArray) sample = others.count && !found.count ? sample_latest(self, times) : NULL;
+    for (uint32_t index = 0; sample && index < others.count; index++) {
+        if (takes_turns(self, times, sample, others.items[index]))
+            *ARRAY_PUSH(found) = others.items[index];
+    }
+    free(others.items);
+    return found;
 }
 
 /* Files that were joined end to end repeat their header. */
@@ -200,10 +312,28 @@ static bool choose_decimal_mark(sheet *table, const sheet_row *rows, size_t coun
     return true;
 }
 
+static bool add_rows(const table_layout *self, const series_request *request, const double *times,
+                     reading_groups *groups, throng_error *error)
+{
+    column_list part_columns = find_part_columns(self, request, times);
+    bool good = true;
+    for (size_t index = 0; good && index < self->count; index++) {
+        const sheet_row *row = &self->rows[index];
+        reading added = {.time_s = times[index], .part = hash_cells(row, &part_columns)};
+        added.source = request->sum ? added.part : hash_other_cells(self, row);
+        const char *name = request->by ? sheet_text(row, self->by) : "players";
+        good = sheet_to_number(self->table, row, self->value, 0, 1e12, &added.value, error) &&
+               (readings_add(groups, name, added, error) ||
+                error_prefix(error, "%s:%u", self->table->file, row->line));
+    }
+    free(part_columns.items);
+    return good;
+}
+
 bool readings_from_table(sheet *table, const series_request *request, reading_groups *groups,
                          throng_error *error)
 {
-    table_layout self = {table, &no_header};
+    table_layout self = {.table = table, .header = &no_header};
     if (!find_rows(&self, error) || !sheet_check_width(table, self.header, self.rows, error) ||
         !find_columns(&self, request, error))
         return false;
@@ -213,17 +343,10 @@ bool readings_from_table(sheet *table, const series_request *request, reading_gr
         if (has_count(&self, &self.rows[index]))
             rows[count++] = self.rows[index];
     }
+    self.rows = rows;
+    self.count = count;
     g_autofree double *times = g_new(double, count);
-    if (!timestamp_read_column(table, rows, count, self.time, request->order, times, error) ||
-        !choose_decimal_mark(table, rows, count, self.value, request->decimal_mark, error))
-        return false;
-    for (size_t index = 0; index < count; index++) {
-        const sheet_row *row = &rows[index];
-        reading added = {times[index], .source = hash_other_cells(&self, row)};
-        if (!sheet_to_number(table, row, self.value, 0, 1e12, &added.value, error))
-            return false;
-        if (!readings_add(groups, request->by ? sheet_text(row, self.by) : "players", added, error))
-            return error_prefix(error, "%s:%u", table->file, row->line);
-    }
-    return true;
+    return timestamp_read_column(table, rows, count, self.time, request->order, times, error) &&
+           choose_decimal_mark(table, rows, count, self.value, request->decimal_mark, error) &&
+           add_rows(&self, request, times, groups, error);
 }

@@ -107,12 +107,41 @@ static bool parse_date(const char *text, const char *end, written_time *result)
     return true;
 }
 
+static bool is_plain_number(const char *text)
+{
+    return text[strspn(text, "0123456789.,")] == '\0';
+}
+
+/* "May 2023", "2023-05", "05/2023", or a spreadsheet's "May-23": that month's first day. Nothing
+   else may stand beside it, or a heading such as "Players, May 2023" would be a time. */
+static bool parse_month(const char *text, written_time *result)
+{
+    char name[10];
+    char year[5];
+    char month[3];
+    int end = 0;
+    if (sscanf(text, "%9[A-Za-z]%*[ ,./'-]%4[0-9]%n", name, year, &end) == 2 ||
+        sscanf(text, "%4[0-9]%*[ ,./-]%9[A-Za-z]%n", year, name, &end) == 2)
+        result->month = month_named(name, strlen(name));
+    else if ((sscanf(text, "%2[0-9]%*1[/-]%4[0-9]%n", month, year, &end) == 2) ||
+             sscanf(text, "%4[0-9]%*1[/-]%2[0-9]%n", year, month, &end) == 2)
+        result->month = (int)g_ascii_strtoll(month, NULL, 10);
+    else
+        return false;
+    /* "May 23" and "23-May" are days with no year. */
+    bool is_short = g_ascii_isalpha(*text) && strlen(year) == 2 && strpbrk(text, "-'");
+    result->year = (int)g_ascii_strtoll(year, NULL, 10) + (is_short ? 2000 : 0);
+    result->day = 1;
+    return !text[end] && result->month > 0 && result->year >= 1970 && result->year < 2100;
+}
+
 static bool parse_time(const char *text, written_time *result)
 {
     const char *clock = strchr(text, ':');
     *result = (written_time){.has_clock = clock != NULL};
     if (!clock)
-        return parse_date(text, text + strlen(text), result);
+        return parse_date(text, text + strlen(text), result) ||
+               (!is_plain_number(text) && parse_month(text, result));
     while (clock > text && g_ascii_isdigit(clock[-1]))
         clock--;
     return parse_date(text, clock, result) && parse_clock(clock, &result->seconds);
@@ -221,14 +250,30 @@ time_text timestamp_format(double time_s)
     return result;
 }
 
+double timestamp_of_step(double time_s, double step_s)
+{
+    enum { MOST_DRIFT_S = 4 * DAY_S };
+    struct tm parts;
+    if (fmod(step_s, MONTH_S) != 0 || !gmtime_r(&(time_t){llround(time_s) + MOST_DRIFT_S}, &parts))
+        return time_s;
+    struct tm first = {.tm_year = parts.tm_year, .tm_mon = parts.tm_mon, .tm_mday = 1};
+    double first_s = (double)timegm(&first);
+    return fabs(first_s - time_s) <= MOST_DRIFT_S ? first_s : time_s;
+}
+
 time_text duration_format(double seconds)
 {
+    time_text result;
+    if (seconds > 0 && fmod(seconds, MONTH_S) == 0) {
+        snprintf(result.text, sizeof result.text, "%g month%s", seconds / MONTH_S,
+                 seconds > MONTH_S ? "s" : "");
+        return result;
+    }
     static const double units[] = {DAY_S, 3600, 60, 1};
     int unit = 0;
     while (unit < 3 && (seconds == 0 || fmod(seconds, units[unit]) != 0) &&
            seconds < 5 * units[unit])
         unit++;
-    time_text result;
     snprintf(result.text, sizeof result.text, "%g%c", round(seconds / units[unit] * 100) / 100,
              "dhms"[unit]);
     return result;

@@ -64,7 +64,8 @@ bool findings_add_prediction(json_t *result, report *page, const throng_forecast
                                steps);
     json_t *rows = json_array();
     for (size_t step = 0; step < steps; step++) {
-        times[step] = forecaster_time(forecaster) + (double)(step + 1) * step_s;
+        times[step] =
+            timestamp_of_step(forecaster_time(forecaster) + (double)(step + 1) * step_s, step_s);
         json_t *row = json_pack("{ss}", "time", timestamp_format(times[step]).text);
         for (size_t column = 0; column < COUNT_OF(columns); column++)
             json_object_set_new(row, columns[column].name,

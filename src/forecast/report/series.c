@@ -4,14 +4,15 @@
 
 json_t *findings_of_series(const series *counts, bool is_named)
 {
-    return json_pack("{ss* sI so ss ss sI sI}", "name", is_named ? counts->name : NULL, "samples",
-                     (json_int_t)counts->samples, "step_seconds",
+    return json_pack("{ss* sI so ss ss sI sI sI}", "name", is_named ? counts->name : NULL,
+                     "samples", (json_int_t)counts->samples, "step_seconds",
                      counts->step_s == round(counts->step_s) ? json_integer(llround(counts->step_s))
                                                              : json_real(counts->step_s),
-                     "from", timestamp_format(counts->start_s).text, "to",
+                     "from", timestamp_format(series_time(counts, 0)).text, "to",
                      timestamp_format(series_time(counts, counts->steps - 1)).text, "gaps",
                      (json_int_t)counts->gaps, "filled_steps",
-                     (json_int_t)(counts->steps - counts->samples));
+                     (json_int_t)(counts->steps - counts->samples), "merged_rows",
+                     (json_int_t)(counts->added_rows + counts->outranked_rows));
 }
 
 char *findings_of_reading(const series *counts)
@@ -28,7 +29,16 @@ char *findings_of_reading(const series *counts)
         g_string_append_printf(line,
                                "; left out %zu older, sparser rows (a longer --step keeps them)",
                                counts->coarse_rows);
-    if (counts->summed)
+    if (counts->staggered_parts)
+        g_string_append_printf(line,
+                               "; added up %u parts that are sampled at different times (--by "
+                               "parts them, and --sum none takes them for one)",
+                               counts->staggered_parts);
+    else if (counts->added_rows)
         g_string_append(line, "; added up the rows of each time (--by parts them)");
+    if (counts->outranked_rows)
+        g_string_append_printf(
+            line, "; merged %zu row%s into others of the same step, keeping the highest",
+            counts->outranked_rows, counts->outranked_rows == 1 ? "" : "s");
     return g_string_free(line, FALSE);
 }

@@ -27,6 +27,5 @@ install(TARGETS quake_shim DESTINATION lib/throng/quake)
 
 target_sources(throng PRIVATE
     cli/bots.c cli/home.c cli/local_match.c cli/mirror.c cli/quake.c cli/run.c)
-target_link_libraries(throng PRIVATE throng_quake_client throng_quake_mirror throng_launch
-                                     throng_redis_log)
+target_link_libraries(throng PRIVATE throng_quake_client throng_quake_mirror throng_host)
 target_compile_definitions(throng PRIVATE THRONG_QUAKE)

@@ -54,6 +54,12 @@ bool address_is_wildcard(const address *place)
     return memcmp(place->bytes, zeroes, sizeof zeroes) == 0;
 }
 
+bool address_is_loopback(const address *place)
+{
+    return place->version == 4 ? place->bytes[0] == 127
+                               : memcmp(place->bytes, (uint8_t[16]){[15] = 1}, 16) == 0;
+}
+
 socklen_t address_to_socket(const address *place, struct sockaddr_storage *result)
 {
     if (place->version == 6) {

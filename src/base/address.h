@@ -35,6 +35,7 @@ bool address_equal(const address *first, const address *second);
 
 /* True for 0.0.0.0 and [::], which a server can bind but nobody can be sent to. */
 bool address_is_wildcard(const address *place);
+bool address_is_loopback(const address *place);
 
 socklen_t address_to_socket(const address *place, struct sockaddr_storage *result);
 address address_from_socket(const struct sockaddr_storage *socket_address);

@@ -1,7 +1,8 @@
 /* Names the functions and lines of a stack, from the debugging information of what is loaded. */
-#include "server/state.h"
+#include "server/backtrace.h"
 
 #include <elfutils/libdwfl.h>
+#include <glib.h>
 #include <unistd.h>
 
 void backtrace_print(void *const *frames, int count)

@@ -1,12 +1,20 @@
-/* A host is one libuv loop that gives a director, a node or a mirror its clock, sockets and log. */
+/* A host is one thread with a libuv loop, which gives roles their clock, sockets and log. Each role
+   has a thin host of its own inside it: director_host.h, node_host.h and mirror_host.h. */
 #pragma once
 
 #include "base/address.h"
 #include "cluster/log/redis_log.h"
 #include "model/game/game.h"
 #include "platform/net/link_faults.h"
-#include "platform/net/tls.h"
+#include "platform/net/rate.h"
+#include "platform/net/router.h"
+#include "platform/net/udp.h"
+#include "platform/thread/worker.h"
 #include "server/keys.h"
+
+#include <stdatomic.h>
+
+typedef struct throng_host throng_host;
 
 typedef struct host_options {
     bool director, node, mirror;
@@ -19,15 +27,19 @@ typedef struct host_options {
     const char *folder;
     const char *data_folder; /* For a director's saves, and a node's crashes. */
 
-    address http;          /* For a director or mirror. */
-    address udp;           /* For a mirror. */
-    link_faults simulated; /* Each way, between a mirror and its players. */
-
+    /* For a director or mirror. A host has no routes but those that `mount` gives it. */
+    address http;
     tls_files tls;
-    public_face advertised; /* Of a mirror. */
+    void (*mount)(void *context, throng_host *host, http_router *router);
+    void *mount_context;
 
-    uint32_t tag;       /* For a node or mirror that steering ordered. */
-    const char *region; /* For a mirror; may be NULL. */
+    /* For a mirror. */
+    address udp;
+    public_face advertised;
+    link_faults simulated; /* Each way, between it and its players. */
+    const char *region;    /* May be NULL. */
+
+    uint32_t tag; /* For a node or mirror that steering ordered. */
 
     /* For a director. */
     bool is_unsteered; /* Whatever world.yaml says. */
@@ -38,20 +50,49 @@ typedef struct host_options {
     const char *store_url; /* NULL for SQLite in the data folder. */
 } host_options;
 
-typedef struct throng_host throng_host;
-
 /* Binds its sockets. Returns NULL on failure. What the options point to must outlive it. */
 throng_host *host_open(const host_options *options, throng_error *error);
-address host_http_address(const throng_host *host);
 /* Where this machine reaches its HTTP server. */
 char *host_url(const throng_host *host);
-
-/* Runs it on a thread of its own. */
 void host_start(throng_host *host);
-/* True if it has ended by itself, which only an error makes it do. */
-bool host_has_failed(throng_host *host);
 /* Stops it and frees it. Returns false with the error if it had failed. */
 bool host_close(throng_host *host, throng_error *error);
 
-/* What throng_log calls. */
-void host_log_game_line(uint32_t shard, uint64_t tick, const char *line);
+/* The rest is for the host's own thread: its roles and its routes. ----------------------------- */
+
+struct throng_host {
+    /* Any thread may read these three. */
+    host_options options;
+    address http_address;
+    atomic_bool has_failed; /* It has ended by itself, which only an error makes it do. */
+
+    throng_error error;
+    worker *thread;
+    uv_loop_t *loop;
+    http_router router;
+    http_server *http;
+    udp_socket *udp;
+    rate_limit joins;
+    uint64_t last_session; /* Of the connect tokens that it has issued. */
+    struct director_host *director;
+
+    /* These begin again if the log loses the world. A node or mirror is NULL until the layout has
+       come, and so may the game be. */
+    log_service *log;
+    struct layout_watch *layouts;
+    const loaded_game *game;
+    loaded_game *own_game;
+    struct node_host *node;
+    struct mirror_host *mirror;
+};
+
+/* NULL until the world has one. */
+const layout *host_layout(const throng_host *host);
+
+/* Both stop every role, so return at once afterwards. Set `error` before failing. */
+void host_fail(throng_host *host);
+void host_begin_again(throng_host *host);
+
+/* A way to the log from this loop, for any thread. Close it before that loop ends. */
+log_service *host_open_log(const host_options *options, uv_loop_t *loop);
+void host_close_log(const host_options *options, log_service *log);

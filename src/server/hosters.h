@@ -18,6 +18,8 @@ typedef struct hoster_round {
     double others[MOST_HOSTERS]; /* Servers' worth, or below 0 if it was not learnt. */
 } hoster_round;
 
+void hoster_round_release(hoster_round *round);
+
 typedef struct hoster_pool hoster_pool;
 
 /* Borrows both. */

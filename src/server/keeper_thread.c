@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "platform/thread/timer.h"
+#include "server/requests.h"
 
 #include <pthread.h>
 
@@ -10,53 +12,81 @@ enum { MOST_JOBS = 10000 };
 
 struct keeper_thread {
     const host_options *options;
-    pthread_t thread;
-    uv_loop_t loop;
-    uv_timer_t timer;
+    worker *runner;
+    uv_timer_t *timer;
     log_service *log;
     throng_keeper *keeper;
     request_sender *requests;
     GQueue waiting; /* Of keeper_job. */
+    bool is_stopping;
+    atomic_bool save_first;
     uint64_t last_cut, last_save_by_us;
 
     pthread_mutex_t lock; /* Of the rest. */
-    GQueue asked;
-    uint32_t taken; /* How many were waiting, when last they were taken from `asked`. */
     keeper_status status;
-    bool stopping, save_first;
 };
 
-static http_response fall_back(keeper_job *job)
+/* Jobs ----------------------------------------------------------------------------------------- */
+
+static http_response end_job(keeper_job *job)
 {
     json_decref(job->asked);
+    g_free(job->argument);
     return job->fallback.body ? job->fallback
                               : http_error(503, "the world is starting, its log or store is not "
                                                 "answering, or this director is standing by");
 }
 
-static void give_up(void *job)
+static void answer(void *ended)
 {
-    http_answer(((keeper_job *)job)->deferred, fall_back(job));
+    keeper_job *job = ended;
+    http_answer(job->deferred, end_job(job));
     g_free(job);
 }
 
-static void run_jobs(keeper_thread *thread, uint64_t now_us)
+static void take_jobs(void *context, void **jobs, uint32_t count)
+{
+    keeper_thread *thread = context;
+    for (uint32_t index = 0; index < count; index++) {
+        if (thread->waiting.length < MOST_JOBS)
+            g_queue_push_tail(&thread->waiting, jobs[index]);
+        else
+            answer(jobs[index]);
+    }
+}
+
+static void run_jobs(keeper_thread *thread)
 {
     bool ready = keeper_get_status(thread->keeper)->ready;
     for (guint left = thread->waiting.length; left; left--) {
         keeper_job *job = g_queue_pop_head(&thread->waiting);
-        http_response response =
-            ready ? job->work(thread->keeper, thread->options->game, job) : HTTP_DEFERRED;
+        http_response response = ready ? job->work(job) : HTTP_DEFERRED;
         if (response.body) {
             g_bytes_unref(job->fallback.body);
             job->fallback = response;
         }
-        if (job->fallback.body || now_us > job->since_us + JOB_PATIENCE_US)
-            give_up(job);
+        if (job->fallback.body || clock_monotonic_us() > job->since_us + JOB_PATIENCE_US)
+            answer(job);
         else
             g_queue_push_tail(&thread->waiting, job);
     }
 }
+
+http_response keeper_thread_ask(keeper_thread *thread, const http_request *request, keeper_job job)
+{
+    if (!thread)
+        return end_job(&job);
+    job.keeper = thread->keeper;
+    job.game = thread->options->game;
+    job.deferred = http_defer(request);
+    job.since_us = clock_monotonic_us();
+    keeper_job *queued = g_memdup2(&job, sizeof job);
+    if (!worker_submit(thread->runner, queued))
+        answer(queued);
+    return HTTP_DEFERRED;
+}
+
+/* The thread ----------------------------------------------------------------------------------- */
 
 static void report_change(const keeper_status *before, const keeper_status *now)
 {
@@ -84,37 +114,30 @@ static bool has_finished(keeper_thread *thread, const keeper_status *status, uin
     return true;
 }
 
-static void on_timer(uv_timer_t *timer)
+static void update(uv_timer_t *timer)
 {
     keeper_thread *thread = timer->data;
-    uint64_t now_us = clock_monotonic_us();
-    keeper_update(thread->keeper, now_us, clock_unix_us());
+    keeper_update(thread->keeper, clock_monotonic_us(), clock_unix_us());
     const keeper_status *status = keeper_get_status(thread->keeper);
     report_change(&thread->status, status);
-
     pthread_mutex_lock(&thread->lock);
     thread->status = *status;
-    while (thread->asked.length)
-        g_queue_push_tail(&thread->waiting, g_queue_pop_head(&thread->asked));
-    thread->taken = thread->waiting.length;
-    bool stopping = thread->stopping;
     pthread_mutex_unlock(&thread->lock);
 
-    run_jobs(thread, now_us);
-    if (!stopping) {
+    run_jobs(thread);
+    if (!thread->is_stopping) {
         requests_update(thread->requests, thread->keeper);
     } else if (has_finished(thread, status, clock_monotonic_us())) {
         keeper_destroy(thread->keeper);
-        if (thread->log != thread->options->memory_log)
-            thread->log->destroy(thread->log);
-        uv_close((uv_handle_t *)timer, NULL);
+        host_close_log(thread->options, thread->log);
+        handle_destroy(timer);
     }
 }
 
-static void *run(void *started)
+static void begin_stopping(void *context)
 {
-    uv_run(&((keeper_thread *)started)->loop, UV_RUN_DEFAULT);
-    return NULL;
+    keeper_thread *thread = context;
+    thread->is_stopping = true;
 }
 
 keeper_thread *keeper_thread_start(const host_options *options, store *kept, const char *own_url)
@@ -122,16 +145,17 @@ keeper_thread *keeper_thread_start(const host_options *options, store *kept, con
     keeper_thread *thread = g_new0(keeper_thread, 1);
     thread->options = options;
     pthread_mutex_init(&thread->lock, NULL);
-    uv_loop_init(&thread->loop);
-    thread->log = options->memory_log ? options->memory_log
-                                      : redis_log_create(&thread->loop, &options->redis);
+    thread->runner = worker_create(
+        &(worker_options){.jobs = {.run = take_jobs, .context = thread, .capacity = MOST_JOBS},
+                          .end = begin_stopping});
+    uv_loop_t *loop = worker_loop(thread->runner);
+    thread->log = host_open_log(options, loop);
     thread->keeper =
         keeper_create(options->game, thread->log->open(thread->log, (log_waker){0}), kept);
     thread->requests = requests_create(options, own_url);
-    uv_timer_init(&thread->loop, &thread->timer);
-    thread->timer.data = thread;
-    uv_timer_start(&thread->timer, on_timer, 0, UPDATE_MS);
-    pthread_create(&thread->thread, NULL, run, thread);
+    thread->timer = timer_new(loop, thread);
+    uv_timer_start(thread->timer, update, 0, UPDATE_MS);
+    worker_start(thread->runner);
     return thread;
 }
 
@@ -139,14 +163,9 @@ bool keeper_thread_stop(keeper_thread *thread, bool save_first, throng_error *er
 {
     if (!thread)
         return true;
-    pthread_mutex_lock(&thread->lock);
-    thread->stopping = true;
     thread->save_first = save_first;
-    pthread_mutex_unlock(&thread->lock);
-    pthread_join(thread->thread, NULL);
-    uv_loop_close(&thread->loop);
-    g_queue_clear_full(&thread->waiting, give_up);
-    g_queue_clear_full(&thread->asked, give_up);
+    worker_stop(thread->runner);
+    g_queue_clear_full(&thread->waiting, answer);
     requests_destroy(thread->requests);
     pthread_mutex_destroy(&thread->lock);
     bool ok = !save_first || !thread->status.problem.code ||
@@ -165,19 +184,4 @@ keeper_status keeper_thread_status(keeper_thread *thread)
     keeper_status status = thread->status;
     pthread_mutex_unlock(&thread->lock);
     return status;
-}
-
-http_response keeper_thread_ask(keeper_thread *thread, const http_request *request, keeper_job job)
-{
-    if (!thread)
-        return fall_back(&job);
-    job.since_us = clock_monotonic_us();
-    pthread_mutex_lock(&thread->lock);
-    bool has_room = thread->asked.length + thread->taken < MOST_JOBS;
-    if (has_room) {
-        job.deferred = http_defer(request);
-        g_queue_push_tail(&thread->asked, g_memdup2(&job, sizeof job));
-    }
-    pthread_mutex_unlock(&thread->lock);
-    return has_room ? HTTP_DEFERRED : fall_back(&job);
 }

@@ -17,11 +17,15 @@ keeper_status keeper_thread_status(keeper_thread *thread);
 typedef struct keeper_job keeper_job;
 struct keeper_job {
     /* If it returns HTTP_DEFERRED, the answer is `fallback`; or, with none, it is called again. */
-    http_response (*work)(throng_keeper *keeper, const loaded_game *game, keeper_job *job);
-    json_t *asked;
+    http_response (*work)(keeper_job *job);
+    json_t *asked; /* May be NULL, as may the next. */
+    char *argument;
     http_response fallback; /* Also the answer if the keeper is not ready. */
     uint64_t note;          /* For `work`; at first 0. */
 
+    /* The thread sets these. */
+    throng_keeper *keeper;
+    const loaded_game *game;
     http_deferred *deferred;
     uint64_t since_us;
 };
@@ -29,9 +33,3 @@ struct keeper_job {
 /* Call within `respond`, and return what it does. Takes what the job holds. `thread` may be NULL.
  */
 http_response keeper_thread_ask(keeper_thread *thread, const http_request *request, keeper_job job);
-
-/* requests.c: sends game code's requests to their services. */
-typedef struct request_sender request_sender;
-request_sender *requests_create(const host_options *options, const char *own_url);
-void requests_update(request_sender *sender, throng_keeper *keeper);
-void requests_destroy(request_sender *sender);

@@ -1,8 +1,8 @@
-/* Sends each saved request to its service until that answers. docs/backend.md has the exchange. */
+#include "server/requests.h"
+
 #include "base/error.h"
 #include "model/schema/json.h"
 #include "platform/net/web_client.h"
-#include "server/keeper_thread.h"
 
 enum { MOST_AT_ONCE = 32, PATIENCE_US = 12000000, LONGEST_WAIT_SECONDS = 60 };
 
@@ -22,7 +22,8 @@ typedef struct flight {
 request_sender *requests_create(const host_options *options, const char *own_url)
 {
     request_sender *sender = g_new(request_sender, 1);
-    *sender = (request_sender){options, g_strdup(own_url), curl_multi_init()};
+    *sender = (request_sender){
+        .options = options, .own_url = g_strdup(own_url), .transfers = curl_multi_init()};
     return sender;
 }
 
@@ -58,8 +59,9 @@ static void launch(request_sender *sender, throng_keeper *keeper, due_request re
                                            id_to_json(request.sent.entity), "account",
                                            *request.sent.account ? request.sent.account : NULL));
     flight *sent = g_new(flight, 1);
-    *sent = (flight){request, *url == '/' ? web_request_create(sender->own_url, url, key, body)
-                                          : web_request_signed(url, key, body)};
+    sent->request = request;
+    sent->web = *url == '/' ? web_request_create(sender->own_url, url, key, body)
+                            : web_request_signed(url, key, body);
     curl_easy_setopt(sent->web->curl, CURLOPT_PRIVATE, sent);
     curl_multi_add_handle(sender->transfers, sent->web->curl);
     g_queue_push_tail(&sender->flying, sent);

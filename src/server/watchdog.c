@@ -1,11 +1,10 @@
-/* When game code crashes or hangs: prints where, keeps what is needed to run that tick again, and
-   ends the process. If a message or timer caused it, the director is told which, so that the
-   shard's next node sets it aside and does not die of it in turn. */
-#include "server/state.h"
+#include "server/watchdog.h"
 
 #include "cluster/record/crash.h"
+#include "server/backtrace.h"
 
 #include <execinfo.h>
+#include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <unistd.h>
@@ -18,7 +17,7 @@ enum { HANG_LOOKS = 10, HANG_CPU_MS = 50 };
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
-typedef struct watchdog {
+struct watchdog {
     breadcrumb *trail;
     const host_options *options;
     pthread_t thread;
@@ -30,7 +29,7 @@ typedef struct watchdog {
     int frame_count;
     stack_t former_stack;
     char stack[STACK_BYTES]; /* So that the handler runs even when the node's has overflowed. */
-} watchdog;
+};
 
 /* A signal handler can reach nothing else. Only the node's thread has one. */
 static _Thread_local watchdog *guard;
@@ -62,9 +61,7 @@ static bool consult_log(const watchdog *dog, crash_capture *capture)
 {
     uv_loop_t loop;
     uv_loop_init(&loop);
-    const host_options *options = dog->options;
-    log_service *log =
-        options->memory_log ? options->memory_log : redis_log_create(&loop, &options->redis);
+    log_service *log = host_open_log(dog->options, &loop);
     capture->link = log->open(log, (log_waker){0});
     crash_begin(capture);
     bool is_whole = false;
@@ -178,8 +175,6 @@ watchdog *watchdog_start(breadcrumb *trail, const host_options *options)
 
 void watchdog_stop(watchdog *dog)
 {
-    if (!dog)
-        return;
     sem_post(&dog->alarm);
     pthread_join(dog->thread, NULL);
     guard = NULL;

@@ -15,7 +15,7 @@ const LAYERS = {
   content: ['base', 'forecast', 'platform'],
   cluster: ['base', 'forecast', 'model', 'platform'],
   sim: ['base', 'c', 'cluster', 'model', 'platform'],
-  server: ['base', 'c', 'cluster', 'content', 'model', 'platform'],
+  server: ['base', 'c', 'cluster', 'model', 'platform'],
   bench: ['base', 'cluster', 'content', 'forecast', 'model', 'platform', 'sim'],
   cli: ['base', 'bench', 'cluster', 'content', 'forecast', 'model', 'overlay', 'platform', 'server', 'sim'],
 };

@@ -5,28 +5,26 @@
 #include "platform/net/udp.h"
 #include "quake/match/frame.h"
 #include "quake/match/request.h"
-
-#include <sys/wait.h>
+#include "server/supervisor.h"
 
 enum {
-    RESTART_INTERVAL_US = 1000000,
     LATELY_US = 500000,
     REDIS_PATIENCE_US = 30000000,
     SILENCE_US = 30000000, /* A game server that writes no frame for this long has hung. */
 };
 
-typedef struct match_process {
-    const char *role;
-    local_process process;
-    uint64_t started_us;
-    address udp; /* A mirror's. */
-} match_process;
+typedef struct match_mirror {
+    address udp;
+    supervised *child;
+} match_mirror;
 
 struct q3_local_match {
     char *home, *url;
     redis_address redis_server;
-    match_process redis, game;
-    ARRAY(match_process) mirrors;
+    supervisor children;
+    supervised *redis, *game; /* The first is NULL if the caller named one. */
+    local_process game_to_start;
+    ARRAY(match_mirror) mirrors;
 
     uv_loop_t loop;
     log_service *log;
@@ -35,12 +33,6 @@ struct q3_local_match {
     uint64_t old_epoch; /* Of a match that was in the log before ours. */
     uint64_t frame_us;
 };
-
-static bool launch(match_process *started, throng_error *error)
-{
-    started->started_us = clock_monotonic_us();
-    return local_start(&started->process, error);
-}
 
 static void open_log(q3_local_match *match)
 {
@@ -57,12 +49,15 @@ static void close_log(q3_local_match *match)
 
 static bool start_redis(q3_local_match *match, throng_error *error)
 {
-    match->url = q3_home_prepare_redis(match->home, &match->redis.process, error);
-    if (!match->url || !launch(&match->redis, error))
+    local_process process;
+    match->url = q3_home_prepare_redis(match->home, &process, error);
+    if (match->url)
+        match->redis = supervisor_start_process(&match->children, "Redis", process, error);
+    if (!match->redis)
         return false;
     while (!hosting_find_log(match->url, &match->redis_server, error)) {
-        if (local_has_ended(&match->redis.process, NULL) ||
-            clock_monotonic_us() > match->redis.started_us + REDIS_PATIENCE_US)
+        if (supervised_has_ended(match->redis) ||
+            clock_monotonic_us() > match->redis->started_us + REDIS_PATIENCE_US)
             return false;
         g_usleep(10000);
     }
@@ -81,20 +76,23 @@ static bool choose_ports(q3_local_match *match, const q3_local_options *options,
         if (!trial)
             return false;
         g_ptr_array_add(trials, trial);
-        *ARRAY_PUSH(match->mirrors) = (match_process){"a mirror", .udp = udp_address(trial)};
+        *ARRAY_PUSH(match->mirrors) = (match_mirror){.udp = udp_address(trial)};
     }
     return true;
 }
 
-static bool start_mirror(match_process *mirror, const q3_mirror_flags *flags, throng_error *error)
+static bool start_mirror(q3_local_match *match, match_mirror *mirror, const q3_mirror_flags *flags,
+                         throng_error *error)
 {
     g_autofree char *delay = g_strdup_printf("%g", flags->delay_seconds);
     g_autofree char *viewers = g_strdup_printf("%d", flags->most_viewers);
     address_text udp = address_format(&mirror->udp);
-    mirror->process.arguments = g_strdupv(
+    char **arguments = g_strdupv(
         (char *[]){"quake", "mirror", "--udp", udp.text, "--delay", delay, "--max-viewers", viewers,
                    flags->public_queries ? "--public-queries" : NULL, NULL});
-    return launch(mirror, error);
+    mirror->child = supervisor_start_process(&match->children, "a mirror",
+                                             (local_process){.arguments = arguments}, error);
+    return mirror->child;
 }
 
 /* False if it has been lost. */
@@ -124,7 +122,7 @@ static bool start_all(q3_local_match *match, const q3_local_options *options, th
 {
     match->url = g_strdup(options->log);
     if (!(match->home = q3_home_create(error)) ||
-        !q3_home_prepare_game(match->home, &options->game, &match->game.process, error) ||
+        !q3_home_prepare_game(match->home, &options->game, &match->game_to_start, error) ||
         !choose_ports(match, options, error) ||
         !(match->url ? hosting_find_log(match->url, &match->redis_server, error)
                      : start_redis(match, error)))
@@ -138,17 +136,20 @@ static bool start_all(q3_local_match *match, const q3_local_options *options, th
     /* In the environment, so that the password does not show in the list of processes. */
     g_setenv("THRONG_LOG", match->url, TRUE);
     for (uint32_t index = 0; index < match->mirrors.count; index++) {
-        if (!start_mirror(&match->mirrors.items[index], &options->mirror, error))
+        if (!start_mirror(match, &match->mirrors.items[index], &options->mirror, error))
             return false;
     }
-    return launch(&match->game, error);
+    match->game =
+        supervisor_start_process(&match->children, "the game server", match->game_to_start, error);
+    match->game_to_start = (local_process){0};
+    if (match->game)
+        match->game->may_quit = true;
+    return match->game;
 }
 
 q3_local_match *q3_local_start(const q3_local_options *options, throng_error *error)
 {
     q3_local_match *match = g_new0(q3_local_match, 1);
-    match->redis.role = "Redis";
-    match->game.role = "the game server";
     uv_loop_init(&match->loop);
     if (start_all(match, options, error))
         return match;
@@ -160,15 +161,18 @@ void q3_local_stop(q3_local_match *match)
 {
     /* The mirrors first and all at once: they need frames to see their clients off. */
     for (uint32_t index = 0; index < match->mirrors.count; index++) {
-        if (match->mirrors.items[index].process.pid)
-            kill(match->mirrors.items[index].process.pid, SIGTERM);
+        const supervised *mirror = match->mirrors.items[index].child;
+        if (mirror && mirror->process.pid)
+            kill(mirror->process.pid, SIGTERM);
     }
-    for (uint32_t index = 0; index < match->mirrors.count; index++)
-        local_stop(&match->mirrors.items[index].process);
-    local_stop(&match->game.process);
+    for (uint32_t index = 0; index < match->mirrors.count; index++) {
+        if (match->mirrors.items[index].child)
+            supervisor_stop(&match->children, match->mirrors.items[index].child, NULL);
+    }
     if (match->link)
         close_log(match);
-    local_stop(&match->redis.process);
+    supervisor_stop_all(&match->children, NULL);
+    g_strfreev(match->game_to_start.arguments);
     uv_run(&match->loop, UV_RUN_DEFAULT);
     uv_loop_close(&match->loop);
     if (match->home)
@@ -178,68 +182,47 @@ void q3_local_stop(q3_local_match *match)
     g_free(match);
 }
 
-static q3_local_state tend_process(q3_local_match *match, match_process *tended,
-                                   throng_error *error)
-{
-    int status;
-    if (local_has_ended(&tended->process, &status)) {
-        int code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-        bool quit = tended == &match->game && code == EXIT_SUCCESS;
-        if (quit && match->has_run)
-            return Q3_LOCAL_QUIT;
-        if (quit)
-            error_set(error, THRONG_INVALID, "the game server has no such map; check --map");
-        /* Starting it again would not cure a wrong call, or a failure from the start. */
-        else if (code == EXIT_USAGE || !match->has_run)
-            error_set(error, code == EXIT_USAGE ? THRONG_INVALID : THRONG_FAILED,
-                      "%s gave up; see what it said above", tended->role);
-        if (quit || code == EXIT_USAGE || !match->has_run)
-            return Q3_LOCAL_FAILED;
-        g_printerr("throng: %s ended; starting another\n", tended->role);
-    }
-    if (tended->process.arguments && !tended->process.pid &&
-        clock_monotonic_us() > tended->started_us + RESTART_INTERVAL_US && !launch(tended, error))
-        return Q3_LOCAL_FAILED;
-    return Q3_LOCAL_RUNNING;
-}
-
 q3_local_state q3_local_tend(q3_local_match *match, throng_error *error)
 {
     if (!read_log(match)) {
         close_log(match);
         open_log(match);
     }
-    if (match->game.process.pid &&
-        clock_monotonic_us() > MAX(match->frame_us, match->game.started_us) + SILENCE_US)
-        kill(match->game.process.pid, SIGKILL);
-    q3_local_state state = tend_process(match, &match->game, error);
-    if (state == Q3_LOCAL_RUNNING)
-        state = tend_process(match, &match->redis, error);
-    for (uint32_t index = 0; state == Q3_LOCAL_RUNNING && index < match->mirrors.count; index++)
-        state = tend_process(match, &match->mirrors.items[index], error);
-    return state == Q3_LOCAL_RUNNING && !match->has_run ? Q3_LOCAL_STARTING : state;
+    const supervised *game = match->game;
+    if (game->process.pid &&
+        clock_monotonic_us() > MAX(match->frame_us, game->started_us) + SILENCE_US)
+        kill(game->process.pid, SIGKILL);
+    const supervised *ended = supervisor_tend(&match->children, !match->has_run, error);
+    if (!ended)
+        return match->has_run ? Q3_LOCAL_RUNNING : Q3_LOCAL_STARTING;
+    if (ended != game || game->exit_code != EXIT_SUCCESS)
+        return Q3_LOCAL_FAILED;
+    if (match->has_run)
+        return Q3_LOCAL_QUIT;
+    error_set(error, THRONG_INVALID, "the game server has no such map; check --map");
+    return Q3_LOCAL_FAILED;
 }
 
 json_t *q3_local_describe(const q3_local_match *match)
 {
     json_t *mirrors = json_array();
     for (uint32_t index = 0; index < match->mirrors.count; index++) {
-        const match_process *mirror = &match->mirrors.items[index];
+        const match_mirror *mirror = &match->mirrors.items[index];
         json_array_append_new(mirrors,
                               json_pack("{ss si}", "udp", address_format(&mirror->udp).text, "pid",
-                                        mirror->process.pid));
+                                        mirror->child->process.pid));
     }
     /* A Redis that the caller named may have a password that is not ours to print. */
-    bool own = match->redis.process.pid;
+    bool own = match->redis && match->redis->process.pid;
     return json_pack("{ss* so* si so}", "log", own ? match->url : NULL, "redis_pid",
-                     own ? json_integer(match->redis.process.pid) : NULL, "game_pid",
-                     match->game.process.pid, "mirrors", mirrors);
+                     own ? json_integer(match->redis->process.pid) : NULL, "game_pid",
+                     match->game->process.pid, "mirrors", mirrors);
 }
 
 bool q3_local_is_listening(const q3_local_match *match)
 {
-    return match->has_level && match->game.process.pid &&
-           match->frame_us > match->game.started_us &&
+    return match->has_level && match->game->process.pid &&
+           match->frame_us > match->game->started_us &&
            clock_monotonic_us() < match->frame_us + LATELY_US;
 }
 

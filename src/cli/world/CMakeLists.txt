@@ -1,8 +1,8 @@
 target_sources(throng PRIVATE
-    admin.c bots.c director.c front.c hosting.c link_flags.c local_world.c mirror.c new.c node.c
-    replay.c rerun.c run.c schema.c simulate.c taping.c watch.c)
-target_link_libraries(throng PRIVATE throng_bots throng_host throng_launch throng_starter
-                                     throng_trial throng_viewer)
+    admin.c bots.c director.c front.c hosting.c link_flags.c mirror.c new.c node.c
+    replay.c rerun.c run.c schema.c simulate.c)
+target_link_libraries(throng PRIVATE throng_api throng_local_world throng_puzzle_service
+                                     throng_starter throng_trial throng_viewer)
 throng_export(throng throng_client throng_game throng_geometry throng_shard)
 
 add_executable(throng_schema_tool ../command.c ../output.c ../output_files.c ../units.c schema.c

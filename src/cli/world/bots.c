@@ -1,4 +1,4 @@
-#include "server/bots.h"
+#include "server/bots/bots.h"
 #include "base/clock.h"
 #include "base/progress.h"
 #include "cli/commands.h"

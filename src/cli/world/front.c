@@ -52,15 +52,6 @@ bool front_flags_read(const front_flags *flags, host_options *options, throng_er
            (!flags->advertise || read_advertised(flags->advertise, options, error));
 }
 
-void front_flags_pass_on(const host_options *options, GStrvBuilder *arguments)
-{
-    if (options->tls.cert)
-        g_strv_builder_add_many(arguments, "--cert", options->tls.cert, "--key", options->tls.key,
-                                NULL);
-    if (*options->advertised.host)
-        g_strv_builder_add_many(arguments, "--advertise", options->advertised.host, NULL);
-}
-
 void front_flags_release(front_flags *flags)
 {
     g_free(flags->tls.cert);

@@ -21,6 +21,4 @@ typedef struct front_flags {
 
 /* Call before any thread starts. The options then point into the flags. */
 bool front_flags_read(const front_flags *flags, host_options *options, throng_error *error);
-/* Adds the flags that another process on this machine needs. */
-void front_flags_pass_on(const host_options *options, GStrvBuilder *arguments);
 void front_flags_release(front_flags *flags);

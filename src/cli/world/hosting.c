@@ -1,7 +1,9 @@
 #include "cli/world/hosting.h"
 
 #include "base/error.h"
-#include "server/game_build.h"
+#include "content/catalog/service.h"
+#include "server/api/api.h"
+#include "server/local/game_build.h"
 
 bool hosting_find_log(const char *url, redis_address *result, throng_error *error)
 {
@@ -14,18 +16,72 @@ bool hosting_find_log(const char *url, redis_address *result, throng_error *erro
            redis_log_check(result, error);
 }
 
-bool hosting_load_world(const char *world, const world_flags *flags, host_options *options,
+/* Whether world.yaml names a service whose URL is a route of the world's own under `prefix`. */
+static bool asks_for(const loaded_game *game, const char *prefix)
+{
+    const yaml_value *const sources[] = {game->file, game->overrides};
+    for (size_t source = 0; source < COUNT_OF(sources); source++) {
+        const yaml_value *services = yaml_find(sources[source], "services");
+        for (uint32_t index = 0; services && index < services->count; index++) {
+            if (g_str_has_prefix(game_service_url(game, services->items[index]->key), prefix))
+                return true;
+        }
+    }
+    return false;
+}
+
+static http_response ask_puzzles(const http_call *call)
+{
+    return puzzle_service_respond(call->context, call->request);
+}
+
+static puzzle_service *mount_puzzles(const host_options *options, http_router *router)
+{
+    const loaded_game *game = options->game;
+    puzzle_service_options puzzles = {
+        .catalog = {options->data_folder, options->store_url, .seed = options->seed},
+        .admin_key = options->keys.admin,
+        .guests_per_second = game->guests ? game->joins_per_second : 0,
+        .workers = 1};
+    memcpy(puzzles.signing_key, options->keys.signing, sizeof puzzles.signing_key);
+    puzzle_service *service = puzzle_service_open(&puzzles, NULL);
+    static const http_route routes[] = {
+        {"GET", "/v1/puzzles/{route...}", ACCESS_ANYONE, ask_puzzles, .cross_origin = true},
+        {"POST", "/v1/puzzles/{route...}", ACCESS_ANYONE, ask_puzzles, .cross_origin = true},
+        {"GET", "/puzzles/{page...}", ACCESS_ANYONE, ask_puzzles},
+        {0},
+    };
+    router_mount(router, (http_service){.routes = routes, .context = service});
+    return service;
+}
+
+void hosting_mount(void *flags, throng_host *host, http_router *router)
+{
+    api_mount(host, router);
+    if (host->director && asks_for(host->options.game, "/v1/puzzles/"))
+        ((world_flags *)flags)->puzzles = mount_puzzles(&host->options, router);
+    api_mount_page(host, router);
+}
+
+char *hosting_find_folder(const char *world)
+{
+    return world ? game_find_folder(world) : game_bundled_folder(DEFAULT_WORLD);
+}
+
+bool hosting_load_world(const char *world, world_flags *flags, host_options *options,
                         throng_error *error)
 {
     if (flags->shards < 1 || flags->shards > 4096)
         return error_set(error, THRONG_INVALID, "--shards is %d; use 1 to 4096", flags->shards);
-    g_autofree char *folder = world ? game_find_folder(world) : game_bundled_folder(DEFAULT_WORLD);
+    g_autofree char *folder = hosting_find_folder(world);
     if (!folder)
         return error_set(error, THRONG_FAILED,
                          "the example is missing beside the program; build it again");
     if (!game_build(folder, error))
         return false;
     options->director = true;
+    options->mount = hosting_mount;
+    options->mount_context = flags;
     options->zones = flags->shards;
     options->seed = flags->seed;
     options->data_folder = flags->data ? flags->data : DEFAULT_DATA;
@@ -42,6 +98,7 @@ bool hosting_load_world(const char *world, const world_flags *flags, host_option
 
 void hosting_release_world(world_flags *flags, host_options *options)
 {
+    puzzle_service_close(flags->puzzles);
     game_free((loaded_game *)options->game);
     g_free((char *)options->settings);
     g_free(flags->data);
@@ -55,12 +112,12 @@ int hosting_run(const host_options *options)
     throng_host *host = host_open(options, &error);
     if (!host)
         return command_fail(&error);
-    if (host_http_address(host).version) {
+    if (host->http_address.version) {
         g_autofree char *url = host_url(host);
         g_print("%s\n", url);
     }
     host_start(host);
-    while (!serving_is_interrupted(100) && !host_has_failed(host))
+    while (!serving_is_interrupted(100) && !host->has_failed)
         continue;
     return host_close(host, &error) ? EXIT_SUCCESS : command_fail(&error);
 }

@@ -18,6 +18,7 @@ typedef struct world_flags {
     int shards;
     gint64 seed;
     gboolean from_save;
+    struct puzzle_service *puzzles; /* Set once its director has mounted one. */
 } world_flags;
 
 // clang-format off
@@ -37,8 +38,13 @@ typedef struct world_flags {
     {"tag", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &(into), "Names it to steering", "N"}
 // clang-format on
 
+/* Gives a host its routes. A director's context is its world_flags. */
+void hosting_mount(void *flags, throng_host *host, http_router *router);
+
+/* Of the game that was named, or else of the example. NULL if that is missing. */
+char *hosting_find_folder(const char *world);
 /* Loads the game and keys into a director's options. Release them with hosting_release_world. */
-bool hosting_load_world(const char *world, const world_flags *flags, host_options *options,
+bool hosting_load_world(const char *world, world_flags *flags, host_options *options,
                         throng_error *error);
 void hosting_release_world(world_flags *flags, host_options *options);
 

@@ -15,18 +15,3 @@ bool link_flags_read(const link_flags *flags, link_faults *each_way)
                               .keeps_bursts = true};
     return true;
 }
-
-static void add_flag(GStrvBuilder *arguments, const char *flag, double value)
-{
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    if (value > 0)
-        g_strv_builder_add_many(arguments, flag, g_ascii_formatd(text, sizeof text, "%g", value),
-                                NULL);
-}
-
-void link_flags_pass_on(const link_faults *each_way, GStrvBuilder *arguments)
-{
-    add_flag(arguments, "--latency", each_way->least_delay_us * 2 / 1000.0);
-    add_flag(arguments, "--jitter", (each_way->most_delay_us - each_way->least_delay_us) / 1000.0);
-    add_flag(arguments, "--loss", each_way->loss * 100);
-}

@@ -22,5 +22,3 @@ typedef struct link_flags {
 
 /* Gives the faults of each direction. Returns false after printing which flag is out of range. */
 bool link_flags_read(const link_flags *flags, link_faults *each_way);
-/* Adds the flags that give another process these faults. */
-void link_flags_pass_on(const link_faults *each_way, GStrvBuilder *arguments);

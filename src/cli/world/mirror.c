@@ -41,8 +41,12 @@ int mirror_command(int argc, char **argv)
                               MAX_REGION_BYTES);
     serving_prepare();
     g_autofree char *folder = argc > 1 ? game_find_folder(argv[1]) : NULL;
-    host_options options = {
-        .mirror = true, .folder = folder, .simulated = each_way, .tag = tag, .region = region};
+    host_options options = {.mirror = true,
+                            .mount = hosting_mount,
+                            .folder = folder,
+                            .simulated = each_way,
+                            .tag = tag,
+                            .region = region};
     throng_error error;
     bool ok = serving_parse_address("--http", http, "127.0.0.1:0", &options.http, &error) &&
               serving_parse_address("--udp", udp, "127.0.0.1:0", &options.udp, &error) &&

@@ -1,7 +1,8 @@
 #include "cli/commands.h"
 #include "cli/world/hosting.h"
 #include "cluster/record/crash.h"
-#include "server/game_build.h"
+#include "server/local/game_build.h"
+#include "server/node_host.h"
 
 static bool rerun(const char *path, const char *folder, throng_error *error)
 {
@@ -10,7 +11,7 @@ static bool rerun(const char *path, const char *folder, throng_error *error)
     folder = folder ? folder : file.folder;
     loaded_game *game =
         is_read && game_build(folder, error) ? game_load(folder, file.plan.settings, error) : NULL;
-    bool ran = game && crash_run(&file, game, &(shard_hooks){host_log_game_line}, error);
+    bool ran = game && crash_run(&file, game, &(shard_hooks){node_host_print_game_line}, error);
     game_free(game);
     crash_release(&file);
     return ran;

@@ -1,10 +1,11 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/world/front.h"
+#include "cli/world/hosting.h"
 #include "cli/world/link_flags.h"
-#include "cli/world/taping.h"
-#include "cli/world/watch.h"
-#include "server/bots.h"
+#include "server/bots/bots.h"
+#include "server/local/live_recorder.h"
+#include "server/local/watch.h"
 
 #include <unistd.h>
 
@@ -18,7 +19,7 @@ typedef struct run_flags {
     world_flags world;
     front_flags front;
     link_flags link;
-    uint64_t began_us;
+    game_watch *edits;
     address restart_at; /* Set when an edit calls for that. */
 } run_flags;
 
@@ -37,34 +38,36 @@ static void announce(const local_world *world, const run_flags *flags)
 }
 
 /* Returns true if the world must start again for an edit. */
-static bool keep_running(local_world *world, const run_flags *flags, taping *recording)
+static bool keep_running(local_world *world, const run_flags *flags, live_recorder *recording)
 {
-    watcher watch = {flags->began_us};
     double end_us =
         flags->seconds > 0 ? (double)clock_monotonic_us() + flags->seconds * 1e6 : INFINITY;
     for (double left_ms = 1; left_ms > 0 && local_world_tend(world);) {
-        if (flags->watch && watch_update(&watch, world))
+        if (flags->edits && watch_update(flags->edits, world))
             return true;
-        taping_update(recording);
+        live_recorder_update(recording);
         left_ms = (end_us - (double)clock_monotonic_us()) / 1000;
         if (serving_is_interrupted((int)CLAMP(left_ms, 0, LOOK_MS)))
             break;
     }
-    taping_update(recording);
+    live_recorder_update(recording);
     return false;
 }
 
-static bool serve(local_world *world, run_flags *flags, taping *recording, throng_error *error)
+static bool serve(local_world *world, run_flags *flags, live_recorder *recording,
+                  throng_error *error)
 {
-    taping_begin(recording, world);
+    live_recorder_begin(recording, &world->options);
     while (!local_world_is_ready(world)) {
-        taping_update(recording);
+        live_recorder_update(recording);
         if (serving_is_interrupted(20) || !local_world_tend(world))
             return true;
     }
     throng_bots *swarm = NULL;
-    const bots_options bots = {world->url, flags->bots, flags->world.seed,
-                               world->options.game->bots_path};
+    const bots_options bots = {.url = world->url,
+                               .count = flags->bots,
+                               .seed = flags->world.seed,
+                               .module = world->options.game->bots_path};
     if (flags->bots && !(swarm = bots_start(&bots, error)))
         return false;
     announce(world, flags);
@@ -101,13 +104,11 @@ static int run(const char *folder, run_flags *flags, local_world *world)
     serving_prepare();
     if (flags->world.shards == INT_MIN)
         flags->world.shards = flags->nodes;
-    *world = (local_world){.flags = &flags->world,
-                           .redis_url = flags->log,
-                           .nodes = flags->nodes,
-                           .mirrors = flags->mirrors};
+    *world = (local_world){.nodes = flags->nodes, .mirrors = flags->mirrors};
     host_options *options = &world->options;
     options->is_unsteered = flags->watch; /* A swap replaces the nodes itself. */
-    flags->began_us = clock_unix_us();
+    g_autofree char *watched = flags->watch ? hosting_find_folder(folder) : NULL;
+    flags->edits = watched ? watch_open(watched) : NULL;
     if (!link_flags_read(&flags->link, &options->simulated))
         return EXIT_USAGE;
     throng_error error;
@@ -117,12 +118,12 @@ static int run(const char *folder, run_flags *flags, local_world *world)
         (flags->log && !hosting_find_log(flags->log, &options->redis, &error)) ||
         !hosting_load_world(folder, &flags->world, options, &error))
         return command_fail(&error);
-    taping recording = {0};
+    live_recorder recording = {0};
     bool served = local_world_start(world, &error) &&
                   (!flags->record ||
                    (recording.tape = recorder_open(flags->record, options->game, &error))) &&
                   serve(world, flags, &recording, &error);
-    taping_end(&recording);
+    live_recorder_end(&recording);
     return local_world_stop(world, &error) && served ? EXIT_SUCCESS : command_fail(&error);
 }
 
@@ -162,6 +163,7 @@ int run_command(int argc, char **argv)
     g_auto(GStrv) call = g_strdupv(argv);
     int status =
         command_parse(&usage, flags, &argc, &argv) ? run(argv[1], &given, &world) : EXIT_USAGE;
+    watch_close(given.edits);
     hosting_release_world(&given.world, &world.options);
     g_free(given.http);
     g_free(given.udp);

@@ -101,7 +101,7 @@ void http_server_free(http_server *server);
 void websocket_send(websocket *socket, const void *bytes, size_t size);
 /* Messages that the system has not yet taken, because the peer is slow. */
 size_t websocket_backlog(const websocket *socket);
-/* Closes once the backlog is sent, or after a second. `closed` follows later. */
+/* Closes once the backlog is sent, or after a second. No callback follows, nor may any call. */
 void websocket_close(websocket *socket);
 /* Closes the socket unless this is called again within `seconds`. */
 void websocket_expire_in(websocket *socket, int seconds);

@@ -19,6 +19,7 @@ void websocket_close(websocket *socket)
 {
     websocket_expire_in(socket, 1);
     socket->closing = true;
+    socket->owner = NULL;
     lws_callback_on_writable(socket->wire);
 }
 

@@ -1,1 +1,2 @@
-throng_module(worker SOURCES job_queue.c worker.c LINKS throng_base PkgConfig::uv)
+throng_module(worker SOURCES background.c job_queue.c timer.c worker.c
+              LINKS throng_base PkgConfig::uv)

@@ -1,0 +1,140 @@
+/* /v1/admin: the layout, and live changes to it. */
+#include "base/error.h"
+#include "server/api/parts.h"
+
+static double mean_ms(uint64_t total_us, uint64_t count)
+{
+    return count ? round((double)total_us / (double)count) / 1000 : 0;
+}
+
+static json_t *describe_region(const throng_host *host, const layout_shard *shard)
+{
+    const throng_box *bounds = throng_geometry_bounds(host->game->geometry);
+    rectangle area = shard->region;
+    if (shard->role != SHARD_ZONE)
+        return json_null();
+    return json_pack("[ffff]", fmaxf(area.min_x, bounds->min.x), fmaxf(area.min_y, bounds->min.y),
+                     fminf(area.max_x, bounds->max.x), fminf(area.max_y, bounds->max.y));
+}
+
+static json_t *describe_shard(const throng_host *host, const layout_shard *shard)
+{
+    static const char *const roles[] = {"home", "zone", "instance"};
+    const shard_status *reported = director_shard_status(host->director->role, shard);
+    const shard_status status = reported ? *reported : (shard_status){0};
+    const char *state = status.running ? "running" : "starting";
+    return json_pack("{sI ss ss so sI sI sI sI sI sf}", "id", (json_int_t)shard->id, "role",
+                     roles[shard->role], "state", shard->closing ? "closing" : state, "region",
+                     describe_region(host, shard), "node", (json_int_t)shard->node, "epoch",
+                     (json_int_t)shard->epoch, "entities", (json_int_t)status.entities, "players",
+                     (json_int_t)status.players, "handoffs", (json_int_t)status.handoffs, "tick_ms",
+                     mean_ms(status.ticks.cpu_us, status.ticks.wall.count));
+}
+
+static json_t *describe_process(const throng_host *host, uint32_t id, bool draining)
+{
+    const process_status *reported = director_status_of(host->director->role, id);
+    const process_status status = reported ? *reported : (process_status){0};
+    json_t *described = json_pack("{sI ss? sI sb}", "id", (json_int_t)id, "host", status.host,
+                                  "pid", (json_int_t)status.pid, "draining", draining);
+    json_object_update_new(
+        described,
+        id & MIRROR_ADDRESS_BIT
+            ? json_pack("{ss ss sI sI sf}", "udp", address_format(&status.udp).text, "http",
+                        address_format(&status.http).text, "players", (json_int_t)status.players,
+                        "streams", (json_int_t)status.streams, "tick_ms",
+                        mean_ms(status.beats.cpu_us, status.beats.wall.count))
+            : json_pack("{sI}", "shards", (json_int_t)status.shards.count));
+    return described;
+}
+
+static http_response describe_layout(const http_call *call)
+{
+    const throng_host *host = call->context;
+    const layout *plan = host_layout(host);
+    json_t *shards = json_array();
+    json_t *nodes = json_array();
+    json_t *mirrors = json_array();
+    json_t *set_aside = json_array();
+    for (uint32_t index = 0; index < plan->shards.count; index++)
+        json_array_append_new(shards, describe_shard(host, &plan->shards.items[index]));
+    for (uint32_t index = 0; index < plan->nodes.count; index++)
+        json_array_append_new(nodes, describe_process(host, plan->nodes.items[index].id,
+                                                      plan->nodes.items[index].draining));
+    for (uint32_t index = 0; index < plan->mirrors.count; index++)
+        json_array_append_new(mirrors, describe_process(host, plan->mirrors.items[index].id,
+                                                        plan->mirrors.items[index].draining));
+    for (uint32_t index = 0; index < plan->culprits.count; index++) {
+        const layout_culprit *culprit = &plan->culprits.items[index];
+        json_array_append_new(set_aside, json_pack("{sI sI}", "shard", (json_int_t)culprit->shard,
+                                                   "entity", (json_int_t)culprit->entity));
+    }
+    bool active = director_get_state(host->director->role) == DIRECTOR_ACTIVE;
+    const keeper_status saving = keeper_thread_status(host->director->keeper);
+    return http_json(200, json_pack("{ss ss so so so so so}", "world", host->game->name, "director",
+                                    active ? "active" : "standing by", "shards", shards, "nodes",
+                                    nodes, "mirrors", mirrors, "set_aside", set_aside, "saving",
+                                    backend_describe_saving(&saving)));
+}
+
+static http_response list_positions(const http_call *call)
+{
+    const throng_host *host = call->context;
+    const char *name = http_query(call->request, "type");
+    const schema_type *type =
+        name ? schema_find_type(host->game->schema, name) : host->game->avatar;
+    if (!type || !type->position)
+        return http_error(400, "the schema has no type '%.100s' with a position", name ? name : "");
+    if (!host->director->positions)
+        host->director->positions = position_watch_start(host);
+    json_t *found = position_watch_describe(host->director->positions, host_layout(host), type);
+    return found ? http_json(200, found)
+                 : http_error(503, "the shards are being read; try again in a moment");
+}
+
+static bool read_id(const json_t *body, const char *key, uint32_t *id, throng_error *error)
+{
+    json_int_t given = json_integer_value(json_object_get(body, key));
+    *id = (uint32_t)given;
+    return (given > 0 && given <= UINT32_MAX) ||
+           error_set(error, THRONG_INVALID, "'%s' must be an id from /v1/admin/status", key);
+}
+
+static http_response change(const http_call *call)
+{
+    throng_director *director = director_of(call)->role;
+    const char *action = call->argument;
+    const json_t *body = call->body;
+    uint32_t id;
+    uint32_t other = 0;
+    uint32_t added = 0;
+    throng_error error;
+    bool ok = read_id(body, strcmp(action, "drain") == 0 ? "process" : "shard", &id, &error);
+    if (strcmp(action, "split") == 0)
+        ok = ok && director_split(director, id, &added, &error);
+    else if (strcmp(action, "merge") == 0)
+        ok = ok && read_id(body, "other", &other, &error) &&
+             director_merge(director, id, other, &error);
+    else if (strcmp(action, "add-replica") == 0)
+        ok = ok && director_add_replica(director, id, &added, &error);
+    else if (strcmp(action, "remove-replica") == 0)
+        ok = ok && director_remove_replica(director, id, &error);
+    else if (strcmp(action, "move") == 0)
+        ok = ok && (!json_object_get(body, "node") || read_id(body, "node", &other, &error)) &&
+             director_move(director, id, other, &error);
+    else if (strcmp(action, "drain") == 0)
+        ok = ok && director_drain(director, id, &error);
+    else
+        return http_error(404, "there is no change called '%.100s'; see /v1/openapi.yaml", action);
+    if (!ok)
+        return http_failure(&error);
+    return http_json(200, json_pack("{ss so*}", "begun", action, "added_shard",
+                                    added ? json_integer(added) : NULL));
+}
+
+const http_route admin_routes[] = {
+    {"GET", "/status", ACCESS_ADMIN, describe_layout},
+    {"GET", "/positions", ACCESS_ADMIN, list_positions},
+    {"POST", "/{change}", ACCESS_ADMIN, change},
+    {0},
+};

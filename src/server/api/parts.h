@@ -1,0 +1,23 @@
+/* What the files of the API share. Every service's context is the throng_host. */
+#pragma once
+
+#include "server/director_host.h"
+
+#define STILL_STARTING "the world is starting; try again in a moment"
+
+/* Under /v1/admin. Their handlers run only on a director whose world has a layout. */
+extern const http_route admin_routes[], backend_routes[], steering_routes[];
+/* Under /console. */
+extern const http_route console_routes[];
+
+http_response join_respond(const http_call *call);
+http_response join_list_regions(const http_call *call);
+http_response health_respond(const http_call *call);
+http_response metrics_respond(const http_call *call);
+
+json_t *backend_describe_saving(const keeper_status *status);
+
+static inline director_host *director_of(const http_call *call)
+{
+    return ((throng_host *)call->context)->director;
+}

@@ -1,0 +1,66 @@
+/* Which request goes where. */
+#include "server/api/api.h"
+
+#include "server/api/parts.h"
+
+extern const char openapi_document[], sdk_script[];
+
+static http_response describe_world(const http_call *call)
+{
+    const loaded_game *game = ((throng_host *)call->context)->game;
+    if (!game)
+        return http_error(503, STILL_STARTING);
+    return http_json(200,
+                     json_pack("{ss sf}", "world", game->name, "tick_rate", 1e6 / game->tick_us));
+}
+
+static const http_route public_routes[] = {
+    {"POST", "/v1/join", ACCESS_ANYONE, join_respond, .cross_origin = true},
+    {"GET", "/v1/regions", ACCESS_ANYONE, join_list_regions, .cross_origin = true},
+    {"GET", "/v1/ping", ACCESS_ANYONE, .cross_origin = true, .file_name = "ping.json",
+     .file_text = "{}"},
+    {"GET", "/v1/world", ACCESS_ANYONE, describe_world},
+    {"GET", "/healthz", ACCESS_ANYONE, health_respond},
+    {"GET", "/metrics", ACCESS_ANYONE, metrics_respond},
+    ROUTE_FILE("/v1/openapi.yaml", ACCESS_ANYONE, "openapi.yaml", openapi_document),
+    ROUTE_FILE("/v1/sdk.js", ACCESS_ANYONE, "sdk.js", sdk_script),
+    {0},
+};
+
+static http_response point_to_director(const http_call *call)
+{
+    (void)call;
+    return http_error(404, "this is a mirror; admin routes are the director's");
+}
+
+static const http_route mirror_admin_routes[] = {
+    {"GET", "/{route...}", ACCESS_ANYONE, point_to_director},
+    {"POST", "/{route...}", ACCESS_ANYONE, point_to_director},
+    {0},
+};
+
+static bool has_layout(const http_call *call, http_response *refusal)
+{
+    if (host_layout(call->context))
+        return true;
+    *refusal = http_error(503, STILL_STARTING);
+    return false;
+}
+
+void api_mount(throng_host *host, http_router *router)
+{
+    router->reference = "/v1/openapi.yaml";
+    router_mount(router, (http_service){.routes = public_routes, .context = host});
+    if (!host->director) {
+        router_mount(router, (http_service){.prefix = "/v1/admin", .routes = mirror_admin_routes});
+        return;
+    }
+    /* The last of these ends with a route for any other name. */
+    const http_route *const tables[] = {backend_routes, steering_routes, admin_routes};
+    for (size_t index = 0; index < COUNT_OF(tables); index++)
+        router_mount(router, (http_service){.prefix = "/v1/admin",
+                                            .routes = tables[index],
+                                            .context = host,
+                                            .admit = has_layout});
+    router_mount(router, (http_service){.prefix = "/console", .routes = console_routes});
+}

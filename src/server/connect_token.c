@@ -1,0 +1,70 @@
+#include "server/connect_token.h"
+
+#include "base/clock.h"
+#include "model/wire/packet.h"
+#include "server/mirror_host.h"
+
+#include <sodium.h>
+
+enum { TOKEN_SECONDS = 30, TIMEOUT_SECONDS = 5, SESSIONS_A_MICROSECOND = 256 };
+enum { KEY_ID = 1 }; /* Credentials have the next ones. */
+
+static const address loopback = {.bytes = {127, 0, 0, 1}, .version = 4};
+
+void connect_token_key(const layout *plan, uint8_t *key)
+{
+    crypto_kdf_derive_from_key(key, NETCODE_KEY_BYTES, KEY_ID, "throng 1", plan->signing_key);
+}
+
+address connect_address(address bound, const char *asked_host, address otherwise)
+{
+    address asked;
+    g_autofree char *with_port = g_strconcat(asked_host, ":0", NULL);
+    if (!address_is_wildcard(&bound))
+        return bound;
+    if (!address_parse(asked_host, &asked, NULL) && !address_parse(with_port, &asked, NULL))
+        asked = otherwise;
+    asked.port = bound.port;
+    return asked;
+}
+
+char *connect_url(const throng_host *host, const layout_mirror *to, const char *asked_host,
+                  const char *plain_scheme, const char *path)
+{
+    g_autofree char *asked = g_strconcat("ws://", asked_host, NULL);
+    g_autoptr(GUri) uri = *asked_host ? g_uri_parse(asked, G_URI_FLAGS_NONE, NULL) : NULL;
+    g_autofree char *scheme = g_strconcat(plain_scheme, to->secure ? "s" : "", NULL);
+    if (*to->public_host)
+        return g_uri_join(0, scheme, NULL, to->public_host, to->http.port, path, NULL, NULL);
+    /* The way that the player came is known to work, through any tunnel or proxy. */
+    if (uri && host->mirror && to->id == mirror_get_status(host->mirror->role)->id)
+        return g_uri_join(0, scheme, NULL, g_uri_get_host(uri), g_uri_get_port(uri), path, NULL,
+                          NULL);
+    if (uri && address_is_wildcard(&to->http))
+        return g_uri_join(0, scheme, NULL, g_uri_get_host(uri), to->http.port, path, NULL, NULL);
+    address place = connect_address(to->http, asked_host, loopback);
+    return g_strconcat(scheme, "://", address_format(&place).text, path, NULL);
+}
+
+char *connect_token_write(throng_host *host, join_ticket ticket, const layout_mirror *to,
+                          const char *asked_host, buffer *out)
+{
+    uint64_t now_us = clock_unix_us();
+    uint64_t session =
+        now_us * SESSIONS_A_MICROSECOND + randombytes_uniform(SESSIONS_A_MICROSECOND);
+    session = MAX(session, MAX(ticket.session, host->last_session) + 1);
+    ticket.session = session;
+    host->last_session = session;
+    netcode_secret secret = {session,
+                             {TIMEOUT_SECONDS, 1, {connect_address(to->udp, asked_host, loopback)}},
+                             .expires = now_us / 1000000 + TOKEN_SECONDS};
+    buffer user_data = {0};
+    ticket_write(&ticket, &user_data);
+    memcpy(secret.user_data, user_data.items, user_data.count);
+    free(user_data.items);
+
+    uint8_t key[NETCODE_KEY_BYTES];
+    connect_token_key(host_layout(host), key);
+    netcode_token_write(&secret, PROTOCOL_ID, now_us / 1000000, key, out);
+    return connect_url(host, to, asked_host, "ws", "/v1/play");
+}

@@ -1,0 +1,113 @@
+#include "server/director_host.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "platform/thread/timer.h"
+
+#include <sodium.h>
+
+static bool recall_world(void *user, layout *plan, buffer *messages)
+{
+    const director_host *self = user;
+    throng_host *host = self->host;
+    bool ok = keeper_recall(self->kept, host->game, plan, messages, &host->error);
+    if (ok && messages->count)
+        g_printerr("throng: %s goes on from its last save\n", host->game->name);
+    return ok;
+}
+
+/* Returns false if the store will not have this world. */
+static bool tend_keeper(director_host *self)
+{
+    if (!director_is_in_charge(self->role)) {
+        keeper_thread_stop(g_steal_pointer(&self->keeper), false, NULL);
+    } else if (!self->keeper) {
+        g_autofree char *url = host_url(self->host);
+        self->keeper = keeper_thread_start(&self->host->options, self->kept, url);
+    }
+    keeper_status status = keeper_thread_status(self->keeper);
+    if (status.superseded)
+        self->host->error = status.problem;
+    return !status.superseded;
+}
+
+static void update(uv_timer_t *timer)
+{
+    director_host *self = timer->data;
+    throng_host *host = self->host;
+    director_update(self->role, clock_unix_us());
+    if (self->positions && !position_watch_update(self->positions, host_layout(host)))
+        g_clear_pointer(&self->positions, position_watch_stop);
+    steering_host_update(self->steering);
+
+    director_state state = director_get_state(self->role);
+    if (state == DIRECTOR_STANDING_BY && self->announced != state)
+        g_printerr(
+            "throng: the log holds a world; this director takes it over when no other is active\n");
+    self->announced = state;
+    if (state == DIRECTOR_LOST) {
+        host_begin_again(host);
+    } else if (state == DIRECTOR_MISMATCHED) {
+        error_set(&host->error, THRONG_INVALID,
+                  "the log holds a world with another schema, map or tick rate; stop it cleanly "
+                  "and start with --from-save, or use another Redis database");
+        host_fail(host);
+    } else if (state == DIRECTOR_FAILED || !tend_keeper(self)) {
+        host_fail(host);
+    }
+}
+
+void director_host_begin(director_host *self)
+{
+    const throng_host *host = self->host;
+    const host_options *options = &host->options;
+    director_options founding = {.game = options->game,
+                                 .link = host->log->open(host->log, (log_waker){0}),
+                                 .id = randombytes_random(),
+                                 .zones = options->zones,
+                                 .seed = options->seed,
+                                 .settings = options->settings,
+                                 .recall = recall_world,
+                                 .user = self,
+                                 .is_steered = self->steering->policy.enabled};
+    memcpy(founding.signing_key, options->keys.signing, sizeof founding.signing_key);
+    self->role = director_create(&founding);
+    steering_host_begin(self->steering, self->role);
+    uv_timer_start(self->timer, update, 0, DIRECTOR_POLL_US / 1000);
+}
+
+bool director_host_save(director_host *self, throng_error *error)
+{
+    return keeper_thread_stop(g_steal_pointer(&self->keeper), true, error);
+}
+
+void director_host_end(director_host *self)
+{
+    uv_timer_stop(self->timer);
+    keeper_thread_stop(g_steal_pointer(&self->keeper), false, NULL);
+    g_clear_pointer(&self->positions, position_watch_stop);
+    steering_host_end(self->steering);
+    g_clear_pointer(&self->role, director_destroy);
+}
+
+director_host *director_host_open(throng_host *host, throng_error *error)
+{
+    director_host *self = g_new0(director_host, 1);
+    self->host = host;
+    self->timer = timer_new(host->loop, self);
+    self->kept = keeper_open_store(host->options.store_url, host->options.data_folder, error);
+    if (self->kept)
+        self->steering = steering_host_open(host, error);
+    if (self->steering)
+        return self;
+    director_host_close(self);
+    return NULL;
+}
+
+void director_host_close(director_host *self)
+{
+    g_clear_pointer(&self->steering, steering_host_close);
+    store_close(self->kept);
+    handle_destroy(self->timer);
+    g_free(self);
+}

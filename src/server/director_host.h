@@ -1,0 +1,30 @@
+/* Runs a director on a host's loop, and beside it steering and, while it is in charge, the keeper.
+ */
+#pragma once
+
+#include "server/keeper_thread.h"
+#include "server/position_watch.h"
+#include "server/steering_host.h"
+
+typedef struct director_host {
+    throng_host *host;
+    store *kept; /* The keeper's thread has it while that runs. */
+    steering_host *steering;
+    uv_timer_t *timer;
+
+    /* These are NULL between worlds. */
+    throng_director *role;
+    director_state announced;
+    keeper_thread *keeper;     /* While the director is in charge. */
+    position_watch *positions; /* While somebody asks for them. */
+} director_host;
+
+/* Opens the store. Returns NULL on failure. */
+director_host *director_host_open(throng_host *host, throng_error *error);
+void director_host_close(director_host *self);
+
+/* For each world that the log holds in turn. Ending twice does no harm. */
+void director_host_begin(director_host *self);
+void director_host_end(director_host *self);
+/* Saves for the last time, before the end. False if the store would not take that. */
+bool director_host_save(director_host *self, throng_error *error);

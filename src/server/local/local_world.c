@@ -1,0 +1,208 @@
+#include "server/local/local_world.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "platform/net/web_client.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+enum { SWAP_POLL_MS = 20, SWAP_PATIENCE_US = 10000000 };
+
+/* Joins tell players where to go, so on loopback any port will do. A firewall needs known ones. */
+static address later_port(address first, uint32_t by)
+{
+    if (by)
+        first.port = first.port && !address_is_loopback(&first) ? first.port + by : 0;
+    return first;
+}
+
+static void note_address(local_world *world, const throng_host *first)
+{
+    world->http = first->http_address;
+    world->url = host_url(first);
+}
+
+/* A second world would take the store over, and the first could then save nothing. */
+static bool lock_data(local_world *world, throng_error *error)
+{
+    const host_options *options = &world->options;
+    g_autofree char *name = g_uri_escape_string(options->game->name, NULL, TRUE);
+    g_autofree char *path = g_strdup_printf("%s/%s.lock", options->data_folder, name);
+    world->lock = open(path, O_CREAT | O_RDWR | O_CLOEXEC, 0600);
+    return flock(world->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           error_set(error, THRONG_INVALID,
+                     "%s is already running on %s; stop it, or give this one another --data",
+                     options->game->name, options->data_folder);
+}
+
+/* The first mirror shares the director's port, so that a browser needs only that one. */
+static bool start_director_thread(local_world *world, throng_error *error)
+{
+    world->options.memory_log = memory_log_create();
+    host_options options = world->options;
+    options.mirror = true;
+    if (!lock_data(world, error))
+        return false;
+    const supervised *first = supervisor_start_host(&world->hosts, &options, NULL, error);
+    if (first)
+        note_address(world, first->thread);
+    return first;
+}
+
+static bool start_director_process(local_world *world, throng_error *error)
+{
+    host_options options = world->options;
+    /* Opening a host here shows whether its ports are free, and picks one if asked for port 0. */
+    throng_host *trial = host_open(
+        &(host_options){
+            .mirror = true, .http = options.http, .udp = options.udp, .tls = options.tls},
+        error);
+    if (!trial)
+        return false;
+    note_address(world, trial);
+    host_close(trial, NULL);
+    options.http = world->http;
+    if (options.store_url)
+        g_setenv("THRONG_STORE", options.store_url, TRUE);
+    return supervisor_start_host(&world->hosts, &options, NULL, error);
+}
+
+static bool start_mirrors(local_world *world, throng_error *error)
+{
+    host_options options = world->options;
+    options.director = false;
+    options.mirror = true;
+    options.advertised.http_port = 0;
+    options.advertised.secure = options.tls.cert;
+    bool director_has_one = options.memory_log != NULL;
+    for (uint32_t index = director_has_one ? 1 : 0; index < world->mirrors; index++) {
+        options.http = later_port(world->options.http, director_has_one ? index : index + 1);
+        options.udp = later_port(world->options.udp, index);
+        if (!supervisor_start_host(&world->hosts, &options, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static bool start_nodes(local_world *world, throng_error *error)
+{
+    const host_options options = {.node = true,
+                                  .memory_log = world->options.memory_log,
+                                  .game = world->node_game ? world->node_game : world->options.game,
+                                  .data_folder = world->options.data_folder};
+    for (uint32_t index = 0; index < world->nodes; index++) {
+        if (!supervisor_start_host(&world->hosts, &options, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+bool local_world_start(local_world *world, throng_error *error)
+{
+    bool has_director = world->options.redis.port ? start_director_process(world, error)
+                                                  : start_director_thread(world, error);
+    return has_director && start_mirrors(world, error) && start_nodes(world, error);
+}
+
+bool local_world_tend(local_world *world)
+{
+    return !supervisor_tend(&world->hosts, !world->was_ready, &world->failure);
+}
+
+/* A log that was used before lists its former processes for a while, with no pid. */
+static bool have_joined(const json_t *processes, uint32_t count)
+{
+    for (size_t index = 0; index < json_array_size(processes); index++) {
+        if (!json_integer_value(json_object_get(json_array_get(processes, index), "pid")))
+            return false;
+    }
+    return json_array_size(processes) >= count;
+}
+
+bool local_world_is_ready(local_world *world)
+{
+    json_t *status = web_ask(world->url, "v1/admin/status", world->options.keys.admin, NULL, NULL);
+    bool joined = have_joined(json_object_get(status, "nodes"), world->nodes) &&
+                  have_joined(json_object_get(status, "mirrors"), world->mirrors) &&
+                  g_strcmp0(json_string_value(json_object_get(status, "director")), "active") == 0;
+    json_t *health = joined ? web_ask(world->url, "healthz", NULL, NULL, NULL) : NULL;
+    world->was_ready = health;
+    json_decref(status);
+    json_decref(health);
+    return world->was_ready;
+}
+
+static json_t *list_nodes(const local_world *world)
+{
+    json_t *status = web_ask(world->url, "v1/admin/status", world->options.keys.admin, NULL, NULL);
+    json_t *nodes = json_incref(json_object_get(status, "nodes"));
+    json_decref(status);
+    return nodes;
+}
+
+/* Waits until `count` nodes are not draining, and those that are have no shards. */
+static bool await_nodes(const local_world *world, uint32_t count)
+{
+    uint64_t end_us = clock_monotonic_us() + SWAP_PATIENCE_US;
+    while (clock_monotonic_us() < end_us) {
+        json_t *nodes = list_nodes(world);
+        uint32_t open = 0;
+        json_int_t left = 0;
+        for (size_t index = 0; index < json_array_size(nodes); index++) {
+            const json_t *node = json_array_get(nodes, index);
+            bool draining = json_is_true(json_object_get(node, "draining"));
+            open += !draining;
+            left += draining ? json_integer_value(json_object_get(node, "shards")) : 0;
+        }
+        json_decref(nodes);
+        if (open >= count && !left)
+            return true;
+        g_usleep(SWAP_POLL_MS * 1000);
+    }
+    return false;
+}
+
+static void drain(const local_world *world, const json_t *nodes)
+{
+    for (size_t index = 0; index < json_array_size(nodes); index++) {
+        json_t *id = json_object_get(json_array_get(nodes, index), "id");
+        json_decref(web_ask(world->url, "v1/admin/drain", world->options.keys.admin,
+                            json_pack("{sO}", "process", id), NULL));
+    }
+}
+
+/* All state is in the log, so this is no more than any other move of a shard. */
+bool local_world_swap(local_world *world, loaded_game *game, throng_error *error)
+{
+    loaded_game *former = world->node_game;
+    world->node_game = game;
+    uint32_t first = world->hosts.count - world->nodes;
+    json_t *old_nodes = list_nodes(world);
+    bool ok = start_nodes(world, error) &&
+              (await_nodes(world, 2 * world->nodes) ||
+               error_set(error, THRONG_FAILED, "the nodes with the new module have not joined"));
+    drain(world, old_nodes);
+    await_nodes(world, world->nodes);
+    json_decref(old_nodes);
+    for (uint32_t count = 0; count < world->nodes; count++)
+        supervisor_stop(&world->hosts, world->hosts.items[first], NULL);
+    game_free(former);
+    return ok;
+}
+
+bool local_world_stop(local_world *world, throng_error *error)
+{
+    bool ok = !world->failure.code;
+    if (!ok)
+        *error = world->failure;
+    ok &= supervisor_stop_all(&world->hosts, error);
+    log_service *log = g_steal_pointer(&world->options.memory_log);
+    if (log)
+        log->destroy(log);
+    game_free(world->node_game);
+    g_free(world->url);
+    if (world->lock > 0)
+        close(world->lock);
+    return ok;
+}

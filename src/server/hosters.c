@@ -59,7 +59,15 @@ static bool start_on_nomad(const hoster_pool *pool, server_order order, host_opt
     g_auto(GStrv) arguments = supervisor_arguments(&options, options.mirror ? mirror_flags : NULL);
     g_autofree char *id = job_id(pool, order.hoster, order.tag);
     const char *environment[] = {"THRONG_LOG", getenv("THRONG_LOG"), NULL};
-    const nomad_job job = {id, hoster->datacenter, hoster->program, (const char *const *)arguments, environment, hoster->cpu_mhz, hoster->memory_mb, options.mirror, hoster->node_pool};
+    const nomad_job job = {.id = id,
+                           .datacenter = hoster->datacenter,
+                           .node_pool = hoster->node_pool,
+                           .program = hoster->program,
+                           .arguments = (const char *const *)arguments,
+                           .environment = environment,
+                           .cpu_mhz = hoster->cpu_mhz,
+                           .memory_mb = hoster->memory_mb,
+                           .has_ports = options.mirror};
     return nomad_start(hoster->url, &job, error);
 }
 
@@ -122,7 +130,8 @@ static void survey_nomad(hoster_pool *pool, hoster_round *round, uint32_t index)
     throng_error error;
     double cpu_mhz;
     bool ok = nomad_list(hoster->url, prefix, take_job, &(survey){pool, round, index}, &error) &&
-              nomad_measure_others(hoster->url, hoster->datacenter, hoster->node_pool, prefix, &cpu_mhz, &error);
+              nomad_measure_others(hoster->url, hoster->datacenter, hoster->node_pool, prefix,
+                                   &cpu_mhz, &error);
     if (ok)
         round->others[index] = cpu_mhz / hoster->cpu_mhz;
     else if (!pool->is_silent[index])

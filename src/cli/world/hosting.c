@@ -1,7 +1,7 @@
 #include "cli/world/hosting.h"
 
 #include "base/error.h"
-#include "content/catalog/service.h"
+#include "content/catalog/service/service.h"
 #include "server/api/api.h"
 #include "server/local/game_build.h"
 
@@ -30,28 +30,16 @@ static bool asks_for(const loaded_game *game, const char *prefix)
     return false;
 }
 
-static http_response ask_puzzles(const http_call *call)
-{
-    return puzzle_service_respond(call->context, call->request);
-}
-
 static puzzle_service *mount_puzzles(const host_options *options, http_router *router)
 {
     const loaded_game *game = options->game;
     puzzle_service_options puzzles = {
         .catalog = {options->data_folder, options->store_url, .seed = options->seed},
-        .admin_key = options->keys.admin,
         .guests_per_second = game->guests ? game->joins_per_second : 0,
         .workers = 1};
     memcpy(puzzles.signing_key, options->keys.signing, sizeof puzzles.signing_key);
     puzzle_service *service = puzzle_service_open(&puzzles, NULL);
-    static const http_route routes[] = {
-        {"GET", "/v1/puzzles/{route...}", ACCESS_ANYONE, ask_puzzles, .cross_origin = true},
-        {"POST", "/v1/puzzles/{route...}", ACCESS_ANYONE, ask_puzzles, .cross_origin = true},
-        {"GET", "/puzzles/{page...}", ACCESS_ANYONE, ask_puzzles},
-        {0},
-    };
-    router_mount(router, (http_service){.routes = routes, .context = service});
+    puzzle_service_mount(service, router);
     return service;
 }
 

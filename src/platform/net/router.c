@@ -60,7 +60,7 @@ static char **skip_pattern(const char *pattern, char **segments, char **argument
 
 typedef struct route_match {
     const http_service *service;
-    const http_route *route; /* The first of its path. */
+    const http_route *route; 
     char *argument;
 } route_match;
 
@@ -82,13 +82,14 @@ static bool find_path(const http_router *router, char **segments, route_match *f
     return false;
 }
 
+/* Gives `first` if there is none. */
 static const http_route *find_method(const http_route *first, const char *method)
 {
     for (const http_route *route = first; route->path; route++) {
         if (strcmp(route->path, first->path) == 0 && strcmp(route->method, method) == 0)
             return route;
     }
-    return NULL;
+    return first;
 }
 
 /* Who calls ------------------------------------------------------------------------------------ */
@@ -155,8 +156,8 @@ static json_t *read_body(const http_request *request, throng_error *error)
     json_auto_t *body = json_loadb(request->body, request->body_size, 0, &problem);
     if (json_is_object(body))
         return g_steal_pointer(&body);
-    error_set(error, THRONG_INVALID, "%s; send a JSON object",
-              body ? "the body is an array" : problem.text);
+    error_set(error, THRONG_INVALID, "the body must be a JSON object: %s; send JSON such as {}",
+              body ? "it is an array" : problem.text);
     return NULL;
 }
 
@@ -190,6 +191,9 @@ static http_response call_route(const http_router *router, const route_match *fo
     call.player = player;
     if (!may_call(&call))
         return turn_away(&call);
+    if (strcmp(route->method, request->method) != 0)
+        return http_error(405, "there is nothing to %s at %.200s; use %s", request->method,
+                          request->path, route->method);
     if (!route->handle)
         return http_static(http_content_type(route->file_name), route->file_text);
 
@@ -207,23 +211,17 @@ http_response router_respond(void *mounted, const http_request *request)
     const http_router *router = mounted;
     g_auto(GStrv) segments = split_path(request->path);
     if (!segments)
-        return http_error(400, "the path is not UTF-8, or has a bad percent escape");
+        return http_error(404, "there is nothing at a path that is not percent-encoded UTF-8");
     route_match found;
     if (!find_path(router, segments, &found))
         return http_error(404, "there is nothing at %.200s%s%s", request->path,
                           router->reference ? "; see " : "",
                           router->reference ? router->reference : "");
-    const http_route *first = found.route;
-    found.route = find_method(first, request->method);
-    http_response response;
-    if (found.route)
-        response = call_route(router, &found, request);
-    else if (first->cross_origin && strcmp(request->method, "OPTIONS") == 0)
-        response = http_static("text/plain", "");
-    else
-        response = http_error(405, "there is nothing to %s at %.200s; use %s", request->method,
-                              request->path, first->method);
-    response.cross_origin = (found.route ? found.route : first)->cross_origin;
+    found.route = find_method(found.route, request->method);
+    bool is_preflight = found.route->cross_origin && strcmp(request->method, "OPTIONS") == 0;
+    http_response response =
+        is_preflight ? http_static("text/plain", "") : call_route(router, &found, request);
+    response.cross_origin = found.route->cross_origin;
     g_free(found.argument);
     return response;
 }

@@ -211,18 +211,3 @@ void puzzle_service_close(puzzle_service *self)
     rate_release(&self->strangers);
     g_free(self);
 }
-
-#include "content/catalog/service.h"
-
-bool puzzle_service_takes(const char *path)
-{
-    return g_str_has_prefix(path, "/v1/puzzles/") || g_str_has_prefix(path, "/puzzles/");
-}
-
-http_response puzzle_service_respond(puzzle_service *self, const http_request *request)
-{
-    http_router router = {0};
-    router_digest_key(self->options.admin_key, router.admin_digest);
-    puzzle_service_mount(self, &router);
-    return router_respond(&router, request);
-}

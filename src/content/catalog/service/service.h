@@ -11,7 +11,6 @@ typedef struct puzzle_service puzzle_service;
 /* The strings must outlive the service. */
 typedef struct puzzle_service_options {
     catalog_options catalog;
-    const char *admin_key; /* Only for puzzle_service_respond. */
     uint8_t signing_key[CREDENTIAL_KEY_BYTES];
     double guests_per_second; /* Tokens for new players, to one address with no key. 0 is none. */
     uint32_t workers; /* The most processes that may generate puzzles at once. 0 makes none. */

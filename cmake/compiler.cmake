@@ -9,6 +9,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
                     -Wno-missing-field-initializers)
+# Assertions stay on in every kind of build: a process that stops is replaced, and one that goes on
+# with broken state may save it.
+add_compile_options(-UNDEBUG)
 # Fused multiply-add would make a tick's result depend on the processor.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 

@@ -7,6 +7,7 @@
 #include "model/wire/patch.h"
 #include "platform/net/netcode.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,8 +69,10 @@ bool client_end(throng_client *client, int32_t state, const char *format, ...)
 /* What is waiting belongs to the old avatar, or is in the terms of the old schema. */
 static void forget_waiting(throng_client *client)
 {
-    client->inputs.count = client->inputs.bytes.count = 0;
-    client->events.count = client->events_taken = 0;
+    client->inputs.count = 0;
+    client->inputs.bytes.count = 0;
+    client->events.count = 0;
+    client->events_taken = 0;
 }
 
 static bool read_welcome(throng_client *client, cursor *in)
@@ -282,13 +285,15 @@ size_t throng_client_reply(throng_client *client, uint8_t *payload)
     }
     link->unanswered = 0;
     link->has_new_mail = false;
+    assert(reply.items == payload); /* It never had to grow. */
     return reply.count;
 }
 
 throng_value throng_client_next_event(throng_client *client)
 {
     if (client->events_taken == client->events.count) {
-        client->events.count = client->events_taken = 0;
+        client->events.count = 0;
+        client->events_taken = 0;
         return (throng_value){0};
     }
     cursor rest = cursor_over(client->events.items + client->events_taken,

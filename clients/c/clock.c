@@ -28,7 +28,8 @@ void tick_clock_observe(throng_client *client)
     double error = (double)client->tick - arriving_tick(client, clock->now);
     if (fabs(error) > reset_ticks)
         clock->arrivals = 0;
-    clock->offset += error * fmax(trust, 1.0 / (double)++clock->arrivals);
+    clock->arrivals++;
+    clock->offset += error * fmax(trust, 1.0 / (double)clock->arrivals);
 }
 
 void tick_clock_note_reply(throng_client *client)

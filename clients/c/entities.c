@@ -3,6 +3,7 @@
 
 #include "model/wire/patch.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { MAX_BLOCKS = 1 << 14 };
@@ -47,8 +48,10 @@ static void forget(seen_entities *entities, seen_entity *entity)
 {
     if (!entity)
         return;
+    assert(entities->list.items[entity->list_index] == entity);
     seen_entity *last = entities->list.items[--entities->list.count];
-    entities->list.items[last->list_index = entity->list_index] = last;
+    last->list_index = entity->list_index;
+    entities->list.items[last->list_index] = last;
     entities->by_handle[entity->handle] = NULL;
     id_map_remove(&entities->by_id, entity->id);
     free(entity);
@@ -94,7 +97,8 @@ static seen_entity *read_enter(throng_client *client, cursor *in, uint32_t handl
     seen_entity *entity = memory_new(1, sizeof *entity + type->root.words * sizeof(uint32_t));
     *entity = blank;
     entity->list_index = entities->list.count;
-    *ARRAY_PUSH(entities->list) = entities->by_handle[handle] = entity;
+    *ARRAY_PUSH(entities->list) = entity;
+    entities->by_handle[handle] = entity;
     id_map_put(&entities->by_id, id, entity);
     return entity;
 }
@@ -125,7 +129,8 @@ static void read_section(throng_client *client, cursor *in, uint32_t beat, bool 
             now[handle] = (motion){0};
         if (motion_read(in, &now[handle]))
             read_patch(in, tag == SECTION_ENTER ? entered : entities->by_handle[handle], beat);
-        /* Nothing else was sent for this handle meanwhile, so this holds for every beat since. */
+        /* The mirror sends nothing else for a handle that is in the stream, so this is its baseline
+           for every beat. */
         for (int row = 0; streamed && row < MOTION_HISTORY; row++)
             entities->motions[row][handle] = now[handle];
     }

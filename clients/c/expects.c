@@ -20,8 +20,8 @@ static const schema_field *find_path(const schema *described, const char *path, 
 
 bool client_check_expectations(throng_client *client)
 {
-    const char *word = client->expects;
-    while (*(word += strspn(word, " \n"))) {
+    const char *word = client->expects + strspn(client->expects, " \n");
+    while (*word) {
         int length = (int)strcspn(word, " \n");
         int path_length = (int)strcspn(word, ": \n");
         const schema_field *field = find_path(client->schema, word, path_length);
@@ -40,6 +40,7 @@ bool client_check_expectations(throng_client *client)
                               "the older one",
                               path_length, word, wanted_length, wanted, actual);
         word += length;
+        word += strspn(word, " \n");
     }
     return true;
 }

@@ -123,8 +123,10 @@ void prediction_reconcile(throng_client *client, const uint32_t *words)
         own->before = position_of(own);
     bool continues = own->known && words[OWN_TELEPORTS] == own->words[OWN_TELEPORTS];
     own->checking = continues && !is_after(first, own->first_new);
-    if (!continues)
-        own->error = own->stride = (throng_vec3){0};
+    if (!continues) {
+        own->error = (throng_vec3){0};
+        own->stride = (throng_vec3){0};
+    }
     if (!own->known || is_after(first, own->first_new))
         own->first_new = first;
     /* Steps that an earlier connection left take their time on this one. */

@@ -42,9 +42,9 @@ static target step(target at, const char *name, size_t length)
     bool numbered = *name >= '0' && *name <= '9';
     unsigned long index = numbered ? strtoul(name, NULL, 10) : 0;
     if (has_components(field) && !at.component) {
-        const char *axis = length == 1 ? memchr("xyzw", *name, field->words) : NULL;
-        uint32_t part = !axis ? 0 : *axis == 'w' ? 3 : (uint32_t)(*axis - 'x');
-        return axis ? (target){field, at.words + part, .component = true} : (target){0};
+        static const char axes[] = "xyzw";
+        const char *axis = length == 1 ? memchr(axes, *name, field->words) : NULL;
+        return axis ? (target){field, at.words + (axis - axes), .component = true} : (target){0};
     }
     if (numbered && index >= count_of(at))
         return (target){0};
@@ -115,10 +115,11 @@ const char *throng_value_name(throng_value value)
 const char *throng_value_class(throng_value value, const char *path)
 {
     target at = follow(value, path);
-    return !at.field      ? ""
-           : at.component ? "number"
-           : at.entry     ? "struct"
-                          : schema_field_class(at.field);
+    if (!at.field)
+        return "";
+    if (at.component)
+        return "number";
+    return at.entry ? "struct" : schema_field_class(at.field);
 }
 
 uint32_t throng_value_count(throng_value value, const char *path)

@@ -64,7 +64,7 @@ static bool count_shard(count *tally, ledger_shard *shard)
         for (message unread; message_read(&batch, &unread);) {
             if (unread.route == ROUTE_HANDOFF && !count_handoff(tally, shard, unread.body))
                 return false;
-            /* One for an entity that is not here by then is the copy of one that was moved on. */
+            /* If its entity has been handed off, this is a copy, and the message went with it. */
             if (unread.kind == MESSAGE_EVENT && id_map_get(&tally->holders, unread.to) == shard)
                 count_payment(tally, unread.body);
         }
@@ -84,6 +84,30 @@ bool audit_ledger(const world_ledger *ledger, uint64_t *gold, throng_error *erro
                   error_set(error, THRONG_FAILED,
                             "there is %" G_GUINT64_FORMAT " gold, not %" G_GUINT64_FORMAT,
                             tally.gold, *gold));
+}
+
+static bool audit_pair(const layout_shard *a, const layout_shard *b, throng_error *error)
+{
+    if (a->id_offset < b->id_offset + b->id_count && b->id_offset < a->id_offset + a->id_count)
+        return error_set(error, THRONG_FAILED, "shards %u and %u may give the same ids", a->id,
+                         b->id);
+    bool are_open_zones =
+        a->role == SHARD_ZONE && b->role == SHARD_ZONE && !a->closing && !b->closing;
+    if (are_open_zones && rectangle_meets(a->region, b->region) &&
+        !rectangle_equal(a->region, b->region))
+        return error_set(error, THRONG_FAILED, "zones %u and %u overlap", a->id, b->id);
+    return true;
+}
+
+bool audit_layout(const layout *plan, throng_error *error)
+{
+    for (uint32_t index = 0; index < plan->shards.count; index++) {
+        for (uint32_t earlier = 0; earlier < index; earlier++) {
+            if (!audit_pair(&plan->shards.items[earlier], &plan->shards.items[index], error))
+                return false;
+        }
+    }
+    return true;
 }
 
 static uint64_t tick_of(const ledger_shard *shard)
@@ -124,8 +148,8 @@ static bool audit_receipts(throng_client *client, witness *seen, throng_error *e
     return true;
 }
 
-/* The view covers the open world, so a pedlar that is no player leaves it only if the player does.
- */
+/* The view covers the open world. So unless the player has teleported or rejoined, only another
+   player may leave it. */
 static bool audit_view(stand_player *player, witness *seen, throng_error *error)
 {
     throng_client *client = player->client;

@@ -8,6 +8,9 @@
    input or a payment out of turn. `gold` is 0 at first, and keeps the total. */
 bool audit_ledger(const world_ledger *ledger, uint64_t *gold, throng_error *error);
 
+/* No two shards share ids, and no two zones overlap unless they are replicas. */
+bool audit_layout(const layout *plan, throng_error *error);
+
 /* No shard has run a tick after this one, which would fire its timers early. */
 bool audit_time(const world_ledger *ledger, uint64_t latest_tick, throng_error *error);
 /* Whether all shards are within a few ticks of each other, so that none has frozen. */

@@ -43,7 +43,8 @@ static void take_layout(world_ledger *ledger)
         uint32_t id = ledger->plan.shards.items[index].id;
         if (id <= newest)
             continue;
-        ledger_shard *shard = *ARRAY_PUSH(ledger->shards) = g_new(ledger_shard, 1);
+        ledger_shard *shard = g_new(ledger_shard, 1);
+        *ARRAY_PUSH(ledger->shards) = shard;
         log_link *link = ledger->log->open(ledger->log, (log_waker){0});
         *shard = (ledger_shard){id, {ledger->schema}, {&shard->table, link}};
         follower_want(&shard->reader, id, UINT32_MAX);
@@ -73,7 +74,7 @@ static bool update_shard(world_ledger *ledger, ledger_shard *shard)
         appended |= follower_take(&shard->reader, news, &read);
         if (news->kind == NEWS_MESSAGES)
             *ARRAY_PUSH(shard->unread) =
-                (log_news){.number = news->number, g_steal_pointer(&news->bytes)};
+                (log_news){.number = news->number, .bytes = g_steal_pointer(&news->bytes)};
     }
     log_news_clear(&ledger->news);
     if (appended) {

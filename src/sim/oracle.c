@@ -50,8 +50,10 @@ uint32_t oracle_count_mismatches(const loaded_game *game, const world_ledger *le
                                  throng_client *client, throng_error *first)
 {
     const throng_entity *avatar = ledger_find(ledger, throng_client_avatar(client));
-    if (!avatar)
-        return !error_set(first, THRONG_FAILED, "the client has no avatar");
+    if (!avatar) {
+        error_set(first, THRONG_FAILED, "the client has no avatar");
+        return 1;
+    }
     uint32_t mismatches = 0;
     uint32_t rightly_present = 0;
     for (uint32_t index = 0; index < ledger->shards.count; index++) {

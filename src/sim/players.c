@@ -8,7 +8,7 @@
 /* No real client asks for two tokens within this time, and processes' clocks differ by less. */
 enum { QUICKEST_REJOIN_US = 125000 };
 
-/* Payloads pass through one batch, so that the time of a mirror holds nothing of the stand's. */
+/* Payloads are collected and delivered afterwards, so that timing a mirror does not time its clients. */
 static void add_to_batch(void *connection, const uint8_t *payload, size_t size)
 {
     stand_player *player = connection;
@@ -177,7 +177,8 @@ void players_note_crash(const stand_process *mirror)
 stand_player *stand_join(test_stand *stand, const char *account,
                          const throng_client_options *options)
 {
-    stand_player *player = *ARRAY_PUSH(stand->players) = g_new(stand_player, 1);
+    stand_player *player = g_new(stand_player, 1);
+    *ARRAY_PUSH(stand->players) = player;
     *player =
         (stand_player){throng_client_create(options, NULL), .stand = stand, .wants_to_play = true};
     g_strlcpy(player->ticket.account, account, sizeof player->ticket.account);

@@ -85,8 +85,8 @@ static void carry_requests(slow_link *link)
 static void ask(log_link *opened, request_kind kind, log_entry entry)
 {
     slow_link *link = (slow_link *)opened;
-    g_queue_push_tail(&link->requests,
-                      g_memdup2(&(request){kind, draw_due_us(link), entry}, sizeof(request)));
+    const request made = {kind, draw_due_us(link), entry};
+    g_queue_push_tail(&link->requests, g_memdup2(&made, sizeof made));
     carry_requests(link);
 }
 
@@ -163,11 +163,12 @@ static void link_close(log_link *opened)
 
 log_link *slow_link_open(log_service *process, log_waker waker)
 {
-    static const log_operations operations = {link_append,   link_send,       link_follow,
-                                              link_unfollow, link_read_inbox, link_poll,
-                                              link_close,    link_cut};
+    static const log_operations operations = {.append = link_append, .send = link_send, .follow = link_follow,
+                                              .unfollow = link_unfollow, .read_inbox = link_read_inbox, .poll = link_poll,
+                                              .close = link_close, .cut = link_cut};
     test_stand *stand = ((stand_process *)process)->stand;
-    slow_link *link = *ARRAY_PUSH(stand->links) = g_new(slow_link, 1);
+    slow_link *link = g_new(slow_link, 1);
+    *ARRAY_PUSH(stand->links) = link;
     *link = (slow_link){{&operations},
                         stand,
                         (stand_process *)process,

@@ -44,7 +44,7 @@ static void add_process(trial *run, process_role role)
     put_on_poor_machine(run, stand_add(run->stand, role));
 }
 
-/* Whatever is asked: most of these make no sense for the layout of the moment, and are refused. */
+/* Asks for a random change. Most make no sense for the layout of the moment, and are refused. */
 static bool change_layout(trial *run, throng_director *director)
 {
     const layout *plan = director_get_layout(director);
@@ -125,7 +125,7 @@ static bool step(trial *run, throng_error *violation)
 {
     stand_step(run->stand);
     if (ledger_update(run->ledger) &&
-        !(audit_ledger(run->ledger, &run->gold, violation) &&
+        !(audit_layout(&run->ledger->plan, violation) && audit_ledger(run->ledger, &run->gold, violation) &&
           audit_time(run->ledger, latest_rightful_tick(run->stand), violation)))
         return false;
     for (uint32_t index = 0; index < PLAYERS; index++) {
@@ -172,7 +172,8 @@ static void set_up(trial *run)
     for (uint32_t index = 0; index < stand->processes.count; index++)
         put_on_poor_machine(run, stand->processes.items[index]);
     for (uint32_t index = 0; index < PLAYERS; index++) {
-        stand_player *player = stand_join(stand, (char[]){(char)('a' + index), 0}, NULL);
+        const char account[] = {(char)('a' + index), 0};
+        stand_player *player = stand_join(stand, account, NULL);
         player->down.loss = draw(run, 4) * 0.1;
         player->down.duplication = 0.05;
         player->down.most_delay_us = draw(run, 120000);

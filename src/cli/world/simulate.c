@@ -4,7 +4,20 @@
 #include "cli/output.h"
 #include "sim/trial.h"
 
+#include <signal.h>
+#include <unistd.h>
+
 enum { MOST_FAILURES_LISTED = 20 };
+
+/* A role's assertion ends the process, and its seed must be printed too. */
+static char last_words[64];
+
+static void on_abort(int number)
+{
+    (void)number;
+    if (write(STDERR_FILENO, last_words, strlen(last_words)) < 0)
+        return;
+}
 
 static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, sabotage fault,
                         int *violations)
@@ -15,6 +28,7 @@ static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, sa
     for (int done = 0; done < seeds; done++) {
         progress_show(&bar, (double)done / seeds);
         uint64_t seed = first + done;
+        g_snprintf(last_words, sizeof last_words, "throng: that was in seed %" G_GUINT64_FORMAT "\n", seed);
         throng_error violation;
         if (trial_run(market, seed, fault, &counts, &violation) ||
             ++*violations > MOST_FAILURES_LISTED)
@@ -63,6 +77,7 @@ int simulate_command(int argc, char **argv)
     if (!market)
         return command_fail(&error);
     int violations = 0;
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort}, NULL);
     output_result(simulate(market, first, seeds, fault, &violations), as_json);
     game_free(market);
     return violations ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -3,13 +3,17 @@
 
 #include "base/error.h"
 
+#include <assert.h>
+
 /* Entities stay a little way past a border, so zones much narrower than that would be no use. */
 static const float narrowest_metres = 8;
 
 void changes_assign(throng_director *director, layout_shard *shard, uint32_t node)
 {
+    assert(director->state == DIRECTOR_ACTIVE);
     shard->node = node;
-    *ARRAY_PUSH(director->epochs) = (log_epoch){shard->id, ++shard->epoch};
+    shard->epoch++;
+    *ARRAY_PUSH(director->epochs) = (log_epoch){shard->id, shard->epoch};
     director->changed = true;
 }
 
@@ -25,13 +29,15 @@ void changes_grant_ids(throng_director *director, layout_shard *shard)
 uint32_t changes_add_shard(throng_director *director, uint32_t index, layout_shard shard)
 {
     layout *plan = &director->plan;
+    assert(index <= plan->shards.count);
     shard.id = ++plan->last_shard;
     shard.epoch = 0;
     changes_grant_ids(director, &shard);
     changes_assign(director, &shard, shard.node ? shard.node : members_quietest_node(director, 0));
     ARRAY_RESERVE(plan->shards, plan->shards.count + 1);
     layout_shard *at = &plan->shards.items[index];
-    memmove(at + 1, at, (plan->shards.count++ - index) * sizeof *at);
+    memmove(at + 1, at, (plan->shards.count - index) * sizeof *at);
+    plan->shards.count++;
     *at = shard;
     return shard.id;
 }
@@ -45,10 +51,13 @@ static float cut(const throng_director *director, rectangle *low, rectangle *hig
     float bottom = fmaxf(low->min_y, bounds->min.y);
     float height = fminf(low->max_y, bounds->max.y) - bottom;
     *high = *low;
-    if (width >= height)
-        low->max_x = high->min_x = left + width * share;
-    else
-        low->max_y = high->min_y = bottom + height * share;
+    if (width >= height) {
+        low->max_x = left + width * share;
+        high->min_x = low->max_x;
+    } else {
+        low->max_y = bottom + height * share;
+        high->min_y = low->max_y;
+    }
     return fmaxf(width, height);
 }
 
@@ -76,7 +85,7 @@ static bool check_active(const throng_director *director, throng_error *error)
 {
     if (director->state != DIRECTOR_ACTIVE)
         return error_set(error, THRONG_FAILED, "this director is standing by; ask the active one");
-    return !director_is_deaf(director) ||
+    return !director_is_cut_off(director) ||
            error_set(error, THRONG_FAILED, "the log is not answering; try again when it does");
 }
 
@@ -153,7 +162,8 @@ bool director_split_at(throng_director *director, uint32_t shard, const zone_cut
     float *high = where->axis ? &kept.max_y : &kept.max_x;
     if (where->at < *low + narrowest_metres || where->at > *high - narrowest_metres)
         return error_set(error, THRONG_INVALID, "that would leave too little of shard %u", shard);
-    *low = *high = where->at;
+    *low = where->at;
+    *high = where->at;
     reshape(director, found->region, kept);
     *added = add_after(director, found, given, where->node);
     return true;
@@ -203,7 +213,8 @@ bool director_remove_replica(throng_director *director, uint32_t shard, throng_e
         return error_set(error, THRONG_INVALID,
                          "shard %u is the only one of its zone; merge it with a neighbour instead",
                          shard);
-    found->closing = director->changed = true;
+    found->closing = true;
+    director->changed = true;
     return true;
 }
 
@@ -241,7 +252,11 @@ bool director_drain(throng_director *director, uint32_t id, throng_error *error)
     if (!others)
         return error_set(error, THRONG_INVALID, "that is the last %s; start another first",
                          node ? "node" : "mirror");
-    *(node ? &node->draining : &mirror->draining) = director->changed = true;
+    if (node)
+        node->draining = true;
+    else
+        mirror->draining = true;
+    director->changed = true;
     return true;
 }
 

@@ -3,10 +3,12 @@
 
 #include "base/random.h"
 
+#include <assert.h>
+
 enum {
     HEARTBEAT_US = 200000,
     TAKEOVER_US = 1000000, /* Of silence from the active director. */
-    DEAF_US = 500000,      /* With no word from the log for this long, silence proves nothing. */
+    CUT_OFF_US = 500000,      /* Of silence from the log, after which it takes nobody for dead. */
     MOST_UNACCEPTED = 8,
     FRAMES_BETWEEN_LAYOUTS = 100,
     EPOCH_ID_BITS = 20,
@@ -61,16 +63,18 @@ static void found_world(throng_director *director)
     world_clock_catch_up(&director->clock, plan->first_tick * options->game->tick_us);
 }
 
-/* Two that try at once differ in epoch, and the log takes the first that comes. */
+/* The id goes into the epoch, so that the log can tell apart two directors that take over at once. */
 static void take_over(throng_director *director)
 {
+    assert(director->state == DIRECTOR_STANDING_BY);
     uint64_t id = director->options.id % (1U << EPOCH_ID_BITS);
     director->epoch = ((director->epoch >> EPOCH_ID_BITS) + 1) << EPOCH_ID_BITS | id;
     director->state = DIRECTOR_ACTIVE;
-    director->accepted = director->took_over_at = director->written;
+    director->accepted = director->written;
+    director->took_over_at = director->written;
     director->changed = true;
     director->heard_log_us = director->now_us;
-    members_forgive(director);
+    members_reset_timeouts(director);
     if (!director->plan.shards.count)
         found_world(director);
 }
@@ -78,7 +82,8 @@ static void take_over(throng_director *director)
 static void stand_down(throng_director *director)
 {
     director->state = DIRECTOR_STARTING;
-    director->epochs.count = director->messages.count = 0;
+    director->epochs.count = 0;
+    director->messages.count = 0;
     director->epoch = 0;
     forget_time(director); /* The world that it founded may not be the one that runs. */
     layout_release(&director->plan);
@@ -135,9 +140,15 @@ static void poll_log(throng_director *director)
 
 static void write_frame(throng_director *director)
 {
-    log_entry entry = {DIRECTOR_ADDRESS, director->epoch, ++director->written};
-    if (director->changed || entry.number > director->keyframe + FRAMES_BETWEEN_LAYOUTS)
-        entry.keyframe = director->keyframe = entry.number;
+    assert(director->state == DIRECTOR_ACTIVE && director->clock.is_set);
+    /* The log must never raise an epoch without the layout that says who has it. */
+    assert(director->changed || !director->epochs.count);
+    director->written++;
+    log_entry entry = {DIRECTOR_ADDRESS, director->epoch, director->written};
+    if (director->changed || entry.number > director->keyframe + FRAMES_BETWEEN_LAYOUTS) {
+        director->keyframe = entry.number;
+        entry.keyframe = entry.number;
+    }
     const heartbeat pulse = {.epoch = director->epoch, .world_us = director->clock.now_us};
     layout_write(entry.keyframe ? &director->plan : NULL, &pulse, &entry.frame);
     for (uint32_t index = 0; index < director->epochs.count; index++)
@@ -150,30 +161,33 @@ static void write_frame(throng_director *director)
     director->options.link->log->append(director->options.link, &entry);
 }
 
-bool director_is_deaf(const throng_director *director)
+bool director_is_cut_off(const throng_director *director)
 {
-    return director->now_us - director->heard_log_us > DEAF_US;
+    return director->now_us - director->heard_log_us > CUT_OFF_US;
 }
 
 void director_update(throng_director *director, uint64_t now_us)
 {
     /* After a pause of its own it has no idea who else was silent. */
-    bool was_paused = now_us - director->now_us > DEAF_US;
-    bool was_deaf = director_is_deaf(director);
+    bool was_paused = now_us - director->now_us > CUT_OFF_US;
+    bool was_cut_off = director_is_cut_off(director);
     director->now_us = now_us;
     world_clock_advance(&director->clock, now_us);
-    if (was_paused)
-        director->heard_log_us = director->written_us = now_us;
+    if (was_paused) {
+        director->heard_log_us = now_us;
+        director->written_us = now_us;
+    }
     poll_log(director);
     if (director->state == DIRECTOR_STANDING_BY &&
         (!director->written || now_us - director->heard_log_us > TAKEOVER_US))
         take_over(director);
     if (director->state != DIRECTOR_ACTIVE)
         return;
-    if (was_paused || was_deaf)
-        members_forgive(director);
+    if (was_paused || was_cut_off)
+        members_reset_timeouts(director);
     members_review(director);
-    /* Its first frame goes alone. Were that refused, a second could pass for a take-over. */
+    /* It writes no second frame until the first is accepted. If the old director had taken the
+       first's number, the log would accept the second, whose layout is out of date. */
     uint64_t most_unaccepted = director->accepted == director->took_over_at ? 1 : MOST_UNACCEPTED;
     if ((director->changed || now_us - director->written_us >= HEARTBEAT_US) &&
         director->written - director->accepted < most_unaccepted)
@@ -197,7 +211,7 @@ bool director_is_in_charge(const throng_director *director)
 
 bool director_can_act(const throng_director *director)
 {
-    return director_is_in_charge(director) && !director_is_deaf(director);
+    return director_is_in_charge(director) && !director_is_cut_off(director);
 }
 
 const layout *director_get_layout(const throng_director *director)
@@ -208,7 +222,7 @@ const layout *director_get_layout(const throng_director *director)
 bool director_is_healthy(const throng_director *director)
 {
     if ((director->state != DIRECTOR_ACTIVE && director->state != DIRECTOR_STANDING_BY) ||
-        director_is_deaf(director))
+        director_is_cut_off(director))
         return false;
     for (uint32_t index = 0; index < director->plan.shards.count; index++) {
         const layout_shard *shard = &director->plan.shards.items[index];

@@ -57,12 +57,12 @@ bool director_is_in_charge(const throng_director *director);
 
 /* True if it could make a change now. */
 bool director_can_act(const throng_director *director);
-/* True if a node or mirror has spoken just now. */
+/* True if one of the last few statuses of a node or mirror has arrived. */
 bool director_hears(const throng_director *director, uint32_t id);
 
 /* What a node or mirror last said, or NULL. */
 const process_status *director_status_of(const throng_director *director, uint32_t id);
-/* NULL until its present node has said. */
+/* NULL until its present node has reported on it. */
 const shard_status *director_shard_status(const throng_director *director,
                                           const layout_shard *shard);
 /* The mirror for a new player, or NULL if there is none with room. */

@@ -3,9 +3,11 @@
 
 #include "base/id_map.h"
 
+#include <assert.h>
+
 enum {
     NODE_SILENCE_US = 1000000,
-    /* Giving up on a mirror starts its players' grace periods, and brings nothing back sooner. */
+    /* Longer, since dropping a mirror starts its players' grace periods and speeds no recovery. */
     MIRROR_SILENCE_US = 3000000,
     MOST_CULPRITS = 256,
     /* Heartbeats hold a fast clock closer than this, so it never sets the pace. */
@@ -66,9 +68,11 @@ const shard_status *director_shard_status(const throng_director *director,
 static void take_culprit(throng_director *director, message *arrived)
 {
     layout *plan = &director->plan;
-    if (plan->culprits.count == MOST_CULPRITS)
+    if (plan->culprits.count == MOST_CULPRITS) {
+        plan->culprits.count--;
         memmove(plan->culprits.items, plan->culprits.items + 1,
-                --plan->culprits.count * sizeof(layout_culprit));
+                plan->culprits.count * sizeof(layout_culprit));
+    }
     uint32_t shard = take_u32(&arrived->body);
     *ARRAY_PUSH(plan->culprits) = (layout_culprit){shard, arrived->from, take_u64(&arrived->body)};
     director->changed = true;
@@ -91,16 +95,16 @@ void members_take_messages(throng_director *director, cursor batch)
                    status.id) {
             catch_up_with(director, &status);
             member *sender = add_member(director, status.id);
-            process_status former = sender->status;
+            status_release(&sender->status);
             sender->status = status;
             sender->promised /= 2;
-            status = former;
+            status = (process_status){0};
         }
         status_release(&status);
     }
 }
 
-void members_forgive(throng_director *director)
+void members_reset_timeouts(throng_director *director)
 {
     for (uint32_t index = 0; index < director->plan.nodes.count; index++)
         add_member(director, director->plan.nodes.items[index].id);
@@ -143,6 +147,7 @@ uint32_t members_quietest_node(const throng_director *director, uint32_t except)
 static void admit_node(throng_director *director, uint32_t id)
 {
     layout *plan = &director->plan;
+    assert(!layout_find_node(plan, id));
     *ARRAY_PUSH(plan->nodes) = (layout_node){id};
     director->changed = true;
     while (!director->options.is_steered) {
@@ -168,10 +173,10 @@ static void review_nodes(throng_director *director)
 {
     layout *plan = &director->plan;
     /* With nowhere else to put them, shards stay with a silent node, which may only be slow. */
-    bool has_refuge = false;
-    for (uint32_t index = 0; !has_refuge && index < plan->nodes.count; index++)
-        has_refuge = heard_within(director, plan->nodes.items[index].id, NODE_SILENCE_US);
-    for (uint32_t index = plan->nodes.count; has_refuge && index-- > 0;) {
+    bool any_is_alive = false;
+    for (uint32_t index = 0; !any_is_alive && index < plan->nodes.count; index++)
+        any_is_alive = heard_within(director, plan->nodes.items[index].id, NODE_SILENCE_US);
+    for (uint32_t index = plan->nodes.count; any_is_alive && index-- > 0;) {
         if (!heard_within(director, plan->nodes.items[index].id, NODE_SILENCE_US)) {
             plan->nodes.items[index] = plan->nodes.items[--plan->nodes.count];
             director->changed = true;
@@ -180,9 +185,9 @@ static void review_nodes(throng_director *director)
     for (uint32_t index = 0; index < plan->shards.count; index++) {
         layout_shard *shard = &plan->shards.items[index];
         const layout_node *node = layout_find_node(plan, shard->node);
-        const layout_node *better = !node || node->draining
-                                        ? layout_find_node(plan, members_quietest_node(director, 0))
-                                        : NULL;
+        if (node && !node->draining)
+            continue;
+        const layout_node *better = layout_find_node(plan, members_quietest_node(director, 0));
         if (better && (!node || !better->draining))
             changes_assign(director, shard, better->id);
     }
@@ -355,6 +360,7 @@ static void review_members(throng_director *director)
 
 void members_review(throng_director *director)
 {
+    assert(director->state == DIRECTOR_ACTIVE && layout_find_shard(&director->plan, HOME_SHARD));
     review_members(director);
     review_nodes(director);
     review_mirrors(director);

@@ -8,7 +8,7 @@
 typedef struct member {
     process_status status;
     uint64_t heard_us;
-    uint32_t promised; /* Players sent to it since. */
+    uint32_t promised; /* Players who were sent to it, and that its status may not count yet. */
 } member;
 
 struct throng_director {
@@ -31,12 +31,12 @@ struct throng_director {
 
 /* director.c */
 /* True if the log has been silent for a while. Another director may have taken over meanwhile. */
-bool director_is_deaf(const throng_director *director);
+bool director_is_cut_off(const throng_director *director);
 
 /* members.c */
 void members_take_messages(throng_director *director, cursor batch);
-/* Starts everyone's silence afresh, after a time in which nothing could have been heard. */
-void members_forgive(throng_director *director);
+/* Counts everyone as just heard. Call after a time in which nothing could have been. */
+void members_reset_timeouts(throng_director *director);
 /* Brings the layout in line with who is alive and what they say. */
 void members_review(throng_director *director);
 /* The live node with the fewest shards, other than `except`; or 0. */

@@ -1,5 +1,5 @@
 /* What to send when not everything fits. The player's own avatar goes first, then leaves, then the
-   rest by how long each has waited over how far away it is. Waiting always wins in the end. */
+   rest by how long each has waited over how far away it is. So nothing waits for ever. */
 #include "cluster/mirror/state.h"
 
 enum { RANKS = 256, TAGS = SECTION_LEAVE + 1, ALONE = TAGS };
@@ -7,11 +7,11 @@ enum { RANKS = 256, TAGS = SECTION_LEAVE + 1, ALONE = TAGS };
 static uint8_t rank_of(const mirror_player *player, uint32_t block, uint32_t bit)
 {
     const throng_mirror *mirror = player->mirror;
-    const scene_slot *slot = &mirror->stage.slots[player->view.blocks[block].slots[bit]];
-    uint32_t beat = mirror->stage.beat;
+    const scene_slot *slot = &mirror->scene.slots[player->view.blocks[block].slots[bit]];
+    uint32_t beat = mirror->scene.beat;
     uint32_t waited =
         MIN(beat - player->view.details[block].last_sent[bit], beat - player->last_whole_beat);
-    float distance = slot->layer == &mirror->sorted.everywhere
+    float distance = slot->layer == &mirror->layers.everywhere
                          ? 0
                          : throng_vec3_distance(slot->seen_at, player->eye.position) /
                                (slot->layer->radius * player->eye.scale);
@@ -88,7 +88,7 @@ const uint64_t *budget_choose(mirror_player *player, uint32_t bytes)
         bytes -= cost;
         *section |= only_bit(bit);
         mirror->allowed.items[block] |= only_bit(bit);
-        view->details[block].last_sent[bit] = mirror->stage.beat;
+        view->details[block].last_sent[bit] = mirror->scene.beat;
     }
     return mirror->allowed.items;
 }

@@ -3,12 +3,15 @@
 #include "model/wire/packet.h"
 #include "model/wire/patch.h"
 
+#include <assert.h>
+
 void codes_begin_beat(code_cache *cache)
 {
-    cache->cleared_ages = cache->popular_ages = 0;
+    cache->cleared_ages = 0;
+    cache->popular_ages = 0;
     for (int age = 0; age < MOTION_HISTORY; age++) {
-        cache->popular_ages |= (uint32_t)(cache->blocks_gathered[age] > cache->stage->count / 32)
-                               << age;
+        if (cache->blocks_gathered[age] > cache->stage->count / 32)
+            cache->popular_ages |= 1U << age;
         cache->blocks_gathered[age] = 0;
     }
     cache->long_codes.count = 0;
@@ -25,6 +28,7 @@ uint64_t *codes_table(code_cache *cache, uint32_t age)
 {
     if (cache->cleared_ages >> age & 1)
         return cache->tables[age];
+    assert(age < MOTION_HISTORY);
     cache->cleared_ages |= 1U << age;
     if (cache->capacities[age] < cache->stage->count)
         cache->tables[age] = memory_grow(cache->tables[age], &cache->capacities[age],
@@ -116,7 +120,8 @@ uint64_t codes_make(code_cache *cache, uint32_t age, uint32_t slot)
         code = CODE_SHORT | size << 56 | (code & ((UINT64_C(1) << size * 8) - 1));
         out->count = start;
     }
-    return cache->tables[age][slot] = code;
+    cache->tables[age][slot] = code;
+    return code;
 }
 
 static void write_cached(code_cache *cache, uint32_t age, uint32_t slot, buffer *out)

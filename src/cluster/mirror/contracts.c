@@ -33,7 +33,7 @@ static void check(mirror_player *player, double seconds, play_quality *quality)
     const join_contract *contract = &player->ticket.contract;
     const followed_stream *source = follower_find(&mirror->shards, player->avatar->source);
     /* A snapshot is no news unless the avatar's shard has ticked. */
-    uint32_t snapshots = mirror->stage.beat - mirror->window_beat;
+    uint32_t snapshots = mirror->scene.beat - mirror->window_beat;
     if (source && source->is_counted)
         snapshots = MIN(snapshots, source->frames);
     bool was_far = player->seems_far;
@@ -66,7 +66,7 @@ void contracts_review(throng_mirror *mirror, uint64_t now_us)
     quality.latency_ms = playing ? (uint32_t)(latency_sum / playing) : 0;
     mirror->status.quality = quality;
     mirror->window_us = now_us;
-    mirror->window_beat = mirror->stage.beat;
+    mirror->window_beat = mirror->scene.beat;
     for (uint32_t index = 0; index < mirror->shards.streams.count; index++) {
         followed_stream *stream = &mirror->shards.streams.items[index];
         stream->frames = 0;

@@ -15,7 +15,7 @@ static bool is_seen_by(const mirror_player *player, const layout_shard *shard)
     float scale = fmaxf(1, word_to_float(avatar->words[HEAD_VIEW_RADIUS]) /
                                player->mirror->game->view_radius);
     rectangle near =
-        rectangle_grown(shard->region, player->mirror->sorted.widest * scale + lead_metres);
+        rectangle_grown(shard->region, player->mirror->layers.widest * scale + lead_metres);
     return shard->instance == entity_wide(avatar, HEAD_INSTANCE) &&
            rectangle_holds(near, entity_position(avatar));
 }
@@ -34,7 +34,7 @@ bool following_covers(const mirror_player *player)
 
 void following_update(throng_mirror *mirror)
 {
-    if (!mirror->must_refollow && mirror->stage.beat % REVIEW_BEATS)
+    if (!mirror->must_refollow && mirror->scene.beat % REVIEW_BEATS)
         return;
     mirror->must_refollow = false;
     uint32_t linger = REVIEW_BEATS + LINGER_SECONDS * mirror->beats_a_second;

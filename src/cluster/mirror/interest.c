@@ -29,7 +29,7 @@ static access_level access_to(const mirror_player *player, const scene_slot *slo
     const viewpoint *eye = &player->eye;
     if (!in || !slot->entity || !player->avatar)
         return HIDDEN;
-    if (in != &player->mirror->sorted.everywhere &&
+    if (in != &player->mirror->layers.everywhere &&
         (in->key.instance != eye->instance ||
          !scan_is_within(slot->seen_at, eye->position, radius_squared(in, eye))))
         return HIDDEN;
@@ -49,7 +49,7 @@ static access_level access_to(const mirror_player *player, const scene_slot *slo
 
 static void enter_if_visible(mirror_player *player, uint32_t slot)
 {
-    const scene *stage = &player->mirror->stage;
+    const scene *stage = &player->mirror->scene;
     scene_slot *seen = &stage->slots[slot];
     access_level access = access_to(player, seen);
     if (access == HIDDEN)
@@ -77,7 +77,7 @@ static void give_handles(mirror_player *player)
         qsort(mirror->entering.items, mirror->entering.count, sizeof(entering_entity), compare_ids);
     for (uint32_t index = 0; index < mirror->entering.count; index++) {
         const entering_entity *each = &mirror->entering.items[index];
-        uint32_t handle = view_enter(&player->view, each->slot, each->access, mirror->stage.beat);
+        uint32_t handle = view_enter(&player->view, each->slot, each->access, mirror->scene.beat);
         if (each->id == player->avatar_id)
             player->own_handle = handle;
     }
@@ -86,19 +86,21 @@ static void give_handles(mirror_player *player)
 
 static void review(mirror_player *player, uint32_t block, uint32_t bit)
 {
-    const scene *stage = &player->mirror->stage;
+    const scene *stage = &player->mirror->scene;
     player_view *view = &player->view;
     uint32_t handle = block * BLOCK_HANDLES + bit;
     access_level access = access_to(player, &stage->slots[view->blocks[block].slots[bit]]);
     if (access == HIDDEN) {
         view_leave(view, handle, stage->beat);
-        player->own_handle = handle == player->own_handle ? NO_HANDLE : player->own_handle;
+        if (handle == player->own_handle)
+            player->own_handle = NO_HANDLE;
     } else if (access != view_access(view, block, bit)) {
         view_reenter(view, handle, access, stage->beat);
     }
 }
 
-/* Settles the slots that may or may not be in the view already. Marks tell which it has met. */
+/* Examines each slot in `doubtful` once, whether or not it is in the view already. A slot's mark says
+   how far that has got, and needs no clearing between players. */
 static void settle_doubtful(mirror_player *player, bool review_all)
 {
     throng_mirror *mirror = player->mirror;
@@ -146,8 +148,8 @@ static void scan_layer(mirror_player *player, const layer *in, throng_vec3 befor
     for (uint32_t index = 0; index < count; index++) {
         uint32_t crossing = mirror->crossings.items[index];
         uint32_t slot = in->slots.items[crossing / 2];
-        /* What simply walked in cannot be in the view yet. */
-        if (crossing & 1 && !mirror->stage.slots[slot].reconsider && !isnan(before.x))
+        /* One that only crossed the edge inwards is not in the view yet, so there is no need to look. */
+        if (crossing & 1 && !mirror->scene.slots[slot].reconsider && !isnan(before.x))
             enter_if_visible(player, slot);
         else
             *ARRAY_PUSH(mirror->doubtful) = slot;
@@ -180,7 +182,7 @@ static bool has_regrouped(mirror_player *player, bool is_new)
 void interest_update(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
-    const layers *sorted = &mirror->sorted;
+    const layers *sorted = &mirror->layers;
     viewpoint before = player->eye;
     player->eye = viewpoint_of(player);
     float stride = throng_vec3_distance(before.position, player->eye.position);

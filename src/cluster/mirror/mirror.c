@@ -1,6 +1,8 @@
 /* Reading the log, and deciding when to beat. */
 #include "cluster/mirror/state.h"
 
+#include <assert.h>
+
 enum { MOST_DATAGRAMS_A_BEAT = 32, REDIRECTS_A_BEAT = 40, CACHE_LINE_BYTES = 64 };
 enum { DIRECTOR_SILENCE_US = 1000000 };
 
@@ -9,7 +11,8 @@ static void set_budget(throng_mirror *mirror)
     uint64_t head = SNAPSHOT_HEAD_BYTES + prediction_own_bytes(mirror->game);
     uint64_t bytes = (uint64_t)mirror->game->bandwidth * mirror->game->tick_us / 1000000;
     bytes = MIN(bytes, MOST_DATAGRAMS_A_BEAT * PACKET_MAX_BYTES);
-    /* Any two datagrams in a row are more than full between them, which bounds their heads. */
+    /* Leave room for the datagrams' heads. Any two in a row hold more than one could, so there are
+       at most twice as many as if all were full, and one more. */
     mirror->budget = (uint32_t)(bytes - (head + STREAM_SEGMENT_HEAD_BYTES) *
                                             (1 + 2 * (bytes / PACKET_MAX_BYTES)));
     mirror->largest_piece =
@@ -27,13 +30,13 @@ throng_mirror *mirror_create(const mirror_options *options)
     mirror->status.role = PROCESS_MIRROR;
     mirror->table.schema = game->schema;
     mirror->shards = (follower){&mirror->table, mirror->link};
-    mirror->stage = (scene){game, options->first_number};
+    mirror->scene = (scene){game, options->first_number};
     mirror->first_number = options->first_number;
-    mirror->codes.stage = &mirror->stage;
+    mirror->codes.stage = &mirror->scene;
     mirror->beats_a_second = (1000000 + game->tick_us - 1) / game->tick_us;
     mirror->nearby_notices = g_ptr_array_new_with_free_func(g_free);
     mirror->scan = scan_choose(simd_best());
-    layers_init(&mirror->sorted, game);
+    layers_init(&mirror->layers, game);
     set_budget(mirror);
     mirror->link->log->follow(mirror->link, DIRECTOR_ADDRESS);
     mirror->link->log->read_inbox(mirror->link, mirror->status.id, 0);
@@ -51,8 +54,8 @@ void mirror_destroy(throng_mirror *mirror)
     layout_release(&mirror->plan);
     follower_release(&mirror->shards);
     table_release(&mirror->table);
-    scene_release(&mirror->stage);
-    layers_release(&mirror->sorted);
+    scene_release(&mirror->scene);
+    layers_release(&mirror->layers);
     codes_release(&mirror->codes);
     grid_release(&mirror->nearby_cells);
     g_ptr_array_unref(mirror->nearby_notices);
@@ -157,6 +160,7 @@ static uint64_t next_beat_us(const throng_mirror *mirror)
 
 static void begin_beat(throng_mirror *mirror, uint64_t now_us)
 {
+    assert(mirror->newest_tick >= mirror->tick);
     mirror->skipped_ticks = mirror->tick && mirror->newest_tick != mirror->tick + 1;
     mirror->tick = mirror->newest_tick;
     mirror->last_beat_us = now_us;
@@ -167,13 +171,13 @@ static void begin_beat(throng_mirror *mirror, uint64_t now_us)
     mirror->were_leaving = mirror->leaving;
     mirror->leaving = 0;
     follower_age(&mirror->shards);
-    scene_refresh(&mirror->stage, &mirror->table);
-    mirror->repeats_reports = mirror->stage.beat % mirror->beats_a_second == 0;
-    layers_refresh(&mirror->sorted, &mirror->stage);
+    scene_refresh(&mirror->scene, &mirror->table);
+    mirror->repeats_reports = mirror->scene.beat % mirror->beats_a_second == 0;
+    layers_refresh(&mirror->layers, &mirror->scene);
     codes_begin_beat(&mirror->codes);
     nearby_begin_beat(mirror);
-    ARRAY_RESERVE(mirror->marks, mirror->stage.count);
-    ARRAY_RESERVE(mirror->crossings, mirror->sorted.most_entries);
+    ARRAY_RESERVE(mirror->marks, mirror->scene.count);
+    ARRAY_RESERVE(mirror->crossings, mirror->layers.most_entries);
 }
 
 static void end_beat(throng_mirror *mirror)
@@ -189,7 +193,7 @@ static void end_beat(throng_mirror *mirror)
     mirror->players.count = kept;
     mirror->nearby.count = 0;
     g_ptr_array_set_size(mirror->nearby_notices, 0);
-    scene_end_beat(&mirror->stage);
+    scene_end_beat(&mirror->scene);
     table_settle(&mirror->table);
     following_update(mirror);
     mirror->in_beat = false;
@@ -198,6 +202,7 @@ static void end_beat(throng_mirror *mirror)
 
 uint64_t mirror_poll(throng_mirror *mirror, uint64_t now_us)
 {
+    assert(!mirror->in_beat); /* The table must not change under one. */
     world_clock_advance(&mirror->clock, now_us);
     mirror->link->log->poll(mirror->link, &mirror->news);
     for (uint32_t index = 0; index < mirror->news.count; index++)

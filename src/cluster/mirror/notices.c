@@ -199,7 +199,7 @@ void notices_park_oversized(mirror_player *player)
     throng_mirror *mirror = player->mirror;
     uint32_t count = mirror->oversized.count;
     for (uint32_t turn = 0; turn < count && has_room(player); turn++) {
-        uint32_t handle = mirror->oversized.items[(turn + mirror->stage.beat % count) % count];
+        uint32_t handle = mirror->oversized.items[(turn + mirror->scene.beat % count) % count];
         uint64_t bit = only_bit(handle % BLOCK_HANDLES);
         buffer *entry = &mirror->datagram;
         entry->count = 0;
@@ -209,13 +209,13 @@ void notices_park_oversized(mirror_player *player)
             section_write_head(head + sizeof head, tag, handle / BLOCK_HANDLES, bit);
 
         buffer *out = begin_notice(mirror, NOTICE_SECTION);
-        put_u16(out, (uint16_t)mirror->stage.beat);
+        put_u16(out, (uint16_t)mirror->scene.beat);
         put_bytes(out, start, head + sizeof head - start);
         put_bytes(out, entry->items, entry->count);
         end_notice(player);
         player->view.blocks[handle / BLOCK_HANDLES].parked |= bit;
         *ARRAY_PUSH(player->parked) =
-            (parked_entity){handle, mirror->stage.beat, stream_end(&player->stream)};
+            (parked_entity){handle, mirror->scene.beat, stream_end(&player->stream)};
     }
 }
 

@@ -3,7 +3,7 @@
 
 static uint32_t age_of(const throng_mirror *mirror, uint32_t baseline)
 {
-    uint32_t age = mirror->stage.beat - baseline;
+    uint32_t age = mirror->scene.beat - baseline;
     return age < MOTION_HISTORY ? age : 0;
 }
 
@@ -28,7 +28,8 @@ uint8_t pieces_write_entry(mirror_player *player, uint32_t handle, bool streamed
 static uint32_t begin_piece(throng_mirror *mirror)
 {
     buffer_room(&mirror->piece_bytes, SECTION_HEAD_MAX_BYTES + BLOCK_HANDLES * sizeof(uint64_t));
-    return mirror->piece_bytes.count += SECTION_HEAD_MAX_BYTES;
+    mirror->piece_bytes.count += SECTION_HEAD_MAX_BYTES;
+    return mirror->piece_bytes.count;
 }
 
 static void end_piece(throng_mirror *mirror, uint32_t start, uint8_t tag, uint32_t block,
@@ -57,7 +58,7 @@ static void add_single(mirror_player *player, uint32_t block, uint32_t bit)
     *ARRAY_PUSH(mirror->oversized) = block * BLOCK_HANDLES + bit;
 }
 
-/* The usual codes, which are short and not empty, are the largest numbers. */
+/* Whether it is short and not empty. The flags are the top bits, so one comparison tells. */
 static bool is_usual(uint64_t code)
 {
     return __builtin_expect(code >= (CODE_SHORT | UINT64_C(1) << 56), 1);
@@ -116,7 +117,7 @@ static uint64_t with_private_news(const mirror_player *player, uint32_t block, u
     uint64_t found = 0;
     for (uint64_t rest = handles & in->privileged; rest; rest &= rest - 1) {
         uint32_t bit = lowest_bit(rest);
-        if (is_after(player->mirror->stage.slots[in->slots[bit]].private_beat,
+        if (is_after(player->mirror->scene.slots[in->slots[bit]].private_beat,
                      view_baseline(&player->view, block, bit)))
             found |= only_bit(bit);
     }
@@ -158,7 +159,9 @@ void pieces_make(mirror_player *player, const uint64_t *allowed)
 {
     throng_mirror *mirror = player->mirror;
     const player_view *view = &player->view;
-    mirror->pieces.count = mirror->piece_bytes.count = mirror->piece_total = 0;
+    mirror->pieces.count = 0;
+    mirror->piece_bytes.count = 0;
+    mirror->piece_total = 0;
     for (uint32_t block = 0; block < view->block_count; block++) {
         uint64_t handles = view->blocks[block].in_use & ~view->blocks[block].parked;
         add_block(player, block, allowed ? handles & allowed[block] : handles);

@@ -1,11 +1,13 @@
 /* One connection's life: finding its avatar, being welcomed, playing, and ending. */
 #include "cluster/mirror/state.h"
 
+#include <assert.h>
+
 enum { SILENCE_SECONDS = 30, SEEKING_SECONDS = 20, REDIRECT_PATIENCE_SECONDS = 2 };
 
 static uint32_t beats_since(const mirror_player *player, uint32_t beat)
 {
-    return player->mirror->stage.beat - beat;
+    return player->mirror->scene.beat - beat;
 }
 
 static uint32_t beats_in(const mirror_player *player, uint32_t seconds)
@@ -15,8 +17,9 @@ static uint32_t beats_in(const mirror_player *player, uint32_t seconds)
 
 static void enter_phase(mirror_player *player, player_phase phase)
 {
+    assert(phase > player->phase);
     player->phase = phase;
-    player->phase_beat = player->mirror->stage.beat;
+    player->phase_beat = player->mirror->scene.beat;
     player->phase_stream_end = stream_end(&player->stream);
 }
 
@@ -33,14 +36,14 @@ static void tell_directory(mirror_player *player, message_kind kind)
 {
     throng_mirror *mirror = player->mirror;
     send_ticket(mirror, kind, DIRECTORY_ID, &player->ticket);
-    player->last_join_beat = mirror->stage.beat;
+    player->last_join_beat = mirror->scene.beat;
 }
 
 mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, void *connection)
 {
     mirror_player *player = memory_new(1, sizeof *player);
     *ARRAY_PUSH(mirror->players) = player;
-    uint32_t beat = mirror->stage.beat;
+    uint32_t beat = mirror->scene.beat;
     *player = (mirror_player){.mirror = mirror,
                               .connection = connection,
                               .view.next_sequence = (uint16_t)mirror->first_number,
@@ -56,9 +59,10 @@ mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, 
     return player;
 }
 
-/* It stays on the list until the beat ends. */
+/* The player is freed when a beat next ends. */
 void mirror_disconnect(mirror_player *player)
 {
+    assert(player->phase != DEPARTED && player->mirror->status.players);
     tell_directory(player, MESSAGE_LEAVE);
     id_map_remove(&player->mirror->by_session, player->session);
     player->mirror->status.players--;
@@ -88,7 +92,7 @@ void player_redirect(mirror_player *player, const layout_mirror *to)
 {
     notices_redirect(player, to);
     player->redirected = true;
-    player->redirect_beat = player->mirror->stage.beat;
+    player->redirect_beat = player->mirror->scene.beat;
 }
 
 static bool awaits_redirect(const mirror_player *player)
@@ -115,7 +119,7 @@ void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
     uint32_t shard = take_u32(&body);
     mirror_player *player = id_map_get(&mirror->by_session, session);
     if (!player) {
-        /* Its leave overtook a join that went by way of the store. */
+        /* The player left while their join waited for the store, so the avatar has not heard that. */
         if (shard)
             send_ticket(mirror, MESSAGE_LEAVE, avatar, &(join_ticket){session});
         return;
@@ -167,6 +171,7 @@ static void find_avatar(mirror_player *player)
 static void welcome(mirror_player *player)
 {
     const throng_entity *avatar = player->avatar;
+    assert(entity_wide(avatar, HEAD_SESSION) == player->session);
     attachment_span mail = entity_attachments(avatar, ATTACHED_MAIL);
     player->mail_queued =
         mail.count ? (uint32_t)mail.items->key - 1 : avatar->words[HEAD_MAIL_COUNT];
@@ -182,14 +187,14 @@ static void pace_inputs(mirror_player *player)
 {
     uint32_t applied = player->avatar->words[HEAD_LAST_INPUT];
     if (applied != player->last_applied || applied == player->last_forwarded)
-        player->last_progress_beat = player->mirror->stage.beat;
+        player->last_progress_beat = player->mirror->scene.beat;
     player->last_applied = applied;
     /* The log refuses inputs when it is full or out of reach, so after a while pass them on again.
      */
     if (beats_since(player, player->last_progress_beat) > beats_in(player, 1) / 2 ||
         is_after(applied, player->last_forwarded)) {
         player->last_forwarded = applied;
-        player->last_progress_beat = player->mirror->stage.beat;
+        player->last_progress_beat = player->mirror->scene.beat;
     }
     float a_second = (float)player->mirror->game->inputs_per_second;
     float allowance = player->input_allowance + a_second / (float)player->mirror->beats_a_second;
@@ -214,7 +219,8 @@ static void advance_phase(mirror_player *player)
     bool told = !is_after(player->phase_stream_end, player->stream.offset);
     uint32_t waited = beats_since(player, player->phase_beat);
     if (player->phase == SEEKING && player->avatar && !awaits_redirect(player)) {
-        /* Otherwise they might see things older than their last mirror showed them. */
+        /* Not before it has caught up with all that they can see, or it might show them an older
+           state than their last mirror did. */
         if (following_covers(player))
             welcome(player);
         else

@@ -3,6 +3,8 @@
 
 #include "model/wire/patch.h"
 
+#include <assert.h>
+
 static void take_acknowledgements(mirror_player *player, uint16_t newest, uint32_t earlier)
 {
     /* Most of the bits repeat the last reply's. */
@@ -13,7 +15,7 @@ static void take_acknowledgements(mirror_player *player, uint16_t newest, uint32
     player->newest_acknowledged = newest;
     player->acknowledged = (uint64_t)earlier << 1 | 1;
 
-    uint32_t beat = player->mirror->stage.beat;
+    uint32_t beat = player->mirror->scene.beat;
     for (; fresh; fresh &= fresh - 1) {
         const sent_datagram *arrived =
             view_acknowledge_datagram(&player->view, newest - lowest_bit(fresh));
@@ -39,7 +41,8 @@ static bool forward_input(mirror_player *player, cursor input)
     buffer *out = &mirror->outbox;
     uint32_t start = message_begin(out, ROUTE_INPUT, MESSAGE_INPUT, player->avatar_id, 0);
     put_u64(out, player->session);
-    put_u32(out, ++player->last_forwarded);
+    player->last_forwarded++;
+    put_u32(out, player->last_forwarded);
     put_varint(out, type->index);
     patch_write_whole(out, words, type->root.words);
     if (mirror->game->latency.rewind_ms)
@@ -82,6 +85,7 @@ static bool take_reply(mirror_player *player, cursor in)
 
 void mirror_receive(mirror_player *player, const uint8_t *payload, size_t size)
 {
+    assert(player->phase != DEPARTED);
     uint64_t *counters = player->mirror->status.counters;
     if (size > PACKET_MAX_BYTES)
         counters[DROP_OVERSIZED]++;

@@ -1,10 +1,12 @@
 #include "cluster/mirror/scene.h"
 
+#include <assert.h>
+
 static uint32_t take_slot(scene *stage)
 {
     if (stage->free_slots.count)
         return stage->free_slots.items[--stage->free_slots.count];
-    stage->count += !stage->count;
+    stage->count = MAX(stage->count, 1);
     if (stage->count >= stage->capacity) {
         uint32_t old = stage->capacity;
         stage->capacity = old + old / 2 + 64;
@@ -53,8 +55,10 @@ static void take_word(scene *stage, const throng_entity *entity, uint32_t index)
         return;
     slot->wire[index] = wire;
     slot->wire[scene_word_count(slot) + index] = stage->beat;
-    *(word->access == ACCESS_ALL ? &stage->stamps[entity->slot].public_beat : &slot->private_beat) =
-        stage->beat;
+    if (word->access == ACCESS_ALL)
+        stage->stamps[entity->slot].public_beat = stage->beat;
+    else
+        slot->private_beat = stage->beat;
 }
 
 static void take_entity(scene *stage, throng_entity *entity)
@@ -62,6 +66,7 @@ static void take_entity(scene *stage, throng_entity *entity)
     if (!entity->slot)
         add_entity(stage, entity);
     scene_slot *slot = &stage->slots[entity->slot];
+    assert(slot->entity == entity);
     slot->position = entity_position(entity);
     const uint64_t deciding = UINT64_C(0xff) << HEAD_INSTANCE | UINT64_C(3) << HEAD_PARENT;
     slot->reclassify = entity->replaced || entity->dirty[0] & deciding;
@@ -78,6 +83,7 @@ static void take_entity(scene *stage, throng_entity *entity)
 
 static void empty_slot(scene *stage, uint32_t index)
 {
+    assert(stage->slots[index].entity);
     free(g_steal_pointer(&stage->slots[index].wire));
     stage->slots[index].entity = NULL;
     *ARRAY_PUSH(stage->emptied) = index;

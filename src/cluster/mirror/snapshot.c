@@ -1,17 +1,19 @@
 /* Packs one player's pieces and stream into datagrams, within their budget. */
 #include "cluster/mirror/state.h"
 
+#include <assert.h>
+
 enum { RETRY_BEATS = 8 };
 
 static sent_datagram *begin_datagram(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
-    sent_datagram *record = view_begin_datagram(&player->view, mirror->stage.beat);
+    sent_datagram *record = view_begin_datagram(&player->view, mirror->scene.beat);
     buffer *out = &mirror->datagram;
     out->count = 0;
     put_u8(out, 0);
     put_u16(out, record->sequence);
-    put_u16(out, (uint16_t)mirror->stage.beat);
+    put_u16(out, (uint16_t)mirror->scene.beat);
     put_u32(out, (uint32_t)mirror->tick);
     put_u16(out, (uint16_t)player->last_applied);
     if (mirror->game->latency.step && player->avatar && player->phase != SEEKING) {
@@ -24,6 +26,7 @@ static sent_datagram *begin_datagram(mirror_player *player)
 static void send_datagram(const mirror_player *player)
 {
     const throng_mirror *mirror = player->mirror;
+    assert(mirror->datagram.count <= PACKET_MAX_BYTES);
     mirror->transport.send(player->connection, mirror->datagram.items, mirror->datagram.count);
 }
 
@@ -50,20 +53,22 @@ static sent_datagram *write_stream(mirror_player *player, uint32_t bytes)
 static uint32_t share_budget(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
-    mirror->pieces.count = mirror->piece_total = mirror->oversized.count = 0;
-    /* One who was over budget will most likely be so again, so they try for all only now and then.
-     */
-    uint32_t beat = mirror->stage.beat;
-    bool hopeless = player->phase == PLAYING && player->last_whole_beat != beat - 1 &&
+    mirror->pieces.count = 0;
+    mirror->piece_total = 0;
+    mirror->oversized.count = 0;
+    /* A view that was over budget most likely is again, so only now and then is it encoded whole to
+       find out. */
+    uint32_t beat = mirror->scene.beat;
+    bool presumed_over = player->phase == PLAYING && player->last_whole_beat != beat - 1 &&
                     (beat + player->session) % RETRY_BEATS != 0;
-    if (player->phase == PLAYING && !hopeless) {
+    if (player->phase == PLAYING && !presumed_over) {
         pieces_make(player, NULL);
         if (mirror->oversized.count)
             notices_park_oversized(player);
     }
     uint32_t ready = stream_ready_bytes(&player->stream);
     uint32_t for_view = mirror->budget - MIN(ready, mirror->budget / 3);
-    if (hopeless || mirror->piece_total > for_view)
+    if (presumed_over || mirror->piece_total > for_view)
         pieces_make(player, budget_choose(player, for_view));
     else
         player->last_whole_beat = beat;
@@ -73,6 +78,7 @@ static uint32_t share_budget(mirror_player *player)
 void snapshot_send(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
+    assert(mirror->in_beat);
     stream_wait(&player->stream, (player->round_trip_eighths + 7) / 8);
     sent_datagram *record = write_stream(player, share_budget(player));
     buffer *out = &mirror->datagram;

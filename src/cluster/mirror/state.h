@@ -107,8 +107,8 @@ struct throng_mirror {
     entity_table table;
     follower shards;
     bool must_refollow;
-    scene stage;
-    layers sorted;
+    scene scene;
+    layers layers;
     code_cache codes;
 
     ARRAY(mirror_player *) players;

@@ -1,5 +1,6 @@
 #include "cluster/mirror/view.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static size_t record_size(uint32_t block_count)
@@ -40,8 +41,9 @@ void view_reenter(player_view *view, uint32_t handle, access_level access, uint3
     uint32_t bit = handle % BLOCK_HANDLES;
     block->pending |= only_bit(bit);
     block->at_base &= ~only_bit(bit);
-    block->privileged = (block->privileged & ~only_bit(bit)) | (uint64_t)(access != ACCESS_ALL)
-                                                                   << bit;
+    block->privileged &= ~only_bit(bit);
+    if (access != ACCESS_ALL)
+        block->privileged |= only_bit(bit);
     details->beats[bit] = beat;
     details->last_sent[bit] = beat - 1;
     details->access[bit] = access;
@@ -49,6 +51,7 @@ void view_reenter(player_view *view, uint32_t handle, access_level access, uint3
 
 uint32_t view_enter(player_view *view, uint32_t slot, access_level access, uint32_t beat)
 {
+    assert(slot && access != ACCESS_SERVER);
     uint32_t index = 0;
     while (index < view->block_count &&
            (view->blocks[index].in_use | view->blocks[index].parked) == UINT64_MAX)
@@ -68,6 +71,7 @@ uint32_t view_enter(player_view *view, uint32_t slot, access_level access, uint3
 void view_leave(player_view *view, uint32_t handle, uint32_t beat)
 {
     view_block *block = &view->blocks[handle / BLOCK_HANDLES];
+    assert(block->in_use & ~block->leaving & only_bit(handle % BLOCK_HANDLES));
     block->leaving |= only_bit(handle % BLOCK_HANDLES);
     block->slots[handle % BLOCK_HANDLES] = 0;
     view_reenter(view, handle, ACCESS_ALL, beat);
@@ -78,7 +82,8 @@ sent_datagram *view_begin_datagram(player_view *view, uint32_t beat)
     if (!view->sent)
         add_block(view);
     sent_datagram *record = view_record(view, view->next_sequence);
-    *record = (sent_datagram){beat, view->next_sequence++, true};
+    *record = (sent_datagram){beat, view->next_sequence, true};
+    view->next_sequence++;
     for (uint32_t block = 0; block < view->block_count; block++)
         record->covers[block] = 0;
     return record;

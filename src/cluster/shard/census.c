@@ -4,6 +4,8 @@
 
 #include <throng/generated.h>
 
+#include <assert.h>
+
 static const float cell_metres = 8;
 
 static census *census_of(const throng_entity *entity)
@@ -23,6 +25,7 @@ static void mark_strayed(census *of_type, throng_entity *entity)
 void census_add(throng_entity *entity)
 {
     census *of_type = census_of(entity);
+    assert(!entity->slot);
     *ARRAY_PUSH(of_type->members) = entity;
     entity->slot = of_type->members.count;
     if (of_type->indexed)
@@ -48,7 +51,8 @@ void census_index(census *of_type)
     ARRAY_RESERVE(of_type->by_cell, count);
     for (uint32_t index = 0; index < count; index++) {
         throng_entity *entity = of_type->members.items[index];
-        of_type->points.items[index] = entity->indexed_at = entity_position(entity);
+        entity->indexed_at = entity_position(entity);
+        of_type->points.items[index] = entity->indexed_at;
         entity->strayed = false;
     }
     grid_build(&of_type->cells, of_type->points.items, count, cell_metres / 2, cell_metres);
@@ -80,7 +84,8 @@ static void put_in_order(census *of_type)
         members[kept]->slot = kept + 1;
         kept++;
     }
-    of_type->sorted = of_type->members.count = kept;
+    of_type->members.count = kept;
+    of_type->sorted = kept;
     of_type->indexed &= !of_type->has_gone;
     of_type->has_gone = false;
 }
@@ -113,10 +118,11 @@ static uint32_t row_of(float coordinate, float low, float high)
 void census_report_cells(const throng_world *world, shard_status *status, process_status *report)
 {
     const throng_box *bounds = throng_geometry_bounds(world->game->geometry);
-    uint16_t places[WORLD_CELLS * WORLD_CELLS] = {
-        0}; /* Each cell's among this shard's, plus one. */
+    /* For each cell, its index among those that this shard reports, plus one. */
+    uint16_t places[WORLD_CELLS * WORLD_CELLS] = {0};
     status->first_cell = report->cells.count;
-    status->cell_count = status->connected = 0;
+    status->cell_count = 0;
+    status->connected = 0;
     for (uint32_t type = 0; type < world->game->schema->types.count; type++) {
         const entity_list *members = &world->censuses[type].members;
         for (uint32_t index = 0; index < members->count; index++) {

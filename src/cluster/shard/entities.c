@@ -5,6 +5,8 @@
 
 #include <throng/generated.h>
 
+#include <assert.h>
+
 static float within_world(float coordinate)
 {
     if (coordinate > -WORLD_MAX_COORDINATE && coordinate < WORLD_MAX_COORDINATE)
@@ -38,6 +40,7 @@ void entities_place(throng_entity *entity, throng_vec3 position)
 
 static throng_id next_id(throng_world *world)
 {
+    assert(layout_ids_left(world->plan, &world->self, world->last_id));
     world->last_id = MAX(world->last_id, layout_id_floor(world->plan, &world->self)) + 1;
     return world->last_id;
 }
@@ -90,6 +93,7 @@ throng_entity *entities_editable(const throng_world *world, throng_id id)
 
 void entities_destroy(throng_world *world, throng_entity *entity)
 {
+    assert(entity->standing == ENTITY_OWNED);
     if (entity_attachment(entity, ATTACHED_ACCOUNT, 0))
         accounts_note_gone(world, entity, false);
     for (throng_entity *child; (child = child_at(entity, 0));)

@@ -80,7 +80,7 @@ void inbox_take_batch(throng_world *world, cursor batch, uint64_t position)
             placement_take_handoff(world, arrived.body);
             continue;
         }
-        /* One for an entity that went in an earlier tick, the log has already sent on or back. */
+        /* If its entity left in an earlier tick, the log has already forwarded or returned it. */
         throng_entity *entity = world_owned(world, arrived.to);
         if (!entity && id_map_get(&world->just_destroyed, arrived.to))
             message_write_returned(&world->entry.messages, &arrived);

@@ -2,6 +2,8 @@
 
 #include "model/wire/world_clock.h"
 
+#include <assert.h>
+
 /* Between ticks it looks for a new layout this often, so that a shard moves with little pause. */
 enum { POLL_US = 10000 };
 
@@ -99,6 +101,7 @@ static stopwatch_reading read_stopwatch(const throng_node *node)
 
 static void run_tick(throng_node *node, uint64_t tick, uint64_t behind_us)
 {
+    assert(tick > node->tick);
     stopwatch_reading began = read_stopwatch(node);
     stopwatch_reading before = began;
     for (uint32_t index = 0; index < node->shards.count; index++) {

@@ -3,6 +3,8 @@
 
 #include "model/entities/family.h"
 
+#include <assert.h>
+
 /* An entity stays until it is this far past the border, so that walking along one costs nothing. */
 static const float hysteresis_metres = 2;
 
@@ -85,9 +87,11 @@ static uint32_t destination_of(const throng_world *world, const throng_entity *r
 
 static void hand_off(throng_world *world, throng_entity *root, uint32_t shard)
 {
+    assert(shard != world->self.id && !entity_wide(root, HEAD_PARENT));
     entity_list family = {0};
     family_list(root, &family);
     for (uint32_t index = 0; index < family.count; index++) {
+        assert(family.items[index]->standing == ENTITY_OWNED); /* A family is never split. */
         publish_departure(world, family.items[index], shard);
         follower_note_moved(&world->neighbours, family.items[index], shard);
     }
@@ -156,12 +160,13 @@ static void clear_if_stranded(throng_world *world, throng_entity *root)
 
 static void place(throng_world *world, throng_entity *root)
 {
+    assert(root); /* Whoever owns a child owns its parent. */
     if (root->standing == ENTITY_OWNED && world->self.role == SHARD_HOME)
         clear_if_stranded(world, root);
     if (root->standing != ENTITY_OWNED)
         return;
     uint32_t shard = destination_of(world, root);
-    /* What has no frame yet cannot wait, or it would show up where it does not belong. */
+    /* A new entity goes at once, or this shard's frame would show it in a zone that it is not in. */
     bool may_wait = !root->spawned && world->entry.messages.count > MOST_HANDOFF_BYTES_A_TICK;
     if (shard != world->self.id && !may_wait) {
         hand_off(world, root, shard);

@@ -3,7 +3,7 @@
 
 static throng_vec3 position_at(const throng_entity *entity, double tick)
 {
-    return entity->trail ? rewind_position(entity, tick) : entity_position(entity);
+    return entity->history ? rewind_position(entity, tick) : entity_position(entity);
 }
 
 static void consider(throng_world *world, double tick, const throng_entity *entity,

@@ -9,12 +9,12 @@ enum { SPARE_TICKS = 4 };
 
 /* An entity's position at the end of each tick from `oldest` to `newest`. It has not moved since.
  */
-typedef struct trail {
+typedef struct position_history {
     uint64_t oldest, newest;
     uint32_t teleports;
     uint32_t length;
     throng_vec3 positions[]; /* A ring, by tick. */
-} trail;
+} position_history;
 
 /* The furthest that any entity of a type went in one tick. */
 typedef struct longest_stride {
@@ -29,7 +29,7 @@ static uint32_t ring_length(const loaded_game *game)
 
 static void note_stride(const throng_entity *entity, uint64_t tick, float metres)
 {
-    uint32_t length = entity->trail->length;
+    uint32_t length = entity->history->length;
     census *of_type = &world_of(entity)->censuses[entity->type->index];
     if (!of_type->strides)
         of_type->strides = memory_new(length, sizeof(longest_stride));
@@ -38,22 +38,22 @@ static void note_stride(const throng_entity *entity, uint64_t tick, float metres
         *longest = (longest_stride){tick, metres};
 }
 
-static void begin_trail(throng_entity *entity, uint64_t tick)
+static void begin_history(throng_entity *entity, uint64_t tick)
 {
     uint32_t length = ring_length(world_of(entity)->game);
-    if (!entity->trail)
-        entity->trail = memory_new(1, sizeof(trail) + length * sizeof(throng_vec3));
-    *entity->trail = (trail){tick, tick, entity->words[HEAD_TELEPORTS], length};
-    entity->trail->positions[tick % length] = entity_position(entity);
+    if (!entity->history)
+        entity->history = memory_new(1, sizeof(position_history) + length * sizeof(throng_vec3));
+    *entity->history = (position_history){tick, tick, entity->words[HEAD_TELEPORTS], length};
+    entity->history->positions[tick % length] = entity_position(entity);
 }
 
 void rewind_note(throng_entity *entity, uint64_t tick)
 {
     if (!world_of(entity)->game->latency.rewind_ms || !(entity->type->radius > 0))
         return;
-    trail *past = entity->trail;
+    position_history *past = entity->history;
     if (!past || past->teleports != entity->words[HEAD_TELEPORTS]) {
-        begin_trail(entity, tick);
+        begin_history(entity, tick);
         return;
     }
     throng_vec3 now = entity_position(entity);
@@ -90,7 +90,7 @@ double rewind_clamp(const throng_world *world, double tick)
 
 throng_vec3 rewind_position(const throng_entity *entity, double tick)
 {
-    const trail *past = entity->trail;
+    const position_history *past = entity->history;
     if (tick >= (double)MIN(past->newest, world_of(entity)->tick))
         return entity_position(entity);
     tick = fmax(tick, (double)past->oldest);

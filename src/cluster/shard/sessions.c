@@ -159,6 +159,11 @@ void sessions_check_mirrors(throng_world *world)
     }
 }
 
+static uint32_t owner_of(const throng_world *world, const throng_entity *entity)
+{
+    return entity->standing == ENTITY_OWNED ? world->self.id : entity->source;
+}
+
 void sessions_announce(throng_world *world)
 {
     buffer *out = &world->entry.messages;
@@ -168,9 +173,7 @@ void sessions_announce(throng_world *world)
         uint32_t start =
             message_begin(out, ROUTE_DIRECT, MESSAGE_LOCATED, joined->mirror, joined->avatar);
         put_u64(out, joined->session);
-        put_u32(out, !avatar                            ? 0
-                     : avatar->standing == ENTITY_OWNED ? world->self.id
-                                                        : avatar->source);
+        put_u32(out, avatar ? owner_of(world, avatar) : 0);
         message_end(out, start);
     }
     world->joined.count = 0;

@@ -2,6 +2,8 @@
 
 #include "model/entities/family.h"
 
+#include <assert.h>
+
 enum {
     KEYFRAME_SLICE_BYTES = 64000,
     MOST_UNACCEPTED_FRAMES = 25,
@@ -75,6 +77,7 @@ void shard_destroy(throng_shard *shard)
 
 void shard_take_layout(throng_shard *shard, const layout *plan, const layout_shard *self)
 {
+    assert(self->id == shard->status.id && self->epoch == shard->status.epoch);
     shard->world.self = *self;
     if (shard->phase == RUNNING)
         placement_take_layout(&shard->world, plan, self);
@@ -83,6 +86,7 @@ void shard_take_layout(throng_shard *shard, const layout *plan, const layout_sha
 static void finish_recovery(throng_shard *shard, uint64_t tail)
 {
     throng_world *world = &shard->world;
+    assert(shard->phase == RECOVERING && !shard->written);
     entity_list owned = {0};
     TABLE_EACH (&world->table, entity) {
         if (entity->standing == ENTITY_FOLLOWED) {
@@ -96,7 +100,8 @@ static void finish_recovery(throng_shard *shard, uint64_t tail)
     census_settle(world);
     follower_drop(&world->neighbours, world->self.id);
     world->neighbours.border_only = true;
-    shard->written = shard->accepted = tail;
+    shard->written = tail;
+    shard->accepted = tail;
     shard->phase = RUNNING;
     shard->link->log->read_inbox(shard->link, world->self.id, shard->inbox_position);
     placement_take_layout(world, world->plan, &world->self);
@@ -126,7 +131,7 @@ static void take_news(throng_shard *shard, log_news *news)
         finish_recovery(shard, news->number);
     if (news->kind == NEWS_MESSAGES)
         *ARRAY_PUSH(shard->inbox) =
-            (log_news){.number = news->number, g_steal_pointer(&news->bytes)};
+            (log_news){.number = news->number, .bytes = g_steal_pointer(&news->bytes)};
     if (news->kind == NEWS_ACCEPTED || news->kind == NEWS_CLOSED)
         shard->accepted = news->number;
     shard->status.closed |= news->kind == NEWS_CLOSED;
@@ -177,7 +182,7 @@ static void begin_keyframe(throng_shard *shard)
     shard->keyframe_size = shard->to_restate.count;
 }
 
-/* Whatever arrives after a keyframe begins is stated whole anyway. */
+/* It covers the entities that were here when it began. Later ones are stated whole as they come. */
 static void write_keyframe_slice(throng_shard *shard)
 {
     throng_world *world = &shard->world;
@@ -220,12 +225,17 @@ static void append_frame(throng_shard *shard)
 {
     throng_world *world = &shard->world;
     log_entry *entry = &world->entry;
+    assert(shard->phase == RUNNING);
+    /* A mirror would otherwise wait for ever to hear where its player is. */
+    assert(!world->joined.count);
     entry->stream = world->self.id;
     entry->epoch = world->self.epoch;
     entry->number = ++shard->written;
     entry->inbox_position = shard->inbox_position;
     entry->close = world->self.closing && count_all_owned(world) == 0;
     publish_changes(world);
+    /* The log has been told of every entity that this tick destroyed. */
+    assert(!world->just_destroyed.count);
     write_keyframe_slice(shard);
     const frame_head head = {
         .tick = world->tick, .last_id = world->last_id, .inbox_position = shard->inbox_position};
@@ -234,15 +244,18 @@ static void append_frame(throng_shard *shard)
     shard->link->log->append(shard->link, entry);
 }
 
-/* A culprit is known by its place in this inbox. A tick before the inbox has come could hand its
-   entity off, and the message would follow and crash another shard. */
+/* A message that crashed the game is set aside by its position in this shard's inbox, so the shard
+   waits for that inbox. If it ticked first it might hand the entity off, and the message would
+   follow and crash another shard. */
 static bool awaits_culprit(throng_shard *shard)
 {
     const layout *plan = shard->world.plan;
     for (uint32_t index = 0; !shard->inbox.count && index < plan->culprits.count; index++) {
         if (plan->culprits.items[index].shard == shard->status.id &&
-            shard->ticks_awaited < MOST_TICKS_AWAITING_CULPRIT)
-            return ++shard->ticks_awaited;
+            shard->ticks_awaited < MOST_TICKS_AWAITING_CULPRIT) {
+            shard->ticks_awaited++;
+            return true;
+        }
     }
     shard->ticks_awaited = MOST_TICKS_AWAITING_CULPRIT;
     return false;
@@ -289,8 +302,8 @@ static void run_game(throng_shard *shard)
         trail->tick = &inputs;
     if (world->self.role == SHARD_HOME && shard->written == 0 && !world->plan->restored_shards) {
         /* A client that outlives a world must not take its new avatar for its old one. */
-        world->last_id =
-            layout_id_floor(world->plan, &world->self) + (random_mix(world->plan->nonce) >> 29);
+        uint64_t skipped = (random_mix(world->plan->nonce) >> 29) % (world->self.id_count / 2);
+        world->last_id = layout_id_floor(world->plan, &world->self) + skipped;
         directory_found_world(world);
     }
     read_inbox(shard);
@@ -308,6 +321,8 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
         shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES || awaits_neighbours(shard) ||
         awaits_culprit(shard) || awaits_save(shard) || awaits_ids(world))
         return false;
+    /* Nothing is sent between ticks, where no frame would answer for it. */
+    assert(!world->entry.messages.count);
     uint64_t second = world_ticks_in(world, 1);
     if (tick / second != world->tick / second)
         world->lines_logged = 0;

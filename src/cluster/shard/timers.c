@@ -1,6 +1,8 @@
 /* A timer is an attachment of its entity. The shard's heap only says when to look at which. */
 #include "cluster/shard/world.h"
 
+#include <assert.h>
+
 static bool is_sooner(due_timer a, due_timer b)
 {
     if (a.tick != b.tick)
@@ -20,12 +22,14 @@ static void heap_push(throng_world *world, due_timer added)
 
 static due_timer heap_pop(throng_world *world)
 {
+    assert(world->timers.count);
     due_timer *heap = world->timers.items;
     due_timer soonest = heap[0];
     uint32_t count = --world->timers.count;
     uint32_t place = 0;
     for (uint32_t child = 1; child < count; child = place * 2 + 1) {
-        child += child + 1 < count && is_sooner(heap[child + 1], heap[child]);
+        if (child + 1 < count && is_sooner(heap[child + 1], heap[child]))
+            child++;
         if (!is_sooner(heap[child], heap[count]))
             break;
         heap[place] = heap[child];
@@ -72,6 +76,7 @@ static void fire(throng_world *world, throng_entity *entity, const attachment *t
     g_autofree uint8_t *copy = g_memdup2(timer->bytes, size);
     cursor rest = cursor_over(copy, size);
     uint64_t due = take_varint(&rest);
+    assert(due <= world->tick && entity->standing == ENTITY_OWNED);
     cursor payload = rest;
     uint64_t period = take_varint(&payload);
 

@@ -3,6 +3,8 @@
 
 #include "base/random.h"
 
+#include <assert.h>
+
 static const double slow_ratio = 1.6;
 /* An idle server's times are all noise. */
 static const double least_telling_cpu = 0.1;
@@ -39,7 +41,7 @@ uint32_t broker_choose(const steering *pilot, process_role role, uint32_t region
     uint32_t best = NO_HOSTER;
     double least = INFINITY;
     for (uint32_t index = 0; index < pilot->policy->hoster_count; index++) {
-        /* A slow one is better than none. Among equals, the emptier keeps more choice for later. */
+        /* Slow hosters come last. Then the cheapest wins, and then the one with the most free. */
         uint32_t offer = broker_offer(pilot, index);
         double cost = pilot->policy->hosters[index].price + 1e10 * pilot->hosters[index].is_slow +
                       1e-4 / (offer + 1);
@@ -70,22 +72,28 @@ static server *find_tag(const steering *pilot, uint32_t tag)
     return NULL;
 }
 
+/* The time is only a seed, so that an earlier director is unlikely to have given the same. */
+static uint32_t unused_tag(steering *pilot, process_role role)
+{
+    for (;;) {
+        pilot->last_tag++;
+        uint64_t drawn = random_mix((uint64_t)(pilot->now_s * 1e3) + pilot->last_tag);
+        uint32_t tag = (drawn % 49000000 + 1000000) * 2 + (role == PROCESS_MIRROR);
+        if (!find_tag(pilot, tag))
+            return tag;
+    }
+}
+
 bool broker_start(steering *pilot, process_role role, uint32_t region, steering_event event,
                   const char *reason)
 {
+    assert(pilot->is_acting);
     uint32_t hoster = broker_choose(pilot, role, region);
     if (hoster == NO_HOSTER) {
         steering_remark(pilot, event, reason, "no hoster has a server to offer");
         return false;
     }
-    /* From the time, so that it is not one that an earlier director gave. */
-    uint32_t tag;
-    do
-        tag =
-            (random_mix((uint64_t)(pilot->now_s * 1e3) + ++pilot->last_tag) % 49000000 + 1000000) *
-                2 +
-            (role == PROCESS_MIRROR);
-    while (find_tag(pilot, tag));
+    uint32_t tag = unused_tag(pilot, role);
     add_server(pilot, hoster, tag);
     *ARRAY_PUSH(pilot->orders) = (server_order){true, hoster, tag};
     steering_record(pilot, event, reason, "start a %s on %s", role_name(role),
@@ -96,6 +104,7 @@ bool broker_start(steering *pilot, process_role role, uint32_t region, steering_
 void broker_stop(steering *pilot, server *stopped)
 {
     if (stopped->phase != STOPPED && stopped->hoster != NO_HOSTER) {
+        assert(pilot->hosters[stopped->hoster].servers);
         pilot->hosters[stopped->hoster].servers--;
         *ARRAY_PUSH(pilot->orders) = (server_order){false, stopped->hoster, stopped->tag};
     }
@@ -111,6 +120,7 @@ bool broker_rather_stops(const steering *pilot, const server *first, const serve
 
 void broker_drain(steering *pilot, server *drained, steering_event event, const char *reason)
 {
+    assert(pilot->is_acting && drained->hoster != NO_HOSTER); /* An operator's are left alone. */
     if (!director_drain(pilot->director, drained->id, NULL))
         return;
     drained->phase = DRAINING;
@@ -124,7 +134,8 @@ bool steering_take_order(steering *pilot, server_order *order)
     if (!pilot->orders.count)
         return false;
     *order = pilot->orders.items[0];
-    memmove(pilot->orders.items, pilot->orders.items + 1, --pilot->orders.count * sizeof *order);
+    pilot->orders.count--;
+    memmove(pilot->orders.items, pilot->orders.items + 1, pilot->orders.count * sizeof *order);
     return true;
 }
 
@@ -180,7 +191,7 @@ bool broker_is_unwanted(const steering *pilot, const server *each)
     return false;
 }
 
-/* Once it is empty nothing shows whether it has recovered, so after a while it is tried again. */
+/* A hoster with no work cannot be measured, so it counts as slow only for a while after that. */
 static void judge_speed(steering *pilot, uint32_t index, double wall, double cpu)
 {
     hoster_view *hoster = &pilot->hosters[index];

@@ -66,7 +66,8 @@ static server *find_server(steering *pilot, const process_status *status)
     }
     if (found->id)
         id_map_remove(&pilot->servers_by_id, found->id);
-    id_map_put(&pilot->servers_by_id, found->id = status->id, found);
+    found->id = status->id;
+    id_map_put(&pilot->servers_by_id, found->id, found);
     found->region = monitor_region(pilot, *status->region ? status->region : DEFAULT_REGION,
                                    status->role == PROCESS_MIRROR);
     if (found->phase == STARTING) {
@@ -96,7 +97,8 @@ static server *observe_process(steering *pilot, uint32_t id, bool draining)
         each->phase = DRAINING;
     each->cpu = rate_since(pilot, &each->last_cpu_us, status->usage.cpu_us) / 1e6;
     each->memory_bytes = status->usage.memory_bytes;
-    each->load = each->shards = 0;
+    each->load = 0;
+    each->shards = 0;
     return each;
 }
 
@@ -125,7 +127,9 @@ static void sum_quality(steering *pilot)
     double players = 0;
     double bytes = 0;
     double latency_ms = 0;
-    pilot->contracts = pilot->too_slow = pilot->too_far = 0;
+    pilot->contracts = 0;
+    pilot->too_slow = 0;
+    pilot->too_far = 0;
     EACH (server, each, pilot->servers) {
         if (!each->is_present || each->role != PROCESS_MIRROR)
             continue;
@@ -153,8 +157,10 @@ static void observe_shard(steering *pilot, const layout_shard *planned)
     }
     if (shard->planned.epoch != planned->epoch)
         shard->work.last = (tick_stats){0};
-    if (!rectangle_equal(shard->planned.region, planned->region))
-        shard->changed_s = shard->busy_s = pilot->now_s;
+    if (!rectangle_equal(shard->planned.region, planned->region)) {
+        shard->changed_s = pilot->now_s;
+        shard->busy_s = pilot->now_s;
+    }
     shard->planned = *planned;
     shard->is_present = true;
     shard->cell_count = 0;

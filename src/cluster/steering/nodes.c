@@ -2,6 +2,8 @@
    one pool of spare room serves every hot spot. */
 #include "cluster/steering/state.h"
 
+#include <assert.h>
+
 /* Shards come in whole pieces, so nodes cannot be filled to the brim. */
 static const double planned_fill = 0.85, full_load = 0.95, fit_load = 0.9;
 enum { MOST_MOVES_A_STEP = 32, REST_S = 6 };
@@ -27,6 +29,7 @@ server *nodes_roomiest(const steering *pilot, const server *except)
 
 static void move(steering *pilot, shard_view *shard, server *from, server *to)
 {
+    assert(from != to && shard->planned.node == from->id);
     if (!director_move(pilot->director, shard->planned.id, to->id, NULL))
         return;
     from->load -= shard->load;
@@ -52,7 +55,7 @@ static bool unburden(steering *pilot, server *node)
             least = worst;
         }
     }
-    /* With one nearly empty, it is the shard that is too large, and another node would not help. */
+    /* If a nearly empty node is no help, the shard is too large, and one more would be none either. */
     pilot->lacks_node |= node->shards > 1 && least > full_load && (!to || to->load > 1 - fit_load);
     if (!best)
         return false;
@@ -125,7 +128,9 @@ static void provide(steering *pilot)
     double load = pilot->node_load.coming + reserved_load(pilot);
     uint32_t wanted =
         steering_count(fmax(1, ceil(load / planned_fill))) + pilot->policy->spare_nodes;
-    pilot->nodes_wanted = wanted = MAX(wanted, pilot->lacks_node ? serving + 1 : 0);
+    if (pilot->lacks_node)
+        wanted = MAX(wanted, serving + 1);
+    pilot->nodes_wanted = wanted;
     if (pilot->nodes_kept == 0 || count <= pilot->nodes_kept)
         pilot->nodes_kept = ebb_update(pilot, &pilot->node_surplus, wanted, count);
     pilot->nodes_kept = MAX(pilot->nodes_kept, wanted);

@@ -194,7 +194,9 @@ bool steering_reserve(steering *pilot, const reservation *wanted, throng_error *
         return error_set(error, THRONG_INVALID, "there are %d reservations; cancel one",
                          MOST_RESERVATIONS);
     made.taken = place ? place->taken : 0;
-    *(place ? place : ARRAY_PUSH(pilot->reservations)) = made;
+    if (!place)
+        place = ARRAY_PUSH(pilot->reservations);
+    *place = made;
     return true;
 }
 

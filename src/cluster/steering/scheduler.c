@@ -1,5 +1,7 @@
 #include "cluster/steering/state.h"
 
+#include <assert.h>
+
 enum { MOST_QUEUED = 5000, PLACE_KEPT_S = 15, NAMELESS_PLACE_KEPT_S = 2 };
 
 static uint32_t room_in(const steering *pilot, uint32_t region)
@@ -127,7 +129,9 @@ static join_verdict refuse(const join_wishes *wishes, appraisal nearest)
 
 static void leave_queue(steering *pilot, queued_join *entry)
 {
-    const queued_join *end = pilot->queue.items + --pilot->queue.count;
+    pilot->queue.count--;
+    const queued_join *end = pilot->queue.items + pilot->queue.count;
+    assert(entry >= pilot->queue.items && entry <= end);
     memmove(entry, entry + 1, (end - entry) * sizeof *entry);
 }
 
@@ -199,7 +203,9 @@ static join_verdict enqueue(steering *pilot, const join_wishes *wishes, const cl
      * not stand in the way of others. */
     bool will_return = wishes->is_stated || wishes->place;
     verdict.place = entry ? entry->place : fresh_place;
-    *(entry ? entry : ARRAY_PUSH(pilot->queue)) =
+    if (!entry)
+        entry = ARRAY_PUSH(pilot->queue);
+    *entry =
         (queued_join){verdict.place,
                       pilot->now_s + (will_return ? PLACE_KEPT_S : NAMELESS_PLACE_KEPT_S),
                       MAX(wishes->players, 1),
@@ -211,16 +217,18 @@ static join_verdict enqueue(steering *pilot, const join_wishes *wishes, const cl
 
 static server *pick_mirror(steering *pilot, uint32_t region)
 {
-    server *mirror;
-    while ((mirror = mirrors_roomiest(pilot, region)) &&
-           !director_hears(pilot->director, mirror->id))
-        mirror->capacity = 0;
-    return mirror;
+    for (;;) {
+        server *mirror = mirrors_roomiest(pilot, region);
+        if (!mirror || director_hears(pilot->director, mirror->id))
+            return mirror;
+        mirror->capacity = 0; /* Until the next step. */
+    }
 }
 
 static join_verdict admit(steering *pilot, const join_wishes *wishes, const claim *made,
                           server *mirror, uint32_t room)
 {
+    assert(room && mirror->players < mirror->capacity);
     uint32_t asking = MAX(wishes->players, 1);
     join_verdict verdict = {JOIN_ADMITTED, mirror->id,
                             MIN(MIN(asking, room), mirror->capacity - mirror->players),

@@ -62,7 +62,8 @@ static bool is_settled(const steering *pilot, const shard_view *shard)
 static uint32_t weigh_zone(const steering *pilot, rectangle zone, double *coming, double *busy_s)
 {
     uint32_t replicas = 0;
-    *coming = *busy_s = 0;
+    *coming = 0;
+    *busy_s = 0;
     EACH (shard_view, shard, pilot->shards) {
         if (!is_open_zone(shard) || !rectangle_equal(shard->planned.region, zone))
             continue;
@@ -76,8 +77,10 @@ static uint32_t weigh_zone(const steering *pilot, rectangle zone, double *coming
 static void note_changed(steering *pilot, rectangle zone)
 {
     EACH (shard_view, shard, pilot->shards) {
-        if (rectangle_equal(shard->planned.region, zone))
-            shard->changed_s = shard->busy_s = pilot->now_s;
+        if (!rectangle_equal(shard->planned.region, zone))
+            continue;
+        shard->changed_s = pilot->now_s;
+        shard->busy_s = pilot->now_s;
     }
 }
 
@@ -166,7 +169,7 @@ static bool merge_with_neighbour(steering *pilot, shard_view *shard)
     g_autofree char *reason =
         g_strdup_printf("together they have %u players, and expect %.0f%% of one shard's limit",
                         shard->players + best->players, 100 * (shard->coming + best->coming));
-    /* The lighter one's entities make the journey. */
+    /* Close the one with fewer entities to hand off. */
     const shard_view *kept = shard->entities >= best->entities ? shard : best;
     const shard_view *closed = kept == shard ? best : shard;
     if (!steering_rule(pilot, EVENT_ZONE_QUIET, reason) ||
@@ -183,10 +186,12 @@ static bool ease_zone(steering *pilot, shard_view *shard)
     double coming;
     double busy_s;
     uint32_t replicas = weigh_zone(pilot, shard->planned.region, &coming, &busy_s);
-    bool changed = replicas == 1 ? merge_with_neighbour(pilot, shard)
-                                 : pilot->now_s >= busy_s + pilot->policy->calm_s &&
-                                       coming / (replicas - 1) < (quiet_load + busy_load) / 2 &&
-                                       remove_replica(pilot, shard, replicas, coming);
+    bool changed = false;
+    if (replicas == 1)
+        changed = merge_with_neighbour(pilot, shard);
+    else if (pilot->now_s >= busy_s + pilot->policy->calm_s &&
+             coming / (replicas - 1) < (quiet_load + busy_load) / 2)
+        changed = remove_replica(pilot, shard, replicas, coming);
     if (changed)
         note_changed(pilot, shard->planned.region);
     return changed;

@@ -23,7 +23,8 @@ void entity_set_word(throng_entity *entity, uint32_t offset, uint32_t word)
 
 void entity_set_wide(throng_entity *entity, uint32_t offset, uint64_t value)
 {
-    entity_set_words(entity, offset, (uint32_t[]){(uint32_t)value, (uint32_t)(value >> 32)}, 2);
+    const uint32_t halves[] = {(uint32_t)value, (uint32_t)(value >> 32)};
+    entity_set_words(entity, offset, halves, COUNT_OF(halves));
 }
 
 /* The index of the first attachment that is not before this one. */
@@ -76,7 +77,8 @@ void entity_attach(throng_entity *entity, attachment_kind kind, uint64_t key, cu
     } else {
         ARRAY_RESERVE(entity->attachments, entity->attachments.count + 1);
         attachment *at = &entity->attachments.items[index];
-        memmove(at + 1, at, (entity->attachments.count++ - index) * sizeof *at);
+        memmove(at + 1, at, (entity->attachments.count - index) * sizeof *at);
+        entity->attachments.count++;
     }
     entity->attachments.items[index] = added;
     note_reattached(entity, kind, key);
@@ -88,7 +90,8 @@ bool entity_detach(throng_entity *entity, attachment_kind kind, uint64_t key)
     if (!at)
         return false;
     g_free(at->bytes);
-    attachment *end = entity->attachments.items + --entity->attachments.count;
+    entity->attachments.count--;
+    attachment *end = entity->attachments.items + entity->attachments.count;
     memmove(at, at + 1, (end - at) * sizeof *at);
     note_reattached(entity, kind, key);
     return true;
@@ -132,7 +135,8 @@ cursor attachment_take(cursor *in, attachment_kind kind)
 
 bool entity_read(throng_entity *entity, cursor *in)
 {
-    entity->replaced = entity->regrouped = true;
+    entity->replaced = true;
+    entity->regrouped = true;
     table_note_change(entity);
     detach_all(entity);
     patch_read_whole(in, entity->words, entity->type->root.words);
@@ -151,6 +155,6 @@ void entity_free(throng_entity *entity)
     detach_all(entity);
     free(entity->attachments.items);
     free(entity->reattached.items);
-    free(entity->trail);
+    free(entity->history);
     free(entity);
 }

@@ -74,12 +74,12 @@ typedef struct throng_entity {
     bool replaced;  /* All of it is new. */
     bool regrouped; /* It joined or left a group. */
     bool destroyed; /* It is gone for good, not only from this table. */
-    bool spawned;   /* No frame has told of it yet. */
-    bool resting;   /* It had this tick on the shard that it came from. */
+    bool spawned;   /* It is new in this tick, so no frame holds it yet. */
+    bool resting;   /* The game's `tick` skips it this once: it has had this tick elsewhere. */
 
     bool strayed; /* From `indexed_at`, where a shard's queries look for it. */
     throng_vec3 indexed_at;
-    struct trail *trail; /* Where it has been, on a shard that rewinds. One allocation. */
+    struct position_history *history; /* Where it has been, on a shard that rewinds. One allocation. */
 
     ARRAY(attachment) attachments; /* In order of kind and key. */
     ARRAY(attachment) reattached;  /* Kinds and keys that changed, if it is owned. */

@@ -2,6 +2,8 @@
 
 #include "model/wire/frame.h"
 
+#include <assert.h>
+
 throng_entity *table_add(entity_table *table, throng_id id, const schema_type *type)
 {
     size_t dirty_bytes = (type->root.words + 63) / 64 * sizeof(uint64_t);
@@ -36,6 +38,7 @@ throng_entity *table_read(entity_table *table, throng_id id, cursor in)
 
 void table_remove(throng_entity *entity)
 {
+    assert(entity->standing != ENTITY_GONE);
     entity->standing = ENTITY_GONE;
     id_map_remove(&entity->table->by_id, entity->id);
     table_note_change(entity);
@@ -75,8 +78,11 @@ void table_settle(entity_table *table)
         }
         for (uint32_t block = 0; block < entity_dirty_blocks(entity); block++)
             entity->dirty[block] = 0;
-        entity->changed = entity->replaced = entity->regrouped = false;
-        entity->spawned = entity->resting = false;
+        entity->changed = false;
+        entity->replaced = false;
+        entity->regrouped = false;
+        entity->spawned = false;
+        entity->resting = false;
         entity->reattached.count = 0;
     }
     table->changed.count = 0;

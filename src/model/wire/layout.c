@@ -141,6 +141,18 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
     }
 }
 
+/* What the roles assert of a layout. */
+static bool is_sound(const layout *plan)
+{
+    for (uint32_t index = 0; index < plan->shards.count; index++) {
+        const layout_shard *shard = &plan->shards.items[index];
+        if (shard->id_count > UINT64_MAX - layout_id_floor(plan, shard))
+            return false;
+    }
+    const layout_shard *home = layout_find_shard(plan, HOME_SHARD);
+    return home && home->role == SHARD_HOME && !home->closing;
+}
+
 bool layout_read(cursor in, layout *plan, heartbeat *pulse)
 {
     uint8_t version = take_u8(&in);
@@ -153,7 +165,7 @@ bool layout_read(cursor in, layout *plan, heartbeat *pulse)
         *pulse = head;
     layout read = {0};
     read_body(&in, version, &read);
-    if (!layout_find_shard(&read, HOME_SHARD))
+    if (!is_sound(&read))
         cursor_fail(&in);
     layout_release(in.failed ? &read : plan);
     if (!in.failed)

@@ -1,5 +1,7 @@
 #include "model/wire/message.h"
 
+#include <assert.h>
+
 uint32_t message_begin(buffer *out, message_route route, message_kind kind, throng_id to,
                        throng_id from)
 {
@@ -14,6 +16,7 @@ uint32_t message_begin(buffer *out, message_route route, message_kind kind, thro
 
 void message_end(buffer *out, uint32_t start)
 {
+    assert(out->count >= start + MESSAGE_HEAD_BYTES);
     uint32_t size = out->count - start;
     memcpy(out->items + start, &size, sizeof size);
 }

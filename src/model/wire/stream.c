@@ -1,5 +1,6 @@
 #include "model/wire/stream.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 void stream_wait(stream_sender *stream, uint32_t round_trip_beats)
@@ -18,6 +19,7 @@ uint32_t stream_ready_bytes(const stream_sender *stream)
 
 void stream_write_segment(stream_sender *stream, uint32_t size, buffer *out)
 {
+    assert(size <= stream_ready_bytes(stream));
     put_u32(out, stream->offset + stream->sent);
     put_blob(out, stream->pending.items + stream->sent, size);
     stream->sent += size;

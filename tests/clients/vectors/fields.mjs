@@ -172,11 +172,18 @@ new Script('inputs round halves away from zero, and angles wrap')
     ],
   });
 
+new Script('a number may fill a 64-bit field')
+  .welcome({ types })
+  .send('sample', { u64: 2 ** 32 + 5, i64: -2 })
+  .replies({ first: 1, inputs: [[SAMPLE_INPUT, ...patch({ 4: 5, 5: 1, 9: 0xfffffffe, 10: 0xffffffff })]] });
+
 new Script('an input that does not fit is not sent')
   .welcome({ types })
   .send('sample', { name: 'ninebytes' }, { accepted: false })
   .send('sample', { data: '000102030405' }, { accepted: false })
   .send('sample', { bag: [{}, {}, {}, {}] }, { accepted: false })
+  .send('sample', { u64: -1 }, { accepted: false })
+  .send('sample', { i64: 1e30 }, { accepted: false })
   .send('sample', { mood: 'merry' }, { accepted: false })
   .send('sample', { missing: 1 }, { accepted: false })
   .send('note', {}, { accepted: false })

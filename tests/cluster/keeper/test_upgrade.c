@@ -148,6 +148,8 @@ static int set_up(void **state)
     write_file("world.yaml", "avatar: hero\ngrace_seconds: 60\n");
     load(NULL, NULL);
     begin();
+    /* Sessions as the first release made them, from a wall clock: this one in the year 2100. */
+    scene.stand->processes.items[0]->last_session = UINT64_C(4102444800000000) * 256;
     stand_join(scene.stand, "here", NULL);
     stand_join(scene.stand, "away", NULL);
     run_for(0.5);
@@ -289,6 +291,19 @@ TEST(a_run_that_was_replaced_saves_nothing)
     stand_destroy(old_stand);
 }
 
+TEST(no_session_of_an_earlier_run_locks_an_account_out)
+{
+    load(NULL, NULL);
+    begin();
+    stand_player *players[] = {stand_join(scene.stand, "here", NULL),
+                               stand_join(scene.stand, "away", NULL)};
+    run_for(0.5);
+    for (size_t index = 0; index < COUNT_OF(players); index++) {
+        assert_int_equal(throng_client_state(players[index]->client), THRONG_CLIENT_PLAYING);
+        assert_int_equal(players[index]->connections, 1);
+    }
+}
+
 #define UPGRADE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -297,6 +312,7 @@ int main(void)
         UPGRADE(fields_are_added_moved_widened_and_renamed),
         UPGRADE(a_loss_is_refused_by_name_and_changes_nothing),
         UPGRADE(a_loss_that_is_meant_goes_through),
+        UPGRADE(no_session_of_an_earlier_run_locks_an_account_out),
         UPGRADE(a_run_that_was_replaced_saves_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

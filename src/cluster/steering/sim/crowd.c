@@ -96,8 +96,10 @@ void crowd_init(modelled_crowd *crowd, latency_matrix latencies, uint64_t seed)
         harmonic += 1.0 / (index + 1);
     for (int index = 0; index < CROWD_HOT_SPOTS; index++) {
         hot_spot *spot = &crowd->spots[index];
-        spot->x = spot->goal_x = anywhere(crowd);
-        spot->y = spot->goal_y = anywhere(crowd);
+        spot->x = anywhere(crowd);
+        spot->y = anywhere(crowd);
+        spot->goal_x = spot->x;
+        spot->goal_y = spot->y;
         spot->radius = random_between(&crowd->random, 250, 600);
         spot->share = share_in_hot_spots / (index + 1) / harmonic;
     }
@@ -108,7 +110,8 @@ static void spread(double centre, double radius, double *weights)
     double total = 0;
     for (int row = 0; row < WORLD_CELLS; row++) {
         double away = ((row + 0.5) * CROWD_SIDE_METRES / WORLD_CELLS - centre) / radius;
-        total += weights[row] = fabs(away) < 4 ? exp(-away * away / 2) : 0;
+        weights[row] = fabs(away) < 4 ? exp(-away * away / 2) : 0;
+        total += weights[row];
     }
     for (int row = 0; row < WORLD_CELLS; row++)
         weights[row] /= total;

@@ -95,7 +95,8 @@ static double fill_zone(const layout *plan, const layout_shard *zone, const mode
         }
     }
     shard->cell_count = status->cells.count - shard->first_cell;
-    shard->entities = shard->players = shard->connected;
+    shard->entities = shard->connected;
+    shard->players = shard->connected;
     return cost_us;
 }
 
@@ -117,8 +118,10 @@ static double run_node(fleet *servers, model_server *node, const layout *plan,
             cost_us += fill_zone(plan, planned, crowd, playing, &shard, status);
         uint64_t key = (uint64_t)planned->id << 32 | planned->epoch;
         tick_stats *ticks = id_map_get(&servers->shard_ticks, key);
-        if (!ticks)
-            id_map_put(&servers->shard_ticks, key, ticks = g_new0(tick_stats, 1));
+        if (!ticks) {
+            ticks = g_new0(tick_stats, 1);
+            id_map_put(&servers->shard_ticks, key, ticks);
+}
         node->busy_ms += add_ticks(servers, node, ticks, cost_us, step_s);
         shard.ticks = *ticks;
         *ARRAY_PUSH(status->shards) = shard;

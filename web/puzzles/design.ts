@@ -1,12 +1,15 @@
 // The Design page.
 import { element } from '../element';
-import { type Analysis, type Entry, Refusal, ask, messageOf } from './api';
+import { type Analysis, type Entry, ask, isRefusal, messageOf } from './api';
 import { type Tool, applyTool, carry, exampleBoard, resize } from './draft';
-import { markBoard, showAnswer, showMetrics, showVerdict } from './findings';
+import { markBoard, reportOf, showAnswer, showMetrics, showVerdict } from './findings';
+import { CatalogLists } from './lists';
+import { copyLink, notify } from './notice';
 import { arrowKeys, byId, enable, onChoice, press, takeFromAddress } from './page';
 import * as rules from './rules';
 import type { Board, Cell, Kind, Move } from './rules';
-import { Shelf } from './shelf';
+import { SeriesEditor } from './series_editor';
+import { tryBoard } from './trial';
 import { BoardView } from './view';
 
 const KEY = 'throng-admin-key';
@@ -29,7 +32,7 @@ async function askAsAdmin<Answer>(path: string, body?: object): Promise<Answer> 
     return answer;
   } catch (problem) {
     const dialog = byId<HTMLDialogElement>('sign-in');
-    if (problem instanceof Refusal && [401, 403].includes(problem.status) && !dialog.open) {
+    if (isRefusal(problem, 401, 403) && !dialog.open) {
       byId('refused').hidden = key === '';
       dialog.showModal();
     }
@@ -37,11 +40,29 @@ async function askAsAdmin<Answer>(path: string, body?: object): Promise<Answer> 
   }
 }
 
-const shelf = new Shelf(askAsAdmin, (entry) => {
-  title.value = entry.name;
+const series = new SeriesEditor(askAsAdmin);
+const lists = new CatalogLists(askAsAdmin, open, (entry) => {
+  if (analysis?.in_catalog?.id === entry.id) showEntry(entry);
+  void series.show(board.kind);
+});
+
+function open(entry: Entry): void {
   edit(rules.parseBoard(board.kind, entry.board, rules.parseCaps(entry.caps)));
   scrollTo({ top: 0, behavior: 'smooth' });
-});
+}
+
+async function showCatalog(): Promise<void> {
+  await Promise.all([lists.search(board.kind), series.show(board.kind)]);
+}
+
+/** What the catalog has of the board in hand. */
+function showEntry(entry: Entry | null): void {
+  if (analysis) {
+    analysis.in_catalog = entry;
+    showAnswer(analysis);
+  }
+  byId<HTMLFieldSetElement>('publish').disabled = !entry || entry.retired;
+}
 
 function draftOf(drafted: Board): { kind: Kind; board: string; caps: string } {
   return { kind: drafted.kind, board: rules.printBoard(drafted), caps: rules.printCaps(drafted) };
@@ -52,7 +73,7 @@ function showStep(wanted: number): void {
   if (wanted === step + 1) view.play(before, solution[step]);
   else view.show(solution[wanted - 1]?.after ?? board);
   step = wanted;
-  if (step === 0 && analysis) markBoard(view, analysis);
+  if (step === 0 && analysis) markBoard(view, reportOf(analysis));
   if (step > 0 && step < solution.length) view.arrow(solution[step].text, 'best');
   if (step === 0 && cursor) view.shade(cursor, 'cursor');
   enable('back', step > 0);
@@ -62,7 +83,7 @@ function showStep(wanted: number): void {
 
 function listSolution(): void {
   solution = [];
-  for (const move of (analysis?.within_caps ?? analysis)?.solution ?? []) {
+  for (const move of (analysis && reportOf(analysis).solution) ?? []) {
     const played = rules.findMove(solution.at(-1)?.after ?? board, move);
     if (played) solution.push(played);
   }
@@ -70,6 +91,7 @@ function listSolution(): void {
   byId('solution').replaceChildren(...names.map((name, index) => Object.assign(element('button', '', name), { value: index })));
   onChoice('solution', (value) => showStep(Number(value)));
   enable('save', solution.length > 0);
+  enable('try', solution.length > 0);
   step = 0;
   showStep(0);
 }
@@ -92,7 +114,8 @@ function forLatestBoard(path: string, take: (found: Analysis | string) => void):
 /** The edits take a search for each cell, so they come after the rest, and hold up nothing. */
 const analyseEdits = forLatestBoard('analyse/edits', (found) => {
   if (typeof found === 'string') return;
-  analysis = found;
+  /* It may have been saved since this was asked. */
+  analysis = { ...found, in_catalog: analysis?.in_catalog ?? found.in_catalog };
   showMetrics(found);
   if (step === 0) showStep(0);
 });
@@ -102,7 +125,7 @@ const analyse = forLatestBoard('analyse', (found) => {
   if (typeof found !== 'string') analysis ??= found;
   showMetrics(analysis);
   if (typeof found === 'string') return showVerdict('No answer yet', 'warning', found);
-  showAnswer(found);
+  showEntry(found.in_catalog);
   listSolution();
   if (!analysis?.edits) void analyseEdits();
 });
@@ -119,18 +142,18 @@ function show(next: Board): void {
   press('kinds', board.kind);
   text.value = rules.printBoard(board);
   byId<HTMLSelectElement>('size').value = String(board.rows);
-  byId('saved').textContent = '';
   enable('undo', earlier.length > 0);
   const address = new URLSearchParams(Object.entries(draftOf(board)).filter(([, value]) => value));
   history.replaceState(null, '', `#${address}`.replaceAll('%2F', '/'));
   analysis = undefined;
+  showEntry(null);
   listSolution();
   byId('findings').ariaBusy = 'true';
   void analyse();
   if (!isOtherKind) return;
   cursor = undefined;
   chooseTool('piece');
-  void shelf.search(board.kind);
+  void showCatalog();
 }
 
 function edit(next: Board): void {
@@ -138,11 +161,12 @@ function edit(next: Board): void {
   show(next);
 }
 
-/** The server reads it, since it takes ids and every spelling of a board. */
-async function load(kind: Kind, typed: string, caps: string): Promise<void> {
+/** The server reads ids and every spelling of a board, but refuses a draft that is no puzzle yet. */
+async function load(kind: Kind, typed: string, caps: string, take: (loaded: Board) => void): Promise<void> {
+  if (rules.isPrinted(kind, typed)) return take(rules.parseBoard(kind, typed, rules.parseCaps(caps)));
   const found = await askAsAdmin<Analysis>('analyse', { kind, board: typed }).catch(messageOf);
-  if (typeof found !== 'string') return edit(rules.parseBoard(kind, String(found.board), rules.parseCaps(caps)));
-  showVerdict('That is not a board', 'warning', found);
+  if (typeof found === 'string') return showVerdict('That is not a board', 'warning', found);
+  take(rules.parseBoard(kind, String(found.board), rules.parseCaps(caps)));
 }
 
 async function start(): Promise<void> {
@@ -151,28 +175,37 @@ async function start(): Promise<void> {
   const kind = (address.get('kind') ?? typed)?.startsWith('fling') ? 'fling' : 'lunar';
   analysis = undefined;
   listSolution();
-  if (typed) await load(kind, typed, address.get('caps') ?? '');
+  const caps = address.get('caps') ?? '';
+  if (typed) await load(kind, typed, caps, show);
   else show(exampleBoard(kind));
-  await shelf.search(board.kind);
+  await showCatalog();
 }
 
 async function save(): Promise<void> {
-  const body = { ...draftOf(board), name: title.value.trim() };
+  const saving = board;
+  const body = { ...draftOf(saving), name: title.value.trim() };
   const saved = await askAsAdmin<{ added: boolean; puzzle: Entry }>('catalog', body).catch(messageOf);
-  if (typeof saved === 'string') return void (byId('saved').textContent = saved);
-  const kept = saved.puzzle.caps === body.caps ? '' : ', and keeps the caps that it had';
-  byId('saved').textContent = saved.added ? `Saved at level ${saved.puzzle.level}.` : `It was there already${kept}.`;
-  if (analysis) showAnswer({ ...analysis, in_catalog: saved.puzzle });
-  await shelf.search(board.kind);
+  if (typeof saved === 'string') return notify(saved);
+  const { name, caps, level } = saved.puzzle;
+  const named = name && name !== body.name ? `, as “${name}”. Rename it in the list below` : '';
+  const capped = caps === body.caps ? '' : ' It keeps the caps that it had.';
+  notify(saved.added ? `Saved at level ${level}.` : `It was there already${named}.${capped}`);
+  title.value = '';
+  if (saving === board) showEntry(saved.puzzle);
+  await lists.search(board.kind);
 }
 
-async function share(): Promise<void> {
-  try {
-    await navigator.clipboard.writeText(location.href);
-    byId('saved').textContent = 'The link is copied.';
-  } catch {
-    byId('saved').textContent = `Share this link: ${location.href}`;
-  }
+function chooseKind(kind: Kind): void {
+  if (kind !== board.kind) edit(earlier.filter((each) => each.kind === kind).at(-1) ?? exampleBoard(kind));
+}
+
+const savedId = (): string => analysis?.in_catalog?.id ?? '';
+
+function onSubmit(id: string, act: () => unknown): void {
+  byId(id).onsubmit = (event) => {
+    event.preventDefault();
+    act();
+  };
 }
 
 let pressed: Cell | undefined;
@@ -194,7 +227,7 @@ byId('stage').onkeydown = (event) => {
   else edit(applyTool(board, tool, next));
 };
 byId('stage').append(view.svg);
-onChoice('kinds', (kind) => edit(exampleBoard(kind as Kind)));
+onChoice('kinds', (kind) => chooseKind(kind as Kind));
 onChoice('tools', chooseTool);
 byId<HTMLSelectElement>('size').onchange = () => edit(resize(board, Number(byId<HTMLSelectElement>('size').value)));
 byId('clear').onclick = () => edit({ ...board, pieces: [] });
@@ -202,10 +235,13 @@ byId('undo').onclick = () => show(earlier.pop() ?? board);
 byId('back').onclick = () => showStep(step - 1);
 byId('forward').onclick = () => showStep(step + 1);
 byId('save').onclick = save;
-byId('share').onclick = share;
-text.onchange = () => load(board.kind, text.value, '');
-byId('search').oninput = () => shelf.search(board.kind);
-byId('search').onsubmit = (event) => event.preventDefault();
+byId('try').onclick = () => tryBoard(board, solution.length);
+byId('share').onclick = () => copyLink({ id: savedId() });
+onSubmit('to-pack', () => series.addToPack(byId<HTMLInputElement>('pack').value.trim(), savedId()));
+onSubmit('to-day', () => series.setDay(byId<HTMLInputElement>('day').value, savedId()));
+text.onchange = () => load(board.kind, text.value, '', edit);
+byId('search').oninput = () => lists.search(board.kind);
+onSubmit('search', () => lists.search(board.kind));
 byId('sign-in').onclose = () => {
   key = byId<HTMLInputElement>('key').value.trim();
   void start();

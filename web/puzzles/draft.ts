@@ -8,7 +8,7 @@ const HIGHEST_CAP = 4;
 export function exampleBoard(kind: Kind): Board {
   return parseBoard(
     kind,
-    kind === 'lunar' ? '....A/..B../.C.../...D./....X' : '......./.o...o./......./...o.../......./.o.o..o/......./.......',
+    kind === 'lunar' ? '....A/..B../.C.../...D./....X' : '.o...../...o..o/.o...../......./...o.../......./......./.......',
   );
 }
 

@@ -60,6 +60,13 @@ export function cellsOf({ rows, columns }: Board): Cell[] {
   return Array.from({ length: rows * columns }, (_, index) => ({ row: Math.floor(index / columns), column: index % columns }));
 }
 
+/** Whether parseBoard can read it. A draft may be one though it is no puzzle yet. */
+export function isPrinted(kind: Kind, text: string): boolean {
+  if (kind === 'fling') return /^([.o]{7}\/){7}[.o]{7}$/.test(text);
+  const lines = text.split('@')[0].split('/');
+  return /^([.oA-Z]{3,8}\/){2,7}[.oA-Z]{3,8}(@[a-h][1-8])?$/.test(text) && lines.every((line) => line.length === lines.length);
+}
+
 /** Reads a board as the server prints it. */
 export function parseBoard(kind: Kind, text: string, caps: Record<string, number> = {}): Board {
   const [grid, target] = text.split('@');

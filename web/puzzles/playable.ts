@@ -12,13 +12,14 @@ function directionOf({ row, column }: Cell): Direction {
   return row > 0 ? 'down' : 'up';
 }
 
-export class Table {
+export class PlayableBoard {
   readonly view = new BoardView();
   moves: Move[] = [];
   isLocked = true;
   private start?: Board;
   private cursor?: Cell;
   private held?: number;
+  private hint: { piece?: string; move?: string } = {};
   private drag?: { piece: Piece; from: Cell };
 
   constructor(
@@ -47,8 +48,15 @@ export class Table {
     if (this.isLocked) return;
     this.moves.length = Math.max(this.moves.length - count, 0);
     this.held = undefined;
+    this.hint = {};
     this.redraw();
     this.changed();
+  }
+
+  /** It stays until the position changes. */
+  showHint(piece?: string, move?: string): void {
+    this.hint = { piece, move };
+    this.mark();
   }
 
   /** Arrows move the cursor, or the piece that Space has picked up. Returns whether it was used. */
@@ -89,6 +97,8 @@ export class Table {
     } else if (this.cursor) {
       view.shade(this.cursor, 'cursor');
     }
+    if (this.hint.piece) view.shade(rules.cellOf(this.hint.piece), 'hinted');
+    if (this.hint.move) view.arrow(this.hint.move, 'best');
   }
 
   private move(piece: Piece, direction: Direction): void {
@@ -101,6 +111,7 @@ export class Table {
       return;
     }
     this.moves.push(move);
+    this.hint = {};
     this.cursor &&= move.slides[0].to;
     this.view.play(board, move);
     this.mark();

@@ -8,7 +8,8 @@
 enum {
     /* In rating points. */
     AS_GOOD = 25,      /* Puzzles this near the aim are equals. */
-    FRESH_REACH = 200, /* A puzzle that nobody has had is worth this much of a miss. */
+    FRESH_REACH = 60, /* A puzzle that nobody has had is worth this much of a miss. */
+    AS_NEAR = 10, /* Where nothing is within that reach, those this near the best are its equals. */
     FOR_PIECES = 40,
     FOR_DIRECTIONS = 40,
     FOR_SKILL_MOVES = 15,
@@ -312,7 +313,7 @@ static bool is_undealt(const shelf *place, const shelved_puzzle *puzzle)
 static uint32_t choose_near(shelves *stock, const shelf_wish *wish, const double *misses,
                             uint32_t best_level, shelf_choice *choice)
 {
-    double reach = wish->level ? INFINITY : misses[best_level] + FRESH_REACH;
+    double reach = wish->level ? INFINITY : MAX(misses[best_level] + AS_NEAR, FRESH_REACH);
     offer_list offers = {0};
     for (int only_fresh = 1; only_fresh >= 0 && offers.count == 0; only_fresh--) {
         for (uint32_t level = 1; level <= stock->top_level; level++) {

@@ -40,11 +40,11 @@ static void make_lowest_levels(const catalog *self, const catalog_kind *kind, GA
 enum {
     EASY_LEVELS = 3,
     EASY_SMALLEST_SIDE = 4,
-    EASY_LARGEST_SIDE = 7,
+    EASY_LARGEST_SIDE = 8,
     EASY_FEWEST_PINS = 3,
     EASY_MOST_PINS = 5,
     EASY_BOARDS_TRIED = 100000,
-    ENOUGH_ONE_MOVE_SOLUTIONS = 50,
+    ENOUGH_ONE_MOVE_SOLUTIONS = 100,
 };
 
 static bool lacks_easy_puzzles(catalog *self, const catalog_kind *kind)

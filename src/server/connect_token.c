@@ -2,18 +2,20 @@
 
 #include "base/clock.h"
 #include "model/wire/packet.h"
+#include "server/director_host.h"
 #include "server/mirror_host.h"
 
 #include <sodium.h>
 
-enum { TOKEN_SECONDS = 30, TIMEOUT_SECONDS = 5, SESSIONS_A_MICROSECOND = 256 };
-enum { KEY_ID = 1 }; /* Credentials have the next ones. */
+enum { TOKEN_SECONDS = 30, TIMEOUT_SECONDS = 5 };
 
 static const address loopback = {.bytes = {127, 0, 0, 1}, .version = 4};
 
+/* Tokens go by world time, which a world that goes back to a save lives through again. So each run
+   has a key of its own. */
 void connect_token_key(const layout *plan, uint8_t *key)
 {
-    crypto_kdf_derive_from_key(key, NETCODE_KEY_BYTES, KEY_ID, "throng 1", plan->signing_key);
+    crypto_kdf_derive_from_key(key, NETCODE_KEY_BYTES, plan->nonce, "throng t", plan->signing_key);
 }
 
 address connect_address(address bound, const char *asked_host, address otherwise)
@@ -46,16 +48,19 @@ char *connect_url(const throng_host *host, const layout_mirror *to, const char *
     return g_strconcat(scheme, "://", address_format(&place).text, path, NULL);
 }
 
+static uint64_t world_time_us(const throng_host *host)
+{
+    uint64_t now_us = clock_monotonic_us();
+    return host->director ? director_world_us(host->director->role, now_us)
+                          : mirror_world_us(host->mirror->role, now_us);
+}
+
 char *connect_token_write(throng_host *host, join_ticket ticket, const layout_mirror *to,
                           const char *asked_host, buffer *out)
 {
-    uint64_t now_us = clock_unix_us();
-    uint64_t session =
-        now_us * SESSIONS_A_MICROSECOND + randombytes_uniform(SESSIONS_A_MICROSECOND);
-    session = MAX(session, MAX(ticket.session, host->last_session) + 1);
-    ticket.session = session;
-    host->last_session = session;
-    netcode_secret secret = {session,
+    uint64_t now_us = world_time_us(host);
+    ticket.session = session_after(ticket.session, now_us, (uint8_t)randombytes_random());
+    netcode_secret secret = {ticket.session,
                              {TIMEOUT_SECONDS, 1, {connect_address(to->udp, asked_host, loopback)}},
                              .expires = now_us / 1000000 + TOKEN_SECONDS};
     buffer user_data = {0};

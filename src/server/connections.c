@@ -215,8 +215,10 @@ http_handlers connections_websocket_handlers(throng_host *host)
 
 void connections_upkeep(mirror_host *mirror)
 {
-    netcode_server_update(mirror->netcode,
-                          (netcode_time){clock_monotonic_us() / 1000, clock_unix_us() / 1000000});
+    uint64_t now_us = clock_monotonic_us();
+    const netcode_time now = {.monotonic_ms = now_us / 1000,
+                              .token_seconds = mirror_world_us(mirror->role, now_us) / 1000000};
+    netcode_server_update(mirror->netcode, now);
 }
 
 void connections_start(mirror_host *mirror, const layout *plan)

@@ -35,7 +35,7 @@ static void update(uv_timer_t *timer)
 {
     director_host *self = timer->data;
     throng_host *host = self->host;
-    director_update(self->role, clock_unix_us());
+    director_update(self->role, clock_monotonic_us());
     if (self->positions && !position_watch_update(self->positions, host_layout(host)))
         g_clear_pointer(&self->positions, position_watch_stop);
     steering_host_update(self->steering);

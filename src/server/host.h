@@ -73,7 +73,6 @@ struct throng_host {
     http_server *http;
     udp_socket *udp;
     rate_limit joins;
-    uint64_t last_session; /* Of the connect tokens that it has issued. */
     struct director_host *director;
 
     /* These begin again if the log loses the world. A node or mirror is NULL until the layout has

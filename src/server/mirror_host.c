@@ -17,17 +17,17 @@ static void serve_players(mirror_host *self, stopwatch_reading began)
     }
     stopwatch_reading ended = process_read_stopwatch();
     tick_stats_add(&mirror_get_status(self->role)->beats, ended.wall_us - began.wall_us,
-                   ended.cpu_us - began.cpu_us, mirror_beat_was_late(self->role, clock_unix_us()));
+                   ended.cpu_us - began.cpu_us, mirror_beat_was_late(self->role, clock_monotonic_us()));
 }
 
 static void beat(uv_timer_t *timer)
 {
     mirror_host *self = timer->data;
     stopwatch_reading began = process_read_stopwatch();
-    uint64_t next_us = mirror_poll(self->role, clock_unix_us());
+    uint64_t next_us = mirror_poll(self->role, clock_monotonic_us());
     if (mirror_is_beating(self->role))
         serve_players(self, began);
-    timer_start_in(timer, beat, (int64_t)(next_us - clock_unix_us()));
+    timer_start_in(timer, beat, (int64_t)(next_us - clock_monotonic_us()));
     if (mirror_is_lost(self->role))
         host_begin_again(self->host);
 }

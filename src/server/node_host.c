@@ -23,8 +23,8 @@ static void update(uv_timer_t *timer)
 {
     node_host *self = timer->data;
     process_measure(&node_get_identity(self->role)->usage, &self->measured_us);
-    uint64_t next_us = node_update(self->role, clock_unix_us());
-    timer_start_in(timer, update, (int64_t)(next_us - clock_unix_us()));
+    uint64_t next_us = node_update(self->role, clock_monotonic_us());
+    timer_start_in(timer, update, (int64_t)(next_us - clock_monotonic_us()));
     if (node_is_lost(self->role))
         host_begin_again(self->host);
 }

@@ -89,7 +89,7 @@ uint64_t stand_clock_us(const stand_process *process)
 
 uint64_t stand_world_us(const stand_process *process)
 {
-    return process->director ? director_world_us(process->director)
+    return process->director ? director_world_us(process->director, stand_clock_us(process))
                              : mirror_world_us(process->mirror, stand_clock_us(process));
 }
 

@@ -45,10 +45,10 @@ static void steer(test_stand *stand)
     throng_director *director = stand_director(stand);
     if (!director)
         return;
-    steering *pilot = steering_create(&policy, game, director, 1, NULL);
-    steering_step(pilot, 1000, 1000);
-    json_decref(steering_describe(pilot));
-    steering_destroy(pilot);
+    steering *steerer = steering_create(&policy, game, director, 1, NULL);
+    steering_step(steerer, 1000, 1000);
+    json_decref(steering_describe(steerer));
+    steering_destroy(steerer);
 }
 
 /* The shard that moves reads its stream again, and takes what it finds for its own. */

@@ -104,19 +104,19 @@ static steering *begin_steering(test_stand **stand)
     static steering_policy policy;
     policy_read(game, &policy, NULL);
     *stand = stand_create(&(stand_options){game});
-    steering *pilot = steering_create(&policy, game, stand_director(*stand), 1, NULL);
-    steering_step(pilot, 1000, 1000);
-    return pilot;
+    steering *steerer = steering_create(&policy, game, stand_director(*stand), 1, NULL);
+    steering_step(steerer, 1000, 1000);
+    return steerer;
 }
 
 static void steering_state(cursor in)
 {
     test_stand *stand;
-    steering *pilot = begin_steering(&stand);
-    steering_load(pilot, in, NULL);
-    steering_step(pilot, 1010, 1010);
-    json_decref(steering_describe(pilot));
-    steering_destroy(pilot);
+    steering *steerer = begin_steering(&stand);
+    steering_load(steerer, in, NULL);
+    steering_step(steerer, 1010, 1010);
+    json_decref(steering_describe(steerer));
+    steering_destroy(steerer);
     stand_destroy(stand);
 }
 
@@ -174,13 +174,13 @@ static void seed_from_store(void)
 static void seed_steering(void)
 {
     test_stand *stand;
-    steering *pilot = begin_steering(&stand);
-    g_assert_true(steering_reserve(pilot, &(reservation){"cup", "", 5, 900, 2000}, NULL));
+    steering *steerer = begin_steering(&stand);
+    g_assert_true(steering_reserve(steerer, &(reservation){"cup", "", 5, 900, 2000}, NULL));
     buffer state = {0};
-    steering_save(pilot, &state);
+    steering_save(steerer, &state);
     fuzz_seed(steering_state, fuzz_over(state));
     free(state.items);
-    steering_destroy(pilot);
+    steering_destroy(steerer);
     stand_destroy(stand);
 }
 

@@ -93,8 +93,8 @@ static void json_text(cursor in)
         g_assert_nonnull(again);
     }
     free(payload.items);
-    join_wishes wishes;
-    wishes_read(given, &wishes, &error);
+    join_requirements needs;
+    requirements_read(given, &needs, &error);
     world_offer offer = {0};
     if (offer_from_json(given, &offer))
         json_decref(offer_to_json(&offer));

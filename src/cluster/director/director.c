@@ -194,9 +194,9 @@ void director_update(throng_director *director, uint64_t now_us)
         write_frame(director);
 }
 
-uint64_t director_world_us(const throng_director *director)
+uint64_t director_world_us(const throng_director *director, uint64_t now_us)
 {
-    return director->clock.now_us;
+    return world_clock_at(&director->clock, now_us);
 }
 
 director_state director_get_state(const throng_director *director)

@@ -35,8 +35,8 @@ void director_destroy(throng_director *director);
 
 /* Call every DIRECTOR_POLL_US, with the time of any monotonic clock. */
 void director_update(throng_director *director, uint64_t now_us);
-/* The world time as of its last update. */
-uint64_t director_world_us(const throng_director *director);
+/* The world time at this time of that clock. */
+uint64_t director_world_us(const throng_director *director, uint64_t now_us);
 
 typedef enum director_state {
     DIRECTOR_STARTING,

@@ -13,12 +13,12 @@ static json_t *time_of(double unix_s)
     return text ? json_string(text) : json_null();
 }
 
-static json_t *describe_shards(const steering *pilot)
+static json_t *describe_shards(const steering *self)
 {
     static const char *const roles[] = {"home", "zone", "instance"};
-    const throng_box *bounds = throng_geometry_bounds(pilot->game->geometry);
+    const throng_box *bounds = throng_geometry_bounds(self->game->geometry);
     json_t *shards = json_array();
-    EACH (shard_view, shard, pilot->shards) {
+    EACH (shard_view, shard, self->shards) {
         const layout_shard *planned = &shard->planned;
         const rectangle area = planned->region;
         json_array_append_new(
@@ -29,33 +29,33 @@ static json_t *describe_shards(const steering *pilot)
                       fminf(area.max_y, bounds->max.y), "node", (json_int_t)planned->node,
                       "closing", planned->closing, "full", planned->is_full, "players",
                       (json_int_t)shard->players, "entities", (json_int_t)shard->entities,
-                      "tick_ms", rounded(shard->work.wall * pilot->game->tick_us / 1e3), "load",
-                      rounded(shard->load), "expected", rounded(shard->coming)));
+                      "tick_ms", rounded(shard->work.wall * self->game->tick_us / 1e3), "load",
+                      rounded(shard->load), "expected", rounded(shard->expected)));
     }
     return shards;
 }
 
-static json_t *describe_servers(const steering *pilot)
+static json_t *describe_servers(const steering *self)
 {
     static const char *const phases[] = {"starting", "serving", "draining", "stopped"};
     json_t *servers = json_array();
-    EACH (server, each, pilot->servers) {
+    EACH (server, each, self->servers) {
         if (each->phase == STOPPED)
             continue;
         bool is_mirror = each->role == PROCESS_MIRROR;
         json_t *described = json_pack(
             "{sI ss ss ss? so so so sI}", "id", (json_int_t)each->id, "role",
             is_mirror ? "mirror" : "node", "state", phases[each->phase], "hoster",
-            each->hoster == NO_HOSTER ? NULL : pilot->policy->hosters[each->hoster].name, "load",
-            rounded(each->load), "tick_ms", rounded(each->work.wall * pilot->game->tick_us / 1e3),
+            each->hoster == NO_HOSTER ? NULL : self->policy->hosters[each->hoster].name, "load",
+            rounded(each->load), "tick_ms", rounded(each->work.wall * self->game->tick_us / 1e3),
             "cpu", rounded(each->cpu), "memory_bytes", (json_int_t)each->memory_bytes);
         /* A director that is cut off from the log hears nobody. */
         bool is_heard =
-            director_can_act(pilot->director) && director_hears(pilot->director, each->id);
+            director_can_act(self->director) && director_hears(self->director, each->id);
         json_object_set_new(described, "silent", json_boolean(each->id && !is_heard));
         json_object_update_new(
             described,
-            is_mirror ? json_pack("{ss sI sI so sI}", "region", pilot->regions[each->region].name,
+            is_mirror ? json_pack("{ss sI sI so sI}", "region", self->regions[each->region].name,
                                   "players",
                                   (json_int_t)(each->players - MIN(each->promised, each->players)),
                                   "capacity", (json_int_t)each->capacity, "bytes_per_second",
@@ -67,30 +67,30 @@ static json_t *describe_servers(const steering *pilot)
     return servers;
 }
 
-static json_t *describe_hosters(const steering *pilot)
+static json_t *describe_hosters(const steering *self)
 {
     json_t *hosters = json_array();
-    for (uint32_t index = 0; index < pilot->policy->hoster_count; index++) {
-        const hoster_policy *pool = &pilot->policy->hosters[index];
-        const hoster_view *view = &pilot->hosters[index];
+    for (uint32_t index = 0; index < self->policy->hoster_count; index++) {
+        const hoster_policy *pool = &self->policy->hosters[index];
+        const hoster_view *view = &self->hosters[index];
         json_array_append_new(hosters, json_pack("{ss ss sf sI sI sI so ss}", "name", pool->name,
                                                  "region", pool->region, "price", pool->price,
                                                  "capacity", (json_int_t)pool->capacity, "servers",
                                                  (json_int_t)view->servers, "offer",
-                                                 (json_int_t)broker_offer(pilot, index), "slowdown",
+                                                 (json_int_t)broker_offer(self, index), "slowdown",
                                                  rounded(view->slowdown), "state",
-                                                 pilot->now_s < view->avoid_until_s ? "failing"
+                                                 self->now_s < view->avoid_until_s ? "failing"
                                                  : view->is_slow                    ? "slow"
                                                                                     : "ready"));
     }
     return hosters;
 }
 
-static json_t *describe_actions(const steering *pilot)
+static json_t *describe_actions(const steering *self)
 {
     json_t *actions = json_array();
-    for (uint64_t back = 1; back <= MIN(pilot->action_count, ACTIONS_KEPT); back++) {
-        const logged_action *action = &pilot->actions[(pilot->action_count - back) % ACTIONS_KEPT];
+    for (uint64_t back = 1; back <= MIN(self->action_count, ACTIONS_KEPT); back++) {
+        const logged_action *action = &self->actions[(self->action_count - back) % ACTIONS_KEPT];
         g_autofree char *reason = g_utf8_make_valid(action->reason, -1);
         json_array_append_new(actions, json_pack("{so ss ss ss}", "time", time_of(action->time_s),
                                                  "event", steering_event_names[action->event],
@@ -99,38 +99,38 @@ static json_t *describe_actions(const steering *pilot)
     return actions;
 }
 
-static json_t *describe_history(const steering *pilot)
+static json_t *describe_history(const steering *self)
 {
     json_t *history = json_array();
-    for (uint64_t back = MIN(pilot->history_count, HISTORY_KEPT); back > 0; back--) {
-        const history_point *point = &pilot->history[(pilot->history_count - back) % HISTORY_KEPT];
+    for (uint64_t back = MIN(self->history_count, HISTORY_KEPT); back > 0; back--) {
+        const history_point *point = &self->history[(self->history_count - back) % HISTORY_KEPT];
         json_array_append_new(history,
                               json_pack("{sf sf sf sf sf}", "time", round(point->time_s), "players",
-                                        point->players, "expected", round(point->foreseen),
+                                        point->players, "expected", round(point->expected),
                                         "capacity", point->capacity, "servers", point->servers));
     }
     return history;
 }
 
-static json_t *describe_map(const steering *pilot)
+static json_t *describe_map(const steering *self)
 {
-    const throng_box *bounds = throng_geometry_bounds(pilot->game->geometry);
+    const throng_box *bounds = throng_geometry_bounds(self->game->geometry);
     json_t *cells = json_array();
     for (int cell = 0; cell < WORLD_CELLS * WORLD_CELLS; cell++) {
-        if (pilot->cells[cell].entities)
+        if (self->cells[cell].entities)
             json_array_append_new(cells, json_pack("[iiII]", cell % WORLD_CELLS, cell / WORLD_CELLS,
-                                                   (json_int_t)pilot->cells[cell].players,
-                                                   (json_int_t)pilot->cells[cell].entities));
+                                                   (json_int_t)self->cells[cell].players,
+                                                   (json_int_t)self->cells[cell].entities));
     }
     return json_pack("{s[ffff] si so}", "bounds", bounds->min.x, bounds->min.y, bounds->max.x,
                      bounds->max.y, "side", WORLD_CELLS, "cells", cells);
 }
 
-json_t *steering_describe_reservations(const steering *pilot)
+json_t *steering_describe_reservations(const steering *self)
 {
     json_t *list = json_array();
-    for (uint32_t index = 0; index < pilot->reservations.count; index++) {
-        const reservation *held = &pilot->reservations.items[index];
+    for (uint32_t index = 0; index < self->reservations.count; index++) {
+        const reservation *held = &self->reservations.items[index];
         json_array_append_new(
             list, json_pack("{ss ss sI sI so so}", "name", held->name, "region", held->region,
                             "players", (json_int_t)held->players, "taken", (json_int_t)held->taken,
@@ -139,23 +139,23 @@ json_t *steering_describe_reservations(const steering *pilot)
     return list;
 }
 
-json_t *steering_describe(const steering *pilot)
+json_t *steering_describe(const steering *self)
 {
-    const double *shard = pilot->shard_costs.weights;
+    const double *shard = self->shard_costs.weights;
     json_t *costs = json_pack(
-        "{so so so so}", "mirror_player", rounded(pilot->mirror_costs.weights[COST_PLAYERS]),
+        "{so so so so}", "mirror_player", rounded(self->mirror_costs.weights[COST_PLAYERS]),
         "shard_player", rounded(shard[COST_PLAYERS]), "shard_entity", rounded(shard[COST_OTHERS]),
         "shard_thousand_pairs", rounded(shard[COST_CROWDING]));
     json_t *contracts =
-        json_pack("{sI sI sI sf so sI}", "open", (json_int_t)pilot->contracts, "too_slow",
-                  (json_int_t)pilot->too_slow, "too_far", (json_int_t)pilot->too_far, "held",
-                  pilot->contract_s ? 1 - pilot->broken_s / pilot->contract_s : 1, "latency_ms",
-                  rounded(pilot->latency_ms), "queued", (json_int_t)pilot->queue.count);
-    return json_pack("{ss sb sf so so so so so so so so so}", "world", pilot->game->name,
-                     "steering", pilot->is_acting, "ahead_seconds", pilot->startup_s, "shards",
-                     describe_shards(pilot), "servers", describe_servers(pilot), "hosters",
-                     describe_hosters(pilot), "contracts", contracts, "reservations",
-                     steering_describe_reservations(pilot), "microseconds", costs, "actions",
-                     describe_actions(pilot), "history", describe_history(pilot), "map",
-                     describe_map(pilot));
+        json_pack("{sI sI sI sf so sI}", "open", (json_int_t)self->contracts, "too_slow",
+                  (json_int_t)self->too_slow, "too_far", (json_int_t)self->too_far, "held",
+                  self->contract_s ? 1 - self->broken_s / self->contract_s : 1, "latency_ms",
+                  rounded(self->latency_ms), "queued", (json_int_t)self->queue.count);
+    return json_pack("{ss sb sf so so so so so so so so so}", "world", self->game->name,
+                     "steering", self->is_acting, "ahead_seconds", self->startup_s, "shards",
+                     describe_shards(self), "servers", describe_servers(self), "hosters",
+                     describe_hosters(self), "contracts", contracts, "reservations",
+                     steering_describe_reservations(self), "microseconds", costs, "actions",
+                     describe_actions(self), "history", describe_history(self), "map",
+                     describe_map(self));
 }

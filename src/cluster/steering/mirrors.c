@@ -1,60 +1,60 @@
 /* Keeps enough mirrors in each region, and moves players off those that are full or are to go. */
 #include "cluster/steering/state.h"
 
-typedef struct muster {
+typedef struct mirror_counts {
     uint32_t count;        /* Serving or starting, and wanted. */
     double serving_places; /* For players, on those that serve. */
     double places;         /* With those that start. */
     server *emptiest;      /* Of those that steering may drain. */
     server *unwanted;
-} muster;
+} mirror_counts;
 
 static bool is_mirror_of(const server *each, uint32_t region)
 {
     return each->role == PROCESS_MIRROR && each->region == region && each->phase != STOPPED;
 }
 
-static muster count_mirrors(const steering *pilot, uint32_t region)
+static mirror_counts count_mirrors(const steering *self, uint32_t region)
 {
-    muster found = {0};
-    EACH (server, each, pilot->servers) {
+    mirror_counts found = {0};
+    EACH (server, each, self->servers) {
         if (!is_mirror_of(each, region) || each->phase == DRAINING)
             continue;
-        if (broker_is_unwanted(pilot, each)) {
+        if (broker_is_unwanted(self, each)) {
             found.unwanted = each->phase == SERVING ? each : found.unwanted;
             continue;
         }
-        double places = monitor_mirror_capacity(pilot, each->hoster);
+        double places = monitor_mirror_capacity(self, each->hoster);
         found.count++;
         found.places += places;
         found.serving_places += each->phase == SERVING ? places : 0;
         if (each->phase == SERVING && each->hoster != NO_HOSTER &&
-            (!found.emptiest || broker_rather_stops(pilot, each, found.emptiest)))
+            (!found.emptiest || broker_stops_before(self, each, found.emptiest)))
             found.emptiest = each;
     }
     return found;
 }
 
 /* Only a region that could have mirrors needs one while it is empty, for players to ping. */
-static uint32_t count_wanted(const steering *pilot, uint32_t region, const muster *found,
+static uint32_t count_wanted(const steering *self, uint32_t region, const mirror_counts *found,
                              double players)
 {
-    uint32_t hoster = broker_choose(pilot, PROCESS_MIRROR, region);
-    double places = monitor_mirror_capacity(pilot, hoster);
+    uint32_t hoster = broker_choose(self, PROCESS_MIRROR, region);
+    double places = monitor_mirror_capacity(self, hoster);
     double wanted = found->count + ceil((players - found->places) / places);
     return steering_count(fmax(wanted, found->count || hoster != NO_HOSTER));
 }
 
-static void provide(steering *pilot, uint32_t index)
+static void scale(steering *self, uint32_t index)
 {
-    region_view *place = &pilot->regions[index];
-    muster found = count_mirrors(pilot, index);
-    uint32_t reserved = planning_reserved(pilot, index, 2 * pilot->startup_s);
-    double players = place->players.coming + reserved;
-    place->wanted = count_wanted(pilot, index, &found, players);
+    region_view *place = &self->regions[index];
+    mirror_counts found = count_mirrors(self, index);
+    uint32_t reserved = planning_reserved(self, index, 2 * self->startup_s);
+    double players = place->players.expected + reserved;
+    place->wanted = count_wanted(self, index, &found, players);
     /* It keeps what it has until less has been enough for a whole calm. */
     if (place->kept == 0 || found.count <= place->kept)
-        place->kept = ebb_update(pilot, &place->surplus, place->wanted, found.count);
+        place->kept = cooldown_update(self, &place->surplus, place->wanted, found.count);
     place->kept = MAX(place->kept, place->wanted);
     if (place->kept == found.count && !found.unwanted)
         return;
@@ -64,30 +64,30 @@ static void provide(steering *pilot, uint32_t index)
         place->players.now, players, reserved ? " with its reservations" : "", found.places);
     steering_event event = found.unwanted ? EVENT_HOSTER_SLOW : EVENT_MIRRORS_BUSY;
     for (uint32_t count = found.count; count < place->wanted; count++) {
-        if (!steering_rule(pilot, EVENT_MIRRORS_BUSY, reason) ||
-            !broker_start(pilot, PROCESS_MIRROR, index, event, reason))
+        if (!steering_rule(self, EVENT_MIRRORS_BUSY, reason) ||
+            !broker_start(self, PROCESS_MIRROR, index, event, reason))
             break;
     }
     if (found.unwanted && found.serving_places >= place->players.now)
-        broker_drain(pilot, found.unwanted, EVENT_HOSTER_SLOW, "its hoster is slow");
+        broker_drain(self, found.unwanted, EVENT_HOSTER_SLOW, "its hoster is slow");
     else if (found.count > place->kept && found.emptiest &&
              found.serving_places - found.emptiest->capacity >= players &&
-             steering_rule(pilot, EVENT_SERVER_IDLE, reason))
-        broker_drain(pilot, found.emptiest, EVENT_SERVER_IDLE, reason);
+             steering_rule(self, EVENT_SERVER_IDLE, reason))
+        broker_drain(self, found.emptiest, EVENT_SERVER_IDLE, reason);
     else if (found.count > place->kept)
         place->kept = 0;
 }
 
-server *mirrors_roomiest(const steering *pilot, uint32_t region)
+server *mirrors_roomiest(const steering *self, uint32_t region)
 {
     server *best = NULL;
     double least = 1;
-    EACH (server, each, pilot->servers) {
+    EACH (server, each, self->servers) {
         if (!is_mirror_of(each, region) || each->phase != SERVING ||
             each->players >= each->capacity)
             continue;
         double fullness = (double)each->players / each->capacity;
-        fullness = broker_is_unwanted(pilot, each) ? 0.99 + fullness / 101 : 0.99 * fullness;
+        fullness = broker_is_unwanted(self, each) ? 0.99 + fullness / 101 : 0.99 * fullness;
         if (fullness < least) {
             best = each;
             least = fullness;
@@ -97,7 +97,7 @@ server *mirrors_roomiest(const steering *pilot, uint32_t region)
 }
 
 /* How many of its players should be elsewhere. */
-static uint32_t excess_of(const steering *pilot, const server *each)
+static uint32_t excess_of(const steering *self, const server *each)
 {
     uint32_t players = each->status->players;
     if (each->phase == DRAINING)
@@ -105,41 +105,41 @@ static uint32_t excess_of(const steering *pilot, const server *each)
     double fit = each->capacity;
     if (each->load > 1)
         fit = fmin(fit, 0.9 * players / each->load);
-    else if (pilot->is_urgent && each->quality.too_slow && each->work.wall > pilot->policy->busy)
+    else if (self->is_urgent && each->quality.too_slow && each->work.wall > self->policy->busy)
         fit = fmin(fit, 0.75 * players);
     else if (players <= 1.02 * fit)
         return 0;
     return players - steering_count(fmin(fit, players));
 }
 
-static void shed(steering *pilot, server *each)
+static void shed(steering *self, server *each)
 {
-    uint32_t excess = excess_of(pilot, each);
-    server *refuge = excess ? mirrors_roomiest(pilot, each->region) : NULL;
+    uint32_t excess = excess_of(self, each);
+    server *refuge = excess ? mirrors_roomiest(self, each->region) : NULL;
     if (!refuge || refuge == each) {
-        director_shed(pilot->director, each->id, 0, 0);
+        director_shed(self->director, each->id, 0, 0);
         each->refuge = 0;
         return;
     }
     uint32_t moved = MIN(excess, refuge->capacity - refuge->players);
-    director_shed(pilot->director, each->id, refuge->id, each->status->players - moved);
+    director_shed(self->director, each->id, refuge->id, each->status->players - moved);
     refuge->players += moved;
     if (each->phase == SERVING && each->refuge != refuge->id) {
         g_autofree char *reason = g_strdup_printf("it has %u, and is at %.0f%% of its limit",
                                                   each->status->players, 100 * each->load);
-        steering_record(pilot, pilot->is_urgent ? EVENT_CONTRACT_BROKEN : EVENT_MIRRORS_BUSY,
+        steering_record(self, self->is_urgent ? EVENT_CONTRACT_BROKEN : EVENT_MIRRORS_BUSY,
                         reason, "move %u players from mirror %u to %u", moved, each->id,
                         refuge->id);
     }
     each->refuge = refuge->id;
 }
 
-void mirrors_steer(steering *pilot)
+void mirrors_steer(steering *self)
 {
-    for (uint32_t index = 0; index < pilot->region_count; index++)
-        provide(pilot, index);
-    EACH (server, each, pilot->servers) {
+    for (uint32_t index = 0; index < self->region_count; index++)
+        scale(self, index);
+    EACH (server, each, self->servers) {
         if (each->role == PROCESS_MIRROR && each->is_present && each->phase != STOPPED)
-            shed(pilot, each);
+            shed(self, each);
     }
 }

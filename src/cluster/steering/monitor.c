@@ -7,260 +7,260 @@ static const double headroom = 0.05;
 /* Below this, so little is measured that a capacity worked out from it would be a guess. */
 enum { LEAST_MIRROR_CAPACITY = 100 };
 
-uint32_t monitor_region(steering *pilot, const char *name, bool may_add)
+uint32_t monitor_region(steering *self, const char *name, bool may_add)
 {
-    for (uint32_t index = 0; index < pilot->region_count; index++) {
-        if (strcmp(pilot->regions[index].name, name) == 0)
+    for (uint32_t index = 0; index < self->region_count; index++) {
+        if (strcmp(self->regions[index].name, name) == 0)
             return index;
     }
-    if (!may_add || pilot->region_count == MOST_REGIONS)
+    if (!may_add || self->region_count == MOST_REGIONS)
         return may_add ? 0 : MOST_REGIONS;
-    g_strlcpy(pilot->regions[pilot->region_count].name, name, sizeof pilot->regions->name);
-    return pilot->region_count++;
+    g_strlcpy(self->regions[self->region_count].name, name, sizeof self->regions->name);
+    return self->region_count++;
 }
 
-static void measure(const steering *pilot, effort *work, const tick_stats *now)
+static void measure(const steering *self, tick_share *work, const tick_stats *now)
 {
     const tick_stats last = now->wall.count < work->last.wall.count ? (tick_stats){0} : work->last;
     work->is_fresh = now->wall.count > last.wall.count;
     if (!work->is_fresh)
         return;
-    double span_us = (double)(now->wall.count - last.wall.count) * pilot->game->tick_us;
-    double share = last.wall.count ? 1 - exp(-pilot->step_s / smoothing_s) : 1;
+    double span_us = (double)(now->wall.count - last.wall.count) * self->game->tick_us;
+    double share = last.wall.count ? 1 - exp(-self->step_s / smoothing_s) : 1;
     work->cpu += share * ((double)(now->cpu_us - last.cpu_us) / span_us - work->cpu);
     work->wall +=
         share * ((double)(now->wall.total_us - last.wall.total_us) / span_us - work->wall);
     work->last = *now;
 }
 
-static double slowdown_of(const steering *pilot, uint32_t hoster)
+static double slowdown_of(const steering *self, uint32_t hoster)
 {
-    return pilot->hosters[hoster].is_slow ? pilot->hosters[hoster].slowdown : 1;
+    return self->hosters[hoster].is_slow ? self->hosters[hoster].slowdown : 1;
 }
 
-uint32_t monitor_mirror_capacity(const steering *pilot, uint32_t hoster)
+uint32_t monitor_mirror_capacity(const steering *self, uint32_t hoster)
 {
-    const steering_policy *policy = pilot->policy;
-    const double *weights = pilot->mirror_costs.weights;
-    double budget_ms = pilot->game->tick_us / 1e3 * policy->busy * (1 - headroom);
-    double players = 1000 * (budget_ms / slowdown_of(pilot, hoster) - weights[COST_FIXED]) /
+    const steering_policy *policy = self->policy;
+    const double *weights = self->mirror_costs.weights;
+    double budget_ms = self->game->tick_us / 1e3 * policy->busy * (1 - headroom);
+    double players = 1000 * (budget_ms / slowdown_of(self, hoster) - weights[COST_FIXED]) /
                      fmax(weights[COST_PLAYERS], 1e-3);
     players = fmax(players, LEAST_MIRROR_CAPACITY);
-    if (hoster != NO_HOSTER && pilot->bytes_a_player > 0)
-        players = fmin(players, policy->hosters[hoster].bandwidth / pilot->bytes_a_player);
+    if (hoster != NO_HOSTER && self->bytes_a_player > 0)
+        players = fmin(players, policy->hosters[hoster].bandwidth / self->bytes_a_player);
     return steering_count(
-        fmax(1, fmin(players, MIN(policy->players_per_mirror, pilot->game->max_players))));
+        fmax(1, fmin(players, MIN(policy->players_per_mirror, self->game->max_players))));
 }
 
-static server *find_server(steering *pilot, const process_status *status)
+static server *find_server(steering *self, const process_status *status)
 {
-    server *found = id_map_get(&pilot->servers_by_id, status->id);
+    server *found = id_map_get(&self->servers_by_id, status->id);
     if (found && found->phase != STARTING)
         return found;
-    EACH (server, each, pilot->servers)
+    EACH (server, each, self->servers)
         found = status->tag && each->tag == status->tag ? each : found;
     if (!found) {
         found = g_new(server, 1);
         *found = (server){status->tag, .role = status->role, .hoster = NO_HOSTER};
-        g_ptr_array_add(pilot->servers, found);
+        g_ptr_array_add(self->servers, found);
     }
     if (found->id)
-        id_map_remove(&pilot->servers_by_id, found->id);
+        id_map_remove(&self->servers_by_id, found->id);
     found->id = status->id;
-    id_map_put(&pilot->servers_by_id, found->id, found);
-    found->region = monitor_region(pilot, *status->region ? status->region : DEFAULT_REGION,
+    id_map_put(&self->servers_by_id, found->id, found);
+    found->region = monitor_region(self, *status->region ? status->region : DEFAULT_REGION,
                                    status->role == PROCESS_MIRROR);
     if (found->phase == STARTING) {
         found->phase = SERVING;
-        found->since_s = pilot->now_s;
-        pilot->hosters[found->hoster].failures = 0;
+        found->since_s = self->now_s;
+        self->hosters[found->hoster].failures = 0;
     }
     return found;
 }
 
-static double rate_since(const steering *pilot, uint64_t *last, uint64_t now)
+static double rate_since(const steering *self, uint64_t *last, uint64_t now)
 {
-    double rate = *last && now >= *last ? (double)(now - *last) / pilot->step_s : 0;
+    double rate = *last && now >= *last ? (double)(now - *last) / self->step_s : 0;
     *last = now;
     return rate;
 }
 
-static server *observe_process(steering *pilot, uint32_t id, bool draining)
+static server *observe_process(steering *self, uint32_t id, bool draining)
 {
-    const process_status *status = director_status_of(pilot->director, id);
+    const process_status *status = director_status_of(self->director, id);
     if (!status)
         return NULL;
-    server *each = find_server(pilot, status);
+    server *each = find_server(self, status);
     each->status = status;
     each->is_present = true;
     if (draining && each->phase == SERVING)
         each->phase = DRAINING;
-    each->cpu = rate_since(pilot, &each->last_cpu_us, status->usage.cpu_us) / 1e6;
+    each->cpu = rate_since(self, &each->last_cpu_us, status->usage.cpu_us) / 1e6;
     each->memory_bytes = status->usage.memory_bytes;
     each->load = 0;
     each->shards = 0;
     return each;
 }
 
-static void observe_mirror(steering *pilot, const layout_mirror *planned)
+static void observe_mirror(steering *self, const layout_mirror *planned)
 {
-    server *each = observe_process(pilot, planned->id, planned->draining);
+    server *each = observe_process(self, planned->id, planned->draining);
     if (!each)
         return;
     const process_status *status = each->status;
-    measure(pilot, &each->work, &status->beats);
-    each->bytes_a_second = rate_since(pilot, &each->last_bytes, status->counters[COUNT_BYTES_SENT]);
+    measure(self, &each->work, &status->beats);
+    each->bytes_a_second = rate_since(self, &each->last_bytes, status->counters[COUNT_BYTES_SENT]);
     /* Those who were sent there have connected within a few seconds, or never will. */
-    each->promised = (uint32_t)(each->promised * exp(-pilot->step_s));
+    each->promised = (uint32_t)(each->promised * exp(-self->step_s));
     each->players = status->players + each->promised;
-    each->capacity = monitor_mirror_capacity(pilot, each->hoster);
-    each->load = fmax(each->work.cpu * slowdown_of(pilot, each->hoster) / pilot->policy->busy,
-                      (double)status->players / pilot->policy->players_per_mirror);
+    each->capacity = monitor_mirror_capacity(self, each->hoster);
+    each->load = fmax(each->work.cpu * slowdown_of(self, each->hoster) / self->policy->busy,
+                      (double)status->players / self->policy->players_per_mirror);
     each->quality = status->quality;
     if (each->work.is_fresh)
-        costs_observe(&pilot->mirror_costs, (cost_terms){{1, status->players / 1e3}},
-                      each->work.cpu * pilot->game->tick_us / 1e3);
+        costs_observe(&self->mirror_costs, (cost_terms){{1, status->players / 1e3}},
+                      each->work.cpu * self->game->tick_us / 1e3);
 }
 
-static void sum_quality(steering *pilot)
+static void sum_quality(steering *self)
 {
     double players = 0;
     double bytes = 0;
     double latency_ms = 0;
-    pilot->contracts = 0;
-    pilot->too_slow = 0;
-    pilot->too_far = 0;
-    EACH (server, each, pilot->servers) {
+    self->contracts = 0;
+    self->too_slow = 0;
+    self->too_far = 0;
+    EACH (server, each, self->servers) {
         if (!each->is_present || each->role != PROCESS_MIRROR)
             continue;
         players += each->status->players;
         bytes += each->bytes_a_second;
         latency_ms += (double)each->quality.latency_ms * each->status->players;
-        pilot->contracts += each->quality.contracts;
-        pilot->too_slow += each->quality.too_slow;
-        pilot->too_far += each->quality.too_far;
+        self->contracts += each->quality.contracts;
+        self->too_slow += each->quality.too_slow;
+        self->too_far += each->quality.too_far;
     }
-    pilot->bytes_a_player = players && bytes ? bytes / players : pilot->bytes_a_player;
-    pilot->latency_ms = players ? latency_ms / players : 0;
-    pilot->contract_s += pilot->contracts * pilot->step_s;
-    pilot->broken_s += (pilot->too_slow + pilot->too_far) * pilot->step_s;
+    self->bytes_a_player = players && bytes ? bytes / players : self->bytes_a_player;
+    self->latency_ms = players ? latency_ms / players : 0;
+    self->contract_s += self->contracts * self->step_s;
+    self->broken_s += (self->too_slow + self->too_far) * self->step_s;
 }
 
-static void observe_shard(steering *pilot, const layout_shard *planned)
+static void observe_shard(steering *self, const layout_shard *planned)
 {
-    shard_view *shard = id_map_get(&pilot->shards_by_id, planned->id);
+    shard_view *shard = id_map_get(&self->shards_by_id, planned->id);
     if (!shard) {
         shard = g_new(shard_view, 1);
-        *shard = (shard_view){*planned, .changed_s = pilot->now_s, .busy_s = pilot->now_s};
-        g_ptr_array_add(pilot->shards, shard);
-        id_map_put(&pilot->shards_by_id, planned->id, shard);
+        *shard = (shard_view){*planned, .changed_s = self->now_s, .busy_s = self->now_s};
+        g_ptr_array_add(self->shards, shard);
+        id_map_put(&self->shards_by_id, planned->id, shard);
     }
     if (shard->planned.epoch != planned->epoch)
         shard->work.last = (tick_stats){0};
     if (!rectangle_equal(shard->planned.region, planned->region)) {
-        shard->changed_s = pilot->now_s;
-        shard->busy_s = pilot->now_s;
+        shard->changed_s = self->now_s;
+        shard->busy_s = self->now_s;
     }
     shard->planned = *planned;
     shard->is_present = true;
     shard->cell_count = 0;
     shard->work.is_fresh = false;
-    const server *node = id_map_get(&pilot->servers_by_id, planned->node);
+    const server *node = id_map_get(&self->servers_by_id, planned->node);
     for (uint32_t index = 0; node && node->is_present && index < node->status->shards.count;
          index++) {
         const shard_status *status = &node->status->shards.items[index];
         if (status->id != planned->id || status->epoch != planned->epoch || !status->running)
             continue;
-        measure(pilot, &shard->work, &status->ticks);
+        measure(self, &shard->work, &status->ticks);
         shard->cells = status->cell_count ? node->status->cells.items + status->first_cell : NULL;
         shard->cell_count = status->cell_count;
         shard->players = status->connected;
         shard->entities = status->entities;
     }
     for (uint32_t index = 0; planned->role == SHARD_ZONE && index < shard->cell_count; index++) {
-        cell_count *total = &pilot->cells[shard->cells[index].cell];
+        cell_count *total = &self->cells[shard->cells[index].cell];
         total->players += shard->cells[index].players;
         total->entities += shard->cells[index].entities;
     }
 }
 
-cost_terms monitor_shard_terms(const steering *pilot, const shard_view *shard, bool coming)
+cost_terms monitor_shard_terms(const steering *self, const shard_view *shard, bool expected)
 {
     cost_terms terms = {{1, 0, (shard->entities - MIN(shard->players, shard->entities)) / 1e3}};
     for (uint32_t index = 0; index < shard->cell_count; index++) {
         const cell_count *own = &shard->cells[index];
-        double growth = coming ? planning_growth(pilot, own->cell) : 1;
+        double growth = expected ? planning_growth(self, own->cell) : 1;
         double near =
-            shard->planned.role == SHARD_ZONE ? pilot->cells[own->cell].players : own->players;
+            shard->planned.role == SHARD_ZONE ? self->cells[own->cell].players : own->players;
         terms.of[COST_PLAYERS] += growth * own->players / 1e3;
         terms.of[COST_CROWDING] += growth * own->players * growth * near / 1e6;
     }
     return terms;
 }
 
-static void weigh_shard(steering *pilot, shard_view *shard)
+static void update_shard_load(steering *self, shard_view *shard)
 {
-    server *node = id_map_get(&pilot->servers_by_id, shard->planned.node);
+    server *node = id_map_get(&self->servers_by_id, shard->planned.node);
     if (shard->work.is_fresh) {
-        shard->load = fmax(shard->work.cpu / pilot->policy->busy,
-                           (double)shard->players / pilot->policy->players_per_shard);
-        if (shard->planned.role != SHARD_HOME && pilot->now_s > shard->changed_s + 2 * smoothing_s)
-            costs_observe(&pilot->shard_costs, monitor_shard_terms(pilot, shard, false),
-                          shard->work.cpu * pilot->game->tick_us / 1e3);
+        shard->load = fmax(shard->work.cpu / self->policy->busy,
+                           (double)shard->players / self->policy->players_per_shard);
+        if (shard->planned.role != SHARD_HOME && self->now_s > shard->changed_s + 2 * smoothing_s)
+            costs_observe(&self->shard_costs, monitor_shard_terms(self, shard, false),
+                          shard->work.cpu * self->game->tick_us / 1e3);
     }
     if (!node)
         return;
-    node->load += shard->load * slowdown_of(pilot, node->hoster);
+    node->load += shard->load * slowdown_of(self, node->hoster);
     node->shards++;
     node->work.cpu += shard->work.cpu;
     node->work.wall += shard->work.wall;
 }
 
-static void forget_absent(steering *pilot)
+static void forget_absent(steering *self)
 {
-    for (guint index = pilot->shards->len; index-- > 0;) {
-        const shard_view *shard = pilot->shards->pdata[index];
+    for (guint index = self->shards->len; index-- > 0;) {
+        const shard_view *shard = self->shards->pdata[index];
         if (shard->is_present)
             continue;
-        id_map_remove(&pilot->shards_by_id, shard->planned.id);
-        g_ptr_array_remove_index(pilot->shards, index);
+        id_map_remove(&self->shards_by_id, shard->planned.id);
+        g_ptr_array_remove_index(self->shards, index);
     }
-    for (guint index = pilot->servers->len; index-- > 0;) {
-        server *each = pilot->servers->pdata[index];
+    for (guint index = self->servers->len; index-- > 0;) {
+        server *each = self->servers->pdata[index];
         /* It may only have stalled, so it gets as long to come back as it had to start. */
         if (!each->is_present && each->phase == SERVING && each->hoster != NO_HOSTER)
             *each = (server){each->tag,    each->id,     each->role,  STARTING,
-                             each->hoster, each->region, pilot->now_s};
+                             each->hoster, each->region, self->now_s};
         if (each->is_present || each->phase == STARTING)
             continue;
-        broker_stop(pilot, each);
+        broker_stop(self, each);
         if (each->id)
-            id_map_remove(&pilot->servers_by_id, each->id);
-        g_ptr_array_remove_index(pilot->servers, index);
+            id_map_remove(&self->servers_by_id, each->id);
+        g_ptr_array_remove_index(self->servers, index);
     }
 }
 
-void monitor_observe(steering *pilot)
+void monitor_observe(steering *self)
 {
-    const layout *plan = director_get_layout(pilot->director);
-    memset(pilot->cells, 0, sizeof pilot->cells);
-    EACH (server, each, pilot->servers) {
+    const layout *plan = director_get_layout(self->director);
+    memset(self->cells, 0, sizeof self->cells);
+    EACH (server, each, self->servers) {
         each->is_present = false;
         if (each->role == PROCESS_NODE)
-            each->work = (effort){0};
+            each->work = (tick_share){0};
     }
-    EACH (shard_view, shard, pilot->shards)
+    EACH (shard_view, shard, self->shards)
         shard->is_present = false;
     for (uint32_t index = 0; index < plan->nodes.count; index++)
-        observe_process(pilot, plan->nodes.items[index].id, plan->nodes.items[index].draining);
+        observe_process(self, plan->nodes.items[index].id, plan->nodes.items[index].draining);
     for (uint32_t index = 0; index < plan->mirrors.count; index++)
-        observe_mirror(pilot, &plan->mirrors.items[index]);
+        observe_mirror(self, &plan->mirrors.items[index]);
     for (uint32_t index = 0; index < plan->shards.count; index++)
-        observe_shard(pilot, &plan->shards.items[index]);
-    forget_absent(pilot);
-    EACH (shard_view, shard, pilot->shards)
-        weigh_shard(pilot, shard);
-    sum_quality(pilot);
-    costs_fit(&pilot->shard_costs, pilot->step_s);
-    costs_fit(&pilot->mirror_costs, pilot->step_s);
+        observe_shard(self, &plan->shards.items[index]);
+    forget_absent(self);
+    EACH (shard_view, shard, self->shards)
+        update_shard_load(self, shard);
+    sum_quality(self);
+    costs_fit(&self->shard_costs, self->step_s);
+    costs_fit(&self->mirror_costs, self->step_s);
 }

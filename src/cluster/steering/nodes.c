@@ -13,12 +13,12 @@ static bool is_open_node(const server *each)
     return each->role == PROCESS_NODE && each->phase == SERVING;
 }
 
-server *nodes_roomiest(const steering *pilot, const server *except)
+server *nodes_roomiest(const steering *self, const server *except)
 {
     server *best = NULL;
     double least = INFINITY;
-    EACH (server, each, pilot->servers) {
-        double load = each->load + pilot->hosters[each->hoster].is_slow;
+    EACH (server, each, self->servers) {
+        double load = each->load + self->hosters[each->hoster].is_slow;
         if (is_open_node(each) && each != except && load < least) {
             best = each;
             least = load;
@@ -27,139 +27,139 @@ server *nodes_roomiest(const steering *pilot, const server *except)
     return best;
 }
 
-static void move(steering *pilot, shard_view *shard, server *from, server *to)
+static void move(steering *self, shard_view *shard, server *from, server *to)
 {
     assert(from != to && shard->planned.node == from->id);
-    if (!director_move(pilot->director, shard->planned.id, to->id, NULL))
+    if (!director_move(self->director, shard->planned.id, to->id, NULL))
         return;
     from->load -= shard->load;
     to->load += shard->load;
     shard->planned.node = to->id;
-    shard->moved_s = pilot->now_s;
+    shard->moved_s = self->now_s;
 }
 
 /* Moves the shard that leaves the busier of the two nodes least busy. */
-static bool unburden(steering *pilot, server *node)
+static bool move_shard_off(steering *self, server *node)
 {
-    server *to = nodes_roomiest(pilot, node);
+    server *to = nodes_roomiest(self, node);
     shard_view *best = NULL;
     double least = node->load - 0.02;
-    EACH (shard_view, shard, pilot->shards) {
+    EACH (shard_view, shard, self->shards) {
         if (!to || shard->planned.node != node->id || shard->planned.closing ||
-            (pilot->now_s < shard->moved_s + REST_S && !pilot->is_urgent))
+            (self->now_s < shard->moved_s + REST_S && !self->is_urgent))
             continue;
         double worst = fmax(node->load - shard->load,
-                            to->load + shard->load * pilot->hosters[to->hoster].slowdown);
+                            to->load + shard->load * self->hosters[to->hoster].slowdown);
         if (worst < least) {
             best = shard;
             least = worst;
         }
     }
     /* If a nearly empty node is no help, the shard is too large, and one more would be none either. */
-    pilot->lacks_node |= node->shards > 1 && least > full_load && (!to || to->load > 1 - fit_load);
+    self->lacks_node |= node->shards > 1 && least > full_load && (!to || to->load > 1 - fit_load);
     if (!best)
         return false;
     g_autofree char *reason =
         g_strdup_printf("node %u is at %.0f%% of its limit", node->id, 100 * node->load);
-    steering_record(pilot, pilot->is_urgent ? EVENT_CONTRACT_BROKEN : EVENT_NODES_BUSY, reason,
+    steering_record(self, self->is_urgent ? EVENT_CONTRACT_BROKEN : EVENT_NODES_BUSY, reason,
                     "move shard %u to node %u", best->planned.id, to->id);
-    move(pilot, best, node, to);
+    move(self, best, node, to);
     return true;
 }
 
 /* Finds each of a node's shards a place with room, and moves them if `for_real`. */
-static bool place_elsewhere(steering *pilot, server *node, bool for_real)
+static bool place_elsewhere(steering *self, server *node, bool for_real)
 {
-    g_autofree double *loads = g_new0(double, pilot->servers->len);
-    EACH (server, each, pilot->servers)
+    g_autofree double *loads = g_new0(double, self->servers->len);
+    EACH (server, each, self->servers)
         loads[at_each] = each->load;
     bool fits = true;
-    EACH (shard_view, shard, pilot->shards) {
-        server *to = shard->planned.node == node->id ? nodes_roomiest(pilot, node) : node;
+    EACH (shard_view, shard, self->shards) {
+        server *to = shard->planned.node == node->id ? nodes_roomiest(self, node) : node;
         fits &= to == node ||
-                (to && to->load + shard->load <= fit_load && !broker_is_unwanted(pilot, to));
+                (to && to->load + shard->load <= fit_load && !broker_is_unwanted(self, to));
         if (to && to != node && for_real)
-            move(pilot, shard, node, to);
+            move(self, shard, node, to);
         else if (to && to != node)
             to->load += shard->load;
     }
-    EACH (server, each, pilot->servers)
+    EACH (server, each, self->servers)
         each->load = for_real ? each->load : loads[at_each];
     return fits;
 }
 
-static void retire(steering *pilot, server *node, steering_event event, const char *reason)
+static void retire(steering *self, server *node, steering_event event, const char *reason)
 {
-    if (!place_elsewhere(pilot, node, false) || !steering_rule(pilot, event, reason))
+    if (!place_elsewhere(self, node, false) || !steering_rule(self, event, reason))
         return;
-    place_elsewhere(pilot, node, true);
-    broker_drain(pilot, node, event, reason);
+    place_elsewhere(self, node, true);
+    broker_drain(self, node, event, reason);
 }
 
-static double reserved_load(const steering *pilot)
+static double reserved_load(const steering *self)
 {
     double players = 0;
-    for (uint32_t index = 0; index < pilot->region_count; index++)
-        players += planning_reserved(pilot, index, 2 * pilot->startup_s);
-    double cost_ms = costs_predict(&pilot->shard_costs, (cost_terms){{0, players / 1e3}});
-    return fmax(cost_ms * 1e3 / pilot->game->tick_us / pilot->policy->busy,
-                players / pilot->policy->players_per_shard);
+    for (uint32_t index = 0; index < self->region_count; index++)
+        players += planning_reserved(self, index, 2 * self->startup_s);
+    double cost_ms = costs_predict(&self->shard_costs, (cost_terms){{0, players / 1e3}});
+    return fmax(cost_ms * 1e3 / self->game->tick_us / self->policy->busy,
+                players / self->policy->players_per_shard);
 }
 
-static void provide(steering *pilot)
+static void scale(steering *self)
 {
     uint32_t serving = 0;
     uint32_t count = 0;
     server *idlest = NULL;
     server *unwanted = NULL;
-    EACH (server, each, pilot->servers) {
+    EACH (server, each, self->servers) {
         if (each->role != PROCESS_NODE || each->phase > SERVING)
             continue;
-        if (broker_is_unwanted(pilot, each)) {
+        if (broker_is_unwanted(self, each)) {
             unwanted = each->phase == SERVING ? each : unwanted;
             continue;
         }
         count++;
         serving += each->phase == SERVING;
         if (is_open_node(each) && each->hoster != NO_HOSTER &&
-            (!idlest || broker_rather_stops(pilot, each, idlest)))
+            (!idlest || broker_stops_before(self, each, idlest)))
             idlest = each;
     }
-    double load = pilot->node_load.coming + reserved_load(pilot);
+    double load = self->node_load.expected + reserved_load(self);
     uint32_t wanted =
-        steering_count(fmax(1, ceil(load / planned_fill))) + pilot->policy->spare_nodes;
-    if (pilot->lacks_node)
+        steering_count(fmax(1, ceil(load / planned_fill))) + self->policy->spare_nodes;
+    if (self->lacks_node)
         wanted = MAX(wanted, serving + 1);
-    pilot->nodes_wanted = wanted;
-    if (pilot->nodes_kept == 0 || count <= pilot->nodes_kept)
-        pilot->nodes_kept = ebb_update(pilot, &pilot->node_surplus, wanted, count);
-    pilot->nodes_kept = MAX(pilot->nodes_kept, wanted);
-    if (pilot->nodes_kept == count && !unwanted)
+    self->nodes_wanted = wanted;
+    if (self->nodes_kept == 0 || count <= self->nodes_kept)
+        self->nodes_kept = cooldown_update(self, &self->node_surplus, wanted, count);
+    self->nodes_kept = MAX(self->nodes_kept, wanted);
+    if (self->nodes_kept == count && !unwanted)
         return;
 
     g_autofree char *reason =
         g_strdup_printf("the shards would fill %.1f nodes, and expect up to %.1f; there are %u",
-                        pilot->node_load.now, load, count);
+                        self->node_load.now, load, count);
     for (uint32_t have = count; have < wanted; have++) {
-        if (!steering_rule(pilot, EVENT_NODES_BUSY, reason) ||
-            !broker_start(pilot, PROCESS_NODE, 0, unwanted ? EVENT_HOSTER_SLOW : EVENT_NODES_BUSY,
+        if (!steering_rule(self, EVENT_NODES_BUSY, reason) ||
+            !broker_start(self, PROCESS_NODE, 0, unwanted ? EVENT_HOSTER_SLOW : EVENT_NODES_BUSY,
                           reason))
             break;
     }
     if (unwanted)
-        retire(pilot, unwanted, EVENT_HOSTER_SLOW, "its hoster is slow");
-    else if (serving > pilot->nodes_kept && idlest)
-        retire(pilot, idlest, EVENT_SERVER_IDLE, reason);
+        retire(self, unwanted, EVENT_HOSTER_SLOW, "its hoster is slow");
+    else if (serving > self->nodes_kept && idlest)
+        retire(self, idlest, EVENT_SERVER_IDLE, reason);
 }
 
-void nodes_steer(steering *pilot)
+void nodes_steer(steering *self)
 {
     uint32_t moves = 0;
-    pilot->lacks_node = false;
-    EACH (server, each, pilot->servers) {
+    self->lacks_node = false;
+    EACH (server, each, self->servers) {
         while (is_open_node(each) && each->load > fit_load && moves < MOST_MOVES_A_STEP &&
-               pilot->policy->rules[EVENT_NODES_BUSY] == DO_ADD_NODE && unburden(pilot, each))
+               self->policy->rules[EVENT_NODES_BUSY] == DO_ADD_NODE && move_shard_off(self, each))
             moves++;
     }
-    provide(pilot);
+    scale(self);
 }

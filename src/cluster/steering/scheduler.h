@@ -12,7 +12,7 @@ typedef struct region_ping {
 } region_ping;
 
 /* Zero or empty asks for nothing. */
-typedef struct join_wishes {
+typedef struct join_requirements {
     bool is_stated; /* The join had requirements, and so gets a contract. */
     char game[MOST_TRAIT_BYTES + 1], genre[MOST_TRAIT_BYTES + 1], difficulty[MOST_TRAIT_BYTES + 1];
     char reservation[MOST_TRAIT_BYTES + 1];
@@ -24,10 +24,10 @@ typedef struct join_wishes {
 
     uint64_t place;   /* In the queue, from an earlier answer. */
     uint32_t players; /* Who ask as one, in a simulation; 0 means 1. */
-} join_wishes;
+} join_requirements;
 
 /* Reads the body of a join. */
-bool wishes_read(const json_t *body, join_wishes *wishes, throng_error *error);
+bool requirements_read(const json_t *body, join_requirements *needs, throng_error *error);
 
 typedef struct world_offer {
     const char *url; /* NULL for this world. */
@@ -48,7 +48,7 @@ json_t *offer_to_json(const world_offer *offer);
 bool offer_from_json(const json_t *given, world_offer *offer);
 
 /* What this world has now. It leaves `online` empty. */
-void scheduler_offer(const steering *pilot, world_offer *offer);
+void scheduler_offer(const steering *self, world_offer *offer);
 
 typedef struct join_verdict {
     enum { JOIN_ADMITTED, JOIN_QUEUED, JOIN_ELSEWHERE, JOIN_UNMET } kind;
@@ -64,5 +64,5 @@ typedef struct join_verdict {
 
 /* `known` are offers of any worlds. One with no `url` says who is online in this one. `fresh_place`
    is for if the player must queue, and has no place yet. Joins with the same one count once. */
-join_verdict scheduler_match(steering *pilot, const join_wishes *wishes, const world_offer *known,
+join_verdict scheduler_match(steering *self, const join_requirements *needs, const world_offer *known,
                              uint32_t known_count, uint64_t fresh_place);

@@ -16,24 +16,25 @@ enum {
 };
 
 /* A forecaster, with what it last said. */
-typedef struct outlook {
+typedef struct demand_forecast {
     throng_forecaster *forecaster;
     double now;
-    double coming; /* The most that is to be expected until a new server could be ready. */
-} outlook;
+    double expected; /* The most that is to be expected until a new server could be ready. */
+} demand_forecast;
 
-/* How long something has been wanted less, and the most that was wanted meanwhile. */
-typedef struct ebb {
+/* The wait before scaling in: since when fewer servers have been wanted than are held, and the most
+   that were wanted meanwhile. */
+typedef struct cooldown {
     double since_s;
     uint32_t wanted;
-} ebb;
+} cooldown;
 
 /* The share of a tick that something took, since the last step. */
-typedef struct effort {
+typedef struct tick_share {
     tick_stats last;
     double cpu, wall;
     bool is_fresh; /* It has ticked since then. */
-} effort;
+} tick_share;
 
 typedef enum server_phase { STARTING, SERVING, DRAINING, STOPPED } server_phase;
 
@@ -46,14 +47,14 @@ typedef struct server {
     double since_s;               /* In this phase. */
     const process_status *status; /* Only during a step. */
     bool is_present;
-    effort work;
+    tick_share work;
     double load;
     double cpu, bytes_a_second; /* Of the whole process. */
     uint64_t memory_bytes;
     uint64_t last_cpu_us, last_bytes;
-    uint32_t players;  /* A mirror's, with those that were sent to it since. */
-    uint32_t capacity; /* Likewise. */
-    uint32_t promised;
+    uint32_t players;  /* A mirror's, with those who are promised. */
+    uint32_t capacity; /* A mirror's, in players. */
+    uint32_t promised; /* Players who were sent to it, and may not have connected yet. */
     uint32_t refuge; /* Where it is sending players. */
     play_quality quality;
     uint32_t shards;
@@ -64,8 +65,8 @@ typedef struct shard_view {
     const cell_count *cells; /* Only during a step. */
     uint32_t cell_count;
     uint32_t players, entities;
-    effort work;
-    double load, coming;
+    tick_share work;
+    double load, expected;
     double changed_s, moved_s, busy_s; /* When it was last reshaped, moved, and not quiet. */
     bool is_present;
 } shard_view;
@@ -78,15 +79,15 @@ typedef struct hoster_view {
     double avoid_until_s;
     uint32_t failures; /* Of starts, in a row. */
     uint32_t servers;
-    outlook others;
+    demand_forecast others;
 } hoster_view;
 
 typedef struct region_view {
     char name[MAX_REGION_BYTES + 1];
-    outlook players; /* With those who wait. */
+    demand_forecast players; /* With those who wait. */
     uint32_t waiting;
     uint32_t wanted, kept; /* Mirrors. It lets go of those that are not wanted only after a calm. */
-    ebb surplus;
+    cooldown surplus;
 } region_view;
 
 typedef struct queued_join {
@@ -104,7 +105,7 @@ typedef struct logged_action {
 } logged_action;
 
 typedef struct history_point {
-    double time_s, players, foreseen, capacity, servers;
+    double time_s, players, expected, capacity, servers;
 } history_point;
 
 struct steering {
@@ -128,12 +129,12 @@ struct steering {
     cost_model shard_costs, mirror_costs;
     double bytes_a_player; /* A second. */
     cell_count cells[WORLD_CELLS * WORLD_CELLS];
-    outlook subareas[SUBAREAS * SUBAREAS];
-    outlook node_load;
+    demand_forecast subareas[SUBAREAS * SUBAREAS];
+    demand_forecast node_load;
     double forecast_s, forecast_step_s;
     uint32_t nodes_wanted, nodes_kept;
     bool lacks_node; /* A shard had nowhere to go. */
-    ebb node_surplus;
+    cooldown node_surplus;
 
     uint32_t contracts, too_slow, too_far; /* At present. */
     double contract_s, broken_s;           /* In all. */
@@ -156,14 +157,14 @@ struct steering {
 
 /* steering.c */
 /* The action that the rules give for an event. If that is only to log it, does so now and then. */
-steering_action steering_rule(steering *pilot, steering_event event, const char *reason);
+steering_action steering_rule(steering *self, steering_event event, const char *reason);
 /* Logs an action. */
 __attribute__((format(printf, 4, 5))) void
-steering_record(steering *pilot, steering_event event, const char *reason, const char *what, ...);
+steering_record(steering *self, steering_event event, const char *reason, const char *what, ...);
 /* Logs something that would otherwise be said at every step, once a minute. */
-void steering_remark(steering *pilot, steering_event event, const char *reason, const char *what);
+void steering_record_once_a_minute(steering *self, steering_event event, const char *reason, const char *what);
 /* For a count that may rise at once, and fall only after a calm. Returns what to keep. */
-uint32_t ebb_update(const steering *pilot, ebb *tide, uint32_t wanted, uint32_t held);
+uint32_t cooldown_update(const steering *self, cooldown *wait, uint32_t wanted, uint32_t held);
 
 /* Rounds down. A count that follows from measurements may be absurd, and must still fit. */
 static inline uint32_t steering_count(double value)
@@ -172,47 +173,47 @@ static inline uint32_t steering_count(double value)
 }
 
 /* monitor.c */
-void monitor_observe(steering *pilot);
+void monitor_observe(steering *self);
 /* MOST_REGIONS if there is none, unless it may add one. */
-uint32_t monitor_region(steering *pilot, const char *name, bool may_add);
+uint32_t monitor_region(steering *self, const char *name, bool may_add);
 /* The players that a mirror on this hoster can take. */
-uint32_t monitor_mirror_capacity(const steering *pilot, uint32_t hoster);
-cost_terms monitor_shard_terms(const steering *pilot, const shard_view *shard, bool coming);
+uint32_t monitor_mirror_capacity(const steering *self, uint32_t hoster);
+cost_terms monitor_shard_terms(const steering *self, const shard_view *shard, bool expected);
 
 /* scheduler.c. Drops those who have stopped asking, and counts the rest. */
-void scheduler_review(steering *pilot);
+void scheduler_review(steering *self);
 
 /* planning.c */
-void planning_forecast(steering *pilot);
+void planning_forecast(steering *self);
 /* Room that reservations hold in a region, now or by `ahead_s`, and that is not yet taken. */
-uint32_t planning_reserved(const steering *pilot, uint32_t region, double ahead_s);
+uint32_t planning_reserved(const steering *self, uint32_t region, double ahead_s);
 
-reservation *planning_find_reservation(const steering *pilot, const char *name);
+reservation *planning_find_reservation(const steering *self, const char *name);
 /* What the crowd in a cell may be multiplied by. */
-double planning_growth(const steering *pilot, uint32_t cell);
-void planning_release(steering *pilot);
+double planning_growth(const steering *self, uint32_t cell);
+void planning_release(steering *self);
 
 /* broker.c */
 /* Servers that a hoster can be expected to have free. */
-uint32_t broker_offer(const steering *pilot, uint32_t hoster);
+uint32_t broker_offer(const steering *self, uint32_t hoster);
 /* The cheapest hoster with an offer, or NO_HOSTER. `region` counts only for a mirror. */
-uint32_t broker_choose(const steering *pilot, process_role role, uint32_t region);
-bool broker_start(steering *pilot, process_role role, uint32_t region, steering_event event,
+uint32_t broker_choose(const steering *self, process_role role, uint32_t region);
+bool broker_start(steering *self, process_role role, uint32_t region, steering_event event,
                   const char *reason);
-void broker_drain(steering *pilot, server *drained, steering_event event, const char *reason);
-void broker_stop(steering *pilot, server *stopped);
+void broker_drain(steering *self, server *drained, steering_event event, const char *reason);
+void broker_stop(steering *self, server *stopped);
 /* The dearer goes first, and then the idler. */
-bool broker_rather_stops(const steering *pilot, const server *first, const server *second);
+bool broker_stops_before(const steering *self, const server *first, const server *second);
 /* Stops what has drained or never joined, and notices slow hosters. */
-void broker_review(steering *pilot);
+void broker_review(steering *self);
 /* On a slow hoster, and to be replaced. */
-bool broker_is_unwanted(const steering *pilot, const server *each);
+bool broker_is_unwanted(const steering *self, const server *each);
 
 /* mirrors.c, zones.c, nodes.c */
-void mirrors_steer(steering *pilot);
+void mirrors_steer(steering *self);
 /* The emptiest that has room, or NULL. */
-server *mirrors_roomiest(const steering *pilot, uint32_t region);
-void zones_steer(steering *pilot);
-void nodes_steer(steering *pilot);
+server *mirrors_roomiest(const steering *self, uint32_t region);
+void zones_steer(steering *self);
+void nodes_steer(steering *self);
 /* The node with the most room, other than `except`; or NULL. */
-server *nodes_roomiest(const steering *pilot, const server *except);
+server *nodes_roomiest(const steering *self, const server *except);

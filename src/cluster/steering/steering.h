@@ -15,11 +15,11 @@ typedef struct steering steering;
 steering *steering_create(const steering_policy *policy, const loaded_game *game,
                           throng_director *director, uint32_t least_zones,
                           void (*log)(const char *line));
-void steering_destroy(steering *pilot);
+void steering_destroy(steering *self);
 
 /* Call every 1 to 10 s. The Unix time is only for reservations and for dating what it shows. It acts
    only while its director is in charge. */
-void steering_step(steering *pilot, double monotonic_s, double unix_s);
+void steering_step(steering *self, double monotonic_s, double unix_s);
 
 /* Hosters ----------------------------------------------------------------------------------------
  */
@@ -36,14 +36,14 @@ static inline process_role tag_role(uint32_t tag)
 }
 
 /* False when there are no more. */
-bool steering_take_order(steering *pilot, server_order *order);
+bool steering_take_order(steering *self, server_order *order);
 /* A server did not start, or has ended. */
-void steering_note_gone(steering *pilot, uint32_t tag, const char *why);
+void steering_note_gone(steering *self, uint32_t tag, const char *why);
 /* A hoster has this server. If no order explains it, it is adopted, or stopped if it never joins.
  */
-void steering_note_found(steering *pilot, uint32_t hoster, uint32_t tag);
+void steering_note_found(steering *self, uint32_t hoster, uint32_t tag);
 /* How much of a hoster's capacity others are using. */
-void steering_note_others(steering *pilot, uint32_t hoster, double servers);
+void steering_note_others(steering *self, uint32_t hoster, double servers);
 
 /* Reservations -----------------------------------------------------------------------------------
  */
@@ -57,14 +57,14 @@ typedef struct reservation {
 } reservation;
 
 /* Replaces any of that name. THRONG_INVALID if the region's hosters could not hold it. */
-bool steering_reserve(steering *pilot, const reservation *wanted, throng_error *error);
-bool steering_cancel(steering *pilot, const char *name);
+bool steering_reserve(steering *self, const reservation *wanted, throng_error *error);
+bool steering_cancel(steering *self, const char *name);
 
 /* What outlasts a director: reservations, and what it has learnt. */
-void steering_save(const steering *pilot, buffer *out);
+void steering_save(const steering *self, buffer *out);
 /* False if a later release saved it. Then do not save over it. */
-bool steering_load(steering *pilot, cursor in, throng_error *error);
+bool steering_load(steering *self, cursor in, throng_error *error);
 
 /* All that the console shows. docs/openapi.yaml describes it. */
-json_t *steering_describe(const steering *pilot);
-json_t *steering_describe_reservations(const steering *pilot);
+json_t *steering_describe(const steering *self);
+json_t *steering_describe_reservations(const steering *self);

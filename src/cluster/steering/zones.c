@@ -15,9 +15,9 @@ typedef struct crowd_cut {
 } crowd_cut;
 
 /* Between the two rows of cells where the crowd is most evenly divided. */
-static crowd_cut best_cut(const steering *pilot, const shard_view *shard, int axis)
+static crowd_cut best_cut(const steering *self, const shard_view *shard, int axis)
 {
-    const throng_box *bounds = throng_geometry_bounds(pilot->game->geometry);
+    const throng_box *bounds = throng_geometry_bounds(self->game->geometry);
     double low = axis ? bounds->min.y : bounds->min.x;
     double width = ((axis ? bounds->max.y : bounds->max.x) - low) / WORLD_CELLS;
     double rows[WORLD_CELLS] = {0};
@@ -52,168 +52,168 @@ static bool is_open_zone(const shard_view *shard)
     return shard->planned.role == SHARD_ZONE && !shard->planned.closing;
 }
 
-static bool is_settled(const steering *pilot, const shard_view *shard)
+static bool is_settled(const steering *self, const shard_view *shard)
 {
-    double wait_s = pilot->is_urgent && shard->load > 1 ? SETTLING_S / 3 : SETTLING_S;
-    return shard->work.is_fresh && pilot->now_s >= shard->changed_s + wait_s;
+    double wait_s = self->is_urgent && shard->load > 1 ? SETTLING_S / 3 : SETTLING_S;
+    return shard->work.is_fresh && self->now_s >= shard->changed_s + wait_s;
 }
 
 /* Returns the zone's replicas, and gives their load. */
-static uint32_t weigh_zone(const steering *pilot, rectangle zone, double *coming, double *busy_s)
+static uint32_t sum_zone_load(const steering *self, rectangle zone, double *expected, double *busy_s)
 {
     uint32_t replicas = 0;
-    *coming = 0;
+    *expected = 0;
     *busy_s = 0;
-    EACH (shard_view, shard, pilot->shards) {
+    EACH (shard_view, shard, self->shards) {
         if (!is_open_zone(shard) || !rectangle_equal(shard->planned.region, zone))
             continue;
         replicas++;
-        *coming += shard->coming;
+        *expected += shard->expected;
         *busy_s = fmax(*busy_s, shard->busy_s);
     }
     return replicas;
 }
 
-static void note_changed(steering *pilot, rectangle zone)
+static void note_changed(steering *self, rectangle zone)
 {
-    EACH (shard_view, shard, pilot->shards) {
+    EACH (shard_view, shard, self->shards) {
         if (!rectangle_equal(shard->planned.region, zone))
             continue;
-        shard->changed_s = pilot->now_s;
-        shard->busy_s = pilot->now_s;
+        shard->changed_s = self->now_s;
+        shard->busy_s = self->now_s;
     }
 }
 
-static bool relieve_zone(steering *pilot, shard_view *shard)
+static bool scale_zone_out(steering *self, shard_view *shard)
 {
-    crowd_cut across = best_cut(pilot, shard, 0);
-    crowd_cut along = best_cut(pilot, shard, 1);
+    crowd_cut across = best_cut(self, shard, 0);
+    crowd_cut along = best_cut(self, shard, 1);
     crowd_cut cut = across.spread >= along.spread ? across : along;
     /* Most of a crowd narrower than `reach` would be at the border, and shadowed anyway. */
-    bool is_dense = cut.share > worst_share || cut.spread < pilot->game->reach / 2;
+    bool is_dense = cut.share > worst_share || cut.spread < self->game->reach / 2;
     steering_event event = is_dense ? EVENT_DENSE_CROWD : EVENT_SPREAD_CROWD;
     g_autofree char *reason = g_strdup_printf(
         "its %u players are %s; it is at %.0f%% of its limit, and expects %.0f%%", shard->players,
-        is_dense ? "close together" : "spread out", 100 * shard->load, 100 * shard->coming);
-    steering_action action = steering_rule(pilot, event, reason);
-    server *node = nodes_roomiest(pilot, NULL);
+        is_dense ? "close together" : "spread out", 100 * shard->load, 100 * shard->expected);
+    steering_action action = steering_rule(self, event, reason);
+    server *node = nodes_roomiest(self, NULL);
     if (!action || !node)
         return false;
     uint32_t id = shard->planned.id;
     uint32_t added;
     const zone_cut where = {cut.axis, cut.at, node->id};
     if (action == DO_SPLIT && cut.share < 1 &&
-        director_split_at(pilot->director, id, &where, &added, NULL))
-        steering_record(pilot, event, reason, "split zone %u at %c = %.0f, adding %u", id,
+        director_split_at(self->director, id, &where, &added, NULL))
+        steering_record(self, event, reason, "split zone %u at %c = %.0f, adding %u", id,
                         "xy"[cut.axis], cut.at, added);
-    else if (director_add_replica(pilot->director, id, &added, NULL) &&
-             director_move(pilot->director, added, node->id, NULL))
-        steering_record(pilot, event, reason, "give zone %u the replica %u", id, added);
+    else if (director_add_replica(self->director, id, &added, NULL) &&
+             director_move(self->director, added, node->id, NULL))
+        steering_record(self, event, reason, "give zone %u the replica %u", id, added);
     else
         return false;
-    server *former = id_map_get(&pilot->servers_by_id, shard->planned.node);
+    server *former = id_map_get(&self->servers_by_id, shard->planned.node);
     shard->load /= 2;
     node->load += shard->load;
     if (former)
         former->load -= shard->load;
-    note_changed(pilot, shard->planned.region);
+    note_changed(self, shard->planned.region);
     return true;
 }
 
-static void steer_instance(steering *pilot, const shard_view *shard)
+static void steer_instance(steering *self, const shard_view *shard)
 {
-    bool is_full = shard->coming > (shard->planned.is_full ? quiet_load : busy_load);
+    bool is_full = shard->expected > (shard->planned.is_full ? quiet_load : busy_load);
     if (is_full == shard->planned.is_full)
         return;
     g_autofree char *reason = g_strdup_printf("with %u players it is at %.0f%% of its limit",
                                               shard->players, 100 * shard->load);
-    if (is_full && !steering_rule(pilot, EVENT_INSTANCE_BUSY, reason))
+    if (is_full && !steering_rule(self, EVENT_INSTANCE_BUSY, reason))
         return;
-    director_set_full(pilot->director, shard->planned.id, is_full);
-    steering_record(pilot, EVENT_INSTANCE_BUSY, reason,
+    director_set_full(self->director, shard->planned.id, is_full);
+    steering_record(self, EVENT_INSTANCE_BUSY, reason,
                     is_full ? "open another instance for those who would enter %u"
                             : "let players enter instance %u again",
                     shard->planned.id);
 }
 
-static bool is_calm(const steering *pilot, const shard_view *shard)
+static bool is_calm(const steering *self, const shard_view *shard)
 {
     return is_open_zone(shard) && shard->work.is_fresh &&
-           pilot->now_s >= shard->busy_s + pilot->policy->calm_s;
+           self->now_s >= shard->busy_s + self->policy->calm_s;
 }
 
-static bool remove_replica(steering *pilot, const shard_view *shard, uint32_t replicas,
-                           double coming)
+static bool remove_replica(steering *self, const shard_view *shard, uint32_t replicas,
+                           double expected)
 {
     g_autofree char *reason =
         g_strdup_printf("%u replicas will carry its zone at %.0f%% of their limit", replicas - 1,
-                        100 * coming / (replicas - 1));
-    if (!steering_rule(pilot, EVENT_ZONE_QUIET, reason) ||
-        !director_remove_replica(pilot->director, shard->planned.id, NULL))
+                        100 * expected / (replicas - 1));
+    if (!steering_rule(self, EVENT_ZONE_QUIET, reason) ||
+        !director_remove_replica(self->director, shard->planned.id, NULL))
         return false;
-    steering_record(pilot, EVENT_ZONE_QUIET, reason, "remove the replica %u", shard->planned.id);
+    steering_record(self, EVENT_ZONE_QUIET, reason, "remove the replica %u", shard->planned.id);
     return true;
 }
 
-static bool merge_with_neighbour(steering *pilot, shard_view *shard)
+static bool merge_with_neighbour(steering *self, shard_view *shard)
 {
     shard_view *best = NULL;
-    EACH (shard_view, other, pilot->shards) {
-        if (shard->coming + other->coming < quiet_load && is_calm(pilot, other) &&
+    EACH (shard_view, other, self->shards) {
+        if (shard->expected + other->expected < quiet_load && is_calm(self, other) &&
             rectangle_shares_side(shard->planned.region, other->planned.region) &&
-            (!best || other->coming < best->coming))
+            (!best || other->expected < best->expected))
             best = other;
     }
-    if (!best || weigh_zone(pilot, best->planned.region, &(double){0}, &(double){0}) > 1)
+    if (!best || sum_zone_load(self, best->planned.region, &(double){0}, &(double){0}) > 1)
         return false;
     g_autofree char *reason =
         g_strdup_printf("together they have %u players, and expect %.0f%% of one shard's limit",
-                        shard->players + best->players, 100 * (shard->coming + best->coming));
+                        shard->players + best->players, 100 * (shard->expected + best->expected));
     /* Close the one with fewer entities to hand off. */
     const shard_view *kept = shard->entities >= best->entities ? shard : best;
     const shard_view *closed = kept == shard ? best : shard;
-    if (!steering_rule(pilot, EVENT_ZONE_QUIET, reason) ||
-        !director_merge(pilot->director, kept->planned.id, closed->planned.id, NULL))
+    if (!steering_rule(self, EVENT_ZONE_QUIET, reason) ||
+        !director_merge(self->director, kept->planned.id, closed->planned.id, NULL))
         return false;
-    steering_record(pilot, EVENT_ZONE_QUIET, reason, "merge zone %u into %u", closed->planned.id,
+    steering_record(self, EVENT_ZONE_QUIET, reason, "merge zone %u into %u", closed->planned.id,
                     kept->planned.id);
-    note_changed(pilot, best->planned.region);
+    note_changed(self, best->planned.region);
     return true;
 }
 
-static bool ease_zone(steering *pilot, shard_view *shard)
+static bool scale_zone_in(steering *self, shard_view *shard)
 {
-    double coming;
+    double expected;
     double busy_s;
-    uint32_t replicas = weigh_zone(pilot, shard->planned.region, &coming, &busy_s);
+    uint32_t replicas = sum_zone_load(self, shard->planned.region, &expected, &busy_s);
     bool changed = false;
     if (replicas == 1)
-        changed = merge_with_neighbour(pilot, shard);
-    else if (pilot->now_s >= busy_s + pilot->policy->calm_s &&
-             coming / (replicas - 1) < (quiet_load + busy_load) / 2)
-        changed = remove_replica(pilot, shard, replicas, coming);
+        changed = merge_with_neighbour(self, shard);
+    else if (self->now_s >= busy_s + self->policy->calm_s &&
+             expected / (replicas - 1) < (quiet_load + busy_load) / 2)
+        changed = remove_replica(self, shard, replicas, expected);
     if (changed)
-        note_changed(pilot, shard->planned.region);
+        note_changed(self, shard->planned.region);
     return changed;
 }
 
-void zones_steer(steering *pilot)
+void zones_steer(steering *self)
 {
     uint32_t zones = 0;
     uint32_t changes = 0;
-    EACH (shard_view, shard, pilot->shards) {
+    EACH (shard_view, shard, self->shards) {
         zones += is_open_zone(shard);
-        if (shard->coming > (quiet_load + busy_load) / 2)
-            shard->busy_s = pilot->now_s;
+        if (shard->expected > (quiet_load + busy_load) / 2)
+            shard->busy_s = self->now_s;
         if (shard->planned.role == SHARD_INSTANCE && shard->work.is_fresh)
-            steer_instance(pilot, shard);
-        else if (is_open_zone(shard) && shard->coming > busy_load && is_settled(pilot, shard) &&
+            steer_instance(self, shard);
+        else if (is_open_zone(shard) && shard->expected > busy_load && is_settled(self, shard) &&
                  shard->entities >= FEWEST_ENTITIES && changes < MOST_CHANGES_A_STEP)
-            changes += relieve_zone(pilot, shard);
+            changes += scale_zone_out(self, shard);
     }
-    EACH (shard_view, shard, pilot->shards) {
-        if (zones > pilot->least_zones && changes < MOST_CHANGES_A_STEP && is_calm(pilot, shard) &&
-            ease_zone(pilot, shard)) {
+    EACH (shard_view, shard, self->shards) {
+        if (zones > self->least_zones && changes < MOST_CHANGES_A_STEP && is_calm(self, shard) &&
+            scale_zone_in(self, shard)) {
             zones--;
             changes++;
         }

@@ -116,7 +116,7 @@ bool netcode_token_read(cursor in, netcode_token *token)
     return token->created <= token->expires && read_grant(&in, &token->grant);
 }
 
-netcode_verdict netcode_request_open(cursor request, uint64_t protocol_id, uint64_t unix_seconds,
+netcode_verdict netcode_request_open(cursor request, uint64_t protocol_id, uint64_t token_seconds,
                                      const uint8_t *private_key, netcode_secret *secret)
 {
     if (request.left != NETCODE_REQUEST_BYTES || take_u8(&request) != NETCODE_REQUEST ||
@@ -126,7 +126,7 @@ netcode_verdict netcode_request_open(cursor request, uint64_t protocol_id, uint6
     const uint8_t *nonce = take_span(&request, NONCE_BYTES).at;
     associated_data data = associate(protocol_id, &secret->expires, 8);
     uint8_t opened[SECRET_BYTES - NETCODE_MAC_BYTES];
-    if (secret->expires <= unix_seconds ||
+    if (secret->expires <= token_seconds ||
         crypto_aead_xchacha20poly1305_ietf_decrypt(opened, NULL, NULL, request.at, SECRET_BYTES,
                                                    data.bytes, data.size, nonce, private_key))
         return NETCODE_UNAUTHENTICATED;

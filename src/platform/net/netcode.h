@@ -67,7 +67,7 @@ void netcode_token_write(netcode_secret *secret, uint64_t protocol_id, uint64_t 
                          const uint8_t *private_key, buffer *out);
 bool netcode_token_read(cursor in, netcode_token *token);
 
-netcode_verdict netcode_request_open(cursor request, uint64_t protocol_id, uint64_t unix_seconds,
+netcode_verdict netcode_request_open(cursor request, uint64_t protocol_id, uint64_t token_seconds,
                                      const uint8_t *private_key, netcode_secret *secret);
 
 /* Remembers which of the latest 256 sequence numbers have been seen. */

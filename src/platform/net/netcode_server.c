@@ -138,7 +138,7 @@ static void forget_expired_tokens(netcode_server *server)
     uint32_t kept = 0;
     for (uint32_t index = 0; index < server->uses.count; index++) {
         token_use *use = server->uses.items[index];
-        if (use->expires > server->now.unix_seconds) {
+        if (use->expires > server->now.token_seconds) {
             server->uses.items[kept++] = use;
         } else {
             id_map_remove(&server->by_fingerprint, use->fingerprint);
@@ -150,7 +150,7 @@ static void forget_expired_tokens(netcode_server *server)
 
 void netcode_server_update(netcode_server *server, netcode_time now)
 {
-    bool new_second = now.unix_seconds != server->now.unix_seconds;
+    bool new_second = now.token_seconds != server->now.token_seconds;
     server->now = now;
     if (new_second)
         forget_expired_tokens(server);
@@ -181,7 +181,7 @@ static netcode_verdict open_request(netcode_server *server, cursor request, cons
                                     netcode_secret *secret)
 {
     netcode_verdict verdict =
-        netcode_request_open(request, server->options.protocol_id, server->now.unix_seconds,
+        netcode_request_open(request, server->options.protocol_id, server->now.token_seconds,
                              server->options.private_key, secret);
     if (verdict != NETCODE_ACCEPTED)
         return verdict;

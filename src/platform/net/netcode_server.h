@@ -24,7 +24,8 @@ typedef struct netcode_server_options {
 } netcode_server_options;
 
 typedef struct netcode_time {
-    uint64_t monotonic_ms, unix_seconds;
+    uint64_t monotonic_ms;
+    uint64_t token_seconds; /* By the clock that the issuer of tokens goes by. */
 } netcode_time;
 
 netcode_server *netcode_server_create(const netcode_server_options *options);

@@ -166,14 +166,16 @@ static const layout_mirror *pick_any_mirror(const throng_host *host)
     const layout *plan = host_layout(host);
     const layout_mirror *picked =
         layout_find_mirror(plan, mirror_get_status(host->mirror->role)->id);
-    for (uint32_t index = 0; picked && picked->draining && index < plan->mirrors.count; index++)
-        picked = &plan->mirrors.items[index];
+    for (uint32_t index = 0; picked && picked->draining && index < plan->mirrors.count; index++) {
+        if (layout_mirror_is_open(&plan->mirrors.items[index]))
+            picked = &plan->mirrors.items[index];
+    }
     return picked;
 }
 
-static http_response ask_to_wait(const join_wishes *wishes, const join_verdict *verdict)
+static http_response ask_to_wait(const join_requirements *needs, const join_verdict *verdict)
 {
-    if (!verdict->place || (!wishes->is_stated && !wishes->place))
+    if (!verdict->place || (!needs->is_stated && !needs->place))
         return http_error(503, "%s", verdict->reason);
     g_autofree char *place = g_strdup_printf("%" G_GINT64_MODIFIER "x", verdict->place);
     return http_json(202, json_pack("{ss sI ss ss}", "queue", place, "position",
@@ -191,19 +193,19 @@ static http_response send_elsewhere(const char *url)
 }
 
 /* A client that states no requirements is told nothing of the queue, so its name stands for it. */
-static uint64_t fresh_place(const joining *join, const join_wishes *wishes)
+static uint64_t fresh_place(const joining *join, const join_requirements *needs)
 {
     uint64_t place = g_str_hash(join->ticket.name);
-    if (wishes->is_stated)
+    if (needs->is_stated)
         randombytes_buf(&place, sizeof place);
     return place << 1 | 1;
 }
 
-static bool ask_scheduler(joining *join, const steering_host *steered, const join_wishes *wishes)
+static bool ask_scheduler(joining *join, const steering_host *steered, const join_requirements *needs)
 {
     uint32_t offers = http_query(join->call->request, "matched") ? 0 : steered->offers.count;
-    join_verdict verdict = scheduler_match(steered->role, wishes, steered->offers.items, offers,
-                                           fresh_place(join, wishes));
+    join_verdict verdict = scheduler_match(steered->role, needs, steered->offers.items, offers,
+                                           fresh_place(join, needs));
     if (verdict.kind == JOIN_UNMET)
         return refuse(join, http_json(422, json_pack("{ss ss}", "error", verdict.reason, "unmet",
                                                      verdict.requirement)));
@@ -211,12 +213,12 @@ static bool ask_scheduler(joining *join, const steering_host *steered, const joi
         return refuse(join, send_elsewhere(verdict.url));
     join->mirror = layout_find_mirror(host_layout(join->host), verdict.mirror);
     if (!join->mirror)
-        return refuse(join, ask_to_wait(wishes, &verdict));
+        return refuse(join, ask_to_wait(needs, &verdict));
     join->ticket.contract = verdict.contract;
-    if (wishes->is_stated)
+    if (needs->is_stated)
         join->contract = json_pack("{ss so sf sI}", "region", verdict.region, "latency_ms",
-                                   wishes->latency_ms ? json_real(wishes->latency_ms) : json_null(),
-                                   "snapshot_rate", wishes->snapshot_rate, "bandwidth",
+                                   needs->latency_ms ? json_real(needs->latency_ms) : json_null(),
+                                   "snapshot_rate", needs->snapshot_rate, "bandwidth",
                                    (json_int_t)join->host->game->bandwidth);
     return true;
 }
@@ -224,16 +226,16 @@ static bool ask_scheduler(joining *join, const steering_host *steered, const joi
 static bool find_mirror(joining *join)
 {
     const director_host *director = join->host->director;
-    join_wishes wishes;
+    join_requirements needs;
     throng_error error;
-    if (!wishes_read(join->call->body, &wishes, &error))
+    if (!requirements_read(join->call->body, &needs, &error))
         return refuse(join, http_error(400, "%s", error.message));
-    if (wishes.is_stated && !director)
+    if (needs.is_stated && !director)
         return refuse(
             join,
             http_error(400, "this is a mirror; a join with requirements goes to the director"));
-    if (director && (wishes.is_stated || director->steering->policy.enabled))
-        return ask_scheduler(join, director->steering, &wishes);
+    if (director && (needs.is_stated || director->steering->policy.enabled))
+        return ask_scheduler(join, director->steering, &needs);
     join->mirror = pick_any_mirror(join->host);
     return join->mirror ||
            refuse(join, http_error(503, "no mirror has room yet; try again in a moment"));
@@ -292,7 +294,7 @@ http_response join_list_regions(const http_call *call)
     json_t *regions = json_object();
     for (uint32_t index = 0; plan && index < plan->mirrors.count; index++) {
         const layout_mirror *mirror = &plan->mirrors.items[index];
-        if (mirror->draining || json_object_get(regions, mirror->region))
+        if (!layout_mirror_is_open(mirror) || json_object_get(regions, mirror->region))
             continue;
         g_autofree char *url = connect_url(host, mirror, call->request->host, "http", "/v1/ping");
         json_object_set_new(regions, mirror->region, json_pack("{ss}", "ping_url", url));

@@ -65,7 +65,7 @@ TEST(with_no_director_nodes_keep_together_and_the_next_one_catches_up)
         stand_add(trial.stand, PROCESS_DIRECTOR);
         run_ticks(2 * TICKS_A_SECOND);
     }
-    uint64_t directors_tick = director_world_us(stand_director(trial.stand)) / 40000;
+    uint64_t directors_tick = stand_world_us(process_of(PROCESS_DIRECTOR)) / 40000;
     assert_in_range(throng_client_tick(ada->client), directors_tick - 2, directors_tick + 7);
     start_timer(50, 10);
     assert_in_range(ticks_until_event(), 10 * TICKS_A_SECOND - 1, 10 * TICKS_A_SECOND + 8);

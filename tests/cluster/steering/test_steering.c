@@ -8,7 +8,7 @@ static struct {
     loaded_game *game;
     steering_policy policy;
     test_stand *stand;
-    steering *pilot;
+    steering *steerer;
     GString *actions;
     double clock_error_s;
 } scene;
@@ -26,14 +26,14 @@ static void begin(const char *world, const char *settings, uint32_t mirrors)
     if (!scene.game || !policy_read(scene.game, &scene.policy, &error))
         fail_msg("%s", error.message);
     scene.stand = stand_create(&(stand_options){scene.game, 1, 1, 2, mirrors});
-    scene.pilot =
+    scene.steerer =
         steering_create(&scene.policy, scene.game, stand_director(scene.stand), 1, keep_line);
 }
 
 static int end(void **state)
 {
     (void)state;
-    steering_destroy(scene.pilot);
+    steering_destroy(scene.steerer);
     stand_destroy(scene.stand);
     game_free(scene.game);
     g_string_free(scene.actions, TRUE);
@@ -45,7 +45,7 @@ static void run_for(uint32_t seconds)
     for (uint32_t done = 0; done < seconds; done++) {
         stand_run_ticks(scene.stand, 25);
         double now_s = (double)scene.stand->now_us / 1e6;
-        steering_step(scene.pilot, now_s - 1.8e9, now_s + scene.clock_error_s);
+        steering_step(scene.steerer, now_s - 1.8e9, now_s + scene.clock_error_s);
         /* The wall clock leaps an hour to and fro, which must decide nothing. */
         scene.clock_error_s = scene.clock_error_s ? 0 : 3600;
     }
@@ -70,7 +70,7 @@ static uint32_t count_open(shard_role role)
 
 static json_int_t contracts(const char *key)
 {
-    json_t *described = steering_describe(scene.pilot);
+    json_t *described = steering_describe(scene.steerer);
     json_int_t value =
         json_integer_value(json_object_get(json_object_get(described, "contracts"), key));
     json_decref(described);

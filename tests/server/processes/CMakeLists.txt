@@ -2,4 +2,5 @@ throng_world(ledger SOURCES ledger.c)
 
 throng_script_test(cluster_failures failures.mjs LABELS services)
 throng_script_test(cluster_changes changes.mjs LABELS services)
+throng_script_test(cluster_clocks clocks.mjs LABELS services)
 throng_script_test(cluster_two_hosts two_hosts.mjs LABELS services)

@@ -9,10 +9,12 @@ export class Cluster {
   data = scratchFolder();
   processes = [];
 
-  /** Four zones on two nodes, with two mirrors. `world` is a game and its flags. It ends with the test. */
-  static async start(test, { redis, nodes = 2, world = ['ledger'] } = {}) {
+  /** Four zones on two nodes, with two mirrors. `world` is a game and its flags, and `environment`
+   * gives each new process's. It ends with the test. */
+  static async start(test, { redis, nodes = 2, world = ['ledger'], environment } = {}) {
     const cluster = new Cluster();
     cluster.world = world;
+    cluster.environment = environment;
     test.after(() => Promise.all(cluster.processes.map((each) => each.stop('SIGKILL'))));
     cluster.redis = redis ?? (await startRedis({ password: 'secret' }));
     cluster.processes.push(cluster.redis);
@@ -25,7 +27,7 @@ export class Cluster {
   }
 
   add(role, ...args) {
-    const added = start(program, [role, ...args, '--log', this.redis.url]);
+    const added = start(program, [role, ...args, '--log', this.redis.url], { env: this.environment?.(role) });
     this.processes.push(added);
     return added;
   }

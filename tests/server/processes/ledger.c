@@ -25,6 +25,8 @@ static void obey(throng_world *world, throng_id trader, const char *word)
         throng_send(world, 0, trader, ledger_poison());
     else if (strcmp(word, "crash later") == 0)
         throng_timer_start(world, trader, "fuse", 0.1, 0, ledger_poison());
+    else if (strcmp(word, "borrow") == 0)
+        throng_timer_start(world, trader, "loan", 30 * 60, 0, ledger_coin());
     else if (strcmp(word, "hang") == 0)
         hang();
     else if (strcmp(word, "block") == 0)

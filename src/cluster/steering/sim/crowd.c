@@ -33,8 +33,8 @@ static void choose_sites(latency_matrix latencies, uint32_t *sites)
 
 static bool is_alike(const cohort *first, const cohort *second)
 {
-    const region_ping *a = first->wishes.pings;
-    const region_ping *b = second->wishes.pings;
+    const region_ping *a = first->needs.pings;
+    const region_ping *b = second->needs.pings;
     for (int one = 0; one < CROWD_REGIONS; one++) {
         int other = (one + 1) % CROWD_REGIONS;
         bool both_do = first->regions >> one & first->regions >> other & 1;
@@ -50,8 +50,8 @@ static void add_host(modelled_crowd *crowd, const double *row, const uint32_t *s
         {true, .latency_ms = CROWD_LATENCY_MS, .snapshot_rate = 25, .ping_count = CROWD_REGIONS},
         share};
     for (int site = 0; site < CROWD_REGIONS; site++) {
-        g_strlcpy(made.wishes.pings[site].region, crowd_region_names[site], MAX_REGION_BYTES);
-        made.wishes.pings[site].ms = row[sites[site]];
+        g_strlcpy(made.needs.pings[site].region, crowd_region_names[site], MAX_REGION_BYTES);
+        made.needs.pings[site].ms = row[sites[site]];
         made.regions |= (row[sites[site]] <= CROWD_LATENCY_MS) << site;
     }
     for (uint32_t index = 0; index < crowd->cohorts.count; index++) {

@@ -16,7 +16,7 @@ typedef struct latency_matrix {
 
 /* The players whose acceptable regions are the same, and in the same order. */
 typedef struct cohort {
-    join_wishes wishes;
+    join_requirements needs;
     double share;
     uint32_t regions; /* A bit for each. With none, their requirement cannot be met. */
 } cohort;

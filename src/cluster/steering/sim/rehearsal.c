@@ -18,7 +18,7 @@ typedef struct rehearsal {
     steering_policy policy;
     throng_director *director;
     uint64_t director_us;
-    steering *pilot;
+    steering *steerer;
     modelled_crowd crowd;
     fleet servers;
     uint64_t places[MOST_COHORTS], last_place;
@@ -45,12 +45,12 @@ static loaded_game *load_game(const rehearsal_options *options, throng_error *er
 static uint32_t carry_out_orders(rehearsal *run, bool at_once)
 {
     uint32_t cut_off = 0;
-    for (server_order order; steering_take_order(run->pilot, &order);) {
+    for (server_order order; steering_take_order(run->steerer, &order);) {
         run->results->starts += order.start && !at_once;
         if (!order.start)
             cut_off += fleet_remove(&run->servers, order.tag);
         else if (order.hoster == 0 && run->options->first_hoster_fails)
-            steering_note_gone(run->pilot, order.tag, "it refuses");
+            steering_note_gone(run->steerer, order.tag, "it refuses");
         else
             fleet_add(&run->servers, order.hoster, order.tag,
                       run->servers.now_s + (at_once ? 0 : REHEARSAL_STARTUP_S));
@@ -84,14 +84,14 @@ static uint32_t let_leave(rehearsal *run, uint32_t cohort_index, double wanted)
 /* Returns how many are left waiting. */
 static uint32_t let_join(rehearsal *run, uint32_t cohort_index, uint32_t count)
 {
-    join_wishes wishes = run->crowd.cohorts.items[cohort_index].wishes;
+    join_requirements needs = run->crowd.cohorts.items[cohort_index].needs;
     for (bool is_refused = false; count;) {
-        wishes.players = is_refused ? count : MIN(count, JOINS_AS_ONE);
-        wishes.place = run->places[cohort_index];
-        join_verdict verdict = scheduler_match(run->pilot, &wishes, NULL, 0, ++run->last_place);
+        needs.players = is_refused ? count : MIN(count, JOINS_AS_ONE);
+        needs.place = run->places[cohort_index];
+        join_verdict verdict = scheduler_match(run->steerer, &needs, NULL, 0, ++run->last_place);
         model_server *mirror =
             verdict.kind == JOIN_ADMITTED ? fleet_find(&run->servers, verdict.mirror) : NULL;
-        run->places[cohort_index] = mirror ? wishes.place : verdict.place;
+        run->places[cohort_index] = mirror ? needs.place : verdict.place;
         if (!mirror && is_refused)
             break;
         is_refused = !mirror;
@@ -156,7 +156,7 @@ static rehearsal_step take_step(rehearsal *run, double players, bool is_warming_
     double began_s = clock_thread_cpu_seconds();
     run->director_us += HEARTBEAT_US;
     director_update(run->director, run->director_us);
-    steering_step(run->pilot, run->servers.now_s, run->servers.now_s);
+    steering_step(run->steerer, run->servers.now_s, run->servers.now_s);
     if (!is_warming_up)
         run->results->slowest_decision_ms =
             fmax(run->results->slowest_decision_ms, (clock_thread_cpu_seconds() - began_s) * 1e3);
@@ -214,7 +214,7 @@ static void play(rehearsal *run)
         run->results->steps[index] = take_step(run, options->players[index], false);
     }
     add_up(options, run->results);
-    json_t *described = steering_describe(run->pilot);
+    json_t *described = steering_describe(run->steerer);
     json_unpack(described, "{s{sF}}", "microseconds", "mirror_player",
                 &run->results->learnt_mirror_us);
     json_decref(described);
@@ -235,7 +235,7 @@ bool rehearsal_run(const rehearsal_options *options, rehearsal_results *results,
     run->results = results;
     run->director = director_create(&(director_options){game, log->open(log, (log_waker){0}), 1,
                                                         options->zones, .is_steered = true});
-    run->pilot = steering_create(&run->policy, game, run->director, options->zones, options->log);
+    run->steerer = steering_create(&run->policy, game, run->director, options->zones, options->log);
     run->servers = (fleet){&run->policy, game, log->open(log, (log_waker){0}),
                            random_stream(options->seed, 1)};
     for (int index = 0; index < MOST_HOSTERS; index++)
@@ -247,7 +247,7 @@ bool rehearsal_run(const rehearsal_options *options, rehearsal_results *results,
 
     play(run);
 
-    steering_destroy(run->pilot);
+    steering_destroy(run->steerer);
     director_destroy(run->director);
     run->servers.link->log->close(run->servers.link);
     fleet_release(&run->servers);

@@ -29,7 +29,7 @@ static bool read_number(const json_t *from, const char *key, double most, double
            error_set(error, THRONG_INVALID, "%.40s must be a number from 0 to %.0f", key, most);
 }
 
-static bool read_pings(const json_t *pings, join_wishes *wishes, throng_error *error)
+static bool read_pings(const json_t *pings, join_requirements *needs, throng_error *error)
 {
     if (pings && (!json_is_object(pings) || json_object_size(pings) > MOST_REGIONS))
         return error_set(
@@ -39,38 +39,38 @@ static bool read_pings(const json_t *pings, join_wishes *wishes, throng_error *e
     const char *region;
     json_t *value;
     json_object_foreach ((json_t *)pings, region, value) {
-        region_ping *ping = &wishes->pings[wishes->ping_count++];
+        region_ping *ping = &needs->pings[needs->ping_count++];
         g_strlcpy(ping->region, region, sizeof ping->region);
         if (!read_number(pings, region, 1e6, &ping->ms, error))
             return error_prefix(error, "pings");
     }
-    return wishes->ping_count || !wishes->latency_ms ||
+    return needs->ping_count || !needs->latency_ms ||
            error_set(error, THRONG_INVALID,
                      "latency_ms needs pings; measure the URLs of /v1/regions");
 }
 
-static bool read_friends(const json_t *friends, join_wishes *wishes, throng_error *error)
+static bool read_friends(const json_t *friends, join_requirements *needs, throng_error *error)
 {
     bool ok = !friends || (json_is_array(friends) && json_array_size(friends) <= MOST_FRIENDS);
     for (size_t index = 0; ok && index < json_array_size(friends); index++) {
         const char *account = json_string_value(json_array_get(friends, index));
-        wishes->friends[wishes->friend_count++] = account ? offer_hash(account) : 0;
+        needs->friends[needs->friend_count++] = account ? offer_hash(account) : 0;
         ok = account;
     }
     return ok || error_set(error, THRONG_INVALID, "friends must be an array of at most %d accounts",
                            MOST_FRIENDS);
 }
 
-bool wishes_read(const json_t *body, join_wishes *wishes, throng_error *error)
+bool requirements_read(const json_t *body, join_requirements *needs, throng_error *error)
 {
     static const char *const keys[] = {"latency_ms", "pings",       "bandwidth",  "snapshot_rate",
                                        "game",       "genre",       "difficulty", "min_players",
                                        "friends",    "reservation", NULL};
     json_t *asked = json_object_get(body, "requirements");
     const char *place = json_string_value(json_object_get(body, "queue"));
-    *wishes = (join_wishes){json_is_object(asked),
+    *needs = (join_requirements){json_is_object(asked),
                             .place = place ? g_ascii_strtoull(place, NULL, 16) : 0};
-    if (asked && !json_is_null(asked) && !wishes->is_stated)
+    if (asked && !json_is_null(asked) && !needs->is_stated)
         return error_set(error, THRONG_INVALID, "requirements must be an object");
     const char *key;
     json_t *value;
@@ -79,16 +79,16 @@ bool wishes_read(const json_t *body, join_wishes *wishes, throng_error *error)
             return error_set(error, THRONG_INVALID, "there is no requirement '%.60s'; %s", key,
                              suggest(key, keys).text);
     }
-    return read_trait(asked, "game", wishes->game, error) &&
-           read_trait(asked, "genre", wishes->genre, error) &&
-           read_trait(asked, "difficulty", wishes->difficulty, error) &&
-           read_trait(asked, "reservation", wishes->reservation, error) &&
-           read_number(asked, "latency_ms", UINT16_MAX, &wishes->latency_ms, error) &&
-           read_number(asked, "bandwidth", 1e12, &wishes->bandwidth, error) &&
-           read_number(asked, "snapshot_rate", 1e6, &wishes->snapshot_rate, error) &&
-           read_number(asked, "min_players", 1e6, &wishes->min_players, error) &&
-           read_pings(json_object_get(asked, "pings"), wishes, error) &&
-           read_friends(json_object_get(asked, "friends"), wishes, error);
+    return read_trait(asked, "game", needs->game, error) &&
+           read_trait(asked, "genre", needs->genre, error) &&
+           read_trait(asked, "difficulty", needs->difficulty, error) &&
+           read_trait(asked, "reservation", needs->reservation, error) &&
+           read_number(asked, "latency_ms", UINT16_MAX, &needs->latency_ms, error) &&
+           read_number(asked, "bandwidth", 1e12, &needs->bandwidth, error) &&
+           read_number(asked, "snapshot_rate", 1e6, &needs->snapshot_rate, error) &&
+           read_number(asked, "min_players", 1e6, &needs->min_players, error) &&
+           read_pings(json_object_get(asked, "pings"), needs, error) &&
+           read_friends(json_object_get(asked, "friends"), needs, error);
 }
 
 json_t *offer_to_json(const world_offer *offer)

@@ -164,7 +164,6 @@ entities:
       offers: {type: array, of: offer, length: 2}
       revision: u16
       closed: bool
-      began_at: {type: position, visible: server}
 
 inputs:
   steer:
@@ -262,3 +261,6 @@ events:
   board_turn:
   time_passes:
   expire:
+
+# So that a world which was saved with this field still opens.
+dropped: [trade.began_at]

@@ -35,6 +35,13 @@ void items_give(throng_world *world, realm_hero *hero, realm_item item)
         items_drop(world, throng_where(world, hero->id), item);
 }
 
+/* The hero is named as the sender too. An event that misses an avatar goes back to its sender, and
+   one that goes back to a stored avatar waits with it. */
+void items_post(throng_world *world, throng_id hero, realm_item item)
+{
+    throng_send(world, hero, hero, realm_grant(.item = item));
+}
+
 void items_pick_up(throng_world *world, const realm_hero *hero)
 {
     throng_id loot;
@@ -55,18 +62,16 @@ void on_claim(throng_world *world, const throng_event *event)
     throng_timer_start(world, loot->id, "expire", 0.5, 0, realm_expire());
 }
 
-/* Also handles an item that has come back. Only a hero has a bag: the others put it down. */
+/* Also handles an item that has come back. Only a hero has a bag: the others send it after the
+   hero that it missed. */
 void on_grant(throng_world *world, const throng_event *event)
 {
     realm_item item = realm_grant_read(event).item;
     realm_hero *hero = realm_hero_edit(world, event->to);
-    const realm_trade *trade = realm_trade_see(world, event->to);
     if (hero)
         items_give(world, hero, item);
-    else if (trade)
-        items_drop(world, (throng_place){realm_trade_began_at(trade)}, item);
     else
-        items_drop(world, throng_where(world, event->to), item);
+        items_post(world, event->from, item);
 }
 
 realm_shield *items_shield_of(throng_world *world, const realm_hero *hero)

@@ -73,6 +73,8 @@ event_handler on_reveal, on_sneak_recovered;
 int items_kind_named(const char *name);
 void items_drop(throng_world *world, throng_place place, realm_item item);
 void items_give(throng_world *world, realm_hero *hero, realm_item item);
+/* Sends an item that is the hero's already. If the hero has left, it arrives after `rejoin`. */
+void items_post(throng_world *world, throng_id hero, realm_item item);
 /* NULL if the hero has none. */
 realm_shield *items_shield_of(throng_world *world, const realm_hero *hero);
 void items_pick_up(throng_world *world, const realm_hero *hero);

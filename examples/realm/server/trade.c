@@ -1,6 +1,7 @@
-/* A trade between two heroes. The trade is an entity that holds what both have offered, so the
-   swap is one step on one shard. Items travel only in events, which arrive exactly once or come
-   back, so a crash or a logout at any step loses and doubles nothing. */
+/* A trade between two heroes, which one asks for and the other agrees to. The trade is an entity
+   that holds what both have offered, so the swap is one step on one shard. Items travel only in
+   events, which arrive exactly once or come back, so a crash or a logout at any step loses and
+   doubles nothing. */
 #include "realm.h"
 
 static const float reach_metres = 25;
@@ -60,7 +61,6 @@ static void begin_trade(throng_world *world, realm_hero *hero, throng_id asker)
     realm_trade *trade = realm_trade_spawn(world);
     realm_trade_offers_set(trade, 0, (realm_offer){.trader = asker});
     realm_trade_offers_set(trade, 1, (realm_offer){.trader = hero->id});
-    realm_trade_set_began_at(trade, realm_hero_position(hero));
     throng_set_seen_by(world, trade->id, trade->id);
     throng_group_add(world, trade->id, asker);
     throng_group_add(world, trade->id, hero->id);
@@ -144,7 +144,7 @@ void on_deposit(throng_world *world, const throng_event *event)
     realm_offer mine = realm_trade_offers_at(trade, side);
     realm_offer theirs = realm_trade_offers_at(trade, !side);
     if (realm_trade_closed(trade) || mine.items.count == sizeof mine.items.items / sizeof item) {
-        throng_send(world, trade->id, event->from, realm_grant(.item = item));
+        items_post(world, event->from, item);
         return;
     }
     /* An approval is of what its hero saw, so a change voids it. */
@@ -183,10 +183,10 @@ void trade_close(throng_world *world, realm_trade *trade, bool agreed)
         throng_id hero = realm_trade_offers_at(trade, side).trader;
         realm_offer gets = realm_trade_offers_at(trade, agreed ? !side : side);
         for (uint32_t index = 0; index < gets.items.count; index++)
-            throng_send(world, trade->id, hero, realm_grant(.item = gets.items.items[index]));
+            items_post(world, hero, gets.items.items[index]);
         throng_send(world, trade->id, hero, realm_trade_over());
         hero_notify(world, hero, "The trade is %s.", agreed ? "done" : "off");
     }
-    /* It stays a while, to put down any item that comes back because its hero has left. */
-    throng_timer_start(world, trade->id, "expire", patience_seconds, 0, realm_expire());
+    /* A deposit that comes later than this finds no trade, and goes back to its hero. */
+    throng_timer_start(world, trade->id, "expire", 1, 0, realm_expire());
 }

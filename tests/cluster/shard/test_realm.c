@@ -148,13 +148,13 @@ TEST(a_party_has_a_dungeon_to_itself_until_it_leaves)
 static void bargain(stand_player *player, int *steps_done)
 {
     throng_value trade = first_seen(player, "trade");
-    if (player->wants_to_play && throng_value_id(own(player), "trade_request.hero")) {
+    if (throng_value_id(own(player), "trade_request.hero")) {
         throng_value answer = throng_client_begin_input(player->client, "answer_trade");
         throng_value_set_id(answer, "hero", throng_value_id(own(player), "trade_request.hero"));
         throng_value_set_number(answer, "accept", true);
         throng_client_send_input(player->client);
     }
-    if (!player->wants_to_play || !trade.field || !throng_value_id(own(player), "trade"))
+    if (!trade.field || !throng_value_id(own(player), "trade"))
         return;
     if (*steps_done == 0) {
         send_number(player, "offer_item", "slot", player == bob);
@@ -165,94 +165,41 @@ static void bargain(stand_player *player, int *steps_done)
     }
 }
 
-typedef struct wealth {
-    uint32_t potions, coins;
-} wealth;
-
-static void add_item(wealth *total, realm_item item)
-{
-    *(item.kind == REALM_ITEM_KIND_COIN ? &total->coins : &total->potions) += item.count;
-}
-
-static void add_bag(wealth *total, const realm_hero *hero)
-{
-    for (uint32_t slot = 0; slot < realm_hero_bag_count(hero); slot++)
-        add_item(total, realm_hero_bag_at(hero, slot));
-}
-
-/* These worlds have no store, so the test stands in for it. */
-static wealth stored;
-static void (*realm_leave)(throng_world *world, throng_id avatar);
-
-static void leave_and_store(throng_world *world, throng_id avatar)
-{
-    realm_leave(world, avatar);
-    add_bag(&stored, realm_hero_see(world, avatar));
-}
-
-static wealth count_everywhere(void)
-{
-    wealth total = stored;
-    for (uint32_t shard = HOME_SHARD; shard <= 5; shard++) {
-        throng_world *world = on_shard(shard);
-        REALM_EACH_HERO (world, hero)
-            add_bag(&total, hero);
-        REALM_EACH_LOOT (world, loot)
-            add_item(&total, realm_loot_item(loot));
-    }
-    return total;
-}
-
-typedef enum mishap { HOME_DIES, ADAS_ZONE_DIES, BOBS_ZONE_DIES, ADA_LEAVES, BOB_LEAVES } mishap;
-
 enum { TRADE_TICKS = 22 };
 
-static void trade_with_mishap(mishap what, int when)
+/* tests/examples/realm/departures.mjs has the players leave instead, which takes a store. */
+static void trade_through_crash(uint32_t whose, int when)
 {
     begin();
-    stored = (wealth){0};
     const uint32_t shards[] = {HOME_SHARD, shard_of(on_owner(avatar_of(ada))),
                                shard_of(on_owner(avatar_of(bob)))};
     assert_int_not_equal(shards[1], shards[2]);
     run_ticks(1);
     send_about(ada, "open_trade", bob);
     int steps_done[2] = {0};
-    for (int tick = 0; tick < (what < ADA_LEAVES ? 76 : 36); tick++) {
-        /* So the mishaps do cover every step. */
+    for (int tick = 0; tick < TRADE_TICKS + 54; tick++) {
+        /* So the crashes do cover every step. */
         if (tick == when && when == TRADE_TICKS)
             assert_true(steps_done[0] == 2 && !throng_value_id(own(ada), "trade"));
-        if (tick == when && what < ADA_LEAVES)
-            stand_crash(stand_node_of(stand, shards[what]));
-        else if (tick == when)
-            stand_leave(what == ADA_LEAVES ? ada : bob);
+        if (tick == when)
+            stand_crash(stand_node_of(stand, shards[whose]));
         bargain(ada, &steps_done[0]);
         bargain(bob, &steps_done[1]);
         run_ticks(1);
     }
-    wealth total = count_everywhere();
-    if (total.potions != 4 || total.coins != 20)
-        fail_msg("mishap %d at tick %d left %u potions and %u coins", what, when, total.potions,
-                 total.coins);
-    assert_int_equal(throng_value_id(own(what == ADA_LEAVES ? bob : ada), "trade"), 0);
-    if (what < ADA_LEAVES) {
-        assert_int_equal(throng_value_number(own(ada), "bag.0.count"), 20);
-        assert_int_equal(throng_value_number(own(bob), "bag.0.count"), 4);
-    }
+    assert_int_equal(throng_value_id(own(ada), "trade"), 0);
+    assert_int_equal(throng_value_count(own(ada), "bag"), 1);
+    assert_int_equal(throng_value_count(own(bob), "bag"), 1);
+    assert_int_equal(throng_value_number(own(ada), "bag.0.count"), 20);
+    assert_int_equal(throng_value_number(own(bob), "bag.0.count"), 4);
+    assert_null(first_seen(ada, "loot").field);
 }
 
 TEST(a_trade_completes_whenever_a_node_dies)
 {
-    for (mishap what = HOME_DIES; what <= BOBS_ZONE_DIES; what++) {
+    for (uint32_t whose = 0; whose < 3; whose++) {
         for (int when = 0; when <= TRADE_TICKS; when++)
-            trade_with_mishap(what, when);
-    }
-}
-
-TEST(a_trade_conserves_items_whenever_a_player_logs_out)
-{
-    for (mishap what = ADA_LEAVES; what <= BOB_LEAVES; what++) {
-        for (int when = 0; when <= TRADE_TICKS; when++)
-            trade_with_mishap(what, when);
+            trade_through_crash(whose, when);
     }
 }
 
@@ -262,15 +209,12 @@ int main(void)
     game = game_load(BUILD_DIR "/worlds/realm", "grace_seconds=0", &error);
     if (!game)
         g_error("%s", error.message);
-    realm_leave = game->callbacks.leave;
-    game->callbacks.leave = leave_and_store;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_zone_has_the_same_clock),
         cmocka_unit_test(party_chat_reaches_a_distant_mate_and_nobody_else),
         cmocka_unit_test(the_leaderboard_ranks_heroes_of_all_zones),
         cmocka_unit_test(a_party_has_a_dungeon_to_itself_until_it_leaves),
         cmocka_unit_test(a_trade_completes_whenever_a_node_dies),
-        cmocka_unit_test(a_trade_conserves_items_whenever_a_player_logs_out),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     debugger_stop();

@@ -1,6 +1,7 @@
 #include "server/watchdog.h"
 
 #include "cluster/record/crash.h"
+#include "cluster/record/crash_folder.h"
 #include "server/backtrace.h"
 
 #include <execinfo.h>
@@ -78,16 +79,24 @@ static bool consult_log(const watchdog *dog, crash_capture *capture)
     return is_whole;
 }
 
+static char *quote_if_needed(const char *path)
+{
+    return g_regex_match_simple("^[\\w./-]+$", path, 0, 0) ? g_strdup(path) : g_shell_quote(path);
+}
+
 static void keep_tick(const watchdog *dog, const crash_capture *capture)
 {
-    const char *folder = dog->options->data_folder;
-    g_autofree char *path = g_strdup_printf("%s/shard-%u.crash", folder, capture->inputs->shard);
-    g_mkdir_with_parents(folder, 0700);
     throng_error error;
-    if (crash_write(capture, path, &error))
-        g_printerr("throng: to run that tick again: gdb -ex run --args throng rerun %s\n", path);
-    else
+    g_autofree char *path =
+        crash_folder_make_room(dog->options->data_folder, capture->inputs->shard, &error);
+    if (!path || !crash_write(capture, path, &error)) {
         g_printerr("throng: cannot keep that tick: %s\n", error.message);
+        return;
+    }
+    g_autofree char *file = quote_if_needed(path);
+    g_autofree char *world = quote_if_needed(capture->inputs->game->folder);
+    g_printerr("throng: to run that tick again: gdb -ex run --args throng rerun %s %s\n", file,
+               world);
 }
 
 static int64_t read_ms(clockid_t clock)

@@ -1,10 +1,11 @@
 // A new game, edited while it runs.
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { play } from '../support/player.mjs';
-import { scratchFolder, throng } from '../support/program.mjs';
+import { program, scratchFolder, throng } from '../support/program.mjs';
 import { admin, startWorld, until } from '../support/server.mjs';
 
 const folder = join(scratchFolder(), 'Gold Rush-2');
@@ -62,12 +63,13 @@ test('edits are swapped in, a crash is kept, and its tick runs again', async (t)
   assert.equal(world.child.signalCode, 'SIGSEGV');
   // ASan wraps backtrace(), which adds a frame.
   assert.match(world.errors(), /Segmentation fault:\n(.*\n)? {2}#[01] input at .*server\.c:\d+\n[^]*shard_tick/);
-  const [, file] = world.errors().match(/throng rerun (.*)/);
-  const rerun = throng(['rerun', file]);
-  assert.ok(rerun.signal === 'SIGSEGV' || /SEGV on unknown address 0x0*8 /.test(rerun.stderr));
+  const [, printed] = world.errors().match(/throng (rerun .*)/);
+  const runPrinted = () => spawnSync('sh', ['-c', `exec "$0" ${printed}`, program], { encoding: 'utf8' });
+  const rerun = runPrinted();
+  assert.ok(rerun.signal === 'SIGSEGV' || /SEGV on unknown address 0x0*8 /.test(rerun.stderr), rerun.stderr);
 
   edit('server.c', '*(volatile int *)(size_t)8 = 1', 'throng_log(world, "fixed")');
-  const fixed = throng(['rerun', file]);
+  const fixed = runPrinted();
   assert.equal(fixed.status, 0, fixed.stderr);
   assert.match(fixed.stderr, /: fixed\n/);
 });

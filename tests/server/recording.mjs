@@ -1,7 +1,7 @@
 // What is recorded can be read from any point, and agrees with the world.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { scratchFolder, throng } from '../support/program.mjs';
 import { admin, startWorld, until } from '../support/server.mjs';
@@ -58,4 +58,13 @@ test('a damaged file gives what it can, and another file is left alone', () => {
   const places = ['--http', '127.0.0.1:0', '--udp', '127.0.0.1:0', '--data', scratchFolder()];
   assert.equal(throng(['run', 'bank', ...places, '--record', other]).status, 2);
   assert.equal(readFileSync(other, 'utf8'), 'precious');
+});
+
+test('a recording is private, and keeps the earlier ones of its name', async () => {
+  const first = readFileSync(file);
+  for (let run = 0; run < 2; run++) await (await startWorld(['bank', '--record', file])).stop();
+  const paths = readdirSync(dirname(file)).map((name) => join(dirname(file), name));
+  assert.equal(paths.length, 3);
+  assert.match(paths.find((path) => readFileSync(path).equals(first)), /bank\.\d{8}-\d{6}\.rec$/);
+  for (const path of paths) assert.equal(statSync(path).mode & 0o777, 0o600);
 });

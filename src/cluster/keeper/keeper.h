@@ -34,7 +34,7 @@ typedef struct keeper_status {
     bool ready;      /* It has caught up with the world, and the store takes its saves. */
     bool lost;       /* The log has lost the world. */
     bool superseded; /* The store holds another world or run, or has gone back. This is final. */
-    uint64_t identity, commits; /* Of the world in the store, as it last saw them. */
+    uint64_t identity, commits;        /* Of the world in the store, as it last saw them. */
     uint64_t cuts_begun, cut_finished; /* The second is the number of the last, saved or not. */
     uint64_t saves, failures;
     uint64_t saved_us, save_took_us, saved_tick, saved_entities, saved_bytes; /* Of the last. */

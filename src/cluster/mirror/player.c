@@ -119,7 +119,8 @@ void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
     uint32_t shard = take_u32(&body);
     mirror_player *player = id_map_get(&mirror->by_session, session);
     if (!player) {
-        /* The player left while their join waited for the store, so the avatar has not heard that. */
+        /* The player left while their join waited for the store, so the avatar has not heard that.
+         */
         if (shard)
             send_ticket(mirror, MESSAGE_LEAVE, avatar, &(join_ticket){session});
         return;

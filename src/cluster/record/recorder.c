@@ -3,11 +3,14 @@
 #include "base/compress.h"
 #include "base/error.h"
 #include "cluster/record/format.h"
+#include "cluster/record/set_aside.h"
 #include "model/geometry/boxes.h"
 #include "model/wire/frame.h"
 #include "model/wire/layout.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 enum { FRAMES_WITH_KEYFRAME = KEYFRAME_INTERVAL + KEYFRAME_SLICES };
 
@@ -77,6 +80,18 @@ static bool holds_something_else(const char *path)
     return size && memcmp(magic, RECORDING_MAGIC, sizeof magic) != 0;
 }
 
+/* It will hold hidden fields and the names of accounts. */
+static FILE *open_private(const char *path)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return NULL;
+    /* An empty file may have been there already. A pipe or a device keeps its mode. */
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        fchmod(descriptor, 0600);
+    return fdopen(descriptor, "wb");
+}
+
 recorder *recorder_open(const char *path, const loaded_game *game, throng_error *error)
 {
     if (holds_something_else(path)) {
@@ -84,7 +99,9 @@ recorder *recorder_open(const char *path, const loaded_game *game, throng_error 
                   path);
         return NULL;
     }
-    FILE *file = fopen(path, "wbe");
+    if (!set_aside(path, error))
+        return NULL;
+    FILE *file = open_private(path);
     if (!file) {
         error_set(error, THRONG_INVALID, "cannot write %s: %m", path);
         return NULL;

@@ -6,7 +6,7 @@
 
 typedef struct recorder recorder;
 
-/* Never replaces a file that is not a recording. NULL on failure. */
+/* Sets an earlier recording aside, and refuses any other file. NULL on failure. */
 recorder *recorder_open(const char *path, const loaded_game *game, throng_error *error);
 /* Takes the link. */
 void recorder_follow(recorder *tape, log_link *link);

@@ -80,8 +80,8 @@ static json_t *describe_hosters(const steering *self)
                                                  (json_int_t)broker_offer(self, index), "slowdown",
                                                  rounded(view->slowdown), "state",
                                                  self->now_s < view->avoid_until_s ? "failing"
-                                                 : view->is_slow                    ? "slow"
-                                                                                    : "ready"));
+                                                 : view->is_slow                   ? "slow"
+                                                                                   : "ready"));
     }
     return hosters;
 }
@@ -151,8 +151,8 @@ json_t *steering_describe(const steering *self)
                   (json_int_t)self->too_slow, "too_far", (json_int_t)self->too_far, "held",
                   self->contract_s ? 1 - self->broken_s / self->contract_s : 1, "latency_ms",
                   rounded(self->latency_ms), "queued", (json_int_t)self->queue.count);
-    return json_pack("{ss sb sf so so so so so so so so so}", "world", self->game->name,
-                     "steering", self->is_acting, "ahead_seconds", self->startup_s, "shards",
+    return json_pack("{ss sb sf so so so so so so so so so}", "world", self->game->name, "steering",
+                     self->is_acting, "ahead_seconds", self->startup_s, "shards",
                      describe_shards(self), "servers", describe_servers(self), "hosters",
                      describe_hosters(self), "contracts", contracts, "reservations",
                      steering_describe_reservations(self), "microseconds", costs, "actions",

@@ -216,7 +216,8 @@ static void take_progress(throng_client *client, uint32_t tick, uint16_t last_in
     uint32_t beat = client->link.beat;
     if (is_after(tick, (uint32_t)client->tick))
         client->tick += tick - (uint32_t)client->tick;
-    client->entities.beats[beat % MOTION_HISTORY] = (arrived_beat){beat, client->tick};
+    client->entities.beats[beat % MOTION_HISTORY] =
+        (arrived_beat){.beat = beat, .tick = client->tick};
     inputs_applied(client, unwrap16(last_input, client->inputs.first));
     tick_clock_observe(client);
 }
@@ -307,7 +308,7 @@ throng_value throng_client_next_event(throng_client *client)
         buffer_consume(&client->events, client->events_taken);
         client->events_taken = 0;
     }
-    return (throng_value){&type->root, client->event_words.items};
+    return (throng_value){.field = &type->root, .words = client->event_words.items};
 }
 
 const uint8_t *throng_client_redirect(const throng_client *client)

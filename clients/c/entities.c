@@ -86,7 +86,8 @@ static seen_entity *read_enter(throng_client *client, cursor *in, uint32_t handl
     if (known && is_after(known->entered_beat, beat))
         return NULL;
     /* An enter repeats until it is acknowledged, and the entity glides meanwhile. */
-    seen_entity blank = {id, type, handle, .entered_beat = beat, .glides_from_beat = beat};
+    seen_entity blank = {
+        .id = id, .type = type, .handle = handle, .entered_beat = beat, .glides_from_beat = beat};
     if (known && known->handle == handle) {
         blank.glides_from_beat = known->glides_from_beat;
         blank.glides_from_teleport = known->glides_from_teleport;
@@ -164,7 +165,7 @@ throng_value throng_client_entity(throng_client *client, throng_id entity)
     const schema_field *facing = seen->type->facing;
     if (facing)
         seen->words[facing->offset] = now->facing & ((uint32_t)facing->scale - 1);
-    return (throng_value){&seen->type->root, seen->words};
+    return (throng_value){.field = &seen->type->root, .words = seen->words};
 }
 
 throng_id throng_client_parent(const throng_client *client, throng_id entity)

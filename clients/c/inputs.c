@@ -24,7 +24,7 @@ throng_value throng_client_begin_input(throng_client *client, const char *type)
     if (!usable)
         return (throng_value){0};
     memset(inputs->draft, 0, found->root.words * sizeof *inputs->draft);
-    return (throng_value){&found->root, inputs->draft};
+    return (throng_value){.field = &found->root, .words = inputs->draft};
 }
 
 bool throng_client_send_input(throng_client *client)

@@ -24,7 +24,8 @@ static throng_pose between(const schema_type *type, const motion *from, const mo
     double steps = type->facing ? type->facing->scale : 1;
     double short_turn = remainder(to->facing - from->facing, steps);
     double turns = fmod((from->facing + short_turn * share) / steps + 1, 1);
-    return (throng_pose){{place[0], place[1], place[2]}, (float)(turns * 2 * M_PI)};
+    return (throng_pose){.position = {place[0], place[1], place[2]},
+                         .facing = (float)(turns * 2 * M_PI)};
 }
 
 static throng_pose interpolate(const throng_client *client, const seen_entity *entity, double tick)
@@ -36,8 +37,8 @@ static throng_pose interpolate(const throng_client *client, const seen_entity *e
         const arrived_beat *arrived = &entities->beats[beat % MOTION_HISTORY];
         if (age && (arrived->beat != beat || is_after(entity->glides_from_beat, beat)))
             continue;
-        sample next = {(double)arrived->tick,
-                       &entities->motions[beat % MOTION_HISTORY][entity->handle]};
+        sample next = {.tick = (double)arrived->tick,
+                       .at = &entities->motions[beat % MOTION_HISTORY][entity->handle]};
         /* A beat that brought no news of it repeats the one before. */
         if (from.at && is_same_pose(from.at, next.at))
             continue;

@@ -182,7 +182,7 @@ throng_value throng_client_next_step(throng_client *client)
         if (is_new)
             own->before = position_of(own);
         patch_read_whole(&input, own->step_words, own->input->root.words);
-        return (throng_value){&own->input->root, own->step_words};
+        return (throng_value){.field = &own->input->root, .words = own->step_words};
     }
     own->in_use = true;
     return (throng_value){0};
@@ -191,7 +191,8 @@ throng_value throng_client_next_step(throng_client *client)
 throng_value throng_client_predicted(throng_client *client)
 {
     prediction *own = &client->own;
-    return own->known ? (throng_value){&own->layout, own->words} : (throng_value){0};
+    return own->known ? (throng_value){.field = &own->layout, .words = own->words}
+                      : (throng_value){0};
 }
 
 void throng_client_move(throng_client *client, throng_vec3 step)

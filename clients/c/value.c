@@ -33,7 +33,7 @@ static bool has_components(const schema_field *field)
 
 static target into_child(target at, const schema_field *child)
 {
-    return child ? (target){child, at.words + child->offset} : (target){0};
+    return child ? (target){.field = child, .words = at.words + child->offset} : (target){0};
 }
 
 static target step(target at, const char *name, size_t length)
@@ -44,7 +44,8 @@ static target step(target at, const char *name, size_t length)
     if (has_components(field) && !at.component) {
         static const char axes[] = "xyzw";
         const char *axis = length == 1 ? memchr(axes, *name, field->words) : NULL;
-        return axis ? (target){field, at.words + (axis - axes), .component = true} : (target){0};
+        return axis ? (target){.field = field, .words = at.words + (axis - axes), .component = true}
+                    : (target){0};
     }
     if (numbered && index >= count_of(at))
         return (target){0};
@@ -60,7 +61,7 @@ static target step(target at, const char *name, size_t length)
 
 static target follow(throng_value value, const char *path)
 {
-    target at = {value.field, value.words};
+    target at = {.field = value.field, .words = value.words};
     while (at.field && path && *path) {
         size_t length = strcspn(path, ".");
         at = step(at, path, length);
@@ -104,7 +105,8 @@ static uint32_t word_from(const schema_field *field, double number)
 throng_value throng_value_at(throng_value value, const char *path)
 {
     target at = follow(value, path);
-    return at.component || at.entry ? (throng_value){0} : (throng_value){at.field, at.words};
+    return at.component || at.entry ? (throng_value){0}
+                                    : (throng_value){.field = at.field, .words = at.words};
 }
 
 const char *throng_value_name(throng_value value)

@@ -37,7 +37,7 @@ static bool count_entity(count *tally, ledger_shard *shard, const throng_entity 
 
 static bool count_handoff(count *tally, ledger_shard *shard, cursor body)
 {
-    entity_table arriving = {tally->schema};
+    entity_table arriving = {.schema = tally->schema};
     bool ok = true;
     for (family_reader family = family_begin(body); ok && family.ids.left;)
         ok = count_entity(tally, shard, family_next(&family, &arriving));
@@ -74,7 +74,7 @@ static bool count_shard(count *tally, ledger_shard *shard)
 
 bool audit_ledger(const world_ledger *ledger, uint64_t *gold, throng_error *error)
 {
-    count tally = {ledger->schema, .error = error};
+    count tally = {.schema = ledger->schema, .error = error};
     bool ok = true;
     for (uint32_t index = 0; ok && index < ledger->shards.count; index++)
         ok = count_shard(&tally, ledger->shards.items[index]);

@@ -3,7 +3,8 @@
 world_ledger *ledger_create(const schema *described, log_service *log)
 {
     world_ledger *ledger = g_new(world_ledger, 1);
-    *ledger = (world_ledger){described, log, log->open(log, (log_waker){0})};
+    *ledger =
+        (world_ledger){.schema = described, .log = log, .link = log->open(log, (log_waker){0})};
     ledger->link->log->follow(ledger->link, DIRECTOR_ADDRESS);
     return ledger;
 }
@@ -46,7 +47,9 @@ static void take_layout(world_ledger *ledger)
         ledger_shard *shard = g_new(ledger_shard, 1);
         *ARRAY_PUSH(ledger->shards) = shard;
         log_link *link = ledger->log->open(ledger->log, (log_waker){0});
-        *shard = (ledger_shard){id, {ledger->schema}, {&shard->table, link}};
+        *shard = (ledger_shard){.id = id,
+                                .table = {.schema = ledger->schema},
+                                .reader = {.table = &shard->table, .link = link}};
         follower_want(&shard->reader, id, UINT32_MAX);
         link->log->read_inbox(link, id, 0);
     }

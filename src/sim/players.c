@@ -8,7 +8,8 @@
 /* No real client asks for two tokens within this time, and processes' clocks differ by less. */
 enum { QUICKEST_REJOIN_US = 125000 };
 
-/* Payloads are collected and delivered afterwards, so that timing a mirror does not time its clients. */
+/* Payloads are collected and delivered afterwards, so that timing a mirror does not time its
+ * clients. */
 static void add_to_batch(void *connection, const uint8_t *payload, size_t size)
 {
     stand_player *player = connection;
@@ -49,7 +50,8 @@ static void write_redirect(void *connection, const join_ticket *ticket, const la
     put_text(out, "");
 }
 
-const mirror_transport players_transport = {add_to_batch, NULL, note_closed, write_redirect};
+const mirror_transport players_transport = {
+    .send = add_to_batch, .is_ready = NULL, .close = note_closed, .write_redirect = write_redirect};
 
 void players_run_mirror(stand_process *mirror)
 {
@@ -179,8 +181,8 @@ stand_player *stand_join(test_stand *stand, const char *account,
 {
     stand_player *player = g_new(stand_player, 1);
     *ARRAY_PUSH(stand->players) = player;
-    *player =
-        (stand_player){throng_client_create(options, NULL), .stand = stand, .wants_to_play = true};
+    *player = (stand_player){
+        .client = throng_client_create(options, NULL), .stand = stand, .wants_to_play = true};
     g_strlcpy(player->ticket.account, account, sizeof player->ticket.account);
     g_strlcpy(player->ticket.name, account, sizeof player->ticket.name);
     return player;

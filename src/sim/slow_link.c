@@ -85,7 +85,7 @@ static void carry_requests(slow_link *link)
 static void ask(log_link *opened, request_kind kind, log_entry entry)
 {
     slow_link *link = (slow_link *)opened;
-    const request made = {kind, draw_due_us(link), entry};
+    const request made = {.kind = kind, .due_us = draw_due_us(link), .entry = entry};
     g_queue_push_tail(&link->requests, g_memdup2(&made, sizeof made));
     carry_requests(link);
 }
@@ -107,17 +107,17 @@ static void link_send(log_link *opened, cursor messages)
 
 static void link_follow(log_link *opened, uint32_t stream)
 {
-    ask(opened, FOLLOW, (log_entry){stream});
+    ask(opened, FOLLOW, (log_entry){.stream = stream});
 }
 
 static void link_unfollow(log_link *opened, uint32_t stream)
 {
-    ask(opened, UNFOLLOW, (log_entry){stream});
+    ask(opened, UNFOLLOW, (log_entry){.stream = stream});
 }
 
 static void link_read_inbox(log_link *opened, uint32_t inbox, uint64_t position)
 {
-    ask(opened, READ_INBOX, (log_entry){inbox, .inbox_position = position});
+    ask(opened, READ_INBOX, (log_entry){.stream = inbox, .inbox_position = position});
 }
 
 static void link_cut(log_link *opened, uint64_t number, const uint32_t *streams, uint32_t count)
@@ -163,15 +163,20 @@ static void link_close(log_link *opened)
 
 log_link *slow_link_open(log_service *process, log_waker waker)
 {
-    static const log_operations operations = {.append = link_append, .send = link_send, .follow = link_follow,
-                                              .unfollow = link_unfollow, .read_inbox = link_read_inbox, .poll = link_poll,
-                                              .close = link_close, .cut = link_cut};
+    static const log_operations operations = {.append = link_append,
+                                              .send = link_send,
+                                              .follow = link_follow,
+                                              .unfollow = link_unfollow,
+                                              .read_inbox = link_read_inbox,
+                                              .poll = link_poll,
+                                              .close = link_close,
+                                              .cut = link_cut};
     test_stand *stand = ((stand_process *)process)->stand;
     slow_link *link = g_new(slow_link, 1);
     *ARRAY_PUSH(stand->links) = link;
-    *link = (slow_link){{&operations},
-                        stand,
-                        (stand_process *)process,
+    *link = (slow_link){.link = {.log = &operations},
+                        .stand = stand,
+                        .process = (stand_process *)process,
                         .inner = stand->log->open(stand->log, waker)};
     return &link->link;
 }

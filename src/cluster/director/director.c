@@ -8,7 +8,7 @@
 enum {
     HEARTBEAT_US = 200000,
     TAKEOVER_US = 1000000, /* Of silence from the active director. */
-    CUT_OFF_US = 500000,      /* Of silence from the log, after which it takes nobody for dead. */
+    CUT_OFF_US = 500000,   /* Of silence from the log, after which it takes nobody for dead. */
     MOST_UNACCEPTED = 8,
     FRAMES_BETWEEN_LAYOUTS = 100,
     EPOCH_ID_BITS = 20,
@@ -63,7 +63,8 @@ static void found_world(throng_director *director)
     world_clock_catch_up(&director->clock, plan->first_tick * options->game->tick_us);
 }
 
-/* The id goes into the epoch, so that the log can tell apart two directors that take over at once. */
+/* The id goes into the epoch, so that the log can tell apart two directors that take over at once.
+ */
 static void take_over(throng_director *director)
 {
     assert(director->state == DIRECTOR_STANDING_BY);
@@ -144,7 +145,8 @@ static void write_frame(throng_director *director)
     /* The log must never raise an epoch without the layout that says who has it. */
     assert(director->changed || !director->epochs.count);
     director->written++;
-    log_entry entry = {DIRECTOR_ADDRESS, director->epoch, director->written};
+    log_entry entry = {
+        .stream = DIRECTOR_ADDRESS, .epoch = director->epoch, .number = director->written};
     if (director->changed || entry.number > director->keyframe + FRAMES_BETWEEN_LAYOUTS) {
         director->keyframe = entry.number;
         entry.keyframe = entry.number;

@@ -27,7 +27,8 @@ static void list_item(mirror_player *player, uint32_t block, uint32_t bit)
     const view_block *in = &player->view.blocks[block];
     uint32_t handle = block * BLOCK_HANDLES + bit;
     if (in->leaving >> bit & 1) {
-        *ARRAY_PUSH(mirror->items) = (budget_item){handle, 0, SECTION_LEAVE, 1};
+        *ARRAY_PUSH(mirror->items) =
+            (budget_item){.handle = handle, .size = 0, .tag = SECTION_LEAVE, .rank = 1};
         return;
     }
     mirror->scratch.count = 0;
@@ -40,8 +41,10 @@ static void list_item(mirror_player *player, uint32_t block, uint32_t bit)
     bool alone = tag == SECTION_ENTER || tag == SECTION_DELTA || size >= sizeof(uint64_t) ||
                  in->privileged >> bit & 1;
     *ARRAY_PUSH(mirror->items) =
-        (budget_item){handle, size, alone ? ALONE : tag,
-                      handle == player->own_handle ? 0 : rank_of(player, block, bit)};
+        (budget_item){.handle = handle,
+                      .size = size,
+                      .tag = alone ? ALONE : tag,
+                      .rank = handle == player->own_handle ? 0 : rank_of(player, block, bit)};
 }
 
 static void sort_by_rank(throng_mirror *mirror)

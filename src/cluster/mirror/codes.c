@@ -60,7 +60,7 @@ static void write_patch(const scene_slot *slot, const uint32_t *baseline, access
 {
     const schema_word *words = slot->entity->type->words + HEAD_FIRST_SHARED;
     uint32_t count = scene_word_count(slot);
-    patch_writer patch = {out};
+    patch_writer patch = {.out = out};
     for (uint32_t index = 0; index < count; index++) {
         bool wanted = baseline ? is_after(slot->wire[count + index], *baseline) : slot->wire[index];
         if (wanted && words[index].access <= access)

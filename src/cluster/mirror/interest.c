@@ -36,8 +36,8 @@ static access_level access_to(const mirror_player *player, const scene_slot *slo
     const throng_entity *entity = slot->entity;
     const throng_entity *at = entity;
     do {
-        if (!interest_is_in_audience(
-                player, (audience){entity_wide(at, HEAD_SEEN_BY), entity_wide(at, HEAD_OWNER)}))
+        if (!interest_is_in_audience(player, (audience){.group = entity_wide(at, HEAD_SEEN_BY),
+                                                        .owner = entity_wide(at, HEAD_OWNER)}))
             return HIDDEN;
         at = slot->is_child ? table_find(at->table, entity_wide(at, HEAD_PARENT)) : NULL;
     } while (at);
@@ -59,7 +59,8 @@ static void enter_if_visible(mirror_player *player, uint32_t slot)
         seen->withheld = true;
         return;
     }
-    *ARRAY_PUSH(player->mirror->entering) = (entering_entity){seen->entity->id, slot, access};
+    *ARRAY_PUSH(player->mirror->entering) =
+        (entering_entity){.id = seen->entity->id, .slot = slot, .access = access};
 }
 
 static int compare_ids(const void *first, const void *second)
@@ -99,8 +100,8 @@ static void review(mirror_player *player, uint32_t block, uint32_t bit)
     }
 }
 
-/* Examines each slot in `doubtful` once, whether or not it is in the view already. A slot's mark says
-   how far that has got, and needs no clearing between players. */
+/* Examines each slot in `doubtful` once, whether or not it is in the view already. A slot's mark
+   says how far that has got, and needs no clearing between players. */
 static void settle_doubtful(mirror_player *player, bool review_all)
 {
     throng_mirror *mirror = player->mirror;
@@ -140,15 +141,17 @@ static void scan_layer(mirror_player *player, const layer *in, throng_vec3 befor
     ARRAY_RESERVE(mirror->runs, in->cells.y.cells);
     uint32_t run_count = 0;
     for (grid_walk walk = grid_near(&in->cells, eye->position, reach); grid_next(&walk);)
-        mirror->runs.items[run_count++] = (scan_run){walk.begin, walk.end};
+        mirror->runs.items[run_count++] = (scan_run){.begin = walk.begin, .end = walk.end};
 
-    const scan_query query = {eye->position, before, radius_squared(in, eye)};
+    const scan_query query = {
+        .now = eye->position, .before = before, .radius_squared = radius_squared(in, eye)};
     uint32_t count =
         mirror->scan(&in->points, &query, mirror->runs.items, run_count, mirror->crossings.items);
     for (uint32_t index = 0; index < count; index++) {
         uint32_t crossing = mirror->crossings.items[index];
         uint32_t slot = in->slots.items[crossing / 2];
-        /* One that only crossed the edge inwards is not in the view yet, so there is no need to look. */
+        /* One that only crossed the edge inwards is not in the view yet, so there is no need to
+         * look. */
         if (crossing & 1 && !mirror->scene.slots[slot].reconsider && !isnan(before.x))
             enter_if_visible(player, slot);
         else
@@ -162,9 +165,9 @@ static viewpoint viewpoint_of(const mirror_player *player)
     if (!avatar)
         return (viewpoint){0};
     float radius = word_to_float(avatar->words[HEAD_VIEW_RADIUS]);
-    return (viewpoint){entity_position(avatar),
-                       radius > 0 ? radius / player->mirror->game->view_radius : 1,
-                       entity_wide(avatar, HEAD_INSTANCE)};
+    return (viewpoint){.position = entity_position(avatar),
+                       .scale = radius > 0 ? radius / player->mirror->game->view_radius : 1,
+                       .instance = entity_wide(avatar, HEAD_INSTANCE)};
 }
 
 static bool has_regrouped(mirror_player *player, bool is_new)

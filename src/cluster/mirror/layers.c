@@ -133,10 +133,11 @@ static void enter_slot(layers *sorted, scene_slot *slot, uint32_t index)
     float most = is_in ? is_in->radius * jump_share : 0;
     slot->reconsider |= is_in && stride_squared > most * most;
     if (was_in && slot->reconsider)
-        *ARRAY_PUSH(was_in->entries) = (layer_entry){nowhere, before, index};
+        *ARRAY_PUSH(was_in->entries) =
+            (layer_entry){.now = nowhere, .before = before, .slot = index};
     if (is_in)
         *ARRAY_PUSH(is_in->entries) =
-            (layer_entry){now, slot->reconsider ? nowhere : before, index};
+            (layer_entry){.now = now, .before = slot->reconsider ? nowhere : before, .slot = index};
     if (is_in && !slot->reconsider && stride_squared > is_in->stride_squared)
         is_in->stride_squared = stride_squared;
 }

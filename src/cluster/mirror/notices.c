@@ -214,8 +214,9 @@ void notices_park_oversized(mirror_player *player)
         put_bytes(out, entry->items, entry->count);
         end_notice(player);
         player->view.blocks[handle / BLOCK_HANDLES].parked |= bit;
-        *ARRAY_PUSH(player->parked) =
-            (parked_entity){handle, mirror->scene.beat, stream_end(&player->stream)};
+        *ARRAY_PUSH(player->parked) = (parked_entity){.handle = handle,
+                                                      .beat = mirror->scene.beat,
+                                                      .stream_end = stream_end(&player->stream)};
     }
 }
 

@@ -39,7 +39,8 @@ static void end_piece(throng_mirror *mirror, uint32_t start, uint8_t tag, uint32
     if (present)
         start = (uint32_t)(section_write_head(bytes + start, tag, block, present) - bytes);
     uint32_t size = mirror->piece_bytes.count - start;
-    *ARRAY_PUSH(mirror->pieces) = (snapshot_piece){covers, block, start, size};
+    *ARRAY_PUSH(mirror->pieces) =
+        (snapshot_piece){.covers = covers, .block = block, .start = start, .size = size};
     mirror->piece_total += size;
 }
 

@@ -122,7 +122,7 @@ void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
         /* The player left while their join waited for the store, so the avatar has not heard that.
          */
         if (shard)
-            send_ticket(mirror, MESSAGE_LEAVE, avatar, &(join_ticket){session});
+            send_ticket(mirror, MESSAGE_LEAVE, avatar, &(join_ticket){.session = session});
         return;
     }
     if (!shard || (player->phase != SEEKING && avatar != player->avatar_id)) {

@@ -24,7 +24,7 @@ static void add_entity(scene *stage, throng_entity *entity)
     const schema_type *type = entity->type;
     entity->slot = take_slot(stage);
     scene_slot *slot = &stage->slots[entity->slot];
-    *slot = (scene_slot){entity, .private_beat = stage->beat, .is_new = true};
+    *slot = (scene_slot){.entity = entity, .private_beat = stage->beat, .is_new = true};
     slot->scale = type->position ? type->position->scale : 0;
     for (uint32_t index = 0; index < type->root.children.count; index++) {
         access_level access = type->root.children.items[index].access;
@@ -36,7 +36,9 @@ static void add_entity(scene *stage, throng_entity *entity)
     for (uint32_t index = 0; index < count; index++)
         slot->wire[count + index] = stage->beat;
     stage->stamps[entity->slot] =
-        (scene_stamps){stage->beat, stage->beat, type->facing ? (uint32_t)type->facing->scale : 1};
+        (scene_stamps){.moved_beat = stage->beat,
+                       .public_beat = stage->beat,
+                       .facing_steps = type->facing ? (uint32_t)type->facing->scale : 1};
 }
 
 static void take_word(scene *stage, const throng_entity *entity, uint32_t index)

@@ -82,7 +82,7 @@ sent_datagram *view_begin_datagram(player_view *view, uint32_t beat)
     if (!view->sent)
         add_block(view);
     sent_datagram *record = view_record(view, view->next_sequence);
-    *record = (sent_datagram){beat, view->next_sequence, true};
+    *record = (sent_datagram){.beat = beat, .sequence = view->next_sequence, .awaited = true};
     view->next_sequence++;
     for (uint32_t block = 0; block < view->block_count; block++)
         record->covers[block] = 0;

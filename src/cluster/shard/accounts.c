@@ -18,7 +18,8 @@ static void list(throng_entity *directory, const char *account, throng_id avatar
 static throng_id make_avatar(throng_world *world, const char *account)
 {
     const throng_box *bounds = throng_geometry_bounds(world->game->geometry);
-    throng_place middle = {throng_vec3_scale(throng_vec3_add(bounds->min, bounds->max), 0.5F)};
+    throng_place middle = {.position =
+                               throng_vec3_scale(throng_vec3_add(bounds->min, bounds->max), 0.5F)};
     throng_entity *avatar = entities_spawn(world, 0, world->game->avatar, middle);
     avatar->resting = true; /* So that no tick meets it before its join. */
     entity_set_wide(avatar, HEAD_OWNER, avatar->id);

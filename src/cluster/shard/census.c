@@ -133,7 +133,7 @@ void census_report_cells(const throng_world *world, shard_status *status, proces
             uint32_t cell = row_of(at.y, bounds->min.y, bounds->max.y) * WORLD_CELLS +
                             row_of(at.x, bounds->min.x, bounds->max.x);
             if (!places[cell]) {
-                *ARRAY_PUSH(report->cells) = (cell_count){cell};
+                *ARRAY_PUSH(report->cells) = (cell_count){.cell = cell};
                 places[cell] = ++status->cell_count;
             }
             cell_count *count = &report->cells.items[status->first_cell + places[cell] - 1];

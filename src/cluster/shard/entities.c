@@ -81,7 +81,8 @@ bool throng_exists(const throng_world *world, throng_id entity)
 throng_place throng_where(const throng_world *world, throng_id entity)
 {
     const throng_entity *found = table_find(&world->table, entity);
-    return found ? (throng_place){entity_position(found), entity_wide(found, HEAD_INSTANCE)}
+    return found ? (throng_place){.position = entity_position(found),
+                                  .instance = entity_wide(found, HEAD_INSTANCE)}
                  : (throng_place){0};
 }
 

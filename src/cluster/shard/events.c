@@ -29,7 +29,11 @@ void events_call(throng_world *world, void (*callback)(throng_world *, const thr
     double seen_tick = (double)world->tick;
     if (payload.left && described->types.items[type].role == ROLE_INPUT)
         seen_tick = rewind_clamp(world, (double)take_varint(&payload) / SEEN_STEPS_A_TICK);
-    callback(world, &(throng_event){type, to, from, world->received_words.items, seen_tick});
+    callback(world, &(throng_event){.type = type,
+                                    .to = to,
+                                    .from = from,
+                                    .words = world->received_words.items,
+                                    .seen_tick = seen_tick});
 }
 
 void events_post(throng_world *world, message_kind kind, throng_id to, throng_id from,
@@ -76,13 +80,16 @@ bool throng_tell_nearby(throng_world *world, throng_id from, float radius, thron
     const throng_entity *source = world_owned(world, from);
     if (!source || !table_root(source)->type->position)
         return false;
-    nearby_event told = {entity_wide(source, HEAD_INSTANCE), entity_position(source),
-                         fminf(fmaxf(radius, 0), world->game->view_radius * MAX_VIEW_SCALE)};
+    nearby_event told = {.instance = entity_wide(source, HEAD_INSTANCE),
+                         .position = entity_position(source),
+                         .radius =
+                             fminf(fmaxf(radius, 0), world->game->view_radius * MAX_VIEW_SCALE)};
     /* Who may see it goes along, since it may be destroyed or shown before a mirror hears. */
     for (; source; source = world_owned(world, entity_wide(source, HEAD_PARENT))) {
         if (entity_wide(source, HEAD_SEEN_BY))
             told.audiences[told.audience_count++] =
-                (audience){entity_wide(source, HEAD_SEEN_BY), entity_wide(source, HEAD_OWNER)};
+                (audience){.group = entity_wide(source, HEAD_SEEN_BY),
+                           .owner = entity_wide(source, HEAD_OWNER)};
     }
     world->scratch.count = 0;
     events_write_payload(world, event, &world->scratch);

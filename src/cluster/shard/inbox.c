@@ -63,8 +63,9 @@ static void take(throng_world *world, throng_entity *entity, message *arrived, b
         if (!set_aside)
             outside_deliver(world, entity, arrived->body);
     } else if (arrived->kind == MESSAGE_ADMIT) {
-        throng_teleport(world, entity->id,
-                        (throng_place){take_vec3(&arrived->body), arrived->from});
+        throng_teleport(
+            world, entity->id,
+            (throng_place){.position = take_vec3(&arrived->body), .instance = arrived->from});
     } else if (arrived->kind == MESSAGE_GROUP_EVENT || arrived->kind == MESSAGE_GROUP_TELL ||
                (arrived->kind >= MESSAGE_ADD_MEMBER && arrived->kind <= MESSAGE_LEFT_GROUP)) {
         groups_take(world, entity, arrived);

@@ -153,7 +153,7 @@ static void clear_if_stranded(throng_world *world, throng_entity *root)
         entity_attachment(world_owned(world, DIRECTORY_ID), ATTACHED_INSTANCE, instance))
         return;
     if (throng_account(world, root->id))
-        throng_teleport(world, root->id, (throng_place){entity_position(root)});
+        throng_teleport(world, root->id, (throng_place){.position = entity_position(root)});
     else
         entities_destroy(world, root);
 }
@@ -166,7 +166,8 @@ static void place(throng_world *world, throng_entity *root)
     if (root->standing != ENTITY_OWNED)
         return;
     uint32_t shard = destination_of(world, root);
-    /* A new entity goes at once, or this shard's frame would show it in a zone that it is not in. */
+    /* A new entity goes at once, or this shard's frame would show it in a zone that it is not in.
+     */
     bool may_wait = !root->spawned && world->entry.messages.count > MOST_HANDOFF_BYTES_A_TICK;
     if (shard != world->self.id && !may_wait) {
         hand_off(world, root, shard);

@@ -13,7 +13,7 @@ static void consider(throng_world *world, double tick, const throng_entity *enti
     float squared = throng_vec3_dot(offset, offset);
     if (squared <= radius * radius && entity->standing != ENTITY_GONE &&
         entity_wide(entity, HEAD_INSTANCE) == centre.instance)
-        *ARRAY_PUSH(world->nearby) = (nearby_entity){squared, entity->id};
+        *ARRAY_PUSH(world->nearby) = (nearby_entity){.distance_squared = squared, .id = entity->id};
 }
 
 /* Appends to world->nearby. */
@@ -66,8 +66,8 @@ static void sort_nearest(nearby_entity *found, uint32_t count, uint32_t wanted)
 throng_place throng_where_at(const throng_world *world, double tick, throng_id entity)
 {
     const throng_entity *found = table_find(&world->table, entity);
-    return found ? (throng_place){position_at(found, rewind_clamp(world, tick)),
-                                  entity_wide(found, HEAD_INSTANCE)}
+    return found ? (throng_place){.position = position_at(found, rewind_clamp(world, tick)),
+                                  .instance = entity_wide(found, HEAD_INSTANCE)}
                  : (throng_place){0};
 }
 
@@ -125,7 +125,8 @@ throng_hit throng_query_ray_at(throng_world *world, double tick, throng_place fr
     float nearest = throng_geometry_ray(world->game->geometry, from.position, to);
     throng_hit result = {.hit = nearest < 1};
     throng_vec3 half = throng_vec3_scale(step, nearest / 2);
-    throng_place middle = {throng_vec3_add(from.position, half), from.instance};
+    throng_place middle = {.position = throng_vec3_add(from.position, half),
+                           .instance = from.instance};
 
     const schema *described = world->game->schema;
     for (uint32_t each = 0; each < described->types.count; each++) {

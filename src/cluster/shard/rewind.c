@@ -35,7 +35,7 @@ static void note_stride(const throng_entity *entity, uint64_t tick, float metres
         of_type->strides = memory_new(length, sizeof(longest_stride));
     longest_stride *longest = &of_type->strides[tick % length];
     if (tick > longest->tick || (tick == longest->tick && metres > longest->metres))
-        *longest = (longest_stride){tick, metres};
+        *longest = (longest_stride){.tick = tick, .metres = metres};
 }
 
 static void begin_history(throng_entity *entity, uint64_t tick)
@@ -43,7 +43,10 @@ static void begin_history(throng_entity *entity, uint64_t tick)
     uint32_t length = ring_length(world_of(entity)->game);
     if (!entity->history)
         entity->history = memory_new(1, sizeof(position_history) + length * sizeof(throng_vec3));
-    *entity->history = (position_history){tick, tick, entity->words[HEAD_TELEPORTS], length};
+    *entity->history = (position_history){.oldest = tick,
+                                          .newest = tick,
+                                          .teleports = entity->words[HEAD_TELEPORTS],
+                                          .length = length};
     entity->history->positions[tick % length] = entity_position(entity);
 }
 

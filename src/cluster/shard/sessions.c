@@ -35,7 +35,8 @@ static void take_join(throng_world *world, throng_entity *avatar, cursor body, b
     if (!ticket_read(&body, &ticket) || !entities_editable(world, avatar->id))
         return;
     uint64_t current = entity_wide(avatar, HEAD_SESSION);
-    *ARRAY_PUSH(world->joined) = (joined_player){avatar->id, ticket.session, mirror};
+    *ARRAY_PUSH(world->joined) =
+        (joined_player){.avatar = avatar->id, .session = ticket.session, .mirror = mirror};
     /* One that comes from the store has no connection to defend, and its session may be of another
        run. */
     bool is_back = entity_detach(avatar, ATTACHED_TIMER, TIMER_RETURN);

@@ -42,9 +42,9 @@ throng_shard *shard_create(const loaded_game *game, const shard_hooks *hooks, lo
     world->plan = plan;
     world->self = *self;
     world->censuses = memory_new(game->schema->builtin.index + 1, sizeof(census));
-    world->neighbours = (follower){&world->table, link};
+    world->neighbours = (follower){.table = &world->table, .link = link};
     shard->link = link;
-    shard->status = (shard_status){self->id, self->epoch};
+    shard->status = (shard_status){.id = self->id, .epoch = self->epoch};
     /* The epoch was raised before this layout could be read, so the tail can no longer grow. */
     follower_want(&world->neighbours, self->id, UINT32_MAX);
     return shard;
@@ -294,9 +294,13 @@ static void run_game(throng_shard *shard)
     throng_world *world = &shard->world;
     uint64_t inbox_to = shard->inbox.count ? shard->inbox.items[shard->inbox.count - 1].number
                                            : shard->inbox_position;
-    const tick_inputs inputs = {world->game,    world->plan, &world->neighbours,
-                                world->self.id, world->tick, shard->inbox_position,
-                                inbox_to};
+    const tick_inputs inputs = {.game = world->game,
+                                .plan = world->plan,
+                                .neighbours = &world->neighbours,
+                                .shard = world->self.id,
+                                .tick = world->tick,
+                                .inbox_from = shard->inbox_position,
+                                .inbox_to = inbox_to};
     breadcrumb *trail = world->hooks->trail;
     if (trail)
         trail->tick = &inputs;

@@ -49,8 +49,9 @@ void timers_adopt(throng_entity *entity)
 {
     attachment_span timers = entity_attachments(entity, ATTACHED_TIMER);
     for (uint32_t index = 0; index < timers.count; index++)
-        heap_push(world_of(entity),
-                  (due_timer){due_tick(&timers.items[index]), entity->id, timers.items[index].key});
+        heap_push(world_of(entity), (due_timer){.tick = due_tick(&timers.items[index]),
+                                                .entity = entity->id,
+                                                .key = timers.items[index].key});
 }
 
 /* Starts the timer whose period and payload are at hand. */
@@ -60,7 +61,7 @@ static void schedule(throng_entity *entity, uint64_t key, uint64_t tick, cursor 
     put_varint(&timer, tick);
     put_bytes(&timer, rest.at, rest.left);
     entity_attach(entity, ATTACHED_TIMER, key, cursor_over(timer.items, timer.count));
-    heap_push(world_of(entity), (due_timer){tick, entity->id, key});
+    heap_push(world_of(entity), (due_timer){.tick = tick, .entity = entity->id, .key = key});
     free(timer.items);
 }
 

@@ -57,7 +57,13 @@ static server *add_server(steering *self, uint32_t hoster, uint32_t tag)
 {
     server *added = g_new(server, 1);
     uint32_t region = monitor_region(self, self->policy->hosters[hoster].region, true);
-    *added = (server){tag, 0, tag_role(tag), STARTING, hoster, region, self->now_s};
+    *added = (server){.tag = tag,
+                      .id = 0,
+                      .role = tag_role(tag),
+                      .phase = STARTING,
+                      .hoster = hoster,
+                      .region = region,
+                      .since_s = self->now_s};
     g_ptr_array_add(self->servers, added);
     self->hosters[hoster].servers++;
     return added;
@@ -95,7 +101,7 @@ bool broker_start(steering *self, process_role role, uint32_t region, steering_e
     }
     uint32_t tag = unused_tag(self, role);
     add_server(self, hoster, tag);
-    *ARRAY_PUSH(self->orders) = (server_order){true, hoster, tag};
+    *ARRAY_PUSH(self->orders) = (server_order){.start = true, .hoster = hoster, .tag = tag};
     steering_record(self, event, reason, "start a %s on %s", role_name(role),
                     self->policy->hosters[hoster].name);
     return true;
@@ -106,7 +112,8 @@ void broker_stop(steering *self, server *stopped)
     if (stopped->phase != STOPPED && stopped->hoster != NO_HOSTER) {
         assert(self->hosters[stopped->hoster].servers);
         self->hosters[stopped->hoster].servers--;
-        *ARRAY_PUSH(self->orders) = (server_order){false, stopped->hoster, stopped->tag};
+        *ARRAY_PUSH(self->orders) =
+            (server_order){.start = false, .hoster = stopped->hoster, .tag = stopped->tag};
     }
     stopped->phase = STOPPED;
 }
@@ -125,8 +132,8 @@ void broker_drain(steering *self, server *drained, steering_event event, const c
         return;
     drained->phase = DRAINING;
     drained->since_s = self->now_s;
-    steering_record(self, event, reason, "drain %s %u on %s", role_name(drained->role),
-                    drained->id, self->policy->hosters[drained->hoster].name);
+    steering_record(self, event, reason, "drain %s %u on %s", role_name(drained->role), drained->id,
+                    self->policy->hosters[drained->hoster].name);
 }
 
 bool steering_take_order(steering *self, server_order *order)
@@ -153,8 +160,7 @@ void steering_note_gone(steering *self, uint32_t tag, const char *why)
         hoster->avoid_until_s = self->now_s + avoided_s;
         steering_record(self, gone->role == PROCESS_NODE ? EVENT_NODES_BUSY : EVENT_MIRRORS_BUSY,
                         why, "order nothing from %s for %.0f s, since a %s did not start",
-                        self->policy->hosters[gone->hoster].name, avoided_s,
-                        role_name(gone->role));
+                        self->policy->hosters[gone->hoster].name, avoided_s, role_name(gone->role));
     }
     broker_stop(self, gone);
 }
@@ -165,7 +171,7 @@ void steering_note_found(steering *self, uint32_t hoster, uint32_t tag)
     if (!found) {
         add_server(self, hoster, tag);
     } else if (found->phase == STOPPED) {
-        *ARRAY_PUSH(self->orders) = (server_order){false, hoster, tag};
+        *ARRAY_PUSH(self->orders) = (server_order){.start = false, .hoster = hoster, .tag = tag};
     } else if (found->hoster == NO_HOSTER) {
         found->hoster = hoster;
         self->hosters[hoster].servers++;

@@ -61,7 +61,7 @@ static server *find_server(steering *self, const process_status *status)
         found = status->tag && each->tag == status->tag ? each : found;
     if (!found) {
         found = g_new(server, 1);
-        *found = (server){status->tag, .role = status->role, .hoster = NO_HOSTER};
+        *found = (server){.tag = status->tag, .role = status->role, .hoster = NO_HOSTER};
         g_ptr_array_add(self->servers, found);
     }
     if (found->id)
@@ -151,7 +151,7 @@ static void observe_shard(steering *self, const layout_shard *planned)
     shard_view *shard = id_map_get(&self->shards_by_id, planned->id);
     if (!shard) {
         shard = g_new(shard_view, 1);
-        *shard = (shard_view){*planned, .changed_s = self->now_s, .busy_s = self->now_s};
+        *shard = (shard_view){.planned = *planned, .changed_s = self->now_s, .busy_s = self->now_s};
         g_ptr_array_add(self->shards, shard);
         id_map_put(&self->shards_by_id, planned->id, shard);
     }
@@ -229,8 +229,13 @@ static void forget_absent(steering *self)
         server *each = self->servers->pdata[index];
         /* It may only have stalled, so it gets as long to come back as it had to start. */
         if (!each->is_present && each->phase == SERVING && each->hoster != NO_HOSTER)
-            *each = (server){each->tag,    each->id,     each->role,  STARTING,
-                             each->hoster, each->region, self->now_s};
+            *each = (server){.tag = each->tag,
+                             .id = each->id,
+                             .role = each->role,
+                             .phase = STARTING,
+                             .hoster = each->hoster,
+                             .region = each->region,
+                             .since_s = self->now_s};
         if (each->is_present || each->phase == STARTING)
             continue;
         broker_stop(self, each);

@@ -60,8 +60,8 @@ static bool check_url(const yaml_value *at, throng_error *error)
 
 static hoster_policy default_hoster(const char *name)
 {
-    return (hoster_policy){name,
-                           DEFAULT_REGION,
+    return (hoster_policy){.name = name,
+                           .region = DEFAULT_REGION,
                            .capacity = g_get_num_processors(),
                            .price = 1,
                            .startup_s = 5,

@@ -68,8 +68,8 @@ bool requirements_read(const json_t *body, join_requirements *needs, throng_erro
                                        "friends",    "reservation", NULL};
     json_t *asked = json_object_get(body, "requirements");
     const char *place = json_string_value(json_object_get(body, "queue"));
-    *needs = (join_requirements){json_is_object(asked),
-                            .place = place ? g_ascii_strtoull(place, NULL, 16) : 0};
+    *needs = (join_requirements){.is_stated = json_is_object(asked),
+                                 .place = place ? g_ascii_strtoull(place, NULL, 16) : 0};
     if (asked && !json_is_null(asked) && !needs->is_stated)
         return error_set(error, THRONG_INVALID, "requirements must be an object");
     const char *key;

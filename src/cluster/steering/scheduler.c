@@ -57,7 +57,7 @@ static bool has_trait(const char *wanted, const char *offered)
 }
 
 static const char *const requirement_names[] = {"game",      "genre",         "difficulty",
-                                           "bandwidth", "snapshot_rate", "latency_ms"};
+                                                "bandwidth", "snapshot_rate", "latency_ms"};
 
 typedef struct offer_score {
     const world_offer *offer;
@@ -75,24 +75,25 @@ static int compare_hashes(const void *first, const void *second)
 
 static offer_score score_offer(const join_requirements *needs, const world_offer *offer)
 {
-    offer_score found = {offer, .ping_ms = INFINITY};
+    offer_score found = {.offer = offer, .ping_ms = INFINITY};
     for (uint32_t index = 0; index < offer->region_count; index++) {
         double ping_ms = ping_to(needs, offer->regions[index].name);
         found.ping_ms = fmin(found.ping_ms, ping_ms);
         found.is_open |= isfinite(ping_ms) && offer->regions[index].room;
     }
     found.is_open &= offer->players + offer->waiting + 1 >= needs->min_players;
-    const bool meets[COUNT_OF(requirement_names)] = {has_trait(needs->game, offer->game),
-                                                has_trait(needs->genre, offer->genre),
-                                                has_trait(needs->difficulty, offer->difficulty),
-                                                offer->bandwidth >= needs->bandwidth,
-                                                offer->snapshot_rate >= needs->snapshot_rate,
-                                                isfinite(found.ping_ms) || !needs->latency_ms};
+    const bool meets[COUNT_OF(requirement_names)] = {
+        has_trait(needs->game, offer->game),
+        has_trait(needs->genre, offer->genre),
+        has_trait(needs->difficulty, offer->difficulty),
+        offer->bandwidth >= needs->bandwidth,
+        offer->snapshot_rate >= needs->snapshot_rate,
+        isfinite(found.ping_ms) || !needs->latency_ms};
     while (found.met < COUNT_OF(meets) && meets[found.met])
         found.met++;
     for (uint32_t index = 0; offer->online.count && index < needs->friend_count; index++)
-        found.friends += !!bsearch(&needs->friends[index], offer->online.items,
-                                   offer->online.count, sizeof(uint32_t), compare_hashes);
+        found.friends += !!bsearch(&needs->friends[index], offer->online.items, offer->online.count,
+                                   sizeof(uint32_t), compare_hashes);
     return found;
 }
 
@@ -107,7 +108,7 @@ static bool is_better(offer_score first, offer_score second)
 
 static join_verdict refuse(const join_requirements *needs, offer_score nearest)
 {
-    join_verdict verdict = {JOIN_UNMET, .requirement = requirement_names[nearest.met]};
+    join_verdict verdict = {.kind = JOIN_UNMET, .requirement = requirement_names[nearest.met]};
     const world_offer *offer = nearest.offer;
     const char *wanted[] = {needs->game, needs->genre, needs->difficulty};
     if (nearest.met < COUNT_OF(wanted))
@@ -157,8 +158,8 @@ typedef struct queue_standing {
     uint32_t ahead, position, gathered;
 } queue_standing;
 
-static queue_standing find_standing(steering *self, const join_requirements *needs, const reservation *held,
-                        uint64_t place)
+static queue_standing find_standing(steering *self, const join_requirements *needs,
+                                    const reservation *held, uint64_t place)
 {
     queue_standing standing = {0};
     double pings[MOST_REGIONS];
@@ -187,10 +188,11 @@ static queue_standing find_standing(steering *self, const join_requirements *nee
     return standing;
 }
 
-static join_verdict enqueue(steering *self, const join_requirements *needs, const queue_standing *standing,
-                            bool for_room, uint64_t fresh_place)
+static join_verdict enqueue(steering *self, const join_requirements *needs,
+                            const queue_standing *standing, bool for_room, uint64_t fresh_place)
 {
-    join_verdict verdict = {JOIN_QUEUED, .position = standing->position + 1,
+    join_verdict verdict = {.kind = JOIN_QUEUED,
+                            .position = standing->position + 1,
                             .requirement = for_room ? "room" : "min_players"};
     g_strlcpy(verdict.reason,
               for_room ? "no mirror has room yet; try again in a moment"
@@ -206,12 +208,12 @@ static join_verdict enqueue(steering *self, const join_requirements *needs, cons
     if (!entry)
         entry = ARRAY_PUSH(self->queue);
     *entry =
-        (queued_join){verdict.place,
-                      self->now_s + (will_return ? PLACE_KEPT_S : NAMELESS_PLACE_KEPT_S),
-                      MAX(needs->players, 1),
-                      standing->mask,
-                      standing->regions[0],
-                      for_room && will_return};
+        (queued_join){.place = verdict.place,
+                      .until_s = self->now_s + (will_return ? PLACE_KEPT_S : NAMELESS_PLACE_KEPT_S),
+                      .players = MAX(needs->players, 1),
+                      .regions = standing->mask,
+                      .nearest = standing->regions[0],
+                      .holds_turn = for_room && will_return};
     return verdict;
 }
 
@@ -225,40 +227,46 @@ static server *pick_mirror(steering *self, uint32_t region)
     }
 }
 
-static join_verdict admit(steering *self, const join_requirements *needs, const queue_standing *standing,
-                          server *mirror, uint32_t room)
+static join_verdict admit(steering *self, const join_requirements *needs,
+                          const queue_standing *standing, server *mirror, uint32_t room)
 {
     assert(room && mirror->players < mirror->capacity);
     uint32_t asking = MAX(needs->players, 1);
-    join_verdict verdict = {JOIN_ADMITTED, mirror->id,
-                            MIN(MIN(asking, room), mirror->capacity - mirror->players),
-                            self->regions[mirror->region].name};
+    join_verdict verdict = {.kind = JOIN_ADMITTED,
+                            .mirror = mirror->id,
+                            .admitted = MIN(MIN(asking, room), mirror->capacity - mirror->players),
+                            .region = self->regions[mirror->region].name};
     mirror->players += verdict.admitted;
     mirror->promised += verdict.admitted;
     if (standing->entry && verdict.admitted == asking)
         leave_queue(self, standing->entry);
     if (!needs->is_stated)
         return verdict;
-    verdict.contract =
-        (join_contract){true, (uint16_t)needs->latency_ms, (uint8_t)needs->snapshot_rate};
+    verdict.contract = (join_contract){.is_made = true,
+                                       .latency_ms = (uint16_t)needs->latency_ms,
+                                       .snapshot_rate = (uint8_t)needs->snapshot_rate};
     for (uint32_t index = standing->count; index-- > 0;) {
         if (standing->regions[index] != mirror->region)
-            verdict.contract.other_region = g_str_hash(self->regions[standing->regions[index]].name);
+            verdict.contract.other_region =
+                g_str_hash(self->regions[standing->regions[index]].name);
     }
     return verdict;
 }
 
-static join_verdict place_here(steering *self, const join_requirements *needs, const world_offer *own,
-                               uint64_t fresh_place)
+static join_verdict place_here(steering *self, const join_requirements *needs,
+                               const world_offer *own, uint64_t fresh_place)
 {
     reservation *held = planning_find_reservation(self, needs->reservation);
     if (*needs->reservation && (!held || self->unix_s < held->from_s))
-        return (join_verdict){JOIN_UNMET, .requirement = "reservation",
+        return (join_verdict){.kind = JOIN_UNMET,
+                              .requirement = "reservation",
                               .reason = "there is no such reservation at this time"};
     held = held && held->taken < held->players ? held : NULL;
-    queue_standing standing = find_standing(self, needs, held, needs->place ? needs->place : fresh_place);
+    queue_standing standing =
+        find_standing(self, needs, held, needs->place ? needs->place : fresh_place);
     if (held && !standing.count)
-        return (join_verdict){JOIN_UNMET, .requirement = "latency_ms",
+        return (join_verdict){.kind = JOIN_UNMET,
+                              .requirement = "latency_ms",
                               .reason = "the reservation is in a region that is too far"};
     if (own->players + standing.gathered + 1 < needs->min_players)
         return enqueue(self, needs, &standing, false, fresh_place);
@@ -276,8 +284,8 @@ static join_verdict place_here(steering *self, const join_requirements *needs, c
     return enqueue(self, needs, &standing, true, fresh_place);
 }
 
-join_verdict scheduler_match(steering *self, const join_requirements *needs, const world_offer *known,
-                             uint32_t known_count, uint64_t fresh_place)
+join_verdict scheduler_match(steering *self, const join_requirements *needs,
+                             const world_offer *known, uint32_t known_count, uint64_t fresh_place)
 {
     world_offer own;
     scheduler_offer(self, &own);
@@ -292,5 +300,5 @@ join_verdict scheduler_match(steering *self, const join_requirements *needs, con
     if (best.met < COUNT_OF(requirement_names))
         return refuse(needs, best);
     return best.offer == &own ? place_here(self, needs, &own, fresh_place)
-                              : (join_verdict){JOIN_ELSEWHERE, .url = best.offer->url};
+                              : (join_verdict){.kind = JOIN_ELSEWHERE, .url = best.offer->url};
 }

@@ -16,8 +16,8 @@ steering *steering_create(const steering_policy *policy, const loaded_game *game
     self->servers = g_ptr_array_new_with_free_func(g_free);
     self->shards = g_ptr_array_new_with_free_func(g_free);
     /* From docs/benchmarks.md, until it has measured this game on these machines. */
-    self->shard_costs = (cost_model){{0.05, 1, 0.3, 0}, {0.05, 1, 0.3, 0}};
-    self->mirror_costs = (cost_model){{0.2, 15}, {0.2, 15}};
+    self->shard_costs = (cost_model){.weights = {0.05, 1, 0.3, 0}, .guess = {0.05, 1, 0.3, 0}};
+    self->mirror_costs = (cost_model){.weights = {0.2, 15}, .guess = {0.2, 15}};
     self->startup_s = SHORTEST_FORECAST_STEP_S;
     for (uint32_t index = 0; index <= MOST_HOSTERS; index++)
         self->hosters[index].slowdown = 1;
@@ -67,7 +67,8 @@ void steering_record(steering *self, steering_event event, const char *reason, c
     }
 }
 
-void steering_record_once_a_minute(steering *self, steering_event event, const char *reason, const char *what)
+void steering_record_once_a_minute(steering *self, steering_event event, const char *reason,
+                                   const char *what)
 {
     if (self->noted_s[event] && self->now_s < self->noted_s[event] + REMINDER_S)
         return;
@@ -86,14 +87,14 @@ steering_action steering_rule(steering *self, steering_event event, const char *
 uint32_t cooldown_update(const steering *self, cooldown *wait, uint32_t wanted, uint32_t held)
 {
     if (wanted >= held || !wait->since_s) {
-        *wait = (cooldown){self->now_s};
+        *wait = (cooldown){.since_s = self->now_s};
         return MAX(wanted, held);
     }
     wait->wanted = MAX(wait->wanted, wanted);
     if (self->now_s < wait->since_s + self->policy->calm_s)
         return held;
     uint32_t kept = MIN(wait->wanted, held);
-    *wait = (cooldown){self->now_s};
+    *wait = (cooldown){.since_s = self->now_s};
     return kept;
 }
 
@@ -108,7 +109,8 @@ static void check_contracts(steering *self)
     bool relieves = reason && steering_rule(self, EVENT_CONTRACT_BROKEN, reason);
     self->is_urgent = relieves && self->too_slow;
     if (relieves)
-        steering_record_once_a_minute(self, EVENT_CONTRACT_BROKEN, reason, "acting without the usual pauses");
+        steering_record_once_a_minute(self, EVENT_CONTRACT_BROKEN, reason,
+                                      "acting without the usual pauses");
 }
 
 static void advance_time(steering *self, double monotonic_s, double unix_s)

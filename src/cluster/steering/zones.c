@@ -34,7 +34,10 @@ static crowd_cut best_cut(const steering *self, const shard_view *shard, int axi
         squares += weight * row * row;
     }
     total = fmax(total, 1e-9);
-    crowd_cut best = {axis, 0, 1, width * sqrt(fmax(0, squares / total - pow(sum / total, 2)))};
+    crowd_cut best = {.axis = axis,
+                      .at = 0,
+                      .share = 1,
+                      .spread = width * sqrt(fmax(0, squares / total - pow(sum / total, 2)))};
     double below = 0;
     for (int row = 1; row < WORLD_CELLS; row++) {
         below += rows[row - 1];
@@ -59,7 +62,8 @@ static bool is_settled(const steering *self, const shard_view *shard)
 }
 
 /* Returns the zone's replicas, and gives their load. */
-static uint32_t sum_zone_load(const steering *self, rectangle zone, double *expected, double *busy_s)
+static uint32_t sum_zone_load(const steering *self, rectangle zone, double *expected,
+                              double *busy_s)
 {
     uint32_t replicas = 0;
     *expected = 0;
@@ -101,7 +105,7 @@ static bool scale_zone_out(steering *self, shard_view *shard)
         return false;
     uint32_t id = shard->planned.id;
     uint32_t added;
-    const zone_cut where = {cut.axis, cut.at, node->id};
+    const zone_cut where = {.axis = cut.axis, .at = cut.at, .node = node->id};
     if (action == DO_SPLIT && cut.share < 1 &&
         director_split_at(self->director, id, &where, &added, NULL))
         steering_record(self, event, reason, "split zone %u at %c = %.0f, adding %u", id,

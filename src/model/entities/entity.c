@@ -57,20 +57,24 @@ attachment_span entity_attachments(const throng_entity *entity, attachment_kind 
 {
     uint32_t first = position_of(entity, kind, 0);
     uint32_t count = position_of(entity, kind + 1, 0) - first;
-    return (attachment_span){count ? entity->attachments.items + first : NULL, count};
+    return (attachment_span){.items = count ? entity->attachments.items + first : NULL,
+                             .count = count};
 }
 
 static void note_reattached(throng_entity *entity, attachment_kind kind, uint64_t key)
 {
     if (entity->standing == ENTITY_OWNED && !entity->replaced)
-        *ARRAY_PUSH(entity->reattached) = (attachment){key, kind};
+        *ARRAY_PUSH(entity->reattached) = (attachment){.key = key, .kind = kind};
     entity->regrouped |= kind == ATTACHED_GROUP;
     table_note_change(entity);
 }
 
 void entity_attach(throng_entity *entity, attachment_kind kind, uint64_t key, cursor bytes)
 {
-    attachment added = {key, kind, bytes.left, bytes.left ? g_memdup2(bytes.at, bytes.left) : NULL};
+    attachment added = {.key = key,
+                        .kind = kind,
+                        .size = bytes.left,
+                        .bytes = bytes.left ? g_memdup2(bytes.at, bytes.left) : NULL};
     uint32_t index = position_of(entity, kind, key);
     if (entity_attachment(entity, kind, key)) {
         g_free(entity->attachments.items[index].bytes);

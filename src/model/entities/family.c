@@ -55,7 +55,7 @@ family_reader family_begin(cursor in)
 {
     cursor ids = take_span(&in, take_u32(&in) * sizeof(throng_id));
     uint64_t tick = take_varint(&in);
-    return (family_reader){ids, in, tick};
+    return (family_reader){.ids = ids, .entities = in, .tick = tick};
 }
 
 throng_entity *family_next(family_reader *reader, entity_table *table)

@@ -18,8 +18,12 @@ static void fit_axes(grid *index, const throng_vec3 *points, uint32_t count, flo
         width *= 1.5F;
         height *= 1.5F;
     }
-    index->x = (grid_axis){low.x, 1 / width, (uint32_t)((high.x - low.x) / width) + 1};
-    index->y = (grid_axis){low.y, 1 / height, (uint32_t)((high.y - low.y) / height) + 1};
+    index->x = (grid_axis){.start = low.x,
+                           .cells_per_metre = 1 / width,
+                           .cells = (uint32_t)((high.x - low.x) / width) + 1};
+    index->y = (grid_axis){.start = low.y,
+                           .cells_per_metre = 1 / height,
+                           .cells = (uint32_t)((high.y - low.y) / height) + 1};
 }
 
 void grid_build(grid *index, const throng_vec3 *points, uint32_t count, float width, float height)

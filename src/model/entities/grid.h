@@ -42,13 +42,13 @@ static inline grid_walk grid_near(const grid *index, throng_vec3 centre, float r
 {
     /* A little more, since cells are found with rounded arithmetic. */
     radius += (radius + fabsf(centre.x) + fabsf(centre.y) + fabsf(index->y.start)) * 1e-5F;
-    return (grid_walk){index,
-                       centre.x,
-                       centre.y,
-                       radius,
-                       1 / index->y.cells_per_metre,
-                       grid_cell(&index->y, centre.y - radius),
-                       grid_cell(&index->y, centre.y + radius)};
+    return (grid_walk){.index = index,
+                       .x = centre.x,
+                       .y = centre.y,
+                       .radius = radius,
+                       .row_height = 1 / index->y.cells_per_metre,
+                       .row = grid_cell(&index->y, centre.y - radius),
+                       .last_row = grid_cell(&index->y, centre.y + radius)};
 }
 
 static inline bool grid_next(grid_walk *walk)

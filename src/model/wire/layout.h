@@ -25,7 +25,10 @@ static inline bool rectangle_holds(rectangle area, throng_vec3 point)
 
 static inline rectangle rectangle_grown(rectangle area, float by)
 {
-    return (rectangle){area.min_x - by, area.min_y - by, area.max_x + by, area.max_y + by};
+    return (rectangle){.min_x = area.min_x - by,
+                       .min_y = area.min_y - by,
+                       .max_x = area.max_x + by,
+                       .max_y = area.max_y + by};
 }
 
 static inline bool rectangle_meets(rectangle a, rectangle b)

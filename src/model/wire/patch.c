@@ -2,7 +2,7 @@
 
 void patch_write_whole(buffer *out, const uint32_t *words, uint32_t count)
 {
-    patch_writer patch = {out};
+    patch_writer patch = {.out = out};
     for (uint32_t index = 0; index < count; index++) {
         if (words[index])
             patch_add(&patch, index, words[index]);

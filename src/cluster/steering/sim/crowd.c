@@ -46,9 +46,11 @@ static bool is_alike(const cohort *first, const cohort *second)
 
 static void add_host(modelled_crowd *crowd, const double *row, const uint32_t *sites, double share)
 {
-    cohort made = {
-        {true, .latency_ms = CROWD_LATENCY_MS, .snapshot_rate = 25, .ping_count = CROWD_REGIONS},
-        share};
+    cohort made = {.needs = {.is_stated = true,
+                             .latency_ms = CROWD_LATENCY_MS,
+                             .snapshot_rate = 25,
+                             .ping_count = CROWD_REGIONS},
+                   .share = share};
     for (int site = 0; site < CROWD_REGIONS; site++) {
         g_strlcpy(made.needs.pings[site].region, crowd_region_names[site], MAX_REGION_BYTES);
         made.needs.pings[site].ms = row[sites[site]];
@@ -82,9 +84,9 @@ static double anywhere(modelled_crowd *crowd)
 
 void crowd_init(modelled_crowd *crowd, latency_matrix latencies, uint64_t seed)
 {
-    *crowd = (modelled_crowd){random_stream(seed, 0)};
+    *crowd = (modelled_crowd){.random = random_stream(seed, 0)};
     g_autofree double *made_up = latencies.hosts ? NULL : make_up_latencies(&crowd->random);
-    latencies = made_up ? (latency_matrix){made_up, MADE_UP_HOSTS} : latencies;
+    latencies = made_up ? (latency_matrix){.ms = made_up, .hosts = MADE_UP_HOSTS} : latencies;
     uint32_t sites[CROWD_REGIONS];
     choose_sites(latencies, sites);
     for (uint32_t host = 0; host < latencies.hosts; host++)

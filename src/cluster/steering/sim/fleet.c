@@ -14,7 +14,8 @@ static const double view_km2 = M_PI * 0.1 * 0.1;
 void fleet_add(fleet *servers, uint32_t hoster, uint32_t tag, double ready_s)
 {
     uint32_t id = ++servers->last_id | (tag_role(tag) == PROCESS_MIRROR ? MIRROR_ADDRESS_BIT : 0);
-    *ARRAY_PUSH(servers->servers) = (model_server){tag, id, hoster, ready_s};
+    *ARRAY_PUSH(servers->servers) =
+        (model_server){.tag = tag, .id = id, .hoster = hoster, .ready_s = ready_s};
 }
 
 uint32_t fleet_remove(fleet *servers, uint32_t tag)
@@ -90,7 +91,8 @@ static double fill_zone(const layout *plan, const layout_shard *zone, const mode
             cost_us += border_factor * cell_cost_us(players) / replicas;
             counted += players / replicas;
             uint32_t whole = (uint32_t)counted - shard->connected;
-            *ARRAY_PUSH(status->cells) = (cell_count){row * WORLD_CELLS + column, whole, whole};
+            *ARRAY_PUSH(status->cells) = (cell_count){
+                .cell = row * WORLD_CELLS + column, .players = whole, .entities = whole};
             shard->connected += whole;
         }
     }
@@ -111,7 +113,10 @@ static double run_node(fleet *servers, model_server *node, const layout *plan,
         const layout_shard *planned = &plan->shards.items[index];
         if (planned->node != node->id)
             continue;
-        shard_status shard = {planned->id, planned->epoch, true, planned->closing,
+        shard_status shard = {.id = planned->id,
+                              .epoch = planned->epoch,
+                              .running = true,
+                              .closed = planned->closing,
                               .first_cell = status->cells.count};
         double cost_us = shard_us;
         if (planned->role == SHARD_ZONE && !planned->closing)
@@ -121,7 +126,7 @@ static double run_node(fleet *servers, model_server *node, const layout *plan,
         if (!ticks) {
             ticks = g_new0(tick_stats, 1);
             id_map_put(&servers->shard_ticks, key, ticks);
-}
+        }
         node->busy_ms += add_ticks(servers, node, ticks, cost_us, step_s);
         shard.ticks = *ticks;
         *ARRAY_PUSH(status->shards) = shard;
@@ -152,7 +157,10 @@ fleet_outcome fleet_work(fleet *servers, const layout *plan, const modelled_crow
         model_server *each = &servers->servers.items[index];
         if (each->ready_s > servers->now_s)
             continue;
-        process_status status = {tag_role(each->tag), each->id, .host = "model", .tag = each->tag,
+        process_status status = {.role = tag_role(each->tag),
+                                 .id = each->id,
+                                 .host = "model",
+                                 .tag = each->tag,
                                  .players = each->total};
         g_strlcpy(status.region, servers->policy->hosters[each->hoster].region,
                   sizeof status.region);
@@ -165,7 +173,9 @@ fleet_outcome fleet_work(fleet *servers, const layout *plan, const modelled_crow
         outcome.overloaded += each->busy_ms > limit_ms ? players : 0;
         status.beats = each->beats;
         status.quality = (play_quality){
-            0, each->total, each->busy_ms > servers->game->tick_us / 1e3 ? each->total : 0};
+            .latency_ms = 0,
+            .contracts = each->total,
+            .too_slow = each->busy_ms > servers->game->tick_us / 1e3 ? each->total : 0};
         status_write(&status, &servers->out);
         status_release(&status);
     }

@@ -229,15 +229,20 @@ bool rehearsal_run(const rehearsal_options *options, rehearsal_results *results,
         game_free(game);
         return false;
     }
-    *results = (rehearsal_results){g_new0(rehearsal_step, options->steps)};
+    *results = (rehearsal_results){.steps = g_new0(rehearsal_step, options->steps)};
     log_service *log = memory_log_create();
     run->options = options;
     run->results = results;
-    run->director = director_create(&(director_options){game, log->open(log, (log_waker){0}), 1,
-                                                        options->zones, .is_steered = true});
+    run->director = director_create(&(director_options){.game = game,
+                                                        .link = log->open(log, (log_waker){0}),
+                                                        .id = 1,
+                                                        .zones = options->zones,
+                                                        .is_steered = true});
     run->steerer = steering_create(&run->policy, game, run->director, options->zones, options->log);
-    run->servers = (fleet){&run->policy, game, log->open(log, (log_waker){0}),
-                           random_stream(options->seed, 1)};
+    run->servers = (fleet){.policy = &run->policy,
+                           .game = game,
+                           .link = log->open(log, (log_waker){0}),
+                           .random = random_stream(options->seed, 1)};
     for (int index = 0; index < MOST_HOSTERS; index++)
         run->servers.slowdown[index] = 1;
     crowd_init(&run->crowd, options->latencies, options->seed);

@@ -4,11 +4,12 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { checkFirstSample } from '../content/catalog/samples.mjs';
 import { call, exported, serve } from '../content/catalog/service.mjs';
 import { program, scratchFolder, throng, throngJson } from '../support/program.mjs';
 import { admin, start, until, withUrl } from '../support/server.mjs';
 
-const ADVICE = /version 2, and this release (reads|knows only) 1; upgrade Throng/;
+const ADVICE = /version [23], and this release (reads|knows only) [12]; upgrade Throng/;
 const ACCOUNT = 'guest-457dca3cf9b472e02aee2eb8a8da0efd';
 const CREDENTIAL = `1.172508d5441723453edd95af30dec1a9bb9c37fb5a303583f436a8065513d89f.${ACCOUNT}`;
 const CARD_ONE = 'lunar-5-2A2-3B1-1C3-X3D';
@@ -57,14 +58,21 @@ async function startMarket(t, data) {
 test('a catalog keeps its puzzles, settings, players and attempts', async (t) => {
   const data = folderWith('catalog.db');
   assertPuzzles(data);
+  await checkFirstSample(await serve(t, data));
+});
+
+test('a catalog of version 2 keeps its packs and days, and what only its journal holds', async (t) => {
+  const data = scratchFolder();
+  copyFileSync('tests/formats/v2/catalog.db', join(data, 'catalog.db'));
   const server = await serve(t, data);
-  assert.equal((await call(server, 'settings')).aim, 0.6);
-  const { rating, level, attempts } = await call(server, 'history?player=ada');
-  assert.deepEqual([rating, level], [1572.49, 5]);
-  assert.deepEqual(attempts.map(({ outcome }) => outcome), ['open', 'solved']);
-  assert.deepEqual(attempts[1].moves, ['e5-e2', 'e2-d2', 'd2-d3', 'd3-c3']);
-  const result = await call(server, 'attempts/2', { moves: ['a4-c4', 'e2-c2', 'c4-c3'] });
-  assert.deepEqual([result.solved, result.hints], [true, 1]);
+  const { rating, attempts } = await call(server, 'history?player=ada');
+  assert.deepEqual([rating, attempts.map(({ outcome }) => outcome)], [1536.62, ['open', 'solved']]);
+  assert.equal((await call(server, 'next', { player: 'ada' })).attempt, '2');
+  const [pack] = (await call(server, 'packs?player=ada')).packs;
+  assert.deepEqual([pack.name, pack.puzzles.map(({ solved }) => solved)], ['Première', [true, false]]);
+  assert.deepEqual((await call(server, 'daily')).days.map(({ day, id }) => [day, id]), [['2099-01-01', CARD_ONE]]);
+  assert.deepEqual(exported(data).map(({ served, retired }) => [served, retired]), [[1, false], [0, true], [1, false]]);
+  assert.equal(exported(data, '--players')[0].rating, rating);
 });
 
 test('packs import', () => {
@@ -95,7 +103,7 @@ test('keys, a credential and a reservation still hold', async (t) => {
 
 test("a later release's catalog and keys are refused", () => {
   const data = folderWith('catalog.db', 'keys.json');
-  sql(join(data, 'catalog.db'), 'UPDATE throng_versions SET version = 2');
+  sql(join(data, 'catalog.db'), 'UPDATE throng_versions SET version = 3');
   assertRefused(['puzzle', 'export', '--data', data]);
   raiseVersion(join(data, 'keys.json'));
   assertRefused(runMarket(data));

@@ -27,7 +27,8 @@ fuzz_target(netcode LINKS throng_netcode)
 fuzz_target(overlay SOURCES ${src}/overlay/host/chat.c ${src}/overlay/host/key_file.c
             LINKS throng_overlay_sim PkgConfig::jansson)
 fuzz_target(puzzles
-    SOURCES ${src}/content/catalog/position.c ${src}/content/catalog/token.c ${src}/content/puzzle/input/board_file.c
+    SOURCES ${src}/content/catalog/position.c ${src}/content/catalog/token.c
+            ${src}/content/puzzle/input/board_file.c ${src}/platform/net/credential.c
     LINKS throng_puzzle throng_sheet PkgConfig::sodium)
 fuzz_target(quests LINKS throng_quest)
 fuzz_target(replies LINKS hamlet)

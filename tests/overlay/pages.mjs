@@ -28,6 +28,10 @@ test('players see each other, walk, chat and teleport in their browsers', async 
   await annsPage.locator('#nearby', { hasText: 'Bo' }).waitFor();
 
   await annsPage.keyboard.press('Enter');
+  await annsPage.keyboard.insertText('x'.repeat(801));
+  await annsPage.keyboard.press('Enter');
+  assert.equal((await annsPage.inputValue('#line:invalid')).length, 801, 'it is neither cut nor sent');
+  await annsPage.fill('#line', '');
   await annsPage.keyboard.type('was <b>sad</b>');
   await annsPage.keyboard.press('Enter');
   assert.equal(await bosPage.textContent('#chat li'), '<i>Ann</i> was <b>sad</b>');

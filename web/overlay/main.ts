@@ -6,6 +6,8 @@ import { byId, showLine, showProblem, showState, showStatus } from './panel';
 import { connect, type State } from './peer';
 import { Scene } from './scene';
 
+const MOST_LINE_BYTES = 800;
+
 const sceneCanvas = byId<HTMLCanvasElement>('scene');
 const atlas = byId<HTMLCanvasElement>('atlas');
 const line = byId<HTMLInputElement>('line');
@@ -58,6 +60,12 @@ watchKeys((direction) => {
   const { x, y, view } = latest;
   send({ walk: direction && [x + direction[0] * view, y + direction[1] * view] });
 });
+
+// The browser then shows this and keeps the text, where `maxlength` would cut it in silence.
+line.oninput = () => {
+  const isTooLong = new TextEncoder().encode(line.value.trim()).length > MOST_LINE_BYTES;
+  line.setCustomValidity(isTooLong ? `That is too long to send: a line holds ${MOST_LINE_BYTES} bytes.` : '');
+};
 
 byId('talk').onsubmit = (event) => {
   event.preventDefault();

@@ -1,7 +1,7 @@
 // The fields of the selected entity. They come from the server one request at a time, so they are
 // always shown under the moment that they are from.
 import { element, keyed, updateChildren } from '../element';
-import { get, pause, retryMs } from './reel';
+import { get, pause, retryMs } from './recording';
 
 const hint = 'Click an entity to follow its fields. Drag to pan, and scroll to zoom. Space plays, and the arrow keys step.';
 

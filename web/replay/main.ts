@@ -2,7 +2,7 @@
 import { element, keyed, updateChildren } from '../element';
 import { Inspector } from './inspector';
 import { colourOf, WorldMap } from './map';
-import { get, type Mark, pause, type Recording, Reel, retryMs } from './reel';
+import { get, type Mark, pause, type Recording, SceneCache, retryMs } from './recording';
 
 /** A wait for the server that is shorter than this is not worth a word. */
 const noticeAfterMs = 400;
@@ -32,7 +32,7 @@ async function loadRecording(): Promise<Recording> {
 }
 
 const recording = await loadRecording();
-const reel = new Reel(recording);
+const scenes = new SceneCache(recording);
 const inspector = new Inspector(find('#details'), recording.tick_rate, momentOf);
 const map = new WorldMap(find('canvas'), recording, (mark) => (selected = mark?.id));
 let time = recording.first_tick;
@@ -95,7 +95,7 @@ function describeWait(): string {
 
 function frame(before: number, now: number): void {
   const tick = Math.floor(time);
-  const marks = reel.at(tick);
+  const marks = scenes.at(tick);
   inspector.show(selected, tick);
   if (marks) {
     showScene(marks);

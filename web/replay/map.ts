@@ -1,5 +1,5 @@
 // The world from above, which can be panned and zoomed.
-import type { Mark, Recording } from './reel';
+import type { Mark, Recording } from './recording';
 
 export function colourOf(type: number): string {
   return `hsl(${(205 + type * 137.5) % 360} 85% 66%)`;

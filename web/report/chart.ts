@@ -1,7 +1,7 @@
 import { element } from '../element';
 import { formatNumber } from '../numbers';
 import type { Axis, ChartBlock, Numbers, Series } from './document';
-import { colourOf, formatTime } from './look';
+import { colourOf, formatTime } from './format';
 import { timeAxis } from './time_axis';
 
 // Chart.js 3, which the page loads before this script.

@@ -4,7 +4,7 @@ import { formatNumber } from '../numbers';
 import { drawChart } from './chart';
 import { condense } from './condense';
 import type { Block, ChartBlock, FigureBlock, MapBlock, Report } from './document';
-import { formatTime } from './look';
+import { formatTime } from './format';
 import { drawMap } from './map';
 import { addParts, type Part } from './parts';
 import { drawTable } from './table';

@@ -1,7 +1,7 @@
 import { element } from '../element';
 import type { MapBlock, Marks } from './document';
 import { heatImage, heatKey } from './heat';
-import { colourOf } from './look';
+import { colourOf } from './format';
 
 // The canvas has about twice the pixels that it is shown at, to stay sharp on any screen.
 const CANVAS_PIXELS = 1100;

@@ -1,5 +1,5 @@
 // An axis of Unix seconds, with as many labels as its width has room for.
-import { formatTime } from './look';
+import { formatTime } from './format';
 
 interface BuiltAxis {
   min: number;

@@ -33,12 +33,12 @@ static void decide(bot *self)
     self->position = throng_value_vector(throng_client_predicted(self->client), "position");
     self->now = (double)throng_client_tick(self->client) * throng_client_tick_seconds(self->client);
 
-    company_decide(self);
+    social_decide(self);
     if (throng_value_number(self->hero, "health") == 0)
         return;
-    senses_look(self);
+    perception_look(self);
     fight_use_items(self);
-    if (!errands_decide(self) && !fight_decide(self) && !throng_value_id(self->hero, "trade"))
+    if (!quests_decide(self) && !fight_decide(self) && !throng_value_id(self->hero, "trade"))
         travel_decide(self);
 }
 
@@ -75,10 +75,11 @@ static void think(throng_client *client, void *memory, uint32_t number, uint64_t
         self->circling = 1;
         places_learn(self);
     }
-    company_listen(self);
+    social_listen(self);
     predict(client);
-    if ((self->ticks++ + number) % TICKS_A_DECISION == 0)
+    if ((self->ticks + number) % TICKS_A_DECISION == 0)
         decide(self);
+    self->ticks++;
     if (throng_client_step_is_due(client))
         steer(self);
     predict(client);

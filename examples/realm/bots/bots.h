@@ -35,7 +35,7 @@ typedef struct bot {
     float heroes_near, monsters_near; /* Estimates, from what it has glanced at lately. */
 
     /* Where it is going. */
-    throng_vec3 haunt; /* The place where it means to spend some time. */
+    throng_vec3 destination; /* The place where it means to spend some time. */
     double leaves_at;
     throng_vec3 goal, was_at;
     route route;
@@ -43,9 +43,9 @@ typedef struct bot {
     uint32_t teleports;
     float circling; /* Which way round a foe: 1 or -1. */
     double trading_since;
-    bool on_errand;
-    uint32_t camp;       /* That it has a quest at, as its monsters give it; or 0. */
-    double errands_from; /* It does no questing before this. */
+    bool is_questing;
+    uint32_t camp;        /* The `camp` field of the monsters that its quest wants, or 0. */
+    double next_quest_at; /* It does no questing before this. */
 
     /* What it sends each tick. */
     throng_vec3 heading;
@@ -61,15 +61,15 @@ bool bot_now_and_then(bot *self, float seconds);
 /* Sends an input that has one number, or with `field` "" none. */
 void bot_send(bot *self, const char *input, const char *field, double number);
 
-/* senses.c */
-void senses_look(bot *self);
-throng_vec3 senses_locate(bot *self, throng_id entity);
-bool senses_is_bot_name(const char *name);
+/* perception.c */
+void perception_look(bot *self);
+throng_vec3 perception_locate(bot *self, throng_id entity);
+bool perception_is_bot_name(const char *name);
 
 /* places.c */
 void places_learn(bot *self);
 bool places_cover(const throng_box *area, throng_vec3 point);
-void places_choose_haunt(bot *self);
+void places_choose_destination(bot *self);
 /* The gate to take for `goal`, or `goal` itself if it is on this side. */
 throng_vec3 places_by_way_of_gate(const bot *self, throng_vec3 goal);
 
@@ -86,15 +86,15 @@ void travel_decide(bot *self);
 bool fight_decide(bot *self);
 void fight_use_items(bot *self);
 
-/* errands.c */
-/* Makes the next quest's goal the haunt. Returns whether a hub has decided the heading. */
-bool errands_decide(bot *self);
+/* quests.c */
+/* Makes the next quest's goal the destination. Returns whether a hub has decided the heading. */
+bool quests_decide(bot *self);
 /* False for a monster that would only keep it from its quest. */
-bool errands_allow_fight(const bot *self, throng_value monster, float distance);
+bool quests_allow_fight(const bot *self, throng_value monster, float distance);
 
-/* company.c */
+/* social.c */
 /* Call every tick: events that are not taken are dropped. */
-void company_listen(bot *self);
-void company_decide(bot *self);
+void social_listen(bot *self);
+void social_decide(bot *self);
 /* Where the party wants this bot, if it follows anyone. */
-bool company_rallying_point(bot *self, throng_vec3 *point);
+bool social_rallying_point(bot *self, throng_vec3 *point);

@@ -28,7 +28,7 @@ void fight_use_items(bot *self)
 }
 
 /* Circles the foe at the distance that suits its profile. Campers hold their ground. */
-static throng_vec3 footwork(bot *self, throng_vec3 foe)
+static throng_vec3 circle_foe(bot *self, throng_vec3 foe)
 {
     static const float liked[] = {[AGGRESSIVE] = 7, [TEAM_PLAYER] = 11, [SCOUT] = 14, [CAMPER] = 5};
     float excess = throng_vec3_distance(self->position, foe) - liked[self->profile];
@@ -43,7 +43,7 @@ static throng_vec3 footwork(bot *self, throng_vec3 foe)
 
 /* The chance of a shot. It falls in a crowd, which would otherwise kill each monster as it left
    its lair, and leave none for a person. */
-static float eagerness(const bot *self)
+static float chance_of_firing(const bot *self)
 {
     float odds = (self->monsters_near + 0.5F) / (self->heroes_near + 1);
     return odds * (self->profile == AGGRESSIVE ? 0.3F : 0.17F);
@@ -55,22 +55,23 @@ bool fight_decide(bot *self)
         return false;
     /* Shooting would give a sneaking hero away. */
     if (self->foe && !throng_value_number(self->hero, "sneaking")) {
-        throng_vec3 foe = senses_locate(self, self->foe);
+        throng_vec3 foe = perception_locate(self, self->foe);
         self->aim = throng_vec3_bearing(self->position, foe) + bot_random(self, -0.05F, 0.05F);
-        self->firing = bot_random(self, 0, 1) < eagerness(self);
+        self->firing = bot_random(self, 0, 1) < chance_of_firing(self);
         /* On a journey it shoots in passing, and otherwise it stays to fight. */
-        if (throng_vec3_distance(self->position, self->haunt) > 30 || self->now > self->leaves_at) {
+        if (throng_vec3_distance(self->position, self->destination) > 30 ||
+            self->now > self->leaves_at) {
             float aim = self->aim;
             travel_decide(self);
             self->aim = aim;
         } else {
-            self->heading = footwork(self, foe);
+            self->heading = circle_foe(self, foe);
         }
         return true;
     }
     if (!self->loot)
         return false;
-    self->aim = throng_vec3_bearing(self->position, senses_locate(self, self->loot));
+    self->aim = throng_vec3_bearing(self->position, perception_locate(self, self->loot));
     self->heading = throng_vec3_polar(self->aim, 0.8F);
     return true;
 }

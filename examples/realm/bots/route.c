@@ -1,5 +1,6 @@
-/* Finding a way round walls and water: a breadth-first search on a grid laid over the land, pulled
-   tight afterwards. A bot needs one every several seconds at most, so the grid is not kept. */
+/* Finding a way round walls and water: a breadth-first search on a grid laid over the land, with
+   the needless corners then left out. A bot needs one every several seconds at most, so the grid is
+   not kept. */
 #include "bots.h"
 
 /* A cell is one tile of the example's map. A ring of blocked cells surrounds the land. */
@@ -44,7 +45,7 @@ static void block(grid *cells, int first, int last)
     }
 }
 
-static void survey(grid *cells, const throng_geometry *land)
+static void mark_obstacles(grid *cells, const throng_geometry *land)
 {
     const throng_box *box = throng_geometry_bounds(land);
     cells->origin = (throng_vec3){box->min.x, box->min.y, 0};
@@ -81,17 +82,19 @@ static bool search(grid *cells, int start, int goal)
 route route_find(const throng_geometry *land, throng_vec3 from, throng_vec3 to)
 {
     if (route_is_clear(land, from, to))
-        return (route){{to}, 1};
+        return (route){.corners = {to}, .count = 1};
     grid cells;
-    survey(&cells, land);
+    mark_obstacles(&cells, land);
     int cell = cell_at(&cells, from.x, from.y);
     int goal = cell_at(&cells, to.x, to.y);
     route found = {0};
     if (!search(&cells, cell, goal))
         return found;
     for (; cell != goal && found.count < ROUTE_MAX_CORNERS; cell = cells.toward[cell]) {
-        if (!route_is_clear(land, from, middle_of(&cells, cells.toward[cell])))
-            from = found.corners[found.count++] = middle_of(&cells, cell);
+        if (route_is_clear(land, from, middle_of(&cells, cells.toward[cell])))
+            continue;
+        from = middle_of(&cells, cell);
+        found.corners[found.count++] = from;
     }
     if (found.count < ROUTE_MAX_CORNERS)
         found.corners[found.count++] = middle_of(&cells, goal);

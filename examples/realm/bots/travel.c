@@ -1,22 +1,22 @@
-/* Walking to a haunt, and strolling about it. */
+/* Walking to a destination, and strolling about it. */
 #include "bots.h"
 
 /* About as far as a hero walks between decisions. */
 static const float stride = 1.7F;
 
-/* A free spot near the haunt, but not on top of a lair. */
-static throng_vec3 spot_near_haunt(bot *self)
+/* A free spot near the destination, but not on top of a lair. */
+static throng_vec3 spot_near_destination(bot *self)
 {
-    bool in_town = places_cover(&self->town, self->haunt);
+    bool in_town = places_cover(&self->town, self->destination);
     for (int attempt = 0; attempt < 4; attempt++) {
         float away = in_town ? bot_random(self, 6, 22) : bot_random(self, 8, 15);
         throng_vec3 spot =
-            throng_vec3_add(self->haunt, throng_vec3_polar(bot_random(self, 0, 6.28F), away));
+            throng_vec3_add(self->destination, throng_vec3_polar(bot_random(self, 0, 6.28F), away));
         if (throng_geometry_fits(throng_client_geometry(self->client), spot, 1) &&
-            places_cover(&self->dungeon, spot) == places_cover(&self->dungeon, self->haunt))
+            places_cover(&self->dungeon, spot) == places_cover(&self->dungeon, self->destination))
             return spot;
     }
-    return self->haunt;
+    return self->destination;
 }
 
 static void set_out(bot *self, throng_vec3 goal)
@@ -39,13 +39,13 @@ static void reconsider(bot *self)
         self->rests_until = self->now + bot_random(self, 0, 5);
     }
     throng_vec3 rally;
-    if (!self->on_errand && company_rallying_point(self, &rally)) {
-        self->haunt = rally;
+    if (!self->is_questing && social_rallying_point(self, &rally)) {
+        self->destination = rally;
         self->leaves_at = self->now + 5;
         if (throng_vec3_distance(self->goal, rally) > 24 && bot_now_and_then(self, 1))
-            set_out(self, spot_near_haunt(self));
+            set_out(self, spot_near_destination(self));
     } else if (self->now >= self->leaves_at) {
-        places_choose_haunt(self);
+        places_choose_destination(self);
         self->route = (route){0};
     }
 }
@@ -75,7 +75,7 @@ void travel_decide(bot *self)
     if (self->now < self->rests_until)
         return;
     if (self->route.next == self->route.count)
-        set_out(self, spot_near_haunt(self));
+        set_out(self, spot_near_destination(self));
     if (self->route.count)
         follow_route(self);
     self->was_at = self->position;

@@ -8,9 +8,9 @@ static throng_place spot_in(throng_world *world, const throng_quest_site *site)
         throng_vec3 spot = {throng_random(world, site->min.x, site->max.x),
                             throng_random(world, site->min.y, site->max.y), 0};
         if (throng_geometry_fits(throng_world_geometry(world), spot, 1))
-            return (throng_place){spot};
+            return (throng_place){.position = spot};
     }
-    return (throng_place){quests_middle_of(site)};
+    return (throng_place){.position = quests_middle_of(site)};
 }
 
 static void spawn(throng_world *world, const realm_camp *camp, realm_camp_orders orders)
@@ -43,10 +43,10 @@ void on_camp_orders(throng_world *world, const throng_event *event)
     realm_camp_orders orders = realm_camp_orders_read(event);
     const throng_quest_site *site = throng_quest_site_at(quests_zone(world), orders.site);
     const throng_quest_mob *mob = throng_quest_mob_at(quests_zone(world), orders.mob);
-    bool struck = orders.state == REALM_CAMP_STAGE_EMPTY || !site || !mob;
-    if (struck || orders.serial != realm_camp_serial(camp))
+    bool is_removed = orders.state == REALM_CAMP_STAGE_EMPTY || !site || !mob;
+    if (is_removed || orders.serial != realm_camp_serial(camp))
         throng_group_send(world, 0, camp->id, realm_expire());
-    if (struck) {
+    if (is_removed) {
         throng_destroy(world, camp->id);
         return;
     }

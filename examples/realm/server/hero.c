@@ -16,8 +16,8 @@ void hero_join(throng_world *world, throng_id avatar, const char *name)
     realm_hero *hero = realm_hero_edit(world, avatar);
     realm_hero_set_name(hero, name);
     realm_hero_set_sneak_ready(hero, true);
-    realm_hero_bag_add(hero, (realm_item){REALM_ITEM_KIND_POTION, 2});
-    realm_hero_bag_add(hero, (realm_item){REALM_ITEM_KIND_COIN, 10});
+    realm_hero_bag_add(hero, (realm_item){.kind = REALM_ITEM_KIND_POTION, .count = 2});
+    realm_hero_bag_add(hero, (realm_item){.kind = REALM_ITEM_KIND_COIN, .count = 10});
     revive(world, hero, land_spot_for_newcomer(world));
     throng_timer_start(world, avatar, "pulse", throng_random(world, 0, 1), 1, realm_pulse());
 }

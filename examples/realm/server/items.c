@@ -27,7 +27,8 @@ void items_give(throng_world *world, realm_hero *hero, realm_item item)
     for (uint32_t slot = 0; slot < realm_hero_bag_count(hero); slot++) {
         realm_item held = realm_hero_bag_at(hero, slot);
         if (held.kind == item.kind && held.count + item.count <= 999) {
-            realm_hero_bag_set(hero, slot, (realm_item){item.kind, held.count + item.count});
+            realm_hero_bag_set(hero, slot,
+                               (realm_item){.kind = item.kind, .count = held.count + item.count});
             return;
         }
     }
@@ -107,7 +108,8 @@ void on_use(throng_world *world, realm_hero *hero, const throng_event *input)
         raise_shield(world, hero);
     else
         return;
-    if (--item.count)
+    item.count--;
+    if (item.count > 0)
         realm_hero_bag_set(hero, slot, item);
     else
         realm_hero_bag_remove(hero, slot);

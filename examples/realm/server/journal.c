@@ -32,16 +32,17 @@ static void write_entry(const throng_quest_zone *zone, realm_journal *journal,
     throng_quest_fill(zone, task, quest->title, title, sizeof title);
     throng_quest_fill(zone, task, quest->text, text, sizeof text);
     realm_journal_entries_add(
-        journal, (realm_quest_entry){
-                     .title = title,
-                     .text = text,
-                     .state = throng_quest_task_state(zone, task),
-                     .kills = task->kills,
-                     .count = quest->count,
-                     .camp = site ? task->site + 1 : 0,
-                     .goal = site ? (realm_landmark){site->place, quests_middle_of(site)}
-                                  : (realm_landmark){hub->place, hub->at},
-                 });
+        journal,
+        (realm_quest_entry){
+            .title = title,
+            .text = text,
+            .state = throng_quest_task_state(zone, task),
+            .kills = task->kills,
+            .count = quest->count,
+            .camp = site ? task->site + 1 : 0,
+            .goal = site ? (realm_landmark){.name = site->place, .at = quests_middle_of(site)}
+                         : (realm_landmark){.name = hub->place, .at = hub->at},
+        });
 }
 
 static void store(throng_world *world, realm_journal *journal, const throng_quest_log *log)
@@ -57,7 +58,7 @@ static void store(throng_world *world, realm_journal *journal, const throng_ques
     for (uint32_t index = 0; (hub = throng_quest_hub_at(zone, index)); index++) {
         throng_quest_request request;
         if (throng_quest_log_request(zone, log, index, &request))
-            realm_journal_leads_add(journal, (realm_landmark){hub->place, hub->at});
+            realm_journal_leads_add(journal, (realm_landmark){.name = hub->place, .at = hub->at});
     }
 }
 
@@ -72,7 +73,8 @@ static void pay(throng_world *world, realm_hero *hero, const throng_quest *quest
     hero_add_score(world, hero, quest->reward);
     for (uint32_t index = 0; index < quest->item_count; index++) {
         const throng_quest_item *item = &quest->items[index];
-        items_give(world, hero, (realm_item){items_kind_named(item->name), item->count});
+        items_give(world, hero,
+                   (realm_item){.kind = items_kind_named(item->name), .count = item->count});
     }
     hero_notify(world, hero->id, "Quest complete (+%u).", quest->reward);
 }

@@ -30,7 +30,7 @@ void land_populate(throng_world *world, bool dungeon, throng_id instance)
     const throng_box *box;
     for (uint32_t index = 0; (box = throng_geometry_box(throng_world_geometry(world), index));
          index++) {
-        throng_place place = {middle_of(box), instance};
+        throng_place place = {.position = middle_of(box), .instance = instance};
         if (covers(dungeon_area, place.position) != dungeon)
             continue;
         if (strcmp(box->material, "shrine") == 0)
@@ -55,7 +55,7 @@ throng_place land_spot_in_town(throng_world *world)
         spot = (throng_vec3){throng_random(world, town->min.x, town->max.x),
                              throng_random(world, town->min.y, town->max.y), 0};
     } while (!throng_geometry_fits(throng_world_geometry(world), spot, 1));
-    return (throng_place){spot};
+    return (throng_place){.position = spot};
 }
 
 /* The town, or when a crowd has filled that, anywhere in the open. */

@@ -127,8 +127,8 @@ void monster_hurt(throng_world *world, realm_monster *monster, realm_damage dama
     const species *kind = species_of(world, realm_monster_species(monster));
     bool lucky = throng_random(world, 0, 1) < 0.35F;
     items_drop(world, throng_where(world, monster->id),
-               lucky ? (realm_item){kind->drops, 1}
-                     : (realm_item){REALM_ITEM_KIND_COIN, kind->points * 2});
+               lucky ? (realm_item){.kind = kind->drops, .count = 1}
+                     : (realm_item){.kind = REALM_ITEM_KIND_COIN, .count = kind->points * 2});
     throng_send(world, 0, damage.attacker,
                 realm_killed(.name = kind->name, .points = kind->points));
     throng_send(world, 0, realm_monster_lair(monster), realm_slain());

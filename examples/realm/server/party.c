@@ -3,7 +3,9 @@
 
 static realm_mate describe(const realm_hero *hero)
 {
-    return (realm_mate){realm_hero_name(hero), realm_hero_position(hero), realm_hero_health(hero)};
+    return (realm_mate){.name = realm_hero_name(hero),
+                        .at = realm_hero_position(hero),
+                        .health = realm_hero_health(hero)};
 }
 
 static void set_party(throng_world *world, realm_hero *hero, throng_id party)

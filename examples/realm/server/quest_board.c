@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* A saved world may go on under a zone file with other sites. The old camps are then struck. */
+/* A saved world may go on under a zone file with other sites. The old camps are then removed. */
 static realm_quest_board *open_board(throng_world *world, throng_id id, throng_quest_board *state)
 {
     realm_quest_board *board = realm_quest_board_edit(world, id);
@@ -40,7 +40,8 @@ void on_board_turn(throng_world *world, const throng_event *event)
             continue;
         if (!realm_quest_board_camps_at(board, index))
             realm_quest_board_camps_set(
-                board, index, realm_camp_spawn(world, (throng_place){quests_middle_of(site)})->id);
+                board, index,
+                realm_camp_spawn(world, (throng_place){.position = quests_middle_of(site)})->id);
         throng_send(world, 0, realm_quest_board_camps_at(board, index),
                     realm_camp_orders(.state = camp->state, .site = index, .mob = camp->mob,
                                       .serial = camp->serial, .strength = camp->strength,

@@ -41,8 +41,8 @@ static void *allocate(void *loader, size_t size)
 
 void quests_load(throng_loader *loader, assets *loaded)
 {
-    throng_quest_zone_options options = {sizeof options, .file = "quests.yaml",
-                                         .allocate = allocate, .context = loader};
+    throng_quest_zone_options options = {
+        .size = sizeof options, .file = "quests.yaml", .allocate = allocate, .context = loader};
     options.text = throng_loader_read(loader, options.file, &options.text_size);
     throng_error error;
     loaded->quests = throng_quest_zone_create(&options, &error);
@@ -56,7 +56,7 @@ void quests_start(throng_world *world)
 {
     const throng_quest_hub *written;
     for (uint32_t index = 0; (written = throng_quest_hub_at(quests_zone(world), index)); index++) {
-        realm_hub *hub = realm_hub_spawn(world, (throng_place){written->at});
+        realm_hub *hub = realm_hub_spawn(world, (throng_place){.position = written->at});
         realm_hub_set_name(hub, written->place);
         realm_hub_set_index(hub, index);
     }
@@ -101,7 +101,7 @@ void quests_returned(throng_world *world, const throng_event *event)
     if (event->type == REALM_QUESTS_ASSIGNED)
         throng_send(world, 0, event->to,
                     realm_claims_released(.tasks = realm_quests_assigned_read(event).tasks));
-    /* The board is swamped. An empty answer lets the hero ask again. */
+    /* The board's inbox is full. An empty answer lets the hero ask again. */
     if (event->type == REALM_QUESTS_WANTED)
         throng_send(world, 0, event->to, realm_quests_assigned());
 }

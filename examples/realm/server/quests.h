@@ -5,7 +5,7 @@
      quest_board  the state of all camps, which binds each quest to one (quest_board.c)
      camp         a site in the world, which spawns what the board orders (camp.c)
 
-   A reward is paid in the tick that strikes its quest from the journal, on the hero's own shard, so
+   A reward is paid in the tick that takes its quest out of the journal, on the hero's own shard, so
    no crash can pay it twice or lose it. */
 #pragma once
 

@@ -31,8 +31,10 @@ void on_pray(throng_world *world, realm_hero *hero, const throng_event *input)
 void on_puzzle_offered(throng_world *world, const throng_event *event)
 {
     realm_puzzle_offered offer = realm_puzzle_offered_read(event);
-    set_riddle(realm_hero_edit(world, event->to),
-               (realm_riddle){offer.attempt, offer.board, offer.caps, offer.level});
+    set_riddle(realm_hero_edit(world, event->to), (realm_riddle){.attempt = offer.attempt,
+                                                                 .board = offer.board,
+                                                                 .caps = offer.caps,
+                                                                 .level = offer.level});
 }
 
 /* No moves at all is giving up. */
@@ -52,7 +54,7 @@ void on_puzzle_judged(throng_world *world, const throng_event *event)
         return;
     set_riddle(hero, (realm_riddle){0});
     if (verdict.solved)
-        items_give(world, hero, (realm_item){REALM_ITEM_KIND_GEM, 1});
+        items_give(world, hero, (realm_item){.kind = REALM_ITEM_KIND_GEM, .count = 1});
     hero_notify(world, hero->id, "%s Your puzzle rating is %.0f.",
                 verdict.solved ? "The shrine gives you a gem." : "The shrine falls dark.",
                 verdict.rating);

@@ -19,7 +19,7 @@ void crash_begin(crash_capture *capture)
     capture->inbox_complete = inputs->inbox_to == inputs->inbox_from;
 }
 
-/* The log has gone on since. */
+/* Whether the shard had read this when it crashed. The log has gone on since then. */
 static bool was_read(const tick_inputs *inputs, const log_news *news)
 {
     frame read;
@@ -100,7 +100,7 @@ static bool read_contents(crash_file *file, cursor in, throng_error *error)
 
 bool crash_read(crash_file *file, const char *path, throng_error *error)
 {
-    *file = (crash_file){path};
+    *file = (crash_file){.path = path};
     size_t size;
     g_autofree char *contents = file_read(path, MOST_FILE_BYTES, &size, error);
     return contents && read_contents(file, cursor_over(contents, size), error);
@@ -113,13 +113,13 @@ void crash_release(crash_file *file)
 }
 
 /* A link that gives what the file holds, and takes nothing. */
-typedef struct canned_link {
+typedef struct saved_link {
     log_link link;
     cursor saved;
     log_news_list news;
-} canned_link;
+} saved_link;
 
-static void offer(canned_link *link, uint32_t stream, bool messages)
+static void offer(saved_link *link, uint32_t stream, bool messages)
 {
     for (cursor in = link->saved; in.left;) {
         log_news news = {.kind = take_count(&in, NEWS_MESSAGES)};
@@ -133,52 +133,52 @@ static void offer(canned_link *link, uint32_t stream, bool messages)
     }
 }
 
-static void canned_follow(log_link *link, uint32_t stream)
+static void saved_follow(log_link *link, uint32_t stream)
 {
-    offer((canned_link *)link, stream, false);
+    offer((saved_link *)link, stream, false);
 }
 
-static void canned_unfollow(log_link *link, uint32_t stream)
+static void saved_unfollow(log_link *link, uint32_t stream)
 {
     (void)link;
     (void)stream;
 }
 
-static void canned_read_inbox(log_link *link, uint32_t inbox, uint64_t position)
+static void saved_read_inbox(log_link *link, uint32_t inbox, uint64_t position)
 {
     (void)position;
-    offer((canned_link *)link, inbox, true);
+    offer((saved_link *)link, inbox, true);
 }
 
-static void canned_poll(log_link *link, log_news_list *news)
+static void saved_poll(log_link *link, log_news_list *news)
 {
-    log_news_move(news, &((canned_link *)link)->news);
+    log_news_move(news, &((saved_link *)link)->news);
 }
 
-static void canned_append(log_link *link, log_entry *entry)
+static void saved_append(log_link *link, log_entry *entry)
 {
     (void)link;
     log_entry_release(entry);
 }
 
-static void canned_close(log_link *link)
+static void saved_close(log_link *link)
 {
-    log_news_release(&((canned_link *)link)->news);
+    log_news_release(&((saved_link *)link)->news);
 }
 
 bool crash_run(const crash_file *file, const loaded_game *game, const shard_hooks *hooks,
                throng_error *error)
 {
-    static const log_operations operations = {.append = canned_append,
-                                              .follow = canned_follow,
-                                              .unfollow = canned_unfollow,
-                                              .read_inbox = canned_read_inbox,
-                                              .poll = canned_poll,
-                                              .close = canned_close};
+    static const log_operations operations = {.append = saved_append,
+                                              .follow = saved_follow,
+                                              .unfollow = saved_unfollow,
+                                              .read_inbox = saved_read_inbox,
+                                              .poll = saved_poll,
+                                              .close = saved_close};
     if (game->hash != file->plan.game_hash)
         return error_set(error, THRONG_INVALID, "%s has another schema, map or tick rate than %s",
                          game->folder, file->path);
-    canned_link link = {{&operations}, file->news};
+    saved_link link = {.link = {.log = &operations}, .saved = file->news};
     throng_shard *shard = shard_create(game, hooks, &link.link, &file->plan, file->shard);
     shard_poll(shard);
     bool ran = false;

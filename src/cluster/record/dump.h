@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* Its world, tick rate and extent. */
-json_t *dump_describe(const recording *tape);
+json_t *dump_describe(const recording *source);
 
 /* Writes the description, the world as it now stands, and each change up to `last_tick`. */
-void dump_recording(recording *tape, uint64_t last_tick, FILE *out);
+void dump_recording(recording *source, uint64_t last_tick, FILE *out);

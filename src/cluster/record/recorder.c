@@ -14,18 +14,19 @@
 
 enum { FRAMES_WITH_KEYFRAME = KEYFRAME_INTERVAL + KEYFRAME_SLICES };
 
-typedef struct taped_stream {
+typedef struct recorded_stream {
     uint32_t id;
     uint64_t tick;
-    /* Enough frames have come since block `resume`. `frames` have since block `candidate`. */
-    uint32_t resume, candidate, frames;
-} taped_stream;
+    uint32_t resume;    /* Reading from this block on gives a whole keyframe of the stream. */
+    uint32_t candidate; /* A later block, which becomes `resume` once it does too. */
+    uint32_t frames;    /* Since `candidate`. */
+} recorded_stream;
 
-typedef struct taped_item {
+typedef struct pending_frame {
     uint64_t tick;
     uint32_t stream;
     log_bytes *frame; /* NULL where the stream starts again. */
-} taped_item;
+} pending_frame;
 
 struct recorder {
     char *path;
@@ -34,28 +35,28 @@ struct recorder {
     log_link *link;
     log_news_list news;
     layout plan;
-    ARRAY(taped_stream) streams;
+    ARRAY(recorded_stream) streams;
     GArray *items; /* Of the next block. */
     uint32_t blocks, resume;
     uint64_t newest_tick, written_tick;
 };
 
-static bool write_block(recorder *tape, block_head head, buffer *plain, throng_error *error)
+static bool write_block(recorder *self, block_head head, buffer *plain, throng_error *error)
 {
     buffer packed = {0};
     compress_bytes(cursor_over(plain->items, plain->count), &packed);
     head.size = packed.count;
-    bool ok = fwrite(&head, sizeof head, 1, tape->file) &&
-              fwrite(packed.items, packed.count, 1, tape->file) && fflush(tape->file) == 0;
+    bool ok = fwrite(&head, sizeof head, 1, self->file) &&
+              fwrite(packed.items, packed.count, 1, self->file) && fflush(self->file) == 0;
     free(packed.items);
     free(plain->items);
-    return ok || error_set(error, THRONG_FAILED, "cannot write %s: %m", tape->path);
+    return ok || error_set(error, THRONG_FAILED, "cannot write %s: %m", self->path);
 }
 
-static bool write_head(recorder *tape, const loaded_game *game, throng_error *error)
+static bool write_head(recorder *self, const loaded_game *game, throng_error *error)
 {
-    fputs(RECORDING_MAGIC, tape->file);
-    fwrite(&(uint32_t){RECORDING_VERSION}, sizeof(uint32_t), 1, tape->file);
+    fputs(RECORDING_MAGIC, self->file);
+    fwrite(&(uint32_t){RECORDING_VERSION}, sizeof(uint32_t), 1, self->file);
     buffer head = {0};
     buffer part = {0};
     put_text(&head, game->name);
@@ -66,7 +67,7 @@ static bool write_head(recorder *tape, const loaded_game *game, throng_error *er
     geometry_write(game->geometry, &part);
     put_blob(&head, part.items, part.count);
     free(part.items);
-    return write_block(tape, (block_head){0}, &head, error);
+    return write_block(self, (block_head){0}, &head, error);
 }
 
 static bool holds_something_else(const char *path)
@@ -106,48 +107,51 @@ recorder *recorder_open(const char *path, const loaded_game *game, throng_error 
         error_set(error, THRONG_INVALID, "cannot write %s: %m", path);
         return NULL;
     }
-    recorder *tape = g_new(recorder, 1);
-    *tape = (recorder){g_strdup(path), file, MAX(1000000 / game->tick_us, 1),
-                       .items = g_array_new(FALSE, FALSE, sizeof(taped_item))};
-    if (write_head(tape, game, error))
-        return tape;
-    recorder_close(tape, NULL);
+    recorder *self = g_new(recorder, 1);
+    *self = (recorder){.path = g_strdup(path),
+                       .file = file,
+                       .ticks_a_block = MAX(1000000 / game->tick_us, 1),
+                       .items = g_array_new(FALSE, FALSE, sizeof(pending_frame))};
+    if (write_head(self, game, error))
+        return self;
+    recorder_close(self, NULL);
     return NULL;
 }
 
-void recorder_follow(recorder *tape, log_link *link)
+void recorder_follow(recorder *self, log_link *link)
 {
-    tape->link = link;
+    self->link = link;
     link->log->follow(link, DIRECTOR_ADDRESS);
 }
 
-static taped_stream *find_stream(const recorder *tape, uint32_t id)
+static recorded_stream *find_stream(const recorder *self, uint32_t id)
 {
-    for (uint32_t index = 0; index < tape->streams.count; index++) {
-        if (tape->streams.items[index].id == id)
-            return &tape->streams.items[index];
+    for (uint32_t index = 0; index < self->streams.count; index++) {
+        if (self->streams.items[index].id == id)
+            return &self->streams.items[index];
     }
     return NULL;
 }
 
-static void follow_layout(recorder *tape)
+static void follow_layout(recorder *self)
 {
-    for (uint32_t index = tape->streams.count; index-- > 0;) {
-        if (layout_find_shard(&tape->plan, tape->streams.items[index].id))
+    for (uint32_t index = self->streams.count; index-- > 0;) {
+        if (layout_find_shard(&self->plan, self->streams.items[index].id))
             continue;
-        tape->link->log->unfollow(tape->link, tape->streams.items[index].id);
-        tape->streams.items[index] = tape->streams.items[--tape->streams.count];
+        self->link->log->unfollow(self->link, self->streams.items[index].id);
+        self->streams.items[index] = self->streams.items[--self->streams.count];
     }
-    for (uint32_t index = 0; index < tape->plan.shards.count; index++) {
-        uint32_t id = tape->plan.shards.items[index].id;
-        if (find_stream(tape, id))
+    for (uint32_t index = 0; index < self->plan.shards.count; index++) {
+        uint32_t id = self->plan.shards.items[index].id;
+        if (find_stream(self, id))
             continue;
-        *ARRAY_PUSH(tape->streams) = (taped_stream){id, 0, tape->blocks, tape->blocks};
-        tape->link->log->follow(tape->link, id);
+        *ARRAY_PUSH(self->streams) =
+            (recorded_stream){.id = id, .resume = self->blocks, .candidate = self->blocks};
+        self->link->log->follow(self->link, id);
     }
 }
 
-static void take(recorder *tape, taped_stream *stream, log_news *news)
+static void take(recorder *self, recorded_stream *stream, log_news *news)
 {
     frame read;
     bool is_frame = news->kind == NEWS_FRAME && frame_read(log_cursor(news->bytes), &read);
@@ -155,74 +159,80 @@ static void take(recorder *tape, taped_stream *stream, log_news *news)
         return;
     if (is_frame)
         stream->tick = read.head.tick;
-    tape->newest_tick = MAX(tape->newest_tick, stream->tick);
-    taped_item item = {stream->tick, stream->id, g_steal_pointer(&news->bytes)};
-    g_array_append_val(tape->items, item);
-    if (++stream->frames > FRAMES_WITH_KEYFRAME)
-        *stream = (taped_stream){stream->id, stream->tick, stream->candidate, tape->blocks};
+    self->newest_tick = MAX(self->newest_tick, stream->tick);
+    pending_frame item = {
+        .tick = stream->tick, .stream = stream->id, .frame = g_steal_pointer(&news->bytes)};
+    g_array_append_val(self->items, item);
+    stream->frames++;
+    if (stream->frames > FRAMES_WITH_KEYFRAME) {
+        stream->resume = stream->candidate;
+        stream->candidate = self->blocks;
+        stream->frames = 0;
+    }
 }
 
 static int compare_ticks(const void *first, const void *second)
 {
-    uint64_t a = ((const taped_item *)first)->tick;
-    uint64_t b = ((const taped_item *)second)->tick;
+    uint64_t a = ((const pending_frame *)first)->tick;
+    uint64_t b = ((const pending_frame *)second)->tick;
     return (a > b) - (a < b);
 }
 
-static bool write_items(recorder *tape, throng_error *error)
+static bool write_items(recorder *self, throng_error *error)
 {
-    g_array_sort(tape->items, compare_ticks);
-    const taped_item *items = (taped_item *)tape->items->data;
-    block_head head = {0, tape->resume, items[0].tick, tape->newest_tick};
+    g_array_sort(self->items, compare_ticks);
+    const pending_frame *items = (pending_frame *)self->items->data;
+    block_head head = {
+        .resume = self->resume, .first_tick = items[0].tick, .last_tick = self->newest_tick};
     buffer plain = {0};
-    for (guint index = 0; index < tape->items->len; index++) {
+    for (guint index = 0; index < self->items->len; index++) {
         cursor bytes = items[index].frame ? log_cursor(items[index].frame) : (cursor){0};
         put_varint(&plain, items[index].stream);
         put_blob(&plain, bytes.at, bytes.left);
         log_bytes_release(items[index].frame);
     }
-    g_array_set_size(tape->items, 0);
-    tape->written_tick = tape->newest_tick;
-    tape->resume = tape->blocks++;
-    for (uint32_t index = 0; index < tape->streams.count; index++)
-        tape->resume = MIN(tape->resume, tape->streams.items[index].resume);
-    return write_block(tape, head, &plain, error);
+    g_array_set_size(self->items, 0);
+    self->written_tick = self->newest_tick;
+    self->resume = self->blocks++;
+    for (uint32_t index = 0; index < self->streams.count; index++)
+        self->resume = MIN(self->resume, self->streams.items[index].resume);
+    return write_block(self, head, &plain, error);
 }
 
-bool recorder_update(recorder *tape, throng_error *error)
+bool recorder_update(recorder *self, throng_error *error)
 {
     bool lost = false;
     bool replanned = false;
-    tape->link->log->poll(tape->link, &tape->news);
-    for (uint32_t index = 0; index < tape->news.count; index++) {
-        log_news *news = &tape->news.items[index];
-        taped_stream *stream = find_stream(tape, news->stream);
+    self->link->log->poll(self->link, &self->news);
+    for (uint32_t index = 0; index < self->news.count; index++) {
+        log_news *news = &self->news.items[index];
+        recorded_stream *stream = find_stream(self, news->stream);
         lost |= news->kind == NEWS_LOST;
         if (stream)
-            take(tape, stream, news);
+            take(self, stream, news);
         else if (news->kind == NEWS_FRAME && news->stream == DIRECTOR_ADDRESS)
-            replanned |= layout_read(log_cursor(news->bytes), &tape->plan, NULL);
+            replanned |= layout_read(log_cursor(news->bytes), &self->plan, NULL);
     }
-    log_news_clear(&tape->news);
+    log_news_clear(&self->news);
     if (replanned)
-        follow_layout(tape);
+        follow_layout(self);
     if (lost)
         return error_set(error, THRONG_FAILED, "the log has lost the world, so %s ends here",
-                         tape->path);
-    return tape->newest_tick < tape->written_tick + tape->ticks_a_block || write_items(tape, error);
+                         self->path);
+    return self->newest_tick < self->written_tick + self->ticks_a_block || write_items(self, error);
 }
 
-bool recorder_close(recorder *tape, throng_error *error)
+bool recorder_close(recorder *self, throng_error *error)
 {
-    bool ok = !tape->items->len || write_items(tape, error);
-    fclose(tape->file);
-    if (tape->link)
-        tape->link->log->close(tape->link);
-    log_news_release(&tape->news);
-    layout_release(&tape->plan);
-    free(tape->streams.items);
-    g_array_unref(tape->items);
-    g_free(tape->path);
-    g_free(tape);
+    bool ok = !self->items->len || write_items(self, error);
+    fclose(self->file);
+    if (self->link)
+        self->link->log->close(self->link);
+    log_news_release(&self->news);
+    layout_release(&self->plan);
+    free(self->streams.items);
+    g_array_unref(self->items);
+    g_free(self->path);
+    g_free(self);
     return ok;
 }

@@ -9,7 +9,7 @@ typedef struct recorder recorder;
 /* Sets an earlier recording aside, and refuses any other file. NULL on failure. */
 recorder *recorder_open(const char *path, const loaded_game *game, throng_error *error);
 /* Takes the link. */
-void recorder_follow(recorder *tape, log_link *link);
+void recorder_follow(recorder *self, log_link *link);
 /* Call several times a second. False once it cannot go on; what it has written stays readable. */
-bool recorder_update(recorder *tape, throng_error *error);
-bool recorder_close(recorder *tape, throng_error *error);
+bool recorder_update(recorder *self, throng_error *error);
+bool recorder_close(recorder *self, throng_error *error);

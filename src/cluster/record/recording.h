@@ -32,9 +32,9 @@ typedef struct recording {
 
 /* It then stands at its first tick. NULL on failure. */
 recording *recording_open(const char *path, throng_error *error);
-void recording_close(recording *tape);
+void recording_close(recording *self);
 
 /* Goes to a tick, or to the nearest that it has. Takes about as long as ten seconds of steps. */
-void recording_seek(recording *tape, uint64_t tick);
+void recording_seek(recording *self, uint64_t tick);
 /* Goes on by one tick. False at the end. */
-bool recording_step(recording *tape);
+bool recording_step(recording *self);

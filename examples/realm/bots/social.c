@@ -1,4 +1,4 @@
-/* Parties, trades and talk. Bots make advances only to each other, and never turn a person down. */
+/* Parties, trades and talk. Bots invite only other bots, and accept whatever a person asks. */
 #include "bots.h"
 
 #include <stdio.h>
@@ -30,13 +30,13 @@ static void chat(bot *self)
         say(self, "nearby", lines[self->profile][(int)bot_random(self, 0, LINES) % LINES]);
 }
 
-void company_listen(bot *self)
+void social_listen(bot *self)
 {
     throng_value event;
     while ((event = throng_client_next_event(self->client)).field) {
         const char *name = throng_value_text(event, "name");
         float crowd = (float)throng_client_entity_count(self->client);
-        if (!*name || senses_is_bot_name(name) || bot_random(self, 0, crowd) > 2)
+        if (!*name || perception_is_bot_name(name) || bot_random(self, 0, crowd) > 2)
             continue;
         char greeting[96];
         snprintf(greeting, sizeof greeting, "Well met, %s!", name);
@@ -48,7 +48,7 @@ void company_listen(bot *self)
 static void approach(bot *self, const char *input)
 {
     throng_value neighbour = throng_client_entity(self->client, self->neighbour);
-    if (!senses_is_bot_name(throng_value_text(neighbour, "name")))
+    if (!perception_is_bot_name(throng_value_text(neighbour, "name")))
         return;
     throng_value_set_id(throng_client_begin_input(self->client, input), "hero", self->neighbour);
     throng_client_send_input(self->client);
@@ -66,7 +66,7 @@ static throng_value leader_of(throng_value party, throng_id *id)
     uint32_t leader = 0;
     for (uint32_t index = throng_value_count(party, "mates"); index-- > 0;) {
         snprintf(path, sizeof path, "mates.%u.value.name", index);
-        if (!senses_is_bot_name(throng_value_text(party, path)))
+        if (!perception_is_bot_name(throng_value_text(party, path)))
             leader = index;
     }
     snprintf(path, sizeof path, "mates.%u.key", leader);
@@ -75,7 +75,7 @@ static throng_value leader_of(throng_value party, throng_id *id)
     return throng_value_at(party, path);
 }
 
-bool company_rallying_point(bot *self, throng_vec3 *point)
+bool social_rallying_point(bot *self, throng_vec3 *point)
 {
     throng_id id;
     throng_value leader = leader_of(party_of(self), &id);
@@ -83,11 +83,11 @@ bool company_rallying_point(bot *self, throng_vec3 *point)
     return id && id != throng_client_avatar(self->client);
 }
 
-static void mind_party(bot *self)
+static void manage_party(bot *self)
 {
     throng_value party = party_of(self);
     if (throng_value_id(self->hero, "invited_to")) {
-        bool from_person = !senses_is_bot_name(throng_value_text(self->hero, "invited_by"));
+        bool from_person = !perception_is_bot_name(throng_value_text(self->hero, "invited_by"));
         bool sociable = self->profile == TEAM_PLAYER || self->profile == AGGRESSIVE;
         bool alone = throng_value_count(party, "mates") <= 1;
         bot_send(self, "answer_invite", "accept", from_person || (sociable && alone));
@@ -101,7 +101,7 @@ static void mind_party(bot *self)
     if (!party.field || !bot_now_and_then(self, 60))
         return;
     throng_id id;
-    bool led_by_bot = senses_is_bot_name(throng_value_text(leader_of(party, &id), "name"));
+    bool led_by_bot = perception_is_bot_name(throng_value_text(leader_of(party, &id), "name"));
     if (led_by_bot && bot_random(self, 0, 1) < 0.25F)
         bot_send(self, "leave_party", "", 0);
 }
@@ -118,7 +118,7 @@ static void answer_trade_request(bot *self)
 }
 
 /* Offers one stack, and accepts whatever is on the table. A person gets time to think. */
-static void mind_trade(bot *self)
+static void manage_trade(bot *self)
 {
     throng_value trade = throng_client_entity(self->client, throng_value_id(self->hero, "trade"));
     if (!trade.field) {
@@ -140,10 +140,10 @@ static void mind_trade(bot *self)
         bot_send(self, "accept_trade", "revision", throng_value_number(trade, "revision"));
 }
 
-void company_decide(bot *self)
+void social_decide(bot *self)
 {
     chat(self);
-    mind_party(self);
+    manage_party(self);
     answer_trade_request(self);
-    mind_trade(self);
+    manage_trade(self);
 }

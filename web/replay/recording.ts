@@ -39,7 +39,7 @@ export function pause(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-export class Reel {
+export class SceneCache {
   #scenes = new Map<number, DataView>();
   #loading = false;
 

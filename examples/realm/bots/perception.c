@@ -8,16 +8,16 @@ static const float foe_range = 17;
 static const float loot_range = 12;
 static const float neighbour_range = 20;
 /* How much of an estimate each look replaces. */
-static const float forgetting = 0.2F;
+static const float smoothing = 0.2F;
 
 /* Where a player would see it, which is also where the server will look for a shot's target. */
-throng_vec3 senses_locate(bot *self, throng_id entity)
+throng_vec3 perception_locate(bot *self, throng_id entity)
 {
     return throng_client_pose(self->client, entity, throng_client_draw_tick(self->client)).position;
 }
 
-/* Their host names them "<something> n". */
-bool senses_is_bot_name(const char *name)
+/* `throng bots` ends each name with a space and a number. */
+bool perception_is_bot_name(const char *name)
 {
     const char *space = strrchr(name, ' ');
     return space && space[1] && !space[1 + strspn(space + 1, "0123456789")];
@@ -52,7 +52,7 @@ static bool can_fetch(const bot *self, throng_value loot)
                           throng_value_vector(loot, "position"));
 }
 
-/* It stands for `weight` entities in the estimates. */
+/* Only a sample of the entities is looked at, so each counts `weight` times in the estimates. */
 static void glance_at(bot *self, throng_id id, float weight)
 {
     throng_value entity = throng_client_entity(self->client, id);
@@ -69,7 +69,7 @@ static void glance_at(bot *self, throng_id id, float weight)
             self->monsters_near += weight;
         throng_value foe = throng_client_entity(self->client, self->foe);
         bool nearer = !foe.field || distance_to(self, entity) < distance_to(self, foe) - 3;
-        if (nearer && errands_allow_fight(self, entity, distance_to(self, entity)) &&
+        if (nearer && quests_allow_fight(self, entity, distance_to(self, entity)) &&
             can_shoot(self, entity))
             self->foe = id;
     } else if (strcmp(type, "loot") == 0 && !self->loot && can_fetch(self, entity)) {
@@ -77,7 +77,7 @@ static void glance_at(bot *self, throng_id id, float weight)
     }
 }
 
-void senses_look(bot *self)
+void perception_look(bot *self)
 {
     if (self->foe && !can_shoot(self, throng_client_entity(self->client, self->foe)))
         self->foe = 0;
@@ -85,9 +85,11 @@ void senses_look(bot *self)
         self->loot = 0;
     self->neighbour = 0;
     uint32_t count = throng_client_entity_count(self->client);
-    float weight = forgetting * fmaxf(1, (float)count / GLANCES);
-    self->heroes_near *= 1 - forgetting;
-    self->monsters_near *= 1 - forgetting;
-    for (uint32_t glance = 0; glance < GLANCES && glance < count; glance++)
-        glance_at(self, throng_client_entity_at(self->client, self->next_glance++ % count), weight);
+    float weight = smoothing * fmaxf(1, (float)count / GLANCES);
+    self->heroes_near *= 1 - smoothing;
+    self->monsters_near *= 1 - smoothing;
+    for (uint32_t glance = 0; glance < GLANCES && glance < count; glance++) {
+        glance_at(self, throng_client_entity_at(self->client, self->next_glance % count), weight);
+        self->next_glance++;
+    }
 }

@@ -1,15 +1,16 @@
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 
 throng_module(host
-    SOURCES host.c keys.c layout_watch.c process.c supervisor.c
+    SOURCES host.c layout_watch.c process.c supervisor.c
             director_host.c hosters.c keeper_thread.c position_watch.c requests.c steering_host.c
             backtrace.c node_host.c watchdog.c
             bad_link.c connect_token.c connections.c mirror_host.c
-    LINKS throng_bots throng_director throng_keeper throng_launch throng_mirror throng_net
+    LINKS throng_bots throng_data throng_director throng_launch throng_mirror throng_net
           throng_nomad throng_record throng_redis_log throng_shard throng_steering
           throng_web_client PkgConfig::dw)
 
 add_subdirectory(api)
 add_subdirectory(bots)
+add_subdirectory(data)
 add_subdirectory(local)
 add_subdirectory(viewer)

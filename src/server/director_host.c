@@ -3,17 +3,32 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "platform/thread/timer.h"
+#include "server/data/world_data.h"
 
 #include <sodium.h>
 
 static bool recall_world(void *user, layout *plan, buffer *messages)
 {
-    const director_host *self = user;
+    director_host *self = user;
     throng_host *host = self->host;
-    bool ok = keeper_recall(self->kept, host->game, plan, messages, &host->error);
+    world_data *data = host->options.data;
+    bool ok = world_data_check(data, NULL, &host->error) &&
+              keeper_recall(data->kept, host->game, plan, messages, &host->error);
+    self->checked_run = plan->run;
     if (ok && messages->count)
         g_printerr("throng: %s goes on from its last save\n", host->game->name);
     return ok;
+}
+
+/* A standby sees the log's world for a second before it could take that over. The keeper's thread,
+   which has the store while it runs, makes checks of its own. */
+static bool check_log(director_host *self)
+{
+    const layout *plan = host_layout(self->host);
+    if (self->keeper || !plan || plan->run == self->checked_run)
+        return true;
+    self->checked_run = plan->run;
+    return world_data_check(self->host->options.data, plan, &self->host->error);
 }
 
 /* Returns false if the store will not have this world. */
@@ -23,7 +38,7 @@ static bool tend_keeper(director_host *self)
         keeper_thread_stop(g_steal_pointer(&self->keeper), false, NULL);
     } else if (!self->keeper) {
         g_autofree char *url = host_url(self->host);
-        self->keeper = keeper_thread_start(&self->host->options, self->kept, url);
+        self->keeper = keeper_thread_start(&self->host->options, url);
     }
     keeper_status status = keeper_thread_status(self->keeper);
     if (status.superseded)
@@ -52,7 +67,7 @@ static void update(uv_timer_t *timer)
                   "the log holds a world with another schema, map or tick rate; stop it cleanly "
                   "and start with --from-save, or use another Redis database");
         host_fail(host);
-    } else if (state == DIRECTOR_FAILED || !tend_keeper(self)) {
+    } else if (state == DIRECTOR_FAILED || !check_log(self) || !tend_keeper(self)) {
         host_fail(host);
     }
 }
@@ -95,9 +110,7 @@ director_host *director_host_open(throng_host *host, throng_error *error)
     director_host *self = g_new0(director_host, 1);
     self->host = host;
     self->timer = timer_new(host->loop, self);
-    self->kept = keeper_open_store(host->options.store_url, host->options.data_folder, error);
-    if (self->kept)
-        self->steering = steering_host_open(host, error);
+    self->steering = steering_host_open(host, error);
     if (self->steering)
         return self;
     director_host_close(self);
@@ -107,7 +120,6 @@ director_host *director_host_open(throng_host *host, throng_error *error)
 void director_host_close(director_host *self)
 {
     g_clear_pointer(&self->steering, steering_host_close);
-    store_close(self->kept);
     handle_destroy(self->timer);
     g_free(self);
 }

@@ -8,18 +8,18 @@
 
 typedef struct director_host {
     throng_host *host;
-    store *kept; /* The keeper's thread has it while that runs. */
     steering_host *steering;
     uv_timer_t *timer;
 
     /* These are NULL between worlds. */
     throng_director *role;
     director_state announced;
+    uint64_t checked_run;      /* The last that was found to belong with the store. */
     keeper_thread *keeper;     /* While the director is in charge. */
     position_watch *positions; /* While somebody asks for them. */
 } director_host;
 
-/* Opens the store. Returns NULL on failure. */
+/* Returns NULL on failure. */
 director_host *director_host_open(throng_host *host, throng_error *error);
 void director_host_close(director_host *self);
 

@@ -10,7 +10,7 @@
 #include "platform/net/router.h"
 #include "platform/net/udp.h"
 #include "platform/thread/worker.h"
-#include "server/keys.h"
+#include "server/data/keys.h"
 
 #include <stdatomic.h>
 
@@ -42,7 +42,8 @@ typedef struct host_options {
     uint32_t tag; /* For a node or mirror that steering ordered. */
 
     /* For a director. */
-    bool is_unsteered; /* Whatever world.yaml says. */
+    bool is_unsteered;       /* Whatever world.yaml says. */
+    struct world_data *data; /* Opened by whoever runs it as a thread. */
     world_keys keys;
     uint32_t zones;
     uint64_t seed;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "platform/thread/timer.h"
+#include "server/data/world_data.h"
 #include "server/requests.h"
 
 #include <pthread.h>
@@ -96,22 +97,33 @@ static void report_change(const keeper_status *before, const keeper_status *now)
                    now->problem.message);
     if (before->problem.code && !now->problem.code)
         g_printerr("throng: saving works again\n");
+    if (strcmp(before->damage.message, now->damage.message) != 0)
+        g_printerr("throng: %s\n", now->damage.message);
 }
 
 static bool has_finished(keeper_thread *thread, const keeper_status *status, uint64_t now_us)
 {
-    if (!thread->save_first || !status->ready || status->lost)
+    if (!thread->save_first || status->lost || status->superseded || status->awaits_first_tick)
         return true;
     if (!thread->last_cut) {
         thread->last_cut = keeper_save_soon(thread->keeper);
         thread->last_save_by_us = now_us + LAST_SAVE_PATIENCE_US;
     }
-    if (status->cut_finished >= thread->last_cut)
-        return true;
-    if (now_us < thread->last_save_by_us)
-        return false;
-    g_printerr("throng: the log is not answering; stopping without a last save\n");
-    return true;
+    return status->cut_finished >= thread->last_cut || now_us >= thread->last_save_by_us;
+}
+
+static bool check_last_save(const keeper_thread *thread, throng_error *error)
+{
+    const keeper_status *status = &thread->status;
+    const char *cause = NULL;
+    if (status->problem.code)
+        cause = status->problem.message;
+    else if (status->lost)
+        cause = "the log has lost the world";
+    else if (status->cut_finished < thread->last_cut && !status->awaits_first_tick)
+        cause = "the log is not answering";
+    return !cause || error_set(error, THRONG_FAILED,
+                               "stopped without saving: %s. The last save is whole", cause);
 }
 
 static void update(uv_timer_t *timer)
@@ -120,6 +132,7 @@ static void update(uv_timer_t *timer)
     keeper_update(thread->keeper, clock_monotonic_us(), clock_unix_us());
     const keeper_status *status = keeper_get_status(thread->keeper);
     report_change(&thread->status, status);
+    world_data_note(thread->options->data, status);
     pthread_mutex_lock(&thread->lock);
     thread->status = *status;
     pthread_mutex_unlock(&thread->lock);
@@ -140,7 +153,7 @@ static void begin_stopping(void *context)
     thread->is_stopping = true;
 }
 
-keeper_thread *keeper_thread_start(const host_options *options, store *kept, const char *own_url)
+keeper_thread *keeper_thread_start(const host_options *options, const char *own_url)
 {
     keeper_thread *thread = g_new0(keeper_thread, 1);
     thread->options = options;
@@ -150,8 +163,8 @@ keeper_thread *keeper_thread_start(const host_options *options, store *kept, con
                           .end = begin_stopping});
     uv_loop_t *loop = worker_loop(thread->runner);
     thread->log = host_open_log(options, loop);
-    thread->keeper =
-        keeper_create(options->game, thread->log->open(thread->log, (log_waker){0}), kept);
+    thread->keeper = keeper_create(options->game, thread->log->open(thread->log, (log_waker){0}),
+                                   options->data->kept);
     thread->requests = requests_create(options, own_url);
     thread->timer = timer_new(loop, thread);
     uv_timer_start(thread->timer, update, 0, UPDATE_MS);
@@ -168,10 +181,7 @@ bool keeper_thread_stop(keeper_thread *thread, bool save_first, throng_error *er
     g_queue_clear_full(&thread->waiting, answer);
     requests_destroy(thread->requests);
     pthread_mutex_destroy(&thread->lock);
-    bool ok = !save_first || !thread->status.problem.code ||
-              error_set(error, THRONG_FAILED,
-                        "stopped without saving: %s. The world will come back from its last save",
-                        thread->status.problem.message);
+    bool ok = !save_first || check_last_save(thread, error);
     g_free(thread);
     return ok;
 }

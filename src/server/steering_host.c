@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "platform/net/web_client.h"
+#include "server/data/steering_store.h"
 
 enum { STEP_US = 1000000, SURVEY_US = 2000000, SAVE_US = 60000000 };
 
@@ -15,30 +16,15 @@ static void print_action(const char *line)
 
 static void visit_store(steering_host *self)
 {
-    static const char *const migrations[] = {
-        "CREATE TABLE steering_states (world TEXT PRIMARY KEY, state BYTEA NOT NULL)", NULL};
     const host_options *options = &self->host->options;
     steering_sync *sync = &self->sync;
-    const sql_value world = sql_text(options->game->name);
     if (!self->kept)
-        self->kept = store_open(
-            &(store_options){options->store_url, options->data_folder, "steering", migrations},
-            &sync->problem);
-    if (!self->kept)
-        return;
-    store_begin(self->kept, sync->saves ? STORE_WRITE : STORE_READ);
-    if (sync->saves) {
-        STORE_RUN(self->kept,
-                  "INSERT INTO steering_states VALUES ($1, $2) ON CONFLICT (world) DO UPDATE SET "
-                  "state = excluded.state",
-                  world, sql_blob(sync->state.items, sync->state.count));
-    } else {
-        store_rows *row =
-            STORE_QUERY(self->kept, "SELECT state FROM steering_states WHERE world = $1", world);
-        cursor state = store_next(row) ? store_blob(row, 0) : (cursor){0};
-        put_bytes(&sync->state, state.at, state.left);
-    }
-    store_commit(self->kept, &sync->problem);
+        self->kept = steering_store_open(options->store_url, options->data_folder, &sync->problem);
+    if (self->kept && sync->saves)
+        steering_store_write(self->kept, options->game->name,
+                             cursor_over(sync->state.items, sync->state.count), &sync->problem);
+    else if (self->kept)
+        steering_store_read(self->kept, options->game->name, &sync->state, &sync->problem);
 }
 
 static void run_sync(void *context)
@@ -84,10 +70,11 @@ static void take_news(steering_host *self, const steering_sync *sync)
         if (sync->round.others[index] >= 0)
             steering_note_others(self->role, index, sync->round.others[index]);
     }
-    if (sync->loads && !sync->problem.code) {
+    if (sync->loads) {
         bool was_refused = self->refusal.code;
         cursor state = cursor_over(sync->state.items, sync->state.count);
-        self->has_loaded = steering_load(self->role, state, &self->refusal);
+        self->refusal = sync->problem;
+        self->has_loaded = !sync->problem.code && steering_load(self->role, state, &self->refusal);
         if (!self->has_loaded && !was_refused)
             print_action(self->refusal.message);
     }

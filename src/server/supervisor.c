@@ -122,8 +122,10 @@ supervised *supervisor_start_host(supervisor *all, const host_options *options,
         local_process process = {.arguments = supervisor_arguments(options, more_flags)};
         child = supervisor_start_process(all, name, process, error);
     }
-    if (child)
+    if (child) {
         child->is_node = options->node;
+        child->is_director = options->director;
+    }
     return child;
 }
 
@@ -136,7 +138,8 @@ bool supervisor_stop(supervisor *all, supervised *child, throng_error *error)
     }
     all->count = kept;
     bool ok = !child->thread || host_close(child->thread, error);
-    local_stop(&child->process);
+    if (!local_stop(&child->process) && child->is_director)
+        ok = error_set(error, THRONG_FAILED, "the director did not stop cleanly");
     g_free(child);
     return ok;
 }

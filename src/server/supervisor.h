@@ -15,7 +15,7 @@ typedef struct supervised {
     int exit_code; /* Once it has; -1 for a signal. */
 
     bool may_quit; /* Set this if exiting with 0 is no accident, and ends everything. */
-    bool is_node;
+    bool is_node, is_director;
     uint32_t hoster, tag; /* For one that steering ordered. */
 } supervised;
 
@@ -37,7 +37,7 @@ bool supervised_has_ended(supervised *child);
    `is_starting`. */
 supervised *supervisor_tend(supervisor *all, bool is_starting, throng_error *error);
 
-/* Both give false, and the error, if a thread had failed. */
+/* Both give false, and the error, if a thread had failed or a director could not save. */
 bool supervisor_stop(supervisor *all, supervised *child, throng_error *error);
 /* The newest first. It is then empty. */
 bool supervisor_stop_all(supervisor *all, throng_error *error);

@@ -7,3 +7,5 @@ throng_test(formats SOURCES test_formats.c
             LINKS hamlet throng_forecast throng_keeper throng_overlay_host throng_puzzle_service
                   throng_quest throng_record)
 throng_script_test(formats_commands commands.mjs LABELS heavy)
+throng_test(stores SOURCES test_stores.c LINKS hamlet throng_keeper)
+throng_script_test(stores_postgres stores.mjs LABELS services)

@@ -110,6 +110,11 @@ static void tick(throng_world *world)
 
 loaded_game *hamlet_load(void)
 {
+    return hamlet_load_with(NULL);
+}
+
+loaded_game *hamlet_load_with(const char *settings)
+{
     const throng_game callbacks = {.start = start,
                                    .join = join,
                                    .input = input,
@@ -118,7 +123,7 @@ loaded_game *hamlet_load(void)
                                    .tick = tick};
     throng_error error;
     loaded_game *game =
-        game_load_with(SOURCE_DIR "/tests/formats/hamlet", NULL, &callbacks, &error);
+        game_load_with(SOURCE_DIR "/tests/formats/hamlet", settings, &callbacks, &error);
     if (!game)
         g_error("%s", error.message);
     return game;

@@ -21,6 +21,7 @@ enum { ORDER_CROSS, ORDER_ENTER, ORDER_SEND, ORDER_GREET, ORDER_BUY, ORDER_DROP,
 extern void (*hamlet_on_tick)(throng_world *world);
 
 loaded_game *hamlet_load(void);
+loaded_game *hamlet_load_with(const char *settings);
 
 /* Joins, and runs the stand until that player is playing. */
 stand_player *hamlet_join(test_stand *stand, const char *account);

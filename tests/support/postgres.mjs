@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { chownSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { scratchFolder } from './program.mjs';
 import { freePort, start, until } from './server.mjs';
 
@@ -16,22 +16,34 @@ function owner(folder) {
   return { uid, gid };
 }
 
-/** Gives what `start` does, `url`, `run(sql)` and `restart()`. Call `stop()` at the end. */
-export async function startPostgres() {
+/** Runs one of its programs, which makes a new data folder. */
+function makeData(command, args) {
   const folder = scratchFolder();
-  const options = { cwd: folder, ...owner(folder) };
   const data = join(folder, 'data');
-  const settings = ['-D', data, '-U', 'throng', '-A', 'trust', '-N', '-E', 'UTF8', '--locale=C'];
-  const made = spawnSync(join(programs, 'initdb'), settings, options);
+  const made = spawnSync(join(programs, command), ['-D', data, '-N', ...args], { cwd: folder, ...owner(folder) });
   assert.equal(made.status, 0, `${made.error ?? made.stderr}`);
+  return data;
+}
+
+/**
+ * Gives what `start` does, and `url`; `run(sql, name)`, which returns the result as text; `copy(...flags)`, which
+ * returns a data folder as it now is; and `restart(data)`. Call `stop()` at the end.
+ */
+export async function startPostgres({ data } = {}) {
+  data ??= makeData('initdb', ['-U', 'throng', '-A', 'trust', '-E', 'UTF8', '--locale=C']);
   const port = await freePort();
-  const database = { url: `postgres://throng@127.0.0.1:${port}/postgres` };
-  database.run = (sql) => execFileSync(join(programs, 'psql'), ['-X', '-c', sql, database.url]);
-  database.restart = async () => {
+  const server = `postgres://throng@127.0.0.1:${port}`;
+  const database = { url: `${server}/postgres` };
+  database.run = (sql, name = 'postgres') =>
+    execFileSync(join(programs, 'psql'), ['-XAt', '-c', sql, `${server}/${name}`], { encoding: 'utf8' }).trim();
+  database.copy = (...flags) => makeData('pg_basebackup', ['-d', database.url, '--checkpoint=fast', ...flags]);
+  database.restart = async (other = data) => {
     await database.stop?.();
+    data = other;
+    const folder = dirname(data);
     const places = ['-D', data, '-h', '127.0.0.1', '-p', `${port}`, '-k', folder];
-    Object.assign(database, start(join(programs, 'postgres'), places, options));
-    await until('PostgreSQL', () => database.errors().includes('ready to accept connections'));
+    Object.assign(database, start(join(programs, 'postgres'), places, { cwd: folder, ...owner(folder) }));
+    await until('PostgreSQL', () => /ready to accept (read-only )?connections/.test(database.errors()));
     return database;
   };
   return database.restart();

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "cli/serving.h"
 #include "forecast/host/fleets.h"
-#include "server/keys.h"
+#include "server/data/keys.h"
 
 #define DEFAULT_WEBHOOK "127.0.0.1:8000"
 

@@ -5,7 +5,7 @@
 #include "base/progress.h"
 #include "cli/serving.h"
 #include "platform/net/web_client.h"
-#include "server/keys.h"
+#include "server/data/keys.h"
 
 enum { ATTEMPTS = 20, RETRY_MS = 100 };
 

@@ -1,7 +1,7 @@
 target_sources(throng PRIVATE
-    admin.c bots.c director.c front.c hosting.c link_flags.c mirror.c new.c node.c
+    admin.c backup.c bots.c director.c front.c hosting.c link_flags.c mirror.c new.c node.c
     replay.c rerun.c run.c schema.c simulate.c)
-target_link_libraries(throng PRIVATE throng_api throng_local_world throng_puzzle_service
+target_link_libraries(throng PRIVATE throng_api throng_backup throng_local_world throng_puzzle_service
                                      throng_starter throng_trial throng_viewer)
 throng_export(throng throng_client throng_game throng_geometry throng_shard)
 

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/world/backup.h"
 #include "cli/world/hosting.h"
 #include "platform/net/web_client.h"
 
@@ -92,7 +93,10 @@ static int perform(int argc, char **argv)
 
 int admin_command(int argc, char **argv)
 {
-    command commands[COUNT_OF(actions) + 1] = {0};
+    command commands[COUNT_OF(actions) + 3] = {
+        [COUNT_OF(actions)] = {"backup", "Copy the store and keys to a file", backup_command},
+        {"restore", "Put a backup in their place", restore_command},
+    };
     for (size_t index = 0; index < COUNT_OF(actions); index++)
         commands[index] = (command){actions[index].name, actions[index].summary, perform};
     return command_dispatch("throng admin", commands, argc, argv);

@@ -6,7 +6,7 @@ int director_command(int argc, char **argv)
 {
     g_autofree char *log = NULL;
     g_autofree char *http = NULL;
-    world_flags world = {.shards = 1, .seed = 1};
+    world_flags world = {.shards = 1, .seed = 1, .may_stand_by = true};
     front_flags front = {0};
     const GOptionEntry flags[] = {
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "content/catalog/service/service.h"
 #include "server/api/api.h"
+#include "server/data/world_data.h"
 #include "server/local/game_build.h"
 
 bool hosting_find_log(const char *url, redis_address *result, throng_error *error)
@@ -56,6 +57,21 @@ char *hosting_find_folder(const char *world)
     return world ? game_find_folder(world) : game_bundled_folder(DEFAULT_WORLD);
 }
 
+static bool open_data(const world_flags *flags, host_options *options, throng_error *error)
+{
+    const data_options wanted = {.game = options->game,
+                                 .folder = options->data_folder,
+                                 .store_url = options->store_url,
+                                 .log = options->redis.port ? &options->redis : NULL,
+                                 .may_stand_by = flags->may_stand_by,
+                                 .from_save = flags->from_save,
+                                 .new_keys = flags->new_keys};
+    options->data = world_data_open(&wanted, error);
+    if (options->data)
+        options->keys = options->data->keys;
+    return options->data != NULL;
+}
+
 bool hosting_load_world(const char *world, world_flags *flags, host_options *options,
                         throng_error *error)
 {
@@ -80,13 +96,13 @@ bool hosting_load_world(const char *world, world_flags *flags, host_options *opt
                          "--set takes %zu bytes in all; put the rest in world.yaml",
                          sizeof((layout){0}).settings - 1);
     options->game = game_load(folder, options->settings, error);
-    return options->game && keys_load(options->data_folder, true, &options->keys, error) &&
-           (!flags->from_save || !options->redis.port || redis_log_forget(&options->redis, error));
+    return options->game && open_data(flags, options, error);
 }
 
 void hosting_release_world(world_flags *flags, host_options *options)
 {
     puzzle_service_close(flags->puzzles);
+    world_data_close(options->data);
     game_free((loaded_game *)options->game);
     g_free((char *)options->settings);
     g_free(flags->data);

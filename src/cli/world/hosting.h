@@ -17,7 +17,8 @@ typedef struct world_flags {
     char **settings;
     int shards;
     gint64 seed;
-    gboolean from_save;
+    gboolean from_save, new_keys;
+    bool may_stand_by;              /* Not a flag: the command sets it. */
     struct puzzle_service *puzzles; /* Set once its director has mounted one. */
 } world_flags;
 
@@ -29,6 +30,8 @@ typedef struct world_flags {
      "Save to this PostgreSQL, not to the data folder (or set THRONG_STORE)", "URL"},              \
     {"from-save", 0, 0, G_OPTION_ARG_NONE, &(into).from_save,                                      \
      "Discard the stopped world in Redis, and start from the last save"},                          \
+    {"new-keys", 0, 0, G_OPTION_ARG_NONE, &(into).new_keys,                                        \
+     "Start with other keys than the world has had; no earlier credential then works"},            \
     {"shards", 0, 0, G_OPTION_ARG_INT, &(into).shards,                                             \
      "Cut the world into N zones as it starts (1)", "N"},                                          \
     {"seed", 0, 0, G_OPTION_ARG_INT64, &(into).seed, "Seed of the game's random numbers (1)", "S"},\
@@ -43,7 +46,8 @@ void hosting_mount(void *flags, throng_host *host, http_router *router);
 
 /* Of the game that was named, or else of the example. NULL if that is missing. */
 char *hosting_find_folder(const char *world);
-/* Loads the game and keys into a director's options. Release them with hosting_release_world. */
+/* Loads the game, and opens its data, into a director's options. Release them with
+ * hosting_release_world. */
 bool hosting_load_world(const char *world, world_flags *flags, host_options *options,
                         throng_error *error);
 void hosting_release_world(world_flags *flags, host_options *options);

@@ -127,11 +127,12 @@ delivery_verdict keeper_deliver(throng_keeper *keeper, const char *key, const ch
 void deliveries_mark_done(throng_keeper *keeper, uint64_t delivered, uint64_t tick)
 {
     int64_t world_us = (int64_t)(tick * keeper->game->tick_us);
-    STORE_RUN(keeper->kept,
-              "UPDATE world_deliveries SET done_at = $3, payload = NULL, checksum = NULL "
-              "WHERE world = $1 AND sequence > $4 AND sequence <= $2 AND checksum = sha256(payload)",
-              keeper->world, sql_integer((int64_t)delivered), sql_integer(world_us),
-              sql_integer((int64_t)keeper->done));
+    STORE_RUN(
+        keeper->kept,
+        "UPDATE world_deliveries SET done_at = $3, payload = NULL, checksum = NULL "
+        "WHERE world = $1 AND sequence > $4 AND sequence <= $2 AND checksum = sha256(payload)",
+        keeper->world, sql_integer((int64_t)delivered), sql_integer(world_us),
+        sql_integer((int64_t)keeper->done));
     STORE_RUN(keeper->kept, "DELETE FROM world_deliveries WHERE world = $1 AND done_at < $2",
               keeper->world, sql_integer(world_us - KEYS_LAST_US));
 }

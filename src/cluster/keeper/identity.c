@@ -44,6 +44,13 @@ GStrv stored_world_find_namesakes(store *kept, const loaded_game *game)
     return g_strv_builder_end(names);
 }
 
+bool stored_world_forget_keys(store *kept, const char *name, throng_error *error)
+{
+    store_begin(kept, STORE_WRITE);
+    STORE_RUN(kept, "UPDATE worlds SET keys = NULL WHERE name = $1", sql_text(name));
+    return store_commit(kept, error);
+}
+
 void stored_world_register(store *kept, const loaded_game *game, layout *plan)
 {
     buffer described = {0};

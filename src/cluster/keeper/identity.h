@@ -19,6 +19,9 @@ bool stored_world_read(store *kept, const char *name, const uint8_t *signing_key
 /* The names of the other worlds that were run from this game's folder, or with its schema. */
 GStrv stored_world_find_namesakes(store *kept, const loaded_game *game);
 
-/* Within a transaction: gives the world a row and an identity if it has none, and notes the keys and
-   the folder that it now runs with. Completes the layout with the identity. */
+/* It then takes whatever keys it next runs with. */
+bool stored_world_forget_keys(store *kept, const char *name, throng_error *error);
+
+/* Within a transaction: gives the world a row and an identity if it has none, and notes the keys
+   and the folder that it now runs with. Completes the layout with the identity. */
 void stored_world_register(store *kept, const loaded_game *game, layout *plan);

@@ -108,6 +108,7 @@ void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us)
         if (keeper->phase == CUT_NONE && is_save_due(keeper))
             tracking_begin_cut(keeper);
     }
+    keeper->status.awaits_first_tick = tracking_awaits_first_tick(keeper);
     if (keeper->outbox.count)
         keeper->link->log->send(keeper->link,
                                 cursor_over(keeper->outbox.items, keeper->outbox.count));

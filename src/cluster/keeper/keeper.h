@@ -31,8 +31,9 @@ void keeper_destroy(throng_keeper *keeper);
 void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us);
 
 typedef struct keeper_status {
-    bool ready;      /* It has caught up with the world, and the store takes its saves. */
-    bool lost;       /* The log has lost the world. */
+    bool ready;             /* It has caught up with the world, and the store takes its saves. */
+    bool awaits_first_tick; /* No node has begun this run, so there is nothing to save. */
+    bool lost;              /* The log has lost the world. */
     bool superseded; /* The store holds another world or run, or has gone back. This is final. */
     uint64_t identity, commits;        /* Of the world in the store, as it last saw them. */
     uint64_t cuts_begun, cut_finished; /* The second is the number of the last, saved or not. */

@@ -139,7 +139,9 @@ static bool recall(store *kept, const loaded_game *game, layout *plan, buffer *m
     if (saved)
         read_image(kept, game, &up, plan, messages);
     else
-        error_set(&up.change.error, THRONG_FAILED, "the saved schema of %s is damaged; put the store back from a backup", game->name);
+        error_set(&up.change.error, THRONG_FAILED,
+                  "the saved schema of %s is damaged; put the store back from a backup",
+                  game->name);
     if (saved && (saved->hash != game->schema->hash || up.tick_scale != 1))
         upgrade_store(kept, game, &up, messages);
     schema_free(saved);

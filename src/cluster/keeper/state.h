@@ -57,6 +57,7 @@ bool tracking_advance(throng_keeper *keeper);
 void tracking_begin_cut(throng_keeper *keeper);
 void tracking_end_cut(throng_keeper *keeper);
 bool tracking_is_caught_up(const throng_keeper *keeper);
+bool tracking_awaits_first_tick(const throng_keeper *keeper);
 const throng_entity *tracking_directory(const throng_keeper *keeper);
 void tracking_release(throng_keeper *keeper);
 

@@ -130,6 +130,12 @@ bool tracking_is_caught_up(const throng_keeper *keeper)
     return tracking_directory(keeper);
 }
 
+bool tracking_awaits_first_tick(const throng_keeper *keeper)
+{
+    const kept_stream *home = find_stream(keeper, HOME_SHARD);
+    return home && home->reader.streams.items->caught_up && !tracking_directory(keeper);
+}
+
 void tracking_begin_cut(throng_keeper *keeper)
 {
     g_autofree uint32_t *ids = g_new0(uint32_t, keeper->streams.count + 1);

@@ -52,8 +52,8 @@ bool transaction_commit(throng_keeper *keeper, throng_error *error)
     store *kept = keeper->kept;
     if (store_has_changed(kept))
         STORE_RUN(kept, "UPDATE worlds SET commits = commits + 1 WHERE name = $1", keeper->world);
-    store_rows *row =
-        STORE_QUERY(kept, "SELECT commits, issued, stored FROM worlds WHERE name = $1", keeper->world);
+    store_rows *row = STORE_QUERY(
+        kept, "SELECT commits, issued, stored FROM worlds WHERE name = $1", keeper->world);
     bool has_row = store_next(row);
     uint64_t commits = has_row ? store_integer(row, 0) : 0;
     uint64_t issued = has_row ? store_integer(row, 1) : 0;
@@ -75,10 +75,11 @@ bool transaction_claim(throng_keeper *keeper)
 {
     store *kept = keeper->kept;
     store_begin(kept, STORE_WRITE);
-    STORE_RUN(kept,
-              "UPDATE worlds SET run = $2, progress = 0 WHERE name = $1 AND run <> $2 AND saves = $3",
-              keeper->world, sql_integer((int64_t)keeper->plan.run),
-              sql_integer((int64_t)keeper->plan.basis));
+    STORE_RUN(
+        kept,
+        "UPDATE worlds SET run = $2, progress = 0 WHERE name = $1 AND run <> $2 AND saves = $3",
+        keeper->world, sql_integer((int64_t)keeper->plan.run),
+        sql_integer((int64_t)keeper->plan.basis));
     check_store(keeper);
     /* These were timed by another keeper's clock. */
     STORE_RUN(kept, "UPDATE world_requests SET due_at = 0 WHERE world = $1", keeper->world);

@@ -23,7 +23,8 @@ if request == 'hello' then
   local promotion = string.match(info, 'master_replid2:(%w+)')
   if world[1] == run and (world[3] == promotion or string.match(promotion, '^0+$')) then
     return world[4] == VERSION and world[2] or
-           redis.error_reply('UNFIT another release of Throng wrote this log; use --from-save')
+           redis.error_reply('UNFIT another release of Throng wrote this log; stop that cleanly, ' ..
+                             'and start the director with --from-save')
   end
   for _, key in ipairs(world[2] and redis.call('KEYS', 'throng:' .. world[2] .. ':*') or {}) do
     redis.call('UNLINK', key)

@@ -46,19 +46,63 @@ static bool signs_in(const redis_address *server)
     return *server->password || strcmp(server->user, "default") != 0;
 }
 
-static bool run_script(const redis_address *server, const char *script, throng_error *error)
+/* These wait for the server. Free the context even after a failure. */
+static bool connect_now(const redis_address *server, redisContext **made, throng_error *error)
 {
-    const struct timeval patience = {3, 0};
+    const struct timeval patience = {.tv_sec = 3};
     redisContext *context = redisConnectWithTimeout(server->host, server->port, patience);
+    *made = context;
     bool ok =
         context->err ? check_reply(context, NULL, error) : !redisSetTimeout(context, patience);
     if (ok && signs_in(server))
         ok = check_reply(
             context, redisCommand(context, "AUTH %s %s", server->user, server->password), error);
-    ok = ok && check_reply(context, redisCommand(context, "SELECT %d", server->database), error);
-    ok = ok && check_reply(context, redisCommand(context, "EVAL %s 0", script), error);
+    return ok && check_reply(context, redisCommand(context, "SELECT %d", server->database), error);
+}
+
+static bool name_server(const redis_address *server, throng_error *error)
+{
+    return error_prefix(error, "cannot use Redis at %s:%d", server->host, server->port);
+}
+
+static bool run_script(const redis_address *server, const char *script, throng_error *error)
+{
+    redisContext *context;
+    bool ok = connect_now(server, &context, error) &&
+              check_reply(context, redisCommand(context, "EVAL %s 0", script), error);
     redisFree(context);
-    return ok || error_prefix(error, "cannot use Redis at %s:%d", server->host, server->port);
+    return ok || name_server(server, error);
+}
+
+static char *new_incarnation(void)
+{
+    return g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
+}
+
+static bool read_layout_now(redisContext *context, layout *plan, throng_error *error)
+{
+    g_autofree char *fresh = new_incarnation();
+    redisReply *reply = redisCommand(context, "EVAL %s 0 hello %s", redis_script, fresh);
+    g_autofree char *incarnation = reply ? g_strdup(reply->str) : NULL;
+    if (!check_reply(context, reply, error))
+        return false;
+    reply = redisCommand(context, "EVAL %s 0 catch-up %s %d", redis_script, incarnation,
+                         DIRECTOR_ADDRESS);
+    const redisReply *frames = reply && reply->elements ? reply->element[2] : NULL;
+    for (size_t index = 0; frames && index < frames->elements; index++) {
+        const redisReply *frame = redis_entry_bytes(frames->element[index]);
+        layout_read(cursor_over(frame->str, frame->len), plan, NULL);
+    }
+    return check_reply(context, reply, error);
+}
+
+bool redis_log_read_layout(const redis_address *server, layout *plan, throng_error *error)
+{
+    layout_release(plan);
+    redisContext *context;
+    bool ok = connect_now(server, &context, error) && read_layout_now(context, plan, error);
+    redisFree(context);
+    return ok || name_server(server, error);
 }
 
 bool redis_log_check(const redis_address *server, throng_error *error)
@@ -240,7 +284,7 @@ static void connect_anew(redis_connection *connection)
     redisAsyncSetDisconnectCallback(context, on_disconnected);
 
     g_autofree char *database = g_strdup_printf("%d", server->database);
-    g_autofree char *fresh = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
+    g_autofree char *fresh = new_incarnation();
     if (signs_in(server))
         send_words(connection, NULL,
                    (const char *[]){"AUTH", server->user, server->password, NULL});

@@ -58,3 +58,9 @@ __attribute__((format(printf, 2, 3))) void redis_command_print(redis_command *co
 /* `callback` may be NULL. */
 void redis_command_send(redis_command *command, redis_connection *connection,
                         redisCallbackFn *callback);
+
+/* An entry of a Redis stream is [id, [field, value]]. */
+static inline const redisReply *redis_entry_bytes(const redisReply *entry)
+{
+    return entry->element[1]->element[1];
+}

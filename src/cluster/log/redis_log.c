@@ -116,15 +116,9 @@ static void link_send(log_link *opened, cursor messages)
 static void read_on(void *reading);
 static void catch_up(redis_link *link, subscription *reading);
 
-/* An entry of a Redis stream is [id, [field, value]]. */
 static uint64_t entry_number(const redisReply *entry)
 {
     return g_ascii_strtoull(entry->element[0]->str, NULL, 10);
-}
-
-static const redisReply *entry_bytes(const redisReply *entry)
-{
-    return entry->element[1]->element[1];
 }
 
 static void take_frames(redis_link *link, subscription *reading, const redisReply *entries)
@@ -136,7 +130,7 @@ static void take_frames(redis_link *link, subscription *reading, const redisRepl
             catch_up(link, reading);
         else if (number == reading->next)
             add_news(link, NEWS_FRAME, reading->stream, reading->next++,
-                     entry_bytes(entries->element[index]));
+                     redis_entry_bytes(entries->element[index]));
     }
 }
 
@@ -146,7 +140,7 @@ static void take_batches(redis_link *link, const redisReply *entries)
         uint64_t end = entry_number(entries->element[index]);
         if (end > link->inbox_position)
             add_news(link, NEWS_MESSAGES, link->inbox, link->inbox_position = end,
-                     entry_bytes(entries->element[index]));
+                     redis_entry_bytes(entries->element[index]));
     }
 }
 
@@ -222,7 +216,7 @@ static void on_caught_up(redisAsyncContext *context, void *reply, void *connecti
     add_news(link, NEWS_RESTART, reading->stream, 0, NULL);
     for (size_t index = 0; index < parts[2]->elements; index++)
         add_news(link, NEWS_FRAME, reading->stream, entry_number(parts[2]->element[index]),
-                 entry_bytes(parts[2]->element[index]));
+                 redis_entry_bytes(parts[2]->element[index]));
     add_news(link, NEWS_CAUGHT_UP, reading->stream, parts[1]->integer, NULL);
     reading->next = parts[1]->integer + 1;
     read_anew(link);

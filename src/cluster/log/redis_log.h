@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cluster/log/log.h"
+#include "model/wire/layout.h"
 
 #include <uv.h>
 
@@ -17,6 +18,9 @@ bool redis_address_parse(const char *url, redis_address *result, throng_error *e
 /* Waits for the server to answer, so that a wrong address, password, version or setting is
    reported at the start. */
 bool redis_log_check(const redis_address *server, throng_error *error);
+
+/* Waits for the layout of the world that it holds, which has no shards if there is none. */
+bool redis_log_read_layout(const redis_address *server, layout *plan, throng_error *error);
 
 /* Makes the log begin again, as if Redis had restarted. Waits a second, and refuses if a director
    writes meanwhile. */

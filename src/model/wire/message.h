@@ -91,8 +91,8 @@ void message_write(buffer *out, message_route route, message_kind kind, throng_i
 /* Tells a mirror to send this session's player away. */
 void message_write_refusal(buffer *out, uint32_t mirror, uint64_t session, cursor why);
 
-/* Writes an undeliverable message back to its sender, if it is of a kind that returns. An event that
-   has missed its sender too goes to the directory, since the sender may be a stored avatar. */
+/* Writes an undeliverable message back to its sender, if it is of a kind that returns. An event
+   that has missed its sender too goes to the directory, since the sender may be a stored avatar. */
 void message_write_returned(buffer *out, const message *undeliverable);
 
 /* False at the end of the batch. */

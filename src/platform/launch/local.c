@@ -56,14 +56,16 @@ bool local_has_ended(local_process *process, int *wait_status)
     return true;
 }
 
-void local_stop(local_process *process)
+bool local_stop(local_process *process)
 {
+    int status = 0;
     if (process->pid)
         kill(process->pid, SIGTERM);
-    for (int waited_ms = 0; process->pid && !local_has_ended(process, NULL); waited_ms += 5) {
+    for (int waited_ms = 0; process->pid && !local_has_ended(process, &status); waited_ms += 5) {
         if (waited_ms == PATIENCE_MS)
             kill(process->pid, SIGKILL);
         g_usleep(5000);
     }
     g_clear_pointer(&process->arguments, g_strfreev);
+    return status == 0;
 }

@@ -15,8 +15,9 @@ typedef struct local_process {
 bool local_start(local_process *process, throng_error *error);
 /* True once, when it has ended, with what wait() gave. */
 bool local_has_ended(local_process *process, int *wait_status);
-/* Asks it to stop, and ends it if it does not. Frees the arguments. */
-void local_stop(local_process *process);
+/* Asks it to stop, and ends it if it does not. Frees the arguments. False if it was running, and
+   did not exit with 0. */
+bool local_stop(local_process *process);
 
 /* Another program, to wait for. Ctrl-C reaches it. */
 typedef struct local_command {

@@ -39,7 +39,7 @@ struct store {
     ARRAY(int32_t) locks;   /* To take again with a new connection. */
     store_access access;    /* Of the present transaction. */
     bool has_changed;
-    throng_error failure;   /* Its code is 0 while all is well. */
+    throng_error failure; /* Its code is 0 while all is well. */
 };
 
 struct store_rows {

@@ -37,8 +37,8 @@ static void open_file(store *kept)
 {
     sqlite_files_make_private(kept->name);
     sqlite3 *connection = NULL;
-    int result = sqlite3_open_v2(kept->name, &connection,
-                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    int result =
+        sqlite3_open_v2(kept->name, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     kept->connection = connection;
     check(kept, result);
     sqlite3_busy_timeout(connection, BUSY_PATIENCE_MS);
@@ -149,6 +149,13 @@ static void finish(store_rows *rows, bool for_good)
         sqlite3_reset(rows->handle);
 }
 
+static void close_file(store *kept)
+{
+    if (sqlite_files_have_gone(kept->files))
+        sqlite_files_put_back(kept->files, kept->connection);
+    disconnect(kept);
+}
+
 void store_connect_sqlite(store *kept, const store_options *options, const char *path)
 {
     static const store_engine engine = {
@@ -160,7 +167,7 @@ void store_connect_sqlite(store *kept, const store_options *options, const char 
         .column = column,
         .finish = finish,
         .use = use,
-        .close = disconnect,
+        .close = close_file,
         .count_version_tables = "SELECT count(*) FROM sqlite_schema WHERE name = 'throng_versions'",
         .spelling = {"BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY"},
     };

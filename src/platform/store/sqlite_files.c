@@ -23,7 +23,8 @@ void sqlite_files_make_private(const char *path)
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
     mknod(path, S_IFREG | 0600, 0);
-    for (const char *const *ending = (const char *[]){"", "-wal", "-shm", NULL}; *ending; ending++) {
+    for (const char *const *ending = (const char *[]){"", "-wal", "-shm", NULL}; *ending;
+         ending++) {
         g_autofree char *file = g_strconcat(path, *ending, NULL);
         struct stat facts;
         if (stat(file, &facts) == 0 && facts.st_mode & S_IRWXO)
@@ -48,6 +49,18 @@ void sqlite_files_free(sqlite_files *files)
     g_free(files->path);
     g_free(files->wal_path);
     g_free(files);
+}
+
+bool sqlite_files_copy(sqlite3 *connection, const char *path)
+{
+    sqlite_files_make_private(path);
+    sqlite3 *copy = NULL;
+    sqlite3_open(path, &copy);
+    sqlite3_backup *copying = sqlite3_backup_init(copy, "main", connection, "main");
+    bool is_copied = copying && sqlite3_backup_step(copying, -1) == SQLITE_DONE;
+    sqlite3_backup_finish(copying);
+    sqlite3_close(copy);
+    return is_copied;
 }
 
 /* Each lock is one byte. Unlike flock's, these go from exclusive to shared with no gap. */
@@ -85,15 +98,8 @@ bool sqlite_files_put_back(const sqlite_files *files, sqlite3 *connection)
     if (inode_at(files->path))
         return true;
     g_autofree char *copy = g_strdup_printf("%s-%08x", files->path, g_random_int());
-    sqlite_files_make_private(copy);
-    sqlite3 *copying = NULL;
-    sqlite3_open(copy, &copying);
-    sqlite3_backup *backup = sqlite3_backup_init(copying, "main", connection, "main");
-    bool is_copied = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
-    sqlite3_backup_finish(backup);
-    sqlite3_close(copying);
     /* Another connection to the same file may have been quicker. */
-    if (is_copied && link(copy, files->path) == 0)
+    if (sqlite_files_copy(connection, copy) && link(copy, files->path) == 0)
         g_printerr("throng: %s was deleted while in use, and has been written again whole. To "
                    "delete it, stop Throng first\n",
                    files->path);

@@ -16,6 +16,9 @@ void sqlite_files_make_private(const char *path);
 sqlite_files *sqlite_files_note(const char *path);
 void sqlite_files_free(sqlite_files *files);
 
+/* Writes all that the connection holds to a new file. */
+bool sqlite_files_copy(sqlite3 *connection, const char *path);
+
 /* Shares a lock until `files` is freed. With `only_if_first`, false if another has it. */
 bool sqlite_files_lock(sqlite_files *files, int32_t lock, bool only_if_first);
 

@@ -159,8 +159,8 @@ store *store_connect(const store_options *options, const char *file)
     store *kept = g_new0(store, 1);
     kept->statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_statement);
     kept->component = g_strdup(options->component);
-    g_autofree char *usual = g_strdup_printf("%s/%s.db", options->folder ? options->folder : ".",
-                                             options->component);
+    g_autofree char *usual =
+        g_strdup_printf("%s/%s.db", options->folder ? options->folder : ".", options->component);
     if (options->url && !file)
         store_connect_postgres(kept, options->url);
     else

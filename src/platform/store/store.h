@@ -24,7 +24,7 @@ typedef struct store_rows store_rows;
 typedef struct store_options {
     const char *url;       /* postgres://…, or NULL for SQLite. */
     const char *folder;    /* Where SQLite keeps COMPONENT.db. Made if need be. */
-    const char *component; /* Whose tables these are. Each component has its own version. */
+    const char *component; /* Begins its tables' names. Each component has its own version. */
     /* Step N, any number of statements, takes the tables from version N to N + 1. Ends with NULL.
        Never change a step that has been released: add one. */
     const char *const *migrations;

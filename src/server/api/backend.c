@@ -204,11 +204,11 @@ static http_response unban(keeper_job *job)
 
 json_t *backend_describe_saving(const keeper_status *status)
 {
-    return json_pack("{sI sI sI sI sf ss?}", "saves", (json_int_t)status->saves, "tick",
+    return json_pack("{sI sI sI sI sf sI ss?}", "saves", (json_int_t)status->saves, "tick",
                      (json_int_t)status->saved_tick, "entities", (json_int_t)status->saved_entities,
                      "bytes", (json_int_t)status->saved_bytes, "took_ms",
-                     round(status->save_took_us / 1e3), "problem",
-                     status->problem.code ? status->problem.message : NULL);
+                     round(status->save_took_us / 1e3), "damaged_rows", (json_int_t)status->damaged,
+                     "problem", status->problem.code ? status->problem.message : NULL);
 }
 
 static http_response save(keeper_job *job)

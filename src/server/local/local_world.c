@@ -3,9 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "platform/net/web_client.h"
-
-#include <fcntl.h>
-#include <sys/file.h>
+#include "server/data/world_data.h"
 
 enum { SWAP_POLL_MS = 20, SWAP_PATIENCE_US = 10000000 };
 
@@ -23,27 +21,12 @@ static void note_address(local_world *world, const throng_host *first)
     world->url = host_url(first);
 }
 
-/* A second world would take the store over, and the first could then save nothing. */
-static bool lock_data(local_world *world, throng_error *error)
-{
-    const host_options *options = &world->options;
-    g_autofree char *name = g_uri_escape_string(options->game->name, NULL, TRUE);
-    g_autofree char *path = g_strdup_printf("%s/%s.lock", options->data_folder, name);
-    world->lock = open(path, O_CREAT | O_RDWR | O_CLOEXEC, 0600);
-    return flock(world->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
-           error_set(error, THRONG_INVALID,
-                     "%s is already running on %s; stop it, or give this one another --data",
-                     options->game->name, options->data_folder);
-}
-
 /* The first mirror shares the director's port, so that a browser needs only that one. */
 static bool start_director_thread(local_world *world, throng_error *error)
 {
     world->options.memory_log = memory_log_create();
     host_options options = world->options;
     options.mirror = true;
-    if (!lock_data(world, error))
-        return false;
     const supervised *first = supervisor_start_host(&world->hosts, &options, NULL, error);
     if (first)
         note_address(world, first->thread);
@@ -52,6 +35,8 @@ static bool start_director_thread(local_world *world, throng_error *error)
 
 static bool start_director_process(local_world *world, throng_error *error)
 {
+    /* All was found in order, and the director now opens it for itself. */
+    g_clear_pointer(&world->options.data, world_data_close);
     host_options options = world->options;
     /* Opening a host here shows whether its ports are free, and picks one if asked for port 0. */
     throng_host *trial = host_open(
@@ -202,7 +187,5 @@ bool local_world_stop(local_world *world, throng_error *error)
         log->destroy(log);
     game_free(world->node_game);
     g_free(world->url);
-    if (world->lock > 0)
-        close(world->lock);
     return ok;
 }

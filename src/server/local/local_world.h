@@ -10,7 +10,6 @@ typedef struct local_world {
 
     address http;
     char *url;
-    int lock;               /* A descriptor. */
     supervisor hosts;       /* The nodes come last. */
     loaded_game *node_game; /* Since a swap. */
     bool was_ready;

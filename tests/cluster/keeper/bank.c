@@ -102,7 +102,8 @@ static void bustle(throng_world *world, bank_customer *customer)
     const settings *given = throng_assets(world);
     const throng_id senders[] = {teller, customer->id, throng_child(world, customer->id, 0)};
     if (roll < 30 && teller && spend(customer, gold))
-        throng_send(world, senders[given->refunds ? roll % 3 : 0], near[throng_random_below(world, count)], bank_pay(.gold = gold));
+        throng_send(world, senders[given->refunds ? roll % 3 : 0],
+                    near[throng_random_below(world, count)], bank_pay(.gold = gold));
     else if (roll >= 85)
         throng_teleport(world, customer->id, anywhere(world));
     else if (roll == 84)

@@ -180,6 +180,11 @@ static void describe_batch(GString *out, cursor batch)
     static const char *const routes[] = {"event",    "input",   "system",
                                          "returned", "handoff", "direct"};
     for (message read; message_read(&batch, &read);) {
+        if (read.kind == MESSAGE_STRANDED) {
+            g_string_append(out, "stranded: ");
+            describe_batch(out, read.body);
+            continue;
+        }
         if (read.route == ROUTE_HANDOFF && take_u32(&read.body))
             g_string_append_printf(out, "handoff %u;", (unsigned)take_u64(&read.body));
         else

@@ -116,6 +116,16 @@ static void what_cannot_be_delivered_returns(void **state)
     party_expect(party_read_inbox(*state, 3, 0), "returned 20>30 unread;returned 99>30 nowhere;");
 }
 
+static void an_event_that_misses_its_sender_too_goes_to_the_directory(void **state)
+{
+    party *two = party_start_shard(*state, 2, 20);
+    party_start_shard(*state, HOME_SHARD, DIRECTORY_ID);
+    party_send(two, ROUTE_EVENT, 99, 98, "gold");
+    party_send(two, ROUTE_EVENT, DIRECTORY_ID, 0, "end");
+    party_expect(party_read_inbox(*state, HOME_SHARD, 0),
+                 "stranded: returned 99>98 gold;event 0>1 end;");
+}
+
 static void a_full_inbox_refuses_inputs_and_returns_events(void **state)
 {
     party *two = party_start_shard(*state, 2, 20);
@@ -236,6 +246,7 @@ int main(void)
         IN_BOTH(messages_reach_the_owner_in_order),
         IN_BOTH(a_handoff_takes_unread_messages_along_in_order),
         IN_BOTH(what_cannot_be_delivered_returns),
+        IN_BOTH(an_event_that_misses_its_sender_too_goes_to_the_directory),
         IN_BOTH(a_full_inbox_refuses_inputs_and_returns_events),
         IN_BOTH(a_shard_closes_only_with_nothing_unread),
         IN_BOTH(a_reader_that_falls_behind_starts_from_the_keyframe),

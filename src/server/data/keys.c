@@ -1,4 +1,4 @@
-#include "server/keys.h"
+#include "server/data/keys.h"
 
 #include "base/error.h"
 
@@ -16,19 +16,37 @@ static json_t *random_hex(void)
     return json_string(sodium_bin2hex(hex, sizeof hex, bytes, sizeof bytes));
 }
 
-static bool create(const char *folder, const char *path, throng_error *error)
+static char *path_in(const char *data_folder)
 {
-    json_t *keys = json_pack("{si so so}", "version", KEYS_VERSION, "admin_key", random_hex(),
-                             "signing_key", random_hex());
-    g_autofree char *text = json_dumps(keys, JSON_INDENT(2));
-    json_decref(keys);
+    return g_build_filename(data_folder, "keys.json", NULL);
+}
+
+char *keys_read_text(const char *data_folder)
+{
+    g_autofree char *path = path_in(data_folder);
+    char *text = NULL;
+    g_file_get_contents(path, &text, NULL, NULL);
+    return text;
+}
+
+bool keys_write_text(const char *data_folder, const char *text, throng_error *error)
+{
+    g_autofree char *path = path_in(data_folder);
     g_autoptr(GError) problem = NULL;
-    g_mkdir_with_parents(folder, 0700);
+    g_mkdir_with_parents(data_folder, 0700);
     return g_file_set_contents_full(path, text, -1,
                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                     0600, &problem) ||
            error_set(error, THRONG_FAILED, "%s; give --data a folder that can be written",
                      problem->message);
+}
+
+static bool create(const char *data_folder, throng_error *error)
+{
+    json_auto_t *keys = json_pack("{si so so}", "version", KEYS_VERSION, "admin_key", random_hex(),
+                                  "signing_key", random_hex());
+    g_autofree char *text = json_dumps(keys, JSON_INDENT(2));
+    return keys_write_text(data_folder, text, error);
 }
 
 static bool read_file(const char *path, world_keys *keys, throng_error *error)
@@ -58,10 +76,10 @@ static bool read_file(const char *path, world_keys *keys, throng_error *error)
 
 bool keys_load(const char *data_folder, bool may_create, world_keys *keys, throng_error *error)
 {
-    g_autofree char *path = g_build_filename(data_folder, "keys.json", NULL);
+    g_autofree char *path = path_in(data_folder);
     const char *given = getenv("THRONG_ADMIN_KEY");
     bool overridden = given && *given;
-    if (may_create && !g_file_test(path, G_FILE_TEST_EXISTS) && !create(data_folder, path, error))
+    if (may_create && !g_file_test(path, G_FILE_TEST_EXISTS) && !create(data_folder, error))
         return false;
     if ((may_create || !overridden) && !read_file(path, keys, error))
         return false;

@@ -1,0 +1,4 @@
+throng_module(data
+    SOURCES keys.c steering_store.c witness.c world_data.c
+    LINKS throng_keeper throng_redis_log PkgConfig::jansson)
+throng_module(backup SOURCES backup.c LINKS throng_catalog throng_data)

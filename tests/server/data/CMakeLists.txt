@@ -1,0 +1,4 @@
+throng_script_test(data_identity identity.mjs)
+throng_script_test(data_damage damage.mjs LABELS heavy)
+throng_script_test(data_backup backup.mjs LABELS services)
+throng_script_test(data_cluster cluster.mjs LABELS services)

@@ -30,7 +30,6 @@ pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
-pkg_check_modules(websockets REQUIRED IMPORTED_TARGET libwebsockets)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
 foreach(folder

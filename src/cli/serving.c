@@ -72,24 +72,21 @@ bool serving_run_http(const address *local, const tls_files *tls, http_router *r
                       void (*announce)(const char *url, void *context), void *context,
                       throng_error *error)
 {
-    const tls_files plain = {0};
-    tls = tls ? tls : &plain;
     uv_loop_t loop;
     uv_loop_init(&loop);
     const http_handlers handlers = {.respond = router_respond, .router = router};
-    http_server *server = http_server_open_secure(&loop, local, tls, &handlers, error);
+    http_server *server = http_server_open(&loop, local, tls, &handlers, error);
     bool is_open = server != NULL;
     if (is_open) {
         address bound = http_server_address(server);
-        g_autofree char *url =
-            g_strdup_printf("http%s://%s/", tls->cert ? "s" : "", address_format(&bound).text);
+        g_autofree char *url = g_strdup_printf("http%s://%s/", tls && tls->cert ? "s" : "",
+                                               address_format(&bound).text);
         g_print("%s\n", url);
         if (announce)
             announce(url, context);
         serving_run_loop(&loop, close_server, server);
     }
     uv_run(&loop, UV_RUN_DEFAULT);
-    http_server_free(server);
     uv_loop_close(&loop);
     return is_open;
 }

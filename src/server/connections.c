@@ -196,9 +196,9 @@ static void on_message(void *sender, const uint8_t *bytes, size_t size)
     on_payload(from, bytes, size);
 }
 
-static void on_oversized(void *sender, size_t size)
+static void on_oversized(void *sender)
 {
-    count_received(((const connection *)sender)->mirror, size, NETCODE_OVERSIZED);
+    count_received(((const connection *)sender)->mirror, WEBSOCKET_MAX_MESSAGE, NETCODE_OVERSIZED);
 }
 
 http_handlers connections_websocket_handlers(throng_host *host)

@@ -110,8 +110,7 @@ static bool open_sockets(throng_host *host, throng_error *error)
         http_handlers handlers = connections_websocket_handlers(host);
         handlers.respond = router_respond;
         handlers.router = &host->router;
-        host->http =
-            http_server_open_secure(host->loop, &options->http, &options->tls, &handlers, error);
+        host->http = http_server_open(host->loop, &options->http, &options->tls, &handlers, error);
         if (!host->http)
             return false;
         host->http_address = http_server_address(host->http);
@@ -177,7 +176,6 @@ bool host_close(throng_host *host, throng_error *error)
         g_printerr("throng: game code has hung; stopping without it\n");
         _exit(EXIT_FAILURE);
     }
-    http_server_free(host->http);
     bool ok = !host->has_failed;
     if (!ok && error)
         *error = host->error;

@@ -31,7 +31,7 @@ async function playWithBots(t, throng, game) {
 test('the Debian package holds everything, and says what it needs', async (t) => {
   shell(`cpack -B '${root}/made' && dpkg-deb -x '${root}'/made/throng_*.deb '${root}'`, dirname(program));
   const depends = shell('dpkg-deb -f made/throng_*.deb Depends');
-  for (const name of ['libc6', 'libpq5', 'libsodium23', 'libwebsockets-evlib-uv']) assert.ok(depends.includes(name), name);
+  for (const name of ['libc6', 'libpq5', 'libsodium23', 'libwslay1']) assert.ok(depends.includes(name), name);
   shell('apt-get install --simulate --no-install-recommends ./made/throng_*.deb');
 
   const libraries = dirname(shell('find usr -name libthrong-client.so').trim());

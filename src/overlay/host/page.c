@@ -104,7 +104,7 @@ static void on_received(void *connection, const uint8_t *bytes, size_t size)
     tab *sender = connection;
     throng_error error;
     json_auto_t *order = json_loadb((const char *)bytes, size, 0, NULL);
-    if (!obey(sender->server->player, order, &error) && websocket_backlog(sender->socket) < 2)
+    if (!obey(sender->server->player, order, &error) && websocket_backlog(sender->socket) == 0)
         send_json(sender->socket, json_pack("{ss}", "error", error.message));
 }
 
@@ -127,7 +127,7 @@ page_server *page_open(uv_loop_t *loop, const address *local, resident *player, 
                                     .opened = on_opened,
                                     .received = on_received,
                                     .closed = on_closed};
-    self->http = http_server_open(loop, local, &handlers, error);
+    self->http = http_server_open(loop, local, NULL, &handlers, error);
     if (!self->http) {
         g_free(self);
         return NULL;
@@ -152,7 +152,5 @@ void page_close(page_server *self)
 
 void page_free(page_server *self)
 {
-    if (self)
-        http_server_free(self->http);
     g_free(self);
 }

@@ -9,7 +9,10 @@ pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)
 throng_module(tls SOURCES tls.c LINKS throng_base PkgConfig::openssl)
 throng_module(web_client SOURCES web_client.c LINKS throng_tls PkgConfig::curl PkgConfig::jansson)
 
+find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
+find_library(WSLAY_LIBRARY wslay REQUIRED)
 throng_module(net
-    SOURCES credential.c http.c http_exchange.c http_roster.c http_server.c prometheus.c rate.c
-            router.c udp.c websocket.c
-    LINKS throng_netcode throng_tls throng_worker PkgConfig::jansson PkgConfig::uv PkgConfig::websockets)
+    SOURCES credential.c http.c http_reader.c http_server.c prometheus.c rate.c router.c tcp.c udp.c
+            websocket.c
+    LINKS throng_netcode throng_tls throng_worker PkgConfig::jansson ${HTTP_PARSER_LIBRARY}
+          ${WSLAY_LIBRARY})

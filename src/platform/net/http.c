@@ -1,8 +1,6 @@
 /* Reading requests, and responses ready made. */
 #include "platform/net/http.h"
 
-#include <sodium.h>
-
 const char *http_query(const http_request *request, const char *name)
 {
     return g_environ_getenv(request->query, name);
@@ -12,12 +10,6 @@ const char *http_bearer(const http_request *request)
 {
     const char *header = request->authorization;
     return g_ascii_strncasecmp(header, "Bearer ", 7) == 0 ? header + 7 : "";
-}
-
-bool http_bears_key(const http_request *request, const char *key)
-{
-    const char *given = http_bearer(request);
-    return *key && strlen(given) == strlen(key) && sodium_memcmp(given, key, strlen(key)) == 0;
 }
 
 bool http_is_from_own_page(const http_request *request)
@@ -32,19 +24,26 @@ bool http_is_from_own_page(const http_request *request)
 http_response http_file(const char *content_type, const char *path)
 {
     FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
-    return (http_response){200, content_type, file ? g_bytes_new(NULL, 0) : NULL, .file = file};
+    return (http_response){.status = 200,
+                           .content_type = content_type,
+                           .body = file ? g_bytes_new(NULL, 0) : NULL,
+                           .file = file};
 }
 
 http_response http_static(const char *content_type, const char *text)
 {
-    return (http_response){200, content_type, g_bytes_new_static(text, strlen(text))};
+    return (http_response){.status = 200,
+                           .content_type = content_type,
+                           .body = g_bytes_new_static(text, strlen(text))};
 }
 
 http_response http_json(unsigned status, json_t *document)
 {
     char *text = json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(15));
     json_decref(document);
-    return (http_response){status, "application/json", g_bytes_new_take(text, strlen(text))};
+    return (http_response){.status = status,
+                           .content_type = "application/json",
+                           .body = g_bytes_new_take(text, strlen(text))};
 }
 
 http_response http_error(unsigned status, const char *format, ...)

@@ -21,7 +21,7 @@ typedef struct http_request {
     size_t body_size;
     address local; /* Where it arrived. */
     address peer;
-    struct lws *wire;
+    struct http_connection *connection;
 } http_request;
 
 typedef struct http_response {
@@ -38,8 +38,6 @@ const char *http_query(const http_request *request, const char *name);
 
 /* What follows "Bearer " in its Authorization, or "". */
 const char *http_bearer(const http_request *request);
-/* Whether that is `key`, compared in constant time. Nobody bears an empty key. */
-bool http_bears_key(const http_request *request, const char *key);
 
 /* For a server with no key. Any site that its user visits can send it requests, but that site's
    origin gives it away, and so does a host name that it has pointed at this machine. */
@@ -54,8 +52,8 @@ void http_answer(http_deferred *deferred, http_response response);
 
 /* `text` must outlive the server. */
 http_response http_static(const char *content_type, const char *text);
-/* Sends it a piece at a time. It has no body if `path` is no regular file that can be read. Not for
-   http_answer. */
+/* Sends it a piece at a time, or the range that the request asks for. It has no body if `path` is
+   no regular file that can be read. */
 http_response http_file(const char *content_type, const char *path);
 /* Takes the reference. */
 http_response http_json(unsigned status, json_t *document);
@@ -74,7 +72,7 @@ typedef struct http_handlers {
     http_response (*respond)(void *router, const http_request *request);
     void *router;
 
-    /* The rest is for WebSockets. With no `opened`, they are refused. */
+    /* The rest is for WebSockets. With no `opened`, there are none. */
     void *user;
     /* Returns what `received` and `closed` will get for this socket, or NULL to refuse it. */
     void *(*opened)(void *user, websocket *socket, const http_request *request);
@@ -82,24 +80,20 @@ typedef struct http_handlers {
     /* The socket is gone after this. */
     void (*closed)(void *connection);
     /* A message has passed WEBSOCKET_MAX_MESSAGE, so the socket will close. May be NULL. */
-    void (*oversized)(void *connection, size_t size);
+    void (*oversized)(void *connection);
 } http_handlers;
 
-/* Port 0 picks a free one. Returns NULL on failure; the loop must still run, to tidy up. */
-http_server *http_server_open(uv_loop_t *loop, const address *local, const http_handlers *handlers,
-                              throng_error *error);
-/* The same with TLS, unless the files are NULL. Check them first. */
-http_server *http_server_open_secure(uv_loop_t *loop, const address *local, const tls_files *tls,
-                                     const http_handlers *handlers, throng_error *error);
+/* Port 0 picks a free one. `tls` is NULL, or names no files, for plain HTTP. Returns NULL on
+   failure. After that or a close, the loop must run once more. Ignore SIGPIPE. */
+http_server *http_server_open(uv_loop_t *loop, const address *local, const tls_files *tls,
+                              const http_handlers *handlers, throng_error *error);
 address http_server_address(const http_server *server);
-
-/* To stop: close, let the loop run to its end, then free. Both accept NULL. */
+/* Accepts NULL. */
 void http_server_close(http_server *server);
-void http_server_free(http_server *server);
 
 /* Queues one binary message. The caller bounds the queue, by watching the backlog. */
 void websocket_send(websocket *socket, const void *bytes, size_t size);
-/* Messages that the system has not yet taken, because the peer is slow. */
+/* Bytes that the system has not yet taken, because the peer is slow. */
 size_t websocket_backlog(const websocket *socket);
 /* Closes once the backlog is sent, or after a second. No callback follows, nor may any call. */
 void websocket_close(websocket *socket);

@@ -6,25 +6,38 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+SSL_CTX *tls_open(const tls_files *files, throng_error *error)
+{
+    SSL_CTX *context = SSL_CTX_new(TLS_server_method());
+    SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+    SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
+    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* So that it asks for none. */
+    bool has_cert = SSL_CTX_use_certificate_chain_file(context, files->cert) == 1;
+    bool ok = has_cert && SSL_CTX_use_PrivateKey_file(context, files->key, SSL_FILETYPE_PEM) == 1 &&
+              SSL_CTX_check_private_key(context) == 1;
+    if (ok)
+        return context;
+    unsigned long cause = ERR_peek_error();
+    SSL_CTX_free(context);
+    ERR_clear_error();
+    error_set(error, THRONG_INVALID, "%s: %s; give %s", has_cert ? files->key : files->cert,
+              ERR_SYSTEM_ERROR(cause) ? g_strerror(ERR_GET_REASON(cause))
+                                      : ERR_reason_error_string(cause),
+              has_cert ? "--key that certificate's key, in PEM and with no password"
+                       : "--cert a certificate chain in PEM");
+    return NULL;
+}
+
 bool tls_check(const tls_files *files, throng_error *error)
 {
     if (!files->cert || !files->key)
         return files->cert == files->key ||
                error_set(error, THRONG_INVALID, "give both --cert and --key, or neither");
-    SSL_CTX *context = SSL_CTX_new(TLS_server_method());
-    SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* So that it asks for none. */
-    bool has_cert = SSL_CTX_use_certificate_chain_file(context, files->cert) == 1;
-    bool ok = has_cert && SSL_CTX_use_PrivateKey_file(context, files->key, SSL_FILETYPE_PEM) == 1 &&
-              SSL_CTX_check_private_key(context) == 1;
-    unsigned long cause = ERR_peek_error();
+    SSL_CTX *context = tls_open(files, error);
+    bool ok = context != NULL;
     SSL_CTX_free(context);
-    ERR_clear_error();
-    return ok ||
-           error_set(error, THRONG_INVALID, "%s: %s; give %s", has_cert ? files->key : files->cert,
-                     ERR_SYSTEM_ERROR(cause) ? g_strerror(ERR_GET_REASON(cause))
-                                             : ERR_reason_error_string(cause),
-                     has_cert ? "--key that certificate's key, in PEM and with no password"
-                              : "--cert a certificate chain in PEM");
+    return ok;
 }
 
 char *tls_pin(const char *cert)

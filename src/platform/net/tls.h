@@ -8,7 +8,9 @@ typedef struct tls_files {
     char *cert, *key;
 } tls_files;
 
-/* Says what is wrong with them, which libwebsockets would not. */
+/* OpenSSL's context for a server, or NULL. */
+struct ssl_ctx_st *tls_open(const tls_files *files, throng_error *error);
+/* Says what is wrong with them, if anything is. */
 bool tls_check(const tls_files *files, throng_error *error);
 
 /* The first certificate's public key, as curl pins one. NULL if it cannot be read. */

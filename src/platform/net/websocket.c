@@ -1,74 +1,151 @@
-#include "platform/net/connection.h"
+/* WebSocket's frames, with wslay. */
+#include "platform/net/websocket.h"
+
+#include <netinet/tcp.h>
+#include <openssl/sha.h>
+#include <wslay/wslay.h>
+
+/* Little waits in the system's buffer, so that a slow peer shows as a backlog. */
+enum { UNSENT_BYTES = 16 << 10 };
+/* Each ping is answered, so a peer that pings and never reads must be cut off. */
+enum { MOST_WRITES_WHEN_PINGED = 256 };
+
+struct websocket {
+    tcp_link *link;
+    wslay_event_context_ptr frames;
+    http_handlers handlers;
+    void *owner; /* What `opened` returned, until it closes the socket. */
+};
+
+static ssize_t read_bytes(wslay_event_context_ptr frames, uint8_t *bytes, size_t room, int flags,
+                          void *state)
+{
+    (void)flags;
+    tcp_link *link = ((websocket *)state)->link;
+    size_t size = MIN(room, link->input->len);
+    if (!size) {
+        wslay_event_set_error(frames, WSLAY_ERR_WOULDBLOCK);
+        return -1;
+    }
+    memcpy(bytes, link->input->data, size);
+    tcp_consume(link, size);
+    return (ssize_t)size;
+}
+
+static ssize_t write_bytes(wslay_event_context_ptr frames, const uint8_t *bytes, size_t size,
+                           int flags, void *state)
+{
+    (void)frames;
+    (void)flags;
+    g_byte_array_append(((websocket *)state)->link->output, bytes, size);
+    return (ssize_t)size;
+}
+
+static void on_message(wslay_event_context_ptr frames,
+                       const struct wslay_event_on_msg_recv_arg *message, void *state)
+{
+    (void)frames;
+    const websocket *socket = state;
+    if (message->opcode == WSLAY_PING && socket->link->writes > MOST_WRITES_WHEN_PINGED)
+        tcp_abort(socket->link);
+    if (socket->owner && !wslay_is_ctrl_frame(message->opcode))
+        socket->handlers.received(socket->owner, message->msg, message->msg_length);
+}
+
+static void flush(websocket *socket)
+{
+    if (wslay_event_send(socket->frames))
+        tcp_abort(socket->link);
+    else if (wslay_event_get_close_sent(socket->frames))
+        tcp_finish(socket->link);
+    else
+        tcp_flush(socket->link);
+}
+
+static void advance(void *state)
+{
+    websocket *socket = state;
+    if (wslay_event_recv(socket->frames)) {
+        tcp_abort(socket->link);
+        return;
+    }
+    flush(socket);
+    if (wslay_event_get_status_code_sent(socket->frames) == WSLAY_CODE_MESSAGE_TOO_BIG &&
+        socket->owner && socket->handlers.oversized)
+        socket->handlers.oversized(socket->owner);
+    if (socket->link->input_has_ended)
+        tcp_abort(socket->link);
+}
+
+static void on_closed(void *state)
+{
+    websocket *socket = state;
+    if (socket->owner)
+        socket->handlers.closed(socket->owner);
+    wslay_event_context_free(socket->frames);
+    g_free(socket);
+}
+
+static void answer_handshake(tcp_link *link, const char *key)
+{
+    g_autofree char *salted = g_strconcat(key, "258EAFA5-E914-47DA-95CA-C5AB0DC85B11", NULL);
+    uint8_t hash[SHA_DIGEST_LENGTH];
+    SHA1((uint8_t *)salted, strlen(salted), hash);
+    g_autofree char *proof = g_base64_encode(hash, sizeof hash);
+    g_autofree char *head =
+        g_strdup_printf("HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\n"
+                        "Connection: Upgrade\r\nSec-WebSocket-Accept: %s\r\n\r\n",
+                        proof);
+    g_byte_array_append(link->output, (uint8_t *)head, strlen(head));
+    tcp_flush(link);
+}
+
+void websocket_accept(tcp_link *link, const http_handlers *handlers, const http_request *request,
+                      const char *key)
+{
+    static const tcp_protocol protocol = {.advance = advance, .closed = on_closed};
+    static const struct wslay_event_callbacks callbacks = {.recv_callback = read_bytes,
+                                                           .send_callback = write_bytes,
+                                                           .on_msg_recv_callback = on_message};
+    websocket *socket = g_new(websocket, 1);
+    *socket = (websocket){.link = link, .handlers = *handlers};
+    if (wslay_event_context_server_init(&socket->frames, &callbacks, socket))
+        g_error("out of memory");
+    wslay_event_config_set_max_recv_msg_length(socket->frames, WEBSOCKET_MAX_MESSAGE);
+    link->protocol = &protocol;
+    link->state = socket;
+    tcp_renew(link, true);
+    tcp_expire_in(link, 0);
+    uv_os_fd_t descriptor;
+    if (uv_fileno((uv_handle_t *)&link->socket, &descriptor) == 0)
+        setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
+    answer_handshake(link, key);
+    socket->owner = handlers->opened(handlers->user, socket, request);
+    if (!socket->owner)
+        websocket_close(socket);
+}
 
 void websocket_send(websocket *socket, const void *bytes, size_t size)
 {
-    if (socket->closing)
-        return;
-    GByteArray *message = g_byte_array_sized_new(LWS_PRE + size);
-    g_byte_array_set_size(message, LWS_PRE);
-    g_queue_push_tail(&socket->backlog, g_byte_array_append(message, bytes, size));
-    lws_callback_on_writable(socket->wire);
+    const struct wslay_event_msg message = {
+        .opcode = WSLAY_BINARY_FRAME, .msg = bytes, .msg_length = size};
+    if (wslay_event_queue_msg(socket->frames, &message) == 0)
+        flush(socket);
 }
 
 size_t websocket_backlog(const websocket *socket)
 {
-    return socket->backlog.length;
+    return tcp_backlog(socket->link);
 }
 
 void websocket_close(websocket *socket)
 {
-    websocket_expire_in(socket, 1);
-    socket->closing = true;
     socket->owner = NULL;
-    lws_callback_on_writable(socket->wire);
+    wslay_event_queue_close(socket->frames, WSLAY_CODE_NORMAL_CLOSURE, NULL, 0);
+    flush(socket);
 }
 
 void websocket_expire_in(websocket *socket, int seconds)
 {
-    if (!socket->closing)
-        roster_expire_in(socket->wire, seconds);
-}
-
-int websocket_on_data(websocket *socket, const http_handlers *handlers, const void *bytes,
-                      size_t size)
-{
-    if (!socket->incoming)
-        socket->incoming = g_byte_array_sized_new(64);
-    if (socket->incoming->len + size > WEBSOCKET_MAX_MESSAGE) {
-        if (handlers->oversized && !socket->closing)
-            handlers->oversized(socket->owner, socket->incoming->len + size);
-        lws_close_reason(socket->wire, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, NULL, 0);
-        return -1;
-    }
-    g_byte_array_append(socket->incoming, bytes, size);
-    if (!lws_is_final_fragment(socket->wire))
-        return 0;
-    if (!socket->closing)
-        handlers->received(socket->owner, socket->incoming->data, socket->incoming->len);
-    g_byte_array_set_size(socket->incoming, 0);
-    return 0;
-}
-
-int websocket_on_writable(websocket *socket)
-{
-    g_autoptr(GByteArray) message = g_queue_pop_head(&socket->backlog);
-    if (!message) {
-        if (socket->closing)
-            lws_close_reason(socket->wire, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
-        return socket->closing ? -1 : 0;
-    }
-    size_t size = message->len - LWS_PRE;
-    if (lws_write(socket->wire, message->data + LWS_PRE, size, LWS_WRITE_BINARY) < 0)
-        return -1;
-    if (socket->backlog.length || socket->closing)
-        lws_callback_on_writable(socket->wire);
-    return 0;
-}
-
-void websocket_on_closed(websocket *socket, const http_handlers *handlers)
-{
-    if (socket->owner)
-        handlers->closed(socket->owner);
-    g_queue_clear_full(&socket->backlog, (GDestroyNotify)g_byte_array_unref);
-    g_clear_pointer(&socket->incoming, g_byte_array_unref);
+    tcp_expire_in(socket->link, seconds);
 }

@@ -1,4 +1,4 @@
-/* What we rely on libwebsockets for, seen from a raw socket. The server echoes. */
+/* WebSockets, seen from a raw socket. The server echoes. */
 #include "platform/net/http.h"
 
 #include "test.h"
@@ -82,7 +82,8 @@ static int set_up(void **state)
     uv_loop_init(&self->loop);
     const http_handlers handlers = {
         .user = self, .opened = on_opened, .received = echo, .closed = on_closed};
-    self->server = http_server_open(&self->loop, &(address){{127, 0, 0, 1}, 0, 4}, &handlers, NULL);
+    self->server =
+        http_server_open(&self->loop, &(address){{127, 0, 0, 1}, 0, 4}, NULL, &handlers, NULL);
     return !self->server;
 }
 
@@ -92,7 +93,6 @@ static int tear_down(void **state)
     close(self->client);
     http_server_close(self->server);
     uv_run(&self->loop, UV_RUN_DEFAULT);
-    http_server_free(self->server);
     uv_loop_close(&self->loop);
     g_free(self->origin);
     g_free(self);
@@ -139,7 +139,7 @@ static void messages_that_the_system_takes_in_parts_arrive_whole(void **state)
     }
 }
 
-static void an_origin_too_long_to_keep_is_not_taken_for_none(void **state)
+static void a_long_origin_is_not_taken_for_none(void **state)
 {
     g_autofree char *origin = g_strnfill(260, 'a');
     dial(*state, origin);
@@ -153,8 +153,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(an_empty_fragment_can_end_a_message, set_up, tear_down),
         cmocka_unit_test_setup_teardown(messages_that_the_system_takes_in_parts_arrive_whole,
                                         set_up, tear_down),
-        cmocka_unit_test_setup_teardown(an_origin_too_long_to_keep_is_not_taken_for_none, set_up,
-                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_long_origin_is_not_taken_for_none, set_up, tear_down),
     };
+    signal(SIGPIPE, SIG_IGN);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

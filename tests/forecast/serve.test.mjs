@@ -37,7 +37,7 @@ test('it answers as Agones expects, and keeps what it learned', async () => {
       assert.equal(status, 400);
       assert.match(error, /FleetAutoscaleReview|Kubernetes names|from 0 to/);
     }
-    assert.equal((await fetch(`${server.url}/v1/scale`)).status, 405);
+    assert.equal((await fetch(`${server.url}/v1/scale`)).status, 401);
     assert.match(await (await fetch(`${server.url}/v1/openapi.yaml`)).text(), /\/v1\/scale:/);
   } finally {
     assert.equal(await server.stop('SIGTERM'), 0, server.errors());

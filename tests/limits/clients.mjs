@@ -49,7 +49,7 @@ async function refusesWhatIsTooLarge(t, kind) {
     [head('CONNECT 127.0.0.1:1'), /^$/],
   ];
   for (const [request, answer] of cases) assert.match(await dial(server, request).closed, answer, request.slice(0, 80));
-  const deep = await ask(server, `POST ${door}`, { body: '['.repeat(65536) });
+  const deep = await ask(server, `POST ${door}`, { key: KEY, body: '['.repeat(65536) });
   assert.equal(deep.status, 400);
   if (kind !== 'overlay') assert.match(deep.error, /maximum parsing depth/);
 }

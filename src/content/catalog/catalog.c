@@ -38,7 +38,8 @@ catalog *catalog_open(const catalog_options *options, throng_error *error)
     store_options place = {.url = options->store_url,
                            .folder = options->folder,
                            .component = "catalog",
-                           .migrations = catalog_migrations};
+                           .migrations = catalog_migrations,
+                           .commits_often = true};
     self->kept = store_open(&place, error);
     if (!self->kept)
         return NULL;

@@ -32,7 +32,7 @@ struct store {
     void *connection;
     bool must_reconnect;          /* To PostgreSQL. */
     struct sqlite_files *files;   /* Of SQLite. */
-    struct checkpointer *copying; /* Of a hurried SQLite. */
+    bool commits_often;
     char *name;                   /* For messages: a path, or a server without its password. */
     char *component;
     GHashTable *statements; /* Of store_rows, by their text. */

@@ -1,4 +1,3 @@
-#include "platform/store/checkpointer.h"
 #include "platform/store/engine.h"
 #include "platform/store/sqlite_files.h"
 
@@ -51,6 +50,9 @@ static void open_file(store *kept)
     }
     script(kept, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; "
                  "PRAGMA cache_size = -65536; PRAGMA user_version");
+    /* A commit may scan the whole cache, and the one that finds the log full copies all of it. */
+    if (kept->commits_often)
+        script(kept, "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 400");
     kept->files = sqlite_files_note(kept->name);
     for (uint32_t index = 0; index < kept->locks.count; index++)
         use(kept, kept->locks.items[index], STORE_WITH_OTHERS);
@@ -58,7 +60,6 @@ static void open_file(store *kept)
 
 static void disconnect(store *kept)
 {
-    g_clear_pointer(&kept->copying, checkpointer_free);
     sqlite3_close(kept->connection);
     sqlite_files_free(kept->files);
 }
@@ -173,9 +174,6 @@ void store_connect_sqlite(store *kept, const store_options *options, const char 
     };
     kept->engine = &engine;
     kept->name = g_strdup(path);
+    kept->commits_often = options->commits_often;
     open_file(kept);
-    if (options->is_hurried && !store_has_failed(kept)) {
-        script(kept, "PRAGMA synchronous = NORMAL");
-        kept->copying = checkpointer_attach(kept->connection);
-    }
 }

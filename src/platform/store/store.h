@@ -28,9 +28,7 @@ typedef struct store_options {
     /* Step N, any number of statements, takes the tables from version N to N + 1. Ends with NULL.
        Never change a step that has been released: add one. */
     const char *const *migrations;
-    /* For SQLite under constant writes: a commit does not wait for the disk. It outlives the
-       process, but a power cut may take back the last few, each of them whole. */
-    bool is_hurried;
+    bool commits_often; /* Tunes SQLite for hundreds of small commits a second. */
 } store_options;
 
 /* Brings the tables up to date. Refuses those of a later release. */

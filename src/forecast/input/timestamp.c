@@ -120,7 +120,7 @@ static bool parse_month(const char *text, written_time *result)
     char year[5];
     char month[3];
     int end = 0;
-    if (sscanf(text, "%9[A-Za-z]%*[ ,./'-]%4[0-9]%n", name, year, &end) == 2 ||
+    if (sscanf(text, "%9[A-Za-z]%*[ \u00a0,./'-]%4[0-9]%n", name, year, &end) == 2 ||
         sscanf(text, "%4[0-9]%*[ ,./-]%9[A-Za-z]%n", year, name, &end) == 2)
         result->month = month_named(name, strlen(name));
     else if ((sscanf(text, "%2[0-9]%*1[/-]%4[0-9]%n", month, year, &end) == 2) ||

@@ -1,13 +1,15 @@
 #include "content/puzzle/fling/bit_matrix.h"
 
 #include "base/parallel.h"
+#include "content/puzzle/bitboard.h"
 
 #include <glib.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
 /* A tile is 64 by 64 bits. Eight side by side use the whole of each cache line that they touch. */
-enum { TILE = 64, TILES_PER_STRIPE = 8 };
+enum { TILE = 64, TILES_PER_STRIPE = 8, STRIPE = TILE * TILES_PER_STRIPE };
+enum { GATHERED_WORDS = 128 }; /* Of each row, by one task. */
 
 typedef uint64_t vector __attribute__((vector_size(32), aligned(8), may_alias));
 
@@ -93,4 +95,53 @@ uint64_t bit_matrix_merge_transposes(bit_matrix tall, bit_matrix wide, uint32_t 
     uint64_t stripes = (wide.row_words + TILES_PER_STRIPE - 1) / TILES_PER_STRIPE;
     parallel_run(threads, stripes, merge_stripe_kernel(), &work);
     return work.bit_count;
+}
+
+KERNEL_INLINE void gather_tile(const bit_gather *work, uint64_t word, uint64_t source_word,
+                               uint64_t *const *rows)
+{
+    uint64_t mask = work->mask[word];
+    const uint32_t *source_rows = work->source_rows + word * TILE;
+    const uint64_t *source = work->transposed.words + source_word;
+    uint64_t source_row_words = work->transposed.row_words;
+    uint64_t tile[TILE] = {0};
+    FOR_EACH_SQUARE (column, mask)
+        tile[column] = source[source_rows[column] * source_row_words];
+    transpose(tile);
+    for (uint32_t row = 0; row < TILE; row++) {
+        if (rows[row])
+            rows[row][word] = (rows[row][word] & ~mask) | tile[row];
+    }
+}
+
+static uint64_t count_gathered_spans(const bit_gather *work)
+{
+    return (work->into.row_words + GATHERED_WORDS - 1) / GATHERED_WORDS;
+}
+
+KERNEL_INLINE void gather_stripe(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t task)
+{
+    const bit_gather *work = context;
+    uint64_t first_column = task / count_gathered_spans(work) * STRIPE;
+    uint64_t *rows[STRIPE] = {0};
+    uint64_t used_tiles = 0;
+    for (uint64_t at = 0; at < MIN(STRIPE, work->source_columns - first_column); at++) {
+        uint64_t row = work->into_rows ? work->into_rows[first_column + at] : first_column + at;
+        if (row == BIT_MATRIX_NO_ROW)
+            continue;
+        rows[at] = bit_matrix_row(work->into, row);
+        used_tiles |= 1U << at / TILE;
+    }
+    uint64_t first = task % count_gathered_spans(work) * GATHERED_WORDS;
+    for (uint64_t word = first; word < MIN(first + GATHERED_WORDS, work->into.row_words); word++) {
+        FOR_EACH_SQUARE (tile, work->mask[word] ? used_tiles : 0)
+            gather_tile(work, word, first_column / TILE + tile, rows + tile * TILE);
+    }
+}
+KERNEL(gather_stripe)
+
+void bit_matrix_gather(const bit_gather *work, uint32_t threads)
+{
+    uint64_t stripes = (work->source_columns + STRIPE - 1) / STRIPE;
+    parallel_run(threads, stripes * count_gathered_spans(work), gather_stripe_kernel(), (void *)work);
 }

@@ -2,8 +2,10 @@
    those of far balls are the same on the turned board, and come from merging with the transpose.
 
    A fling that leaves the far half alone does the same whatever that half holds, so it adds a whole
-   row of the layer below to a row of this one. These go first, and settle most boards. A fling that
-   crosses the middle and hits a ball there is tried board by board, on those still unsolved. */
+   row of the layer below to a row of this one. A fling that crosses the middle changes the far half
+   too, but in the same way for every near half. So for each column of the board, the layer below
+   is first copied with its matrix columns reordered by that change. Those flings then add whole
+   rows as well. */
 #include "content/puzzle/fling/build.h"
 
 #include "base/parallel.h"
@@ -23,59 +25,129 @@ typedef struct far_column {
     uint64_t *empty;    /* No ball. */
     uint64_t *touching; /* A ball at the very middle, so that it stops in the near half. */
     uint64_t *apart;    /* Balls further on. */
-    uint32_t *ranks_after;
+    uint64_t *any;      /* Either of those two. */
 } far_column;
+
+enum { MASKS_PER_COLUMN = 4 };
 
 /* The work on one matrix. */
 typedef struct pass {
     const table_job *job;
     const fling_index *index;
+    uint32_t threads;
     uint32_t near_balls, far_balls;
     bit_matrix matrix;
-    bit_matrix one_less_near, one_less_far; /* In the layer below. */
+    bit_matrix one_less_near; /* In the layer below. */
     uint64_t rows_per_task;
     far_column columns[FLING_COLUMNS];
-    bool crossing; /* The second of the two stages. */
+
+    /* For the flings that cross the middle in one column: */
+    uint32_t column;
+    uint32_t *far_after;   /* The rank that each far half gets. */
+    uint32_t *near_passed; /* For a near half with a ball at the middle, its rank without that. */
+    bit_matrix crossed;    /* Solvable after the crossing: by the near half without that ball. */
 } pass;
 
-static uint64_t far_column_bytes(uint64_t row_words)
+static uint64_t count_scratch_words(const fling_index *index, uint32_t near_balls, uint32_t far_balls)
 {
-    return row_words * (3 * sizeof(uint64_t) + 64 * sizeof(uint32_t));
+    uint64_t row_words = bit_matrix_words(half_count(index, far_balls));
+    uint64_t masks = (uint64_t)FLING_COLUMNS * MASKS_PER_COLUMN * row_words;
+    if (far_balls == 0)
+        return masks;
+    uint64_t ranks = half_count(index, far_balls) + half_count(index, near_balls);
+    return masks + half_count(index, near_balls - 1) * row_words + (ranks + 1) / 2;
 }
 
 double fling_scratch_bytes(const fling_index *index, uint32_t balls)
 {
-    uint64_t widest = half_count(index, MIN(balls - 1, HALF_CELLS / 2));
-    return (double)(FLING_COLUMNS * far_column_bytes(bit_matrix_words(widest)));
+    uint64_t most = 0;
+    for (uint32_t near = 1; near <= balls; near++)
+        most = MAX(most, count_scratch_words(index, near, balls - near));
+    return (double)most * sizeof(uint64_t);
 }
 
-KERNEL_INLINE void describe_far_halves(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t task)
+static void share_out_scratch(pass *work, uint64_t *scratch)
+{
+    uint64_t words = work->matrix.row_words;
+    for (uint32_t column = 0; column < FLING_COLUMNS; column++) {
+        work->columns[column] = (far_column){.empty = scratch,
+                                             .touching = scratch + words,
+                                             .apart = scratch + 2 * words,
+                                             .any = scratch + 3 * words};
+        scratch += MASKS_PER_COLUMN * words;
+    }
+    if (work->far_balls == 0)
+        return;
+    work->crossed = work->one_less_near;
+    work->crossed.words = scratch;
+    work->far_after = (uint32_t *)(scratch + work->crossed.rows * words);
+    work->near_passed = work->far_after + half_count(work->index, work->far_balls);
+}
+
+static uint64_t count_far_tasks(const pass *work)
+{
+    return (work->matrix.row_words - 1) / FAR_WORDS_PER_TASK + 1;
+}
+
+/* The far halves of one word of a row. Returns how many there are. */
+KERNEL_INLINE uint32_t list_far_halves(const pass *work, uint64_t word, uint64_t *subset, half *halves)
+{
+    uint32_t count = MIN(64, half_count(work->index, work->far_balls) - word * 64);
+    for (uint32_t bit = 0; bit < count; bit++) {
+        halves[bit] = half_from_subset(*subset);
+        *subset = *subset ? subset_next(*subset) : 0;
+    }
+    return count;
+}
+
+KERNEL_INLINE void mask_far_halves(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t task)
 {
     pass *work = context;
-    uint64_t first = task * FAR_WORDS_PER_TASK * 64;
-    uint64_t end = MIN(first + FAR_WORDS_PER_TASK * 64, half_count(work->index, work->far_balls));
-    uint64_t subset = subset_unrank(&work->index->binomials, work->far_balls, first);
-    for (uint64_t rank = first; rank < end; rank++) {
-        half far = half_from_subset(subset);
+    uint64_t first = task * FAR_WORDS_PER_TASK;
+    uint64_t subset = subset_unrank(&work->index->binomials, work->far_balls, first * 64);
+    for (uint64_t word = first; word < MIN(first + FAR_WORDS_PER_TASK, work->matrix.row_words); word++) {
+        half halves[64];
+        uint32_t count = list_far_halves(work, word, &subset, halves);
         for (uint32_t column = 0; column < FLING_COLUMNS; column++) {
+            uint64_t any = 0;
+            uint64_t touching = 0;
+            for (uint32_t bit = 0; bit < count; bit++) {
+                any |= (uint64_t)((halves[bit] & column_through(column)) != 0) << bit;
+                touching |= (uint64_t)(halves[bit] >> (MIDDLE + column) & 1) << bit;
+            }
             far_column *meets = &work->columns[column];
-            half line = far & column_through(column);
-            uint64_t *mask = line >> MIDDLE ? meets->touching : line ? meets->apart : meets->empty;
-            mask[rank / 64] |= 1ULL << rank % 64;
-            /* The line steps towards the middle, and a ball already there drops out of the half. */
-            if (work->crossing)
-                meets->ranks_after[rank] =
-                    half_rank(work->index, (far ^ line) | (half)(line << BITBOARD_SIDE));
+            meets->any[word] = any;
+            meets->touching[word] = touching;
+            meets->apart[word] = any & ~touching;
+            meets->empty[word] = ~any;
         }
-        subset = subset ? subset_next(subset) : 0;
     }
 }
-KERNEL(describe_far_halves)
+KERNEL(mask_far_halves)
+
+KERNEL_INLINE void rank_far_halves(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t task)
+{
+    pass *work = context;
+    uint64_t first = task * FAR_WORDS_PER_TASK;
+    uint64_t subset = subset_unrank(&work->index->binomials, work->far_balls, first * 64);
+    for (uint64_t word = first; word < MIN(first + FAR_WORDS_PER_TASK, work->matrix.row_words); word++) {
+        half halves[64];
+        list_far_halves(work, word, &subset, halves);
+        FOR_EACH_SQUARE (bit, work->columns[work->column].any[word]) {
+            /* The line steps towards the middle, and a ball already there drops out of the half. */
+            half line = halves[bit] & column_through(work->column);
+            half after = (halves[bit] ^ line) | (half)(line << BITBOARD_SIDE);
+            work->far_after[word * 64 + bit] = half_rank(work->index, after);
+        }
+    }
+}
+KERNEL(rank_far_halves)
 
 /* `mask` may be NULL. */
-KERNEL_INLINE void add_row(const pass *work, uint64_t *row, half near_after, const uint64_t *mask)
+KERNEL_INLINE void add_row(const pass *work, uint64_t *row, bit_matrix from, half near_after,
+                           const uint64_t *mask)
 {
-    const uint64_t *after = bit_matrix_row(work->one_less_near, half_rank(work->index, near_after));
+    const uint64_t *after = bit_matrix_row(from, half_rank(work->index, near_after));
     uint64_t words = work->matrix.row_words;
     uint64_t word = 0;
     for (; word + 4 <= words; word += 4) {
@@ -90,107 +162,126 @@ KERNEL_INLINE void add_row(const pass *work, uint64_t *row, half near_after, con
 
 KERNEL_INLINE void add_near_flings(const pass *work, half near, uint64_t *row)
 {
-    FOR_EACH_SQUARE (ball, near) {
+    bit_matrix from = work->one_less_near;
+    /* The balls with another further along their line, but not in the very next cell. */
+    half in_rows = (near >> 2 & 0x3f3f3f3f) | (near >> 3 & 0x1f1f1f1f);
+    in_rows |= (in_rows >> 2 & 0x3f3f3f3f) | (in_rows >> 3 & 0x1f1f1f1f);
+    half in_columns = near >> 2 * BITBOARD_SIDE | near >> 3 * BITBOARD_SIDE;
+    FOR_EACH_SQUARE (ball, near & in_rows & ~(near >> 1)) {
         half right = near & row_through(ball) & squares_above(ball);
-        if (right && lowest_square(right) != ball + 1) {
-            half left = (near & row_through(ball)) ^ right;
-            add_row(work, row, fling_forwards(near, ball, right, 1), NULL);
-            add_row(work, row, fling_backwards(near, lowest_square(right), left, 1), NULL);
-        }
-        half below = near & column_through(ball) & squares_above(ball);
-        if (below && lowest_square(below) != ball + BITBOARD_SIDE) {
-            half above = (near & column_through(ball)) ^ below;
-            add_row(work, row, fling_backwards(near, lowest_square(below), above, BITBOARD_SIDE),
-                    NULL);
-            add_row(work, row, fling_forwards(near, ball, below, BITBOARD_SIDE),
-                    work->columns[ball % BITBOARD_SIDE].empty);
-        }
+        half left = (near & row_through(ball)) ^ right;
+        add_row(work, row, from, fling_forwards(near, ball, right, 1), NULL);
+        add_row(work, row, from, fling_backwards(near, lowest_square(right), left, 1), NULL);
     }
-}
-
-/* Tries one fling on the unsolved boards of `mask`. `after` is the row that it leads to. */
-KERNEL_INLINE void try_boards(const pass *work, uint64_t *row, const uint64_t *mask,
-                              const uint32_t *ranks_after, const uint64_t *after)
-{
-    uint64_t words = work->matrix.row_words;
-    for (uint64_t word = 0; word < words; word++) {
-        uint64_t solved = row[word];
-        FOR_EACH_SQUARE (bit, mask[word] & ~solved) {
-            uint32_t rank = ranks_after[word * 64 + bit];
-            solved |= (after[rank / 64] >> rank % 64 & 1) << bit;
-        }
-        row[word] = solved;
+    FOR_EACH_SQUARE (ball, near & in_columns & ~(near >> BITBOARD_SIDE)) {
+        half below = near & column_through(ball) & squares_above(ball);
+        half above = (near & column_through(ball)) ^ below;
+        add_row(work, row, from, fling_backwards(near, lowest_square(below), above, BITBOARD_SIDE), NULL);
+        add_row(work, row, from, fling_forwards(near, ball, below, BITBOARD_SIDE),
+                work->columns[ball % BITBOARD_SIDE].empty);
     }
 }
 
 KERNEL_INLINE void add_crossing_flings(const pass *work, half near, uint64_t *row)
 {
-    FOR_EACH_SQUARE (ball, near & ~(near >> BITBOARD_SIDE)) {
-        uint32_t column = ball % BITBOARD_SIDE;
-        const far_column *meets = &work->columns[column];
-        half below = near & column_through(ball) & squares_above(ball);
-        half passed = fling_forwards(near, ball, below, BITBOARD_SIDE);
-        try_boards(work, row, meets->apart, meets->ranks_after,
-                   bit_matrix_row(work->one_less_near, half_rank(work->index, passed)));
-        if (ball >= MIDDLE)
-            continue; /* It would be the neighbour of the ball that it hits. */
-        half stopped = passed | square_bit(MIDDLE + column);
-        try_boards(work, row, meets->touching, meets->ranks_after,
-                   bit_matrix_row(work->one_less_far, half_rank(work->index, stopped)));
+    const far_column *meets = &work->columns[work->column];
+    half line = near & column_through(work->column);
+    FOR_EACH_SQUARE (ball, line & ~(line >> BITBOARD_SIDE)) {
+        half passed = fling_forwards(near, ball, line & squares_above(ball), BITBOARD_SIDE);
+        /* A ball at the middle cannot be flung at its neighbour across it. */
+        add_row(work, row, work->crossed, passed, ball >= MIDDLE ? meets->apart : meets->any);
     }
 }
 
-KERNEL_INLINE void fill_rows(void *context, uint32_t worker, uint64_t task)
+KERNEL_INLINE void visit_rows(const pass *work, uint64_t task, bool crossing)
 {
-    const pass *work = context;
     uint64_t first = task * work->rows_per_task;
     uint64_t end = MIN(first + work->rows_per_task, work->matrix.rows);
     uint64_t subset = subset_unrank(&work->index->binomials, work->near_balls, first);
-    for (uint64_t rank = first; rank < end; rank++, subset = subset_next(subset)) {
+    for (uint64_t rank = first; rank < end; rank++) {
         uint64_t *row = bit_matrix_row(work->matrix, rank);
-        if (work->crossing)
+        if (crossing)
             add_crossing_flings(work, half_from_subset(subset), row);
         else
             add_near_flings(work, half_from_subset(subset), row);
-    }
-    /* The crossing stage takes nearly all the time, so it alone moves the progress. */
-    if (worker == 0 && work->crossing) {
-        const table_layer *layer = &work->job->table->layers[work->near_balls + work->far_balls];
-        uint8_t *reached = (uint8_t *)bit_matrix_row(work->matrix, end);
-        table_report(work->job, (double)(reached - layer->data) / (double)layer->bytes);
+        subset = subset_next(subset);
     }
 }
-KERNEL(fill_rows)
 
-static bool fill_matrix(const table_job *job, uint32_t near_balls, uint32_t far_balls,
-                        bool crossing, throng_error *error)
+KERNEL_INLINE void fill_near(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t task)
 {
-    const throng_puzzle_table *table = job->table;
+    visit_rows(context, task, false);
+}
+KERNEL(fill_near)
+
+KERNEL_INLINE void fill_crossing(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t task)
+{
+    visit_rows(context, task, true);
+}
+KERNEL(fill_crossing)
+
+static uint64_t count_row_tasks(const pass *work)
+{
+    return (work->matrix.rows - 1) / work->rows_per_task + 1;
+}
+
+/* Halves with the same middle row have successive ranks, in the order of their other rows. */
+static void rank_passed_halves(const pass *work)
+{
+    const fling_index *index = work->index;
+    uint32_t ball = 1U << work->column;
+    for (uint32_t middle = 0; middle < ROW_PATTERNS; middle++) {
+        uint32_t others = work->near_balls - square_count(middle);
+        if (others > HALF_CELLS - FLING_COLUMNS)
+            continue;
+        uint32_t *passed = work->near_passed + index->row_ranks[HALF_ROWS - 1][others][middle];
+        uint32_t first = index->row_ranks[HALF_ROWS - 1][others][middle & ~ball];
+        uint64_t count = index->binomials.choose[others][HALF_CELLS - FLING_COLUMNS];
+        for (uint32_t at = 0; at < count; at++)
+            passed[at] = middle & ball ? first + at : BIT_MATRIX_NO_ROW;
+    }
+}
+
+static void cross_in_column(pass *work)
+{
+    const throng_puzzle_table *table = work->job->table;
+    const far_column *meets = &work->columns[work->column];
+    parallel_run(work->threads, count_far_tasks(work), rank_far_halves_kernel(), work);
+    rank_passed_halves(work);
+    /* The flung ball goes on into the far half, */
+    bit_gather apart = {.into = work->crossed,
+                        .mask = meets->apart,
+                        .transposed = fling_matrix(table, work->far_balls, work->near_balls - 1),
+                        .source_rows = work->far_after,
+                        .source_columns = work->crossed.rows};
+    bit_matrix_gather(&apart, work->threads);
+    /* or it stops at the middle of the near one. */
+    bit_gather touching = {.into = work->crossed,
+                           .mask = meets->touching,
+                           .transposed = fling_matrix(table, work->far_balls - 1, work->near_balls),
+                           .source_rows = work->far_after,
+                           .source_columns = work->matrix.rows,
+                           .into_rows = work->near_passed};
+    bit_matrix_gather(&touching, work->threads);
+    parallel_run(work->threads, count_row_tasks(work), fill_crossing_kernel(), work);
+}
+
+static void fill_matrix(const table_job *job, uint32_t near_balls, uint32_t far_balls,
+                        uint64_t *scratch, uint32_t threads)
+{
     pass work = {.job = job,
-                 .index = table->index,
+                 .index = job->table->index,
+                 .threads = threads,
                  .near_balls = near_balls,
                  .far_balls = far_balls,
-                 .matrix = fling_matrix(table, near_balls, far_balls),
-                 .one_less_near = fling_matrix(table, near_balls - 1, far_balls),
-                 .crossing = crossing};
-    if (crossing)
-        work.one_less_far = fling_matrix(table, near_balls, far_balls - 1);
-    uint64_t words = work.matrix.row_words;
-    g_autofree uint8_t *scratch = table_allocate(FLING_COLUMNS * far_column_bytes(words), error);
-    if (!scratch)
-        return false;
-    for (uint32_t column = 0; column < FLING_COLUMNS; column++) {
-        uint64_t *masks = (uint64_t *)(scratch + column * far_column_bytes(words));
-        work.columns[column] =
-            (far_column){masks, masks + words, masks + 2 * words, (uint32_t *)(masks + 3 * words)};
-    }
-    uint32_t threads = job->options.threads;
-    parallel_run(threads, (words - 1) / FAR_WORDS_PER_TASK + 1, describe_far_halves_kernel(),
-                 &work);
-    work.rows_per_task = WORDS_PER_TASK / (words + 8) + 1;
-    parallel_run(threads, (work.matrix.rows - 1) / work.rows_per_task + 1, fill_rows_kernel(),
-                 &work);
-    return true;
+                 .matrix = fling_matrix(job->table, near_balls, far_balls),
+                 .one_less_near = fling_matrix(job->table, near_balls - 1, far_balls)};
+    work.rows_per_task = WORDS_PER_TASK / (work.matrix.row_words + 8) + 1;
+    share_out_scratch(&work, scratch);
+    parallel_run(threads, count_far_tasks(&work), mask_far_halves_kernel(), &work);
+    parallel_run(threads, count_row_tasks(&work), fill_near_kernel(), &work);
+    for (work.column = 0; far_balls > 0 && work.column < FLING_COLUMNS; work.column++)
+        cross_in_column(&work);
 }
 
 /* Returns the number of solvable boards. */
@@ -206,15 +297,15 @@ static uint64_t merge_with_turned(const table_job *job, uint32_t balls)
 
 static bool fill_layer(table_job *job, uint32_t balls, throng_error *error)
 {
-    /* Within one half, a fling takes two balls; across the middle, one on each side. */
-    for (uint32_t near = 2; near <= balls; near++) {
-        if (!fill_matrix(job, near, balls - near, false, error))
-            return false;
-    }
-    merge_with_turned(job, balls);
-    for (uint32_t near = 1; near < balls; near++) {
-        if (!fill_matrix(job, near, balls - near, true, error))
-            return false;
+    const fling_index *index = job->table->index;
+    g_autofree uint64_t *scratch = table_allocate((uint64_t)fling_scratch_bytes(index, balls), error);
+    if (!scratch)
+        return false;
+    const uint64_t *offsets = index->offsets[balls];
+    for (uint32_t near = 1; near <= balls; near++) {
+        fill_matrix(job, near, balls - near, scratch, job->options.threads);
+        /* Merging takes about a quarter of the time. */
+        table_report(job, 0.75 * (double)offsets[near + 1] / (double)offsets[balls + 1]);
     }
     job->table->layers[balls].census.by_length[balls - 2] = merge_with_turned(job, balls);
     return true;

@@ -7,8 +7,8 @@ throng_module(puzzle
         census_json.c subset.c table.c table_build.c table_file.c table_ranked.c
         generate.c grader.c regrow.c rising.c walk.c
         drawing.c drawing_svg.c drawing_text.c report_json.c
-        lunar/build_dense.c lunar/build_sparse.c lunar/cube.c lunar/index.c lunar/rules.c
-        lunar/table.c lunar/text.c
+        lunar/build_dense.c lunar/build_sparse.c lunar/cube.c lunar/frontier.c lunar/index.c
+        lunar/rules.c lunar/table.c lunar/text.c
         fling/bit_matrix.c fling/build.c fling/index.c fling/rules.c fling/table.c
     LINKS throng_base PkgConfig::jansson PkgConfig::xxhash ${CMAKE_DL_LIBS})
 throng_library(puzzle "Solves, grades and generates puzzles" throng_puzzle)

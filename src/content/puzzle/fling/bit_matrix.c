@@ -21,7 +21,9 @@ typedef struct merge {
 /* In every square of twice `span` bits, exchanges the top right quarter with the bottom left. */
 KERNEL_INLINE void swap_quarters(uint64_t *tile, uint32_t span, uint64_t low_bits)
 {
+#pragma GCC unroll 8
     for (uint32_t square = 0; square < TILE; square += 2 * span) {
+#pragma GCC unroll 8
         for (uint32_t row = square; row < square + span; row += 4) {
             vector *top = (vector *)(tile + row);
             vector *bottom = (vector *)(tile + row + span);
@@ -143,5 +145,6 @@ KERNEL(gather_stripe)
 void bit_matrix_gather(const bit_gather *work, uint32_t threads)
 {
     uint64_t stripes = (work->source_columns + STRIPE - 1) / STRIPE;
-    parallel_run(threads, stripes * count_gathered_spans(work), gather_stripe_kernel(), (void *)work);
+    parallel_run(threads, stripes * count_gathered_spans(work), gather_stripe_kernel(),
+                 (void *)work);
 }

@@ -15,7 +15,8 @@
 enum {
     MIDDLE = (HALF_ROWS - 1) * BITBOARD_SIDE,
     WORDS_PER_TASK = 1 << 14,
-    FAR_WORDS_PER_TASK = 64
+    FAR_WORDS_PER_TASK = 64,
+    MOST_BALLS_OF_SMALL_LAYER = 6,
 };
 
 typedef uint64_t vector __attribute__((vector_size(32), aligned(8), may_alias));
@@ -48,7 +49,8 @@ typedef struct pass {
     bit_matrix crossed;    /* Solvable after the crossing: by the near half without that ball. */
 } pass;
 
-static uint64_t count_scratch_words(const fling_index *index, uint32_t near_balls, uint32_t far_balls)
+static uint64_t count_scratch_words(const fling_index *index, uint32_t near_balls,
+                                    uint32_t far_balls)
 {
     uint64_t row_words = bit_matrix_words(half_count(index, far_balls));
     uint64_t masks = (uint64_t)FLING_COLUMNS * MASKS_PER_COLUMN * row_words;
@@ -90,7 +92,8 @@ static uint64_t count_far_tasks(const pass *work)
 }
 
 /* The far halves of one word of a row. Returns how many there are. */
-KERNEL_INLINE uint32_t list_far_halves(const pass *work, uint64_t word, uint64_t *subset, half *halves)
+KERNEL_INLINE uint32_t list_far_halves(const pass *work, uint64_t word, uint64_t *subset,
+                                       half *halves)
 {
     uint32_t count = MIN(64, half_count(work->index, work->far_balls) - word * 64);
     for (uint32_t bit = 0; bit < count; bit++) {
@@ -105,7 +108,8 @@ KERNEL_INLINE void mask_far_halves(void *context, G_GNUC_UNUSED uint32_t worker,
     pass *work = context;
     uint64_t first = task * FAR_WORDS_PER_TASK;
     uint64_t subset = subset_unrank(&work->index->binomials, work->far_balls, first * 64);
-    for (uint64_t word = first; word < MIN(first + FAR_WORDS_PER_TASK, work->matrix.row_words); word++) {
+    for (uint64_t word = first; word < MIN(first + FAR_WORDS_PER_TASK, work->matrix.row_words);
+         word++) {
         half halves[64];
         uint32_t count = list_far_halves(work, word, &subset, halves);
         for (uint32_t column = 0; column < FLING_COLUMNS; column++) {
@@ -130,7 +134,8 @@ KERNEL_INLINE void rank_far_halves(void *context, G_GNUC_UNUSED uint32_t worker,
     pass *work = context;
     uint64_t first = task * FAR_WORDS_PER_TASK;
     uint64_t subset = subset_unrank(&work->index->binomials, work->far_balls, first * 64);
-    for (uint64_t word = first; word < MIN(first + FAR_WORDS_PER_TASK, work->matrix.row_words); word++) {
+    for (uint64_t word = first; word < MIN(first + FAR_WORDS_PER_TASK, work->matrix.row_words);
+         word++) {
         half halves[64];
         list_far_halves(work, word, &subset, halves);
         FOR_EACH_SQUARE (bit, work->columns[work->column].any[word]) {
@@ -143,26 +148,31 @@ KERNEL_INLINE void rank_far_halves(void *context, G_GNUC_UNUSED uint32_t worker,
 }
 KERNEL(rank_far_halves)
 
+/* The row being filled. Passed by value, so that a constant width reaches the innermost loop. */
+typedef struct open_row {
+    uint64_t *words;
+    uint64_t width;
+    const fling_index *index;
+    const uint64_t *source; /* The matrix that its flings lead to, which is as wide. */
+} open_row;
+
 /* `mask` may be NULL. */
-KERNEL_INLINE void add_row(const pass *work, uint64_t *row, bit_matrix from, half near_after,
-                           const uint64_t *mask)
+KERNEL_INLINE void add_row(open_row row, half near_after, const uint64_t *mask)
 {
-    const uint64_t *after = bit_matrix_row(from, half_rank(work->index, near_after));
-    uint64_t words = work->matrix.row_words;
+    const uint64_t *after = row.source + half_rank(row.index, near_after) * row.width;
     uint64_t word = 0;
-    for (; word + 4 <= words; word += 4) {
+    for (; word + 4 <= row.width; word += 4) {
         vector bits = *(const vector *)(after + word);
         if (mask)
             bits &= *(const vector *)(mask + word);
-        *(vector *)(row + word) |= bits;
+        *(vector *)(row.words + word) |= bits;
     }
-    for (; word < words; word++)
-        row[word] |= mask ? after[word] & mask[word] : after[word];
+    for (; word < row.width; word++)
+        row.words[word] |= mask ? after[word] & mask[word] : after[word];
 }
 
-KERNEL_INLINE void add_near_flings(const pass *work, half near, uint64_t *row)
+KERNEL_INLINE void add_near_flings(const pass *work, half near, open_row row)
 {
-    bit_matrix from = work->one_less_near;
     /* The balls with another further along their line, but not in the very next cell. */
     half in_rows = (near >> 2 & 0x3f3f3f3f) | (near >> 3 & 0x1f1f1f1f);
     in_rows |= (in_rows >> 2 & 0x3f3f3f3f) | (in_rows >> 3 & 0x1f1f1f1f);
@@ -170,53 +180,67 @@ KERNEL_INLINE void add_near_flings(const pass *work, half near, uint64_t *row)
     FOR_EACH_SQUARE (ball, near & in_rows & ~(near >> 1)) {
         half right = near & row_through(ball) & squares_above(ball);
         half left = (near & row_through(ball)) ^ right;
-        add_row(work, row, from, fling_forwards(near, ball, right, 1), NULL);
-        add_row(work, row, from, fling_backwards(near, lowest_square(right), left, 1), NULL);
+        add_row(row, fling_forwards(near, ball, right, 1), NULL);
+        add_row(row, fling_backwards(near, lowest_square(right), left, 1), NULL);
     }
     FOR_EACH_SQUARE (ball, near & in_columns & ~(near >> BITBOARD_SIDE)) {
         half below = near & column_through(ball) & squares_above(ball);
         half above = (near & column_through(ball)) ^ below;
-        add_row(work, row, from, fling_backwards(near, lowest_square(below), above, BITBOARD_SIDE), NULL);
-        add_row(work, row, from, fling_forwards(near, ball, below, BITBOARD_SIDE),
+        add_row(row, fling_backwards(near, lowest_square(below), above, BITBOARD_SIDE), NULL);
+        add_row(row, fling_forwards(near, ball, below, BITBOARD_SIDE),
                 work->columns[ball % BITBOARD_SIDE].empty);
     }
 }
 
-KERNEL_INLINE void add_crossing_flings(const pass *work, half near, uint64_t *row)
+KERNEL_INLINE void add_crossing_flings(const pass *work, half near, open_row row)
 {
     const far_column *meets = &work->columns[work->column];
     half line = near & column_through(work->column);
     FOR_EACH_SQUARE (ball, line & ~(line >> BITBOARD_SIDE)) {
         half passed = fling_forwards(near, ball, line & squares_above(ball), BITBOARD_SIDE);
         /* A ball at the middle cannot be flung at its neighbour across it. */
-        add_row(work, row, work->crossed, passed, ball >= MIDDLE ? meets->apart : meets->any);
+        add_row(row, passed, ball >= MIDDLE ? meets->apart : meets->any);
     }
 }
 
-KERNEL_INLINE void visit_rows(const pass *work, uint64_t task, bool crossing)
+KERNEL_INLINE void fill_rows_of_width(const pass *work, uint64_t task, bool crossing,
+                                      uint64_t width)
 {
     uint64_t first = task * work->rows_per_task;
     uint64_t end = MIN(first + work->rows_per_task, work->matrix.rows);
     uint64_t subset = subset_unrank(&work->index->binomials, work->near_balls, first);
+    open_row row = {.words = bit_matrix_row(work->matrix, first),
+                    .width = width,
+                    .index = work->index,
+                    .source = crossing ? work->crossed.words : work->one_less_near.words};
     for (uint64_t rank = first; rank < end; rank++) {
-        uint64_t *row = bit_matrix_row(work->matrix, rank);
         if (crossing)
             add_crossing_flings(work, half_from_subset(subset), row);
         else
             add_near_flings(work, half_from_subset(subset), row);
         subset = subset_next(subset);
+        row.words += width;
     }
+}
+
+/* Most rows are one word wide, although they hold few of the boards. They get their own code. */
+KERNEL_INLINE void fill_rows(const pass *work, uint64_t task, bool crossing)
+{
+    if (work->matrix.row_words == 1)
+        fill_rows_of_width(work, task, crossing, 1);
+    else
+        fill_rows_of_width(work, task, crossing, work->matrix.row_words);
 }
 
 KERNEL_INLINE void fill_near(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t task)
 {
-    visit_rows(context, task, false);
+    fill_rows(context, task, false);
 }
 KERNEL(fill_near)
 
 KERNEL_INLINE void fill_crossing(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t task)
 {
-    visit_rows(context, task, true);
+    fill_rows(context, task, true);
 }
 KERNEL(fill_crossing)
 
@@ -234,8 +258,9 @@ static void rank_passed_halves(const pass *work)
         uint32_t others = work->near_balls - square_count(middle);
         if (others > HALF_CELLS - FLING_COLUMNS)
             continue;
-        uint32_t *passed = work->near_passed + index->row_ranks[HALF_ROWS - 1][others][middle];
-        uint32_t first = index->row_ranks[HALF_ROWS - 1][others][middle & ~ball];
+        half lowest = middle << MIDDLE | half_from_subset(squares_below(others));
+        uint32_t *passed = work->near_passed + half_rank(index, lowest);
+        uint32_t first = half_rank(index, lowest & ~(ball << MIDDLE));
         uint64_t count = index->binomials.choose[others][HALF_CELLS - FLING_COLUMNS];
         for (uint32_t at = 0; at < count; at++)
             passed[at] = middle & ball ? first + at : BIT_MATRIX_NO_ROW;
@@ -284,30 +309,54 @@ static void fill_matrix(const table_job *job, uint32_t near_balls, uint32_t far_
         cross_in_column(&work);
 }
 
-/* Returns the number of solvable boards. */
-static uint64_t merge_with_turned(const table_job *job, uint32_t balls)
+/* The work on one layer. A small one gives each thread whole matrices, since their steps are too
+   short to share. A large one shares each step, and so needs scratch for only one matrix. */
+typedef struct layer_work {
+    const table_job *job;
+    uint32_t balls;
+    uint32_t threads_per_matrix;
+    uint64_t *scratch;
+    uint64_t scratch_words; /* For each worker. */
+    _Atomic uint64_t solvable;
+} layer_work;
+
+/* The narrowest matrices go first, since they take the longest in a small layer. */
+static void fill_one_matrix(void *context, uint32_t worker, uint64_t task)
 {
-    uint64_t solvable = 0;
-    for (uint32_t far = 0; far <= balls / 2; far++)
-        solvable += bit_matrix_merge_transposes(fling_matrix(job->table, balls - far, far),
-                                                fling_matrix(job->table, far, balls - far),
-                                                job->options.threads);
-    return solvable;
+    const layer_work *work = context;
+    uint32_t near = task % 2 ? task / 2 + 1 : work->balls - task / 2;
+    fill_matrix(work->job, near, work->balls - near, work->scratch + worker * work->scratch_words,
+                work->threads_per_matrix);
+    /* Merging takes the last fifth of the time. */
+    if (worker == 0)
+        table_report(work->job, 0.8 * (double)(task + 1) / work->balls);
+}
+
+static void merge_with_turned(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t far)
+{
+    layer_work *work = context;
+    const throng_puzzle_table *table = work->job->table;
+    work->solvable += bit_matrix_merge_transposes(fling_matrix(table, work->balls - far, far),
+                                                  fling_matrix(table, far, work->balls - far),
+                                                  work->threads_per_matrix);
 }
 
 static bool fill_layer(table_job *job, uint32_t balls, throng_error *error)
 {
-    const fling_index *index = job->table->index;
-    g_autofree uint64_t *scratch = table_allocate((uint64_t)fling_scratch_bytes(index, balls), error);
+    bool is_small = balls <= MOST_BALLS_OF_SMALL_LAYER;
+    uint32_t matrices_at_once = is_small ? MIN(job->options.threads, balls) : 1;
+    uint64_t scratch_bytes = (uint64_t)fling_scratch_bytes(job->table->index, balls);
+    g_autofree uint64_t *scratch = table_allocate(matrices_at_once * scratch_bytes, error);
     if (!scratch)
         return false;
-    const uint64_t *offsets = index->offsets[balls];
-    for (uint32_t near = 1; near <= balls; near++) {
-        fill_matrix(job, near, balls - near, scratch, job->options.threads);
-        /* Merging takes about a quarter of the time. */
-        table_report(job, 0.75 * (double)offsets[near + 1] / (double)offsets[balls + 1]);
-    }
-    job->table->layers[balls].census.by_length[balls - 2] = merge_with_turned(job, balls);
+    layer_work work = {.job = job,
+                       .balls = balls,
+                       .threads_per_matrix = is_small ? 1 : job->options.threads,
+                       .scratch = scratch,
+                       .scratch_words = scratch_bytes / sizeof *scratch};
+    parallel_run(matrices_at_once, balls, fill_one_matrix, &work);
+    parallel_run(matrices_at_once, balls / 2 + 1, merge_with_turned, &work);
+    job->table->layers[balls].census.by_length[balls - 2] = work.solvable;
     return true;
 }
 

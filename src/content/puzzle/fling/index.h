@@ -12,17 +12,22 @@
 
 enum { HALF_ROWS = 4, HALF_CELLS = HALF_ROWS * FLING_COLUMNS, ROW_PATTERNS = 1 << FLING_COLUMNS };
 
+enum { PAIR_CELLS = 2 * FLING_COLUMNS, PAIR_PATTERNS = ROW_PATTERNS << BITBOARD_SIDE };
+
 /* The low four rows of a bitboard. */
 typedef uint32_t half;
 
 typedef struct fling_index {
     binomials binomials;
-    /* What a row adds to a half's rank: by the row, the balls in earlier rows, and its pattern. */
-    uint32_t row_ranks[HALF_ROWS][HALF_CELLS - FLING_COLUMNS + 1][ROW_PATTERNS];
+    /* What each pair of rows adds to a half's rank, by its two bytes. For the second pair, that
+       depends on the number of balls in the first. */
+    uint32_t first_ranks[PAIR_PATTERNS];
+    uint32_t second_ranks[PAIR_CELLS + 1][PAIR_PATTERNS];
     /* Where each matrix starts in its layer, in words: by all the balls, and the near ones. */
     uint64_t offsets[FLING_CELLS + 1][FLING_CELLS + 2];
 } fling_index;
 
+/* It must be zeroed. */
 void fling_index_fill(fling_index *index);
 
 static inline uint64_t half_count(const fling_index *index, uint32_t balls)
@@ -32,14 +37,8 @@ static inline uint64_t half_count(const fling_index *index, uint32_t balls)
 
 static inline uint32_t half_rank(const fling_index *index, half balls)
 {
-    uint32_t rank = 0;
-#pragma GCC unroll 4
-    for (uint32_t row = 0; row < HALF_ROWS; row++) {
-        uint32_t start = row * BITBOARD_SIDE;
-        uint32_t earlier = square_count(balls & squares_below(start));
-        rank += index->row_ranks[row][earlier][balls >> start & (ROW_PATTERNS - 1)];
-    }
-    return rank;
+    uint32_t first = (uint16_t)balls;
+    return index->first_ranks[first] + index->second_ranks[square_count(first)][balls >> 16];
 }
 
 /* From a subset of the 28 cells, which has no gaps between its rows. */

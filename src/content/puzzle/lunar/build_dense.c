@@ -1,50 +1,39 @@
 /* Breadth-first search over the cubes of cube.h. While the frontier is thick, every block pulls in
-   the boards that have a slide into it, and writes only to itself. That costs the same however few
-   they are, so a thin frontier pushes to its predecessors one by one instead. */
+   the boards that have a slide into a solved one, and writes only to itself and its mirror image.
+   That costs the same however few they are, so a thin frontier is handed to frontier.h instead. */
+#include "base/parallel.h"
 #include "content/puzzle/lunar/build.h"
-#include "content/puzzle/lunar/cube.h"
-#include "content/puzzle/lunar/predecessors.h"
+#include "content/puzzle/lunar/frontier.h"
 
 #include <glib.h>
 
-enum { MAX_PINS = 25, MAX_HOMES = 24, CUBE_WORDS = CUBE_MAX_BLOCKS * CUBE_BLOCK_WORDS };
+/* Up to this many boards, images included, going board by board is the quicker. */
+enum { THIN_FRONTIER = 1500000 };
 
-/* Up to this many boards, images included, pushing is the quicker. */
-enum { THIN_FRONTIER = 600000 };
+/* A slide reads a little past either end of a cube. */
+enum { MARGIN_WORDS = 2 * CUBE_LANES };
 
 typedef uint32_t vector __attribute__((vector_size(4 * CUBE_LANES), aligned(4), may_alias));
 
-/* The boards of one length. It is never cleared: what an earlier length left in it has been seen,
-   and is dropped with the other repeats. */
-typedef struct frontier {
-    bool has_boards[MAX_HOMES][CUBE_MAX_BLOCKS];
-    uint32_t margin[CUBE_LANES]; /* A slide reads a little past either end of a cube. */
-    uint32_t words[];
-} frontier;
-
 typedef struct tally {
-    _Alignas(64) uint64_t by_pins[MAX_PINS + 2];
+    _Alignas(64) uint64_t by_pins[TABLE_MAX_PIECES + 1];
 } tally;
 
 typedef struct search {
+    const table_job *job;
     const lunar_index *index;
     const cube *cubes;
     uint32_t length;
-    frontier *last, *next;
-    uint32_t *seen;
-    bool keeps_data;
-    uint8_t *layers[MAX_PINS + 1]; /* Those to fill. */
-    tally tallies[PARALLEL_MAX_THREADS];
+    /* The cubes end to end: the boards that are shorter than `length`, and those up to it. */
+    uint32_t *shorter, *solved;
+    tally *tallies; /* For each worker. */
+    frontier *thin;
 } search;
 
-double lunar_dense_scratch_bytes(uint32_t home_count)
+double lunar_dense_scratch_bytes(const lunar_index *index)
 {
-    return 3.0 * home_count * CUBE_WORDS * sizeof(uint32_t);
-}
-
-KERNEL_INLINE bool block_allows(cube_part part, uint32_t block)
-{
-    return (block & part.fixed / CUBE_BLOCK_WORDS) == part.wanted / CUBE_BLOCK_WORDS;
+    return 2.0 * (double)cubes_count_words(index, index->home_count) * sizeof(uint32_t) +
+           2.0 * THIN_FRONTIER * sizeof(bitboard);
 }
 
 /* The next number that has only digits of `free`; 0 after the last. */
@@ -53,16 +42,16 @@ KERNEL_INLINE uint32_t next_within(uint32_t number, uint32_t free)
     return (number - free) & free;
 }
 
-KERNEL_INLINE void pull_slide(const cube_slide *slide, const uint32_t *last, uint32_t *found)
+KERNEL_INLINE void pull_shifted(const cube_slide *slide, uint32_t block_words,
+                                const uint32_t *shorter, uint32_t *solved, uint32_t left,
+                                uint32_t right)
 {
-    uint32_t vector_digits = (CUBE_BLOCK_WORDS - 1) & ~(CUBE_LANES - 1);
+    uint32_t vector_digits = (block_words - 1) & ~(CUBE_LANES - 1);
     uint32_t free = vector_digits & ~slide->part.fixed;
     uint32_t first = vector_digits & slide->part.wanted;
-    const uint32_t *after = last + first + slide->word_offset;
-    uint32_t *before = found + first;
+    const uint32_t *after = shorter + first + slide->word_offset;
+    uint32_t *before = solved + first;
     vector lanes = *(const vector *)slide->lanes;
-    uint32_t left = slide->shift_left;
-    uint32_t right = slide->shift_right;
     uint32_t word = 0;
     do {
         *(vector *)(before + word) |= *(const vector *)(after + word) << left >> right & lanes;
@@ -70,224 +59,212 @@ KERNEL_INLINE void pull_slide(const cube_slide *slide, const uint32_t *last, uin
     } while (word);
 }
 
-KERNEL_INLINE void pull_x_slide(const search *state, const cube_x_slide *slide, uint32_t block,
-                                uint32_t *found)
+/* Shifts are what this loop waits for, and a slide needs one at most. */
+KERNEL_INLINE void pull_slide(const cube_slide *slide, uint32_t block_words,
+                              const uint32_t *shorter, uint32_t *solved)
 {
-    if (slide->wins != (state->length == 1))
-        return;
-    uint32_t free = (CUBE_BLOCK_WORDS - 1) & ~slide->part.fixed;
-    uint32_t first = slide->part.wanted % CUBE_BLOCK_WORDS;
-    const uint32_t *last =
-        state->last->words + slide->home * CUBE_WORDS + slide->block_addresses[block];
+    if (slide->shift_left)
+        pull_shifted(slide, block_words, shorter, solved, slide->shift_left, 0);
+    else if (slide->shift_right)
+        pull_shifted(slide, block_words, shorter, solved, 0, slide->shift_right);
+    else
+        pull_shifted(slide, block_words, shorter, solved, 0, 0);
+}
+
+KERNEL_INLINE uint32_t bits_before(const cube_x_slide *slide, uint32_t after)
+{
+    return slide->bits_before[0][after & 255] | slide->bits_before[1][after >> 8 & 255] |
+           slide->bits_before[2][after >> 16 & 255] | slide->bits_before[3][after >> 24];
+}
+
+KERNEL_INLINE void pull_x_slide(const search *state, const cube_x_slide *slide,
+                                uint32_t block_words, uint32_t block, uint32_t *solved)
+{
+    uint32_t free = (block_words - 1) & ~slide->part.fixed;
+    uint32_t first = (block_words - 1) & slide->part.wanted;
+    const uint32_t *after =
+        state->shorter + state->cubes[slide->home].first_word + slide->block_addresses[block];
     uint32_t word = 0;
     do {
-        uint32_t after = last[slide->word_addresses[first + word]];
-        if (slide->wins)
-            found[first + word] |= slide->part.bits;
-        else if (after)
-            found[first + word] |=
-                slide->bits_before[0][after & 255] | slide->bits_before[1][after >> 8 & 255] |
-                slide->bits_before[2][after >> 16 & 255] | slide->bits_before[3][after >> 24];
+        solved[first + word] |=
+            slide->wins ? slide->part.bits
+                        : bits_before(slide, after[slide->word_addresses[first + word]]);
         word = next_within(word, free);
     } while (word);
 }
 
-KERNEL_INLINE void store_lengths(const search *state, uint32_t home, uint32_t word, uint32_t bits)
+KERNEL_INLINE bool block_allows(cube_part part, const cube *shape, uint32_t block)
+{
+    uint32_t block_digits = ~(shape->block_words - 1);
+    return (block * shape->block_words & part.fixed) == (part.wanted & block_digits);
+}
+
+/* The block's own number if its home has no mirror. */
+KERNEL_INLINE uint32_t mirror_of(const search *state, uint32_t home, uint32_t block)
 {
     const cube *shape = &state->cubes[home];
-    bitboard outer = cube_helpers(shape, word << CUBE_WORD_DIGITS);
-    FOR_EACH_SQUARE (bit, bits) {
-        uint32_t helper_count = square_count(word) + square_count(bit);
-        uint8_t *layer = state->layers[helper_count + 1];
-        if (!layer)
-            continue;
-        uint64_t rank = lunar_index_rank(state->index, home, outer | cube_helpers(shape, bit));
-        layer[home * lunar_index_stride(state->index, helper_count) + rank] = state->length + 1;
+    return state->index->homes[home].mirror
+               ? shape->mirror.block_addresses[block] / shape->block_words
+               : block;
+}
+
+/* Counts the boards of one vector, as four pairs of words. */
+KERNEL_INLINE void count_boards(const uint64_t *pairs, uint32_t *by_helpers)
+{
+    /* The bits of a pair whose own addresses hold 0, 1, ... 6 helpers. */
+    static const uint64_t with_helpers[] = {
+        0x0000000000000001, 0x0000000100010116, 0x0001011601161668, 0x0116166816686880,
+        0x1668688068808000, 0x6880800080000000, 0x8000000000000000};
+#pragma GCC unroll 9
+    for (uint32_t helpers = 0; helpers < 9; helpers++) {
+        /* The pairs' own numbers add 0, 1, 1 and 2 helpers. Bits of different counts never meet, so
+           those of three pairs share a word. */
+        uint64_t first = helpers < 7 ? with_helpers[helpers] : 0;
+        uint64_t middle = helpers >= 1 && helpers < 8 ? with_helpers[helpers - 1] : 0;
+        uint64_t last = helpers >= 2 ? with_helpers[helpers - 2] : 0;
+        by_helpers[helpers] +=
+            square_count((pairs[0] & first) | (pairs[1] & middle) | (pairs[3] & last)) +
+            square_count(pairs[2] & middle);
     }
 }
 
-KERNEL_INLINE void count_boards(uint32_t word, uint32_t bits, uint32_t *by_helpers)
+KERNEL_INLINE void count_block(const search *state, uint32_t worker, uint32_t home, uint32_t block)
 {
-    /* The bits of a word whose own addresses hold 0, 1, ... 5 helpers. */
-    static const uint32_t with_helpers[] = {0x00000001, 0x00010116, 0x01161668,
-                                            0x16686880, 0x68808000, 0x80000000};
-    by_helpers += square_count(word);
-#pragma GCC unroll 6
-    for (uint32_t helpers = 0; helpers <= CUBE_WORD_DIGITS; helpers++)
-        by_helpers[helpers] += square_count(bits & with_helpers[helpers]);
+    const cube *shape = &state->cubes[home];
+    uint32_t by_helpers[CUBE_SIDE * CUBE_SIDE + 1] = {0};
+    for (uint32_t word = block * shape->block_words; word < (block + 1) * shape->block_words;
+         word += CUBE_LANES) {
+        vector *solved = (vector *)(state->solved + shape->first_word + word);
+        *solved &= shape->real_bits;
+        vector fresh = *solved ^ *(const vector *)(state->shorter + shape->first_word + word);
+        uint64_t pairs[CUBE_LANES / 2];
+        memcpy(pairs, &fresh, sizeof pairs);
+        count_boards(pairs, by_helpers + square_count(word));
+    }
+    uint64_t images = (uint64_t)state->index->homes[home].images
+                      << (mirror_of(state, home, block) != block);
+    for (uint32_t helpers = 0; helpers < G_N_ELEMENTS(by_helpers); helpers++)
+        state->tallies[worker].by_pins[helpers + 1] += by_helpers[helpers] * images;
 }
 
-KERNEL_INLINE bool is_zero(const uint32_t *words)
+/* Stores the lengths of a block's new boards or, once there is a thin frontier, adds them to that.
+ */
+KERNEL_INLINE void take_new_boards(const search *state, uint32_t home, uint32_t block)
 {
-    uint64_t pairs[CUBE_LANES / 2];
-    memcpy(pairs, words, sizeof pairs);
-    return !(pairs[0] | pairs[1] | pairs[2] | pairs[3]);
-}
-
-/* Keeps and counts those boards of a block of the next frontier that are new. */
-KERNEL_INLINE void settle(search *state, uint32_t worker, uint32_t home, uint32_t block)
-{
-    uint32_t first = block * CUBE_BLOCK_WORDS;
-    uint32_t *found = state->next->words + home * CUBE_WORDS + first;
-    uint32_t *seen = state->seen + home * CUBE_WORDS + first;
-    uint32_t real_bits = state->cubes[home].real_bits;
-    uint32_t by_helpers[MAX_PINS + 1] = {0};
-    bool any = false;
-    for (uint32_t word = 0; word < CUBE_BLOCK_WORDS; word += CUBE_LANES) {
-        vector fresh = *(vector *)(found + word) & ~*(vector *)(seen + word) & real_bits;
-        *(vector *)(found + word) = fresh;
-        if (is_zero(found + word))
-            continue;
-        any = true;
-        *(vector *)(seen + word) |= fresh;
-        for (uint32_t lane = word; lane < word + CUBE_LANES; lane++) {
-            count_boards(first + lane, found[lane], by_helpers);
-            if (state->keeps_data && found[lane])
-                store_lengths(state, home, first + lane, found[lane]);
+    const cube *shape = &state->cubes[home];
+    for (uint32_t word = block * shape->block_words; word < (block + 1) * shape->block_words;
+         word++) {
+        uint32_t fresh =
+            state->solved[shape->first_word + word] ^ state->shorter[shape->first_word + word];
+        bitboard outer = fresh ? cube_helpers(shape, word << CUBE_WORD_DIGITS) : 0;
+        FOR_EACH_SQUARE (bit, fresh) {
+            bitboard helpers = outer | cube_helpers(shape, bit);
+            if (state->thin)
+                frontier_add(state->thin, home, helpers);
+            else
+                lunar_store_length(state->job, home, helpers, state->length);
         }
     }
-    for (uint32_t helpers = 0; helpers <= MAX_PINS; helpers++)
-        state->tallies[worker].by_pins[helpers + 1] +=
-            (uint64_t)by_helpers[helpers] * state->index->homes[home].images;
-    state->next->has_boards[home][block] = any;
 }
 
 KERNEL_INLINE void pull_block(void *context, uint32_t worker, uint64_t task)
 {
-    search *state = context;
+    const search *state = context;
     uint32_t home = task / CUBE_MAX_BLOCKS;
     uint32_t block = task % CUBE_MAX_BLOCKS;
     const cube *shape = &state->cubes[home];
-    if (block >= shape->block_count)
+    if (block >= shape->block_count || mirror_of(state, home, block) < block)
         return;
-    uint32_t *found = state->next->words + task * CUBE_BLOCK_WORDS;
-    const uint32_t *last = state->last->words + task * CUBE_BLOCK_WORDS;
-    for (uint32_t at = 0; at < shape->slide_count; at++) {
-        const cube_slide *slide = &shape->slides[at];
-        if (block_allows(slide->part, block) &&
-            state->last->has_boards[home][block ^ slide->block_change])
-            pull_slide(slide, last, found);
+    uint32_t words = shape->block_words;
+    uint32_t *solved = state->solved + shape->first_word + (size_t)block * words;
+    const uint32_t *shorter = state->shorter + shape->first_word + (size_t)block * words;
+    memcpy(solved, shorter, words * sizeof *solved);
+    for (uint32_t at = 0; state->length > 1 && at < shape->slide_count; at++) {
+        if (block_allows(shape->slides[at].part, shape, block))
+            pull_slide(&shape->slides[at], words, shorter, solved);
     }
     for (uint32_t at = 0; at < shape->x_slide_count; at++) {
-        if (block_allows(shape->x_slides[at].part, block))
-            pull_x_slide(state, &shape->x_slides[at], block, found);
+        const cube_x_slide *slide = &shape->x_slides[at];
+        if (slide->wins == (state->length == 1) && block_allows(slide->part, shape, block))
+            pull_x_slide(state, slide, words, block, solved);
     }
-    settle(state, worker, home, block);
+    count_block(state, worker, home, block);
+    if (state->job->keeps_data)
+        take_new_boards(state, home, block);
+    if (mirror_of(state, home, block) == block)
+        return;
+    uint32_t *image = state->solved + shape->first_word + shape->mirror.block_addresses[block];
+    for (uint32_t word = 0; word < words; word++)
+        image[word] = bits_before(&shape->mirror, solved[shape->mirror.word_addresses[word]]);
 }
 KERNEL(pull_block)
 
-KERNEL_INLINE void mark(search *state, uint32_t home, bitboard helpers)
+KERNEL_INLINE void list_home(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t home)
 {
-    uint32_t address = cube_address(&state->cubes[home], helpers);
-    uint32_t word = address >> CUBE_WORD_DIGITS;
-    __atomic_fetch_or(&state->next->words[home * CUBE_WORDS + word], 1U << address % 32,
-                      __ATOMIC_RELAXED);
-    __atomic_store_n(&state->next->has_boards[home][word / CUBE_BLOCK_WORDS], true,
-                     __ATOMIC_RELAXED);
-}
-
-KERNEL_INLINE void push_board(search *state, uint32_t home, uint32_t address)
-{
-    lunar_position earlier[THRONG_PUZZLE_MAX_MOVES];
-    lunar_position place = {cube_helpers(&state->cubes[home], address), home};
-    uint32_t count = lunar_predecessors(state->index, place, earlier);
-    for (const lunar_position *each = earlier; each < earlier + count; each++) {
-        /* The cube of a home on an axis holds mirror images apart, so both must be told. */
-        uint32_t mirror = state->index->homes[each->home].mirror;
-        mark(state, each->home, each->helpers);
-        if (mirror)
-            mark(state, each->home, lunar_index_transform(state->index, each->helpers, mirror));
+    const search *state = context;
+    for (uint32_t block = 0; block < state->cubes[home].block_count; block++) {
+        if (mirror_of(state, home, block) >= block)
+            take_new_boards(state, home, block);
     }
 }
+KERNEL(list_home)
 
-KERNEL_INLINE void push_block(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t task)
+/* Finds the boards of the next length, and returns how many they are. */
+static uint64_t pull_all(search *state)
 {
-    search *state = context;
-    uint32_t home = task / CUBE_MAX_BLOCKS;
-    uint32_t block = task % CUBE_MAX_BLOCKS;
-    if (!state->last->has_boards[home][block])
-        return;
-    const uint32_t *last = state->last->words + home * CUBE_WORDS;
-    for (uint32_t first = block * CUBE_BLOCK_WORDS; first < (block + 1) * CUBE_BLOCK_WORDS;
-         first += CUBE_LANES) {
-        if (is_zero(last + first))
-            continue;
-        for (uint32_t word = first; word < first + CUBE_LANES; word++) {
-            FOR_EACH_SQUARE (bit, last[word])
-                push_board(state, home, word << CUBE_WORD_DIGITS | bit);
-        }
-    }
-}
-KERNEL(push_block)
-
-KERNEL_INLINE void settle_block(void *context, uint32_t worker, uint64_t task)
-{
-    search *state = context;
-    uint32_t home = task / CUBE_MAX_BLOCKS;
-    uint32_t block = task % CUBE_MAX_BLOCKS;
-    if (state->next->has_boards[home][block])
-        settle(state, worker, home, block);
-}
-KERNEL(settle_block)
-
-static void advance(search *state, uint32_t threads, bool is_thin)
-{
-    uint32_t blocks = state->index->home_count * CUBE_MAX_BLOCKS;
-    if (is_thin) {
-        parallel_run(threads, blocks, push_block_kernel(), state);
-        parallel_run(threads, blocks, settle_block_kernel(), state);
-    } else {
-        parallel_run(threads, blocks, pull_block_kernel(), state);
-    }
-}
-
-static bool is_wanted(const table_job *job, uint32_t pins)
-{
-    return pins >= job->first_pieces && pins <= job->last_pieces &&
-           !job->table->layers[pins].complete;
-}
-
-/* Returns how many boards have the length in hand. */
-static uint64_t record_length(table_job *job, search *state)
-{
+    uint32_t threads = state->job->options.threads;
+    uint32_t *spare = state->shorter;
+    state->shorter = state->solved;
+    state->solved = spare;
+    state->length++;
+    memset(state->tallies, 0, threads * sizeof *state->tallies);
+    parallel_run(threads, (uint64_t)state->index->home_count * CUBE_MAX_BLOCKS, pull_block_kernel(),
+                 state);
     uint64_t found = 0;
-    for (uint32_t pins = 0; pins <= MAX_PINS; pins++) {
-        table_layer *layer = &job->table->layers[pins];
-        for (uint32_t worker = 0; worker < job->options.threads; worker++) {
-            found += state->tallies[worker].by_pins[pins];
-            if (is_wanted(job, pins))
-                layer->census.by_length[state->length - 1] += state->tallies[worker].by_pins[pins];
-        }
-    }
-    memset(state->tallies, 0, sizeof state->tallies);
+    for (uint32_t worker = 0; worker < threads; worker++)
+        found += lunar_count_length(state->job, state->tallies[worker].by_pins, state->length);
     return found;
+}
+
+static bool search_all(search *state, throng_error *error)
+{
+    uint64_t found = pull_all(state);
+    while (found > THIN_FRONTIER)
+        found = pull_all(state);
+    frontier_options options = {.job = state->job, .cubes = state->cubes};
+    for (uint32_t home = 0; home < state->index->home_count; home++)
+        options.seen[home] = state->solved + state->cubes[home].first_word;
+    state->thin = frontier_create(&options, state->length);
+    parallel_run(state->job->options.threads, state->index->home_count, list_home_kernel(), state);
+    bool is_done = frontier_exhaust(state->thin, error);
+    frontier_destroy(state->thin);
+    return is_done;
 }
 
 bool lunar_build_dense(table_job *job, throng_error *error)
 {
     const lunar_index *index = job->table->index;
-    uint64_t bytes = (index->home_count * CUBE_WORDS + CUBE_LANES) * sizeof(uint32_t);
-    g_autofree frontier *even = table_allocate(sizeof(frontier) + bytes, error);
-    g_autofree frontier *odd = table_allocate(sizeof(frontier) + bytes, error);
-    g_autofree uint32_t *seen = table_allocate(bytes, error);
-    if (!even || !odd || !seen)
+    uint64_t words = cubes_count_words(index, index->home_count) + MARGIN_WORDS;
+    g_autofree uint32_t *both =
+        table_allocate((2 * words + 2 * MARGIN_WORDS) * sizeof *both, error);
+    if (!both)
         return false;
-    g_autofree cube *cubes = cubes_create(index);
-    search state = {.index = index, .cubes = cubes, .seen = seen, .keeps_data = job->keeps_data};
     for (uint32_t pins = job->first_pieces; pins <= job->last_pieces; pins++) {
-        if (!is_wanted(job, pins))
-            continue;
-        if (!table_allocate_layer(job, pins, error))
+        if (lunar_is_being_built(job, pins) && !table_allocate_layer(job, pins, error))
             return false;
-        state.layers[pins] = job->table->layers[pins].data;
     }
-
-    for (uint64_t found = UINT64_MAX; found > 0; found = record_length(job, &state)) {
-        state.length++;
-        state.last = state.length % 2 ? even : odd;
-        state.next = state.length % 2 ? odd : even;
-        advance(&state, job->options.threads, found <= THIN_FRONTIER);
-    }
+    /* So that no vector lies across two cache lines. */
+    uint32_t *first = both + MARGIN_WORDS + -(uintptr_t)both % 64 / sizeof *both;
+    g_autofree cube *cubes = cubes_create(index);
+    tally tallies[PARALLEL_MAX_THREADS];
+    search state = {.job = job,
+                    .index = index,
+                    .cubes = cubes,
+                    .shorter = first,
+                    .solved = first + words,
+                    .tallies = tallies};
+    if (!search_all(&state, error))
+        return false;
     for (uint32_t pins = job->first_pieces; pins <= job->last_pieces; pins++)
         job->table->layers[pins].complete = true;
     return true;

@@ -5,6 +5,8 @@
 enum { WORD_BITS = 1 << CUBE_WORD_DIGITS };
 
 #define CORNERS_AND_CENTRE 0x1100040011ULL
+#define BESIDE_CORNERS 0x0a1100110aULL
+#define MIDDLES_OF_EDGES 0x0400110004ULL
 
 static cube_part find_part(const cube *shape, bitboard taken, bitboard empty)
 {
@@ -35,19 +37,35 @@ static void add_slide(cube *shape, uint32_t from, uint32_t to, cube_part part)
         .word_offset = (int32_t)(gained / WORD_BITS) - (int32_t)(lost / WORD_BITS),
         .shift_left = MAX(-shift, 0),
         .shift_right = MAX(shift, 0),
-        .block_change = (lost | gained) / WORD_BITS / CUBE_BLOCK_WORDS,
     };
     for (uint32_t lane = 0; lane < CUBE_LANES; lane++)
         slide->lanes[lane] = (lane & part.fixed) == part.wanted % CUBE_LANES ? part.bits : 0;
 }
 
-/* Where the helpers at an address of `shape` are in the cube of an X that has slid to `to`. */
-static uint32_t address_after(const lunar_index *index, const cube *cubes, const cube *shape,
-                              uint32_t to, uint32_t address)
+/* Fills in where the boards of `shape` are in the cube `into`, after a symmetry. */
+static void map_boards(const lunar_index *index, const cube *shape, const cube *into,
+                       uint32_t symmetry, cube_x_slide *slide)
 {
-    bitboard helpers = cube_helpers(shape, address);
-    return cube_address(&cubes[index->home_of[to]],
-                        lunar_index_transform(index, helpers, index->way_home[to]));
+    uint32_t moved[BITBOARD_SQUARES]; /* Each digit's weight afterwards. */
+    for (uint32_t digit = 0; digit < shape->digit_count; digit++)
+        moved[digit] = cube_address(
+            into, lunar_index_transform(index, square_bit(shape->squares[digit]), symmetry));
+    /* Each is that of the number without its lowest digit, with that digit's added. */
+    for (uint32_t word = 1; word < shape->block_words; word++)
+        slide->word_addresses[word] = slide->word_addresses[word & (word - 1)] |
+                                      moved[lowest_square(word) + CUBE_WORD_DIGITS] / WORD_BITS;
+    for (uint32_t block = 1; block < shape->block_count; block++)
+        slide->block_addresses[block] =
+            slide->block_addresses[block & (block - 1)] |
+            moved[lowest_square((bitboard)block * shape->block_words) + CUBE_WORD_DIGITS] /
+                WORD_BITS;
+    FOR_EACH_SQUARE (bit, slide->part.bits) {
+        uint32_t after = 0;
+        FOR_EACH_SQUARE (digit, bit)
+            after |= moved[digit];
+        for (uint32_t byte = 0; byte < 256; byte++)
+            slide->bits_before[after / 8][byte] |= (byte >> after % 8 & 1) << bit;
+    }
 }
 
 static void add_x_slide(const lunar_index *index, const cube *cubes, cube *shape, uint32_t to,
@@ -59,18 +77,7 @@ static void add_x_slide(const lunar_index *index, const cube *cubes, cube *shape
     if (slide->wins)
         return;
     slide->home = index->home_of[to];
-    for (uint32_t block = 0; block < shape->block_count; block++)
-        slide->block_addresses[block] =
-            address_after(index, cubes, shape, to, block * CUBE_BLOCK_WORDS * WORD_BITS) /
-            WORD_BITS;
-    for (uint32_t word = 0; word < CUBE_BLOCK_WORDS; word++)
-        slide->word_addresses[word] =
-            address_after(index, cubes, shape, to, word * WORD_BITS) / WORD_BITS;
-    FOR_EACH_SQUARE (bit, part.bits) {
-        uint32_t after = address_after(index, cubes, shape, to, bit);
-        for (uint32_t byte = 0; byte < 256; byte++)
-            slide->bits_before[after / 8][byte] |= (byte >> after % 8 & 1) << bit;
-    }
+    map_boards(index, shape, &cubes[slide->home], index->way_home[to], slide);
 }
 
 static bool is_inside(const lunar_index *index, int32_t square)
@@ -97,16 +104,46 @@ static void add_slides(const lunar_index *index, cube *cubes, uint32_t home, int
     }
 }
 
+static void lay_out(const lunar_index *index, const lunar_home *home, cube *shape)
+{
+    bitboard x = square_bit(home->square);
+    add_digits(shape, CORNERS_AND_CENTRE);
+    /* A digit that picks a lane halves no slide's work, so those are squares that few slides use.
+     */
+    add_digits(shape, MIDDLES_OF_EDGES & ~x);
+    add_digits(shape, index->area & ~(CORNERS_AND_CENTRE | MIDDLES_OF_EDGES | BESIDE_CORNERS | x));
+    shape->block_words = (1U << shape->digit_count) / WORD_BITS;
+    add_digits(shape, BESIDE_CORNERS & ~x);
+    shape->block_count = (1U << shape->digit_count) / WORD_BITS / shape->block_words;
+    for (uint32_t row = 0; row < CUBE_SIDE; row++) {
+        for (uint32_t pattern = 0; pattern < 1U << CUBE_SIDE; pattern++) {
+            FOR_EACH_SQUARE (column, pattern)
+                shape->row_addresses[row][pattern] |=
+                    shape->weights[(size_t)row * BITBOARD_SIDE + column];
+        }
+    }
+    shape->real_bits = find_part(shape, 0, x).bits;
+    shape->mirror.part.bits = shape->real_bits;
+    if (home->mirror)
+        map_boards(index, shape, shape, home->mirror, &shape->mirror);
+}
+
+uint64_t cubes_count_words(const lunar_index *index, uint32_t homes)
+{
+    uint64_t words = 0;
+    for (uint32_t home = 0; home < homes; home++) {
+        bool has_x_digit = square_bit(index->homes[home].square) & CORNERS_AND_CENTRE;
+        words += (1U << (CUBE_SIDE * CUBE_SIDE - !has_x_digit)) / WORD_BITS;
+    }
+    return words;
+}
+
 cube *cubes_create(const lunar_index *index)
 {
     cube *cubes = g_new0(cube, index->home_count);
     for (uint32_t home = 0; home < index->home_count; home++) {
-        cube *shape = &cubes[home];
-        bitboard x = square_bit(index->homes[home].square);
-        add_digits(shape, CORNERS_AND_CENTRE);
-        add_digits(shape, index->area & ~CORNERS_AND_CENTRE & ~x);
-        shape->block_count = (1U << shape->digit_count) / WORD_BITS / CUBE_BLOCK_WORDS;
-        shape->real_bits = find_part(shape, 0, x).bits;
+        lay_out(index, &index->homes[home], &cubes[home]);
+        cubes[home].first_word = cubes_count_words(index, home);
     }
     static const int32_t strides[] = {1, -1, BITBOARD_SIDE, -BITBOARD_SIDE};
     for (uint32_t home = 0; home < index->home_count; home++) {

@@ -27,7 +27,7 @@ static double count_positions(const lunar_index *index, uint32_t pins)
 
 static bool is_worth_dense(const lunar_index *index, uint32_t pins)
 {
-    return index->side == LUNAR_DENSE_SIDE && count_positions(index, pins) > DENSE_WORTH_POSITIONS;
+    return index->side == CUBE_SIDE && count_positions(index, pins) > DENSE_WORTH_POSITIONS;
 }
 
 static layer_plan plan(const throng_puzzle_table *table, uint32_t pins)
@@ -37,7 +37,7 @@ static layer_plan plan(const throng_puzzle_table *table, uint32_t pins)
     return (layer_plan){.positions = count_positions(index, pins),
                         .bytes = entries,
                         .scratch_bytes = is_worth_dense(index, pins)
-                                             ? lunar_dense_scratch_bytes(index->home_count)
+                                             ? lunar_dense_scratch_bytes(index)
                                              : lunar_sparse_scratch_bytes(entries)};
 }
 

@@ -11,6 +11,8 @@ throng_module(puzzle
         lunar/rules.c lunar/table.c lunar/text.c
         fling/bit_matrix.c fling/build.c fling/index.c fling/rules.c fling/table.c
     LINKS throng_base PkgConfig::jansson PkgConfig::xxhash ${CMAKE_DL_LIBS})
+# At -O2, GCC 12 leaves its short loops scalar and rolled up.
+set_source_files_properties(lunar/frontier.c PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")
 throng_library(puzzle "Solves, grades and generates puzzles" throng_puzzle)
 
 add_subdirectory(input)

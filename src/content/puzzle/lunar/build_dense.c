@@ -51,7 +51,7 @@ KERNEL_INLINE void pull_shifted(const cube_slide *slide, uint32_t block_words,
     uint32_t first = vector_digits & slide->part.wanted;
     const uint32_t *after = shorter + first + slide->word_offset;
     uint32_t *before = solved + first;
-    vector lanes = *(const vector *)slide->lanes;
+    vector lanes = *(const vector *)slide->part.lanes;
     uint32_t word = 0;
     do {
         *(vector *)(before + word) |= *(const vector *)(after + word) << left >> right & lanes;
@@ -71,32 +71,34 @@ KERNEL_INLINE void pull_slide(const cube_slide *slide, uint32_t block_words,
         pull_shifted(slide, block_words, shorter, solved, 0, 0);
 }
 
-KERNEL_INLINE uint32_t bits_before(const cube_x_slide *slide, uint32_t after)
+KERNEL_INLINE void pull_x_slide(const cube_x_slide *slide, uint32_t block_words, const uint32_t *after,
+                                uint32_t *solved)
 {
-    return slide->bits_before[0][after & 255] | slide->bits_before[1][after >> 8 & 255] |
-           slide->bits_before[2][after >> 16 & 255] | slide->bits_before[3][after >> 24];
-}
-
-KERNEL_INLINE void pull_x_slide(const search *state, const cube_x_slide *slide,
-                                uint32_t block_words, uint32_t block, uint32_t *solved)
-{
-    uint32_t free = (block_words - 1) & ~slide->part.fixed;
-    uint32_t first = (block_words - 1) & slide->part.wanted;
-    const uint32_t *after =
-        state->shorter + state->cubes[slide->home].first_word + slide->block_addresses[block];
+    uint32_t vector_digits = (block_words - 1) & ~(CUBE_LANES - 1);
+    uint32_t free = vector_digits & ~slide->part.fixed;
+    uint32_t first = vector_digits & slide->part.wanted;
+    vector lanes = *(const vector *)slide->part.lanes;
+    uint32_t always = slide->wins ? UINT32_MAX : 0;
+    size_t places[CUBE_LANES];
+    for (uint32_t lane = 0; lane < CUBE_LANES; lane++)
+        places[lane] = slide->word_addresses[lane];
     uint32_t word = 0;
     do {
-        solved[first + word] |=
-            slide->wins ? slide->part.bits
-                        : bits_before(slide, after[slide->word_addresses[first + word]]);
+        const uint32_t *from = after + slide->word_addresses[first + word];
+        vector bits = {from[0], from[places[1]], from[places[2]], from[places[3]], from[places[4]], from[places[5]], from[places[6]], from[places[7]]};
+        for (const cube_swap *swap = slide->swaps; swap < slide->swaps + slide->swap_count; swap++) {
+            vector differing = (bits ^ bits >> swap->distance) & swap->mask;
+            bits ^= differing ^ differing << swap->distance;
+        }
+        *(vector *)(solved + first + word) |= (bits | always) & lanes;
         word = next_within(word, free);
     } while (word);
 }
 
-KERNEL_INLINE bool block_allows(cube_part part, const cube *shape, uint32_t block)
+KERNEL_INLINE bool block_allows(const cube_part *part, const cube *shape, uint32_t block)
 {
     uint32_t block_digits = ~(shape->block_words - 1);
-    return (block * shape->block_words & part.fixed) == (part.wanted & block_digits);
+    return (block * shape->block_words & part->fixed) == (part->wanted & block_digits);
 }
 
 /* The block's own number if its home has no mirror. */
@@ -180,13 +182,13 @@ KERNEL_INLINE void pull_block(void *context, uint32_t worker, uint64_t task)
     const uint32_t *shorter = state->shorter + shape->first_word + (size_t)block * words;
     memcpy(solved, shorter, words * sizeof *solved);
     for (uint32_t at = 0; state->length > 1 && at < shape->slide_count; at++) {
-        if (block_allows(shape->slides[at].part, shape, block))
+        if (block_allows(&shape->slides[at].part, shape, block))
             pull_slide(&shape->slides[at], words, shorter, solved);
     }
     for (uint32_t at = 0; at < shape->x_slide_count; at++) {
         const cube_x_slide *slide = &shape->x_slides[at];
-        if (slide->wins == (state->length == 1) && block_allows(slide->part, shape, block))
-            pull_x_slide(state, slide, words, block, solved);
+        if (slide->wins == (state->length == 1) && block_allows(&slide->part, shape, block))
+            pull_x_slide(slide, words, state->shorter + state->cubes[slide->home].first_word + slide->block_addresses[block], solved);
     }
     count_block(state, worker, home, block);
     if (state->job->keeps_data)
@@ -194,8 +196,8 @@ KERNEL_INLINE void pull_block(void *context, uint32_t worker, uint64_t task)
     if (mirror_of(state, home, block) == block)
         return;
     uint32_t *image = state->solved + shape->first_word + shape->mirror.block_addresses[block];
-    for (uint32_t word = 0; word < words; word++)
-        image[word] = bits_before(&shape->mirror, solved[shape->mirror.word_addresses[word]]);
+    memset(image, 0, words * sizeof *image);
+    pull_x_slide(&shape->mirror, words, solved, image);
 }
 KERNEL(pull_block)
 

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-enum { WORD_BITS = 1 << CUBE_WORD_DIGITS };
+enum { WORD_BITS = 1 << CUBE_WORD_DIGITS, VECTOR_BITS = CUBE_LANES * WORD_BITS };
 
 #define CORNERS_AND_CENTRE 0x1100040011ULL
 #define BESIDE_CORNERS 0x0a1100110aULL
@@ -13,8 +13,8 @@ static cube_part find_part(const cube *shape, bitboard taken, bitboard empty)
     uint32_t fixed = cube_address(shape, taken | empty);
     uint32_t wanted = cube_address(shape, taken);
     cube_part part = {.fixed = fixed / WORD_BITS, .wanted = wanted / WORD_BITS};
-    for (uint32_t bit = 0; bit < WORD_BITS; bit++)
-        part.bits |= (uint32_t)((bit & fixed) == wanted % WORD_BITS) << bit;
+    for (uint32_t bit = 0; bit < VECTOR_BITS; bit++)
+        part.lanes[bit / WORD_BITS] |= (uint32_t)((bit & fixed) == wanted % VECTOR_BITS) << bit % WORD_BITS;
     return part;
 }
 
@@ -38,15 +38,30 @@ static void add_slide(cube *shape, uint32_t from, uint32_t to, cube_part part)
         .shift_left = MAX(-shift, 0),
         .shift_right = MAX(shift, 0),
     };
-    for (uint32_t lane = 0; lane < CUBE_LANES; lane++)
-        slide->lanes[lane] = (lane & part.fixed) == part.wanted % CUBE_LANES ? part.bits : 0;
+}
+
+/* Sorts a word's digits back into their places. `moved` has the weight that each has now. */
+static void add_swaps(uint32_t *moved, cube_x_slide *slide)
+{
+    for (uint32_t digit = 0; digit < CUBE_WORD_DIGITS; digit++) {
+        uint32_t low = 1U << digit;
+        uint32_t high = moved[digit];
+        if (high == low)
+            continue;
+        cube_swap *swap = &slide->swaps[slide->swap_count++];
+        swap->distance = high - low;
+        for (uint32_t bit = 0; bit < WORD_BITS; bit++)
+            swap->mask |= (uint32_t)((bit & (low | high)) == low) << bit;
+        for (uint32_t later = digit + 1; later < CUBE_WORD_DIGITS; later++)
+            moved[later] = moved[later] == low ? high : moved[later];
+    }
 }
 
 /* Fills in where the boards of `shape` are in the cube `into`, after a symmetry. */
 static void map_boards(const lunar_index *index, const cube *shape, const cube *into,
                        uint32_t symmetry, cube_x_slide *slide)
 {
-    uint32_t moved[BITBOARD_SQUARES]; /* Each digit's weight afterwards. */
+    uint32_t moved[BITBOARD_SQUARES] = {0}; /* Each digit's weight afterwards. */
     for (uint32_t digit = 0; digit < shape->digit_count; digit++)
         moved[digit] = cube_address(
             into, lunar_index_transform(index, square_bit(shape->squares[digit]), symmetry));
@@ -59,13 +74,7 @@ static void map_boards(const lunar_index *index, const cube *shape, const cube *
             slide->block_addresses[block & (block - 1)] |
             moved[lowest_square((bitboard)block * shape->block_words) + CUBE_WORD_DIGITS] /
                 WORD_BITS;
-    FOR_EACH_SQUARE (bit, slide->part.bits) {
-        uint32_t after = 0;
-        FOR_EACH_SQUARE (digit, bit)
-            after |= moved[digit];
-        for (uint32_t byte = 0; byte < 256; byte++)
-            slide->bits_before[after / 8][byte] |= (byte >> after % 8 & 1) << bit;
-    }
+    add_swaps(moved, slide);
 }
 
 static void add_x_slide(const lunar_index *index, const cube *cubes, cube *shape, uint32_t to,
@@ -122,8 +131,8 @@ static void lay_out(const lunar_index *index, const lunar_home *home, cube *shap
                     shape->weights[(size_t)row * BITBOARD_SIDE + column];
         }
     }
-    shape->real_bits = find_part(shape, 0, x).bits;
-    shape->mirror.part.bits = shape->real_bits;
+    shape->mirror.part = find_part(shape, 0, x);
+    shape->real_bits = shape->mirror.part.lanes[0];
     if (home->mirror)
         map_boards(index, shape, shape, home->mirror, &shape->mirror);
 }

@@ -21,18 +21,23 @@ enum {
     CUBE_MAX_X_SLIDES = 6,
 };
 
-/* The boards that allow a slide: in the words whose address has `wanted` under `fixed`, `bits`. */
+/* The boards that allow a slide: some bits of the words whose address has `wanted` under `fixed`. */
 typedef struct cube_part {
-    uint32_t fixed, wanted, bits;
+    uint32_t fixed, wanted;
+    uint32_t lanes[CUBE_LANES]; /* Those bits, for each word of a vector. */
 } cube_part;
 
 /* A helper's slide stays in its cube. */
 typedef struct cube_slide {
     cube_part part;
-    uint32_t lanes[CUBE_LANES]; /* The part, within one vector. */
     int32_t word_offset;        /* To the board after the slide. */
     uint32_t shift_left, shift_right;
 } cube_slide;
+
+/* Exchanges each bit of `mask` with the one `distance` above it. */
+typedef struct cube_swap {
+    uint32_t mask, distance;
+} cube_swap;
 
 /* The X's slide leads to another cube, by way of a symmetry. */
 typedef struct cube_x_slide {
@@ -41,7 +46,9 @@ typedef struct cube_x_slide {
     uint32_t home;
     /* The word after the slide is at the sum of these, for the block and for the word in it. */
     uint32_t block_addresses[CUBE_MAX_BLOCKS], word_addresses[CUBE_MAX_BLOCK_WORDS];
-    uint32_t bits_before[4][256]; /* For each byte of that word, the same boards' bits here. */
+    /* These bring that word's bits to the places that the same boards have here. */
+    uint32_t swap_count;
+    cube_swap swaps[CUBE_WORD_DIGITS - 1];
 } cube_x_slide;
 
 typedef struct cube {

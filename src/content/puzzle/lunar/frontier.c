@@ -42,6 +42,7 @@ struct frontier {
     uint32_t slices;                  /* Tasks for each home. */
     board_list *last, *next;          /* By home, and then by slice. */
     uint32_t order[BITBOARD_SQUARES]; /* Homes, those with the most work first. */
+    bitboard beside_x[BITBOARD_SQUARES]; /* For each home. */
     workspace *workspaces[PARALLEL_MAX_THREADS];
 };
 
@@ -55,6 +56,26 @@ typedef struct searcher {
     board_list *found;
     workspace *space;
 } searcher;
+
+KERNEL_INLINE bitboard step(bitboard set, int32_t stride)
+{
+    return stride > 0 ? set << stride : set >> -stride;
+}
+
+/* The squares that one step in this direction can reach without leaving the board. */
+KERNEL_INLINE bitboard reachable(bitboard area, int32_t stride)
+{
+    bitboard wrapped = stride == 1 ? column_through(0) : stride == -1 ? column_through(7) : 0;
+    return area & step(area, stride) & ~wrapped;
+}
+
+static bitboard neighbours_of(const lunar_index *index, uint32_t square)
+{
+    bitboard around = 0;
+    for (uint32_t way = 0; way < G_N_ELEMENTS(strides); way++)
+        around |= step(square_bit(square), strides[way]) & reachable(index->area, strides[way]);
+    return around;
+}
 
 static board_list *create_lists(const frontier *self)
 {
@@ -83,6 +104,8 @@ frontier *frontier_create(const frontier_options *options, uint32_t length)
     self->slices =
         2 * threads <= homes || threads == 1 ? 1 : SLICES_PER_THREAD * threads / homes + 1;
     self->last = create_lists(self);
+    for (uint32_t home = 0; home < homes; home++)
+        self->beside_x[home] = neighbours_of(self->index, self->index->homes[home].square);
     return self;
 }
 
@@ -92,26 +115,6 @@ void frontier_destroy(frontier *self)
     for (uint32_t worker = 0; worker < PARALLEL_MAX_THREADS; worker++)
         g_free(self->workspaces[worker]);
     g_free(self);
-}
-
-KERNEL_INLINE bitboard step(bitboard set, int32_t stride)
-{
-    return stride > 0 ? set << stride : set >> -stride;
-}
-
-/* The squares that one step in this direction can reach without leaving the board. */
-KERNEL_INLINE bitboard reachable(bitboard area, int32_t stride)
-{
-    bitboard wrapped = stride == 1 ? column_through(0) : stride == -1 ? column_through(7) : 0;
-    return area & step(area, stride) & ~wrapped;
-}
-
-static bitboard neighbours_of(const lunar_index *index, uint32_t square)
-{
-    bitboard around = 0;
-    for (uint32_t way = 0; way < G_N_ELEMENTS(strides); way++)
-        around |= step(square_bit(square), strides[way]) & reachable(index->area, strides[way]);
-    return around;
 }
 
 static chunk *open_chunk(board_list *list, bool x_has_neighbour)
@@ -124,25 +127,29 @@ static chunk *open_chunk(board_list *list, bool x_has_neighbour)
     return added;
 }
 
-KERNEL_INLINE void append(board_list *list, bitboard helpers, bitboard beside_x)
+KERNEL_INLINE void append(board_list *list, const bitboard *boards, uint32_t count, bool x_has_neighbour)
 {
-    bool x_has_neighbour = helpers & beside_x;
-    chunk *open = list->open[x_has_neighbour];
-    if (!open || open->count == CHUNK_BOARDS)
-        open = open_chunk(list, x_has_neighbour);
-    open->helpers[open->count++] = helpers;
+    while (count > 0) {
+        chunk *open = list->open[x_has_neighbour];
+        if (!open || open->count == CHUNK_BOARDS)
+            open = open_chunk(list, x_has_neighbour);
+        uint32_t taken = MIN(count, CHUNK_BOARDS - open->count);
+        memcpy(open->helpers + open->count, boards, taken * sizeof *boards);
+        open->count += taken;
+        boards += taken;
+        count -= taken;
+    }
 }
 
 void frontier_add(frontier *self, uint32_t home, bitboard helpers)
 {
-    bitboard beside_x = neighbours_of(self->index, self->index->homes[home].square);
-    append(&self->last[(size_t)home * self->slices], helpers, beside_x);
+    append(&self->last[(size_t)home * self->slices], &helpers, 1, helpers & self->beside_x[home]);
 }
 
 KERNEL_INLINE void rank_boards(const searcher *own, const bitboard *boards, uint32_t count,
                                uint32_t helper_count, uint64_t *numbers)
 {
-    for (uint32_t at = 0; at < count; at++) {
+    for (size_t at = 0; at < count; at++) {
         bitboard left = boards[at];
         uint64_t rank = 0;
 #pragma GCC unroll 7
@@ -161,8 +168,10 @@ KERNEL_INLINE void number_boards(const searcher *own, const bitboard *boards, ui
     /* The usual sizes of puzzle get their loops unrolled. */
     switch (options->pins) {
     case 0:
-        for (uint32_t at = 0; at < count; at++)
+        for (size_t at = 0; at < count; at++) {
             numbers[at] = cube_address(&options->cubes[own->home_number], boards[at]);
+            __builtin_prefetch(&own->seen[numbers[at] / 32]); /* A cube outgrows the cache. */
+        }
         break;
     case 6:
         rank_boards(own, boards, count, 5, numbers);
@@ -179,8 +188,14 @@ KERNEL_INLINE void transform_boards(const lunar_index *index, uint32_t symmetry,
                                     const bitboard *boards, uint32_t count, bitboard *images)
 {
     uint32_t side = index->side;
-    for (uint32_t at = 0; at < count; at++)
-        images[at] = bitboard_transform(boards[at], symmetry, side, side);
+    /* A loop for each part of the symmetry, since those can be vectorised. */
+    memmove(images, boards, count * sizeof *boards);
+    for (size_t at = 0; symmetry & 1 && at < count; at++)
+        images[at] = bitboard_flip_columns(images[at], side);
+    for (size_t at = 0; symmetry & 2 && at < count; at++)
+        images[at] = bitboard_flip_rows(images[at], side);
+    for (size_t at = 0; symmetry & 4 && at < count; at++)
+        images[at] = bitboard_transpose(images[at]);
 }
 
 /* Returns true for the one caller that was first. */
@@ -199,8 +214,8 @@ KERNEL_INLINE uint32_t drop_seen(const searcher *own, uint32_t count)
 {
     workspace *space = own->space;
     const uint32_t *seen = own->seen;
-    uint32_t kept = 0;
-    for (uint32_t at = 0; at < count; at++) {
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at++) {
         uint64_t number = space->numbers[at];
         space->boards[kept] = space->boards[at];
         space->numbers[kept] = number;
@@ -215,8 +230,8 @@ KERNEL_INLINE uint32_t keep_claimed(const searcher *own, uint32_t count, bool ha
     workspace *space = own->space;
     uint32_t *seen = own->seen;
     bool is_shared = own->owner->slices > 1;
-    uint32_t kept = 0;
-    for (uint32_t at = 0; at < count; at++) {
+    size_t kept = 0;
+    for (size_t at = 0; at < count; at++) {
         uint64_t number = space->numbers[at];
         uint64_t twin = has_twins ? space->twins[at] : number;
         uint64_t lower = MIN(number, twin);
@@ -236,17 +251,49 @@ KERNEL_INLINE void store_lengths(const searcher *own, uint32_t count)
     const workspace *space = own->space;
     uint8_t stored = own->owner->length + 1;
     if (options->cubes) {
-        for (uint32_t at = 0; at < count; at++)
+        for (size_t at = 0; at < count; at++)
             lunar_store_length(options->job, own->home_number, space->boards[at],
                                own->owner->length);
         return;
     }
     uint8_t *entries = options->job->table->layers[options->pins].data +
                        own->home_number * lunar_index_stride(own->index, options->pins - 1);
-    for (uint32_t at = 0; at < count; at++) {
+    for (size_t at = 0; at < count; at++) {
         entries[space->numbers[at]] = stored;
         entries[space->twins[at]] = stored;
     }
+}
+
+KERNEL_INLINE void count_boards(const searcher *own, uint32_t count)
+{
+    const workspace *space = own->space;
+    uint64_t images = own->home->images;
+    uint32_t pins = own->owner->options.pins;
+    if (pins) {
+        uint64_t with_twins = count;
+        for (size_t at = 0; own->home->mirror && at < count; at++)
+            with_twins += space->numbers[at] != space->twins[at];
+        own->found->by_pins[pins] += images * with_twins;
+        return;
+    }
+    for (size_t at = 0; at < count; at++)
+        own->found->by_pins[square_count(space->boards[at]) + 1] += images << (space->numbers[at] != space->twins[at]);
+}
+
+KERNEL_INLINE void list_boards(const searcher *own, uint32_t count)
+{
+    bitboard *with_neighbour = own->space->sliders;
+    bitboard *without = own->space->boards;
+    bitboard beside_x = own->owner->beside_x[own->home_number];
+    size_t with_count = 0;
+    for (size_t at = 0; at < count; at++) {
+        bitboard helpers = own->space->boards[at];
+        with_neighbour[with_count] = helpers;
+        without[at - with_count] = helpers;
+        with_count += (helpers & beside_x) != 0;
+    }
+    append(own->found, with_neighbour, with_count, true);
+    append(own->found, without, count - with_count, false);
 }
 
 /* Of the first boards of the workspace, records those that are new. */
@@ -264,14 +311,8 @@ KERNEL_INLINE void offer(const searcher *own, uint32_t count)
     }
     if (own->owner->options.job->keeps_data)
         store_lengths(own, count);
-    bitboard beside_x = neighbours_of(own->index, own->home->square);
-    uint64_t images = own->home->images;
-    for (uint32_t at = 0; at < count; at++) {
-        bitboard helpers = space->boards[at];
-        own->found->by_pins[square_count(helpers) + 1] +=
-            images << (space->numbers[at] != space->twins[at]);
-        append(own->found, helpers, beside_x);
-    }
+    count_boards(own, count);
+    list_boards(own, count);
 }
 
 /* Writes the boards from which a helper came by sliding against this direction. */
@@ -284,8 +325,8 @@ KERNEL_INLINE uint32_t back_helpers_up(const searcher *own, const bitboard *from
     bitboard inside = reachable(own->index->area, stride);
     bitboard room = inside & ~x;
     /* For each board, where its helpers land that have a pin behind them and room ahead. */
-    uint32_t listed = 0;
-    for (uint32_t at = 0; at < count; at++) {
+    size_t listed = 0;
+    for (size_t at = 0; at < count; at++) {
         bitboard helpers = from[at];
         bitboard stopped = helpers & step(helpers | x, stride) & inside;
         bitboard landed = step(stopped, stride) & room & ~helpers;
@@ -294,7 +335,7 @@ KERNEL_INLINE uint32_t back_helpers_up(const searcher *own, const bitboard *from
         listed += landed != 0;
     }
     /* One helper for each. A board that has more goes to the end of the list with those. */
-    for (uint32_t at = 0; at < listed; at++) {
+    for (size_t at = 0; at < listed; at++) {
         bitboard others = sliders[at] & (sliders[at] - 1);
         bitboard slider = sliders[at] ^ others;
         boards[listed] = boards[at];
@@ -304,7 +345,7 @@ KERNEL_INLINE uint32_t back_helpers_up(const searcher *own, const bitboard *from
         sliders[at] = slider;
     }
     /* In the same way, it goes a step further back for as long as there is room. */
-    for (uint32_t at = 0; at < listed; at++) {
+    for (size_t at = 0; at < listed; at++) {
         bitboard further = step(sliders[at], stride) & room & ~boards[at];
         boards[listed] = boards[at] ^ sliders[at] ^ further;
         sliders[listed] = further;
@@ -315,7 +356,7 @@ KERNEL_INLINE uint32_t back_helpers_up(const searcher *own, const bitboard *from
 
 KERNEL_INLINE void undo_helper_slides(const searcher *own, const chunk *boards)
 {
-    for (uint32_t first = 0; first < boards->count; first += BATCH_BOARDS) {
+    for (size_t first = 0; first < boards->count; first += BATCH_BOARDS) {
         uint32_t count = MIN(BATCH_BOARDS, boards->count - first);
         for (uint32_t way = 0; way < G_N_ELEMENTS(strides); way++) {
             /* Each with a constant stride. */
@@ -346,8 +387,8 @@ KERNEL_INLINE void undo_x_slide(const searcher *own, const chunk *boards, uint32
                                 bitboard path, bitboard stopper)
 {
     bitboard *kept = own->space->boards;
-    uint32_t count = 0;
-    for (uint32_t at = 0; at < boards->count; at++) {
+    size_t count = 0;
+    for (size_t at = 0; at < boards->count; at++) {
         bitboard helpers = boards->helpers[at];
         kept[count] = helpers;
         count += (helpers & (path | stopper)) == stopper;
@@ -369,7 +410,7 @@ KERNEL_INLINE void undo_slides(const searcher *own, uint32_t source, uint32_t or
     uint32_t turn = 0;
     for (uint32_t slice = 0; slice < owner->slices; slice++) {
         const GPtrArray *chunks = owner->last[source * owner->slices + slice].chunks;
-        for (uint32_t at = 0; at < chunks->len; at++) {
+        for (size_t at = 0; at < chunks->len; at++) {
             const chunk *boards = chunks->pdata[at];
             if (turn++ % owner->slices != own->slice)
                 continue;
@@ -389,25 +430,24 @@ KERNEL_INLINE void find_last_slides(const searcher *own)
     bitboard stopper = find_stopper(index, own->home->square, index->target, &path);
     if (!stopper || own->slice > 0)
         return;
-    bitboard places[BITBOARD_SQUARES];
-    uint32_t place_count = 0;
-    FOR_EACH_SQUARE (square, index->area & ~path & ~stopper)
-        places[place_count++] = square_bit(square);
-
+    bitboard places = index->area & ~path & ~stopper;
     uint32_t loose = own->owner->options.pins - 2;
-    uint64_t subset = squares_below(loose);
+    bitboard lowest[BITBOARD_SQUARES] = {0}; /* The first so many places. */
+    for (uint32_t taken = 0; taken < loose; taken++) {
+        bitboard rest = places ^ lowest[taken];
+        lowest[taken + 1] = lowest[taken] | (rest & -rest);
+    }
+    bitboard helpers = lowest[loose];
     uint32_t count = 0;
-    for (uint64_t left = index->binomials.choose[loose][place_count]; left > 0; left--) {
-        bitboard helpers = stopper;
-        FOR_EACH_SQUARE (member, subset)
-            helpers |= places[member];
-        own->space->boards[count++] = helpers;
+    for (uint64_t left = index->binomials.choose[loose][square_count(places)]; left > 0; left--) {
+        own->space->boards[count++] = helpers | stopper;
         if (count == CHUNK_BOARDS || left == 1) {
             offer(own, count);
             count = 0;
         }
-        if (left > 1)
-            subset = subset_next(subset);
+        /* As subset_next does, with the carry running through the squares that are no places. */
+        bitboard carried = ((helpers | ~places) + (helpers & -helpers)) & places;
+        helpers = carried | lowest[loose - square_count(carried)];
     }
 }
 

@@ -28,11 +28,17 @@ paths:
                 player: {$ref: "#/components/schemas/Player"}
                 kind: {$ref: "#/components/schemas/Kind"}
                 level: {type: integer, minimum: 1, maximum: 99, description: In place of the rule.}
+                id: {type: string, description: "This puzzle. Send only one of `level`, `id`, `pack` and `daily`."}
+                pack: {type: string, description: The first of this pack that the player has not solved.}
+                place: {type: integer, minimum: 1, description: "With `pack`: the one at this place."}
+                daily: {type: boolean, description: Today's puzzle of this kind.}
       responses:
         "200":
           description: The puzzle.
           content: {application/json: {schema: {$ref: "#/components/schemas/Offer"}}}
-        "409": {description: "No level has anything new for this player. `exhausted` is true."}
+        "404": {description: There is no such puzzle or pack.}
+        "409": {description: "No level has anything new (`exhausted`), or the pack or the day is solved (`finished`)."}
+        "410": {description: The puzzle is retired.}
         default: {$ref: "#/components/responses/Error"}
 
   /v1/puzzles/attempts/{attempt}:
@@ -96,7 +102,7 @@ paths:
                   direction: {type: string, description: At grade 3.}
                   move: {type: string, description: At grade 3.}
                   help: {type: number, description: The share of the score that hints have cost so far.}
-        "409": {description: The attempt has ended.}
+        "409": {description: "The attempt has ended, as `result` tells."}
         default: {$ref: "#/components/responses/Error"}
 
   /v1/puzzles/history:
@@ -129,6 +135,72 @@ paths:
                     items:
                       description: With `started_ms`. One that has ended has `ended_ms` and a Result's keys.
                       allOf: [{$ref: "#/components/schemas/Offer"}]
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/puzzles/shared/{id}:
+    get:
+      operationId: shared
+      summary: A puzzle, for somebody who has its link and no token
+      security: []
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      responses:
+        "200": {description: "`kind`, `id`, `board`, `name`, `level` and `caps`, as in an Offer."}
+        "410": {description: It is retired.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/puzzles/packs:
+    get:
+      operationId: packs
+      summary: A kind's packs, and what a player has solved of them
+      security: [{adminKey: []}, {playerToken: []}]
+      parameters:
+        - {name: player, in: query, schema: {$ref: "#/components/schemas/Player"}}
+        - {$ref: "#/components/parameters/Kind"}
+        - {name: name, in: query, schema: {type: string}, description: Only this pack.}
+      responses:
+        "200": {description: "`packs`, each with `name` and `puzzles` in order: `id`, `name`, `level`, `solved`. Retired ones are left out."}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: setPack
+      summary: Make, replace or remove a pack
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, puzzles]
+              properties:
+                name: {type: string, maxLength: 200}
+                puzzles: {type: array, maxItems: 500, items: {type: string}, description: "Ids of one kind, in order. None removes the pack."}
+      responses:
+        "200": {description: "`name`, and the number of `places`."}
+        "409": {description: A pack of another kind has that name.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/puzzles/daily:
+    get:
+      operationId: days
+      summary: The puzzles of today and of days to come
+      parameters: [{$ref: "#/components/parameters/Kind"}]
+      responses:
+        "200": {description: "`today`, and `days`, each with `day`, `id`, `name` and `level`."}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: setDay
+      summary: Set a day's puzzle
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [id]
+              properties:
+                id: {type: string}
+                day: {type: string, format: date, description: In UTC. Today if it is left out.}
+      responses:
+        "200": {description: As for GET.}
         default: {$ref: "#/components/responses/Error"}
 
   /v1/puzzles/tokens:
@@ -166,7 +238,7 @@ paths:
         "200":
           description: >
             What `puzzle solve --metrics space --json` gives, and `rating`, `in_catalog` (an Entry or
-            null) and, if there are caps, `within_caps` with `solvable`, `length` and `solution`.
+            null) and, if there are caps, `within_caps`: the same keys and `rating` for play within them.
         default: {$ref: "#/components/responses/Error"}
 
   /v1/puzzles/analyse/edits:
@@ -181,10 +253,12 @@ paths:
   /v1/puzzles/catalog:
     get:
       operationId: search
-      summary: Search the catalog, lowest level first
+      summary: Search the catalog
+      description: The lowest level comes first; by name or with `designed=1`, the newest.
       parameters:
         - {$ref: "#/components/parameters/Kind"}
-        - {name: text, in: query, schema: {type: string}, description: "An id, a board, or part of a name."}
+        - {name: text, in: query, schema: {type: string}, description: "An id, a board, or part of a name in any case and accents."}
+        - {name: designed, in: query, schema: {type: integer, enum: [0, 1]}, description: "1 for only the designed and the retired, 0 for only the rest."}
         - {name: level, in: query, schema: {type: integer}}
         - {name: pieces, in: query, schema: {type: integer}}
         - {name: unique, in: query, schema: {type: integer, enum: [0, 1]}, description: 1 for only those with one solution.}
@@ -202,10 +276,30 @@ paths:
         default: {$ref: "#/components/responses/Error"}
     post:
       operationId: save
-      summary: Add a puzzle, or rename one that is there
+      summary: Add a designed puzzle
+      description: One that is there keeps its caps, and its name if it has one.
       requestBody: {$ref: "#/components/requestBodies/Draft"}
       responses:
         "200": {description: "`added`, and the Entry as `puzzle`."}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/puzzles/catalog/{id}:
+    post:
+      operationId: change
+      summary: Rename, retire or restore a puzzle
+      parameters: [{$ref: "#/components/parameters/Id"}]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                name: {type: string, maxLength: 200}
+                retired: {type: boolean}
+      responses:
+        "200":
+          description: The puzzle.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Entry"}}}
         default: {$ref: "#/components/responses/Error"}
 
   /v1/puzzles/settings:
@@ -237,7 +331,6 @@ paths:
     get:
       operationId: metrics
       summary: Prometheus' text format. `puzzle serve` gives it at /metrics too.
-      security: []
       responses:
         "200": {description: "Stock and use by level, and the time that requests take."}
 
@@ -264,6 +357,7 @@ components:
     playerToken: {type: http, scheme: bearer}
   parameters:
     Attempt: {name: attempt, in: path, required: true, schema: {type: string}}
+    Id: {name: id, in: path, required: true, schema: {type: string}}
     Kind: {name: kind, in: query, schema: {$ref: "#/components/schemas/Kind"}}
   requestBodies:
     Draft:
@@ -334,6 +428,11 @@ components:
         exhausted: {type: boolean, description: "If true, `wanted_level` and `notice` say more."}
         wanted_level: {type: integer}
         notice: {type: string}
+        rated: {type: boolean, description: False for a puzzle that the player has met before.}
+        pack: {type: string}
+        place: {type: integer, description: "In the pack, from 1."}
+        places: {type: integer}
+        day: {type: string, format: date}
     Entry:
       type: object
       description: A row of `puzzle export`.
@@ -355,3 +454,5 @@ components:
         ended: {type: integer}
         solved: {type: integer}
         solution: {$ref: "#/components/schemas/Moves"}
+        designed: {type: boolean}
+        retired: {type: boolean}

@@ -183,7 +183,9 @@ inputs:
   answer_invite: {accept: bool}
   leave_party:
   mark: {at: position}
-  pray:
+  pray:                                           # With neither, a puzzle at the hero's level.
+    daily: bool
+    pack: {type: string, max: 200}
   answer_riddle:
     attempt: u64
     moves: {type: string, max: 600}
@@ -204,6 +206,8 @@ events:
   # To and from the puzzle service.
   puzzle_wanted:
     kind: {type: string, max: 31}
+    daily: bool
+    pack: {type: string, max: 200}
   puzzle_offered:
     attempt: u64
     board: {type: string, max: 80}

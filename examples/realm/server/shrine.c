@@ -20,12 +20,12 @@ static void set_riddle(realm_hero *hero, realm_riddle riddle)
 
 void on_pray(throng_world *world, realm_hero *hero, const throng_event *input)
 {
-    (void)input;
+    realm_pray prayer = realm_pray_read(input);
     throng_id shrine;
     if (!realm_hero_awaits_shrine(hero) && !realm_hero_riddle(hero).attempt &&
         throng_query_radius(world, throng_where(world, hero->id), shrine_reach, REALM_SHRINE,
                             &shrine, 1))
-        ask(world, hero, realm_puzzle_wanted(.kind = "lunar"));
+        ask(world, hero, realm_puzzle_wanted(.kind = "lunar", .daily = prayer.daily, .pack = prayer.pack));
 }
 
 void on_puzzle_offered(throng_world *world, const throng_event *event)
@@ -60,7 +60,8 @@ void on_puzzle_judged(throng_world *world, const throng_event *event)
                 verdict.rating);
 }
 
-/* An illegal move leaves the attempt open, so praying brings the same puzzle back. */
+/* An illegal move leaves the attempt open, so praying brings the same puzzle back. A pack or a
+   puzzle of the day that the hero has solved is refused too. */
 void on_shrine_refusal(throng_world *world, const throng_event *event)
 {
     set_riddle(realm_hero_edit(world, event->to), (realm_riddle){0});

@@ -1,9 +1,10 @@
 // A hero solves a shrine's puzzle in Chromium.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { CARD_ONE, TWO_MOVES } from '../../content/catalog/service.mjs';
 import { launchBrowser } from '../../support/browser.mjs';
 import { throngJson } from '../../support/program.mjs';
-import { admin, startWorld, until } from '../../support/server.mjs';
+import { admin, askAdmin, startWorld, until } from '../../support/server.mjs';
 
 const SHRINE = { x: 250, y: 250 };
 
@@ -24,16 +25,16 @@ test('a shrine rewards a solution once, however often it is sent', async (t) => 
   const [server, browser] = await Promise.all([startWorld(), launchBrowser()]);
   t.after(() => Promise.all([browser.close(), server.stop()]));
   const page = await browser.newPage({ viewport: { width: 1024, height: 600 } });
-  await page.goto(`${server.url}/?name=Ada`);
+  await page.goto(`${server.url}/?name=Ada&pack=Trials`);
   await page.locator('#own-name', { hasText: 'Ada' }).waitFor();
   const hero = async () => (await admin(server, 'entities?type=hero')).entities[0].fields;
   const gems = async () => (await hero()).bag.find(({ kind }) => kind === 'gem')?.count ?? 0;
   const hears = (hasText) => page.locator('#messages', { hasText }).waitFor();
   const answer = ({ attempt }, moves) =>
     page.evaluate(([attempt, moves]) => window.realm.send('answer_riddle', { attempt: BigInt(attempt), moves }), [attempt, moves]);
-  const pray = async () => {
+  const pray = async (button = '#pray') => {
     await until('no puzzle', async () => (await hero()).riddle.attempt === '0');
-    await page.click('#pray');
+    await page.click(button);
     return until('a puzzle', async () => (await hero()).riddle.board && (await hero()).riddle);
   };
   await walkToShrine(page);
@@ -52,4 +53,15 @@ test('a shrine rewards a solution once, however often it is sent', async (t) => 
   await page.click('#leave-riddle');
   await hears('falls dark');
   assert.equal(await gems(), 1);
+
+  const design = (path, body) => askAdmin(server, `puzzles/${path}`, body);
+  const [{ puzzle: first }, { puzzle: second }] = [await design('catalog', { board: CARD_ONE }), await design('catalog', { board: TWO_MOVES })];
+  await design('packs', { name: 'Trials', puzzles: [first.id] });
+  await design('daily', { id: second.id });
+  for (const [button, puzzle, count] of [['#pray-pack', first, 2], ['#pray-daily', second, 3]]) {
+    const asked = await pray(button);
+    assert.equal(asked.board, puzzle.board);
+    await answer(asked, puzzle.solution.join(' '));
+    await until('a gem', async () => (await gems()) === count);
+  }
 });

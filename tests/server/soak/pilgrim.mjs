@@ -33,7 +33,7 @@ export class Pilgrim {
   async solve() {
     // A shrine is silent while the catalog is empty, so pray until it speaks.
     const { attempt, board } = await until(`a puzzle for ${this.account}`, () => {
-      if (!this.hero.riddle.board && !this.hero.awaits_shrine) this.client.send('pray');
+      if (!this.hero.riddle.board && !this.hero.awaits_shrine) this.client.send('pray', { daily: false, pack: '' });
       return this.hero.riddle.board && this.hero.riddle;
     }, 120);
     assert.ok(!this.boards.has(board), `${this.account} got ${board} twice`);

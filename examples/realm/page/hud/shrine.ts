@@ -94,7 +94,7 @@ export function startShrine(realm: Realm): () => void {
     else if (puzzle?.riddle.attempt !== hero.riddle.attempt) puzzle = new Puzzle(hero.riddle);
     byId('shrine').hidden = !isAtShrine || !!puzzle;
     byId('riddle').hidden = !isAtShrine || !puzzle;
-    byId<HTMLButtonElement>('pray').disabled = hero?.awaits_shrine ?? true;
+    for (const id of ['pray', 'pray-daily', 'pray-pack']) byId<HTMLButtonElement>(id).disabled = hero?.awaits_shrine ?? true;
     const shown = puzzle;
     if (!shown) return;
     setText('riddle-moves', `${shown.moves.length} of ${shown.riddle.level} moves`);
@@ -102,7 +102,13 @@ export function startShrine(realm: Realm): () => void {
     fill('riddle-board', [shown.riddle.attempt, shown.moves, shown.held], () => drawBoard(shown));
   }
 
-  onClick(byId('pray'), () => realm.send('pray'));
+  // A link to the game may name one of the designers' packs.
+  const pack = new URLSearchParams(location.search).get('pack') ?? '';
+  setText('pray-pack', pack);
+  byId('pray-pack').hidden = !pack;
+  onClick(byId('pray'), () => realm.send('pray', { daily: false, pack: '' }));
+  onClick(byId('pray-daily'), () => realm.send('pray', { daily: true, pack: '' }));
+  onClick(byId('pray-pack'), () => realm.send('pray', { daily: false, pack }));
   onClick(byId('undo-riddle'), () => puzzle?.moves.pop());
   onClick(byId('leave-riddle'), () => answer([]));
   return refresh;

@@ -52,7 +52,8 @@ stand_process *stand_add(test_stand *stand, process_role role)
         .role = role,
         .id = stand->last_id | (role == PROCESS_MIRROR ? MIRROR_ADDRESS_BIT : 0),
         /* Its machine has been up for anything from no time to two years. */
-        .monotonic_us = random_mix(stand->options.seed + stand->last_id) >> (18 + stand->last_id % 3 * 14),
+        .monotonic_us =
+            random_mix(stand->options.seed + stand->last_id) >> (18 + stand->last_id % 3 * 14),
     };
     *ARRAY_PUSH(stand->processes) = process;
     start_role(process);

@@ -1,5 +1,6 @@
-/* One seed of the cluster simulator: the market game under crashes, pauses, partitions, delays, wrong
-   clocks and live changes, audited at every step, and then left in peace until play resumes. */
+/* One seed of the cluster simulator: the market game under crashes, pauses, partitions, delays,
+   wrong clocks and live changes, audited at every step, and then left in peace until play resumes.
+ */
 #pragma once
 
 #include "sim/stand.h"

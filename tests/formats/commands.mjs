@@ -1,8 +1,8 @@
 // The samples in v1 that only the program itself opens. See test_formats.c.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { checkFirstSample } from '../content/catalog/samples.mjs';
 import { call, exported, serve } from '../content/catalog/service.mjs';
@@ -18,7 +18,7 @@ const IDS = ['fling-5o1-o6-7-7-7-7-7-1o4o', 'lunar-3A1-1B3-X3C-1D3-3E1', CARD_ON
 /** A new folder with copies of these samples. */
 function folderWith(...names) {
   const folder = scratchFolder();
-  for (const name of names) copyFileSync(join('tests/formats/v1', name), join(folder, name));
+  for (const name of names) copyFileSync(join('tests/formats/v1', name), join(folder, basename(name)));
   return folder;
 }
 
@@ -99,6 +99,16 @@ test('keys, a credential and a reservation still hold', async (t) => {
   const body = JSON.stringify({ name: 'Ada', credential: CREDENTIAL });
   const joined = async () => (await (await fetch(`${world.url}/v1/join`, { method: 'POST', body })).json()).account;
   assert.equal(await until('a join', joined), ACCOUNT);
+});
+
+test("steering's second version opens, and a data folder remembers its world", async (t) => {
+  const data = folderWith('keys.json', '../v2/steering.db', '../v2/world.db-market.json');
+  assert.match(throng(runMarket(data)).stderr, /market has run from .*, but this store does not hold it/);
+  raiseVersion(join(data, 'world.db-market.json'));
+  assertRefused(runMarket(data));
+  rmSync(join(data, 'world.db-market.json'));
+  const world = await startMarket(t, data);
+  assert.equal((await until('the reservation', async () => (await admin(world, 'steering')).reservations[0])).name, 'cup');
 });
 
 test("a later release's catalog and keys are refused", () => {

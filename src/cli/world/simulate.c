@@ -28,7 +28,8 @@ static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, sa
     for (int done = 0; done < seeds; done++) {
         progress_show(&bar, (double)done / seeds);
         uint64_t seed = first + done;
-        g_snprintf(last_words, sizeof last_words, "throng: that was in seed %" G_GUINT64_FORMAT "\n", seed);
+        g_snprintf(last_words, sizeof last_words,
+                   "throng: that was in seed %" G_GUINT64_FORMAT "\n", seed);
         throng_error violation;
         if (trial_run(market, seed, fault, &counts, &violation) ||
             ++*violations > MOST_FAILURES_LISTED)
@@ -42,8 +43,9 @@ static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, sa
     return json_pack("{si sI sI sI sI sI sI sI si so}", "seeds", seeds, "handoffs",
                      (json_int_t)counts.handoffs, "crashes", (json_int_t)counts.crashes, "pauses",
                      (json_int_t)counts.pauses, "partitions", (json_int_t)counts.partitions,
-                     "clock_steps", (json_int_t)counts.clock_steps, "live_changes", (json_int_t)counts.changes, "inputs",
-                     (json_int_t)counts.inputs, "violations", *violations, "failures", failures);
+                     "clock_steps", (json_int_t)counts.clock_steps, "live_changes",
+                     (json_int_t)counts.changes, "inputs", (json_int_t)counts.inputs, "violations",
+                     *violations, "failures", failures);
 }
 
 int simulate_command(int argc, char **argv)

@@ -108,8 +108,9 @@ static layout_shard *find_open(throng_director *director, uint32_t id, bool zone
 bool changes_have_room(const throng_director *director, throng_error *error)
 {
     if (director->plan.last_shard >= MIRROR_ADDRESS_BIT - 1)
-        return error_set(error, THRONG_INVALID,
-                         "this run has used every shard number; stop it and start with --from-save");
+        return error_set(
+            error, THRONG_INVALID,
+            "this run has used every shard number; stop it and start with --from-save");
     return director->plan.shards.count < LAYOUT_MAX_SHARDS ||
            error_set(error, THRONG_INVALID, "a world has at most %d shards", LAYOUT_MAX_SHARDS);
 }

@@ -312,7 +312,8 @@ static void renew_ids(throng_director *director)
     for (uint32_t index = 0; index < director->plan.shards.count; index++) {
         layout_shard *shard = &director->plan.shards.items[index];
         const shard_status *status = director_shard_status(director, shard);
-        if (status && layout_ids_left(&director->plan, shard, status->last_id) < shard->id_count / 2)
+        if (status &&
+            layout_ids_left(&director->plan, shard, status->last_id) < shard->id_count / 2)
             changes_grant_ids(director, shard);
     }
 }

@@ -80,7 +80,8 @@ bool follower_is_buried(const follower *reader, throng_id id, uint32_t handoffs)
 
 static bool is_superseded(const throng_entity *entity, uint32_t handoffs)
 {
-    return entity && (entity->standing == ENTITY_OWNED || is_after(entity->words[HEAD_HANDOFFS], handoffs));
+    return entity &&
+           (entity->standing == ENTITY_OWNED || is_after(entity->words[HEAD_HANDOFFS], handoffs));
 }
 
 static void apply_whole(follower *reader, uint32_t stream, throng_id id, cursor *in)

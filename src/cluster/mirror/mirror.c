@@ -88,7 +88,8 @@ static void take_layout(throng_mirror *mirror)
     for (int anywhere = 0; self->draining && anywhere < 2 && !mirror->refuges.count; anywhere++) {
         for (uint32_t index = 0; index < mirror->plan.mirrors.count; index++) {
             const layout_mirror *other = &mirror->plan.mirrors.items[index];
-            if (layout_mirror_is_open(other) && (anywhere || strcmp(other->region, self->region) == 0))
+            if (layout_mirror_is_open(other) &&
+                (anywhere || strcmp(other->region, self->region) == 0))
                 *ARRAY_PUSH(mirror->refuges) = *other;
         }
     }

@@ -126,7 +126,7 @@ struct throng_mirror {
     uint64_t tick, newest_tick;
     uint64_t newest_tick_us, last_beat_us, last_heartbeat_us; /* Monotonic. */
     world_clock clock;
-    uint64_t beat_world_us; /* When the last beat began. */
+    uint64_t beat_world_us;         /* When the last beat began. */
     uint32_t budget, largest_piece; /* In bytes. */
 
     /* Events for whoever is nearby, heard since the last beat. */

@@ -17,8 +17,8 @@ steering *steering_create(const steering_policy *policy, const loaded_game *game
                           void (*log)(const char *line));
 void steering_destroy(steering *self);
 
-/* Call every 1 to 10 s. The Unix time is only for reservations and for dating what it shows. It acts
-   only while its director is in charge. */
+/* Call every 1 to 10 s. The Unix time is only for reservations and for dating what it shows. It
+   acts only while its director is in charge. */
 void steering_step(steering *self, double monotonic_s, double unix_s);
 
 /* Hosters ----------------------------------------------------------------------------------------

@@ -79,7 +79,8 @@ typedef struct throng_entity {
 
     bool strayed; /* From `indexed_at`, where a shard's queries look for it. */
     throng_vec3 indexed_at;
-    struct position_history *history; /* Where it has been, on a shard that rewinds. One allocation. */
+    struct position_history
+        *history; /* Where it has been, on a shard that rewinds. One allocation. */
 
     ARRAY(attachment) attachments; /* In order of kind and key. */
     ARRAY(attachment) reattached;  /* Kinds and keys that changed, if it is owned. */

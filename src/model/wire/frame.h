@@ -38,7 +38,8 @@ typedef enum frame_op {
 
 typedef struct frame_head {
     uint64_t tick;
-    throng_id last_id; /* That the shard gave. If below ID_BLOCK, how many of its ids it has used. */
+    throng_id
+        last_id; /* That the shard gave. If below ID_BLOCK, how many of its ids it has used. */
     uint64_t inbox_position;
 } frame_head;
 

@@ -8,7 +8,8 @@ enum {
 
 void world_clock_advance(world_clock *clock, uint64_t monotonic_us)
 {
-    uint64_t elapsed_us = monotonic_us > clock->monotonic_us ? monotonic_us - clock->monotonic_us : 0;
+    uint64_t elapsed_us =
+        monotonic_us > clock->monotonic_us ? monotonic_us - clock->monotonic_us : 0;
     clock->monotonic_us = monotonic_us;
     if (!clock->is_set)
         return;

@@ -60,7 +60,7 @@ static char **skip_pattern(const char *pattern, char **segments, char **argument
 
 typedef struct route_match {
     const http_service *service;
-    const http_route *route; 
+    const http_route *route;
     char *argument;
 } route_match;
 

@@ -30,10 +30,10 @@ typedef struct store_engine {
 struct store {
     const store_engine *engine;
     void *connection;
-    bool must_reconnect;          /* To PostgreSQL. */
-    struct sqlite_files *files;   /* Of SQLite. */
+    bool must_reconnect;        /* To PostgreSQL. */
+    struct sqlite_files *files; /* Of SQLite. */
     bool commits_often;
-    char *name;                   /* For messages: a path, or a server without its password. */
+    char *name; /* For messages: a path, or a server without its password. */
     char *component;
     GHashTable *statements; /* Of store_rows, by their text. */
     ARRAY(int32_t) locks;   /* To take again with a new connection. */
@@ -54,8 +54,8 @@ struct store_rows {
 store *store_connect(const store_options *options, const char *file);
 /* The rest are for within a transaction. The first gives 0 if there are no tables. */
 int64_t store_version(store *kept, const char *const *steps);
-/* Takes the tables up to `version`. */
-void store_migrate(store *kept, const char *const *steps, int64_t version);
+/* Takes the tables up to the version that is wanted. */
+void store_migrate(store *kept, const char *const *steps, int64_t wanted);
 
 /* These set `engine`, `connection` and `name`, even if they fail. */
 void store_connect_sqlite(store *kept, const store_options *options, const char *path);

@@ -238,6 +238,18 @@ json_t *catalog_rounded(double value)
     return isfinite(value) ? json_real(round(value * 100) / 100) : json_null();
 }
 
+/* Unicode does not take these apart into a letter and its mark. */
+static gunichar plain_letter(gunichar letter)
+{
+    static const gunichar marked[] = U"øłđħı’";
+    static const char plain[] = "oldhi'";
+    for (size_t index = 0; plain[index]; index++) {
+        if (letter == marked[index])
+            return plain[index];
+    }
+    return letter;
+}
+
 char *catalog_fold(const char *text)
 {
     g_autofree char *lowered = g_utf8_casefold(text, -1);
@@ -245,13 +257,8 @@ char *catalog_fold(const char *text)
     GString *folded = g_string_new(NULL);
     for (const char *at = parted; at && *at; at = g_utf8_next_char(at)) {
         gunichar letter = g_utf8_get_char(at);
-        if (g_unichar_type(letter) == G_UNICODE_NON_SPACING_MARK)
-            continue;
-        char alone[8] = "";
-        g_unichar_to_utf8(letter, alone);
-        /* Letters such as ø and ł do not come apart. */
-        g_autofree char *plain = g_str_to_ascii(alone, "C");
-        g_string_append(folded, *plain == '?' ? alone : plain);
+        if (g_unichar_type(letter) != G_UNICODE_NON_SPACING_MARK)
+            g_string_append_unichar(folded, plain_letter(letter));
     }
     return g_string_free(folded, FALSE);
 }

@@ -1,5 +1,6 @@
 // Import and export.
 import assert from 'node:assert/strict';
+import { fchmodSync, fstatSync, openSync } from 'node:fs';
 import { test } from 'node:test';
 import { scratchFolder, throng, throngJson } from '../../support/program.mjs';
 import { CARD_ONE, exported, fileOf } from './service.mjs';
@@ -39,4 +40,16 @@ test('a bad row is named, and stops everything unless it may be skipped', () => 
   assert.match(stderr, /puzzles.txt:3: it has no solution/);
   assert.deepEqual(throngJson(['puzzle', 'import', file, '--data', data, '--skip-bad']), { read: 2, added: 1, already_there: 0, skipped: 1 });
   assert.match(throng(['puzzle', 'report', '--data', scratchFolder()]).stderr, /holds no catalog/);
+});
+
+test('an export of players is closed to others, and one of puzzles keeps what was retired', () => {
+  const data = scratchFolder();
+  throngJson(['puzzle', 'import', fileOf(`kind,board,designed,retired\nlunar,${CARD_ONE},Yes,TRUE\n`), '--data', data]);
+  const copy = scratchFolder();
+  throngJson(['puzzle', 'import', fileOf(throng(['puzzle', 'export', '--data', data]).stdout), '--data', copy]);
+  assert.deepEqual(exported(copy).map(({ designed, retired }) => [designed, retired]), [[true, true]]);
+  const output = openSync(fileOf(''), 'w');
+  fchmodSync(output, 0o644);
+  assert.equal(throng(['puzzle', 'export', '--data', data, '--players'], { stdio: ['ignore', output, 'pipe'] }).status, 0);
+  assert.equal(fstatSync(output).mode & 0o777, 0o600);
 });

@@ -1,11 +1,13 @@
 // Two servers and the commands on one PostgreSQL catalog.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { startPostgres } from '../../support/postgres.mjs';
 import { scratchFolder, throngJson } from '../../support/program.mjs';
 import { until } from '../../support/server.mjs';
-import { CARD_ONE, call, crowd, exported, serve, stocked } from './service.mjs';
+import { checkFirstSample } from './samples.mjs';
+import { CARD_ONE, call, checkSeries, crowd, exported, metricsOf, serve, stocked } from './service.mjs';
 
 test('servers share players and stock, and outlive a restart of the database', async (t) => {
   const database = await startPostgres();
@@ -28,7 +30,7 @@ test('servers share players and stock, and outlive a restart of the database', a
   assert.deepEqual([lunar.players, lunar.attempts, lunar.job[0].count], [12, 40, campaign.tasks]);
   assert.equal(exported(data, ...store).length, lunar.puzzles);
 
-  const metrics = await (await fetch(`${servers[0].url}/metrics`)).text();
+  const metrics = await metricsOf(servers[0]);
   const lint = spawnSync('promtool', ['check', 'metrics'], { input: metrics, encoding: 'utf8' });
   assert.equal(lint.status, 0, lint.stderr);
 
@@ -37,4 +39,14 @@ test('servers share players and stock, and outlive a restart of the database', a
   assert.equal((await call(servers[0], 'next', { player: 'ada' })).status, 503);
   await database.restart();
   await until('the same attempt', async () => (await call(servers[0], 'next', { player: 'ada' })).attempt === attempt);
+});
+
+test("two servers take up the first release's catalog, and share its packs and days", async (t) => {
+  const database = await startPostgres();
+  t.after(() => database.stop());
+  database.run(readFileSync('tests/formats/v1/catalog.sql', 'utf8'));
+  const servers = await Promise.all([0, 1].map(() => serve(t, scratchFolder(), ['--store', database.url, '--workers', '0'])));
+  await checkFirstSample(servers[0]);
+  await call(servers[1], `catalog/${(await call(servers[1], 'catalog?text=card')).puzzles[0].id}`, { name: '' });
+  await checkSeries(servers);
 });

@@ -2,8 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { scratchFolder } from '../../support/program.mjs';
-import { metric } from '../../support/server.mjs';
-import { CARD_ONE, call, serve, stocked } from './service.mjs';
+import { CARD_ONE, call, freshStock, serve, stocked } from './service.mjs';
 
 const SOLUTION = ['e5-e2', 'e2-d2', 'd2-d3', 'd3-c3'];
 const DETOUR = { board: '...../..A../...../B.XC./.....', moves: ['c4-b4', 'b4-c4', 'c4-c3'] };
@@ -117,7 +116,8 @@ test('a stock of easy puzzles, across a kill', async (t) => {
   const players = Array.from({ length: levelTwo }, (_, number) => `player-${number}`);
   const offers = await Promise.all(players.map((player) => call(server, 'next', { player, level: 2 })));
   assert.equal(new Set(offers.map(({ id }) => id)).size, levelTwo);
-  assert.equal(await metric(server.url, 'throng_puzzle_fresh_stock', 'level="2"'), 0);
+  assert.equal(await freshStock(server, 'lunar', 2), 0);
+  assert.equal((await fetch(`${server.url}/metrics`)).status, 401);
 
   const had = [];
   for (let offer; (offer = await call(server, 'next', { player: 'ada' })).status === 200; ) {

@@ -1,12 +1,13 @@
 // Campaigns on this machine, a server that stocks itself, and the benchmark.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { assertSolves, withRush } from '../puzzle/replay.mjs';
 import { program, scratchFolder, throng, throngJson } from '../../support/program.mjs';
-import { metric, start, until } from '../../support/server.mjs';
-import { call, exported, serve } from './service.mjs';
+import { start, until } from '../../support/server.mjs';
+import { call, exported, freshStock, serve } from './service.mjs';
 
 const stock = (data, flags) => ['puzzle', 'stock', '--data', data, ...flags.split(' ')];
 /** Tasks that run until they are ended. */
@@ -18,7 +19,31 @@ test('an empty folder answers at once, and is restocked as players use it', asyn
   for (const kind of ['lunar', 'fling']) assert.equal((await call(server, 'next', { player: 'ada', kind })).status, 200);
   const wishes = Array.from({ length: 15 }, (_, number) => ({ player: `${number}`, kind: 'fling', level: 3 }));
   await Promise.all(wishes.map((wish) => call(server, 'next', wish)));
-  await until('more stock', async () => (await metric(server.url, 'throng_puzzle_fresh_stock', '"fling",level="3"')) >= 20, 200);
+  await until('more stock', async () => (await freshStock(server, 'fling', 3)) >= 20, 200);
+});
+
+test('a beginner who keeps giving up keeps getting the easiest level', async (t) => {
+  const server = await serve(t, scratchFolder(), ['--reserve', '20']);
+  const levels = [];
+  while (levels.length < 40) {
+    const { attempt, level } = await call(server, 'next', { player: 'ada' });
+    levels.push(level);
+    await call(server, `attempts/${attempt}/give-up`, {});
+  }
+  assert.deepEqual(new Set(levels.slice(3)), new Set([1]));
+});
+
+test("what a fast clock counted orders nothing, and task files are the owner's alone", () => {
+  const data = scratchFolder();
+  const plan = () => throngJson(stock(data, '--levels 3..3 --dry-run'));
+  const before = plan();
+  const nextYear = Math.floor(Date.now() / 60000) + 525600;
+  const script = 'import sqlite3, sys; sqlite3.connect(sys.argv[1], isolation_level=None).execute(sys.argv[2])';
+  execFileSync('python3', ['-c', script, join(data, 'catalog.db'), `INSERT INTO catalog_use VALUES ('lunar', ${nextYear}, 90000)`]);
+  assert.deepEqual(plan(), before);
+  const task = join(data, 'tasks', 'dry-run-1.json');
+  assert.equal(throng(['puzzle', 'task', task]).status, 0);
+  for (const path of [task, `${task}.result`]) assert.equal(statSync(path).mode & 0o077, 0);
 });
 
 test('a campaign fills its levels, keeps other finds, and is reported', () => {

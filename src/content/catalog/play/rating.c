@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define FORM_STEP 30.0
+#define FORM_STEP 20.0
 #define FORM_MEMORY 0.995
 /* A solve with more help than this earns no level. */
 #define MOST_HELP_FOR_LEVEL 0.5

@@ -1,7 +1,19 @@
 #include "cli/output.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdio.h>
+
+/* Four digits, or as many as it takes for 99.9976% not to read as 100, nor 0.99998 as 1. */
+static int digits_for(double value)
+{
+    int digits = 4;
+    double shortfall = 1 - (value > 1 ? value / 100 : value);
+    /* Less than this is only the error of arithmetic. */
+    while (shortfall > 1e-12 && shortfall <= 0.5 * pow(10, -digits))
+        digits++;
+    return digits;
+}
 
 static char *cell_text(const json_t *value)
 {
@@ -13,7 +25,8 @@ static char *cell_text(const json_t *value)
         return g_strdup(json_is_true(value) ? "yes" : "no");
     if (json_is_real(value) && json_real_value(value) >= 1000)
         return g_strdup_printf("%.0f", json_real_value(value));
-    return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(4));
+    int digits = digits_for(json_number_value(value));
+    return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits));
 }
 
 /* The first row's keys are the columns. */

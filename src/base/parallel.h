@@ -4,6 +4,7 @@
 
 #include "base/simd.h"
 
+#include <pthread.h>
 #include <stdint.h>
 
 enum { PARALLEL_MAX_THREADS = 256 };
@@ -16,6 +17,22 @@ uint32_t parallel_threads(uint32_t wanted);
 
 /* Runs tasks 0 to count - 1, and returns when all have ended. */
 void parallel_run(uint32_t threads, uint64_t count, parallel_task *run, void *context);
+
+/* All zeroes is one that has finished. */
+typedef struct parallel_loop {
+    parallel_task *run;
+    void *context;
+    uint64_t count;
+    _Atomic uint64_t next_task;
+    _Atomic uint32_t next_worker;
+    uint32_t started;
+    pthread_t helpers[PARALLEL_MAX_THREADS];
+} parallel_loop;
+
+/* The same in two halves, between which the calling thread is free. The others begin at once. */
+void parallel_start(parallel_loop *work, uint32_t threads, uint64_t count, parallel_task *run, void *context);
+/* Joins in with the tasks that are left, and returns when all have ended. */
+void parallel_finish(parallel_loop *work);
 
 /* For the parts of a kernel, so that each is compiled with the kernel's instructions. */
 #define KERNEL_INLINE static inline __attribute__((always_inline))

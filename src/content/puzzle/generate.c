@@ -13,6 +13,7 @@ enum {
     MAX_COUNT = 10000000,
     /* Tables up to this size take about a second, which a few hundred walks would too. */
     MAX_OWN_TABLE_BYTES = 64000000,
+    SCAN_PARTS = 64,
     WALKS_PER_THREAD = 16, /* In a round. */
 };
 
@@ -30,13 +31,36 @@ static uint64_t count_wanted(const throng_puzzle_census *census, const throng_pu
     return count;
 }
 
-static GArray *list_wanted(const throng_puzzle_table *table, const throng_puzzle_setup *setup,
-                           uint64_t entry_count)
+/* A scan of a layer for the entries of the wanted lengths, in parts. */
+typedef struct scan {
+    const throng_puzzle_table *table;
+    const throng_puzzle_setup *setup;
+    uint64_t entry_count;
+    GArray *parts[SCAN_PARTS];
+} scan;
+
+static void scan_part(void *context, G_GNUC_UNUSED uint32_t worker, uint64_t part)
 {
+    scan *work = context;
+    const throng_puzzle_table *table = work->table;
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (uint64_t entry = 0; entry < entry_count; entry++) {
-        if (is_wanted(setup, table->method->entry_length(table, setup->pieces, entry)))
+    uint64_t end = work->entry_count * (part + 1) / SCAN_PARTS;
+    for (uint64_t entry = work->entry_count * part / SCAN_PARTS; entry < end; entry++) {
+        if (is_wanted(work->setup, table->method->entry_length(table, work->setup->pieces, entry)))
             g_array_append_val(entries, entry);
+    }
+    work->parts[part] = entries;
+}
+
+static GArray *list_wanted(const throng_puzzle_table *table, const throng_puzzle_setup *setup,
+                           uint64_t entry_count, uint32_t threads)
+{
+    scan work = {.table = table, .setup = setup, .entry_count = entry_count};
+    parallel_run(threads, SCAN_PARTS, scan_part, &work);
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (uint32_t part = 0; part < SCAN_PARTS; part++) {
+        g_array_append_vals(entries, work.parts[part]->data, work.parts[part]->len);
+        g_array_unref(work.parts[part]);
     }
     return entries;
 }
@@ -52,7 +76,7 @@ static void draw_from_table(grader *grading, const throng_puzzle_table *table,
      */
     uint64_t entry_count = layer->bytes * table->method->entries_per_byte;
     bool are_rare = wanted < layer->census.positions / 20;
-    g_autoptr(GArray) listed = are_rare ? list_wanted(table, setup, entry_count) : NULL;
+    g_autoptr(GArray) listed = are_rare ? list_wanted(table, setup, entry_count, grading->options.threads) : NULL;
 
     grader_use_table(grading, table);
     rng random = random_stream(grading->options.seed, setup->pieces);

@@ -5,7 +5,7 @@
 #include "content/puzzle/kind.h"
 
 /* Batches start small, for the first puzzles to come soon, and grow, to keep the threads busy. */
-enum { FIRST_BATCH = 16, LARGEST_BATCH = 2048, MAX_OFFERED = 1 << 27 };
+enum { FIRST_BATCH = 16, LARGEST_BATCH = 512, MAX_OFFERED = 1 << 27 };
 
 bool grader_open(grader *grading, const throng_puzzle_kind *kind,
                  const throng_puzzle_generate_options *options, throng_error *error)
@@ -38,6 +38,8 @@ void grader_close(grader *grading)
     }
     graph_free(&grading->offered);
     free(grading->waiting.items);
+    free(grading->in_grading.items);
+    free(grading->graded.items);
 }
 
 void grader_use_table(grader *grading, const throng_puzzle_table *table)
@@ -78,7 +80,7 @@ static void grade(void *context, uint32_t worker, uint64_t task)
 {
     grader *grading = context;
     throng_puzzle_solver *solver = grading->solvers[worker];
-    candidate *puzzle = &grading->waiting.items[task];
+    candidate *puzzle = &grading->in_grading.items[task];
     uint32_t extras = grading->options.extras | grading->filter.extras | solver->weights.extras;
     /* The cheap metrics go first, since a filter often rejects on those alone. */
     uint32_t first_extras = grading->filter.count > 0 ? solver->weights.extras : extras;
@@ -94,11 +96,10 @@ static void grade(void *context, uint32_t worker, uint64_t task)
         puzzle->report = copy_report(report);
 }
 
-void grader_flush(grader *grading)
+static void hand_over(grader *grading)
 {
-    parallel_run(grading->options.threads, grading->waiting.count, grade, grading);
-    for (uint32_t index = 0; index < grading->waiting.count; index++) {
-        candidate *puzzle = &grading->waiting.items[index];
+    for (uint32_t index = 0; index < grading->graded.count; index++) {
+        candidate *puzzle = &grading->graded.items[index];
         /* Stopping at the first late one makes the result a beginning of what more time gives. */
         grading->timed_out |= puzzle->is_late;
         if (puzzle->report && grader_wants_more(grading)) {
@@ -107,10 +108,43 @@ void grader_flush(grader *grading)
         }
         g_free(puzzle->report);
     }
-    grading->waiting.count = 0;
+    grading->graded.count = 0;
+}
+
+/* Counting the batch that is graded but not yet handed over. */
+static bool has_enough(const grader *grading)
+{
+    uint32_t passed = grading->accepted;
+    for (uint32_t index = 0; index < grading->graded.count; index++)
+        passed += grading->graded.items[index].report != NULL;
+    return passed >= grading->options.count || grading->timed_out;
+}
+
+/* Moves each batch one stage on. */
+static void advance(grader *grading)
+{
+    parallel_finish(&grading->graders);
+    candidate_list empty = grading->graded;
+    grading->graded = grading->in_grading;
+    grading->in_grading = grading->waiting;
+    grading->waiting = empty;
+    if (has_enough(grading))
+        grading->in_grading.count = 0;
+    parallel_start(&grading->graders, grading->options.threads, grading->in_grading.count, grade, grading);
+    hand_over(grading);
     grading->batch_size = MIN(grading->batch_size * 2, LARGEST_BATCH);
-    grading->timed_out |=
-        clock_monotonic_us() > grading->deadline_us || grading->offered.nodes.count > MAX_OFFERED;
+}
+
+static bool is_over_limits(const grader *grading)
+{
+    return clock_monotonic_us() > grading->deadline_us || grading->offered.nodes.count > MAX_OFFERED;
+}
+
+void grader_flush(grader *grading)
+{
+    advance(grading);
+    advance(grading);
+    grading->timed_out |= is_over_limits(grading);
 }
 
 static bool is_new(grader *grading, const throng_puzzle_board *board)
@@ -130,9 +164,12 @@ void grader_offer(grader *grading, const throng_puzzle_board *board)
         return;
     *ARRAY_PUSH(grading->waiting) = (candidate){.board = *board};
     /* With no filter, every candidate passes: grade no more than are wanted. */
-    uint32_t missing = grading->options.count - grading->accepted;
-    uint32_t enough =
-        grading->filter.count ? grading->batch_size : MIN(grading->batch_size, missing);
-    if (grading->waiting.count >= enough)
+    uint32_t coming = grading->accepted + grading->in_grading.count + grading->waiting.count;
+    bool is_last = !grading->filter.count && coming >= grading->options.count;
+    if (!is_last && grading->waiting.count < grading->batch_size)
+        return;
+    if (is_last || is_over_limits(grading))
         grader_flush(grading);
+    else
+        advance(grading);
 }

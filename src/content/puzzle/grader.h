@@ -1,4 +1,5 @@
-/* The second half of generating: drop repeats, grade on all threads, filter, hand over in order. */
+/* The second half of generating: drop repeats, grade on all threads, filter, hand over in order.
+   While the other threads grade one batch, the calling one hands over the last and draws the next. */
 #pragma once
 
 #include "base/parallel.h"
@@ -12,6 +13,8 @@ typedef struct candidate {
     bool is_late;                 /* The deadline cut its grading short. */
 } candidate;
 
+typedef ARRAY(candidate) candidate_list;
+
 typedef struct grader {
     const throng_puzzle_kind *kind;
     throng_puzzle_generate_options options;
@@ -19,7 +22,8 @@ typedef struct grader {
     uint64_t deadline_us;
     throng_puzzle_solver *solvers[PARALLEL_MAX_THREADS];
     graph offered; /* Canonical boards, used as a set. */
-    ARRAY(candidate) waiting;
+    candidate_list waiting, in_grading, graded;
+    parallel_loop graders;
     uint32_t batch_size;
     uint32_t accepted;
     bool timed_out;
@@ -30,7 +34,7 @@ bool grader_open(grader *grading, const throng_puzzle_kind *kind,
                  const throng_puzzle_generate_options *options, throng_error *error);
 void grader_close(grader *grading);
 
-/* `table` may be NULL. */
+/* Call only with no board waiting. `table` may be NULL. */
 void grader_use_table(grader *grading, const throng_puzzle_table *table);
 
 /* The board may wait until the next grader_flush. */

@@ -21,15 +21,18 @@ uint32_t parallel_threads(uint32_t wanted)
     return MIN(wanted ? wanted : g_get_num_processors(), PARALLEL_MAX_THREADS);
 }
 
-static void start_helpers(parallel_loop *work, uint64_t helpers, uint64_t count, parallel_task *run, void *context)
+static void start_helpers(parallel_loop *work, uint64_t helpers, uint64_t count, parallel_task *run,
+                          void *context)
 {
     *work = (parallel_loop){.run = run, .context = context, .count = count, .next_worker = 1};
     /* A thread that cannot start leaves its share to the others. */
-    while (work->started < helpers && pthread_create(&work->helpers[work->started], NULL, help, work) == 0)
+    while (work->started < helpers &&
+           pthread_create(&work->helpers[work->started], NULL, help, work) == 0)
         work->started++;
 }
 
-void parallel_start(parallel_loop *work, uint32_t threads, uint64_t count, parallel_task *run, void *context)
+void parallel_start(parallel_loop *work, uint32_t threads, uint64_t count, parallel_task *run,
+                    void *context)
 {
     start_helpers(work, MIN(MAX(threads, 1) - 1, count), count, run, context);
 }

@@ -30,7 +30,8 @@ typedef struct parallel_loop {
 } parallel_loop;
 
 /* The same in two halves, between which the calling thread is free. The others begin at once. */
-void parallel_start(parallel_loop *work, uint32_t threads, uint64_t count, parallel_task *run, void *context);
+void parallel_start(parallel_loop *work, uint32_t threads, uint64_t count, parallel_task *run,
+                    void *context);
 /* Joins in with the tasks that are left, and returns when all have ended. */
 void parallel_finish(parallel_loop *work);
 

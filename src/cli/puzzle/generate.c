@@ -13,11 +13,7 @@
 
 typedef enum format { FORMAT_TABLE, FORMAT_JSON, FORMAT_JSONL, FORMAT_CSV } format;
 
-enum {
-    MAX_TABLE_ROWS = 100000,
-    MAX_RISING_LENGTH = 1000,
-    ONE_LINE = JSON_COMPACT | JSON_REAL_PRECISION(10)
-};
+enum { MAX_TABLE_ROWS = 100000, MAX_RISING_LENGTH = 1000 };
 
 #define JSON_OPENING "{\"puzzles\": [\n"
 
@@ -42,7 +38,7 @@ static void print_puzzle(harvest *crop, json_t *puzzle)
         break;
     case FORMAT_JSON:
         fputs(crop->found ? ",\n" : JSON_OPENING, stdout);
-        json_dumpf(puzzle, stdout, ONE_LINE);
+        row_print_json(puzzle);
         break;
     case FORMAT_JSONL:
         row_print_json_line(puzzle);

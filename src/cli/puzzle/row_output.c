@@ -35,8 +35,20 @@ void row_print_csv(json_t *row, bool is_first)
     print_csv_row(row, false);
 }
 
+void row_print_json(const json_t *row)
+{
+    const size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(10);
+    /* Jansson would write to a stream token by token, which is slower than grading a puzzle. */
+    char text[4096];
+    size_t size = json_dumpb(row, text, sizeof text, flags);
+    if (size <= sizeof text)
+        fwrite(text, 1, size, stdout);
+    else
+        json_dumpf(row, stdout, flags);
+}
+
 void row_print_json_line(const json_t *row)
 {
-    json_dumpf(row, stdout, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    row_print_json(row);
     putchar('\n');
 }

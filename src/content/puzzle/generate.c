@@ -76,7 +76,8 @@ static void draw_from_table(grader *grading, const throng_puzzle_table *table,
      */
     uint64_t entry_count = layer->bytes * table->method->entries_per_byte;
     bool are_rare = wanted < layer->census.positions / 20;
-    g_autoptr(GArray) listed = are_rare ? list_wanted(table, setup, entry_count, grading->options.threads) : NULL;
+    g_autoptr(GArray) listed =
+        are_rare ? list_wanted(table, setup, entry_count, grading->options.threads) : NULL;
 
     grader_use_table(grading, table);
     rng random = random_stream(grading->options.seed, setup->pieces);

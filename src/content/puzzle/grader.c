@@ -130,14 +130,16 @@ static void advance(grader *grading)
     grading->waiting = empty;
     if (has_enough(grading))
         grading->in_grading.count = 0;
-    parallel_start(&grading->graders, grading->options.threads, grading->in_grading.count, grade, grading);
+    parallel_start(&grading->graders, grading->options.threads, grading->in_grading.count, grade,
+                   grading);
     hand_over(grading);
     grading->batch_size = MIN(grading->batch_size * 2, LARGEST_BATCH);
 }
 
 static bool is_over_limits(const grader *grading)
 {
-    return clock_monotonic_us() > grading->deadline_us || grading->offered.nodes.count > MAX_OFFERED;
+    return clock_monotonic_us() > grading->deadline_us ||
+           grading->offered.nodes.count > MAX_OFFERED;
 }
 
 void grader_flush(grader *grading)

@@ -1,5 +1,6 @@
 /* The second half of generating: drop repeats, grade on all threads, filter, hand over in order.
-   While the other threads grade one batch, the calling one hands over the last and draws the next. */
+   While the other threads grade one batch, the calling one hands over the last and draws the next.
+ */
 #pragma once
 
 #include "base/parallel.h"

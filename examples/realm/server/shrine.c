@@ -25,7 +25,8 @@ void on_pray(throng_world *world, realm_hero *hero, const throng_event *input)
     if (!realm_hero_awaits_shrine(hero) && !realm_hero_riddle(hero).attempt &&
         throng_query_radius(world, throng_where(world, hero->id), shrine_reach, REALM_SHRINE,
                             &shrine, 1))
-        ask(world, hero, realm_puzzle_wanted(.kind = "lunar", .daily = prayer.daily, .pack = prayer.pack));
+        ask(world, hero,
+            realm_puzzle_wanted(.kind = "lunar", .daily = prayer.daily, .pack = prayer.pack));
 }
 
 void on_puzzle_offered(throng_world *world, const throng_event *event)

@@ -7,7 +7,7 @@
 
 enum {
     /* In rating points. */
-    AS_GOOD = 25,      /* Puzzles this near the aim are equals. */
+    AS_GOOD = 25,     /* Puzzles this near the aim are equals. */
     FRESH_REACH = 60, /* A puzzle that nobody has had is worth this much of a miss. */
     AS_NEAR = 10, /* Where nothing is within that reach, those this near the best are its equals. */
     FOR_PIECES = 40,

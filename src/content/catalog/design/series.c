@@ -53,8 +53,8 @@ static catalog_kind *find_members(catalog *self, const json_t *ids, int64_t *num
 static catalog_reply set_pack(catalog *self, const char *name, const json_t *ids)
 {
     size_t count = json_array_size(ids);
-    int64_t numbers[PACK_MAX_PUZZLES];
-    catalog_reply refusal;
+    int64_t numbers[PACK_MAX_PUZZLES] = {0};
+    catalog_reply refusal = {0};
     const catalog_kind *kind = find_members(self, ids, numbers, &refusal);
     if (count && !kind)
         return refusal;
@@ -130,6 +130,8 @@ static catalog_reply set_day(catalog *self, const catalog_call *call)
     if (!call_text(call, "day", &typed, &error) || !daily_parse(typed, &day, &error) ||
         !call_text(call, "id", &id, &error))
         return reply_failure(&error);
+    if (!*id)
+        return reply_error(400, "id is missing; name a puzzle of the catalog");
     if (strcmp(day.text, today.text) < 0)
         return reply_error(400, "%s is past; in UTC, today is %s", day.text, today.text);
     catalog_kind *kind;

@@ -185,10 +185,10 @@ catalog_reply play_list_packs(catalog *self, const catalog_call *call)
     player_record player;
     player_find(self, kind, name, &player);
     json_t *packs = json_array();
-    store_rows *rows = STORE_QUERY(
-        self->kept, "SELECT pack, name FROM catalog_packs WHERE kind = $1"
-" AND $2 IN ('', pack) ORDER BY pack",
-        sql_text(kind->rules->name), sql_text(only_key));
+    store_rows *rows = STORE_QUERY(self->kept,
+                                   "SELECT pack, name FROM catalog_packs WHERE kind = $1"
+                                   " AND $2 IN ('', pack) ORDER BY pack",
+                                   sql_text(kind->rules->name), sql_text(only_key));
     while (store_next(rows)) {
         json_t *puzzles = pack_puzzles_json(self, store_text(rows, 0), player.number);
         json_array_append_new(

@@ -49,7 +49,9 @@ static bool work(stocker *self, throng_error *error)
         .system = "local", .role = "serve", .time_limit_s = 2 * TASK_S, .overdue_s = OVERDUE_S};
     if (!self->library)
         self->library = catalog_open(&self->options, error);
-    if (self->library && !self->tasks)
+    if (!self->library)
+        return false;
+    if (!self->tasks)
         self->tasks = campaign_open(self->library, &options, error);
     if (!self->tasks)
         return false;

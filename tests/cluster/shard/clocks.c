@@ -101,8 +101,9 @@ TEST(a_token_that_seems_older_than_it_is_locks_nobody_out)
 
 TEST(after_a_restart_nobody_is_sent_to_a_mirror_that_has_ended)
 {
-    stand_add(trial.stand, PROCESS_MIRROR);
-    run_ticks(SETTLE_TICKS);
+    /* In the zone that the older of two mirrors would serve. */
+    stand_player *ada = join_at("ada", 50, 50);
+    ada->wants_to_play = false;
     while (trial.stand->processes.count)
         stand_crash(trial.stand->processes.items[0]);
     throng_director *director = stand_add(trial.stand, PROCESS_DIRECTOR)->director;
@@ -113,11 +114,11 @@ TEST(after_a_restart_nobody_is_sent_to_a_mirror_that_has_ended)
 
     stand_add(trial.stand, PROCESS_MIRROR);
     run_ticks(2);
-    assert_int_equal(director_get_layout(director)->mirrors.count, 3);
-    stand_player *ada = stand_join(trial.stand, "ada", NULL);
+    assert_int_equal(director_get_layout(director)->mirrors.count, 2);
+    ada->wants_to_play = true;
     run_ticks(SETTLE_TICKS);
     assert_int_equal(throng_client_state(ada->client), THRONG_CLIENT_PLAYING);
-    assert_int_equal(ada->connections, 1);
+    assert_int_equal(ada->connections, 2);
 }
 
 int run_clock_tests(void)

@@ -87,21 +87,23 @@ TEST(a_shard_that_runs_low_on_ids_gets_more_and_never_takes_anothers)
 TEST(hand_offs_are_counted_round_32_bits)
 {
     stand_player *ada = join_at("ada", 200, 50);
-    throng_id rock = trial_rock_spawn(on_zone(50, 50), at(190, 50))->id;
-    /* In steps, since a count may only be told from one within half the way round. */
-    for (uint32_t count = 1; count <= 4; count++) {
-        set_head_word(rock, HEAD_HANDOFFS, ABOUT_TO_WRAP / 4 * count);
-        run_ticks(2);
+    for (int from = 190; from <= 210; from += 20) {
+        float to = (float)(400 - from);
+        throng_id rock = trial_rock_spawn(on_zone((float)from, 50), at((float)from, 50))->id;
+        /* In steps, since a count can be told only from one within half the way round. */
+        for (uint32_t third = 1; third <= 3; third++) {
+            set_head_word(rock, HEAD_HANDOFFS, UINT32_MAX / 3 * third);
+            run_ticks(2);
+        }
+        /* The mirror then reads both frames at once, and for one of the rocks the later first. */
+        ada->mirror->paused_until_us = trial.stand->now_us + 200000;
+        teleport(rock, at(to, 50));
+        run_ticks(40);
+        assert_true(throng_value_number(seen(ada, rock), "position.x") == to);
+        throng_destroy(on_owner(rock), rock);
+        run_ticks(SETTLE_TICKS);
+        assert_null(seen(ada, rock).field);
     }
-    for (int crossing = 0; crossing < 8; crossing++) {
-        float x = crossing % 2 ? 190 : 210;
-        teleport(rock, at(x, 50));
-        assert_true(throng_value_number(seen(ada, rock), "position.x") == x);
-        assert_true(throng_where(on_zone(400 - x, 50), rock).position.x == x);
-    }
-    throng_destroy(on_owner(rock), rock);
-    run_ticks(SETTLE_TICKS);
-    assert_null(seen(ada, rock).field);
 }
 
 static void rejoin(stand_player *player)

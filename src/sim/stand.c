@@ -5,7 +5,7 @@
 static stopwatch_reading read_stopwatch(void)
 {
     uint64_t cpu_us = (uint64_t)(clock_thread_cpu_seconds() * 1e6);
-    return (stopwatch_reading){cpu_us, cpu_us};
+    return (stopwatch_reading){.wall_us = cpu_us, .cpu_us = cpu_us};
 }
 
 static void start_role(stand_process *process)

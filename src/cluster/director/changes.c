@@ -13,7 +13,7 @@ void changes_assign(throng_director *director, layout_shard *shard, uint32_t nod
     assert(director->state == DIRECTOR_ACTIVE);
     shard->node = node;
     shard->epoch++;
-    *ARRAY_PUSH(director->epochs) = (log_epoch){shard->id, shard->epoch};
+    *ARRAY_PUSH(director->epochs) = (log_epoch){.stream = shard->id, .epoch = shard->epoch};
     director->changed = true;
 }
 
@@ -78,7 +78,10 @@ static void lay_out(throng_director *director, rectangle area, uint32_t count)
 void changes_lay_out_zones(throng_director *director, uint32_t count)
 {
     changes_add_shard(director, 0, (layout_shard){.role = SHARD_HOME});
-    lay_out(director, (rectangle){-INFINITY, -INFINITY, INFINITY, INFINITY}, count);
+    lay_out(
+        director,
+        (rectangle){.min_x = -INFINITY, .min_y = -INFINITY, .max_x = INFINITY, .max_y = INFINITY},
+        count);
 }
 
 static bool check_active(const throng_director *director, throng_error *error)
@@ -187,8 +190,10 @@ bool director_merge(throng_director *director, uint32_t shard, uint32_t other, t
         director->plan.shards.items[index].closing |=
             serves(&director->plan.shards.items[index], b);
     reshape(director, a,
-            (rectangle){fminf(a.min_x, b.min_x), fminf(a.min_y, b.min_y), fmaxf(a.max_x, b.max_x),
-                        fmaxf(a.max_y, b.max_y)});
+            (rectangle){.min_x = fminf(a.min_x, b.min_x),
+                        .min_y = fminf(a.min_y, b.min_y),
+                        .max_x = fmaxf(a.max_x, b.max_x),
+                        .max_y = fmaxf(a.max_y, b.max_y)});
     return true;
 }
 

@@ -28,7 +28,8 @@ static member *add_member(throng_director *director, uint32_t id)
     member *found = find_member(director, id);
     if (!found) {
         found = ARRAY_PUSH(director->members);
-        *found = (member){.status = {id & MIRROR_ADDRESS_BIT ? PROCESS_MIRROR : PROCESS_NODE, id}};
+        *found = (member){
+            .status = {.role = id & MIRROR_ADDRESS_BIT ? PROCESS_MIRROR : PROCESS_NODE, .id = id}};
     }
     found->heard_us = director->now_us;
     return found;
@@ -74,7 +75,8 @@ static void take_culprit(throng_director *director, message *arrived)
                 plan->culprits.count * sizeof(layout_culprit));
     }
     uint32_t shard = take_u32(&arrived->body);
-    *ARRAY_PUSH(plan->culprits) = (layout_culprit){shard, arrived->from, take_u64(&arrived->body)};
+    *ARRAY_PUSH(plan->culprits) = (layout_culprit){
+        .shard = shard, .entity = arrived->from, .cause = take_u64(&arrived->body)};
     director->changed = true;
 }
 
@@ -148,7 +150,7 @@ static void admit_node(throng_director *director, uint32_t id)
 {
     layout *plan = &director->plan;
     assert(!layout_find_node(plan, id));
-    *ARRAY_PUSH(plan->nodes) = (layout_node){id};
+    *ARRAY_PUSH(plan->nodes) = (layout_node){.id = id};
     director->changed = true;
     while (!director->options.is_steered) {
         layout_shard *taken = NULL;
@@ -252,7 +254,7 @@ static void review_mirrors(throng_director *director)
         if (heard_within(director, id, MIRROR_SILENCE_US))
             continue;
         plan->mirrors.items[index] = plan->mirrors.items[--plan->mirrors.count];
-        *ARRAY_PUSH(director->epochs) = (log_epoch){id};
+        *ARRAY_PUSH(director->epochs) = (log_epoch){.stream = id};
         director->changed = true;
     }
     for (uint32_t index = 0; index < plan->mirrors.count; index++) {
@@ -300,7 +302,10 @@ static void review_instances(throng_director *director)
         if (!id_map_get(&served, home->instances.items[index]) && changes_have_room(director, NULL))
             changes_add_shard(director, plan->shards.count,
                               (layout_shard){.role = SHARD_INSTANCE,
-                                             .region = {-INFINITY, -INFINITY, INFINITY, INFINITY},
+                                             .region = {.min_x = -INFINITY,
+                                                        .min_y = -INFINITY,
+                                                        .max_x = INFINITY,
+                                                        .max_y = INFINITY},
                                              .instance = home->instances.items[index]});
     }
     free(served.entries);
@@ -326,7 +331,7 @@ static void remove_closed(throng_director *director)
         const layout_shard *shard = &plan->shards.items[index];
         const shard_status *status = shard->closing ? director_shard_status(director, shard) : NULL;
         if (status && status->closed) {
-            *ARRAY_PUSH(director->epochs) = (log_epoch){shard->id};
+            *ARRAY_PUSH(director->epochs) = (log_epoch){.stream = shard->id};
             director->changed = true;
         } else {
             plan->shards.items[kept++] = *shard;
@@ -350,7 +355,9 @@ static void review_members(throng_director *director)
             admit_node(director, status->id);
         } else {
             layout_mirror *added = ARRAY_PUSH(plan->mirrors);
-            *added = (layout_mirror){status->id, .udp = status->udp, .http = status->http,
+            *added = (layout_mirror){.id = status->id,
+                                     .udp = status->udp,
+                                     .http = status->http,
                                      .secure = status->secure};
             memcpy(added->public_host, status->public_host, sizeof added->public_host);
             memcpy(added->region, status->region, sizeof added->region);

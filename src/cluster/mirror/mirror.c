@@ -29,8 +29,8 @@ throng_mirror *mirror_create(const mirror_options *options)
     mirror->status = options->identity;
     mirror->status.role = PROCESS_MIRROR;
     mirror->table.schema = game->schema;
-    mirror->shards = (follower){&mirror->table, mirror->link};
-    mirror->scene = (scene){game, options->first_number};
+    mirror->shards = (follower){.table = &mirror->table, .link = mirror->link};
+    mirror->scene = (scene){.game = game, .beat = options->first_number};
     mirror->first_number = options->first_number;
     mirror->codes.stage = &mirror->scene;
     mirror->beats_a_second = (1000000 + game->tick_us - 1) / game->tick_us;

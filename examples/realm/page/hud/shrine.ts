@@ -5,6 +5,8 @@ import { byId, element, fill, onClick, setText } from './dom';
 
 const REACH_METRES = 5;
 const WAYS = [[-1, 0], [1, 0], [0, -1], [0, 1]];
+// A link to the game may name one of the designers' packs. Joining rewrites the address, so read it first.
+const pack = new URLSearchParams(location.search).get('pack') ?? '';
 
 type Pin = { cell: string; isMarked: boolean; movesLeft: number };
 
@@ -102,8 +104,6 @@ export function startShrine(realm: Realm): () => void {
     fill('riddle-board', [shown.riddle.attempt, shown.moves, shown.held], () => drawBoard(shown));
   }
 
-  // A link to the game may name one of the designers' packs.
-  const pack = new URLSearchParams(location.search).get('pack') ?? '';
   setText('pray-pack', pack);
   byId('pray-pack').hidden = !pack;
   onClick(byId('pray'), () => realm.send('pray', { daily: false, pack: '' }));

@@ -8,6 +8,8 @@
 /* A puzzle does not change, though those who play it do. */
 #define PUZZLE_VOLATILITY 0.005
 #define MOST_OFFSET 3000
+/* In rating points above what the player should have had. */
+#define FAR_TOO_HARD 400
 
 /* `player` is as they were before, and `outcome` is theirs. */
 static void rate_puzzle(const puzzle_attempt *attempt, const attempt_result *result, glicko player,
@@ -18,7 +20,10 @@ static void rate_puzzle(const puzzle_attempt *attempt, const attempt_result *res
     glicko rated = glicko_update(result->puzzle, &game, 1, GLICKO_TAU);
     results->offset = CLAMP(rated.rating - by_scale, -MOST_OFFSET, MOST_OFFSET);
     results->deviation = rated.deviation;
-    if (result->solved && result->help > 0)
+    /* One beginner's long run of failures would otherwise teach that the easiest are the hardest. */
+    double aimed_at = player.rating - glicko_lead(attempt->kind->settings.aim, player.deviation);
+    bool was_far_too_hard = result->puzzle.rating - aimed_at > FAR_TOO_HARD;
+    if (was_far_too_hard || (result->solved && result->help > 0))
         return;
     scale_learn(&attempt->kind->scale, &attempt->given.traits, player.rating - by_scale,
                 hypot(player.deviation, SCALE_DEVIATION), result->solved);

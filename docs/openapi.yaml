@@ -29,7 +29,9 @@ paths:
               properties:
                 name:
                   type: string
-                  description: 1 to 64 bytes with no control characters. It proves nothing.
+                  description: >
+                    1 to 64 bytes, some of which show, with no control characters, line breaks or
+                    overrides of direction. With a vouched credential it is ignored.
                   example: Ada
                 credential:
                   type: string
@@ -159,8 +161,8 @@ paths:
       operationId: health
       summary: Whether this process can serve players
       description: >
-        A director is healthy when the log answers, the home shard and every zone run, and there is
-        a mirror. A mirror is healthy when the last layout that it read lists it.
+        A world is healthy when the log answers, every shard ticks, and the store takes saves. A
+        director also needs a mirror, and a mirror an active director whose layout lists it.
       responses:
         "200":
           description: Healthy.
@@ -173,10 +175,12 @@ paths:
     get:
       operationId: metrics
       summary: Metrics of the whole world from a director, and a mirror's own from a mirror
+      security: [{adminKey: []}]
       responses:
         "200":
           description: In Prometheus' text format.
           content: {text/plain: {schema: {type: string}}}
+        "401": {$ref: "#/components/responses/NoKey"}
 
   /v1/openapi.yaml:
     get:
@@ -200,7 +204,7 @@ paths:
     get:
       operationId: page
       summary: The game's page
-      description: Any other path is a file of the folder that `page` names in world.yaml.
+      description: Any other path is a file of the folder that `page` names in world.yaml, or one byte range of it.
       responses:
         "200":
           description: index.html
@@ -455,6 +459,19 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/admin/accounts:
+    get:
+      operationId: findAccount
+      summary: The same as /v1/admin/accounts/{account}, also for the accounts "." and ".."
+      security: [{adminKey: []}]
+      parameters:
+        - {name: account, in: query, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Account"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/admin/accounts/{account}:
     get:
       operationId: readAccount
@@ -463,18 +480,7 @@ paths:
       parameters:
         - {name: account, in: path, required: true, schema: {type: string}}
       responses:
-        "200":
-          description: The account.
-          content:
-            application/json:
-              schema:
-                type: object
-                properties:
-                  account: {type: string}
-                  in_world: {type: boolean}
-                  ban: {$ref: "#/components/schemas/Ban"}
-                  avatar: {nullable: true, allOf: [{$ref: "#/components/schemas/Entity"}]}
-                  descendants: {type: array, items: {$ref: "#/components/schemas/Entity"}}
+        "200": {$ref: "#/components/responses/Account"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/NoKey"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -677,6 +683,18 @@ components:
       description: "`admin_key` in keys.json of the data folder, or THRONG_ADMIN_KEY."
 
   responses:
+    Account:
+      description: The account.
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              account: {type: string}
+              in_world: {type: boolean}
+              ban: {$ref: "#/components/schemas/Ban"}
+              avatar: {nullable: true, allOf: [{$ref: "#/components/schemas/Entity"}]}
+              descendants: {type: array, items: {$ref: "#/components/schemas/Entity"}}
     Begun:
       description: The change has begun. The status shows when it is done.
       content:

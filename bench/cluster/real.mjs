@@ -8,7 +8,7 @@ const world = await startWorld(['views', '--log', redis.url, '--nodes', '2', '--
 
 async function play(count) {
   const bots = start(program, ['bots', world.url, '--count', `${count}`, '--for', '60', '--blind', '--json']);
-  await until('every player', async () => (await metric(world.url, 'throng_players')) === count);
+  await until('every player', async () => (await metric(world, 'throng_players')) === count);
   await sleep(2000);
   return async () => (await bots.stop(), JSON.parse(bots.output()));
 }

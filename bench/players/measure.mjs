@@ -19,7 +19,7 @@ async function read() {
     kilobytes: Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`${folder}/status`, 'utf8'))[1]),
   };
   for (const name of ['tick_seconds_count', 'late_ticks_total', 'sent_bytes_total', 'sent_packets_total']) {
-    reading[name] = await metric(world.url, `throng_${name}`, 'mirror');
+    reading[name] = await metric(world, `throng_${name}`, 'mirror');
   }
   return reading;
 }
@@ -27,7 +27,7 @@ async function read() {
 const empty = await read();
 // Blind bots cost the server the same, and one core could not decode for them all.
 const bots = start('taskset', ['-c', '1', program, 'bots', world.url, '--count', `${players}`, '--for', '120', '--blind', '--json']);
-await until('every player', async () => (await metric(world.url, 'throng_players')) === players);
+await until('every player', async () => (await metric(world, 'throng_players')) === players);
 await sleep(SETTLE_SECONDS * 1000);
 const before = await read();
 await sleep(SECONDS * 1000);

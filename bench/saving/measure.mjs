@@ -11,7 +11,7 @@ async function measureSaving(saveSeconds) {
   await sleep(5000);
   const names = ['tick_seconds_count', 'late_ticks_total', 'tick_seconds_sum'];
   const read = async () => [
-    ...(await Promise.all(names.map((name) => metric(world.url, `throng_${name}`, 'shard="2"')))),
+    ...(await Promise.all(names.map((name) => metric(world, `throng_${name}`, 'shard="2"')))),
     (await admin(world, 'status')).saving.saves,
   ];
   const before = await read();

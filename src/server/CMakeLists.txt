@@ -2,7 +2,8 @@ pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 
 throng_module(host
     SOURCES host.c layout_watch.c process.c supervisor.c
-            director_host.c hosters.c keeper_thread.c position_watch.c requests.c steering_host.c
+            director_host.c health.c
+            hosters.c keeper_thread.c position_watch.c requests.c steering_host.c
             backtrace.c node_host.c watchdog.c
             bad_link.c connect_token.c connections.c mirror_host.c
     LINKS throng_bots throng_data throng_director throng_launch throng_mirror throng_net

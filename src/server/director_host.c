@@ -50,6 +50,8 @@ static void update(uv_timer_t *timer)
 {
     director_host *self = timer->data;
     throng_host *host = self->host;
+    self->charter.trouble = health_watch_update(self->health, host);
+    director_set_charter(self->role, &self->charter);
     director_update(self->role, clock_monotonic_us());
     if (self->positions && !position_watch_update(self->positions, host_layout(host)))
         g_clear_pointer(&self->positions, position_watch_stop);
@@ -105,10 +107,26 @@ void director_host_end(director_host *self)
     g_clear_pointer(&self->role, director_destroy);
 }
 
+static world_charter write_charter(const host_options *options)
+{
+    g_autofree char *path = g_build_filename(options->game->folder, "world.yaml", NULL);
+    g_autofree char *file = NULL;
+    g_file_get_contents(path, &file, NULL, NULL);
+    g_autofree char *rules = g_strconcat(options->settings, "\n", file, NULL);
+    uint8_t digest[crypto_generichash_BYTES];
+    crypto_generichash(digest, sizeof digest, (uint8_t *)rules, strlen(rules), NULL, 0);
+    world_charter charter = {.takes_guests = options->game->guests};
+    memcpy(&charter.rules_digest, digest, sizeof charter.rules_digest);
+    router_digest_key(options->keys.admin, charter.admin_digest);
+    return charter;
+}
+
 director_host *director_host_open(throng_host *host, throng_error *error)
 {
     director_host *self = g_new0(director_host, 1);
     self->host = host;
+    self->charter = write_charter(&host->options);
+    self->health = health_watch_create();
     self->timer = timer_new(host->loop, self);
     self->steering = steering_host_open(host, error);
     if (self->steering)
@@ -120,6 +138,7 @@ director_host *director_host_open(throng_host *host, throng_error *error)
 void director_host_close(director_host *self)
 {
     g_clear_pointer(&self->steering, steering_host_close);
+    health_watch_destroy(self->health);
     handle_destroy(self->timer);
     g_free(self);
 }

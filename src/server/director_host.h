@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "server/health.h"
 #include "server/keeper_thread.h"
 #include "server/position_watch.h"
 #include "server/steering_host.h"
@@ -10,6 +11,8 @@ typedef struct director_host {
     throng_host *host;
     steering_host *steering;
     uv_timer_t *timer;
+    world_charter charter;
+    health_watch *health;
 
     /* These are NULL between worlds. */
     throng_director *role;

@@ -40,6 +40,7 @@ static bool load_game(throng_host *host, const layout *plan)
     if (!host->game) {
         host->own_game = game_load(folder, plan->settings, &host->error);
         host->game = host->own_game;
+        host->rules_digest = plan->charter.rules_digest;
     }
     if (!host->game)
         return false;
@@ -50,9 +51,23 @@ static bool load_game(throng_host *host, const layout *plan)
                      host->game->folder);
 }
 
+static void stop_node_and_mirror(throng_host *host)
+{
+    g_clear_pointer(&host->mirror, mirror_host_stop);
+    g_clear_pointer(&host->node, node_host_stop);
+    g_clear_pointer(&host->own_game, game_free);
+    host->game = host->options.game;
+}
+
 /* A node or mirror learns its game and keys from the layout. */
 static void on_layout(throng_host *host, const layout *plan)
 {
+    if (!host->director)
+        memcpy(host->router.admin_digest, plan->charter.admin_digest, KEY_DIGEST_BYTES);
+    if (host->own_game && host->rules_digest != plan->charter.rules_digest) {
+        g_printerr("throng: the director has other settings now; starting again with them\n");
+        stop_node_and_mirror(host);
+    }
     if (host->node || host->mirror)
         return;
     if (!load_game(host, plan)) {
@@ -78,14 +93,11 @@ static void begin_world(void *started)
 
 static void end_world(throng_host *host)
 {
-    g_clear_pointer(&host->mirror, mirror_host_stop);
-    g_clear_pointer(&host->node, node_host_stop);
+    stop_node_and_mirror(host);
     g_clear_pointer(&host->layouts, layout_watch_stop);
     if (host->director)
         director_host_end(host->director);
     host_close_log(&host->options, g_steal_pointer(&host->log));
-    g_clear_pointer(&host->own_game, game_free);
-    host->game = NULL;
 }
 
 void host_fail(throng_host *host)

@@ -82,6 +82,7 @@ struct throng_host {
     struct layout_watch *layouts;
     const loaded_game *game;
     loaded_game *own_game;
+    uint32_t rules_digest; /* The layout's, when it loaded that. */
     struct node_host *node;
     struct mirror_host *mirror;
 };

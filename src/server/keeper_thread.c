@@ -22,6 +22,7 @@ struct keeper_thread {
     bool is_stopping;
     atomic_bool save_first;
     uint64_t last_cut, last_save_by_us;
+    _Atomic uint64_t updated_us;
 
     pthread_mutex_t lock; /* Of the rest. */
     keeper_status status;
@@ -135,6 +136,7 @@ static void update(uv_timer_t *timer)
     world_data_note(thread->options->data, status);
     pthread_mutex_lock(&thread->lock);
     thread->status = *status;
+    thread->updated_us = clock_monotonic_us();
     pthread_mutex_unlock(&thread->lock);
 
     run_jobs(thread);
@@ -194,4 +196,10 @@ keeper_status keeper_thread_status(keeper_thread *thread)
     keeper_status status = thread->status;
     pthread_mutex_unlock(&thread->lock);
     return status;
+}
+
+uint64_t keeper_thread_silence_us(const keeper_thread *thread)
+{
+    uint64_t updated_us = thread->updated_us; /* First, so that it is not after the clock's. */
+    return clock_monotonic_us() - updated_us;
 }

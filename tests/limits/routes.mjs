@@ -87,7 +87,7 @@ async function guardsItsRoutes(server, kind, stranger) {
     const asAda = route.startsWith('GET') ? { route: `${route}?player=ada` } : { route, body: { player: 'ada', moves: [] } };
     const statusWith = async (key) => (await ask(server, withIds(asAda.route, attempt), { key, body: asAda.body })).status;
     for (const key of useless) assert.equal(await statusWith(key), 401, `${route} with ${key}`);
-    const refusal = route.includes('/v1/admin/') ? 401 : 403;
+    const refusal = kind === 'world' && !route.includes('/v1/puzzles/') ? 401 : 403;
     assert.equal(await statusWith(eve), refusal, `${route} with another player's token`);
     if (!keys.includes('playerToken')) assert.equal(await statusWith(ada), refusal, `${route} with a player's token`);
   }
@@ -123,13 +123,13 @@ for (const kind of ['world', 'puzzles']) {
   });
 }
 
-test('a mirror has no route that takes a key, and names no account without one', async (t) => {
+test('a mirror has no admin route, and gives no metrics and names no account without the key', async (t) => {
   const { mirrors } = await (await Cluster.start(t, { nodes: 1 })).status();
   const mirror = { url: `http://${mirrors[0].http}` };
   await until('good health', async () => (await ask(mirror, 'GET /healthz')).status === 200);
   for (const key of [undefined, '']) {
     for (const { route } of operationsOf('world').filter(({ keys }) => !keys.includes('none')))
-      assert.ok([404, 405].includes((await ask(mirror, withIds(route), { key, body: bodyFor(route) })).status), route);
+      assert.ok((route === 'GET /metrics' ? [401] : [404, 405]).includes((await ask(mirror, withIds(route), { key, body: bodyFor(route) })).status), route);
     assert.equal((await ask(mirror, 'POST /v1/join', { key, body: { name: 'Eve', account: 'ada' } })).status, 401);
   }
 });

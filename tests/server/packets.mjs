@@ -11,7 +11,7 @@ import { WebSocket } from '../support/websocket.mjs';
 const world = await startWorld(['ledger']);
 const bots = start(program, ['bots', world.url, '--count', '5', '--for', '0', '--json']);
 const players = (count) =>
-  until(`${count} players`, async () => (await metric(world.url, 'throng_players')) === count);
+  until(`${count} players`, async () => (await metric(world, 'throng_players')) === count);
 await players(5);
 
 async function join() {
@@ -21,7 +21,7 @@ async function join() {
 }
 
 async function isDropped(reason, send) {
-  const drops = () => metric(world.url, 'throng_drops_total', `"${reason}"`);
+  const drops = () => metric(world, 'throng_drops_total', `"${reason}"`);
   const before = await drops();
   await send();
   await until(`a drop as ${reason} from ${send}`, async () => (await drops()) > before, 20);

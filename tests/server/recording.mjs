@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { scratchFolder, throng } from '../support/program.mjs';
-import { admin, startWorld, until } from '../support/server.mjs';
+import { admin, metricsText, startWorld, until } from '../support/server.mjs';
 
 const file = join(scratchFolder(), 'bank.rec');
 
@@ -28,7 +28,7 @@ test('seeking gives what reading from the start does', async (t) => {
   t.after(() => world.stop('SIGKILL'));
   await admin(world, 'events', { id: '1', name: 'teller', type: 'gift', fields: { gold: 77 } });
   await admin(world, 'split', { shard: 2 });
-  const frames = async () => (await (await fetch(`${world.url}/metrics`)).text()).match(/_count\{shard="1"\} (\d+)/)[1];
+  const frames = async () => (await metricsText(world)).match(/_count\{shard="1"\} (\d+)/)[1];
   await until('several keyframes', async () => (await frames()) > 900);
   assert.equal(await world.stop(), 0);
 

@@ -121,7 +121,7 @@ test('admin routes need the key, and a sound body', async () => {
 test('health, metrics and the page are served', async () => {
   await until('good health', async () => (await fetch(`${url}/healthz`)).ok);
   for (const name of ['tick_seconds_count', 'sent_bytes_total', 'entities'])
-    assert.ok((await metric(url, `throng_${name}`)) > 0, name);
+    assert.ok((await metric(world, `throng_${name}`)) > 0, name);
   assert.match((await fetch(url)).headers.get('content-type'), /^text\/html/);
   const about = await (await fetch(`${url}/v1/world`)).json();
   assert.deepEqual(about, { world: 'realm', tick_rate: 25 });

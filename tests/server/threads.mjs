@@ -6,7 +6,7 @@ import { admin, metric, startWorld, until } from '../support/server.mjs';
 test('two mirrors and two nodes serve bots through a split', async (t) => {
   const world = await startWorld(['--mirrors', '2', '--nodes', '2', '--bots', '8']);
   t.after(() => world.stop('SIGKILL'));
-  await until('the bots', async () => (await metric(world.url, 'throng_players')) === 8);
+  await until('the bots', async () => (await metric(world, 'throng_players')) === 8);
   await admin(world, 'split', { shard: 2 });
   const { nodes, mirrors } = await until('three zones with the bots in them', async () => {
     const status = await admin(world, 'status');

@@ -75,9 +75,16 @@ export async function startWorld(args = []) {
   return { ...(await withUrl(start(program, ['run', ...places, ...steady, ...args]))), data };
 }
 
+/** The text of /metrics. `url` may be a mirror's, with the `data` of its director. */
+export async function metricsText({ url, data, key = JSON.parse(readFileSync(join(data, 'keys.json'))).admin_key }) {
+  const response = await fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${key}` } });
+  assert.equal(response.status, 200);
+  return response.text();
+}
+
 /** The sum of a metric's samples whose labels hold `label`. */
-export async function metric(url, name, label = '') {
-  const lines = (await (await fetch(`${url}/metrics`)).text()).split('\n');
+export async function metric(server, name, label = '') {
+  const lines = (await metricsText(server)).split('\n');
   const samples = lines.filter((line) => line.startsWith(`${name}{`) && line.includes(label));
   return samples.reduce((sum, line) => sum + Number(line.split(' ')[1]), 0);
 }

@@ -44,6 +44,15 @@ static void forget_time(throng_director *director)
     director->clock = (world_clock){.monotonic_us = director->now_us};
 }
 
+/* Those of an earlier director must not outlive it. */
+static void impose_settings(throng_director *director)
+{
+    const director_options *options = &director->options;
+    layout *plan = &director->plan;
+    g_strlcpy(plan->folder, options->game->folder, sizeof plan->folder);
+    g_strlcpy(plan->settings, options->settings ? options->settings : "", sizeof plan->settings);
+}
+
 static void found_world(throng_director *director)
 {
     const director_options *options = &director->options;
@@ -54,8 +63,6 @@ static void found_world(throng_director *director)
     plan->game_hash = options->game->hash;
     memcpy(plan->signing_key, options->signing_key, sizeof plan->signing_key);
     g_strlcpy(plan->name, options->game->name, sizeof plan->name);
-    g_strlcpy(plan->folder, options->game->folder, sizeof plan->folder);
-    g_strlcpy(plan->settings, options->settings ? options->settings : "", sizeof plan->settings);
     changes_lay_out_zones(director, MAX(options->zones, 1));
     if (options->recall && !options->recall(options->user, plan, &director->messages))
         director->state = DIRECTOR_FAILED;
@@ -76,6 +83,7 @@ static void take_over(throng_director *director)
     director->changed = true;
     director->heard_log_us = director->now_us;
     members_reset_timeouts(director);
+    impose_settings(director);
     if (!director->plan.shards.count)
         found_world(director);
 }
@@ -187,6 +195,10 @@ void director_update(throng_director *director, uint64_t now_us)
         return;
     if (was_paused || was_cut_off)
         members_reset_timeouts(director);
+    if (memcmp(&director->plan.charter, &director->charter, sizeof director->charter) != 0) {
+        director->plan.charter = director->charter;
+        director->changed = true;
+    }
     members_review(director);
     /* It writes no second frame until the first is accepted. If the old director had taken the
        first's number, the log would accept the second, whose layout is out of date. */
@@ -199,6 +211,11 @@ void director_update(throng_director *director, uint64_t now_us)
 uint64_t director_world_us(const throng_director *director, uint64_t now_us)
 {
     return world_clock_at(&director->clock, now_us);
+}
+
+void director_set_charter(throng_director *director, const world_charter *charter)
+{
+    director->charter = *charter;
 }
 
 director_state director_get_state(const throng_director *director)

@@ -38,6 +38,9 @@ void director_update(throng_director *director, uint64_t now_us);
 /* The world time at this time of that clock. */
 uint64_t director_world_us(const throng_director *director, uint64_t now_us);
 
+/* It goes into the layout whenever this director is the active one. */
+void director_set_charter(throng_director *director, const world_charter *charter);
+
 typedef enum director_state {
     DIRECTOR_STARTING,
     DIRECTOR_STANDING_BY,

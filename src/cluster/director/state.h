@@ -18,6 +18,7 @@ struct throng_director {
     bool reading_afresh; /* From a keyframe, as it must after writing a layout that was refused. */
     layout plan;
     bool changed;
+    world_charter charter;   /* Its own, for whenever it is active. */
     ARRAY(log_epoch) epochs; /* To go with the next layout. */
     buffer messages;         /* Likewise. */
 

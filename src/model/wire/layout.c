@@ -88,6 +88,7 @@ void layout_write(const layout *plan, const heartbeat *pulse, buffer *out)
         put_u64(out, plan->culprits.items[index].entity);
         put_u64(out, plan->culprits.items[index].cause);
     }
+    put_bytes(out, &plan->charter, sizeof plan->charter);
 }
 
 /* Crash files hold layouts, so every version is read. */
@@ -139,6 +140,8 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
         culprit->entity = take_u64(in);
         culprit->cause = take_u64(in);
     }
+    if (version >= 2 && in->left)
+        take_bytes(in, &plan->charter, sizeof plan->charter);
 }
 
 /* What the roles assert of a layout. */

@@ -97,6 +97,17 @@ typedef struct layout_culprit {
     uint64_t cause; /* A message's position in the inbox, or a timer's key. */
 } layout_culprit;
 
+typedef enum world_trouble { TROUBLE_NONE, TROUBLE_TICKS, TROUBLE_STORE } world_trouble;
+
+/* What the active director's host tells every other host. Has no padding. */
+typedef struct world_charter {
+    uint8_t admin_digest[32]; /* Lets a mirror check the admin key, which it is not given. */
+    uint32_t rules_digest; /* Of world.yaml and --set. A process loads them anew if it changes. */
+    uint8_t takes_guests;
+    uint8_t trouble; /* A world_trouble. */
+    uint8_t unused[2];
+} world_charter;
+
 typedef struct layout {
     uint64_t nonce; /* Random, for each time that a world begins in a log. */
     uint64_t seed;
@@ -113,9 +124,13 @@ typedef struct layout {
     uint32_t restored_shards; /* Those up to this number begin with a part of that save. */
 
     uint8_t signing_key[SIGNING_KEY_BYTES];
-    char name[128];      /* For messages, so it may be cut short. */
+    char name[128]; /* For messages, so it may be cut short. */
+
+    /* These are the active director's. */
     char folder[1024];   /* Of the game. */
     char settings[1024]; /* Those given by --set, a line each. */
+    world_charter charter;
+
     ARRAY(layout_shard) shards;
     ARRAY(layout_node) nodes;
     ARRAY(layout_mirror) mirrors;

@@ -117,7 +117,8 @@ static bool take_account(joining *join, const char *account)
 
 static bool make_guest(joining *join)
 {
-    if (!join->host->game->guests)
+    /* A standby, or a mirror with files of its own, takes none unless the active director does. */
+    if (!join->host->game->guests || !host_layout(join->host)->charter.takes_guests)
         return refuse(join,
                       http_error(401, "this world takes no guests; see 'guests' in world.yaml"));
     uint8_t random[16];
@@ -201,7 +202,8 @@ static uint64_t fresh_place(const joining *join, const join_requirements *needs)
     return place << 1 | 1;
 }
 
-static bool ask_scheduler(joining *join, const steering_host *steered, const join_requirements *needs)
+static bool ask_scheduler(joining *join, const steering_host *steered,
+                          const join_requirements *needs)
 {
     uint32_t offers = http_query(join->call->request, "matched") ? 0 : steered->offers.count;
     join_verdict verdict = scheduler_match(steered->role, needs, steered->offers.items, offers,

@@ -12,7 +12,6 @@ extern const http_route console_routes[];
 
 http_response join_respond(const http_call *call);
 http_response join_list_regions(const http_call *call);
-http_response health_respond(const http_call *call);
 http_response metrics_respond(const http_call *call);
 
 json_t *backend_describe_saving(const keeper_status *status);

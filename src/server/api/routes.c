@@ -14,14 +14,21 @@ static http_response describe_world(const http_call *call)
                      json_pack("{ss sf}", "world", game->name, "tick_rate", 1e6 / game->tick_us));
 }
 
+static http_response report_health(const http_call *call)
+{
+    const char *trouble = health_diagnose(call->context);
+    return trouble ? http_error(503, "%s", trouble)
+                   : http_json(200, json_pack("{ss}", "status", "ok"));
+}
+
 static const http_route public_routes[] = {
     {"POST", "/v1/join", ACCESS_ANYONE, join_respond, .cross_origin = true},
     {"GET", "/v1/regions", ACCESS_ANYONE, join_list_regions, .cross_origin = true},
     {"GET", "/v1/ping", ACCESS_ANYONE, .cross_origin = true, .file_name = "ping.json",
      .file_text = "{}"},
     {"GET", "/v1/world", ACCESS_ANYONE, describe_world},
-    {"GET", "/healthz", ACCESS_ANYONE, health_respond},
-    {"GET", "/metrics", ACCESS_ANYONE, metrics_respond},
+    {"GET", "/healthz", ACCESS_ANYONE, report_health},
+    {"GET", "/metrics", ACCESS_ADMIN, metrics_respond},
     ROUTE_FILE("/v1/openapi.yaml", ACCESS_ANYONE, "openapi.yaml", openapi_document),
     ROUTE_FILE("/v1/sdk.js", ACCESS_ANYONE, "sdk.js", sdk_script),
     {0},

@@ -68,7 +68,7 @@ test('an instance has a shard while someone is in it, and Redis stays small', as
   await ring.audit();
 
   // A stream keeps one interval between keyframes, which is 100 frames, and 64 more.
-  const ticks = () => metric(cluster.url, 'throng_tick_seconds_count', 'shard="1"');
+  const ticks = () => metric(cluster, 'throng_tick_seconds_count', 'shard="1"');
   await until('400 ticks', async () => (await ticks()) > 400);
   const keys = askRedis(cluster.redis, 'keys', 'throng:*:*').split('\n');
   assert.deepEqual(keys.filter((key) => /:[fis]:([6-9]|\d\d)$/.test(key)), []);
@@ -125,7 +125,7 @@ for (const signal of ['SIGINT', 'SIGKILL']) {
       return now.length === 2 && now.every(({ id }) => id !== nodes[0].id);
     });
     await ring.audit();
-    await until('7 players', async () => (await metric(world.url, 'throng_players')) === 7);
+    await until('7 players', async () => (await metric(world, 'throng_players')) === 7);
 
     const pids = children();
     assert.equal(pids.length, 4);

@@ -71,7 +71,7 @@ async function wildcard(t) {
   const { mirrors } = await admin(world, 'status');
   const players = async (id) =>
     (await admin(world, 'status')).mirrors.find((m) => m.id === id).players;
-  await until('the bots', async () => (await metric(world.url, 'throng_players')) === 8);
+  await until('the bots', async () => (await metric(world, 'throng_players')) === 8);
   const [from, to] = (await players(mirrors[0].id)) ? mirrors : mirrors.reverse();
   await admin(world, 'drain', { process: from.id });
   await until('the bots to move', async () => (await players(to.id)) === 8);

@@ -15,7 +15,7 @@ const LAYERS = {
   content: ['base', 'forecast', 'platform'],
   cluster: ['base', 'forecast', 'model', 'platform'],
   sim: ['base', 'c', 'cluster', 'model', 'platform'],
-  server: ['base', 'c', 'cluster', 'model', 'platform'],
+  server: ['base', 'c', 'cluster', 'content', 'model', 'platform'],
   bench: ['base', 'cluster', 'content', 'forecast', 'model', 'platform', 'sim'],
   cli: ['base', 'bench', 'cluster', 'content', 'forecast', 'model', 'overlay', 'platform', 'server', 'sim'],
 };
@@ -64,6 +64,11 @@ test('each layer includes only those beneath it', () => {
 test('the libraries need nothing of Throng but its base', () => {
   for (const library of ['forecast', 'overlay', 'content/puzzle', 'content/quest'])
     assert.deepEqual([...reachedFrom(grouped(dirname), library)], ['base'], library);
+});
+
+test('the hosts and their routes know no content: a command mounts a service', () => {
+  for (const folder of ['server', 'server/api'])
+    assert.deepEqual(grouped(dirname).get(folder).filter((each) => each.startsWith('content')), [], folder);
 });
 
 test('what the simulators run has no event loop and no clock', () => {

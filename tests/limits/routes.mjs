@@ -41,10 +41,10 @@ function sourcesIn(folder) {
 
 /** Any text in the code that handles requests may be a path, or the end of one. */
 function possiblePaths() {
-  const code = sourcesIn('src').filter((text) => text.includes('http_request')).join('');
+  const code = sourcesIn('src').filter((text) => /http_route|http_call/.test(text)).join('');
   const words = new Set([...code.matchAll(/"([a-z\d/][a-z\d/._-]*)(?<!\.)"/g)].map(([, word]) => word));
-  const paths = [...words].flatMap((word) => (word.startsWith('/') ? word : [`/v1/admin/${word}`, `/v1/puzzles/${word}`]));
-  return paths.map((path) => path.replace(/^(\/v1\/\w+\/\w+)\/(\/|$)/, '$1/1$2'));
+  const ends = [...words].map((word) => word.replace(/^\/?/, '/'));
+  return ['', '/v1/admin', '/v1/puzzles'].flatMap((prefix) => ends.map((end) => prefix + end)).filter((path) => !/^\/v1\/.*\/$/.test(path));
 }
 
 const withIds = (route, id = 1) => route.replace(/\{\w+\}/, id);
@@ -58,7 +58,7 @@ async function listsItsRoutes(server, kind) {
   for (const path of new Set([...paths, ...possiblePaths()])) {
     for (const route of (paths.includes(path) ? METHODS : ['GET', 'POST']).map((method) => `${method} ${path}`)) {
       const { status, error } = await ask(server, route, { key: KEY, agent, body: route.startsWith('POST') ? {} : undefined });
-      const exists = status !== 405 && (status !== 404 || /no such attempt|no entity/.test(error));
+      const exists = status !== 405 && (status !== 404 || !/there is nothing at|no change called/.test(error));
       if (exists && (listed.includes(route) || !UNLISTED[kind].test(route))) found.push(route);
     }
   }

@@ -76,7 +76,8 @@ export async function startWorld(args = []) {
 }
 
 /** The text of /metrics. `url` may be a mirror's, with the `data` of its director. */
-export async function metricsText({ url, data, key = JSON.parse(readFileSync(join(data, 'keys.json'))).admin_key }) {
+export async function metricsText({ url, data }) {
+  const key = JSON.parse(readFileSync(join(data, 'keys.json'))).admin_key;
   const response = await fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${key}` } });
   assert.equal(response.status, 200);
   return response.text();

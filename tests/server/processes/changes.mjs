@@ -85,7 +85,7 @@ test('throng run --log picks up its world at once, and refuses another game', as
   t.after(() => redis.stop('SIGKILL'));
   const first = await startWorld(['ledger', '--log', redis.url, '--shards', '3']);
   assert.equal(await first.stop(), 0);
-  const second = await startWorld(['ledger', '--log', redis.url]);
+  const second = { ...(await startWorld(['ledger', '--log', redis.url, '--data', first.data])), data: first.data };
   t.after(() => second.stop('SIGKILL'));
   const { shards, mirrors } = await admin(second, 'status');
   assert.deepEqual([shards.length, mirrors.length], [4, 1]);

@@ -82,7 +82,7 @@ test('a director is killed, restarted, and stopped beside a standby', async (t) 
   assert.deepEqual(layoutOf(await cluster.settled()), layoutOf(before));
 
   const rash = cluster.add('director', ...cluster.world, '--http', '127.0.0.1:0', '--data', cluster.data, '--from-save');
-  assert.equal(await rash.ended, 1);
+  assert.equal(await rash.ended, 2);
   assert.match(rash.errors(), /has an active director/);
 
   const second = await cluster.addDirector();

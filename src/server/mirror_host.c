@@ -17,7 +17,8 @@ static void serve_players(mirror_host *self, stopwatch_reading began)
     }
     stopwatch_reading ended = process_read_stopwatch();
     tick_stats_add(&mirror_get_status(self->role)->beats, ended.wall_us - began.wall_us,
-                   ended.cpu_us - began.cpu_us, mirror_beat_was_late(self->role, clock_monotonic_us()));
+                   ended.cpu_us - began.cpu_us,
+                   mirror_beat_was_late(self->role, clock_monotonic_us()));
 }
 
 static void beat(uv_timer_t *timer)

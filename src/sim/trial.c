@@ -125,7 +125,8 @@ static bool step(trial *run, throng_error *violation)
 {
     stand_step(run->stand);
     if (ledger_update(run->ledger) &&
-        !(audit_layout(&run->ledger->plan, violation) && audit_ledger(run->ledger, &run->gold, violation) &&
+        !(audit_layout(&run->ledger->plan, violation) &&
+          audit_ledger(run->ledger, &run->gold, violation) &&
           audit_time(run->ledger, latest_rightful_tick(run->stand), violation)))
         return false;
     for (uint32_t index = 0; index < PLAYERS; index++) {

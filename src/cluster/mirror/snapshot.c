@@ -60,7 +60,7 @@ static uint32_t share_budget(mirror_player *player)
        find out. */
     uint32_t beat = mirror->scene.beat;
     bool presumed_over = player->phase == PLAYING && player->last_whole_beat != beat - 1 &&
-                    (beat + player->session) % RETRY_BEATS != 0;
+                         (beat + player->session) % RETRY_BEATS != 0;
     if (player->phase == PLAYING && !presumed_over) {
         pieces_make(player, NULL);
         if (mirror->oversized.count)

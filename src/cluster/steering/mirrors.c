@@ -127,9 +127,8 @@ static void shed(steering *self, server *each)
     if (each->phase == SERVING && each->refuge != refuge->id) {
         g_autofree char *reason = g_strdup_printf("it has %u, and is at %.0f%% of its limit",
                                                   each->status->players, 100 * each->load);
-        steering_record(self, self->is_urgent ? EVENT_CONTRACT_BROKEN : EVENT_MIRRORS_BUSY,
-                        reason, "move %u players from mirror %u to %u", moved, each->id,
-                        refuge->id);
+        steering_record(self, self->is_urgent ? EVENT_CONTRACT_BROKEN : EVENT_MIRRORS_BUSY, reason,
+                        "move %u players from mirror %u to %u", moved, each->id, refuge->id);
     }
     each->refuge = refuge->id;
 }

@@ -55,7 +55,8 @@ static bool move_shard_off(steering *self, server *node)
             least = worst;
         }
     }
-    /* If a nearly empty node is no help, the shard is too large, and one more would be none either. */
+    /* If a nearly empty node is no help, the shard is too large, and one more would be none either.
+     */
     self->lacks_node |= node->shards > 1 && least > full_load && (!to || to->load > 1 - fit_load);
     if (!best)
         return false;

@@ -26,8 +26,8 @@ static void observe(const steering *self, demand_forecast *view)
     throng_forecaster_observe(view->forecaster, self->now_s, value);
 }
 
-static void forecast_demand(const steering *self, demand_forecast *view, double now, double confidence,
-                    bool is_due)
+static void forecast_demand(const steering *self, demand_forecast *view, double now,
+                            double confidence, bool is_due)
 {
     view->now = now;
     if (self->policy->confidence > 0 && is_due && (view->forecaster || now > 0)) {
@@ -35,7 +35,7 @@ static void forecast_demand(const steering *self, demand_forecast *view, double 
         view->expected = throng_forecaster_peak(view->forecaster, self->startup_s, confidence);
     }
     view->expected = view->forecaster ? CLAMP(view->expected, now, most_growth * now)
-                                    : now * (1 + self->policy->buffer);
+                                      : now * (1 + self->policy->buffer);
 }
 
 static uint32_t subarea_of(uint32_t cell)
@@ -64,8 +64,7 @@ static void forecast_shards(steering *self, bool is_due)
         const cost_terms expected = monitor_shard_terms(self, shard, true);
         double rise =
             costs_predict(&self->shard_costs, expected) /
-            fmax(costs_predict(&self->shard_costs, monitor_shard_terms(self, shard, false)),
-                 1e-6);
+            fmax(costs_predict(&self->shard_costs, monitor_shard_terms(self, shard, false)), 1e-6);
         shard->expected = fmax(
             shard->load, fmax(shard->work.cpu * rise / self->policy->busy,
                               expected.of[COST_PLAYERS] * 1e3 / self->policy->players_per_shard));
@@ -98,8 +97,8 @@ void planning_forecast(steering *self)
     }
     for (uint32_t index = 0; index < self->region_count; index++) {
         region_view *place = &self->regions[index];
-        forecast_demand(self, &place->players, players[index] + place->waiting, self->policy->confidence,
-                is_due);
+        forecast_demand(self, &place->players, players[index] + place->waiting,
+                        self->policy->confidence, is_due);
     }
     for (uint32_t index = 0; index < self->policy->hoster_count; index++) {
         demand_forecast *others = &self->hosters[index].others;
@@ -108,8 +107,7 @@ void planning_forecast(steering *self)
     forecast_shards(self, is_due);
     for (uint32_t index = self->reservations.count; index-- > 0;) {
         if (self->reservations.items[index].until_s < self->unix_s)
-            self->reservations.items[index] =
-                self->reservations.items[--self->reservations.count];
+            self->reservations.items[index] = self->reservations.items[--self->reservations.count];
     }
     if (is_due) {
         self->forecast_s = self->now_s;
@@ -146,8 +144,8 @@ static uint32_t reserved_between(const steering *self, const char *region, doubl
 
 uint32_t planning_reserved(const steering *self, uint32_t region, double ahead_s)
 {
-    return reserved_between(self, self->regions[region].name, self->unix_s,
-                            self->unix_s + ahead_s, "");
+    return reserved_between(self, self->regions[region].name, self->unix_s, self->unix_s + ahead_s,
+                            "");
 }
 
 reservation *planning_find_reservation(const steering *self, const char *name)

@@ -64,5 +64,5 @@ typedef struct join_verdict {
 
 /* `known` are offers of any worlds. One with no `url` says who is online in this one. `fresh_place`
    is for if the player must queue, and has no place yet. Joins with the same one count once. */
-join_verdict scheduler_match(steering *self, const join_requirements *needs, const world_offer *known,
-                             uint32_t known_count, uint64_t fresh_place);
+join_verdict scheduler_match(steering *self, const join_requirements *needs,
+                             const world_offer *known, uint32_t known_count, uint64_t fresh_place);

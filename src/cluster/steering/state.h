@@ -55,7 +55,7 @@ typedef struct server {
     uint32_t players;  /* A mirror's, with those who are promised. */
     uint32_t capacity; /* A mirror's, in players. */
     uint32_t promised; /* Players who were sent to it, and may not have connected yet. */
-    uint32_t refuge; /* Where it is sending players. */
+    uint32_t refuge;   /* Where it is sending players. */
     play_quality quality;
     uint32_t shards;
 } server;
@@ -162,7 +162,8 @@ steering_action steering_rule(steering *self, steering_event event, const char *
 __attribute__((format(printf, 4, 5))) void
 steering_record(steering *self, steering_event event, const char *reason, const char *what, ...);
 /* Logs something that would otherwise be said at every step, once a minute. */
-void steering_record_once_a_minute(steering *self, steering_event event, const char *reason, const char *what);
+void steering_record_once_a_minute(steering *self, steering_event event, const char *reason,
+                                   const char *what);
 /* For a count that may rise at once, and fall only after a calm. Returns what to keep. */
 uint32_t cooldown_update(const steering *self, cooldown *wait, uint32_t wanted, uint32_t held);
 

@@ -39,7 +39,9 @@ function join(name: string, credential: string | undefined): void {
   beginAnew.hidden = true;
 
   const enter = (): void => {
-    history.replaceState(null, '', `?${new URLSearchParams({ name })}`);
+    const query = new URLSearchParams(location.search);
+    query.set('name', name);
+    history.replaceState(null, '', `?${query}`);
     // Another tab has just made a hero of this name, which must not be replaced.
     if (savedCredential(name) !== savedBefore) return location.reload();
     saveCredential(name, realm.credential as string);

@@ -116,7 +116,7 @@ after(async () => {
 });
 
 test('she joins, and walks with the stick', async () => {
-  await page.goto(server.url);
+  await page.goto(`${server.url}/?pack=Trials of the First Winter`);
   await page.fill('#name', 'Ada');
   await page.getByRole('button', { name: 'Enter the realm' }).tap();
   await shows(page, '#own-name', 'Ada');
@@ -186,6 +186,8 @@ test('every other tab fits, as do two requests at once', async () => {
 
 test('she solves the puzzle of a shrine', async () => {
   await walkTo(SHRINE);
+  await shows(page, '#pray-pack');
+  await fitsEveryPhone('prayer');
   await page.tap('#pray');
   await shows(page, '#riddle');
   await fitsEveryPhone('shrine');

@@ -10,7 +10,8 @@
 
 typedef struct builder {
     sheet *table;
-    ARRAY(sheet_row) rows; /* They get their cells at the end, since that array moves. */
+    /* Their `cells` are set at the end, because the array below moves as it grows. */
+    ARRAY(sheet_row) rows;
     ARRAY(char *) cells;
     uint32_t row_start; /* Among the cells. */
     uint32_t row_line;  /* 0 between rows. */
@@ -55,9 +56,11 @@ static void end_row(G_GNUC_UNUSED int terminator, void *context)
     while (self->cells.count > self->row_start && !*self->cells.items[self->cells.count - 1])
         self->cells.count--;
     if (self->cells.count > self->row_start)
-        *ARRAY_PUSH(self->rows) = (sheet_row){self->row_line, self->cells.count - self->row_start};
+        *ARRAY_PUSH(self->rows) =
+            (sheet_row){.line = self->row_line, .count = self->cells.count - self->row_start};
     self->row_start = self->cells.count;
-    self->row_line = self->blanks = 0;
+    self->row_line = 0;
+    self->blanks = 0;
 }
 
 /* A blank line, a comment, or a rule or fence of Markdown's. */
@@ -159,7 +162,7 @@ static void keep_rows(sheet *table, uint32_t count, bool has_header)
     }
 }
 
-/* From the foot, since titles are not among the numbers. */
+/* Scans from the last row up, so that numbers in a title above the table do not decide. */
 static void find_decimal_marks(sheet *table)
 {
     for (uint32_t index = table->count; index-- > 0;) {
@@ -197,11 +200,11 @@ static bool check_header(const sheet *table, const char *const *names, throng_er
 
 static bool fill(sheet *table, const char *text, const char *header, throng_error *error)
 {
-    builder self = {table};
+    builder self = {.table = table};
     struct csv_parser parser;
     csv_init(&parser, 0);
     csv_set_delim(&parser, table->separator);
-    /* By default it grows 128 bytes at a time. */
+    /* libcsv would otherwise grow its buffer 128 bytes at a time. */
     csv_set_blk_size(&parser, 1 << 20);
     bool good = read_rows(&self, &parser, text, header, error);
     csv_free(&parser);

@@ -42,8 +42,8 @@ typedef struct sheet {
 sheet *sheet_read_file(const char *path, const char *const *names, throng_error *error);
 void sheet_free(sheet *table);
 
-/* The parts of that, for a file that may be something else. The text has no byte-order mark; it is
-   NULL on failure, and is released with g_free. */
+/* The steps of sheet_read_file, for a file that may not be a table. The text has no byte-order
+   mark; it is NULL on failure, and is released with g_free. */
 char *sheet_read_text(const char *path, throng_error *error);
 bool sheet_has_header(const char *text, const char *const *names);
 sheet *sheet_parse(const char *path, const char *text, const char *const *names,

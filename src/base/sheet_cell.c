@@ -13,7 +13,8 @@ const char *sheet_text(const sheet_row *row, int column)
     return column >= 0 && (uint32_t)column < row->count ? row->cells[column] : "";
 }
 
-/* Also after apostrophes, so that a text which begins with one comes back whole. */
+/* Leading apostrophes are skipped, so that text such as '=1 is escaped too and reads back
+   unchanged. */
 static bool is_like_formula(const char *text)
 {
     return strspn(text + strspn(text, "'"), "=+-@\t\r") > 0;
@@ -103,7 +104,8 @@ bool sheet_is_doubtful_number(const char *text)
     return both.has_point && both.has_comma;
 }
 
-/* Programs write three decimals after a point. Semicolons come from where it parts thousands. */
+/* In a doubtful number such as 1.234, a point is the decimal mark, unless semicolons part the
+   cells: such files come from countries where a point parts thousands. */
 static char decimal_mark_for(const sheet *table, int column, const char *text)
 {
     if (table->decimal_marks[column])

@@ -29,7 +29,8 @@ static bool is_named(const char *cell, size_t length, const char *const *names)
     return false;
 }
 
-/* The one that the most lines have outside quotes. A later one must lead by far. */
+/* The separator that the most lines have outside quotes. One that is later in `separators` wins
+   only with over twice as many lines. */
 static char commonest_separator(const char *text)
 {
     uint32_t lines_with[sizeof separators] = {0};
@@ -84,7 +85,8 @@ static sheet_layout find_header(const char *text, const char *candidates, const 
         bool has_odd_quotes = count_in_line(text, '"') % 2;
         for (const char *separator = candidates; *separator; separator++) {
             if (count_in_line(text, *separator) && has_named_cell(text, *separator, names))
-                return (sheet_layout){*separator, has_odd_quotes && opening ? opening : text};
+                return (sheet_layout){.separator = *separator,
+                                      .header = has_odd_quotes && opening ? opening : text};
         }
         if (has_odd_quotes)
             opening = opening ? NULL : text;
@@ -97,12 +99,13 @@ static sheet_layout find_lone_header(const char *text, const char *const *names)
 {
     for (int line = 0; line <= SHEET_MAX_TITLE_LINES && *text; line++, text = next_line(text)) {
         if (has_named_cell(text, '\t', names))
-            return (sheet_layout){'\t', text};
+            return (sheet_layout){.separator = '\t', .header = text};
     }
     return (sheet_layout){0};
 }
 
-/* A title may be a column's name, or hold one among its words, so those are the last resorts. */
+/* A title line could pass for a header of one cell, or for one parted by spaces, so those are tried
+   last. */
 static sheet_layout find_plain_header(const char *text, const char *const *names)
 {
     sheet_layout found = find_header(text, "\t;|,", names);
@@ -117,7 +120,7 @@ bool sheet_has_header(const char *text, const char *const *names)
 sheet_layout sheet_find_layout(const char *text, const char *const *names)
 {
     if (!names)
-        return (sheet_layout){commonest_separator(text)};
+        return (sheet_layout){.separator = commonest_separator(text)};
     sheet_layout found = find_plain_header(text, names);
     return found.header ? found : find_header(text, " ", names);
 }

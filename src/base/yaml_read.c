@@ -41,7 +41,8 @@ static bool line_holds(const reader *in, size_t line, const char *wanted)
     return memmem(start, (stop ? stop : end) - start, wanted, strlen(wanted));
 }
 
-/* What cannot be seen in an editor is named. libyaml may notice it a line late. */
+/* Names tabs and no-break spaces, which an editor does not show. libyaml may report the line after
+   the one that has them. */
 static bool report_syntax(const reader *in)
 {
     size_t line = in->parser.problem_mark.line;

@@ -19,8 +19,11 @@ static GArray *read_costs(const test_stand *stand)
     GArray *costs = g_array_new(FALSE, FALSE, sizeof(shard_cost));
     for (uint32_t index = 0; index < plan->shards.count; index++) {
         const shard_status *status = director_shard_status(director, &plan->shards.items[index]);
-        shard_cost cost = {status->id, status->players, status->ticks.cpu_us,
-                           status->ticks.wall.count, status->bytes_appended};
+        shard_cost cost = {.id = status->id,
+                           .players = status->players,
+                           .cpu_us = status->ticks.cpu_us,
+                           .ticks = status->ticks.wall.count,
+                           .bytes = status->bytes_appended};
         g_array_append_val(costs, cost);
     }
     return costs;
@@ -29,7 +32,7 @@ static GArray *read_costs(const test_stand *stand)
 /* Adds the busiest shard's cost to a row, and returns it. */
 static double measure_busiest(test_stand *stand, json_t *row)
 {
-    /* Mirrors have done their part once everyone has joined. */
+    /* Mirrors are paused once everyone has joined, since only shards are measured. */
     for (uint32_t index = 0; index < stand->processes.count; index++) {
         if (stand->processes.items[index]->mirror)
             stand->processes.items[index]->paused_until_us = UINT64_MAX;
@@ -64,7 +67,8 @@ static double measure_busiest(test_stand *stand, json_t *row)
 static void add_scaling_row(json_t *rows, const loaded_game *game, uint32_t zones,
                             uint32_t replicas, uint32_t players)
 {
-    test_stand *stand = stand_create(&(stand_options){game, 1, zones, .timed = true});
+    test_stand *stand =
+        stand_create(&(stand_options){.game = game, .seed = 1, .zones = zones, .timed = true});
     uint32_t added;
     for (uint32_t count = 1; count < replicas; count++)
         director_add_replica(stand_director(stand), HOME_SHARD + 1, &added, NULL);
@@ -98,7 +102,8 @@ static uint64_t worst_input_ticks(test_stand *stand, uint32_t ticks)
 
 static test_stand *create_small_cluster(const loaded_game *game, uint32_t zones)
 {
-    test_stand *stand = stand_create(&(stand_options){game, 1, zones, 3});
+    test_stand *stand =
+        stand_create(&(stand_options){.game = game, .seed = 1, .zones = zones, .nodes = 3});
     for (uint32_t index = 0; index < stand->processes.count; index++)
         stand->processes.items[index]->log_delay_us = LOG_DELAY_US;
     bench_join(stand, 500, true);

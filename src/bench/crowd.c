@@ -10,7 +10,7 @@ loaded_game *bench_load_game(double side, const char *settings, throng_error *er
 
 void bench_join(test_stand *stand, uint32_t players, bool blind)
 {
-    const throng_client_options options = {sizeof options, blind};
+    const throng_client_options options = {.size = sizeof options, .blind = blind};
     for (uint32_t number = 0; number < players; number++) {
         g_autofree char *account = g_strdup_printf("%u", number);
         stand_join(stand, account, &options);

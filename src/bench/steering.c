@@ -134,14 +134,17 @@ static void add_line(report_chart *chart, const trials *all, int run, const char
                                   : G_STRUCT_MEMBER_P(&all->results[run].steps[step], member);
         y[step / CHART_STEPS] += *value / CHART_STEPS;
     }
-    report_chart_add(chart, &(report_series){name, style, count, x, y});
+    report_chart_add(
+        chart, &(report_series){.name = name, .style = style, .count = count, .x = x, .y = y});
 }
 
 static report_chart *add_chart(report *page, const char *title, const char *unit)
 {
-    return report_add_chart(page,
-                            &(report_chart_options){title, .y_label = unit, .x_scale = REPORT_TIME,
-                                                    .y_scale = REPORT_FROM_ZERO, .wide = true});
+    return report_add_chart(page, &(report_chart_options){.title = title,
+                                                          .y_label = unit,
+                                                          .x_scale = REPORT_TIME,
+                                                          .y_scale = REPORT_FROM_ZERO,
+                                                          .wide = true});
 }
 
 static bool write_report(const trials *all, const char *path, throng_error *error)
@@ -200,8 +203,11 @@ static bool run_all(trials *all, rehearsal_options options, throng_error *error)
     all->options[STATIC].style = STYLE_STATIC;
     all->options[SLOWED].steps = MIN(options.steps, 3 * HOUR_STEPS);
     all->options[SLOWED].slow_from = HOUR_STEPS;
-    all->options[LARGE] = (rehearsal_options){crowd, COUNT_OF(crowd), options.latencies,
-                                              options.seed, .zones = LARGE_SHARDS};
+    all->options[LARGE] = (rehearsal_options){.players = crowd,
+                                              .steps = COUNT_OF(crowd),
+                                              .latencies = options.latencies,
+                                              .seed = options.seed,
+                                              .zones = LARGE_SHARDS};
     parallel_run(parallel_threads(0), RUN_COUNT, run_one, all);
     for (int index = 0; index < RUN_COUNT; index++) {
         if (all->errors[index].code)

@@ -23,8 +23,9 @@ static void set_link_faults(test_stand *stand, views_totals *totals)
     for (uint32_t index = 0; index < stand->players.count; index++) {
         stand_player *player = stand->players.items[index];
         uint32_t delay_us = (1 + index % 5) * stand->options.game->tick_us;
-        player->down = (link_faults){0.05};
-        player->up = (link_faults){0.05, 0, delay_us, delay_us};
+        player->down = (link_faults){.loss = 0.05};
+        player->up = (link_faults){
+            .loss = 0.05, .duplication = 0, .least_delay_us = delay_us, .most_delay_us = delay_us};
         player->user = totals;
     }
     stand->wiretap = count_bytes;
@@ -49,7 +50,8 @@ static void check_tick(test_stand *stand, world_ledger *ledger, uint32_t tick, v
 
 static json_t *measure(const loaded_game *game, const views_run *run)
 {
-    test_stand *stand = stand_create(&(stand_options){game, run->seed, .timed = true});
+    test_stand *stand =
+        stand_create(&(stand_options){.game = game, .seed = run->seed, .timed = true});
     world_ledger *ledger = ledger_create(game->schema, stand->log);
     stand_process *mirror = stand->processes.items[stand->processes.count - 1];
     views_totals totals = {0};
@@ -59,7 +61,7 @@ static json_t *measure(const loaded_game *game, const views_run *run)
     totals.bytes = 0;
     mirror->cpu_seconds = 0;
 
-    progress bar = {"Measuring"};
+    progress bar = {.label = "Measuring"};
     for (int tick = 0; tick < run->ticks; tick++) {
         progress_show(&bar, (double)tick / run->ticks);
         stand_run_ticks(stand, 1);

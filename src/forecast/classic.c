@@ -21,21 +21,23 @@ const char *throng_predictor_name(throng_predictor predictor)
 candidates candidates_of(throng_predictor predictor)
 {
     static const candidates ranges[] = {
-        [THRONG_PREDICT_AUTO] = {CANDIDATE_LAST, CANDIDATE_COUNT},
-        [THRONG_PREDICT_LAST] = {CANDIDATE_LAST, CANDIDATE_AVERAGE},
-        [THRONG_PREDICT_AVERAGE] = {CANDIDATE_AVERAGE, CANDIDATE_MOVING_AVERAGE},
-        [THRONG_PREDICT_MOVING_AVERAGE] = {CANDIDATE_MOVING_AVERAGE, CANDIDATE_SMOOTHING},
-        [THRONG_PREDICT_SMOOTHING] = {CANDIDATE_SMOOTHING, CANDIDATE_HOLT_WINTERS},
-        [THRONG_PREDICT_HOLT_WINTERS] = {CANDIDATE_HOLT_WINTERS, CANDIDATE_SEASONAL},
-        [THRONG_PREDICT_SEASONAL] = {CANDIDATE_SEASONAL, CANDIDATE_LINEAR},
-        [THRONG_PREDICT_LINEAR] = {CANDIDATE_LINEAR, CANDIDATE_NEURAL},
-        [THRONG_PREDICT_NEURAL] = {CANDIDATE_NEURAL, CANDIDATE_BLEND},
-        [THRONG_PREDICT_QUICK] = {CANDIDATE_LAST, CANDIDATE_SEASONAL},
+        [THRONG_PREDICT_AUTO] = {.first = CANDIDATE_LAST, .end = CANDIDATE_COUNT},
+        [THRONG_PREDICT_LAST] = {.first = CANDIDATE_LAST, .end = CANDIDATE_AVERAGE},
+        [THRONG_PREDICT_AVERAGE] = {.first = CANDIDATE_AVERAGE, .end = CANDIDATE_MOVING_AVERAGE},
+        [THRONG_PREDICT_MOVING_AVERAGE] = {.first = CANDIDATE_MOVING_AVERAGE,
+                                           .end = CANDIDATE_SMOOTHING},
+        [THRONG_PREDICT_SMOOTHING] = {.first = CANDIDATE_SMOOTHING, .end = CANDIDATE_HOLT_WINTERS},
+        [THRONG_PREDICT_HOLT_WINTERS] = {.first = CANDIDATE_HOLT_WINTERS,
+                                         .end = CANDIDATE_SEASONAL},
+        [THRONG_PREDICT_SEASONAL] = {.first = CANDIDATE_SEASONAL, .end = CANDIDATE_LINEAR},
+        [THRONG_PREDICT_LINEAR] = {.first = CANDIDATE_LINEAR, .end = CANDIDATE_NEURAL},
+        [THRONG_PREDICT_NEURAL] = {.first = CANDIDATE_NEURAL, .end = CANDIDATE_BLEND},
+        [THRONG_PREDICT_QUICK] = {.first = CANDIDATE_LAST, .end = CANDIDATE_SEASONAL},
     };
     return ranges[predictor];
 }
 
-/* Daily samples have their season in the week. */
+/* With one sample a day, the season is the week. */
 static int64_t season_steps(const history *past)
 {
     return past->periods[past->periods[RHYTHM_DAY] > 1 ? RHYTHM_DAY : RHYTHM_WEEK];
@@ -52,7 +54,7 @@ static slot slot_of(int64_t period, int64_t step)
     phase += phase < 0 ? period : 0;
     int64_t index = phase / width;
     int64_t end = (index + 1) * width;
-    return (slot){index, (end < period ? end : period) - phase};
+    return (slot){.index = index, .steps_left = (end < period ? end : period) - phase};
 }
 
 static double seasonal_change(const classic *state, int64_t period, int64_t from, int64_t steps)

@@ -17,7 +17,8 @@ enum {
     CANDIDATE_SEASONAL = CANDIDATE_HOLT_WINTERS + 2 * CLASSIC_TRENDS,
     CANDIDATE_LINEAR = CANDIDATE_SEASONAL + 4,
     CANDIDATE_NEURAL,
-    CANDIDATE_BLEND, /* Of those two and the best of the rest, by their scores. */
+    /* A mix of linear, neural and the best of the rest, weighted by their scores. */
+    CANDIDATE_BLEND,
     CANDIDATE_COUNT,
 };
 

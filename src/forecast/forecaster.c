@@ -1,5 +1,5 @@
-/* How a forecaster learns. When a step is over, the forecasts that were due in it are scored, the
-   models learn from it, and new forecasts are pledged. So all scores are out of sample. */
+/* How a forecaster learns. When a step is over, the pending forecasts that were due in it are
+   scored, the models learn from it, and new forecasts are made. So all scores are out of sample. */
 #include "forecast/forecaster.h"
 
 #include "base/error.h"
@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LEAD_RATIO = 3, QUICK_LEAD_RATIO = 8, QUICK_PLEDGES = 4, BLEND_SHARPNESS = 6 };
+enum { LEAD_RATIO = 3, QUICK_LEAD_RATIO = 8, QUICK_PENDING = 4, BLEND_SHARPNESS = 6 };
 enum { LONGEST_PERIOD = 86400, LEARNED_STEPS = 32768 };
 
 static const double remembered_scores = 1000;
@@ -44,8 +44,8 @@ static void forget_scores(lead *at)
 {
     memset(at->scores, 0, sizeof at->scores);
     at->errors = (bands){0};
-    at->open_pledges = 0;
-    at->next_pledge = INT64_MIN;
+    at->pending_count = 0;
+    at->next_forecast = INT64_MIN;
 }
 
 static void add_leads(throng_forecaster *self, int64_t horizon)
@@ -63,9 +63,9 @@ static void add_leads(throng_forecaster *self, int64_t horizon)
         at->ahead = distances[count - 1 - index];
         at->past = &self->past;
         /* Far forecasts from neighbouring steps have much the same error. */
-        at->stride = quick ? (at->ahead + QUICK_PLEDGES - 1) / QUICK_PLEDGES : 1;
-        at->pledge_count = (at->ahead + at->stride - 1) / at->stride;
-        at->pledges = memory_new(at->pledge_count, sizeof *at->pledges);
+        at->stride = quick ? (at->ahead + QUICK_PENDING - 1) / QUICK_PENDING : 1;
+        at->pending_capacity = (at->ahead + at->stride - 1) / at->stride;
+        at->pending = memory_new(at->pending_capacity, sizeof *at->pending);
         forget_scores(at);
         if (self->running.end > CANDIDATE_LINEAR) {
             at->model = memory_new(1, sizeof *at->model);
@@ -98,7 +98,7 @@ void throng_forecaster_destroy(throng_forecaster *forecaster)
         return;
     for (int index = 0; index < forecaster->lead_count; index++) {
         free(forecaster->leads[index].model);
-        free(forecaster->leads[index].pledges);
+        free(forecaster->leads[index].pending);
     }
     free(forecaster->leads);
     history_free(&forecaster->past);
@@ -115,7 +115,7 @@ static double blend(const lead *at, const double forecasts[CANDIDATE_COUNT])
     const int parts[] = {lead_choose(at, candidates_of(THRONG_PREDICT_QUICK)),
                          lead_choose(at, candidates_of(THRONG_PREDICT_SEASONAL)), CANDIDATE_LINEAR,
                          CANDIDATE_NEURAL};
-    double best = at->scores[lead_choose(at, (candidates){0, CANDIDATE_BLEND})];
+    double best = at->scores[lead_choose(at, (candidates){.first = 0, .end = CANDIDATE_BLEND})];
     double sum = 0;
     double total = 0;
     for (size_t index = 0; index < COUNT_OF(parts); index++) {
@@ -167,17 +167,21 @@ static bool get_example(const void *source, int64_t number, example *result)
 
 static examples examples_before(const lead *at, int64_t end)
 {
-    return (examples){at, get_example, history_oldest(at->past) + at->ahead, end};
+    return (examples){.source = at,
+                      .get = get_example,
+                      .first = history_oldest(at->past) + at->ahead,
+                      .end = end};
 }
 
-/* A pledge that fell due in a gap lapses. */
-static void score_pledges(const throng_forecaster *self, lead *at)
+/* A forecast that was due in a gap is dropped unscored. */
+static void score_pending(const throng_forecaster *self, lead *at)
 {
     const smoothed *now = &self->state.newest;
-    while (at->open_pledges > 0 && at->pledges[at->oldest_pledge].due <= now->step) {
-        const pledge *oldest = &at->pledges[at->oldest_pledge];
-        at->oldest_pledge = at->oldest_pledge + 1 < at->pledge_count ? at->oldest_pledge + 1 : 0;
-        at->open_pledges--;
+    while (at->pending_count > 0 && at->pending[at->oldest_pending].due <= now->step) {
+        const pending_forecast *oldest = &at->pending[at->oldest_pending];
+        at->oldest_pending =
+            at->oldest_pending + 1 < at->pending_capacity ? at->oldest_pending + 1 : 0;
+        at->pending_count--;
         if (oldest->due < now->step)
             continue;
         for (int each = self->running.first; each < self->running.end; each++)
@@ -187,25 +191,27 @@ static void score_pledges(const throng_forecaster *self, lead *at)
     }
 }
 
-static void add_pledge(const throng_forecaster *self, lead *at)
+static void add_pending(const throng_forecaster *self, lead *at)
 {
     double forecasts[CANDIDATE_COUNT];
     forecaster_poll(self, at, forecasts);
-    pledge *added = &at->pledges[(at->oldest_pledge + at->open_pledges++) % at->pledge_count];
+    pending_forecast *added =
+        &at->pending[(at->oldest_pending + at->pending_count) % at->pending_capacity];
+    at->pending_count++;
     added->due = self->state.newest.step + at->ahead;
     added->chosen = forecasts[lead_choose(at, self->running)];
     added->spread = bands_spread(&at->errors);
     for (int each = self->running.first; each < self->running.end; each++)
         added->forecasts[each] = forecasts[each];
-    at->next_pledge = self->state.newest.step + at->stride;
+    at->next_forecast = self->state.newest.step + at->stride;
 }
 
 static void close_step_at(const throng_forecaster *self, lead *at)
 {
     int64_t step = self->state.newest.step;
-    score_pledges(self, at);
-    if (step >= at->next_pledge)
-        add_pledge(self, at);
+    score_pending(self, at);
+    if (step >= at->next_forecast)
+        add_pending(self, at);
     if (at->model && !self->skimming && !learner_in_training(at->model)) {
         examples known = examples_before(at, step + 1);
         learner_follow(at->model, &known);
@@ -239,8 +245,8 @@ bool throng_forecaster_observe(throng_forecaster *forecaster, double time_second
     return true;
 }
 
-/* Lives through the test steps again with the trained models, which have not seen them. That
-   teaches them those steps, and gives every candidate a fair score. */
+/* Replays the test steps with the trained models, which have not seen them. The models learn those
+   steps, and every candidate gets a fair score. */
 static void validate(throng_forecaster *self)
 {
     const history *past = &self->past;

@@ -8,21 +8,21 @@
 enum { FORECAST_MOST_AHEAD = 10080, FORECAST_MOST_LEADS = 10, FORECAST_LEAST_TO_TRAIN = 200 };
 
 /* A forecast that waits for its outcome. */
-typedef struct pledge {
+typedef struct pending_forecast {
     int64_t due;
     float chosen, spread;
     float forecasts[CANDIDATE_COUNT];
-} pledge;
+} pending_forecast;
 
 /* All that is learned about one distance ahead. Distances between leads are interpolated. */
 typedef struct lead {
     int64_t ahead;
     const history *past;
-    learner *model;      /* NULL if the predictor needs none. */
-    int64_t stride;      /* Steps between pledges. */
-    int64_t next_pledge; /* A step. */
-    int64_t pledge_count, oldest_pledge, open_pledges;
-    pledge *pledges;                /* A ring of the open ones. */
+    learner *model;        /* NULL if the predictor needs none. */
+    int64_t stride;        /* Steps between forecasts. */
+    int64_t next_forecast; /* A step. */
+    int64_t pending_capacity, oldest_pending, pending_count;
+    pending_forecast *pending;      /* A ring of the open ones. */
     double scores[CANDIDATE_COUNT]; /* Fading sums of absolute errors. */
     bands errors;
 } lead;

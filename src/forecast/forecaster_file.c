@@ -2,10 +2,10 @@
    differently can read the first part of an older version, and learn again from it. */
 #include "forecast/forecaster.h"
 
-static const archive_format format = {"THRGFCST", 1, "forecast model"};
+static const archive_format format = {.magic = "THRGFCST", .version = 1, .noun = "forecast model"};
 
 _Static_assert(sizeof(moment) == 64 && sizeof(classic) == 1208 && sizeof(bands) == 1328 &&
-                   sizeof(pledge) == 120 && offsetof(learner, simd) == 224904,
+                   sizeof(pending_forecast) == 120 && offsetof(learner, simd) == 224904,
                "saved models hold these as they stand, so a change needs a new version");
 
 static void archive_state(throng_forecaster *self, archive *file)
@@ -19,12 +19,12 @@ static void archive_state(throng_forecaster *self, archive *file)
         lead *at = &self->leads[index];
         ARCHIVE(file, at->scores);
         ARCHIVE(file, at->errors);
-        ARCHIVE(file, at->next_pledge);
-        ARCHIVE(file, at->oldest_pledge);
-        ARCHIVE(file, at->open_pledges);
-        archive_bytes(file, at->pledges, at->pledge_count * sizeof *at->pledges);
-        if ((uint64_t)at->oldest_pledge >= (uint64_t)at->pledge_count ||
-            (uint64_t)at->open_pledges > (uint64_t)at->pledge_count)
+        ARCHIVE(file, at->next_forecast);
+        ARCHIVE(file, at->oldest_pending);
+        ARCHIVE(file, at->pending_count);
+        archive_bytes(file, at->pending, at->pending_capacity * sizeof *at->pending);
+        if ((uint64_t)at->oldest_pending >= (uint64_t)at->pending_capacity ||
+            (uint64_t)at->pending_count > (uint64_t)at->pending_capacity)
             cursor_fail(&file->in);
         if (at->model)
             learner_archive(at->model, file);

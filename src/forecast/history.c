@@ -74,7 +74,8 @@ static void follow_rhythm(const history *past, rhythm cycle, const moment *befor
         cycles += cycles < remembered_cycles[cycle];
         double reach = outlier_surprises * now->surprise;
         usual += fmax(-reach, fmin(reach, change - usual)) / cycles;
-        /* In the first cycles there was no telling what was usual, and what an outage. */
+        /* In the first cycles an outage cannot be told from the usual change, so a trimmed mean is
+           used. */
         bool young = past->newest - past->first < YOUNG_CYCLES * past->periods[cycle];
         double trimmed = young ? trimmed_change(past, past->periods[cycle], YOUNG_CYCLES) : NAN;
         usual = isnan(trimmed) ? usual : trimmed;
@@ -94,7 +95,8 @@ static void summarise(const history *past, moment *now)
     double age = past->newest - past->first;
     double day = fmax(past->periods[RHYTHM_DAY], 16);
     double value = isnan(now->value) ? before->level : now->value;
-    /* The floor keeps changes within a few levels when a crowd comes to an empty place. */
+    /* The level is at least a quarter of the value. Changes are divided by it, and would be huge
+       when a crowd comes to an empty place. */
     now->level = fmax(before->level + (value - before->level) / fmin(age + 1, day),
                       fmax(value / 4, least_level));
     now->recent = before->recent + (value - before->recent) / 12;

@@ -59,10 +59,11 @@ learned learner_predict(const learner *model, const example *now)
         for (int index = 0; index < LEARNER_NETWORKS; index++)
             correction += network_predict(&model->networks[index].averaged, inputs, model->simd);
     }
-    /* Networks find patterns in noise when examples are few. */
+    /* With few examples a network would fit the noise. */
     double trust = model->seen / (model->seen + examples_for_trust);
     double neural = linear + trust * correction / LEARNER_NETWORKS * model->error_size;
-    return (learned){linear * now->scale, neural * model->training.amplitude * now->scale};
+    return (learned){.linear = linear * now->scale,
+                     .neural = neural * model->training.amplitude * now->scale};
 }
 
 /* The signals improve as the rhythms are learned, so a young model forgets quickly. */
@@ -242,7 +243,8 @@ void learner_train(learner *model, const examples *known, bool with_networks)
 {
     examples training = *known;
     examples test = *known;
-    training.end = test.first = learner_split(known);
+    test.first = learner_split(known);
+    training.end = test.first;
     if (!learner_in_training(model)) {
         learner_start(model, random_next(&model->random));
         fit_line(model, &training);
@@ -257,8 +259,10 @@ void learner_train(learner *model, const examples *known, bool with_networks)
     if (with_networks && state->era < LEARNER_MOST_ERAS &&
         state->era - model->best_era < PATIENCE_ERAS)
         return;
-    for (int index = 0; index < LEARNER_NETWORKS; index++)
-        model->networks[index].current = model->networks[index].averaged = model->best[index];
+    for (int index = 0; index < LEARNER_NETWORKS; index++) {
+        model->networks[index].current = model->best[index];
+        model->networks[index].averaged = model->best[index];
+    }
     calibrate(model, &test);
     state->converged = true;
 }
@@ -266,7 +270,7 @@ void learner_train(learner *model, const examples *known, bool with_networks)
 void learner_archive(learner *model, archive *file)
 {
     archive_bytes(file, model, offsetof(learner, simd));
-    /* The rest are only ever used as reals, which any value may be. */
+    /* Only these two are used as counts. The other fields are safe whatever they hold. */
     if (!(model->seen >= 0 && model->seen <= 1e18) ||
         (uint64_t)model->best_era > model->training.era)
         cursor_fail(&file->in);

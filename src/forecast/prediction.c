@@ -18,7 +18,7 @@ typedef struct anchor {
     double departure, margin;
 } anchor;
 
-/* Walks outwards in time, and works out each anchor once. */
+/* Answers for rising distances ahead, so that each anchor is worked out once. */
 typedef struct query {
     const throng_forecaster *forecaster;
     double probability; /* NAN for the forecast itself. */
@@ -31,8 +31,8 @@ static double guide(const throng_forecaster *self, int candidate, int64_t ahead)
     if (candidate >= CANDIDATE_LINEAR)
         return now->value + signals_usual_change(&self->past, now->step, ahead);
     double forecasts[CANDIDATE_COUNT];
-    classic_predict(&self->state, &self->past, ahead, (candidates){candidate, candidate + 1},
-                    forecasts);
+    classic_predict(&self->state, &self->past, ahead,
+                    (candidates){.first = candidate, .end = candidate + 1}, forecasts);
     return forecasts[candidate];
 }
 
@@ -41,7 +41,7 @@ static double guide(const throng_forecaster *self, int candidate, int64_t ahead)
 static double margin_at(const throng_forecaster *self, const lead *at, double probability)
 {
     double measured = bands_quantile(&at->errors, probability) * bands_spread(&at->errors);
-    double trust = at->errors.count / (40 + 3.0 * at->pledge_count);
+    double trust = at->errors.count / (40 + 3.0 * at->pending_capacity);
     if (trust >= 1)
         return measured;
     const smoothed *now = &self->state.newest;
@@ -63,7 +63,7 @@ static int latest_cycle(const history *past)
 static anchor anchor_at(const query *asked, const lead *at)
 {
     const throng_forecaster *self = asked->forecaster;
-    anchor result = {at, at->ahead, lead_choose(at, self->running)};
+    anchor result = {.at = at, .ahead = at->ahead, .candidate = lead_choose(at, self->running)};
     /* The last value can be the best forecast for a week ahead, and yet says nothing of the days
        between. Those follow the week before. */
     bool spans_days = result.candidate < CANDIDATE_SEASONAL &&
@@ -125,7 +125,8 @@ static int64_t steps_in(const throng_forecaster *self, double ahead_seconds)
 double throng_forecaster_quantile(const throng_forecaster *forecaster, double ahead_seconds,
                                   double probability)
 {
-    return look(&(query){forecaster, probability}, steps_in(forecaster, ahead_seconds));
+    return look(&(query){.forecaster = forecaster, .probability = probability},
+                steps_in(forecaster, ahead_seconds));
 }
 
 double throng_forecaster_predict(const throng_forecaster *forecaster, double ahead_seconds)
@@ -136,7 +137,7 @@ double throng_forecaster_predict(const throng_forecaster *forecaster, double ahe
 void throng_forecaster_path(const throng_forecaster *forecaster, double probability, double *values,
                             size_t count)
 {
-    query asked = {forecaster, probability};
+    query asked = {.forecaster = forecaster, .probability = probability};
     for (size_t index = 0; index < count; index++)
         values[index] = look(&asked, (int64_t)index + 1);
 }
@@ -144,7 +145,7 @@ void throng_forecaster_path(const throng_forecaster *forecaster, double probabil
 double throng_forecaster_peak(const throng_forecaster *forecaster, double ahead_seconds,
                               double probability)
 {
-    query asked = {forecaster, probability};
+    query asked = {.forecaster = forecaster, .probability = probability};
     int64_t steps = steps_in(forecaster, ahead_seconds);
     double peak = 0;
     /* Far ahead a forecast is smooth, so the strides can lengthen. */

@@ -92,7 +92,11 @@ void signals_describe(const history *past, int64_t now, int64_t ahead, example *
 {
     const moment *present = history_at(past, now);
     *result = (example){.scale = present->level};
-    describer self = {past, now, present->level, 1.0 / present->level, result->signals};
+    describer self = {.past = past,
+                      .now = now,
+                      .scale = present->level,
+                      .per_scale = 1.0 / present->level,
+                      .next = result->signals};
     int64_t day = past->periods[RHYTHM_DAY];
     int64_t week = past->periods[RHYTHM_WEEK];
     result->usual = daily(&self, 0, ahead);
@@ -109,7 +113,8 @@ void signals_describe(const history *past, int64_t now, int64_t ahead, example *
     emit(&self, above_recent);
     emit(&self, daily(&self, 0, ahead) * height);
     emit(&self, daily(&self, 0, ahead) * fmax(-1, above_yesterday));
-    /* A crowd that was thrown out comes back. */
+    /* How far the count is below both its recent and yesterday's level: players return after an
+       outage. */
     emit(&self, fmin(0, fmax(above_recent, above_yesterday) + 0.1));
     emit(&self, 1);
     assert(self.next == result->signals + REGRESSION_INPUTS);

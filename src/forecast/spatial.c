@@ -9,7 +9,8 @@
 
 enum { KEPT_EXAMPLES = 1 << 18, LEAST_STEPS_TO_TRAIN = 20, MOST_LEARNED_A_STEP = 256 };
 
-static const archive_format format = {"THRGSPAT", 1, "spatial forecast model"};
+static const archive_format format = {
+    .magic = "THRGSPAT", .version = 1, .noun = "spatial forecast model"};
 static const float mean_steps[SPATIAL_MEANS] = {4, 20, 200};
 
 static bool settle_options(throng_spatial_options *options, throng_error *error)
@@ -18,8 +19,10 @@ static bool settle_options(throng_spatial_options *options, throng_error *error)
     options->ahead_steps = options->ahead_steps ? options->ahead_steps : 1;
     options->columns = options->columns ? options->columns : 8;
     options->rows = options->rows ? options->rows : 8;
-    if (options->min_x == 0 && options->min_y == 0 && options->max_x == 0 && options->max_y == 0)
-        options->max_x = options->max_y = 1;
+    if (options->min_x == 0 && options->min_y == 0 && options->max_x == 0 && options->max_y == 0) {
+        options->max_x = 1;
+        options->max_y = 1;
+    }
     double width = options->max_x - options->min_x;
     double height = options->max_y - options->min_y;
     if (options->ahead_steps > SPATIAL_MOST_AHEAD)
@@ -76,7 +79,10 @@ static bool get_example(const void *source, int64_t number, example *result)
 static examples examples_before(const throng_spatial *self, int64_t end)
 {
     int64_t oldest = self->steps > self->kept ? self->steps - self->kept : 0;
-    return (examples){self, get_example, (oldest + self->options.ahead_steps) * self->cells, end};
+    return (examples){.source = self,
+                      .get = get_example,
+                      .first = (oldest + self->options.ahead_steps) * self->cells,
+                      .end = end};
 }
 
 static learned poll_at(const throng_spatial *self, int64_t step, int64_t cell, float *scale)
@@ -86,7 +92,8 @@ static learned poll_at(const throng_spatial *self, int64_t step, int64_t cell, f
     *scale = now.scale;
     learned change = learner_predict(&self->model, &now);
     double count = spatial_at(self, step)[cell].counts.of[TALLY_HERE];
-    return (learned){fmax(0, count + change.linear), fmax(0, count + change.neural)};
+    return (learned){.linear = fmax(0, count + change.linear),
+                     .neural = fmax(0, count + change.neural)};
 }
 
 learned spatial_poll(const throng_spatial *self, int64_t cell)
@@ -95,7 +102,7 @@ learned spatial_poll(const throng_spatial *self, int64_t cell)
     return poll_at(self, self->steps - 1, cell, &scale);
 }
 
-/* Scores the forecasts that are due at a step, learns from it, and pledges new ones. */
+/* Scores the forecasts that are due at a step, learns from it, and makes new ones. */
 static void live_through(throng_spatial *self, int64_t step)
 {
     subarea *now = spatial_at(self, step);
@@ -106,7 +113,7 @@ static void live_through(throng_spatial *self, int64_t step)
     for (int64_t cell = 0; then && cell < self->cells; cell++) {
         if (then[cell].spread > 0)
             bands_add(&self->errors,
-                      (now[cell].counts.of[TALLY_HERE] - then[cell].pledged) / then[cell].spread,
+                      (now[cell].counts.of[TALLY_HERE] - then[cell].predicted) / then[cell].spread,
                       1);
         if (random_chance(&self->model.random, share) && !learner_in_training(&self->model)) {
             examples known = examples_before(self, step * self->cells + cell + 1);
@@ -114,7 +121,7 @@ static void live_through(throng_spatial *self, int64_t step)
         }
     }
     for (int64_t cell = 0; cell < self->cells; cell++)
-        now[cell].pledged = poll_at(self, step, cell, &now[cell].spread).neural;
+        now[cell].predicted = poll_at(self, step, cell, &now[cell].spread).neural;
 }
 
 static void add_step(throng_spatial *self, const tally *tallies)
@@ -123,7 +130,7 @@ static void add_step(throng_spatial *self, const tally *tallies)
     subarea *now = spatial_at(self, step);
     const subarea *before = spatial_at(self, step - 1);
     for (int64_t cell = 0; cell < self->cells; cell++) {
-        now[cell] = (subarea){tallies[cell]};
+        now[cell] = (subarea){.counts = tallies[cell]};
         for (int mean = 0; mean < SPATIAL_MEANS; mean++) {
             float old = before ? before[cell].means[mean] : 0;
             float gap = tallies[cell].of[TALLY_HERE] - old;
@@ -161,7 +168,7 @@ void throng_spatial_predict(const throng_spatial *spatial, double probability, d
     if (spatial->errors.count < 100)
         margin = bands_guess(probability);
     for (int64_t cell = 0; cell < spatial->cells; cell++)
-        counts[cell] = now ? fmax(0, now[cell].pledged + margin * now[cell].spread) : 0;
+        counts[cell] = now ? fmax(0, now[cell].predicted + margin * now[cell].spread) : 0;
 }
 
 throng_training throng_spatial_train(throng_spatial *spatial)

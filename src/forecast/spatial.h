@@ -11,7 +11,7 @@ enum { SPATIAL_MOST_AHEAD = 100, SPATIAL_MOST_SIDE = 128, SPATIAL_MEANS = 3 };
 typedef struct subarea {
     tally counts;
     float means[SPATIAL_MEANS]; /* Of its count, each over longer. */
-    float pledged, spread;      /* The forecast that was made at this step. */
+    float predicted, spread;    /* The forecast that was made at this step. */
 } subarea;
 
 struct throng_spatial {

@@ -11,7 +11,7 @@ static float here(const subarea *place)
     return place->counts.of[TALLY_HERE];
 }
 
-/* Before the first step, things stood as they did then. */
+/* Steps before the first read as the first. */
 static const subarea *earlier(const throng_spatial *self, int64_t step, int64_t back)
 {
     while (!spatial_at(self, step - back))
@@ -75,7 +75,7 @@ static float *put_neighbours(float *next, const throng_spatial *self, int64_t st
 void spatial_describe(const throng_spatial *self, int64_t step, int64_t cell, example *result)
 {
     const subarea *now = &earlier(self, step, 0)[cell];
-    /* Comings and goings by chance grow as the root of the crowd. */
+    /* Chance changes in a count grow as its square root. */
     *result = (example){.scale = sqrtf(1 + (here(now) + now->means[1]) / 2)};
     float *end = put_neighbours(put_own(result->signals, self, step, cell), self, step, cell);
     assert(end <= result->signals + REGRESSION_INPUTS);

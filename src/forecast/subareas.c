@@ -11,8 +11,8 @@ typedef struct spot {
 
 static spot spot_of(const throng_spatial_options *grid, const throng_sighting *entity)
 {
-    return (spot){(entity->x - grid->min_x) / (grid->max_x - grid->min_x) * grid->columns,
-                  (entity->y - grid->min_y) / (grid->max_y - grid->min_y) * grid->rows};
+    return (spot){.x = (entity->x - grid->min_x) / (grid->max_x - grid->min_x) * grid->columns,
+                  .y = (entity->y - grid->min_y) / (grid->max_y - grid->min_y) * grid->rows};
 }
 
 /* How much of something at `place`, spread evenly `blur` to either side, lies in one strip of
@@ -31,7 +31,7 @@ static void add(const throng_spatial_options *grid, tally *tallies, tally_kind k
 {
     int columns = (int)grid->columns;
     int rows = (int)grid->rows;
-    at = (spot){fmin(fmax(at.x, 0), columns), fmin(fmax(at.y, 0), rows)};
+    at = (spot){.x = fmin(fmax(at.x, 0), columns), .y = fmin(fmax(at.y, 0), rows)};
     double reach = blur + grid->overlap;
     int last_row = (int)fmin(at.y + reach, rows - 1);
     int last_column = (int)fmin(at.x + reach, columns - 1);
@@ -46,7 +46,8 @@ static void add(const throng_spatial_options *grid, tally *tallies, tally_kind k
 
 static void count_entity(const throng_spatial_options *grid, spot now, spot before, tally *tallies)
 {
-    spot travel = {(now.x - before.x) * grid->ahead_steps, (now.y - before.y) * grid->ahead_steps};
+    spot travel = {.x = (now.x - before.x) * grid->ahead_steps,
+                   .y = (now.y - before.y) * grid->ahead_steps};
     double distance = hypot(travel.x, travel.y);
     /* More than a subarea in a step is a teleport, which says nothing of the next step. */
     if (!(distance < grid->ahead_steps)) {
@@ -54,10 +55,10 @@ static void count_entity(const throng_spatial_options *grid, spot now, spot befo
         distance = 0;
     }
     distance = fmin(distance, 2);
-    spot goal = {now.x + travel.x, now.y + travel.y};
+    spot goal = {.x = now.x + travel.x, .y = now.y + travel.y};
     add(grid, tallies, TALLY_HERE, now, 0, 1);
     add(grid, tallies, TALLY_BLURRED, now, 0.15, 1);
-    add(grid, tallies, TALLY_HALFWAY, (spot){now.x + travel.x / 2, now.y + travel.y / 2},
+    add(grid, tallies, TALLY_HALFWAY, (spot){.x = now.x + travel.x / 2, .y = now.y + travel.y / 2},
         distance / 8, 1);
     add(grid, tallies, TALLY_HEADING, goal, distance / 8, 1);
     add(grid, tallies, TALLY_HEADING_BLURRED, goal, distance / 2, 1);

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-/* The focus is a guess, so three bytes do: a scale, and a small step from the sender's site. */
+/* The focus is only an estimate, so it is sent in three bytes: a scale, and an offset from the
+   sender's site. */
 enum { MAX_FOCUS_SCALE = 24 };
 
 static void put_focus(buffer *out, site sender, site focus)
@@ -60,7 +61,7 @@ bool beat_read(beat *received, site sender, cursor *in)
         received->filter_size = in->left;
         received->filter = take_span(in, in->left).at;
     }
-    /* An answer that asked in turn would be answered for ever. */
+    /* An answer may not ask for one, or two peers would answer each other for ever. */
     bool endless = (received->flags & BEAT_ASKS) && (received->flags & BEAT_ANSWERS);
     return wire_finished(in) && !endless && received->flags < 2 * BEAT_TRAVELS &&
            received->name_size <= THRONG_OVERLAY_MAX_NAME &&

@@ -68,7 +68,8 @@ static bool tend(throng_overlay *peer, beat_draft *draft, contact *other)
     bool was_wanted = other->wanted;
     other->wanted = wants(peer, other);
     uint32_t period_ms = other->neighbour ? NEIGHBOUR_BEAT_MS : OTHER_BEAT_MS;
-    /* Those who never said their name are overdue from the start, since an answer carries it. */
+    /* A contact whose name is unknown is asked to answer at once, since an answer carries the
+       name. */
     uint32_t quiet_ms = other->named ? period_ms + GRACE_MS : 0;
     remote_verdict verdict = remote_check(&other->remote, quiet_ms, peer->now_ms);
     if (verdict == REMOTE_GIVE_UP) {

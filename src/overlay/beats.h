@@ -6,7 +6,8 @@
 
 /* Decides whom we want, sends the beats that are due, and drops the rest and the silent. */
 void beats_upkeep(throng_overlay *peer);
-/* Asks a peer to answer, unless it is a contact already. It counts for nothing until it does. */
+/* Asks a peer to answer, unless it is a contact already. It is not used for routing until it
+   does. */
 void beats_greet(throng_overlay *peer, const card *stranger);
 
 bool beats_take_beat(throng_overlay *peer, const wire_header *header, cursor *in);

@@ -44,7 +44,8 @@ void contacts_remove(contact_table *table, contact *gone)
     table->ring_stale |= gone->neighbour;
     table->all.items[gap] = table->all.items[last];
     table->ids.items[gap] = table->ids.items[last];
-    table->all.count = table->ids.count = last;
+    table->all.count = last;
+    table->ids.count = last;
 }
 
 void contacts_rebuild_ring(contact_table *table, site centre)
@@ -54,7 +55,8 @@ void contacts_rebuild_ring(contact_table *table, site centre)
     for (uint32_t index = 0; index < table->all.count; index++) {
         contact *each = &table->all.items[index];
         each->neighbour = false;
-        /* Hearsay may be about the dead. Placed at the centre, it is passed over. */
+        /* A peer that has not answered yet may be dead. It is given our own site, which
+           delaunay_ring skips. */
         sites[index] = each->remote.heard_ms ? each->remote.card.site : centre;
     }
     uint32_t count = table->all.count ? delaunay_ring(centre, sites, table->all.count, ring) : 0;

@@ -68,7 +68,7 @@ static int32_t next_neighbour(const cloud *points, int32_t last, int turn)
 
 uint32_t delaunay_ring(site centre, const site *others, uint32_t count, uint32_t *ring)
 {
-    cloud points = {centre, others, (int32_t)count};
+    cloud points = {.centre = centre, .others = others, .count = (int32_t)count};
     int32_t first = nearest(&points, NULL);
     if (first == NONE)
         return 0;
@@ -84,11 +84,14 @@ uint32_t delaunay_ring(site centre, const site *others, uint32_t count, uint32_t
     /* The centre is on the hull, so the ring is open. Its other part goes before the first. */
     for (next = next_neighbour(&points, first, CLOCKWISE); next != NONE && size < count;
          next = next_neighbour(&points, next, CLOCKWISE)) {
-        memmove(ring + 1, ring, size++ * sizeof *ring);
+        memmove(ring + 1, ring, size * sizeof *ring);
+        size++;
         ring[0] = next;
     }
-    /* All the points lie on one line, which no turn can follow to the other side. */
-    if (size == 1 && (next = nearest(&points, &others[first])) != NONE)
+    /* All the points lie on one line, so wrapping found nobody. The other neighbour is the nearest
+       on the opposite side. */
+    next = size == 1 ? nearest(&points, &others[first]) : NONE;
+    if (next != NONE)
         ring[size++] = next;
     return size;
 }

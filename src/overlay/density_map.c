@@ -43,7 +43,8 @@ static map_cell *leaf_at(const density_map *map, site place, int *depth)
     return cell;
 }
 
-/* Readings come from peers, so a cell without one probably holds less than its quota. */
+/* Readings come from peers, so a cell that has sent none is probably less crowded than a full
+   one. */
 static double leaf_density(const density_map *map, const map_cell *leaf, int depth)
 {
     return leaf->latest.density > 0 ? leaf->latest.density : quota(map) / 3 / cell_area(depth);

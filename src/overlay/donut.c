@@ -82,8 +82,9 @@ static void cast_ray(survey *found, site from, double angle, rng *random)
         double density = density_map_at(found->map, place);
         double step_hops = step / hop_length(density, found->reach);
         double area = 2 * M_PI / RAYS * (distance / SITE_SPAN) * (step / SITE_SPAN);
-        found->samples[found->count++] =
-            (sample){place, (float)(hops + share * step_hops), (float)(density * area)};
+        found->samples[found->count++] = (sample){.place = place,
+                                                  .hops = (float)(hops + share * step_hops),
+                                                  .peers = (float)(density * area)};
         hops += step_hops;
         travelled += step;
     }
@@ -130,7 +131,7 @@ void donut_plan(const density_map *map, throng_overlay *peer, shortcut_plan *pla
         double angle = 2 * M_PI * (ray + random_unit(&peer->random)) / RAYS;
         cast_ray(&found, peer->site, angle, &peer->random);
     }
-    partitions all = {peer->shortcuts.count, farthest_hops(&found)};
+    partitions all = {.count = peer->shortcuts.count, .farthest_hops = farthest_hops(&found)};
     draw_targets(&found, all, &peer->random, plans);
 
     for (uint32_t slot = 0; slot < all.count; slot++) {
@@ -148,4 +149,5 @@ static void plan_by_own_map(void *context, throng_overlay *peer, shortcut_plan *
     donut_plan(&peer->gossip.map, peer, plans);
 }
 
-const shortcut_strategy donut_strategy = {plan_by_own_map, NULL, CANDIDATES, true};
+const shortcut_strategy donut_strategy = {
+    .plan = plan_by_own_map, .context = NULL, .candidates = CANDIDATES, .uses_map = true};

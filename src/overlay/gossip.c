@@ -64,7 +64,9 @@ void gossip_survey(throng_overlay *peer)
     gossip *self = &peer->gossip;
     self->own_density = (float)density_around(peer);
     if (self->own_density > 0)
-        density_map_add(&self->map, (reading){peer->site, self->own_density, now_s(peer)});
+        density_map_add(
+            &self->map,
+            (reading){.place = peer->site, .density = self->own_density, .taken_s = now_s(peer)});
     density_map_tidy(&self->map, now_s(peer));
 }
 
@@ -73,7 +75,9 @@ void gossip_note_empty(throng_overlay *peer, site place, site nearest)
     /* Nobody reports from an empty region, so this is the only way to learn that it emptied. */
     double at_most = density_in_disc(3, site_distance(place, nearest));
     if (at_most < density_map_at(&peer->gossip.map, place) / 4)
-        density_map_add(&peer->gossip.map, (reading){place, (float)at_most, now_s(peer)});
+        density_map_add(
+            &peer->gossip.map,
+            (reading){.place = place, .density = (float)at_most, .taken_s = now_s(peer)});
 }
 
 static bool spend(throng_overlay *peer, uint32_t bytes, uint32_t keep)
@@ -100,7 +104,7 @@ static void put_reading(const throng_overlay *peer, buffer *out, const reading *
 
 void gossip_put_readings(throng_overlay *peer, buffer *out)
 {
-    /* Pongs come first: one byte there buys a fresh reading. */
+    /* Pongs get the allowance first, because one more byte in a pong carries a fresh reading. */
     enum { KEPT_FOR_PONGS = 8 };
     while (peer->gossip.map.cells.count > 0 && spend(peer, READING_BYTES, KEPT_FOR_PONGS)) {
         const reading *told = density_map_pick(&peer->gossip.map, &peer->random);
@@ -137,7 +141,9 @@ bool gossip_take_readings(throng_overlay *peer, cursor *in)
         uint32_t bits = take_u32(in);
         site place = {(bits & 1023) << PLACE_SHIFT, (bits >> 10 & 1023) << PLACE_SHIFT};
         uint32_t age_s = (bits >> 27) * (bits >> 27);
-        reading told = {place, density_of(bits >> 20 & MAX_LEVEL), now_s(peer) - age_s};
+        reading told = {.place = place,
+                        .density = density_of(bits >> 20 & MAX_LEVEL),
+                        .taken_s = now_s(peer) - age_s};
         density_map_add(&peer->gossip.map, told);
     }
     return true;
@@ -150,6 +156,8 @@ bool gossip_take_density(throng_overlay *peer, cursor *in, site place)
     uint32_t level = take_u8(in);
     if (!wire_finished(in) || level > MAX_LEVEL)
         return false;
-    density_map_add(&peer->gossip.map, (reading){place, density_of(level), now_s(peer)});
+    density_map_add(
+        &peer->gossip.map,
+        (reading){.place = place, .density = density_of(level), .taken_s = now_s(peer)});
     return true;
 }

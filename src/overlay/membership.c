@@ -68,7 +68,8 @@ static void send_seeks(throng_overlay *peer, bool urgent)
             self->spares_kept < MEMBERSHIP_SPARES ? self->spares_kept : MEMBERSHIP_SPARES;
         routing_seek(peer, &self->spares[self->seeks_sent % kept], wants_map);
     }
-    /* Everyone may have joined by the same peer, so routine seeks mostly spare it. */
+    /* Everyone may have joined through the same peer, so only one routine seek in eight goes to
+       it. */
     bool entrys_turn = (peer->id + self->seeks_sent) % 8 == 0;
     if (self->entry.address.port != 0 && (entrys_turn || (urgent && !far)))
         routing_seek(peer, &self->entry, wants_map);
@@ -106,7 +107,7 @@ void membership_join(throng_overlay *peer, const throng_overlay_address *member)
 
 void membership_land(throng_overlay *peer)
 {
-    /* All whom we knew may be gone. We are then a world of our own, though we keep asking. */
+    /* Every peer that we knew may be gone. We then count as a world of one, but keep seeking. */
     bool joining =
         peer->membership.state == MEMBER_SEEKING && peer->membership.give_up_ms == UINT64_MAX;
     start_seeking(peer, joining ? UINT64_MAX : peer->now_ms + LANDING_PATIENCE_MS);

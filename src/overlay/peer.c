@@ -1,4 +1,4 @@
-/* The public functions, and the clockwork that drives the parts of the protocol. */
+/* The public functions, and the timers that drive the parts of the protocol. */
 #include "overlay/peer.h"
 
 #include "base/error.h"
@@ -19,7 +19,10 @@ enum {
 
 uint32_t peer_send(throng_overlay *peer, const card *to, wire_type type, const buffer *body)
 {
-    wire_header header = {type, {peer->id, peer->site}, (uint32_t)to->id, peer->site_serial};
+    wire_header header = {.type = type,
+                          .sender = {.id = peer->id, .site = peer->site},
+                          .recipient = (uint32_t)to->id,
+                          .site_serial = peer->site_serial};
     uint32_t size = wire_seal(body, &header, &peer->key);
     peer->send(peer->context, &to->address, body->items, size);
     return size;
@@ -138,7 +141,8 @@ throng_overlay *throng_overlay_create(const throng_overlay_options *options, uin
     peer->shortcuts.fixed_count = own.shortcuts;
 
     set_time(peer, now_ms);
-    peer->due_ms = peer->upkeep_ms = peer->now_ms + UPKEEP_EVERY_MS;
+    peer->upkeep_ms = peer->now_ms + UPKEEP_EVERY_MS;
+    peer->due_ms = peer->upkeep_ms;
     peer->place = site_of(peer, own.x, own.y);
     motion_reset(&peer->motion, peer->place, peer->now_ms);
     peer_step_aside(peer);

@@ -26,7 +26,7 @@ struct throng_overlay {
     site place; /* Where the avatar is. */
     site site;  /* Where we last said it is. All geometry uses this, as the others must. */
     site focus;
-    site jitter; /* The low bits of our site, which part peers that stand on the same spot. */
+    site jitter; /* The low bits of our site, which keep peers on the same spot distinct. */
     uint16_t site_serial;
     double sites_per_unit;
     double view, precision; /* In sites. */

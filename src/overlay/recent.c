@@ -20,7 +20,8 @@ static bool holds(const recent_generation *keys, uint64_t key)
 
 static void grow(recent_generation *keys)
 {
-    recent_generation larger = {NULL, keys->count, keys->capacity ? keys->capacity * 2 : 8};
+    recent_generation larger = {
+        .slots = NULL, .count = keys->count, .capacity = keys->capacity ? keys->capacity * 2 : 8};
     larger.slots = memory_new(larger.capacity, sizeof *larger.slots);
     for (uint32_t index = 0; index < keys->capacity; index++) {
         if (keys->slots[index] != 0)

@@ -68,7 +68,11 @@ static void hand_over(throng_overlay *peer, const parcel *sent, const remote *to
     if (sent->kind == PARCEL_PROBE)
         return;
     uint64_t retry_ms = peer->now_ms + remote_ack_timeout_ms(to);
-    hold(peer, (held_parcel){*sent, arrived_ms, retry_ms, to->card.id, receipt});
+    hold(peer, (held_parcel){.parcel = *sent,
+                             .arrived_ms = arrived_ms,
+                             .retry_ms = retry_ms,
+                             .next_hop = to->card.id,
+                             .receipt = receipt});
 }
 
 static void deliver(throng_overlay *peer, const parcel *arrived)
@@ -166,9 +170,9 @@ const card *routing_next_hop(const throng_overlay *peer, site target, bool with_
 static void forward(throng_overlay *peer, const parcel *sent, uint64_t arrived_ms)
 {
     choice next = choose_next_hop(peer, sent, true);
-    /* While our ring is in doubt, so is the claim that nobody is nearer. Seeks and probes cannot
-       wait for certainty, since they restore it; but a newcomer that knows nobody yet must not
-       welcome a seeker from the other end of the world. */
+    /* While our ring may lack a neighbour, we cannot be sure that nobody is nearer, so messages
+       wait. Seeks and probes do not, since they repair the ring; but a newcomer that knows nobody
+       yet must not welcome a seeker from the other end of the world. */
     bool in_doubt = next.doubtful_is_nearer || !membership_settled(peer);
     bool first_greetings_pending = peer->contacts.ring.count == 0 && next.doubtful_is_nearer;
     bool can_wait = sent->kind == PARCEL_ROUTE || sent->kind == PARCEL_BROADCAST ||
@@ -176,7 +180,9 @@ static void forward(throng_overlay *peer, const parcel *sent, uint64_t arrived_m
     if (next.best)
         hand_over(peer, sent, next.best, arrived_ms);
     else if (in_doubt && can_wait && peer->now_ms - arrived_ms < PATIENCE_MS)
-        hold(peer, (held_parcel){*sent, arrived_ms, peer->now_ms + WAIT_MS});
+        hold(peer, (held_parcel){.parcel = *sent,
+                                 .arrived_ms = arrived_ms,
+                                 .retry_ms = peer->now_ms + WAIT_MS});
     else
         arrive(peer, sent);
 }
@@ -211,7 +217,11 @@ void routing_retry(throng_overlay *peer)
 
 static parcel new_parcel(throng_overlay *peer, parcel_kind kind, site target, uint32_t detail)
 {
-    return (parcel){kind, {peer->id, peer->site}, ++peer->routing.last_serial, target, detail};
+    return (parcel){.kind = kind,
+                    .origin = {.id = peer->id, .site = peer->site},
+                    .serial = ++peer->routing.last_serial,
+                    .target = target,
+                    .detail = detail};
 }
 
 bool routing_send(throng_overlay *peer, site target, const double *radius, const void *payload,
@@ -220,7 +230,7 @@ bool routing_send(throng_overlay *peer, site target, const double *radius, const
     if (size > THRONG_OVERLAY_MAX_PAYLOAD)
         return error_set(error, THRONG_INVALID, "the payload is %zu bytes; use at most %d", size,
                          THRONG_OVERLAY_MAX_PAYLOAD);
-    /* The other half is kept for what we carry for others. */
+    /* Half of the room is reserved for parcels that we forward for others. */
     if (peer->routing.held.count >= MAX_HELD / 2)
         return error_set(error, THRONG_FAILED, "%d messages await an acknowledgement; send later",
                          MAX_HELD / 2);

@@ -32,7 +32,7 @@ void put_card(buffer *out, const card *peer)
 
 uint32_t wire_seal(const buffer *out, const wire_header *header, const wire_key *key)
 {
-    buffer start = {out->items, 0, WIRE_HEADER_BYTES};
+    buffer start = {.items = out->items, .count = 0, .capacity = WIRE_HEADER_BYTES};
     put_u8(&start, WIRE_FORMAT);
     put_u8(&start, header->type);
     put_u64(&start, header->sender.id);

@@ -57,7 +57,8 @@ wire_key wire_derive_key(const uint8_t secret[THRONG_OVERLAY_KEY_BYTES], double 
    The buffer cannot grow: stay within wire_room. */
 static inline buffer wire_begin(wire_space *space)
 {
-    return (buffer){space->bytes, WIRE_HEADER_BYTES, sizeof space->bytes};
+    return (buffer){
+        .items = space->bytes, .count = WIRE_HEADER_BYTES, .capacity = sizeof space->bytes};
 }
 
 static inline uint32_t wire_room(const buffer *out)

@@ -13,10 +13,10 @@ int bench_cluster_command(int argc, char **argv)
         {0},
     };
     const command_usage usage = {
-        "throng bench cluster", NULL,
-        "Measures the busiest shard as zones or replicas are added, and how long hand-offs, "
-        "live changes and a node's death hold up players' inputs.",
-        "throng bench cluster --players 2000"};
+        .path = "throng bench cluster",
+        .summary = "Measures the busiest shard as zones or replicas are added, and how long "
+                   "hand-offs, live changes and a node's death hold up players' inputs.",
+        .example = "throng bench cluster --players 2000"};
     if (!command_parse(&usage, flags, &argc, &argv) ||
         !command_check_range("--players", players, 10, 20000))
         return EXIT_USAGE;

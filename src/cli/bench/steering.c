@@ -28,10 +28,10 @@ int bench_steering_command(int argc, char **argv)
         {0},
     };
     const command_usage usage = {
-        "throng bench steering", NULL,
-        "Runs the real director against a modelled crowd that follows a trace, beside reactive and "
-        "static steering.",
-        "throng bench steering --trace players.csv --days 7 --report steering.html"};
+        .path = "throng bench steering",
+        .summary = "Runs the real director against a modelled crowd that follows a trace, beside "
+                   "reactive and static steering.",
+        .example = "throng bench steering --trace players.csv --days 7 --report steering.html"};
     if (!command_parse(&usage, flags, &argc, &argv) ||
         !command_check_range("--days", days, 0.1, 366))
         return EXIT_USAGE;

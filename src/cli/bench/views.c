@@ -20,10 +20,10 @@ int bench_views_command(int argc, char **argv)
         {0},
     };
     const command_usage usage = {
-        "throng bench views", NULL,
-        "Times a real mirror as it applies frames, works out views, encodes snapshots and "
-        "takes acknowledgements. Real clients decode them.",
-        "throng bench views --clients 1000 --side 100"};
+        .path = "throng bench views",
+        .summary = "Times a real mirror as it applies frames, works out views, encodes snapshots "
+                   "and takes acknowledgements. Real clients decode them.",
+        .example = "throng bench views --clients 1000 --side 100"};
     if (!command_parse(&usage, flags, &argc, &argv) ||
         !command_check_range("--clients", run.clients, 1, 100000) ||
         !command_check_range("--side", run.side, 1, 1e5) ||

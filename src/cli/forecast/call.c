@@ -114,7 +114,7 @@ json_t *forecast_study_each(const forecast_call *call, forecast_study *study, co
 {
     bool several = call->histories.count > 1;
     json_t *results = json_array();
-    progress bar = {"Forecasting"};
+    progress bar = {.label = "Forecasting"};
     for (uint32_t index = 0; index < call->histories.count; index++) {
         const series *counts = &call->histories.items[index];
         progress_show(&bar, (double)index / call->histories.count);
@@ -136,9 +136,10 @@ json_t *forecast_study_each(const forecast_call *call, forecast_study *study, co
         json_decref(result);
     }
     progress_clear(&bar);
-    json_t *whole = json_array_size(results) == 0 ? NULL
-                    : several                     ? json_pack("{sO}", "series", results)
-                                                  : json_incref(json_array_get(results, 0));
+    json_t *whole = NULL;
+    if (json_array_size(results) > 0)
+        whole = several ? json_pack("{sO}", "series", results)
+                        : json_incref(json_array_get(results, 0));
     json_decref(results);
     return whole;
 }

@@ -22,8 +22,10 @@ static bool study(const forecast_call *call, const series *counts, const void *g
                   json_t *result, throng_error *error)
 {
     const predict_settings *settings = given;
-    throng_forecaster *forecaster = settings->loaded;
-    if (!forecaster && !(forecaster = study_usual_forecaster(counts, settings->options, error)))
+    throng_forecaster *forecaster = settings->loaded
+                                        ? settings->loaded
+                                        : study_usual_forecaster(counts, settings->options, error);
+    if (!forecaster)
         return false;
     if (settings->loaded) {
         study_observe(forecaster, counts, 0, counts->steps);
@@ -77,11 +79,14 @@ int forecast_predict_command(int argc, char **argv)
         return command_reject("give FILE, --model or both, as in: %s", usage.example);
     settings.options.seed = call.seed;
     throng_error error;
-    if (model && !(settings.loaded = model_file_read(model, &error)))
-        return command_fail(&error);
-    if (!model && g_file_test(call.path, G_FILE_TEST_IS_REGULAR) &&
-        (settings.loaded = model_file_read(call.path, NULL)))
-        call.path = NULL;
+    if (model) {
+        settings.loaded = model_file_read(model, &error);
+        if (!settings.loaded)
+            return command_fail(&error);
+    } else if (g_file_test(call.path, G_FILE_TEST_IS_REGULAR)) { /* FILE may be a model. */
+        settings.loaded = model_file_read(call.path, NULL);
+        call.path = settings.loaded ? NULL : call.path;
+    }
     json_t *result = run(&call, &settings, &error);
     throng_forecaster_destroy(settings.loaded);
     return forecast_finish(&call, result, &error);

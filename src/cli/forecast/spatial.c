@@ -77,15 +77,17 @@ static int run(forecast_call *call, const world_source *source, movements *seen,
                const spatial_settings *settings)
 {
     throng_error error;
-    throng_spatial *loaded = NULL;
     if (settings->save_path && g_file_test(settings->save_path, G_FILE_TEST_EXISTS)) {
         throng_spatial *earlier = model_file_read_spatial(settings->save_path, &error);
         if (!earlier)
             return command_reject("%s; remove it, or give another --save", error.message);
         throng_spatial_destroy(earlier);
     }
-    if (!forecast_begin_report(call, "Spatial forecast", &error) ||
-        (settings->model_path && !(loaded = model_file_read_spatial(settings->model_path, &error))))
+    if (!forecast_begin_report(call, "Spatial forecast", &error))
+        return command_fail(&error);
+    throng_spatial *loaded =
+        settings->model_path ? model_file_read_spatial(settings->model_path, &error) : NULL;
+    if (settings->model_path && !loaded)
         return command_fail(&error);
     json_t *result = NULL;
     if (gather(call, *source, seen, &error))
@@ -101,7 +103,8 @@ int forecast_spatial_command(int argc, char **argv)
     int ahead = 1;
     int columns = 8;
     int rows = 8;
-    spatial_settings settings = {{sizeof settings.grid, .overlap = 0.1}, .holdout = 0.3};
+    spatial_settings settings = {.grid = {.size = sizeof settings.grid, .overlap = 0.1},
+                                 .holdout = 0.3};
     world_source source = {.watch_s = 300};
     g_autofree char *type = NULL;
     g_autofree char *data = NULL;
@@ -141,6 +144,7 @@ int forecast_spatial_command(int argc, char **argv)
     settings.grid.seed = call.seed;
     settings.model_path = model;
     settings.save_path = save;
-    source = (world_source){call.path, type, data, source.watch_s};
+    source = (world_source){
+        .place = call.path, .type = type, .data_folder = data, .watch_s = source.watch_s};
     return run(&call, &source, &seen, &settings);
 }

@@ -46,7 +46,7 @@ bool spatial_watch_world(const world_source *source, movements *result, throng_e
     serving_prepare();
     g_printerr("throng: watching for %s; Ctrl-C ends that early\n",
                duration_format(source->watch_s).text);
-    progress bar = {"Watching"};
+    progress bar = {.label = "Watching"};
     double began_ms = (double)clock_monotonic_us() / 1000;
     bool good = true;
     for (int64_t step = 0; good && (double)step * result->step_s <= source->watch_s; step++) {

@@ -22,7 +22,8 @@ static void take_sightings(const recording *tape, const schema_type *type, movem
         if (!wanted || entity_wide(entity, HEAD_INSTANCE) != 0)
             continue;
         throng_vec3 place = entity_position(entity);
-        *ARRAY_PUSH(result->sightings) = (throng_sighting){entity->id, place.x, place.y};
+        *ARRAY_PUSH(result->sightings) =
+            (throng_sighting){.id = entity->id, .x = place.x, .y = place.y};
     }
 }
 
@@ -38,7 +39,7 @@ static bool take_steps(recording *tape, const world_source *source, movements *r
            sizeof result->bounds);
     uint64_t ticks_a_step = (uint64_t)fmax(1, round(result->step_s * 1e6 / tape->tick_us));
     result->step_s = (double)(ticks_a_step * tape->tick_us) / 1e6;
-    progress bar = {"Reading"};
+    progress bar = {.label = "Reading"};
     bool good = true;
     for (uint64_t tick = tape->first_tick; good && tick <= tape->last_tick; tick += ticks_a_step) {
         progress_show(&bar, (double)(tick - tape->first_tick) /

@@ -34,10 +34,11 @@ static bool run_eras(throng_forecaster *forecaster, const train_settings *settin
     sigaddset(&stops, SIGINT);
     sigaddset(&stops, SIGTERM);
     sigprocmask(SIG_BLOCK, &stops, NULL);
-    progress bar = {"Training"};
+    progress bar = {.label = "Training"};
     bool saved = true;
     for (bool done = false; saved && !done;) {
-        throng_training state = *ARRAY_PUSH(*eras) = throng_forecaster_train(forecaster);
+        throng_training state = throng_forecaster_train(forecaster);
+        *ARRAY_PUSH(*eras) = state;
         progress_show(&bar, (double)state.era / LEARNER_MOST_ERAS);
         saved = model_file_write(settings->model_path, forecaster, error);
         done = state.converged || (int)eras->count == settings->most_eras ||
@@ -81,7 +82,7 @@ static bool study(const forecast_call *call, const series *counts, const void *g
 static int train(forecast_call *call, train_settings *settings, bool resume)
 {
     throng_error error;
-    /* Reading what is there also makes sure that only a model is ever replaced. */
+    /* An existing file is read even without --resume, so that only a model is ever overwritten. */
     if (resume || g_file_test(settings->model_path, G_FILE_TEST_EXISTS)) {
         settings->resumed = model_file_read(settings->model_path, &error);
         if (!settings->resumed)

@@ -52,7 +52,7 @@ static bool parse_member(const char *text, const address *listen, address *membe
 static bool choose_place(const char *at, throng_overlay_options *core, throng_error *error)
 {
     if (!at) {
-        rng random = {core->seed};
+        rng random = {.state = core->seed};
         core->x = (core->world_size + random_between(&random, -0.6, 0.6) * core->view) / 2;
         core->y = (core->world_size + random_between(&random, -0.6, 0.6) * core->view) / 2;
         return true;
@@ -90,7 +90,7 @@ static bool configure(peer_flags *flags, resident_options *options, address *mem
            key_file_read(key_file, core->key, error);
 }
 
-/* A peer with another key is ignored without a word, so only the silence shows it. */
+/* Peers do not answer one whose key differs, so a long silence is the only sign of a wrong key. */
 static void check_joined(uv_timer_t *timer)
 {
     const running *self = timer->data;

@@ -32,8 +32,9 @@ static bool check_count(const char *flag, int *value, int high, throng_error *er
 
 static bool load_kind(puzzle_call *call, const char *name, throng_error *error)
 {
-    const throng_puzzle_kind *loaded = NULL;
-    if (call->plugin && !(loaded = throng_puzzle_load_kind(call->plugin, error)))
+    const throng_puzzle_kind *loaded =
+        call->plugin ? throng_puzzle_load_kind(call->plugin, error) : NULL;
+    if (call->plugin && !loaded)
         return false;
     bool is_loaded = loaded && g_ascii_strcasecmp(name, loaded->name) == 0;
     call->kind = is_loaded ? loaded : throng_puzzle_find_kind(name, error);

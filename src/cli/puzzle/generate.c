@@ -20,7 +20,7 @@ enum { MAX_TABLE_ROWS = 100000, MAX_RISING_LENGTH = 1000 };
 static const char *const format_names[] = {"table", "json", "jsonl", "csv", NULL};
 
 /* Puzzles go out as they come, so that millions need no memory. Only a table waits for the last. */
-typedef struct harvest {
+typedef struct printer {
     const throng_puzzle_kind *kind;
     format format;
     uint32_t wanted, found;
@@ -28,92 +28,92 @@ typedef struct harvest {
     GArray *by_length;
     bool shows_progress;
     progress bar;
-} harvest;
+} printer;
 
-static void print_puzzle(harvest *crop, json_t *puzzle)
+static void print_puzzle(printer *out, json_t *puzzle)
 {
-    switch (crop->format) {
+    switch (out->format) {
     case FORMAT_TABLE:
-        json_array_append_new(crop->rows, report_view_row(puzzle));
+        json_array_append_new(out->rows, report_view_row(puzzle));
         break;
     case FORMAT_JSON:
-        fputs(crop->found ? ",\n" : JSON_OPENING, stdout);
+        fputs(out->found ? ",\n" : JSON_OPENING, stdout);
         row_print_json(puzzle);
         break;
     case FORMAT_JSONL:
         row_print_json_line(puzzle);
         break;
     case FORMAT_CSV:
-        row_print_csv(puzzle, crop->found == 0);
+        row_print_csv(puzzle, out->found == 0);
         break;
     }
     uint32_t length = json_integer_value(json_object_get(puzzle, "length"));
-    g_array_set_size(crop->by_length, MAX(crop->by_length->len, length));
-    g_array_index(crop->by_length, uint32_t, length - 1)++;
-    crop->found++;
+    g_array_set_size(out->by_length, MAX(out->by_length->len, length));
+    g_array_index(out->by_length, uint32_t, length - 1)++;
+    out->found++;
 }
 
 static void take_puzzle(void *context, const throng_puzzle_report *report)
 {
-    harvest *crop = context;
-    json_auto_t *puzzle = report_json_puzzle(crop->kind, report);
-    print_puzzle(crop, puzzle);
+    printer *out = context;
+    json_auto_t *puzzle = report_json_puzzle(out->kind, report);
+    print_puzzle(out, puzzle);
     /* On one terminal, the bar would garble the puzzles. */
-    if (crop->shows_progress)
-        progress_show(&crop->bar, (double)crop->found / crop->wanted);
+    if (out->shows_progress)
+        progress_show(&out->bar, (double)out->found / out->wanted);
 }
 
-static json_t *summary_json(const harvest *crop, throng_puzzle_outcome outcome, int64_t seed)
+static json_t *summary_json(const printer *out, throng_puzzle_outcome outcome, int64_t seed)
 {
     static const char *const names[] = {[THRONG_PUZZLE_COMPLETE] = "complete",
                                         [THRONG_PUZZLE_EXHAUSTED] = "exhausted",
                                         [THRONG_PUZZLE_TIMED_OUT] = "timed_out"};
     json_t *by_length = json_array();
-    for (uint32_t index = 0; index < crop->by_length->len; index++)
+    for (uint32_t index = 0; index < out->by_length->len; index++)
         json_array_append_new(by_length,
-                              json_integer(g_array_index(crop->by_length, uint32_t, index)));
-    return json_pack("{ss sI si si ss so}", "kind", crop->kind->name, "seed", (json_int_t)seed,
-                     "requested", crop->wanted, "found", crop->found, "outcome", names[outcome],
+                              json_integer(g_array_index(out->by_length, uint32_t, index)));
+    return json_pack("{ss sI si si ss so}", "kind", out->kind->name, "seed", (json_int_t)seed,
+                     "requested", out->wanted, "found", out->found, "outcome", names[outcome],
                      "by_length", by_length);
 }
 
-static void print_result(const harvest *crop, throng_puzzle_outcome outcome, int64_t seed)
+static void print_result(const printer *out, throng_puzzle_outcome outcome, int64_t seed)
 {
-    json_t *summary = summary_json(crop, outcome, seed);
-    if (crop->format == FORMAT_TABLE) {
-        json_object_set(summary, "puzzles", crop->rows);
+    json_t *summary = summary_json(out, outcome, seed);
+    if (out->format == FORMAT_TABLE) {
+        json_object_set(summary, "puzzles", out->rows);
         output_result(json_incref(summary), false);
-    } else if (crop->format == FORMAT_JSON) {
-        printf("%s], ", crop->found ? "\n" : JSON_OPENING);
+    } else if (out->format == FORMAT_JSON) {
+        printf("%s], ", out->found ? "\n" : JSON_OPENING);
         json_dumpf(summary, stdout, JSON_EMBED);
         puts("}");
     }
     json_decref(summary);
     if (outcome == THRONG_PUZZLE_EXHAUSTED)
         fprintf(stderr, "throng: only %u such puzzles exist, fewer than the %u asked for\n",
-                crop->found, crop->wanted);
+                out->found, out->wanted);
     if (outcome == THRONG_PUZZLE_TIMED_OUT)
         fprintf(stderr, "throng: found only %u of %u puzzles in time; raise --time-limit\n",
-                crop->found, crop->wanted);
+                out->found, out->wanted);
 }
 
 static int generate(const puzzle_call *call, throng_puzzle_generate_options options, format chosen,
                     bool rising)
 {
     g_autoptr(GArray) by_length = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-    harvest crop = {.kind = call->kind,
-                    .format = chosen,
-                    .wanted = options.count,
-                    .rows = json_array(),
-                    .by_length = by_length,
-                    .shows_progress = chosen == FORMAT_TABLE || !isatty(STDOUT_FILENO),
-                    .bar.label = "generating"};
+    printer out = {.kind = call->kind,
+                   .format = chosen,
+                   .wanted = options.count,
+                   .rows = json_array(),
+                   .by_length = by_length,
+                   .shows_progress = chosen == FORMAT_TABLE || !isatty(STDOUT_FILENO),
+                   .bar.label = "generating"};
     options.threads = call->threads;
     options.time_limit_ms = ceil(call->time_limit_s * 1000);
     options.table = call->table;
     options.weights = call->weights;
     options.found = take_puzzle;
-    options.context = &crop;
+    options.context = &out;
     /* Jansson writes token by token, and each write would otherwise take the stream's lock. */
     __fsetlocking(stdout, FSETLOCKING_BYCALLER);
     throng_error error;
@@ -122,11 +122,11 @@ static int generate(const puzzle_call *call, throng_puzzle_generate_options opti
                                            : throng_puzzle_generate(call->kind, &options, &error);
     for (size_t index = 0; outcome != THRONG_PUZZLE_REFUSED && index < json_array_size(pack);
          index++)
-        print_puzzle(&crop, json_array_get(pack, index));
-    progress_clear(&crop.bar);
+        print_puzzle(&out, json_array_get(pack, index));
+    progress_clear(&out.bar);
     if (outcome != THRONG_PUZZLE_REFUSED)
-        print_result(&crop, outcome, (int64_t)options.seed);
-    json_decref(crop.rows);
+        print_result(&out, outcome, (int64_t)options.seed);
+    json_decref(out.rows);
     return outcome == THRONG_PUZZLE_REFUSED ? command_fail(&error) : EXIT_SUCCESS;
 }
 
@@ -171,7 +171,9 @@ int puzzle_generate_command(int argc, char **argv)
         !command_check_range("--count", count, 1, 1e7))
         return EXIT_USAGE;
     int chosen = call.json ? FORMAT_JSON : FORMAT_TABLE;
-    if (format_name && (chosen = command_choose("--format", format_name, format_names)) < 0)
+    if (format_name)
+        chosen = command_choose("--format", format_name, format_names);
+    if (chosen < 0)
         return EXIT_USAGE;
 
     if (count > MAX_TABLE_ROWS && chosen == FORMAT_TABLE)

@@ -15,7 +15,8 @@ int puzzle_task_command(int argc, char **argv)
         .max_arguments = 1};
     if (!command_parse(&usage, (const GOptionEntry[]){{0}}, &argc, &argv))
         return EXIT_USAGE;
-    /* A server that starts this has signals blocked, and players who come first. */
+    /* A server that starts this task passes on its blocked signals, and its players need the
+       processor more. */
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

@@ -28,9 +28,12 @@ static void check_variants(throng_quest_zone_options *options, findings *found)
     const yaml_value *all = yaml_find(file, "variants");
     uint32_t count = all && all->kind == YAML_MAP ? all->count : 0;
     if (count > MOST_VARIANTS)
-        collect(found, &(throng_quest_problem){all->line, true, "only 100 variants are checked"});
+        collect(found, &(throng_quest_problem){.line = all->line,
+                                               .warning = true,
+                                               .message = "only 100 variants are checked"});
     for (uint32_t index = 0; index < MIN(count, MOST_VARIANTS); index++) {
-        options->variant = found->variant = all->items[index]->key;
+        options->variant = all->items[index]->key;
+        found->variant = all->items[index]->key;
         throng_quest_zone_destroy(throng_quest_zone_create(options, NULL));
     }
     yaml_free(file);
@@ -55,19 +58,21 @@ static void print_problems(const char *path, const json_t *problems)
 int quest_check_command(int argc, char **argv)
 {
     static const command_usage usage = {
-        "throng quest check",
-        "ZONE",
-        "Finds unknown names, cycles, quests that nobody can reach and regions that are too "
-        "small,\nin a zone and in each of its variants. Exits with 2 if there is an error.",
-        "throng quest check zone.yaml",
-        1,
-        1};
+        .path = "throng quest check",
+        .arguments = "ZONE",
+        .summary = "Finds unknown names, cycles, quests that nobody can reach and regions that are "
+                   "too small,\n"
+                   "in a zone and in each of its variants. Exits with 2 if there is an error.",
+        .example = "throng quest check zone.yaml",
+        .min_arguments = 1,
+        .max_arguments = 1};
     gboolean json = FALSE;
     const GOptionEntry flags[] = {JSON_FLAG(json), {0}};
     if (!command_parse(&usage, flags, &argc, &argv))
         return EXIT_USAGE;
     findings found = {0};
-    throng_quest_zone_options options = {sizeof options, .problem = collect, .context = &found};
+    throng_quest_zone_options options = {
+        .size = sizeof options, .problem = collect, .context = &found};
     throng_error error;
     g_autofree char *text = quest_read_file(argv[1], &options, &error);
     if (!text)

@@ -89,8 +89,10 @@ bool quest_parse(quest_call *call, const command_usage *usage, const GOptionEntr
         return false;
     }
     int chosen = choice ? command_choose("--choice", choice, quest_choice_names) : CHOICE_RANDOM;
-    call->condition = (quest_condition){NULL, 0, minutes, trials, chosen, seed};
-    call->workers = (quest_workers){threads, progress_callback, &call->bar};
+    call->condition =
+        (quest_condition){.minutes = minutes, .trials = trials, .choice = chosen, .seed = seed};
+    call->workers =
+        (quest_workers){.threads = threads, .progress = progress_callback, .context = &call->bar};
     call->bar.label = "simulating";
     return chosen >= 0;
 }

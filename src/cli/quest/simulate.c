@@ -26,7 +26,9 @@ static int measure(quest_call *call, const simulate_flags *flags,
                    const throng_quest_zone_options *options, throng_quest_zone *const *by_model,
                    quest_model chosen)
 {
-    zone_findings found = {call->condition, by_model, .most_players = MOST_PLAYERS_SOUGHT,
+    zone_findings found = {.condition = call->condition,
+                           .by_model = by_model,
+                           .most_players = MOST_PLAYERS_SOUGHT,
                            .limit = isnan(flags->limit) ? usual_limit : flags->limit};
     found.condition.zone = by_model[chosen];
     found.condition.players = flags->players;
@@ -52,8 +54,8 @@ static int measure(quest_call *call, const simulate_flags *flags,
 
 static int simulate(quest_call *call, const simulate_flags *flags, const char *path)
 {
-    throng_quest_zone_options options = {sizeof options, .variant = flags->variant,
-                                         .model = flags->model};
+    throng_quest_zone_options options = {
+        .size = sizeof options, .variant = flags->variant, .model = flags->model};
     throng_error error;
     g_autofree char *text = quest_read_file(path, &options, &error);
     throng_quest_zone *zone = text ? quest_zone_create(&options, &call->tuning, &error) : NULL;
@@ -76,13 +78,15 @@ static int simulate(quest_call *call, const simulate_flags *flags, const char *p
 int quest_simulate_command(int argc, char **argv)
 {
     static const command_usage usage = {
-        "throng quest simulate",
-        "ZONE",
-        "Sends simulated players through a zone, and measures their frustration, completeness and "
-        "time.\nEach measure comes with its 95% confidence interval.",
-        "throng quest simulate zone.yaml --players 500 --set density=2 --report zone.html",
-        1,
-        1};
+        .path = "throng quest simulate",
+        .arguments = "ZONE",
+        .summary = "Sends simulated players through a zone, and measures their frustration, "
+                   "completeness and time.\n"
+                   "Each measure comes with its 95% confidence interval.",
+        .example =
+            "throng quest simulate zone.yaml --players 500 --set density=2 --report zone.html",
+        .min_arguments = 1,
+        .max_arguments = 1};
     simulate_flags flags = {.players = 100, .limit = NAN};
     const GOptionEntry own[] = {
         {"model", 0, 0, G_OPTION_ARG_STRING, &flags.model,

@@ -23,10 +23,11 @@ static json_t *describe(const quest_study *study, bool in_full)
 int quest_study_command(int argc, char **argv)
 {
     static const command_usage usage = {
-        "throng quest study", NULL,
-        "Runs the 180 conditions of Tomai and Salazar (2012), and says which of their claims hold."
-        "\nThen halves and doubles each constant that the paper leaves out.",
-        "throng quest study --report study.html"};
+        .path = "throng quest study",
+        .summary = "Runs the 180 conditions of Tomai and Salazar (2012), and says which of their "
+                   "claims hold.\n"
+                   "Then halves and doubles each constant that the paper leaves out.",
+        .example = "throng quest study --report study.html"};
     gboolean vary = TRUE;
     const GOptionEntry own[] = {
         {"no-sensitivity", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &vary,
@@ -36,7 +37,7 @@ int quest_study_command(int argc, char **argv)
     quest_call call = {0};
     int status = EXIT_USAGE;
     if (quest_parse(&call, &usage, own, &argc, &argv)) {
-        quest_study study = {call.condition, call.tuning};
+        quest_study study = {.condition = call.condition, .tuning = call.tuning};
         study_run(&study, &call.workers);
         call.bar.label = "varying the constants";
         if (vary)

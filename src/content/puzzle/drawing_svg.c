@@ -35,7 +35,7 @@ static void append_block(GString *svg, const char *style, block place, uint32_t 
 static block take_piece(throng_puzzle_grid *grid, uint32_t row, uint32_t column)
 {
     char letter = grid->cells[row][column];
-    block piece = {row, column, 1, 1};
+    block piece = {.row = row, .column = column, .rows = 1, .columns = 1};
     if (!g_ascii_isupper(letter))
         return piece;
     while (column + piece.columns < grid->columns &&
@@ -77,12 +77,17 @@ static void append_background(GString *svg, const drawing_frame *frame)
         g_string_append_printf(svg, "<text x=\"-9\" y=\"%u\">%u</text>\n",
                                row * CELL + CELL / 2 + 4, row + 1);
         for (uint32_t column = 0; column < grid->columns; column++)
-            append_block(svg, "cell", (block){row, column, 1, 1}, 1, 3);
+            append_block(svg, "cell",
+                         (block){.row = row, .column = column, .rows = 1, .columns = 1}, 1, 3);
     }
     uint32_t target = frame->picture.target;
     if (target)
-        append_block(svg, "target", (block){cell_row(target - 1), cell_column(target - 1), 1, 1}, 2,
-                     3);
+        append_block(svg, "target",
+                     (block){.row = cell_row(target - 1),
+                             .column = cell_column(target - 1),
+                             .rows = 1,
+                             .columns = 1},
+                     2, 3);
 }
 
 static void append_frame(GString *svg, const drawing_frame *frame)

@@ -14,8 +14,8 @@ static bool is_on_path(throng_puzzle_move move, uint8_t cell)
     direction way = move_direction(move);
     if (cell == move.to || cell == move.from || way == ASLANT)
         return cell == move.to;
-    return move_direction((throng_puzzle_move){move.from, cell}) == way &&
-           move_direction((throng_puzzle_move){cell, move.to}) == way;
+    return move_direction((throng_puzzle_move){.from = move.from, .to = cell}) == way &&
+           move_direction((throng_puzzle_move){.from = cell, .to = move.to}) == way;
 }
 
 static void append_cell(GString *text, const drawing_frame *frame, uint8_t cell, bool colour)

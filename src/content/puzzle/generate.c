@@ -204,7 +204,7 @@ throng_puzzle_outcome throng_puzzle_generate(const throng_puzzle_kind *kind,
     if (!kind_prepare(kind, &setup, error))
         return THRONG_PUZZLE_REFUSED;
 
-    /* A kind that gives no default has no use for a number of pieces. */
+    /* Pieces are added only where the caller named no number and the kind has a default for it. */
     bool may_add_pieces = own.setup.pieces == 0 && setup.pieces > 0;
     grader grading;
     throng_puzzle_outcome outcome = THRONG_PUZZLE_REFUSED;

@@ -100,7 +100,8 @@ static void hand_over(grader *grading)
 {
     for (uint32_t index = 0; index < grading->graded.count; index++) {
         candidate *puzzle = &grading->graded.items[index];
-        /* Stopping at the first late one makes the result a beginning of what more time gives. */
+        /* Nothing after the first late puzzle is handed over, so a run with a longer time limit
+           gives the same puzzles first. */
         grading->timed_out |= puzzle->is_late;
         if (puzzle->report && grader_wants_more(grading)) {
             grading->accepted++;

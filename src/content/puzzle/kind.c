@@ -124,7 +124,7 @@ uint32_t kind_canonical_symmetry(const throng_puzzle_kind *kind, throng_puzzle_b
 
 uint32_t throng_puzzle_random(uint64_t *seed, uint32_t limit)
 {
-    rng random = {*seed};
+    rng random = {.state = *seed};
     uint32_t number = (uint32_t)random_below(&random, limit);
     *seed = random.state;
     return number;

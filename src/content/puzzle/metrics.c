@@ -14,31 +14,34 @@ typedef struct metric_facts {
 } metric_facts;
 
 static const metric_facts facts[METRIC_MAX] = {
-    [METRIC_LENGTH] = {"length"},
-    [METRIC_DIFFICULTY] = {"difficulty"},
-    [METRIC_ALTERNATIVES] = {"alternatives", .is_exponential = true},
-    [METRIC_UNIQUE] = {"unique", .is_flag = true},
-    [METRIC_PIECES_USED] = {"pieces_used"},
-    [METRIC_DIRECTIONS_USED] = {"directions_used"},
-    [METRIC_SKILL_MOVES] = {"skill_moves"},
-    [METRIC_LONGEST_RUN] = {"longest_run"},
-    [METRIC_CHOICES] = {"choices"},
-    [METRIC_WINNING_CHOICES] = {"winning_choices", THRONG_PUZZLE_SPACE},
-    [METRIC_REACHABLE] = {"reachable", THRONG_PUZZLE_SPACE, .is_exponential = true},
-    [METRIC_DEAD_END_SHARE] = {"dead_end_share", THRONG_PUZZLE_SPACE},
-    [METRIC_MOVES] = {"moves", THRONG_PUZZLE_SPACE},
-    [METRIC_SPARE_PIECES] = {"spare_pieces", THRONG_PUZZLE_EDITS},
-    [METRIC_ALL_NEEDED] = {"all_needed", THRONG_PUZZLE_EDITS, .is_flag = true},
+    [METRIC_LENGTH] = {.name = "length"},
+    [METRIC_DIFFICULTY] = {.name = "difficulty"},
+    [METRIC_ALTERNATIVES] = {.name = "alternatives", .is_exponential = true},
+    [METRIC_UNIQUE] = {.name = "unique", .is_flag = true},
+    [METRIC_PIECES_USED] = {.name = "pieces_used"},
+    [METRIC_DIRECTIONS_USED] = {.name = "directions_used"},
+    [METRIC_SKILL_MOVES] = {.name = "skill_moves"},
+    [METRIC_LONGEST_RUN] = {.name = "longest_run"},
+    [METRIC_CHOICES] = {.name = "choices"},
+    [METRIC_WINNING_CHOICES] = {.name = "winning_choices", .extras = THRONG_PUZZLE_SPACE},
+    [METRIC_REACHABLE] = {.name = "reachable",
+                          .extras = THRONG_PUZZLE_SPACE,
+                          .is_exponential = true},
+    [METRIC_DEAD_END_SHARE] = {.name = "dead_end_share", .extras = THRONG_PUZZLE_SPACE},
+    [METRIC_MOVES] = {.name = "moves", .extras = THRONG_PUZZLE_SPACE},
+    [METRIC_SPARE_PIECES] = {.name = "spare_pieces", .extras = THRONG_PUZZLE_EDITS},
+    [METRIC_ALL_NEEDED] = {.name = "all_needed", .extras = THRONG_PUZZLE_EDITS, .is_flag = true},
 };
 
 metric_list metrics_of(const throng_puzzle_kind *kind)
 {
     metric_list list = {0};
     for (; list.count < METRIC_OWN; list.count++)
-        list.items[list.count] =
-            (throng_puzzle_metric){facts[list.count].name, NAN, facts[list.count].is_flag};
+        list.items[list.count] = (throng_puzzle_metric){
+            .name = facts[list.count].name, .value = NAN, .is_flag = facts[list.count].is_flag};
     for (const throng_puzzle_metric *own = kind->metrics; own && own->name; own++)
-        list.items[list.count++] = (throng_puzzle_metric){own->name, NAN, own->is_flag};
+        list.items[list.count++] =
+            (throng_puzzle_metric){.name = own->name, .value = NAN, .is_flag = own->is_flag};
     return list;
 }
 

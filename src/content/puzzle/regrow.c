@@ -4,8 +4,7 @@
 
 #include <glib.h>
 
-/* A line that has stalled is better left than searched to its end, since its boards are all alike.
- */
+/* After this many dead ends it gives up: the boards left to try are much like those that failed. */
 enum { MAX_DEAD_ENDS = 16 };
 
 typedef struct growth {

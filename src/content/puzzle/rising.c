@@ -32,7 +32,8 @@ throng_puzzle_outcome rising_generate(const throng_puzzle_kind *kind,
                                       throng_error *error)
 {
     g_autoptr(GPtrArray) puzzles = g_ptr_array_new();
-    gathering all = {kind, puzzles, options.count, {"generating"}};
+    gathering all = {
+        .kind = kind, .puzzles = puzzles, .wanted = options.count, .bar = {.label = "generating"}};
     options.found = gather;
     options.context = &all;
     int64_t end_ms = (int64_t)(clock_monotonic_us() / 1000) + options.time_limit_ms;
@@ -42,7 +43,8 @@ throng_puzzle_outcome rising_generate(const throng_puzzle_kind *kind,
         options.count = (all.wanted - puzzles->len) / (longest - length + 1);
         if (options.count == 0)
             continue;
-        options.setup.min_length = options.setup.max_length = length;
+        options.setup.min_length = length;
+        options.setup.max_length = length;
         options.time_limit_ms = MAX(1, end_ms - (int64_t)(clock_monotonic_us() / 1000));
         outcome = throng_puzzle_generate(kind, &options, error);
         if (outcome == THRONG_PUZZLE_REFUSED || outcome == THRONG_PUZZLE_TIMED_OUT)

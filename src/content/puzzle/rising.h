@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 /* Shares the count evenly among the set-up's lengths, and appends the puzzles to `pack` by rising
-   difficulty. What a length lacks, the longer ones make up. */
+   difficulty. If a length has too few puzzles, the longer ones get the rest. */
 throng_puzzle_outcome rising_generate(const throng_puzzle_kind *kind,
                                       throng_puzzle_generate_options options, json_t *pack,
                                       throng_error *error);

@@ -30,7 +30,7 @@ static void grow_tree(const graph *boards, uint32_t node, uint8_t piece, run_tre
 {
     bool visited[CELL_COUNT] = {0};
     visited[piece] = true;
-    tree->links[0] = (run_link){node, {piece, piece}, -1};
+    tree->links[0] = (run_link){.node = node, .move = {.from = piece, .to = piece}, .previous = -1};
     tree->count = 1;
     for (uint32_t taken = 0; taken < tree->count; taken++) {
         run_link link = tree->links[taken];
@@ -38,7 +38,8 @@ static void grow_tree(const graph *boards, uint32_t node, uint8_t piece, run_tre
             if (edge->move.from != link.move.to || visited[edge->move.to])
                 continue;
             visited[edge->move.to] = true;
-            tree->links[tree->count++] = (run_link){edge->node, edge->move, (int16_t)taken};
+            tree->links[tree->count++] =
+                (run_link){.node = edge->node, .move = edge->move, .previous = (int16_t)taken};
         }
     }
 }
@@ -65,7 +66,7 @@ static uint32_t search_runs(const throng_puzzle_solver *solver, arrival *arrival
             for (const run_link *link = tree.links; link < tree.links + tree.count; link++) {
                 if (arrivals[link->node].reached)
                     continue;
-                arrivals[link->node] = (arrival){node, piece, true};
+                arrivals[link->node] = (arrival){.source = node, .piece = piece, .reached = true};
                 queue[queued++] = link->node;
             }
         }

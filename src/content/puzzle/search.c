@@ -7,7 +7,8 @@
 
 enum {
     STEPS_PER_CLOCK_CHECK = 256,
-    /* Beside its board: a node, up to eight hash slots, and what the later stages keep for it. */
+    /* Bytes for each board beyond its words: a node, up to eight hash slots, and what the later
+       stages keep. */
     BYTES_PER_NODE = sizeof(graph_node) + 32 + 24,
     BYTES_PER_EDGE = sizeof(graph_edge) + sizeof(uint32_t),
     MAX_ITEMS = 1 << 28, /* Of nodes or edges, so that every array's count fits 32 bits. */
@@ -54,7 +55,7 @@ static void expand(throng_puzzle_solver *solver, const throng_puzzle_board *boar
             if (length == THRONG_PUZZLE_UNSOLVABLE || length > max_length - depth)
                 continue;
         }
-        graph_edge edge = {graph_add(boards, &step->board, depth), step->move};
+        graph_edge edge = {.node = graph_add(boards, &step->board, depth), .move = step->move};
         *ARRAY_PUSH(boards->edges) = edge;
     }
 }

@@ -85,7 +85,8 @@ static void measure_edits(throng_puzzle_solver *solver)
         if (change == 0)
             continue;
         int32_t length = search_length(solver, &edited, UINT32_MAX, UINT32_MAX);
-        solver->edits[report->edit_count++] = (throng_puzzle_edit){cell, change > 0, length};
+        solver->edits[report->edit_count++] =
+            (throng_puzzle_edit){.cell = cell, .adds = change > 0, .length = length};
         if (change < 0) {
             spare += length == report->length;
             is_known &= length != THRONG_PUZZLE_UNKNOWN;

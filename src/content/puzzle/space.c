@@ -10,8 +10,8 @@ typedef struct reversed_edges {
 
 static reversed_edges reverse_edges(const graph *boards)
 {
-    reversed_edges reversed = {g_new0(uint32_t, boards->nodes.count + 1),
-                               g_new(uint32_t, boards->edges.count + 1)};
+    reversed_edges reversed = {.starts = g_new0(uint32_t, boards->nodes.count + 1),
+                               .sources = g_new(uint32_t, boards->edges.count + 1)};
     for (uint32_t edge = 0; edge < boards->edges.count; edge++)
         reversed.starts[boards->edges.items[edge].node]++;
     for (uint32_t node = 0; node < boards->nodes.count; node++)
@@ -59,7 +59,7 @@ void space_measure(throng_puzzle_solver *solver)
     uint32_t winning = 0;
     FOR_EACH_EDGE (edge, boards, 0) {
         solver->first_moves[solver->report.first_move_count++] =
-            (throng_puzzle_first_move){edge->move, lengths[edge->node]};
+            (throng_puzzle_first_move){.move = edge->move, .length = lengths[edge->node]};
         winning += lengths[edge->node] >= 0;
     }
     solver_set(solver, METRIC_WINNING_CHOICES, winning);

@@ -165,7 +165,7 @@ static bool write_at(const table_file *file, uint64_t offset, const void *data, 
     return true;
 }
 
-/* Makes the file's first `bytes` count. */
+/* Records in the header that the file's first `bytes` are complete. */
 static bool commit(table_file *file, const throng_puzzle_table *table, uint64_t bytes)
 {
     file_header header = {.version = FORMAT_VERSION, .setup = table->setup, .bytes = bytes};

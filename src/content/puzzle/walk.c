@@ -4,8 +4,8 @@
 
 #include <glib.h>
 
-/* Tuned for the yield of long Lunar Lockout puzzles. Those are tight, so a board whose search
-   sprawls is rarely worth its time, and searches are cut short. */
+/* Tuned for the yield of long Lunar Lockout puzzles. Those have few reachable boards, so a search
+   that meets many is cut short. */
 enum {
     PATIENCE = 150,            /* Steps without a new record, after which the walk ends. */
     FIRST_BUDGET = 512,        /* Boards that one search may meet. */
@@ -66,8 +66,8 @@ static void record(walk *state, walk_finds *finds)
         if (state->found_lengths[find] == state->length)
             return;
     }
-    /* The budget has proved enough, and a larger one could make this walk hold up all the others.
-     */
+    /* This budget found a puzzle, so it stops growing: a larger one could make this walk delay the
+       whole round. */
     state->largest_budget = state->budget;
     state->found_lengths[finds->count] = state->length;
     finds->boards[finds->count++] = state->board;

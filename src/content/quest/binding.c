@@ -27,8 +27,11 @@ static void hand_out(binder *at, uint32_t waiting, uint32_t site)
         at->board->camps[site].claims++;
         mob = at->board->camps[site].mob;
     }
-    at->tasks[at->count++] =
-        (throng_quest_task){at->zone->layout, at->waiting[waiting], mob, site, .place = site};
+    at->tasks[at->count++] = (throng_quest_task){.layout = at->zone->layout,
+                                                 .quest = at->waiting[waiting],
+                                                 .mob = mob,
+                                                 .site = site,
+                                                 .place = site};
     at->waiting[waiting] = NONE;
 }
 
@@ -148,7 +151,7 @@ static void hand_out_one(binder *at, demand level)
 {
     struct {
         uint32_t waiting, site;
-    } busiest = {0, NONE}, calmest = {0, NONE};
+    } busiest = {.waiting = 0, .site = NONE}, calmest = {.waiting = 0, .site = NONE};
     for (uint32_t waiting = 0; waiting < at->waiting_count; waiting++) {
         const zone_quest *quest = still_waiting(at, waiting);
         for (uint32_t site = 0; quest && site < at->zone->site_count; site++) {
@@ -196,7 +199,7 @@ static void rebind(binder *at, bool idle)
 uint32_t throng_quest_board_assign(const throng_quest_zone *zone, throng_quest_board *board,
                                    const throng_quest_request *request, throng_quest_task *tasks)
 {
-    binder at = {zone, board, .tasks = tasks};
+    binder at = {.zone = zone, .board = board, .tasks = tasks};
     for (uint32_t quest = 0; quest < zone->quest_count; quest++) {
         if (quest_set_has(request->wanted, quest) && at.waiting_count < THRONG_QUEST_MAX_TASKS)
             at.waiting[at.waiting_count++] = quest;

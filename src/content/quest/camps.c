@@ -42,11 +42,11 @@ bool throng_quest_board_open(const throng_quest_zone *zone, throng_quest_board *
         return false;
     if (board->version && board->layout == zone->layout)
         return is_sound(zone, board);
-    /* Above every serial so far, so that all the old mobs go. */
+    /* Higher than every serial so far, so that all the earlier camp's mobs are removed. */
     uint32_t serial = 0;
     for (uint32_t site = 0; board->version && site < THRONG_QUEST_MAX_SITES; site++)
         serial = MAX(serial, board->camps[site].serial + 1);
-    *board = (throng_quest_board){BOARD_VERSION, zone->layout};
+    *board = (throng_quest_board){.version = BOARD_VERSION, .layout = zone->layout};
     for (uint32_t site = 0; site < zone->site_count; site++) {
         board->camps[site].serial = serial;
         if (!quest_model_adapts(zone->model))
@@ -94,7 +94,9 @@ void throng_quest_board_step(const throng_quest_zone *zone, throng_quest_board *
         camp->births = 0;
         camp->seconds = quest_camp_stands(camp) ? 0 : camp->seconds + seconds;
         if (quest_camp_stands(camp) && is_beaten(zone, camp))
-            *camp = (throng_quest_camp){THRONG_QUEST_DEFEATED, camp->mob, camp->serial + 1,
+            *camp = (throng_quest_camp){.state = THRONG_QUEST_DEFEATED,
+                                        .mob = camp->mob,
+                                        .serial = camp->serial + 1,
                                         .visitors = camp->visitors};
         else if (zone->model == MODEL_DEFEATABLE && camp->state == THRONG_QUEST_DEFEATED &&
                  camp->seconds >= zone->rules[RULE_RETURN_SECONDS])
@@ -115,7 +117,7 @@ void throng_quest_board_kill(const throng_quest_zone *zone, throng_quest_board *
     camp->alive--;
     if (zone->model == MODEL_AGGRESSIVE)
         return;
-    /* One kill each, by however many hunt together, costs the camp one mob. */
+    /* The camp loses one mob of strength when its visitors have made one kill each, on average. */
     camp->wear += 1.0F / MAX(1, camp->visitors);
     if (camp->wear < 0.9999F)
         return;

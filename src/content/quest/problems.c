@@ -14,7 +14,8 @@ add(quest_problems *problems, uint32_t line, bool warning, const char *format, v
     throng_quest_problem *place = ARRAY_PUSH(problems->found);
     for (; place > problems->found.items && place[-1].line > line; place--)
         *place = place[-1];
-    *place = (throng_quest_problem){line, warning, g_strdup_vprintf(format, arguments)};
+    *place = (throng_quest_problem){
+        .line = line, .warning = warning, .message = g_strdup_vprintf(format, arguments)};
 }
 
 void quest_error(quest_problems *problems, uint32_t line, const char *format, ...)

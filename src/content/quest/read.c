@@ -152,7 +152,7 @@ static void read_region(reader *in, entry from, uint32_t index)
 
 static entry entry_at(const reader *in, section kind, uint32_t index)
 {
-    entry found = {yaml_find(in->file, sections[kind].key)->items[index]};
+    entry found = {.written = yaml_find(in->file, sections[kind].key)->items[index]};
     const yaml_value *changes = yaml_find(in->variant, sections[kind].key);
     for (uint32_t item = 0; changes && item < changes->count; item++) {
         if (g_ascii_strcasecmp(changes->items[item]->key, found.written->key) == 0)
@@ -270,7 +270,8 @@ static uint32_t list_names(reader *in, section kind)
     if (count == 0 && (kind == HUBS || kind == QUESTS))
         quest_error(in->problems, map ? map->line : 1, "the zone has no %s; add one under '%s:'",
                     sections[kind].noun, sections[kind].key);
-    const char **names = in->names[kind] = quest_zone_allocate(in->zone, count + 1, sizeof *names);
+    const char **names = quest_zone_allocate(in->zone, count + 1, sizeof *names);
+    in->names[kind] = names;
     for (uint32_t index = 0; index < count; index++) {
         const yaml_value *item = map->items[index];
         uint32_t earlier = index_of(names, item->key);
@@ -299,7 +300,8 @@ static void read_rules(reader *in, const quest_tuning *tuning)
 {
     const char *names[RULE_COUNT + 1];
     quest_rule_names(names);
-    entry from = {yaml_find(in->file, "rules"), yaml_find(in->variant, "rules")};
+    entry from = {.written = yaml_find(in->file, "rules"),
+                  .changed = yaml_find(in->variant, "rules")};
     noted(in, yaml_expect_keys(from.written, names, &in->error));
     noted(in, yaml_expect_keys(from.changed, names, &in->error));
     for (quest_rule rule = 0; rule < RULE_COUNT; rule++) {
@@ -338,7 +340,7 @@ static bool read_heading(reader *in)
 {
     static const char *const keys[] = {"version", "name", "model",  "rules",    "hubs",
                                        "regions", "mobs", "quests", "variants", NULL};
-    entry top = {in->file};
+    entry top = {.written = in->file};
     if (!noted(in, yaml_expect(in->file, YAML_MAP, &in->error)) ||
         !noted(in, yaml_expect_version(in->file, FORMAT_VERSION, &in->error)))
         return false;
@@ -353,7 +355,7 @@ static bool read_heading(reader *in)
 void quest_zone_read(throng_quest_zone *zone, const yaml_value *file, const char *variant,
                      const quest_tuning *tuning, quest_problems *problems)
 {
-    reader in = {zone, problems, file};
+    reader in = {.zone = zone, .problems = problems, .file = file};
     if (!read_heading(&in))
         return;
     choose_variant(&in, variant);

@@ -29,7 +29,11 @@ static zone_site *add_site(throng_quest_zone *zone, uint32_t index, uint32_t par
     const zone_region *region = &zone->regions[index];
     uint32_t capacity = MAX(1, quest_region_capacity(zone, region) / MAX(parts, 1));
     zone_site *site = &zone->sites[zone->site_count++];
-    *site = (zone_site){{region->place, region->min, region->max, capacity}, index};
+    *site = (zone_site){.is = {.place = region->place,
+                               .min = region->min,
+                               .max = region->max,
+                               .capacity = capacity},
+                        .region = index};
     return site;
 }
 

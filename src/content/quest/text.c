@@ -32,15 +32,16 @@ static void append_slot(GString *text, const throng_quest_zone *zone, const thro
     const throng_quest_hub *hub = &zone->hubs[quest->is.hub].is;
     const char *place = zone->hubs[quest->is.ends_at].is.place;
     throng_vec3 goal = zone->hubs[quest->is.ends_at].is.at;
-    throng_quest_mob mob = {"", ""};
+    throng_quest_mob mob = {.name = "", .plural = ""};
     if (quest->is.count) {
         /* A task from before the zone changed reads as the quest was written. */
         bool bound = task->layout == zone->layout && task->place < zone->site_count &&
                      task->mob < zone->mob_count;
         const zone_region *region = &zone->regions[quest->region];
-        throng_quest_site site = bound
-                                     ? zone->sites[task->place].is
-                                     : (throng_quest_site){region->place, region->min, region->max};
+        throng_quest_site site = bound ? zone->sites[task->place].is
+                                       : (throng_quest_site){.place = region->place,
+                                                             .min = region->min,
+                                                             .max = region->max};
         mob = zone->mobs[bound ? task->mob : quest->mob].is;
         place = site.place;
         goal = throng_vec3_scale(throng_vec3_add(site.min, site.max), 0.5F);

@@ -32,7 +32,7 @@ static inline bool quest_set_within(const uint32_t *part, const uint32_t *whole)
 
 typedef struct zone_hub {
     throng_quest_hub is;
-    bool known; /* To players from the start. They hear of the others by deliveries. */
+    bool known; /* Known to players from the start. They learn of other hubs by deliveries. */
     uint32_t regions[QUEST_SET_WORDS];
 } zone_hub;
 
@@ -107,7 +107,8 @@ uint32_t quest_region_tenants(const throng_quest_zone *zone, uint32_t region);
 /* text.c */
 /* The names that may stand in braces, ending with NULL. */
 extern const char *const quest_slot_names[];
-enum { QUEST_LAST_KILL_SLOT = 2 }; /* Those up to this one mean nothing in a delivery. */
+/* Slots up to this index describe a kill, so a delivery cannot use them. */
+enum { QUEST_LAST_KILL_SLOT = 2 };
 /* The index of the slot that `text` begins with, or -1. `length` is that of the braces and what is
    in them, or 0 if `text` begins with no such thing. */
 int quest_slot_at(const char *text, size_t *length);

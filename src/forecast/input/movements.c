@@ -88,9 +88,9 @@ static bool read_rows(movements *self, const sheet *table, date_order order, thr
     for (size_t index = 0; index < count; index++) {
         double step = floor(times[index] / self->step_s + 0.5);
         timed_sighting *next = &all[index];
-        *next = (timed_sighting){step,
-                                 fabs(times[index] - step * self->step_s),
-                                 {id_of(sheet_text(&rows[index], columns[ID]))}};
+        *next = (timed_sighting){.step = step,
+                                 .distance_s = fabs(times[index] - step * self->step_s),
+                                 .sighting = {.id = id_of(sheet_text(&rows[index], columns[ID]))}};
         if (!sheet_to_number(table, &rows[index], columns[X], -1e12, 1e12, &next->sighting.x,
                              error) ||
             !sheet_to_number(table, &rows[index], columns[Y], -1e12, 1e12, &next->sighting.y,

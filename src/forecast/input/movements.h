@@ -14,7 +14,8 @@ typedef struct movements {
     double bounds[4]; /* The least x and y, then the greatest. */
     ARRAY(throng_sighting) sightings;
     ARRAY(uint32_t) ends; /* Of each step's sightings. */
-    size_t merged_rows;   /* Of a table: those that another of the entity was nearer a step than. */
+    /* Rows that were dropped because their entity had another, nearer to the step's time. */
+    size_t merged_rows;
 } movements;
 
 /* Ends a step, with the sightings that were pushed since the last. Fails past the limits. */

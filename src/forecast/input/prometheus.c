@@ -19,9 +19,10 @@ static size_t count_values(const char *text)
 static bool read_result(json_t *result, uint32_t source, const series_request *request,
                         reading_groups *groups, throng_error *error)
 {
-    const char *name = "players";
     json_t *labels = json_object_get(result, "metric");
-    if (request->by && !(name = json_string_value(json_object_get(labels, request->by))))
+    const char *name =
+        request->by ? json_string_value(json_object_get(labels, request->by)) : "players";
+    if (!name)
         return error_set(error, THRONG_INVALID, "it has no label '%s'; give --by one that all have",
                          request->by);
     json_t *pairs = json_object_get(result, "values");

@@ -101,7 +101,8 @@ static double choose_step(const reading *items, size_t count)
     return calendar_s > 0 ? calendar_s : fmax(1, round(median));
 }
 
-/* Archives thin their old samples. Those would be mostly gaps at this step. */
+/* Archives keep their old samples at a longer interval. Counts those, which would be mostly gaps at
+   this step. */
 static size_t count_coarse(const reading *items, size_t count, double step_s)
 {
     size_t run = 0;
@@ -113,8 +114,8 @@ static size_t count_coarse(const reading *items, size_t count, double step_s)
     return 0;
 }
 
-/* Steps fall on round times, unless the samples keep to another phase, where jitter would throw
-   them now forwards and now back. */
+/* Steps fall on round times, unless the samples keep to another offset. Samples midway between two
+   steps would otherwise go to either, by their jitter. */
 static double choose_phase(const reading *items, size_t count, double step_s)
 {
     double x = 0;

@@ -31,7 +31,8 @@ static bool looks_numeric(const char *text)
 static bool is_missing(const char *text)
 {
     static const char *const words[] = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", NULL};
-    return sheet_find_column(&(sheet_row){0, 1, (char *[]){(char *)text}}, words) == 0;
+    return sheet_find_column(&(sheet_row){.line = 0, .count = 1, .cells = (char *[]){(char *)text}},
+                             words) == 0;
 }
 
 static int count_cells(const sheet_row *row, bool (*is)(const char *text))
@@ -292,7 +293,8 @@ static bool has_count(const table_layout *self, const sheet_row *row)
     return !is_missing(text) && strcmp(text, sheet_text(self->header, self->value)) != 0;
 }
 
-/* Counts are seldom given to three decimals, so 1.234 is not taken on trust. */
+/* Counts seldom have three decimals, so 1.234 needs other evidence that its point is the decimal
+   mark. */
 static bool choose_decimal_mark(sheet *table, const sheet_row *rows, size_t count, int column,
                                 char given, throng_error *error)
 {

@@ -62,7 +62,8 @@ static bool parse_clock(const char *text, double *seconds)
     else if (skip_word(&text, "am"))
         hour %= 12;
     *seconds = 3600 * hour + 60 * minute + second;
-    (void)(skip_word(&text, "z") || skip_word(&text, "utc") || skip_word(&text, "gmt"));
+    if (!skip_word(&text, "z") && !skip_word(&text, "utc"))
+        skip_word(&text, "gmt");
     int sign = skip_word(&text, "+") ? 1 : skip_word(&text, "-") ? -1 : 0;
     if (sign) {
         *seconds -= sign * 3600 * take_digits(&text, 2);
@@ -207,7 +208,9 @@ static bool read_numbers(const sheet *table, const sheet_row *rows, size_t count
     for (size_t index = 0; index < count; index++) {
         double *time = &times[index];
         if (all_dates)
-            to_seconds((written_time){(int)*time / 10000, (int)*time / 100 % 100, (int)*time % 100},
+            to_seconds((written_time){.year = (int)*time / 10000,
+                                      .month = (int)*time / 100 % 100,
+                                      .day = (int)*time % 100},
                        false, time);
         else
             *time = spreadsheet ? round((*time - UNIX_EPOCH_SPREADSHEET) * DAY_S) : *time / unit;

@@ -13,13 +13,17 @@ static void draw_forecasts(report *page, const char *title, const backtest_row *
     size_t count = llround((scored[scored_count - 1].time_s - scored->time_s) / step_s) + 1;
     g_autofree backtest_row *rows = g_new(backtest_row, count);
     for (size_t step = 0; step < count; step++)
-        rows[step] = (backtest_row){scored->time_s + (double)step * step_s, NAN, {NAN}, NAN, NAN};
+        rows[step] = (backtest_row){.time_s = scored->time_s + (double)step * step_s,
+                                    .real = NAN,
+                                    .forecasts = {NAN},
+                                    .low = NAN,
+                                    .high = NAN};
     for (size_t index = 0; index < scored_count; index++)
         rows[llround((scored[index].time_s - scored->time_s) / step_s)] = scored[index];
 
-    report_chart *chart =
-        report_add_chart(page, &(report_chart_options){title, .y_label = "players",
-                                                       .x_scale = REPORT_TIME, .wide = true});
+    report_chart *chart = report_add_chart(
+        page, &(report_chart_options){
+                  .title = title, .y_label = "players", .x_scale = REPORT_TIME, .wide = true});
     const size_t stride = sizeof *rows / sizeof rows->real;
     const chart_column columns[] = {
         {"real", REPORT_LINE, count, stride, &rows->time_s, &rows->real},

@@ -26,8 +26,12 @@ static void add_thinned(report_chart *chart, const chart_column *column, size_t 
     g_autofree double *x = thin(column->x, column, width);
     g_autofree double *y = thin(column->y, column, width);
     g_autofree double *y_high = column->y_high ? thin(column->y_high, column, width) : NULL;
-    report_chart_add(chart, &(report_series){column->name, column->style,
-                                             (column->count + width - 1) / width, x, y, y_high});
+    report_chart_add(chart, &(report_series){.name = column->name,
+                                             .style = column->style,
+                                             .count = (column->count + width - 1) / width,
+                                             .x = x,
+                                             .y = y,
+                                             .y_high = y_high});
 }
 
 void charts_add(report_chart *chart, const chart_column *column)
@@ -42,8 +46,12 @@ void charts_add_history(report_chart *chart, const series *counts, double second
     g_autofree double *times = g_new(double, count);
     for (size_t index = 0; index < count; index++)
         times[index] = series_time(counts, first + index);
-    charts_add(chart,
-               &(chart_column){"real", REPORT_LINE, count, 1, times, counts->values + first});
+    charts_add(chart, &(chart_column){.name = "real",
+                                      .style = REPORT_LINE,
+                                      .count = count,
+                                      .stride = 1,
+                                      .x = times,
+                                      .y = counts->values + first});
 }
 
 void charts_draw_training(report *page, const era_list *eras, const char *unit)
@@ -59,13 +67,22 @@ void charts_draw_training(report *page, const era_list *eras, const char *unit)
         test[index] = eras->items[index].test_error;
     }
     report_chart *chart = report_add_chart(
-        page, &(report_chart_options){"Error while training",
-                                      "The first era is the linear model alone. The weights of "
-                                      "the era with the least test error are kept.",
-                                      "era", unit});
-    report_chart_add(chart,
-                     &(report_series){"training set", REPORT_LINE, eras->count, numbers, training});
-    report_chart_add(chart, &(report_series){"test set", REPORT_LINE, eras->count, numbers, test});
+        page, &(report_chart_options){.title = "Error while training",
+                                      .caption =
+                                          "The first era is the linear model alone. The weights of "
+                                          "the era with the least test error are kept.",
+                                      .x_label = "era",
+                                      .y_label = unit});
+    report_chart_add(chart, &(report_series){.name = "training set",
+                                             .style = REPORT_LINE,
+                                             .count = eras->count,
+                                             .x = numbers,
+                                             .y = training});
+    report_chart_add(chart, &(report_series){.name = "test set",
+                                             .style = REPORT_LINE,
+                                             .count = eras->count,
+                                             .x = numbers,
+                                             .y = test});
 }
 
 void charts_draw_errors(report *page, json_t *errors, const char *unit)
@@ -78,14 +95,18 @@ void charts_draw_errors(report *page, json_t *errors, const char *unit)
     for (void *at = json_object_iter(errors); at; at = json_object_iter_next(errors, at)) {
         names[count] = json_object_iter_key(at);
         values[count] = json_number_value(json_object_iter_value(at));
-        /* On a tide its bar would flatten all the others. */
+        /* The overall average errs so much on a daily cycle that its bar would dwarf the others. */
         count += strcmp(names[count], "average") != 0;
     }
     names[count] = NULL;
-    report_chart *chart = report_add_chart(
-        page, &(report_chart_options){"Mean absolute error", .y_label = unit,
-                                      .y_scale = REPORT_FROM_ZERO, .categories = names});
-    report_chart_add(chart, &(report_series){"error", REPORT_BARS, count, NULL, values});
+    report_chart *chart =
+        report_add_chart(page, &(report_chart_options){.title = "Mean absolute error",
+                                                       .y_label = unit,
+                                                       .y_scale = REPORT_FROM_ZERO,
+                                                       .categories = names});
+    report_chart_add(
+        chart,
+        &(report_series){.name = "error", .style = REPORT_BARS, .count = count, .y = values});
 }
 
 void charts_draw_difference(report *page, const char *baseline, report_scale x_scale, size_t count,
@@ -100,13 +121,22 @@ void charts_draw_difference(report *page, const char *baseline, report_scale x_s
     g_autofree char *caption =
         g_strdup_printf("Below zero, the neural predictor is the better. The mean is %.*f.",
                         fabs(mean) < 10 ? 2 : 0, mean);
-    report_chart *chart =
-        report_add_chart(page, &(report_chart_options){g_strdelimit(title, "_", ' '), caption,
-                                                       x_scale == REPORT_TIME ? NULL : "seconds",
-                                                       .x_scale = x_scale});
-    add_thinned(chart, &(chart_column){"difference", REPORT_LINE, count, 1, times, differences},
+    report_chart *chart = report_add_chart(
+        page, &(report_chart_options){.title = g_strdelimit(title, "_", ' '),
+                                      .caption = caption,
+                                      .x_label = x_scale == REPORT_TIME ? NULL : "seconds",
+                                      .x_scale = x_scale});
+    add_thinned(chart,
+                &(chart_column){.name = "difference",
+                                .style = REPORT_LINE,
+                                .count = count,
+                                .stride = 1,
+                                .x = times,
+                                .y = differences},
                 DIFFERENCE_POINTS);
-    report_chart_add(chart, &(report_series){"mean", REPORT_DASHED, 2,
-                                             (double[]){times[0], times[count - 1]},
-                                             (double[]){mean, mean}});
+    report_chart_add(chart, &(report_series){.name = "mean",
+                                             .style = REPORT_DASHED,
+                                             .count = 2,
+                                             .x = (double[]){times[0], times[count - 1]},
+                                             .y = (double[]){mean, mean}});
 }

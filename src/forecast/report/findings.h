@@ -24,7 +24,7 @@ typedef struct backtest_settings {
 bool findings_add_backtest(json_t *result, report *page, const series *counts,
                            const backtest_settings *settings, throng_error *error);
 /* Where `result` holds several series, adds all their samples, the first one's step, and the mean
- * of their errors. */
+   of their errors. */
 void findings_sum_up_backtests(json_t *result);
 
 /* plan.c */

@@ -60,21 +60,38 @@ static void draw_replay(report *page, const series *counts, const provision_stud
         times[index] = series_time(counts, step);
         needed[index] = ceil(counts->values[step] / settings->replay.players_per_server);
     }
-    report_chart_options options = {"Servers ready, at the end of the replay", .y_label = "servers",
-                                    .x_scale = REPORT_TIME, .wide = true};
+    report_chart_options options = {.title = "Servers ready, at the end of the replay",
+                                    .y_label = "servers",
+                                    .x_scale = REPORT_TIME,
+                                    .wide = true};
     report_chart *fleets = report_add_chart(page, &options);
     options.title = "Servers to spare";
     options.caption = "Below zero, players wait.";
     report_chart *margins = report_add_chart(page, &options);
-    charts_add(fleets, &(chart_column){"needed", REPORT_DASHED, count, 1, times, needed});
+    charts_add(fleets, &(chart_column){.name = "needed",
+                                       .style = REPORT_DASHED,
+                                       .count = count,
+                                       .stride = 1,
+                                       .x = times,
+                                       .y = needed});
     for (provision_policy policy = 0; policy < PROVISION_POLICIES; policy++) {
         const double *ready = study->outcomes[policy].ready + first;
         const char *name = policy_names[policy];
-        charts_add(fleets, &(chart_column){name, REPORT_LINE, count, 1, times, ready});
+        charts_add(fleets, &(chart_column){.name = name,
+                                           .style = REPORT_LINE,
+                                           .count = count,
+                                           .stride = 1,
+                                           .x = times,
+                                           .y = ready});
         for (size_t index = 0; index < count; index++)
             spare[index] = ready[index] - needed[index];
         if (policy != PROVISION_STATIC)
-            charts_add(margins, &(chart_column){name, REPORT_LINE, count, 1, times, spare});
+            charts_add(margins, &(chart_column){.name = name,
+                                                .style = REPORT_LINE,
+                                                .count = count,
+                                                .stride = 1,
+                                                .x = times,
+                                                .y = spare});
     }
 }
 
@@ -119,11 +136,23 @@ static json_t *make_schedule(report *page, const series *counts, const plan_sett
     }
     if (page) {
         report_chart *chart =
-            report_add_chart(page, &(report_chart_options){"The schedule", .y_label = "players",
-                                                           .x_scale = REPORT_TIME, .wide = true});
+            report_add_chart(page, &(report_chart_options){.title = "The schedule",
+                                                           .y_label = "players",
+                                                           .x_scale = REPORT_TIME,
+                                                           .wide = true});
         charts_add_history(chart, counts, fmax(settings->horizon_s, 14 * counts->step_s));
-        charts_add(chart, &(chart_column){"forecast", REPORT_LINE, steps, 1, times, likely});
-        charts_add(chart, &(chart_column){"places", REPORT_STEPS, steps, 1, times, bound});
+        charts_add(chart, &(chart_column){.name = "forecast",
+                                          .style = REPORT_LINE,
+                                          .count = steps,
+                                          .stride = 1,
+                                          .x = times,
+                                          .y = likely});
+        charts_add(chart, &(chart_column){.name = "places",
+                                          .style = REPORT_STEPS,
+                                          .count = steps,
+                                          .stride = 1,
+                                          .x = times,
+                                          .y = bound});
         report_set_valid_until(page, times[steps - 1]);
         report_add_table(page, "Schedule", json_incref(rows));
     }

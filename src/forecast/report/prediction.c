@@ -27,21 +27,38 @@ static void draw(report *page, const throng_forecaster *forecaster, size_t steps
     report_add_figure(page, "Fewest expected", round(least), "players");
     report_add_figure(page, "Most expected", round(most), "players");
     report_set_valid_until(page, times[steps - 1]);
-    report_chart *chart =
-        report_add_chart(page, &(report_chart_options){"What is coming", .y_label = "players",
-                                                       .x_scale = REPORT_TIME, .wide = true});
+    report_chart *chart = report_add_chart(page, &(report_chart_options){.title = "What is coming",
+                                                                         .y_label = "players",
+                                                                         .x_scale = REPORT_TIME,
+                                                                         .wide = true});
     series recent = {.step_s = forecaster->options.step_seconds};
     recent.steps = MIN((size_t)(past->newest - history_oldest(past) + 1), MAX(4 * steps, 48));
     recent.start_s = forecaster_time(forecaster) - (double)(recent.steps - 1) * recent.step_s;
-    g_autofree double *values = recent.values = g_new(double, recent.steps);
+    g_autofree double *values = g_new(double, recent.steps);
+    recent.values = values;
     for (size_t back = 0; back < recent.steps; back++)
         values[recent.steps - 1 - back] = history_value(past, past->newest - (int64_t)back);
     charts_add_history(chart, &recent, INFINITY);
-    charts_add(chart, &(chart_column){"forecast", REPORT_LINE, steps, 1, times, paths});
-    charts_add(chart, &(chart_column){"80% band", REPORT_BAND, steps, 1, times, paths + 2 * steps,
-                                      paths + 3 * steps});
-    charts_add(chart, &(chart_column){"95% band", REPORT_BAND, steps, 1, times, paths + steps,
-                                      paths + 4 * steps});
+    charts_add(chart, &(chart_column){.name = "forecast",
+                                      .style = REPORT_LINE,
+                                      .count = steps,
+                                      .stride = 1,
+                                      .x = times,
+                                      .y = paths});
+    charts_add(chart, &(chart_column){.name = "80% band",
+                                      .style = REPORT_BAND,
+                                      .count = steps,
+                                      .stride = 1,
+                                      .x = times,
+                                      .y = paths + 2 * steps,
+                                      .y_high = paths + 3 * steps});
+    charts_add(chart, &(chart_column){.name = "95% band",
+                                      .style = REPORT_BAND,
+                                      .count = steps,
+                                      .stride = 1,
+                                      .x = times,
+                                      .y = paths + steps,
+                                      .y_high = paths + 4 * steps});
 }
 
 bool findings_add_prediction(json_t *result, report *page, const throng_forecaster *forecaster,

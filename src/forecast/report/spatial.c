@@ -13,10 +13,16 @@ static void draw_map(report *page, const char *title, const char *caption,
 {
     const throng_spatial_options *grid = &spatial->options;
     report_map *map =
-        report_add_map(page, &(report_map_options){title, caption, grid->max_x - grid->min_x,
-                                                   grid->max_y - grid->min_y});
-    report_map_set_heat(map,
-                        &(report_heat){"entities", grid->columns, grid->rows, values, 0, most});
+        report_add_map(page, &(report_map_options){.title = title,
+                                                   .caption = caption,
+                                                   .width = grid->max_x - grid->min_x,
+                                                   .height = grid->max_y - grid->min_y});
+    report_map_set_heat(map, &(report_heat){.unit = "entities",
+                                            .columns = grid->columns,
+                                            .rows = grid->rows,
+                                            .values = values,
+                                            .low = 0,
+                                            .high = most});
     if (marks)
         report_map_add(map, marks);
 }
@@ -42,7 +48,7 @@ static void draw_last_step(report *page, const spatial_backtest *run, const move
     }
     draw_map(page, "The last step, as it was",
              "Each subarea also counts the rim of its neighbours.", spatial, real, most,
-             &(report_marks){"entities", REPORT_DOTS, count, xy});
+             &(report_marks){.name = "entities", .shape = REPORT_DOTS, .count = count, .xy = xy});
     draw_map(page, "The last step, as predicted", "On the same scale.", spatial, predicted, most,
              NULL);
 }
@@ -64,10 +70,22 @@ static void draw_liveliest(report *page, const spatial_backtest *run, const doub
         predicted[row] = run->predicted.items[row * cells + liveliest];
     }
     report_chart *chart = report_add_chart(
-        page, &(report_chart_options){"Real against predicted, in the liveliest subarea", NULL,
-                                      "seconds", "entities", .wide = true});
-    charts_add(chart, &(chart_column){"real", REPORT_LINE, count, 1, times, real});
-    charts_add(chart, &(chart_column){"predicted", REPORT_LINE, count, 1, times, predicted});
+        page, &(report_chart_options){.title = "Real against predicted, in the liveliest subarea",
+                                      .x_label = "seconds",
+                                      .y_label = "entities",
+                                      .wide = true});
+    charts_add(chart, &(chart_column){.name = "real",
+                                      .style = REPORT_LINE,
+                                      .count = count,
+                                      .stride = 1,
+                                      .x = times,
+                                      .y = real});
+    charts_add(chart, &(chart_column){.name = "predicted",
+                                      .style = REPORT_LINE,
+                                      .count = count,
+                                      .stride = 1,
+                                      .x = times,
+                                      .y = predicted});
 }
 
 static void draw(report *page, const spatial_backtest *run, const movements *seen, json_t *errors)

@@ -36,14 +36,14 @@ throng_forecaster *study_usual_forecaster(const series *counts, throng_forecaste
 
 void study_observe(throng_forecaster *forecaster, const series *counts, size_t first, size_t end)
 {
-    /* A gap is not a number, which a forecaster refuses. */
+    /* A gap is NAN, which the forecaster ignores. */
     for (size_t step = first; step < end; step++)
         throng_forecaster_observe(forecaster, series_time(counts, step), counts->values[step]);
 }
 
 void study_skim(throng_forecaster *forecaster, const series *counts, size_t end)
 {
-    /* The last are learned as usual, in case there are too few to train on. */
+    /* The last steps are not skimmed, in case the series turns out too short to train on. */
     size_t skimmed = end > 2 * (size_t)FORECAST_LEAST_TO_TRAIN ? end - FORECAST_LEAST_TO_TRAIN : 0;
     forecaster->skimming = true;
     study_observe(forecaster, counts, 0, skimmed);
@@ -115,7 +115,8 @@ bool backtest_run(const series *counts, uint32_t ahead, double holdout, uint64_t
         if (isnan(counts->values[step]) || isnan(counts->values[step + ahead]))
             continue;
         backtest_row *row = ARRAY_PUSH(result->rows);
-        *row = (backtest_row){series_time(counts, step + ahead), counts->values[step + ahead]};
+        *row = (backtest_row){.time_s = series_time(counts, step + ahead),
+                              .real = counts->values[step + ahead]};
         throng_predictor chosen = forecast_row(forecaster, row);
         if (++choices[chosen] >= choices[result->chosen])
             result->chosen = chosen;

@@ -1,4 +1,4 @@
-/* Lives through a series as if it were happening, and scores every predictor on its last part. */
+/* Replays a series step by step, and scores every predictor on its last part. */
 #pragma once
 
 #include "forecast/input/series.h"

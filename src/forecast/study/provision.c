@@ -5,7 +5,8 @@
 #include <glib.h>
 #include <math.h>
 
-/* Forecasts are made once, at these many probabilities, and the search goes between them. */
+/* Forecasts are made once, at LEVELS probabilities, and the search for a margin interpolates
+   between them. */
 enum { LEVELS = 13, SEARCH_ROUNDS = 40 };
 
 typedef struct replay {
@@ -67,7 +68,7 @@ static void resize(fleet *servers, size_t step, double target)
 static void run(const replay *self, provision_policy policy, double margin,
                 provision_outcome *result)
 {
-    *result = (provision_outcome){margin, .ready = result->ready};
+    *result = (provision_outcome){.margin = margin, .ready = result->ready};
     g_autofree double *orders = g_new0(double, self->startup_steps);
     fleet servers = {.orders = orders, .slots = self->startup_steps};
     double hours = self->step_s / 3600;
@@ -85,7 +86,8 @@ static void run(const replay *self, provision_policy policy, double margin,
             continue;
         }
         double target = wanted(self, policy, margin, step);
-        /* A long gap is in the record, not in the game: the fleet would have kept up. */
+        /* A long gap means that recording stopped, not the game, so the fleet is taken to have kept
+           up. */
         if (unseen >= self->startup_steps)
             servers.ready = target;
         unseen = 0;
@@ -111,7 +113,10 @@ static void tune(const replay *self, provision_policy policy, double most_server
     for (int round = 0; round < SEARCH_ROUNDS; round++) {
         double middle = round ? (low + high) / 2 : low;
         run(self, policy, middle, result);
-        *(result->unserved_share <= self->options->shortfall ? &high : &low) = middle;
+        if (result->unserved_share <= self->options->shortfall)
+            high = middle;
+        else
+            low = middle;
     }
     run(self, policy, high, result);
     if (policy == PROVISION_FORECAST)
@@ -148,7 +153,7 @@ bool provision_compare(const series *counts, const provision_options *options,
                        provision_study *result, throng_error *error)
 {
     size_t first = study_split(counts, options->holdout);
-    *result = (provision_study){first, counts->steps - first};
+    *result = (provision_study){.first = first, .steps = counts->steps - first};
     size_t startup_steps = provision_startup_steps(counts, options->startup_s);
     if (result->steps <= startup_steps)
         return error_set(error, THRONG_INVALID,
@@ -156,8 +161,12 @@ bool provision_compare(const series *counts, const provision_options *options,
                          "samples or a larger --holdout",
                          result->steps, counts->steps);
     g_autofree double *peaks = g_new0(double, result->steps *LEVELS);
-    replay self = {options,       counts->values + first, result->steps,
-                   startup_steps, counts->step_s,         peaks};
+    replay self = {.options = options,
+                   .players = counts->values + first,
+                   .steps = result->steps,
+                   .startup_steps = startup_steps,
+                   .step_s = counts->step_s,
+                   .peaks = peaks};
     if (!forecast_peaks(&self, counts, first, error))
         return false;
     double most_servers = 0;

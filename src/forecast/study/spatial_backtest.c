@@ -6,10 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct spatial_pledge {
+typedef struct spatial_pending {
     float forecasts[BACKTEST_COLUMNS];
     float high;
-} spatial_pledge;
+} spatial_pending;
 
 const int spatial_columns[] = {
     THRONG_PREDICT_LAST,      THRONG_PREDICT_AVERAGE,      THRONG_PREDICT_MOVING_AVERAGE,
@@ -19,17 +19,21 @@ const int spatial_columns[] = {
 spatial_backtest spatial_backtest_begin(throng_spatial *spatial)
 {
     uint32_t ahead = spatial->options.ahead_steps;
-    spatial_backtest self = {spatial, memory_new(spatial->cells, sizeof *self.classics),
-                             memory_new(ahead * spatial->cells, sizeof *self.pledges),
+    spatial_backtest self = {.spatial = spatial,
+                             .classics = memory_new(spatial->cells, sizeof *self.classics),
+                             .pending = memory_new(ahead * spatial->cells, sizeof *self.pending),
                              .scored_from = SIZE_MAX / 2};
-    throng_forecaster_options options = {sizeof options, THRONG_PREDICT_QUICK, .step_seconds = 1,
-                                         .horizon_seconds = ahead, .horizon_only = true};
+    throng_forecaster_options options = {.size = sizeof options,
+                                         .predictor = THRONG_PREDICT_QUICK,
+                                         .step_seconds = 1,
+                                         .horizon_seconds = ahead,
+                                         .horizon_only = true};
     for (int64_t cell = 0; cell < spatial->cells; cell++)
         self.classics[cell] = throng_forecaster_create(&options, NULL);
     return self;
 }
 
-static void score(spatial_backtest *self, const subarea *now, const spatial_pledge *due)
+static void score(spatial_backtest *self, const subarea *now, const spatial_pending *due)
 {
     int64_t cells = self->spatial->cells;
     spatial_row *row = ARRAY_PUSH(self->rows);
@@ -43,7 +47,7 @@ static void score(spatial_backtest *self, const subarea *now, const spatial_pled
     }
 }
 
-static void pledge_subarea(const spatial_backtest *self, int64_t cell, float *forecasts)
+static void forecast_subarea(const spatial_backtest *self, int64_t cell, float *forecasts)
 {
     const throng_forecaster *baseline = self->classics[cell];
     double polled[CANDIDATE_COUNT];
@@ -69,13 +73,13 @@ void spatial_backtest_observe(spatial_backtest *self, const throng_sighting *ent
                                   now[cell].counts.of[TALLY_HERE]);
     if (step < self->scored_from)
         return;
-    spatial_pledge *slot = &self->pledges[step % spatial->options.ahead_steps * spatial->cells];
+    spatial_pending *slot = &self->pending[step % spatial->options.ahead_steps * spatial->cells];
     if (step >= self->scored_from + spatial->options.ahead_steps)
         score(self, now, slot);
     double *highs = memory_new(spatial->cells, sizeof *highs);
     throng_spatial_predict(spatial, 0.95, highs);
     for (int64_t cell = 0; cell < spatial->cells; cell++) {
-        pledge_subarea(self, cell, slot[cell].forecasts);
+        forecast_subarea(self, cell, slot[cell].forecasts);
         slot[cell].high = highs[cell];
     }
     free(highs);
@@ -107,7 +111,7 @@ void spatial_backtest_release(spatial_backtest *self)
     for (int64_t cell = 0; cell < self->spatial->cells; cell++)
         throng_forecaster_destroy(self->classics[cell]);
     throng_spatial_destroy(self->spatial);
-    void *owned[] = {self->classics,   self->pledges,         self->rows.items,
+    void *owned[] = {self->classics,   self->pending,         self->rows.items,
                      self->real.items, self->predicted.items, self->eras.items};
     for (size_t index = 0; index < COUNT_OF(owned); index++)
         free(owned[index]);

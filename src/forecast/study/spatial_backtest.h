@@ -12,7 +12,7 @@ typedef struct spatial_row {
 typedef struct spatial_backtest {
     throng_spatial *spatial;
     throng_forecaster **classics; /* One for each subarea, so that each has its best settings. */
-    struct spatial_pledge *pledges;
+    struct spatial_pending *pending;
     size_t steps, scored_from;
     ARRAY(spatial_row) rows;
     ARRAY(float) real, predicted; /* For each row, each subarea. */

@@ -93,7 +93,7 @@ static void *on_opened(void *user, websocket *socket, const http_request *reques
         g_list_length(self->tabs) == MAX_TABS)
         return NULL;
     tab *opened = g_new(tab, 1);
-    *opened = (tab){self, socket};
+    *opened = (tab){.server = self, .socket = socket};
     self->tabs = g_list_prepend(self->tabs, opened);
     uv_timer_start(&self->refresh, refresh_tabs, 0, REFRESH_MS);
     return opened;

@@ -118,8 +118,10 @@ resident *resident_open(uv_loop_t *loop, const resident_options *options, throng
     self->name = g_strdup(core.name);
     self->world_size = core.world_size;
     self->view = core.view;
-    self->x = self->goal_x = core.x;
-    self->y = self->goal_y = core.y;
+    self->x = core.x;
+    self->goal_x = core.x;
+    self->y = core.y;
+    self->goal_y = core.y;
     self->chat.lines = json_array();
     uv_timer_init(loop, &self->timer);
     self->timer.data = self;
@@ -176,8 +178,10 @@ void resident_halt(resident *self)
 
 void resident_teleport(resident *self, double x, double y)
 {
-    self->x = self->goal_x = CLAMP(x, 0, self->world_size);
-    self->y = self->goal_y = CLAMP(y, 0, self->world_size);
+    self->goal_x = CLAMP(x, 0, self->world_size);
+    self->x = self->goal_x;
+    self->goal_y = CLAMP(y, 0, self->world_size);
+    self->y = self->goal_y;
     throng_overlay_move(self->peer, self->x, self->y, uv_now(self->loop));
     schedule(self);
 }

@@ -24,9 +24,10 @@ static measures run(const scenario *plan, strategy_kind strategy, report *page)
     scenario variant = *plan;
     variant.strategy = strategy;
     variant.crash = strategy == plan->strategy ? plan->crash : 0;
-    run_state state = {{.label = strategy_names[strategy]}, page};
+    run_state state = {.bar = {.label = strategy_names[strategy]}, .page = page};
     bool draws = page && strategy == STRATEGY_DONUT;
-    experiment_hooks hooks = {show_progress, draws ? draw_world : NULL, &state};
+    experiment_hooks hooks = {
+        .progress = show_progress, .inspect = draws ? draw_world : NULL, .context = &state};
     measures result = experiment_run(&variant, &hooks);
     progress_clear(&state.bar);
     return result;

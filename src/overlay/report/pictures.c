@@ -21,20 +21,28 @@ report *pictures_begin(const scenario *plan)
 
 static report_map *add_map(report *page, const swarm *world, const char *title, const char *caption)
 {
-    return report_add_map(
-        page, &(report_map_options){title, caption, world->world_size, world->world_size});
+    return report_add_map(page, &(report_map_options){.title = title,
+                                                      .caption = caption,
+                                                      .width = world->world_size,
+                                                      .height = world->world_size});
 }
 
 /* Takes the points. */
 static void add_marks(report_map *map, const char *name, report_shape shape, points marked)
 {
-    report_map_add(map, &(report_marks){name, shape, marked.count, (const double *)marked.items});
+    report_map_add(map, &(report_marks){.name = name,
+                                        .shape = shape,
+                                        .count = marked.count,
+                                        .xy = (const double *)marked.items});
     free(marked.items);
 }
 
 static void add_dot(report_map *map, const char *name, point place)
 {
-    report_map_add(map, &(report_marks){name, REPORT_DOTS, 1, (double[]){place.x, place.y}});
+    report_map_add(map, &(report_marks){.name = name,
+                                        .shape = REPORT_DOTS,
+                                        .count = 1,
+                                        .xy = (double[]){place.x, place.y}});
 }
 
 static void add_specks(report_map *map, const swarm *world)
@@ -50,8 +58,13 @@ static void add_specks(report_map *map, const swarm *world)
 /* Both maps share one scale, so that they can be compared by eye. */
 static void set_heat(report_map *map, uint32_t squares, const double *times_the_mean)
 {
-    report_map_set_heat(map, &(report_heat){"× the mean density", squares, squares, times_the_mean,
-                                            0.1, 20, .logarithmic = true});
+    report_map_set_heat(map, &(report_heat){.unit = "× the mean density",
+                                            .columns = squares,
+                                            .rows = squares,
+                                            .values = times_the_mean,
+                                            .low = 0.1,
+                                            .high = 20,
+                                            .logarithmic = true});
 }
 
 static void draw_true_density(report *page, const population *people)
@@ -184,8 +197,11 @@ static void draw_bars(report *page, const char *title, const char *unit, const d
     memcpy(names, strategy_names + 1, (count - 1) * sizeof *names);
     g_autofree char *caption = g_strdup_printf("With no shortcuts: %.1f %s.", values[0], unit);
     report_chart *chart = report_add_chart(
-        page, &(report_chart_options){title, caption, .y_label = unit, .categories = names});
-    report_chart_add(chart, &(report_series){unit, REPORT_BARS, count - 1, .y = values + 1});
+        page, &(report_chart_options){
+                  .title = title, .caption = caption, .y_label = unit, .categories = names});
+    report_chart_add(
+        chart,
+        &(report_series){.name = unit, .style = REPORT_BARS, .count = count - 1, .y = values + 1});
 }
 
 void pictures_add_comparison(report *page, const measures *results, uint32_t count)

@@ -65,7 +65,8 @@ static void plan_optimal(void *context, throng_overlay *peer, shortcut_plan *pla
     g_autofree uint32_t *order = g_new(uint32_t, world->count);
     uint32_t own = (const node *)peer->context - world->nodes;
     uint32_t count = measure_hops(&self->near_links, own, hops, order);
-    partitions all = {peer->shortcuts.count, hops[order[count - 1]] - 0.5};
+    partitions all = {.count = peer->shortcuts.count,
+                      .farthest_hops = hops[order[count - 1]] - 0.5};
 
     for (uint32_t slot = 0; slot < all.count; slot++) {
         /* Hops are whole, so a partition narrower than one takes the nearest number. */
@@ -87,19 +88,19 @@ shortcut_strategy baselines_strategy(baselines *self, strategy_kind kind)
 {
     switch (kind) {
     case STRATEGY_RANDOM:
-        return (shortcut_strategy){plan_random, self, 1};
+        return (shortcut_strategy){.plan = plan_random, .context = self, .candidates = 1};
     case STRATEGY_UNIFORM:
         if (self->even_map.cells.count == 0)
             *ARRAY_PUSH(self->even_map.cells) =
                 (map_cell){.latest.density = (float)self->population};
-        return (shortcut_strategy){plan_uniform, self, 1};
+        return (shortcut_strategy){.plan = plan_uniform, .context = self, .candidates = 1};
     case STRATEGY_OSCAR:
         self->oscar.world = self->world;
-        return (shortcut_strategy){oscar_plan, &self->oscar, 1};
+        return (shortcut_strategy){.plan = oscar_plan, .context = &self->oscar, .candidates = 1};
     case STRATEGY_DONUT:
         return donut_strategy;
     case STRATEGY_OPTIMAL:
-        return (shortcut_strategy){plan_optimal, self, 1};
+        return (shortcut_strategy){.plan = plan_optimal, .context = self, .candidates = 1};
     default:
         return (shortcut_strategy){0};
     }

@@ -34,7 +34,9 @@ event *calendar_add(calendar *self, uint64_t time_ms, uint32_t size)
     calendar_page *page = self->queues[slot].last;
     if (!page || page->used + words_for(size) > PAGE_WORDS) {
         calendar_page **link = page ? &page->next : &self->queues[slot].first;
-        page = *link = self->queues[slot].last = take_page(self);
+        page = take_page(self);
+        *link = page;
+        self->queues[slot].last = page;
     }
     event *added = (event *)&page->words[page->used];
     page->used += words_for(size);
@@ -46,7 +48,8 @@ void calendar_run(calendar *self, uint64_t time_ms, calendar_handler *handle, vo
 {
     uint32_t slot = time_ms % CALENDAR_SPAN_MS;
     calendar_page *page = self->queues[slot].first;
-    self->queues[slot].first = self->queues[slot].last = NULL;
+    self->queues[slot].first = NULL;
+    self->queues[slot].last = NULL;
     while (page) {
         const event *batch[sizeof page->words / (sizeof(event))];
         uint32_t count = 0;

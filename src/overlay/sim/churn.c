@@ -9,7 +9,8 @@
 
 churn churn_of_mean(double seconds)
 {
-    return (churn){{1, seconds}, {1, seconds}};
+    return (churn){.online = {.shape = 1, .scale_s = seconds},
+                   .offline = {.shape = 1, .scale_s = seconds}};
 }
 
 static double mean_s(weibull spell)

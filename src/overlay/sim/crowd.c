@@ -31,8 +31,9 @@ void crowd_make_hot_spots(crowd *self, uint64_t seed)
         share_up_to += share;
         point centre = {.x = random_between(&random, 0.08, 0.92)};
         centre.y = random_between(&random, 0.08, 0.92);
-        *ARRAY_PUSH(self->spots) =
-            (hot_spot){centre, spread_for(share, hot_spot_peak), share_up_to};
+        *ARRAY_PUSH(self->spots) = (hot_spot){.centre = centre,
+                                              .spread = spread_for(share, hot_spot_peak),
+                                              .share_up_to = share_up_to};
     }
 }
 
@@ -85,7 +86,9 @@ static void fit_to_world(crowd *self)
         share_up_to += share;
         point centre = {0.5 + (spot->centre.x - (low.x + high.x) / 2) * scale,
                         0.5 + (spot->centre.y - (low.y + high.y) / 2) * scale};
-        *spot = (hot_spot){centre, spread_for(share, file_point_peak), share_up_to};
+        *spot = (hot_spot){.centre = centre,
+                           .spread = spread_for(share, file_point_peak),
+                           .share_up_to = share_up_to};
     }
 }
 

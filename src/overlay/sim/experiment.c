@@ -85,7 +85,9 @@ static void send_route(experiment *self)
     uint32_t to = from;
     for (int tries = 0; to == from && tries < 100; tries++)
         to = population_pick(&self->world, &self->random);
-    journey route = {self->sent++, (uint32_t)network->now_ms, network->nodes[to].place};
+    journey route = {.number = self->sent++,
+                     .sent_ms = (uint32_t)network->now_ms,
+                     .target = network->nodes[to].place};
     throng_overlay_route(network->nodes[from].peer, route.target.x, route.target.y, &route,
                          sizeof route, network->now_ms, NULL);
     swarm_reschedule(network, from);
@@ -148,7 +150,9 @@ static void measure(experiment *self, uint32_t steps, measures *result)
 {
     swarm *network = &self->world.swarm;
     uint64_t map_bytes_before = swarm_map_bytes(network);
-    network->bytes_sent = network->datagrams_sent = self->world.baselines.oscar.sampling_bytes = 0;
+    network->bytes_sent = 0;
+    network->datagrams_sent = 0;
+    self->world.baselines.oscar.sampling_bytes = 0;
     double peer_seconds = run_measured_half(self, steps);
     result->map_bytes = (double)(swarm_map_bytes(network) - map_bytes_before) / peer_seconds;
     result->sampling_bytes = (double)self->world.baselines.oscar.sampling_bytes / peer_seconds;

@@ -13,8 +13,8 @@ typedef ARRAY(edge) edge_list;
 
 static void add_both_ways(edge_list *edges, uint32_t a, uint32_t b)
 {
-    *ARRAY_PUSH(*edges) = (edge){a, b};
-    *ARRAY_PUSH(*edges) = (edge){b, a};
+    *ARRAY_PUSH(*edges) = (edge){.from = a, .to = b};
+    *ARRAY_PUSH(*edges) = (edge){.from = b, .to = a};
 }
 
 static void list_edges(edge_list *edges, const swarm *world, uint32_t index, bool with_shortcuts)

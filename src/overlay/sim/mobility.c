@@ -49,7 +49,8 @@ static void travel(const mobility *self, avatar *walker)
         double miss = fabs(distance - seconds * MOBILITY_TRAVEL_SPEED);
         if (miss < least_miss) {
             least_miss = miss;
-            walker->goal = walker->home = place;
+            walker->goal = place;
+            walker->home = place;
         }
     }
     walker->state = MOTION_TRAVELLING;

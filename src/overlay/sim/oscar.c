@@ -8,7 +8,8 @@ enum {
     WALK_STEPS = 48,
     SAMPLES = 16,
     MAX_HALVINGS = 16,
-    /* As often as a peer renews all its links; and more often at first, as DONUT reviews. */
+    /* A survey is made as often as a peer renews all its links, and at each of its first few
+       reviews. */
     REVIEWS_PER_SURVEY = 12,
     EARLY_SURVEYS = 4,
 };
@@ -78,7 +79,8 @@ static void survey(oscar *self, uint32_t own, oscar_survey *found)
         for (int index = 0; index < SAMPLES; index++) {
             at = oscar_walk(self, at, nodes[own].place, found->radii[found->halvings],
                             &peer->random);
-            samples[index] = (sampled){distance_between(nodes[at].place, nodes[own].place), at};
+            samples[index] = (sampled){
+                .distance = distance_between(nodes[at].place, nodes[own].place), .index = at};
         }
         qsort(samples, SAMPLES, sizeof *samples, farthest_first);
         uint32_t strangers = 0;

@@ -27,8 +27,11 @@ void population_open(population *self, const scenario *plan)
     world->shortcuts = scenario_shortcuts(plan);
     world->loss = plan->loss;
     swarm_open(world, (uint32_t)round(plan->peers * (1 + churn_absent_per_present(&plan->churn))));
-    self->baselines = (baselines){world, plan->peers};
-    self->mobility = (mobility){plan->mobility, &plan->crowd, &plan->trace, world->world_size};
+    self->baselines = (baselines){.world = world, .population = plan->peers};
+    self->mobility = (mobility){.kind = plan->mobility,
+                                .crowd = &plan->crowd,
+                                .trace = &plan->trace,
+                                .world_size = world->world_size};
     self->players = memory_new(world->count, sizeof *self->players);
 }
 
@@ -41,8 +44,9 @@ void population_close(population *self)
 
 uint32_t population_pick(const population *self, rng *random)
 {
-    /* One draw from the caller's stream, however many it takes here, keeps runs in step. */
-    rng draws = {random_next(random)};
+    /* It takes exactly one number from the caller's stream, so that runs of different strategies
+       stay in step. */
+    rng draws = {.state = random_next(random)};
     uint32_t limit = self->arrived < self->plan->peers ? self->arrived : self->swarm.count;
     for (int unjoined = 0;;) {
         uint32_t index = (uint32_t)random_below(&draws, limit);
@@ -56,7 +60,7 @@ static void come(population *self, uint32_t index)
 {
     uint32_t member = self->online > 0 ? population_pick(self, &self->random) : index;
     player *newcomer = &self->players[index];
-    newcomer->avatar = mobility_spawn(&self->mobility, (rng){random_next(&self->random)});
+    newcomer->avatar = mobility_spawn(&self->mobility, (rng){.state = random_next(&self->random)});
     throng_overlay *peer = swarm_start(&self->swarm, index, newcomer->avatar.place);
     peer->prefetches = self->plan->prefetch;
     peer->shortcuts.strategy = baselines_strategy(&self->baselines, self->plan->strategy);
@@ -94,7 +98,7 @@ static void grow(population *self)
         start_churn(self);
 }
 
-/* Nobody says goodbye, which is the harder case. The last peer stays, or the world would end. */
+/* Peers vanish without a goodbye, which is the harder case. The last one always stays. */
 static void turn_over(population *self)
 {
     const churn *spells = &self->plan->churn;

@@ -44,7 +44,7 @@ void swarm_close(swarm *self)
 
 static uint32_t host_of(const swarm *self, uint32_t index)
 {
-    rng random = {self->seed << 32 | index};
+    rng random = {.state = self->seed << 32 | index};
     return (uint32_t)random_below(&random, self->latency->hosts);
 }
 

@@ -46,7 +46,7 @@ void swarm_close(swarm *self);
 /* Starts a new peer at an idle node, as a world of its own. */
 throng_overlay *swarm_start(swarm *self, uint32_t index, point place);
 void swarm_join(swarm *self, uint32_t index, uint32_t member);
-/* Without a word, unless the caller has had it leave. */
+/* It sends no goodbye, unless the caller has had it leave first. */
 void swarm_stop(swarm *self, uint32_t index);
 void swarm_move(swarm *self, uint32_t index, point place);
 /* Call after any direct call to a peer that takes the time. */

@@ -88,7 +88,11 @@ static char *run(GStrvBuilder *builder, throng_error *error)
     g_auto(GStrv) environment = environment_without_filters();
     g_autofree char *output = NULL;
     g_autofree char *complaint = NULL;
-    local_command command = {(const char *const *)words, NULL, environment, &output, &complaint};
+    local_command command = {.words = (const char *const *)words,
+                             .folder = NULL,
+                             .environment = environment,
+                             .output = &output,
+                             .complaint = &complaint};
     throng_error problem;
     if (!local_run(&command, &problem))
         error_set(error, THRONG_FAILED, "%s; is it installed, and on the PATH?", problem.message);

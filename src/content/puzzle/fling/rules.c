@@ -48,7 +48,7 @@ static inline uint32_t write_fling(bitboard after, uint32_t from, uint32_t to,
                                    throng_puzzle_step *step)
 {
     step->board.words[0] = after;
-    step->move = (throng_puzzle_move){square_to_cell(from), square_to_cell(to)};
+    step->move = (throng_puzzle_move){.from = square_to_cell(from), .to = square_to_cell(to)};
     return from != to;
 }
 
@@ -109,7 +109,8 @@ static bool is_goal(const throng_puzzle_board *board)
 static int32_t follow(const throng_puzzle_board *board, throng_puzzle_move move, uint8_t cell)
 {
     direction way = move_direction(move);
-    if (cell != move.from && move_direction((throng_puzzle_move){move.from, cell}) != way)
+    if (cell != move.from &&
+        move_direction((throng_puzzle_move){.from = move.from, .to = cell}) != way)
         return cell;
     static const int32_t strides[] = {
         [UP] = -THRONG_PUZZLE_MAX_SIDE, [DOWN] = THRONG_PUZZLE_MAX_SIDE, [LEFT] = -1, [RIGHT] = 1};

@@ -39,9 +39,9 @@ struct frontier {
     frontier_options options;
     const lunar_index *index;
     uint32_t length;
-    uint32_t slices;                  /* Tasks for each home. */
-    board_list *last, *next;          /* By home, and then by slice. */
-    uint32_t order[BITBOARD_SQUARES]; /* Homes, those with the most work first. */
+    uint32_t slices;                     /* Tasks for each home. */
+    board_list *last, *next;             /* By home, and then by slice. */
+    uint32_t order[BITBOARD_SQUARES];    /* Homes, those with the most work first. */
     bitboard beside_x[BITBOARD_SQUARES]; /* For each home. */
     workspace *workspaces[PARALLEL_MAX_THREADS];
 };
@@ -127,7 +127,8 @@ static chunk *open_chunk(board_list *list, bool x_has_neighbour)
     return added;
 }
 
-KERNEL_INLINE void append(board_list *list, const bitboard *boards, uint32_t count, bool x_has_neighbour)
+KERNEL_INLINE void append(board_list *list, const bitboard *boards, uint32_t count,
+                          bool x_has_neighbour)
 {
     while (count > 0) {
         chunk *open = list->open[x_has_neighbour];
@@ -277,7 +278,8 @@ KERNEL_INLINE void count_boards(const searcher *own, uint32_t count)
         return;
     }
     for (size_t at = 0; at < count; at++)
-        own->found->by_pins[square_count(space->boards[at]) + 1] += images << (space->numbers[at] != space->twins[at]);
+        own->found->by_pins[square_count(space->boards[at]) + 1] +=
+            images << (space->numbers[at] != space->twins[at]);
 }
 
 KERNEL_INLINE void list_boards(const searcher *own, uint32_t count)
@@ -358,15 +360,12 @@ KERNEL_INLINE void undo_helper_slides(const searcher *own, const chunk *boards)
 {
     for (size_t first = 0; first < boards->count; first += BATCH_BOARDS) {
         uint32_t count = MIN(BATCH_BOARDS, boards->count - first);
-        for (uint32_t way = 0; way < G_N_ELEMENTS(strides); way++) {
-            /* Each with a constant stride. */
-            const bitboard *from = boards->helpers + first;
-            uint32_t candidates = way == 0   ? back_helpers_up(own, from, count, 1)
-                                  : way == 1 ? back_helpers_up(own, from, count, -1)
-                                  : way == 2 ? back_helpers_up(own, from, count, BITBOARD_SIDE)
-                                             : back_helpers_up(own, from, count, -BITBOARD_SIDE);
-            offer(own, candidates);
-        }
+        const bitboard *from = boards->helpers + first;
+        /* Not a loop, so that each is compiled for its own constant stride. */
+        offer(own, back_helpers_up(own, from, count, 1));
+        offer(own, back_helpers_up(own, from, count, -1));
+        offer(own, back_helpers_up(own, from, count, BITBOARD_SIDE));
+        offer(own, back_helpers_up(own, from, count, -BITBOARD_SIDE));
     }
 }
 

@@ -19,7 +19,8 @@ static inline lunar_board move_pin(lunar_board lunar, uint32_t from, uint32_t to
     return lunar;
 }
 
-/* Writes the step even when the pin stays put, and returns 0 then: a branch here is a coin toss. */
+/* Writes the step even when the pin stays put, and returns 0 then. A branch here would often be
+   mispredicted. */
 static inline uint32_t write_slide(lunar_board lunar, uint32_t from, uint32_t to,
                                    throng_puzzle_step *step)
 {
@@ -28,7 +29,7 @@ static inline uint32_t write_slide(lunar_board lunar, uint32_t from, uint32_t to
     lunar.pins ^= arrived;
     lunar.marked ^= arrived;
     lunar_pack(lunar, &step->board);
-    step->move = (throng_puzzle_move){square_to_cell(from), square_to_cell(to)};
+    step->move = (throng_puzzle_move){.from = square_to_cell(from), .to = square_to_cell(to)};
     return from != to;
 }
 
@@ -66,7 +67,8 @@ static uint32_t list_reverse_moves(const throng_puzzle_board *board, throng_puzz
             if (earlier.marked & square_bit(lunar.target))
                 continue;
             lunar_pack(earlier, &steps[count].board);
-            steps[count++].move = (throng_puzzle_move){square_to_cell(origin), square_to_cell(pin)};
+            steps[count++].move =
+                (throng_puzzle_move){.from = square_to_cell(origin), .to = square_to_cell(pin)};
         }
     }
     return count;
@@ -179,6 +181,7 @@ const throng_puzzle_kind lunar_kind = {
     .draw = lunar_draw,
     .metrics = metrics,
     .measure = measure,
-    /* A pin on the target gives a move away, and each further solution is one more way through. */
+    /* A pin on the target is a hint, and more solutions are easier to hit on, so both lower the
+       difficulty. */
     .weights = "length=1, pieces_used=1, alternatives=-0.5, pin_on_target=-0.5",
 };

@@ -17,8 +17,10 @@ typedef struct lunar_board {
 
 static inline lunar_board lunar_unpack(const throng_puzzle_board *board)
 {
-    return (lunar_board){board->words[0], board->words[1], (uint32_t)(board->words[2] >> 32),
-                         (uint32_t)board->words[2]};
+    return (lunar_board){.pins = board->words[0],
+                         .marked = board->words[1],
+                         .side = (uint32_t)(board->words[2] >> 32),
+                         .target = (uint32_t)board->words[2]};
 }
 
 static inline void lunar_pack(lunar_board lunar, throng_puzzle_board *board)

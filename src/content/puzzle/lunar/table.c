@@ -74,7 +74,10 @@ static void entry_board(const throng_puzzle_table *table, uint32_t pins, uint64_
     bitboard x = square_bit(index->homes[entry / stride].square);
     uint64_t subset = subset_unrank(&index->binomials, pins - 1, entry % stride);
     bitboard helpers = lunar_index_spread(subset, index->area & ~x);
-    lunar_pack((lunar_board){helpers | x, x, index->side, index->target}, board);
+    lunar_pack(
+        (lunar_board){
+            .pins = helpers | x, .marked = x, .side = index->side, .target = index->target},
+        board);
 
     throng_puzzle_board image = *board;
     lunar_kind.transform(random_below(random, BITBOARD_SYMMETRIES), &image);

@@ -33,9 +33,11 @@ report_chart *quest_add_chart(report *page, const char *title, const char *capti
 {
     static const char *const labels[MEASURE_COUNT] = {"frustration, %", "quests completed, %",
                                                       "seconds", "players", "camps"};
-    return report_add_chart(page,
-                            &(report_chart_options){title, caption, "concurrent players",
-                                                    labels[measure], .y_scale = REPORT_FROM_ZERO});
+    return report_add_chart(page, &(report_chart_options){.title = title,
+                                                          .caption = caption,
+                                                          .x_label = "concurrent players",
+                                                          .y_label = labels[measure],
+                                                          .y_scale = REPORT_FROM_ZERO});
 }
 
 void quest_draw_curve(report_chart *chart, const char *name, const double *players,
@@ -50,6 +52,13 @@ void quest_draw_curve(report_chart *chart, const char *name, const double *playe
         lows[index] = scale * results[index].of[measure].low;
         highs[index] = scale * results[index].of[measure].high;
     }
-    report_chart_add(chart, &(report_series){name, REPORT_LINE, count, players, means});
-    report_chart_add(chart, &(report_series){name, REPORT_BAND, count, players, lows, highs});
+    report_chart_add(
+        chart, &(report_series){
+                   .name = name, .style = REPORT_LINE, .count = count, .x = players, .y = means});
+    report_chart_add(chart, &(report_series){.name = name,
+                                             .style = REPORT_BAND,
+                                             .count = count,
+                                             .x = players,
+                                             .y = lows,
+                                             .y_high = highs});
 }

@@ -19,7 +19,8 @@ typedef struct observer {
 static void frame_zone(observer *view)
 {
     const throng_quest_zone *zone = view->zone;
-    view->min = view->max = zone->hubs[0].is.at;
+    view->min = zone->hubs[0].is.at;
+    view->max = zone->hubs[0].is.at;
     for (uint32_t index = 0; index < zone->hub_count + zone->region_count; index++) {
         bool hub = index < zone->hub_count;
         throng_vec3 min =
@@ -51,7 +52,9 @@ static void add_point(const observer *view, points *list, throng_vec3 at)
 /* Frees the list. */
 static void add_marks(report_map *map, const char *name, report_shape shape, points *list)
 {
-    report_map_add(map, &(report_marks){name, shape, list->count / 2, list->items});
+    report_map_add(
+        map,
+        &(report_marks){.name = name, .shape = shape, .count = list->count / 2, .xy = list->items});
     free(list->items);
 }
 
@@ -65,9 +68,12 @@ static void add_label(report_map *map, const observer *view, const char *name, t
 static report_map *add_map(report *page, const observer *view, const char *title,
                            const char *caption)
 {
-    report_map *map = report_add_map(
-        page, &(report_map_options){title, caption, view->columns * view->cell,
-                                    view->rows * view->cell, .frames_per_second = 8});
+    report_map *map =
+        report_add_map(page, &(report_map_options){.title = title,
+                                                   .caption = caption,
+                                                   .width = view->columns * view->cell,
+                                                   .height = view->rows * view->cell,
+                                                   .frames_per_second = 8});
     points hubs = {0};
     for (uint32_t hub = 0; hub < view->zone->hub_count; hub++) {
         add_point(view, &hubs, view->zone->hubs[hub].is.at);
@@ -192,7 +198,10 @@ static void add_places(report *page, const quest_condition *condition)
     }
     for (size_t cell = 0; cell < COUNT_OF(view->heat); cell++)
         view->heat[cell] /= trials;
-    report_map_set_heat(heat, &(report_heat){"seconds", view->columns, view->rows, view->heat});
+    report_map_set_heat(heat, &(report_heat){.unit = "seconds",
+                                             .columns = view->columns,
+                                             .rows = view->rows,
+                                             .values = view->heat});
     report_add_table(page, "By quest, in a trial", describe_quests(view, trials));
 }
 
@@ -222,8 +231,11 @@ static void add_comparison(report *page, const zone_findings *found, const quest
                              STEPS, measure);
         if (measure == MEASURE_FRUSTRATION)
             report_chart_add(
-                chart, &(report_series){"limit", REPORT_DASHED, 2, (double[]){players[0], most},
-                                        (double[]){100 * found->limit, 100 * found->limit}});
+                chart, &(report_series){.name = "limit",
+                                        .style = REPORT_DASHED,
+                                        .count = 2,
+                                        .x = (double[]){players[0], most},
+                                        .y = (double[]){100 * found->limit, 100 * found->limit}});
     }
 }
 

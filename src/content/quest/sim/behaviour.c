@@ -32,8 +32,9 @@ behaviour_status behaviour_tick(const behaviour *node, void *agent, uint64_t *pa
         status = tick_sequence(node, agent, path);
         break;
     case BEHAVIOUR_LOOP:
-        while ((status = tick_sequence(node, agent, path)) == BEHAVIOUR_DONE)
-            continue;
+        do {
+            status = tick_sequence(node, agent, path);
+        } while (status == BEHAVIOUR_DONE);
         status = status == BEHAVIOUR_FAILED ? BEHAVIOUR_DONE : status;
         break;
     case BEHAVIOUR_PRIORITY:

@@ -21,11 +21,11 @@ typedef struct fraction {
 static fraction fraction_of(const quest_tally *trial, quest_measure measure)
 {
     const fraction all[MEASURE_COUNT] = {
-        [MEASURE_FRUSTRATION] = {trial->frustration, trial->players},
-        [MEASURE_COMPLETENESS] = {trial->completeness, trial->finished},
-        [MEASURE_SECONDS] = {trial->seconds, trial->finished},
-        [MEASURE_FINISHED] = {trial->finished, 1},
-        [MEASURE_DEFEATED] = {trial->camps_defeated, 1},
+        [MEASURE_FRUSTRATION] = {.sum = trial->frustration, .over = trial->players},
+        [MEASURE_COMPLETENESS] = {.sum = trial->completeness, .over = trial->finished},
+        [MEASURE_SECONDS] = {.sum = trial->seconds, .over = trial->finished},
+        [MEASURE_FINISHED] = {.sum = trial->finished, .over = 1},
+        [MEASURE_DEFEATED] = {.sum = trial->camps_defeated, .over = 1},
     };
     return all[measure];
 }
@@ -44,7 +44,7 @@ static quest_estimate estimate(const quest_tally *trials, uint32_t count, quest_
     }
     double mean = informative ? total.sum / total.over : NAN;
     if (informative < 2)
-        return (quest_estimate){mean, NAN, NAN};
+        return (quest_estimate){.mean = mean, .low = NAN, .high = NAN};
     double squares = 0;
     for (uint32_t trial = 0; trial < count; trial++) {
         fraction part = fraction_of(&trials[trial], measure);
@@ -53,7 +53,8 @@ static quest_estimate estimate(const quest_tally *trials, uint32_t count, quest_
     double error = sqrt(squares * informative / (informative - 1)) / total.over;
     double margin = critical_t(informative - 1) * error;
     double ceiling = measure <= MEASURE_COMPLETENESS ? 1 : INFINITY;
-    return (quest_estimate){mean, fmax(mean - margin, 0), fmin(mean + margin, ceiling)};
+    return (quest_estimate){
+        .mean = mean, .low = fmax(mean - margin, 0), .high = fmin(mean + margin, ceiling)};
 }
 
 quest_result quest_summarise(const quest_tally *trials, uint32_t count)
@@ -90,7 +91,7 @@ void quest_experiment(const quest_condition *conditions, uint32_t count,
     batch work = {.workers = workers};
     for (uint32_t index = 0; index < count; index++) {
         for (uint32_t trial = 0; trial < conditions[index].trials; trial++)
-            *ARRAY_PUSH(work.jobs) = (job){&conditions[index], trial};
+            *ARRAY_PUSH(work.jobs) = (job){.condition = &conditions[index], .trial = trial};
     }
     work.tallies = memory_new(work.jobs.count, sizeof *work.tallies);
     parallel_run(parallel_threads(workers->threads), work.jobs.count, run_job, &work);
@@ -105,12 +106,15 @@ uint32_t quest_find_capacity(quest_condition condition, double limit, uint32_t m
                              const quest_workers *workers)
 {
     uint32_t under = 0;
-    uint32_t over = 0; /* Until one is found, the population doubles. */
+    uint32_t over = 0; /* 0 until a population is over the limit; it doubles until then. */
     while (over ? over - under > MAX(1, under / 50) : under < most) {
         condition.players = over ? (under + over) / 2 : MIN(MAX(2 * under, 1), most);
         quest_result result;
         quest_experiment(&condition, 1, workers, &result);
-        *(result.of[MEASURE_FRUSTRATION].mean <= limit ? &under : &over) = condition.players;
+        if (result.of[MEASURE_FRUSTRATION].mean <= limit)
+            under = condition.players;
+        else
+            over = condition.players;
     }
     return under;
 }

@@ -29,7 +29,7 @@ void quest_herd_step(quest_herd *herd, const throng_quest_camp *camp, const thro
         herd->mobs.count = 0;
     herd->serial = camp->serial;
     for (uint32_t birth = 0; birth < camp->births; birth++)
-        *ARRAY_PUSH(herd->mobs) = (quest_wanderer){quest_spot_in(site, random)};
+        *ARRAY_PUSH(herd->mobs) = (quest_wanderer){.at = quest_spot_in(site, random)};
     for (uint32_t mob = 0; stride > 0 && mob < herd->mobs.count; mob++)
         quest_wander(&herd->mobs.items[mob], site, stride, random);
 }

@@ -31,7 +31,7 @@ static behaviour_status spend(quest_player *player, quest_activity activity, thr
     seconds += throng_vec3_distance(player->body.at, goal) / rule(player, RULE_SPEED);
     player->activity = activity;
     player->from = player->body.at;
-    player->body = (quest_wanderer){goal};
+    player->body = (quest_wanderer){.at = goal};
     player->began = player->run->now;
     player->busy_until = player->began + MAX(1, (uint32_t)(seconds + 0.5));
     return BEHAVIOUR_RUNNING;
@@ -199,10 +199,10 @@ static const behaviour hunt =
                    &until_complete, BEHAVIOUR_LEAF(leave_camp));
 static const behaviour visit =
     BEHAVIOUR_NODE(SEQUENCE, BEHAVIOUR_LEAF(go_to_hub), BEHAVIOUR_LEAF(talk));
-static const behaviour choose_errand =
+static const behaviour choose_goal =
     BEHAVIOUR_NODE(PRIORITY, BEHAVIOUR_LEAF(choose_task), BEHAVIOUR_LEAF(choose_hub));
-static const behaviour run_errand = BEHAVIOUR_NODE(PRIORITY, &hunt, &visit);
-static const behaviour play = BEHAVIOUR_NODE(LOOP, &choose_errand, &run_errand);
+static const behaviour pursue_goal = BEHAVIOUR_NODE(PRIORITY, &hunt, &visit);
+static const behaviour play = BEHAVIOUR_NODE(LOOP, &choose_goal, &pursue_goal);
 
 bool quest_player_act(quest_player *player)
 {
@@ -215,8 +215,8 @@ bool quest_player_act(quest_player *player)
 void quest_player_log_in(quest_player *player, quest_run *run)
 {
     static const float scatter = 15;
-    *player = (quest_player){run, .choice = run->condition->choice, .joined = run->now,
-                             .began = run->now};
+    *player = (quest_player){
+        .run = run, .choice = run->condition->choice, .joined = run->now, .began = run->now};
     if (player->choice == CHOICE_MIXED)
         player->choice = random_below(&run->random, CHOICE_MIXED);
     for (uint32_t hub = 0; hub < run->zone->hub_count; hub++)
@@ -224,6 +224,7 @@ void quest_player_log_in(quest_player *player, quest_run *run)
     throng_vec3 start = hub_position(player, 0);
     throng_quest_site around = {.min = {start.x - scatter, start.y - scatter},
                                 .max = {start.x + scatter, start.y + scatter}};
-    player->from = player->body.at = quest_spot_in(&around, &run->random);
+    player->body.at = quest_spot_in(&around, &run->random);
+    player->from = player->body.at;
     throng_quest_log_open(run->zone, &player->log);
 }

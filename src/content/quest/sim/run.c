@@ -52,7 +52,9 @@ static void step_players(quest_run *run)
 quest_tally quest_run_trial(const quest_condition *condition, uint32_t trial, quest_watcher *watch,
                             void *context)
 {
-    quest_run run = {condition, condition->zone, random_stream(condition->seed, trial)};
+    quest_run run = {.condition = condition,
+                     .zone = condition->zone,
+                     .random = random_stream(condition->seed, trial)};
     run.players = memory_new(condition->players, sizeof *run.players);
     run.wakes = memory_new(condition->players, sizeof *run.wakes);
     throng_quest_board_open(run.zone, &run.board);

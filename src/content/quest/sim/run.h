@@ -42,7 +42,7 @@ typedef struct quest_player {
     throng_vec3 from;
     uint32_t began, busy_until;
 
-    /* The errand: a hunt for `task` at `site`, or with no site a visit to `hub`. */
+    /* Their goal: a hunt for `task` at `site`, or with no site a visit to `hub`. */
     uint32_t task, site, hub;
     uint64_t known_hubs, spent_hubs; /* Spent ones had nothing at the last visit. */
     throng_quest_log log;

@@ -5,7 +5,7 @@ extern const char quest_one_hub[], quest_three_hubs[];
 const char *const study_layout_names[STUDY_LAYOUTS] = {"unordered-1", "unordered-3", "unordered-5",
                                                        "shared-1", "shared-2"};
 
-/* An experiment in the making, which owns its zones. */
+/* A list of conditions that is being built. It owns their zones. */
 typedef struct plan {
     ARRAY(quest_condition) conditions;
     ARRAY(throng_quest_zone *) zones;
@@ -15,7 +15,9 @@ static throng_quest_zone *add_zone(plan *work, study_layout layout, quest_model 
                                    quest_tuning tuning)
 {
     const char *text = layout >= SHARED_1 ? quest_three_hubs : quest_one_hub;
-    throng_quest_zone_options options = {sizeof options, .text = text, .text_size = strlen(text),
+    throng_quest_zone_options options = {.size = sizeof options,
+                                         .text = text,
+                                         .text_size = strlen(text),
                                          .variant = study_layout_names[layout],
                                          .model = quest_model_names[model]};
     tuning.cramped = true;
@@ -53,7 +55,7 @@ void study_run(quest_study *study, const quest_workers *workers)
     for (study_layout layout = 0; layout < STUDY_LAYOUTS; layout++) {
         for (quest_model model = layout == SHARED_1 ? MODEL_ADAPTIVE_TYPE : 0; model < MODEL_COUNT;
              model++) {
-            *curve++ = (study_curve){layout, model};
+            *curve++ = (study_curve){.layout = layout, .model = model};
             quest_condition condition = study->condition;
             condition.zone = add_zone(&work, layout, model, study->tuning);
             memcpy(study->rules, condition.zone->rules, sizeof study->rules);
@@ -80,19 +82,19 @@ enum { CASES = COUNT_OF(varied_layouts) * COUNT_OF(varied_populations) };
 
 static void list_changes(quest_study *study)
 {
-    study->changes[study->change_count++] = (study_change){RULE_COUNT};
+    study->changes[study->change_count++] = (study_change){.rule = RULE_COUNT};
     for (quest_rule rule = 0; rule < RULE_COUNT; rule++) {
         if (rule == RULE_RAMP_SECONDS) /* The paper gives it. */
             continue;
         const quest_rule_info *info = &quest_rules[rule];
         double values[] = {study->rules[rule] / 2, study->rules[rule] * 2};
-        /* It cannot double, and 0 is the other way to read the paper. */
+        /* Doubling would pass its limit, so try 0, which is the other reading of the paper. */
         if (rule == RULE_REINFORCEMENT && values[1] > info->high)
             values[1] = 0;
         for (int side = 0; side < 2; side++) {
             double value = info->whole ? ceil(values[side]) : values[side];
             study->changes[study->change_count++] =
-                (study_change){rule, CLAMP(value, info->low, info->high)};
+                (study_change){.rule = rule, .value = CLAMP(value, info->low, info->high)};
         }
     }
 }

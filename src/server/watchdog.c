@@ -166,7 +166,8 @@ static void *run(void *started)
 
 watchdog *watchdog_start(breadcrumb *trail, const host_options *options)
 {
-    watchdog *dog = guard = g_new0(watchdog, 1);
+    watchdog *dog = g_new0(watchdog, 1);
+    guard = dog;
     dog->trail = trail;
     dog->options = options;
     backtrace(dog->frames, 1); /* Its first call loads a library, which a handler must not. */

@@ -122,6 +122,7 @@ test('health, metrics and the page are served', async () => {
   await until('good health', async () => (await fetch(`${url}/healthz`)).ok);
   for (const name of ['tick_seconds_count', 'sent_bytes_total', 'entities'])
     assert.ok((await metric(world, `throng_${name}`)) > 0, name);
+  for (const path of ['//v1//world', '/?from=100%&by=%e9']) assert.equal((await fetch(url + path)).status, 200, path);
   assert.match((await fetch(url)).headers.get('content-type'), /^text\/html/);
   const about = await (await fetch(`${url}/v1/world`)).json();
   assert.deepEqual(about, { world: 'realm', tick_rate: 25 });

@@ -53,12 +53,6 @@ static json_t *count_or_null(int value)
     return value == FLAG_UNSET ? NULL : json_integer(value);
 }
 
-static bool is_loopback(const address *place)
-{
-    return place->version == 4 ? place->bytes[0] == 127
-                               : memcmp(place->bytes, (uint8_t[16]){[15] = 1}, 16) == 0;
-}
-
 int puzzle_serve_command(int argc, char **argv)
 {
     static const command_usage usage = {
@@ -109,7 +103,7 @@ int puzzle_serve_command(int argc, char **argv)
         !keys_load(flags.library->options.folder, true, &keys, &error) ||
         !prepare(flags.library, changes, workers > 0, &error))
         return command_fail(&error);
-    takes_guests = guests ? takes_guests : is_loopback(&local);
+    takes_guests = guests ? takes_guests : address_is_loopback(&local);
     puzzle_service_options options = {.catalog = flags.library->options,
                                       .guests_per_second = takes_guests ? GUESTS_PER_SECOND : 0,
                                       .workers = workers};

@@ -89,10 +89,15 @@ int bots_command(int argc, char **argv)
     serving_prepare();
     throng_error error;
     g_autofree char *module = NULL;
-    throng_bots *swarm =
-        find_minds(argv[1], folder, &module, &error)
-            ? bots_start(&(bots_options){argv[1], count, seed, module, blind, each_way}, &error)
-            : NULL;
+    throng_bots *swarm = find_minds(argv[1], folder, &module, &error)
+                             ? bots_start(&(bots_options){.url = argv[1],
+                                                          .count = count,
+                                                          .seed = seed,
+                                                          .module = module,
+                                                          .blind = blind,
+                                                          .simulated = each_way},
+                                          &error)
+                             : NULL;
     if (!swarm)
         return command_fail(&error);
     wait_for(seconds);

@@ -63,12 +63,12 @@ static bool serve(local_world *world, run_flags *flags, live_recorder *recording
         if (serving_is_interrupted(20) || !local_world_tend(world))
             return true;
     }
-    throng_bots *swarm = NULL;
     const bots_options bots = {.url = world->url,
                                .count = flags->bots,
                                .seed = flags->world.seed,
                                .module = world->options.game->bots_path};
-    if (flags->bots && !(swarm = bots_start(&bots, error)))
+    throng_bots *swarm = flags->bots ? bots_start(&bots, error) : NULL;
+    if (flags->bots && !swarm)
         return false;
     announce(world, flags);
     if (keep_running(world, flags, recording))
@@ -119,10 +119,12 @@ static int run(const char *folder, run_flags *flags, local_world *world)
         !hosting_load_world(folder, &flags->world, options, &error))
         return command_fail(&error);
     live_recorder recording = {0};
-    bool served = local_world_start(world, &error) &&
-                  (!flags->record ||
-                   (recording.tape = recorder_open(flags->record, options->game, &error))) &&
-                  serve(world, flags, &recording, &error);
+    bool served = local_world_start(world, &error);
+    if (served && flags->record) {
+        recording.tape = recorder_open(flags->record, options->game, &error);
+        served = recording.tape != NULL;
+    }
+    served = served && serve(world, flags, &recording, &error);
     live_recorder_end(&recording);
     return local_world_stop(world, &error) && served ? EXIT_SUCCESS : command_fail(&error);
 }

@@ -83,11 +83,10 @@ static bool split_target(http_reader *reader)
     g_autofree char *query = copy_part(reader->target->str, &parts, UF_QUERY);
     reader->query = g_strsplit(g_strdelimit(query, "+", ' '), "&", -1);
     for (char **pair = reader->query; *pair; pair++) {
-        char *decoded = g_uri_unescape_string(*pair, NULL);
-        if (!decoded)
-            return false;
-        g_free(*pair);
-        *pair = decoded;
+        /* A link to a page may carry any query, so a bad one is no reason to refuse it. */
+        g_autofree char *raw = *pair;
+        g_autofree char *decoded = g_uri_unescape_string(raw, NULL);
+        *pair = g_utf8_make_valid(decoded ? decoded : raw, -1);
     }
     return true;
 }

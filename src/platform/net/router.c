@@ -49,6 +49,9 @@ static char **skip_pattern(const char *pattern, char **segments, char **argument
             *argument = g_strjoinv("/", segments);
             return segments + g_strv_length(segments);
         }
+        /* A base URL that ends in a slash often leaves two in a row. */
+        while (!**segments && segments[1])
+            segments++;
         if (*wanted == '{')
             *argument = g_strdup(*segments);
         else if (strlen(*segments) != length || memcmp(*segments, wanted, length) != 0)
@@ -134,24 +137,21 @@ static http_response turn_away(const http_call *call)
 
 /* What they ask -------------------------------------------------------------------------------- */
 
-static json_t *read_query(const http_request *request, throng_error *error)
+static json_t *read_query(const http_request *request)
 {
-    json_auto_t *body = json_object();
-    for (char **pair = request->query; pair && *pair; pair++) {
+    json_t *body = json_object();
+    for (char **pair = request->query; *pair; pair++) {
         const char *equals = strchr(*pair, '=');
-        if (equals && equals[1] &&
-            json_object_setn_new(body, *pair, equals - *pair, json_string(equals + 1))) {
-            error_set(error, THRONG_INVALID, "the query is not UTF-8");
-            return NULL;
-        }
+        if (equals && equals[1])
+            json_object_setn_new(body, *pair, equals - *pair, json_string(equals + 1));
     }
-    return g_steal_pointer(&body);
+    return body;
 }
 
 static json_t *read_body(const http_request *request, throng_error *error)
 {
     if (!request->body_size)
-        return read_query(request, error);
+        return read_query(request);
     json_error_t problem;
     json_auto_t *body = json_loadb(request->body, request->body_size, 0, &problem);
     if (json_is_object(body))

@@ -13,9 +13,10 @@
 #include <stdatomic.h>
 
 enum {
-    SLICES = 8, /* A tick is cut in these, and each bot thinks in one. */
-    ALWAYS_LISTENING =
-        64, /* These many look for snapshots in every slice, to time inputs finely. */
+    /* A tick is cut in this many slices, and each bot thinks in one of them. */
+    SLICES = 8,
+    /* This many bots look for snapshots in every slice, to time inputs finely. */
+    ALWAYS_LISTENING = 64,
     JOINS_AT_ONCE = 128,
     RETRY_US = 250000,
 };
@@ -123,8 +124,8 @@ static void note_avatar(throng_bots *swarm, bot *each)
     throng_id avatar = throng_client_avatar(each->client);
     if (each->avatar && avatar != each->avatar) {
         swarm->results.avatars_lost++;
-        each->inputs_timed = each->inputs_sent =
-            throng_client_count(each->client, THRONG_COUNT_INPUTS_SENT);
+        each->inputs_sent = throng_client_count(each->client, THRONG_COUNT_INPUTS_SENT);
+        each->inputs_timed = each->inputs_sent;
         each->inputs_dropped =
             each->inputs_sent - throng_client_count(each->client, THRONG_COUNT_INPUTS_APPLIED);
     }
@@ -185,11 +186,13 @@ throng_bots *bots_start(const bots_options *options, throng_error *error)
     throng_bots *swarm = g_new0(throng_bots, 1);
     swarm->options = *options;
     swarm->mind = random_bot;
-    if (options->module && !options->blind &&
-        !(swarm->module = module_open(options->module, "throng_bot_module", &swarm->mind,
-                                      sizeof swarm->mind, error))) {
-        g_free(swarm);
-        return NULL;
+    if (options->module && !options->blind) {
+        swarm->module = module_open(options->module, "throng_bot_module", &swarm->mind,
+                                    sizeof swarm->mind, error);
+        if (!swarm->module) {
+            g_free(swarm);
+            return NULL;
+        }
     }
     swarm->tick_us = 40000;
     swarm->joins = curl_multi_init();
@@ -199,7 +202,8 @@ throng_bots *bots_start(const bots_options *options, throng_error *error)
         throng_client *client = throng_client_create(&client_options, NULL);
         client->simulated = options->simulated;
         client->chance = random_stream(~options->seed, number);
-        swarm->bots[number] = (bot){number, client, memory_new(1, swarm->mind.memory_size)};
+        swarm->bots[number] = (bot){
+            .number = number, .client = client, .memory = memory_new(1, swarm->mind.memory_size)};
     }
     pthread_create(&swarm->thread, NULL, run, swarm);
     return swarm;

@@ -10,15 +10,15 @@ typedef struct bots_options {
     const char *url;
     uint32_t count;
     uint64_t seed;
-    const char *module;    /* Their minds. With NULL they send inputs drawn from the schema. */
+    const char *module;    /* What they do. With NULL they send inputs drawn from the schema. */
     bool blind;            /* They acknowledge snapshots without reading the entities in them. */
     link_faults simulated; /* Each way, between each bot and its socket. */
 } bots_options;
 
 typedef struct bots_results {
     uint32_t connected; /* Playing at the end. */
-    uint32_t
-        errors; /* Refusals, unreadable snapshots, and bots that were not playing at the end. */
+    /* Refusals, unreadable snapshots, and bots that were not playing at the end. */
+    uint32_t errors;
     uint32_t reconnects, avatars_lost;
     uint64_t snapshots, bytes, inputs, corrections;
     double seconds_played; /* By all together. */

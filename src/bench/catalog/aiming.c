@@ -14,7 +14,9 @@ typedef struct moments {
 
 static void add_moment(moments *values, double value)
 {
-    *values = (moments){values->count + 1, values->sum + value, values->squares + value * value};
+    *values = (moments){.count = values->count + 1,
+                        .sum = values->sum + value,
+                        .squares = values->squares + value * value};
 }
 
 /* About the mean, since ratings have no fixed zero. */

@@ -54,7 +54,7 @@ static void generate(filling *fill, uint32_t pins, uint32_t level, double count,
         recipe_options(lunar, &(recipe){.side = 5, .pieces = pins}, level);
     options.count = (uint32_t)ceil(count);
     if (!fill->table) {
-        throng_puzzle_table_options every = {sizeof every, .every_piece_count = true};
+        throng_puzzle_table_options every = {.size = sizeof every, .every_piece_count = true};
         fill->table = throng_puzzle_table_build(lunar, &every, NULL);
     }
     options.table = fill->table;

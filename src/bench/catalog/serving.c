@@ -77,7 +77,7 @@ static json_t *run_loads(load_target *target, throng_error *error)
 
 static char *free_address(void)
 {
-    struct sockaddr_in place = {AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    struct sockaddr_in place = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (probe >= 0 && bind(probe, (struct sockaddr *)&place, sizeof place) == 0)
         getsockname(probe, (struct sockaddr *)&place, &(socklen_t){sizeof place});

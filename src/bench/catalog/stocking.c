@@ -82,7 +82,7 @@ static planner_input *new_outlook(double reserve)
     planner_input *input = g_new0(planner_input, 1);
     input->levels[LEVEL] = (level_stock){.share = 1, .reserve = reserve};
     input->horizon_s = HORIZON_S;
-    input->book = (recipe_book){1, {{LEVEL, LEVEL}}};
+    input->book = (recipe_book){.count = 1, .recipes = {{.lowest = LEVEL, .highest = LEVEL}}};
     recipe_yield *yield = &input->yields[0][LEVEL];
     yield->cpu_s = 1;
     yield->found = yield->added[LEVEL] = PUZZLES_A_CPU_SECOND;

@@ -76,9 +76,13 @@ glicko glicko_update(glicko player, const glicko_game *games, size_t count, doub
     /* An upset across thousands of points would otherwise send the volatility to infinity. */
     information = fmax(information, 0.01);
     double doubt = square(player.deviation / GLICKO_SCALE);
-    double volatility = solve_volatility(&(volatility_equation){
-        square(surprise / information), doubt + 1 / information, 2 * log(player.volatility), tau});
+    double volatility = solve_volatility(
+        &(volatility_equation){.improvement_squared = square(surprise / information),
+                               .variance = doubt + 1 / information,
+                               .old_root = 2 * log(player.volatility),
+                               .tau = tau});
     double variance = 1 / (1 / (doubt + square(volatility)) + information);
-    return (glicko){player.rating + GLICKO_SCALE * variance * surprise,
-                    GLICKO_SCALE * sqrt(variance), volatility};
+    return (glicko){.rating = player.rating + GLICKO_SCALE * variance * surprise,
+                    .deviation = GLICKO_SCALE * sqrt(variance),
+                    .volatility = volatility};
 }

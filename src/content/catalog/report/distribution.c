@@ -56,7 +56,10 @@ void distribution_chart(report *page, const char *title, const char *unit, const
         shares[MIN((int)((values->items[index] - least) / width), BINS - 1)] +=
             100.0 / values->count;
     g_autofree char *label = g_strconcat("% of ", counted, NULL);
-    report_chart *chart =
-        report_add_chart(page, &(report_chart_options){title, .x_label = unit, .y_label = label});
-    report_chart_add(chart, &(report_series){counted, REPORT_BARS, BINS, middles, shares});
+    report_chart *chart = report_add_chart(
+        page, &(report_chart_options){.title = title, .x_label = unit, .y_label = label});
+    report_chart_add(
+        chart,
+        &(report_series){
+            .name = counted, .style = REPORT_BARS, .count = BINS, .x = middles, .y = shares});
 }

@@ -80,9 +80,10 @@ static void draw_throughput(report *page, const task_samples *tasks)
     for (uint32_t task = 0; task < tasks->ended_s.count; task++)
         width_s = MAX(width_s, (tasks->ended_s.items[task] - first_s) / TIME_BINS);
     report_chart *chart = report_add_chart(
-        page, &(report_chart_options){"Application and service throughput",
+        page, &(report_chart_options){.title = "Application and service throughput",
                                       .x_label = "seconds since the first task",
-                                      .y_label = "a second", .y_scale = REPORT_LOGARITHMIC});
+                                      .y_label = "a second",
+                                      .y_scale = REPORT_LOGARITHMIC});
     for (size_t line = 0; line < COUNT_OF(lines); line++) {
         double times[TIME_BINS];
         double rates[TIME_BINS];
@@ -98,8 +99,11 @@ static void draw_throughput(report *page, const task_samples *tasks)
             times[bin] = (bin + 0.5) * width_s;
             rates[bin] = done > 0 ? done / width_s : NAN;
         }
-        report_chart_add(chart,
-                         &(report_series){lines[line].name, REPORT_LINE, TIME_BINS, times, rates});
+        report_chart_add(chart, &(report_series){.name = lines[line].name,
+                                                 .style = REPORT_LINE,
+                                                 .count = TIME_BINS,
+                                                 .x = times,
+                                                 .y = rates});
     }
 }
 
@@ -159,8 +163,11 @@ static void add_yield(catalog *self, const catalog_kind *kind, store_rows *metho
         rates[level] = added[level] > 0 ? added[level] / MAX(store_real(method, 2), 1e-3) : NAN;
     }
     json_array_append_new(table, row);
-    report_chart_add(chart,
-                     &(report_series){store_text(method, 0), REPORT_LINE, top + 1, NULL, rates});
+    report_chart_add(chart, &(report_series){.name = store_text(method, 0),
+                                             .style = REPORT_LINE,
+                                             .count = top + 1,
+                                             .x = NULL,
+                                             .y = rates});
 }
 
 static json_t *draw_yields(catalog *self, const catalog_kind *kind, report *page)
@@ -172,10 +179,11 @@ static json_t *draw_yields(catalog *self, const catalog_kind *kind, report *page
                     " ON t.number = f.task WHERE t.kind = $1",
                     name);
     uint32_t top = store_next(highest) ? store_integer(highest, 0) : 0;
-    report_chart *chart = report_add_chart(
-        page,
-        &(report_chart_options){"Yield of each configuration", .x_label = "level",
-                                .y_label = "puzzles a CPU-second", .y_scale = REPORT_LOGARITHMIC});
+    report_chart *chart =
+        report_add_chart(page, &(report_chart_options){.title = "Yield of each configuration",
+                                                       .x_label = "level",
+                                                       .y_label = "puzzles a CPU-second",
+                                                       .y_scale = REPORT_LOGARITHMIC});
     json_t *table = json_array();
     store_rows *methods =
         STORE_QUERY(self->kept,

@@ -97,26 +97,48 @@ static void draw_levels(report *page, level_facts *facts)
         median[index] = distribution_quantile(&facts->levelling_s[index + 1], 0.5);
         high[index] = distribution_quantile(&facts->levelling_s[index + 1], 0.75);
     }
-    report_chart *chart =
-        report_add_chart(page, &(report_chart_options){"Stock", .x_label = "level",
-                                                       .y_label = "puzzles", .stacked = true});
-    report_chart_add(chart,
-                     &(report_series){"fresh", REPORT_BARS, count, levels, facts->fresh + 1});
-    report_chart_add(chart,
-                     &(report_series){"dealt", REPORT_BARS, count, levels, facts->dealt + 1});
+    report_chart *chart = report_add_chart(
+        page, &(report_chart_options){
+                  .title = "Stock", .x_label = "level", .y_label = "puzzles", .stacked = true});
+    report_chart_add(chart, &(report_series){.name = "fresh",
+                                             .style = REPORT_BARS,
+                                             .count = count,
+                                             .x = levels,
+                                             .y = facts->fresh + 1});
+    report_chart_add(chart, &(report_series){.name = "dealt",
+                                             .style = REPORT_BARS,
+                                             .count = count,
+                                             .x = levels,
+                                             .y = facts->dealt + 1});
     if (facts->ratings.count == 0)
         return;
-    chart = report_add_chart(page, &(report_chart_options){"Players' levels",
-                                                           "The hardest solved, plus one.", "level",
-                                                           "players"});
-    report_chart_add(chart,
-                     &(report_series){"players", REPORT_BARS, count, levels, facts->players + 1});
+    chart =
+        report_add_chart(page, &(report_chart_options){.title = "Players' levels",
+                                                       .caption = "The hardest solved, plus one.",
+                                                       .x_label = "level",
+                                                       .y_label = "players"});
+    report_chart_add(chart, &(report_series){.name = "players",
+                                             .style = REPORT_BARS,
+                                             .count = count,
+                                             .x = levels,
+                                             .y = facts->players + 1});
     distribution_chart(page, "Players' ratings", "rating", "players", &facts->ratings);
     chart = report_add_chart(
-        page, &(report_chart_options){"Levelling time", "From reaching a level to leaving it.",
-                                      "level", "seconds", .y_scale = REPORT_FROM_ZERO});
-    report_chart_add(chart, &(report_series){"middle half", REPORT_BAND, count, levels, low, high});
-    report_chart_add(chart, &(report_series){"median", REPORT_LINE, count, levels, median});
+        page, &(report_chart_options){.title = "Levelling time",
+                                      .caption = "From reaching a level to leaving it.",
+                                      .x_label = "level",
+                                      .y_label = "seconds",
+                                      .y_scale = REPORT_FROM_ZERO});
+    report_chart_add(chart, &(report_series){.name = "middle half",
+                                             .style = REPORT_BAND,
+                                             .count = count,
+                                             .x = levels,
+                                             .y = low,
+                                             .y_high = high});
+    report_chart_add(
+        chart,
+        &(report_series){
+            .name = "median", .style = REPORT_LINE, .count = count, .x = levels, .y = median});
 }
 
 json_t *catalog_report_players(catalog *self, catalog_kind *kind, report *page)

@@ -7,6 +7,9 @@
 
 #include <sodium.h>
 
+/* Longer than a standby takes to notice that the active director is dead. */
+enum { FIRST_LOOK_POLLS = 2000000 / DIRECTOR_POLL_US };
+
 static bool recall_world(void *user, layout *plan, buffer *messages)
 {
     director_host *self = user;
@@ -29,6 +32,25 @@ static bool check_log(director_host *self)
         return true;
     self->checked_run = plan->run;
     return world_data_check(self->host->options.data, plan, &self->host->error);
+}
+
+/* A standby outlasts these looks only beside a director that is alive, and that must then be among
+   the users of its store. If it is missed twice, this store is a copy. */
+static bool check_company(director_host *self)
+{
+    if (director_get_state(self->role) != DIRECTOR_STANDING_BY) {
+        self->polls_standing_by = 0;
+        return true;
+    }
+    self->polls_standing_by++;
+    if (self->polls_standing_by == FIRST_LOOK_POLLS)
+        self->was_alone = !world_data_is_shared(self->host->options.data);
+    if (self->polls_standing_by != 2 * FIRST_LOOK_POLLS || !self->was_alone ||
+        world_data_is_shared(self->host->options.data))
+        return true;
+    return error_set(&self->host->error, THRONG_INVALID,
+                     "the active director does not use this store, which must be a copy of its "
+                     "own; give both the same --store");
 }
 
 /* Returns false if the store will not have this world. */
@@ -69,7 +91,8 @@ static void update(uv_timer_t *timer)
                   "the log holds a world with another schema, map or tick rate; stop it cleanly "
                   "and start with --from-save, or use another Redis database");
         host_fail(host);
-    } else if (state == DIRECTOR_FAILED || !check_log(self) || !tend_keeper(self)) {
+    } else if (state == DIRECTOR_FAILED || !check_log(self) || !check_company(self) ||
+               !tend_keeper(self)) {
         host_fail(host);
     }
 }

@@ -1,7 +1,7 @@
 // The samples of a world's store on PostgreSQL, and carried between engines by a backup.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { startPostgres } from '../support/postgres.mjs';
@@ -28,7 +28,7 @@ for (const version of ['v1', 'v2']) {
 
   test(`${version} opens on PostgreSQL, and on SQLite from a backup, which leaves it as it was`, () => {
     const [from, to, url] = [scratchFolder(), scratchFolder(), newDatabase(dump)];
-    copyFileSync('tests/formats/v1/keys.json', join(from, 'keys.json'));
+    writeFileSync(join(from, 'keys.json'), JSON.stringify({ version: 1, admin_key: 'k', signing_key: '00'.repeat(32) }));
     throngJson(['admin', 'backup', join(from, 'backup'), '--data', from, '--store', url]);
     assert.equal(`v${server.run('SELECT version FROM throng_versions', `sample${databases}`)}`, version);
     throngJson(['admin', 'restore', join(from, 'backup'), '--data', to]);

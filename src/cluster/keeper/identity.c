@@ -44,6 +44,18 @@ GStrv stored_world_find_namesakes(store *kept, const loaded_game *game)
     return g_strv_builder_end(names);
 }
 
+bool stored_worlds_have_other_keys(store *kept, const uint8_t *signing_key)
+{
+    uint8_t hash[crypto_generichash_BYTES];
+    store_begin(kept, STORE_READ);
+    store_rows *row = STORE_QUERY(
+        kept, "SELECT count(keys) > 0 AND count(CASE WHEN keys = $1 THEN 1 END) = 0 FROM worlds",
+        hash_key(signing_key, hash));
+    bool has_others = store_next(row) && store_integer(row, 0);
+    store_abandon(kept);
+    return has_others;
+}
+
 bool stored_world_forget_keys(store *kept, const char *name, throng_error *error)
 {
     store_begin(kept, STORE_WRITE);

@@ -92,8 +92,9 @@ void catalog_begin(catalog *self, store_access access)
 static void save_kind(catalog *self, const catalog_kind *kind)
 {
     STORE_RUN(self->kept,
-              "INSERT INTO catalog_kinds VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (kind) DO"
-              " UPDATE SET aim = $2, rule = $3, cap = $4, reserve = $5, scale = $6, edition = $7",
+              "INSERT INTO catalog_kinds VALUES ($1, $2, $3, $4, $5, $6, $7, sha256($6))"
+              " ON CONFLICT (kind) DO UPDATE SET aim = $2, rule = $3, cap = $4, reserve = $5,"
+              " scale = $6, edition = $7, checksum = sha256($6)",
               sql_text(kind->rules->name), sql_real(kind->settings.aim),
               sql_integer(kind->settings.rule), sql_integer(kind->settings.cap),
               sql_integer(kind->settings.reserve), sql_blob(&kind->scale, sizeof kind->scale),
@@ -156,17 +157,21 @@ catalog_kind *catalog_read_kind(catalog *self, catalog_kind *kind)
     kind->settings = default_settings;
     kind->scale = scale_prior();
     kind->edition = 0;
-    store_rows *row = STORE_QUERY(
-        self->kept,
-        "SELECT aim, rule, cap, reserve, scale, edition FROM catalog_kinds WHERE kind = $1",
-        sql_text(kind->rules->name));
+    store_rows *row =
+        STORE_QUERY(self->kept,
+                    "SELECT aim, rule, cap, reserve, scale, edition, checksum = sha256(scale)"
+                    " FROM catalog_kinds WHERE kind = $1",
+                    sql_text(kind->rules->name));
     if (store_next(row)) {
         kind->settings = (catalog_settings){.aim = store_real(row, 0),
                                             .rule = store_integer(row, 1),
                                             .cap = store_integer(row, 2),
                                             .reserve = store_integer(row, 3)};
         cursor scale = store_blob(row, 4);
-        take_bytes(&scale, &kind->scale, sizeof kind->scale);
+        if (store_integer(row, 6))
+            take_bytes(&scale, &kind->scale, sizeof kind->scale);
+        else
+            store_fail(self->kept, "a row of catalog_kinds is damaged; put it back from a backup");
         kind->edition = store_integer(row, 5);
     }
     if (kind->stock && shelves_rate(kind->stock, &kind->scale))

@@ -152,10 +152,12 @@ static void apply_entry(journal *self, cursor entry)
 
 static store_rows *read_entries(journal *self, int64_t first_number)
 {
-    return STORE_QUERY(self->kept,
-                       "SELECT number, stamp, lap_began, needed_from, entry FROM catalog_journal"
-                       " WHERE number >= $1 ORDER BY number",
-                       sql_integer(first_number));
+    return STORE_QUERY(
+        self->kept,
+        "SELECT number, stamp, lap_began, needed_from, entry, checksum = sha256(entry)"
+        " FROM catalog_journal"
+        " WHERE number >= $1 ORDER BY number",
+        sql_integer(first_number));
 }
 
 /* The entries after the last one applied, or all that are needed if that one is no longer there. */
@@ -182,7 +184,10 @@ static void catch_up(journal *self)
         self->latest.stamp = store_integer(rows, 1);
         self->latest.lap_began = store_integer(rows, 2);
         self->latest.needed_from = store_integer(rows, 3);
-        apply_entry(self, store_blob(rows, 4));
+        if (store_integer(rows, 5))
+            apply_entry(self, store_blob(rows, 4));
+        else
+            store_fail(self->kept, "a row of catalog_journal is damaged; restore a backup");
     }
 }
 
@@ -277,7 +282,7 @@ void journal_append(journal *self)
     put_key(&entry, from);
     put_key(&entry, to);
     put_bytes(&entry, changes.items, changes.count);
-    STORE_RUN(self->kept, "INSERT INTO catalog_journal VALUES ($1, $2, $3, $4, $5)",
+    STORE_RUN(self->kept, "INSERT INTO catalog_journal VALUES ($1, $2, $3, $4, $5, sha256($5))",
               sql_integer(place->number), sql_integer(place->stamp), sql_integer(place->lap_began),
               sql_integer(place->needed_from), sql_blob(entry.items, entry.count));
     if (place->number % TRIM_EVERY == 0)

@@ -10,7 +10,7 @@ enum { PLAYERS = 1, RESULTS, MET };
 
 #define PLAYER_COLUMNS                                                                             \
     "number, rating, deviation, volatility, form, level, levelled_ms, attempts_at_level,"          \
-    " attempts, solved, last_attempt, open_attempt, taste"
+    " attempts, solved, last_attempt, open_attempt, taste, checksum = sha256(taste)"
 
 /* Five floats, then the count met at each level from 1 as a varint, as far as the last above 0. */
 static void put_variety(buffer *out, const player_variety *variety)
@@ -93,7 +93,9 @@ static void read_player_row(const catalog *self, store_rows *row, player_record 
                               .solved = store_integer(row, 9),
                               .last_attempt = store_integer(row, 10),
                               .open_attempt = store_integer(row, 11)};
-    take_variety(store_blob(row, 12), &player->variety);
+    /* It only varies what is dealt, so one that is damaged can begin again. */
+    if (store_integer(row, 13))
+        take_variety(store_blob(row, 12), &player->variety);
 }
 
 static void write_player_row(store *kept, const player_record *player)
@@ -103,7 +105,8 @@ static void write_player_row(store *kept, const player_record *player)
     STORE_RUN(kept,
               "UPDATE catalog_players SET rating = $2, deviation = $3, volatility = $4, form = $5,"
               " level = $6, levelled_ms = $7, attempts_at_level = $8, attempts = $9, solved = $10,"
-              " last_attempt = $11, open_attempt = $12, taste = $13 WHERE number = $1",
+              " last_attempt = $11, open_attempt = $12, taste = $13, checksum = sha256($13)"
+              " WHERE number = $1",
               sql_integer(player->number), sql_real(player->skill.rating),
               sql_real(player->skill.deviation), sql_real(player->skill.volatility),
               sql_real(player->form), sql_integer(player->level), sql_integer(player->levelled_ms),

@@ -58,7 +58,8 @@ const char *const catalog_migrations[] = {
 
     /* Version 2. journal.h describes the first of these, and records.h the next two. */
     "CREATE TABLE catalog_journal (number BIGSERIAL PRIMARY KEY, stamp BIGINT NOT NULL,"
-    " lap_began BIGINT NOT NULL, needed_from BIGINT NOT NULL, entry BYTEA NOT NULL);"
+    " lap_began BIGINT NOT NULL, needed_from BIGINT NOT NULL, entry BYTEA NOT NULL,"
+    " checksum BYTEA NOT NULL);"
 
     "CREATE TABLE catalog_results (puzzle BIGINT PRIMARY KEY,"
     " rating_offset DOUBLE PRECISION NOT NULL, deviation DOUBLE PRECISION NOT NULL,"
@@ -78,6 +79,12 @@ const char *const catalog_migrations[] = {
     "UPDATE catalog_puzzles SET is_designed = 1 WHERE name IS NOT NULL OR caps IS NOT NULL;"
     "CREATE INDEX catalog_puzzles_curated ON catalog_puzzles (kind, number)"
     " WHERE is_designed + is_retired > 0;"
+
+    /* Of the row's bytes, as in the journal. */
+    "ALTER TABLE catalog_kinds ADD COLUMN checksum BYTEA;"
+    "ALTER TABLE catalog_players ADD COLUMN checksum BYTEA;"
+    "UPDATE catalog_kinds SET checksum = sha256(scale);"
+    "UPDATE catalog_players SET checksum = sha256(taste);"
 
     "CREATE TABLE catalog_met (player BIGINT, mark BIGINT, PRIMARY KEY (player, mark))"
     " WITHOUT ROWID;"

@@ -178,6 +178,11 @@ bool store_use(store *kept, const char *name, store_company company)
     return true;
 }
 
+store *store_open_as_it_is(const store_options *options)
+{
+    return store_connect(options, NULL);
+}
+
 store *store_open(const store_options *options, throng_error *error)
 {
     store *kept = store_connect(options, NULL);

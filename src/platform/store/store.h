@@ -33,6 +33,8 @@ typedef struct store_options {
 
 /* Brings the tables up to date. Refuses those of a later release. */
 store *store_open(const store_options *options, throng_error *error);
+/* The same, but it leaves the tables as they are, and fails only in its transactions. */
+store *store_open_as_it_is(const store_options *options);
 void store_close(store *kept);
 
 typedef enum store_company { STORE_WITH_OTHERS, STORE_ONLY_IF_FIRST } store_company;

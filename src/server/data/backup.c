@@ -1,6 +1,7 @@
 #include "server/data/backup.h"
 
 #include "base/error.h"
+#include "cluster/keeper/identity.h"
 #include "cluster/keeper/keeper.h"
 #include "content/catalog/catalog.h"
 #include "platform/store/backup.h"
@@ -21,6 +22,21 @@ static whole_store list_components(const char *folder, const char *url,
     return (whole_store){.components = components, .count = COMPONENTS};
 }
 
+/* With PostgreSQL, nothing else would show that --data is some other world's. */
+static bool check_keys(const store_options *worlds, throng_error *error)
+{
+    world_keys keys;
+    if (!keys_load(worlds->folder, true, &keys, error))
+        return false;
+    store *kept = store_open_as_it_is(worlds);
+    bool has_others = stored_worlds_have_other_keys(kept, keys.signing);
+    store_close(kept);
+    return !has_others || error_set(error, THRONG_INVALID,
+                                    "no world in this database has run with %s/keys.json; give "
+                                    "the world's --data",
+                                    worlds->folder);
+}
+
 json_t *data_back_up(const char *folder, const char *store_url, const char *file,
                      throng_error *error)
 {
@@ -30,7 +46,10 @@ json_t *data_back_up(const char *folder, const char *store_url, const char *file
         return NULL;
     }
     store_options components[COMPONENTS];
-    int64_t rows = backup_write(list_components(folder, store_url, components), keys, file, error);
+    whole_store whole = list_components(folder, store_url, components);
+    if (store_url && !check_keys(&components[0], error))
+        return NULL;
+    int64_t rows = backup_write(whole, keys, file, error);
     if (rows == 0)
         error_set(error, THRONG_INVALID, "%s holds nothing to back up; check --data and --store",
                   store_url ? "this database" : folder);
@@ -68,7 +87,8 @@ static json_t *restore(opened_backup *backup, whole_store whole, const char *fol
     if (rows < 0 || (backup_keys(backup) && !keys_write_text(folder, backup_keys(backup), error)))
         return NULL;
     witness_remove_all(folder);
-    return json_pack("{sI ss?}", "rows", (json_int_t)rows, "replaced_is_kept_in",
+    return json_pack("{ss sI ss?}", "restored_to", whole.components->url ? "PostgreSQL" : folder,
+                     "rows", (json_int_t)rows, "replaced_is_kept_in",
                      replaced ? safety_copy : NULL);
 }
 

@@ -212,6 +212,11 @@ void world_data_close(world_data *data)
     g_free(data);
 }
 
+bool world_data_is_shared(world_data *data)
+{
+    return !store_use(data->kept, data->options.game->name, STORE_ONLY_IF_FIRST);
+}
+
 void world_data_note(world_data *data, const keeper_status *status)
 {
     if (!status->ready || status->commits == data->witnessed_commits)

@@ -32,5 +32,7 @@ void world_data_close(world_data *data);
 
 /* Call before acting on a run that was found in the log, or with NULL before founding one. */
 bool world_data_check(world_data *data, const layout *in_log, throng_error *error);
+/* Whether any other director has the world open in this store. */
+bool world_data_is_shared(world_data *data);
 /* Call as the keeper's status changes. */
 void world_data_note(world_data *data, const keeper_status *status);

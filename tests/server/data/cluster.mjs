@@ -33,6 +33,10 @@ test("another store or another name is kept from a log's world", async (t) => {
   await enrich(bank, '1', 100);
   const standby = ['director', 'bank', ...log, '--http', '127.0.0.1:0', '--data', folderWithKeys(bank)];
   await assertRefused(standby, /not this store's; check --data and --store/);
+  const [file, copy] = [join(scratchFolder(), 'backup'), scratchFolder()];
+  throngJson(['admin', 'backup', file, '--data', bank.data]);
+  throngJson(['admin', 'restore', file, '--data', copy]);
+  await assertRefused([...standby.slice(0, -1), copy], /does not use this store, which must be a copy/);
   await assertRefused(runOn(bank.data, ...log), /already running/);
   assert.equal(await bank.process.stop(), 0);
 
@@ -76,6 +80,9 @@ test("a second run is kept from a live world's PostgreSQL", async (t) => {
   const director = ['director', 'bank', ...log, '--http', '127.0.0.1:0', '--data', folderWithKeys(bank)];
   await assertRefused(runOn(scratchFolder(), ...store), /already running on this store/);
   await assertRefused([...director, ...store], /already running on this store/);
+  const other = scratchFolder();
+  copyFileSync('tests/formats/v1/keys.json', join(other, 'keys.json'));
+  await assertRefused(['admin', 'backup', join(other, 'backup'), '--data', other, ...store], /no world in this database/);
   await enrich(bank, '2', 5, 105);
   assert.equal(await bank.process.stop(), 0);
   await assertRefused(runOn(bank.data), /this store does not hold it; check --store/);

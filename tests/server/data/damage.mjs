@@ -17,8 +17,8 @@ store.create_function('flip', 2, lambda bytes, byte: bytes.replace(bytearray([by
 store.create_function('sha256', 1, lambda bytes: hashlib.sha256(bytes).digest())
 store.execute(sys.argv[2])`;
 
-function change(data, statement) {
-  execFileSync('python3', ['-c', SCRIPT, join(data, 'world.db'), statement]);
+function change(data, statement, file = 'world.db') {
+  execFileSync('python3', ['-c', SCRIPT, join(data, file), statement]);
 }
 
 async function assertTurnedAway(t, bank) {
@@ -80,4 +80,12 @@ test('a damaged save or schema stops the start, and a damaged row stops a conver
     assert.notEqual(status, 0);
     assert.match(stderr, cause);
   }
+});
+
+test("a catalog's damaged scale is not used", () => {
+  const data = scratchFolder();
+  cpSync('tests/formats/v2/catalog.db', join(data, 'catalog.db'));
+  assert.equal(throng(['puzzle', 'export', '--data', data]).status, 0);
+  change(data, 'UPDATE catalog_kinds SET scale = substr(scale, 2)', 'catalog.db');
+  assert.match(throng(['puzzle', 'export', '--data', data]).stderr, /a row of catalog_kinds is damaged/);
 });

@@ -14,10 +14,13 @@ export function showVerdict(text: string, mood: string, detail = ''): void {
 /** What holds for a player, who must keep to the caps. */
 export const reportOf = (analysis: Analysis): Report => analysis.within_caps ?? analysis;
 
-function placeOf(entry: Entry | null): string {
+function placeOf(analysis: Analysis): string {
+  const entry = analysis.in_catalog;
   if (!entry) return 'Not in the catalog.';
   const name = entry.name ? ` as “${entry.name}”` : '';
-  return `In the catalog at level ${entry.level}${name}, ${entry.retired ? 'retired' : `served ${plural(entry.served, 'time')}`}.`;
+  const hasOtherCaps = Boolean(entry.caps) !== Boolean(analysis.within_caps) || entry.level !== reportOf(analysis).length;
+  const caps = hasOtherCaps ? ' with other caps' : '';
+  return `In the catalog${caps} at level ${entry.level}${name}, ${entry.retired ? 'retired' : `served ${plural(entry.served, 'time')}`}.`;
 }
 
 export function showAnswer(analysis: Analysis): void {
@@ -26,7 +29,7 @@ export function showAnswer(analysis: Analysis): void {
   if (solvable === null) showVerdict('Too large to tell', 'warning', 'The search ran out of time.');
   else if (!solvable) showVerdict('Not solvable', 'warning', uncapped);
   else if (length === 0) showVerdict('Solved already', 'warning');
-  else showVerdict(`Solvable in ${plural(length ?? 0, 'move')}`, 'success', uncapped + placeOf(analysis.in_catalog));
+  else showVerdict(`Solvable in ${plural(length ?? 0, 'move')}`, 'success', uncapped + placeOf(analysis));
 }
 
 /** Arrows on the first moves that win, and shades where an edit changes the answer. */

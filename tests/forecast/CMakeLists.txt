@@ -1,6 +1,6 @@
 throng_test(forecaster SOURCES test_forecaster.c LINKS throng_forecast)
 throng_test(forecast_causality SOURCES test_causality.c LINKS throng_forecast_study)
-throng_test(forecast_closed_loop SOURCES test_closed_loop.c LINKS throng_forecast_host)
+throng_test(forecast_closed_loop SOURCES test_closed_loop.c LINKS throng_forecast_host LABELS heavy)
 throng_test(forecast_fleets SOURCES test_fleets.c LINKS throng_forecast_host)
 throng_test(forecast_spatial SOURCES test_spatial.c LINKS throng_forecast)
 throng_script_test(forecast_input input.test.mjs)

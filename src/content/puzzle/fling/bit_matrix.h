@@ -32,7 +32,8 @@ typedef struct bit_gather {
     bit_matrix transposed;       /* The source. */
     const uint32_t *source_rows; /* For each column of `into`, its row in `transposed`. */
     uint64_t source_columns;
-    /* For each column of `transposed`, its row in `into` or BIT_MATRIX_NO_ROW. NULL keeps the order. */
+    /* For each column of `transposed`, its row in `into` or BIT_MATRIX_NO_ROW. NULL keeps the
+     * order. */
     const uint32_t *into_rows;
 } bit_gather;
 

@@ -71,8 +71,8 @@ KERNEL_INLINE void pull_slide(const cube_slide *slide, uint32_t block_words,
         pull_shifted(slide, block_words, shorter, solved, 0, 0);
 }
 
-KERNEL_INLINE void pull_x_slide(const cube_x_slide *slide, uint32_t block_words, const uint32_t *after,
-                                uint32_t *solved)
+KERNEL_INLINE void pull_x_slide(const cube_x_slide *slide, uint32_t block_words,
+                                const uint32_t *after, uint32_t *solved)
 {
     uint32_t vector_digits = (block_words - 1) & ~(CUBE_LANES - 1);
     uint32_t free = vector_digits & ~slide->part.fixed;
@@ -85,8 +85,10 @@ KERNEL_INLINE void pull_x_slide(const cube_x_slide *slide, uint32_t block_words,
     uint32_t word = 0;
     do {
         const uint32_t *from = after + slide->word_addresses[first + word];
-        vector bits = {from[0], from[places[1]], from[places[2]], from[places[3]], from[places[4]], from[places[5]], from[places[6]], from[places[7]]};
-        for (const cube_swap *swap = slide->swaps; swap < slide->swaps + slide->swap_count; swap++) {
+        vector bits = {from[0],         from[places[1]], from[places[2]], from[places[3]],
+                       from[places[4]], from[places[5]], from[places[6]], from[places[7]]};
+        for (const cube_swap *swap = slide->swaps; swap < slide->swaps + slide->swap_count;
+             swap++) {
             vector differing = (bits ^ bits >> swap->distance) & swap->mask;
             bits ^= differing ^ differing << swap->distance;
         }
@@ -188,7 +190,10 @@ KERNEL_INLINE void pull_block(void *context, uint32_t worker, uint64_t task)
     for (uint32_t at = 0; at < shape->x_slide_count; at++) {
         const cube_x_slide *slide = &shape->x_slides[at];
         if (slide->wins == (state->length == 1) && block_allows(&slide->part, shape, block))
-            pull_x_slide(slide, words, state->shorter + state->cubes[slide->home].first_word + slide->block_addresses[block], solved);
+            pull_x_slide(slide, words,
+                         state->shorter + state->cubes[slide->home].first_word +
+                             slide->block_addresses[block],
+                         solved);
     }
     count_block(state, worker, home, block);
     if (state->job->keeps_data)

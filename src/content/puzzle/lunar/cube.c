@@ -14,7 +14,8 @@ static cube_part find_part(const cube *shape, bitboard taken, bitboard empty)
     uint32_t wanted = cube_address(shape, taken);
     cube_part part = {.fixed = fixed / WORD_BITS, .wanted = wanted / WORD_BITS};
     for (uint32_t bit = 0; bit < VECTOR_BITS; bit++)
-        part.lanes[bit / WORD_BITS] |= (uint32_t)((bit & fixed) == wanted % VECTOR_BITS) << bit % WORD_BITS;
+        part.lanes[bit / WORD_BITS] |= (uint32_t)((bit & fixed) == wanted % VECTOR_BITS)
+                                       << bit % WORD_BITS;
     return part;
 }
 

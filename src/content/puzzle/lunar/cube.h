@@ -21,7 +21,8 @@ enum {
     CUBE_MAX_X_SLIDES = 6,
 };
 
-/* The boards that allow a slide: some bits of the words whose address has `wanted` under `fixed`. */
+/* The boards that allow a slide: some bits of the words whose address has `wanted` under `fixed`.
+ */
 typedef struct cube_part {
     uint32_t fixed, wanted;
     uint32_t lanes[CUBE_LANES]; /* Those bits, for each word of a vector. */
@@ -30,7 +31,7 @@ typedef struct cube_part {
 /* A helper's slide stays in its cube. */
 typedef struct cube_slide {
     cube_part part;
-    int32_t word_offset;        /* To the board after the slide. */
+    int32_t word_offset; /* To the board after the slide. */
     uint32_t shift_left, shift_right;
 } cube_slide;
 

@@ -35,7 +35,8 @@ pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 foreach(folder
         base
         platform/launch platform/net platform/store platform/thread
-        model/entities model/game model/geometry model/schema model/wire
+        model/entities model/game model/geometry model/map model/path model/schema
+        model/tiled model/wire
         cluster/director cluster/keeper cluster/log cluster/mirror cluster/record cluster/shard
         cluster/steering
         content/catalog content/puzzle content/quest
@@ -64,6 +65,7 @@ if(THRONG_TESTS)
     pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
     add_subdirectory(tests)
     add_subdirectory(bench/forecast)
+    add_subdirectory(bench/paths)
     add_subdirectory(bench/players)
     add_subdirectory(bench/puzzle)
     add_subdirectory(bench/quake)

@@ -200,6 +200,34 @@ paths:
           description: The module.
           content: {text/javascript: {schema: {type: string}}}
 
+  /v1/map:
+    get:
+      operationId: map
+      summary: Where the world's map from Tiled is served
+      responses:
+        "200":
+          description: The paths in the map's files are relative to its URL.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  url: {type: string, nullable: true, description: Null if the map is not from Tiled.}
+                  scale: {type: number, description: A tile's side in metres.}
+
+  /v1/map/{path}:
+    get:
+      operationId: mapFile
+      summary: The map, or a tileset, template or image that it names
+      parameters:
+        - {name: path, in: path, required: true, description: It may have slashes., schema: {type: string}}
+      responses:
+        "200":
+          description: The file.
+          content: {"*/*": {schema: {type: string, format: binary}}}
+        "404":
+          description: It is not one of the map's files, or is missing.
+
   /:
     get:
       operationId: page

@@ -14,7 +14,7 @@
 #ifndef THRONG_GAME_H
 #define THRONG_GAME_H
 
-#include <throng/geometry.h>
+#include <throng/map.h>
 
 typedef struct throng_world throng_world;
 typedef struct throng_loader throng_loader;
@@ -83,6 +83,8 @@ THRONG_API const char *throng_loader_read(throng_loader *loader, const char *pat
 THRONG_API void *throng_loader_allocate(throng_loader *loader, size_t size);
 /* A number from `settings` in world.yaml, or from `--set`. */
 THRONG_API double throng_loader_setting(throng_loader *loader, const char *name, double fallback);
+/* The world's map, which is empty if world.yaml names none. */
+THRONG_API const throng_map *throng_loader_map(throng_loader *loader);
 /* Makes the world refuse to start, with this message. */
 THRONG_API __attribute__((format(printf, 2, 3))) void throng_loader_fail(throng_loader *loader,
                                                                          const char *format, ...);
@@ -91,6 +93,7 @@ THRONG_API __attribute__((format(printf, 2, 3))) void throng_loader_fail(throng_
 
 THRONG_API const void *throng_assets(const throng_world *world);
 THRONG_API const throng_geometry *throng_world_geometry(const throng_world *world);
+THRONG_API const throng_map *throng_world_map(const throng_world *world);
 /* Ticks since the world began. A shard that falls behind skips some. */
 THRONG_API uint64_t throng_tick(const throng_world *world);
 THRONG_API float throng_tick_seconds(const throng_world *world);
@@ -117,6 +120,11 @@ THRONG_API throng_place throng_where(const throng_world *world, throng_id entity
 THRONG_API bool throng_destroy(throng_world *world, throng_id entity);
 /* Moves by `step` with its type's radius, sliding along static geometry. */
 THRONG_API bool throng_move(throng_world *world, throng_id entity, throng_vec3 step);
+/* Moves it at `speed` for one tick, along the shortest way to `goal` or as near as its radius lets
+   it stand. Returns a THRONG_PATH_ status, which is NONE if it cannot be moved. Keep `memory` in a
+   vector field of the entity: it starts as zeroes, and spares a search on most ticks. */
+THRONG_API uint32_t throng_walk(throng_world *world, throng_id entity, throng_vec3 goal,
+                                float speed, throng_vec3 *memory);
 /* Moves anywhere at once; clients snap to it. Not for children, which go with their parent. */
 THRONG_API bool throng_teleport(throng_world *world, throng_id entity, throng_place place);
 /* Teleports an avatar, a few ticks from now, into a copy of an area that world.yaml declares.

@@ -12,6 +12,7 @@ add_custom_target(program DEPENDS throng ${libraries})
 
 add_subdirectory(bench)
 add_subdirectory(forecast)
+add_subdirectory(map)
 add_subdirectory(overlay)
 add_subdirectory(puzzle)
 add_subdirectory(quest)

@@ -12,6 +12,7 @@ int admin_command(int argc, char **argv);
 int bench_command(int argc, char **argv);
 int bots_command(int argc, char **argv);
 int director_command(int argc, char **argv);
+int map_command(int argc, char **argv);
 int mirror_command(int argc, char **argv);
 int new_command(int argc, char **argv);
 int node_command(int argc, char **argv);

@@ -17,6 +17,7 @@ static const command commands[] = {
     {"mirror", "Serve a cluster's players", mirror_command},
     {"admin", "Inspect or change a running world", admin_command},
     {"schema", "Generate C and TypeScript from a schema", schema_command},
+    {"map", "Check a map, or find a way across it", map_command},
     {"simulate", "Check a cluster's guarantees under simulated faults", simulate_command},
     {"bench", "Measure Throng itself on this machine", bench_command},
 

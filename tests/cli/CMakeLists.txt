@@ -4,6 +4,7 @@ throng_add_game(starter SOURCES ${starter}/server.c SCHEMA ${starter}/schema.yam
 set(flags ${PROJECT_SOURCE_DIR}/examples/flags)
 throng_add_game(flags SOURCES ${flags}/server.c BOTS ${flags}/bots.c SCHEMA ${flags}/schema.yaml)
 
+throng_script_test(map_commands map.mjs)
 throng_script_test(output_files outputs.mjs)
 throng_script_test(start_watch watch.mjs)
 throng_script_test(start_help help.mjs LABELS heavy)

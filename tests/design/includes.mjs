@@ -74,7 +74,7 @@ test('the hosts and their routes know no content: a command mounts a service', (
 test('what the simulators run has no event loop and no clock', () => {
   const pure = [
     'cluster/director', 'cluster/mirror', 'cluster/shard', 'cluster/steering', 'content/quest', 'forecast',
-    'model/entities', 'model/wire', 'overlay',
+    'model/entities', 'model/path', 'model/wire', 'overlay',
   ];
   assert.deepEqual(pure.filter((folder) => !grouped(dirname).has(folder)), []);
   const impure = (file) => ['uv.h', 'base/clock.h', 'time.h'].some((name) => reachedFrom(includes, file).has(name));

@@ -22,6 +22,7 @@ endfunction()
 set(src ${PROJECT_SOURCE_DIR}/src)
 fuzz_target(client LINKS hamlet throng_schema_values)
 fuzz_target(log LINKS hamlet throng_steering)
+fuzz_target(maps LINKS throng_loaded_map)
 fuzz_target(models LINKS throng_forecast)
 fuzz_target(netcode LINKS throng_netcode)
 fuzz_target(overlay SOURCES ${src}/overlay/host/chat.c ${src}/overlay/host/key_file.c

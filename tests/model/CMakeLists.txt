@@ -1,3 +1,5 @@
 throng_test(schema SOURCES test_schema.c LINKS throng_schema_tools)
 throng_test(world_file SOURCES test_world_file.c LINKS throng_game)
 throng_test(geometry SOURCES test_geometry.c LINKS throng_geometry)
+throng_test(paths SOURCES test_paths.c LINKS throng_path LABELS threads)
+throng_test(tiled SOURCES test_tiled.c LINKS throng_game)

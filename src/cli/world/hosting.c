@@ -49,6 +49,7 @@ void hosting_mount(void *flags, throng_host *host, http_router *router)
     api_mount(host, router);
     if (host->director && asks_for(host->options.game, "/v1/puzzles/"))
         ((world_flags *)flags)->puzzles = mount_puzzles(&host->options, router);
+    api_mount_map(host, router);
     api_mount_page(host, router);
 }
 

@@ -1,5 +1,6 @@
 /* Spawning, moving and destroying entities, their families, and who sees them. */
 #include "cluster/shard/world.h"
+#include "model/map/map.h"
 
 #include "model/entities/family.h"
 
@@ -126,6 +127,21 @@ bool throng_move(throng_world *world, throng_id entity, throng_vec3 step)
         entities_place(found, throng_geometry_move(world->game->geometry, entity_position(found),
                                                    step, found->type->radius));
     return true;
+}
+
+uint32_t throng_walk(throng_world *world, throng_id entity, throng_vec3 goal, float speed,
+                     throng_vec3 *memory)
+{
+    throng_entity *found = world_owned(world, entity);
+    if (!found || !found->type->position)
+        return THRONG_PATH_NONE;
+    throng_vec3 from = entity_position(found);
+    throng_vec3 to = from;
+    uint32_t status = path_walk(world->game->map->paths, &to, goal, found->type->radius,
+                                speed * throng_tick_seconds(world), memory);
+    if (to.x != from.x || to.y != from.y)
+        entities_place(found, to);
+    return status;
 }
 
 static void set_for_family(throng_entity *entity, uint32_t offset, uint64_t value)

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "base/suggest.h"
-#include "model/geometry/map.h"
+#include "model/map/map.h"
 #include "model/schema/tools.h"
 #include "model/wire/backend_message.h"
 
@@ -253,21 +253,10 @@ static bool read_schema(loaded_game *game, throng_error *error)
 
 static bool read_geometry(loaded_game *game, throng_error *error)
 {
-    double bounds[] = {-1000, -1000, 1000, 1000};
-    g_autofree char *path = NULL;
-    if (!yaml_to_numbers(game_setting(game, "bounds"), 4, -1e6, 1e6, bounds, error) ||
-        !read_path(game, "map", NULL, &path, error))
-        return false;
-    if (bounds[0] >= bounds[2] || bounds[1] >= bounds[3])
-        return yaml_fail(game_setting(game, "bounds"), error,
-                         "bounds hold nothing; write [least x, least y, greatest x, greatest y]");
-    game->geometry = geometry_create((throng_vec3){bounds[0], bounds[1], -1e6F},
-                                     (throng_vec3){bounds[2], bounds[3], 1e6F});
-    yaml_value *map = path ? yaml_read_file(path, error) : NULL;
-    bool ok = !path || (map && map_parse(map, game->geometry, error));
-    yaml_free(map);
-    geometry_finish(game->geometry);
-    return ok;
+    game->map = map_load_setting(game_setting(game, "map"), game_setting(game, "bounds"),
+                                 game->folder, error);
+    game->geometry = game->map ? game->map->geometry : NULL;
+    return game->map;
 }
 
 /* Run from its sources, a game that comes with Throng finds what was built from them. */
@@ -383,7 +372,7 @@ void game_free(loaded_game *game)
     if (game->module)
         dlclose(game->module);
     schema_free(game->schema);
-    geometry_free(game->geometry);
+    map_free(game->map);
     yaml_free(game->file);
     yaml_free(game->overrides);
     g_ptr_array_unref(game->allocations);

@@ -23,7 +23,8 @@ typedef struct loaded_game {
     const char *name;
     char *page_folder, *bots_path; /* NULL if it has none. */
     schema *schema;
-    throng_geometry *geometry;
+    throng_map *map;
+    throng_geometry *geometry; /* The map's. */
     const schema_type *avatar;
     ARRAY(instance_area) areas;
 

@@ -71,6 +71,11 @@ void *throng_loader_allocate(throng_loader *loader, size_t size)
     return memory;
 }
 
+const throng_map *throng_loader_map(throng_loader *loader)
+{
+    return loader->game->map;
+}
+
 double throng_loader_setting(throng_loader *loader, const char *name, double fallback)
 {
     const yaml_value *value = yaml_find(loader->game->overrides, name);

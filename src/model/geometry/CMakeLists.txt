@@ -3,4 +3,4 @@ if(THRONG_CLIENT_ONLY)
     return()
 endif()
 
-throng_module(map SOURCES map.c LINKS throng_geometry throng_base)
+throng_module(map SOURCES cover.c map.c LINKS throng_geometry throng_base)

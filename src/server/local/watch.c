@@ -21,7 +21,8 @@ struct game_watch {
 static bool is_source(const char *name)
 {
     static const char *const endings[] = {".c",   ".h",    ".cc",  ".cpp", ".hpp", ".cmake",
-                                          ".txt", ".yaml", ".csv", ".ts",  NULL};
+                                          ".txt", ".yaml", ".csv", ".ts",  ".tmx", ".tmj",
+                                          ".tsx", ".tsj",  ".tx",  ".tj",  NULL};
     return *name != '.' && strchr(name, '.') && g_strv_contains(endings, strrchr(name, '.'));
 }
 

@@ -96,6 +96,27 @@ TEST(movement_stops_at_the_map_that_clients_have_too)
     assert_memory_equal(&predicted, &end, sizeof end);
 }
 
+TEST(a_walk_goes_round_the_wall_and_over_the_border)
+{
+    throng_id rock = trial_rock_spawn(on_zone(50, 50), at(10, 295))->id;
+    throng_vec3 goal = {215, 295};
+    throng_way way =
+        throng_path(throng_world_map(on_owner(rock)), at(10, 295).position, goal, 1, NULL, 0);
+    assert_int_equal(way.count, 4);
+    throng_vec3 memory = {0};
+    uint32_t status = THRONG_PATH_FOUND;
+    int steps = 0;
+    for (; steps < 100 && status == THRONG_PATH_FOUND; steps++) {
+        throng_world *world = on_owner(rock);
+        status = throng_walk(world, rock, goal, 10 / throng_tick_seconds(world), &memory);
+        run_ticks(SETTLE_TICKS);
+    }
+    assert_int_equal(status, THRONG_PATH_ARRIVED);
+    assert_int_equal(steps, ceilf(way.length / 10));
+    assert_true(throng_where(on_zone(350, 50), rock).position.x == goal.x);
+    assert_int_equal(throng_walk(on_zone(50, 50), rock, goal, 1, &memory), THRONG_PATH_NONE);
+}
+
 TEST(children_move_hand_off_and_die_with_their_parent)
 {
     stand_player *ada = join_at("ada", 210, 50);
@@ -239,6 +260,7 @@ int run_entity_tests(void)
         TRIAL(a_shadow_can_be_read_and_not_changed),
         TRIAL(iteration_is_in_order_and_survives_destruction),
         TRIAL(movement_stops_at_the_map_that_clients_have_too),
+        TRIAL(a_walk_goes_round_the_wall_and_over_the_border),
         TRIAL(children_move_hand_off_and_die_with_their_parent),
         TRIAL(a_child_is_seen_with_its_parent_until_set_free),
         TRIAL(a_family_has_no_loops_and_four_levels),

@@ -1,0 +1,2 @@
+add_executable(bench_paths EXCLUDE_FROM_ALL measure.c plain_search.c)
+target_link_libraries(bench_paths PRIVATE throng_loaded_map)

@@ -1,0 +1,1 @@
+throng_module(loaded_map SOURCES files.c load.c moving_ai.c queries.c LINKS throng_path throng_tiled)

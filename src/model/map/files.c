@@ -1,0 +1,50 @@
+/* The files that a page needs to draw a map. */
+#include "model/map/map.h"
+
+bool map_has_ending(const char *path, const char *const *endings)
+{
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    g_autofree char *lower = g_ascii_strdown(ending ? ending : "", -1);
+    return g_strv_contains(endings, lower);
+}
+
+/* A map may name any file as an image, and a link may lead anywhere. */
+static bool is_image(const char *path)
+{
+    static const char *const endings[] = {".avif", ".bmp", ".gif",  ".jpeg", ".jpg",
+                                          ".png",  ".svg", ".webp", NULL};
+    g_autofree char *real = realpath(path, NULL);
+    return map_has_ending(real, endings);
+}
+
+static size_t shorten_root(const throng_map *map, size_t length, GHashTable *paths, bool are_images)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, paths);
+    for (void *path; g_hash_table_iter_next(&each, &path, NULL);) {
+        if (are_images && !is_image(path))
+            continue;
+        while (map->file[length - 1] != '/' || strncmp(map->file, path, length) != 0)
+            length--;
+    }
+    return length;
+}
+
+void map_name_files(throng_map *map)
+{
+    if (!map->art.documents)
+        return;
+    size_t length = shorten_root(map, strlen(map->file), map->art.documents, false);
+    map->public_name = map->file + shorten_root(map, length, map->art.images, true);
+}
+
+char *map_find_file(const throng_map *map, const char *name)
+{
+    if (!map->public_name)
+        return NULL;
+    g_autofree char *path =
+        g_strdup_printf("%.*s%s", (int)(map->public_name - map->file), map->file, name);
+    bool is_own = g_hash_table_contains(map->art.documents, path) ||
+                  (g_hash_table_contains(map->art.images, path) && is_image(path));
+    return is_own ? g_steal_pointer(&path) : NULL;
+}

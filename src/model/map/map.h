@@ -1,0 +1,42 @@
+/* A map, loaded from a file of any format. It knows nothing of the game that it belongs to. */
+#pragma once
+
+#include "base/yaml.h"
+#include "model/geometry/boxes.h"
+#include "model/path/path.h"
+#include "model/tiled/tiled.h"
+
+struct throng_map {
+    throng_geometry *geometry;
+    pathfinder *paths;
+    char *file;              /* Absolute, or NULL for a world with no map. */
+    const char *public_name; /* The end of `file` that a page asks for; NULL unless from Tiled. */
+    double scale;            /* The side of a tile, or 0 for a map of boxes. */
+    tiled_map art;           /* Its extent, objects and files. All zeroes for a map of boxes. */
+};
+
+/* Zero selects the default. */
+typedef struct map_options {
+    const char *file;
+    const double *bounds; /* Least x and y, then greatest. */
+    double height;        /* Of what blocks on a map of tiles. */
+    tiled_options tiled;
+} map_options;
+
+/* These return NULL on failure. */
+throng_map *map_load(const map_options *options, throng_error *error);
+/* By world.yaml's `map` and `bounds`, either of which may be NULL. `folder` is absolute. */
+throng_map *map_load_setting(const yaml_value *map, const yaml_value *bounds, const char *folder,
+                             throng_error *error);
+void map_free(throng_map *map);
+
+/* A page names a map's files from the nearest folder that holds them all, so that the paths in them
+   work as URLs. Gives the path of the one so named, to release with g_free; or NULL. */
+char *map_find_file(const throng_map *map, const char *name);
+/* Sets `public_name`. */
+void map_name_files(throng_map *map);
+/* In any case. `path` may be NULL. */
+bool map_has_ending(const char *path, const char *const *endings);
+
+/* A grid of Moving AI's benchmarks. Sets the extent, and what is solid. */
+bool moving_ai_parse(const char *file, const char *text, tiled_map *map, throng_error *error);

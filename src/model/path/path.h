@@ -1,0 +1,21 @@
+/* Ways through static geometry. Any thread may ask. What is kept between calls changes no answer,
+   so a tick gives the same result wherever and whenever it runs. */
+#pragma once
+
+#include <throng/map.h>
+
+/* Meshes that are kept: one for each radius, and each height at which other boxes block. */
+enum { PATH_MAX_MESHES = 32 };
+
+typedef struct pathfinder pathfinder;
+
+/* The geometry must be finished, and outlive it. */
+pathfinder *pathfinder_create(const throng_geometry *geometry);
+void pathfinder_free(pathfinder *paths);
+
+/* As throng_path. */
+throng_way path_find(pathfinder *paths, throng_vec3 from, throng_vec3 to, float radius,
+                     throng_vec3 *points, uint32_t capacity);
+/* As throng_walk, for a body at `position`. */
+uint32_t path_walk(pathfinder *paths, throng_vec3 *position, throng_vec3 goal, float radius,
+                   float distance, throng_vec3 *memory);

@@ -1,0 +1,3 @@
+name: town
+entities:
+  hero: {fields: {position: position}}

@@ -1,0 +1,2 @@
+avatar: hero
+map: {file: maps/town.tmx, scale: 2, collision: Water}

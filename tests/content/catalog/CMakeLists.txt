@@ -1,5 +1,5 @@
 throng_test(catalog_parts SOURCES test_parts.c LINKS throng_catalog)
-throng_test(catalog_journal SOURCES test_journal.c LINKS throng_catalog)
+throng_test(catalog_journal SOURCES test_journal.c LINKS throng_catalog LABELS heavy)
 throng_script_test(catalog_serving serving.test.mjs)
 throng_script_test(catalog_designed designed.test.mjs)
 throng_script_test(catalog_files files.test.mjs)

@@ -171,8 +171,8 @@ THRONG_API void throng_client_restart(throng_client *client);
 THRONG_API void throng_client_set_time(throng_client *client, double seconds);
 /* Reads one payload from the server. */
 THRONG_API void throng_client_deliver(throng_client *client, const uint8_t *payload, size_t size);
-/* Writes the payload to send now, of at most 1,200 bytes, and returns its size. Call once a tick.
- */
+/* Writes the payload to send now, of at most 1,200 bytes, and returns its size. Call once a tick,
+   and once more before closing, or the last events may come again at the next join. */
 THRONG_API size_t throng_client_reply(throng_client *client, uint8_t *payload);
 /* The 2,048 bytes of a token for a mirror that the server would rather you used, or NULL. */
 THRONG_API const uint8_t *throng_client_redirect(const throng_client *client);

@@ -153,7 +153,8 @@ static bool is_sound(const layout *plan)
             return false;
     }
     const layout_shard *home = layout_find_shard(plan, HOME_SHARD);
-    return home && home->role == SHARD_HOME && !home->closing;
+    return home && home->role == SHARD_HOME && !home->closing &&
+           plan->first_id_block <= UINT64_MAX / ID_BLOCK;
 }
 
 bool layout_read(cursor in, layout *plan, heartbeat *pulse)

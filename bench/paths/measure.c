@@ -148,17 +148,23 @@ static void run_monsters(const throng_map *map, float reach, const char *label)
         monsters[index].position = pick_goal(map, &random, home, map->geometry->bounds.max.x);
         monsters[index].goal = pick_goal(map, &random, monsters[index].position, reach);
     }
-    double spent = 0;
+    double seeking = 0;
+    double walking = 0;
     for (int tick = -1; tick < TICKS; tick++) {
         for (int index = (tick + TICK_RATE) % TICK_RATE; index < MONSTERS; index += TICK_RATE)
             monsters[index].goal = pick_goal(map, &random, monsters[index].position, reach);
         double start = cpu_seconds();
+        for (int index = (tick + TICK_RATE) % TICK_RATE; index < MONSTERS; index += TICK_RATE)
+            throng_path(map, monsters[index].position, monsters[index].goal, radius, NULL, 0);
+        double middle = cpu_seconds();
         for (int index = 0; index < MONSTERS; index++)
             path_walk(map->paths, &monsters[index].position, monsters[index].goal, radius,
                       4.0F / TICK_RATE, &monsters[index].memory);
-        spent += tick < 0 ? 0 : cpu_seconds() - start;
+        seeking += tick < 0 ? 0 : middle - start;
+        walking += tick < 0 ? 0 : cpu_seconds() - middle;
     }
-    printf("  1,000 monsters, goals %s: %.2f ms a tick\n", label, spent / TICKS * 1e3);
+    printf("  1,000 monsters, goals %s: %.2f ms a tick to seek, %.2f to seek and walk\n", label,
+           seeking / TICKS * 1e3, walking / TICKS * 1e3);
 }
 
 int main(int argc, char **argv)

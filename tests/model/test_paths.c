@@ -185,6 +185,14 @@ TEST(a_walker_that_is_moved_or_sent_elsewhere_plans_again)
     at = (throng_vec3){10, 2};
     path_walk(place.paths, &at, (throng_vec3){14, 2}, 0.4F, 1, &memory);
     assert_true(at.x == 11 && at.y == 2);
+    /* What it remembers from before the fence was built takes it no further than the fence. */
+    yard bare = open_yard(NULL, 0);
+    throng_vec3 early = {2, 2};
+    throng_vec3 stale = {0};
+    path_walk(bare.paths, &early, (throng_vec3){14, 2}, 0.4F, 1, &stale);
+    path_walk(place.paths, &early, (throng_vec3){14, 2}, 0.4F, 12, &stale);
+    assert_true(early.x < 8);
+    close_yard(bare);
     /* A smaller body stands there, against the wall. */
     assert_int_equal(path_walk(place.paths, &at, (throng_vec3){9.1F, 2}, 0.4F, 2, &memory),
                      THRONG_PATH_ARRIVED);

@@ -65,7 +65,7 @@ static void draw(report *page, const survey *all)
     const throng_box *bounds = &all->map->geometry->bounds;
     throng_vec3 size = throng_vec3_sub(bounds->max, bounds->min);
     double step = fmaxf(size.x, size.y) / PICTURE_SIDE;
-    report_heat heat = {"0: reachable, 1: cut off, 2: blocked", ceil(size.x / step),
+    report_heat heat = {"(0 is reachable, 1 cut off, and 2 blocked)", ceil(size.x / step),
                         ceil(size.y / step), .high = BLOCKED};
     g_autofree double *values = g_new(double, heat.columns *heat.rows);
     for (uint32_t row = 0; row < heat.rows; row++) {

@@ -44,8 +44,17 @@ static contact sweep(const throng_geometry *geometry, uint32_t blocks, float rad
                      throng_vec3 from, throng_vec3 step, bool may_leave)
 {
     contact first = {1, 0};
+    throng_vec3 end = throng_vec3_add(from, step);
+    throng_vec3 low = {from.x < end.x ? from.x : end.x, from.y < end.y ? from.y : end.y};
+    throng_vec3 high = {from.x > end.x ? from.x : end.x, from.y > end.y ? from.y : end.y};
     for (uint32_t index = 0; index < geometry->nodes.count;) {
         const geometry_node *node = &geometry->nodes.items[index];
+        /* Most lie wholly to one side. meet_box would miss them too, but it divides. */
+        if (high.x < node->box.min.x - radius || low.x > node->box.max.x + radius ||
+            high.y < node->box.min.y - radius || low.y > node->box.max.y + radius) {
+            index += node->size;
+            continue;
+        }
         contact met = node->box.blocks & blocks ? meet_box(&node->box, radius, from, step) : first;
         bool sooner =
             met.fraction <= first.fraction && met.fraction < 1 && node->box.blocks & blocks;

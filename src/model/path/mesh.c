@@ -150,11 +150,36 @@ static uint32_t find_region(mesh_cell *cells, uint32_t cell)
     return cell;
 }
 
+/* Peels off, again and again, each cell that has one portal left. */
+static void find_dead_ends(mesh *out)
+{
+    /* The exclusive or of a cell's neighbours is its neighbour, once it has only one. */
+    struct {
+        uint32_t count, mixed;
+    } *neighbours = memory_new(out->cells.count + 1, sizeof *neighbours);
+    for (uint32_t index = 0; index < out->portals.count * 2; index++) {
+        const uint32_t *joined = out->portals.items[index / 2].cells;
+        neighbours[joined[index % 2]].count++;
+        neighbours[joined[index % 2]].mixed ^= joined[1 - index % 2];
+    }
+    for (uint32_t first = 0; first < out->cells.count; first++) {
+        for (uint32_t cell = first; neighbours[cell].count == 1; cell = neighbours[cell].mixed) {
+            uint32_t next = neighbours[cell].mixed;
+            out->cells.items[cell].way_out = next;
+            neighbours[cell].count = 0;
+            neighbours[next].count--;
+            neighbours[next].mixed ^= cell;
+        }
+    }
+    free(neighbours);
+}
+
 static void finish(mesh *out)
 {
     mesh_cell *cells = out->cells.items;
     for (uint32_t index = 0; index < out->cells.count; index++)
-        cells[index].region = index;
+        cells[index].region = cells[index].way_out = index;
+    find_dead_ends(out);
     for (uint32_t index = 0; index < out->portals.count; index++) {
         const uint32_t *joined = out->portals.items[index].cells;
         uint32_t region = find_region(cells, joined[0]);

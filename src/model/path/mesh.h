@@ -14,6 +14,7 @@ typedef struct mesh_cell {
     float left, right, y[2];
     uint32_t first[2], count[2]; /* The portals of each side, from left to right. */
     uint32_t region;             /* Equal in cells between which there is a way. */
+    uint32_t way_out;            /* In a dead end, the next cell towards its mouth. Or its own. */
 } mesh_cell;
 
 typedef struct mesh_portal {

@@ -193,18 +193,18 @@ uint32_t path_walk(pathfinder *paths, throng_vec3 *position, throng_vec3 goal, f
             return status;
         throng_vec3 step = throng_vec3_sub(corner, *position);
         float length = throng_vec3_length(step);
-        if (length <= distance) {
-            *position = corner;
-            distance -= length;
-            continue;
-        }
-        step = throng_vec3_scale(step, distance / length);
+        bool reaches = length <= distance;
+        step = reaches ? step : throng_vec3_scale(step, distance / length);
         throng_vec3 meant = throng_vec3_add(*position, step);
         *position = throng_geometry_move(paths->geometry, *position, step, radius);
-        /* Rounding may have brought it against a wall, and then it plans again. */
-        if (throng_vec3_distance(*position, meant) <= distance / 16)
+        /* Rounding, or a map that has changed, may bring it against a wall. It then plans again. */
+        if (throng_vec3_distance(*position, meant) > distance / 16)
+            break;
+        if (!reaches) {
             *memory = (throng_vec3){corner.x, corner.y, mark(*position, goal)};
-        break;
+            break;
+        }
+        distance -= length;
     }
     return THRONG_PATH_FOUND;
 }

@@ -21,7 +21,8 @@ typedef struct view {
 
 struct search {
     const mesh *in;
-    double *shortest; /* To each corner: both ends of a portal, looking each way. */
+    double *shortest;    /* To each corner: both ends of a portal, looking each way. */
+    bool *leads_to_goal; /* For each cell of a dead end. */
     ARRAY(turn) turns;
     ARRAY(view) heap;
     ARRAY(throng_vec3) found;
@@ -33,6 +34,7 @@ search *search_create(const mesh *in)
 {
     search *self = memory_new(1, sizeof *self);
     self->in = in;
+    self->leads_to_goal = memory_new(in->cells.count + 1, sizeof *self->leads_to_goal);
     self->shortest = memory_new(in->portals.count * 4 + 1, sizeof *self->shortest);
     for (uint32_t corner = 0; corner < in->portals.count * 4; corner++)
         self->shortest[corner] = INFINITY;
@@ -43,6 +45,7 @@ void search_free(void *freed)
 {
     search *self = freed;
     free(self->shortest);
+    free(self->leads_to_goal);
     free(self->turns.items);
     free(self->heap.items);
     free(self->found.items);
@@ -113,8 +116,9 @@ static double aim(const search *self, const turn *from, double y)
 static void add_view(search *self, view seen)
 {
     const mesh_portal *portal = &self->in->portals.items[seen.portal];
-    const mesh_cell *next = &self->in->cells.items[portal->cells[seen.side]];
-    if (next->count[0] + next->count[1] == 1 && next != self->goal.cell)
+    uint32_t next = portal->cells[seen.side];
+    if (self->in->cells.items[next].way_out == portal->cells[!seen.side] &&
+        !self->leads_to_goal[next])
         return;
     /* A way that runs along the portal's own line turns into it at the nearer end. */
     const turn *from = &self->turns.items[seen.turn];
@@ -221,6 +225,14 @@ static uint32_t find(search *self, search_end from)
     return self->heap.count ? THRONG_PATH_TOO_FAR : THRONG_PATH_NONE;
 }
 
+static void mark_way_to_goal(search *self, bool mark)
+{
+    const mesh_cell *cells = self->in->cells.items;
+    uint32_t cell = self->goal.cell - cells;
+    for (; cells[cell].way_out != cell; cell = cells[cell].way_out)
+        self->leads_to_goal[cell] = mark;
+}
+
 uint32_t search_run(search *self, search_end from, search_end to, const throng_vec3 **turns,
                     uint32_t *count)
 {
@@ -228,7 +240,9 @@ uint32_t search_run(search *self, search_end from, search_end to, const throng_v
         self->shortest[self->turns.items[index].corner] = INFINITY;
     self->turns.count = self->heap.count = self->found.count = self->steps = 0;
     self->goal = to;
+    mark_way_to_goal(self, true);
     uint32_t status = from.cell == to.cell ? THRONG_PATH_FOUND : find(self, from);
+    mark_way_to_goal(self, false);
     *turns = self->found.items;
     *count = self->found.count;
     return status;

@@ -2,7 +2,7 @@
    bench_paths monsters MAP: 1,000 monsters each seek a path every second, and walk it.
    All times are this thread's CPU time. */
 #include "base/random.h"
-#include "model/map/map.h"
+#include "model/map/loaded_map.h"
 #include "plain_search.h"
 
 #include <malloc.h>

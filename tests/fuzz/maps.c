@@ -1,7 +1,7 @@
 /* Maps from Tiled and Moving AI, and paths across whatever is accepted. */
 #include "base/error.h"
 #include "fuzz/fuzz.h"
-#include "model/map/map.h"
+#include "model/map/loaded_map.h"
 
 static const char *const names[] = {"maps/town.tmx", "art/things.tsx", "art/lamp.tx"};
 static buffer samples[COUNT_OF(names)];

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "model/game/game.h"
-#include "model/map/map.h"
+#include "model/map/loaded_map.h"
 
 static const void *keep_map(throng_loader *loader)
 {

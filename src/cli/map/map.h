@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "model/map/map.h"
+#include "model/map/loaded_map.h"
 
 int map_check_command(int argc, char **argv);
 int map_path_command(int argc, char **argv);

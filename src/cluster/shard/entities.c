@@ -1,6 +1,6 @@
 /* Spawning, moving and destroying entities, their families, and who sees them. */
 #include "cluster/shard/world.h"
-#include "model/map/map.h"
+#include "model/map/loaded_map.h"
 
 #include "model/entities/family.h"
 

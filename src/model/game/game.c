@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "base/suggest.h"
-#include "model/map/map.h"
+#include "model/map/loaded_map.h"
 #include "model/schema/tools.h"
 #include "model/wire/backend_message.h"
 

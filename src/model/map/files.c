@@ -1,5 +1,5 @@
 /* The files that a page needs to draw a map. */
-#include "model/map/map.h"
+#include "model/map/loaded_map.h"
 
 bool map_has_ending(const char *path, const char *const *endings)
 {

@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "model/geometry/map.h"
-#include "model/map/map.h"
+#include "model/map/loaded_map.h"
 
 #define FARTHEST 1e6
 

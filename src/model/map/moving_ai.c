@@ -1,6 +1,6 @@
 /* The file is "type octile", "height H", "width W" and "map", and then a line for each row. */
 #include "base/error.h"
-#include "model/map/map.h"
+#include "model/map/loaded_map.h"
 
 static uint64_t read_side(char **lines, const char *name)
 {

@@ -1,5 +1,5 @@
 /* What game code can ask of a map. */
-#include "model/map/map.h"
+#include "model/map/loaded_map.h"
 
 const throng_geometry *throng_map_geometry(const throng_map *map)
 {

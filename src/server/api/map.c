@@ -1,5 +1,5 @@
 /* A Tiled map's own files, for the page to draw. */
-#include "model/map/map.h"
+#include "model/map/loaded_map.h"
 #include "server/api/api.h"
 
 static http_response describe_map(const http_call *call)

@@ -23,7 +23,7 @@ struct catalog_thread {
 typedef struct waiting_request {
     catalog_handler *handle;
     reply_presenter *present;
-    json_t *body;
+    json_t *body; /* A copy, since two threads may not share a count of references. */
     char *caller, *argument;
     http_deferred *deferred;
     uint64_t arrived_us;
@@ -138,7 +138,7 @@ http_response catalog_thread_submit(catalog_thread *self, const http_call *call,
     waiting_request *request = g_new(waiting_request, 1);
     *request = (waiting_request){.handle = handle,
                                  .present = present,
-                                 .body = json_incref(call->body),
+                                 .body = json_deep_copy(call->body),
                                  .caller = g_strdup(call->player),
                                  .argument = g_strdup(call->argument),
                                  .deferred = http_defer(call->request),

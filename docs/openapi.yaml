@@ -781,6 +781,7 @@ components:
         entities: {type: integer}
         bytes: {type: integer}
         took_ms: {type: number}
+        damaged_rows: {type: integer, description: How often it has met a row that fails its checksum.}
         problem: {type: string, nullable: true, description: Why the last attempt failed.}
     Entity:
       type: object

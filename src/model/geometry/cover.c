@@ -98,7 +98,9 @@ static void add_band(cover *all, const flat_point *points, uint32_t count, doubl
 
 void cover_add_polygon(cover *all, const flat_point *points, uint32_t count)
 {
-    if (count < 2)
+    all->steps += count;
+    all->is_full |= all->steps > COVER_MAX_STEPS;
+    if (count < 2 || all->is_full)
         return;
     g_autofree flat_point *snapped = g_new(flat_point, count);
     g_autofree double *levels = g_new(double, count);
@@ -110,7 +112,6 @@ void cover_add_polygon(cover *all, const flat_point *points, uint32_t count)
         left = fmin(left, points[index].x);
         right = fmax(right, points[index].x);
     }
-    all->steps += count;
     qsort(levels, count, sizeof *levels, compare_levels);
     if (levels[0] == levels[count - 1] && left < right)
         cover_add_rectangle(all, (flat_box){{left, levels[0]}, {right, levels[0]}});
@@ -118,7 +119,6 @@ void cover_add_polygon(cover *all, const flat_point *points, uint32_t count)
         if (levels[index - 1] < levels[index])
             add_band(all, snapped, count, levels[index - 1], levels[index]);
     }
-    all->is_full |= all->steps > COVER_MAX_STEPS;
 }
 
 static int compare_in_lanes(const void *first, const void *second, void *axis)

@@ -38,13 +38,19 @@ void map_name_files(throng_map *map)
     map->public_name = map->file + shorten_root(map, length, map->art.images, true);
 }
 
+bool map_is_read_from(const throng_map *map, const char *path)
+{
+    return map->art.documents ? g_hash_table_contains(map->art.documents, path)
+                              : map->scale && g_str_equal(map->file, path);
+}
+
 char *map_find_file(const throng_map *map, const char *name)
 {
     if (!map->public_name)
         return NULL;
     g_autofree char *path =
         g_strdup_printf("%.*s%s", (int)(map->public_name - map->file), map->file, name);
-    bool is_own = g_hash_table_contains(map->art.documents, path) ||
+    bool is_own = map_is_read_from(map, path) ||
                   (g_hash_table_contains(map->art.images, path) && is_image(path));
     return is_own ? g_steal_pointer(&path) : NULL;
 }

@@ -33,6 +33,8 @@ void map_free(throng_map *map);
 /* A page names a map's files from the nearest folder that holds them all, so that the paths in them
    work as URLs. Gives the path of the one so named, to release with g_free; or NULL. */
 char *map_find_file(const throng_map *map, const char *name);
+/* Whether this absolute path is a map of tiles, or one of its tilesets or templates. */
+bool map_is_read_from(const throng_map *map, const char *path);
 /* Sets `public_name`. */
 void map_name_files(throng_map *map);
 /* In any case. `path` may be NULL. */

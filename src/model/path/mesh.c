@@ -204,6 +204,8 @@ void mesh_build(mesh *out, const throng_geometry *geometry, float radius, float 
                   {bounds->min.x + radius,
                    bounds->max.x - radius,
                    {bounds->min.y + radius, bounds->max.y - radius}}};
+    ARRAY_RESERVE(line.open, 1);
+    ARRAY_RESERVE(line.former, 1);
     gather_walls(&line, geometry);
     uint64_t steps = 0;
     float y = line.area.y[0];

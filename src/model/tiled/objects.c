@@ -144,7 +144,7 @@ void outline_block(tiled_reader *in, const outline *shape, affine to_screen)
     g_autofree flat_point *points = g_new(flat_point, count);
     for (uint32_t index = 0; index < count; index++)
         points[index] = affine_apply(to_tiles, shape->points.items[index]);
-    if (shape->shape != THRONG_SHAPE_POLYLINE)
+    if (shape->shape != THRONG_SHAPE_POLYLINE || count < 2)
         cover_add_polygon(&in->map->solid, points, count);
     for (uint32_t index = 1; shape->shape == THRONG_SHAPE_POLYLINE && index < count; index++)
         cover_add_polygon(&in->map->solid, &points[index - 1], 2);

@@ -1,6 +1,7 @@
 #include "server/local/watch.h"
 
 #include "cluster/keeper/keeper.h"
+#include "model/map/loaded_map.h"
 #include "platform/net/web_client.h"
 #include "platform/thread/timer.h"
 #include "server/local/game_build.h"
@@ -21,8 +22,7 @@ struct game_watch {
 static bool is_source(const char *name)
 {
     static const char *const endings[] = {".c",   ".h",    ".cc",  ".cpp", ".hpp", ".cmake",
-                                          ".txt", ".yaml", ".csv", ".ts",  ".tmx", ".tmj",
-                                          ".tsx", ".tsj",  ".tx",  ".tj",  NULL};
+                                          ".txt", ".yaml", ".csv", ".ts",  NULL};
     return *name != '.' && strchr(name, '.') && g_strv_contains(endings, strrchr(name, '.'));
 }
 
@@ -47,9 +47,11 @@ static void on_event(uv_fs_event_t *event, const char *name, int kinds, int stat
         return;
     g_autofree char *path = g_build_filename(folder, name, NULL);
     bool is_new_folder = g_file_test(path, G_FILE_TEST_IS_DIR) && !is_left_out(watch, path);
-    watch->has_news |= is_source(name) || is_new_folder;
-    watch->has_edit |= is_source(name);
-    watch->has_new_rules |= strcmp(name, "world.yaml") == 0;
+    /* The hash covers neither a map's objects nor its list of files. */
+    bool is_map = watch->running && map_is_read_from(watch->running->map, path);
+    watch->has_news |= is_source(name) || is_map || is_new_folder;
+    watch->has_edit |= is_source(name) || is_map;
+    watch->has_new_rules |= is_map || strcmp(name, "world.yaml") == 0;
 }
 
 static void watch_path(game_watch *watch, const char *path, int depth)

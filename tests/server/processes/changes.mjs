@@ -95,7 +95,7 @@ test('throng run --log picks up its world at once, and refuses another game', as
   const places = ['--http', '127.0.0.1:0', '--udp', '127.0.0.1:0', '--data', second.data];
   const { status, stderr } = throng(['run', 'realm', '--log', redis.url, ...places]);
   assert.equal(status, 2);
-  assert.match(stderr, /another schema/);
+  assert.match(stderr, /holds the world 'ledger', not 'realm'/);
 });
 
 test('Ctrl-C ends a world whose game code has hung', async (t) => {

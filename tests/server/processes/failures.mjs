@@ -83,7 +83,7 @@ test('a director is killed, restarted, and stopped beside a standby', async (t) 
 
   const rash = cluster.add('director', ...cluster.world, '--http', '127.0.0.1:0', '--data', cluster.data, '--from-save');
   assert.equal(await rash.ended, 2);
-  assert.match(rash.errors(), /has an active director/);
+  assert.match(rash.errors(), /already running/);
 
   const second = await cluster.addDirector();
   await untilState(cluster, second, 'standing by');

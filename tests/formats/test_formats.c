@@ -179,24 +179,34 @@ TEST(a_recording_plays)
     assert_contains(error.message, UPGRADE_ADVICE);
 }
 
+static uint64_t crashed_tick;
+
 static void check_the_crashed_tick(throng_world *world)
 {
-    assert_int_equal(throng_tick(world), 35);
+    assert_int_equal(throng_tick(world), crashed_tick);
     assert_hero(throng_entity_see(world, HAMLET_HERO, throng_find_account(world, "ann")), ANN);
     hamlet_on_tick = NULL;
 }
 
 /* It is the tick in which Ann took her one step. */
-TEST(a_crash_file_runs_its_tick)
+static void assert_crash_runs(const char *path, uint64_t tick)
 {
     crash_file file;
-    assert_true(crash_read(&file, SAMPLES "hamlet.crash", &error));
+    assert_true(crash_read(&file, path, &error));
     assert_string_equal(file.folder, "hamlet");
+    crashed_tick = tick;
     hamlet_on_tick = check_the_crashed_tick;
     assert_true(crash_run(&file, game, &(shard_hooks){0}, &error));
     assert_null(hamlet_on_tick);
     crash_release(&file);
+}
 
+TEST(a_crash_file_runs_its_tick)
+{
+    assert_crash_runs(SAMPLES "hamlet.crash", 35);
+    assert_crash_runs(SAMPLES "../v2/hamlet.crash", 33);
+
+    crash_file file;
     g_autofree char *later = copy_sample("hamlet.crash", VERSION_AT);
     assert_false(crash_read(&file, later, &error));
     assert_contains(error.message, UPGRADE_ADVICE);

@@ -1,6 +1,6 @@
 // An analysis, shown on the board and beside it.
 import { element } from '../element';
-import type { Analysis, Entry, Report } from './api';
+import type { Analysis, Report } from './api';
 import { byId, plural } from './page';
 import { cellOf } from './rules';
 import type { BoardView } from './view';

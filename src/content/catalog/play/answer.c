@@ -20,7 +20,8 @@ static void rate_puzzle(const puzzle_attempt *attempt, const attempt_result *res
     glicko rated = glicko_update(result->puzzle, &game, 1, GLICKO_TAU);
     results->offset = CLAMP(rated.rating - by_scale, -MOST_OFFSET, MOST_OFFSET);
     results->deviation = rated.deviation;
-    /* One beginner's long run of failures would otherwise teach that the easiest are the hardest. */
+    /* One beginner's long run of failures would otherwise teach that the easiest are the hardest.
+     */
     double aimed_at = player.rating - glicko_lead(attempt->kind->settings.aim, player.deviation);
     bool was_far_too_hard = result->puzzle.rating - aimed_at > FAR_TOO_HARD;
     if (was_far_too_hard || (result->solved && result->help > 0))

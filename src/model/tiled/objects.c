@@ -12,7 +12,7 @@ static object_source find_source(tiled_reader *in, const yaml_value *element)
     const yaml_value *name = yaml_find(element, "template");
     const yaml_value *file = name ? reader_follow(in, name, "object") : NULL;
     const yaml_value *base = yaml_find(file, "object");
-    if (base)
+    if (file && base)
         reader_spend(in, element, (file->count + base->count) / 16);
     return (object_source){element, base, file};
 }

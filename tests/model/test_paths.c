@@ -114,10 +114,15 @@ TEST(a_way_is_the_shortest_and_clear_or_there_is_none)
         throng_vec3 points[MOST_POINTS];
         throng_way way = path_find(place.paths, from, to, radius, points, MOST_POINTS);
         float best = shortest(place, from, to, radius);
-        if (isinf(best) ? way.status != THRONG_PATH_NONE : fabsf(way.length - best) > 1e-3)
+        /* It may be shorter, since it keeps no margin from the yard's edge. */
+        if (way.count ? way.length > best + 1e-3 : isfinite(best) || way.status != THRONG_PATH_NONE)
             fail_msg("seed %d: the way is %g long, and the shortest %g", seed, way.length, best);
-        for (uint32_t index = 1; index < way.count; index++)
+        float length = 0;
+        for (uint32_t index = 1; index < way.count; index++) {
             assert_true(is_clear(place, points[index - 1], points[index], radius));
+            length += throng_vec3_distance(points[index - 1], points[index]);
+        }
+        assert_float_equal(way.length, length, 1e-3);
         if (way.count) {
             assert_memory_equal(&points[0], &from, sizeof from);
             assert_memory_equal(&points[way.count - 1], &to, sizeof to);

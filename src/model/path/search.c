@@ -21,8 +21,10 @@ typedef struct view {
 
 struct search {
     const mesh *in;
-    double *shortest;    /* To each corner: both ends of a portal, looking each way. */
-    bool *leads_to_goal; /* For each cell of a dead end. */
+    double *shortest;     /* To each corner: both ends of a portal, looking each way. */
+    bool *leads_to_goal;  /* For each cell of a dead end. */
+    double (*reached)[2]; /* The length of some way to each end of a portal. */
+    ARRAY(uint32_t) reached_portals;
     ARRAY(turn) turns;
     ARRAY(view) heap;
     ARRAY(throng_vec3) found;
@@ -38,6 +40,9 @@ search *search_create(const mesh *in)
     self->shortest = memory_new(in->portals.count * 4 + 1, sizeof *self->shortest);
     for (uint32_t corner = 0; corner < in->portals.count * 4; corner++)
         self->shortest[corner] = INFINITY;
+    self->reached = memory_new(in->portals.count + 1, sizeof *self->reached);
+    for (uint32_t portal = 0; portal < in->portals.count; portal++)
+        self->reached[portal][0] = self->reached[portal][1] = INFINITY;
     return self;
 }
 
@@ -45,6 +50,8 @@ void search_free(void *freed)
 {
     search *self = freed;
     free(self->shortest);
+    free(self->reached);
+    free(self->reached_portals.items);
     free(self->leads_to_goal);
     free(self->turns.items);
     free(self->heap.items);
@@ -113,6 +120,23 @@ static double aim(const search *self, const turn *from, double y)
                        : from->x + (self->goal.point.x - from->x) * before / (before + after);
 }
 
+/* Whether all of a view is reached sooner by way of an end of its portal. */
+static bool is_beaten(search *self, const view *seen, const turn *from)
+{
+    const mesh_portal *portal = &self->in->portals.items[seen->portal];
+    double *ends = self->reached[seen->portal];
+    if (isinf(ends[0]))
+        *ARRAY_PUSH(self->reached_portals) = seen->portal;
+    double to_left = from->distance + length(seen->left - from->x, portal->y - from->y);
+    double to_right = from->distance + length(seen->right - from->x, portal->y - from->y);
+    if (to_right > ends[0] + (seen->right - portal->left) + tolerance ||
+        to_left > ends[1] + (portal->right - seen->left) + tolerance)
+        return true;
+    ends[0] = clamp(to_left + (seen->left - portal->left), 0, ends[0]);
+    ends[1] = clamp(to_right + (portal->right - seen->right), 0, ends[1]);
+    return false;
+}
+
 static void add_view(search *self, view seen)
 {
     const mesh_portal *portal = &self->in->portals.items[seen.portal];
@@ -128,6 +152,8 @@ static void add_view(search *self, view seen)
             return;
         from = &self->turns.items[seen.turn];
     }
+    if (is_beaten(self, &seen, from))
+        return;
     double x = clamp(aim(self, from, portal->y), seen.left, seen.right);
     seen.estimate = from->distance + length(x - from->x, portal->y - from->y) +
                     length(self->goal.point.x - x, (double)self->goal.point.y - portal->y);
@@ -238,6 +264,11 @@ uint32_t search_run(search *self, search_end from, search_end to, const throng_v
 {
     for (uint32_t index = 1; index < self->turns.count; index++)
         self->shortest[self->turns.items[index].corner] = INFINITY;
+    for (uint32_t index = 0; index < self->reached_portals.count; index++) {
+        double *ends = self->reached[self->reached_portals.items[index]];
+        ends[0] = ends[1] = INFINITY;
+    }
+    self->reached_portals.count = 0;
     self->turns.count = self->heap.count = self->found.count = self->steps = 0;
     self->goal = to;
     mark_way_to_goal(self, true);

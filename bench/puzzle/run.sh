@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times `throng puzzle` beside a plain scalar search. It takes a minute and a half. With FULL=1 it
-# also solves Fling! to 10 balls, which takes as long again, and 6.1 GB.
+# also solves Fling! to 10 balls, which takes half a minute, and 6.1 GB.
 set -euo pipefail
 cmake --build build --target bench_puzzle_plain >/dev/null
 plain=build/bench/puzzle/bench_puzzle_plain
@@ -55,13 +55,17 @@ generate() {
     measure "$2" build/throng puzzle generate lunar "${flags[@]}" --json --threads 1
     rate=$(calculate "$(result it.found) / $cpu")
     by_length=$(result "it.by_length.flatMap((n, at) => n ? [at + 1 + ': ' + n] : []).join(', ')")
+    local one_wall=$wall
+    measure "$2" build/throng puzzle generate lunar "${flags[@]}" --json --threads 2
+    local gain
+    gain=$(calculate "$one_wall / $wall")
     measure 1 "$plain" generate "${arguments[@]}"
     local finds ratio=over
     finds=$(<"$scratch/out")
     ((finds == 0)) || ratio=
-    printf '%-26s %10.1f %8.2f %4s %.0fx\n    by length: %s\n' "$1" "$rate" \
+    printf '%-26s %10.1f %8.2f %4s %.0fx, 2 threads %.2fx\n    by length: %s\n' "$1" "$rate" \
         "$(calculate "$finds / $cpu")" "$ratio" \
-        "$(calculate "$rate * $cpu / ($finds ? $finds : 1)")" "$by_length"
+        "$(calculate "$rate * $cpu / ($finds ? $finds : 1)")" "$gain" "$by_length"
 }
 
 printf '%-26s %10s %8s %8s %7s %11s\n' census solvable 'CPU s' 'plain s' ratio '2 threads'

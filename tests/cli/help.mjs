@@ -24,7 +24,8 @@ test('each has an example of its own flags, and refuses another with 2', () => {
 
 test('a flag has one unit everywhere', () => {
   const units = /^(SECONDS|TIME|MS|SHARE|PERCENT|METRES|STEPS|MB)$/;
-  const seen = all.flatMap(({ help }) => [...help.matchAll(/^ {2}(--[a-z-]+)=(\S+)/gm)]);
+  // A place cannot be mistaken for a quantity.
+  const seen = all.flatMap(({ help }) => [...help.matchAll(/^ {2}(--[a-z-]+)=(\S+)/gm)]).filter((each) => each[2] !== 'X,Y');
   for (const [, flag, unit] of seen.filter((each) => units.test(each[2]))) {
     for (const [, , other] of seen.filter((each) => each[1] === flag)) assert.equal(other, unit, flag);
   }

@@ -50,7 +50,8 @@ static source_list list_sources(const throng_host *host)
 }
 
 #define EACH_SOURCE(sources, each)                                                                 \
-    for (const source *(each) = (sources)->items; (each) && (each) < (sources)->items + (sources)->count; (each)++)
+    for (const source *(each) = (sources)->items;                                                  \
+         (each) && (each) < (sources)->items + (sources)->count; (each)++)
 
 static void write_sample(prometheus_page *page, const source *from, double value)
 {

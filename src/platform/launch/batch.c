@@ -26,6 +26,7 @@ struct batch {
     batch_settings settings;
     GHashTable *jobs; /* By id: a local_process, or a scheduled_job. */
     uint64_t next_listing_us, cleaned_up_us;
+    bool has_checked_memory;
     throng_error listing_error; /* Its code is 0 if the last listing worked. */
 };
 
@@ -75,7 +76,8 @@ static GStrv environment_without_filters(void)
     g_auto(GStrv) own = g_get_environ();
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
     for (char **each = own; *each; each++) {
-        if (!g_str_has_prefix(*each, "SQUEUE_") && !g_str_has_prefix(*each, "SCANCEL_"))
+        if (!g_str_has_prefix(*each, "SQUEUE_") && !g_str_has_prefix(*each, "SCANCEL_") &&
+            !g_str_has_prefix(*each, "SINFO_"))
             g_strv_builder_add(kept, *each);
     }
     return g_strv_builder_end(kept);
@@ -146,30 +148,39 @@ static void note_job(batch *jobs, const char *id, batch_state state, const char 
 /* Returns what the command printed, or NULL on failure. */
 static char *run_submit(batch *jobs, const char *path, const batch_job *job, throng_error *error)
 {
-    const char *memory_refusal = jobs->system->memory_refusal;
     for (;;) {
         g_autoptr(GStrvBuilder) command = g_strv_builder_new();
         jobs->system->submit(command, path, job, &jobs->settings);
         char *output = run(command, error);
-        if (output)
+        if (output || clock_monotonic_us() >= jobs->cleaned_up_us)
             return output;
-        if (jobs->settings.memory_mb && memory_refusal && strstr(error->message, memory_refusal)) {
-            g_printerr("throng: the scheduler knows of no machine with the memory asked for, so "
-                       "tasks no longer state their %u MB\n",
-                       jobs->settings.memory_mb);
-            jobs->settings.memory_mb = 0;
-        } else if (clock_monotonic_us() < jobs->cleaned_up_us) {
-            g_usleep((gulong)SUBMIT_AGAIN_S * G_USEC_PER_SEC);
-        } else {
-            return NULL;
-        }
+        g_usleep((gulong)SUBMIT_AGAIN_S * G_USEC_PER_SEC);
     }
+}
+
+/* A cluster that was never told its machines' memory takes it for 1 MB, and would not run a job
+   that asks for more. */
+static void check_memory(batch *jobs)
+{
+    if (jobs->has_checked_memory || !jobs->system->list_memory)
+        return;
+    jobs->has_checked_memory = true;
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    jobs->system->list_memory(command);
+    g_autofree char *output = run(command, NULL);
+    g_auto(GStrv) lines = g_strsplit(output ? output : "", "\n", -1);
+    uint64_t most_mb = 0;
+    for (char **line = lines; *line; line++)
+        most_mb = MAX(most_mb, g_ascii_strtoull(*line, NULL, 10));
+    if (most_mb > 0 && most_mb < jobs->settings.memory_mb)
+        jobs->settings.memory_mb = 0;
 }
 
 char *batch_submit(batch *jobs, const batch_job *job, throng_error *error)
 {
     if (!jobs->system)
         return start_process(jobs, job, error);
+    check_memory(jobs);
     g_autofree char *path = batch_describe(jobs, job, error);
     g_autofree char *output = path ? run_submit(jobs, path, job, error) : NULL;
     if (!output)

@@ -30,7 +30,7 @@ void batch_close(batch *jobs);
 
 /* Writes the file that batch_submit would submit, if the system takes one, and returns its path. */
 char *batch_describe(const batch *jobs, const batch_job *job, throng_error *error);
-/* Returns the job's id, to release with g_free, or NULL after setting `error`. */
+/* Returns the job's id, to release with g_free, or NULL on failure. */
 char *batch_submit(batch *jobs, const batch_job *job, throng_error *error);
 /* Learns the state of all jobs. Call it often: it asks a scheduler only once a minute. */
 bool batch_poll(batch *jobs, throng_error *error);

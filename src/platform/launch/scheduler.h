@@ -27,8 +27,8 @@ typedef struct scheduler {
     /* The state after one line of a file of events. */
     batch_state (*read_event)(const char *line, batch_state before);
     const char *cancel;
-    /* In the refusal of a site that does not count memory, or NULL. */
-    const char *memory_refusal;
+    /* Prints the megabytes of each kind of machine, a line for each. May be NULL. */
+    void (*list_memory)(GStrvBuilder *command);
 } scheduler;
 
 extern const scheduler slurm_scheduler, htcondor_scheduler;

@@ -56,6 +56,12 @@ static void list(GStrvBuilder *command, const char *name)
                             name, NULL);
 }
 
+static void list_memory(GStrvBuilder *command)
+{
+    g_strv_builder_add_many(command, "sinfo", "--noheader", "--all", "--exact", "--format=%m",
+                            NULL);
+}
+
 /* Unless asked, squeue leaves out the jobs that have ended. */
 static batch_state read_state(const char *word)
 {
@@ -78,5 +84,5 @@ const scheduler slurm_scheduler = {
     .read_state = read_state,
     .read_event = read_event,
     .cancel = "scancel",
-    .memory_refusal = "Memory specification can not be satisfied",
+    .list_memory = list_memory,
 };

@@ -58,7 +58,7 @@ test('training that is stopped and resumed ends with the same model', async () =
 });
 
 test('train replaces nothing but a model', () => {
-  const { status, stderr } = throng(['forecast', 'train', history, '--save', history]);
+  const { status, stderr } = throng(['forecast', 'train', save(readFileSync(history, 'utf8')), '--save', history]);
   assert.equal(status, 2);
   assert.match(stderr, /not a forecast model; remove it, or give another --save/);
 });

@@ -77,7 +77,7 @@ static warehouse run_constant(const demand *asked, double reserve, double rate)
     return stock;
 }
 
-static planner_input *new_outlook(double reserve)
+static planner_input *new_planner_input(double reserve)
 {
     planner_input *input = g_new0(planner_input, 1);
     input->levels[LEVEL] = (level_stock){.share = 1, .reserve = reserve};
@@ -94,7 +94,7 @@ static planner_input *new_outlook(double reserve)
 /* As a server does, it plans again when its last campaign has ended. */
 static warehouse run_planner(const demand *asked, double reserve)
 {
-    g_autofree planner_input *input = new_outlook(reserve);
+    g_autofree planner_input *input = new_planner_input(reserve);
     throng_forecaster *use = planner_forecaster(HORIZON_S);
     warehouse stock = {reserve};
     double ordered = 0;

@@ -58,8 +58,9 @@ test('a button keeps the focus, and its meaning, while its table changes', async
   await page.keyboard.press('Enter');
   await shows(page, '#chosen', 'Shard 3');
   await page.setViewportSize({ width: 390, height: 700 });
+  // The charts shrink a frame later.
+  await page.waitForFunction(() => document.documentElement.scrollWidth === 390);
   await screenshot(page, 'console-phone');
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
 });
 
 test('a paused director, node or log does not show as well', async (t) => {

@@ -9,23 +9,20 @@ static sql_value hash_key(const uint8_t *signing_key, uint8_t hash[crypto_generi
     return sql_blob(hash, crypto_generichash_BYTES);
 }
 
-bool stored_world_read(store *kept, const char *name, const uint8_t *signing_key,
-                       stored_world *found, throng_error *error)
+stored_world stored_world_read(store *kept, const char *name, const uint8_t *signing_key)
 {
     uint8_t hash[crypto_generichash_BYTES];
-    store_begin(kept, STORE_READ);
     store_rows *row = STORE_QUERY(
         kept, "SELECT identity, run, saves, commits, keys <> $2 FROM worlds WHERE name = $1",
         sql_text(name), hash_key(signing_key, hash));
-    *found = (stored_world){0};
-    if (store_next(row))
-        *found = (stored_world){.exists = true,
-                                .identity = store_integer(row, 0),
-                                .run = store_integer(row, 1),
-                                .saves = store_integer(row, 2),
-                                .commits = store_integer(row, 3),
-                                .has_other_keys = store_integer(row, 4)};
-    return store_commit(kept, error);
+    if (!store_next(row))
+        return (stored_world){0};
+    return (stored_world){.exists = true,
+                          .identity = store_integer(row, 0),
+                          .run = store_integer(row, 1),
+                          .saves = store_integer(row, 2),
+                          .commits = store_integer(row, 3),
+                          .has_other_keys = store_integer(row, 4)};
 }
 
 GStrv stored_world_find_namesakes(store *kept, const loaded_game *game)
@@ -33,13 +30,11 @@ GStrv stored_world_find_namesakes(store *kept, const loaded_game *game)
     buffer described = {0};
     schema_write(game->schema, ACCESS_SERVER, &described);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    store_begin(kept, STORE_READ);
     store_rows *rows = STORE_QUERY(
         kept, "SELECT name FROM worlds WHERE name <> $1 AND (folder = $2 OR schema = $3)",
         sql_text(game->name), sql_text(game->folder), sql_blob(described.items, described.count));
     while (store_next(rows))
         g_strv_builder_add(names, store_text(rows, 0));
-    store_commit(kept, NULL);
     free(described.items);
     return g_strv_builder_end(names);
 }

@@ -12,10 +12,8 @@ typedef struct stored_world {
     bool has_other_keys;
 } stored_world;
 
-/* `signing_key` is what `has_other_keys` compares with. */
-bool stored_world_read(store *kept, const char *name, const uint8_t *signing_key,
-                       stored_world *found, throng_error *error);
-
+/* These two are for within a transaction. `signing_key` is what `has_other_keys` compares with. */
+stored_world stored_world_read(store *kept, const char *name, const uint8_t *signing_key);
 /* The names of the other worlds that were run from this game's folder, or with its schema. */
 GStrv stored_world_find_namesakes(store *kept, const loaded_game *game);
 

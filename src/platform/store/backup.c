@@ -18,11 +18,6 @@ typedef struct table_shape {
     char *serial; /* The column that PostgreSQL numbers, unquoted; or NULL. */
 } table_shape;
 
-static bool is_postgres(const store *kept)
-{
-    return !kept->files;
-}
-
 static void read_shape(store *file, table_shape *shape)
 {
     store_rows *rows = STORE_QUERY(
@@ -83,9 +78,9 @@ static int64_t copy_table(store *from, store *to, store *file, const char *name)
     g_autofree char *clear = g_strconcat("DELETE FROM ", name, NULL);
     g_autofree char *select = g_strdup_printf("SELECT %s FROM %s", shape.columns->str, name);
     STORE_RUN(to, clear);
-    int64_t count = is_postgres(from) ? copy_by_cursor(from, select, to, &shape)
-                                      : copy_rows(from, select, to, &shape);
-    if (is_postgres(to) && shape.serial)
+    int64_t count = store_is_postgres(from) ? copy_by_cursor(from, select, to, &shape)
+                                            : copy_rows(from, select, to, &shape);
+    if (store_is_postgres(to) && shape.serial)
         continue_numbering(to, &shape);
     g_string_free(shape.columns, TRUE);
     g_string_free(shape.places, TRUE);
@@ -324,8 +319,7 @@ int64_t backup_restore(opened_backup *backup, throng_error *error)
         store *target = backup->targets->pdata[index];
         const char *const *steps = migrations_of(backup->to, file->component);
         begin(file, STORE_READ);
-        begin(target, STORE_WRITE);
-        store_migrate(target, steps, g_strv_length((char **)steps));
+        store_begin_migrating(target, steps);
         int64_t count = copy_component(file, target, file, error);
         if (count < 0)
             return -1;

@@ -49,6 +49,11 @@ struct store_rows {
     bool has_ended;
 };
 
+static inline bool store_is_postgres(const store *kept)
+{
+    return !kept->files;
+}
+
 /* A connection to a component's tables, as they are. Check it with store_has_failed. With `file`,
    they are in that SQLite database. */
 store *store_connect(const store_options *options, const char *file);

@@ -180,21 +180,28 @@ bool store_use(store *kept, const char *name, store_company company)
 
 store *store_open_as_it_is(const store_options *options)
 {
-    return store_connect(options, NULL);
+    store *kept = store_connect(options, NULL);
+    /* So that nothing is restored from under it. */
+    if (!store_has_failed(kept))
+        store_use(kept, "", STORE_WITH_OTHERS);
+    return kept;
+}
+
+void store_begin_migrating(store *kept, const char *const *migrations)
+{
+    if (store_has_failed(kept))
+        return;
+    store_begin(kept, STORE_WRITE);
+    /* Components share the table of versions, so they take turns to migrate. */
+    if (store_is_postgres(kept))
+        kept->engine->script(kept, "SELECT pg_advisory_xact_lock(hashtext('throng'))");
+    store_migrate(kept, migrations, g_strv_length((char **)migrations));
 }
 
 store *store_open(const store_options *options, throng_error *error)
 {
-    store *kept = store_connect(options, NULL);
-    if (!store_has_failed(kept)) {
-        /* So that nothing is restored from under it. */
-        store_use(kept, "", STORE_WITH_OTHERS);
-        store_begin(kept, STORE_WRITE);
-        /* Components share the table of versions, so they take turns to migrate. */
-        if (options->url)
-            kept->engine->script(kept, "SELECT pg_advisory_xact_lock(hashtext('throng'))");
-        store_migrate(kept, options->migrations, g_strv_length((char **)options->migrations));
-    }
+    store *kept = store_open_as_it_is(options);
+    store_begin_migrating(kept, options->migrations);
     if (store_commit(kept, error))
         return kept;
     store_close(kept);

@@ -33,8 +33,10 @@ typedef struct store_options {
 
 /* Brings the tables up to date. Refuses those of a later release. */
 store *store_open(const store_options *options, throng_error *error);
-/* The same, but it leaves the tables as they are, and fails only in its transactions. */
+/* The same in two steps, for a caller that may want no change. The second begins a transaction that
+   brings the tables up to date, and that has any failure of the first. */
 store *store_open_as_it_is(const store_options *options);
+void store_begin_migrating(store *kept, const char *const *migrations);
 void store_close(store *kept);
 
 typedef enum store_company { STORE_WITH_OTHERS, STORE_ONLY_IF_FIRST } store_company;

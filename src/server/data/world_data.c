@@ -92,15 +92,35 @@ static bool check_log(const world_data *data, const stored_world *stored, const 
                      data->options.folder);
 }
 
+static bool check_against(const world_data *data, const stored_world *stored, const layout *in_log,
+                          throng_error *error)
+{
+    return check_witness(data, stored, error) && check_keys(data, stored, error) &&
+           (!in_log || check_log(data, stored, in_log, error));
+}
+
+/* Ends the store's transaction, which counts only if all agree. */
+static bool check_and_commit(const world_data *data, const layout *in_log, throng_error *error)
+{
+    stored_world stored =
+        stored_world_read(data->kept, data->options.game->name, data->keys.signing);
+    if (store_has_failed(data->kept) ||
+        (check_against(data, &stored, in_log, error) && (stored.exists || check_name(data, error))))
+        return store_commit(data->kept, error);
+    store_abandon(data->kept);
+    return false;
+}
+
 bool world_data_check(world_data *data, const layout *in_log, throng_error *error)
 {
-    stored_world stored = {0};
-    if (data->kept && !stored_world_read(data->kept, data->options.game->name, data->keys.signing,
-                                         &stored, error))
-        return false;
-    return check_witness(data, &stored, error) && check_keys(data, &stored, error) &&
-           (!data->kept || stored.exists || check_name(data, error)) &&
-           (!in_log || check_log(data, &stored, in_log, error));
+    store_begin(data->kept, STORE_READ);
+    return check_and_commit(data, in_log, error);
+}
+
+static store *open_store(const data_options *options)
+{
+    return store_open_as_it_is(&(store_options){
+        .url = options->store_url, .folder = options->folder, .component = "world"});
 }
 
 /* Leaves what is not there for later, so that a refusal makes nothing in a wrong folder. */
@@ -119,8 +139,8 @@ static bool open_what_exists(world_data *data, throng_error *error)
                          "%s is empty; use 'throng admin restore', or delete world.db* there to "
                          "begin afresh",
                          path);
-    data->kept = keeper_open_store(options->store_url, options->folder, error);
-    return data->kept != NULL;
+    data->kept = open_store(options);
+    return true;
 }
 
 /* Only a director that finds the world in its own log may share it with others. */
@@ -156,17 +176,20 @@ static bool await_turn(world_data *data, layout *in_log, throng_error *error)
     return true;
 }
 
+/* An earlier release's tables are migrated only if the world is then to start. */
 static bool check_all(world_data *data, layout *in_log, throng_error *error)
 {
-    const data_options *options = &data->options;
-    if (!open_what_exists(data, error) || !look_at_log(data, in_log, error) ||
-        (data->kept && !await_turn(data, in_log, error)) ||
-        !world_data_check(data, in_log->shards.count ? in_log : NULL, error))
+    if (!look_at_log(data, in_log, error) || !open_what_exists(data, error))
         return false;
-    if (data->kept)
-        return true;
-    data->kept = keeper_open_store(NULL, options->folder, error);
-    return data->kept && await_turn(data, in_log, error);
+    if (!data->kept) {
+        if (!check_against(data, &(stored_world){0}, in_log->shards.count ? in_log : NULL, error))
+            return false;
+        data->kept = open_store(&data->options);
+    }
+    if (!await_turn(data, in_log, error))
+        return false;
+    store_begin_migrating(data->kept, keeper_migrations);
+    return check_and_commit(data, in_log->shards.count ? in_log : NULL, error);
 }
 
 /* Does what the flags ask, once, so that they hold for a director that is started again. */

@@ -1,5 +1,6 @@
 // A world on one machine, whose data folder an operator has slipped with.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { copyFileSync, cpSync, readdirSync, renameSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
@@ -88,4 +89,15 @@ test('a store that is swapped for an older one under a running world is not save
   assert.equal(await bank.process.ended, 2);
   assert.match(bank.process.errors(), /has gone back/);
   await (await bank.start('--from-save')).gold('ada', 100);
+});
+
+test("a refusal does not migrate an earlier release's store", async () => {
+  const data = scratchFolder();
+  const asBank = "UPDATE worlds SET name = 'bank'";
+  const script = 'import sqlite3, sys; sqlite3.connect(sys.argv[1], isolation_level=None).execute(sys.argv[2])';
+  copyFileSync('tests/formats/v1/hamlet.db', join(data, 'world.db'));
+  execFileSync('python3', ['-c', script, join(data, 'world.db'), asBank]);
+  const before = contents(data);
+  await assertRefused(runOn(data), /keys\.json is missing/);
+  assert.deepEqual(contents(data).filter((file) => !file.startsWith('world.db-lock')), before);
 });

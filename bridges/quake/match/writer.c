@@ -84,8 +84,10 @@ static void append_frame(q3_match_writer *match, uint32_t level, bool keyframe)
         if (match->strings[index])
             q3_event_write(&match->events, Q3_EVENT_STRING, index, match->strings[index]);
     }
-    if (keyframe)
-        entry.keyframe = match->last_keyframe = entry.number;
+    if (keyframe) {
+        match->last_keyframe = entry.number;
+        entry.keyframe = entry.number;
+    }
     q3_frame frame = {match->epoch, level, keyframe,
                       cursor_over(match->events.items, match->events.count)};
     q3_frame_write(&entry.frame, &frame, last_scene(match), q3_match_next_scene(match));

@@ -122,7 +122,8 @@ static void take_moves(q3_viewer *viewer, const client_message *heard)
         if (viewer->role == Q3_SPECTATOR &&
             move->buttons & ~viewer->last_move.buttons & Q3_BUTTON_ATTACK)
             q3_spectator_turn(viewer, 1);
-        fresh[count++] = viewer->last_move = *move;
+        viewer->last_move = *move;
+        fresh[count++] = *move;
     }
     if (count && viewer->role == Q3_PLAYER)
         q3_viewer_pass_moves(viewer, fresh, count);

@@ -45,7 +45,8 @@ void q3_mirror_attach(q3_mirror *mirror, log_link *link)
 {
     mirror->link = link;
     mirror->awaited_map = 0;
-    mirror->live->frame_number = mirror->delayed->frame_number = 0;
+    mirror->live->frame_number = 0;
+    mirror->delayed->frame_number = 0;
     g_queue_clear_full(&mirror->held_news, free_held);
     link->log->follow(link, Q3_MATCH_STREAM);
 }

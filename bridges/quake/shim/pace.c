@@ -68,7 +68,8 @@ void shim_open_log(game_shim *shim)
     uv_loop_init(&shim->loop);
     uv_timer_init(&shim->loop, &shim->alarm);
     log_service *service = redis_log_create(&shim->loop, &server);
-    log_link *link = shim->match.link = service->open(service, (log_waker){0});
+    log_link *link = service->open(service, (log_waker){0});
+    shim->match.link = link;
     while (!claim_stream(shim))
         continue;
     shim->accepted = shim->match.number;

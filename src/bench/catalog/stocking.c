@@ -87,7 +87,9 @@ static planner_input *new_planner_input(double reserve)
     yield->cpu_s = 1;
     yield->found = yield->added[LEVEL] = PUZZLES_A_CPU_SECOND;
     input->task_s = TASK_S;
-    input->task_puzzles = input->most_tasks_a_level = input->most_workers = 100000;
+    input->task_puzzles = 100000;
+    input->most_tasks_a_level = 100000;
+    input->most_workers = 100000;
     return input;
 }
 

@@ -187,7 +187,8 @@ void redis_connection_close(redis_connection *connection)
 {
     redisAsyncContext *context = g_steal_pointer(&connection->context);
     connection->ready = false;
-    connection->awaited = connection->silent_turns = 0;
+    connection->awaited = 0;
+    connection->silent_turns = 0;
     if (context) {
         context->data = NULL;
         redisAsyncFree(context);

@@ -92,7 +92,12 @@ throng_vec3 throng_geometry_move(const throng_geometry *geometry, throng_vec3 fr
         float done = fmaxf(0, met.fraction - skin / fabsf(vec3_axis(step, met.axis)));
         from = throng_vec3_add(from, throng_vec3_scale(step, done));
         step = throng_vec3_scale(step, 1 - done);
-        *(met.axis == 0 ? &step.x : met.axis == 1 ? &step.y : &step.z) = 0;
+        if (met.axis == 0)
+            step.x = 0;
+        else if (met.axis == 1)
+            step.y = 0;
+        else
+            step.z = 0;
     }
     return from;
 }

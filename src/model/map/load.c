@@ -78,7 +78,8 @@ static bool load_any(throng_map *map, const map_options *options, throng_error *
     if (!is_grid && !is_tiled)
         return load_boxes(map, options, error);
     tiled_options tiled = options->tiled;
-    map->scale = tiled.scale = tiled.scale ? tiled.scale : 1;
+    tiled.scale = tiled.scale ? tiled.scale : 1;
+    map->scale = tiled.scale;
     bool ok = is_grid ? moving_ai_parse(options->file, text, &map->art, error)
                       : tiled_read(options->file, &tiled, &map->art, error);
     return ok && build_walls(map, options, error);

@@ -216,8 +216,10 @@ void mesh_build(mesh *out, const throng_geometry *geometry, float radius, float 
         steps += line.crossed.count;
         out->is_too_large = steps > MESH_MAX_STEPS || out->cells.count > MESH_MAX_CELLS;
     }
-    if (out->is_too_large)
-        out->cells.count = out->portals.count = 0;
+    if (out->is_too_large) {
+        out->cells.count = 0;
+        out->portals.count = 0;
+    }
     finish(out);
     free(line.walls.items);
     free(line.crossed.items);

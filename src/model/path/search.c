@@ -269,7 +269,10 @@ uint32_t search_run(search *self, search_end from, search_end to, const throng_v
         ends[0] = ends[1] = INFINITY;
     }
     self->reached_portals.count = 0;
-    self->turns.count = self->heap.count = self->found.count = self->steps = 0;
+    self->turns.count = 0;
+    self->heap.count = 0;
+    self->found.count = 0;
+    self->steps = 0;
     self->goal = to;
     mark_way_to_goal(self, true);
     uint32_t status = from.cell == to.cell ? THRONG_PATH_FOUND : find(self, from);

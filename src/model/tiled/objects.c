@@ -132,7 +132,8 @@ outline object_read_outline(tiled_reader *in, const yaml_value *element, affine 
     object_source from = find_source(in, element);
     outline shape = trace(in, from, read_size(in, from));
     affine placement = read_placement(in, from, projection);
-    projection.dx = projection.dy = 0;
+    projection.dx = 0;
+    projection.dy = 0;
     move_outline(&shape, affine_then(projection, placement));
     return shape;
 }

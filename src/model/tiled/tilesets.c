@@ -129,8 +129,10 @@ void tile_block(tiled_reader *in, placed_tile placed, flat_point size, affine to
 {
     const tile *kind = placed.kind;
     flat_point scale = {size.x / kind->size.x, size.y / kind->size.y};
-    if (placed.set->keeps_aspect)
-        scale.x = scale.y = fmin(scale.x, scale.y);
+    if (placed.set->keeps_aspect) {
+        scale.x = fmin(scale.x, scale.y);
+        scale.y = scale.x;
+    }
 
     /* The image is scaled and flipped about its middle, and its bottom left then put in place. */
     affine image = affine_shift(-kind->size.x / 2, -kind->size.y / 2);

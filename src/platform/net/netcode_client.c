@@ -16,7 +16,8 @@ static void send_sealed(netcode_client *client, netcode_type type, cursor data)
 static void enter(netcode_client *client, netcode_state state, uint64_t now_ms)
 {
     client->state = state;
-    client->heard_ms = client->next_send_ms = now_ms;
+    client->heard_ms = now_ms;
+    client->next_send_ms = now_ms;
 }
 
 static void try_next_server(netcode_client *client, netcode_state failure, uint64_t now_ms)

@@ -108,7 +108,8 @@ udp_socket *udp_open(uv_loop_t *loop, const address *local, udp_receiver *receiv
     prepare_batch(&udp->outgoing);
     uv_poll_init(loop, &udp->poll, descriptor);
     uv_timer_init(loop, &udp->rest);
-    udp->poll.data = udp->rest.data = udp;
+    udp->poll.data = udp;
+    udp->rest.data = udp;
     uv_poll_start(&udp->poll, UV_READABLE, on_readable);
     return udp;
 }
@@ -156,7 +157,8 @@ static void send_queued(udp_socket *udp)
         udp->dropped += sent < 1;
         done += sent < 1 ? 1 : (unsigned)sent;
     }
-    udp->queued = udp->queued_bytes = 0;
+    udp->queued = 0;
+    udp->queued_bytes = 0;
 }
 
 void udp_queue(udp_socket *udp, const address *to, const void *bytes, size_t size)

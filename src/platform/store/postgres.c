@@ -125,7 +125,8 @@ static void start(store_rows *rows, const sql_value *values)
     }
 
     if (!rows->handle) {
-        statement *made = rows->handle = g_new0(statement, 1);
+        statement *made = g_new0(statement, 1);
+        rows->handle = made;
         g_snprintf(made->name, sizeof made->name, "%p", rows->handle);
         made->blobs = g_ptr_array_new_with_free_func(PQfreemem);
     }

@@ -42,6 +42,13 @@ function wayTo(from, goal) {
   return distance < 2 ? undefined : { x: (goal.x - from.x) * share, y: (goal.y - from.y) * share };
 }
 
+/** A newcomer stands anywhere in town, perhaps behind a house or the fountain. */
+async function goAround(walk, from, goal) {
+  const places = ['--from', `${from.x},${from.y}`, '--to', `${goal.x},${goal.y}`];
+  const { points } = throngJson(['map', 'path', 'examples/realm/map.yaml', ...places, '--radius', '0.95']);
+  for (const [x, y] of points.slice(1)) await walk({ x, y });
+}
+
 async function walkTo(goal) {
   const middle = await middleOf('#walk-stick');
   await press(0, middle);
@@ -120,7 +127,8 @@ test('she joins, and walks with the stick', async () => {
   await page.fill('#name', 'Ada');
   await page.getByRole('button', { name: 'Enter the realm' }).tap();
   await shows(page, '#own-name', 'Ada');
-  await Promise.all([walkTo({ x: 240, y: 247 }), bobWalksTo({ x: 244, y: 247 })]);
+  await goAround(bobWalksTo, bobsHero().position, { x: 244, y: 247 });
+  await goAround(walkTo, (await heroOf()).position, { x: 240, y: 247 });
   await fitsEveryPhone('town');
 });
 

@@ -1,4 +1,4 @@
-throng_module(log SOURCES log.c memory_log.c routing.c LINKS throng_base throng_log_wire)
+throng_module(log SOURCES log.c memory_log.c LINKS throng_base throng_log_wire)
 throng_module(follower SOURCES follower.c LINKS throng_entities throng_log)
 
 throng_module(redis_log

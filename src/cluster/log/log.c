@@ -25,10 +25,6 @@ void log_bytes_release(log_bytes *bytes)
 void log_entry_release(log_entry *entry)
 {
     free(entry->frame.items);
-    free(entry->spawned.items);
-    free(entry->destroyed.items);
-    free(entry->messages.items);
-    free(entry->epochs.items);
     *entry = (log_entry){0};
 }
 

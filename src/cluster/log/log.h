@@ -1,7 +1,12 @@
-/* The log, where shards, mirrors and the director meet. It holds for each address a stream of
-   frames and an inbox of messages, and it knows which shard owns each entity.
+/* The log, where shards, mirrors and the director meet. It only stores bytes. For each address it
+   has a stream of frames and an inbox, and no request touches two addresses.
 
-   Nothing here waits. Requests go out in order, and whatever comes of them arrives as news. */
+   A stream is whole or void. It is void until it is first opened, and again whenever the log cannot
+   be sure that it has every frame which it accepted. Each such time has a mark of its own, which
+   is never 0. An inbox stores nothing: what is pushed reaches whoever listens just then, or is lost.
+
+   Nothing here waits. Whatever comes of a request arrives as news. A link's requests about one
+   stream take effect in order, and are repeated until they are answered. */
 #pragma once
 
 #include "model/wire/message.h"
@@ -9,39 +14,27 @@
 #include <glib.h>
 
 enum {
-    LOG_INBOX_BYTES = 16 << 20, /* Unread. Past this, inputs are dropped and events return. */
     LOG_SPARE_FRAMES = 64,      /* Kept before the last keyframe, for readers just behind. */
-    LOG_DIRECT_BATCHES = 1024,  /* Kept in the inbox of the director or a mirror. */
+    LOG_INBOX_BYTES = 16 << 20, /* That a link holds for its listener. More is lost. */
 };
 
-/* As an inbox position: only what arrives from now on. */
-#define LOG_INBOX_END UINT64_MAX
+/* Opens a stream whatever its mark. Only for one that nobody else can have written to. */
+#define LOG_ANY_MARK UINT64_MAX
 
-typedef struct log_epoch {
-    uint32_t stream;
-    uint32_t epoch; /* 0 removes the stream and its inbox. */
-} log_epoch;
+/* A whole stream accepts only the next number, and only from its epoch. An entry that it already
+   holds is accepted again, and changes nothing. On the layout's stream a higher epoch takes over,
+   and a link of another incarnation is fenced.
 
-/* One atomic append. The log accepts only the next number, and only from the stream's epoch; on the
-   layout's stream a higher epoch takes over. An entry that it already holds is accepted again, and
-   changes nothing. */
+   A void stream accepts only an entry that names its mark, with any number, from an epoch no lower
+   than that of any `take_over` since it became void. It then takes entries as a whole one does, but
+   shows them to nobody until one completes a keyframe. */
 typedef struct log_entry {
     uint32_t stream;
     uint64_t epoch;
     uint64_t number;   /* From 1. */
     uint64_t keyframe; /* If this completes one, the number of the frame that began it. */
+    uint64_t opens;    /* A mark, or 0. */
     buffer frame;
-
-    /* How many bytes of its inbox the writer has read. Those go. Unread messages follow an entity
-       that is handed off, and return if it is destroyed, ahead of any in `messages`. Copies of them
-       stay where they were, for the writer to skip. */
-    uint64_t inbox_position;
-    ARRAY(throng_id) spawned, destroyed;
-    buffer messages;
-
-    /* The writer owns nothing. If nothing is unread either, hand-offs to it go home from now on. */
-    bool close;
-    ARRAY(log_epoch) epochs; /* Only on the layout's stream. */
 } log_entry;
 
 void log_entry_release(log_entry *entry);
@@ -57,19 +50,21 @@ log_bytes *log_bytes_copy(const void *data, size_t size);
 log_bytes *log_bytes_share(log_bytes *bytes);
 void log_bytes_release(log_bytes *bytes);
 
+/* Crash files hold the first four of these numbers. */
 typedef enum log_news_kind {
-    /* A stream's frames start here, or start again because the reader fell too far behind. Its last
-       whole keyframe and all since come in the same poll, and then NEWS_CAUGHT_UP. */
+    /* A stream's frames start here, or start again because it was opened anew or the reader fell
+       too far behind. Its last whole keyframe and all since come in the same poll, and then
+       NEWS_CAUGHT_UP with the number of the last. */
     NEWS_RESTART,
     NEWS_FRAME,
     NEWS_CAUGHT_UP,
-    NEWS_MESSAGES, /* A batch; `number` is the inbox position after it. */
-    NEWS_ACCEPTED,
-    NEWS_CLOSED, /* Accepted, and the stream is closed. */
-    NEWS_FENCED,
-    /* For each stream asked about: u32 stream, u64 tail, u32 size, and its unread messages. */
-    NEWS_CUT,
-    NEWS_LOST, /* The log has lost its contents, and this link is of no more use. */
+    NEWS_MESSAGES, /* The bytes of one push. */
+    NEWS_ACCEPTED, /* With the entry's number. */
+    NEWS_FENCED,   /* With the entry's number, or 0 for a `take_over`. */
+    /* With the mark. It answers an append or a `take_over`. A follower hears of each mark once, and
+       goes on following. */
+    NEWS_VOID,
+    NEWS_TAIL, /* Answers a `peek` with the number of the last frame, or 0 if none is shown. */
 } log_news_kind;
 
 typedef struct log_news {
@@ -94,21 +89,29 @@ void log_news_release(log_news_list *news);
 /* One reader's or writer's connection. Use it from one thread. */
 typedef struct log_link log_link;
 typedef struct log_operations {
+    /* Each time that a world begins, it has an incarnation with addresses of its own. Only the
+       director's is common to all. A link starts in incarnation 0, and may enter another while it
+       follows and listens to no other address. */
+    void (*enter)(log_link *link, uint64_t incarnation);
     /* Takes the entry's contents, and leaves it zero. */
     void (*append)(log_link *link, log_entry *entry);
-    /* Messages with no frame. They are lost if the log cannot be reached. */
-    void (*send)(log_link *link, cursor messages);
+    /* Raises a stream to this epoch, and follows it from that moment. If its first keyframe is not
+       complete, it becomes void. */
+    void (*take_over)(log_link *link, uint32_t stream, uint64_t epoch);
     /* Following a stream again restarts it. */
     void (*follow)(log_link *link, uint32_t stream);
     void (*unfollow)(log_link *link, uint32_t stream);
-    /* A link reads at most one inbox. */
-    void (*read_inbox)(log_link *link, uint32_t inbox, uint64_t position);
+    void (*peek)(log_link *link, uint32_t stream);
+    /* Makes a stream void, unless it has a higher epoch or is of another incarnation. */
+    void (*remove)(log_link *link, uint32_t stream, uint64_t epoch);
+    /* Removes the streams of every other incarnation, in its own time. */
+    void (*sweep)(log_link *link);
+    void (*push)(log_link *link, uint32_t inbox, cursor bytes);
+    /* A link listens to at most one inbox, and any number of links may listen to the same. */
+    void (*listen)(log_link *link, uint32_t inbox);
     /* Appends all that has arrived. */
     void (*poll)(log_link *link, log_news_list *news);
     void (*close)(log_link *link);
-    /* Reads these streams' positions and inboxes at one instant. The answer has this `number`, and
-       may never come if the log cannot be reached. */
-    void (*cut)(log_link *link, uint64_t number, const uint32_t *streams, uint32_t count);
 } log_operations;
 
 struct log_link {
@@ -127,9 +130,3 @@ struct log_service {
     /* After all its links are closed. */
     void (*destroy)(log_service *service);
 };
-
-/* A log in this process, which any thread may open links to. */
-log_service *memory_log_create(void);
-
-/* For the simulator: a stream's epoch and last frame. */
-void memory_log_peek(log_service *service, uint32_t stream, uint64_t *epoch, uint64_t *tail);

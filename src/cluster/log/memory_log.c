@@ -1,10 +1,25 @@
-/* The log in one process. A link reads straight from its contents, under one lock. */
-#include "cluster/log/contents.h"
+/* A link reads straight from the log's contents, under one lock. redis.lua keeps the same rules, and
+   tests/cluster/log holds both to them. */
+#include "cluster/log/memory_log.h"
+
+#include "base/id_map.h"
+#include "base/random.h"
 
 #include <pthread.h>
 
+typedef struct log_stream {
+    uint32_t id;
+    uint64_t incarnation;
+    uint64_t mark; /* Of the last time that it was void. */
+    uint64_t epoch;
+    uint64_t tail;     /* 0 while it is void. */
+    uint64_t keyframe; /* 0 while it is shown to nobody. */
+    GPtrArray *frames; /* Of log_bytes, ending with `tail`. */
+} log_stream;
+
 typedef struct subscription {
     uint32_t stream;
+    uint64_t mark; /* The stream's, when the reader last heard of it. */
     uint64_t next; /* 0 until it has started. */
 } subscription;
 
@@ -12,143 +27,103 @@ typedef struct memory_link {
     log_link link;
     struct memory_log *owner;
     log_waker waker;
-    log_news_list results;
+    uint64_t incarnation;
+    log_news_list answers;
+    size_t pushed_bytes; /* Among those. */
     ARRAY(subscription) subscriptions;
-    bool reads_inbox;
-    uint32_t inbox;
-    uint64_t inbox_position;
+    uint64_t inbox_key; /* 0 unless it listens. */
 } memory_link;
 
 typedef struct memory_log {
     log_service service;
     pthread_mutex_t lock;
-    log_contents contents;
+    id_map streams;
+    id_map listeners; /* For each inbox that has any, an array of links. */
+    uint64_t last_mark;
     GPtrArray *waiting_links; /* Those with a waker. */
 } memory_log;
 
-static void clear_batch(void *batch)
+/* Streams ---------------------------------------------------------------------------------------
+ */
+
+static uint64_t key_of(uint64_t incarnation, uint32_t address)
 {
-    log_bytes_release(((inbox_batch *)batch)->bytes);
+    return address == DIRECTOR_ADDRESS ? 1 : (random_mix(incarnation) | 1) << 32 | address;
 }
 
-log_stream *contents_stream(log_contents *contents, uint32_t id)
+static void make_void(memory_log *log, log_stream *stream)
 {
-    log_stream *stream = id_map_get(&contents->streams, id + UINT64_C(1));
+    log->last_mark++;
+    stream->mark = log->last_mark;
+    stream->epoch = 0;
+    stream->tail = 0;
+    stream->keyframe = 0;
+    g_ptr_array_set_size(stream->frames, 0);
+}
+
+static log_stream *find_stream(const memory_link *link, uint32_t id)
+{
+    memory_log *log = link->owner;
+    log_stream *stream = id_map_get(&log->streams, key_of(link->incarnation, id));
     if (stream)
         return stream;
-    stream = g_new0(log_stream, 1);
-    stream->id = id;
-    stream->frames = g_ptr_array_new_with_free_func((GDestroyNotify)log_bytes_release);
-    stream->batches = g_array_new(FALSE, FALSE, sizeof(inbox_batch));
-    g_array_set_clear_func(stream->batches, clear_batch);
-    id_map_put(&contents->streams, id + UINT64_C(1), stream);
+    stream = g_new(log_stream, 1);
+    *stream =
+        (log_stream){.id = id,
+                     .incarnation = link->incarnation,
+                     .frames = g_ptr_array_new_with_free_func((GDestroyNotify)log_bytes_release)};
+    make_void(log, stream);
+    id_map_put(&log->streams, key_of(link->incarnation, id), stream);
     return stream;
 }
 
 static void free_stream(log_stream *stream)
 {
-    if (!stream)
-        return;
     g_ptr_array_unref(stream->frames);
-    g_array_unref(stream->batches);
     g_free(stream);
 }
 
-static log_bytes *take_buffer(buffer *bytes)
+static void drop_stream(memory_log *log, log_stream *stream)
 {
-    log_bytes *taken = log_bytes_copy(bytes->items, bytes->count);
-    free(bytes->items);
-    *bytes = (buffer){0};
-    return taken;
+    id_map_remove(&log->streams, key_of(stream->incarnation, stream->id));
+    free_stream(stream);
 }
 
-static subscription *find_subscription(const memory_link *link, uint32_t stream)
+static void add_frame(log_stream *stream, const log_entry *entry)
 {
-    for (uint32_t index = 0; index < link->subscriptions.count; index++) {
-        if (link->subscriptions.items[index].stream == stream)
-            return &link->subscriptions.items[index];
-    }
-    return NULL;
-}
-
-static void wake(const memory_link *link)
-{
-    if (link->waker.wake)
-        link->waker.wake(link->waker.user);
-}
-
-/* Turns what was routed into batches, and wakes their readers and those of `appended`. */
-static void finish_request(memory_log *log, const log_stream *appended)
-{
-    log_contents *contents = &log->contents;
-    for (guint index = 0; index < log->waiting_links->len; index++) {
-        const memory_link *link = log->waiting_links->pdata[index];
-        if ((link->reads_inbox && contents_stream(contents, link->inbox)->arriving.count) ||
-            (appended && find_subscription(link, appended->id)))
-            wake(link);
-    }
-    while (contents->receiving.count) {
-        log_stream *stream = contents->receiving.items[--contents->receiving.count];
-        stream->inbox_end += stream->arriving.count;
-        inbox_batch batch = {stream->inbox_end, take_buffer(&stream->arriving)};
-        g_array_append_val(stream->batches, batch);
-        bool direct = stream->id == DIRECTOR_ADDRESS || stream->id & MIRROR_ADDRESS_BIT;
-        if (direct && stream->batches->len > LOG_DIRECT_BATCHES)
-            g_array_remove_index(stream->batches, 0);
-    }
-}
-
-static void trim(log_stream *stream, const log_entry *entry)
-{
-    guint read = 0;
-    while (read < stream->batches->len &&
-           g_array_index(stream->batches, inbox_batch, read).end <= entry->inbox_position)
-        read++;
-    g_array_remove_range(stream->batches, 0, read);
-    stream->inbox_read = entry->inbox_position;
-
+    stream->epoch = entry->epoch;
+    stream->tail = entry->number;
+    g_ptr_array_add(stream->frames, log_bytes_copy(entry->frame.items, entry->frame.count));
     stream->keyframe = entry->keyframe ? entry->keyframe : stream->keyframe;
     uint64_t kept = stream->tail - stream->keyframe + 1 + LOG_SPARE_FRAMES;
     if (stream->frames->len > kept)
         g_ptr_array_remove_range(stream->frames, 0, stream->frames->len - kept);
 }
 
-static void set_epochs(log_contents *contents, const log_entry *entry)
+static log_news_kind apply_entry(const memory_link *link, log_stream *stream,
+                                 const log_entry *entry)
 {
-    for (uint32_t index = 0; index < entry->epochs.count; index++) {
-        log_epoch raised = entry->epochs.items[index];
-        log_stream *stream = contents_stream(contents, raised.stream);
-        stream->epoch = raised.epoch;
-        if (raised.epoch)
-            continue;
-        /* A mirror that was given up for dead may still be reading, so its position stays. */
-        g_array_set_size(stream->batches, 0);
-        if (!(raised.stream & MIRROR_ADDRESS_BIT)) {
-            id_map_remove(&contents->streams, raised.stream + UINT64_C(1));
-            free_stream(stream);
-        }
+    if (!stream->tail) {
+        if (entry->opens != stream->mark && entry->opens != LOG_ANY_MARK)
+            return NEWS_VOID;
+        if (entry->epoch < stream->epoch)
+            return NEWS_FENCED;
+        stream->incarnation = link->incarnation;
+    } else {
+        bool takes_over = entry->stream == DIRECTOR_ADDRESS && entry->epoch > stream->epoch;
+        if (stream->incarnation != link->incarnation)
+            return NEWS_FENCED;
+        if (entry->epoch == stream->epoch && entry->number <= stream->tail)
+            return NEWS_ACCEPTED;
+        if ((entry->epoch != stream->epoch && !takes_over) || entry->number != stream->tail + 1)
+            return NEWS_FENCED;
     }
+    add_frame(stream, entry);
+    return NEWS_ACCEPTED;
 }
 
-static log_news_kind apply_entry(memory_log *log, log_entry *entry)
-{
-    log_stream *stream = contents_stream(&log->contents, entry->stream);
-    if (entry->epoch == stream->epoch && entry->number <= stream->tail)
-        return stream->closed ? NEWS_CLOSED : NEWS_ACCEPTED;
-    bool takes_over = entry->stream == DIRECTOR_ADDRESS && entry->epoch > stream->epoch;
-    if ((entry->epoch != stream->epoch && !takes_over) || entry->number != stream->tail + 1)
-        return NEWS_FENCED;
-
-    stream->epoch = entry->epoch;
-    stream->tail++;
-    g_ptr_array_add(stream->frames, take_buffer(&entry->frame));
-    trim(stream, entry);
-    set_epochs(&log->contents, entry);
-    contents_route_entry(&log->contents, stream, entry);
-    finish_request(log, stream);
-    stream->closed |= entry->close && stream->inbox_read == stream->inbox_end;
-    return stream->closed ? NEWS_CLOSED : NEWS_ACCEPTED;
-}
+/* Links -----------------------------------------------------------------------------------------
+ */
 
 static memory_link *lock(log_link *opened)
 {
@@ -162,58 +137,73 @@ static void unlock(memory_link *link)
     pthread_mutex_unlock(&link->owner->lock);
 }
 
+static void wake(const memory_link *link)
+{
+    if (link->waker.wake)
+        link->waker.wake(link->waker.user);
+}
+
+static void answer(memory_link *link, log_news news)
+{
+    *ARRAY_PUSH(link->answers) = news;
+    wake(link);
+}
+
+static subscription *find_subscription(const memory_link *link, uint32_t stream)
+{
+    for (uint32_t index = 0; index < link->subscriptions.count; index++) {
+        if (link->subscriptions.items[index].stream == stream)
+            return &link->subscriptions.items[index];
+    }
+    return NULL;
+}
+
+static void wake_followers(const memory_log *log, uint32_t stream)
+{
+    for (guint index = 0; index < log->waiting_links->len; index++) {
+        if (find_subscription(log->waiting_links->pdata[index], stream))
+            wake(log->waiting_links->pdata[index]);
+    }
+}
+
+static void link_enter(log_link *opened, uint64_t incarnation)
+{
+    memory_link *link = lock(opened);
+    link->incarnation = incarnation;
+    unlock(link);
+}
+
 static void link_append(log_link *opened, log_entry *entry)
 {
     memory_link *link = lock(opened);
-    log_news result = {apply_entry(link->owner, entry), entry->stream, entry->number};
+    log_stream *stream = find_stream(link, entry->stream);
+    log_news_kind verdict = apply_entry(link, stream, entry);
+    answer(link, (log_news){.kind = verdict,
+                            .stream = stream->id,
+                            .number = verdict == NEWS_VOID ? stream->mark : entry->number});
+    wake_followers(link->owner, stream->id);
     unlock(link);
-    *ARRAY_PUSH(link->results) = result;
     log_entry_release(entry);
-    wake(link);
 }
 
-static void link_send(log_link *opened, cursor messages)
+static void subscribe(memory_link *link, uint32_t stream)
 {
-    memory_link *link = lock(opened);
-    contents_route(&link->owner->contents, messages);
-    finish_request(link->owner, NULL);
-    unlock(link);
-}
-
-static void link_follow(log_link *opened, uint32_t stream)
-{
-    memory_link *link = lock(opened);
-    subscription *existing = find_subscription(link, stream);
-    *(existing ? existing : ARRAY_PUSH(link->subscriptions)) = (subscription){stream};
-    unlock(link);
-    wake(link);
-}
-
-static void link_unfollow(log_link *opened, uint32_t stream)
-{
-    memory_link *link = lock(opened);
-    subscription *existing = find_subscription(link, stream);
-    if (existing)
-        *existing = link->subscriptions.items[--link->subscriptions.count];
-    unlock(link);
-}
-
-static void link_read_inbox(log_link *opened, uint32_t inbox, uint64_t position)
-{
-    memory_link *link = lock(opened);
-    link->reads_inbox = true;
-    link->inbox = inbox;
-    link->inbox_position = position == LOG_INBOX_END
-                               ? contents_stream(&link->owner->contents, inbox)->inbox_end
-                               : position;
-    unlock(link);
+    subscription *place = find_subscription(link, stream);
+    if (!place)
+        place = ARRAY_PUSH(link->subscriptions);
+    *place = (subscription){.stream = stream};
     wake(link);
 }
 
 static void poll_stream(const log_stream *stream, subscription *reading, log_news_list *news)
 {
-    const log_stream absent = {.id = reading->stream, .frames = &(GPtrArray){0}};
-    stream = stream ? stream : &absent;
+    if (reading->mark != stream->mark) {
+        *reading = (subscription){.stream = stream->id, .mark = stream->mark};
+        if (!stream->tail)
+            *ARRAY_PUSH(*news) = (log_news){NEWS_VOID, stream->id, stream->mark};
+    }
+    if (!stream->keyframe)
+        return;
     uint64_t oldest = stream->tail + 1 - stream->frames->len;
     bool restarts = reading->next < oldest;
     if (restarts) {
@@ -228,71 +218,149 @@ static void poll_stream(const log_stream *stream, subscription *reading, log_new
         *ARRAY_PUSH(*news) = (log_news){NEWS_CAUGHT_UP, stream->id, stream->tail};
 }
 
-static void poll_inbox(const log_stream *stream, memory_link *link, log_news_list *news)
+static void link_take_over(log_link *opened, uint32_t id, uint64_t epoch)
 {
-    guint first = stream->batches->len;
-    while (first > 0 &&
-           g_array_index(stream->batches, inbox_batch, first - 1).end > link->inbox_position)
-        first--;
-    for (guint index = first; index < stream->batches->len; index++) {
-        inbox_batch batch = g_array_index(stream->batches, inbox_batch, index);
-        *ARRAY_PUSH(*news) =
-            (log_news){NEWS_MESSAGES, stream->id, batch.end, log_bytes_share(batch.bytes)};
-        link->inbox_position = batch.end;
+    memory_link *link = lock(opened);
+    log_stream *stream = find_stream(link, id);
+    if (epoch < stream->epoch) {
+        answer(link, (log_news){.kind = NEWS_FENCED, .stream = id});
+    } else {
+        if (stream->tail && !stream->keyframe)
+            make_void(link->owner, stream);
+        stream->epoch = epoch;
+        subscribe(link, id);
+        poll_stream(stream, find_subscription(link, id), &link->answers);
     }
+    unlock(link);
+}
+
+static void link_follow(log_link *opened, uint32_t stream)
+{
+    memory_link *link = lock(opened);
+    subscribe(link, stream);
+    unlock(link);
+}
+
+static void link_unfollow(log_link *opened, uint32_t stream)
+{
+    memory_link *link = lock(opened);
+    subscription *existing = find_subscription(link, stream);
+    if (existing)
+        *existing = link->subscriptions.items[--link->subscriptions.count];
+    unlock(link);
+}
+
+static void link_peek(log_link *opened, uint32_t id)
+{
+    memory_link *link = lock(opened);
+    const log_stream *stream = find_stream(link, id);
+    answer(link, (log_news){NEWS_TAIL, id, stream->keyframe ? stream->tail : 0});
+    unlock(link);
+}
+
+static void link_remove(log_link *opened, uint32_t id, uint64_t epoch)
+{
+    memory_link *link = lock(opened);
+    log_stream *stream = find_stream(link, id);
+    if (stream->epoch <= epoch && stream->incarnation == link->incarnation)
+        drop_stream(link->owner, stream);
+    wake_followers(link->owner, id);
+    unlock(link);
+}
+
+static void link_sweep(log_link *opened)
+{
+    memory_link *link = lock(opened);
+    const id_map *streams = &link->owner->streams;
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (uint32_t index = 0; index < streams->capacity; index++) {
+        log_stream *stream = streams->entries[index].value;
+        if (stream && stream->id != DIRECTOR_ADDRESS && stream->incarnation != link->incarnation)
+            g_ptr_array_add(others, stream);
+    }
+    for (guint index = 0; index < others->len; index++)
+        drop_stream(link->owner, others->pdata[index]);
+    unlock(link);
+}
+
+static void link_push(log_link *opened, uint32_t inbox, cursor bytes)
+{
+    log_bytes *pushed = log_bytes_copy(bytes.at, bytes.left);
+    memory_link *link = lock(opened);
+    const GPtrArray *listeners =
+        id_map_get(&link->owner->listeners, key_of(link->incarnation, inbox));
+    for (guint index = 0; listeners && index < listeners->len; index++) {
+        memory_link *listener = listeners->pdata[index];
+        if (listener->pushed_bytes >= LOG_INBOX_BYTES)
+            continue;
+        listener->pushed_bytes += pushed->size;
+        answer(listener, (log_news){NEWS_MESSAGES, inbox, .bytes = log_bytes_share(pushed)});
+    }
+    unlock(link);
+    log_bytes_release(pushed);
+}
+
+static void stop_listening(memory_link *link)
+{
+    if (!link->inbox_key)
+        return;
+    GPtrArray *listeners = id_map_get(&link->owner->listeners, link->inbox_key);
+    g_ptr_array_remove(listeners, link);
+    if (listeners->len)
+        return;
+    id_map_remove(&link->owner->listeners, link->inbox_key);
+    g_ptr_array_unref(listeners);
+}
+
+static void link_listen(log_link *opened, uint32_t inbox)
+{
+    memory_link *link = lock(opened);
+    stop_listening(link);
+    link->inbox_key = key_of(link->incarnation, inbox);
+    GPtrArray *listeners = id_map_get(&link->owner->listeners, link->inbox_key);
+    listeners = listeners ? listeners : g_ptr_array_new();
+    g_ptr_array_add(listeners, link);
+    id_map_put(&link->owner->listeners, link->inbox_key, listeners);
+    unlock(link);
 }
 
 static void link_poll(log_link *opened, log_news_list *news)
 {
     memory_link *link = lock(opened);
-    log_contents *contents = &link->owner->contents;
-    log_news_move(news, &link->results);
+    log_news_move(news, &link->answers);
+    link->pushed_bytes = 0;
     for (uint32_t index = 0; index < link->subscriptions.count; index++) {
         subscription *reading = &link->subscriptions.items[index];
-        poll_stream(id_map_get(&contents->streams, reading->stream + UINT64_C(1)), reading, news);
-    }
-    const log_stream *inbox = id_map_get(&contents->streams, link->inbox + UINT64_C(1));
-    if (link->reads_inbox && inbox)
-        poll_inbox(inbox, link, news);
-    unlock(link);
-}
-
-static void link_cut(log_link *opened, uint64_t number, const uint32_t *streams, uint32_t count)
-{
-    buffer cut = {0};
-    memory_link *link = lock(opened);
-    for (uint32_t index = 0; index < count; index++) {
-        const log_stream *stream =
-            id_map_get(&link->owner->contents.streams, streams[index] + UINT64_C(1));
-        bool has_inbox = stream && stream->id != DIRECTOR_ADDRESS;
-        put_u32(&cut, streams[index]);
-        put_u64(&cut, stream ? stream->tail : 0);
-        put_u32(&cut, has_inbox ? stream->inbox_end - stream->inbox_read : 0);
-        for (guint at = 0; has_inbox && at < stream->batches->len; at++) {
-            const log_bytes *batch = g_array_index(stream->batches, inbox_batch, at).bytes;
-            put_bytes(&cut, batch->data, batch->size);
-        }
+        poll_stream(find_stream(link, reading->stream), reading, news);
     }
     unlock(link);
-    *ARRAY_PUSH(link->results) = (log_news){NEWS_CUT, .number = number, take_buffer(&cut)};
-    wake(link);
 }
 
 static void link_close(log_link *opened)
 {
     memory_link *link = lock(opened);
     g_ptr_array_remove_fast(link->owner->waiting_links, link);
+    stop_listening(link);
     unlock(link);
-    log_news_release(&link->results);
+    log_news_release(&link->answers);
     free(link->subscriptions.items);
     g_free(link);
 }
 
 static log_link *open_link(log_service *service, log_waker waker)
 {
-    static const log_operations operations = {link_append,   link_send,       link_follow,
-                                              link_unfollow, link_read_inbox, link_poll,
-                                              link_close,    link_cut};
+    static const log_operations operations = {.enter = link_enter,
+                                              .append = link_append,
+                                              .take_over = link_take_over,
+                                              .follow = link_follow,
+                                              .unfollow = link_unfollow,
+                                              .peek = link_peek,
+                                              .remove = link_remove,
+                                              .sweep = link_sweep,
+                                              .push = link_push,
+                                              .listen = link_listen,
+                                              .poll = link_poll,
+                                              .close = link_close};
     memory_link *link = g_new(memory_link, 1);
     *link = (memory_link){{&operations}, (memory_log *)service, waker};
     lock(&link->link);
@@ -305,11 +373,10 @@ static log_link *open_link(log_service *service, log_waker waker)
 static void destroy(log_service *service)
 {
     memory_log *log = (memory_log *)service;
-    for (uint32_t index = 0; index < log->contents.streams.capacity; index++)
-        free_stream(log->contents.streams.entries[index].value);
-    free(log->contents.streams.entries);
-    free(log->contents.owners.entries);
-    free(log->contents.receiving.items);
+    for (uint32_t index = 0; index < log->streams.capacity; index++)
+        g_clear_pointer((log_stream **)&log->streams.entries[index].value, free_stream);
+    free(log->streams.entries);
+    free(log->listeners.entries);
     g_ptr_array_unref(log->waiting_links);
     pthread_mutex_destroy(&log->lock);
     g_free(log);
@@ -324,9 +391,31 @@ log_service *memory_log_create(void)
     return &log->service;
 }
 
-void memory_log_peek(log_service *service, uint32_t stream, uint64_t *epoch, uint64_t *tail)
+void memory_log_look(log_link *opened, uint32_t stream, uint64_t *epoch, uint64_t *tail)
 {
-    const log_stream *found = contents_stream(&((memory_log *)service)->contents, stream);
-    *epoch = found->epoch;
-    *tail = found->tail;
+    memory_link *link = lock(opened);
+    *epoch = find_stream(link, stream)->epoch;
+    *tail = find_stream(link, stream)->tail;
+    unlock(link);
+}
+
+void memory_log_lose(log_link *opened, uint32_t id)
+{
+    memory_link *link = lock(opened);
+    for (uint32_t index = 0; index < link->owner->streams.capacity; index++) {
+        log_stream *stream = link->owner->streams.entries[index].value;
+        if (stream && stream->id == id)
+            make_void(link->owner, stream);
+    }
+    unlock(link);
+}
+
+void memory_log_lose_tail(log_link *opened, uint32_t id, uint32_t frames)
+{
+    memory_link *link = lock(opened);
+    log_stream *stream = find_stream(link, id);
+    frames = MIN(frames, stream->keyframe ? stream->tail - stream->keyframe : 0);
+    stream->tail -= frames;
+    g_ptr_array_set_size(stream->frames, (gint)(stream->frames->len - frames));
+    unlock(link);
 }

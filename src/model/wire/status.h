@@ -43,6 +43,9 @@ typedef struct cell_count {
 typedef struct play_quality {
     uint32_t latency_ms; /* The mean round trip, to about a tick. */
     uint32_t contracts, too_slow, too_far;
+    /* How much of the far crowd's detail the mirror withholds because it is short of time: from 0,
+       for none, to 100. While it sheds, its beats take less time than its players need. */
+    uint32_t shed_percent;
 } play_quality;
 
 typedef struct process_usage {

@@ -1,5 +1,6 @@
 throng_module(client
-    SOURCES client.c clock.c entities.c expects.c inputs.c pose.c prediction.c socket.c value.c
+    SOURCES client.c clock.c entities.c expects.c inputs.c pose.c prediction.c socket.c system_posix.c
+            value.c
     LINKS throng_geometry throng_netcode throng_schema throng_wire)
 target_include_directories(throng_client PUBLIC ${PROJECT_SOURCE_DIR}/clients)
 

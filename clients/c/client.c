@@ -8,6 +8,7 @@
 #include "platform/net/netcode.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,10 +24,16 @@ throng_client *throng_client_create(const throng_client_options *options, throng
         error_set(error, THRONG_INVALID, "delay_ticks is %g; use 0 to 12", own.delay_ticks);
         return NULL;
     }
-    throng_client *client = memory_new(1, sizeof *client);
+    const char *expects = own.expects ? own.expects : "";
+    size_t expects_size = strlen(expects) + 1;
+    throng_client *client = memory_try_new(1, sizeof *client + expects_size);
+    if (!client) {
+        error_set(error, THRONG_NO_MEMORY, "out of memory");
+        return NULL;
+    }
     client->delay_ticks = own.delay_ticks > 0 ? own.delay_ticks : 2.5;
     client->blind = own.blind;
-    client->expects = strdup(own.expects ? own.expects : "");
+    client->expects = memcpy(client + 1, expects, expects_size);
     return client;
 }
 
@@ -52,7 +59,6 @@ void throng_client_destroy(throng_client *client)
     free(client->inputs.bytes.items);
     free(client->events.items);
     free(client->event_words.items);
-    free(client->expects);
     free(client);
 }
 
@@ -128,6 +134,9 @@ static bool queue_event(throng_client *client, cursor payload)
     const schema_type *type = schema_type_at(client->schema, take_varint(&check), ROLE_EVENT);
     if (!type || !patch_read(&check, NULL, type->root.words, NULL))
         return false;
+    if (!buffer_try_room(&client->events, payload.left) ||
+        !ARRAY_TRY_RESERVE(client->event_words, type->root.words))
+        return false;
     put_blob(&client->events, payload.at, payload.left);
     return true;
 }
@@ -139,8 +148,10 @@ static bool read_mail(throng_client *client, cursor *in)
     client->link.has_new_mail = true;
     if (client->last_mail && !is_after(number, client->last_mail))
         return true;
+    if (!queue_event(client, *in))
+        return false;
     client->last_mail = number;
-    return queue_event(client, *in);
+    return true;
 }
 
 static bool read_notice(throng_client *client, cursor in)
@@ -160,6 +171,8 @@ static bool read_notice(throng_client *client, cursor in)
     case NOTICE_REDIRECT: {
         cursor token = take_span(&in, NETCODE_TOKEN_BYTES);
         client->link.redirect.count = 0;
+        if (!buffer_try_room(&client->link.redirect, token.left))
+            return false;
         put_bytes(&client->link.redirect, token.at, token.left);
         return !in.failed;
     }
@@ -244,6 +257,8 @@ static bool read_snapshot(throng_client *client, cursor in)
     }
     link->unanswered++;
     if (flags & SNAPSHOT_HAS_SEGMENT) {
+        if (!buffer_try_room(&link->stream.received, in.left))
+            return false;
         stream_read_segment(&link->stream, &in, client->events.count < MAX_WAITING_EVENT_BYTES);
         if (in.failed || !read_notices(client))
             return false;
@@ -265,9 +280,15 @@ void throng_client_deliver(throng_client *client, const uint8_t *payload, size_t
     if (client->state != THRONG_CLIENT_CONNECTING && client->state != THRONG_CLIENT_PLAYING)
         return;
     client->counters[THRONG_COUNT_BYTES] += size;
+    errno = 0;
     if (read_snapshot(client, cursor_over(payload, size)) || client->state >= THRONG_CLIENT_LOST)
         return;
-    /* It may have been applied in part, so nothing that follows can be trusted. */
+    /* It may have been applied in part, so it is not acknowledged, and nothing after is trusted. */
+    client->link.unanswered = 0;
+    if (errno == ENOMEM) {
+        client_end(client, THRONG_CLIENT_LOST, "out of memory");
+        return;
+    }
     client->counters[THRONG_COUNT_MALFORMED]++;
     client_end(client, THRONG_CLIENT_LOST, "the server sent a snapshot that cannot be read");
 }
@@ -302,7 +323,6 @@ throng_value throng_client_next_event(throng_client *client)
     cursor event = take_blob(&rest);
     client->events_taken = client->events.count - rest.left;
     const schema_type *type = &client->schema->types.items[take_varint(&event)];
-    ARRAY_RESERVE(client->event_words, type->root.words);
     patch_read_whole(&event, client->event_words.items, type->root.words);
     if (client->events_taken > rest.left) {
         buffer_consume(&client->events, client->events_taken);

@@ -13,16 +13,20 @@ static motion *row_of(const seen_entities *entities, uint32_t beat)
     return entities->motions[beat % MOTION_HISTORY];
 }
 
-static void make_room(seen_entities *entities, uint32_t block)
+static bool make_room(seen_entities *entities, uint32_t block)
 {
     uint32_t old = entities->handle_capacity;
     uint32_t wanted = (block + 1) * BLOCK_HANDLES;
     if (wanted <= old)
-        return;
+        return true;
+    if (!memory_try_resize((void *)&entities->by_handle, old, wanted, sizeof(seen_entity *)))
+        return false;
+    for (int row = 0; row < MOTION_HISTORY; row++) {
+        if (!memory_try_resize((void *)&entities->motions[row], old, wanted, sizeof(motion)))
+            return false;
+    }
     entities->handle_capacity = wanted;
-    entities->by_handle = memory_resize(entities->by_handle, old, wanted, sizeof(seen_entity *));
-    for (int row = 0; row < MOTION_HISTORY; row++)
-        entities->motions[row] = memory_resize(entities->motions[row], old, wanted, sizeof(motion));
+    return true;
 }
 
 void entities_advance(seen_entities *entities, uint32_t from_beat, uint32_t to_beat)
@@ -66,6 +70,7 @@ static void read_patch(cursor *in, seen_entity *entity, uint32_t beat)
     }
     patch_read(in, entity->words + HEAD_FIRST_SHARED, entity->type->root.words - HEAD_FIRST_SHARED,
                NULL);
+    entity->changed = true;
     if (entity->words[HEAD_TELEPORTS] != entity->glides_from_teleport)
         entity->glides_from_beat = beat;
     entity->glides_from_teleport = entity->words[HEAD_TELEPORTS];
@@ -95,7 +100,14 @@ static seen_entity *read_enter(throng_client *client, cursor *in, uint32_t handl
     forget(entities, known);
     forget(entities, entities->by_handle[handle]);
 
-    seen_entity *entity = memory_new(1, sizeof *entity + type->root.words * sizeof(uint32_t));
+    size_t size = sizeof(seen_entity) + type->root.words * sizeof(uint32_t);
+    bool has_room = ARRAY_TRY_RESERVE(entities->list, entities->list.count + 1) &&
+                    id_map_try_reserve(&entities->by_id);
+    seen_entity *entity = has_room ? memory_try_new(1, size) : NULL;
+    if (!entity) {
+        cursor_fail(in);
+        return NULL;
+    }
     *entity = blank;
     entity->list_index = entities->list.count;
     *ARRAY_PUSH(entities->list) = entity;
@@ -112,7 +124,10 @@ static void read_section(throng_client *client, cursor *in, uint32_t beat, bool 
     uint64_t mask = section_read_mask(in);
     if (tag >= SECTION_ENTER && tag != SECTION_ENTER && tag != SECTION_LEAVE)
         cursor_fail(in);
-    make_room(entities, block);
+    if (!make_room(entities, block)) {
+        cursor_fail(in);
+        return;
+    }
     uint32_t age = tag % MOTION_HISTORY;
     const motion *base = row_of(entities, beat - age);
     motion *now = row_of(entities, beat);

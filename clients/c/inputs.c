@@ -3,7 +3,7 @@
 
 #include "model/wire/patch.h"
 
-#include <stdlib.h>
+#include <assert.h>
 
 const char *throng_client_input_at(const throng_client *client, uint32_t index)
 {
@@ -30,16 +30,18 @@ throng_value throng_client_begin_input(throng_client *client, const char *type)
 bool throng_client_send_input(throng_client *client)
 {
     pending_inputs *inputs = &client->inputs;
+    uint8_t bytes[PACKET_MAX_BYTES];
     if (!inputs->begun || inputs->count == MAX_PENDING_INPUTS ||
+        !buffer_try_room(&inputs->bytes, sizeof bytes) ||
         (inputs->begun == client->own.input && !prediction_admit_step(client)))
         return false;
-    buffer input = {0};
+    buffer input = {bytes, 0, sizeof bytes};
     put_varint(&input, inputs->begun->index);
     patch_write_whole(&input, inputs->draft, inputs->begun->root.words);
     if (client->rewinds)
         put_u16(&input, (uint16_t)llround(throng_client_draw_tick(client) * SEEN_STEPS_A_TICK));
+    assert(input.items == bytes); /* It never had to grow. */
     put_blob(&inputs->bytes, input.items, input.count);
-    free(input.items);
     inputs->begun = NULL;
     inputs->count++;
     inputs->unsent = true;

@@ -33,7 +33,9 @@ static bool read_field(prediction *own, const schema_type *avatar, cursor *in)
         return false;
     if (field == avatar->facing)
         own->facing_word = own->layout.words;
-    schema_field *exact = ARRAY_PUSH(own->layout.children);
+    schema_field *exact = ARRAY_TRY_PUSH(own->layout.children);
+    if (!exact)
+        return false;
     *exact = *field;
     exact->offset = own->layout.words;
     exact->scale = EXACT_SCALE;

@@ -2,49 +2,38 @@
 #include "c/state.h"
 
 #include "base/error.h"
+#include "c/system.h"
 #include "platform/net/netcode_client.h"
 
 #include <sodium.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
-enum { BATCH = 8, MOST_BATCHES = 64, LAST_REPLY_COPIES = 3 };
+enum { MOST_PACKETS = 512, LAST_REPLY_COPIES = 3 };
 
 typedef struct client_socket {
-    int descriptor;
+    system_socket descriptor;
     address remote;
     uint64_t now_us, replied_ms;
     netcode_client netcode;
     payload_queue flying; /* On the simulated link. */
 } client_socket;
 
-static uint64_t now_us(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-}
-
 /* A token can name several servers, of either family, so each gets a socket of its own. */
-static bool aim_socket(client_socket *udp, const address *to)
+static bool aim_socket(client_socket *udp, const address *to, throng_error *error)
 {
-    if (udp->descriptor >= 0 && address_equal(to, &udp->remote))
+    if (udp->descriptor != NO_SOCKET && address_equal(to, &udp->remote))
         return true;
-    if (udp->descriptor >= 0)
-        close(udp->descriptor);
-    struct sockaddr_storage place;
-    socklen_t size = address_to_socket(to, &place);
+    system_close_socket(udp->descriptor);
     udp->remote = *to;
-    udp->descriptor = socket(place.ss_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    return udp->descriptor >= 0 && connect(udp->descriptor, (struct sockaddr *)&place, size) == 0;
+    udp->descriptor = system_open_socket(to, error);
+    return udp->descriptor != NO_SOCKET;
 }
 
 static void send_datagram(void *user, const address *to, const uint8_t *bytes, size_t size)
 {
     client_socket *udp = user;
-    if (aim_socket(udp, to))
-        send(udp->descriptor, bytes, size, 0);
+    if (aim_socket(udp, to, NULL))
+        system_send(udp->descriptor, bytes, size);
 }
 
 static void send_reply(void *socket, const uint8_t *payload, size_t size)
@@ -69,8 +58,7 @@ void client_socket_close(throng_client *client)
     if (client->state == THRONG_CLIENT_PLAYING)
         send_last_reply(client);
     netcode_client_disconnect(&client->socket->netcode);
-    if (client->socket->descriptor >= 0)
-        close(client->socket->descriptor);
+    system_close_socket(client->socket->descriptor);
     payload_queue_release(&client->socket->flying);
     free(client->socket);
     client->socket = NULL;
@@ -78,10 +66,12 @@ void client_socket_close(throng_client *client)
 
 static bool connect_with(throng_client *client, cursor token, throng_error *error)
 {
-    client_socket *udp = memory_new(1, sizeof *udp);
-    udp->descriptor = -1;
+    client_socket *udp = memory_try_new(1, sizeof *udp);
+    if (!udp)
+        return error_set(error, THRONG_NO_MEMORY, "out of memory");
+    udp->descriptor = NO_SOCKET;
     udp->netcode = (netcode_client){.send = send_datagram, .user = udp};
-    netcode_client_connect(&udp->netcode, token, now_us() / 1000);
+    netcode_client_connect(&udp->netcode, token, system_now_us() / 1000);
     if (udp->netcode.state == NETCODE_TOKEN_INVALID) {
         free(udp);
         return error_set(error, THRONG_INVALID,
@@ -90,10 +80,10 @@ static bool connect_with(throng_client *client, cursor token, throng_error *erro
     client_socket_close(client);
     throng_client_restart(client);
     client->socket = udp;
-    if (aim_socket(udp, udp->netcode.token.grant.servers))
+    throng_error failure;
+    if (aim_socket(udp, udp->netcode.token.grant.servers, &failure))
         return true;
-    client_end(client, THRONG_CLIENT_LOST, "cannot open a UDP socket to %s: %m",
-               address_format(&udp->remote).text);
+    client_end(client, THRONG_CLIENT_LOST, "%s", failure.message);
     client_socket_close(client);
     return error_set(error, THRONG_FAILED, "%s", client->reason);
 }
@@ -128,21 +118,14 @@ static void carry(throng_client *client, payload_receiver *arrive, void *to, cur
 static void receive(throng_client *client, uint64_t now)
 {
     client_socket *udp = client->socket;
-    uint8_t packets[BATCH][NETCODE_MAX_PACKET];
-    struct iovec vectors[BATCH];
-    struct mmsghdr headers[BATCH];
-    for (int index = 0; index < BATCH; index++) {
-        vectors[index] = (struct iovec){packets[index], sizeof packets[index]};
-        headers[index] = (struct mmsghdr){{.msg_iov = &vectors[index], .msg_iovlen = 1}};
-    }
-    for (int batch = 0, count = BATCH; batch < MOST_BATCHES && count == BATCH; batch++) {
-        count = recvmmsg(udp->descriptor, headers, BATCH, 0, NULL);
-        for (int index = 0; index < count; index++) {
-            cursor payload = netcode_client_receive(&udp->netcode, &udp->remote, packets[index],
-                                                    headers[index].msg_len, now);
-            if (payload.left)
-                carry(client, deliver, client, payload);
-        }
+    uint8_t packet[NETCODE_MAX_PACKET];
+    size_t size;
+    for (int count = 0;
+         count < MOST_PACKETS && system_receive(udp->descriptor, packet, sizeof packet, &size);
+         count++) {
+        cursor payload = netcode_client_receive(&udp->netcode, &udp->remote, packet, size, now);
+        if (payload.left)
+            carry(client, deliver, client, payload);
     }
 }
 
@@ -179,7 +162,7 @@ int32_t throng_client_update(throng_client *client)
     client_socket *udp = client->socket;
     if (!udp)
         return client->state;
-    udp->now_us = now_us();
+    udp->now_us = system_now_us();
     uint64_t now = udp->now_us / 1000;
     throng_client_set_time(client, (double)udp->now_us * 1e-6);
     receive(client, now);

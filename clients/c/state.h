@@ -1,4 +1,5 @@
-/* A client's state. Only socket.c does I/O or reads a clock. */
+/* A client's state. Only socket.c does I/O or reads a clock, through system.h. Nothing may end the
+   host for lack of memory, so room is taken with the forms in base/memory.h that say "try". */
 #pragma once
 
 #include "base/id_map.h"
@@ -18,6 +19,7 @@ typedef struct seen_entity {
     uint32_t entered_beat;
     /* Its motions before this beat are another entity's, or from before this teleport. */
     uint32_t glides_from_beat, glides_from_teleport;
+    bool changed;     /* A patch has come since the game was last told of one. */
     uint32_t words[]; /* Position and facing are copied in from its motion when asked for. */
 } seen_entity;
 

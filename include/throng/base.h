@@ -6,10 +6,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-#define THRONG_API extern "C" __attribute__((visibility("default")))
+#if !defined(_WIN32)
+#define THRONG_EXPORT __attribute__((visibility("default")))
+#elif defined(THRONG_BUILDING_DLL)
+#define THRONG_EXPORT __declspec(dllexport)
 #else
-#define THRONG_API extern __attribute__((visibility("default")))
+#define THRONG_EXPORT
+#endif
+
+#ifdef __cplusplus
+#define THRONG_API extern "C" THRONG_EXPORT
+#else
+#define THRONG_API extern THRONG_EXPORT
 #endif
 
 enum {

@@ -3,7 +3,13 @@
 
 #include <throng/base.h>
 
+/* Windows' own headers would take such words as `near` and `far` for macros. */
+#ifdef _WIN32
+struct sockaddr_storage;
+typedef int socklen_t;
+#else
 #include <sys/socket.h>
+#endif
 
 /* Has no padding, so that it can be compared and hashed as bytes. */
 typedef struct address {

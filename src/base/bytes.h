@@ -18,6 +18,13 @@ static inline uint8_t *buffer_room(buffer *out, size_t size)
     return out->items + out->count;
 }
 
+/* Takes the room for a blob of `size` bytes, or for as many plain ones. False if there is none. */
+static inline bool buffer_try_room(buffer *out, size_t size)
+{
+    enum { MOST_VARINT_BYTES = 10 };
+    return ARRAY_TRY_RESERVE(*out, out->count + size + MOST_VARINT_BYTES);
+}
+
 static inline void put_bytes(buffer *out, const void *bytes, size_t size)
 {
     if (size)

@@ -1,6 +1,8 @@
 /* Filling in a throng_error. */
 #pragma once
 
+#include "base/compiler.h"
+
 #include <throng/base.h>
 
 /* Always returns false, so that a caller can fail in one statement. `error` may be NULL. */

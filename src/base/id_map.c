@@ -14,23 +14,30 @@ static id_map_entry *probe(const id_map *map, uint64_t key)
     return &map->entries[index];
 }
 
-static void grow(id_map *map)
+bool id_map_try_reserve(id_map *map)
 {
+    if (map->count * 2 < map->capacity)
+        return true;
     id_map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 16;
-    map->entries = memory_new(map->capacity, sizeof *map->entries);
+    uint32_t capacity = old.capacity ? old.capacity * 2 : 16;
+    id_map_entry *entries = memory_try_new(capacity, sizeof *entries);
+    if (!entries)
+        return false;
+    map->entries = entries;
+    map->capacity = capacity;
     for (uint32_t index = 0; index < old.capacity; index++) {
         if (old.entries[index].key)
             *probe(map, old.entries[index].key) = old.entries[index];
     }
     free(old.entries);
+    return true;
 }
 
 void id_map_put(id_map *map, uint64_t key, void *value)
 {
     assert(key != 0);
-    if (map->count * 2 >= map->capacity)
-        grow(map);
+    if (!id_map_try_reserve(map))
+        memory_exhausted();
     id_map_entry *entry = probe(map, key);
     map->count += entry->key == 0;
     *entry = (id_map_entry){key, value};

@@ -1,6 +1,7 @@
 /* A hash table from nonzero 64-bit keys to pointers, for hot paths and for code without GLib. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -30,5 +31,7 @@ static inline void *id_map_get(const id_map *map, uint64_t key)
     return map->entries[index].value;
 }
 
+/* Makes room for one more key, so that putting it allocates nothing. */
+bool id_map_try_reserve(id_map *map);
 void id_map_put(id_map *map, uint64_t key, void *value);
 void id_map_remove(id_map *map, uint64_t key);

@@ -32,7 +32,15 @@ static inline uint64_t random_next(rng *random)
 /* From 0 to limit - 1. */
 static inline uint64_t random_below(rng *random, uint64_t limit)
 {
-    return (uint64_t)(((__uint128_t)random_next(random) * limit) >> 64);
+    uint64_t word = random_next(random);
+#ifdef __SIZEOF_INT128__
+    return (uint64_t)(((__uint128_t)word * limit) >> 64);
+#else
+    uint64_t low = (word & UINT32_MAX) * (limit & UINT32_MAX);
+    uint64_t middle = (word >> 32) * (limit & UINT32_MAX) + (low >> 32);
+    uint64_t other = (word & UINT32_MAX) * (limit >> 32) + (middle & UINT32_MAX);
+    return (word >> 32) * (limit >> 32) + (middle >> 32) + (other >> 32);
+#endif
 }
 
 /* From 0 up to, but never, 1. */

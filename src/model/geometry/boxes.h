@@ -34,7 +34,7 @@ void geometry_finish(throng_geometry *geometry);
 void geometry_free(throng_geometry *geometry);
 
 void geometry_write(const throng_geometry *geometry, buffer *out);
-/* NULL if malformed. */
+/* NULL if malformed, or if memory runs out. */
 throng_geometry *geometry_read(cursor *in);
 
 static inline float vec3_axis(throng_vec3 vector, int axis)

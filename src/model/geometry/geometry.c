@@ -2,10 +2,19 @@
 
 #include <stdlib.h>
 
+static throng_geometry *try_to_create(throng_vec3 min, throng_vec3 max)
+{
+    throng_geometry *geometry = memory_try_new(1, sizeof *geometry);
+    if (geometry)
+        geometry->bounds = (throng_box){min, max, ""};
+    return geometry;
+}
+
 throng_geometry *geometry_create(throng_vec3 min, throng_vec3 max)
 {
-    throng_geometry *geometry = memory_new(1, sizeof *geometry);
-    geometry->bounds = (throng_box){min, max, ""};
+    throng_geometry *geometry = try_to_create(min, max);
+    if (!geometry)
+        memory_exhausted();
     return geometry;
 }
 
@@ -54,16 +63,25 @@ static void build_tree(throng_geometry *geometry, throng_box *boxes, uint32_t co
     build_tree(geometry, boxes + count / 2, count - count / 2);
 }
 
+static bool try_to_finish(throng_geometry *geometry)
+{
+    throng_box *solid = memory_try_new(geometry->boxes.count, sizeof *solid);
+    uint32_t count = 0;
+    for (uint32_t index = 0; solid && index < geometry->boxes.count; index++) {
+        if (geometry->boxes.items[index].blocks)
+            solid[count++] = geometry->boxes.items[index];
+    }
+    bool has_room = solid && ARRAY_TRY_RESERVE(geometry->nodes, geometry->nodes.count + count * 2);
+    if (has_room && count)
+        build_tree(geometry, solid, count);
+    free(solid);
+    return has_room;
+}
+
 void geometry_finish(throng_geometry *geometry)
 {
-    ARRAY(throng_box) solid = {0};
-    for (uint32_t index = 0; index < geometry->boxes.count; index++) {
-        if (geometry->boxes.items[index].blocks)
-            *ARRAY_PUSH(solid) = geometry->boxes.items[index];
-    }
-    if (solid.count)
-        build_tree(geometry, solid.items, solid.count);
-    free(solid.items);
+    if (!try_to_finish(geometry))
+        memory_exhausted();
 }
 
 void geometry_free(throng_geometry *geometry)
@@ -127,7 +145,9 @@ void geometry_write(const throng_geometry *geometry, buffer *out)
 throng_geometry *geometry_read(cursor *in)
 {
     throng_vec3 min = read_corner(in);
-    throng_geometry *geometry = geometry_create(min, read_corner(in));
+    throng_geometry *geometry = try_to_create(min, read_corner(in));
+    if (!geometry)
+        return NULL;
     geometry->material_count = take_count(in, GEOMETRY_MAX_MATERIALS);
     for (uint32_t index = 0; index < geometry->material_count; index++) {
         take_text(in, geometry->materials[index].name, sizeof geometry->materials[index].name);
@@ -137,15 +157,14 @@ throng_geometry *geometry_read(cursor *in)
     for (uint32_t index = 0; index < count && !in->failed; index++) {
         uint32_t made_of = take_u8(in);
         min = read_corner(in);
-        if (made_of < geometry->material_count)
+        if (made_of < geometry->material_count && ARRAY_TRY_RESERVE(geometry->boxes, index + 1))
             geometry_add_box(geometry, min, read_corner(in), made_of);
         else
             cursor_fail(in);
     }
-    if (in->failed) {
+    if (in->failed || !try_to_finish(geometry)) {
         geometry_free(geometry);
         return NULL;
     }
-    geometry_finish(geometry);
     return geometry;
 }

@@ -87,9 +87,11 @@ static void describe_words(schema_word *words, const schema_field *field, access
         memcpy(first + item * stride, first, stride * sizeof *first);
 }
 
-static void finish_type(schema_type *type)
+static bool finish_type(schema_type *type)
 {
-    type->words = memory_new(type->root.words, sizeof *type->words);
+    type->words = memory_try_new(type->root.words, sizeof *type->words);
+    if (!type->words)
+        return false;
     for (uint32_t index = 0; index < type->root.words; index++) {
         bool shared = index >= HEAD_FIRST_SHARED && index < HEAD_WORDS;
         type->words[index].access = shared ? ACCESS_ALL : ACCESS_SERVER;
@@ -106,24 +108,32 @@ static void finish_type(schema_type *type)
     }
     if (!type->position)
         type->facing = NULL;
+    return true;
+}
+
+bool schema_finish_from(schema *described, cursor written)
+{
+    uint64_t hash = HEAD_WORDS;
+    for (size_t index = 0; index < written.left; index++)
+        hash = random_mix(hash + written.at[index] + 1);
+    described->hash = (uint32_t)hash;
+
+    for (uint32_t index = 0; index < described->types.count; index++) {
+        described->types.items[index].index = index;
+        if (!finish_type(&described->types.items[index]))
+            return false;
+    }
+    described->builtin = (schema_type){.root = {.kind = FIELD_STRUCT, .words = HEAD_WORDS},
+                                       .index = described->types.count};
+    return finish_type(&described->builtin);
 }
 
 void schema_finish(schema *described)
 {
-    for (uint32_t index = 0; index < described->types.count; index++) {
-        described->types.items[index].index = index;
-        finish_type(&described->types.items[index]);
-    }
-    described->builtin = (schema_type){.root = {.kind = FIELD_STRUCT, .words = HEAD_WORDS},
-                                       .index = described->types.count};
-    finish_type(&described->builtin);
-
     buffer bytes = {0};
     schema_write(described, ACCESS_SERVER, &bytes);
-    uint64_t hash = HEAD_WORDS;
-    for (uint32_t index = 0; index < bytes.count; index++)
-        hash = random_mix(hash + bytes.items[index] + 1);
-    described->hash = (uint32_t)hash;
+    if (!schema_finish_from(described, cursor_over(bytes.items, bytes.count)))
+        memory_exhausted();
     free(bytes.items);
 }
 

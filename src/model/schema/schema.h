@@ -124,6 +124,8 @@ typedef struct schema {
 
 /* Derives the rest from name and types. */
 void schema_finish(schema *described);
+/* The same, given what schema_write makes of it. False if memory runs out. */
+bool schema_finish_from(schema *described, cursor written);
 void schema_free(schema *described);
 
 const schema_type *schema_find_type(const schema *described, const char *name);
@@ -146,5 +148,5 @@ const char *schema_field_class(const schema_field *field);
 
 /* Writes the fields up to that access. */
 void schema_write(const schema *described, access_level access, buffer *out);
-/* NULL if malformed. */
+/* NULL if malformed, or if memory runs out. */
 schema *schema_read(cursor *in);

@@ -82,7 +82,9 @@ static bool read_field(cursor *in, schema_field *field, int depth, uint32_t *fie
     uint32_t count = take_count(in, depth <= SCHEMA_MAX_DEPTH + 1 ? *fields_left : 0);
     *fields_left -= count;
     for (uint32_t index = 0; index < count && !in->failed; index++) {
-        schema_field *child = ARRAY_PUSH(field->children);
+        schema_field *child = ARRAY_TRY_PUSH(field->children);
+        if (!child)
+            return false;
         if (field->kind == FIELD_ENUM)
             take_text(in, child->name, sizeof child->name);
         else if (!read_field(in, child, depth + 1, fields_left))
@@ -93,21 +95,27 @@ static bool read_field(cursor *in, schema_field *field, int depth, uint32_t *fie
 
 schema *schema_read(cursor *in)
 {
-    schema *described = memory_new(1, sizeof *described);
+    cursor whole = *in;
+    schema *described = memory_try_new(1, sizeof *described);
+    if (!described)
+        return NULL;
     take_text(in, described->name, sizeof described->name);
     uint32_t count = take_count(in, SCHEMA_MAX_TYPES);
     uint32_t fields_left = SCHEMA_MAX_FIELDS;
     for (uint32_t index = 0; index < count && !in->failed; index++) {
-        schema_type *type = ARRAY_PUSH(described->types);
+        schema_type *type = ARRAY_TRY_PUSH(described->types);
+        if (!type) {
+            cursor_fail(in);
+            break;
+        }
         type->role = take_count(in, ROLE_EVENT);
         if (!read_field(in, &type->root, 0, &fields_left) || type->root.kind != FIELD_STRUCT ||
             (type->role == ROLE_ENTITY && type->root.words < HEAD_WORDS))
             cursor_fail(in);
     }
-    if (in->failed) {
+    if (in->failed || !schema_finish_from(described, take_span(&whole, whole.left - in->left))) {
         schema_free(described);
         return NULL;
     }
-    schema_finish(described);
     return described;
 }

@@ -70,7 +70,9 @@ THRONG_API void throng_forecaster_path(const throng_forecaster *forecaster, doub
 THRONG_API double throng_forecaster_peak(const throng_forecaster *forecaster, double ahead_seconds,
                                          double probability);
 /* The servers to have running or starting now, if one takes `startup_seconds` to start: enough for
-   the peak until then. Any more can be let go. */
+   the peak until then. Any more can be let go. After a surprise the quantiles are many times the
+   surprise, so beyond the latest n players it plans for at most n/10 + 2 sqrt(n) more, or 1.5 times
+   a rise that the series has shown twice or has kept up for three steps. */
 THRONG_API uint32_t throng_forecaster_servers(const throng_forecaster *forecaster,
                                               double players_per_server, double startup_seconds,
                                               double probability);

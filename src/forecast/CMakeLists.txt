@@ -2,8 +2,8 @@ pkg_check_modules(lapacke REQUIRED IMPORTED_TARGET GLOBAL lapacke)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 throng_module(forecast
-    SOURCES archive.c bands.c classic.c forecaster.c forecaster_file.c history.c learner.c
-            network.c prediction.c regression.c signals.c spatial.c spatial_signals.c subareas.c
+    SOURCES archive.c bands.c ceiling.c classic.c forecaster.c forecaster_file.c history.c
+            learner.c network.c prediction.c regression.c signals.c spatial.c spatial_signals.c subareas.c
     LINKS throng_base PkgConfig::lapacke PkgConfig::xxhash)
 # At -O2, GCC 12 leaves these loops scalar.
 set_source_files_properties(learner.c network.c regression.c signals.c PROPERTIES COMPILE_OPTIONS -O3)

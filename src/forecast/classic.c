@@ -69,6 +69,18 @@ static double seasonal_change(const classic *state, int64_t period, int64_t from
     return change;
 }
 
+double classic_seasonal_rise(const classic *state, const history *past, int64_t steps)
+{
+    int64_t period = season_steps(past);
+    double change = 0;
+    double most = 0;
+    for (int64_t done = 0; done < steps; done++) {
+        change += seasonal_change(state, period, state->newest.step + done, 1);
+        most = fmax(most, change);
+    }
+    return most;
+}
+
 static void close_slot(classic *state)
 {
     if (state->open_steps > 0) {

@@ -53,3 +53,5 @@ void classic_observe(classic *state, const history *past, int64_t step);
 /* Writes the forecasts of those of `wanted` that come before CANDIDATE_LINEAR. */
 void classic_predict(const classic *state, const history *past, int64_t ahead, candidates wanted,
                      double forecasts[CANDIDATE_COUNT]);
+/* The most that Holt-Winters' season rises within so many steps of the newest. */
+double classic_seasonal_rise(const classic *state, const history *past, int64_t steps);

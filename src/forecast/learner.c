@@ -91,7 +91,7 @@ static void regress(learner *model, const example *now)
     double weight = now->scale / model->scale_size / (fmax(error, 0.5 * model->error_size) + 1e-9);
     if ((uint64_t)model->seen % SOLVE_EVERY == 0)
         regression_fade(&model->line, 1 - SOLVE_EVERY / memory_of(model->seen));
-    regression_add(&model->line, now->signals, now->change - now->usual,
+    regression_add(&model->line, now->signals, REGRESSION_INPUTS, now->change - now->usual,
                    weight / fmax(1, oddness / 2));
 }
 

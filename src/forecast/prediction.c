@@ -153,10 +153,3 @@ double throng_forecaster_peak(const throng_forecaster *forecaster, double ahead_
         peak = fmax(peak, look(&asked, ahead));
     return fmax(peak, look(&asked, steps));
 }
-
-uint32_t throng_forecaster_servers(const throng_forecaster *forecaster, double players_per_server,
-                                   double startup_seconds, double probability)
-{
-    double players = throng_forecaster_peak(forecaster, startup_seconds, probability);
-    return (uint32_t)fmin(fmax(ceil(players / players_per_server - 1e-6), 0), UINT32_MAX);
-}

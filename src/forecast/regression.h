@@ -11,9 +11,14 @@ typedef struct regression {
     double weights[REGRESSION_INPUTS];
 } regression;
 
-void regression_add(regression *model, const float *inputs, double target, double weight);
+/* A model uses its first `count` inputs, and the same number in every call. */
+void regression_add(regression *model, const float *inputs, int count, double target,
+                    double weight);
 /* Scales the weight of all examples so far, by 0 to 1. */
 void regression_fade(regression *model, double kept);
 /* Brings the predictions up to date with the examples. */
 void regression_solve(regression *model);
+/* The same for weights that are never negative, each drawn towards a guess with the weight `pull`.
+ */
+void regression_solve_near(regression *model, const double *guess, int count, double pull);
 double regression_predict(const regression *model, const float *inputs);

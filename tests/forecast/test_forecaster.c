@@ -73,6 +73,38 @@ TEST(the_rhythm_is_learned_for_every_distance)
     }
 }
 
+TEST(a_surprise_orders_little_more_than_itself)
+{
+    const throng_predictor predictors[] = {THRONG_PREDICT_AUTO, THRONG_PREDICT_QUICK};
+    for (size_t index = 0; index < sizeof predictors / sizeof *predictors; index++) {
+        throng_forecaster_options options = {sizeof options, predictors[index], 60, 600};
+        throng_forecaster *forecaster = throng_forecaster_create(&options, NULL);
+        rng random = random_stream(2, 0);
+        uint32_t most = 0;
+        for (int step = 0; step < 360; step++) {
+            double players = (step < 300 ? 1000 : 3000) + 10 * random_normal(&random);
+            throng_forecaster_observe(forecaster, 60.0 * step, players);
+            uint32_t servers = throng_forecaster_servers(forecaster, 100, 600, 0.99);
+            most = servers > most ? servers : most;
+        }
+        assert_in_range(most, 30, 35);
+        throng_forecaster_destroy(forecaster);
+    }
+}
+
+TEST(a_daily_rush_is_ordered_for_in_full)
+{
+    const throng_predictor predictors[] = {THRONG_PREDICT_AUTO, THRONG_PREDICT_QUICK};
+    for (size_t index = 0; index < sizeof predictors / sizeof *predictors; index++) {
+        throng_forecaster *forecaster = hourly(predictors[index], 1);
+        for (int step = 0; step < 6 * DAY_STEPS + 20; step++)
+            throng_forecaster_observe(forecaster, (double)step * HOUR,
+                                      step % DAY_STEPS == 20 ? 3000 : 1000);
+        assert_in_range(throng_forecaster_servers(forecaster, 100, HOUR, 0.9), 29, 40);
+        throng_forecaster_destroy(forecaster);
+    }
+}
+
 TEST(bounds_cover_what_they_promise)
 {
     throng_forecaster *forecaster = hourly(THRONG_PREDICT_QUICK, 3);
@@ -225,6 +257,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flat_empty_and_tiny_series_behave),
         cmocka_unit_test(the_rhythm_is_learned_for_every_distance),
+        cmocka_unit_test(a_surprise_orders_little_more_than_itself),
+        cmocka_unit_test(a_daily_rush_is_ordered_for_in_full),
         cmocka_unit_test(bounds_cover_what_they_promise),
         cmocka_unit_test(a_sample_replaces_its_step_and_bad_ones_change_nothing),
         cmocka_unit_test(gaps_of_any_length_are_survived),

@@ -1,6 +1,8 @@
-/* Learns what a crowd costs: a sum of terms with weights that are never negative, fitted by least
-   squares to measurements, of which the recent count most. */
+/* Learns what a crowd costs: a sum of terms with weights that are never negative, fitted to
+   measurements, of which the recent count most. */
 #pragma once
+
+#include "forecast/regression.h"
 
 /* A mirror has only the first two. */
 enum { COST_FIXED, COST_PLAYERS, COST_OTHERS, COST_CROWDING, COST_TERMS };
@@ -11,11 +13,10 @@ typedef struct cost_terms {
     double of[COST_TERMS];
 } cost_terms;
 
-/* Costs are milliseconds a tick. Set `weights` and `guess` to a first guess, and the rest to zero.
- */
+/* Costs are milliseconds a tick. Set `guess`, and the rest to zero, and call costs_fit. */
 typedef struct cost_model {
-    double weights[COST_TERMS], guess[COST_TERMS];
-    double products[COST_TERMS][COST_TERMS], sums[COST_TERMS];
+    double guess[COST_TERMS];
+    regression line;
 } cost_model;
 
 void costs_observe(cost_model *model, cost_terms terms, double cost_ms);

@@ -141,9 +141,9 @@ json_t *steering_describe_reservations(const steering *self)
 
 json_t *steering_describe(const steering *self)
 {
-    const double *shard = self->shard_costs.weights;
+    const double *shard = self->shard_costs.line.weights;
     json_t *costs = json_pack(
-        "{so so so so}", "mirror_player", rounded(self->mirror_costs.weights[COST_PLAYERS]),
+        "{so so so so}", "mirror_player", rounded(self->mirror_costs.line.weights[COST_PLAYERS]),
         "shard_player", rounded(shard[COST_PLAYERS]), "shard_entity", rounded(shard[COST_OTHERS]),
         "shard_thousand_pairs", rounded(shard[COST_CROWDING]));
     json_t *contracts =

@@ -41,7 +41,7 @@ static double slowdown_of(const steering *self, uint32_t hoster)
 uint32_t monitor_mirror_capacity(const steering *self, uint32_t hoster)
 {
     const steering_policy *policy = self->policy;
-    const double *weights = self->mirror_costs.weights;
+    const double *weights = self->mirror_costs.line.weights;
     double budget_ms = self->game->tick_us / 1e3 * policy->busy * (1 - headroom);
     double players = 1000 * (budget_ms / slowdown_of(self, hoster) - weights[COST_FIXED]) /
                      fmax(weights[COST_PLAYERS], 1e-3);

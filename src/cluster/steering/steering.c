@@ -16,8 +16,10 @@ steering *steering_create(const steering_policy *policy, const loaded_game *game
     self->servers = g_ptr_array_new_with_free_func(g_free);
     self->shards = g_ptr_array_new_with_free_func(g_free);
     /* From docs/benchmarks.md, until it has measured this game on these machines. */
-    self->shard_costs = (cost_model){.weights = {0.05, 1, 0.3, 0}, .guess = {0.05, 1, 0.3, 0}};
-    self->mirror_costs = (cost_model){.weights = {0.2, 15}, .guess = {0.2, 15}};
+    self->shard_costs = (cost_model){.guess = {0.05, 1, 0.3, 0}};
+    self->mirror_costs = (cost_model){.guess = {0.2, 15}};
+    costs_fit(&self->shard_costs, 0);
+    costs_fit(&self->mirror_costs, 0);
     self->startup_s = SHORTEST_FORECAST_STEP_S;
     for (uint32_t index = 0; index <= MOST_HOSTERS; index++)
         self->hosters[index].slowdown = 1;

@@ -1,6 +1,6 @@
 #include "forecast/host/autoscaler.h"
 
-#include "forecast/forecaster.h"
+#include "forecast/ceiling.h"
 
 #include <glib.h>
 #include <math.h>
@@ -8,12 +8,7 @@
 enum {
     RESERVED_AT_START_S = 600, /* How long a new server may stay Reserved of its own accord. */
     CONFIRMED_WITHIN_S = 300,  /* Reviews further apart than this cannot vouch for each other. */
-    ONE_SURGE_S = 1800,        /* Rises nearer each other than this count as one. */
-    STEADY_STEPS = 3,
 };
-
-/* Today's rise may be this much larger than those that were seen. */
-static const double rise_allowance = 1.5;
 
 /* Keeps the model's steps in line with the time that really passed, when the wall clock is set. */
 static void follow_clock(autoscaler *self, fleet_time now)
@@ -53,70 +48,15 @@ static double count_in_use(autoscaler *self, fleet_status status, double now_s)
     return status.allocated + fmin(reserved, status.allocated);
 }
 
-/* What a count may do by chance, and by a gentle trend, within one start-up. */
-static double usual_change(double count)
-{
-    return 0.1 * count + 2 * sqrt(count);
-}
-
 /* A jump is learned only once the next review confirms it. */
 static double without_stray(const autoscaler *self, double in_use, double now_s)
 {
     double last = self->in_use[0];
     double earlier = self->in_use[1];
     if (self->reviews == 0 || now_s - self->reviewed.monotonic_s > CONFIRMED_WITHIN_S ||
-        fabs(in_use - earlier) <= usual_change(earlier))
+        fabs(in_use - earlier) <= ceiling_usual_change(earlier))
         return in_use;
     return CLAMP(in_use, fmin(last, earlier), fmax(last, earlier));
-}
-
-static double rise_to(const history *past, int64_t step, int64_t steps)
-{
-    return history_value(past, step) - history_value(past, step - steps);
-}
-
-/* The largest rise within `steps` that has happened twice, over `apart` steps apart. */
-static double repeated_rise(const history *past, int64_t steps, int64_t apart)
-{
-    int64_t peak = past->newest;
-    double largest = 0;
-    for (int64_t step = history_oldest(past); step <= past->newest; step++) {
-        if (rise_to(past, step, steps) > largest) {
-            largest = rise_to(past, step, steps);
-            peak = step;
-        }
-    }
-    double second = 0;
-    for (int64_t step = history_oldest(past); step <= past->newest; step++) {
-        if (llabs(step - peak) > apart)
-            second = fmax(second, rise_to(past, step, steps));
-    }
-    return second;
-}
-
-/* The rise within `steps` at the rate that each of the last whole steps has kept up. */
-static double steady_rise(const history *past, int64_t steps)
-{
-    double slowest = INFINITY;
-    for (int64_t back = 1; back <= STEADY_STEPS; back++)
-        slowest = fmin(slowest, fmax(rise_to(past, past->newest - back, 1), 0));
-    return slowest * (double)steps;
-}
-
-/* As much of the forecast as the history supports. */
-static double bounded_forecast(const throng_forecaster *model, const fleet_policy *policy,
-                               double level, bool is_full)
-{
-    double ahead_s = policy->startup_s + FLEET_REVIEW_INTERVAL_S;
-    double forecast = throng_forecaster_servers(model, 1, ahead_s, policy->probability);
-    /* A full fleet hides how many more were wanted, so it may double. */
-    double headroom = fmax(usual_change(level), is_full ? level : 0);
-    if (forecast <= level + headroom)
-        return forecast;
-    int64_t steps = (int64_t)ceil(ahead_s / model->options.step_seconds);
-    int64_t apart = MAX(steps, (int64_t)(ONE_SURGE_S / model->options.step_seconds));
-    double rise = fmax(repeated_rise(&model->past, steps, apart), steady_rise(&model->past, steps));
-    return fmin(forecast, ceil(level + fmax(headroom, rise_allowance * rise)));
 }
 
 int32_t autoscaler_review(autoscaler *self, const fleet_policy *policy, fleet_status status,
@@ -130,7 +70,11 @@ int32_t autoscaler_review(autoscaler *self, const fleet_policy *policy, fleet_st
     self->in_use[0] = in_use;
     self->reviewed = now;
     self->reviews++;
-    double wanted = bounded_forecast(self->forecaster, policy, level, status.is_full);
+    double ahead_s = policy->startup_s + FLEET_REVIEW_INTERVAL_S;
+    /* A full fleet hides how many more were wanted, so it may double. */
+    double wanted = ceil(
+        ceiling_peak(self->forecaster, ahead_s, policy->probability, status.is_full ? level : 0) -
+        1e-6);
     wanted = fmax(wanted, fmax(in_use, level) + policy->spare);
     return (int32_t)CLAMP(wanted, policy->least, policy->most);
 }

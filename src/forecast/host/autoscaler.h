@@ -1,9 +1,7 @@
 /* How many game servers one of Agones' fleets should have. It does no I/O and reads no clock.
 
-   A forecaster alone would be a poor controller. Its bounds follow its latest errors, so one
-   surprise makes it order several times the surprise, and the fleet's own growth can look like
-   demand. So what it is shown is cleaned first, and what it orders is held to what the fleet's
-   history supports. */
+   A forecaster alone would be a poor controller, since the fleet's own growth can look like demand.
+   So what it is shown is cleaned first. */
 #pragma once
 
 #include "base/memory.h"

@@ -243,4 +243,13 @@ THRONG_API bool throng_set_group(throng_world *world, throng_id entity, throng_i
    Types with a view radius of their own are seen from proportionally nearer or farther. */
 THRONG_API bool throng_set_view_radius(throng_world *world, throng_id avatar, float radius);
 
+#define THRONG_MAX_IMPORTANT 64
+
+/* In a crowd too large to send whole, a player gets the nearest in every tick and the rest less
+   often. These come in every tick too, from anywhere in view: a target, say. A group stands for its
+   first THRONG_MAX_IMPORTANT members. It replaces the avatar's last list, and shows nothing that is
+   hidden. False also if `count` is above THRONG_MAX_IMPORTANT. */
+THRONG_API bool throng_set_important(throng_world *world, throng_id avatar,
+                                     const throng_id *entities, uint32_t count);
+
 #endif

@@ -269,3 +269,19 @@ bool throng_set_view_radius(throng_world *world, throng_id avatar, float radius)
         entity_set_word(entity, HEAD_VIEW_RADIUS, word_from_float(radius));
     return entity;
 }
+
+bool throng_set_important(throng_world *world, throng_id avatar, const throng_id *entities,
+                          uint32_t count)
+{
+    throng_entity *entity = entities_editable(world, avatar);
+    if (!entity || count > THRONG_MAX_IMPORTANT)
+        return false;
+    size_t size = count * sizeof *entities;
+    /* Game code may well give the same list in every tick, and that should add nothing to frames. */
+    const attachment *former = entity_attachment(entity, ATTACHED_IMPORTANT, 0);
+    if (!count)
+        entity_detach(entity, ATTACHED_IMPORTANT, 0);
+    else if (!former || former->size != size || memcmp(former->bytes, entities, size) != 0)
+        entity_attach(entity, ATTACHED_IMPORTANT, 0, cursor_over(entities, size));
+    return true;
+}

@@ -26,6 +26,7 @@ typedef enum attachment_kind {
     /* 0; u64 world time up to which an avatar's steps have been taken in advance. A new connection
        begins with that debt. */
     ATTACHED_STEPS_AHEAD,
+    ATTACHED_IMPORTANT, /* 0; a u64 for each entity that an avatar's player gets in every tick */
 } attachment_kind;
 
 /* Keys of Throng's own timers. Game code's have the top bit. */

@@ -37,7 +37,7 @@ foreach(folder
         platform/launch platform/net platform/store platform/thread
         model/entities model/game model/geometry model/map model/path model/schema
         model/tiled model/wire
-        cluster/director cluster/keeper cluster/log cluster/mirror cluster/record cluster/shard
+        cluster/director cluster/keeper cluster/log cluster/mirror cluster/post cluster/record cluster/shard
         cluster/steering
         content/catalog content/puzzle content/quest
         bench forecast overlay server sim)

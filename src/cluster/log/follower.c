@@ -48,13 +48,24 @@ static void set_stream_adrift(follower *reader, uint32_t stream)
     }
 }
 
-void follower_drop(follower *reader, uint32_t stream)
+void follower_take_over(follower *reader, uint32_t stream, uint64_t epoch)
+{
+    *ARRAY_PUSH(reader->streams) = (followed_stream){.id = stream, .ticks_left = UINT32_MAX};
+    reader->link->log->take_over(reader->link, stream, epoch);
+}
+
+void follower_forget(follower *reader, uint32_t stream)
 {
     followed_stream *followed = follower_find(reader, stream);
     if (!followed)
         return;
     *followed = reader->streams.items[--reader->streams.count];
     reader->link->log->unfollow(reader->link, stream);
+}
+
+void follower_drop(follower *reader, uint32_t stream)
+{
+    follower_forget(reader, stream);
     set_stream_adrift(reader, stream);
 }
 
@@ -199,7 +210,7 @@ bool follower_take(follower *reader, const log_news *news, frame *applied)
     return true;
 }
 
-/* An entity waits for as long as any shard is silent: it may lie unread in that one's inbox. */
+/* An entity waits for as long as any shard is silent: it may be on its way to that one. */
 static void age_adrift(follower *reader)
 {
     bool all_advanced = true;

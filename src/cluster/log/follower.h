@@ -36,6 +36,10 @@ void follower_release(follower *reader);
 
 /* Follows a stream for at least this many more ticks; with UINT32_MAX, until it is dropped. */
 void follower_want(follower *reader, uint32_t stream, uint32_t ticks);
+/* Follows a stream until it is dropped, and raises its epoch first. */
+void follower_take_over(follower *reader, uint32_t stream, uint64_t epoch);
+/* Both stop following it. The first leaves its entities as they are, and the second adrift. */
+void follower_forget(follower *reader, uint32_t stream);
 void follower_drop(follower *reader, uint32_t stream);
 followed_stream *follower_find(const follower *reader, uint32_t stream);
 

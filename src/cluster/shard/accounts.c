@@ -27,25 +27,36 @@ static throng_id make_avatar(throng_world *world, const char *account)
     return avatar->id;
 }
 
-/* A hand-off to this very shard, which the join then follows. */
-static throng_id bring_back(throng_world *world, cursor family)
+/* To the keeper; or to this shard, where it comes before all that is routed in this tick. */
+static void send_straight(throng_world *world, uint32_t address, const message *sent)
 {
-    message_write(&world->entry.messages, ROUTE_HANDOFF, MESSAGE_HANDOFF, HOME_SHARD, 0, family);
-    family_reader reader = family_begin(family);
-    return take_u64(&reader.ids);
+    world->scratch.count = 0;
+    message_write(&world->scratch, sent->route, sent->kind, sent->to, sent->from, sent->body);
+    channels_send(&world->channels, address,
+                  cursor_over(world->scratch.items, world->scratch.count));
 }
 
 /* What waits in the directory is newer than what the store gave. It still goes to the store, which
-   so learns whose ids those were. */
-static throng_id provide_avatar(throng_world *world, throng_entity *directory, const char *account,
-                                cursor family)
+   so learns whose ids those were. One that comes back is handed to this very shard. */
+static void provide_avatar(throng_world *world, throng_entity *directory, const char *account,
+                           cursor family, message *join)
 {
     uint64_t hash = listing_hash_account(account);
     const attachment *waiting = entity_attachment(directory, ATTACHED_UNSTORED, hash);
     family = waiting ? listing_departed_family(waiting) : family;
-    throng_id avatar = family.left ? bring_back(world, family) : make_avatar(world, account);
-    list(directory, account, avatar);
-    return avatar;
+    if (family.left) {
+        join->to = take_u64((cursor[]){family_begin(family).ids});
+        send_straight(world, HOME_SHARD,
+                      &(message){.route = ROUTE_HANDOFF,
+                                 .kind = MESSAGE_HANDOFF,
+                                 .to = HOME_SHARD,
+                                 .body = family});
+        send_straight(world, HOME_SHARD, join);
+    } else {
+        join->to = make_avatar(world, account);
+        events_write_as(world, DIRECTORY_ID, join);
+    }
+    list(directory, account, join->to);
 }
 
 /* Joins and leaves both pass through here, so that they reach the avatar in order. */
@@ -64,14 +75,21 @@ static void pass_to_avatar(throng_world *world, throng_entity *directory, const 
     take_u32(&rest);
     if (!ticket_read(&rest, &ticket))
         return;
-    message_kind kind = arrived->kind == MESSAGE_LEAVE ? MESSAGE_LEAVE : MESSAGE_JOIN;
-    throng_id avatar = listing_find(directory, listing_hash_account(ticket.account));
-    if (!avatar && kind == MESSAGE_JOIN && (is_current || ticket.is_new || !world->plan->run))
-        avatar = provide_avatar(world, directory, ticket.account, stored);
-    if (avatar)
-        message_write(&world->entry.messages, ROUTE_SYSTEM, kind, avatar, DIRECTORY_ID, body);
-    else if (kind == MESSAGE_JOIN)
-        message_write(&world->entry.messages, ROUTE_DIRECT, kind, KEEPER_ADDRESS, 0, body);
+    message passed = {.route = ROUTE_SYSTEM,
+                      .kind = arrived->kind == MESSAGE_LEAVE ? MESSAGE_LEAVE : MESSAGE_JOIN,
+                      .to = listing_find(directory, listing_hash_account(ticket.account)),
+                      .from = DIRECTORY_ID,
+                      .body = body};
+    if (passed.to || passed.kind == MESSAGE_LEAVE)
+        events_write_as(world, DIRECTORY_ID, &passed);
+    else if (is_current || ticket.is_new || !world->plan->run)
+        provide_avatar(world, directory, ticket.account, stored, &passed);
+    else
+        send_straight(world, KEEPER_ADDRESS,
+                      &(message){.route = ROUTE_DIRECT,
+                                 .kind = MESSAGE_JOIN,
+                                 .to = KEEPER_ADDRESS,
+                                 .body = body});
 }
 
 void accounts_take(throng_world *world, throng_entity *directory, const message *arrived)
@@ -81,7 +99,9 @@ void accounts_take(throng_world *world, throng_entity *directory, const message 
         return;
     }
     char account[MAX_ACCOUNT_BYTES + 1];
-    take_text((cursor[]){arrived->body}, account, sizeof account);
+    cursor family = arrived->body;
+    take_text(&family, account, sizeof account);
+    places_note_stored(world, family);
     entity_detach(directory, ATTACHED_LISTING, listing_hash_account(account));
     outside_hold_for_store(world, directory, listing_hash_account(account), arrived);
 }
@@ -99,6 +119,7 @@ static void write_for_return(throng_entity *avatar, buffer *out)
     family_list(avatar, &family);
     for (uint32_t index = 0; index < family.count; index++) {
         throng_entity *member = family.items[index];
+        places_note_departure(world_of(avatar), member, HOME_SHARD);
         groups_note_destroyed(world_of(avatar), member);
         detach_every(member, ATTACHED_MEMBER);
         detach_every(member, ATTACHED_GROUP);
@@ -119,7 +140,7 @@ void accounts_note_gone(throng_world *world, throng_entity *avatar, bool to_retu
     put_text(&body, (const char *)entity_attachment(avatar, ATTACHED_ACCOUNT, 0)->bytes);
     if (to_return)
         write_for_return(avatar, &body);
-    message_write(&world->entry.messages, ROUTE_SYSTEM, MESSAGE_DEPARTED, DIRECTORY_ID, avatar->id,
+    events_write(world, ROUTE_SYSTEM, MESSAGE_DEPARTED, DIRECTORY_ID, avatar->id,
                   cursor_over(body.items, body.count));
     entity_detach(avatar, ATTACHED_ACCOUNT, 0);
     free(body.items);

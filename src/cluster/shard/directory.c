@@ -17,15 +17,26 @@ throng_id throng_find_account(const throng_world *world, const char *account)
     return listing_find(table_find(&world->table, DIRECTORY_ID), listing_hash_account(account));
 }
 
-static void change_listing(throng_world *world, message_kind kind, throng_id entity, uint64_t hash)
+static void change_listing(throng_entity *directory, message_kind kind, throng_id entity,
+                           uint64_t hash)
 {
-    throng_entity *directory = world_owned(world, DIRECTORY_ID);
-    if (!directory)
-        events_post(world, kind, DIRECTORY_ID, entity, hash);
-    else if (kind == MESSAGE_NAME)
+    if (kind == MESSAGE_NAME)
         entity_attach(directory, ATTACHED_LISTING, hash, cursor_over(&entity, sizeof entity));
     else if (listing_find(directory, hash) == entity)
         entity_detach(directory, ATTACHED_LISTING, hash);
+}
+
+/* On the home shard it holds at once. It is posted as well if an earlier change may yet come. */
+static void announce_name(throng_world *world, message_kind kind, const throng_entity *entity,
+                          bool may_be_overtaking)
+{
+    attachment_span name = entity_attachments(entity, ATTACHED_NAME);
+    throng_entity *directory = world_owned(world, DIRECTORY_ID);
+    if (name.count && directory)
+        change_listing(directory, kind, entity->id, name.items->key);
+    if (name.count &&
+        (!directory || may_be_overtaking || flows_find(&world->flows, entity->id, DIRECTORY_ID)))
+        events_post(world, kind, DIRECTORY_ID, entity->id, name.items->key);
 }
 
 bool throng_set_name(throng_world *world, throng_id entity, const char *name)
@@ -38,22 +49,18 @@ bool throng_set_name(throng_world *world, throng_id entity, const char *name)
     if (former.count)
         entity_detach(found, ATTACHED_NAME, former.items->key);
     entity_attach(found, ATTACHED_NAME, listing_hash_name(name), (cursor){0});
-    directory_list_name(world, found);
+    announce_name(world, MESSAGE_NAME, found, false);
     return true;
 }
 
-void directory_list_name(throng_world *world, const throng_entity *entity)
+void directory_list_name_again(throng_world *world, const throng_entity *entity)
 {
-    attachment_span name = entity_attachments(entity, ATTACHED_NAME);
-    if (name.count)
-        change_listing(world, MESSAGE_NAME, entity->id, name.items->key);
+    announce_name(world, MESSAGE_NAME, entity, true);
 }
 
 void directory_note_destroyed(throng_world *world, const throng_entity *entity)
 {
-    attachment_span name = entity_attachments(entity, ATTACHED_NAME);
-    if (name.count)
-        change_listing(world, MESSAGE_UNNAME, entity->id, name.items->key);
+    announce_name(world, MESSAGE_UNNAME, entity, false);
 }
 
 void directory_found_world(throng_world *world)
@@ -79,8 +86,8 @@ bool throng_enter(throng_world *world, throng_id avatar, const char *area, thron
     }
     if (!world_owned(world, avatar) || !throng_account(world, avatar))
         return false;
-    buffer *out = &world->entry.messages;
-    uint32_t start = message_begin(out, ROUTE_SYSTEM, MESSAGE_ENTER, DIRECTORY_ID, avatar);
+    buffer *out = &world->sent;
+    uint32_t start = events_begin(world, ROUTE_SYSTEM, MESSAGE_ENTER, DIRECTORY_ID, avatar);
     put_varint(out, world->game->areas.items[index].key);
     put_u64(out, party);
     put_vec3(out, position);
@@ -132,7 +139,7 @@ static void admit(throng_world *world, throng_entity *directory, const message *
             world->game->callbacks.start(world, area->name, instance);
     }
     throng_group_add(world, instance, arrived->from);
-    message_write(&world->entry.messages, ROUTE_SYSTEM, MESSAGE_ADMIT, arrived->from, instance,
+    events_write(world, ROUTE_SYSTEM, MESSAGE_ADMIT, arrived->from, instance,
                   position);
 }
 
@@ -158,7 +165,7 @@ void directory_take(throng_world *world, throng_entity *directory, message *arri
         arrived->kind == MESSAGE_FETCHED || arrived->kind == MESSAGE_DEPARTED)
         accounts_take(world, directory, arrived);
     else if (arrived->kind == MESSAGE_NAME || arrived->kind == MESSAGE_UNNAME)
-        change_listing(world, arrived->kind, arrived->from, take_u64(&arrived->body));
+        change_listing(directory, arrived->kind, arrived->from, take_u64(&arrived->body));
     else if (arrived->kind == MESSAGE_ENTER)
         admit(world, directory, arrived);
     else

@@ -106,6 +106,7 @@ void entities_destroy(throng_world *world, throng_entity *entity)
     entity->destroyed = true;
     id_map_put(&world->just_destroyed, entity->id, entity);
     table_remove(entity);
+    places_note_destroyed(world, entity);
     groups_note_destroyed(world, entity);
     directory_note_destroyed(world, entity);
 }
@@ -160,8 +161,8 @@ bool throng_teleport(throng_world *world, throng_id entity, throng_place place)
     /* An instance is the group of the avatars in it, and lasts while it has any. */
     throng_id left = entity_wide(found, HEAD_INSTANCE);
     if (left != place.instance && entity_attachment(found, ATTACHED_ACCOUNT, 0)) {
-        throng_group_remove(world, left, entity);
-        throng_group_add(world, place.instance, entity);
+        groups_change(world, MESSAGE_REMOVE_MEMBER, left, entity, entity);
+        groups_change(world, MESSAGE_ADD_MEMBER, place.instance, entity, entity);
     }
     entity_list family = {0};
     family_list(found, &family);

@@ -1,5 +1,5 @@
-/* Sending events. Each goes through the log, even to an entity on this shard, so that a game acts
-   the same however its world is cut. */
+/* Sending events. Each waits for a later tick, even one to an entity on this shard, so that a game
+   acts the same however its world is cut. */
 #include "cluster/shard/world.h"
 
 #include "model/wire/patch.h"
@@ -36,12 +36,48 @@ void events_call(throng_world *world, void (*callback)(throng_world *, const thr
                                     .seen_tick = seen_tick});
 }
 
+/* Game code may name any entity as `from`, but only one that is here can keep order. */
+static throng_id sender_for(const throng_world *world, throng_id from)
+{
+    bool is_here = world_owned(world, from) || id_map_get(&world->just_destroyed, from);
+    return is_here ? from : world->speaker;
+}
+
+uint32_t events_begin(throng_world *world, message_route route, message_kind kind, throng_id to,
+                      throng_id from)
+{
+    put_u64(&world->sent, sender_for(world, from));
+    return message_begin(&world->sent, route, kind, to, from);
+}
+
+void events_write(throng_world *world, message_route route, message_kind kind, throng_id to,
+                  throng_id from, cursor body)
+{
+    const message sent = {.route = route, .kind = kind, .to = to, .from = from, .body = body};
+    events_write_as(world, sender_for(world, from), &sent);
+}
+
+void events_write_as(throng_world *world, throng_id sender, const message *sent)
+{
+    if (!sent->to)
+        return;
+    put_u64(&world->sent, sender);
+    message_write(&world->sent, sent->route, sent->kind, sent->to, sent->from, sent->body);
+}
+
+void events_return(throng_world *world, const message *undeliverable)
+{
+    uint32_t start = world->sent.count;
+    put_u64(&world->sent, 0);
+    message_write_returned(&world->sent, undeliverable);
+    if (world->sent.count == start + sizeof(throng_id))
+        world->sent.count = start;
+}
+
 void events_post(throng_world *world, message_kind kind, throng_id to, throng_id from,
                  uint64_t operand)
 {
-    if (to)
-        message_write(&world->entry.messages, ROUTE_SYSTEM, kind, to, from,
-                      cursor_over(&operand, sizeof operand));
+    events_write(world, ROUTE_SYSTEM, kind, to, from, cursor_over(&operand, sizeof operand));
 }
 
 static void send_payload(throng_world *world, message_kind kind, throng_id from, throng_id to,
@@ -49,10 +85,9 @@ static void send_payload(throng_world *world, message_kind kind, throng_id from,
 {
     if (!to)
         return;
-    buffer *out = &world->entry.messages;
-    uint32_t start = message_begin(out, ROUTE_EVENT, kind, to, from);
-    events_write_payload(world, event, out);
-    message_end(out, start);
+    uint32_t start = events_begin(world, ROUTE_EVENT, kind, to, from);
+    events_write_payload(world, event, &world->sent);
+    message_end(&world->sent, start);
 }
 
 void throng_send(throng_world *world, throng_id from, throng_id to, throng_payload event)

@@ -2,13 +2,18 @@
    what a player may see. Every change goes through the group, which keeps the two in step. */
 #include "cluster/shard/world.h"
 
-static void change(throng_world *world, message_kind kind, throng_id group, throng_id member)
+void groups_change(throng_world *world, message_kind kind, throng_id group, throng_id member,
+                   throng_id sender)
 {
     throng_entity *owned = world_owned(world, group);
     if (!member || group == DIRECTORY_ID)
         return;
     if (!owned) {
-        events_post(world, kind, group, 0, member);
+        events_write_as(world, sender,
+                        &(message){.route = ROUTE_SYSTEM,
+                                   .kind = kind,
+                                   .to = group,
+                                   .body = cursor_over(&member, sizeof member)});
     } else if (kind == MESSAGE_REMOVE_MEMBER) {
         if (entity_detach(owned, ATTACHED_MEMBER, member))
             events_post(world, MESSAGE_LEFT_GROUP, member, group, 0);
@@ -17,6 +22,12 @@ static void change(throng_world *world, message_kind kind, throng_id group, thro
         entity_attach(owned, ATTACHED_MEMBER, member, (cursor){0});
         events_post(world, MESSAGE_JOINED_GROUP, member, group, 0);
     }
+}
+
+static void change(throng_world *world, message_kind kind, throng_id group, throng_id member)
+{
+    bool is_by_member = !world->speaker && world_owned(world, member);
+    groups_change(world, kind, group, member, is_by_member ? member : world->speaker);
 }
 
 void throng_group_add(throng_world *world, throng_id group, throng_id member)
@@ -55,11 +66,14 @@ void groups_take(throng_world *world, throng_entity *entity, message *arrived)
     } else if (arrived->kind == MESSAGE_ADD_MEMBER || arrived->kind == MESSAGE_REMOVE_MEMBER) {
         change(world, arrived->kind, entity->id, take_u64(&arrived->body));
     } else {
-        message_kind kind = arrived->kind == MESSAGE_GROUP_TELL ? MESSAGE_TELL : MESSAGE_EVENT;
+        message copy = *arrived;
+        copy.route = ROUTE_EVENT;
+        copy.kind = arrived->kind == MESSAGE_GROUP_TELL ? MESSAGE_TELL : MESSAGE_EVENT;
         attachment_span members = entity_attachments(entity, ATTACHED_MEMBER);
-        for (uint32_t index = 0; index < members.count; index++)
-            message_write(&world->entry.messages, ROUTE_EVENT, kind, members.items[index].key,
-                          arrived->from, arrived->body);
+        for (uint32_t index = 0; index < members.count; index++) {
+            copy.to = members.items[index].key;
+            events_write_as(world, entity->id, &copy);
+        }
     }
 }
 
@@ -70,5 +84,5 @@ void groups_note_destroyed(throng_world *world, const throng_entity *entity)
         events_post(world, MESSAGE_LEFT_GROUP, members.items[index].key, entity->id, 0);
     attachment_span groups = entity_attachments(entity, ATTACHED_GROUP);
     for (uint32_t index = 0; index < groups.count; index++)
-        throng_group_remove(world, groups.items[index].key, entity->id);
+        groups_change(world, MESSAGE_REMOVE_MEMBER, groups.items[index].key, entity->id, entity->id);
 }

@@ -3,7 +3,9 @@
 
 #include "model/geometry/boxes.h"
 
-bool inbox_enter_game(throng_world *world, throng_id entity, uint64_t cause)
+enum { MOST_PUSHED_BYTES_A_TICK = 4 << 20 };
+
+bool inbox_enter_game(throng_world *world, throng_id entity, uint64_t cause, bool is_timer)
 {
     breadcrumb *trail = world->hooks->trail;
     if (trail) {
@@ -12,9 +14,10 @@ bool inbox_enter_game(throng_world *world, throng_id entity, uint64_t cause)
         atomic_store_explicit(&trail->cause, cause, memory_order_relaxed);
     }
     inbox_leave_game(world);
+    world->speaker = entity;
     for (uint32_t index = 0; index < world->plan->culprits.count; index++) {
         const layout_culprit *culprit = &world->plan->culprits.items[index];
-        if (culprit->shard == world->self.id && culprit->entity == entity &&
+        if ((!is_timer || culprit->shard == world->self.id) && culprit->entity == entity &&
             culprit->cause == cause) {
             throng_log(world,
                        "set aside a message or timer for entity %" G_GUINT64_FORMAT
@@ -28,6 +31,7 @@ bool inbox_enter_game(throng_world *world, throng_id entity, uint64_t cause)
 
 void inbox_leave_game(throng_world *world)
 {
+    world->speaker = 0;
     breadcrumb *trail = world->hooks->trail;
     if (trail)
         atomic_store_explicit(&trail->serial,
@@ -51,7 +55,7 @@ static void take(throng_world *world, throng_entity *entity, message *arrived, b
     bool builtin = entity->type == &world->game->schema->builtin;
     if (message_is_event(arrived->kind) && (builtin || set_aside)) {
         if (arrived->route != ROUTE_RETURNED)
-            message_write_returned(&world->entry.messages, arrived);
+            events_return(world, arrived);
     } else if (arrived->route == ROUTE_RETURNED) {
         take_returned(world, entity, arrived);
     } else if (arrived->kind == MESSAGE_EVENT) {
@@ -74,21 +78,109 @@ static void take(throng_world *world, throng_entity *entity, message *arrived, b
     }
 }
 
-void inbox_take_batch(throng_world *world, cursor batch, uint64_t position)
+static void deliver(throng_world *world, throng_entity *entity, message *arrived, uint64_t cause)
 {
-    for (message arrived; message_read(&batch, &arrived);) {
-        if (arrived.route == ROUTE_HANDOFF) {
-            placement_take_handoff(world, arrived.body);
-            continue;
-        }
-        /* If its entity left in an earlier tick, the log has already forwarded or returned it. */
-        throng_entity *entity = world_owned(world, arrived.to);
-        if (!entity && id_map_get(&world->just_destroyed, arrived.to))
-            message_write_returned(&world->entry.messages, &arrived);
-        if (!entity)
-            continue;
-        bool allowed = inbox_enter_game(world, entity->id, position - batch.left);
-        take(world, entity, &arrived, !allowed);
-        inbox_leave_game(world);
+    bool allowed = inbox_enter_game(world, entity->id, cause, false);
+    take(world, entity, arrived, !allowed);
+    inbox_leave_game(world);
+}
+
+/* A cause must be the same when the message comes again after a crash, and for no other. */
+static uint64_t cause_of(uint64_t origin, uint64_t place)
+{
+    return random_mix(random_mix(origin) + place);
+}
+
+static void take_bare(throng_world *world, message *arrived, uint64_t cause)
+{
+    throng_entity *entity = world_owned(world, arrived->to);
+    if (arrived->route == ROUTE_HANDOFF)
+        placement_take_handoff(world, arrived);
+    else if (entity)
+        deliver(world, entity, arrived, cause);
+    else if (arrived->kind != MESSAGE_INPUT) /* A mirror finds for itself where those should go. */
+        events_write_as(world, 0, arrived);
+}
+
+static void take_parcel(throng_world *world, const message *arrived)
+{
+    parcel opened = parcel_read(arrived);
+    if (opened.target == TARGET_DIRECTORY) {
+        places_take(world, opened.messages);
+    } else if (world_owned(world, opened.target)) {
+        for (message each; message_read(&opened.messages, &each);)
+            take_bare(world, &each, cause_of(opened.ticket, opened.messages.left));
+    } else {
+        put_bytes(&world->transit, arrived->whole.at, arrived->whole.left);
+        return;
     }
+    flows_send_confirmation(&world->flows, world->plan, ticket_shard(opened.ticket), opened.ticket,
+                            world->self.id);
+}
+
+static void take_batch(throng_world *world, buffer *bytes, uint64_t origin)
+{
+    cursor batch = cursor_over(bytes->items, bytes->count);
+    for (message arrived; message_read(&batch, &arrived);) {
+        if (arrived.route != ROUTE_POST)
+            take_bare(world, &arrived, cause_of(origin, bytes->count - batch.left));
+        else if (arrived.kind == MESSAGE_PARCEL)
+            take_parcel(world, &arrived);
+        else if (arrived.kind == MESSAGE_FLOW)
+            flows_adopt(&world->flows, &arrived);
+        else if (arrived.kind == MESSAGE_CONFIRM)
+            put_bytes(&world->transit, arrived.whole.at, arrived.whole.left);
+    }
+    bytes->count = 0;
+}
+
+/* From a mirror or the keeper, which repeat what they must. */
+static void take_unnumbered(throng_world *world, cursor pushed)
+{
+    for (message arrived; message_read(&pushed, &arrived);) {
+        uint64_t cause = 0;
+        for (cursor rest = arrived.whole; rest.left;) {
+            uint64_t word = 0;
+            take_bytes(&rest, &word, MIN(rest.left, sizeof word));
+            cause = random_mix(cause + word);
+        }
+        if (arrived.route != ROUTE_POST)
+            take_bare(world, &arrived, cause);
+    }
+}
+
+static bool read_batches(const log_news *push, message *batches)
+{
+    return message_read((cursor[]){log_cursor(push->bytes)}, batches) &&
+           batches->kind == MESSAGE_BATCHES;
+}
+
+/* Shards come before mirrors, so that an input finds an avatar that has just been handed here. */
+void inbox_take_all(throng_world *world, log_news_list *pushes, uint64_t frame_number)
+{
+    buffer batch = {0};
+    channels_take_local(&world->channels, &batch);
+    if (world->revision != world->plan->revision)
+        channels_take_back(&world->channels, world->plan, &batch);
+    world->revision = world->plan->revision;
+    take_batch(world, &batch, frame_number);
+
+    message batches;
+    for (uint32_t index = 0, bytes = 0; index < pushes->count; index++) {
+        log_news *push = &pushes->items[index];
+        if (bytes >= MOST_PUSHED_BYTES_A_TICK || !read_batches(push, &batches))
+            continue;
+        push->number = channels_take(&world->channels, &batches, world->plan, world->tick, &batch);
+        bytes += batch.count;
+        take_batch(world, &batch, 0);
+    }
+    for (uint32_t index = 0, bytes = 0; index < pushes->count; index++) {
+        log_news *push = &pushes->items[index];
+        if (bytes >= MOST_PUSHED_BYTES_A_TICK || read_batches(push, &batches))
+            continue;
+        push->number = 1;
+        bytes += push->bytes->size;
+        take_unnumbered(world, log_cursor(push->bytes));
+    }
+    free(batch.items);
 }

@@ -6,6 +6,8 @@
 
 /* Between ticks it looks for a new layout this often, so that a shard moves with little pause. */
 enum { POLL_US = 10000 };
+/* And this often while a push waits for its frame to be accepted. */
+enum { EAGER_POLL_US = 1000 };
 
 struct throng_node {
     node_options options;
@@ -13,6 +15,7 @@ struct throng_node {
     log_news_list news;
     layout plan;
     ARRAY(throng_shard *) shards;
+    ARRAY(throng_shard *) kept; /* Those that it has run, until their successors do. */
     world_clock clock;
     uint64_t tick, next_status_us;
     bool lost;
@@ -33,10 +36,13 @@ void node_destroy(throng_node *node)
         return;
     for (uint32_t index = 0; index < node->shards.count; index++)
         shard_destroy(node->shards.items[index]);
+    for (uint32_t index = 0; index < node->kept.count; index++)
+        shard_destroy(node->kept.items[index]);
     node->link->log->close(node->link);
     log_news_release(&node->news);
     layout_release(&node->plan);
     free(node->shards.items);
+    free(node->kept.items);
     free(node);
 }
 
@@ -49,22 +55,46 @@ static bool runs(throng_node *node, uint32_t shard)
     return false;
 }
 
+static bool is_holder(const throng_node *node, const layout_shard *planned, uint32_t epoch)
+{
+    for (uint32_t index = 0; index < planned->custody.holder_count; index++) {
+        shard_holder holder = planned->custody.holders[index];
+        if (holder.node == node->options.identity.id && holder.epoch == epoch)
+            return true;
+    }
+    return false;
+}
+
+/* Has it run on, keeps it, or destroys it. */
+static void review_shard(throng_node *node, throng_shard *shard)
+{
+    const shard_status *status = shard_get_status(shard);
+    const layout_shard *planned = layout_find_shard(&node->plan, status->id);
+    bool is_here = planned && planned->node == node->options.identity.id;
+    if (is_here &&
+        (planned->epoch == status->epoch || planned->custody.from_epoch == status->epoch)) {
+        shard_take_layout(shard, &node->plan, planned);
+        *ARRAY_PUSH(node->shards) = shard;
+    } else if (planned && status->has_state && is_holder(node, planned, status->epoch)) {
+        shard_stand_down(shard);
+        *ARRAY_PUSH(node->kept) = shard;
+    } else {
+        shard_destroy(shard);
+    }
+}
+
 static void take_layout(throng_node *node)
 {
     const node_options *options = &node->options;
-    uint32_t kept = 0;
-    for (uint32_t index = 0; index < node->shards.count; index++) {
-        throng_shard *shard = node->shards.items[index];
-        const shard_status *status = shard_get_status(shard);
-        const layout_shard *planned = layout_find_shard(&node->plan, status->id);
-        if (planned && planned->epoch == status->epoch) {
-            shard_take_layout(shard, &node->plan, planned);
-            node->shards.items[kept++] = shard;
-        } else {
-            shard_destroy(shard);
-        }
-    }
-    node->shards.count = kept;
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (uint32_t index = 0; index < node->shards.count; index++)
+        g_ptr_array_add(all, node->shards.items[index]);
+    for (uint32_t index = 0; index < node->kept.count; index++)
+        g_ptr_array_add(all, node->kept.items[index]);
+    node->shards.count = 0;
+    node->kept.count = 0;
+    for (guint index = 0; index < all->len; index++)
+        review_shard(node, all->pdata[index]);
     for (uint32_t index = 0; index < node->plan.shards.count; index++) {
         const layout_shard *planned = &node->plan.shards.items[index];
         if (planned->node != options->identity.id || runs(node, planned->id))
@@ -79,10 +109,10 @@ static void take_layout(throng_node *node)
 static void poll_layout(throng_node *node)
 {
     bool changed = false;
+    uint64_t nonce = node->plan.nonce;
     node->link->log->poll(node->link, &node->news);
     for (uint32_t index = 0; index < node->news.count; index++) {
         const log_news *news = &node->news.items[index];
-        node->lost |= news->kind == NEWS_LOST;
         heartbeat pulse = {0};
         if (news->kind == NEWS_FRAME)
             changed |= layout_read(log_cursor(news->bytes), &node->plan, &pulse);
@@ -90,7 +120,8 @@ static void poll_layout(throng_node *node)
             world_clock_follow(&node->clock, pulse.world_us);
     }
     log_news_clear(&node->news);
-    if (changed)
+    node->lost = nonce && node->plan.nonce != nonce;
+    if (changed && !node->lost)
         take_layout(node);
 }
 
@@ -108,6 +139,7 @@ static void run_tick(throng_node *node, uint64_t tick, uint64_t behind_us)
         throng_shard *shard = node->shards.items[index];
         shard_poll(shard);
         bool ran = shard_tick(shard, tick);
+        shard_poll(shard);
         stopwatch_reading after = read_stopwatch(node);
         tick_stats *stats = &shard_get_status(shard)->ticks;
         bool late = behind_us + after.wall_us - began.wall_us > node->options.game->tick_us;
@@ -124,11 +156,17 @@ static void send_status(throng_node *node)
     process_status report = node->options.identity;
     report.role = PROCESS_NODE;
     report.world_us = node->clock.now_us;
+    report.nonce = node->plan.nonce;
+    report.revision = node->plan.revision;
+    for (uint32_t index = 0; index < node->kept.count; index++) {
+        const shard_status *status = shard_get_status(node->kept.items[index]);
+        *ARRAY_PUSH(report.kept) = (kept_shard){.id = status->id, .epoch = status->epoch};
+    }
     for (uint32_t index = 0; index < node->shards.count; index++)
         shard_report(node->shards.items[index], &report);
     buffer out = {0};
     status_write(&report, &out);
-    node->link->log->send(node->link, cursor_over(out.items, out.count));
+    node->link->log->push(node->link, DIRECTOR_ADDRESS, cursor_over(out.items, out.count));
     free(out.items);
     status_release(&report);
 }
@@ -137,24 +175,33 @@ uint64_t node_update(throng_node *node, uint64_t now_us)
 {
     uint32_t tick_us = node->options.game->tick_us;
     world_clock_advance(&node->clock, now_us);
-    poll_layout(node);
+    if (!node->lost)
+        poll_layout(node);
+    if (node->lost)
+        return now_us + POLL_US;
     uint64_t world_us = node->clock.now_us;
     if (world_us / tick_us > node->tick)
         run_tick(node, world_us / tick_us, world_us % tick_us);
+    bool has_news = false;
+    uint64_t wait_us = POLL_US;
     for (uint32_t index = 0; index < node->shards.count; index++) {
         throng_shard *shard = node->shards.items[index];
-        if (!shard_get_status(shard)->ticks.wall.count)
-            shard_poll(shard);
+        has_news |= shard_poll(shard);
+        wait_us = shard_awaits_log(shard) ? EAGER_POLL_US : wait_us;
         /* With no heartbeats, this is what keeps nodes together. */
         world_clock_catch_up(&node->clock, shard_newest_tick(shard) * tick_us);
     }
+    for (uint32_t index = 0; index < node->kept.count; index++)
+        shard_poll(node->kept.items[index]);
     /* Until the director knows of it, it repeats itself quickly. */
     bool known = layout_find_node(&node->plan, node->options.identity.id);
-    if (now_us >= node->next_status_us) {
+    if (now_us >= node->next_status_us || has_news) {
         send_status(node);
         node->next_status_us = now_us + (known ? STATUS_INTERVAL_US : STATUS_INTERVAL_US / 4);
     }
-    return now_us + MIN(POLL_US, tick_us - node->clock.now_us % tick_us);
+    /* It may have just caught up with a tick, which is then due. */
+    uint64_t next_tick_us = (node->tick + 1) * tick_us;
+    return now_us + MIN(wait_us, next_tick_us - MIN(next_tick_us, node->clock.now_us));
 }
 
 process_status *node_get_identity(throng_node *node)

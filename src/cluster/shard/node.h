@@ -26,5 +26,5 @@ void node_destroy(throng_node *node);
 uint64_t node_update(throng_node *node, uint64_t now_us);
 /* The host keeps its `usage` up to date. */
 process_status *node_get_identity(throng_node *node);
-/* True once the log has lost the world. */
+/* True once the world has begun again without it. */
 bool node_is_lost(const throng_node *node);

@@ -56,7 +56,7 @@ static void pass_on(throng_world *world, throng_entity *directory, const message
                        ? listing_find(directory, listing_hash_account(delivery.account))
                        : delivery.entity;
     if (to && to != DIRECTORY_ID && !came_back)
-        message_write(&world->entry.messages, ROUTE_SYSTEM, MESSAGE_DELIVERY, to, DIRECTORY_ID,
+        events_write(world, ROUTE_SYSTEM, MESSAGE_DELIVERY, to, DIRECTORY_ID,
                       arrived->body);
     else if (*delivery.account || came_back)
         outside_hold_for_store(world, directory, 0, arrived);
@@ -96,8 +96,8 @@ bool throng_request(throng_world *world, throng_id from, const char *service,
     backend_message sent = {.entity = from};
     g_strlcpy(sent.account, account ? account : "", sizeof sent.account);
     g_strlcpy(sent.service, service, sizeof sent.service);
-    buffer *out = &world->entry.messages;
-    uint32_t start = message_begin(out, ROUTE_SYSTEM, MESSAGE_REQUEST, DIRECTORY_ID, from);
+    buffer *out = &world->sent;
+    uint32_t start = events_begin(world, ROUTE_SYSTEM, MESSAGE_REQUEST, DIRECTORY_ID, from);
     backend_message_write(&sent, out);
     events_write_payload(world, request, out);
     message_end(out, start);

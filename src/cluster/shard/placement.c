@@ -12,11 +12,13 @@ static const float square_metres = 32;
 
 /* A split spreads its hand-offs over ticks, so that no append is huge. */
 enum { MOST_HANDOFF_BYTES_A_TICK = 1 << 20 };
+/* One that has moved in this many ticks running stays for one, or no message could catch it. */
+enum { MOST_HASTE = 4 };
 
 static bool is_neighbour(const throng_world *world, const layout_shard *other)
 {
     const layout_shard *self = &world->self;
-    if (other->id == self->id)
+    if (other->id == self->id || self->role == SHARD_DIRECTORY)
         return false;
     if (other->role == SHARD_HOME)
         return true;
@@ -92,26 +94,29 @@ static void hand_off(throng_world *world, throng_entity *root, uint32_t shard)
     family_list(root, &family);
     for (uint32_t index = 0; index < family.count; index++) {
         assert(family.items[index]->standing == ENTITY_OWNED); /* A family is never split. */
+        places_note_departure(world, family.items[index], shard);
         publish_departure(world, family.items[index], shard);
         follower_note_moved(&world->neighbours, family.items[index], shard);
     }
-    buffer *out = &world->entry.messages;
-    uint32_t start = message_begin(out, ROUTE_HANDOFF, MESSAGE_HANDOFF, shard, 0);
+    buffer *out = &world->scratch;
+    out->count = 0;
+    uint32_t start = message_begin(out, ROUTE_HANDOFF, MESSAGE_HANDOFF, shard, root->haste);
     family_write(&family, world->tick, out);
     message_end(out, start);
+    channels_send(&world->channels, shard, cursor_over(out->items, out->count));
     world->handoffs++;
     free(family.items);
 }
 
-void placement_take_handoff(throng_world *world, cursor body)
+void placement_take_handoff(throng_world *world, const message *handoff)
 {
-    family_reader family = family_begin(body);
-    world->newest_tick = MAX(world->newest_tick, family.tick);
+    family_reader family = family_begin(handoff->body);
     entity_list members = {0};
     for (throng_entity *entity; (entity = family_next(&family, &world->table));) {
         *ARRAY_PUSH(members) = entity;
         entity->standing = ENTITY_OWNED;
-        entity->resting = family.tick == world->tick;
+        entity->haste = (uint8_t)(handoff->from + 1);
+        places_note_arrival(world, entity);
         rewind_note(entity, family.tick);
         if (entity->slot)
             census_note_moved(entity);
@@ -168,7 +173,8 @@ static void place(throng_world *world, throng_entity *root)
     uint32_t shard = destination_of(world, root);
     /* A new entity goes at once, or this shard's frame would show it in a zone that it is not in.
      */
-    bool may_wait = !root->spawned && world->entry.messages.count > MOST_HANDOFF_BYTES_A_TICK;
+    bool may_wait = !root->spawned && (world->channels.staged_bytes > MOST_HANDOFF_BYTES_A_TICK ||
+                                       root->haste >= MOST_HASTE);
     if (shard != world->self.id && !may_wait) {
         hand_off(world, root, shard);
         return;

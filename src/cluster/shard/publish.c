@@ -58,14 +58,11 @@ static void publish_destroyed(throng_world *world, const throng_entity *entity)
         return;
     uint32_t handoffs = entity->words[HEAD_HANDOFFS];
     put_varint(frame_add(&world->changes, PART_BORDER, OP_DESTROY, entity->id), handoffs);
-    *ARRAY_PUSH(world->entry.destroyed) = entity->id;
     follower_bury(&world->neighbours, entity->id, handoffs);
 }
 
 static void publish_owned(throng_world *world, const throng_entity *entity)
 {
-    if (entity->spawned)
-        *ARRAY_PUSH(world->entry.spawned) = entity->id;
     bool at_border = entity->words[HEAD_AT_BORDER];
     write_state(world, at_border ? PART_BORDER : PART_INTERIOR, entity);
     bool neighbours_may_have_it =

@@ -6,7 +6,15 @@
 #include "model/wire/packet.h"
 #include "model/wire/ticket.h"
 
-enum { MOST_MAIL = 1024, MOST_MAIL_BYTES = 1 << 20 };
+enum { MOST_MAIL = 1024, MOST_MAIL_BYTES = 1 << 20, ROLL_CALL_SECONDS = 2 };
+
+/* Whatever is in `scratch`. */
+static void send_to_mirror(throng_world *world, uint32_t mirror)
+{
+    if (mirror & MIRROR_ADDRESS_BIT)
+        channels_send(&world->channels, mirror,
+                      cursor_over(world->scratch.items, world->scratch.count));
+}
 
 static void mark_away(throng_world *world, throng_entity *avatar)
 {
@@ -24,7 +32,7 @@ static void settle_back_in(throng_world *world, throng_entity *avatar)
     entity_list family = {0};
     family_list(avatar, &family);
     for (uint32_t index = 0; index < family.count; index++)
-        directory_list_name(world, family.items[index]);
+        directory_list_name_again(world, family.items[index]);
     free(family.items);
 }
 
@@ -77,7 +85,7 @@ static bool has_room_for_mail(const throng_entity *avatar)
 static void take_mail(throng_world *world, throng_entity *avatar, const message *arrived)
 {
     if (!entity_attachment(avatar, ATTACHED_ACCOUNT, 0) || !has_room_for_mail(avatar)) {
-        message_write_returned(&world->entry.messages, arrived);
+        events_return(world, arrived);
         return;
     }
     uint32_t number = avatar->words[HEAD_MAIL_COUNT] + 1;
@@ -114,9 +122,10 @@ static void take_leave(throng_world *world, throng_entity *avatar, cursor body)
 
 static void take_kick(throng_world *world, throng_entity *avatar, cursor why, bool set_aside)
 {
-    if (avatar->words[HEAD_MIRROR])
-        message_write_refusal(&world->entry.messages, avatar->words[HEAD_MIRROR],
-                              entity_wide(avatar, HEAD_SESSION), why);
+    world->scratch.count = 0;
+    message_write_refusal(&world->scratch, avatar->words[HEAD_MIRROR],
+                          entity_wide(avatar, HEAD_SESSION), why);
+    send_to_mirror(world, avatar->words[HEAD_MIRROR]);
     entity_set_word(avatar, HEAD_MIRROR, 0);
     sessions_end(world, avatar, !set_aside);
 }
@@ -151,12 +160,20 @@ void sessions_end(throng_world *world, throng_entity *avatar, bool calls_game)
 
 void sessions_check_mirrors(throng_world *world)
 {
+    uint64_t second = world->tick / world_ticks_in(world, 1);
     const entity_list *avatars = &world->censuses[world->game->avatar->index].members;
     for (uint32_t index = 0; index < avatars->count; index++) {
         throng_entity *avatar = avatars->items[index];
-        if (avatar->standing == ENTITY_OWNED &&
-            !layout_find_mirror(world->plan, avatar->words[HEAD_MIRROR]))
+        if (avatar->standing != ENTITY_OWNED)
+            continue;
+        if (!layout_find_mirror(world->plan, avatar->words[HEAD_MIRROR]))
             mark_away(world, avatar);
+        /* A leave may be lost. The mirror answers this with another if it has no such player. */
+        else if ((avatar->id + second) % ROLL_CALL_SECONDS == 0)
+            *ARRAY_PUSH(world->joined) =
+                (joined_player){.avatar = avatar->id,
+                                .session = entity_wide(avatar, HEAD_SESSION),
+                                .mirror = avatar->words[HEAD_MIRROR]};
     }
 }
 
@@ -167,15 +184,17 @@ static uint32_t owner_of(const throng_world *world, const throng_entity *entity)
 
 void sessions_announce(throng_world *world)
 {
-    buffer *out = &world->entry.messages;
+    buffer *out = &world->scratch;
     for (uint32_t index = 0; index < world->joined.count; index++) {
         const joined_player *joined = &world->joined.items[index];
         const throng_entity *avatar = table_find(&world->table, joined->avatar);
+        out->count = 0;
         uint32_t start =
             message_begin(out, ROUTE_DIRECT, MESSAGE_LOCATED, joined->mirror, joined->avatar);
         put_u64(out, joined->session);
         put_u32(out, avatar ? owner_of(world, avatar) : 0);
         message_end(out, start);
+        send_to_mirror(world, joined->mirror);
     }
     world->joined.count = 0;
 }

@@ -1,35 +1,8 @@
-#include "cluster/shard/world.h"
-
-#include "model/entities/family.h"
+#include "cluster/shard/state.h"
 
 #include <assert.h>
 
-enum {
-    KEYFRAME_SLICE_BYTES = 64000,
-    MOST_UNACCEPTED_FRAMES = 25,
-    MOST_INBOX_BYTES_A_TICK = 4 << 20,
-    MOST_TICKS_AWAITING_CULPRIT = 10,
-    LEAST_IDS_FOR_A_TICK = 1 << 24,
-};
-
-typedef enum shard_phase { RECOVERING, RUNNING, FENCED } shard_phase;
-
-struct throng_shard {
-    throng_world world;
-    log_link *link;
-    shard_phase phase;
-    shard_status status;
-    log_news_list news;
-    log_news_list inbox; /* Batches that have arrived and are not yet read. */
-    uint64_t inbox_position;
-    uint64_t written, accepted; /* Frame numbers. */
-    uint32_t ticks_awaited;
-    bool knows_neighbours;
-
-    uint64_t keyframe_start;
-    uint32_t keyframe_size;
-    ARRAY(throng_id) to_restate;
-};
+enum { LEAST_IDS_FOR_A_TICK = 1 << 24 };
 
 throng_shard *shard_create(const loaded_game *game, const shard_hooks *hooks, log_link *link,
                            const layout *plan, const layout_shard *self)
@@ -43,10 +16,14 @@ throng_shard *shard_create(const loaded_game *game, const shard_hooks *hooks, lo
     world->self = *self;
     world->censuses = memory_new(game->schema->builtin.index + 1, sizeof(census));
     world->neighbours = (follower){.table = &world->table, .link = link};
+    world->channels =
+        (post_channels){.records = &world->records, .self = self->id, .broken = hooks->broken};
+    world->flows.channels = &world->channels;
     shard->link = link;
     shard->status = (shard_status){.id = self->id, .epoch = self->epoch};
-    /* The epoch was raised before this layout could be read, so the tail can no longer grow. */
-    follower_want(&world->neighbours, self->id, UINT32_MAX);
+    link->log->enter(link, plan->nonce);
+    link->log->listen(link, self->id);
+    follower_take_over(&world->neighbours, self->id, self->epoch);
     return shard;
 }
 
@@ -56,93 +33,94 @@ void shard_destroy(throng_shard *shard)
     shard->link->log->close(shard->link);
     for (uint32_t type = 0; type <= world->game->schema->builtin.index; type++)
         census_release(&world->censuses[type]);
-    free(world->censuses);
     follower_release(&world->neighbours);
     table_release(&world->table);
-    log_entry_release(&world->entry);
     frame_writer_release(&world->changes);
-    free(world->replicas.items);
-    free(world->timers.items);
-    free(world->joined.items);
-    free(world->just_destroyed.entries);
-    free(world->scratch.items);
-    free(world->sent_words.items);
-    free(world->received_words.items);
-    free(world->nearby.items);
+    flows_release(&world->flows);
+    channels_release(&world->channels);
+    records_release(&world->records);
     log_news_release(&shard->news);
-    log_news_release(&shard->inbox);
-    free(shard->to_restate.items);
+    log_news_release(&shard->pushes);
+    void *arrays[] = {
+        world->censuses,
+        world->replicas.items,
+        world->timers.items,
+        world->joined.items,
+        world->just_destroyed.entries,
+        world->sent.items,
+        world->transit.items,
+        world->departures.entries,
+        world->routes[0].entries,
+        world->routes[1].entries,
+        world->scratch.items,
+        world->sent_words.items,
+        world->received_words.items,
+        world->nearby.items,
+        shard->to_restate.items,
+    };
+    for (size_t index = 0; index < COUNT_OF(arrays); index++)
+        free(arrays[index]);
     free(shard);
 }
 
 void shard_take_layout(throng_shard *shard, const layout *plan, const layout_shard *self)
 {
-    assert(self->id == shard->status.id && self->epoch == shard->status.epoch);
+    assert(self->id == shard->status.id);
+    assert(self->epoch == shard->status.epoch || self->custody.from_epoch == shard->status.epoch);
     shard->world.self = *self;
-    if (shard->phase == RUNNING)
+    if (shard->status.has_state)
         placement_take_layout(&shard->world, plan, self);
+    shard->knows_neighbours &= self->epoch == shard->status.epoch;
+    stream_refill_if_allowed(shard);
 }
 
-static void finish_recovery(throng_shard *shard, uint64_t tail)
-{
-    throng_world *world = &shard->world;
-    assert(shard->phase == RECOVERING && !shard->written);
-    entity_list owned = {0};
-    TABLE_EACH (&world->table, entity) {
-        if (entity->standing == ENTITY_FOLLOWED) {
-            *ARRAY_PUSH(owned) = entity;
-            entity->standing = ENTITY_OWNED;
-            timers_adopt(entity);
-        }
-    }
-    family_mend(&owned);
-    free(owned.items);
-    census_settle(world);
-    follower_drop(&world->neighbours, world->self.id);
-    world->neighbours.border_only = true;
-    shard->written = tail;
-    shard->accepted = tail;
-    shard->phase = RUNNING;
-    shard->link->log->read_inbox(shard->link, world->self.id, shard->inbox_position);
-    placement_take_layout(world, world->plan, &world->self);
-}
+/* Reading the log -------------------------------------------------------------------------------
+ */
 
-static void take_frame_head(throng_shard *shard, const frame_head *head)
+static void keep_push(throng_shard *shard, log_news *news)
 {
-    throng_world *world = &shard->world;
-    rewind_note_frame(world, head->tick);
-    world->newest_tick = MAX(world->newest_tick, head->tick);
-    if (shard->phase != RECOVERING)
+    if (shard->phase == STOPPED || shard->push_bytes >= LOG_INBOX_BYTES)
         return;
-    world->tick = head->tick;
-    world->last_id = head->last_id;
-    if (head->last_id < ID_BLOCK)
-        world->last_id += layout_id_floor(world->plan, &world->self);
-    shard->inbox_position = head->inbox_position;
+    message first;
+    if (message_read((cursor[]){log_cursor(news->bytes)}, &first) && first.kind == MESSAGE_BATCHES)
+        shard->world.newest_tick = MAX(shard->world.newest_tick, channels_tick_of(&first));
+    shard->push_bytes += news->bytes->size;
+    *ARRAY_PUSH(shard->pushes) = (log_news){.bytes = g_steal_pointer(&news->bytes)};
+}
+
+static void drop_taken_pushes(throng_shard *shard)
+{
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < shard->pushes.count; index++) {
+        log_news push = shard->pushes.items[index];
+        if (!push.number) {
+            shard->pushes.items[kept++] = push;
+            continue;
+        }
+        shard->push_bytes -= push.bytes->size;
+        log_bytes_release(push.bytes);
+    }
+    shard->pushes.count = kept;
 }
 
 static void take_news(throng_shard *shard, log_news *news)
 {
+    throng_world *world = &shard->world;
     frame read;
-    bool is_frame = follower_take(&shard->world.neighbours, news, &read);
-    if (is_frame)
-        take_frame_head(shard, &read.head);
-    if (news->kind == NEWS_CAUGHT_UP && shard->phase == RECOVERING)
-        finish_recovery(shard, news->number);
-    if (news->kind == NEWS_MESSAGES)
-        *ARRAY_PUSH(shard->inbox) =
-            (log_news){.number = news->number, .bytes = g_steal_pointer(&news->bytes)};
-    if (news->kind == NEWS_ACCEPTED || news->kind == NEWS_CLOSED)
-        shard->accepted = news->number;
-    shard->status.closed |= news->kind == NEWS_CLOSED;
-    if (news->kind == NEWS_FENCED || news->kind == NEWS_LOST)
-        shard->phase = FENCED;
+    if (news->kind == NEWS_MESSAGES) {
+        keep_push(shard, news);
+    } else if (news->stream == world->self.id) {
+        stream_take_news(shard, news);
+    } else if (follower_take(&world->neighbours, news, &read)) {
+        rewind_note_frame(world, read.head.tick);
+        world->newest_tick = MAX(world->newest_tick, read.head.tick);
+    }
 }
 
-void shard_poll(throng_shard *shard)
+bool shard_poll(throng_shard *shard)
 {
-    /* Twice when it has just recovered, so that its first tick has its inbox and neighbours. */
-    for (bool again = shard->phase != FENCED; again;) {
+    /* Twice when it has just recovered, so that its first tick has its neighbours. */
+    for (bool again = true; again;) {
         shard_phase before = shard->phase;
         shard->link->log->poll(shard->link, &shard->news);
         for (uint32_t index = 0; index < shard->news.count; index++)
@@ -150,60 +128,17 @@ void shard_poll(throng_shard *shard)
         log_news_clear(&shard->news);
         again = before == RECOVERING && shard->phase == RUNNING;
     }
+    channels_push(&shard->world.channels, shard->link, shard->accepted);
+    return shard->has_news;
 }
 
-static void read_inbox(throng_shard *shard)
+bool shard_awaits_log(const throng_shard *shard)
 {
-    uint64_t limit = shard->inbox_position + MOST_INBOX_BYTES_A_TICK;
-    uint32_t taken = 0;
-    for (; taken < shard->inbox.count && shard->inbox_position < limit; taken++) {
-        log_news *batch = &shard->inbox.items[taken];
-        inbox_take_batch(&shard->world, log_cursor(batch->bytes), batch->number);
-        shard->inbox_position = batch->number;
-        log_bytes_release(batch->bytes);
-    }
-    shard->inbox.count -= taken;
-    if (taken)
-        memmove(shard->inbox.items, shard->inbox.items + taken,
-                shard->inbox.count * sizeof(log_news));
+    return shard->world.channels.held.count && shard->written - shard->accepted <= 1;
 }
 
-static void begin_keyframe(throng_shard *shard)
-{
-    const throng_world *world = &shard->world;
-    for (uint32_t type = 0; type <= world->game->schema->builtin.index; type++) {
-        const entity_list *members = &world->censuses[type].members;
-        for (uint32_t index = members->count; index-- > 0;) {
-            if (members->items[index]->standing == ENTITY_OWNED)
-                *ARRAY_PUSH(shard->to_restate) = members->items[index]->id;
-        }
-    }
-    shard->keyframe_start = shard->written;
-    shard->keyframe_size = shard->to_restate.count;
-}
-
-/* It covers the entities that were here when it began. Later ones are stated whole as they come. */
-static void write_keyframe_slice(throng_shard *shard)
-{
-    throng_world *world = &shard->world;
-    if (!shard->to_restate.count) {
-        if (shard->keyframe_start && shard->written < shard->keyframe_start + KEYFRAME_INTERVAL)
-            return;
-        begin_keyframe(shard);
-    }
-    const buffer *parts = world->changes.parts;
-    for (uint32_t done = 0; shard->to_restate.count; done++) {
-        if (done > shard->keyframe_size / KEYFRAME_SLICES &&
-            parts[PART_BORDER_KEYFRAME].count + parts[PART_INTERIOR_KEYFRAME].count >
-                KEYFRAME_SLICE_BYTES)
-            return;
-        const throng_entity *entity =
-            world_owned(world, shard->to_restate.items[--shard->to_restate.count]);
-        if (entity)
-            publish_restatement(world, entity);
-    }
-    world->entry.keyframe = shard->keyframe_start;
-}
+/* Ticking ---------------------------------------------------------------------------------------
+ */
 
 static uint32_t count_owned(const census *of_type)
 {
@@ -221,53 +156,6 @@ static uint32_t count_all_owned(const throng_world *world)
     return count;
 }
 
-static void append_frame(throng_shard *shard)
-{
-    throng_world *world = &shard->world;
-    log_entry *entry = &world->entry;
-    assert(shard->phase == RUNNING);
-    /* A mirror would otherwise wait for ever to hear where its player is. */
-    assert(!world->joined.count);
-    entry->stream = world->self.id;
-    entry->epoch = world->self.epoch;
-    entry->number = ++shard->written;
-    entry->inbox_position = shard->inbox_position;
-    entry->close = world->self.closing && count_all_owned(world) == 0;
-    publish_changes(world);
-    /* The log has been told of every entity that this tick destroyed. */
-    assert(!world->just_destroyed.count);
-    write_keyframe_slice(shard);
-    const frame_head head = {
-        .tick = world->tick, .last_id = world->last_id, .inbox_position = shard->inbox_position};
-    frame_finish(&world->changes, &head, &entry->frame);
-    shard->status.bytes_appended += entry->frame.count + entry->messages.count;
-    shard->link->log->append(shard->link, entry);
-}
-
-/* A message that crashed the game is set aside by its position in this shard's inbox, so the shard
-   waits for that inbox. If it ticked first it might hand the entity off, and the message would
-   follow and crash another shard. */
-static bool awaits_culprit(throng_shard *shard)
-{
-    const layout *plan = shard->world.plan;
-    for (uint32_t index = 0; !shard->inbox.count && index < plan->culprits.count; index++) {
-        if (plan->culprits.items[index].shard == shard->status.id &&
-            shard->ticks_awaited < MOST_TICKS_AWAITING_CULPRIT) {
-            shard->ticks_awaited++;
-            return true;
-        }
-    }
-    shard->ticks_awaited = MOST_TICKS_AWAITING_CULPRIT;
-    return false;
-}
-
-/* Game code must not meet a restored world before its entities have come. */
-static bool awaits_save(const throng_shard *shard)
-{
-    return shard->status.id <= shard->world.plan->restored_shards && !shard->inbox_position &&
-           !shard->inbox.count;
-}
-
 /* The director gives it more long before this. A pause is better than an id that another has. */
 static bool awaits_ids(const throng_world *world)
 {
@@ -282,6 +170,8 @@ static bool awaits_neighbours(throng_shard *shard)
         return false;
     for (uint32_t index = 0; index < world->neighbours.streams.count; index++) {
         const followed_stream *stream = &world->neighbours.streams.items[index];
+        if (layout_shard_is_unopened(layout_find_shard(world->plan, stream->id)))
+            continue;
         if (!stream->caught_up || (stream->id == HOME_SHARD && !stream->tick))
             return true;
     }
@@ -292,59 +182,85 @@ static bool awaits_neighbours(throng_shard *shard)
 static void run_game(throng_shard *shard)
 {
     throng_world *world = &shard->world;
-    uint64_t inbox_to = shard->inbox.count ? shard->inbox.items[shard->inbox.count - 1].number
-                                           : shard->inbox_position;
     const tick_inputs inputs = {.game = world->game,
                                 .plan = world->plan,
                                 .neighbours = &world->neighbours,
+                                .pushes = &shard->pushes,
                                 .shard = world->self.id,
-                                .tick = world->tick,
-                                .inbox_from = shard->inbox_position,
-                                .inbox_to = inbox_to};
+                                .tick = world->tick};
     breadcrumb *trail = world->hooks->trail;
     if (trail)
         trail->tick = &inputs;
-    if (world->self.role == SHARD_HOME && shard->written == 0 && !world->plan->restored_shards) {
+    if (world->self.role == SHARD_HOME && !world->plan->is_restored &&
+        !world_owned(world, DIRECTORY_ID)) {
         /* A client that outlives a world must not take its new avatar for its old one. */
         uint64_t skipped = (random_mix(world->plan->nonce) >> 29) % (world->self.id_count / 2);
         world->last_id = layout_id_floor(world->plan, &world->self) + skipped;
         directory_found_world(world);
     }
-    read_inbox(shard);
+    inbox_take_all(world, &shard->pushes, shard->written);
     timers_fire(world);
-    if (world->game->callbacks.tick)
+    if (world->game->callbacks.tick && world->self.role != SHARD_DIRECTORY)
         world->game->callbacks.tick(world);
     if (trail)
         trail->tick = NULL;
+    drop_taken_pushes(shard);
+}
+
+/* What is still on its way here is taken back by its senders, once the director has told them. */
+static void close_if_empty(throng_world *world)
+{
+    const id_map *records = world->records.by_key;
+    if (world->self.closing && !records[RECORD_BATCH].count && !records[RECORD_LOCAL].count &&
+        !records[RECORD_FLOW].count && !count_all_owned(world))
+        records_put(&world->records, RECORD_CLOSED, 1, (cursor){0});
+}
+
+static bool can_tick(throng_shard *shard)
+{
+    const throng_world *world = &shard->world;
+    return shard->phase == RUNNING && !records_have(&world->records, RECORD_CLOSED, 1) &&
+           shard->written - shard->accepted < MOST_UNACCEPTED_FRAMES && !awaits_neighbours(shard) &&
+           !awaits_ids(world);
 }
 
 bool shard_tick(throng_shard *shard, uint64_t tick)
 {
     throng_world *world = &shard->world;
-    if (shard->phase != RUNNING || tick <= world->tick ||
-        shard->written - shard->accepted >= MOST_UNACCEPTED_FRAMES || awaits_neighbours(shard) ||
-        awaits_culprit(shard) || awaits_save(shard) || awaits_ids(world))
+    /* No tick may depend on a later one, or the end of a tick would be no cut. */
+    tick = MAX(tick, world->newest_tick);
+    if (tick <= world->tick || !can_tick(shard))
         return false;
     /* Nothing is sent between ticks, where no frame would answer for it. */
-    assert(!world->entry.messages.count);
+    assert(!world->sent.count && !world->changes.records.count);
     uint64_t second = world_ticks_in(world, 1);
-    if (tick / second != world->tick / second)
-        world->lines_logged = 0;
+    bool is_new_second = tick / second != world->tick / second || !shard->has_ticked;
+    world->lines_logged = is_new_second ? 0 : world->lines_logged;
     world->tick = tick;
     world->random = random_stream(world->plan->seed ^ random_mix(world->self.id), tick);
     follower_age(&world->neighbours);
     census_settle(world);
+    places_take_new_ids(world);
 
     run_game(shard);
-    if (shard->written % second == 0)
+    if (is_new_second)
         sessions_check_mirrors(world);
     placement_run(world);
     sessions_announce(world);
+    routing_run(world);
+    channels_end_tick(&world->channels, world->plan, tick, shard->written + 1);
+    close_if_empty(world);
 
-    append_frame(shard);
+    publish_changes(world);
+    assert(!world->just_destroyed.count);
+    shard->has_ticked = true;
+    stream_append_tick(shard);
     census_settle(world);
     return true;
 }
+
+/* Reporting -------------------------------------------------------------------------------------
+ */
 
 uint64_t shard_newest_tick(const throng_shard *shard)
 {
@@ -356,16 +272,28 @@ shard_status *shard_get_status(throng_shard *shard)
     return &shard->status;
 }
 
+static void report_receipts(const throng_world *world, process_status *report)
+{
+    RECORDS_EACH (&world->records, RECORD_CHANNEL, source) {
+        *ARRAY_PUSH(report->receipts) =
+            (layout_receipt){.shard = world->self.id,
+                             .source = (uint32_t)source,
+                             .taken = channel_read(&world->records, (uint32_t)source).taken};
+    }
+}
+
 void shard_report(throng_shard *shard, process_status *report)
 {
     const throng_world *world = &shard->world;
-    shard->status.running = shard->phase == RUNNING && shard->accepted > 0;
+    shard->has_news = false;
     shard->status.entities = count_all_owned(world);
     shard->status.players = count_owned(&world->censuses[world->game->avatar->index]);
     shard->status.last_id = world->last_id;
     shard->status.handoffs = world->handoffs;
     census_report_cells(world, &shard->status, report);
     *ARRAY_PUSH(report->shards) = shard->status;
+    if (shard->status.closed)
+        report_receipts(world, report);
 
     const throng_entity *directory = world_owned(world, DIRECTORY_ID);
     attachment_span instances =

@@ -1,9 +1,10 @@
-/* A shard: it recovers from its stream, then each tick reads its inbox, runs the game, and appends
-   one frame. It does no I/O and reads no clock. */
+/* A shard: it recovers from its stream, then each tick reads its inbox, runs the game, appends one
+   frame, and pushes what that sent. It does no I/O and reads no clock. */
 #pragma once
 
 #include "cluster/log/follower.h"
 #include "cluster/log/log.h"
+#include "cluster/post/rules.h"
 #include "model/game/game.h"
 #include "model/wire/layout.h"
 #include "model/wire/status.h"
@@ -15,8 +16,9 @@ typedef struct tick_inputs {
     const loaded_game *game;
     const layout *plan;
     const follower *neighbours;
+    const log_news_list *pushes;
     uint32_t shard;
-    uint64_t tick, inbox_from, inbox_to;
+    uint64_t tick;
 } tick_inputs;
 
 /* What game code is handling, for another thread to read when it crashes or hangs. */
@@ -31,6 +33,7 @@ typedef struct breadcrumb {
 typedef struct shard_hooks {
     void (*log)(uint32_t shard, uint64_t tick, const char *line);
     breadcrumb *trail;
+    cluster_rule broken;
 } shard_hooks;
 
 typedef struct throng_shard throng_shard;
@@ -40,11 +43,18 @@ throng_shard *shard_create(const loaded_game *game, const shard_hooks *hooks, lo
                            const layout *plan, const layout_shard *self);
 void shard_destroy(throng_shard *shard);
 
-/* Call when the layout has changed, and still gives this shard the same epoch. */
+/* Call when the layout has changed, and gives this shard the same epoch or has it go on from that
+   one. */
 void shard_take_layout(throng_shard *shard, const layout *plan, const layout_shard *self);
-void shard_poll(throng_shard *shard);
-/* False if it did not run: it is recovering, fenced, or too far ahead of the log. */
+/* It no longer runs, but keeps its state, in case the log is lost before its successor has that. */
+void shard_stand_down(throng_shard *shard);
+/* True if the director should hear of it at once. */
+bool shard_poll(throng_shard *shard);
+/* Runs this tick, or any later one that it has met. False if it did not run: it is recovering,
+   fenced or closed, its stream is void, or it is too far ahead of the log. */
 bool shard_tick(throng_shard *shard, uint64_t tick);
+/* Whether it has something to push once the log has answered. */
+bool shard_awaits_log(const throng_shard *shard);
 
 /* The latest that it has run, or that it knows another shard to have run. */
 uint64_t shard_newest_tick(const throng_shard *shard);

@@ -81,7 +81,7 @@ static void fire(throng_world *world, throng_entity *entity, const attachment *t
     cursor payload = rest;
     uint64_t period = take_varint(&payload);
 
-    bool allowed = inbox_enter_game(world, entity->id, key);
+    bool allowed = inbox_enter_game(world, entity->id, key, true);
     /* Repeats that a late shard missed are skipped, and the rest keep their beat. */
     if (period && allowed)
         schedule(entity, key, due + ((world->tick - due) / period + 1) * period, rest);

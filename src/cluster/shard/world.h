@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "cluster/log/follower.h"
+#include "cluster/post/flows.h"
 #include "cluster/shard/shard.h"
 #include "model/entities/grid.h"
 #include "model/entities/listing.h"
@@ -68,9 +69,17 @@ struct throng_world {
     uint32_t lines_logged;
     uint64_t handoffs;
 
-    /* What this tick will append. */
-    log_entry entry;
-    frame_writer changes;
+    frame_writer changes; /* What this tick will append. */
+
+    post_records records;
+    post_channels channels;
+    post_flows flows;
+    uint64_t revision;  /* Of the layout that the last tick ran under. */
+    throng_id speaker;  /* The entity whose callback is running, or 0. */
+    buffer sent;        /* In this tick: each message after the u64 that it keeps order by. */
+    buffer transit;     /* Parcels whose target is not here, and confirmations. */
+    id_map departures;  /* The shard that each entity has left for in this tick. */
+    id_map routes[2];   /* Where far targets were last found, in two generations. */
 
     buffer scratch;
     ARRAY(uint32_t) sent_words, received_words;
@@ -128,15 +137,40 @@ void events_write_payload(throng_world *world, throng_payload payload, buffer *o
 /* Calls one of the game's callbacks, which may be NULL, with a payload. */
 void events_call(throng_world *world, void (*callback)(throng_world *, const throng_event *),
                  throng_id to, throng_id from, cursor payload);
+/* Begins a message in `sent`, which message_end ends. */
+uint32_t events_begin(throng_world *world, message_route route, message_kind kind, throng_id to,
+                      throng_id from);
+void events_write(throng_world *world, message_route route, message_kind kind, throng_id to,
+                  throng_id from, cursor body);
+/* Keeps order with all else that has this `sender`. */
+void events_write_as(throng_world *world, throng_id sender, const message *sent);
+void events_return(throng_world *world, const message *undeliverable);
 /* A message of Throng's own, whose body is one number. */
 void events_post(throng_world *world, message_kind kind, throng_id to, throng_id from,
                  uint64_t operand);
 
-/* inbox.c. `position` is where the batch ends. */
-void inbox_take_batch(throng_world *world, cursor batch, uint64_t position);
+/* inbox.c */
+/* Handles this tick's messages. Sets the `number` of each push that it has done with. */
+void inbox_take_all(throng_world *world, log_news_list *pushes, uint64_t frame_number);
 /* Bracket game code. The first returns false if this cause has been set aside. */
-bool inbox_enter_game(throng_world *world, throng_id entity, uint64_t cause);
+bool inbox_enter_game(throng_world *world, throng_id entity, uint64_t cause, bool is_timer);
 void inbox_leave_game(throng_world *world);
+
+/* routing.c */
+/* Sends on all that this tick has sent or could not deliver. */
+void routing_run(throng_world *world);
+
+/* places.c: what the directory shards are told of where entities are. */
+void places_note_arrival(throng_world *world, const throng_entity *entity);
+/* Call before it is handed off, or leaves the world by way of the home shard. */
+void places_note_departure(throng_world *world, const throng_entity *entity, uint32_t shard);
+void places_note_destroyed(throng_world *world, const throng_entity *entity);
+/* Home has the family of an avatar that left. */
+void places_note_stored(throng_world *world, cursor family);
+/* Lists what this shard made with ids that it no longer gives. */
+void places_take_new_ids(throng_world *world);
+/* On a directory shard: takes MESSAGE_PLACEs. */
+void places_take(throng_world *world, cursor notices);
 
 /* timers.c */
 void timers_start(throng_entity *entity, uint64_t key, uint64_t delay_ticks);
@@ -145,6 +179,9 @@ void timers_adopt(throng_entity *entity);
 void timers_fire(throng_world *world);
 
 /* groups.c */
+/* Adds or removes a member, in order with all else from `sender`. */
+void groups_change(throng_world *world, message_kind kind, throng_id group, throng_id member,
+                   throng_id sender);
 void groups_take(throng_world *world, throng_entity *entity, message *arrived);
 void groups_note_destroyed(throng_world *world, const throng_entity *entity);
 
@@ -152,7 +189,7 @@ void groups_note_destroyed(throng_world *world, const throng_entity *entity);
 void sessions_take(throng_world *world, throng_entity *avatar, message *arrived, bool set_aside);
 /* Takes the avatar out of the world, for the store. */
 void sessions_end(throng_world *world, throng_entity *avatar, bool calls_game);
-/* Starts the grace period of players whose mirror has gone. */
+/* Starts the grace period of players whose mirror has gone, and asks after the others. */
 void sessions_check_mirrors(throng_world *world);
 /* Tells mirrors where the avatars of this tick's joins have ended up. */
 void sessions_announce(throng_world *world);
@@ -160,7 +197,8 @@ void sessions_announce(throng_world *world);
 /* directory.c */
 void directory_found_world(throng_world *world);
 void directory_take(throng_world *world, throng_entity *directory, message *arrived);
-void directory_list_name(throng_world *world, const throng_entity *entity);
+/* For an entity that is back from the store. */
+void directory_list_name_again(throng_world *world, const throng_entity *entity);
 void directory_note_destroyed(throng_world *world, const throng_entity *entity);
 void directory_note_vacant(throng_world *world, throng_entity *group);
 void directory_close_if_vacant(throng_world *world, throng_entity *instance);
@@ -180,7 +218,7 @@ void outside_deliver(throng_world *world, const throng_entity *entity, cursor bo
 
 /* placement.c */
 void placement_take_layout(throng_world *world, const layout *plan, const layout_shard *self);
-void placement_take_handoff(throng_world *world, cursor body);
+void placement_take_handoff(throng_world *world, const message *handoff);
 /* Marks which entities are at the border, and hands off those that belong elsewhere. */
 void placement_run(throng_world *world);
 

@@ -76,7 +76,8 @@ typedef struct throng_entity {
     bool regrouped; /* It joined or left a group. */
     bool destroyed; /* It is gone for good, not only from this table. */
     bool spawned;   /* It is new in this tick, so no frame holds it yet. */
-    bool resting;   /* The game's `tick` skips it this once: it has had this tick elsewhere. */
+    bool resting;   /* The game's `tick` skips it this once. */
+    uint8_t haste;  /* It has just come, and has moved in this many ticks in a row. */
 
     bool strayed; /* From `indexed_at`, where a shard's queries look for it. */
     throng_vec3 indexed_at;

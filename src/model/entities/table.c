@@ -83,6 +83,7 @@ void table_settle(entity_table *table)
         entity->regrouped = false;
         entity->spawned = false;
         entity->resting = false;
+        entity->haste = 0;
         entity->reattached.count = 0;
     }
     table->changed.count = 0;

@@ -34,6 +34,8 @@ static const char *const keys[] = {
     "settings",
     "services",
     "save_seconds",
+    "patience_seconds",
+    "directory_shards",
     "joins_per_second",
     "steering",
     "scheduler",
@@ -126,6 +128,7 @@ static bool read_numbers(loaded_game *game, throng_error *error)
     game->inputs_per_second = 200;
     game->max_players = 10000;
     game->save_seconds = 5;
+    game->patience_seconds = 10;
     game->joins_per_second = 200;
     bool ok =
         yaml_to_bool(game_setting(game, "guests"), &game->guests, error) &&
@@ -138,6 +141,10 @@ static bool read_numbers(loaded_game *game, throng_error *error)
         yaml_to_count(game_setting(game, "inputs_per_second"), 1, 5000, &game->inputs_per_second,
                       error) &&
         yaml_to_number(game_setting(game, "save_seconds"), 0.1, 3600, &game->save_seconds, error) &&
+        yaml_to_number(game_setting(game, "patience_seconds"), 2, 86400, &game->patience_seconds,
+                       error) &&
+        yaml_to_count(game_setting(game, "directory_shards"), 1, 1024, &game->directory_shards,
+                      error) &&
         yaml_to_number(game_setting(game, "joins_per_second"), 0.01, 1e6, &game->joins_per_second,
                        error) &&
         yaml_to_count(game_setting(game, "max_players"), 1, 1000000, &game->max_players, error);

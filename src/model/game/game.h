@@ -35,7 +35,8 @@ typedef struct loaded_game {
     uint32_t inputs_per_second;
     uint32_t max_players; /* On one mirror. */
     float view_radius, reach;
-    double save_seconds;
+    double save_seconds, patience_seconds;
+    uint32_t directory_shards; /* With the home shard. 0 leaves it to the number of zones. */
     double joins_per_second; /* From one address. */
     latency_settings latency;
 

@@ -12,38 +12,51 @@ buffer *frame_add(frame_writer *writer, frame_part part, frame_op op, throng_id 
     return out;
 }
 
-void frame_finish(frame_writer *writer, const frame_head *head, buffer *out)
+size_t frame_writer_size(const frame_writer *writer)
 {
-    size_t size = 64;
+    size_t size = writer->records.count;
     for (int part = 0; part < PART_COUNT; part++)
         size += writer->parts[part].count;
-    buffer_room(out, size);
+    return size;
+}
+
+void frame_finish(frame_writer *writer, const frame_head *head, buffer *out)
+{
+    buffer_room(out, frame_writer_size(writer) + 80);
     put_u8(out, FRAME_VERSION);
     put_varint(out, head->tick);
     put_varint(out, head->last_id);
-    put_varint(out, head->inbox_position);
+    put_varint(out, head->last_ticket);
     for (int part = 0; part < PART_COUNT; part++) {
         put_blob(out, writer->parts[part].items, writer->parts[part].count);
         writer->parts[part].count = 0;
         writer->last_ids[part] = 0;
     }
+    put_varint(out, head->revision);
+    put_blob(out, writer->records.items, writer->records.count);
+    writer->records.count = 0;
 }
 
 void frame_writer_release(frame_writer *writer)
 {
     for (int part = 0; part < PART_COUNT; part++)
         free(writer->parts[part].items);
+    free(writer->records.items);
 }
 
 bool frame_read(cursor in, frame *result)
 {
+    size_t size = in.left;
     if (take_u8(&in) != FRAME_VERSION)
         return false;
     result->head.tick = take_varint(&in);
     result->head.last_id = take_varint(&in);
-    result->head.inbox_position = take_varint(&in);
+    result->head.last_ticket = (uint32_t)take_varint(&in);
     for (int part = 0; part < PART_COUNT; part++)
         result->parts[part] = take_blob(&in);
+    result->parts_end = (uint32_t)(size - in.left);
+    result->head.revision = in.left ? take_varint(&in) : 0;
+    result->records = in.left ? take_blob(&in) : (cursor){0};
     return !in.failed;
 }
 

@@ -1,10 +1,12 @@
 /* What a shard appends to its stream each tick.
 
-     frame  := u8 version, varint tick, last id, inbox position, then a blob for each part
+     frame  := u8 version, varint tick, last id, last ticket, a blob for each part,
+               varint layout revision, blob changes to the shard's records
      change := u8 op, zigzag varint (id - the part's previous id), the op's operands
 
    Neighbours read only the border parts. A reader that is up to date skips the keyframe parts,
-   which restate a slice of the shard's entities so that a new reader can begin. */
+   which restate a slice of the shard's entities so that a new reader can begin. Recordings keep
+   nothing after the parts. */
 #pragma once
 
 #include "base/bytes.h"
@@ -14,6 +16,7 @@
 enum {
     FRAME_VERSION = 1,
     KEYFRAME_INTERVAL = 100, /* Frames from the start of one to the start of the next. */
+    OPENING_PIECE_BYTES = 512 << 10, /* Of a frame, in the keyframe that opens a stream. */
     KEYFRAME_SLICES = 50,    /* A large one is spread over at most this many frames. */
 };
 
@@ -38,25 +41,29 @@ typedef enum frame_op {
 
 typedef struct frame_head {
     uint64_t tick;
-    throng_id
-        last_id; /* That the shard gave. If below ID_BLOCK, how many of its ids it has used. */
-    uint64_t inbox_position;
+    throng_id last_id; /* That the shard gave. If below ID_BLOCK, how many it has used. */
+    uint32_t last_ticket;
+    uint64_t revision;
 } frame_head;
 
 typedef struct frame_writer {
     buffer parts[PART_COUNT];
     throng_id last_ids[PART_COUNT];
+    buffer records;
 } frame_writer;
 
 /* Returns where to write the operands. */
 buffer *frame_add(frame_writer *writer, frame_part part, frame_op op, throng_id id);
 /* Leaves the writer empty, for the next frame. */
 void frame_finish(frame_writer *writer, const frame_head *head, buffer *out);
+size_t frame_writer_size(const frame_writer *writer);
 void frame_writer_release(frame_writer *writer);
 
 typedef struct frame {
     frame_head head;
     cursor parts[PART_COUNT];
+    uint32_t parts_end; /* In its bytes. */
+    cursor records;
 } frame;
 
 bool frame_read(cursor in, frame *result);

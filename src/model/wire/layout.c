@@ -5,6 +5,27 @@
 
 #include <stdlib.h>
 
+static void write_custody(const shard_custody *custody, buffer *out)
+{
+    put_varint(out, custody->holder_count);
+    put_bytes(out, custody->holders, custody->holder_count * sizeof(shard_holder));
+    put_u8(out, custody->is_new);
+    put_varint(out, custody->mark);
+    put_varint(out, custody->opens_epoch);
+    put_varint(out, custody->from_epoch);
+}
+
+static shard_custody read_custody(cursor *in)
+{
+    shard_custody custody = {.holder_count = take_count(in, MOST_HOLDERS)};
+    take_bytes(in, custody.holders, custody.holder_count * sizeof(shard_holder));
+    custody.is_new = take_u8(in);
+    custody.mark = take_varint(in);
+    custody.opens_epoch = take_count(in, UINT32_MAX);
+    custody.from_epoch = take_count(in, UINT32_MAX);
+    return custody;
+}
+
 static void write_shard(const layout_shard *shard, buffer *out)
 {
     put_varint(out, shard->id);
@@ -18,6 +39,8 @@ static void write_shard(const layout_shard *shard, buffer *out)
     put_varint(out, shard->instance);
     put_varint(out, shard->id_offset);
     put_varint(out, shard->id_count);
+    put_varint(out, shard->former_id_offset);
+    write_custody(&shard->custody, out);
 }
 
 static void read_shard(cursor *in, uint8_t version, layout_shard *shard)
@@ -26,15 +49,48 @@ static void read_shard(cursor *in, uint8_t version, layout_shard *shard)
     shard->epoch = take_count(in, UINT32_MAX);
     shard->node = take_u32(in);
     shard->mirror = take_u32(in);
-    shard->role = take_count(in, SHARD_INSTANCE);
+    shard->role = take_count(in, SHARD_DIRECTORY);
     shard->closing = take_u8(in);
     shard->is_full = take_u8(in);
     take_bytes(in, &shard->region, sizeof shard->region);
     shard->instance = take_varint(in);
     shard->id_offset = version >= 2 ? take_varint(in) : shard->id * ID_BLOCK;
     shard->id_count = version >= 2 ? take_varint(in) : ID_BLOCK;
+    shard->former_id_offset = version >= 2 ? take_varint(in) : 0;
+    shard->custody = version >= 2 ? read_custody(in) : (shard_custody){0};
     if (!shard->id || (shard->role == SHARD_INSTANCE) != (shard->instance != 0))
         cursor_fail(in);
+}
+
+static void write_post(const layout *plan, buffer *out)
+{
+    put_varint(out, plan->revision);
+    put_varint(out, plan->first_directory);
+    put_varint(out, plan->directories);
+    put_varint(out, plan->closed_tick);
+    put_varint(out, plan->receipts.count);
+    for (uint32_t index = 0; index < plan->receipts.count; index++) {
+        const layout_receipt *receipt = &plan->receipts.items[index];
+        put_varint(out, receipt->shard);
+        put_varint(out, receipt->source);
+        put_varint(out, receipt->taken);
+        put_varint(out, receipt->revision);
+    }
+}
+
+static void read_post(cursor *in, layout *plan)
+{
+    plan->revision = take_varint(in);
+    plan->first_directory = take_count(in, LAYOUT_MAX_SHARDS);
+    plan->directories = take_count(in, LAYOUT_MAX_SHARDS);
+    plan->closed_tick = take_varint(in);
+    for (uint32_t left = take_count(in, in->left); left; left--) {
+        layout_receipt *receipt = ARRAY_PUSH(plan->receipts);
+        receipt->shard = take_count(in, UINT32_MAX);
+        receipt->source = take_count(in, UINT32_MAX);
+        receipt->taken = take_count(in, UINT32_MAX);
+        receipt->revision = take_varint(in);
+    }
 }
 
 void layout_write(const layout *plan, const heartbeat *pulse, buffer *out)
@@ -53,9 +109,10 @@ void layout_write(const layout *plan, const heartbeat *pulse, buffer *out)
     put_u64(out, plan->run);
     put_u64(out, plan->basis);
     put_u32(out, plan->first_id_block);
-    put_u32(out, plan->restored_shards);
+    put_u32(out, plan->is_restored);
     put_varint(out, plan->first_tick);
     put_varint(out, plan->next_id_offset);
+    write_post(plan, out);
     put_bytes(out, plan->signing_key, sizeof plan->signing_key);
     put_text(out, plan->folder);
     put_text(out, plan->settings);
@@ -105,10 +162,11 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
     plan->run = take_u64(in);
     plan->basis = take_u64(in);
     plan->first_id_block = take_u32(in);
-    plan->restored_shards = take_u32(in);
+    plan->is_restored = take_u32(in);
     if (version >= 2) {
         plan->first_tick = take_varint(in);
         plan->next_id_offset = take_varint(in);
+        read_post(in, plan);
     }
     take_bytes(in, plan->signing_key, sizeof plan->signing_key);
     take_text(in, plan->folder, sizeof plan->folder);
@@ -153,7 +211,7 @@ static bool is_sound(const layout *plan)
             return false;
     }
     const layout_shard *home = layout_find_shard(plan, HOME_SHARD);
-    return home && home->role == SHARD_HOME && !home->closing &&
+    return (plan->first_directory || !plan->directories) && home && home->role == SHARD_HOME && !home->closing &&
            plan->first_id_block <= UINT64_MAX / ID_BLOCK;
 }
 
@@ -183,6 +241,7 @@ void layout_release(layout *plan)
     free(plan->nodes.items);
     free(plan->mirrors.items);
     free(plan->culprits.items);
+    free(plan->receipts.items);
     *plan = (layout){0};
 }
 
@@ -199,6 +258,45 @@ DEFINE_FIND(layout_find_shard, layout_shard, shards)
 DEFINE_FIND(layout_find_node, layout_node, nodes)
 DEFINE_FIND(layout_find_mirror, layout_mirror, mirrors)
 
+static const layout_receipt *find_receipt(const layout *plan, uint32_t shard, uint32_t source)
+{
+    for (uint32_t index = 0; index < plan->receipts.count; index++) {
+        const layout_receipt *receipt = &plan->receipts.items[index];
+        if (receipt->shard == shard && receipt->source == source)
+            return receipt;
+    }
+    return NULL;
+}
+
+bool layout_has_receipts(const layout *plan, uint32_t shard)
+{
+    return find_receipt(plan, shard, 0);
+}
+
+uint32_t layout_batches_taken(const layout *plan, uint32_t shard, uint32_t source)
+{
+    const layout_receipt *receipt = find_receipt(plan, shard, source);
+    return receipt ? receipt->taken : 0;
+}
+
+uint32_t layout_directory_of(const layout *plan, throng_id id)
+{
+    uint32_t which = (uint32_t)(random_mix(id) % (plan->directories + 1));
+    return which ? plan->first_directory + which - 1 : HOME_SHARD;
+}
+
+uint32_t layout_maker_of(const layout *plan, throng_id id)
+{
+    uint64_t offset = id - 1 - plan->first_id_block * ID_BLOCK;
+    for (uint32_t index = 0; index < plan->shards.count; index++) {
+        const layout_shard *shard = &plan->shards.items[index];
+        if (offset - shard->id_offset < shard->id_count ||
+            (shard->former_id_offset && offset - shard->former_id_offset < shard->id_count))
+            return shard->id;
+    }
+    return 0;
+}
+
 uint64_t layout_ids_left(const layout *plan, const layout_shard *shard, throng_id last_id)
 {
     throng_id id_floor = layout_id_floor(plan, shard);
@@ -213,11 +311,12 @@ uint64_t layout_claim(uint32_t shard, throng_id key)
 
 uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 position, throng_id key)
 {
+    /* Home and the directory shards have empty regions. */
     uint32_t best = HOME_SHARD;
     uint64_t strongest = 0;
     for (uint32_t index = 0; index < plan->shards.count; index++) {
         const layout_shard *shard = &plan->shards.items[index];
-        if (shard->role == SHARD_HOME || shard->closing || shard->instance != instance ||
+        if (shard->closing || shard->instance != instance ||
             !rectangle_holds(shard->region, position) || layout_claim(shard->id, key) <= strongest)
             continue;
         best = shard->id;

@@ -50,7 +50,27 @@ static inline bool rectangle_shares_side(rectangle a, rectangle b)
            (same_rows && (a.max_x == b.min_x || b.max_x == a.min_x));
 }
 
-typedef enum shard_role { SHARD_HOME, SHARD_ZONE, SHARD_INSTANCE } shard_role;
+/* A directory shard owns no entities. It knows where some of them are, as the home shard does. */
+typedef enum shard_role { SHARD_HOME, SHARD_ZONE, SHARD_INSTANCE, SHARD_DIRECTORY } shard_role;
+
+enum { MOST_HOLDERS = 6 };
+
+/* A node that was given a shard in this epoch. Has no padding. */
+typedef struct shard_holder {
+    uint32_t node, epoch;
+} shard_holder;
+
+/* Who may have a shard's state, in case the log loses it. */
+typedef struct shard_custody {
+    /* Its earlier nodes, from the last that is known to have run it. Each keeps what it has for as
+       long as it is listed. */
+    shard_holder holders[MOST_HOLDERS];
+    uint32_t holder_count;
+    bool is_new;          /* It is not known to have run, so it may have no state at all. */
+    uint64_t mark;        /* With which its stream was last allowed to be opened, or 0; */
+    uint32_t opens_epoch; /* in this epoch; */
+    uint32_t from_epoch;  /* and, unless this is 0, with what its node kept from that one. */
+} shard_custody;
 
 /* Zone shards with one region are replicas. */
 typedef struct layout_shard {
@@ -65,7 +85,22 @@ typedef struct layout_shard {
     throng_id instance;
     /* The ids that it may give to new entities, counted from the run's first block. */
     uint64_t id_offset, id_count;
+    uint64_t former_id_offset; /* Of as many that it had before those, or 0. */
+    shard_custody custody;
 } layout_shard;
+
+/* Whether nothing can have been written to its stream yet. */
+static inline bool layout_shard_is_unopened(const layout_shard *shard)
+{
+    return shard->custody.is_new && !shard->custody.mark;
+}
+
+/* How many batches a shard that has closed took from another. One from source 0 stands for the
+   shard itself. They stay until every shard has seen them. */
+typedef struct layout_receipt {
+    uint32_t shard, source, taken;
+    uint64_t revision; /* The first that held it. */
+} layout_receipt;
 
 typedef struct layout_node {
     uint32_t id;
@@ -94,7 +129,7 @@ static inline bool layout_mirror_is_open(const layout_mirror *mirror)
 typedef struct layout_culprit {
     uint32_t shard;
     throng_id entity;
-    uint64_t cause; /* A message's position in the inbox, or a timer's key. */
+    uint64_t cause; /* A hash of the message or of how it came, or a timer's key. */
 } layout_culprit;
 
 typedef enum world_trouble { TROUBLE_NONE, TROUBLE_TICKS, TROUBLE_STORE } world_trouble;
@@ -109,10 +144,13 @@ typedef struct world_charter {
 } world_charter;
 
 typedef struct layout {
-    uint64_t nonce; /* Random, for each time that a world begins in a log. */
+    uint64_t nonce;    /* Random, for each time that a world begins in a log: its incarnation. */
+    uint64_t revision; /* Rises with each change. */
     uint64_t seed;
     uint32_t game_hash;
     uint32_t last_shard;
+    uint32_t first_directory, directories; /* The numbers of those beside the home shard. */
+    uint64_t closed_tick;                  /* The last that any shard which has closed ran. */
     uint64_t next_id_offset; /* No shard has had the ids from here on. */
 
     /* These are 0 in a world that has no store. */
@@ -121,7 +159,7 @@ typedef struct layout {
     uint64_t basis;           /* The number of the save that it began from. */
     uint64_t first_tick;      /* The one after that save's. */
     uint32_t first_id_block;  /* Earlier runs used none after it. */
-    uint32_t restored_shards; /* Those up to this number begin with a part of that save. */
+    bool is_restored;         /* It began with that save's entities, so `start` does not run. */
 
     uint8_t signing_key[SIGNING_KEY_BYTES];
     char name[128]; /* For messages, so it may be cut short. */
@@ -135,6 +173,7 @@ typedef struct layout {
     ARRAY(layout_node) nodes;
     ARRAY(layout_mirror) mirrors;
     ARRAY(layout_culprit) culprits;
+    ARRAY(layout_receipt) receipts;
 } layout;
 
 /* How every frame of the director's begins. */
@@ -142,6 +181,21 @@ typedef struct heartbeat {
     uint64_t epoch;    /* The director's. Never 0. */
     uint64_t world_us; /* See world_clock.h. */
 } heartbeat;
+
+/* A director's epoch is a counter, and then in this many bits its id. */
+enum { EPOCH_ID_BITS = 20 };
+
+/* A director's wish to have the store note its epoch. `basis` is the one that it took over from. */
+typedef struct term_claim {
+    uint64_t basis, epoch;
+} term_claim;
+
+/* False if the store has noted a director that this one knows nothing of. */
+static inline bool term_claim_holds(term_claim claim, uint64_t noted)
+{
+    bool is_own = (claim.epoch ^ noted) % (1U << EPOCH_ID_BITS) == 0;
+    return noted <= claim.basis || (is_own && noted <= claim.epoch);
+}
 
 /* With `plan` NULL, writes only the heartbeat. With `pulse` NULL, that is all zeroes. */
 void layout_write(const layout *plan, const heartbeat *pulse, buffer *out);
@@ -155,6 +209,15 @@ void layout_release(layout *plan);
 layout_shard *layout_find_shard(const layout *plan, uint32_t id);
 layout_node *layout_find_node(const layout *plan, uint32_t id);
 layout_mirror *layout_find_mirror(const layout *plan, uint32_t id);
+
+/* Of a shard that has left the layout. */
+bool layout_has_receipts(const layout *plan, uint32_t shard);
+uint32_t layout_batches_taken(const layout *plan, uint32_t shard, uint32_t source);
+
+/* The shard that lists an entity, once that has left the one that made it. */
+uint32_t layout_directory_of(const layout *plan, throng_id id);
+/* The shard that gave an id; 0 if that has closed, or has been given new ids twice since. */
+uint32_t layout_maker_of(const layout *plan, throng_id id);
 
 /* A shard's ids lie above this. */
 static inline throng_id layout_id_floor(const layout *plan, const layout_shard *shard)

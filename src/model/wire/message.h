@@ -1,8 +1,6 @@
-/* Messages, which the log routes. A batch is any number of them, back to back.
+/* Messages. A push to an inbox, or a batch, is any number of them, back to back.
 
-     message := u32 size of all, u8 route, u64 to, u64 from, u8 kind, body
-
-   The log reads no further than `kind`, except for the ids that begin a hand-off's body. */
+     message := u32 size of all, u8 route, u64 to, u64 from, u8 kind, body */
 #pragma once
 
 #include "base/bytes.h"
@@ -19,17 +17,17 @@ enum { HOME_SHARD = 1 };
 enum { DIRECTORY_ID = 1 };
 /* Mirrors' addresses have this bit; shards' do not. */
 #define MIRROR_ADDRESS_BIT 0x80000000U
-/* The keeper's inbox is kept as a mirror's is. */
 #define KEEPER_ADDRESS MIRROR_ADDRESS_BIT
 
-/* src/cluster/log/redis.lua has these numbers too. */
+/* Saved worlds hold these numbers. */
 typedef enum message_route {
-    ROUTE_EVENT,    /* To an entity. Returns if there is none, or if its inbox is full. */
-    ROUTE_INPUT,    /* To an entity. Dropped in those cases: its sender repeats it. */
-    ROUTE_SYSTEM,   /* To an entity. Returns if there is none; a full inbox still takes it. */
+    ROUTE_EVENT,    /* To an entity. Returns if there is none, or if too much is waiting. */
+    ROUTE_INPUT,    /* To an entity. Dropped if there is none. */
+    ROUTE_SYSTEM,   /* To an entity. Returns if there is none, and only then. */
     ROUTE_RETURNED, /* `to` and `from` have been swapped. See message_write_returned. */
-    ROUTE_HANDOFF,  /* To a shard. The body begins with a u32 count and that many u64 ids. */
-    ROUTE_DIRECT,   /* To the director or a mirror, whose inboxes keep only the latest. */
+    ROUTE_HANDOFF,  /* To a shard. `from` is for how many ticks in a row the family has moved. */
+    ROUTE_DIRECT,   /* To the director, the keeper or a mirror. It may be lost. */
+    ROUTE_POST,     /* Between shards, carrying the rest: see src/cluster/post. */
 } message_route;
 
 /* With each, its body. A payload is a varint type and a patch of exact words. Saved worlds hold
@@ -63,7 +61,17 @@ typedef enum message_kind {
     MESSAGE_KICK,     /* From the keeper to an avatar; why */
     MESSAGE_STRANDED, /* To the directory; a whole returned event, whose sender is gone too */
     MESSAGE_STEPS_AHEAD, /* From a mirror; u64 session, and the bytes of ATTACHED_STEPS_AHEAD */
+    MESSAGE_BATCHES,     /* See channels.h. */
+    MESSAGE_PARCEL,      /* See flows.h for these three. */
+    MESSAGE_CONFIRM,
+    MESSAGE_FLOW,
+    MESSAGE_PLACE, /* To a directory shard, from an entity; an entity_place */
 } message_kind;
+
+/* Has no padding. Shard 0 says that it is gone. */
+typedef struct entity_place {
+    uint32_t shard, handoffs;
+} entity_place;
 
 /* Whether game code sent it, so that its body is a payload. */
 static inline bool message_is_event(message_kind kind)

@@ -19,6 +19,11 @@ static void write_shard(const shard_status *shard, buffer *out)
     put_u32(out, shard->epoch);
     put_u8(out, shard->running);
     put_u8(out, shard->closed);
+    put_u8(out, shard->has_state);
+    put_u8(out, shard->is_fenced);
+    put_varint(out, shard->void_mark);
+    put_varint(out, shard->tick);
+    put_varint(out, shard->revision);
     put_u32(out, shard->entities);
     put_u32(out, shard->players);
     put_u32(out, shard->connected);
@@ -36,6 +41,11 @@ static void read_shard(cursor *in, uint32_t cells, shard_status *shard)
     shard->epoch = take_u32(in);
     shard->running = take_u8(in);
     shard->closed = take_u8(in);
+    shard->has_state = take_u8(in);
+    shard->is_fenced = take_u8(in);
+    shard->void_mark = take_varint(in);
+    shard->tick = take_varint(in);
+    shard->revision = take_varint(in);
     shard->entities = take_u32(in);
     shard->players = take_u32(in);
     shard->connected = take_u32(in);
@@ -45,6 +55,33 @@ static void read_shard(cursor *in, uint32_t cells, shard_status *shard)
     shard->handoffs = take_u64(in);
     shard->bytes_appended = take_u64(in);
     take_bytes(in, &shard->ticks, sizeof shard->ticks);
+}
+
+static void write_custody(const process_status *status, buffer *out)
+{
+    put_u64(out, status->nonce);
+    put_varint(out, status->revision);
+    put_blob(out, status->kept.items, status->kept.count * sizeof(kept_shard));
+    put_varint(out, status->receipts.count);
+    for (uint32_t index = 0; index < status->receipts.count; index++) {
+        put_u32(out, status->receipts.items[index].shard);
+        put_u32(out, status->receipts.items[index].source);
+        put_u32(out, status->receipts.items[index].taken);
+    }
+}
+
+static void read_custody(cursor *in, process_status *status)
+{
+    status->nonce = take_u64(in);
+    status->revision = take_varint(in);
+    for (cursor kept = take_blob(in); kept.left;)
+        take_bytes(&kept, ARRAY_PUSH(status->kept), sizeof(kept_shard));
+    for (uint32_t left = take_count(in, in->left); left; left--) {
+        layout_receipt *receipt = ARRAY_PUSH(status->receipts);
+        receipt->shard = take_u32(in);
+        receipt->source = take_u32(in);
+        receipt->taken = take_u32(in);
+    }
 }
 
 void status_write(const process_status *status, buffer *out)
@@ -59,6 +96,7 @@ void status_write(const process_status *status, buffer *out)
     put_text(out, status->region);
     put_bytes(out, &status->usage, sizeof status->usage);
     put_u64(out, status->world_us);
+    write_custody(status, out);
     put_blob(out, status->cells.items, status->cells.count * sizeof(cell_count));
     put_varint(out, status->shards.count);
     for (uint32_t index = 0; index < status->shards.count; index++)
@@ -92,6 +130,7 @@ bool status_read(cursor in, process_status *status)
     take_text(&in, status->region, sizeof status->region);
     take_bytes(&in, &status->usage, sizeof status->usage);
     status->world_us = take_u64(&in);
+    read_custody(&in, status);
     for (cursor cells = take_blob(&in); cells.left;) {
         cell_count *each = ARRAY_PUSH(status->cells);
         take_bytes(&cells, each, sizeof *each);
@@ -121,6 +160,8 @@ bool status_read(cursor in, process_status *status)
 void status_release(process_status *status)
 {
     free(status->shards.items);
+    free(status->kept.items);
+    free(status->receipts.items);
     free(status->instances.items);
     free(status->cells.items);
     *status = (process_status){0};

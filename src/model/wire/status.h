@@ -4,6 +4,7 @@
 #include "base/address.h"
 #include "base/bytes.h"
 #include "base/histogram.h"
+#include "model/wire/layout.h"
 
 #include <throng/geometry.h>
 
@@ -55,12 +56,20 @@ typedef struct process_usage {
 typedef struct shard_status {
     uint32_t id, epoch;
     bool running, closed;
+    bool has_state, is_fenced;
+    uint64_t void_mark;      /* Of its stream, while that is void. */
+    uint64_t tick, revision; /* Of its last accepted frame. */
     uint32_t entities, players, connected;
     uint32_t first_cell, cell_count; /* In its node's `cells`. */
     throng_id last_id;
     uint64_t handoffs, bytes_appended;
     tick_stats ticks;
 } shard_status;
+
+/* The state of a shard that a node no longer runs, and still keeps. Has no padding. */
+typedef struct kept_shard {
+    uint32_t id, epoch;
+} kept_shard;
 
 typedef enum process_role { PROCESS_NODE, PROCESS_MIRROR, PROCESS_DIRECTOR } process_role;
 
@@ -72,9 +81,12 @@ typedef struct process_status {
     uint32_t tag; /* Steering's, or 0 if an operator started it. */
     char region[MAX_REGION_BYTES + 1];
     process_usage usage;
-    uint64_t world_us; /* See world_clock.h. */
+    uint64_t world_us;        /* See world_clock.h. */
+    uint64_t nonce, revision; /* Of its layout, or 0. */
 
     ARRAY(shard_status) shards;
+    ARRAY(kept_shard) kept;
+    ARRAY(layout_receipt) receipts; /* Of those that have closed. */
     ARRAY(cell_count) cells;
     ARRAY(throng_id) instances; /* From the node that runs the home shard: all that exist. */
 

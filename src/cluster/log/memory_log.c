@@ -1,21 +1,10 @@
-/* A link reads straight from the log's contents, under one lock. redis.lua keeps the same rules, and
-   tests/cluster/log holds both to them. */
+/* A link reads straight from the log's contents, under one lock. redis.lua keeps the same rules,
+   and tests/cluster/log holds both to them. */
 #include "cluster/log/memory_log.h"
 
-#include "base/id_map.h"
 #include "base/random.h"
 
 #include <pthread.h>
-
-typedef struct log_stream {
-    uint32_t id;
-    uint64_t incarnation;
-    uint64_t mark; /* Of the last time that it was void. */
-    uint64_t epoch;
-    uint64_t tail;     /* 0 while it is void. */
-    uint64_t keyframe; /* 0 while it is shown to nobody. */
-    GPtrArray *frames; /* Of log_bytes, ending with `tail`. */
-} log_stream;
 
 typedef struct subscription {
     uint32_t stream;
@@ -41,6 +30,7 @@ typedef struct memory_log {
     id_map listeners; /* For each inbox that has any, an array of links. */
     uint64_t last_mark;
     GPtrArray *waiting_links; /* Those with a waker. */
+    log_journal *journal;     /* Or NULL. */
 } memory_log;
 
 /* Streams ---------------------------------------------------------------------------------------
@@ -51,14 +41,31 @@ static uint64_t key_of(uint64_t incarnation, uint32_t address)
     return address == DIRECTOR_ADDRESS ? 1 : (random_mix(incarnation) | 1) << 32 | address;
 }
 
+static void tell_journal(const memory_log *log, const log_stream *stream)
+{
+    if (log->journal)
+        log->journal->note_change(log->journal, stream, &log->streams);
+}
+
+static void forget_frames(log_stream *stream, uint32_t first, uint32_t count)
+{
+    for (uint32_t index = first; index < first + count; index++)
+        stream->bytes -= ((const log_bytes *)stream->frames->pdata[index])->size;
+    if (count)
+        g_ptr_array_remove_range(stream->frames, first, count);
+}
+
 static void make_void(memory_log *log, log_stream *stream)
 {
+    bool had_frames = stream->tail;
     log->last_mark++;
     stream->mark = log->last_mark;
     stream->epoch = 0;
     stream->tail = 0;
     stream->keyframe = 0;
-    g_ptr_array_set_size(stream->frames, 0);
+    forget_frames(stream, 0, stream->frames->len);
+    if (had_frames)
+        tell_journal(log, stream);
 }
 
 static log_stream *find_stream(const memory_link *link, uint32_t id)
@@ -85,6 +92,7 @@ static void free_stream(log_stream *stream)
 
 static void drop_stream(memory_log *log, log_stream *stream)
 {
+    make_void(log, stream);
     id_map_remove(&log->streams, key_of(stream->incarnation, stream->id));
     free_stream(stream);
 }
@@ -94,10 +102,11 @@ static void add_frame(log_stream *stream, const log_entry *entry)
     stream->epoch = entry->epoch;
     stream->tail = entry->number;
     g_ptr_array_add(stream->frames, log_bytes_copy(entry->frame.items, entry->frame.count));
+    stream->bytes += entry->frame.count;
     stream->keyframe = entry->keyframe ? entry->keyframe : stream->keyframe;
     uint64_t kept = stream->tail - stream->keyframe + 1 + LOG_SPARE_FRAMES;
     if (stream->frames->len > kept)
-        g_ptr_array_remove_range(stream->frames, 0, stream->frames->len - kept);
+        forget_frames(stream, 0, stream->frames->len - kept);
 }
 
 static log_news_kind apply_entry(const memory_link *link, log_stream *stream,
@@ -119,6 +128,7 @@ static log_news_kind apply_entry(const memory_link *link, log_stream *stream,
             return NEWS_FENCED;
     }
     add_frame(stream, entry);
+    tell_journal(link->owner, stream);
     return NEWS_ACCEPTED;
 }
 
@@ -204,7 +214,7 @@ static void poll_stream(const log_stream *stream, subscription *reading, log_new
     }
     if (!stream->keyframe)
         return;
-    uint64_t oldest = stream->tail + 1 - stream->frames->len;
+    uint64_t oldest = log_stream_oldest(stream);
     bool restarts = reading->next < oldest;
     if (restarts) {
         *ARRAY_PUSH(*news) = (log_news){NEWS_RESTART, stream->id};
@@ -384,7 +394,13 @@ static void destroy(log_service *service)
 
 log_service *memory_log_create(void)
 {
+    return memory_log_create_with(NULL);
+}
+
+log_service *memory_log_create_with(log_journal *journal)
+{
     memory_log *log = g_new0(memory_log, 1);
+    log->journal = journal;
     log->service = (log_service){open_link, destroy};
     log->waiting_links = g_ptr_array_new();
     pthread_mutex_init(&log->lock, NULL);
@@ -416,6 +432,6 @@ void memory_log_lose_tail(log_link *opened, uint32_t id, uint32_t frames)
     log_stream *stream = find_stream(link, id);
     frames = MIN(frames, stream->keyframe ? stream->tail - stream->keyframe : 0);
     stream->tail -= frames;
-    g_ptr_array_set_size(stream->frames, (gint)(stream->frames->len - frames));
+    forget_frames(stream, stream->frames->len - frames, frames);
     unlock(link);
 }

@@ -47,6 +47,9 @@ cat <<'END'
 .B THRONG_ADMIN_KEY
 The admin key, in place of the one in the data folder.
 .TP
+.B THRONG_CLUSTER_KEY
+For a mirror: signing_key in the director's keys.json.
+.TP
 .BR THRONG_LOG ", " THRONG_STORE
 Stand in for \-\-log and \-\-store, and keep a password out of the list of processes.
 .TP

@@ -13,9 +13,10 @@ static const address loopback = {.bytes = {127, 0, 0, 1}, .version = 4};
 
 /* Tokens go by world time, which a world that goes back to a save lives through again. So each run
    has a key of its own. */
-void connect_token_key(const layout *plan, uint8_t *key)
+void connect_token_key(const throng_host *host, const layout *plan, uint8_t *key)
 {
-    crypto_kdf_derive_from_key(key, NETCODE_KEY_BYTES, plan->nonce, "throng t", plan->signing_key);
+    crypto_kdf_derive_from_key(key, NETCODE_KEY_BYTES, plan->nonce, "throng t",
+                               host->options.keys.signing);
 }
 
 address connect_address(address bound, const char *asked_host, address otherwise)
@@ -69,7 +70,7 @@ char *connect_token_write(throng_host *host, join_ticket ticket, const layout_mi
     free(user_data.items);
 
     uint8_t key[NETCODE_KEY_BYTES];
-    connect_token_key(host_layout(host), key);
+    connect_token_key(host, host_layout(host), key);
     netcode_token_write(&secret, PROTOCOL_ID, now_us / 1000000, key, out);
     return connect_url(host, to, asked_host, "ws", "/v1/play");
 }

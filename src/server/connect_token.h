@@ -5,7 +5,7 @@
 #include "model/wire/ticket.h"
 #include "server/host.h"
 
-void connect_token_key(const layout *plan, uint8_t *key);
+void connect_token_key(const throng_host *host, const layout *plan, uint8_t *key);
 
 /* Appends a token for a new session, and returns the WebSocket URL. */
 char *connect_token_write(throng_host *host, join_ticket ticket, const layout_mirror *to,

@@ -234,7 +234,7 @@ void connections_start(mirror_host *mirror, const layout *plan)
                                       .connected = on_connected,
                                       .received = on_payload,
                                       .disconnected = on_gone};
-    connect_token_key(plan, options.private_key);
+    connect_token_key(host, plan, options.private_key);
     mirror->netcode = netcode_server_create(&options);
     connections_upkeep(mirror);
 }

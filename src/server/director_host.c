@@ -110,7 +110,7 @@ void director_host_begin(director_host *self)
                                  .recall = recall_world,
                                  .user = self,
                                  .is_steered = self->steering->policy.enabled};
-    memcpy(founding.signing_key, options->keys.signing, sizeof founding.signing_key);
+    memcpy(founding.key_digest, options->keys.digest, sizeof founding.key_digest);
     self->role = director_create(&founding);
     steering_host_begin(self->steering, self->role);
     uv_timer_start(self->timer, update, 0, DIRECTOR_POLL_US / 1000);
@@ -130,8 +130,9 @@ void director_host_end(director_host *self)
     g_clear_pointer(&self->role, director_destroy);
 }
 
-static world_charter write_charter(const host_options *options)
+static world_charter write_charter(const throng_host *host)
 {
+    const host_options *options = &host->options;
     g_autofree char *path = g_build_filename(options->game->folder, "world.yaml", NULL);
     g_autofree char *file = NULL;
     g_file_get_contents(path, &file, NULL, NULL);
@@ -140,7 +141,7 @@ static world_charter write_charter(const host_options *options)
     crypto_generichash(digest, sizeof digest, (uint8_t *)rules, strlen(rules), NULL, 0);
     world_charter charter = {.takes_guests = options->game->guests};
     memcpy(&charter.rules_digest, digest, sizeof charter.rules_digest);
-    router_digest_key(options->keys.admin, charter.admin_digest);
+    memcpy(charter.admin_digest, host->router.admin_digest, sizeof charter.admin_digest);
     return charter;
 }
 
@@ -148,7 +149,7 @@ director_host *director_host_open(throng_host *host, throng_error *error)
 {
     director_host *self = g_new0(director_host, 1);
     self->host = host;
-    self->charter = write_charter(&host->options);
+    self->charter = write_charter(host);
     self->health = health_watch_create();
     self->timer = timer_new(host->loop, self);
     self->steering = steering_host_open(host, error);

@@ -7,6 +7,7 @@
 #include "server/mirror_host.h"
 #include "server/node_host.h"
 
+#include <sodium.h>
 #include <unistd.h>
 
 enum { STOP_PATIENCE_MS = 10000 };
@@ -59,9 +60,23 @@ static void stop_node_and_mirror(throng_host *host)
     host->game = host->options.game;
 }
 
-/* A node or mirror learns its game and keys from the layout. */
+static bool check_cluster_key(throng_host *host, const layout *plan)
+{
+    return memcmp(plan->key_digest, host->options.keys.digest, sizeof plan->key_digest) == 0 ||
+           error_set(&host->error, THRONG_INVALID,
+                     "this mirror's cluster key is not that of the world '%s'; put signing_key of "
+                     "its director's keys.json in " CLUSTER_KEY_VARIABLE
+                     ", or give --cluster-key-file",
+                     plan->name);
+}
+
+/* A node or mirror learns its game from the layout. */
 static void on_layout(throng_host *host, const layout *plan)
 {
+    if (host->options.mirror && !check_cluster_key(host, plan)) {
+        host_fail(host);
+        return;
+    }
     if (!host->director)
         memcpy(host->router.admin_digest, plan->charter.admin_digest, KEY_DIGEST_BYTES);
     if (host->own_game && host->rules_digest != plan->charter.rules_digest) {
@@ -150,6 +165,10 @@ throng_host *host_open(const host_options *options, throng_error *error)
     host->thread =
         worker_create(&(worker_options){.jobs.context = host, .begin = begin_world, .end = stop});
     host->loop = worker_loop(host->thread);
+    /* The admin key's digest goes into the log, whose readers must not be able to try guesses. */
+    crypto_kdf_derive_from_key(host->router.digest_secret, KEY_DIGEST_BYTES, 1, "throng a",
+                               options->keys.signing);
+    router_set_admin_key(&host->router, options->keys.admin);
     bool ok = open_sockets(host, error);
     if (ok && options->director) {
         host->director = director_host_open(host, error);
@@ -159,7 +178,6 @@ throng_host *host_open(const host_options *options, throng_error *error)
         host_close(host, NULL);
         return NULL;
     }
-    router_digest_key(options->keys.admin, host->router.admin_digest);
     if (host->http && options->mount)
         options->mount(options->mount_context, host, &host->router);
     return host;

@@ -30,6 +30,7 @@ typedef struct host_options {
     /* For a director or mirror. A host has no routes but those that `mount` gives it. */
     address http;
     tls_files tls;
+    world_keys keys; /* A mirror needs only the cluster key. */
     void (*mount)(void *context, throng_host *host, http_router *router);
     void *mount_context;
 
@@ -44,7 +45,6 @@ typedef struct host_options {
     /* For a director. */
     bool is_unsteered;       /* Whatever world.yaml says. */
     struct world_data *data; /* Opened by whoever runs it as a thread. */
-    world_keys keys;
     uint32_t zones;
     uint64_t seed;
     const char *settings;

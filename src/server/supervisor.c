@@ -79,6 +79,15 @@ GStrv supervisor_arguments(const host_options *options, const char *const *more_
     return g_strv_builder_end(words);
 }
 
+/* A director reads the cluster key from its data folder, and a node has no use for it. */
+static GStrv environment_for(const host_options *options)
+{
+    if (!options->mirror)
+        return g_environ_unsetenv(g_get_environ(), CLUSTER_KEY_VARIABLE);
+    g_autofree char *key = keys_format_cluster_key(&options->keys);
+    return g_environ_setenv(g_get_environ(), CLUSTER_KEY_VARIABLE, key, TRUE);
+}
+
 /* Starting and stopping ------------------------------------------------------------------------ */
 
 static supervised *adopt(supervisor *all, supervised child)
@@ -119,7 +128,8 @@ supervised *supervisor_start_host(supervisor *all, const host_options *options,
         host_start(thread);
         child = adopt(all, (supervised){.name = name, .thread = thread});
     } else {
-        local_process process = {.arguments = supervisor_arguments(options, more_flags)};
+        local_process process = {.arguments = supervisor_arguments(options, more_flags),
+                                 .environment = environment_for(options)};
         child = supervisor_start_process(all, name, process, error);
     }
     if (child) {

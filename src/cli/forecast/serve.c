@@ -56,7 +56,7 @@ static int serve(const char *http, const char *data, const fleets_options *optio
     if (!known)
         return command_fail(&error);
     http_router router = {.reference = "/v1/openapi.yaml"};
-    router_digest_key(keys.admin, router.admin_digest);
+    router_set_admin_key(&router, keys.admin);
     router_mount(&router, (http_service){.routes = routes, .context = known});
     bool ok = serving_run_http(&local, NULL, &router, announce, (void *)data, &error);
     int status = ok ? EXIT_SUCCESS : command_fail(&error);

@@ -26,7 +26,7 @@ static bool serve(catalog_flags *flags, const address *local, const tls_files *t
 {
     puzzle_service *service = puzzle_service_open(options, g_steal_pointer(&flags->library));
     http_router router = {0};
-    router_digest_key(admin_key, router.admin_digest);
+    router_set_admin_key(&router, admin_key);
     puzzle_service_mount_alone(service, &router);
     bool has_served = serving_run_http(local, tls, &router, announce, admin_key, error);
     puzzle_service_close(service);

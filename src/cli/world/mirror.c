@@ -7,6 +7,7 @@
 int mirror_command(int argc, char **argv)
 {
     g_autofree char *log = NULL;
+    g_autofree char *key_file = NULL;
     g_autofree char *http = NULL;
     g_autofree char *udp = NULL;
     link_flags link = {0};
@@ -16,6 +17,9 @@ int mirror_command(int argc, char **argv)
     link_faults each_way;
     const GOptionEntry flags[] = {
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
+        {"cluster-key-file", 0, 0, G_OPTION_ARG_FILENAME, &key_file,
+         "Holds the cluster key (" DEFAULT_DATA "/keys.json; or set " CLUSTER_KEY_VARIABLE ")",
+         "FILE"},
         {"http", 0, 0, G_OPTION_ARG_STRING, &http,
          "For joins and browsers (a free port on 127.0.0.1)", "ADDR:PORT"},
         {"udp", 0, 0, G_OPTION_ARG_STRING, &udp, "For other clients (a free port on 127.0.0.1)",
@@ -51,7 +55,8 @@ int mirror_command(int argc, char **argv)
     bool ok = serving_parse_address("--http", http, "127.0.0.1:0", &options.http, &error) &&
               serving_parse_address("--udp", udp, "127.0.0.1:0", &options.udp, &error) &&
               front_flags_read(&front, &options, &error) &&
-              hosting_find_log(log, &options.redis, &error);
+              hosting_find_log(log, &options.redis, &error) &&
+              keys_find_cluster_key(key_file, DEFAULT_DATA, &options.keys, &error);
     int status = ok ? hosting_run(&options) : command_fail(&error);
     front_flags_release(&front);
     return status;

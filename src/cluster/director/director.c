@@ -61,7 +61,7 @@ static void found_world(throng_director *director)
     plan->first_tick = options->first_tick;
     plan->seed = options->seed;
     plan->game_hash = options->game->hash;
-    memcpy(plan->signing_key, options->signing_key, sizeof plan->signing_key);
+    memcpy(plan->key_digest, options->key_digest, sizeof plan->key_digest);
     g_strlcpy(plan->name, options->game->name, sizeof plan->name);
     changes_lay_out_zones(director, MAX(options->zones, 1));
     if (options->recall && !options->recall(options->user, plan, &director->messages))

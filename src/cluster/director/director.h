@@ -20,7 +20,7 @@ typedef struct director_options {
     uint64_t seed;
     uint64_t first_tick; /* Unless `recall` gives one. */
     const char *settings;
-    uint8_t signing_key[SIGNING_KEY_BYTES];
+    uint8_t key_digest[SIGNING_KEY_BYTES];
     /* Brings back the saved world, by completing a new layout and giving the messages to go with
        it. False if it cannot. May be NULL. */
     bool (*recall)(void *user, layout *plan, buffer *messages);

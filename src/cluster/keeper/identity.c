@@ -2,19 +2,11 @@
 
 #include <sodium.h>
 
-/* The store never sees the key itself. */
-static sql_value hash_key(const uint8_t *signing_key, uint8_t hash[crypto_generichash_BYTES])
+stored_world stored_world_read(store *kept, const char *name, const uint8_t *key_digest)
 {
-    crypto_generichash(hash, crypto_generichash_BYTES, signing_key, SIGNING_KEY_BYTES, NULL, 0);
-    return sql_blob(hash, crypto_generichash_BYTES);
-}
-
-stored_world stored_world_read(store *kept, const char *name, const uint8_t *signing_key)
-{
-    uint8_t hash[crypto_generichash_BYTES];
     store_rows *row = STORE_QUERY(
         kept, "SELECT identity, run, saves, commits, keys <> $2 FROM worlds WHERE name = $1",
-        sql_text(name), hash_key(signing_key, hash));
+        sql_text(name), sql_blob(key_digest, SIGNING_KEY_BYTES));
     if (!store_next(row))
         return (stored_world){0};
     return (stored_world){.exists = true,
@@ -39,13 +31,12 @@ GStrv stored_world_find_namesakes(store *kept, const loaded_game *game)
     return g_strv_builder_end(names);
 }
 
-bool stored_worlds_have_other_keys(store *kept, const uint8_t *signing_key)
+bool stored_worlds_have_other_keys(store *kept, const uint8_t *key_digest)
 {
-    uint8_t hash[crypto_generichash_BYTES];
     store_begin(kept, STORE_READ);
     store_rows *row = STORE_QUERY(
         kept, "SELECT count(keys) > 0 AND count(CASE WHEN keys = $1 THEN 1 END) = 0 FROM worlds",
-        hash_key(signing_key, hash));
+        sql_blob(key_digest, SIGNING_KEY_BYTES));
     bool has_others = store_next(row) && store_integer(row, 0);
     store_abandon(kept);
     return has_others;
@@ -71,12 +62,11 @@ void stored_world_register(store *kept, const loaded_game *game, layout *plan)
 
     uint64_t fresh;
     randombytes_buf(&fresh, sizeof fresh);
-    uint8_t hash[crypto_generichash_BYTES];
     store_rows *row = STORE_QUERY(
         kept,
         "UPDATE worlds SET identity = CASE WHEN identity = 0 THEN $2 ELSE identity END, "
         "keys = $3, folder = $4 WHERE name = $1 RETURNING identity",
         sql_text(game->name), sql_integer((int64_t)(fresh >> 1 | 1)),
-        hash_key(plan->signing_key, hash), sql_text(game->folder));
+        sql_blob(plan->key_digest, SIGNING_KEY_BYTES), sql_text(game->folder));
     plan->identity = store_next(row) ? store_integer(row, 0) : 0;
 }

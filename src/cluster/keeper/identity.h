@@ -12,13 +12,13 @@ typedef struct stored_world {
     bool has_other_keys;
 } stored_world;
 
-/* These two are for within a transaction. `signing_key` is what `has_other_keys` compares with. */
-stored_world stored_world_read(store *kept, const char *name, const uint8_t *signing_key);
+/* These two are for within a transaction. `key_digest` is what `has_other_keys` compares with. */
+stored_world stored_world_read(store *kept, const char *name, const uint8_t *key_digest);
 /* The names of the other worlds that were run from this game's folder, or with its schema. */
 GStrv stored_world_find_namesakes(store *kept, const loaded_game *game);
 
-/* True if the store's worlds have run with keys, and none with this one. */
-bool stored_worlds_have_other_keys(store *kept, const uint8_t *signing_key);
+/* True if the store's worlds have run with keys, and none with this digest. */
+bool stored_worlds_have_other_keys(store *kept, const uint8_t *key_digest);
 
 /* It then takes whatever keys it next runs with. */
 bool stored_world_forget_keys(store *kept, const char *name, throng_error *error);

@@ -54,11 +54,9 @@ bool crash_poll(crash_capture *capture)
 bool crash_write(const crash_capture *capture, const char *path, throng_error *error)
 {
     const tick_inputs *inputs = capture->inputs;
-    layout plan = *inputs->plan;
-    memset(plan.signing_key, 0, sizeof plan.signing_key); /* The file may be passed around. */
     buffer part = {0};
     buffer plain = {0};
-    layout_write(&plan, NULL, &part);
+    layout_write(inputs->plan, NULL, &part);
     put_text(&plain, inputs->game->folder);
     put_blob(&plain, part.items, part.count);
     put_u32(&plain, inputs->shard);

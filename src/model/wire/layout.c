@@ -56,7 +56,7 @@ void layout_write(const layout *plan, const heartbeat *pulse, buffer *out)
     put_u32(out, plan->restored_shards);
     put_varint(out, plan->first_tick);
     put_varint(out, plan->next_id_offset);
-    put_bytes(out, plan->signing_key, sizeof plan->signing_key);
+    put_bytes(out, plan->key_digest, sizeof plan->key_digest);
     put_text(out, plan->folder);
     put_text(out, plan->settings);
     put_varint(out, plan->shards.count);
@@ -110,7 +110,7 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
         plan->first_tick = take_varint(in);
         plan->next_id_offset = take_varint(in);
     }
-    take_bytes(in, plan->signing_key, sizeof plan->signing_key);
+    take_bytes(in, plan->key_digest, sizeof plan->key_digest);
     take_text(in, plan->folder, sizeof plan->folder);
     take_text(in, plan->settings, sizeof plan->settings);
     for (uint32_t left = take_count(in, in->left); left; left--)

@@ -123,8 +123,8 @@ typedef struct layout {
     uint32_t first_id_block;  /* Earlier runs used none after it. */
     uint32_t restored_shards; /* Those up to this number begin with a part of that save. */
 
-    uint8_t signing_key[SIGNING_KEY_BYTES];
-    char name[128]; /* For messages, so it may be cut short. */
+    uint8_t key_digest[SIGNING_KEY_BYTES]; /* Of the cluster key, which is never in the log. */
+    char name[128];                        /* For messages, so it may be cut short. */
 
     /* These are the active director's. */
     char folder[1024];   /* Of the game. */

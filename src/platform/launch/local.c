@@ -41,7 +41,7 @@ bool local_start(local_process *process, throng_error *error)
     g_strv_builder_addv(builder, (const char **)process->arguments);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_autoptr(GError) problem = NULL;
-    return g_spawn_async(NULL, arguments, NULL,
+    return g_spawn_async(NULL, arguments, process->environment,
                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                              G_SPAWN_STDOUT_TO_DEV_NULL,
                          prepare_child, NULL, &process->pid, &problem) ||
@@ -67,5 +67,6 @@ bool local_stop(local_process *process)
         g_usleep(5000);
     }
     g_clear_pointer(&process->arguments, g_strfreev);
+    g_clear_pointer(&process->environment, g_strfreev);
     return status == 0;
 }

@@ -9,14 +9,15 @@ typedef struct local_process {
     char **arguments;    /* After the program's name. Set this, and leave the rest zero. */
     GPid pid;            /* 0 while it is not running. */
     const char *program; /* Set this for another program than this one. */
+    char **environment;  /* Set this for another than this process's. */
 } local_process;
 
 /* Call from a thread that outlives the process: it ends when that thread does. */
 bool local_start(local_process *process, throng_error *error);
 /* True once, when it has ended, with what wait() gave. */
 bool local_has_ended(local_process *process, int *wait_status);
-/* Asks it to stop, and ends it if it does not. Frees the arguments. False if it was running, and
-   did not exit with 0. */
+/* Asks it to stop, and ends it if it does not. Frees the arguments and the environment. False if it
+   was running, and did not exit with 0. */
 bool local_stop(local_process *process);
 
 /* Another program, to wait for. Ctrl-C reaches it. */

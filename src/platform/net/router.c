@@ -6,9 +6,15 @@
 #include <assert.h>
 #include <sodium.h>
 
-void router_digest_key(const char *key, uint8_t *digest)
+static void digest_key(const http_router *router, const char *key, uint8_t *digest)
 {
-    crypto_generichash(digest, KEY_DIGEST_BYTES, (const uint8_t *)key, strlen(key), NULL, 0);
+    crypto_generichash(digest, KEY_DIGEST_BYTES, (const uint8_t *)key, strlen(key),
+                       router->digest_secret, sizeof router->digest_secret);
+}
+
+void router_set_admin_key(http_router *router, const char *key)
+{
+    digest_key(router, key, router->admin_digest);
 }
 
 void router_mount(http_router *router, http_service service)
@@ -102,7 +108,7 @@ static bool is_admin_key(const http_router *router, const char *key)
     if (!key || !*key)
         return false;
     uint8_t digest[KEY_DIGEST_BYTES];
-    router_digest_key(key, digest);
+    digest_key(router, key, digest);
     return sodium_memcmp(digest, router->admin_digest, sizeof digest) == 0;
 }
 

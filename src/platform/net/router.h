@@ -65,14 +65,17 @@ typedef struct http_service {
 
 /* All zeroes has no routes, and nobody is its admin. It needs no releasing. */
 typedef struct http_router {
-    uint8_t admin_digest[KEY_DIGEST_BYTES]; /* See router_digest_key. */
-    const char *reference;                  /* The path of its OpenAPI document; or NULL. */
+    /* A digest lets a server check a key that it does not hold. People choose keys that can be
+       guessed, so a digest that others may see needs a secret, without which no guess can be tried.
+     */
+    uint8_t admin_digest[KEY_DIGEST_BYTES], digest_secret[KEY_DIGEST_BYTES];
+    const char *reference; /* The path of its OpenAPI document; or NULL. */
     http_service services[ROUTER_MOST_SERVICES];
     uint32_t service_count;
 } http_router;
 
-/* A digest lets a server check a key that it does not hold. An empty key lets nobody in. */
-void router_digest_key(const char *key, uint8_t *digest);
+/* Sets `admin_digest`, under the secret. An empty key lets nobody in. */
+void router_set_admin_key(http_router *router, const char *key);
 
 /* The first path that fits a request decides, in the order of mounting. If no route of that path
    has the request's method, the answer is 405. */

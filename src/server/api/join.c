@@ -69,7 +69,7 @@ static bool check_request(joining *join)
 
 static char *write_credential(const joining *join)
 {
-    const uint8_t *key = host_layout(join->host)->signing_key;
+    const uint8_t *key = join->host->options.keys.signing;
     const join_ticket *ticket = &join->ticket;
     if (!join->is_vouched)
         return credential_sign(CREDENTIAL_ACCOUNT, key, ticket->account);
@@ -80,7 +80,7 @@ static char *write_credential(const joining *join)
 
 static bool read_credential(joining *join, const char *credential)
 {
-    const uint8_t *key = host_layout(join->host)->signing_key;
+    const uint8_t *key = join->host->options.keys.signing;
     join_ticket *ticket = &join->ticket;
     const char *account = credential_verify(CREDENTIAL_ACCOUNT, key, credential);
     const char *claim = credential_verify(CREDENTIAL_VOUCHED, key, credential);

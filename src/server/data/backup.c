@@ -29,7 +29,7 @@ static bool check_keys(const store_options *worlds, throng_error *error)
     if (!keys_load(worlds->folder, true, &keys, error))
         return false;
     store *kept = store_open_as_it_is(worlds);
-    bool has_others = stored_worlds_have_other_keys(kept, keys.signing);
+    bool has_others = stored_worlds_have_other_keys(kept, keys.digest);
     store_close(kept);
     return !has_others || error_set(error, THRONG_INVALID,
                                     "no world in this database has run with %s/keys.json; give "

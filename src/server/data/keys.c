@@ -49,6 +49,17 @@ static bool create(const char *data_folder, throng_error *error)
     return keys_write_text(data_folder, text, error);
 }
 
+/* An editor or a copy from keys.json may have left white space, quotes or a byte order mark. */
+static bool take_cluster_key(const char *digits, world_keys *keys)
+{
+    size_t size = 0;
+    if (sodium_hex2bin(keys->signing, sizeof keys->signing, digits, strlen(digits),
+                       " \t\r\n\"'\xEF\xBB\xBF", &size, NULL) != 0)
+        return false;
+    crypto_generichash(keys->digest, sizeof keys->digest, keys->signing, size, NULL, 0);
+    return size == sizeof keys->signing;
+}
+
 static bool read_file(const char *path, world_keys *keys, throng_error *error)
 {
     json_error_t problem;
@@ -56,14 +67,11 @@ static bool read_file(const char *path, world_keys *keys, throng_error *error)
     int version = 0;
     const char *admin = "";
     const char *signing = "";
-    size_t size = 0;
     bool read = file && !json_unpack_ex(file, &problem, 0, "{si ss ss}", "version", &version,
                                         "admin_key", &admin, "signing_key", &signing);
     bool sound = read && version == KEYS_VERSION && *admin &&
                  g_strlcpy(keys->admin, admin, sizeof keys->admin) < sizeof keys->admin &&
-                 !sodium_hex2bin(keys->signing, sizeof keys->signing, signing, strlen(signing),
-                                 NULL, &size, NULL) &&
-                 size == sizeof keys->signing;
+                 take_cluster_key(signing, keys);
     json_int_t claimed = json_integer_value(json_object_get(file, "version"));
     json_decref(file);
     if (claimed > KEYS_VERSION)
@@ -85,4 +93,49 @@ bool keys_load(const char *data_folder, bool may_create, world_keys *keys, thron
         return false;
     return !overridden || g_strlcpy(keys->admin, given, sizeof keys->admin) < sizeof keys->admin ||
            error_set(error, THRONG_INVALID, "THRONG_ADMIN_KEY is too long; use at most 255 bytes");
+}
+
+static bool parse_cluster_key(const char *digits, const char *source, world_keys *keys,
+                              throng_error *error)
+{
+    return take_cluster_key(digits, keys) ||
+           error_set(error, THRONG_INVALID,
+                     "%s holds no cluster key; give it the %d hexadecimal digits of signing_key in "
+                     "the director's keys.json",
+                     source, 2 * SIGNING_KEY_BYTES);
+}
+
+/* The file is a keys.json, or holds the key alone. */
+static bool read_cluster_key(const char *path, world_keys *keys, throng_error *error)
+{
+    g_autofree char *text = NULL;
+    g_autoptr(GError) problem = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &problem))
+        return error_set(error, THRONG_INVALID, "cannot read the cluster key: %s",
+                         problem->message);
+    json_auto_t *all = json_loads(text, 0, NULL);
+    const char *signing = json_string_value(json_object_get(all, "signing_key"));
+    return parse_cluster_key(signing ? signing : text, path, keys, error);
+}
+
+bool keys_find_cluster_key(const char *file, const char *data_folder, world_keys *keys,
+                           throng_error *error)
+{
+    if (file)
+        return read_cluster_key(file, keys, error);
+    const char *given = getenv(CLUSTER_KEY_VARIABLE);
+    if (given && *given)
+        return parse_cluster_key(given, CLUSTER_KEY_VARIABLE, keys, error);
+    g_autofree char *path = path_in(data_folder);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return read_cluster_key(path, keys, error);
+    return error_set(error, THRONG_INVALID,
+                     "a mirror needs the cluster key, which is signing_key in the director's "
+                     "keys.json; put it in " CLUSTER_KEY_VARIABLE ", or give --cluster-key-file");
+}
+
+char *keys_format_cluster_key(const world_keys *keys)
+{
+    size_t size = 2 * sizeof keys->signing + 1;
+    return sodium_bin2hex(g_malloc(size), size, keys->signing, sizeof keys->signing);
 }

@@ -3,13 +3,24 @@
 
 #include "model/wire/layout.h"
 
+#define CLUSTER_KEY_VARIABLE "THRONG_CLUSTER_KEY"
+
 typedef struct world_keys {
     char admin[256];
-    uint8_t signing[SIGNING_KEY_BYTES]; /* Of credentials and tokens. */
+    /* The cluster key, which signs credentials and tokens. Directors and mirrors hold it. The log
+       and the store get only its digest, by which a wrong one is noticed. */
+    uint8_t signing[SIGNING_KEY_BYTES], digest[SIGNING_KEY_BYTES];
 } world_keys;
 
 /* THRONG_ADMIN_KEY takes the place of the admin key in the file. */
 bool keys_load(const char *data_folder, bool may_create, world_keys *keys, throng_error *error);
+
+/* For a mirror, which is not given the admin key. Takes the cluster key from `file` unless that is
+   NULL, or else from CLUSTER_KEY_VARIABLE, or else from the data folder. */
+bool keys_find_cluster_key(const char *file, const char *data_folder, world_keys *keys,
+                           throng_error *error);
+/* As that variable holds it. Release it with g_free. */
+char *keys_format_cluster_key(const world_keys *keys);
 
 /* The file as it is, for backups. The first gives NULL if it cannot be read. */
 char *keys_read_text(const char *data_folder);

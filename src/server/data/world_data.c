@@ -85,7 +85,7 @@ static bool check_log(const world_data *data, const stored_world *stored, const 
                          "the store and the log hold different times of %s, as after a restore; "
                          "check --log, or start with --from-save to take up the store's",
                          name);
-    return memcmp(in_log->signing_key, data->keys.signing, SIGNING_KEY_BYTES) == 0 ||
+    return memcmp(in_log->key_digest, data->keys.digest, SIGNING_KEY_BYTES) == 0 ||
            error_set(error, THRONG_INVALID,
                      "the world in the log has other keys than %s/keys.json; copy the director's "
                      "there, or start with --from-save",
@@ -103,7 +103,7 @@ static bool check_against(const world_data *data, const stored_world *stored, co
 static bool check_and_commit(const world_data *data, const layout *in_log, throng_error *error)
 {
     stored_world stored =
-        stored_world_read(data->kept, data->options.game->name, data->keys.signing);
+        stored_world_read(data->kept, data->options.game->name, data->keys.digest);
     if (store_has_failed(data->kept) ||
         (check_against(data, &stored, in_log, error) && (stored.exists || check_name(data, error))))
         return store_commit(data->kept, error);

@@ -1,12 +1,11 @@
 /* The entities in view, kept up to date from the sections of snapshots. */
 #include "c/state.h"
 
+#include "model/wire/crowd_code.h"
 #include "model/wire/patch.h"
 
 #include <assert.h>
 #include <stdlib.h>
-
-enum { MAX_BLOCKS = 1 << 14 };
 
 static motion *row_of(const seen_entities *entities, uint32_t beat)
 {
@@ -36,16 +35,28 @@ void entities_advance(seen_entities *entities, uint32_t from_beat, uint32_t to_b
                 entities->handle_capacity * sizeof(motion));
 }
 
+static void free_entity(seen_entity *entity)
+{
+    free(entity->trail);
+    free(entity);
+}
+
 void entities_release(seen_entities *entities)
 {
     for (uint32_t index = 0; index < entities->list.count; index++)
-        free(entities->list.items[index]);
+        free_entity(entities->list.items[index]);
     for (int row = 0; row < MOTION_HISTORY; row++)
         free(entities->motions[row]);
     free(entities->by_handle);
+    free(entities->by_crowd_handle.items);
     free(entities->list.items);
     free(entities->by_id.entries);
     *entities = (seen_entities){0};
+}
+
+static seen_entity **holder_of(const seen_entities *entities, uint32_t handle, bool in_crowd)
+{
+    return in_crowd ? &entities->by_crowd_handle.items[handle] : &entities->by_handle[handle];
 }
 
 static void forget(seen_entities *entities, seen_entity *entity)
@@ -56,13 +67,13 @@ static void forget(seen_entities *entities, seen_entity *entity)
     seen_entity *last = entities->list.items[--entities->list.count];
     last->list_index = entity->list_index;
     entities->list.items[last->list_index] = last;
-    entities->by_handle[entity->handle] = NULL;
+    *holder_of(entities, entity->handle, entity->trail) = NULL;
     id_map_remove(&entities->by_id, entity->id);
-    free(entity);
+    free_entity(entity);
 }
 
 /* Reads past a patch for an entity that has gone. */
-static void read_patch(cursor *in, seen_entity *entity, uint32_t beat)
+static void read_patch(cursor *in, seen_entity *entity)
 {
     if (!entity) {
         patch_read(in, NULL, SCHEMA_MAX_WORDS, NULL);
@@ -71,91 +82,217 @@ static void read_patch(cursor *in, seen_entity *entity, uint32_t beat)
     patch_read(in, entity->words + HEAD_FIRST_SHARED, entity->type->root.words - HEAD_FIRST_SHARED,
                NULL);
     entity->changed = true;
-    if (entity->words[HEAD_TELEPORTS] != entity->glides_from_teleport)
-        entity->glides_from_beat = beat;
-    entity->glides_from_teleport = entity->words[HEAD_TELEPORTS];
 }
 
-/* Returns the blank entity for an enter to fill in, or NULL if the enter is out of date. */
-static seen_entity *read_enter(throng_client *client, cursor *in, uint32_t handle, uint32_t beat)
+/* After a teleport, nothing glides from where it was. */
+static bool has_teleported(seen_entity *entity, uint32_t beat)
 {
-    seen_entities *entities = &client->entities;
-    throng_id id = take_varint(in);
-    const schema_type *type = schema_type_at(client->schema, take_varint(in), ROLE_ENTITY);
-    if (!id || !type) {
-        cursor_fail(in);
-        return NULL;
-    }
-    /* It may have left and come back under a new handle, before the leave of the old arrived. */
-    seen_entity *known = id_map_get(&entities->by_id, id);
-    if (known && is_after(known->entered_beat, beat))
-        return NULL;
-    /* An enter repeats until it is acknowledged, and the entity glides meanwhile. */
-    seen_entity blank = {
-        .id = id, .type = type, .handle = handle, .entered_beat = beat, .glides_from_beat = beat};
-    if (known && known->handle == handle) {
-        blank.glides_from_beat = known->glides_from_beat;
-        blank.glides_from_teleport = known->glides_from_teleport;
-    }
-    forget(entities, known);
-    forget(entities, entities->by_handle[handle]);
+    if (entity->words[HEAD_TELEPORTS] == entity->glides_from_teleport)
+        return false;
+    entity->glides_from_teleport = entity->words[HEAD_TELEPORTS];
+    entity->glides_from_beat = beat;
+    entity->offset = (pose_offset){0};
+    if (entity->trail)
+        entity->trail->count = 0;
+    return true;
+}
 
+/* The part of a snapshot that is being read. */
+typedef struct section {
+    throng_client *client;
+    cursor *in;
+    uint32_t beat;
+    bool streamed;
+} section;
+
+static seen_entity *add_entity(seen_entities *entities, throng_id id, const schema_type *type)
+{
     size_t size = sizeof(seen_entity) + type->root.words * sizeof(uint32_t);
     bool has_room = ARRAY_TRY_RESERVE(entities->list, entities->list.count + 1) &&
                     id_map_try_reserve(&entities->by_id);
     seen_entity *entity = has_room ? memory_try_new(1, size) : NULL;
-    if (!entity) {
-        cursor_fail(in);
+    if (!entity)
         return NULL;
-    }
-    *entity = blank;
+    entity->id = id;
+    entity->type = type;
     entity->list_index = entities->list.count;
     *ARRAY_PUSH(entities->list) = entity;
-    entities->by_handle[handle] = entity;
     id_map_put(&entities->by_id, id, entity);
     return entity;
 }
 
-static void read_section(throng_client *client, cursor *in, uint32_t beat, bool streamed)
+/* Blanks the entity for an enter and gives it the handle, or returns NULL for lack of memory.
+   `known` is the same entity as it is in view, or NULL. */
+static seen_entity *seat_entity(seen_entities *entities, seen_entity *known, const seen_entity *as,
+                                bool in_crowd)
 {
-    seen_entities *entities = &client->entities;
-    uint8_t tag = take_u8(in);
-    uint32_t block = take_count(in, MAX_BLOCKS);
-    uint64_t mask = section_read_mask(in);
-    if (tag >= SECTION_ENTER && tag != SECTION_ENTER && tag != SECTION_LEAVE)
-        cursor_fail(in);
-    if (!make_room(entities, block)) {
-        cursor_fail(in);
+    crowd_trail *trail = known && in_crowd ? known->trail : NULL;
+    if (in_crowd && !trail)
+        trail = memory_try_new(1, sizeof *trail);
+    if (in_crowd && !trail)
+        return NULL;
+    seen_entity *entity = known ? known : add_entity(entities, as->id, as->type);
+    if (!entity) {
+        free(trail);
+        return NULL;
+    }
+    /* An enter repeats until it is acknowledged, and the entity glides meanwhile. */
+    if (!known || known->handle != as->handle || known->trail)
+        entity->glides_from_beat = as->entered_beat;
+    if (known)
+        *holder_of(entities, known->handle, known->trail) = NULL;
+    forget(entities, *holder_of(entities, as->handle, in_crowd));
+    *holder_of(entities, as->handle, in_crowd) = entity;
+    if (entity->trail != trail)
+        free(entity->trail);
+    entity->trail = trail;
+    entity->handle = as->handle;
+    entity->entered_beat = as->entered_beat;
+    memset(entity->words, 0, entity->type->root.words * sizeof(uint32_t));
+    return entity;
+}
+
+static void store_motion(const section *from, uint32_t handle, const motion *at)
+{
+    seen_entities *entities = &from->client->entities;
+    row_of(entities, from->beat)[handle] = *at;
+    /* The mirror sends nothing else for a handle that is in the stream, so this is its baseline for
+       every beat. */
+    for (int row = 0; from->streamed && row < MOTION_HISTORY; row++)
+        entities->motions[row][handle] = *at;
+}
+
+static void read_enter(const section *from, uint32_t handle, bool in_crowd)
+{
+    throng_client *client = from->client;
+    seen_entity as = {.id = take_varint(from->in), .handle = handle, .entered_beat = from->beat};
+    as.type = schema_type_at(client->schema, take_varint(from->in), ROLE_ENTITY);
+    motion at = {0};
+    bool patch_follows = motion_read(from->in, &at);
+    if (!as.id || !as.type) {
+        cursor_fail(from->in);
         return;
     }
-    uint32_t age = tag % MOTION_HISTORY;
-    const motion *base = row_of(entities, beat - age);
-    motion *now = row_of(entities, beat);
+    /* It may have left and come back under a new handle, before the leave of the old arrived. */
+    seen_entity *known = id_map_get(&client->entities.by_id, as.id);
+    bool is_late = known && is_after(known->entered_beat, from->beat);
+    if (known && !is_late && known->type != as.type) {
+        forget(&client->entities, known);
+        known = NULL;
+    }
+    bool goes_on = known && (in_crowd || known->trail) && known->type->position;
+    throng_pose drawn = goes_on ? pose_as_drawn(client, known) : (throng_pose){0};
+    seen_entity *entity = is_late ? NULL : seat_entity(&client->entities, known, &as, in_crowd);
+    if (!is_late && !entity)
+        cursor_fail(from->in);
+    if (!in_crowd)
+        store_motion(from, handle, &at);
+    if (patch_follows)
+        read_patch(from->in, entity);
+    if (!entity)
+        return;
+    goes_on &= !has_teleported(entity, from->beat);
+    uint32_t ticks = 0;
+    if (in_crowd) {
+        entity->trail->known = at;
+        entity->trail->at_rest = false;
+        ticks = pose_add_sample(client, entity->trail);
+    }
+    if (goes_on)
+        pose_go_on_from(client, entity, drawn, ticks);
+}
 
-    for (; mask && !in->failed; mask &= mask - 1) {
+static void read_deltas(const section *from, uint32_t block, uint64_t mask, uint32_t age)
+{
+    seen_entities *entities = &from->client->entities;
+    const motion *base = row_of(entities, from->beat - age);
+    motion *now = row_of(entities, from->beat);
+    for (; mask && !from->in->failed; mask &= mask - 1) {
         uint32_t handle = block * BLOCK_HANDLES + (uint32_t)__builtin_ctzll(mask);
-        if (tag == SECTION_LEAVE) {
-            forget(entities, entities->by_handle[handle]);
-            continue;
-        }
-        seen_entity *entered = tag == SECTION_ENTER ? read_enter(client, in, handle, beat) : NULL;
         if (age)
             motion_predict(&base[handle], age, &now[handle]);
         else
             now[handle] = (motion){0};
-        if (motion_read(in, &now[handle]))
-            read_patch(in, tag == SECTION_ENTER ? entered : entities->by_handle[handle], beat);
-        /* The mirror sends nothing else for a handle that is in the stream, so this is its baseline
-           for every beat. */
-        for (int row = 0; streamed && row < MOTION_HISTORY; row++)
-            entities->motions[row][handle] = now[handle];
+        if (motion_read(from->in, &now[handle])) {
+            read_patch(from->in, entities->by_handle[handle]);
+            if (entities->by_handle[handle])
+                has_teleported(entities->by_handle[handle], from->beat);
+        }
+        if (from->streamed)
+            store_motion(from, handle, &now[handle]);
+    }
+}
+
+static void read_crowd_update(const section *from, uint64_t handle)
+{
+    throng_client *client = from->client;
+    const seen_entities *entities = &client->entities;
+    seen_entity *entity = handle < entities->by_crowd_handle.capacity
+                              ? entities->by_crowd_handle.items[handle]
+                              : NULL;
+    motion unwanted = {0};
+    const schema_field *facing = entity ? entity->type->facing : NULL;
+    unsigned flags = crowd_code_read(from->in, entity ? &entity->trail->known : &unwanted,
+                                     facing ? (uint32_t)facing->scale : 1);
+    if (flags & CROWD_HAS_PATCH)
+        read_patch(from->in, entity);
+    if (!entity || !entity->type->position || !(flags & CROWD_HAS_XY))
+        return;
+    throng_pose drawn = pose_as_drawn(client, entity);
+    bool goes_on = !has_teleported(entity, from->beat);
+    entity->trail->at_rest = flags & CROWD_AT_REST;
+    uint32_t ticks = pose_add_sample(client, entity->trail);
+    if (goes_on)
+        pose_go_on_from(client, entity, drawn, ticks);
+}
+
+static void read_scatter(const section *from)
+{
+    uint64_t handle = 0;
+    for (uint32_t left = take_u8(from->in); left && !from->in->failed; left--) {
+        handle += take_count(from->in, UINT32_MAX);
+        read_crowd_update(from, handle++);
+    }
+}
+
+static void read_block(const section *from, uint8_t tag)
+{
+    seen_entities *entities = &from->client->entities;
+    uint32_t block = take_count(from->in, MAX_BLOCKS);
+    uint64_t mask = section_read_mask(from->in);
+    bool in_crowd = tag >= SECTION_CROWD_UPDATE && tag <= SECTION_CROWD_LEAVE;
+    bool is_known = in_crowd || tag <= SECTION_ENTER || tag == SECTION_LEAVE;
+    if (!is_known ||
+        !(in_crowd ? ARRAY_TRY_RESERVE(entities->by_crowd_handle, (block + 1) * BLOCK_HANDLES)
+                   : make_room(entities, block))) {
+        cursor_fail(from->in);
+        return;
+    }
+    if (tag < SECTION_ENTER) {
+        read_deltas(from, block, mask, tag);
+        return;
+    }
+    for (; mask && !from->in->failed; mask &= mask - 1) {
+        uint32_t handle = block * BLOCK_HANDLES + (uint32_t)__builtin_ctzll(mask);
+        if (tag == SECTION_CROWD_UPDATE)
+            read_crowd_update(from, handle);
+        else if (tag == SECTION_ENTER || tag == SECTION_CROWD_ENTER)
+            read_enter(from, handle, in_crowd);
+        else
+            forget(entities, *holder_of(entities, handle, in_crowd));
     }
 }
 
 bool entities_read(throng_client *client, cursor *in, uint32_t beat, bool streamed)
 {
-    while (in->left)
-        read_section(client, in, beat, streamed);
+    const section from = {.client = client, .in = in, .beat = beat, .streamed = streamed};
+    while (in->left) {
+        uint8_t tag = take_u8(in);
+        if (tag == SECTION_CROWD_SCATTER)
+            read_scatter(&from);
+        else if (tag != SECTION_PADDING)
+            read_block(&from, tag);
+    }
     return !in->failed;
 }
 
@@ -174,7 +311,8 @@ throng_value throng_client_entity(throng_client *client, throng_id entity)
     seen_entity *seen = id_map_get(&client->entities.by_id, entity);
     if (!seen)
         return (throng_value){0};
-    const motion *now = &row_of(&client->entities, client->link.beat)[seen->handle];
+    const motion *now = seen->trail ? &seen->trail->known
+                                    : &row_of(&client->entities, client->link.beat)[seen->handle];
     for (int axis = 0; axis < 3; axis++)
         seen->words[HEAD_POSITION + axis] = zigzag(now->position[axis]);
     const schema_field *facing = seen->type->facing;

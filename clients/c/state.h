@@ -3,42 +3,12 @@
 #pragma once
 
 #include "base/id_map.h"
-#include "model/schema/schema.h"
-#include "model/wire/motion.h"
+#include "c/entities.h"
 #include "model/wire/packet.h"
 #include "model/wire/stream.h"
 #include "platform/net/link_faults.h"
 
 #include <throng/client.h>
-
-typedef struct seen_entity {
-    throng_id id;
-    const schema_type *type;
-    uint32_t handle;
-    uint32_t list_index;
-    uint32_t entered_beat;
-    /* Its motions before this beat are another entity's, or from before this teleport. */
-    uint32_t glides_from_beat, glides_from_teleport;
-    bool changed;     /* A patch has come since the game was last told of one. */
-    uint32_t words[]; /* Position and facing are copied in from its motion when asked for. */
-} seen_entity;
-
-typedef struct arrived_beat {
-    uint32_t beat;
-    uint64_t tick;
-} arrived_beat;
-
-/* What the player sees. The mirror calls each entity by a small number, its handle. */
-typedef struct seen_entities {
-    uint32_t handle_capacity;
-    seen_entity **by_handle;
-    /* For each recent beat, every handle's motion as of then. A snapshot reads one row and writes
-       another, in order, and touches no entity unless its other fields changed. */
-    motion *motions[MOTION_HISTORY];
-    arrived_beat beats[MOTION_HISTORY]; /* What each row holds. */
-    ARRAY(seen_entity *) list;
-    id_map by_id;
-} seen_entities;
 
 /* Inputs that no snapshot has shown applied: for each, a blob of its type and patch. */
 typedef struct pending_inputs {

@@ -18,7 +18,7 @@ import type { AnySchema, Draft } from './types';
 import { View } from './view';
 import { Writer } from './writer';
 
-const PROTOCOL_VERSION = 1;
+const PROTOCOL_VERSION = 2;
 const TOKEN_BYTES = 2048;
 const NOTICE = { welcome: 0, mail: 1, nearby: 2, section: 3, redirect: 4, close: 5 };
 const SNAPSHOT_HAS = { segment: 1, own: 2 };
@@ -294,6 +294,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
   private takeProgress(tick: number, lastInput: number): void {
     const nowMs = this.now();
     this.tick += Math.max(0, (tick - this.tick) | 0);
+    if (this.view) this.view.timing.tick = this.tick;
     this.clock.observe(this.tick, this.tickSeconds, nowMs);
     const applied = this.inputs.applied(unwrap16(lastInput, this.inputs.first));
     if (applied) this.clock.observeLatency(nowMs - applied.sentMs);
@@ -301,7 +302,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
 
   private readSections(input: Reader, beat: number, streamed: boolean): void {
     check(this.link.welcomed);
-    this.view?.read(input, { beat, tick: this.tick, streamed });
+    this.view?.read(input, { beat, streamed });
   }
 
   /** Skips kinds that come from a newer server. */
@@ -350,6 +351,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
     this.view = new View(types, this.clock.delayTicks, (change, entity) =>
       this.listeners.post(`${change} ${entity.type}`, entity),
     );
+    this.view.timing.tick = tick;
     Object.assign(this, { avatar, tick, tickSeconds, geometry, types, schemaBytes });
     this.link.welcomed = true;
     const unmet =

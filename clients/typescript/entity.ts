@@ -1,10 +1,10 @@
 // One entity in view.
 import { decode, decodeAngle, decodeId } from './decode';
-import { FACING } from './motion';
+import { FACING, MOTION_SIZE } from './motion';
 import { readPatch } from './patch';
 import type { Reader } from './reader';
 import { HEAD, type Type } from './schema';
-import { type Pose, Track } from './track';
+import { type Pose, type Timing, Track } from './track';
 
 /** It stays the same object while in view, and keeps its last state afterwards. */
 export interface Entity<Fields = Record<string, unknown>> {
@@ -26,6 +26,8 @@ export interface Entity<Fields = Record<string, unknown>> {
 
 export class SeenEntity implements Entity {
   handle = 0;
+  /** Its motion, if its handle is one of the crowd's. */
+  known?: Int32Array;
   enteredBeat = 0;
   revision = 0;
   /** Set for the player's own avatar. */
@@ -39,10 +41,10 @@ export class SeenEntity implements Entity {
   constructor(
     readonly id: bigint,
     readonly layout: Type,
-    glideTicks: number,
+    timing: Timing,
   ) {
     this.words = new Uint32Array(layout.root.words);
-    this.track = new Track(glideTicks);
+    this.track = new Track(timing);
   }
 
   get type(): string {
@@ -79,8 +81,9 @@ export class SeenEntity implements Entity {
   }
 
   /** Blanks it for an enter. */
-  reset(handle: number, beat: number): void {
+  reset(handle: number, inCrowd: boolean, beat: number): void {
     this.handle = handle;
+    this.known = inCrowd ? (this.known ?? new Int32Array(MOTION_SIZE)) : undefined;
     this.enteredBeat = beat;
     this.words.fill(0);
     this.changed();
@@ -91,19 +94,25 @@ export class SeenEntity implements Entity {
     this.changed();
   }
 
-  move(motion: Int32Array, tick: number): void {
+  move(motion: Int32Array, atRest = false): void {
     const { position, facing } = this.layout;
+    const { track } = this;
     if (!position) return;
-    if (this.teleports !== this.trackedTeleports) this.track.clear();
+    if (this.teleports !== this.trackedTeleports) track.clear();
     this.trackedTeleports = this.teleports;
     this.moved = true;
-    this.track.add({
-      x: motion[0] / position.scale,
-      y: motion[1] / position.scale,
-      z: motion[2] / position.scale,
-      facing: facing ? decodeAngle(facing, motion[FACING] & (facing.scale - 1)) : 0,
-      tick,
-    });
+    const inCrowd = this.known !== undefined;
+    const drawn = inCrowd || track.inCrowd ? track.drawn : undefined;
+    if (inCrowd !== track.inCrowd) track.clear();
+    track.inCrowd = inCrowd;
+    track.atRest = atRest;
+    const ticks = track.add(
+      motion[0] / position.scale,
+      motion[1] / position.scale,
+      motion[2] / position.scale,
+      facing ? decodeAngle(facing, motion[FACING] & (facing.scale - 1)) : 0,
+    );
+    if (drawn) track.goOnFrom(drawn, ticks);
   }
 
   private changed(): void {

@@ -6,7 +6,7 @@ export const HISTORY = 16;
 /** A motion is seven integers: a position, a velocity and a facing. */
 const VELOCITY = 3;
 export const FACING = 6;
-const SIZE = 7;
+export const MOTION_SIZE = 7;
 
 const TURNING = 0x80;
 const GENERAL = 0xc0;
@@ -38,16 +38,16 @@ export function readCode(input: Reader, motion: Int32Array): boolean {
 
 export class Motions {
   private rows = Array.from({ length: HISTORY }, () => new Int32Array(0));
-  private readonly predicted = new Int32Array(SIZE);
+  private readonly predicted = new Int32Array(MOTION_SIZE);
 
   private row(beat: number): Int32Array {
     return this.rows[beat & (HISTORY - 1)];
   }
 
   makeRoom(handles: number): void {
-    if (handles * SIZE <= this.rows[0].length) return;
+    if (handles * MOTION_SIZE <= this.rows[0].length) return;
     this.rows = this.rows.map((row) => {
-      const grown = new Int32Array(handles * SIZE);
+      const grown = new Int32Array(handles * MOTION_SIZE);
       grown.set(row);
       return grown;
     });
@@ -63,16 +63,18 @@ export class Motions {
     const motion = this.predicted;
     if (age === 0) return motion.fill(0);
     const base = this.row(beat - age);
-    for (let part = 0; part < SIZE; part++) motion[part] = base[handle * SIZE + part];
+    for (let part = 0; part < MOTION_SIZE; part++) motion[part] = base[handle * MOTION_SIZE + part];
     for (let axis = 0; axis < 3; axis++) motion[axis] += (motion[VELOCITY + axis] * age + 2) >> 2;
     return motion;
   }
 
   store(handle: number, beat: number, motion: Int32Array): void {
-    this.row(beat).set(motion, handle * SIZE);
+    // For so few numbers, a loop is several times as fast as `set`.
+    const row = this.row(beat);
+    for (let part = 0; part < MOTION_SIZE; part++) row[handle * MOTION_SIZE + part] = motion[part];
   }
 
   storeForAllBeats(handle: number, motion: Int32Array): void {
-    for (const row of this.rows) row.set(motion, handle * SIZE);
+    for (const row of this.rows) row.set(motion, handle * MOTION_SIZE);
   }
 }

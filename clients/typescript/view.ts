@@ -1,18 +1,19 @@
 // The entities in view, kept up to date from the sections of snapshots.
 import { isAfter } from './counters';
+import { CROWD, readCrowdCode } from './crowd';
 import { SeenEntity } from './entity';
-import { HISTORY, Motions, readCode } from './motion';
+import { HISTORY, MOTION_SIZE, Motions, readCode } from './motion';
 import { readPatch } from './patch';
 import { check, type Reader } from './reader';
 import { readType, type Type } from './schema';
+import type { Timing } from './track';
 
-const ENTER = 16;
-const LEAVE = 32;
+const TAG = { enter: 16, leave: 32, crowdUpdate: 48, crowdEnter: 49, crowdLeave: 50, scatter: 51, padding: 64 };
 const BLOCK_HANDLES = 64;
 const MAX_BLOCKS = 1 << 14;
 
 /** `streamed` sections come late, from a beat that has passed. */
-export type Moment = { beat: number; tick: number; streamed: boolean };
+export type Moment = { beat: number; streamed: boolean };
 
 function readHandles(input: Reader, block: number): number[] {
   const handles = [];
@@ -26,51 +27,94 @@ function readHandles(input: Reader, block: number): number[] {
   return handles;
 }
 
+/** Reads past the patch of an entity that has gone. */
+function takePatch(input: Reader, entity: SeenEntity | undefined): void {
+  if (entity) entity.readPatch(input);
+  else readPatch(input);
+}
+
 export class View {
   readonly byId = new Map<bigint, SeenEntity>();
   readonly motions = new Motions();
+  readonly timing: Timing;
+  /** The player's own handles, and the crowd's. */
   private readonly byHandle = new Map<number, SeenEntity>();
+  private readonly byCrowdHandle = new Map<number, SeenEntity>();
+  private readonly spare = new Int32Array(MOTION_SIZE);
 
   constructor(
     private readonly types: readonly Type[],
-    private readonly glideTicks: number,
+    delayTicks: number,
     private readonly report: (change: 'enter' | 'leave', entity: SeenEntity) => void,
-  ) {}
+  ) {
+    this.timing = { tick: 0, delayTicks };
+  }
 
   /** Reads sections to the end. */
   read(input: Reader, moment: Moment): void {
-    while (input.left) this.readSection(input, moment);
+    while (input.left) {
+      const tag = input.u8();
+      if (tag === TAG.scatter) this.readScatter(input);
+      else if (tag !== TAG.padding) this.readBlock(input, tag, moment);
+    }
   }
 
   clear(): void {
     for (const entity of this.byId.values()) this.forget(entity);
   }
 
-  private readSection(input: Reader, { beat, tick, streamed }: Moment): void {
-    const tag = input.u8();
-    check(tag <= ENTER || tag === LEAVE);
+  private readBlock(input: Reader, tag: number, moment: Moment): void {
+    const inCrowd = tag >= TAG.crowdUpdate && tag <= TAG.crowdLeave;
+    check(inCrowd || tag <= TAG.enter || tag === TAG.leave);
     const block = input.count(MAX_BLOCKS);
-    this.motions.makeRoom((block + 1) * BLOCK_HANDLES);
+    if (!inCrowd) this.motions.makeRoom((block + 1) * BLOCK_HANDLES);
     for (const handle of readHandles(input, block)) {
-      if (tag === LEAVE) {
-        this.forget(this.byHandle.get(handle));
-        continue;
-      }
-      const entity = tag === ENTER ? this.enter(input, handle, beat) : this.byHandle.get(handle);
-      const motion = this.motions.predict(handle, beat, tag % HISTORY);
-      if (readCode(input, motion)) {
-        if (entity) entity.readPatch(input);
-        else readPatch(input);
-      }
-      // Nothing else was sent for a streamed handle meanwhile, so this holds for every beat since.
-      if (streamed) this.motions.storeForAllBeats(handle, motion);
-      else this.motions.store(handle, beat, motion);
-      entity?.move(motion, tick);
+      if (tag === TAG.crowdUpdate) this.readCrowdUpdate(input, handle);
+      else if (tag === TAG.crowdEnter) this.readCrowdEnter(input, handle, moment.beat);
+      else if (tag <= TAG.enter) this.readEntry(input, tag, handle, moment);
+      else this.forget(this.handles(inCrowd).get(handle));
     }
   }
 
+  private readEntry(input: Reader, tag: number, handle: number, { beat, streamed }: Moment): void {
+    const entity = tag === TAG.enter ? this.enter(input, handle, false, beat) : this.byHandle.get(handle);
+    const motion = this.motions.predict(handle, beat, tag % HISTORY);
+    if (readCode(input, motion)) takePatch(input, entity);
+    // Nothing else was sent for a streamed handle meanwhile, so this holds for every beat since.
+    if (streamed) this.motions.storeForAllBeats(handle, motion);
+    else this.motions.store(handle, beat, motion);
+    entity?.move(motion);
+  }
+
+  private readCrowdEnter(input: Reader, handle: number, beat: number): void {
+    const entity = this.enter(input, handle, true, beat);
+    const motion = (entity?.known ?? this.spare).fill(0);
+    if (readCode(input, motion)) takePatch(input, entity);
+    entity?.move(motion);
+  }
+
+  private readCrowdUpdate(input: Reader, handle: number): void {
+    const entity = this.byCrowdHandle.get(handle);
+    const motion = entity?.known ?? this.spare;
+    const flags = readCrowdCode(input, motion, entity?.layout.facing?.scale ?? 1);
+    if (flags & CROWD.patch) takePatch(input, entity);
+    if (flags & CROWD.xy) entity?.move(motion, (flags & CROWD.atRest) !== 0);
+  }
+
+  private readScatter(input: Reader): void {
+    let handle = -1;
+    for (let left = input.u8(); left > 0; left--) {
+      handle += 1 + input.count();
+      this.readCrowdUpdate(input, handle);
+    }
+  }
+
+  private handles(inCrowd: boolean): Map<number, SeenEntity> {
+    return inCrowd ? this.byCrowdHandle : this.byHandle;
+  }
+
   /** Returns the blank entity for an enter to fill in, unless the enter is out of date. */
-  private enter(input: Reader, handle: number, beat: number): SeenEntity | undefined {
+  private enter(input: Reader, handle: number, inCrowd: boolean, beat: number): SeenEntity | undefined {
     const id = input.id();
     const type = readType(input, this.types, 'entity');
     check(id !== 0n);
@@ -78,23 +122,23 @@ export class View {
     let entity = this.byId.get(id);
     if (entity && isAfter(entity.enteredBeat, beat)) return undefined;
     if (entity?.layout === type) {
-      this.byHandle.delete(entity.handle);
-      this.forget(this.byHandle.get(handle));
+      this.handles(entity.known !== undefined).delete(entity.handle);
+      this.forget(this.handles(inCrowd).get(handle));
     } else {
       this.forget(entity);
-      this.forget(this.byHandle.get(handle));
-      entity = new SeenEntity(id, type, this.glideTicks);
+      this.forget(this.handles(inCrowd).get(handle));
+      entity = new SeenEntity(id, type, this.timing);
       this.byId.set(id, entity);
       this.report('enter', entity);
     }
-    entity.reset(handle, beat);
-    this.byHandle.set(handle, entity);
+    entity.reset(handle, inCrowd, beat);
+    this.handles(inCrowd).set(handle, entity);
     return entity;
   }
 
   private forget(entity: SeenEntity | undefined): void {
     if (!entity) return;
-    this.byHandle.delete(entity.handle);
+    this.handles(entity.known !== undefined).delete(entity.handle);
     this.byId.delete(entity.id);
     this.report('leave', entity);
   }

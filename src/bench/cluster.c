@@ -72,7 +72,7 @@ static void add_scaling_row(json_t *rows, const loaded_game *game, uint32_t zone
     uint32_t added;
     for (uint32_t count = 1; count < replicas; count++)
         director_add_replica(stand_director(stand), HOME_SHARD + 1, &added, NULL);
-    bench_join(stand, players, true);
+    bench_join(stand, players, 0);
     json_t *row = json_pack("{si si si}", "zones", zones, "replicas", replicas, "players", players);
     double busiest_ms = measure_busiest(stand, row);
     json_array_append_new(rows, row);
@@ -106,7 +106,7 @@ static test_stand *create_small_cluster(const loaded_game *game, uint32_t zones)
         stand_create(&(stand_options){.game = game, .seed = 1, .zones = zones, .nodes = 3});
     for (uint32_t index = 0; index < stand->processes.count; index++)
         stand->processes.items[index]->log_delay_us = LOG_DELAY_US;
-    bench_join(stand, 500, true);
+    bench_join(stand, 500, 0);
     worst_input_ticks(stand, WARM_TICKS);
     return stand;
 }

@@ -8,10 +8,10 @@ loaded_game *bench_load_game(double side, const char *settings, throng_error *er
     return game_load_bundled("views", all, error);
 }
 
-void bench_join(test_stand *stand, uint32_t players, bool blind)
+void bench_join(test_stand *stand, uint32_t players, uint32_t decoders)
 {
-    const throng_client_options options = {.size = sizeof options, .blind = blind};
     for (uint32_t number = 0; number < players; number++) {
+        const throng_client_options options = {.size = sizeof options, .blind = number >= decoders};
         g_autofree char *account = g_strdup_printf("%u", number);
         stand_join(stand, account, &options);
     }

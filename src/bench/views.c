@@ -2,14 +2,30 @@
 
 #include "base/progress.h"
 #include "base/simd.h"
+#include "bench/ages.h"
 #include "bench/crowd.h"
 #include "sim/oracle.h"
 
-enum { WARM_TICKS = 15, CHECKED_EACH_TICK = 100 };
+#include <malloc.h>
+
+enum { WARM_TICKS = 15, CHECKED_EACH_TICK = 100, SURVEYED_EACH_TICK = 10 };
+/* A view with a budget has filled when it has grown by under 1% in this many ticks. */
+enum { FILL_TICKS = 50 };
+/* Past this many entities in all clients together, only so many clients decode. */
+enum { MOST_DECODED_ENTITIES = 1200000, FEW_DECODERS = 100 };
 
 typedef struct views_totals {
     uint64_t bytes, updates, checked, mismatches;
 } views_totals;
+
+typedef struct views_bench {
+    const views_run *run;
+    test_stand *stand;
+    world_ledger *ledger;
+    uint32_t decoders; /* The first so many players. The rest only acknowledge. */
+    views_totals totals;
+    age_survey ages;
+} views_bench;
 
 static void count_bytes(stand_player *to, const uint8_t *payload, size_t size)
 {
@@ -31,61 +47,148 @@ static void set_link_faults(test_stand *stand, views_totals *totals)
     stand->wiretap = count_bytes;
 }
 
-/* Players take turns to be checked. One whose whole snapshot arrived must be exactly right. */
-static void check_tick(test_stand *stand, world_ledger *ledger, uint32_t tick, views_totals *totals)
+static void join_all(views_bench *bench)
 {
-    ledger_update(ledger);
-    for (uint32_t index = 0; index < stand->players.count; index++)
-        totals->updates += throng_client_entity_count(stand->players.items[index]->client);
-    for (uint32_t turn = 0; turn < MIN(CHECKED_EACH_TICK, stand->players.count); turn++) {
-        stand_player *player =
-            stand->players.items[(tick * CHECKED_EACH_TICK + turn) % stand->players.count];
+    const views_run *run = bench->run;
+    double radius = bench->stand->options.game->view_radius;
+    double in_view = run->clients * fmin(M_PI * radius * radius / run->side / run->side, 1);
+    bool is_too_many = in_view * run->clients > MOST_DECODED_ENTITIES;
+    bench->decoders = is_too_many ? FEW_DECODERS : (uint32_t)run->clients;
+    bench_join(bench->stand, (uint32_t)run->clients, bench->decoders);
+}
+
+static void run_tick(views_bench *bench)
+{
+    stand_run_ticks(bench->stand, 1);
+    ledger_update(bench->ledger);
+    ages_record(&bench->ages);
+}
+
+static uint64_t count_in_view(const views_bench *bench)
+{
+    uint64_t count = 0;
+    for (uint32_t index = 0; index < bench->decoders; index++)
+        count += throng_client_entity_count(bench->stand->players.items[index]->client);
+    return count;
+}
+
+static void warm_up(views_bench *bench)
+{
+    for (int tick = 0; tick < WARM_TICKS; tick++)
+        run_tick(bench);
+    for (uint64_t before = 0;
+         bench->run->bandwidth && count_in_view(bench) > before + before / 100;) {
+        before = count_in_view(bench);
+        for (int tick = 0; tick < FILL_TICKS; tick++)
+            run_tick(bench);
+    }
+}
+
+/* Players take turns to be checked. With no budget, one whose whole snapshot arrived must be
+   exactly right. With one, each entity must be as it once was. */
+static void check_tick(views_bench *bench, uint32_t tick)
+{
+    const test_stand *stand = bench->stand;
+    views_totals *totals = &bench->totals;
+    totals->updates += count_in_view(bench) * stand->players.count / bench->decoders;
+    for (uint32_t turn = 0; turn < MIN(CHECKED_EACH_TICK, bench->decoders); turn++) {
+        uint32_t index = (tick * CHECKED_EACH_TICK + turn) % bench->decoders;
+        stand_player *player = stand->players.items[index];
+        if ((turn + tick) % (CHECKED_EACH_TICK / SURVEYED_EACH_TICK) == 0)
+            ages_survey_far(&bench->ages, index);
         if (player->lost_payload)
             continue;
+        ages_survey_near(&bench->ages, index);
+        if (bench->run->bandwidth)
+            continue;
         totals->mismatches +=
-            oracle_count_mismatches(stand->options.game, ledger, player->client, NULL);
+            oracle_count_mismatches(stand->options.game, bench->ledger, player->client, NULL);
         totals->checked += throng_client_entity_count(player->client);
     }
+}
+
+static double bytes_allocated(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return (double)(heap.uordblks + heap.hblkhd);
+}
+
+/* Ends the mirror, to see how much memory it had. */
+static json_t *report(const views_bench *bench, stand_process *mirror)
+{
+    const views_run *run = bench->run;
+    const views_totals *totals = &bench->totals;
+    double seconds = mirror->cpu_seconds;
+    double held = bytes_allocated();
+    stand_crash(mirror);
+    held -= bytes_allocated();
+    double updates = (double)MAX(totals->updates, 1);
+    double snapshots = (double)run->ticks * run->clients;
+    double tick_ms = bench->stand->options.game->tick_us / 1e3;
+    json_t *result =
+        json_pack("{si sf sb si ss}", "clients", run->clients, "side", run->side, "jitter",
+                  run->jitter, "teams", run->teams, "simd", simd_name(MIN(simd_best(), SIMD_AVX2)));
+    json_object_set_new(result, "bandwidth",
+                        run->bandwidth ? json_integer(run->bandwidth) : json_null());
+    const struct {
+        const char *key;
+        double value;
+    } figures[] = {
+        {"cpu_ms_per_tick", seconds * 1e3 / run->ticks},
+        {"us_per_client_per_tick", seconds * 1e6 / snapshots},
+        {"ns_per_update", seconds * 1e9 / updates},
+        {"bytes_per_update", (double)totals->bytes / updates},
+        {"bytes_per_client_per_second", (double)totals->bytes / snapshots * 1e3 / tick_ms},
+        {"kb_per_client", held / 1e3 / run->clients},
+        {"visible_per_client", updates / snapshots},
+        {"near_age_ticks_p99", ages_quantile(bench->ages.near, 0.99)},
+        {"far_age_ms_p50", ages_quantile(bench->ages.far, 0.5) * tick_ms},
+        {"far_age_ms_p999", ages_quantile(bench->ages.far, 0.999) * tick_ms},
+    };
+    for (size_t index = 0; index < COUNT_OF(figures); index++)
+        json_object_set_new(result, figures[index].key, json_real(figures[index].value));
+    json_object_set_new(result, "updates_checked",
+                        json_integer((json_int_t)(totals->checked + bench->ages.checked)));
+    json_object_set_new(result, "mismatches",
+                        json_integer((json_int_t)(totals->mismatches + bench->ages.mismatches)));
+    return result;
 }
 
 static json_t *measure(const loaded_game *game, const views_run *run)
 {
     test_stand *stand =
         stand_create(&(stand_options){.game = game, .seed = run->seed, .timed = true});
-    world_ledger *ledger = ledger_create(game->schema, stand->log);
+    views_bench bench = {
+        .run = run, .stand = stand, .ledger = ledger_create(game->schema, stand->log)};
     stand_process *mirror = stand->processes.items[stand->processes.count - 1];
-    views_totals totals = {0};
-    bench_join(stand, run->clients, false);
-    set_link_faults(stand, &totals);
-    stand_run_ticks(stand, WARM_TICKS);
-    totals.bytes = 0;
+    join_all(&bench);
+    set_link_faults(stand, &bench.totals);
+    ages_init(&bench.ages, stand, bench.ledger);
+    warm_up(&bench);
+    bench.totals.bytes = 0;
     mirror->cpu_seconds = 0;
 
     progress bar = {.label = "Measuring"};
     for (int tick = 0; tick < run->ticks; tick++) {
         progress_show(&bar, (double)tick / run->ticks);
-        stand_run_ticks(stand, 1);
-        check_tick(stand, ledger, tick, &totals);
+        run_tick(&bench);
+        check_tick(&bench, (uint32_t)tick);
     }
     progress_clear(&bar);
-    double updates = (double)MAX(totals.updates, 1);
-    json_t *result = json_pack(
-        "{si sf sb si ss sf sf sf sf sI sI}", "clients", run->clients, "side", run->side, "jitter",
-        run->jitter, "teams", run->teams, "simd", simd_name(MIN(simd_best(), SIMD_AVX2)),
-        "cpu_ms_per_tick", mirror->cpu_seconds * 1e3 / run->ticks, "ns_per_update",
-        mirror->cpu_seconds * 1e9 / updates, "bytes_per_update", (double)totals.bytes / updates,
-        "visible_per_client", updates / run->ticks / run->clients, "updates_checked",
-        (json_int_t)totals.checked, "mismatches", (json_int_t)totals.mismatches);
-    ledger_destroy(ledger);
+    json_t *result = report(&bench, mirror);
+    ages_release(&bench.ages);
+    ledger_destroy(bench.ledger);
     stand_destroy(stand);
     return result;
 }
 
 json_t *bench_views(const views_run *run, throng_error *error)
 {
-    g_autofree char *settings =
-        g_strdup_printf("jitter=%d\nteams=%d\nmax_players=100000", run->jitter, run->teams);
-    loaded_game *game = bench_load_game(run->side, settings, error);
+    g_autoptr(GString) settings = g_string_new("max_players=100000");
+    g_string_append_printf(settings, "\njitter=%d\nteams=%d", run->jitter, run->teams);
+    if (run->bandwidth)
+        g_string_append_printf(settings, "\nbandwidth=%d", run->bandwidth);
+    loaded_game *game = bench_load_game(run->side, settings->str, error);
     if (!game)
         return NULL;
     json_t *result = measure(game, run);

@@ -8,6 +8,7 @@
 
 typedef struct views_run {
     int clients, ticks, teams;
+    int bandwidth; /* Bytes a second for each player, or 0 for no budget. */
     double side;
     gint64 seed;
     gboolean jitter;

@@ -16,9 +16,11 @@ static void serve_players(mirror_host *self, stopwatch_reading began)
             udp_drain(self->host->udp);
     }
     stopwatch_reading ended = process_read_stopwatch();
-    tick_stats_add(&mirror_get_status(self->role)->beats, ended.wall_us - began.wall_us,
-                   ended.cpu_us - began.cpu_us,
-                   mirror_beat_was_late(self->role, clock_monotonic_us()));
+    uint64_t took_us = ended.wall_us - began.wall_us;
+    bool late = mirror_beat_was_late(self->role, clock_monotonic_us());
+    tick_stats_add(&mirror_get_status(self->role)->beats, took_us, ended.cpu_us - began.cpu_us,
+                   late);
+    mirror_note_beat(self->role, took_us, late);
 }
 
 static void beat(uv_timer_t *timer)

@@ -12,6 +12,8 @@ int bench_views_command(int argc, char **argv)
         {"side", 0, 0, G_OPTION_ARG_DOUBLE, &run.side, "Of the square world (1000)", "METRES"},
         {"jitter", 0, 0, G_OPTION_ARG_NONE, &run.jitter,
          "Everyone turns and changes speed every tick"},
+        {"bandwidth", 0, 0, G_OPTION_ARG_INT, &run.bandwidth,
+         "Bytes a second for each player (no limit)", "BYTES"},
         {"teams", 0, 0, G_OPTION_ARG_INT, &run.teams,
          "Hide a third of each of N teams from the others", "N"},
         {"ticks", 0, 0, G_OPTION_ARG_INT, &run.ticks, "How many to measure (100)", "N"},
@@ -23,10 +25,11 @@ int bench_views_command(int argc, char **argv)
         .path = "throng bench views",
         .summary = "Times a real mirror as it applies frames, works out views, encodes snapshots "
                    "and takes acknowledgements. Real clients decode them.",
-        .example = "throng bench views --clients 1000 --side 100"};
+        .example = "throng bench views --clients 5000 --side 60 --jitter --bandwidth 64000"};
     if (!command_parse(&usage, flags, &argc, &argv) ||
         !command_check_range("--clients", run.clients, 1, 100000) ||
         !command_check_range("--side", run.side, 1, 1e5) ||
+        (run.bandwidth && !command_check_range("--bandwidth", run.bandwidth, 7500, 1e9)) ||
         !command_check_range("--teams", run.teams, 0, 100) ||
         !command_check_range("--ticks", run.ticks, 1, 1e6))
         return EXIT_USAGE;

@@ -78,8 +78,10 @@ static void encode_enter(const scene *stage, uint32_t slot, access_level access,
 }
 
 /* Even an empty patch would tell a viewer that something hidden from them had changed. */
-static bool has_private_news(const scene_slot *slot, uint32_t baseline, access_level access)
+bool codes_has_private_news(const scene *stage, uint32_t slot_index, uint32_t baseline,
+                            access_level access)
 {
+    const scene_slot *slot = &stage->slots[slot_index];
     if (access == ACCESS_ALL || !is_after(slot->private_beat, baseline))
         return false;
     const schema_word *words = slot->entity->type->words + HEAD_FIRST_SHARED;
@@ -91,17 +93,27 @@ static bool has_private_news(const scene_slot *slot, uint32_t baseline, access_l
     return false;
 }
 
+/* By when it changed, not by whether it differs: the client may hold a value from between. */
+bool codes_has_patch(const scene *stage, uint32_t slot, uint32_t baseline, access_level access)
+{
+    return is_after(stage->stamps[slot].public_beat, baseline) ||
+           codes_has_private_news(stage, slot, baseline, access);
+}
+
+void codes_write_patch(const scene *stage, uint32_t slot, uint32_t baseline, access_level access,
+                       buffer *out)
+{
+    write_patch(&stage->slots[slot], &baseline, access, out);
+}
+
 static void encode_delta(const scene *stage, uint32_t slot, uint32_t baseline, uint32_t age,
                          access_level access, buffer *out)
 {
-    /* By when it changed, not by whether it differs: the client may hold a value from between. */
-    const scene_stamps *stamps = &stage->stamps[slot];
-    bool patched = is_after(stamps->public_beat, baseline) ||
-                   has_private_news(&stage->slots[slot], baseline, access);
-    if (patched || is_after(stamps->moved_beat, baseline))
+    bool patched = codes_has_patch(stage, slot, baseline, access);
+    if (patched || is_after(stage->stamps[slot].moved_beat, baseline))
         write_motion(stage, slot, age, patched, out);
     if (patched)
-        write_patch(&stage->slots[slot], &baseline, access, out);
+        codes_write_patch(stage, slot, baseline, access, out);
 }
 
 uint64_t codes_make(code_cache *cache, uint32_t age, uint32_t slot)

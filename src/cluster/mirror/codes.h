@@ -25,6 +25,13 @@ uint64_t *codes_table(code_cache *cache, uint32_t age);
 /* Makes the entry of that table, and returns it. */
 uint64_t codes_make(code_cache *cache, uint32_t age, uint32_t slot);
 
+/* Whether a viewer with this baseline lacks any words: at all, or of those that not all can see. */
+bool codes_has_patch(const scene *stage, uint32_t slot, uint32_t baseline, access_level access);
+bool codes_has_private_news(const scene *stage, uint32_t slot_index, uint32_t baseline,
+                            access_level access);
+void codes_write_patch(const scene *stage, uint32_t slot, uint32_t baseline, access_level access,
+                       buffer *out);
+
 /* Append an entity's entry for a section, through the cache where it applies. */
 void codes_write_enter(code_cache *cache, uint32_t slot, access_level access, buffer *out);
 /* Writes nothing if the viewer has it all. With `age` 0, the motion depends on no baseline. */

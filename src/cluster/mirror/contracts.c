@@ -51,7 +51,7 @@ void contracts_review(throng_mirror *mirror, uint64_t now_us)
 {
     if (now_us - mirror->window_us < WINDOW_US)
         return;
-    play_quality quality = {0};
+    play_quality quality = {.shed_percent = mirror->status.quality.shed_percent};
     double latency_sum = 0;
     uint32_t playing = 0;
     for (uint32_t index = 0; index < mirror->players.count; index++) {

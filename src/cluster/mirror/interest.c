@@ -4,8 +4,6 @@
 
 #include "base/random.h"
 
-#define HIDDEN ACCESS_SERVER
-
 static bool is_member(const mirror_player *player, throng_id group)
 {
     return group == player->avatar_id || entity_attachment(player->avatar, ATTACHED_GROUP, group);
@@ -23,7 +21,7 @@ static float radius_squared(const layer *in, const viewpoint *eye)
     return radius * radius;
 }
 
-static access_level access_to(const mirror_player *player, const scene_slot *slot)
+access_level interest_access(const mirror_player *player, const scene_slot *slot)
 {
     const layer *in = slot->layer;
     const viewpoint *eye = &player->eye;
@@ -47,6 +45,31 @@ static access_level access_to(const mirror_player *player, const scene_slot *slo
     return group && is_member(player, group) ? ACCESS_GROUP : ACCESS_ALL;
 }
 
+/* While a view is thinned, all else is in its crowd. */
+static bool needs_own_handle(const mirror_player *player, const scene_slot *slot)
+{
+    return player->crowd.phase != CROWD_ON || slot->layer == &player->mirror->layers.everywhere ||
+           slot->entity == player->avatar;
+}
+
+static access_level access_to(const mirror_player *player, const scene_slot *slot)
+{
+    return needs_own_handle(player, slot) ? interest_access(player, slot) : HIDDEN;
+}
+
+void interest_hand_over(mirror_player *player)
+{
+    const scene *stage = &player->mirror->scene;
+    player_view *view = &player->view;
+    for (uint32_t block = 0; block < view->block_count; block++) {
+        const view_block *handles = &view->blocks[block];
+        for (uint64_t rest = handles->in_use & ~handles->leaving; rest; rest &= rest - 1) {
+            if (!needs_own_handle(player, &stage->slots[handles->slots[lowest_bit(rest)]]))
+                view_supersede(view, block * BLOCK_HANDLES + lowest_bit(rest), stage->beat);
+        }
+    }
+}
+
 static void enter_if_visible(mirror_player *player, uint32_t slot)
 {
     const scene *stage = &player->mirror->scene;
@@ -60,7 +83,9 @@ static void enter_if_visible(mirror_player *player, uint32_t slot)
         return;
     }
     *ARRAY_PUSH(player->mirror->entering) =
-        (entering_entity){.id = seen->entity->id, .slot = slot, .access = access};
+        (entering_entity){.id = seen->entity == player->avatar ? 0 : seen->entity->id,
+                          .slot = slot,
+                          .access = access};
 }
 
 static int compare_ids(const void *first, const void *second)
@@ -74,12 +99,16 @@ static int compare_ids(const void *first, const void *second)
 static void give_handles(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
+    if (detail_must_thin(player, mirror->entering.count))
+        detail_thin(player);
     if (mirror->entering.count > 1)
         qsort(mirror->entering.items, mirror->entering.count, sizeof(entering_entity), compare_ids);
     for (uint32_t index = 0; index < mirror->entering.count; index++) {
         const entering_entity *each = &mirror->entering.items[index];
+        if (!needs_own_handle(player, &mirror->scene.slots[each->slot]))
+            continue;
         uint32_t handle = view_enter(&player->view, each->slot, each->access, mirror->scene.beat);
-        if (each->id == player->avatar_id)
+        if (!each->id)
             player->own_handle = handle;
     }
     mirror->entering.count = 0;
@@ -159,6 +188,25 @@ static void scan_layer(mirror_player *player, const layer *in, throng_vec3 befor
     }
 }
 
+static void scan_layers(mirror_player *player, throng_vec3 before, float stride)
+{
+    const layers *sorted = &player->mirror->layers;
+    for (uint32_t index = 0; index < sorted->sets.count; index++) {
+        const layer *in = layer_find(&sorted->sets.items[index], player->eye.instance);
+        if (in)
+            scan_layer(player, in, before, stride);
+    }
+}
+
+static void look_at_crowd(mirror_player *player, bool afresh)
+{
+    throng_mirror *mirror = player->mirror;
+    crowd_look_around(player, afresh);
+    uint32_t slot = player->avatar ? player->avatar->slot : 0;
+    if (slot && (afresh || player->own_handle == NO_HANDLE || mirror->scene.slots[slot].reconsider))
+        *ARRAY_PUSH(mirror->doubtful) = slot;
+}
+
 static viewpoint viewpoint_of(const mirror_player *player)
 {
     const throng_entity *avatar = player->avatar;
@@ -186,6 +234,7 @@ void interest_update(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
     const layers *sorted = &mirror->layers;
+    detail_review(player);
     viewpoint before = player->eye;
     player->eye = viewpoint_of(player);
     float stride = throng_vec3_distance(before.position, player->eye.position);
@@ -198,11 +247,10 @@ void interest_update(mirror_player *player)
     }
 
     mirror->doubtful.count = 0;
-    for (uint32_t index = 0; player->avatar && index < sorted->sets.count; index++) {
-        const layer *in = layer_find(&sorted->sets.items[index], player->eye.instance);
-        if (in)
-            scan_layer(player, in, before.position, stride);
-    }
+    if (player->crowd.phase == CROWD_ON)
+        look_at_crowd(player, afresh);
+    else if (player->avatar)
+        scan_layers(player, before.position, stride);
     uint32_t count = afresh ? sorted->everywhere_slots.count : sorted->everywhere_changed.count;
     const uint32_t *placeless =
         afresh ? sorted->everywhere_slots.items : sorted->everywhere_changed.items;

@@ -3,21 +3,8 @@
 
 #include <assert.h>
 
-enum { MOST_DATAGRAMS_A_BEAT = 32, REDIRECTS_A_BEAT = 40, CACHE_LINE_BYTES = 64 };
+enum { REDIRECTS_A_BEAT = 40, CACHE_LINE_BYTES = 64 };
 enum { DIRECTOR_SILENCE_US = 1000000 };
-
-static void set_budget(throng_mirror *mirror)
-{
-    uint64_t head = SNAPSHOT_HEAD_BYTES + prediction_own_bytes(mirror->game);
-    uint64_t bytes = (uint64_t)mirror->game->bandwidth * mirror->game->tick_us / 1000000;
-    bytes = MIN(bytes, MOST_DATAGRAMS_A_BEAT * PACKET_MAX_BYTES);
-    /* Leave room for the datagrams' heads. Any two in a row hold more than one could, so there are
-       at most twice as many as if all were full, and one more. */
-    mirror->budget = (uint32_t)(bytes - (head + STREAM_SEGMENT_HEAD_BYTES) *
-                                            (1 + 2 * (bytes / PACKET_MAX_BYTES)));
-    mirror->largest_piece =
-        MIN(PACKET_MAX_BYTES - head, mirror->budget / 3) - SECTION_HEAD_MAX_BYTES;
-}
 
 throng_mirror *mirror_create(const mirror_options *options)
 {
@@ -36,8 +23,8 @@ throng_mirror *mirror_create(const mirror_options *options)
     mirror->beats_a_second = (1000000 + game->tick_us - 1) / game->tick_us;
     mirror->nearby_notices = g_ptr_array_new_with_free_func(g_free);
     mirror->scan = scan_choose(simd_best());
+    mirror->within = within_choose(simd_best());
     layers_init(&mirror->layers, game);
-    set_budget(mirror);
     mirror->link->log->follow(mirror->link, DIRECTOR_ADDRESS);
     mirror->link->log->read_inbox(mirror->link, mirror->status.id, 0);
     return mirror;
@@ -57,6 +44,8 @@ void mirror_destroy(throng_mirror *mirror)
     scene_release(&mirror->scene);
     layers_release(&mirror->layers);
     codes_release(&mirror->codes);
+    rosters_release(&mirror->rosters);
+    crowd_codes_release(&mirror->crowd_codes);
     grid_release(&mirror->nearby_cells);
     g_ptr_array_unref(mirror->nearby_notices);
     void *arrays[] = {
@@ -64,9 +53,8 @@ void mirror_destroy(throng_mirror *mirror)
         mirror->refuges.items,  mirror->nearby.items,    mirror->crossings.items,
         mirror->doubtful.items, mirror->marks.items,     mirror->runs.items,
         mirror->pieces.items,   mirror->oversized.items, mirror->piece_bytes.items,
-        mirror->items.items,    mirror->ranked.items,    mirror->allowed.items,
-        mirror->sections.items, mirror->datagram.items,  mirror->scratch.items,
-        mirror->words.items,    mirror->entering.items,
+        mirror->found.items,    mirror->picks,           mirror->datagram.items,
+        mirror->scratch.items,  mirror->words.items,     mirror->entering.items,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);
@@ -176,6 +164,7 @@ static void begin_beat(throng_mirror *mirror, uint64_t now_us)
     mirror->repeats_reports = mirror->scene.beat % mirror->beats_a_second == 0;
     layers_refresh(&mirror->layers, &mirror->scene);
     codes_begin_beat(&mirror->codes);
+    detail_begin_beat(mirror);
     nearby_begin_beat(mirror);
     ARRAY_RESERVE(mirror->marks, mirror->scene.count);
     ARRAY_RESERVE(mirror->crossings, mirror->layers.most_entries);
@@ -250,11 +239,12 @@ static void prefetch_ahead(const throng_mirror *mirror)
     mirror_player *const *ahead = &mirror->players.items[mirror->next_player];
     prefetch(ahead[3], offsetof(mirror_player, avatar_id) + CACHE_LINE_BYTES);
     const player_view *view = &ahead[1]->view;
-    if (!ahead[1]->avatar || !view->sent)
+    if (!ahead[1]->avatar || !view->blocks)
         return;
     prefetch(ahead[1]->avatar, sizeof(throng_entity) + HEAD_WORDS * sizeof(uint32_t));
     prefetch(view->blocks, MIN(view->block_count, 4) * sizeof(view_block));
-    prefetch(view_record(view, view->next_sequence), 1);
+    prefetch(sent_datagram_at(&view->sent, view->sent.next_sequence), 1);
+    prefetch(sent_note_at(&view->sent, view->sent.next_note), 1);
 }
 
 bool mirror_serve_next(throng_mirror *mirror)

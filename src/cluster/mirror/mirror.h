@@ -60,5 +60,7 @@ process_status *mirror_get_status(throng_mirror *mirror);
 const layout *mirror_get_layout(const throng_mirror *mirror);
 /* Whether the last beat ended after the next tick was due, or came a tick late. */
 bool mirror_beat_was_late(const throng_mirror *mirror, uint64_t ended_us);
+/* Call after each beat. A mirror whose beats take too long sends less of the far crowd. */
+void mirror_note_beat(throng_mirror *mirror, uint64_t took_us, bool late);
 /* True once the log has lost the world. */
 bool mirror_is_lost(const throng_mirror *mirror);

@@ -1,6 +1,7 @@
 /* What goes to a player through the reliable stream. */
 #include "cluster/mirror/state.h"
 
+#include "base/random.h"
 #include "model/wire/patch.h"
 
 /* With this much unacknowledged, mail waits in the avatar and nearby events are dropped. */
@@ -192,32 +193,45 @@ void notices_queue_events(mirror_player *player)
         queue_nearby(player);
 }
 
+static uint64_t *parked_mask(mirror_player *player, uint32_t handle, bool in_crowd)
+{
+    uint32_t block = handle / BLOCK_HANDLES;
+    return in_crowd ? &player->view.crowd.blocks.items[block].parked
+                    : &player->view.blocks[block].parked;
+}
+
+static void park(mirror_player *player, uint32_t handle, bool in_crowd)
+{
+    throng_mirror *mirror = player->mirror;
+    uint64_t bit = only_bit(handle % BLOCK_HANDLES);
+    if (*parked_mask(player, handle, in_crowd) & bit)
+        return;
+    buffer *entry = &mirror->datagram;
+    entry->count = 0;
+    uint8_t tag = in_crowd ? passes_write_entry(player, handle, entry)
+                           : pieces_write_entry(player, handle, true, entry);
+    buffer *out = begin_notice(mirror, NOTICE_SECTION);
+    put_u16(out, (uint16_t)mirror->scene.beat);
+    section_put_head(out, tag, handle / BLOCK_HANDLES, bit);
+    put_bytes(out, entry->items, entry->count);
+    end_notice(player);
+    *parked_mask(player, handle, in_crowd) |= bit;
+    *ARRAY_PUSH(player->parked) = (parked_entity){.handle = handle,
+                                                  .beat = mirror->scene.beat,
+                                                  .stream_end = stream_end(&player->stream),
+                                                  .in_crowd = in_crowd};
+}
+
 /* Each has at most one version in the stream, and the next is a delta from that. So even these are
    never queued up for a slow player. */
-void notices_park_oversized(mirror_player *player)
+void notices_park_oversized(mirror_player *player, bool in_crowd)
 {
     throng_mirror *mirror = player->mirror;
     uint32_t count = mirror->oversized.count;
-    for (uint32_t turn = 0; turn < count && has_room(player); turn++) {
-        uint32_t handle = mirror->oversized.items[(turn + mirror->scene.beat % count) % count];
-        uint64_t bit = only_bit(handle % BLOCK_HANDLES);
-        buffer *entry = &mirror->datagram;
-        entry->count = 0;
-        uint8_t tag = pieces_write_entry(player, handle, true, entry);
-        uint8_t head[SECTION_HEAD_MAX_BYTES];
-        const uint8_t *start =
-            section_write_head(head + sizeof head, tag, handle / BLOCK_HANDLES, bit);
-
-        buffer *out = begin_notice(mirror, NOTICE_SECTION);
-        put_u16(out, (uint16_t)mirror->scene.beat);
-        put_bytes(out, start, head + sizeof head - start);
-        put_bytes(out, entry->items, entry->count);
-        end_notice(player);
-        player->view.blocks[handle / BLOCK_HANDLES].parked |= bit;
-        *ARRAY_PUSH(player->parked) = (parked_entity){.handle = handle,
-                                                      .beat = mirror->scene.beat,
-                                                      .stream_end = stream_end(&player->stream)};
-    }
+    uint32_t first = (uint32_t)(random_mix(mirror->scene.beat) % count);
+    for (uint32_t turn = 0; turn < count && has_room(player); turn++)
+        park(player, mirror->oversized.items[(first + turn) % count], in_crowd);
+    mirror->oversized.count = 0;
 }
 
 void notices_take_progress(mirror_player *player)
@@ -231,8 +245,12 @@ void notices_take_progress(mirror_player *player)
             continue;
         }
         uint64_t bit = only_bit(parked.handle % BLOCK_HANDLES);
-        player->view.blocks[parked.handle / BLOCK_HANDLES].parked &= ~bit;
-        view_acknowledge(&player->view, parked.handle / BLOCK_HANDLES, bit, parked.beat);
+        uint32_t block = parked.handle / BLOCK_HANDLES;
+        if (!parked.in_crowd)
+            view_acknowledge(&player->view, block, bit, parked.beat);
+        else if (!parked.is_void)
+            crowd_view_unpark(&player->view.crowd, block, bit, parked.beat);
+        *parked_mask(player, parked.handle, parked.in_crowd) &= ~bit;
     }
     player->parked.count = kept;
     confirm_mail(player);

@@ -133,22 +133,31 @@ static uint64_t with_baseline(const view_details *details, uint64_t handles, uin
     return found;
 }
 
-static void add_block(mirror_player *player, uint32_t block, uint64_t handles)
+static uint64_t sendable(const view_block *block)
 {
-    throng_mirror *mirror = player->mirror;
-    const view_block *in = &player->view.blocks[block];
-    uint64_t leaving = handles & in->leaving;
-    if (leaving)
-        end_piece(mirror, begin_piece(mirror), SECTION_LEAVE, block, leaving, leaving);
+    return block->in_use & ~block->parked & ~block->superseded;
+}
 
-    uint64_t known = handles & ~in->pending;
-    uint64_t singles = (handles & in->pending & ~leaving) | with_private_news(player, block, known);
+static void add_leaves(mirror_player *player, uint32_t block, uint64_t handles)
+{
+    if (handles)
+        end_piece(player->mirror, begin_piece(player->mirror), SECTION_LEAVE, block, handles,
+                  handles);
+}
+
+/* All but its enters. */
+static void add_block(mirror_player *player, uint32_t block)
+{
+    const view_block *in = &player->view.blocks[block];
+    add_leaves(player, block, sendable(in) & in->leaving);
+    uint64_t known = sendable(in) & ~in->pending;
+    uint64_t singles = with_private_news(player, block, known);
     for (known &= ~singles; known;) {
         uint64_t group = known & in->at_base;
         uint32_t baseline = view_baseline(&player->view, block, lowest_bit(group ? group : known));
         if (!group)
             group = with_baseline(&player->view.details[block], known, baseline);
-        uint32_t age = age_of(mirror, baseline);
+        uint32_t age = age_of(player->mirror, baseline);
         singles |= age ? add_gathered(player, block, group, age) : group;
         known &= ~group;
     }
@@ -156,15 +165,89 @@ static void add_block(mirror_player *player, uint32_t block, uint64_t handles)
         add_single(player, block, lowest_bit(singles));
 }
 
-void pieces_make(mirror_player *player, const uint64_t *allowed)
+static void start_over(throng_mirror *mirror)
 {
-    throng_mirror *mirror = player->mirror;
-    const player_view *view = &player->view;
     mirror->pieces.count = 0;
     mirror->piece_bytes.count = 0;
     mirror->piece_total = 0;
-    for (uint32_t block = 0; block < view->block_count; block++) {
-        uint64_t handles = view->blocks[block].in_use & ~view->blocks[block].parked;
-        add_block(player, block, allowed ? handles & allowed[block] : handles);
+    mirror->oversized.count = 0;
+}
+
+/* Takes back the last piece if it went over. */
+static bool is_within(throng_mirror *mirror, uint32_t bytes)
+{
+    if (mirror->piece_total <= bytes)
+        return true;
+    mirror->piece_total -= mirror->pieces.items[--mirror->pieces.count].size;
+    return false;
+}
+
+static uint64_t entering(const view_block *block)
+{
+    return sendable(block) & block->pending & ~block->leaving;
+}
+
+static uint64_t staying(const view_block *block)
+{
+    return sendable(block) & ~block->leaving;
+}
+
+/* Adds the chosen one by one: the avatar, and then the rest from where this last ran out of room.
+   Returns whether all fitted. */
+static bool add_in_turn(mirror_player *player, uint64_t (*chosen)(const view_block *),
+                        uint32_t bytes)
+{
+    const player_view *view = &player->view;
+    uint32_t own_block = player->own_handle / BLOCK_HANDLES;
+    uint64_t own = only_bit(player->own_handle % BLOCK_HANDLES);
+    if (player->own_handle != NO_HANDLE && chosen(&view->blocks[own_block]) & own) {
+        add_single(player, own_block, lowest_bit(own));
+        if (!is_within(player->mirror, bytes))
+            return false;
     }
+    uint32_t block = MIN(player->turn / BLOCK_HANDLES, view->block_count - 1);
+    uint64_t first = UINT64_MAX << player->turn % BLOCK_HANDLES;
+    /* The block where it starts comes up twice, once for each of its parts. */
+    for (uint32_t step = 0; step <= view->block_count; step++, block++) {
+        block = block < view->block_count ? block : 0;
+        uint64_t rest = chosen(&view->blocks[block]) & (block == own_block ? ~own : UINT64_MAX);
+        if (step == 0 || step == view->block_count)
+            rest &= step ? ~first : first;
+        for (; rest; rest &= rest - 1) {
+            add_single(player, block, lowest_bit(rest));
+            if (!is_within(player->mirror, bytes)) {
+                player->turn = block * BLOCK_HANDLES + lowest_bit(rest);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+pieces_fit pieces_make(mirror_player *player, uint32_t bytes)
+{
+    throng_mirror *mirror = player->mirror;
+    const player_view *view = &player->view;
+    start_over(mirror);
+    uint64_t any_entering = 0;
+    for (uint32_t block = 0; block < view->block_count; block++) {
+        add_block(player, block);
+        any_entering |= entering(&view->blocks[block]);
+    }
+    if (mirror->piece_total <= bytes && !any_entering)
+        return FIT_WHOLE;
+    if (mirror->piece_total <= bytes) {
+        bool had_room =
+            mirror->piece_total + mirror->largest_piece + SECTION_HEAD_MAX_BYTES <= bytes;
+        if (add_in_turn(player, entering, bytes))
+            return FIT_WHOLE;
+        /* A large enter might never fit beside the rest, so now and then all take turns. */
+        if (had_room || player->crowd.cramped_beats % 16 < 15)
+            return FIT_BUT_ENTERS;
+    }
+    start_over(mirror);
+    for (uint32_t block = 0; block < view->block_count && mirror->piece_total < bytes / 4; block++)
+        add_leaves(player, block, sendable(&view->blocks[block]) & view->blocks[block].leaving);
+    add_in_turn(player, staying, bytes);
+    return FIT_OVERFLOWED;
 }

@@ -46,7 +46,10 @@ mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, 
     uint32_t beat = mirror->scene.beat;
     *player = (mirror_player){.mirror = mirror,
                               .connection = connection,
-                              .view.next_sequence = (uint16_t)mirror->first_number,
+                              .view.sent.oldest_sequence = (uint16_t)mirror->first_number,
+                              .view.sent.next_sequence = (uint16_t)mirror->first_number,
+                              .view.acknowledged_beat = beat,
+                              .link.window_beat = beat,
                               .own_handle = NO_HANDLE,
                               .last_heard_beat = beat,
                               .round_trip_eighths = 4 * 8,
@@ -75,6 +78,8 @@ void player_free(mirror_player *player)
     view_release(&player->view);
     free(player->stream.pending.items);
     free(player->parked.items);
+    free(player->crowd.rosters.items);
+    free(player->crowd.important.items);
     free(player->unconfirmed_mail.items);
     free(player);
 }
@@ -230,7 +235,6 @@ static void advance_phase(mirror_player *player)
         begin_closing(player, true, "the world is not answering");
     } else if (player->phase == WELCOMING && told) {
         enter_phase(player, PLAYING);
-        player->last_whole_beat = player->phase_beat - 1;
         player->eye.scale = -1;
     } else if ((player->phase == CLOSING && (told || waited > beats_in(player, 2))) ||
                beats_since(player, player->last_heard_beat) > beats_in(player, SILENCE_SECONDS)) {
@@ -259,5 +263,5 @@ void player_serve(mirror_player *player)
     if (!transport->is_ready || transport->is_ready(player->connection))
         snapshot_send(player);
     else
-        player->mirror->status.counters[DROP_UNSENT]++;
+        snapshot_skip(player);
 }

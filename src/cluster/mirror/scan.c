@@ -17,6 +17,17 @@ static uint32_t scan_portable(const scan_points *points, const scan_query *query
     return count;
 }
 
+static uint64_t within_portable(const float *const *axes, uint32_t begin, uint32_t count,
+                                throng_vec3 centre, float radius_squared)
+{
+    uint64_t inside = 0;
+    for (uint32_t bit = 0; bit < count; bit++) {
+        throng_vec3 point = {axes[0][begin + bit], axes[1][begin + bit], axes[2][begin + bit]};
+        inside |= (uint64_t)scan_is_within(point, centre, radius_squared) << bit;
+    }
+    return inside;
+}
+
 #ifdef __x86_64__
 #include <immintrin.h>
 
@@ -29,8 +40,8 @@ SIMD_TARGET_AVX2 static inline lanes3 spread(throng_vec3 point)
     return (lanes3){_mm256_set1_ps(point.x), _mm256_set1_ps(point.y), _mm256_set1_ps(point.z)};
 }
 
-SIMD_TARGET_AVX2 static inline __m256 lanes_within(float *const *axes, uint32_t at, lanes3 centre,
-                                                   __m256 radius_squared)
+SIMD_TARGET_AVX2 static inline __m256 lanes_within(const float *const *axes, uint32_t at,
+                                                   lanes3 centre, __m256 radius_squared)
 {
     __m256 x = _mm256_loadu_ps(axes[0] + at) - centre.x;
     __m256 y = _mm256_loadu_ps(axes[1] + at) - centre.y;
@@ -49,8 +60,9 @@ SIMD_TARGET_AVX2 static uint32_t scan_avx2(const scan_points *given, const scan_
     uint32_t count = 0;
     for (const scan_run *run = runs; run < runs + run_count; run++) {
         for (uint32_t at = run->begin, end = run->end; at < end; at += SCAN_LANES) {
-            __m256 within = lanes_within(points.now, at, now, radius_squared);
-            __m256 was_within = lanes_within(points.before, at, before, radius_squared);
+            __m256 within = lanes_within((const float *const *)points.now, at, now, radius_squared);
+            __m256 was_within =
+                lanes_within((const float *const *)points.before, at, before, radius_squared);
             unsigned crossed = (unsigned)_mm256_movemask_ps(_mm256_xor_ps(within, was_within));
             for (; __builtin_expect(crossed, 0); crossed &= crossed - 1) {
                 unsigned lane = (unsigned)__builtin_ctz(crossed);
@@ -60,6 +72,20 @@ SIMD_TARGET_AVX2 static uint32_t scan_avx2(const scan_points *given, const scan_
         }
     }
     return count;
+}
+
+SIMD_TARGET_AVX2 static uint64_t within_avx2(const float *const *axes, uint32_t begin,
+                                             uint32_t count, throng_vec3 centre,
+                                             float radius_squared)
+{
+    const lanes3 centres = spread(centre);
+    const __m256 radii_squared = _mm256_set1_ps(radius_squared);
+    uint64_t inside = 0;
+    for (uint32_t bit = 0; bit < count; bit += SCAN_LANES) {
+        __m256 within = lanes_within(axes, begin + bit, centres, radii_squared);
+        inside |= (uint64_t)_mm256_movemask_ps(within) << bit;
+    }
+    return inside & UINT64_MAX >> (WITHIN_POINTS - count);
 }
 #endif
 
@@ -71,4 +97,14 @@ scan_kernel *scan_choose(simd_level level)
 #endif
     (void)level;
     return scan_portable;
+}
+
+within_kernel *within_choose(simd_level level)
+{
+#ifdef __x86_64__
+    if (level >= SIMD_AVX2)
+        return within_avx2;
+#endif
+    (void)level;
+    return within_portable;
 }

@@ -35,3 +35,12 @@ typedef uint32_t scan_kernel(const scan_points *points, const scan_query *query,
                              const scan_run *runs, uint32_t run_count, uint32_t *crossings);
 
 scan_kernel *scan_choose(simd_level level);
+
+enum { WITHIN_POINTS = 64 };
+
+/* A bit for each of `count` points from `begin` on that is within the radius. The count is from 1
+   to WITHIN_POINTS, and the axes are read as if it were rounded up to SCAN_LANES. */
+typedef uint64_t within_kernel(const float *const *axes, uint32_t begin, uint32_t count,
+                               throng_vec3 centre, float radius_squared);
+
+within_kernel *within_choose(simd_level level);

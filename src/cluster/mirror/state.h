@@ -2,7 +2,9 @@
 #pragma once
 
 #include "cluster/log/follower.h"
+#include "cluster/mirror/allowance.h"
 #include "cluster/mirror/codes.h"
+#include "cluster/mirror/crowd_codes.h"
 #include "cluster/mirror/layers.h"
 #include "cluster/mirror/mirror.h"
 #include "cluster/mirror/view.h"
@@ -18,6 +20,7 @@ typedef enum player_phase {
 } player_phase;
 
 #define NO_HANDLE UINT32_MAX
+#define HIDDEN ACCESS_SERVER
 
 /* Where a player looks from. */
 typedef struct viewpoint {
@@ -29,7 +32,47 @@ typedef struct viewpoint {
 /* An entity on its way in the reliable stream. */
 typedef struct parked_entity {
     uint32_t handle, beat, stream_end;
+    bool in_crowd;
+    bool is_void; /* Its handle in the crowd has had an enter or leave since. */
 } parked_entity;
+
+typedef enum crowd_phase {
+    CROWD_OFF,     /* The view goes whole. */
+    CROWD_ON,      /* It is thinned. */
+    CROWD_FROZEN,  /* It goes whole again, and its entities are entering under their own handles. */
+    CROWD_CLOSING, /* They have, and the crowd's handles are leaving. */
+} crowd_phase;
+
+/* In a round, each block of a player's crowd has one turn. */
+typedef struct crowd_round {
+    uint32_t beats, bytes, entities;
+} crowd_round;
+
+typedef struct crowd_state {
+    crowd_phase phase;
+    uint32_t overflows, cramped_beats; /* In a row. See pieces_fit. */
+    uint32_t phase_beat, handover_beat, calm_beats, doublings;
+    bool is_handing_over;
+
+    ARRAY(roster *) rosters; /* That the player may be able to see into. */
+    uint32_t rosters_version;
+    uint32_t afresh_beat; /* When the player last changed in a way that bears on every seat. */
+    name_list important;  /* The seats that were, in the last beat. */
+    float band_radii[BANDS];
+
+    uint32_t turn;   /* A block. */
+    uint64_t unsent; /* Of its handles, if its turn has begun. */
+    bool is_stalled; /* The next of those did not fit in all that the last beat left for it. */
+    uint32_t bytes;  /* Of the last snapshot. */
+    uint32_t rounds; /* Since the phase began. */
+    crowd_round round, last_round;
+} crowd_state;
+
+/* Handles of one player's crowd. All zeroes between players. */
+typedef struct crowd_picks {
+    uint64_t blocks[MAX_BLOCKS / 64];
+    uint64_t handles[MAX_BLOCKS], sent[MAX_BLOCKS];
+} crowd_picks;
 
 /* The last mail that was queued in a beat. */
 typedef struct sent_mail {
@@ -44,7 +87,9 @@ struct mirror_player {
     viewpoint eye;
     player_phase phase;
     uint32_t own_handle;
-    uint32_t last_whole_beat; /* The last in which all that had changed was sent. */
+    uint32_t turn; /* The handle to start from, when not all fit. */
+    link_allowance link;
+    crowd_state crowd;
     uint32_t last_heard_beat;
     uint32_t round_trip_eighths; /* Of a beat. */
     uint16_t newest_acknowledged;
@@ -82,16 +127,12 @@ typedef struct snapshot_piece {
 } snapshot_piece;
 
 typedef struct entering_entity {
-    throng_id id;
+    throng_id id; /* 0 for the avatar, so that it comes first. */
     uint32_t slot;
     access_level access;
 } entering_entity;
 
-typedef struct budget_item {
-    uint32_t handle;
-    uint16_t size;
-    uint8_t tag, rank;
-} budget_item;
+typedef enum pieces_fit { FIT_WHOLE, FIT_BUT_ENTERS, FIT_OVERFLOWED } pieces_fit;
 
 struct throng_mirror {
     const loaded_game *game;
@@ -110,6 +151,11 @@ struct throng_mirror {
     scene scene;
     layers layers;
     code_cache codes;
+    rosters rosters;
+    uint32_t rosters_wanted_beat;
+    crowd_cache crowd_codes;
+    float shedding;       /* From 0 to 1. */
+    uint32_t shed_budget; /* What that leaves of a player's bytes in this beat. */
 
     ARRAY(mirror_player *) players;
     id_map by_session;
@@ -126,8 +172,7 @@ struct throng_mirror {
     uint64_t tick, newest_tick;
     uint64_t newest_tick_us, last_beat_us, last_heartbeat_us; /* Monotonic. */
     world_clock clock;
-    uint64_t beat_world_us;         /* When the last beat began. */
-    uint32_t budget, largest_piece; /* In bytes. */
+    uint64_t beat_world_us; /* When the last beat began. */
 
     /* Events for whoever is nearby, heard since the last beat. */
     ARRAY(nearby_event) nearby;
@@ -137,6 +182,8 @@ struct throng_mirror {
 
     /* Used for one player at a time. */
     scan_kernel *scan;
+    within_kernel *within;
+    uint32_t unsent_budget, largest_piece; /* In bytes. */
     ARRAY(uint32_t) crossings, doubtful, marks;
     ARRAY(scan_run) runs;
     uint32_t mark;
@@ -145,8 +192,8 @@ struct throng_mirror {
     buffer piece_bytes;
     uint32_t piece_total;
     ARRAY(uint32_t) oversized;
-    ARRAY(budget_item) items, ranked;
-    ARRAY(uint64_t) allowed, sections;
+    name_list found;
+    crowd_picks *picks;
     buffer datagram, scratch;
     ARRAY(uint32_t) words;
 };
@@ -181,6 +228,9 @@ bool following_covers(const mirror_player *player);
 
 /* interest.c */
 void interest_update(mirror_player *player);
+access_level interest_access(const mirror_player *player, const scene_slot *slot);
+/* Supersedes the handles of all that is now to be in the player's crowd. */
+void interest_hand_over(mirror_player *player);
 bool interest_is_in_audience(const mirror_player *player, audience hidden_to);
 
 /* notices.c */
@@ -188,20 +238,65 @@ void notices_welcome(mirror_player *player);
 void notices_close(mirror_player *player, bool try_again, const char *reason);
 void notices_redirect(mirror_player *player, const layout_mirror *to);
 void notices_queue_events(mirror_player *player);
-/* Sends the entities in `oversized` through the stream. */
-void notices_park_oversized(mirror_player *player);
+/* Sends the handles in `oversized` through the stream, and empties it. */
+void notices_park_oversized(mirror_player *player, bool in_crowd);
 void notices_take_progress(mirror_player *player);
 void nearby_collect(throng_mirror *mirror, cursor events);
 void nearby_begin_beat(throng_mirror *mirror);
 
 /* pieces.c */
-/* Makes the pieces for these handles of each block, or for all. */
-void pieces_make(mirror_player *player, const uint64_t *allowed);
+/* Makes the pieces for the player's own handles, in at most so many bytes. */
+pieces_fit pieces_make(mirror_player *player, uint32_t bytes);
 /* Appends one entity's entry to `out`, and returns the tag of a section that could hold it. */
 uint8_t pieces_write_entry(mirror_player *player, uint32_t handle, bool streamed, buffer *out);
 
-/* budget.c. Returns the handles to send, in each block. */
-const uint64_t *budget_choose(mirror_player *player, uint32_t bytes);
+/* detail.c */
+void detail_begin_beat(throng_mirror *mirror);
+/* The most bytes that a snapshot may have. */
+uint32_t detail_budget(const mirror_player *player);
+void detail_review(mirror_player *player);
+void detail_note_fit(mirror_player *player, pieces_fit fit);
+bool detail_must_thin(const mirror_player *player, uint32_t entering);
+void detail_thin(mirror_player *player);
+
+/* crowd.c. An `index` is that of a block of the player's crowd. */
+/* Finds the rosters and blocks that have come into sight. */
+void crowd_look_around(mirror_player *player, bool afresh);
+/* Works out the block's enters and leaves. Call it in any beat that sends a changed seat. */
+void crowd_review(mirror_player *player, uint32_t index);
+void crowd_restate(mirror_player *player, uint32_t index, uint64_t entering, uint64_t leaving);
+/* The new seat of the entity that left this one, if the player has yet to get it; or NO_HANDLE. */
+uint32_t crowd_awaited_seat(const mirror_player *player, const seat_history *former);
+
+/* bands.c */
+void bands_send(mirror_player *player);
+
+/* passes.c */
+void passes_send(mirror_player *player);
+/* Sends these handles of a block of the crowd, and returns those that did not fit. */
+uint64_t passes_send_handles(mirror_player *player, uint32_t index, uint64_t handles);
+/* As pieces_write_entry, for a handle of the crowd. */
+uint8_t passes_write_entry(mirror_player *player, uint32_t handle, buffer *out);
 
 /* snapshot.c */
 void snapshot_send(mirror_player *player);
+/* In place of sending, when the connection has not taken the last one. */
+void snapshot_skip(mirror_player *player);
+/* Sends the open datagram and opens another with room for `size`, if the budget allows. */
+bool snapshot_turn_over(mirror_player *player, uint32_t size);
+
+static inline uint32_t snapshot_bytes_left(const throng_mirror *mirror)
+{
+    return mirror->unsent_budget - mirror->datagram.count;
+}
+
+/* In the open datagram. */
+static inline uint32_t snapshot_room(const throng_mirror *mirror)
+{
+    return MIN(mirror->unsent_budget, PACKET_MAX_BYTES) - mirror->datagram.count;
+}
+
+static inline bool snapshot_make_room(mirror_player *player, uint32_t size)
+{
+    return size <= snapshot_room(player->mirror) || snapshot_turn_over(player, size);
+}

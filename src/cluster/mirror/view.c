@@ -3,35 +3,39 @@
 #include <assert.h>
 #include <stdlib.h>
 
-static size_t record_size(uint32_t block_count)
+static void resize(player_view *view, uint32_t count)
 {
-    return sizeof(sent_datagram) + block_count * sizeof(uint64_t);
+    uint32_t kept = count < view->block_count ? count : view->block_count;
+    view->blocks = memory_resize(view->blocks, kept, count, sizeof(view_block));
+    view->details = memory_resize(view->details, kept, count, sizeof(view_details));
+    view->block_count = count;
 }
 
-sent_datagram *view_record(const player_view *view, uint16_t sequence)
+void view_trim(player_view *view)
 {
-    return (sent_datagram *)(view->sent +
-                             sequence % VIEW_DATAGRAMS * record_size(view->block_count));
+    uint32_t count = view->block_count;
+    while (count > 1 && !(view->blocks[count - 1].in_use | view->blocks[count - 1].parked))
+        count--;
+    if (count < view->block_count)
+        resize(view, count);
 }
 
-static void add_block(player_view *view)
+uint32_t view_count(const player_view *view)
 {
-    uint32_t old = view->block_count++;
-    view->blocks = memory_resize(view->blocks, old, old + 1, sizeof(view_block));
-    view->details = memory_resize(view->details, old, old + 1, sizeof(view_details));
-    uint8_t *sent = memory_new(VIEW_DATAGRAMS, record_size(old + 1));
-    for (int index = 0; view->sent && index < VIEW_DATAGRAMS; index++)
-        memcpy(sent + index * record_size(old + 1), view->sent + index * record_size(old),
-               record_size(old));
-    free(view->sent);
-    view->sent = sent;
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < view->block_count; index++) {
+        const view_block *block = &view->blocks[index];
+        count += (uint32_t)__builtin_popcountll(block->in_use & ~block->leaving);
+    }
+    return count;
 }
 
 void view_release(player_view *view)
 {
     free(view->blocks);
     free(view->details);
-    free(view->sent);
+    sent_release(&view->sent);
+    crowd_view_release(&view->crowd);
 }
 
 void view_reenter(player_view *view, uint32_t handle, access_level access, uint32_t beat)
@@ -45,7 +49,6 @@ void view_reenter(player_view *view, uint32_t handle, access_level access, uint3
     if (access != ACCESS_ALL)
         block->privileged |= only_bit(bit);
     details->beats[bit] = beat;
-    details->last_sent[bit] = beat - 1;
     details->access[bit] = access;
 }
 
@@ -57,7 +60,7 @@ uint32_t view_enter(player_view *view, uint32_t slot, access_level access, uint3
            (view->blocks[index].in_use | view->blocks[index].parked) == UINT64_MAX)
         index++;
     if (index == view->block_count)
-        add_block(view);
+        resize(view, index + 1);
     view_block *block = &view->blocks[index];
     uint32_t bit = lowest_bit(~(block->in_use | block->parked));
     if (!block->in_use)
@@ -77,16 +80,19 @@ void view_leave(player_view *view, uint32_t handle, uint32_t beat)
     view_reenter(view, handle, ACCESS_ALL, beat);
 }
 
-sent_datagram *view_begin_datagram(player_view *view, uint32_t beat)
+void view_supersede(player_view *view, uint32_t handle, uint32_t beat)
 {
-    if (!view->sent)
-        add_block(view);
-    sent_datagram *record = view_record(view, view->next_sequence);
-    *record = (sent_datagram){.beat = beat, .sequence = view->next_sequence, .awaited = true};
-    view->next_sequence++;
-    for (uint32_t block = 0; block < view->block_count; block++)
-        record->covers[block] = 0;
-    return record;
+    view_leave(view, handle, beat);
+    view->blocks[handle / BLOCK_HANDLES].superseded |= only_bit(handle % BLOCK_HANDLES);
+}
+
+void view_release_superseded(player_view *view, uint32_t beat)
+{
+    for (uint32_t index = 0; index < view->block_count; index++) {
+        for (uint64_t rest = view->blocks[index].superseded; rest; rest &= rest - 1)
+            view->details[index].beats[lowest_bit(rest)] = beat;
+        view->blocks[index].superseded = 0;
+    }
 }
 
 /* Settles the enters and leaves among these handles, and returns those that now have a baseline. */
@@ -128,13 +134,29 @@ void view_acknowledge(player_view *view, uint32_t block_index, uint64_t handles,
 
 const sent_datagram *view_acknowledge_datagram(player_view *view, uint16_t sequence)
 {
-    sent_datagram *record = view->sent ? view_record(view, sequence) : NULL;
+    sent_datagram *record = view->sent.datagrams ? sent_datagram_at(&view->sent, sequence) : NULL;
     if (!record || !record->awaited || record->sequence != sequence)
         return NULL;
     record->awaited = false;
-    for (uint32_t block = 0; block < view->block_count; block++) {
-        if (record->covers[block])
-            view_acknowledge(view, block, record->covers[block], record->beat);
+    if (is_after(record->beat, view->acknowledged_beat))
+        view->acknowledged_beat = record->beat;
+    for (uint32_t index = 0; index < record->note_count; index++) {
+        const sent_note *note = sent_note_at(&view->sent, record->first_note + index);
+        if (note->in_crowd)
+            crowd_view_acknowledge(&view->crowd, note);
+        else if (note->block < view->block_count)
+            view_acknowledge(view, note->block, note->handles, note->beat);
     }
     return record;
+}
+
+/* The player's own handles need nothing, since every snapshot covers all that they lack. */
+void view_give_up(player_view *view, sent_datagram *lost)
+{
+    lost->awaited = false;
+    for (uint32_t index = 0; index < lost->note_count; index++) {
+        const sent_note *note = sent_note_at(&view->sent, lost->first_note + index);
+        if (note->in_crowd)
+            crowd_view_owe(&view->crowd, note->block, note->handles);
+    }
 }

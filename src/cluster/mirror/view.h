@@ -4,15 +4,14 @@
    datagram and hearing that it arrived each cost a few words for a block, not for an entity. */
 #pragma once
 
-#include "model/schema/schema.h"
+#include "cluster/mirror/crowd_view.h"
 #include "model/wire/packet.h"
-
-enum { VIEW_DATAGRAMS = 128 }; /* How many it remembers, awaiting acknowledgement. */
 
 typedef struct view_block {
     uint64_t in_use;
     uint64_t pending; /* Its enter or leave is not yet acknowledged. */
     uint64_t leaving;
+    uint64_t superseded; /* It is leaving, but not until it has entered under another handle. */
     uint64_t parked;     /* It is on its way in the reliable stream. */
     uint64_t privileged; /* The player sees more of it than all do. */
     uint64_t at_base;    /* Its baseline is `base`. */
@@ -24,23 +23,16 @@ typedef struct view_block {
 typedef struct view_details {
     /* The baseline, if not the block's. While pending, the first beat that could tell of that. */
     uint32_t beats[BLOCK_HANDLES];
-    uint32_t last_sent[BLOCK_HANDLES]; /* Kept only while over budget. */
     uint8_t access[BLOCK_HANDLES];
 } view_details;
 
-typedef struct sent_datagram {
-    uint32_t beat;
-    uint16_t sequence;
-    bool awaited;
-    uint64_t covers[]; /* For each block, the handles that it brings up to that beat. */
-} sent_datagram;
-
 typedef struct player_view {
     uint32_t block_count;
-    uint16_t next_sequence;
+    uint32_t acknowledged_beat; /* The newest from which anything is known to have arrived. */
     view_block *blocks;
     view_details *details;
-    uint8_t *sent;
+    sent_log sent;
+    crowd_view crowd;
 } player_view;
 
 void view_release(player_view *view);
@@ -50,11 +42,16 @@ uint32_t view_enter(player_view *view, uint32_t slot, access_level access, uint3
 /* Has the entity sent whole again, with this access. */
 void view_reenter(player_view *view, uint32_t handle, access_level access, uint32_t beat);
 void view_leave(player_view *view, uint32_t handle, uint32_t beat);
+/* As a leave, which is held back until view_release_superseded. */
+void view_supersede(player_view *view, uint32_t handle, uint32_t beat);
+void view_release_superseded(player_view *view, uint32_t beat);
+/* Frees the last blocks if they are empty. */
+void view_trim(player_view *view);
+/* Of the entities under the player's own handles. */
+uint32_t view_count(const player_view *view);
 
-/* Where that datagram is remembered. The view must have a block. */
-sent_datagram *view_record(const player_view *view, uint16_t sequence);
-/* The record of a new datagram, which covers nothing yet. */
-sent_datagram *view_begin_datagram(player_view *view, uint32_t beat);
+/* That datagram will never be acknowledged. */
+void view_give_up(player_view *view, sent_datagram *lost);
 /* Returns that datagram if this is the first word of its arrival. */
 const sent_datagram *view_acknowledge_datagram(player_view *view, uint16_t sequence);
 /* The player has these handles as of this beat. */

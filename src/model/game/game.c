@@ -10,7 +10,7 @@
 
 #include <dlfcn.h>
 
-enum { LEAST_BYTES_A_TICK = 300, MOST_GENERATIONS = 1000 };
+enum { MOST_GENERATIONS = 1000 };
 
 static const char *const keys[] = {
     "version",

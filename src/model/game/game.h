@@ -18,6 +18,8 @@ typedef struct instance_area {
     uint32_t capacity;
 } instance_area;
 
+enum { LEAST_BYTES_A_TICK = 300 }; /* For one player. */
+
 typedef struct loaded_game {
     char *folder; /* Absolute. */
     const char *name;

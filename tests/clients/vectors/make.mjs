@@ -1,6 +1,7 @@
 // Prints vectors.json: node tests/clients/vectors/make.mjs > tests/clients/vectors.json
 import './fields.mjs';
 import './motion.mjs';
+import './crowd.mjs';
 import './notices.mjs';
 import './geometry.mjs';
 import './prediction.mjs';

@@ -133,8 +133,8 @@ for (const [again, state] of [
 
 const remedy = '; update the older one';
 new Script('another protocol is refused')
-  .welcome({ version: 2 })
-  .expect({ state: 'refused', reason: `the server speaks protocol 2 and this client 1${remedy}` });
+  .welcome({ version: 1 })
+  .expect({ state: 'refused', reason: `the server speaks protocol 1 and this client 2${remedy}` });
 
 for (const [expects, reason] of [
   ['dragon:struct', 'dragon, which the server does not have'],

@@ -20,7 +20,7 @@ export const BASIC_TYPES = [
 ];
 
 export function welcome({
-  version = 1,
+  version = 2,
   avatar = 7,
   lastInput = 0,
   tick = 100,

@@ -115,6 +115,41 @@ export const enter = (handle, id, typeIndex, parts) =>
   section(16, { [handle]: [...varint(id), typeIndex, ...code(parts)] });
 export const leave = (handle) => section(32, { [handle]: [] });
 
+const bytesOf = (value, count) => Array.from({ length: count }, (_, byte) => Math.floor(value / 256 ** byte) % 256);
+const patchOf = (words) => (words ? patch(words, 19) : []);
+
+/** A crowd's codes. They take whole values in steps, and keep the bits that each form holds. */
+export const rough = (x, y, { sixteenths = 0, words } = {}) => [
+  ...bytesOf((words ? 2 : 0) + ((x >> 3) & 511) * 4 + ((y >> 3) & 511) * 2 ** 11 + sixteenths * 2 ** 20, 3),
+  ...patchOf(words),
+];
+export const exact = (x, y, { z, facing = 0, words } = {}) => [
+  ...bytesOf(1 + (words ? 4 : 0) + (z ? 8 : 0) + (x & 8191) * 16 + (y & 8191) * 2 ** 17 + facing * 2 ** 30, 5),
+  ...(z ? signed(z) : []),
+  ...patchOf(words),
+];
+export const whole = ({ xy, z, facing, atRest, words }) => [
+  3 + (words ? 4 : 0) + (z ? 8 : 0) + (xy ? 16 : 0) + (facing ? 32 : 0) + (atRest ? 64 : 0),
+  ...[...(xy ?? []), ...(z ? [z] : [])].flatMap(signed),
+  ...(facing ? varint(facing) : []),
+  ...patchOf(words),
+];
+
+export const crowdUpdate = (entries) => section(48, entries);
+export const crowdEnter = (handle, id, typeIndex, parts) =>
+  section(49, { [handle]: [...varint(id), typeIndex, ...code(parts)] });
+export const crowdLeave = (handle) => section(50, { [handle]: [] });
+
+/** `entries` maps handles, of any blocks, to their bytes. */
+export function scatter(entries) {
+  const handles = Object.keys(entries).map(Number);
+  const each = handles.flatMap((handle, index) => [
+    ...varint(handle - (index ? handles[index - 1] + 1 : 0)),
+    ...entries[handle],
+  ]);
+  return [51, handles.length, ...each];
+}
+
 export function snapshot({ sequence, beat, tick, lastInput, own, offset, segment, sections = [] }) {
   return [
     (segment ? 1 : 0) + (own ? 2 : 0),

@@ -62,10 +62,32 @@ static bool tend_keeper(director_host *self)
         g_autofree char *url = host_url(self->host);
         self->keeper = keeper_thread_start(&self->host->options, url);
     }
+    term_claim claim;
+    term_verdict verdict = director_wants_term(self->role, &claim)
+                               ? keeper_thread_claim_term(self->keeper, claim)
+                               : TERM_UNKNOWN;
+    if (verdict != TERM_UNKNOWN)
+        director_take_term(self->role, claim.epoch, verdict == TERM_GRANTED);
     keeper_status status = keeper_thread_status(self->keeper);
     if (status.superseded)
         self->host->error = status.problem;
     return !status.superseded;
+}
+
+static void announce_loss(director_host *self)
+{
+    log_loss loss;
+    bool is_waiting = director_awaits_writer(self->role, &loss) &&
+                      (double)loss.left_us < (self->host->game->patience_seconds - 1) * 1e6;
+    if (is_waiting && !self->was_waiting) {
+        g_autofree char *what =
+            loss.node ? g_strdup_printf("shard %u, and node %u", loss.stream, loss.node)
+                      : g_strdup("the layout, and the director");
+        g_printerr("throng: the log has lost %s that had it is silent. In %.0f s the world goes "
+                   "back to its last save; 'throng admin give-up' does that at once\n",
+                   what, (double)loss.left_us / 1e6);
+    }
+    self->was_waiting = is_waiting;
 }
 
 static void update(uv_timer_t *timer)
@@ -84,9 +106,8 @@ static void update(uv_timer_t *timer)
         g_printerr(
             "throng: the log holds a world; this director takes it over when no other is active\n");
     self->announced = state;
-    if (state == DIRECTOR_LOST) {
-        host_begin_again(host);
-    } else if (state == DIRECTOR_MISMATCHED) {
+    announce_loss(self);
+    if (state == DIRECTOR_MISMATCHED) {
         error_set(&host->error, THRONG_INVALID,
                   "the log holds a world with another schema, map or tick rate; stop it cleanly "
                   "and start with --from-save, or use another Redis database");
@@ -109,6 +130,7 @@ void director_host_begin(director_host *self)
                                  .settings = options->settings,
                                  .recall = recall_world,
                                  .user = self,
+.has_company = !options->memory_log && world_data_is_shared(options->data),
                                  .is_steered = self->steering->policy.enabled};
     memcpy(founding.key_digest, options->keys.digest, sizeof founding.key_digest);
     self->role = director_create(&founding);

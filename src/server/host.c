@@ -123,7 +123,7 @@ void host_fail(throng_host *host)
 
 void host_begin_again(throng_host *host)
 {
-    g_printerr("throng: the log has lost the world, which will start again\n");
+    g_printerr("throng: the world has gone back to its last save; starting again\n");
     end_world(host);
     begin_world(host);
 }

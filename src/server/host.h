@@ -76,7 +76,7 @@ struct throng_host {
     rate_limit joins;
     struct director_host *director;
 
-    /* These begin again if the log loses the world. A node or mirror is NULL until the layout has
+    /* These begin again if the world does. A node or mirror is NULL until the layout has
        come, and so may the game be. */
     log_service *log;
     struct layout_watch *layouts;

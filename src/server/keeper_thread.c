@@ -9,7 +9,7 @@
 #include <pthread.h>
 
 enum { UPDATE_MS = 10, JOB_PATIENCE_US = 15000000, LAST_SAVE_PATIENCE_US = 4000000 };
-enum { MOST_JOBS = 10000 };
+enum { MOST_JOBS = 10000, CLAIM_RETRY_US = 100000 };
 
 struct keeper_thread {
     const host_options *options;
@@ -21,11 +21,13 @@ struct keeper_thread {
     GQueue waiting; /* Of keeper_job. */
     bool is_stopping;
     atomic_bool save_first;
-    uint64_t last_cut, last_save_by_us;
+    uint64_t last_cut, last_save_by_us, next_claim_us;
     _Atomic uint64_t updated_us;
 
     pthread_mutex_t lock; /* Of the rest. */
     keeper_status status;
+    term_claim claim;
+    term_verdict verdict;
 };
 
 /* Jobs ----------------------------------------------------------------------------------------- */
@@ -120,17 +122,34 @@ static bool check_last_save(const keeper_thread *thread, throng_error *error)
     if (status->problem.code)
         cause = status->problem.message;
     else if (status->lost)
-        cause = "the log has lost the world";
+        cause = "the world has gone back to its last save";
     else if (status->cut_finished < thread->last_cut && !status->awaits_first_tick)
         cause = "the log is not answering";
     return !cause || error_set(error, THRONG_FAILED,
                                "stopped without saving: %s. The last save is whole", cause);
 }
 
+static void claim_term(keeper_thread *thread)
+{
+    pthread_mutex_lock(&thread->lock);
+    term_claim claim = thread->claim;
+    bool is_open = claim.epoch && thread->verdict == TERM_UNKNOWN;
+    pthread_mutex_unlock(&thread->lock);
+    if (!is_open || clock_monotonic_us() < thread->next_claim_us)
+        return;
+    term_verdict verdict = keeper_claim_term(thread->keeper, claim);
+    thread->next_claim_us = verdict == TERM_UNKNOWN ? clock_monotonic_us() + CLAIM_RETRY_US : 0;
+    pthread_mutex_lock(&thread->lock);
+    if (thread->claim.epoch == claim.epoch)
+        thread->verdict = verdict;
+    pthread_mutex_unlock(&thread->lock);
+}
+
 static void update(uv_timer_t *timer)
 {
     keeper_thread *thread = timer->data;
     keeper_update(thread->keeper, clock_monotonic_us(), clock_unix_us());
+    claim_term(thread);
     const keeper_status *status = keeper_get_status(thread->keeper);
     report_change(&thread->status, status);
     world_data_note(thread->options->data, status);
@@ -196,6 +215,17 @@ keeper_status keeper_thread_status(keeper_thread *thread)
     keeper_status status = thread->status;
     pthread_mutex_unlock(&thread->lock);
     return status;
+}
+
+term_verdict keeper_thread_claim_term(keeper_thread *thread, term_claim claim)
+{
+    pthread_mutex_lock(&thread->lock);
+    if (thread->claim.epoch != claim.epoch)
+        thread->verdict = TERM_UNKNOWN;
+    thread->claim = claim;
+    term_verdict verdict = thread->verdict;
+    pthread_mutex_unlock(&thread->lock);
+    return verdict;
 }
 
 uint64_t keeper_thread_silence_us(const keeper_thread *thread)

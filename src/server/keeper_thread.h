@@ -12,6 +12,8 @@ keeper_thread *keeper_thread_start(const host_options *options, const char *own_
 /* Accepts NULL. False if it was asked to save, and could not. */
 bool keeper_thread_stop(keeper_thread *thread, bool save_first, throng_error *error);
 keeper_status keeper_thread_status(keeper_thread *thread);
+/* Does not wait. Ask again until the store has answered. */
+term_verdict keeper_thread_claim_term(keeper_thread *thread, term_claim claim);
 /* How old that status is. It ages while the keeper waits for the store. */
 uint64_t keeper_thread_silence_us(const keeper_thread *thread);
 

@@ -28,13 +28,12 @@ static void poll_log(uv_timer_t *timer)
     layout_watch *watch = timer->data;
     log_news_list news = {0};
     bool was_live = watch->is_live;
-    bool is_lost = false;
+    uint64_t nonce = watch->plan.nonce;
     bool has_changed = false;
     watch->link->log->poll(watch->link, &news);
     for (uint32_t index = 0; index < news.count; index++) {
         const log_news *each = &news.items[index];
-        is_lost |= each->kind == NEWS_LOST;
-        watch->has_caught_up |= each->kind == NEWS_CAUGHT_UP;
+        watch->has_caught_up |= each->kind == NEWS_CAUGHT_UP || each->kind == NEWS_VOID;
         if (each->kind != NEWS_FRAME)
             continue;
         has_changed |= layout_read(log_cursor(each->bytes), &watch->plan, NULL);
@@ -45,7 +44,7 @@ static void poll_log(uv_timer_t *timer)
         }
     }
     log_news_release(&news);
-    if (is_lost) {
+    if (was_live && watch->plan.nonce != nonce) {
         host_begin_again(watch->host);
     } else if (watch->is_live && (has_changed || !was_live)) {
         uv_timer_set_repeat(timer, POLL_MS);

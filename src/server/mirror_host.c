@@ -6,8 +6,8 @@
 #include "server/process.h"
 
 enum { UPKEEP_MS = 100, PLAYERS_BETWEEN_READS = 128 };
-/* Inputs wait this long for others, since each batch costs Redis a run of the script. */
-enum { FLUSH_MS = 2 };
+/* Timers count in milliseconds, here and on a node. */
+enum { LEAST_LEAD_US = 2500 };
 
 static void serve_players(mirror_host *self, stopwatch_reading began)
 {
@@ -46,18 +46,10 @@ static void wake_for_news(void *news)
     uv_async_send(news);
 }
 
-static void flush_inputs(uv_timer_t *timer)
-{
-    const mirror_host *self = timer->data;
-    mirror_flush(self->role);
-}
-
 static void before_waiting(uv_prepare_t *prepare)
 {
     const mirror_host *self = prepare->data;
     mirror_get_status(self->role)->counters[DROP_UNSENT] += udp_flush(self->host->udp);
-    if (mirror_needs_flush(self->role) && !uv_is_active((uv_handle_t *)self->flush_timer))
-        uv_timer_start(self->flush_timer, flush_inputs, FLUSH_MS, 0);
 }
 
 static void keep_up(uv_timer_t *timer)
@@ -88,7 +80,6 @@ mirror_host *mirror_host_start(throng_host *host, const layout *plan)
     mirror_host *self = g_new(mirror_host, 1);
     *self = (mirror_host){.host = host,
                           .beat_timer = timer_new(host->loop, self),
-                          .flush_timer = timer_new(host->loop, self),
                           .upkeep_timer = timer_new(host->loop, self),
                           .news = g_new(uv_async_t, 1),
                           .before_waiting = g_new(uv_prepare_t, 1)};
@@ -101,7 +92,8 @@ mirror_host *mirror_host_start(throng_host *host, const layout *plan)
     self->role = mirror_create(&(mirror_options){.game = host->game,
                                                  .link = link,
                                                  .identity = identify(host),
-                                                 .transport = connections_transport});
+                                                 .transport = connections_transport,
+.least_lead_us = LEAST_LEAD_US});
     connections_start(self, plan);
     uv_prepare_start(self->before_waiting, before_waiting);
     uv_timer_start(self->beat_timer, beat, 0, 0);
@@ -116,7 +108,6 @@ void mirror_host_stop(mirror_host *self)
     mirror_flush(self->role);
     mirror_destroy(self->role);
     handle_destroy(self->beat_timer);
-    handle_destroy(self->flush_timer);
     handle_destroy(self->upkeep_timer);
     handle_destroy(self->news);
     handle_destroy(self->before_waiting);

@@ -9,7 +9,7 @@
 typedef struct mirror_host {
     throng_host *host;
     throng_mirror *role;
-    uv_timer_t *beat_timer, *flush_timer, *upkeep_timer;
+    uv_timer_t *beat_timer, *upkeep_timer;
     uv_async_t *news;
     uv_prepare_t *before_waiting;
     uint64_t measured_us;

@@ -9,6 +9,7 @@ struct position_watch {
     const loaded_game *game;
     entity_table table;
     follower shards;
+    uint64_t nonce;
     uint32_t idle_polls;
 };
 
@@ -32,7 +33,12 @@ void position_watch_stop(position_watch *watch)
 
 bool position_watch_update(position_watch *watch, const layout *plan)
 {
-    for (uint32_t index = 0; plan && index < plan->shards.count; index++)
+    if (!plan || (watch->nonce && plan->nonce != watch->nonce))
+        return false;
+    if (!watch->nonce)
+        watch->shards.link->log->enter(watch->shards.link, plan->nonce);
+    watch->nonce = plan->nonce;
+    for (uint32_t index = 0; index < plan->shards.count; index++)
         follower_want(&watch->shards, plan->shards.items[index].id, 2);
     log_news_list news = {0};
     watch->shards.link->log->poll(watch->shards.link, &news);

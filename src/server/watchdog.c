@@ -54,7 +54,7 @@ static void name_culprit(const watchdog *dog, log_link *link)
     put_u32(&out, dog->trail->shard);
     put_u64(&out, dog->trail->cause);
     message_end(&out, start);
-    link->log->send(link, cursor_over(out.items, out.count));
+    link->log->push(link, DIRECTOR_ADDRESS, cursor_over(out.items, out.count));
 }
 
 /* Over a link of its own, since the node's loop is stuck. True if it got all of the tick. */
@@ -70,9 +70,9 @@ static bool consult_log(const watchdog *dog, crash_capture *capture)
     for (int left_ms = CAPTURE_MS; left_ms > 0; left_ms--) {
         uv_run(&loop, UV_RUN_NOWAIT);
         is_whole = is_whole || crash_poll(capture);
-        if (capture->news.count && !has_named)
+        if (capture->has_heard && !has_named)
             name_culprit(dog, capture->link);
-        has_named |= capture->news.count > 0;
+        has_named |= capture->has_heard;
         left_ms = is_whole ? MIN(left_ms, REPORT_MS) : left_ms;
         g_usleep(1000);
     }

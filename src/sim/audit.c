@@ -9,7 +9,7 @@ enum { MOST_TICKS_APART = 5 };
 typedef struct count {
     const schema *schema;
     id_map holders; /* Of each entity. */
-    uint64_t gold;
+    market_wealth wealth;
     throng_error *error;
 } count;
 
@@ -19,28 +19,32 @@ static uint32_t field_of(const schema_type *type, const uint32_t *words, const c
     return field ? words[field->offset] : 0;
 }
 
-static bool count_entity(count *tally, ledger_shard *shard, const throng_entity *entity)
+static void count_wealth(count *tally, const schema_type *type, const uint32_t *words)
 {
-    const ledger_shard *other = id_map_get(&tally->holders, entity->id);
-    if (other)
+    tally->wealth.gold += field_of(type, words, "gold");
+    tally->wealth.beads += field_of(type, words, "beads");
+}
+
+static bool count_entity(count *tally, const throng_entity *entity)
+{
+    if (id_map_get(&tally->holders, entity->id))
         return error_set(tally->error, THRONG_FAILED,
-                         "entity %" G_GUINT64_FORMAT " is owned by shard %u and by shard %u",
-                         entity->id, other->id, shard->id);
-    id_map_put(&tally->holders, entity->id, shard);
-    tally->gold += field_of(entity->type, entity->words, "gold");
+                         "entity %" G_GUINT64_FORMAT " is in two places", entity->id);
+    id_map_put(&tally->holders, entity->id, tally);
+    count_wealth(tally, entity->type, entity->words);
     return !field_of(entity->type, entity->words, "faults") ||
            error_set(tally->error, THRONG_FAILED,
-                     "entity %" G_GUINT64_FORMAT
-                     " missed a name, or had an input or event lost, doubled or out of order",
+                     "entity %" G_GUINT64_FORMAT " missed a name, or had an input or event lost, "
+                     "doubled, out of order or wrongly returned",
                      entity->id);
 }
 
-static bool count_handoff(count *tally, ledger_shard *shard, cursor body)
+static bool count_handoff(count *tally, cursor body)
 {
     entity_table arriving = {.schema = tally->schema};
     bool ok = true;
     for (family_reader family = family_begin(body); ok && family.ids.left;)
-        ok = count_entity(tally, shard, family_next(&family, &arriving));
+        ok = count_entity(tally, family_next(&family, &arriving));
     table_release(&arriving);
     return ok;
 }
@@ -50,40 +54,51 @@ static void count_payment(count *tally, cursor payload)
     const schema_type *type = &tally->schema->types.items[take_varint(&payload)];
     uint32_t words[4];
     patch_read_whole(&payload, words, COUNT_OF(words));
-    tally->gold += field_of(type, words, "gold");
+    count_wealth(tally, type, words);
 }
 
-static bool count_shard(count *tally, ledger_shard *shard)
+static bool count_shard(count *tally, const shard_copy *shard)
 {
     TABLE_EACH (&shard->table, entity) {
-        if (entity->standing == ENTITY_FOLLOWED && !count_entity(tally, shard, entity))
+        if (entity->standing == ENTITY_FOLLOWED && !count_entity(tally, entity))
             return false;
-    }
-    for (uint32_t index = 0; index < shard->unread.count; index++) {
-        cursor batch = log_cursor(shard->unread.items[index].bytes);
-        for (message unread; message_read(&batch, &unread);) {
-            if (unread.route == ROUTE_HANDOFF && !count_handoff(tally, shard, unread.body))
-                return false;
-            /* If its entity has been handed off, this is a copy, and the message went with it. */
-            if (unread.kind == MESSAGE_EVENT && id_map_get(&tally->holders, unread.to) == shard)
-                count_payment(tally, unread.body);
-        }
     }
     return true;
 }
 
-bool audit_ledger(const world_ledger *ledger, uint64_t *gold, throng_error *error)
+static bool count_in_flight(count *tally, const world_ledger *ledger)
+{
+    buffer messages = {0};
+    bool ok = cut_write_messages(&ledger->plan, ledger->shards.items, ledger->shards.count,
+                                 &messages) == CUT_WHOLE ||
+              error_set(tally->error, THRONG_FAILED,
+                        "the shards disagree on the batches that have passed between them");
+    cursor rest = cursor_over(messages.items, messages.count);
+    for (message each; ok && message_read(&rest, &each);) {
+        if (each.route == ROUTE_HANDOFF)
+            ok = count_handoff(tally, each.body);
+        else if (each.kind == MESSAGE_EVENT)
+            count_payment(tally, each.body);
+    }
+    free(messages.items);
+    return ok;
+}
+
+bool audit_ledger(const world_ledger *ledger, market_wealth *first, market_wealth *now,
+                  throng_error *error)
 {
     count tally = {.schema = ledger->schema, .error = error};
-    bool ok = true;
+    bool ok = count_in_flight(&tally, ledger);
     for (uint32_t index = 0; ok && index < ledger->shards.count; index++)
         ok = count_shard(&tally, ledger->shards.items[index]);
     free(tally.holders.entries);
-    *gold = *gold ? *gold : tally.gold;
-    return ok && (tally.gold == *gold ||
+    *now = tally.wealth;
+    *first = first->gold ? *first : *now;
+    return ok && ((now->gold == first->gold && now->beads <= first->beads) ||
                   error_set(error, THRONG_FAILED,
-                            "there is %" G_GUINT64_FORMAT " gold, not %" G_GUINT64_FORMAT,
-                            tally.gold, *gold));
+                            "there are %" G_GUINT64_FORMAT " coins and %" G_GUINT64_FORMAT
+                            " beads, not %" G_GUINT64_FORMAT " of each",
+                            now->gold, now->beads, first->gold));
 }
 
 static bool audit_pair(const layout_shard *a, const layout_shard *b, throng_error *error)
@@ -110,19 +125,14 @@ bool audit_layout(const layout *plan, throng_error *error)
     return true;
 }
 
-static uint64_t tick_of(const ledger_shard *shard)
-{
-    return follower_find(&shard->reader, shard->id)->tick;
-}
-
 bool audit_time(const world_ledger *ledger, uint64_t latest_tick, throng_error *error)
 {
     for (uint32_t index = 0; index < ledger->shards.count; index++) {
-        const ledger_shard *shard = ledger->shards.items[index];
-        if (tick_of(shard) > latest_tick)
+        const shard_copy *shard = ledger->shards.items[index];
+        if (shard->head.tick > latest_tick)
             return error_set(error, THRONG_FAILED,
                              "shard %u is %" G_GUINT64_FORMAT " ticks early, and so are its timers",
-                             shard->id, tick_of(shard) - latest_tick);
+                             shard->id, shard->head.tick - latest_tick);
     }
     return true;
 }
@@ -132,8 +142,8 @@ bool audit_in_step(const world_ledger *ledger)
     uint64_t oldest = UINT64_MAX;
     uint64_t newest = 0;
     for (uint32_t index = 0; index < ledger->shards.count; index++) {
-        oldest = MIN(oldest, tick_of(ledger->shards.items[index]));
-        newest = MAX(newest, tick_of(ledger->shards.items[index]));
+        oldest = MIN(oldest, ledger->shards.items[index]->head.tick);
+        newest = MAX(newest, ledger->shards.items[index]->head.tick);
     }
     return newest - oldest <= MOST_TICKS_APART;
 }
@@ -141,9 +151,13 @@ bool audit_in_step(const world_ledger *ledger)
 static bool audit_receipts(throng_client *client, witness *seen, throng_error *error)
 {
     for (throng_value receipt; (receipt = throng_client_next_event(client)).field;) {
-        if (throng_value_number(receipt, "number") != ++seen->receipts)
-            return error_set(error, THRONG_FAILED, "a player got receipt %.0f in place of %u",
-                             throng_value_number(receipt, "number"), seen->receipts);
+        uint32_t number = (uint32_t)throng_value_number(receipt, "number");
+        if (number >> 16 < seen->receipts >> 16)
+            continue;
+        seen->receipts++;
+        if (number != seen->receipts)
+            return error_set(error, THRONG_FAILED, "a player got receipt %u in place of %u", number,
+                             seen->receipts);
     }
     return true;
 }

@@ -4,9 +4,15 @@
 #include "sim/ledger.h"
 #include "sim/stand.h"
 
-/* Each entity has one owner or is in one hand-off, all the gold is there, and no pedlar has had an
-   input or a payment out of turn. `gold` is 0 at first, and keeps the total. */
-bool audit_ledger(const world_ledger *ledger, uint64_t *gold, throng_error *error);
+/* What the market has in all. Visitors take beads with them to the store, and never gold. */
+typedef struct market_wealth {
+    uint64_t gold, beads;
+} market_wealth;
+
+/* Each entity has one owner or is in one hand-off, all the gold is there, no beads are made, and no
+   pedlar has had an input or a payment out of turn. `first` is 0 at first, and keeps the totals. */
+bool audit_ledger(const world_ledger *ledger, market_wealth *first, market_wealth *now,
+                  throng_error *error);
 
 /* No two shards share ids, and no two zones overlap unless they are replicas. */
 bool audit_layout(const layout *plan, throng_error *error);
@@ -18,7 +24,7 @@ bool audit_in_step(const world_ledger *ledger);
 
 /* What one player has seen so far. All zeroes at first; release `ages` and `in_view`. */
 typedef struct witness {
-    uint32_t nudges, receipts;
+    uint32_t nudges, receipts; /* Their upper half counts the worlds before this one. */
     throng_id avatar;
     uint64_t tick, snapshots;
     uint32_t connections, teleports;

@@ -9,12 +9,11 @@ world_ledger *ledger_create(const schema *described, log_service *log)
     return ledger;
 }
 
-static void free_shard(ledger_shard *shard)
+static void free_shard(shard_copy *shard)
 {
-    shard->reader.link->log->close(shard->reader.link);
-    follower_release(&shard->reader);
-    table_release(&shard->table);
-    log_news_release(&shard->unread);
+    log_link *link = shard->reader.link;
+    shard_copy_release(shard);
+    link->log->close(link);
     g_free(shard);
 }
 
@@ -29,62 +28,39 @@ void ledger_destroy(world_ledger *ledger)
     g_free(ledger);
 }
 
-static void take_layout(world_ledger *ledger)
+static void take_layout(world_ledger *ledger, bool is_new_world)
 {
     uint32_t newest = 0;
     for (uint32_t index = ledger->shards.count; index-- > 0;) {
-        ledger_shard *shard = ledger->shards.items[index];
-        newest = MAX(newest, shard->id);
-        if (!layout_find_shard(&ledger->plan, shard->id)) {
+        shard_copy *shard = ledger->shards.items[index];
+        newest = is_new_world ? 0 : MAX(newest, shard->id);
+        if (is_new_world || !layout_find_shard(&ledger->plan, shard->id)) {
             free_shard(shard);
             ledger->shards.items[index] = ledger->shards.items[--ledger->shards.count];
         }
     }
+    ledger->worlds += is_new_world;
     for (uint32_t index = 0; index < ledger->plan.shards.count; index++) {
         uint32_t id = ledger->plan.shards.items[index].id;
         if (id <= newest)
             continue;
-        ledger_shard *shard = g_new(ledger_shard, 1);
+        shard_copy *shard = g_new(shard_copy, 1);
         *ARRAY_PUSH(ledger->shards) = shard;
         log_link *link = ledger->log->open(ledger->log, (log_waker){0});
-        *shard = (ledger_shard){.id = id,
-                                .table = {.schema = ledger->schema},
-                                .reader = {.table = &shard->table, .link = link}};
-        follower_want(&shard->reader, id, UINT32_MAX);
-        link->log->read_inbox(link, id, 0);
+        link->log->enter(link, ledger->plan.nonce);
+        shard_copy_begin(shard, id, ledger->schema, link);
     }
 }
 
-static void forget_read(ledger_shard *shard, uint64_t position)
+static bool update_shard(world_ledger *ledger, shard_copy *shard)
 {
-    uint32_t kept = 0;
-    for (uint32_t index = 0; index < shard->unread.count; index++) {
-        if (shard->unread.items[index].number > position)
-            shard->unread.items[kept++] = shard->unread.items[index];
-        else
-            log_bytes_release(shard->unread.items[index].bytes);
-    }
-    shard->unread.count = kept;
-}
-
-static bool update_shard(world_ledger *ledger, ledger_shard *shard)
-{
-    bool appended = false;
-    frame read = {0};
     shard->reader.link->log->poll(shard->reader.link, &ledger->news);
-    for (uint32_t index = 0; index < ledger->news.count; index++) {
-        log_news *news = &ledger->news.items[index];
-        appended |= follower_take(&shard->reader, news, &read);
-        if (news->kind == NEWS_MESSAGES)
-            *ARRAY_PUSH(shard->unread) =
-                (log_news){.number = news->number, .bytes = g_steal_pointer(&news->bytes)};
-    }
+    bool appended = ledger->news.count > 0;
+    for (uint32_t index = 0; index < ledger->news.count; index++)
+        shard_copy_take(shard, &ledger->news.items[index]);
     log_news_clear(&ledger->news);
-    if (appended) {
-        forget_read(shard, read.head.inbox_position);
-        follower_age(&shard->reader);
-        table_settle(&shard->table);
-    }
+    if (appended)
+        shard_copy_settle(shard);
     return appended;
 }
 
@@ -93,14 +69,25 @@ bool ledger_update(world_ledger *ledger)
     ledger->link->log->poll(ledger->link, &ledger->news);
     for (uint32_t index = 0; index < ledger->news.count; index++) {
         const log_news *news = &ledger->news.items[index];
+        uint64_t nonce = ledger->plan.nonce;
         if (news->kind == NEWS_FRAME && layout_read(log_cursor(news->bytes), &ledger->plan, NULL))
-            take_layout(ledger);
+            take_layout(ledger, ledger->plan.nonce != nonce);
     }
     log_news_clear(&ledger->news);
     bool appended = false;
     for (uint32_t index = 0; index < ledger->shards.count; index++)
         appended |= update_shard(ledger, ledger->shards.items[index]);
     return appended;
+}
+
+bool ledger_is_whole(const world_ledger *ledger)
+{
+    for (uint32_t index = 0; index < ledger->shards.count; index++) {
+        const shard_copy *shard = ledger->shards.items[index];
+        if (!shard->number && !layout_find_shard(&ledger->plan, shard->id)->custody.is_new)
+            return false;
+    }
+    return ledger_find(ledger, DIRECTORY_ID);
 }
 
 const throng_entity *ledger_find(const world_ledger *ledger, throng_id id)

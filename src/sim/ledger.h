@@ -1,16 +1,9 @@
 /* The true state of a world: what the log has accepted. It reads each shard's stream into a table
-   of its own and keeps each inbox, so it leans on none of the rules by which readers merge them. */
+   of its own, so it leans on none of the rules by which readers merge them. */
 #pragma once
 
-#include "cluster/log/follower.h"
+#include "cluster/post/cut.h"
 #include "model/wire/layout.h"
-
-typedef struct ledger_shard {
-    uint32_t id;
-    entity_table table; /* Those that are ENTITY_FOLLOWED are the ones that it owns. */
-    follower reader;
-    log_news_list unread;
-} ledger_shard;
 
 typedef struct world_ledger {
     const schema *schema;
@@ -18,12 +11,15 @@ typedef struct world_ledger {
     log_link *link;
     log_news_list news;
     layout plan;
-    ARRAY(ledger_shard *) shards;
+    uint32_t worlds; /* How many times one has begun. */
+    ARRAY(shard_copy *) shards;
 } world_ledger;
 
 world_ledger *ledger_create(const schema *described, log_service *log);
 void ledger_destroy(world_ledger *ledger);
 /* Returns whether any shard has appended since the last call. */
 bool ledger_update(world_ledger *ledger);
+/* Whether it has read all shards, and the world has had its start. */
+bool ledger_is_whole(const world_ledger *ledger);
 /* An entity that a shard owns, or NULL. */
 const throng_entity *ledger_find(const world_ledger *ledger, throng_id id);

@@ -68,7 +68,6 @@ void players_run_mirror(stand_process *mirror)
         mirror_receive(from->seat, payload.at, payload.left);
     }
     stand->batch.count = 0;
-    mirror_flush(mirror->mirror);
     mirror_poll(mirror->mirror, stand_clock_us(mirror));
     while (mirror_serve_next(mirror->mirror))
         continue;
@@ -192,6 +191,14 @@ void stand_leave(stand_player *player)
 {
     player->wants_to_play = false;
     hang_up(player);
+}
+
+void stand_restart_client(stand_player *player)
+{
+    stand_leave(player);
+    throng_client_destroy(player->client);
+    player->client = throng_client_create(NULL, NULL);
+    player->ticket.session = 0;
 }
 
 void players_release(test_stand *stand)

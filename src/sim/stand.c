@@ -1,6 +1,9 @@
 #include "sim/stand_parts.h"
 
 #include "base/clock.h"
+#include "cluster/log/memory_log.h"
+
+enum { MOST_STREAMS_LOST = 128 };
 
 static stopwatch_reading read_stopwatch(void)
 {
@@ -8,16 +11,31 @@ static stopwatch_reading read_stopwatch(void)
     return (stopwatch_reading){.wall_us = cpu_us, .cpu_us = cpu_us};
 }
 
+static bool recall_from_store(void *user, layout *plan, buffer *messages)
+{
+    const stand_options *options = user;
+    return keeper_recall(options->kept, options->game, plan, messages, NULL);
+}
+
+static bool has_other_director(const stand_process *process)
+{
+    for (uint32_t index = 0; index < process->stand->processes.count; index++) {
+        if (process->stand->processes.items[index]->director)
+            return true;
+    }
+    return false;
+}
+
 static void start_role(stand_process *process)
 {
-    const stand_options *options = &process->stand->options;
+    stand_options *options = &process->stand->options;
     const process_status identity = {.role = process->role, .id = process->id, .host = "stand"};
     if (process->role == PROCESS_NODE) {
         process->node = node_create(&(node_options){
             .game = options->game,
             .log = &process->service,
             .identity = identity,
-            .hooks.log = options->log,
+            .hooks = {.log = options->log, .broken = options->broken},
             .stopwatch = options->timed ? read_stopwatch : NULL,
         });
     } else if (process->role == PROCESS_MIRROR) {
@@ -26,6 +44,7 @@ static void start_role(stand_process *process)
             .link = slow_link_open(&process->service, (log_waker){0}),
             .identity = identity,
             .transport = players_transport,
+            .least_lead_us = STAND_STEP_US,
             .first_number = options->first_number,
         });
     } else {
@@ -36,21 +55,29 @@ static void start_role(stand_process *process)
             .zones = options->zones,
             .seed = options->seed,
             .first_tick = options->first_tick,
-            .recall = options->recall,
-            .user = options->user,
+            .recall = options->kept ? recall_from_store : options->recall,
+            .user = options->kept ? options : options->user,
+            .has_company = has_other_director(process),
+            .broken = options->broken,
         });
     }
 }
 
-stand_process *stand_add(test_stand *stand, process_role role)
+static uint32_t next_id(test_stand *stand, process_role role)
 {
     stand->last_id++;
+    return stand->last_id | (role == PROCESS_MIRROR ? MIRROR_ADDRESS_BIT : 0);
+}
+
+stand_process *stand_add(test_stand *stand, process_role role)
+{
+    uint32_t id = next_id(stand, role);
     stand_process *process = g_new(stand_process, 1);
     *process = (stand_process){
         .service.open = slow_link_open,
         .stand = stand,
         .role = role,
-        .id = stand->last_id | (role == PROCESS_MIRROR ? MIRROR_ADDRESS_BIT : 0),
+        .id = id,
         /* Its machine has been up for anything from no time to two years. */
         .monotonic_us =
             random_mix(stand->options.seed + stand->last_id) >> (18 + stand->last_id % 3 * 14),
@@ -60,13 +87,45 @@ stand_process *stand_add(test_stand *stand, process_role role)
     return process;
 }
 
+static void stop_role(stand_process *process)
+{
+    players_note_crash(process);
+    g_clear_pointer(&process->keeper, keeper_destroy);
+    g_clear_pointer(&process->director, director_destroy);
+    g_clear_pointer(&process->node, node_destroy);
+    g_clear_pointer(&process->mirror, mirror_destroy);
+}
+
+/* As its host does when the world has begun again, or a supervisor when it has exited. */
+static void restart_role(stand_process *process)
+{
+    stop_role(process);
+    process->id = next_id(process->stand, process->role);
+    process->last_session = 0;
+    start_role(process);
+}
+
+void stand_lose_server(test_stand *stand, uint32_t server)
+{
+    log_link *link = stand->log->open(stand->log, (log_waker){0});
+    const throng_director *director = stand_director(stand);
+    if (director && stand->options.sabotage == SABOTAGE_VOID)
+        link->log->enter(link, director_get_layout(director)->nonce);
+    for (uint32_t stream = 0; stream < MOST_STREAMS_LOST; stream++) {
+        if (slow_link_server_of(stand, stream) != server)
+            continue;
+        if (stand->options.sabotage == SABOTAGE_VOID)
+            memory_log_lose_tail(link, stream, 3);
+        else
+            memory_log_lose(link, stream);
+    }
+    link->log->close(link);
+}
+
 void stand_crash(stand_process *process)
 {
     test_stand *stand = process->stand;
-    players_note_crash(process);
-    director_destroy(process->director);
-    node_destroy(process->node);
-    mirror_destroy(process->mirror);
+    stop_role(process);
     uint32_t kept = 0;
     for (uint32_t index = 0; index < stand->processes.count; index++) {
         if (stand->processes.items[index] != process)
@@ -123,6 +182,46 @@ stand_process *stand_node_of(const test_stand *stand, uint32_t shard)
     return NULL;
 }
 
+static term_verdict claim_term(const stand_process *process, term_claim claim)
+{
+    test_stand *stand = process->stand;
+    if (stand->options.sabotage == SABOTAGE_TERM)
+        return TERM_GRANTED;
+    if (stand->now_us < stand->store_down_until_us)
+        return TERM_UNKNOWN;
+    if (process->keeper)
+        return keeper_claim_term(process->keeper, claim);
+    if (!term_claim_holds(claim, stand->term))
+        return TERM_REFUSED;
+    stand->term = claim.epoch;
+    return TERM_GRANTED;
+}
+
+static void run_director(stand_process *process)
+{
+    const stand_options *options = &process->stand->options;
+    director_update(process->director, stand_clock_us(process));
+    if (!director_is_in_charge(process->director))
+        g_clear_pointer(&process->keeper, keeper_destroy);
+    else if (options->kept && !process->keeper)
+        process->keeper = keeper_create(
+            options->game, slow_link_open(&process->service, (log_waker){0}), options->kept);
+    if (process->keeper)
+        keeper_update(process->keeper, stand_clock_us(process), process->stand->now_us);
+    term_claim claim;
+    term_verdict verdict =
+        director_wants_term(process->director, &claim) ? claim_term(process, claim) : TERM_UNKNOWN;
+    if (verdict != TERM_UNKNOWN)
+        director_take_term(process->director, claim.epoch, verdict == TERM_GRANTED);
+}
+
+static bool has_ended(const stand_process *process)
+{
+    return (process->node && node_is_lost(process->node)) ||
+           (process->mirror && mirror_is_lost(process->mirror)) ||
+           (process->keeper && keeper_get_status(process->keeper)->superseded);
+}
+
 void stand_step(test_stand *stand)
 {
     stand->now_us += STAND_STEP_US;
@@ -130,8 +229,10 @@ void stand_step(test_stand *stand)
     for (uint32_t index = 0; index < stand->processes.count; index++) {
         stand_process *process = stand->processes.items[index];
         process->monotonic_us += STAND_STEP_US + process->drift_ppm / (1000000 / STAND_STEP_US);
+        if (has_ended(process))
+            restart_role(process);
         if (process->director && is_awake(process) && stand->now_us % DIRECTOR_POLL_US == 0)
-            director_update(process->director, stand_clock_us(process));
+            run_director(process);
         if (process->node && is_awake(process))
             node_update(process->node, stand_clock_us(process));
     }

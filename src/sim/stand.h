@@ -1,36 +1,41 @@
-/* A test stand: real directors, nodes, mirrors and clients in one thread, around a log in memory,
+/* A test stand: real directors, keepers, nodes, mirrors and clients in one thread, around a log in memory,
    with simulated time and links that can be slow, lossy or cut. One seed gives one run. */
 #pragma once
 
 #include "base/random.h"
 #include "cluster/director/director.h"
+#include "cluster/keeper/keeper.h"
 #include "cluster/mirror/mirror.h"
 #include "cluster/shard/node.h"
 #include "platform/net/link_faults.h"
 
 #include <throng/client.h>
 
-enum { STAND_STEP_US = 10000 };
+enum { STAND_STEP_US = 10000, MOST_LOG_SERVERS = 3 };
 
 /* Faults put in on purpose, to show that the simulator notices them. */
 typedef enum sabotage {
     SABOTAGE_NONE,
     SABOTAGE_FENCE,
-    SABOTAGE_INBOX_POSITION,
+    SABOTAGE_VOID,       /* A server that fails over loses its streams' tails, and does not say. */
+    SABOTAGE_MARK,       /* Any writer may open a void stream. */
+    SABOTAGE_TERM,       /* The store grants every director's claim. */
     SABOTAGE_WALL_CLOCK, /* The roles are told the time by their machines' wall clocks. */
 } sabotage;
 
 typedef struct stand_options {
     const loaded_game *game;
     uint64_t seed;
-    uint32_t zones, nodes, mirrors; /* 0 means 1. */
+    uint32_t zones, nodes, mirrors, log_servers; /* 0 means 1. */
     uint64_t first_tick;
     uint32_t first_number; /* Of the mirrors' counters. */
     sabotage sabotage;
+    cluster_rule broken;
     bool timed;                                                   /* Measure processor time. */
     void (*log)(uint32_t shard, uint64_t tick, const char *line); /* For throng_log. */
     bool (*recall)(void *user, layout *plan, buffer *messages);   /* For directors. */
     void *user;
+    store *kept; /* In place of `recall`. The active director then has a keeper. */
 } stand_options;
 
 typedef struct test_stand test_stand;
@@ -43,13 +48,16 @@ typedef struct stand_process {
     throng_director *director; /* One of these three. */
     throng_node *node;
     throng_mirror *mirror;
+    throng_keeper *keeper; /* Beside a director, or NULL. */
     double cpu_seconds;    /* Of a mirror, if timed. */
     uint64_t monotonic_us; /* Its machine's, from an origin of its own. */
     uint64_t last_session; /* That it has issued. */
 
     /* Set these to do it harm. */
     uint64_t paused_until_us;
-    uint64_t cut_off_until_us; /* From the log. */
+    uint64_t cut_off_until_us; /* From the log, */
+    uint32_t spared_servers;   /* but for these: a bit for each. */
+    double push_loss;          /* The share of its pushes that are lost. */
     uint32_t log_delay_us;     /* The most that a request or its news takes. */
     int32_t drift_ppm;         /* How much too fast its machine's clocks run. */
     int64_t wall_error_us;     /* How far ahead its wall clock is set. */
@@ -80,12 +88,15 @@ struct test_stand {
     uint64_t founded_us; /* When the world had its first tick. */
     rng random;
     log_service *log;
+    uint64_t down_until_us[MOST_LOG_SERVERS];
+    uint64_t store_down_until_us; /* For claims. */
     ARRAY(stand_process *) processes; /* Those alive. */
     ARRAY(stand_player *) players;
     /* Sees each payload that a mirror sends, lost or not. May be NULL. */
     void (*wiretap)(stand_player *to, const uint8_t *payload, size_t size);
 
     uint32_t last_id;
+    uint64_t term; /* What a store would have noted, if there is none. */
     ARRAY(struct slow_link *) links;
     buffer batch;
 };
@@ -100,6 +111,8 @@ void stand_run_ticks(test_stand *stand, uint32_t ticks);
 stand_process *stand_add(test_stand *stand, process_role role);
 /* As kill -9 does. The process is freed. */
 void stand_crash(stand_process *process);
+/* A server of the log loses all that it holds. */
+void stand_lose_server(test_stand *stand, uint32_t server);
 /* The active one, or NULL. */
 throng_director *stand_director(const test_stand *stand);
 /* The world time, as a director or mirror reckons it. */
@@ -110,5 +123,7 @@ stand_process *stand_node_of(const test_stand *stand, uint32_t shard);
 /* The player connects at the next step, and is playing some ticks later. */
 stand_player *stand_join(test_stand *stand, const char *account,
                          const throng_client_options *options);
+/* Leaves, and forgets all, as when its program is started again. */
+void stand_restart_client(stand_player *player);
 /* Disconnects, and stays away until `wants_to_play` is set again. */
 void stand_leave(stand_player *player);

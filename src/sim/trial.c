@@ -3,15 +3,20 @@
 #include "base/error.h"
 #include "sim/audit.h"
 
-enum { PLAYERS = 3, STORM_STEPS = 700, MOST_HEALING_STEPS = 3000, MOST_SHARDS = 8 };
-enum { MOST_DRIFT_PPM = 10000 };
+#include <glib/gstdio.h>
+
+/* The regulars come first among the stand's players. All that they see is audited. */
+enum { REGULARS = 3, VISITORS = 24, STORM_STEPS = 900, MOST_HEALING_STEPS = 4000 };
 
 typedef struct trial {
     test_stand *stand;
     world_ledger *ledger;
     rng random;
-    witness witnesses[PLAYERS];
-    uint64_t gold;
+    harm_plan harm;
+    witness witnesses[REGULARS];
+    market_wealth first_wealth, wealth;
+    uint32_t worlds;  /* That the players know of. */
+    bool are_waiting; /* For every mirror to be in the last of those. */
     trial_counts *counts;
 } trial;
 
@@ -20,90 +25,8 @@ static uint32_t draw(trial *run, uint32_t limit)
     return (uint32_t)random_below(&run->random, limit);
 }
 
-static stand_process *any_process(trial *run)
-{
-    return run->stand->processes.items[draw(run, run->stand->processes.count)];
-}
-
-/* Up to an hour, either way. */
-static int64_t draw_clock_error_us(trial *run)
-{
-    int64_t seconds = (int64_t)draw(run, 7201) - 3600;
-    return seconds * 1000000 >> draw(run, 12);
-}
-
-static void put_on_poor_machine(trial *run, stand_process *process)
-{
-    process->log_delay_us = draw(run, 3) * draw(run, 30000);
-    process->drift_ppm = (int32_t)draw(run, 2 * MOST_DRIFT_PPM + 1) - MOST_DRIFT_PPM;
-    process->wall_error_us = draw_clock_error_us(run);
-}
-
-static void add_process(trial *run, process_role role)
-{
-    put_on_poor_machine(run, stand_add(run->stand, role));
-}
-
-/* Asks for a random change. Most make no sense for the layout of the moment, and are refused. */
-static bool change_layout(trial *run, throng_director *director)
-{
-    const layout *plan = director_get_layout(director);
-    uint32_t index = draw(run, plan->shards.count);
-    uint32_t shard = plan->shards.items[index].id;
-    uint32_t next = plan->shards.items[(index + 1) % plan->shards.count].id;
-    bool room = plan->shards.count < MOST_SHARDS;
-    uint32_t added;
-    switch (draw(run, 8)) {
-    case 0:
-        return room && director_split(director, shard, &added, NULL);
-    case 1:
-        return room && director_add_replica(director, shard, &added, NULL);
-    case 2:
-        return director_merge(director, shard, next, NULL);
-    case 3:
-        return director_merge(director, next, shard, NULL);
-    case 4:
-    case 5:
-        return director_remove_replica(director, shard, NULL);
-    case 6:
-        return director_move(director, shard, 0, NULL);
-    default:
-        return director_drain(director, any_process(run)->id, NULL);
-    }
-}
-
-static void do_harm(trial *run)
-{
-    test_stand *stand = run->stand;
-    stand_process *victim = any_process(run);
-    uint64_t until_us = stand->now_us + draw(run, 2500000);
-    uint32_t roll = draw(run, 700);
-    if (roll < 3) {
-        process_role role = victim->role;
-        stand_crash(victim);
-        add_process(run, role);
-        run->counts->crashes++;
-    } else if (roll < 5) {
-        victim->paused_until_us = until_us;
-        run->counts->pauses++;
-    } else if (roll < 7) {
-        bool everyone = draw(run, 5) == 0;
-        for (uint32_t index = 0; index < stand->processes.count; index++) {
-            if (everyone || stand->processes.items[index] == victim)
-                stand->processes.items[index]->cut_off_until_us = until_us;
-        }
-        run->counts->partitions++;
-    } else if (roll < 8) {
-        stand_player *player = stand->players.items[draw(run, PLAYERS)];
-        stand_leave(player);
-        player->wants_to_play = true;
-    } else if (roll < 11) {
-        victim->wall_error_us = draw_clock_error_us(run);
-        run->counts->clock_steps++;
-    } else if (roll < 25 && stand_director(stand)) {
-        run->counts->changes += change_layout(run, stand_director(stand));
-    }
-}
+/* Players ---------------------------------------------------------------------------------------
+ */
 
 static void nudge(trial *run, uint32_t index)
 {
@@ -113,6 +36,88 @@ static void nudge(trial *run, uint32_t index)
     run->witnesses[index].nudges += throng_client_send_input(client);
 }
 
+static throng_keeper *find_keeper(const trial *run)
+{
+    for (uint32_t index = 0; index < run->stand->processes.count; index++) {
+        const stand_process *process = run->stand->processes.items[index];
+        if (process->keeper && process->director == stand_director(run->stand))
+            return process->keeper;
+    }
+    return NULL;
+}
+
+static void come_in(trial *run, stand_player *visitor)
+{
+    if (visitor->wants_to_play)
+        return;
+    stand_restart_client(visitor);
+    visitor->wants_to_play = true;
+    run->counts->visits++;
+}
+
+/* A kick takes a visitor's avatar to the store, whatever is on its way to or from that. */
+static void move_players(trial *run)
+{
+    stand_player *regular = run->stand->players.items[draw(run, REGULARS)];
+    stand_player *visitor = run->stand->players.items[REGULARS + draw(run, VISITORS)];
+    uint32_t roll = draw(run, 700);
+    if (roll < 1) {
+        stand_leave(regular);
+        regular->wants_to_play = true;
+    } else if (roll < 50) {
+        come_in(run, visitor);
+    } else if (roll < 150 && find_keeper(run)) {
+        keeper_kick(find_keeper(run), visitor->ticket.account, "closing time");
+    }
+    if (draw(run, 2))
+        nudge(run, draw(run, REGULARS));
+}
+
+static void forget_all_seen(trial *run)
+{
+    for (uint32_t index = 0; index < REGULARS; index++) {
+        witness *seen = &run->witnesses[index];
+        run->counts->inputs += seen->receipts % (1 << 16);
+        free(seen->ages.entries);
+        free(seen->in_view.items);
+        *seen = (witness){.nudges = run->worlds << 16, .receipts = run->worlds << 16};
+    }
+}
+
+static bool follow_restore(trial *run, throng_error *violation)
+{
+    const test_stand *stand = run->stand;
+    if (run->ledger->worlds != run->worlds) {
+        if (!run->harm.is_cruel)
+            return error_set(violation, THRONG_FAILED,
+                             "the world went back to a save, though its writers were alive");
+        run->worlds = run->ledger->worlds;
+        run->counts->restores++;
+        run->are_waiting = true;
+        forget_all_seen(run);
+        for (uint32_t index = 0; index < stand->players.count; index++)
+            stand_restart_client(stand->players.items[index]);
+    }
+    if (!run->are_waiting)
+        return true;
+    for (uint32_t index = 0; index < stand->processes.count; index++) {
+        stand_process *process = stand->processes.items[index];
+        const layout *plan = process->mirror     ? mirror_get_layout(process->mirror)
+                             : process->director ? director_get_layout(process->director)
+                                                 : &run->ledger->plan;
+        process->last_session = 0;
+        if (plan->nonce != run->ledger->plan.nonce)
+            return true;
+    }
+    run->are_waiting = false;
+    for (uint32_t index = 0; index < REGULARS; index++)
+        stand->players.items[index]->wants_to_play = true;
+    return true;
+}
+
+/* Steps -----------------------------------------------------------------------------------------
+ */
+
 /* By the fastest clock that any machine may have. */
 static uint64_t latest_rightful_tick(const test_stand *stand)
 {
@@ -121,60 +126,102 @@ static uint64_t latest_rightful_tick(const test_stand *stand)
     return stand->options.first_tick + elapsed_us / stand->options.game->tick_us;
 }
 
+static bool audit_keeper(const trial *run, throng_error *violation)
+{
+    const throng_keeper *keeper = find_keeper(run);
+    return !keeper || !keeper_get_status(keeper)->torn_cuts ||
+           error_set(violation, THRONG_FAILED, "the end of a tick was no cut of the world");
+}
+
 static bool step(trial *run, throng_error *violation)
 {
     stand_step(run->stand);
-    if (ledger_update(run->ledger) &&
-        !(audit_layout(&run->ledger->plan, violation) &&
-          audit_ledger(run->ledger, &run->gold, violation) &&
-          audit_time(run->ledger, latest_rightful_tick(run->stand), violation)))
+    world_ledger *ledger = run->ledger;
+    if (ledger_update(ledger) && ledger_is_whole(ledger) &&
+        !(audit_layout(&ledger->plan, violation) &&
+          audit_ledger(ledger, &run->first_wealth, &run->wealth, violation) &&
+          audit_time(ledger, latest_rightful_tick(run->stand), violation)))
         return false;
-    for (uint32_t index = 0; index < PLAYERS; index++) {
+    if (!audit_keeper(run, violation) || !follow_restore(run, violation))
+        return false;
+    for (uint32_t index = 0; !run->are_waiting && index < REGULARS; index++) {
         if (!audit_player(run->stand->players.items[index], &run->witnesses[index], violation))
             return false;
     }
     return true;
 }
 
-/* Every shard ticks, and every player has had an answer to all that they sent and to one more input
-   sent in peace. */
+/* Every regular has had an answer to all that they sent, and to one more input sent in peace. */
+static bool have_answers(trial *run, const uint32_t *sent_before)
+{
+    bool all_have = true;
+    for (uint32_t index = 0; index < REGULARS; index++) {
+        const witness *seen = &run->witnesses[index];
+        uint32_t before = MAX(sent_before[index], run->worlds << 16);
+        if (seen->nudges == before)
+            nudge(run, index);
+        all_have &= seen->receipts > before;
+    }
+    return all_have;
+}
+
+static const char *find_what_is_amiss(trial *run, const uint32_t *sent_before)
+{
+    const throng_director *director = stand_director(run->stand);
+    if (run->are_waiting || !have_answers(run, sent_before))
+        return "a player had no answer";
+    for (uint32_t index = 0; index < VISITORS; index++)
+        come_in(run, run->stand->players.items[REGULARS + index]);
+    if (!director || !director_is_healthy(director) || !audit_in_step(run->ledger))
+        return "a shard did not run";
+    if (run->wealth.beads != run->first_wealth.beads)
+        return "beads were missing";
+    return NULL;
+}
+
+/* The visitors all come back, and bring whatever the store has. */
 static bool heal(trial *run, throng_error *violation)
 {
-    for (uint32_t index = 0; index < run->stand->processes.count; index++) {
-        run->stand->processes.items[index]->paused_until_us = 0;
-        run->stand->processes.items[index]->cut_off_until_us = 0;
-    }
-    add_process(run, PROCESS_NODE);
-    add_process(run, PROCESS_MIRROR);
-    uint32_t before[PLAYERS];
-    for (uint32_t index = 0; index < PLAYERS; index++)
-        before[index] = run->witnesses[index].nudges;
+    harm_end(&run->harm);
+    harm_process(&run->harm, stand_add(run->stand, PROCESS_NODE));
+    harm_process(&run->harm, stand_add(run->stand, PROCESS_MIRROR));
+    uint32_t sent_before[REGULARS];
+    for (uint32_t index = 0; index < REGULARS; index++)
+        sent_before[index] = run->witnesses[index].nudges;
+    const char *amiss = NULL;
     for (uint32_t steps = 0; steps < MOST_HEALING_STEPS; steps++) {
-        throng_director *director = stand_director(run->stand);
-        bool resumed = director && director_is_healthy(director) && audit_in_step(run->ledger);
-        for (uint32_t index = 0; index < PLAYERS; index++) {
-            if (run->witnesses[index].nudges == before[index])
-                nudge(run, index);
-            resumed &= run->witnesses[index].receipts > before[index];
-        }
-        if (resumed)
+        amiss = find_what_is_amiss(run, sent_before);
+        if (!amiss)
             return true;
         if (!step(run, violation))
             return false;
     }
-    return error_set(violation, THRONG_FAILED, "play did not resume after healing");
+    return error_set(violation, THRONG_FAILED, "long after healing, %s", amiss);
 }
+
+/* One run ---------------------------------------------------------------------------------------
+ */
 
 static void set_up(trial *run)
 {
     test_stand *stand = run->stand;
+    run->ledger = ledger_create(stand->options.game->schema, stand->log);
+    ledger_update(run->ledger);
+    run->worlds = run->ledger->worlds;
+    forget_all_seen(run);
+    run->harm = (harm_plan){.stand = stand,
+                            .random = &run->random,
+                            .counts = &run->counts->harm,
+                            .is_cruel = draw(run, 3) == 0};
     if (draw(run, 2))
-        add_process(run, PROCESS_DIRECTOR);
+        stand_add(stand, PROCESS_DIRECTOR);
     for (uint32_t index = 0; index < stand->processes.count; index++)
-        put_on_poor_machine(run, stand->processes.items[index]);
-    for (uint32_t index = 0; index < PLAYERS; index++) {
-        const char account[] = {(char)('a' + index), 0};
+        harm_process(&run->harm, stand->processes.items[index]);
+    for (uint32_t index = 0; index < REGULARS + VISITORS; index++) {
+        char account[16];
+        g_snprintf(account, sizeof account, index < REGULARS ? "regular %u" : "visitor %u", index);
         stand_player *player = stand_join(stand, account, NULL);
+        player->wants_to_play = index < REGULARS;
         player->down.loss = draw(run, 4) * 0.1;
         player->down.duplication = 0.05;
         player->down.most_delay_us = draw(run, 120000);
@@ -182,7 +229,7 @@ static void set_up(trial *run)
     }
 }
 
-static void count_handoffs(trial *run)
+static void count_results(trial *run)
 {
     for (uint32_t index = 0; index < run->ledger->shards.count; index++) {
         TABLE_EACH (&run->ledger->shards.items[index]->table, entity) {
@@ -190,13 +237,55 @@ static void count_handoffs(trial *run)
                 run->counts->handoffs += entity->words[HEAD_HANDOFFS];
         }
     }
+    store *kept = run->stand->options.kept;
+    store_begin(kept, STORE_READ);
+    store_rows *row = STORE_QUERY(kept, "SELECT saves FROM worlds");
+    run->counts->saves += store_next(row) ? store_integer(row, 0) : 0;
+    store_abandon(kept);
+    forget_all_seen(run);
 }
 
-bool trial_run(const loaded_game *market, uint64_t seed, sabotage fault, trial_counts *counts,
-               throng_error *violation)
+static bool play(trial *run, throng_error *violation)
 {
+    set_up(run);
+    bool ok = true;
+    for (uint32_t steps = 0; ok && steps < STORM_STEPS; steps++) {
+        harm_do(&run->harm);
+        if (!run->are_waiting)
+            move_players(run);
+        ok = step(run, violation);
+    }
+    ok = ok && heal(run, violation);
+    count_results(run);
+    ledger_destroy(run->ledger);
+    return ok;
+}
+
+static void remove_folder(const char *folder)
+{
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    for (const char *name; files && (name = g_dir_read_name(files));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_remove(path);
+    }
+    g_remove(folder);
+}
+
+bool trial_run(const loaded_game *market, uint64_t seed, sabotage fault, cluster_rule broken,
+               trial_counts *counts, throng_error *violation)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *folder = g_dir_make_tmp("throng-simulate-XXXXXX", &problem);
+    if (!folder)
+        return error_set(violation, THRONG_FAILED, "%s", problem->message);
     trial run = {.random = random_stream(seed, 1), .counts = counts};
-    stand_options options = {.game = market, .seed = seed, .sabotage = fault};
+    loaded_game game = *market;
+    game.directory_shards = 1 + draw(&run, 3);
+    stand_options options = {.game = &game,
+                             .seed = seed,
+                             .sabotage = fault,
+                             .broken = broken,
+                             .kept = keeper_open_store(NULL, folder, violation)};
     /* Half the worlds are old, and see their ticks and counters pass 32 bits. */
     if (draw(&run, 2)) {
         options.first_tick = UINT32_MAX - draw(&run, 200);
@@ -205,26 +294,16 @@ bool trial_run(const loaded_game *market, uint64_t seed, sabotage fault, trial_c
     options.zones = 1 + draw(&run, 4);
     options.nodes = 2 + draw(&run, 2);
     options.mirrors = 1 + draw(&run, 2);
-    run.stand = stand_create(&options);
-    run.ledger = ledger_create(market->schema, run.stand->log);
-    set_up(&run);
-
-    bool ok = true;
-    for (uint32_t steps = 0; ok && steps < STORM_STEPS; steps++) {
-        do_harm(&run);
-        if (draw(&run, 2))
-            nudge(&run, draw(&run, PLAYERS));
-        ok = step(&run, violation);
+    options.log_servers = 1 + draw(&run, MOST_LOG_SERVERS);
+    bool ok = options.kept != NULL;
+    if (ok) {
+        /* No machine is lost here, so there is no need to wait for the disk. */
+        STORE_RUN(options.kept, "PRAGMA synchronous = OFF");
+        run.stand = stand_create(&options);
+        ok = play(&run, violation);
+        stand_destroy(run.stand);
+        store_close(options.kept);
     }
-    ok = ok && heal(&run, violation);
-
-    count_handoffs(&run);
-    for (uint32_t index = 0; index < PLAYERS; index++) {
-        counts->inputs += run.witnesses[index].receipts;
-        free(run.witnesses[index].ages.entries);
-        free(run.witnesses[index].in_view.items);
-    }
-    ledger_destroy(run.ledger);
-    stand_destroy(run.stand);
+    remove_folder(folder);
     return ok;
 }

@@ -9,6 +9,28 @@
 
 enum { MOST_FAILURES_LISTED = 20 };
 
+typedef struct breakable_rule {
+    const char *name;
+    sabotage fault;
+    cluster_rule broken;
+} breakable_rule;
+
+static const breakable_rule rules[] = {
+    {"nothing"},
+    {"fence", SABOTAGE_FENCE},
+    {"void", SABOTAGE_VOID},
+    {"mark", SABOTAGE_MARK},
+    {"term", SABOTAGE_TERM},
+    {"wall-clock", SABOTAGE_WALL_CLOCK},
+    {"batch-number", .broken = RULE_BATCH_NUMBER},
+    {"commit-first", .broken = RULE_COMMIT_FIRST},
+    {"later-tick", .broken = RULE_LATER_TICK},
+    {"take-back", .broken = RULE_TAKE_BACK},
+    {"one-parcel", .broken = RULE_ONE_PARCEL},
+    {"ask-maker", .broken = RULE_ASK_MAKER},
+    {"last-holder", .broken = RULE_LAST_HOLDER},
+};
+
 /* A role's assertion ends the process, and its seed must be printed too. */
 static char last_words[64];
 
@@ -19,7 +41,7 @@ static void on_abort(int number)
         return;
 }
 
-static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, sabotage fault,
+static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, const breakable_rule *rule,
                         int *violations)
 {
     trial_counts counts = {0};
@@ -31,7 +53,7 @@ static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, sa
         g_snprintf(last_words, sizeof last_words,
                    "throng: that was in seed %" G_GUINT64_FORMAT "\n", seed);
         throng_error violation;
-        if (trial_run(market, seed, fault, &counts, &violation) ||
+        if (trial_run(market, seed, rule->fault, rule->broken, &counts, &violation) ||
             ++*violations > MOST_FAILURES_LISTED)
             continue;
         progress_clear(&bar);
@@ -40,12 +62,26 @@ static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, sa
                                                   violation.message));
     }
     progress_clear(&bar);
-    return json_pack("{si sI sI sI sI sI sI sI si so}", "seeds", seeds, "handoffs",
-                     (json_int_t)counts.handoffs, "crashes", (json_int_t)counts.crashes, "pauses",
-                     (json_int_t)counts.pauses, "partitions", (json_int_t)counts.partitions,
-                     "clock_steps", (json_int_t)counts.clock_steps, "live_changes",
-                     (json_int_t)counts.changes, "inputs", (json_int_t)counts.inputs, "violations",
-                     *violations, "failures", failures);
+    json_t *result = json_pack("{si}", "seeds", seeds);
+    const struct {
+        const char *name;
+        uint64_t count;
+    } rows[] = {{"handoffs", counts.handoffs},
+                {"crashes", counts.harm.crashes},
+                {"pauses", counts.harm.pauses},
+                {"partitions", counts.harm.partitions},
+                {"log_losses", counts.harm.log_losses},
+                {"clock_steps", counts.harm.clock_steps},
+                {"live_changes", counts.harm.changes},
+                {"inputs", counts.inputs},
+                {"visits", counts.visits},
+                {"saves", counts.saves},
+                {"restores", counts.restores},
+                {"violations", *violations}};
+    for (size_t index = 0; index < COUNT_OF(rows); index++)
+        json_object_set_new(result, rows[index].name, json_integer((json_int_t)rows[index].count));
+    json_object_set_new(result, "failures", failures);
+    return result;
 }
 
 int simulate_command(int argc, char **argv)
@@ -58,21 +94,23 @@ int simulate_command(int argc, char **argv)
         {"seeds", 0, 0, G_OPTION_ARG_INT, &seeds, "How many runs (100)", "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &first, "The first run's seed (1)", "FIRST"},
         {"break", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &broken,
-         "Break a rule on purpose: fence, inbox-position or wall-clock", "RULE"},
+         "Break a rule on purpose, such as fence", "RULE"},
         JSON_FLAG(as_json),
         {0},
     };
     const command_usage usage = {
         "throng simulate", NULL,
-        "Runs a whole cluster in simulated time under crashes, pauses, partitions, wrong "
-        "clocks and live changes, and checks its guarantees at every step.",
+        "Runs a whole cluster in simulated time under crashes, pauses, partitions, losses "
+        "of the log, wrong clocks and live changes, and checks its guarantees at every step.",
         "throng simulate --seeds 1000"};
-    static const char *const rules[] = {"nothing", "fence", "inbox-position", "wall-clock", NULL};
+    const char *names[COUNT_OF(rules) + 1] = {0};
+    for (size_t index = 0; index < COUNT_OF(rules); index++)
+        names[index] = rules[index].name;
     if (!command_parse(&usage, flags, &argc, &argv) ||
         !command_check_range("--seeds", seeds, 1, 1e9))
         return EXIT_USAGE;
-    int fault = broken ? command_choose("--break", broken, rules) : SABOTAGE_NONE;
-    if (fault < 0)
+    int rule = broken ? command_choose("--break", broken, names) : 0;
+    if (rule < 0)
         return EXIT_USAGE;
     throng_error error;
     loaded_game *market = game_load_bundled("market", NULL, &error);
@@ -80,7 +118,7 @@ int simulate_command(int argc, char **argv)
         return command_fail(&error);
     int violations = 0;
     sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort}, NULL);
-    output_result(simulate(market, first, seeds, fault, &violations), as_json);
+    output_result(simulate(market, first, seeds, &rules[rule], &violations), as_json);
     game_free(market);
     return violations ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,1 +1,3 @@
-throng_module(director SOURCES changes.c director.c members.c LINKS throng_game throng_log)
+throng_module(director
+    SOURCES changes.c closing.c custody.c director.c founding.c members.c
+    LINKS throng_game throng_post)

@@ -11,9 +11,10 @@ static const float narrowest_metres = 8;
 void changes_assign(throng_director *director, layout_shard *shard, uint32_t node)
 {
     assert(director->state == DIRECTOR_ACTIVE);
+    if (shard->epoch)
+        custody_note_move(director, shard);
     shard->node = node;
     shard->epoch++;
-    *ARRAY_PUSH(director->epochs) = (log_epoch){.stream = shard->id, .epoch = shard->epoch};
     director->changed = true;
 }
 
@@ -21,6 +22,7 @@ void changes_grant_ids(throng_director *director, layout_shard *shard)
 {
     /* A world may make millions of instances, and few of them last long. */
     shard->id_count = shard->role == SHARD_INSTANCE ? ID_BLOCK / 256 : ID_BLOCK;
+    shard->former_id_offset = shard->id_offset;
     shard->id_offset = MAX(director->plan.next_id_offset, ID_BLOCK);
     director->plan.next_id_offset = shard->id_offset + shard->id_count;
     director->changed = true;
@@ -32,6 +34,7 @@ uint32_t changes_add_shard(throng_director *director, uint32_t index, layout_sha
     assert(index <= plan->shards.count);
     shard.id = ++plan->last_shard;
     shard.epoch = 0;
+    shard.custody.is_new = true;
     changes_grant_ids(director, &shard);
     changes_assign(director, &shard, shard.node ? shard.node : members_quietest_node(director, 0));
     ARRAY_RESERVE(plan->shards, plan->shards.count + 1);
@@ -88,8 +91,10 @@ static bool check_active(const throng_director *director, throng_error *error)
 {
     if (director->state != DIRECTOR_ACTIVE)
         return error_set(error, THRONG_FAILED, "this director is standing by; ask the active one");
-    return !director_is_cut_off(director) ||
-           error_set(error, THRONG_FAILED, "the log is not answering; try again when it does");
+    if (director_is_cut_off(director))
+        return error_set(error, THRONG_FAILED, "the log is not answering; try again when it does");
+    return director->has_term ||
+           error_set(error, THRONG_FAILED, "the store is not answering; try again when it does");
 }
 
 static layout_shard *find_open(throng_director *director, uint32_t id, bool zone_only,

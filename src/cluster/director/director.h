@@ -4,6 +4,7 @@
 #pragma once
 
 #include "cluster/log/log.h"
+#include "cluster/post/rules.h"
 #include "model/game/game.h"
 #include "model/wire/layout.h"
 #include "model/wire/status.h"
@@ -25,6 +26,9 @@ typedef struct director_options {
        it. False if it cannot. May be NULL. */
     bool (*recall)(void *user, layout *plan, buffer *messages);
     void *user;
+    /* Another director may be about to refill a log that seems empty, so this one waits for that. */
+    bool has_company;
+    cluster_rule broken;
     bool is_steered; /* So a node that joins is given nothing until steering says. */
 } director_options;
 
@@ -45,7 +49,6 @@ typedef enum director_state {
     DIRECTOR_STARTING,
     DIRECTOR_STANDING_BY,
     DIRECTOR_ACTIVE,
-    DIRECTOR_LOST,       /* The log has lost the world. */
     DIRECTOR_MISMATCHED, /* The log holds a world of another game. */
     DIRECTOR_FAILED,     /* `recall` did. */
 } director_state;
@@ -57,6 +60,23 @@ bool director_is_healthy(const throng_director *director);
 
 /* True if it is active, and the log has accepted that. */
 bool director_is_in_charge(const throng_director *director);
+
+/* A director that has taken over, or must open the layout's stream again, changes nothing until the
+   store has noted its epoch. So of two that both think themselves active, only the later can refill
+   a lost log. True while it waits for that; answer with director_take_term. */
+bool director_wants_term(const throng_director *director, term_claim *claim);
+void director_take_term(throng_director *director, uint64_t epoch, bool is_granted);
+
+/* The log has lost a shard, or the layout, and whoever had that is silent. */
+typedef struct log_loss {
+    uint32_t stream, node; /* The node is 0 for the layout. */
+    uint64_t left_us;      /* Until the world goes back to its last save. */
+} log_loss;
+
+/* False if it is waiting for nobody. */
+bool director_awaits_writer(const throng_director *director, log_loss *loss);
+/* Stops waiting. Fails with THRONG_INVALID if it is not. */
+bool director_give_up(throng_director *director, throng_error *error);
 
 /* True if it could make a change now. */
 bool director_can_act(const throng_director *director);

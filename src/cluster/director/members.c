@@ -83,7 +83,7 @@ static void take_culprit(throng_director *director, message *arrived)
 /* Play goes on while there is no director, and the next one must take it up where it has got to. */
 static void catch_up_with(throng_director *director, const process_status *status)
 {
-    if (status->world_us > director->clock.now_us + MOST_LEAD_US)
+    if (status->nonce && status->world_us > director->clock.now_us + MOST_LEAD_US)
         world_clock_catch_up(&director->clock, status->world_us);
 }
 
@@ -94,7 +94,7 @@ void members_take_messages(throng_director *director, cursor batch)
         if (arrived.kind == MESSAGE_CULPRIT && director->state == DIRECTOR_ACTIVE) {
             take_culprit(director, &arrived);
         } else if (arrived.kind == MESSAGE_STATUS && status_read(arrived.body, &status) &&
-                   status.id) {
+                   status.id && (!status.nonce || status.nonce == director->plan.nonce)) {
             catch_up_with(director, &status);
             member *sender = add_member(director, status.id);
             status_release(&sender->status);
@@ -106,8 +106,17 @@ void members_take_messages(throng_director *director, cursor batch)
     }
 }
 
+void members_begin_world(throng_director *director)
+{
+    for (uint32_t index = 0; index < director->members.count; index++)
+        status_release(&director->members.items[index].status);
+    director->members.count = 0;
+}
+
 void members_reset_timeouts(throng_director *director)
 {
+    for (uint32_t index = 0; index < director->lost.count; index++)
+        director->lost.items[index].since_us = director->now_us;
     for (uint32_t index = 0; index < director->plan.nodes.count; index++)
         add_member(director, director->plan.nodes.items[index].id);
     for (uint32_t index = 0; index < director->plan.mirrors.count; index++)
@@ -117,13 +126,18 @@ void members_reset_timeouts(throng_director *director)
 /* Nodes -----------------------------------------------------------------------------------------
  */
 
-/* The home shard has little to do, so it counts for less. */
+/* The home shard and the directory shards have little to do, so they count for less. */
+static bool is_light(const layout_shard *shard)
+{
+    return shard->role == SHARD_HOME || shard->role == SHARD_DIRECTORY;
+}
+
 static uint32_t load_of(const layout *plan, uint32_t node)
 {
     uint32_t load = 0;
     for (uint32_t index = 0; index < plan->shards.count; index++) {
         if (plan->shards.items[index].node == node)
-            load += plan->shards.items[index].role == SHARD_HOME ? 1 : 4;
+            load += is_light(&plan->shards.items[index]) ? 1 : 4;
     }
     return load;
 }
@@ -159,7 +173,7 @@ static void admit_node(throng_director *director, uint32_t id)
             uint32_t load = load_of(plan, plan->nodes.items[index].id);
             for (uint32_t at = 0; load > most && at < plan->shards.count; at++) {
                 layout_shard *shard = &plan->shards.items[at];
-                if (shard->node == plan->nodes.items[index].id && shard->role != SHARD_HOME) {
+                if (shard->node == plan->nodes.items[index].id && !is_light(shard)) {
                     taken = shard;
                     most = load;
                 }
@@ -187,7 +201,8 @@ static void review_nodes(throng_director *director)
     for (uint32_t index = 0; index < plan->shards.count; index++) {
         layout_shard *shard = &plan->shards.items[index];
         const layout_node *node = layout_find_node(plan, shard->node);
-        if (node && !node->draining)
+        /* One that is refilling a stream must finish that, even if it is draining. */
+        if (node && (!node->draining || shard->custody.from_epoch))
             continue;
         const layout_node *better = layout_find_node(plan, members_quietest_node(director, 0));
         if (better && (!node || !better->draining))
@@ -254,7 +269,6 @@ static void review_mirrors(throng_director *director)
         if (heard_within(director, id, MIRROR_SILENCE_US))
             continue;
         plan->mirrors.items[index] = plan->mirrors.items[--plan->mirrors.count];
-        *ARRAY_PUSH(director->epochs) = (log_epoch){.stream = id};
         director->changed = true;
     }
     for (uint32_t index = 0; index < plan->mirrors.count; index++) {
@@ -323,23 +337,6 @@ static void renew_ids(throng_director *director)
     }
 }
 
-static void remove_closed(throng_director *director)
-{
-    layout *plan = &director->plan;
-    uint32_t kept = 0;
-    for (uint32_t index = 0; index < plan->shards.count; index++) {
-        const layout_shard *shard = &plan->shards.items[index];
-        const shard_status *status = shard->closing ? director_shard_status(director, shard) : NULL;
-        if (status && status->closed) {
-            *ARRAY_PUSH(director->epochs) = (log_epoch){.stream = shard->id};
-            director->changed = true;
-        } else {
-            plan->shards.items[kept++] = *shard;
-        }
-    }
-    plan->shards.count = kept;
-}
-
 static void review_members(throng_director *director)
 {
     layout *plan = &director->plan;
@@ -374,7 +371,8 @@ void members_review(throng_director *director)
     review_mirrors(director);
     review_instances(director);
     renew_ids(director);
-    remove_closed(director);
+    custody_review(director);
+    closing_review(director);
     if (director->changed)
         share_zones(director);
 }

@@ -11,6 +11,26 @@ typedef struct member {
     uint32_t promised; /* Players who were sent to it, and that its status may not count yet. */
 } member;
 
+/* A shard whose stream is void, and whose node does not have its state. */
+typedef struct lost_shard {
+    uint32_t id, epoch;
+    uint64_t since_us;
+    uint64_t revision; /* A node that has seen this one knows that the shard is no longer its own. */
+    uint32_t awaited;  /* A node. */
+} lost_shard;
+
+/* A closed shard's stream, which goes once this frame of the layout is accepted. */
+typedef struct spent_stream {
+    uint32_t id;
+    uint64_t frame_number;
+} spent_stream;
+
+/* The first frames of a new world's shards. */
+typedef struct world_seed {
+    ARRAY(log_entry) entries;
+    uint32_t sent, accepted;
+} world_seed;
+
 struct throng_director {
     director_options options;
     log_news_list news;
@@ -18,24 +38,58 @@ struct throng_director {
     bool reading_afresh; /* From a keyframe, as it must after writing a layout that was refused. */
     layout plan;
     bool changed;
-    world_charter charter;   /* Its own, for whenever it is active. */
-    ARRAY(log_epoch) epochs; /* To go with the next layout. */
-    buffer messages;         /* Likewise. */
+    world_charter charter; /* Its own, for whenever it is active. */
+    world_seed seed;
+    uint32_t worlds_founded;
+    bool must_sweep;
 
-    uint64_t epoch;             /* Of the layout's stream, as last seen. */
+    uint64_t epoch; /* Of the layout's stream, as last seen. */
+    uint64_t basis; /* The epoch that it took over from. */
+    bool has_term, is_in_charge;
     uint64_t written, accepted; /* Frame numbers. */
-    uint64_t keyframe, took_over_at;
+    uint64_t keyframe;
+    uint64_t lone_frame; /* It writes no more until this is accepted. */
+    uint64_t void_mark;  /* Of the layout's stream, until it has written the frame that opens it. */
+    uint64_t opened_mark, void_since_us;
+    bool is_patient; /* It would wait before it founded a world in a void stream. */
+    bool is_giving_up;
+
     uint64_t now_us, written_us, heard_log_us; /* Monotonic. */
     world_clock clock;
     ARRAY(member) members;
+    ARRAY(lost_shard) lost;
+    ARRAY(spent_stream) spent;
 };
 
 /* director.c */
 /* True if the log has been silent for a while. Another director may have taken over meanwhile. */
 bool director_is_cut_off(const throng_director *director);
+uint64_t director_patience_us(const throng_director *director);
+/* Takes the world back to its last save. */
+void director_abandon_world(throng_director *director);
+
+/* founding.c */
+/* Makes the layout and the seed of a new world, from the last save if there is one. */
+bool founding_begin(throng_director *director);
+/* Appends more of the seed. True once the log has all of it. */
+bool founding_advance(throng_director *director);
+void founding_release(throng_director *director);
+
+/* custody.c */
+/* Call before a shard is given to another node or epoch. */
+void custody_note_move(const throng_director *director, layout_shard *shard);
+/* Has void streams opened, by whoever has their state. */
+void custody_review(throng_director *director);
+
+/* closing.c */
+/* Takes closed shards out of the layout, and later their receipts. */
+void closing_review(throng_director *director);
+void closing_remove_streams(throng_director *director);
 
 /* members.c */
 void members_take_messages(throng_director *director, cursor batch);
+/* Forgets those of an earlier world. */
+void members_begin_world(throng_director *director);
 /* Counts everyone as just heard. Call after a time in which nothing could have been. */
 void members_reset_timeouts(throng_director *director);
 /* Brings the layout in line with who is alive and what they say. */

@@ -19,7 +19,6 @@ throng_keeper *keeper_create(const loaded_game *game, log_link *link, store *kep
         .arrivals = g_ptr_array_new_with_free_func(g_free),
     };
     link->log->follow(link, DIRECTOR_ADDRESS);
-    link->log->read_inbox(link, KEEPER_ADDRESS, LOG_INBOX_END);
     return keeper;
 }
 
@@ -31,6 +30,10 @@ void keeper_destroy(throng_keeper *keeper)
     keeper->link->log->close(keeper->link);
     g_hash_table_unref(keeper->present);
     g_ptr_array_unref(keeper->arrivals);
+    for (uint32_t index = 0; index < keeper->kicks.count; index++)
+        g_free(keeper->kicks.items[index].reason);
+    free(keeper->kicks.items);
+    free(keeper->in_flight.items);
     free(keeper->joins.items);
     free(keeper->outbox.items);
     g_free(keeper);
@@ -94,7 +97,10 @@ void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us)
     if (keeper->phase != CUT_NONE && now_us - keeper->cut_us > CUT_PATIENCE_US)
         tracking_end_cut(keeper);
 
-    if (tracking_advance(keeper)) {
+    bool has_cut = tracking_advance(keeper);
+    if (keeper->status.lost)
+        return;
+    if (has_cut) {
         save_cut(keeper);
         keeper->just_saved = true;
         tracking_end_cut(keeper);
@@ -103,6 +109,7 @@ void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us)
     } else if (keeper->status.ready && tracking_is_caught_up(keeper)) {
         visitors_answer_joins(keeper);
         visitors_greet(keeper);
+        visitors_repeat_kicks(keeper);
         transaction_tell_log(keeper);
         deliveries_send(keeper);
         if (keeper->phase == CUT_NONE && is_save_due(keeper))
@@ -110,7 +117,7 @@ void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us)
     }
     keeper->status.awaits_first_tick = tracking_awaits_first_tick(keeper);
     if (keeper->outbox.count)
-        keeper->link->log->send(keeper->link,
+        keeper->link->log->push(keeper->link, HOME_SHARD,
                                 cursor_over(keeper->outbox.items, keeper->outbox.count));
     keeper->outbox.count = 0;
 }

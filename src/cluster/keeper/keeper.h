@@ -33,11 +33,12 @@ void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us);
 typedef struct keeper_status {
     bool ready;             /* It has caught up with the world, and the store takes its saves. */
     bool awaits_first_tick; /* No node has begun this run, so there is nothing to save. */
-    bool lost;              /* The log has lost the world. */
+    bool lost;              /* The world has begun again without it. */
     bool superseded; /* The store holds another world or run, or has gone back. This is final. */
     uint64_t identity, commits;        /* Of the world in the store, as it last saw them. */
     uint64_t cuts_begun, cut_finished; /* The second is the number of the last, saved or not. */
     uint64_t saves, failures;
+    uint64_t torn_cuts; /* Given up, since their shards did not agree on what had passed between. */
     uint64_t saved_us, save_took_us, saved_tick, saved_entities, saved_bytes; /* Of the last. */
     throng_error problem; /* Why the last save failed. Its code is 0 if it did not. */
     uint64_t damaged;     /* How often it has met a row that fails its checksum. */
@@ -47,6 +48,11 @@ typedef struct keeper_status {
 const keeper_status *keeper_get_status(const throng_keeper *keeper);
 /* Returns what `cut_finished` will reach once it has tried to save all that has happened so far. */
 uint64_t keeper_save_soon(throng_keeper *keeper);
+
+typedef enum term_verdict { TERM_UNKNOWN, TERM_GRANTED, TERM_REFUSED } term_verdict;
+
+/* Has the store note its director's epoch. See director_wants_term. */
+term_verdict keeper_claim_term(throng_keeper *keeper, term_claim claim);
 
 /* Reading the world. What these give lasts until the next update. --------------------------------
  */

@@ -106,19 +106,10 @@ static void complete_layout(store *kept, const loaded_game *game, layout *plan)
         return;
     plan->first_id_block = store_integer(row, 0);
     plan->basis = store_integer(row, 1);
-    plan->first_tick = store_integer(row, 2) + (plan->basis > 0);
+    if (plan->basis)
+        plan->first_tick = store_integer(row, 2) + 1;
     randombytes_buf(&plan->run, sizeof plan->run);
     plan->run = plan->run >> 1 | 1;
-}
-
-/* So that each knows when its part has come, even if that is nothing. */
-static void greet_shards(layout *plan, buffer *messages)
-{
-    const uint8_t no_family[5] = {0};
-    plan->restored_shards = plan->last_shard;
-    for (uint32_t shard = HOME_SHARD; shard <= plan->last_shard; shard++)
-        message_write(messages, ROUTE_HANDOFF, MESSAGE_HANDOFF, shard, 0,
-                      cursor_over(no_family, sizeof no_family));
 }
 
 static bool recall(store *kept, const loaded_game *game, layout *plan, buffer *messages,
@@ -152,8 +143,6 @@ static bool recall(store *kept, const loaded_game *game, layout *plan, buffer *m
     }
     if (plan)
         complete_layout(kept, game, plan);
-    if (plan && messages->count)
-        greet_shards(plan, messages);
     return store_commit(kept, error);
 }
 

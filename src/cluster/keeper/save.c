@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "model/entities/family.h"
 
-static uint64_t write_families(const kept_stream *stream, buffer *out)
+static uint64_t write_families(const shard_copy *stream, buffer *out)
 {
     uint64_t count = 0;
     entity_list family = {0};
@@ -23,30 +23,14 @@ static uint64_t write_families(const kept_stream *stream, buffer *out)
     return count;
 }
 
-/* Clients and the keeper repeat some messages for themselves. */
-static bool is_worth_saving(const message *unread)
+/* What a mirror sent means nothing to the next run. */
+static void write_in_flight(const throng_keeper *keeper, buffer *out)
 {
-    return unread->route != ROUTE_INPUT && unread->kind != MESSAGE_FETCHED &&
-           unread->kind != MESSAGE_STORED && (unread->kind != MESSAGE_DELIVERY || unread->from);
-}
-
-/* An inbox keeps copies of messages that have followed their entity elsewhere. As the shard would,
-   this skips those. */
-static void write_unread(const kept_stream *stream, buffer *out)
-{
-    id_map arriving = {0};
-    cursor inbox = stream->unread;
-    for (message unread; message_read(&inbox, &unread);) {
-        bool is_handoff = unread.route == ROUTE_HANDOFF;
-        cursor ids = is_handoff ? family_begin(unread.body).ids : (cursor){0};
-        for (throng_id id; (id = take_u64(&ids));)
-            id_map_put(&arriving, id, out);
-        const throng_entity *to = table_find(&stream->table, unread.to);
-        bool is_here = (to && to->standing == ENTITY_FOLLOWED) || id_map_get(&arriving, unread.to);
-        if (is_handoff || (is_here && is_worth_saving(&unread)))
-            put_bytes(out, unread.whole.at, unread.whole.left);
+    cursor in_flight = cursor_over(keeper->in_flight.items, keeper->in_flight.count);
+    for (message each; message_read(&in_flight, &each);) {
+        if (each.route != ROUTE_INPUT)
+            put_bytes(out, each.whole.at, each.whole.left);
     }
-    free(arriving.entries);
 }
 
 static void store_message(throng_keeper *keeper, uint64_t serial, const message *held)
@@ -86,15 +70,15 @@ typedef struct world_image {
 
 static world_image make_image(const throng_keeper *keeper)
 {
-    world_image image = {.progress = keeper->layouts.tail};
+    world_image image = {.progress = keeper->layout_number};
     buffer messages = {0};
     for (uint32_t index = 0; index < keeper->streams.count; index++) {
-        const kept_stream *stream = keeper->streams.items[index];
-        image.entities += write_families(stream, &messages);
-        image.tick = MAX(image.tick, stream->reader.streams.items->tick);
-        image.progress += stream->id == HOME_SHARD ? stream->tail : 0;
-        write_unread(stream, &messages);
+        const shard_copy *copy = &keeper->streams.items[index]->copy;
+        image.entities += write_families(copy, &messages);
+        image.tick = MAX(image.tick, copy->head.tick);
+        image.progress += copy->id == HOME_SHARD ? copy->number : 0;
     }
+    write_in_flight(keeper, &messages);
     image.is_too_large = messages.count > COMPRESS_MAX_BYTES;
     if (!image.is_too_large)
         compress_bytes(cursor_over(messages.items, messages.count), &image.bytes);

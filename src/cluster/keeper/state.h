@@ -2,22 +2,31 @@
 #pragma once
 
 #include "cluster/keeper/keeper.h"
-#include "cluster/log/follower.h"
+#include "cluster/post/cut.h"
 #include "model/entities/listing.h"
 #include "model/schema/convert.h"
 
-/* Each shard has a table of its own, so that a cut shows exactly what that shard owned. */
 typedef struct kept_stream {
-    uint32_t id;
-    entity_table table;
-    follower reader;
-    uint64_t applied, tail; /* Frame numbers. The tail is the present cut's. */
-    cursor unread;          /* In that cut. */
+    shard_copy copy;
+    uint64_t tail;    /* As the log last gave it. */
+    bool is_past_cut; /* A frame of a later tick is held back. */
 } kept_stream;
+
+/* A kick is sent until the avatar has gone. */
+typedef struct pending_kick {
+    throng_id avatar;
+    uint64_t session, sent_us;
+    char *reason;
+} pending_kick;
 
 enum { KEEPER_RETRY_US = 1000000 }; /* After the store has failed. */
 
-typedef enum cut_phase { CUT_NONE, CUT_ASKED, CUT_ANSWERED } cut_phase;
+typedef enum cut_phase {
+    CUT_NONE,
+    CUT_CATCHING_UP, /* With all that the log had when the cut began. */
+    CUT_GATHERING,   /* Until every shard has reached the cut's tick. */
+    CUT_CHECKING,    /* That those which have not are really silent. */
+} cut_phase;
 
 struct throng_keeper {
     const loaded_game *game;
@@ -30,10 +39,12 @@ struct throng_keeper {
 
     log_news_list news; /* Frames wait here while they may lie beyond a cut. */
     layout plan;
-    kept_stream layouts; /* Has no table. */
+    uint64_t layout_number; /* Of the last frame. */
     ARRAY(kept_stream *) streams;
     cut_phase phase;
-    log_bytes *cut;
+    uint64_t cut_tick, phase_us;
+    uint32_t peeks_awaited;
+    buffer in_flight; /* The messages of a cut that is complete. */
     uint64_t cut_us, next_cut_us, earliest_cut_us;
     uint64_t cut_wanted;
     bool just_saved;
@@ -45,6 +56,7 @@ struct throng_keeper {
     buffer joins;        /* That wait for the keeper to be ready. */
     GPtrArray *arrivals; /* Accounts that have joined, to look up. */
     uint64_t next_greeting_us;
+    ARRAY(pending_kick) kicks;
 
     uint64_t issued, sent, delivered, done; /* Sequence numbers of deliveries. */
     uint64_t progress_us;
@@ -81,6 +93,7 @@ void visitors_answer_joins(throng_keeper *keeper);
 void visitors_note_change(throng_keeper *keeper, const throng_entity *avatar);
 /* Sends away those of the arrivals who are banned, and gives the rest what waited for them. */
 void visitors_greet(throng_keeper *keeper);
+void visitors_repeat_kicks(throng_keeper *keeper);
 /* These are for within a transaction. The second fills in the account whose stored avatar is, or
    holds, the delivery's entity; or returns false. */
 void visitors_store_departure(throng_keeper *keeper, cursor body);

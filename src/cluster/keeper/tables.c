@@ -11,7 +11,7 @@ const char *const keeper_migrations[] = {
     "  issued BIGINT NOT NULL DEFAULT 0, tick BIGINT NOT NULL DEFAULT 0,"
     "  tick_us BIGINT NOT NULL, schema BYTEA NOT NULL);"
 
-    /* Compressed messages: a hand-off for each family, and then whatever was unread. */
+    /* Compressed messages: a hand-off for each family, and whatever was on its way. */
     "CREATE TABLE world_saves (world TEXT PRIMARY KEY, saved_at BIGINT NOT NULL,"
     "  messages BYTEA NOT NULL);"
 
@@ -45,6 +45,9 @@ const char *const keeper_migrations[] = {
     "ALTER TABLE worlds ADD COLUMN keys BYTEA;"
     "ALTER TABLE worlds ADD COLUMN folder TEXT;"
     "ALTER TABLE worlds ADD COLUMN commits BIGINT NOT NULL DEFAULT 0;"
+
+    /* The epoch of the run's latest director, who alone may refill a lost log. */
+    "ALTER TABLE worlds ADD COLUMN term BIGINT NOT NULL DEFAULT 0;"
 
     /* Of the row's bytes. A save has its checksum within its compression. */
     "ALTER TABLE worlds ADD COLUMN checksum BYTEA;"

@@ -71,16 +71,38 @@ bool transaction_commit(throng_keeper *keeper, throng_error *error)
     return true;
 }
 
+static void begin_claim(throng_keeper *keeper)
+{
+    store_begin(keeper->kept, STORE_WRITE);
+    STORE_RUN(keeper->kept,
+              "UPDATE worlds SET run = $2, progress = 0, term = 0 "
+              "WHERE name = $1 AND run <> $2 AND saves = $3",
+              keeper->world, sql_integer((int64_t)keeper->plan.run),
+              sql_integer((int64_t)keeper->plan.basis));
+    check_store(keeper);
+}
+
+term_verdict keeper_claim_term(throng_keeper *keeper, term_claim claim)
+{
+    if (!keeper->plan.nonce || keeper->status.lost || keeper->status.superseded)
+        return TERM_UNKNOWN;
+    store *kept = keeper->kept;
+    begin_claim(keeper);
+    store_rows *row = STORE_QUERY(kept, "SELECT term FROM worlds WHERE name = $1", keeper->world);
+    int64_t noted = store_next(row) ? store_integer(row, 0) : 0;
+    bool holds = term_claim_holds(claim, (uint64_t)noted);
+    if (holds && !STORE_RUN(kept, "UPDATE worlds SET term = $2 WHERE name = $1 AND term = $3",
+                            keeper->world, sql_integer((int64_t)claim.epoch), sql_integer(noted)))
+        store_fail(kept, "another director claimed it at the same time");
+    if (!transaction_commit(keeper, NULL))
+        return TERM_UNKNOWN;
+    return holds ? TERM_GRANTED : TERM_REFUSED;
+}
+
 bool transaction_claim(throng_keeper *keeper)
 {
     store *kept = keeper->kept;
-    store_begin(kept, STORE_WRITE);
-    STORE_RUN(
-        kept,
-        "UPDATE worlds SET run = $2, progress = 0 WHERE name = $1 AND run <> $2 AND saves = $3",
-        keeper->world, sql_integer((int64_t)keeper->plan.run),
-        sql_integer((int64_t)keeper->plan.basis));
-    check_store(keeper);
+    begin_claim(keeper);
     /* These were timed by another keeper's clock. */
     STORE_RUN(kept, "UPDATE world_requests SET due_at = 0 WHERE world = $1", keeper->world);
     if (!transaction_commit(keeper, &keeper->status.problem)) {

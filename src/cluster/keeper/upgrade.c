@@ -185,7 +185,7 @@ void upgrade_message(upgrade *up, const message *saved, const layout *plan, buff
     buffer body = {0};
     bool is_handoff = saved->route == ROUTE_HANDOFF;
     throng_id to = is_handoff ? upgrade_and_place(up, saved->body, plan, &body) : saved->to;
-    /* The log took it once, so an inbox that the save has filled must not refuse it. */
+    /* It was once taken, so a shard that the save has filled must not refuse it. */
     message_route route = saved->route == ROUTE_EVENT ? ROUTE_SYSTEM : saved->route;
     if (is_handoff || upgrade_body(up, saved, &body))
         message_write(out, route, saved->kind, to, saved->from,

@@ -59,6 +59,14 @@ static bool read_family(throng_keeper *keeper, const char *account, cursor *fami
     return true;
 }
 
+static void refuse(const throng_keeper *keeper, uint32_t mirror, uint64_t session, const char *why)
+{
+    buffer out = {0};
+    message_write_refusal(&out, mirror, session, cursor_over(why, strlen(why)));
+    keeper->link->log->push(keeper->link, mirror, cursor_over(out.items, out.count));
+    free(out.items);
+}
+
 static void answer_join(throng_keeper *keeper, cursor join, uint64_t stored)
 {
     join_ticket ticket;
@@ -73,7 +81,7 @@ static void answer_join(throng_keeper *keeper, cursor join, uint64_t stored)
     if (!refusal && !read_family(keeper, ticket.account, &family))
         refusal = "your saved character is damaged; ask the game's support to restore it";
     if (refusal) {
-        message_write_refusal(out, mirror, ticket.session, cursor_over(refusal, strlen(refusal)));
+        refuse(keeper, mirror, ticket.session, refusal);
         return;
     }
     uint32_t start = message_begin(out, ROUTE_SYSTEM, MESSAGE_FETCHED, DIRECTORY_ID, 0);
@@ -128,13 +136,42 @@ void visitors_note_change(throng_keeper *keeper, const throng_entity *avatar)
     }
 }
 
+static void send_kick(throng_keeper *keeper, pending_kick *kick)
+{
+    message_write(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_KICK, kick->avatar, 0,
+                  cursor_over(kick->reason, strlen(kick->reason)));
+    kick->sent_us = keeper->now_us;
+}
+
+static uint64_t session_of(const throng_keeper *keeper, throng_id avatar)
+{
+    const throng_entity *found = keeper_find(keeper, avatar);
+    return found ? entity_wide(found, HEAD_SESSION) : 0;
+}
+
 bool keeper_kick(throng_keeper *keeper, const char *account, const char *reason)
 {
     throng_id avatar = keeper_find_listed(keeper, listing_hash_account(account));
-    if (avatar)
-        message_write(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_KICK, avatar, 0,
-                      cursor_over(reason, strlen(reason)));
-    return avatar;
+    if (!avatar)
+        return false;
+    pending_kick *kick = ARRAY_PUSH(keeper->kicks);
+    *kick = (pending_kick){
+        .avatar = avatar, .session = session_of(keeper, avatar), .reason = g_strdup(reason)};
+    send_kick(keeper, kick);
+    return true;
+}
+
+void visitors_repeat_kicks(throng_keeper *keeper)
+{
+    for (uint32_t index = keeper->kicks.count; index-- > 0;) {
+        pending_kick *kick = &keeper->kicks.items[index];
+        if (!kick->session || session_of(keeper, kick->avatar) != kick->session) {
+            g_free(kick->reason);
+            *kick = keeper->kicks.items[--keeper->kicks.count];
+        } else if (keeper->now_us - kick->sent_us >= KEEPER_RETRY_US) {
+            send_kick(keeper, kick);
+        }
+    }
 }
 
 void visitors_greet(throng_keeper *keeper)

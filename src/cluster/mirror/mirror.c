@@ -19,6 +19,7 @@ throng_mirror *mirror_create(const mirror_options *options)
     mirror->shards = (follower){.table = &mirror->table, .link = mirror->link};
     mirror->scene = (scene){.game = game, .beat = options->first_number};
     mirror->first_number = options->first_number;
+    mirror->least_lead_us = options->least_lead_us;
     mirror->codes.stage = &mirror->scene;
     mirror->beats_a_second = (1000000 + game->tick_us - 1) / game->tick_us;
     mirror->nearby_notices = g_ptr_array_new_with_free_func(g_free);
@@ -26,7 +27,6 @@ throng_mirror *mirror_create(const mirror_options *options)
     mirror->within = within_choose(simd_best());
     layers_init(&mirror->layers, game);
     mirror->link->log->follow(mirror->link, DIRECTOR_ADDRESS);
-    mirror->link->log->read_inbox(mirror->link, mirror->status.id, 0);
     return mirror;
 }
 
@@ -37,6 +37,7 @@ void mirror_destroy(throng_mirror *mirror)
     for (uint32_t index = 0; index < mirror->players.count; index++)
         player_free(mirror->players.items[index]);
     mirror->link->log->close(mirror->link);
+    inputs_release(mirror);
     log_news_release(&mirror->news);
     layout_release(&mirror->plan);
     follower_release(&mirror->shards);
@@ -49,7 +50,7 @@ void mirror_destroy(throng_mirror *mirror)
     grid_release(&mirror->nearby_cells);
     g_ptr_array_unref(mirror->nearby_notices);
     void *arrays[] = {
-        mirror->outbox.items,   mirror->players.items,   mirror->by_session.entries,
+        mirror->players.items,   mirror->by_session.entries,
         mirror->refuges.items,  mirror->nearby.items,    mirror->crossings.items,
         mirror->doubtful.items, mirror->marks.items,     mirror->runs.items,
         mirror->pieces.items,   mirror->oversized.items, mirror->piece_bytes.items,
@@ -94,7 +95,14 @@ static void take_messages(throng_mirror *mirror, cursor batch)
 static void take_heartbeat(throng_mirror *mirror, cursor bytes, uint64_t now_us)
 {
     heartbeat pulse = {0};
-    if (layout_read(bytes, &mirror->plan, &pulse))
+    uint64_t nonce = mirror->plan.nonce;
+    bool has_layout = layout_read(bytes, &mirror->plan, &pulse);
+    mirror->lost = nonce && mirror->plan.nonce != nonce;
+    if (has_layout && !nonce) {
+        mirror->link->log->enter(mirror->link, mirror->plan.nonce);
+        mirror->link->log->listen(mirror->link, mirror->status.id);
+    }
+    if (has_layout)
         take_layout(mirror);
     if (!pulse.epoch)
         return;
@@ -107,6 +115,7 @@ static void take_newest_tick(throng_mirror *mirror, uint64_t tick, uint64_t now_
     if (mirror->newest_tick == mirror->tick)
         mirror->newest_tick_us = now_us;
     mirror->newest_tick = tick;
+    inputs_note_new_tick(mirror, now_us);
     /* Mirrors issue tokens while there is no director, so then the shards keep them together. */
     if (now_us - mirror->last_heartbeat_us > DIRECTOR_SILENCE_US)
         world_clock_follow(&mirror->clock, tick * mirror->game->tick_us);
@@ -117,7 +126,6 @@ static void take_newest_tick(throng_mirror *mirror, uint64_t tick, uint64_t now_
 static void take_news(throng_mirror *mirror, const log_news *news, uint64_t now_us)
 {
     frame read;
-    mirror->lost |= news->kind == NEWS_LOST;
     if (news->kind == NEWS_MESSAGES) {
         take_messages(mirror, log_cursor(news->bytes));
     } else if (news->stream == DIRECTOR_ADDRESS) {
@@ -187,17 +195,33 @@ static void end_beat(throng_mirror *mirror)
     table_settle(&mirror->table);
     following_update(mirror);
     mirror->in_beat = false;
-    mirror_flush(mirror);
+}
+
+static void send_status(throng_mirror *mirror)
+{
+    mirror->status.world_us = mirror->clock.now_us;
+    mirror->status.nonce = mirror->plan.nonce;
+    buffer out = {0};
+    status_write(&mirror->status, &out);
+    mirror->link->log->push(mirror->link, DIRECTOR_ADDRESS, cursor_over(out.items, out.count));
+    free(out.items);
 }
 
 uint64_t mirror_poll(throng_mirror *mirror, uint64_t now_us)
 {
     assert(!mirror->in_beat); /* The table must not change under one. */
     world_clock_advance(&mirror->clock, now_us);
+    inputs_flush_if_due(mirror, now_us);
+    uint64_t unflushed_tick = mirror->flushed_tick != mirror->newest_tick ? mirror->newest_tick : 0;
     mirror->link->log->poll(mirror->link, &mirror->news);
-    for (uint32_t index = 0; index < mirror->news.count; index++)
+    for (uint32_t index = 0; !mirror->lost && index < mirror->news.count; index++)
         take_news(mirror, &mirror->news.items[index], now_us);
     log_news_clear(&mirror->news);
+    if (mirror->lost)
+        return now_us + STATUS_INTERVAL_US;
+    /* A tick that comes early must not put the flush off for ever. */
+    if (unflushed_tick && mirror->newest_tick != unflushed_tick)
+        mirror_flush(mirror);
     if (mirror->must_refollow)
         following_update(mirror);
 
@@ -205,14 +229,13 @@ uint64_t mirror_poll(throng_mirror *mirror, uint64_t now_us)
         bool known = layout_find_mirror(&mirror->plan, mirror->status.id);
         mirror->next_status_us = now_us + (known ? STATUS_INTERVAL_US : STATUS_INTERVAL_US / 4);
         contracts_review(mirror, now_us);
-        mirror->status.world_us = mirror->clock.now_us;
-        status_write(&mirror->status, &mirror->outbox);
-        mirror_flush(mirror);
+        send_status(mirror);
     }
     if (now_us >= next_beat_us(mirror))
         begin_beat(mirror, now_us);
     uint64_t beat_us = next_beat_us(mirror);
-    return MIN(beat_us, mirror->next_status_us);
+    uint64_t chore_us = MIN(mirror->next_flush_us, mirror->next_status_us);
+    return MIN(beat_us, chore_us);
 }
 
 uint64_t mirror_world_us(const throng_mirror *mirror, uint64_t now_us)
@@ -255,19 +278,6 @@ bool mirror_serve_next(throng_mirror *mirror)
     else if (mirror->in_beat)
         end_beat(mirror);
     return mirror->in_beat;
-}
-
-void mirror_flush(throng_mirror *mirror)
-{
-    if (mirror->outbox.count)
-        mirror->link->log->send(mirror->link,
-                                cursor_over(mirror->outbox.items, mirror->outbox.count));
-    mirror->outbox.count = 0;
-}
-
-bool mirror_needs_flush(const throng_mirror *mirror)
-{
-    return mirror->outbox.count > 0;
 }
 
 process_status *mirror_get_status(throng_mirror *mirror)

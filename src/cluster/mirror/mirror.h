@@ -32,6 +32,7 @@ typedef struct mirror_options {
     log_link *link;          /* The mirror takes it. */
     process_status identity; /* Its id, which has MIRROR_ADDRESS_BIT, and its addresses. */
     mirror_transport transport;
+    uint32_t least_lead_us; /* How late its host may be in calling it, and a node in a tick. */
     uint32_t first_number; /* Where its counters start, so that tests can see them wrap. */
 } mirror_options;
 
@@ -47,9 +48,8 @@ uint64_t mirror_world_us(const throng_mirror *mirror, uint64_t now_us);
 bool mirror_is_beating(const throng_mirror *mirror);
 /* Sends one player their snapshot. False when the beat is over, or none is under way. */
 bool mirror_serve_next(throng_mirror *mirror);
-/* Passes on to the log what players have sent since the last call. */
+/* Passes on what players have sent, without waiting for the next tick to be near. */
 void mirror_flush(throng_mirror *mirror);
-bool mirror_needs_flush(const throng_mirror *mirror);
 
 mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, void *connection);
 void mirror_receive(mirror_player *player, const uint8_t *payload, size_t size);
@@ -62,5 +62,5 @@ const layout *mirror_get_layout(const throng_mirror *mirror);
 bool mirror_beat_was_late(const throng_mirror *mirror, uint64_t ended_us);
 /* Call after each beat. A mirror whose beats take too long sends less of the far crowd. */
 void mirror_note_beat(throng_mirror *mirror, uint64_t took_us, bool late);
-/* True once the log has lost the world. */
+/* True once the world has begun again without it. */
 bool mirror_is_lost(const throng_mirror *mirror);

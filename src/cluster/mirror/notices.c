@@ -92,11 +92,11 @@ static void queue_new_mail(mirror_player *player)
 
 static void report_mail_read(const mirror_player *player)
 {
-    message_write(&player->mirror->outbox, ROUTE_INPUT, MESSAGE_MAIL_READ, player->avatar_id, 0,
+    message_write(inputs_lane_of(player), ROUTE_INPUT, MESSAGE_MAIL_READ, player->avatar_id, 0,
                   cursor_over(&player->mail_confirmed, sizeof player->mail_confirmed));
 }
 
-/* The log drops a report when it is full or out of reach. */
+/* A report may be lost. */
 static void repeat_report_if_unheard(const mirror_player *player)
 {
     attachment_span mail = entity_attachments(player->avatar, ATTACHED_MAIL);

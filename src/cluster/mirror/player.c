@@ -4,6 +4,7 @@
 #include <assert.h>
 
 enum { SILENCE_SECONDS = 30, SEEKING_SECONDS = 20, REDIRECT_PATIENCE_SECONDS = 2 };
+enum { REASON_BEATS = 4 };
 
 static uint32_t beats_since(const mirror_player *player, uint32_t beat)
 {
@@ -23,19 +24,20 @@ static void enter_phase(mirror_player *player, player_phase phase)
     player->phase_stream_end = stream_end(&player->stream);
 }
 
-static void send_ticket(throng_mirror *mirror, message_kind kind, throng_id to,
+static void send_ticket(throng_mirror *mirror, uint32_t shard, message_kind kind, throng_id to,
                         const join_ticket *ticket)
 {
-    uint32_t start = message_begin(&mirror->outbox, ROUTE_SYSTEM, kind, to, 0);
-    put_u32(&mirror->outbox, mirror->status.id);
-    ticket_write(ticket, &mirror->outbox);
-    message_end(&mirror->outbox, start);
+    buffer *out = inputs_lane(mirror, shard);
+    uint32_t start = message_begin(out, ROUTE_SYSTEM, kind, to, 0);
+    put_u32(out, mirror->status.id);
+    ticket_write(ticket, out);
+    message_end(out, start);
 }
 
 static void tell_directory(mirror_player *player, message_kind kind)
 {
     throng_mirror *mirror = player->mirror;
-    send_ticket(mirror, kind, DIRECTORY_ID, &player->ticket);
+    send_ticket(mirror, HOME_SHARD, kind, DIRECTORY_ID, &player->ticket);
     player->last_join_beat = mirror->scene.beat;
 }
 
@@ -66,6 +68,7 @@ mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, 
 void mirror_disconnect(mirror_player *player)
 {
     assert(player->phase != DEPARTED && player->mirror->status.players);
+    inputs_end(player);
     tell_directory(player, MESSAGE_LEAVE);
     id_map_remove(&player->mirror->by_session, player->session);
     player->mirror->status.players--;
@@ -77,6 +80,7 @@ void player_free(mirror_player *player)
 {
     view_release(&player->view);
     free(player->stream.pending.items);
+    free(player->unapplied.items);
     free(player->parked.items);
     free(player->crowd.rosters.items);
     free(player->crowd.important.items);
@@ -124,10 +128,9 @@ void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
     uint32_t shard = take_u32(&body);
     mirror_player *player = id_map_get(&mirror->by_session, session);
     if (!player) {
-        /* The player left while their join waited for the store, so the avatar has not heard that.
-         */
+        /* The avatar has not heard that its player left. */
         if (shard)
-            send_ticket(mirror, MESSAGE_LEAVE, avatar, &(join_ticket){.session = session});
+            send_ticket(mirror, shard, MESSAGE_LEAVE, avatar, &(join_ticket){.session = session});
         return;
     }
     if (!shard || (player->phase != SEEKING && avatar != player->avatar_id)) {
@@ -141,14 +144,18 @@ void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
         consider_better_mirror(player, shard);
     player->avatar_id = avatar;
     player->located_shard = shard;
-    player->mirror->must_refollow = true;
+    player->mirror->must_refollow |= !player->avatar;
 }
 
 static void find_avatar(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
-    if (player->avatar && player->avatar->destroyed) {
-        begin_closing(player, false, "the game removed your avatar");
+    /* If it was kicked, the reason is pushed after the frame. */
+    if (player->removed_beats || (player->avatar && player->avatar->destroyed)) {
+        player->avatar = NULL;
+        player->removed_beats++;
+        if (player->removed_beats > REASON_BEATS)
+            begin_closing(player, false, "the game removed your avatar");
         return;
     }
     if (!player->avatar || player->avatar->standing == ENTITY_GONE) {
@@ -191,17 +198,7 @@ static void welcome(mirror_player *player)
 
 static void pace_inputs(mirror_player *player)
 {
-    uint32_t applied = player->avatar->words[HEAD_LAST_INPUT];
-    if (applied != player->last_applied || applied == player->last_forwarded)
-        player->last_progress_beat = player->mirror->scene.beat;
-    player->last_applied = applied;
-    /* The log refuses inputs when it is full or out of reach, so after a while pass them on again.
-     */
-    if (beats_since(player, player->last_progress_beat) > beats_in(player, 1) / 2 ||
-        is_after(applied, player->last_forwarded)) {
-        player->last_forwarded = applied;
-        player->last_progress_beat = player->mirror->scene.beat;
-    }
+    inputs_note_progress(player);
     float a_second = (float)player->mirror->game->inputs_per_second;
     float allowance = player->input_allowance + a_second / (float)player->mirror->beats_a_second;
     player->input_allowance = MIN(allowance, a_second);

@@ -43,15 +43,12 @@ void prediction_begin(mirror_player *player)
 static void tell_avatar_of_debt(const mirror_player *player)
 {
     const uint64_t body[] = {player->session, player->stepped_until_us};
-    message_write(&player->mirror->outbox, ROUTE_INPUT, MESSAGE_STEPS_AHEAD, player->avatar_id, 0,
+    message_write(inputs_lane_of(player), ROUTE_INPUT, MESSAGE_STEPS_AHEAD, player->avatar_id, 0,
                   cursor_over(body, sizeof body));
 }
 
-bool prediction_allow_step(mirror_player *player, uint32_t number)
+bool prediction_allow_step(mirror_player *player)
 {
-    /* One that is passed on again has been paid for. */
-    if (player->has_stepped && !is_after(number, player->last_step))
-        return true;
     uint64_t now_us = player->mirror->beat_world_us;
     uint32_t tick_us = player->mirror->game->tick_us;
     if (player->stepped_until_us + STEP_BANK_US < now_us)
@@ -61,8 +58,6 @@ bool prediction_allow_step(mirror_player *player, uint32_t number)
         return false;
     /* A little under a tick, so that a client whose clock runs fast builds no backlog. */
     player->stepped_until_us += tick_us - tick_us / 100;
-    player->last_step = number;
-    player->has_stepped = true;
     if (player->stepped_until_us > now_us)
         tell_avatar_of_debt(player);
     return true;

@@ -35,10 +35,9 @@ static bool forward_input(mirror_player *player, cursor input)
     if (!type || !patch_read_whole(&input, words, type->root.words) ||
         !dequantise_input(&type->root, words))
         return false;
-    if (type == mirror->game->latency.step &&
-        !prediction_allow_step(player, player->last_forwarded + 1))
+    buffer *out = inputs_begin(player);
+    if (!out || (type == mirror->game->latency.step && !prediction_allow_step(player)))
         return true;
-    buffer *out = &mirror->outbox;
     uint32_t start = message_begin(out, ROUTE_INPUT, MESSAGE_INPUT, player->avatar_id, 0);
     put_u64(out, player->session);
     player->last_forwarded++;
@@ -52,7 +51,7 @@ static bool forward_input(mirror_player *player, cursor input)
     return true;
 }
 
-/* Each goes to the log once. Those over the allowance wait, since the client will repeat them. */
+/* Each is taken once. Those over the allowance wait, since the client will repeat them. */
 static bool take_inputs(mirror_player *player, cursor *in)
 {
     uint32_t number = unwrap16(take_u16(in), player->last_forwarded);

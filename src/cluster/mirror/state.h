@@ -97,7 +97,12 @@ struct mirror_player {
     uint64_t session;
 
     uint32_t last_applied, last_forwarded; /* Inputs. */
-    uint32_t last_progress_beat;
+    buffer unapplied;                      /* Those between, as messages. */
+    uint32_t pushed_bytes;                 /* Of that. */
+    uint32_t pushed_shard;
+    uint64_t pushed_tick; /* That shard's, when it last applied one or was given all. */
+    bool was_adrift, is_speaking;
+    uint32_t removed_beats; /* Since its avatar was destroyed. */
     float input_allowance;
 
     stream_sender stream;
@@ -114,8 +119,6 @@ struct mirror_player {
     join_ticket ticket;
 
     uint64_t stepped_until_us; /* Its steps so far have used up the world time until then. */
-    uint32_t last_step;        /* An input's number. */
-    bool has_stepped;
     uint64_t last_seen; /* In SEEN_STEPS_A_TICK. */
 };
 
@@ -134,6 +137,12 @@ typedef struct entering_entity {
 
 typedef enum pieces_fit { FIT_WHOLE, FIT_BUT_ENTERS, FIT_OVERFLOWED } pieces_fit;
 
+/* What goes to one shard with the next flush. */
+typedef struct shard_lane {
+    uint32_t shard;
+    buffer messages;
+} shard_lane;
+
 struct throng_mirror {
     const loaded_game *game;
     mirror_transport transport;
@@ -142,7 +151,11 @@ struct throng_mirror {
     layout plan;
     process_status status;
     bool lost;
-    buffer outbox;
+    ARRAY(shard_lane) lanes;
+    ARRAY(mirror_player *) speakers; /* Those with inputs that are not yet applied. */
+    uint64_t next_flush_us, flushed_tick;
+    uint32_t lead_us, least_lead_us; /* How long before a tick's frame is due it flushes. */
+    bool was_flush_late;
     uint64_t next_status_us;
 
     entity_table table;
@@ -205,6 +218,20 @@ void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body);
 void player_redirect(mirror_player *player, const layout_mirror *to);
 void player_free(mirror_player *player);
 
+/* inputs.c */
+/* Where to write a message for a shard, or for a player's avatar. It may be lost. */
+buffer *inputs_lane(throng_mirror *mirror, uint32_t shard);
+buffer *inputs_lane_of(const mirror_player *player);
+/* Where to write the player's next input; or NULL if too many wait already. */
+buffer *inputs_begin(mirror_player *player);
+/* Call each beat while the player has an avatar. */
+void inputs_note_progress(mirror_player *player);
+/* Sends what it can, and forgets the rest. */
+void inputs_end(mirror_player *player);
+void inputs_note_new_tick(throng_mirror *mirror, uint64_t now_us);
+void inputs_flush_if_due(throng_mirror *mirror, uint64_t now_us);
+void inputs_release(throng_mirror *mirror);
+
 /* prediction.c */
 /* The most that prediction_write_own adds to a datagram. */
 uint32_t prediction_own_bytes(const loaded_game *game);
@@ -214,7 +241,7 @@ void prediction_write_own(const mirror_player *player, buffer *out);
    player nothing. */
 void prediction_begin(mirror_player *player);
 /* False if a step must wait, since the player has had one for every tick. */
-bool prediction_allow_step(mirror_player *player, uint32_t number);
+bool prediction_allow_step(mirror_player *player);
 /* Reads the end of an input, and returns the moment that its player is taken to have seen. */
 uint64_t prediction_take_seen(mirror_player *player, cursor *input);
 

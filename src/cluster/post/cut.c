@@ -72,26 +72,26 @@ static void add_batch(sorted_messages *sorted, cursor batch)
     }
 }
 
-static bool add_channel(sorted_messages *sorted, const layout *plan, const shard_copy *source,
+static cut_verdict add_channel(sorted_messages *sorted, const layout *plan, const shard_copy *source,
                         uint32_t peer, const shard_copy *receiver)
 {
     if (!receiver && !layout_has_receipts(plan, peer))
-        return false;
+        return CUT_OUTDATED;
     channel_counts counts = channel_read(&source->records, peer);
     uint32_t taken = receiver ? channel_read(&receiver->records, source->id).taken
                               : layout_batches_taken(plan, peer, source->id);
     uint32_t sent_back = receiver ? channel_read(&receiver->records, source->id).sent : counts.taken;
     if (is_after(taken, counts.sent) || is_after(counts.acknowledged, taken) ||
         is_after(counts.taken, sent_back))
-        return false;
+        return CUT_TORN;
     for (uint32_t number = taken; number != counts.sent;) {
         number++;
         add_batch(sorted, records_get(&source->records, RECORD_BATCH, batch_key(peer, number)));
     }
-    return true;
+    return CUT_WHOLE;
 }
 
-static bool add_shard(sorted_messages *sorted, const layout *plan, const shard_copy *copy,
+static cut_verdict add_shard(sorted_messages *sorted, const layout *plan, const shard_copy *copy,
                       const id_map *copies)
 {
     const post_records *records = &copy->records;
@@ -100,25 +100,28 @@ static bool add_shard(sorted_messages *sorted, const layout *plan, const shard_c
     RECORDS_EACH (records, RECORD_FLOW, ticket)
         add_waiting(sorted, records_get(records, RECORD_FLOW, ticket));
     RECORDS_EACH (records, RECORD_CHANNEL, peer) {
-        if (!add_channel(sorted, plan, copy, (uint32_t)peer, id_map_get(copies, peer)))
-            return false;
+        cut_verdict verdict =
+            add_channel(sorted, plan, copy, (uint32_t)peer, id_map_get(copies, peer));
+        if (verdict != CUT_WHOLE)
+            return verdict;
     }
-    return copy->head.revision <= plan->revision;
+    return copy->head.revision <= plan->revision ? CUT_WHOLE : CUT_OUTDATED;
 }
 
-bool cut_write_messages(const layout *plan, shard_copy *const *copies, uint32_t count, buffer *out)
+cut_verdict cut_write_messages(const layout *plan, shard_copy *const *copies, uint32_t count,
+                               buffer *out)
 {
     id_map by_id = {0};
     for (uint32_t index = 0; index < count; index++)
         id_map_put(&by_id, copies[index]->id, copies[index]);
     sorted_messages sorted = {.bare = out};
-    bool is_whole = true;
-    for (uint32_t index = 0; is_whole && index < count; index++)
-        is_whole = add_shard(&sorted, plan, copies[index], &by_id);
+    cut_verdict verdict = CUT_WHOLE;
+    for (uint32_t index = 0; verdict == CUT_WHOLE && index < count; index++)
+        verdict = add_shard(&sorted, plan, copies[index], &by_id);
     put_bytes(out, sorted.in_parcels.items, sorted.in_parcels.count);
     put_bytes(out, sorted.waiting.items, sorted.waiting.count);
     free(sorted.in_parcels.items);
     free(sorted.waiting.items);
     free(by_id.entries);
-    return is_whole;
+    return verdict;
 }

@@ -25,7 +25,13 @@ void shard_copy_settle(shard_copy *copy);
 /* Keeps records up to date with news of their stream. `read` is the frame, if it was one. */
 void records_follow(post_records *records, const log_news *news, const frame *read);
 
+typedef enum cut_verdict {
+    CUT_WHOLE,
+    CUT_OUTDATED, /* A shard's state is too old or too new for the layout to explain. */
+    CUT_TORN,     /* Two shards disagree on what has passed between them. */
+} cut_verdict;
+
 /* Appends every hand-off and every message for an entity that has been sent and not yet taken. Each
-   sender's are in order. `copies` are of the layout's shards. False if they are not of one moment.
- */
-bool cut_write_messages(const layout *plan, shard_copy *const *copies, uint32_t count, buffer *out);
+   sender's are in order. `copies` are of the layout's shards. */
+cut_verdict cut_write_messages(const layout *plan, shard_copy *const *copies, uint32_t count,
+                               buffer *out);

@@ -5,18 +5,30 @@
 #include "base/file.h"
 
 #define CRASH_MAGIC "THRONGCR"
-enum { CRASH_VERSION = 2, CRASH_MAGIC_BYTES = 8, MOST_ATTEMPTS = 20, MOST_FILE_BYTES = 1 << 30 };
+enum { CRASH_VERSION = 2, CRASH_MAGIC_BYTES = 8, MOST_FILE_BYTES = 1 << 30 };
+
+static void keep_news(crash_capture *capture, const log_news *news)
+{
+    cursor bytes = news->bytes ? log_cursor(news->bytes) : (cursor){0};
+    put_u8(&capture->news, news->kind);
+    put_u32(&capture->news, news->stream);
+    put_varint(&capture->news, news->number);
+    put_blob(&capture->news, bytes.at, bytes.left);
+}
 
 void crash_begin(crash_capture *capture)
 {
     const tick_inputs *inputs = capture->inputs;
     log_link *link = capture->link;
+    link->log->enter(link, inputs->plan->nonce);
     link->log->follow(link, inputs->shard);
     for (uint32_t index = 0; index < inputs->neighbours->streams.count; index++)
         link->log->follow(link, inputs->neighbours->streams.items[index].id);
-    link->log->read_inbox(link, inputs->shard, inputs->inbox_from);
     capture->streams_awaited = 1 + inputs->neighbours->streams.count;
-    capture->inbox_complete = inputs->inbox_to == inputs->inbox_from;
+    for (uint32_t index = 0; index < inputs->pushes->count; index++)
+        keep_news(capture, &(log_news){.kind = NEWS_MESSAGES,
+                                       .stream = inputs->shard,
+                                       .bytes = inputs->pushes->items[index].bytes});
 }
 
 /* Whether the shard had read this when it crashed. The log has gone on since then. */
@@ -24,8 +36,6 @@ static bool was_read(const tick_inputs *inputs, const log_news *news)
 {
     frame read;
     const followed_stream *stream = follower_find(inputs->neighbours, news->stream);
-    if (news->kind == NEWS_MESSAGES)
-        return news->number <= inputs->inbox_to;
     return news->kind != NEWS_FRAME || !stream ||
            (frame_read(log_cursor(news->bytes), &read) && read.head.tick <= stream->tick);
 }
@@ -36,19 +46,13 @@ bool crash_poll(crash_capture *capture)
     capture->link->log->poll(capture->link, &arrived);
     for (uint32_t index = 0; index < arrived.count; index++) {
         const log_news *news = &arrived.items[index];
-        capture->streams_awaited -= news->kind == NEWS_CAUGHT_UP;
-        capture->inbox_complete |=
-            news->kind == NEWS_MESSAGES && news->number >= capture->inputs->inbox_to;
-        if (news->kind > NEWS_MESSAGES || !was_read(capture->inputs, news))
-            continue;
-        cursor bytes = news->bytes ? log_cursor(news->bytes) : (cursor){0};
-        put_u8(&capture->news, news->kind);
-        put_u32(&capture->news, news->stream);
-        put_varint(&capture->news, news->number);
-        put_blob(&capture->news, bytes.at, bytes.left);
+        capture->has_heard = true;
+        capture->streams_awaited -= news->kind == NEWS_CAUGHT_UP || news->kind == NEWS_VOID;
+        if (news->kind <= NEWS_CAUGHT_UP && was_read(capture->inputs, news))
+            keep_news(capture, news);
     }
     log_news_release(&arrived);
-    return !capture->streams_awaited && capture->inbox_complete;
+    return !capture->streams_awaited;
 }
 
 bool crash_write(const crash_capture *capture, const char *path, throng_error *error)
@@ -142,10 +146,21 @@ static void saved_unfollow(log_link *link, uint32_t stream)
     (void)stream;
 }
 
-static void saved_read_inbox(log_link *link, uint32_t inbox, uint64_t position)
+static void saved_take_over(log_link *link, uint32_t stream, uint64_t epoch)
 {
-    (void)position;
+    (void)epoch;
+    saved_follow(link, stream);
+}
+
+static void saved_listen(log_link *link, uint32_t inbox)
+{
     offer((saved_link *)link, inbox, true);
+}
+
+static void saved_enter(log_link *link, uint64_t incarnation)
+{
+    (void)link;
+    (void)incarnation;
 }
 
 static void saved_poll(log_link *link, log_news_list *news)
@@ -167,10 +182,12 @@ static void saved_close(log_link *link)
 bool crash_run(const crash_file *file, const loaded_game *game, const shard_hooks *hooks,
                throng_error *error)
 {
-    static const log_operations operations = {.append = saved_append,
+    static const log_operations operations = {.enter = saved_enter,
+.append = saved_append,
+.take_over = saved_take_over,
                                               .follow = saved_follow,
                                               .unfollow = saved_unfollow,
-                                              .read_inbox = saved_read_inbox,
+                                              .listen = saved_listen,
                                               .poll = saved_poll,
                                               .close = saved_close};
     if (game->hash != file->plan.game_hash)
@@ -179,9 +196,7 @@ bool crash_run(const crash_file *file, const loaded_game *game, const shard_hook
     saved_link link = {.link = {.log = &operations}, .saved = file->news};
     throng_shard *shard = shard_create(game, hooks, &link.link, &file->plan, file->shard);
     shard_poll(shard);
-    bool ran = false;
-    for (int attempt = 0; !ran && attempt < MOST_ATTEMPTS; attempt++)
-        ran = shard_tick(shard, file->tick);
+    bool ran = shard_tick(shard, file->tick);
     shard_destroy(shard);
     return ran || error_set(error, THRONG_INVALID, "%s lacks what its tick needs", file->path);
 }

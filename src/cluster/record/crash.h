@@ -13,7 +13,7 @@ typedef struct crash_capture {
 
     buffer news;
     uint32_t streams_awaited;
-    bool inbox_complete;
+    bool has_heard; /* From the log. */
 } crash_capture;
 
 void crash_begin(crash_capture *capture);

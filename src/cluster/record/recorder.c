@@ -26,6 +26,7 @@ typedef struct pending_frame {
     uint64_t tick;
     uint32_t stream;
     log_bytes *frame; /* NULL where the stream starts again. */
+    uint32_t size;    /* Of the part that is kept. */
 } pending_frame;
 
 struct recorder {
@@ -160,8 +161,10 @@ static void take(recorder *self, recorded_stream *stream, log_news *news)
     if (is_frame)
         stream->tick = read.head.tick;
     self->newest_tick = MAX(self->newest_tick, stream->tick);
-    pending_frame item = {
-        .tick = stream->tick, .stream = stream->id, .frame = g_steal_pointer(&news->bytes)};
+    pending_frame item = {.tick = stream->tick,
+                          .stream = stream->id,
+                          .frame = g_steal_pointer(&news->bytes),
+                          .size = is_frame ? read.parts_end : 0};
     g_array_append_val(self->items, item);
     stream->frames++;
     if (stream->frames > FRAMES_WITH_KEYFRAME) {
@@ -186,9 +189,8 @@ static bool write_items(recorder *self, throng_error *error)
         .resume = self->resume, .first_tick = items[0].tick, .last_tick = self->newest_tick};
     buffer plain = {0};
     for (guint index = 0; index < self->items->len; index++) {
-        cursor bytes = items[index].frame ? log_cursor(items[index].frame) : (cursor){0};
         put_varint(&plain, items[index].stream);
-        put_blob(&plain, bytes.at, bytes.left);
+        put_blob(&plain, items[index].frame ? items[index].frame->data : NULL, items[index].size);
         log_bytes_release(items[index].frame);
     }
     g_array_set_size(self->items, 0);
@@ -201,24 +203,25 @@ static bool write_items(recorder *self, throng_error *error)
 
 bool recorder_update(recorder *self, throng_error *error)
 {
-    bool lost = false;
+    uint64_t nonce = self->plan.nonce;
     bool replanned = false;
     self->link->log->poll(self->link, &self->news);
     for (uint32_t index = 0; index < self->news.count; index++) {
         log_news *news = &self->news.items[index];
         recorded_stream *stream = find_stream(self, news->stream);
-        lost |= news->kind == NEWS_LOST;
         if (stream)
             take(self, stream, news);
         else if (news->kind == NEWS_FRAME && news->stream == DIRECTOR_ADDRESS)
             replanned |= layout_read(log_cursor(news->bytes), &self->plan, NULL);
     }
     log_news_clear(&self->news);
+    if (nonce && self->plan.nonce != nonce)
+        return error_set(error, THRONG_FAILED, "the world has gone back to a save, so %s ends here",
+                         self->path);
+    if (replanned && !nonce)
+        self->link->log->enter(self->link, self->plan.nonce);
     if (replanned)
         follow_layout(self);
-    if (lost)
-        return error_set(error, THRONG_FAILED, "the log has lost the world, so %s ends here",
-                         self->path);
     return self->newest_tick < self->written_tick + self->ticks_a_block || write_items(self, error);
 }
 

@@ -15,7 +15,7 @@ static json_t *time_of(double unix_s)
 
 static json_t *describe_shards(const steering *self)
 {
-    static const char *const roles[] = {"home", "zone", "instance"};
+    static const char *const roles[] = {"home", "zone", "instance", "directory"};
     const throng_box *bounds = throng_geometry_bounds(self->game->geometry);
     json_t *shards = json_array();
     EACH (shard_view, shard, self->shards) {

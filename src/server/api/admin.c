@@ -19,7 +19,7 @@ static json_t *describe_region(const throng_host *host, const layout_shard *shar
 
 static json_t *describe_shard(const throng_host *host, const layout_shard *shard)
 {
-    static const char *const roles[] = {"home", "zone", "instance"};
+    static const char *const roles[] = {"home", "zone", "instance", "directory"};
     const shard_status *reported = director_shard_status(host->director->role, shard);
     const shard_status status = reported ? *reported : (shard_status){0};
     const char *state = status.running ? "running" : "starting";

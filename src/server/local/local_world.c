@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "cluster/log/memory_log.h"
 #include "platform/net/web_client.h"
 #include "server/data/world_data.h"
 

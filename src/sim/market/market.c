@@ -25,6 +25,7 @@ static void start(throng_world *world, const char *area, throng_id instance)
     for (int count = 0; !area && count < PEDLARS; count++) {
         market_pedlar *pedlar = market_pedlar_spawn(world, (throng_place){anywhere(world)});
         market_pedlar_set_gold(pedlar, 1000);
+        market_pedlar_set_beads(pedlar, 1000);
         equip(world, pedlar);
         if (count == 0)
             throng_set_name(world, pedlar->id, "banker");
@@ -33,9 +34,9 @@ static void start(throng_world *world, const char *area, throng_id instance)
 
 static void join(throng_world *world, throng_id avatar, const char *name)
 {
-    (void)name;
     market_pedlar *pedlar = market_pedlar_edit(world, avatar);
     market_pedlar_set_is_player(pedlar, true);
+    market_pedlar_set_is_visitor(pedlar, *name == 'v');
     equip(world, pedlar);
     throng_teleport(world, avatar, (throng_place){anywhere(world)});
 }
@@ -49,7 +50,9 @@ static void input(throng_world *world, const throng_event *event)
 {
     market_pedlar *pedlar = market_pedlar_edit(world, event->to);
     uint32_t number = market_nudge_read(event).number;
-    count_fault_unless(pedlar, number == market_pedlar_last_nudge(pedlar) + 1);
+    uint32_t last = market_pedlar_last_nudge(pedlar);
+    /* A player counts afresh when the world has gone back to a save. */
+    count_fault_unless(pedlar, number == last + 1 || (number > last && number % 65536 == 1));
     market_pedlar_set_last_nudge(pedlar, number);
     throng_tell(world, 0, pedlar->id, market_receipt(.number = number));
 }
@@ -57,7 +60,31 @@ static void input(throng_world *world, const throng_event *event)
 static void returned(throng_world *world, const throng_event *event)
 {
     market_pedlar *pedlar = market_pedlar_edit(world, event->to);
+    if (event->type == MARKET_GIFT) {
+        market_pedlar_set_beads(pedlar, market_pedlar_beads(pedlar) + market_gift_read(event).beads);
+        return;
+    }
+    count_fault_unless(pedlar, event->from != market_pedlar_landmark(pedlar));
     market_pedlar_set_gold(pedlar, market_pedlar_gold(pedlar) + market_pay_read(event).gold);
+}
+
+/* Some come back while a visitor is away, so their numbers only rise. */
+static void take_gift(market_pedlar *pedlar, const throng_event *event)
+{
+    market_gift gift = market_gift_read(event);
+    count_fault_unless(pedlar, gift.number > market_pedlar_last_gift_get(pedlar, event->from));
+    market_pedlar_last_gift_set(pedlar, event->from, gift.number);
+    market_pedlar_set_beads(pedlar, market_pedlar_beads(pedlar) + gift.beads);
+}
+
+static void give(throng_world *world, market_pedlar *pedlar, throng_id to)
+{
+    if (!market_pedlar_beads(pedlar))
+        return;
+    market_pedlar_set_beads(pedlar, market_pedlar_beads(pedlar) - 1);
+    market_pedlar_set_gifts(pedlar, market_pedlar_gifts(pedlar) + 1);
+    throng_send(world, pedlar->id, to,
+                market_gift(.beads = 1, .number = market_pedlar_gifts(pedlar)));
 }
 
 static void event(throng_world *world, const throng_event *event)
@@ -67,6 +94,10 @@ static void event(throng_world *world, const throng_event *event)
         throng_send(world, 0, market_stall_keeper(stall),
                     market_pay(.gold = market_stall_gold(stall)));
         throng_destroy(world, stall->id);
+        return;
+    }
+    if (event->type == MARKET_GIFT) {
+        take_gift(market_pedlar_edit(world, event->to), event);
         return;
     }
     market_pay pay = market_pay_read(event);
@@ -95,6 +126,13 @@ static void pay_someone(throng_world *world, market_pedlar *pedlar)
         throng_query_radius(world, throng_where(world, pedlar->id), 25, THRONG_ANY_TYPE, near, 4);
     uint32_t pick = throng_random_below(world, count + 1);
     throng_id payee = pick < count ? near[pick] : throng_find_name(world, "banker");
+    const market_pedlar *other = market_pedlar_see(world, payee);
+    if (market_pedlar_is_visitor(pedlar) || (other && !market_pedlar_age(other)) ||
+        (other && market_pedlar_is_visitor(other))) {
+        if (other || pick == count)
+            give(world, pedlar, payee);
+        return;
+    }
     uint32_t gold = 1 + throng_random_below(world, 5);
     uint32_t number = market_pedlar_paid_get(pedlar, payee) + 1;
     if (!payee || gold > market_pedlar_gold(pedlar) ||
@@ -109,6 +147,16 @@ static void open_stall(throng_world *world, const market_pedlar *keeper)
     market_stall *stall = market_stall_spawn(world, (throng_place){anywhere(world)});
     market_stall_set_keeper(stall, keeper->id);
     throng_timer_start(world, stall->id, "close", throng_random(world, 0, 1), 0, market_close());
+}
+
+/* No directory shard has heard of it, unless its zone has changed since. */
+static void greet_landmark(throng_world *world, market_pedlar *pedlar)
+{
+    throng_place here = throng_where(world, pedlar->id);
+    if (market_pedlar_landmark(pedlar))
+        throng_send(world, pedlar->id, market_pedlar_landmark(pedlar), market_pay(.gold = 0));
+    else if (!here.instance)
+        market_pedlar_set_landmark(pedlar, market_stall_spawn(world, here)->id);
 }
 
 static void roam(throng_world *world, market_pedlar *pedlar)
@@ -128,12 +176,17 @@ static void roam(throng_world *world, market_pedlar *pedlar)
 static void tick(throng_world *world)
 {
     MARKET_EACH_PEDLAR (world, pedlar) {
+        /* Until its join has run, nobody knows whether it is a visitor. */
+        if (!throng_child(world, pedlar->id, 0))
+            continue;
         market_pedlar_set_age(pedlar, market_pedlar_age(pedlar) + 1);
         count_fault_unless(pedlar, throng_find_name(world, "banker"));
         if (happens(world, 0.3F))
             pay_someone(world, pedlar);
-        if (happens(world, 0.02F))
+        if (!market_pedlar_is_visitor(pedlar) && happens(world, 0.02F))
             open_stall(world, pedlar);
+        if (!market_pedlar_is_visitor(pedlar) && happens(world, 0.05F))
+            greet_landmark(world, pedlar);
         roam(world, pedlar);
     }
 }

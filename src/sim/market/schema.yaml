@@ -6,10 +6,15 @@ entities:
       position: position
       age: u32                                   # Ticks that it has run. Must never go back.
       is_player: bool
+      is_visitor: bool                           # It comes and goes, and deals only in beads.
       gold: {type: u32, visible: server}
+      beads: {type: u32, visible: server}
       faults: {type: u32, visible: server}       # Inputs and payments out of turn, and names missed.
       goal: {type: position, visible: server}
       last_nudge: {type: u32, visible: server}
+      landmark: {type: entity, visible: server}  # A stall that stays where it was made.
+      gifts: {type: u32, visible: server}
+      last_gift: {type: map, key: entity, of: u32, max: 12, visible: server}
       paid: {type: map, key: entity, of: u32, max: 24, visible: server}
       paid_by: {type: map, key: entity, of: u32, max: 48, visible: server}
   purse:                                         # A pedlar's child.
@@ -26,5 +31,6 @@ inputs:
 
 events:
   pay: {gold: u32, number: u32}
+  gift: {beads: u32, number: u32}
   receipt: {number: u32}
   close:

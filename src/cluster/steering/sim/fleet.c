@@ -117,6 +117,7 @@ static double run_node(fleet *servers, model_server *node, const layout *plan,
                               .epoch = planned->epoch,
                               .running = true,
                               .closed = planned->closing,
+                              .revision = plan->revision,
                               .first_cell = status->cells.count};
         double cost_us = shard_us;
         if (planned->role == SHARD_ZONE && !planned->closing)
@@ -179,7 +180,7 @@ fleet_outcome fleet_work(fleet *servers, const layout *plan, const modelled_crow
         status_write(&status, &servers->out);
         status_release(&status);
     }
-    servers->link->log->send(servers->link, cursor_over(servers->out.items, servers->out.count));
+    servers->link->log->push(servers->link, DIRECTOR_ADDRESS, cursor_over(servers->out.items, servers->out.count));
     outcome.overloaded = fmin(outcome.overloaded, playing);
     return outcome;
 }

@@ -1,3 +1,4 @@
+#include "cluster/log/memory_log.h"
 #include "cluster/steering/sim/rehearsal.h"
 
 #include "base/clock.h"

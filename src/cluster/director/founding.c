@@ -1,0 +1,162 @@
+/* A new world. Its shards' streams are opened with their parts of the last save, in pieces, before
+   any layout names them. So nobody meets half a world, and each shard begins as after a crash. */
+#include "cluster/director/state.h"
+
+#include "base/random.h"
+#include "cluster/post/records.h"
+#include "model/entities/family.h"
+#include "model/wire/frame.h"
+
+enum { ZONES_A_DIRECTORY = 32, MOST_UNACCEPTED_PIECES = 16 };
+
+typedef struct seedling {
+    uint32_t id;
+    frame_writer piece;
+    buffer local; /* Messages for its first tick, that are in no piece yet. */
+    uint64_t pieces, local_records;
+} seedling;
+
+typedef struct sowing {
+    throng_director *director;
+    seedling *shards; /* By id. */
+    id_map owners;
+} sowing;
+
+static void end_piece(sowing *self, seedling *shard, bool is_last)
+{
+    if (shard->local.count) {
+        shard->local_records++;
+        records_state(RECORD_LOCAL, shard->local_records,
+                      cursor_over(shard->local.items, shard->local.count), &shard->piece.records);
+        shard->local.count = 0;
+    }
+    shard->pieces++;
+    log_entry entry = {.stream = shard->id,
+                       .epoch = 1,
+                       .number = shard->pieces,
+                       .keyframe = is_last,
+                       .opens = shard->pieces == 1 ? LOG_ANY_MARK : 0};
+    frame_finish(&shard->piece, &(frame_head){0}, &entry.frame);
+    *ARRAY_PUSH(self->director->seed.entries) = entry;
+}
+
+static void end_piece_if_full(sowing *self, seedling *shard)
+{
+    if (frame_writer_size(&shard->piece) + shard->local.count >= OPENING_PIECE_BYTES)
+        end_piece(self, shard, false);
+}
+
+static void sow_entity(sowing *self, seedling *shard, const throng_entity *entity, cursor state)
+{
+    frame_part part = entity->words[HEAD_AT_BORDER] ? PART_BORDER_KEYFRAME : PART_INTERIOR_KEYFRAME;
+    buffer *out = frame_add(&shard->piece, part, OP_WHOLE, entity->id);
+    put_varint(out, entity->words[HEAD_HANDOFFS]);
+    put_blob(out, state.at, state.left);
+    end_piece_if_full(self, shard);
+    id_map_put(&self->owners, entity->id, shard);
+
+    const entity_place place = {.shard = shard->id, .handoffs = entity->words[HEAD_HANDOFFS]};
+    seedling *directory = &self->shards[layout_directory_of(&self->director->plan, entity->id)];
+    records_state(RECORD_PLACE, entity->id, cursor_over(&place, sizeof place),
+                  &directory->piece.records);
+    end_piece_if_full(self, directory);
+}
+
+static void sow_family(sowing *self, const message *handoff)
+{
+    bool is_known = handoff->to && handoff->to <= self->director->plan.last_shard;
+    seedling *shard = &self->shards[is_known ? handoff->to : HOME_SHARD];
+    entity_table table = {.schema = self->director->options.game->schema};
+    for (family_reader family = family_begin(handoff->body); family.ids.left;) {
+        cursor state = take_blob((cursor[]){family.entities});
+        const throng_entity *entity = family_next(&family, &table);
+        if (entity && !id_map_get(&self->owners, entity->id))
+            sow_entity(self, shard, entity, state);
+    }
+    table_release(&table);
+}
+
+/* Each message goes where its target is, so that nothing sent later can overtake it. */
+static void sow(throng_director *director, cursor saved)
+{
+    uint32_t count = director->plan.last_shard;
+    sowing self = {.director = director, .shards = g_new0(seedling, count + 1)};
+    for (uint32_t id = HOME_SHARD; id <= count; id++)
+        self.shards[id].id = id;
+    message each;
+    for (cursor rest = saved; message_read(&rest, &each);) {
+        if (each.route == ROUTE_HANDOFF)
+            sow_family(&self, &each);
+    }
+    for (cursor rest = saved; message_read(&rest, &each);) {
+        if (each.route >= ROUTE_HANDOFF)
+            continue;
+        seedling *owner = id_map_get(&self.owners, each.to);
+        owner = owner ? owner : &self.shards[HOME_SHARD];
+        put_bytes(&owner->local, each.whole.at, each.whole.left);
+        end_piece_if_full(&self, owner);
+    }
+    for (uint32_t id = HOME_SHARD; id <= count; id++) {
+        end_piece(&self, &self.shards[id], true);
+        frame_writer_release(&self.shards[id].piece);
+        free(self.shards[id].local.items);
+    }
+    free(self.owners.entries);
+    g_free(self.shards);
+}
+
+static void lay_out(throng_director *director)
+{
+    const director_options *options = &director->options;
+    layout *plan = &director->plan;
+    changes_lay_out_zones(director, MAX(options->zones, 1));
+    uint32_t asked = options->game->directory_shards;
+    plan->directories = asked ? asked - 1 : options->zones / ZONES_A_DIRECTORY;
+    plan->first_directory = plan->last_shard + 1;
+    for (uint32_t added = 0; added < plan->directories; added++)
+        changes_add_shard(director, plan->shards.count, (layout_shard){.role = SHARD_DIRECTORY});
+    for (uint32_t index = 0; index < plan->shards.count; index++)
+        plan->shards.items[index].custody.is_new = false;
+}
+
+bool founding_begin(throng_director *director)
+{
+    const director_options *options = &director->options;
+    layout *plan = &director->plan;
+    plan->nonce = random_mix(options->id | (uint64_t)director->worlds_founded << 32) | 1;
+    director->worlds_founded++;
+    plan->first_tick = options->first_tick;
+    plan->seed = options->seed;
+    plan->game_hash = options->game->hash;
+    memcpy(plan->key_digest, options->key_digest, sizeof plan->key_digest);
+    g_strlcpy(plan->name, options->game->name, sizeof plan->name);
+    lay_out(director);
+    buffer saved = {0};
+    bool ok = !options->recall || options->recall(options->user, plan, &saved);
+    plan->is_restored = saved.count > 0;
+    if (ok)
+        sow(director, cursor_over(saved.items, saved.count));
+    free(saved.items);
+    return ok;
+}
+
+bool founding_advance(throng_director *director)
+{
+    world_seed *seed = &director->seed;
+    log_link *link = director->options.link;
+    for (; seed->sent < seed->entries.count && seed->sent < seed->accepted + MOST_UNACCEPTED_PIECES;
+         seed->sent++)
+        link->log->append(link, &seed->entries.items[seed->sent]);
+    if (seed->accepted < seed->entries.count)
+        return false;
+    founding_release(director);
+    return true;
+}
+
+void founding_release(throng_director *director)
+{
+    for (uint32_t index = 0; index < director->seed.entries.count; index++)
+        log_entry_release(&director->seed.entries.items[index]);
+    free(director->seed.entries.items);
+    director->seed = (world_seed){0};
+}

@@ -1,0 +1,30 @@
+/* What the simulator does to a world: crashes, pauses, partitions, losses of the log, wrong clocks
+   and live changes. */
+#pragma once
+
+#include "sim/stand.h"
+
+enum { MOST_DRIFT_PPM = 10000 };
+
+typedef struct harm_counts {
+    uint64_t crashes, pauses, partitions, clock_steps, changes, log_losses;
+} harm_counts;
+
+typedef struct harm_plan {
+    test_stand *stand;
+    rng *random;
+    harm_counts *counts;
+    /* It may kill a process and lose the log at once, and the world may then go back to a save.
+       Otherwise it lets each mend before the other. */
+    bool is_cruel;
+
+    uint64_t crashed_us, lost_us; /* The last time, or 0 once that has mended. */
+    uint64_t ambush_us;           /* When the log is to be lost as the paused wake, or 0. */
+} harm_plan;
+
+/* Gives a process a slow link and bad clocks. */
+void harm_process(harm_plan *harm, stand_process *process);
+/* Call before each step. Most do nothing. */
+void harm_do(harm_plan *harm);
+/* Ends every pause and partition. */
+void harm_end(harm_plan *harm);

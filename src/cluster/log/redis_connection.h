@@ -1,66 +1,72 @@
-/* One connection to Redis that keeps itself up, and knows which incarnation of the world it is in.
- */
+/* One connection to one Redis server, which signs in, matches replies to commands, and gives up on
+   a server that has gone silent. */
 #pragma once
 
-#include "cluster/log/redis_log.h"
+#include "cluster/log/redis_address.h"
+#include "platform/net/tcp_client.h"
 
-#include <hiredis/async.h>
+#include <glib.h>
+#include <hiredis/hiredis.h>
 
-typedef struct redis_log {
-    log_service service;
+enum { REDIS_TURN_MS = 50 };
+
+/* The reply is NULL if the connection was lost first. */
+typedef void redis_callback(void *user, const redisReply *reply);
+
+typedef struct redis_connection redis_connection;
+
+/* What a process' connections have in common. */
+typedef struct redis_dialer {
     uv_loop_t *loop;
-    uv_timer_t timer;
-    redis_address server;
-    char *script_hash;
-    char incarnation[33]; /* Empty until the first connection learns it. */
-    bool lost;
-    uint64_t next_complaint_ms; /* An error comes again with each attempt of each link. */
-    GPtrArray *links;
-} redis_log;
+    redis_address address;
+    struct ssl_ctx_st *tls;
+    void *user;
+    void (*on_ready)(void *user, redis_connection *connection);
+    void (*on_trouble)(void *user, const redis_member *member, const char *cause);
+} redis_dialer;
 
-typedef struct redis_connection {
-    redis_log *log; /* Set these three, and leave the rest zero. */
-    void *owner;
-    void (*on_ready)(void *owner);
+struct redis_connection {
+    const redis_dialer *dialer; /* Set these, and leave the rest zero. */
+    const redis_member *member;
+    /* For one that subscribes: takes every reply, once it is ready. */
+    void (*on_notice)(void *user, redis_connection *connection, const redisReply *reply);
+    void *listener;
 
-    redisAsyncContext *context;
-    bool ready;
-    long long client_id;
-    uint32_t awaited;        /* Replies. */
-    uint32_t silent_turns;   /* Of the timer, since the last. */
-    size_t unparsed, unsent; /* Bytes in hiredis's buffers, a turn ago. */
-} redis_connection;
+    tcp_client *socket;
+    redisReader *reader;
+    GQueue awaited;
+    bool is_ready; /* Nothing may be sent until then. */
+    bool is_cluster;
+    bool is_spoiled; /* It is closed as soon as that is safe. */
+    uint32_t era;    /* Counts the times that it became ready. */
+    uint32_t silent_turns;
+    size_t backlog; /* A turn ago. */
+};
 
-enum { REDIS_TURN_MS = 100 };
-
-/* Call at the start and then every turn: connects, and gives up on a server that has gone silent.
- */
-void redis_connection_tend(redis_connection *connection);
+void redis_connection_open(redis_connection *connection);
+/* Not from one of its own callbacks. */
 void redis_connection_close(redis_connection *connection);
+/* Call every turn. */
+void redis_connection_tend(redis_connection *connection);
 
-/* Each reply's callback gets the connection as its user data, and must begin with this. False if
-   the reply is an error or will never come; the connection is then made anew. */
-bool redis_connection_take(redis_connection *connection, const redisReply *reply);
+/* Begins a command of so many words, which the caller then puts in the buffer. */
+buffer *redis_begin(redis_connection *connection, uint32_t words, redis_callback *callback,
+                    void *user);
+/* Sends the words before NULL. With no callback, the reply is dropped. */
+void redis_send(redis_connection *connection, const char *const *words, redis_callback *callback,
+                void *user);
 
-typedef struct redis_command {
-    GPtrArray *words;
-    GArray *sizes;
-    GStringChunk *numbers;
-} redis_command;
+void redis_put_bytes(buffer *out, const void *bytes, size_t size);
+void redis_put_text(buffer *out, const char *text);
+/* With zeroes before it, up to `width`. */
+void redis_put_number(buffer *out, uint64_t number, int width);
 
-redis_command redis_command_begin(const char *name);
-/* Begins a request to redis.lua. */
-redis_command redis_command_script(const redis_log *log, const char *request);
-/* The bytes must last until it is sent. */
-void redis_command_add(redis_command *command, const void *bytes, size_t size);
-__attribute__((format(printf, 2, 3))) void redis_command_print(redis_command *command,
-                                                               const char *format, ...);
-/* `callback` may be NULL. */
-void redis_command_send(redis_command *command, redis_connection *connection,
-                        redisCallbackFn *callback);
-
-/* An entry of a Redis stream is [id, [field, value]]. */
-static inline const redisReply *redis_entry_bytes(const redisReply *entry)
+static inline bool redis_is_error(const redisReply *reply, const char *kind)
 {
-    return entry->element[1]->element[1];
+    return reply && reply->type == REDIS_REPLY_ERROR && g_str_has_prefix(reply->str, kind);
+}
+
+static inline bool redis_is_answer(const redisReply *reply)
+{
+    return reply && reply->type != REDIS_REPLY_ERROR;
 }

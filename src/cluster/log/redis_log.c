@@ -1,387 +1,256 @@
-/* A link has two connections: one for requests, which are pipelined, and one that blocks reading.
- */
-#include "cluster/log/redis_connection.h"
+#include "cluster/log/redis_log.h"
 
-extern const char redis_script[];
+#include "cluster/log/redis_link.h"
+#include "platform/thread/timer.h"
 
-/* A read is interrupted when what to read changes. This bounds the wait if that comes too soon. */
-enum { BLOCK_MS = 100 };
+enum { EPOCH_DIGITS = 20 };
 
-typedef struct subscription {
-    uint32_t stream;
-    uint64_t next; /* 0 while it is catching up. */
-} subscription;
+/* Requests ------------------------------------------------------------------------------------- */
 
-typedef struct redis_link {
-    log_link link;
-    redis_log *owner;
-    log_waker waker;
-    redis_connection requests, reader;
-    log_news_list news;
-    GQueue unaccepted; /* Of log_entry, to send again after reconnecting. */
-    ARRAY(subscription) subscriptions;
-    bool reads_inbox, told_lost;
-    uint32_t inbox;
-    uint64_t inbox_position;
-} redis_link;
-
-static void add_news(redis_link *link, log_news_kind kind, uint32_t stream, uint64_t number,
-                     const redisReply *bytes)
+void redis_link_wake(const redis_link *link)
 {
-    *ARRAY_PUSH(link->news) =
-        (log_news){kind, stream, number, bytes ? log_bytes_copy(bytes->str, bytes->len) : NULL};
     if (link->waker.wake)
         link->waker.wake(link->waker.user);
 }
 
-static redis_link *link_for(void *connection, const redisReply *reply)
+void redis_link_answer(redis_link *link, log_news news)
 {
-    return redis_connection_take(connection, reply) ? ((redis_connection *)connection)->owner
-                                                    : NULL;
+    *ARRAY_PUSH(link->answers) = news;
+    redis_link_wake(link);
 }
 
-static subscription *find_subscription(const redis_link *link, uint32_t stream)
+static int database_of(const redis_link *link)
 {
-    for (uint32_t index = 0; index < link->subscriptions.count; index++) {
-        if (link->subscriptions.items[index].stream == stream)
-            return &link->subscriptions.items[index];
-    }
-    return NULL;
+    return link->owner->servers.dialer.address.database;
 }
 
-/* Appending -------------------------------------------------------------------------------------
- */
-
-static void free_entry(void *entry)
+redis_name redis_link_stream_name(const redis_link *link, uint32_t stream)
 {
-    log_entry_release(entry);
-    g_free(entry);
+    return redis_stream_name(database_of(link), link->incarnation, stream);
 }
 
-static void on_appended(redisAsyncContext *context, void *reply, void *connection)
+redis_request redis_link_request(redis_link *link, const char *kind, uint32_t stream,
+                                 uint64_t epoch)
 {
-    (void)context;
-    redis_link *link = link_for(connection, reply);
-    if (!link)
+    redis_request request = {.user = link, .stream = stream, .argument_count = 3};
+    redis_put_text(&request.arguments, kind);
+    redis_put_number(&request.arguments, link->incarnation, 0);
+    redis_put_number(&request.arguments, epoch, EPOCH_DIGITS);
+    return request;
+}
+
+void redis_request_add_number(redis_request *request, uint64_t number)
+{
+    redis_put_number(&request->arguments, number, 0);
+    request->argument_count++;
+}
+
+void redis_link_send(redis_link *link, const redis_request *request)
+{
+    const redis_name key = redis_link_stream_name(link, request->stream);
+    link->references++;
+    redis_requests_add(&link->owner->requests, &key, request);
+}
+
+void redis_link_release(redis_link *link)
+{
+    if (--link->references)
         return;
-    const char *verdict = ((const redisReply *)reply)->str;
-    log_entry *entry = g_queue_pop_head(&link->unaccepted);
-    add_news(link,
-             strcmp(verdict, "accepted") == 0 ? NEWS_ACCEPTED
-             : strcmp(verdict, "closed") == 0 ? NEWS_CLOSED
-                                              : NEWS_FENCED,
-             entry->stream, entry->number, NULL);
-    free_entry(entry);
+    log_news_release(&link->answers);
+    g_free(link);
 }
 
-static void send_entry(void *sent, void *sender)
+/* Streams -------------------------------------------------------------------------------------- */
+
+static void link_enter(log_link *opened, uint64_t incarnation)
 {
-    const log_entry *entry = sent;
-    redis_link *link = sender;
-    redis_command command = redis_command_script(link->owner, "append");
-    const uint64_t numbers[] = {entry->stream,   entry->epoch,          entry->number,
-                                entry->keyframe, entry->inbox_position, entry->close};
-    for (size_t index = 0; index < COUNT_OF(numbers); index++)
-        redis_command_print(&command, "%" G_GUINT64_FORMAT, numbers[index]);
-    redis_command_add(&command, entry->frame.items, entry->frame.count);
-    redis_command_add(&command, entry->spawned.items, entry->spawned.count * sizeof(throng_id));
-    redis_command_add(&command, entry->destroyed.items, entry->destroyed.count * sizeof(throng_id));
-    redis_command_add(&command, entry->messages.items, entry->messages.count);
-    redis_command_add(&command, entry->epochs.items, entry->epochs.count * sizeof(log_epoch));
-    redis_command_send(&command, &link->requests, on_appended);
+    ((redis_link *)opened)->incarnation = incarnation;
+}
+
+static void on_appended(const redis_request *request, const redisReply *reply)
+{
+    if (reply && reply->str)
+        redis_link_answer(request->user, (log_news){NEWS_VOID, request->stream,
+                                                    g_ascii_strtoull(reply->str, NULL, 10)});
+    else if (reply)
+        redis_link_answer(request->user, (log_news){reply->integer ? NEWS_ACCEPTED : NEWS_FENCED,
+                                                    request->stream, request->number});
+    redis_link_release(request->user);
 }
 
 static void link_append(log_link *opened, log_entry *entry)
 {
     redis_link *link = (redis_link *)opened;
-    g_queue_push_tail(&link->unaccepted, g_memdup2(entry, sizeof *entry));
-    if (link->requests.ready)
-        send_entry(entry, link);
-    *entry = (log_entry){0};
+    redis_request request = redis_link_request(link, "append", entry->stream, entry->epoch);
+    request.answered = on_appended;
+    request.number = entry->number;
+    request.waits = entry->opens != 0;
+    redis_request_add_number(&request, entry->number);
+    redis_request_add_number(&request, entry->keyframe);
+    redis_request_add_number(&request, entry->opens);
+    redis_request_add_number(&request, entry->stream == DIRECTOR_ADDRESS);
+    redis_put_bytes(&request.arguments, entry->frame.items, entry->frame.count);
+    request.argument_count++;
+    redis_link_send(link, &request);
+    log_entry_release(entry);
 }
 
-static void link_send(log_link *opened, cursor messages)
+static void on_peeked(const redis_request *request, const redisReply *reply)
+{
+    if (reply)
+        redis_link_answer(request->user, (log_news){NEWS_TAIL, request->stream, reply->integer});
+    redis_link_release(request->user);
+}
+
+static void link_peek(log_link *opened, uint32_t stream)
 {
     redis_link *link = (redis_link *)opened;
-    if (!link->requests.ready)
-        return;
-    redis_command command = redis_command_script(link->owner, "send");
-    redis_command_add(&command, messages.at, messages.left);
-    redis_command_send(&command, &link->requests, NULL);
+    redis_request request = redis_link_request(link, "peek", stream, 0);
+    request.answered = on_peeked;
+    redis_link_send(link, &request);
 }
 
-/* Reading ---------------------------------------------------------------------------------------
- */
-
-static void read_on(void *reading);
-static void catch_up(redis_link *link, subscription *reading);
-
-static uint64_t entry_number(const redisReply *entry)
+static void on_removed(const redis_request *request, const redisReply *reply)
 {
-    return g_ascii_strtoull(entry->element[0]->str, NULL, 10);
+    (void)reply;
+    redis_link_release(request->user);
 }
 
-static void take_frames(redis_link *link, subscription *reading, const redisReply *entries)
-{
-    for (size_t index = 0; reading && reading->next && index < entries->elements; index++) {
-        uint64_t number = entry_number(entries->element[index]);
-        /* Redis skips trimmed entries without a word. */
-        if (number > reading->next)
-            catch_up(link, reading);
-        else if (number == reading->next)
-            add_news(link, NEWS_FRAME, reading->stream, reading->next++,
-                     redis_entry_bytes(entries->element[index]));
-    }
-}
-
-static void take_batches(redis_link *link, const redisReply *entries)
-{
-    for (size_t index = 0; index < entries->elements; index++) {
-        uint64_t end = entry_number(entries->element[index]);
-        if (end > link->inbox_position)
-            add_news(link, NEWS_MESSAGES, link->inbox, link->inbox_position = end,
-                     redis_entry_bytes(entries->element[index]));
-    }
-}
-
-static void on_read(redisAsyncContext *context, void *reply, void *connection)
-{
-    (void)context;
-    redis_link *link = link_for(connection, reply);
-    if (!link)
-        return;
-    const redisReply *streams = reply;
-    for (size_t index = 0; index < streams->elements; index++) {
-        const char *colon = strrchr(streams->element[index]->element[0]->str, ':');
-        const redisReply *entries = streams->element[index]->element[1];
-        if (colon[-1] == 'i')
-            take_batches(link, entries);
-        else
-            take_frames(link, find_subscription(link, g_ascii_strtoull(colon + 1, NULL, 10)),
-                        entries);
-    }
-    read_on(link);
-}
-
-static void read_on(void *reading)
-{
-    redis_link *link = reading;
-    bool inbox = link->reads_inbox && link->inbox_position != LOG_INBOX_END;
-    uint32_t sources = inbox;
-    for (uint32_t index = 0; index < link->subscriptions.count; index++)
-        sources += link->subscriptions.items[index].next != 0;
-    if (!link->reader.ready || link->reader.awaited || !sources)
-        return;
-
-    const char *incarnation = link->owner->incarnation;
-    const subscription *streams = link->subscriptions.items;
-    redis_command command = redis_command_begin("XREAD");
-    redis_command_print(&command, "BLOCK");
-    redis_command_print(&command, "%d", BLOCK_MS);
-    redis_command_print(&command, "STREAMS");
-    for (uint32_t index = 0; index < link->subscriptions.count; index++) {
-        if (streams[index].next)
-            redis_command_print(&command, "throng:%s:f:%u", incarnation, streams[index].stream);
-    }
-    if (inbox)
-        redis_command_print(&command, "throng:%s:i:%u", incarnation, link->inbox);
-    for (uint32_t index = 0; index < link->subscriptions.count; index++) {
-        if (streams[index].next)
-            redis_command_print(&command, "%" G_GUINT64_FORMAT "-0", streams[index].next - 1);
-    }
-    if (inbox)
-        redis_command_print(&command, "%" G_GUINT64_FORMAT "-0", link->inbox_position);
-    redis_command_send(&command, &link->reader, on_read);
-}
-
-static void read_anew(redis_link *link)
-{
-    if (link->reader.ready && link->reader.awaited && link->requests.ready) {
-        redis_command command = redis_command_begin("CLIENT");
-        redis_command_print(&command, "UNBLOCK");
-        redis_command_print(&command, "%lld", link->reader.client_id);
-        redis_command_send(&command, &link->requests, NULL);
-    }
-    read_on(link);
-}
-
-static void on_caught_up(redisAsyncContext *context, void *reply, void *connection)
-{
-    (void)context;
-    redis_link *link = link_for(connection, reply);
-    redisReply *const *parts = link ? ((const redisReply *)reply)->element : NULL;
-    subscription *reading = parts ? find_subscription(link, (uint32_t)parts[0]->integer) : NULL;
-    if (!reading || reading->next)
-        return;
-    add_news(link, NEWS_RESTART, reading->stream, 0, NULL);
-    for (size_t index = 0; index < parts[2]->elements; index++)
-        add_news(link, NEWS_FRAME, reading->stream, entry_number(parts[2]->element[index]),
-                 redis_entry_bytes(parts[2]->element[index]));
-    add_news(link, NEWS_CAUGHT_UP, reading->stream, parts[1]->integer, NULL);
-    reading->next = parts[1]->integer + 1;
-    read_anew(link);
-}
-
-static void ask(redis_link *link, const char *request, uint32_t about, redisCallbackFn *callback)
-{
-    if (!link->requests.ready)
-        return;
-    redis_command command = redis_command_script(link->owner, request);
-    redis_command_print(&command, "%u", about);
-    redis_command_send(&command, &link->requests, callback);
-}
-
-static void catch_up(redis_link *link, subscription *reading)
-{
-    reading->next = 0;
-    ask(link, "catch-up", reading->stream, on_caught_up);
-}
-
-static void link_follow(log_link *opened, uint32_t stream)
+static void link_remove(log_link *opened, uint32_t stream, uint64_t epoch)
 {
     redis_link *link = (redis_link *)opened;
-    subscription *reading = find_subscription(link, stream);
-    reading = reading ? reading : ARRAY_PUSH(link->subscriptions);
-    reading->stream = stream;
-    catch_up(link, reading);
+    redis_request request = redis_link_request(link, "remove", stream, epoch);
+    request.answered = on_removed;
+    request.waits = true;
+    redis_link_send(link, &request);
 }
 
-static void link_unfollow(log_link *opened, uint32_t stream)
+static void link_sweep(log_link *opened)
 {
     redis_link *link = (redis_link *)opened;
-    subscription *reading = find_subscription(link, stream);
-    if (reading)
-        *reading = link->subscriptions.items[--link->subscriptions.count];
+    redis_sweep_start(&link->owner->sweep, &link->incarnation);
 }
 
-static void on_inbox_end(redisAsyncContext *context, void *reply, void *connection)
+/* Inboxes -------------------------------------------------------------------------------------- */
+
+static void link_push(log_link *opened, uint32_t inbox, cursor bytes)
 {
-    (void)context;
-    redis_link *link = link_for(connection, reply);
-    if (!link)
+    redis_link *link = (redis_link *)opened;
+    const redis_name name = redis_inbox_name(database_of(link), link->incarnation, inbox);
+    redis_channels_publish(&link->owner->channels, &name, bytes);
+}
+
+static void on_pushed(redis_listener *listener, cursor bytes)
+{
+    redis_link *link = listener->user;
+    if (link->pushed_bytes >= LOG_INBOX_BYTES)
         return;
-    link->inbox_position = ((const redisReply *)reply)->integer;
-    read_anew(link);
+    link->pushed_bytes += bytes.left;
+    redis_link_answer(link, (log_news){NEWS_MESSAGES, link->inbox_address,
+                                       .bytes = log_bytes_copy(bytes.at, bytes.left)});
 }
 
-static void link_read_inbox(log_link *opened, uint32_t inbox, uint64_t position)
+static void link_listen(log_link *opened, uint32_t inbox)
 {
     redis_link *link = (redis_link *)opened;
-    link->reads_inbox = true;
-    link->inbox = inbox;
-    link->inbox_position = position;
-    if (position == LOG_INBOX_END)
-        ask(link, "inbox-end", inbox, on_inbox_end);
-    else
-        read_anew(link);
+    const redis_name name = redis_inbox_name(database_of(link), link->incarnation, inbox);
+    redis_channels_remove(&link->owner->channels, &link->inbox);
+    link->inbox_address = inbox;
+    redis_channels_add(&link->owner->channels, &name, &link->inbox);
 }
 
-static void on_cut(redisAsyncContext *context, void *reply, void *connection)
-{
-    (void)context;
-    redis_link *link = link_for(connection, reply);
-    redisReply *const *parts = link ? ((const redisReply *)reply)->element : NULL;
-    if (parts)
-        add_news(link, NEWS_CUT, 0, parts[0]->integer, parts[1]);
-}
-
-static void link_cut(log_link *opened, uint64_t number, const uint32_t *streams, uint32_t count)
-{
-    redis_link *link = (redis_link *)opened;
-    if (!link->requests.ready)
-        return;
-    redis_command command = redis_command_script(link->owner, "cut");
-    redis_command_print(&command, "%" G_GUINT64_FORMAT, number);
-    redis_command_add(&command, streams, count * sizeof *streams);
-    redis_command_send(&command, &link->requests, on_cut);
-}
+/* The service ---------------------------------------------------------------------------------- */
 
 static void link_poll(log_link *opened, log_news_list *news)
 {
-    log_news_move(news, &((redis_link *)opened)->news);
-}
-
-/* Connecting ------------------------------------------------------------------------------------
- */
-
-static void repeat_requests(void *reconnected)
-{
-    redis_link *link = reconnected;
-    g_queue_foreach(&link->unaccepted, send_entry, link);
-    if (link->reads_inbox && link->inbox_position == LOG_INBOX_END)
-        ask(link, "inbox-end", link->inbox, on_inbox_end);
-    for (uint32_t index = 0; index < link->subscriptions.count; index++) {
-        if (!link->subscriptions.items[index].next)
-            catch_up(link, &link->subscriptions.items[index]);
-    }
-}
-
-static void tend(void *tended, void *unused)
-{
-    (void)unused;
-    redis_link *link = tended;
-    redis_connection_tend(&link->requests);
-    redis_connection_tend(&link->reader);
-    if (link->owner->lost && !link->told_lost)
-        add_news(link, NEWS_LOST, 0, 0, NULL);
-    link->told_lost = link->owner->lost;
+    redis_link *link = (redis_link *)opened;
+    log_news_move(news, &link->answers);
+    link->pushed_bytes = 0;
+    redis_readings_poll(link, news);
 }
 
 static void link_close(log_link *opened)
 {
     redis_link *link = (redis_link *)opened;
     g_ptr_array_remove_fast(link->owner->links, link);
-    redis_connection_close(&link->requests);
-    redis_connection_close(&link->reader);
-    g_queue_clear_full(&link->unaccepted, free_entry);
-    log_news_release(&link->news);
-    free(link->subscriptions.items);
-    g_free(link);
+    redis_channels_remove(&link->owner->channels, &link->inbox);
+    redis_readings_close(link);
+    link->waker = (log_waker){0};
+    redis_link_release(link);
 }
 
 static log_link *open_link(log_service *service, log_waker waker)
 {
-    static const log_operations operations = {link_append,   link_send,       link_follow,
-                                              link_unfollow, link_read_inbox, link_poll,
-                                              link_close,    link_cut};
-    redis_log *log = (redis_log *)service;
+    static const log_operations operations = {.enter = link_enter,
+                                              .append = link_append,
+                                              .take_over = redis_reading_take_over,
+                                              .follow = redis_reading_follow,
+                                              .unfollow = redis_reading_unfollow,
+                                              .peek = link_peek,
+                                              .remove = link_remove,
+                                              .sweep = link_sweep,
+                                              .push = link_push,
+                                              .listen = link_listen,
+                                              .poll = link_poll,
+                                              .close = link_close};
     redis_link *link = g_new(redis_link, 1);
-    *link =
-        (redis_link){{&operations}, log, waker, {log, link, repeat_requests}, {log, link, read_on}};
-    g_ptr_array_add(log->links, link);
-    tend(link, NULL);
+    *link = (redis_link){.link = {&operations},
+                         .owner = (redis_log *)service,
+                         .waker = waker,
+                         .inbox = {.heard = on_pushed, .user = link},
+                         .references = 1};
+    g_ptr_array_add(link->owner->links, link);
     return &link->link;
+}
+
+static void on_change(void *changed)
+{
+    redis_log *log = changed;
+    redis_channels_resume(&log->channels);
+    redis_requests_resume(&log->requests, false);
 }
 
 static void on_turn(uv_timer_t *timer)
 {
-    g_ptr_array_foreach(((redis_log *)timer->data)->links, tend, NULL);
+    redis_log *log = timer->data;
+    redis_servers_tend(&log->servers);
+    redis_channels_resume(&log->channels);
+    redis_requests_resume(&log->requests, true);
+    redis_sweep_resume(&log->sweep);
+    for (guint index = 0; index < log->links->len; index++)
+        redis_readings_tend(log->links->pdata[index]);
 }
 
-static void on_timer_closed(uv_handle_t *timer)
+bool redis_log_is_idle(const log_service *service)
 {
-    redis_log *log = timer->data;
-    g_ptr_array_unref(log->links);
-    g_free(log->script_hash);
-    g_free(log);
+    const redis_log *log = (const redis_log *)service;
+    return redis_servers_are_idle(&log->servers) && !g_hash_table_size(log->requests.queues) &&
+           redis_channels_are_subscribed(&log->channels) && !log->sweep.is_running;
 }
 
 static void destroy(log_service *service)
 {
-    uv_close((uv_handle_t *)&((redis_log *)service)->timer, on_timer_closed);
+    redis_log *log = (redis_log *)service;
+    handle_destroy(log->timer);
+    redis_servers_close(&log->servers);
+    redis_requests_close(&log->requests);
+    redis_channels_close(&log->channels);
+    g_ptr_array_unref(log->links);
+    g_free(log);
 }
 
 log_service *redis_log_create(uv_loop_t *loop, const redis_address *server)
 {
-    redis_log *log = g_new(redis_log, 1);
-    *log =
-        (redis_log){{open_link, destroy},
-                    loop,
-                    .server = *server,
-                    .script_hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, redis_script, -1),
-                    .links = g_ptr_array_new()};
-    uv_timer_init(loop, &log->timer);
-    log->timer.data = log;
-    uv_timer_start(&log->timer, on_turn, REDIS_TURN_MS, REDIS_TURN_MS);
+    redis_log *log = g_new0(redis_log, 1);
+    log->service = (log_service){open_link, destroy};
+    log->links = g_ptr_array_new();
+    log->sweep.servers = &log->servers;
+    log->servers.on_change = on_change;
+    log->servers.user = log;
+    redis_requests_open(&log->requests, &log->servers);
+    redis_channels_open(&log->channels, &log->servers);
+    redis_servers_open(&log->servers, loop, server);
+    log->timer = timer_new(loop, log);
+    uv_timer_start(log->timer, on_turn, REDIS_TURN_MS, REDIS_TURN_MS);
     return &log->service;
 }

@@ -6,27 +6,60 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
-SSL_CTX *tls_open(const tls_files *files, throng_error *error)
+static SSL_CTX *new_context(const SSL_METHOD *method)
 {
-    SSL_CTX *context = SSL_CTX_new(TLS_server_method());
+    SSL_CTX *context = SSL_CTX_new(method);
     SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
     SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
     SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
     SSL_CTX_set_default_passwd_cb_userdata(context, ""); /* So that it asks for none. */
-    bool has_cert = SSL_CTX_use_certificate_chain_file(context, files->cert) == 1;
-    bool ok = has_cert && SSL_CTX_use_PrivateKey_file(context, files->key, SSL_FILETYPE_PEM) == 1 &&
-              SSL_CTX_check_private_key(context) == 1;
-    if (ok)
-        return context;
+    return context;
+}
+
+/* Frees the context, and returns NULL. */
+static SSL_CTX *refuse(SSL_CTX *context, const char *file, const char *remedy, throng_error *error)
+{
     unsigned long cause = ERR_peek_error();
     SSL_CTX_free(context);
     ERR_clear_error();
-    error_set(error, THRONG_INVALID, "%s: %s; give %s", has_cert ? files->key : files->cert,
+    error_set(error, THRONG_INVALID, "%s: %s; give %s", file,
               ERR_SYSTEM_ERROR(cause) ? g_strerror(ERR_GET_REASON(cause))
                                       : ERR_reason_error_string(cause),
-              has_cert ? "--key that certificate's key, in PEM and with no password"
-                       : "--cert a certificate chain in PEM");
+              remedy);
     return NULL;
+}
+
+static bool use_key(SSL_CTX *context, const char *file)
+{
+    return SSL_CTX_use_PrivateKey_file(context, file, SSL_FILETYPE_PEM) == 1 &&
+           SSL_CTX_check_private_key(context) == 1;
+}
+
+SSL_CTX *tls_open(const tls_files *files, throng_error *error)
+{
+    SSL_CTX *context = new_context(TLS_server_method());
+    if (SSL_CTX_use_certificate_chain_file(context, files->cert) != 1)
+        return refuse(context, files->cert, "--cert a certificate chain in PEM", error);
+    if (!use_key(context, files->key))
+        return refuse(context, files->key,
+                      "--key that certificate's key, in PEM and with no password", error);
+    return context;
+}
+
+SSL_CTX *tls_open_client(const char *ca, const tls_files *own, throng_error *error)
+{
+    SSL_CTX *context = new_context(TLS_client_method());
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
+    if (!ca)
+        SSL_CTX_set_default_verify_paths(context);
+    else if (SSL_CTX_load_verify_file(context, ca) != 1)
+        return refuse(context, ca, "the authority's certificate in PEM", error);
+    if (own->cert && SSL_CTX_use_certificate_chain_file(context, own->cert) != 1)
+        return refuse(context, own->cert, "a certificate chain in PEM", error);
+    if (own->cert && !use_key(context, own->key))
+        return refuse(context, own->key, "that certificate's key, in PEM and with no password",
+                      error);
+    return context;
 }
 
 bool tls_check(const tls_files *files, throng_error *error)

@@ -1,74 +1,9 @@
 #include "scene.h"
 
-#include "test.h"
+#include "cluster/log/memory_log.h"
+#include "cluster/log/redis_names.h"
 
-#include <hiredis/hiredis.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#define PASSWORD "open sesame%"
-
-enum { PATIENCE_US = 30000000 };
-
-static int free_port(void)
-{
-    struct sockaddr_in place = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof place;
-    int descriptor = socket(AF_INET, SOCK_STREAM, 0);
-    assert_int_equal(bind(descriptor, (struct sockaddr *)&place, size), 0);
-    getsockname(descriptor, (struct sockaddr *)&place, &size);
-    close(descriptor);
-    return ntohs(place.sin_port);
-}
-
-static void end_with_parent(void *unused)
-{
-    (void)unused;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-}
-
-static void start_redis(log_scene *scene)
-{
-    g_autofree char *port = g_strdup_printf("%d", scene->server.port);
-    g_autofree char *file = g_strdup_printf("test-log-%s.rdb", port);
-    char *arguments[] = {"redis-server", "--bind", "127.0.0.1",     "--port", port, "--save", "",
-                         "--dbfilename", file,     "--requirepass", PASSWORD, NULL};
-    assert_true(
-        g_spawn_async(BUILD_DIR, arguments, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
-                      end_with_parent, NULL, &scene->redis, NULL));
-    int64_t end_us = g_get_monotonic_time() + PATIENCE_US;
-    for (; !redis_log_check(&scene->server, NULL); g_usleep(2000))
-        assert_true(g_get_monotonic_time() < end_us);
-    g_autofree char *loaded = g_build_filename(BUILD_DIR, file, NULL);
-    unlink(loaded);
-}
-
-static void kill_redis(log_scene *scene)
-{
-    kill(scene->redis, SIGKILL);
-    waitpid(scene->redis, NULL, 0);
-}
-
-void scene_restart_redis(log_scene *scene)
-{
-    kill_redis(scene);
-    start_redis(scene);
-}
-
-long long scene_ask_redis(log_scene *scene, const char *command)
-{
-    redisContext *context = redisConnect(scene->server.host, scene->server.port);
-    freeReplyObject(redisCommand(context, "AUTH %s", PASSWORD));
-    freeReplyObject(redisCommand(context, "SELECT %d", scene->server.database));
-    redisReply *reply = redisCommand(context, command, NULL);
-    assert_true(reply && reply->type != REDIS_REPLY_ERROR);
-    long long number = reply->integer;
-    freeReplyObject(reply);
-    redisFree(context);
-    return number;
-}
+/* Scenes --------------------------------------------------------------------------------------- */
 
 static void free_party(void *freed)
 {
@@ -78,87 +13,88 @@ static void free_party(void *freed)
     g_free(who);
 }
 
-static void open_log(log_scene *scene)
+log_scene *scene_open(test_servers *servers)
 {
-    scene->log =
-        scene->redis ? redis_log_create(&scene->loop, &scene->server) : memory_log_create();
-    scene->parties = g_ptr_array_new_with_free_func(free_party);
-    scene->director = party_join(scene);
-    scene->layouts = 0;
+    log_scene *scene = g_new(log_scene, 1);
+    *scene = (log_scene){.parties = g_ptr_array_new_with_free_func(free_party),
+                         .marks = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+                         .servers = servers};
+    uv_loop_init(&scene->loop);
+    scene->log = servers ? redis_log_create(&scene->loop, &servers->address) : memory_log_create();
+    return scene;
 }
 
-static void close_log(log_scene *scene)
+void scene_close(log_scene *scene)
 {
     g_ptr_array_unref(scene->parties);
+    g_array_unref(scene->marks);
     scene->log->destroy(scene->log);
     uv_run(&scene->loop, UV_RUN_DEFAULT);
+    assert_int_equal(uv_loop_close(&scene->loop), 0);
+    g_free(scene);
 }
 
-void scene_begin_again(log_scene *scene)
+int scene_begin(void **state)
 {
-    close_log(scene);
-    open_log(scene);
-}
-
-void scene_set_epoch(log_scene *scene, uint32_t stream, uint32_t epoch)
-{
-    log_entry entry = {DIRECTOR_ADDRESS, 1, ++scene->layouts};
-    *ARRAY_PUSH(entry.epochs) = (log_epoch){stream, epoch};
-    party_write(scene->director, entry, "accepted");
-}
-
-static int begin(log_scene *scene, void **state)
-{
-    uv_loop_init(&scene->loop);
-    open_log(scene);
-    for (uint32_t shard = 1; shard <= 3; shard++)
-        scene_set_epoch(scene, shard, 1);
-    *state = scene;
+    test_servers *servers = *state;
+    for (int server = 0; servers && server < servers->count; server++)
+        servers_ask(servers, server, "FLUSHALL");
+    *state = scene_open(servers);
     return 0;
-}
-
-int scene_in_memory(void **state)
-{
-    return begin(g_new0(log_scene, 1), state);
-}
-
-int scene_in_redis(void **state)
-{
-    signal(SIGPIPE, SIG_IGN);
-    log_scene *scene = g_new0(log_scene, 1);
-    g_autofree char *url =
-        g_strdup_printf("redis://:open%%20sesame%%25@127.0.0.1:%d/2", free_port());
-    assert_true(redis_address_parse(url, &scene->server, NULL));
-    start_redis(scene);
-    return begin(scene, state);
 }
 
 int scene_end(void **state)
 {
-    log_scene *scene = *state;
-    close_log(scene);
-    if (scene->redis)
-        kill_redis(scene);
-    int status = uv_loop_close(&scene->loop);
-    g_free(scene);
-    return status;
+    scene_close(*state);
+    return 0;
 }
+
+int scene_run(const char *name, int servers, const struct CMUnitTest *tests, size_t count)
+{
+    test_servers started;
+    if (servers)
+        servers_start(&started, servers);
+    g_autofree struct CMUnitTest *given = g_memdup2(tests, count * sizeof *tests);
+    for (size_t index = 0; index < count; index++)
+        given[index].initial_state = servers ? &started : NULL;
+    print_message("%s, on %d servers\n", name, servers);
+    int failed = _cmocka_run_group_tests(name, given, count, NULL, NULL);
+    if (servers)
+        servers_stop(&started);
+    return failed;
+}
+
+void scene_settle(log_scene *scene)
+{
+    UNTIL (!scene->servers || redis_log_is_idle(scene->log))
+        uv_run(&scene->loop, UV_RUN_NOWAIT);
+}
+
+void scene_lose(log_scene *scene, uint32_t stream)
+{
+    const redis_name key = redis_stream_name(0, 0, stream);
+    if (scene->servers)
+        servers_ask(scene->servers, servers_find_owner(scene->servers, key.text), "DEL %s",
+                    key.text);
+    else
+        memory_log_lose(party_join(scene)->link, stream);
+}
+
+/* Parties -------------------------------------------------------------------------------------- */
 
 party *party_join(log_scene *scene)
 {
     party *who = g_new(party, 1);
-    *who = (party){scene, scene->log->open(scene->log, (log_waker){0}), g_string_new(NULL)};
+    *who = (party){scene, scene->log->open(scene->log, (log_waker){0}), g_string_new("")};
     g_ptr_array_add(scene->parties, who);
     return who;
 }
 
-party *party_start_shard(log_scene *scene, uint32_t shard, throng_id entity)
+party *party_open(log_scene *scene, uint32_t stream)
 {
-    party *writer = party_join(scene);
-    log_entry entry = {shard, 1, 1, 1};
-    *ARRAY_PUSH(entry.spawned) = entity;
-    party_write(writer, entry, "accepted");
-    return writer;
+    party *who = party_join(scene);
+    party_write(who, (log_entry){stream, 1, 1, 1, LOG_ANY_MARK}, "accepted");
+    return who;
 }
 
 party *party_follow(log_scene *scene, uint32_t stream)
@@ -168,113 +104,136 @@ party *party_follow(log_scene *scene, uint32_t stream)
     return who;
 }
 
-party *party_read_inbox(log_scene *scene, uint32_t inbox, uint64_t position)
+party *party_listen(log_scene *scene, uint32_t inbox)
 {
     party *who = party_join(scene);
-    who->link->log->read_inbox(who->link, inbox, position);
+    who->link->log->listen(who->link, inbox);
+    scene_settle(scene);
     return who;
 }
 
-static void describe_batch(GString *out, cursor batch)
+static guint place_of_mark(GArray *marks, uint64_t mark)
 {
-    static const char *const routes[] = {"event",    "input",   "system",
-                                         "returned", "handoff", "direct"};
-    for (message read; message_read(&batch, &read);) {
-        if (read.kind == MESSAGE_STRANDED) {
-            g_string_append(out, "stranded: ");
-            describe_batch(out, read.body);
-            continue;
-        }
-        if (read.route == ROUTE_HANDOFF && take_u32(&read.body))
-            g_string_append_printf(out, "handoff %u;", (unsigned)take_u64(&read.body));
-        else
-            g_string_append_printf(out, "%s %u>%u %.*s;", routes[read.route], (unsigned)read.from,
-                                   (unsigned)read.to, (int)MIN(read.body.left, 8), read.body.at);
+    assert_true(mark && mark != LOG_ANY_MARK);
+    guint place = 0;
+    while (place < marks->len && g_array_index(marks, uint64_t, place) != mark)
+        place++;
+    if (place == marks->len)
+        g_array_append_val(marks, mark);
+    return place + 1;
+}
+
+static void check_frame(const log_news *news)
+{
+    cursor frame = log_cursor(news->bytes);
+    assert_int_equal(take_u64(&frame), news->number);
+    bool is_intact = true;
+    for (uint32_t at = 0; at < frame.left; at++)
+        is_intact &= frame.at[at] == (uint8_t)at;
+    assert_true(is_intact);
+}
+
+static void describe(party *who, const log_news *news)
+{
+    static const char *const names[] = {
+        [NEWS_FRAME] = "frame",   [NEWS_CAUGHT_UP] = "caught up", [NEWS_ACCEPTED] = "accepted",
+        [NEWS_FENCED] = "fenced", [NEWS_TAIL] = "tail",
+    };
+    if (news->kind == NEWS_FRAME)
+        check_frame(news);
+    if (news->kind == NEWS_RESTART) {
+        g_string_append(who->heard, "restart;");
+    } else if (news->kind == NEWS_MESSAGES) {
+        g_string_append_printf(who->heard, "%u got %.*s;", news->stream,
+                               (int)MIN(news->bytes->size, 16), news->bytes->data);
+    } else if (news->kind == NEWS_VOID) {
+        who->mark = news->number;
+        g_string_append_printf(who->heard, "void %u;", place_of_mark(who->scene->marks, who->mark));
+    } else {
+        g_string_append_printf(who->heard, "%s %" G_GUINT64_FORMAT ";", names[news->kind],
+                               news->number);
     }
 }
 
-static void listen_once(party *who, int64_t end_us)
+void party_hear(party *who)
 {
-    static const char *const kinds[] = {"restart", "frame",  "caught up", "",    "accepted",
-                                        "closed",  "fenced", "cut",       "lost"};
-    if (g_get_monotonic_time() > end_us)
-        fail_msg("heard only \"%s\"", who->heard->str);
     uv_run(&who->scene->loop, UV_RUN_NOWAIT);
     log_news_list news = {0};
     who->link->log->poll(who->link, &news);
+    bool is_catching_up = false;
     for (uint32_t index = 0; index < news.count; index++) {
-        const log_news *item = &news.items[index];
-        if (item->kind == NEWS_FRAME)
-            assert_int_equal(take_u64((cursor[]){log_cursor(item->bytes)}), item->number);
-        if (item->kind == NEWS_MESSAGES) {
-            describe_batch(who->heard, log_cursor(item->bytes));
-            who->position = item->number;
-        } else if (item->kind == NEWS_CUT) {
-            for (cursor in = log_cursor(item->bytes); in.left;) {
-                uint32_t stream = take_u32(&in);
-                g_string_append_printf(who->heard, "%u at %u;", stream, (unsigned)take_u64(&in));
-                describe_batch(who->heard, take_span(&in, take_u32(&in)));
-            }
-        } else if (item->kind == NEWS_RESTART || item->kind == NEWS_LOST) {
-            g_string_append_printf(who->heard, "%s;", kinds[item->kind]);
-        } else {
-            g_string_append_printf(who->heard, "%s %u;", kinds[item->kind], (unsigned)item->number);
-        }
+        describe(who, &news.items[index]);
+        is_catching_up |= news.items[index].kind == NEWS_RESTART;
+        is_catching_up &= news.items[index].kind != NEWS_CAUGHT_UP;
     }
-    if (!news.count)
-        g_usleep(100);
+    assert_false(is_catching_up);
     log_news_release(&news);
+}
+
+static size_t count_items(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == ';';
+    return count;
 }
 
 void party_expect(party *who, const char *expected)
 {
     int64_t end_us = g_get_monotonic_time() + PATIENCE_US;
-    while (who->heard->len < strlen(expected))
-        listen_once(who, end_us);
+    party_hear(who);
+    while (count_items(who->heard->str) < count_items(expected) &&
+           g_get_monotonic_time() < end_us) {
+        g_usleep(100);
+        party_hear(who);
+    }
     assert_string_equal(who->heard->str, expected);
     g_string_truncate(who->heard, 0);
 }
 
-char *party_await(party *who, const char *ending)
+log_entry entry_padded(log_entry entry, uint32_t size)
 {
-    int64_t end_us = g_get_monotonic_time() + PATIENCE_US;
-    while (!g_str_has_suffix(who->heard->str, ending))
-        listen_once(who, end_us);
-    char *heard = g_strdup(who->heard->str);
-    g_string_truncate(who->heard, 0);
-    return heard;
+    put_u64(&entry.frame, entry.number);
+    uint8_t *padding = buffer_room(&entry.frame, size);
+    for (uint32_t at = 0; at < size; at++)
+        padding[at] = (uint8_t)at;
+    entry.frame.count += size;
+    return entry;
 }
 
 void party_append(party *who, log_entry entry)
 {
-    put_u64(&entry.frame, entry.number);
+    if (!entry.frame.count)
+        entry = entry_padded(entry, 300);
     who->link->log->append(who->link, &entry);
+    assert_null(entry.frame.items);
 }
 
 void party_write(party *who, log_entry entry, const char *verdict)
 {
-    g_autofree char *expected = g_strdup_printf("%s %u;", verdict, (unsigned)entry.number);
+    g_autofree char *expected = g_strdup_printf("%s %" G_GUINT64_FORMAT ";", verdict, entry.number);
     party_append(who, entry);
     party_expect(who, expected);
 }
 
-void party_send(party *who, message_route route, throng_id to, throng_id from, const char *text)
+void party_push(party *who, uint32_t inbox, const char *text)
 {
-    buffer out = {0};
-    add_message(&out, route, to, from, text);
-    who->link->log->send(who->link, cursor_over(out.items, out.count));
-    free(out.items);
+    who->link->log->push(who->link, inbox, cursor_over(text, strlen(text)));
 }
 
-void add_message(buffer *out, message_route route, throng_id to, throng_id from, const char *text)
+char *items_between(const char *before, const char *kind, uint64_t first, uint64_t last,
+                    const char *after)
 {
-    message_write(out, route, MESSAGE_EVENT, to, from, cursor_over(text, strlen(text)));
+    GString *text = g_string_new(before);
+    for (uint64_t number = first; number <= last; number++)
+        g_string_append_printf(text, "%s %" G_GUINT64_FORMAT ";", kind, number);
+    return g_string_free(g_string_append(text, after), FALSE);
 }
 
-void add_handoff(buffer *out, uint32_t shard, throng_id entity)
+void party_write_all(party *who, log_entry first, uint64_t last, uint32_t size)
 {
-    uint32_t start = message_begin(out, ROUTE_HANDOFF, MESSAGE_HANDOFF, shard, 0);
-    put_u32(out, 1);
-    put_u64(out, entity);
-    message_end(out, start);
+    g_autofree char *expected = items_between("", "accepted", first.number, last, "");
+    for (; first.number <= last; first.number++)
+        party_append(who, entry_padded(first, size));
+    party_expect(who, expected);
 }

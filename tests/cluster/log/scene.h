@@ -1,55 +1,65 @@
-/* A log to test, in memory or in a real Redis, and links whose news reads as text. */
+/* A log to test, in memory or in real Redis servers, and links whose news reads as text. */
 #pragma once
 
 #include "cluster/log/redis_log.h"
+#include "servers.h"
+#include "test.h"
 
 typedef struct log_scene {
     uv_loop_t loop;
     log_service *log;
     GPtrArray *parties;
-    struct party *director;
-    uint64_t layouts;
-    GPid redis; /* 0 for the memory log. */
-    redis_address server;
+    GArray *marks;         /* In the order in which anyone first heard of them. */
+    test_servers *servers; /* NULL for the memory log. */
 } log_scene;
 
 typedef struct party {
     log_scene *scene;
     log_link *link;
     GString *heard;
-    uint64_t position; /* After the last batch that it heard. */
+    uint64_t mark; /* The last that it heard. */
 } party;
 
-/* cmocka fixtures. Shards 1 to 3 begin at epoch 1. */
-int scene_in_memory(void **state);
-int scene_in_redis(void **state);
-int scene_end(void **state);
-#define IN_REDIS(test)                                                                             \
-    {                                                                                              \
-#test " (Redis)", test, scene_in_redis, scene_end                                          \
-    }
+/* Each runs its tests on so many servers; 0 is the memory log. */
+int run_rules(int servers);
+int run_comparison(int servers, int seeds);
+int run_failures(int servers);
+int run_refusals(void);
+int run_slow_failures(void);
 
-void scene_restart_redis(log_scene *scene);
-/* Runs a command on a connection of its own, and gives the answer if that is a number. */
-long long scene_ask_redis(log_scene *scene, const char *command);
-/* Closes every link, and connects as a process that has just started would. */
-void scene_begin_again(log_scene *scene);
-void scene_set_epoch(log_scene *scene, uint32_t stream, uint32_t epoch);
+/* Runs tests that each get a scene of their own, on emptied servers. */
+int scene_run(const char *name, int servers, const struct CMUnitTest *tests, size_t count);
+int scene_begin(void **state);
+int scene_end(void **state);
+#define SCENE(test) cmocka_unit_test_setup_teardown(test, scene_begin, scene_end)
+
+log_scene *scene_open(test_servers *servers);
+void scene_close(log_scene *scene);
+/* Waits until every request has taken effect. */
+void scene_settle(log_scene *scene);
+/* Takes a stream of incarnation 0 from the log, as an eviction would. */
+void scene_lose(log_scene *scene, uint32_t stream);
 
 party *party_join(log_scene *scene);
-/* Writes a shard's first frame, in which it spawns one entity. */
-party *party_start_shard(log_scene *scene, uint32_t shard, throng_id entity);
+/* Opens a stream at epoch 1, with a keyframe numbered 1. */
+party *party_open(log_scene *scene, uint32_t stream);
 party *party_follow(log_scene *scene, uint32_t stream);
-party *party_read_inbox(log_scene *scene, uint32_t inbox, uint64_t position);
-/* Waits for as much news as `expected` holds, and compares. Each item ends with a semicolon. */
-void party_expect(party *who, const char *expected);
-/* Waits for news that ends with this, and gives all of it. Free the result. */
-char *party_await(party *who, const char *ending);
-/* Appends, with the entry's number as its frame. */
-void party_append(party *who, log_entry entry);
-/* The same, and expects "accepted", "closed" or "fenced". */
-void party_write(party *who, log_entry entry, const char *verdict);
-void party_send(party *who, message_route route, throng_id to, throng_id from, const char *text);
+party *party_listen(log_scene *scene, uint32_t inbox);
 
-void add_message(buffer *out, message_route route, throng_id to, throng_id from, const char *text);
-void add_handoff(buffer *out, uint32_t shard, throng_id entity);
+/* Adds its news to `heard`, as items that end with semicolons. */
+void party_hear(party *who);
+/* Waits for as many items as `expected` holds, and compares. */
+void party_expect(party *who, const char *expected);
+/* An entry with no frame gets one that names its number. */
+void party_append(party *who, log_entry entry);
+/* The same, and expects "accepted" or "fenced". */
+void party_write(party *who, log_entry entry, const char *verdict);
+/* Appends entries like `first` up to a number, all at once, and expects them to be accepted. */
+void party_write_all(party *who, log_entry first, uint64_t last, uint32_t size);
+void party_push(party *who, uint32_t inbox, const char *text);
+
+/* Fills a frame with so many bytes, of every value. */
+log_entry entry_padded(log_entry entry, uint32_t size);
+/* Items such as "frame 3;frame 4;", between two texts. Release with g_free. */
+char *items_between(const char *before, const char *kind, uint64_t first, uint64_t last,
+                    const char *after);

@@ -6,6 +6,19 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
+# Only the client library builds for Windows.
+if(WIN32)
+    add_compile_definitions(THRONG_BUILDING_DLL _CRT_SECURE_NO_WARNINGS _USE_MATH_DEFINES)
+endif()
+if(MSVC)
+    add_compile_options(/fp:strict /UNDEBUG /utf-8)
+    return()
+endif()
+# So that it stays within what MSVC has.
+if(MINGW)
+    add_compile_options(-Wpedantic -Wvla)
+endif()
+
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
                     -Wno-missing-field-initializers)

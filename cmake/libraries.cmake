@@ -25,16 +25,29 @@ function(throng_pkg_config name description libs)
     install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
+# throng_link_alone(TARGET): a library that names all that it needs, and shows nothing of what is
+# linked into it.
+function(throng_link_alone target)
+    if(WIN32)
+        set_target_properties(${target} PROPERTIES PREFIX "")
+        target_link_options(${target} PRIVATE $<$<BOOL:${MINGW}>:-static>)
+    elseif(NOT APPLE)
+        target_link_options(${target} PRIVATE -Wl,--as-needed -Wl,--exclude-libs,ALL)
+        if(NOT THRONG_SANITIZE)
+            target_link_options(${target} PRIVATE -Wl,--no-undefined)
+        endif()
+    endif()
+endfunction()
+
 # throng_library(NAME DESCRIPTION MODULE ...): libthrong-NAME.so, with those modules' public functions.
 function(throng_library name description)
     set(target throng_${name}_shared)
     add_library(${target} SHARED ${PROJECT_SOURCE_DIR}/include/throng/${name}.h)
     throng_export(${target} ${ARGN})
-    target_link_libraries(${target} PUBLIC m)
-    target_link_options(${target} PRIVATE -Wl,--as-needed -Wl,--exclude-libs,ALL)
-    if(NOT THRONG_SANITIZE)
-        target_link_options(${target} PRIVATE -Wl,--no-undefined)
+    if(NOT WIN32)
+        target_link_libraries(${target} PUBLIC m)
     endif()
+    throng_link_alone(${target})
     set_target_properties(${target} PROPERTIES
         OUTPUT_NAME throng-${name} LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
         SOVERSION ${THRONG_SOVERSION} VERSION ${THRONG_SOVERSION}.${PROJECT_VERSION})

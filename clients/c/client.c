@@ -52,6 +52,9 @@ void throng_client_destroy(throng_client *client)
         return;
     client_socket_close(client);
     throng_client_restart(client);
+    free(client->join);
+    fields_release(client);
+    changes_release(&client->changes);
     entities_release(&client->entities);
     prediction_release(&client->own);
     schema_free(client->schema);
@@ -122,10 +125,12 @@ static bool read_welcome(throng_client *client, cursor *in)
     client->tick_us = tick_us;
     client->link.welcomed = true;
     client->state = THRONG_CLIENT_PLAYING;
+    client->changes.is_afresh = true;
+    bool has_fields = fields_resolve(client);
     uint8_t flags = in->left ? take_u8(in) : 0;
     client->rewinds = flags & WELCOME_REWINDS;
     return (!(flags & WELCOME_PREDICTS) || prediction_read_welcome(client, in)) &&
-           client_check_expectations(client);
+           client_check_expectations(client) && has_fields;
 }
 
 static bool queue_event(throng_client *client, cursor payload)
@@ -280,6 +285,7 @@ void throng_client_deliver(throng_client *client, const uint8_t *payload, size_t
     if (client->state != THRONG_CLIENT_CONNECTING && client->state != THRONG_CLIENT_PLAYING)
         return;
     client->counters[THRONG_COUNT_BYTES] += size;
+    client->changes.is_stale = true;
     errno = 0;
     if (read_snapshot(client, cursor_over(payload, size)) || client->state >= THRONG_CLIENT_LOST)
         return;

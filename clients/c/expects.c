@@ -18,6 +18,24 @@ static const schema_field *find_path(const schema *described, const char *path, 
     return field;
 }
 
+static bool check_steps(throng_client *client)
+{
+    const char *type = client->expected_steps;
+    if (!*type || (client->own.input && strcmp(client->own.input->root.name, type) == 0))
+        return true;
+    return client_end(client, THRONG_CLIENT_REFUSED,
+                      "this client predicts %s, but the server does not; see 'predict' in "
+                      "world.yaml",
+                      type);
+}
+
+void throng_client_expect_steps(throng_client *client, const char *type)
+{
+    snprintf(client->expected_steps, sizeof client->expected_steps, "%s", type);
+    if (client->state == THRONG_CLIENT_PLAYING)
+        check_steps(client);
+}
+
 bool client_check_expectations(throng_client *client)
 {
     const char *word = client->expects + strspn(client->expects, " \n");
@@ -42,5 +60,5 @@ bool client_check_expectations(throng_client *client)
         word += length;
         word += strspn(word, " \n");
     }
-    return true;
+    return check_steps(client);
 }

@@ -141,6 +141,21 @@ static bool reply_is_due(const throng_client *client, uint64_t now)
            (waited && (link->unanswered || client->inputs.count));
 }
 
+static void reply_now(throng_client *client)
+{
+    client_socket *udp = client->socket;
+    uint8_t reply[PACKET_MAX_BYTES];
+    size_t size = throng_client_reply(client, reply);
+    carry(client, send_reply, udp, cursor_over(reply, size));
+    udp->replied_ms = udp->now_us / 1000;
+}
+
+void throng_client_flush(throng_client *client)
+{
+    if (client->socket && client->state == THRONG_CLIENT_PLAYING && client->inputs.unsent)
+        reply_now(client);
+}
+
 static const char *explain(netcode_state state)
 {
     switch (state) {
@@ -160,19 +175,17 @@ static const char *explain(netcode_state state)
 int32_t throng_client_update(throng_client *client)
 {
     client_socket *udp = client->socket;
+    uint64_t now_us = system_now_us();
+    if (udp || client->join)
+        throng_client_set_time(client, (double)now_us * 1e-6);
     if (!udp)
         return client->state;
-    udp->now_us = system_now_us();
-    uint64_t now = udp->now_us / 1000;
-    throng_client_set_time(client, (double)udp->now_us * 1e-6);
+    udp->now_us = now_us;
+    uint64_t now = now_us / 1000;
     receive(client, now);
     payload_queue_deliver(&udp->flying, udp->now_us);
-    if (reply_is_due(client, now)) {
-        uint8_t reply[PACKET_MAX_BYTES];
-        size_t size = throng_client_reply(client, reply);
-        carry(client, send_reply, udp, cursor_over(reply, size));
-        udp->replied_ms = now;
-    }
+    if (reply_is_due(client, now))
+        reply_now(client);
     netcode_client_update(&udp->netcode, now);
 
     const uint8_t *redirect = throng_client_redirect(client);

@@ -57,6 +57,20 @@ typedef struct prediction {
     double corrected;
 } prediction;
 
+typedef struct field_handle {
+    char *path;
+    const schema_field *root, *field; /* NULL until a schema has it. */
+    uint32_t offset;
+} field_handle;
+
+typedef struct view_changes {
+    id_map told; /* The entities that the game knows to be in view. */
+    ARRAY(throng_change) waiting;
+    uint32_t taken;
+    bool is_stale;  /* A payload has come since they were compared. */
+    bool is_afresh; /* And so has a welcome. */
+} view_changes;
+
 /* What starts afresh with each connection. */
 typedef struct client_link {
     bool heard, welcomed;
@@ -74,7 +88,10 @@ struct throng_client {
     bool blind;
     char reason[256];
     char *expects;
+    char expected_steps[SCHEMA_MAX_NAME + 2];
     uint64_t counters[THRONG_COUNT_CORRECTIONS + 1];
+    struct client_join *join;
+    uint32_t last_request;
     struct client_socket *socket;
     link_faults simulated; /* Each way, between the client and its socket. For bots. */
     rng chance;            /* Of those faults. */
@@ -86,6 +103,8 @@ struct throng_client {
     uint64_t tick;
     uint32_t tick_us;
     seen_entities entities;
+    view_changes changes;
+    ARRAY(field_handle) fields;
     pending_inputs inputs;
     bool rewinds; /* The server wants to know what each input's player saw. */
     double delay_ticks;
@@ -98,7 +117,7 @@ struct throng_client {
     ARRAY(uint32_t) event_words;
 };
 
-/* Ends the connection as LOST or REFUSED. Returns false. */
+/* Ends the connection as IDLE, LOST or REFUSED. Returns false. */
 __attribute__((format(printf, 3, 4))) bool client_end(throng_client *client, int32_t state,
                                                       const char *format, ...);
 
@@ -106,6 +125,10 @@ void client_socket_close(throng_client *client);
 
 /* Returns false after ending the client, if its schema lacks something that is expected. */
 bool client_check_expectations(throng_client *client);
+/* The same for its handles, which it looks up again. */
+bool fields_resolve(throng_client *client);
+void fields_release(throng_client *client);
+void changes_release(view_changes *changes);
 
 /* Starts a beat with the motions of the one before. */
 void entities_advance(seen_entities *entities, uint32_t from_beat, uint32_t to_beat);

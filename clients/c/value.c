@@ -109,6 +109,32 @@ throng_value throng_value_at(throng_value value, const char *path)
                                     : (throng_value){.field = at.field, .words = at.words};
 }
 
+static throng_value part_of_item(throng_value value, uint32_t index, uint32_t part)
+{
+    const schema_field *field = value.field;
+    const schema_field *child = &field->children.items[part];
+    return (throng_value){.field = child,
+                          .words = value.words + schema_item_offset(field, index) + child->offset};
+}
+
+throng_value throng_value_item(throng_value value, uint32_t index)
+{
+    const schema_field *field = value.field;
+    if (index >= throng_value_count(value, "") || field->kind == FIELD_BYTES)
+        return (throng_value){0};
+    if (field->kind != FIELD_STRUCT)
+        return part_of_item(value, index, field->kind == FIELD_MAP);
+    const schema_field *child = &field->children.items[index];
+    return (throng_value){.field = child, .words = value.words + child->offset};
+}
+
+throng_value throng_value_key(throng_value value, uint32_t index)
+{
+    const schema_field *field = value.field;
+    bool is_entry = index < throng_value_count(value, "") && field->kind == FIELD_MAP;
+    return is_entry ? part_of_item(value, index, 0) : (throng_value){0};
+}
+
 const char *throng_value_name(throng_value value)
 {
     return value.field ? ((const schema_field *)value.field)->name : "";
@@ -140,6 +166,12 @@ double throng_value_number(throng_value value, const char *path)
     if (is_narrow(at))
         return number_from(at.field, at.words[0]);
     return is_kind(at, FIELD_I64) ? (double)(int64_t)wide_bits(at) : (double)wide_bits(at);
+}
+
+bool throng_value_is_integer(throng_value value, const char *path)
+{
+    target at = follow(value, path);
+    return is_narrow(at) && at.field->kind >= FIELD_U8 && at.field->kind <= FIELD_I32;
 }
 
 uint64_t throng_value_id(throng_value value, const char *path)

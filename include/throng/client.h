@@ -1,8 +1,8 @@
 /* The client library. It needs only libc and libsodium, and no generated code: the server sends its
    schema, and everything is looked up by name. So any language with a C interface can bind it.
 
-   Ask the server for a token (POST /v1/join), connect with it, and call throng_client_update every
-   frame. Use a client from one thread at a time. See docs/clients.md. */
+   Join, and call throng_client_update every frame. Use a client from one thread at a time. It never
+   ends the process: with no memory, a call fails or the connection is lost. See docs/clients.md. */
 #ifndef THRONG_CLIENT_H
 #define THRONG_CLIENT_H
 
@@ -25,7 +25,7 @@ enum {
     THRONG_CLIENT_IDLE = 0,
     THRONG_CLIENT_CONNECTING = 1,
     THRONG_CLIENT_PLAYING = 2,
-    THRONG_CLIENT_LOST = 3,    /* Join again with the same credential, and connect. */
+    THRONG_CLIENT_LOST = 3,    /* One that joined comes back by itself; else connect again. */
     THRONG_CLIENT_REFUSED = 4, /* Trying again would not help. */
 };
 
@@ -41,9 +41,14 @@ THRONG_API bool throng_client_connect(throng_client *client, const char *connect
                                       throng_error *error);
 /* Reads what has arrived and sends what is due. Never waits. Returns the state. */
 THRONG_API int32_t throng_client_update(throng_client *client);
+/* Sends the inputs queued since then, which would otherwise wait for the next update. */
+THRONG_API void throng_client_flush(throng_client *client);
 THRONG_API int32_t throng_client_state(const throng_client *client);
 /* Why it was lost or refused; otherwise "". */
 THRONG_API const char *throng_client_reason(const throng_client *client);
+
+/* Says goodbye to the server, and becomes idle. The last view stays readable. */
+THRONG_API void throng_client_leave(throng_client *client);
 
 /* These are 0 or NULL until it first plays. The geometry lasts until the next connection's. */
 THRONG_API throng_id throng_client_avatar(const throng_client *client);
@@ -61,6 +66,50 @@ enum {
 };
 THRONG_API uint64_t throng_client_count(const throng_client *client, int32_t counter);
 
+/* Joining -------------------------------------------------------------------------------------
+   In place of throng_client_connect, the library can get its own tokens. It then waits in the
+   scheduler's queue, goes where it is sent, and rejoins whenever it is lost. It has no HTTP of its
+   own, so after each update, make the request that it wants made:
+
+       if (throng_client_next_request(client, &request))
+           start_http(&request);   // and later: throng_client_answer(client, request.id, ...) */
+
+typedef struct throng_join_options {
+    uint32_t size;            /* sizeof(throng_join_options) */
+    const char *url;          /* Such as "http://127.0.0.1:7777". */
+    const char *name;         /* The player's. */
+    const char *credential;   /* From an earlier join or from a backend, to be that player. */
+    const char *requirements; /* A JSON object, which asks the scheduler for a contract. */
+} throng_join_options;
+
+/* The texts last until the request is answered, or the client joins again. */
+typedef struct throng_http_request {
+    const char *url;  /* Do not follow redirects. */
+    const char *body; /* JSON to POST, or NULL to GET. */
+    double timeout_seconds;
+    uint32_t id;
+} throng_http_request;
+
+/* Copies the options, and leaves any world that it is in. */
+THRONG_API bool throng_client_join(throng_client *client, const throng_join_options *options,
+                                   throng_error *error);
+/* False if none is due. There is one at a time, and each must be answered. */
+THRONG_API bool throng_client_next_request(throng_client *client, throng_http_request *request);
+/* `status` is 0 if no answer came, and `seconds` is how long it took, which pings need. An answer
+   that is no longer wanted is ignored. */
+THRONG_API void throng_client_answer(throng_client *client, uint32_t request, int32_t status,
+                                     const uint8_t *body, size_t size, double seconds);
+
+/* A secret. Store it once playing, and join with it next time. These are "" until known. */
+THRONG_API const char *throng_client_credential(const throng_client *client);
+THRONG_API const char *throng_client_account(const throng_client *client);
+/* What the world has promised, as JSON, if the join had requirements. */
+THRONG_API const char *throng_client_contract(const throng_client *client);
+/* The HTTP status of the last join if it failed, and otherwise 0. */
+THRONG_API int32_t throng_client_join_status(const throng_client *client);
+/* From 1 while it waits in a queue, and otherwise 0. */
+THRONG_API uint32_t throng_client_queue_position(const throng_client *client);
+
 /* Values --------------------------------------------------------------------------------------
    A value is an entity, event or input, or any part of one. It lasts until the next update.
    A path leads into it by names and indexes, as in "bag.3.count", "position.x" or, in a map,
@@ -72,6 +121,9 @@ typedef struct throng_value {
 } throng_value;
 
 THRONG_API throng_value throng_value_at(throng_value value, const char *path);
+/* An item of a list, the value of a map's entry, or a field of a struct; and an entry's key. */
+THRONG_API throng_value throng_value_item(throng_value value, uint32_t index);
+THRONG_API throng_value throng_value_key(throng_value value, uint32_t index);
 /* The name of an entity's, event's or input's type, or of a field. */
 THRONG_API const char *throng_value_name(throng_value value);
 /* "bool", "number", "int64", "enum", "entity", "text", "bytes", "vector", "quaternion", "list",
@@ -82,6 +134,8 @@ THRONG_API uint32_t throng_value_count(throng_value value, const char *path);
 
 /* Any number, a bool, or an enum's index. Angles are from 0 up to 2 pi. */
 THRONG_API double throng_value_number(throng_value value, const char *path);
+/* Whether it is an integer of up to 32 bits, for languages that tell those from other numbers. */
+THRONG_API bool throng_value_is_integer(throng_value value, const char *path);
 /* An entity reference, or the bits of a 64-bit integer. */
 THRONG_API uint64_t throng_value_id(throng_value value, const char *path);
 /* A string, or an enum's name. Never NULL. */
@@ -100,6 +154,19 @@ THRONG_API bool throng_value_set_bytes(throng_value value, const char *path, con
 /* Set a list's or map's count before its items. */
 THRONG_API bool throng_value_set_count(throng_value value, const char *path, uint32_t count);
 
+/* A handle finds a field with no search, and makes a misspelt name an error. It lasts as long as
+   the client, whatever becomes of the server's schema. */
+typedef uint32_t throng_field;
+
+/* `path` leads from a type through structs, as in "hero.stats.level". Returns 0, with an error, if
+   the server has no such field. Any server that it meets later and that lacks it is refused. */
+THRONG_API throng_field throng_client_field(throng_client *client, const char *path,
+                                            throng_error *error);
+/* That field of an entity, event, input or the predicted avatar, to read or set with the path "".
+   There is no such value if `value` is of another type. */
+THRONG_API throng_value throng_client_read(const throng_client *client, throng_value value,
+                                           throng_field field);
+
 /* Playing ------------------------------------------------------------------------------------- */
 
 /* What the player sees, in no order; 0 past the last. */
@@ -109,6 +176,21 @@ THRONG_API throng_value throng_client_entity(throng_client *client, throng_id en
 THRONG_API throng_id throng_client_parent(const throng_client *client, throng_id entity);
 /* Changes when the entity teleports: snap to its new position then, and do not glide. */
 THRONG_API uint32_t throng_client_teleports(const throng_client *client, throng_id entity);
+
+enum {
+    THRONG_ENTITY_ENTERED = 1,
+    THRONG_ENTITY_CHANGED = 2, /* In more than its position and facing. */
+    THRONG_ENTITY_LEFT = 3,
+};
+
+typedef struct throng_change {
+    throng_id entity;
+    int32_t kind; /* THRONG_ENTITY_ */
+} throng_change;
+
+/* How the view differs from when this last returned false. Take them all after an update. On
+   rejoining, every entity leaves and enters afresh. */
+THRONG_API bool throng_client_next_change(throng_client *client, throng_change *change);
 
 /* Takes the oldest event, which lasts until the next is taken; `field` is NULL when there are no
    more. Take them regularly: with 4 MiB waiting, the client stops accepting new ones. */
@@ -141,6 +223,9 @@ THRONG_API double throng_client_latency_seconds(const throng_client *client);
    gives where to draw it while the others are drawn at that tick. */
 THRONG_API throng_pose throng_client_pose(const throng_client *client, throng_id entity,
                                           double tick);
+/* The same for many, in one call. */
+THRONG_API void throng_client_poses(const throng_client *client, const throng_id *entities,
+                                    uint32_t count, double tick, throng_pose *poses);
 
 /* Prediction ----------------------------------------------------------------------------------
    A step is an input of the type that `predict` names in world.yaml. After each update, send the
@@ -151,6 +236,8 @@ THRONG_API throng_pose throng_client_pose(const throng_client *client, throng_id
        for (throng_value steer; (steer = throng_client_next_step(client)).field;)
            throng_client_move(client, stride_of(steer)); */
 
+/* From now on, refuses a server whose steps are not inputs of this type. */
+THRONG_API void throng_client_expect_steps(throng_client *client, const char *type);
 /* True once a tick, until a step is sent. Never true if the server does not predict. */
 THRONG_API bool throng_client_step_is_due(throng_client *client);
 /* The next step to take; `field` is NULL when there are no more. Do to the predicted avatar what

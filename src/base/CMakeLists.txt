@@ -1,6 +1,6 @@
 # The client library ships inside games, so this part needs nothing but libc.
 throng_module(core SOURCES address.c error.c histogram.c id_map.c memory.c options.c random.c
-              LINKS m)
+              LINKS $<IF:$<BOOL:${WIN32}>,ws2_32,m>)
 if(THRONG_CLIENT_ONLY)
     return()
 endif()

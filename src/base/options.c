@@ -17,8 +17,8 @@ bool options_copy(void *own, size_t own_size, const void *given, throng_error *e
     for (size_t offset = own_size; offset < size; offset++) {
         if (bytes[offset] != 0)
             return error_set(error, THRONG_INVALID,
-                             "the field at byte %zu is newer than this release; upgrade Throng",
-                             offset);
+                             "the field at byte %u is newer than this release; upgrade Throng",
+                             (unsigned)offset);
     }
     memcpy(own, given, size < own_size ? size : own_size);
     return true;

@@ -1,9 +1,11 @@
 throng_module(netcode
-    SOURCES link_faults.c netcode.c netcode_client.c netcode_server.c
+    SOURCES link_faults.c netcode.c netcode_client.c
     LINKS throng_core PkgConfig::sodium)
 if(THRONG_CLIENT_ONLY)
     return()
 endif()
+
+target_sources(throng_netcode PRIVATE netcode_server.c)
 
 pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)
 throng_module(tls SOURCES tls.c LINKS throng_base PkgConfig::openssl)

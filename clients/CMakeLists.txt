@@ -1,0 +1,6 @@
+add_subdirectory(c)
+if(THRONG_ENGINES)
+    include(${PROJECT_SOURCE_DIR}/cmake/engines.cmake)
+    add_subdirectory(csharp)
+    add_subdirectory(godot)
+endif()

@@ -36,12 +36,18 @@ int schema_command(int argc, char **argv)
 {
     g_autofree char *c_path = NULL;
     g_autofree char *typescript_path = NULL;
+    g_autofree char *csharp_path = NULL;
+    g_autofree char *gdscript_path = NULL;
     gboolean as_json = FALSE;
     const GOptionEntry flags[] = {
         {"c", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &c_path, "Write a C header of typed accessors",
          "OUT"},
         {"typescript", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &typescript_path,
          "Write types for the TypeScript SDK", "OUT"},
+        {"csharp", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &csharp_path,
+         "Write a typed client for Unity and .NET", "OUT"},
+        {"gdscript", 0, FLAG_WRITES, G_OPTION_ARG_FILENAME, &gdscript_path,
+         "Write a typed client for Godot", "OUT"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "List the types as JSON"},
         {0},
     };
@@ -58,10 +64,21 @@ int schema_command(int argc, char **argv)
     throng_error error;
     schema *described = schema_load(argv[1], &error);
     g_autofree char *header = described ? schema_emit_c(described, argv[1], &error) : NULL;
-    bool ok = header && (!c_path || write_code(c_path, g_steal_pointer(&header), &error)) &&
-              (!typescript_path ||
-               write_code(typescript_path, schema_emit_typescript(described), &error));
-    if (ok && (as_json || (!c_path && !typescript_path)))
+    bool ok = header && (!c_path || write_code(c_path, g_steal_pointer(&header), &error));
+    const struct {
+        const char *path;
+        char *(*emit)(const schema *described);
+    } clients[] = {{typescript_path, schema_emit_typescript},
+                   {csharp_path, schema_emit_csharp},
+                   {gdscript_path, schema_emit_gdscript}};
+    bool has_output = c_path;
+    for (size_t index = 0; ok && index < G_N_ELEMENTS(clients); index++) {
+        if (!clients[index].path)
+            continue;
+        ok = write_code(clients[index].path, clients[index].emit(described), &error);
+        has_output = true;
+    }
+    if (ok && (as_json || !has_output))
         output_result(summarise(described), as_json);
     schema_free(described);
     return ok ? EXIT_SUCCESS : command_fail(&error);

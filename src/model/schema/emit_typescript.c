@@ -1,18 +1,13 @@
 /* Types for the TypeScript SDK, which decodes by the schema that the server sends. */
+#include "model/schema/emit_names.h"
 #include "model/schema/tools.h"
 
 /* "item_kind" as "ItemKind". A name that this module needs for something else gains a "_". */
 static void append_name(GString *out, const char *name)
 {
-    static const char *const taken[] = {"Entities", "Inputs",     "Events", "Schema",
-                                        "Map",      "Uint8Array", "Record", NULL};
-    size_t start = out->len;
-    for (const char *at = name; *at; at++) {
-        if (*at != '_')
-            g_string_append_c(out, at == name || at[-1] == '_' ? g_ascii_toupper(*at) : *at);
-    }
-    if (g_strv_contains(taken, out->str + start))
-        g_string_append_c(out, '_');
+    g_autoptr(GHashTable) scope =
+        emit_scope_new("Entities Inputs Events Schema Map Uint8Array Record");
+    g_string_append(out, emit_scope_claim(scope, emit_pascal_case(name)));
 }
 
 static void append_type(GString *out, const schema_field *field)

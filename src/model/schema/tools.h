@@ -15,6 +15,9 @@ schema *schema_load(const char *path, throng_error *error);
 char *schema_emit_c(const schema *described, const char *file, throng_error *error);
 /* A module of types for the TypeScript SDK. */
 char *schema_emit_typescript(const schema *described);
+/* A typed client for the C# package, and one for the Godot addon. */
+char *schema_emit_csharp(const schema *described);
+char *schema_emit_gdscript(const schema *described);
 
 /* What a client built on this schema expects of a server: a line of "path:class" words for each
    type. Free with g_strfreev. */

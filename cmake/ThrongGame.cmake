@@ -1,9 +1,10 @@
-# throng_add_game(NAME SOURCES ... [BOTS ...] [SCHEMA schema.yaml])
+# throng_add_game(NAME SOURCES ... [BOTS ...] [SCHEMA schema.yaml] [CSHARP FILE] [GDSCRIPT FILE])
 #
 # Builds a game's module as NAME.so, and its bots as NAME-bots.so. Sources include "schema.h", which
-# is generated, with schema.ts, into <build>/generated/NAME.
+# is generated, with schema.ts, into <build>/generated/NAME. CSHARP and GDSCRIPT name files of a
+# client project, which are kept up to date with the schema.
 function(throng_add_game name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "SCHEMA" "SOURCES;BOTS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "SCHEMA;CSHARP;GDSCRIPT" "SOURCES;BOTS")
     if(NOT arg_SCHEMA)
         set(arg_SCHEMA schema.yaml)
     endif()
@@ -16,10 +17,18 @@ function(throng_add_game name)
         set(command schema)
     endif()
     set(generated ${PROJECT_BINARY_DIR}/generated/${name})
+    set(clients "")
+    foreach(language CSHARP GDSCRIPT)
+        if(arg_${language})
+            cmake_path(ABSOLUTE_PATH arg_${language})
+            string(TOLOWER --${language} flag)
+            list(APPEND clients ${flag} ${arg_${language}})
+        endif()
+    endforeach()
     add_custom_command(
         OUTPUT ${generated}/schema.h ${generated}/schema.ts
         COMMAND ${tool} ${command} ${arg_SCHEMA} --c ${generated}/schema.h
-                --typescript ${generated}/schema.ts
+                --typescript ${generated}/schema.ts ${clients}
         DEPENDS ${tool} ${arg_SCHEMA}
         VERBATIM)
     add_custom_target(${name}_schema DEPENDS ${generated}/schema.h ${generated}/schema.ts)

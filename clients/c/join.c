@@ -244,16 +244,18 @@ bool throng_client_next_request(throng_client *client, throng_http_request *requ
 
 /* Answers ---------------------------------------------------------------------------------------- */
 
-/* Whether a join that failed with this status could succeed later. */
-static bool is_passing(int32_t status)
+/* Whether a join that failed with this status could succeed later. Requirements that were met once
+   may go unmet while a region's mirrors are replaced. */
+static bool is_passing(const client_join *join, int32_t status)
 {
-    return status < 300 || status == 408 || status == 429 || status >= 500;
+    return status < 300 || status == 408 || status == 429 || status >= 500 ||
+           (status == 422 && *join->contract);
 }
 
 static void fail(throng_client *client, int32_t status, cursor answer)
 {
     client_join *join = client->join;
-    int32_t state = is_passing(status) ? THRONG_CLIENT_LOST : THRONG_CLIENT_REFUSED;
+    int32_t state = is_passing(join, status) ? THRONG_CLIENT_LOST : THRONG_CLIENT_REFUSED;
     char reason[sizeof client->reason];
     json_span_text(json_span_get(answer, "error"), reason, sizeof reason);
     if (*reason)

@@ -93,7 +93,9 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
     this.queuePosition = 'queue' in result ? result.position : 0;
     if ('status' in result) {
       this.joinStatus = result.status;
-      return this.fail(isPassing(result.status) ? 'lost' : 'refused', result.reason);
+      // Requirements that were met once may go unmet while a region's mirrors are replaced.
+      const mayPass = isPassing(result.status) || (result.status === 422 && this.contract);
+      return this.fail(mayPass ? 'lost' : 'refused', result.reason);
     }
     this.joinStatus = 0;
     this.url = result.server;

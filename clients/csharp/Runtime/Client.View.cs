@@ -26,21 +26,15 @@ namespace Throng
         public IReadOnlyList<Entity> Entities => entities;
 
         /// <summary>Where to draw each of <see cref="Entities"/> in this frame.</summary>
-        public ReadOnlySpan<EntityPose> Poses
-        {
-            get
-            {
-                if (!arePosesFresh)
-                    ReadPoses();
-                return new ReadOnlySpan<EntityPose>(poses, 0, entities.Count);
-            }
-        }
+        public ReadOnlySpan<EntityPose> Poses => new ReadOnlySpan<EntityPose>(FreshPoses, 0, entities.Count);
 
         /// <summary>0 until it first plays.</summary>
         public ulong AvatarId => Native.throng_client_avatar(Handle);
 
         /// <summary>The player's own entity, or null while it is not in view.</summary>
         public Entity? Avatar => Find(AvatarId);
+
+        internal EntityPose[] FreshPoses => arePosesFresh ? poses : ReadPoses();
 
         /// <summary>Null if it is not in view.</summary>
         public Entity? Find(ulong id) => entitiesById.TryGetValue(id, out Entity? entity) ? entity : null;
@@ -51,12 +45,13 @@ namespace Throng
         /// <summary>The generated subclass gives each type its own class.</summary>
         protected virtual Entity NewEntity(string type) => new Entity();
 
-        private void ReadPoses()
+        private EntityPose[] ReadPoses()
         {
             fixed (ulong* which = ids)
             fixed (EntityPose* read = poses)
                 Native.throng_client_poses(Handle, which, (uint)entities.Count, DrawTick, read);
             arePosesFresh = true;
+            return poses;
         }
 
         private void DispatchChanges()
@@ -79,15 +74,15 @@ namespace Throng
             if (!(Find(Native.throng_client_entity(handle, id)) is Value fields))
                 return;
             Entity entity = NewEntity(fields.Name);
-            entity.Enter(this, id, fields.Name);
-            entity.Place = entities.Count;
+            entity.EnterView(this, id, fields.Name);
+            entity.ViewIndex = entities.Count;
             if (entities.Count == ids.Length)
             {
                 Array.Resize(ref ids, ids.Length * 2);
                 Array.Resize(ref poses, ids.Length);
             }
-            ids[entity.Place] = id;
-            poses[entity.Place] = entity.PoseAt(DrawTick);
+            ids[entity.ViewIndex] = id;
+            poses[entity.ViewIndex] = entity.PoseAt(DrawTick);
             entities.Add(entity);
             entitiesById.Add(id, entity);
             Entered?.Invoke(entity);
@@ -96,13 +91,13 @@ namespace Throng
         private void Forget(Entity entity)
         {
             Entity last = entities[entities.Count - 1];
-            entities[entity.Place] = last;
-            ids[entity.Place] = last.Id;
-            poses[entity.Place] = poses[last.Place];
-            last.Place = entity.Place;
+            entities[entity.ViewIndex] = last;
+            ids[entity.ViewIndex] = last.Id;
+            poses[entity.ViewIndex] = poses[last.ViewIndex];
+            last.ViewIndex = entity.ViewIndex;
             entities.RemoveAt(entities.Count - 1);
             entitiesById.Remove(entity.Id);
-            entity.Leave();
+            entity.LeaveView();
             Left?.Invoke(entity);
         }
     }

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Runtime.InteropServices;
 
 namespace Throng
 {
@@ -132,7 +133,7 @@ namespace Throng
         public void Deliver(ReadOnlySpan<byte> payload)
         {
             Generation++;
-            fixed (byte* bytes = payload)
+            fixed (byte* bytes = &MemoryMarshal.GetReference(payload))
                 Native.throng_client_deliver(Handle, bytes, (UIntPtr)payload.Length);
         }
 
@@ -150,7 +151,7 @@ namespace Throng
             Native.throng_client_destroy(handle);
             handle = IntPtr.Zero;
             foreach (Entity entity in entities)
-                entity.Leave();
+                entity.LeaveView();
             entities.Clear();
             entitiesById.Clear();
             GC.SuppressFinalize(this);

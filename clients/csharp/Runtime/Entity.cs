@@ -26,26 +26,26 @@ namespace Throng
         public uint Teleports => Native.throng_client_teleports(Viewer.Handle, Id);
 
         /// <summary>Where to draw it in this frame. The avatar's is predicted.</summary>
-        public EntityPose Pose => Viewer.Poses[Place];
+        public EntityPose Pose => Viewer.FreshPoses[ViewIndex];
 
         public Value Fields => Viewer.Find(Native.throng_client_entity(Viewer.Handle, Id)) ?? throw HasLeft();
 
         /// <summary>Its index in <see cref="Client.Entities"/>.</summary>
-        internal int Place { get; set; }
+        internal int ViewIndex { get; set; }
 
         private Client Viewer => client ?? throw HasLeft();
 
         /// <summary>Between its last 16 snapshots. It holds still beyond the newest.</summary>
         public EntityPose PoseAt(double tick) => Native.throng_client_pose(Viewer.Handle, Id, tick);
 
-        internal void Enter(Client viewer, ulong id, string type)
+        internal void EnterView(Client viewer, ulong id, string type)
         {
             client = viewer;
             Id = id;
             Type = type;
         }
 
-        internal void Leave() => client = null;
+        internal void LeaveView() => client = null;
 
         private InvalidOperationException HasLeft() => new InvalidOperationException($"{Type} {Id} has left the view");
     }

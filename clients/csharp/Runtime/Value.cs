@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Runtime.InteropServices;
 
 namespace Throng
 {
@@ -75,10 +76,10 @@ namespace Throng
             Part(Native.throng_client_read(client.Handle, Live, client.Resolve(field)), field.Path);
 
         /// <summary>An item of a list, the value of a map's entry, or a field of a struct.</summary>
-        public Value this[int index] => Item(Native.throng_value_item(Live, (uint)index), index);
+        public Value this[int index] => Nth(Native.throng_value_item(Live, (uint)index), index);
 
         /// <summary>The key of a map's entry.</summary>
-        public Value Key(int index) => Item(Native.throng_value_key(Live, (uint)index), index);
+        public Value Key(int index) => Nth(Native.throng_value_key(Live, (uint)index), index);
 
         /// <summary>Each Set throws an <see cref="ArgumentException"/> if what it is given does not fit.</summary>
         public void Set(bool flag) => Set(flag ? 1.0 : 0.0);
@@ -106,7 +107,7 @@ namespace Throng
 
         public void SetBytes(ReadOnlySpan<byte> bytes)
         {
-            fixed (byte* first = bytes)
+            fixed (byte* first = &MemoryMarshal.GetReference(bytes))
                 Fitted(Native.throng_value_set_bytes(Live, null, first, (uint)bytes.Length));
         }
 
@@ -139,7 +140,7 @@ namespace Throng
             ? new Value(client, part)
             : throw new KeyNotFoundException($"{Name} has no field '{path}'");
 
-        private Value Item(Native.Value item, int index) => item.Field != IntPtr.Zero
+        private Value Nth(Native.Value item, int index) => item.Field != IntPtr.Zero
             ? new Value(client, item)
             : throw new ArgumentOutOfRangeException(nameof(index), $"{Name} has no item {index}");
 

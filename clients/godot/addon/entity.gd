@@ -34,7 +34,7 @@ func get_field(path: StringName, otherwise: Variant = null) -> Variant:
 	if not handle:
 		handle = _core.field("%s.%s" % [type, path])
 		_handles[path] = handle
-	var value: Variant = _core.read(id, handle)
+	var value: Variant = _core.read(id, handle) if is_in_view else null
 	if value != null:
 		return value
 	push_error("Throng: " + ("%s %d has left the view" % [type, id] if handle else _core.take_error()))
@@ -43,7 +43,7 @@ func get_field(path: StringName, otherwise: Variant = null) -> Variant:
 
 ## A copy of all its fields; empty once it has left.
 func get_fields() -> Dictionary:
-	var fields: Variant = _core.fields(id)
+	var fields: Variant = _core.fields(id) if is_in_view else null
 	return fields if fields != null else {}
 
 

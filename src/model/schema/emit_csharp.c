@@ -6,7 +6,7 @@
 
 #define OBJECT_MEMBERS "Codec Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString"
 #define ENTITY_MEMBERS                                                                             \
-    OBJECT_MEMBERS " Enter Fields Id IsInView Leave Parent Place Pose PoseAt Teleports Type"
+    OBJECT_MEMBERS " EnterView Fields Id IsInView LeaveView Parent Pose PoseAt Teleports Type ViewIndex"
 #define TAKEN_TYPES                                                                                \
     "Action Client Codec Entity Event Field Func Items KeyValuePair Quat Value Vec3"
 

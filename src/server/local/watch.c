@@ -26,6 +26,14 @@ static bool is_source(const char *name)
     return *name != '.' && strchr(name, '.') && g_strv_contains(endings, strrchr(name, '.'));
 }
 
+/* Godot's or Unity's, in which an editor keeps thousands of files. */
+static bool is_client_project(const char *path)
+{
+    g_autofree char *godot = g_build_filename(path, "project.godot", NULL);
+    g_autofree char *unity = g_build_filename(path, "ProjectSettings", NULL);
+    return g_file_test(godot, G_FILE_TEST_EXISTS) || g_file_test(unity, G_FILE_TEST_EXISTS);
+}
+
 /* The page is left out, since it is read afresh for each request. */
 static bool is_left_out(const game_watch *watch, const char *path)
 {
@@ -33,7 +41,7 @@ static bool is_left_out(const game_watch *watch, const char *path)
     if (strcmp(path, watch->folder) == 0)
         return false;
     const char *name = strrchr(path, '/') + 1;
-    return *name == '.' || g_strv_contains(names, name) ||
+    return *name == '.' || g_strv_contains(names, name) || is_client_project(path) ||
            (watch->running && g_strcmp0(path, watch->running->page_folder) == 0);
 }
 

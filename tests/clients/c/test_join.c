@@ -108,6 +108,8 @@ TEST(it_pings_queues_moves_on_and_then_stays)
     expect(&self, "https://b.test/v1/join?matched=1",
            "{\"name\":\"Ada\",\"credential\":\"c\","
            "\"requirements\":{ \"latency_ms\":80,\"pings\":{\"eu\":30}}}");
+    answer(&self, 422, "", 0);
+    assert_int_equal(throng_client_state(self.client), THRONG_CLIENT_LOST);
     throng_client_destroy(self.client);
 }
 

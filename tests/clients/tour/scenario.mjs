@@ -160,7 +160,7 @@ export async function playScenario(t, starters) {
       await visitor.playsOn();
       await visitor.until('the others', () => visitor.seen('visitor') === visitors.length);
       const { echoes, name } = visitor;
-      assert.ok(echoes.every(({ number }, at) => !at || number > echoes[at - 1].number), `${name} heard one twice`);
+      assert.ok(echoes.every(({ number }, at) => !at || number > echoes[at - 1].number), `${name} heard ${echoes.slice(-30).map(({ number }) => number)}`);
       assert.deepEqual([...new Set(echoes.map((each) => `${each.avatar} ${each.name}`))], [`${echoes[0].avatar} ${name}`]);
     });
   });

@@ -1,0 +1,3 @@
+if(THRONG_ENGINES)
+    throng_script_test(client_engines engines.mjs LABELS services)
+endif()

@@ -101,13 +101,10 @@ bool entity_detach(throng_entity *entity, attachment_kind kind, uint64_t key)
     return true;
 }
 
+/* Mail that is waiting keeps its numbers, by which a client knows what it has already heard. */
 void entity_skip_mail_numbers(throng_entity *avatar, uint32_t gap)
 {
     entity_set_word(avatar, HEAD_MAIL_COUNT, avatar->words[HEAD_MAIL_COUNT] + gap);
-    attachment_span mail = entity_attachments(avatar, ATTACHED_MAIL);
-    for (uint32_t index = 0; index < mail.count; index++)
-        ((attachment *)mail.items)[index].key += gap;
-    avatar->replaced = true;
 }
 
 void entity_write(const throng_entity *entity, buffer *out)

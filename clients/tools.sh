@@ -17,7 +17,7 @@ private_apt() {
     # shellcheck disable=SC2016 # The variable is apt's.
     mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
     if [[ -z $mirror ]]; then
-        echo "dev: apt names no mirror of Debian 12 to fetch ${*: -1} from; see docs/engines.md" >&2
+        echo "dev: apt names no mirror of Debian 12 to fetch ${*: -1} from; see CONTRIBUTING.md" >&2
         return 1
     fi
     mkdir -p "$folder"/{lists,archives}/partial

@@ -58,6 +58,12 @@ export async function unpackPackages() {
   return { addons: await unpack('throng-godot'), unity: await unpack('org.throng'), windows: await unpack('throng-windows') };
 }
 
+/** The same folders as the build leaves them, which needs no build for Windows. */
+export const built = {
+  addons: join(dirname(program), 'engines/godot/addons'),
+  unity: join(dirname(program), 'engines/unity/org.throng.client'),
+};
+
 const SCHEMAS = {
   awkward: 'tests/clients/awkward.yaml',
   realm: 'examples/realm/schema.yaml',

@@ -136,10 +136,26 @@ namespace Tests
 
         private static Sample Copy(Sampler from) => new Sample
         {
-            Flag = from.Flag, U8 = from.U8, U16 = from.U16, U32 = from.U32, U64 = from.U64, I8 = from.I8, I16 = from.I16,
-            I32 = from.I32, I64 = from.I64, Angle = from.Angle, Place = from.Place, Vector = from.Vector, Turn = from.Turn,
-            Friend = from.Friend, Name = from.Name, Data = from.Data, Pair = from.Pair.ToArray(), Bag = from.Bag.ToList().ToArray(),
-            Scores = from.Scores.ToArray(), Mood = from.Mood,
+            Flag = from.Flag,
+            U8 = from.U8,
+            U16 = from.U16,
+            U32 = from.U32,
+            U64 = from.U64,
+            I8 = from.I8,
+            I16 = from.I16,
+            I32 = from.I32,
+            I64 = from.I64,
+            Angle = from.Angle,
+            Place = from.Place,
+            Vector = from.Vector,
+            Turn = from.Turn,
+            Friend = from.Friend,
+            Name = from.Name,
+            Data = from.Data,
+            Pair = from.Pair.ToArray(),
+            Bag = from.Bag.ToList().ToArray(),
+            Scores = from.Scores.ToArray(),
+            Mood = from.Mood,
         };
 
         private static Sample Copy(Sampled from)

@@ -1,6 +1,6 @@
 // The members of Unity's that the spawner and the starter use, with no behaviour. They let the
 // compiler check our side of each call, and prove nothing about Unity's.
-#pragma warning disable CA1716, CA1822, CA2211
+#pragma warning disable CA1716, CA1720, CA1822, CA2211
 using System;
 
 namespace UnityEngine

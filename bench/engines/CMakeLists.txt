@@ -1,0 +1,2 @@
+add_executable(bench_engines EXCLUDE_FROM_ALL measure.c)
+target_link_libraries(bench_engines PRIVATE throng_base throng_client)

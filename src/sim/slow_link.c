@@ -37,9 +37,9 @@ typedef struct slow_link {
     GQueue requests[MOST_LOG_SERVERS], deliveries[MOST_LOG_SERVERS];
 } slow_link;
 
-uint32_t slow_link_server_of(const test_stand *stand, uint32_t address)
+uint32_t slow_link_server_of(const test_stand *stand, uint32_t stream)
 {
-    return address % MAX(stand->options.log_servers, 1);
+    return stream % MAX(stand->options.log_servers, 1);
 }
 
 static bool is_cut(const slow_link *link, uint32_t server)

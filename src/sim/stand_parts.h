@@ -13,7 +13,7 @@ uint64_t stand_clock_us(const stand_process *process);
 stand_process *stand_active_director(const test_stand *stand);
 
 /* slow_link.c: a process's link to the log. */
-uint32_t slow_link_server_of(const test_stand *stand, uint32_t address);
+uint32_t slow_link_server_of(const test_stand *stand, uint32_t stream);
 log_link *slow_link_open(log_service *process, log_waker waker);
 /* Moves whatever is due along every link. */
 void slow_links_advance(test_stand *stand);

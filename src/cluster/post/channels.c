@@ -12,7 +12,7 @@ enum {
 
 /* What a channel needs and no recovery does. */
 typedef struct channel_peer {
-    uint32_t address;
+    uint32_t inbox;
     buffer staged;
     uint32_t pushed;     /* The last batch. */
     uint32_t idle_ticks; /* Since it last acknowledged one, or had none to. */
@@ -35,16 +35,16 @@ static void write_counts(post_channels *channels, uint32_t shard, channel_counts
     records_put(channels->records, RECORD_CHANNEL, shard, cursor_over(&counts, sizeof counts));
 }
 
-static channel_peer *find_peer(post_channels *channels, uint32_t address)
+static channel_peer *find_peer(post_channels *channels, uint32_t inbox)
 {
-    channel_peer *peer = id_map_get(&channels->by_address, address);
+    channel_peer *peer = id_map_get(&channels->by_inbox, inbox);
     if (peer)
         return peer;
     peer = memory_new(1, sizeof *peer);
-    peer->address = address;
-    peer->pushed = channel_read(channels->records, address).acknowledged;
+    peer->inbox = inbox;
+    peer->pushed = channel_read(channels->records, inbox).acknowledged;
     *ARRAY_PUSH(channels->peers) = peer;
-    id_map_put(&channels->by_address, address, peer);
+    id_map_put(&channels->by_inbox, inbox, peer);
     return peer;
 }
 
@@ -67,19 +67,19 @@ void channels_release(post_channels *channels)
     for (uint32_t index = 0; index < channels->peers.count; index++)
         free_peer(channels->peers.items[index]);
     free(channels->peers.items);
-    free(channels->by_address.entries);
+    free(channels->by_inbox.entries);
     log_news_release(&channels->held);
 }
 
-void channels_send(post_channels *channels, uint32_t address, cursor messages)
+void channels_send(post_channels *channels, uint32_t inbox, cursor messages)
 {
-    put_bytes(&find_peer(channels, address)->staged, messages.at, messages.left);
-    channels->staged_bytes += address == channels->self ? 0 : messages.left;
+    put_bytes(&find_peer(channels, inbox)->staged, messages.at, messages.left);
+    channels->staged_bytes += inbox == channels->self ? 0 : messages.left;
 }
 
 uint64_t channels_local_bytes(const post_channels *channels)
 {
-    const channel_peer *self = id_map_get(&channels->by_address, channels->self);
+    const channel_peer *self = id_map_get(&channels->by_inbox, channels->self);
     return self ? self->staged.count : 0;
 }
 
@@ -123,12 +123,12 @@ void channels_take_back(post_channels *channels, const layout *plan, buffer *out
     uint32_t kept = 0;
     for (uint32_t index = 0; index < channels->peers.count; index++) {
         channel_peer *peer = channels->peers.items[index];
-        if (layout_find_shard(plan, peer->address)) {
+        if (layout_find_shard(plan, peer->inbox)) {
             channels->peers.items[kept++] = peer;
             continue;
         }
-        close_channel(channels, plan, peer->address, out);
-        id_map_remove(&channels->by_address, peer->address);
+        close_channel(channels, plan, peer->inbox, out);
+        id_map_remove(&channels->by_inbox, peer->inbox);
         free_peer(peer);
     }
     channels->peers.count = kept;
@@ -147,7 +147,7 @@ static void take_acknowledgement(post_channels *channels, channel_peer *peer,
     while (counts->acknowledged != taken) {
         counts->acknowledged++;
         records_erase(channels->records, RECORD_BATCH,
-                      batch_key(peer->address, counts->acknowledged));
+                      batch_key(peer->inbox, counts->acknowledged));
     }
     if (is_after(taken, peer->pushed))
         peer->pushed = taken;
@@ -186,23 +186,23 @@ bool channels_take(post_channels *channels, const message *pushed, const layout 
 /* Pushing ---------------------------------------------------------------------------------------
  */
 
-static void hold(post_channels *channels, uint32_t address, uint64_t frame_number,
+static void hold(post_channels *channels, uint32_t inbox, uint64_t frame_number,
                  const buffer *bytes)
 {
-    *ARRAY_PUSH(channels->held) = (log_news){.stream = address,
+    *ARRAY_PUSH(channels->held) = (log_news){.stream = inbox,
                                              .number = frame_number,
                                              .bytes = log_bytes_copy(bytes->items, bytes->count)};
 }
 
 static channel_counts commit_batch(post_channels *channels, const channel_peer *peer)
 {
-    channel_counts counts = channel_read(channels->records, peer->address);
+    channel_counts counts = channel_read(channels->records, peer->inbox);
     if (!peer->staged.count)
         return counts;
     counts.sent++;
-    records_put(channels->records, RECORD_BATCH, batch_key(peer->address, counts.sent),
+    records_put(channels->records, RECORD_BATCH, batch_key(peer->inbox, counts.sent),
                 cursor_over(peer->staged.items, peer->staged.count));
-    write_counts(channels, peer->address, counts);
+    write_counts(channels, peer->inbox, counts);
     return counts;
 }
 
@@ -220,7 +220,7 @@ static void write_batches(const post_channels *channels, channel_peer *peer, cha
     for (uint32_t number = counts.acknowledged; number != counts.sent && bytes < window;) {
         number++;
         cursor batch =
-            records_get(channels->records, RECORD_BATCH, batch_key(peer->address, number));
+            records_get(channels->records, RECORD_BATCH, batch_key(peer->inbox, number));
         bytes += batch.left;
         if (!is_after(number, peer->pushed))
             continue;
@@ -235,7 +235,7 @@ static bool write_push(post_channels *channels, channel_peer *peer, const layout
                        uint64_t tick, buffer *out)
 {
     channel_counts counts = commit_batch(channels, peer);
-    uint32_t start = message_begin(out, ROUTE_POST, MESSAGE_BATCHES, peer->address, channels->self);
+    uint32_t start = message_begin(out, ROUTE_POST, MESSAGE_BATCHES, peer->inbox, channels->self);
     put_varint(out, tick);
     put_varint(out, plan->revision);
     put_u32(out, counts.taken);
@@ -253,15 +253,15 @@ void channels_end_tick(post_channels *channels, const layout *plan, uint64_t tic
     buffer push = {0};
     for (uint32_t index = 0; index < channels->peers.count; index++) {
         channel_peer *peer = channels->peers.items[index];
-        bool is_shard = !(peer->address & MIRROR_ADDRESS_BIT);
+        bool is_shard = !(peer->inbox & MIRROR_ADDRESS_BIT);
         push.count = 0;
-        if (peer->address == channels->self && peer->staged.count)
+        if (peer->inbox == channels->self && peer->staged.count)
             records_put(channels->records, RECORD_LOCAL, 1,
                         cursor_over(peer->staged.items, peer->staged.count));
         else if (!is_shard && peer->staged.count)
-            hold(channels, peer->address, frame_number, &peer->staged);
+            hold(channels, peer->inbox, frame_number, &peer->staged);
         else if (is_shard && write_push(channels, peer, plan, tick, &push))
-            hold(channels, peer->address, frame_number, &push);
+            hold(channels, peer->inbox, frame_number, &push);
         peer->staged.count = 0;
     }
     channels->staged_bytes = 0;

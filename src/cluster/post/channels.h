@@ -33,7 +33,7 @@ typedef struct post_channels {
     cluster_rule broken;
 
     ARRAY(struct channel_peer *) peers;
-    id_map by_address;
+    id_map by_inbox;
     uint64_t staged_bytes;
     log_news_list held; /* Pushes, each with its inbox and the frame that it waits for. */
 } post_channels;
@@ -44,7 +44,7 @@ void channels_release(post_channels *channels);
 
 /* Adds to this tick's messages for a shard, which may be this one. Those for a mirror or the keeper
    are pushed once, and not kept. */
-void channels_send(post_channels *channels, uint32_t address, cursor messages);
+void channels_send(post_channels *channels, uint32_t inbox, cursor messages);
 /* How much waits for this shard's next tick, and how much for other shards. */
 uint64_t channels_local_bytes(const post_channels *channels);
 uint64_t channels_outbox_bytes(const post_channels *channels);

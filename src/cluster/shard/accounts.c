@@ -28,11 +28,11 @@ static throng_id make_avatar(throng_world *world, const char *account)
 }
 
 /* To the keeper; or to this shard, where it comes before all that is routed in this tick. */
-static void send_straight(throng_world *world, uint32_t address, const message *sent)
+static void send_straight(throng_world *world, uint32_t inbox, const message *sent)
 {
     world->scratch.count = 0;
     message_write(&world->scratch, sent->route, sent->kind, sent->to, sent->from, sent->body);
-    channels_send(&world->channels, address,
+    channels_send(&world->channels, inbox,
                   cursor_over(world->scratch.items, world->scratch.count));
 }
 

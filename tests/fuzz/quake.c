@@ -156,7 +156,7 @@ static void seed_from_a_match(void)
     arena *game = begin();
     log_link *link = game->log->open(game->log, (log_waker){0});
     link->log->follow(link, Q3_MATCH_STREAM);
-    link->log->read_inbox(link, Q3_MATCH_STREAM, LOG_INBOX_END);
+    link->log->listen(link, Q3_MATCH_STREAM);
     real_options = game->mirror->options;
     game->mirror->options.send = overhear;
     q3_client_command(game->guests[0].client, "say hello");

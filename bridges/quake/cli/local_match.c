@@ -95,17 +95,14 @@ static bool start_mirror(q3_local_match *match, match_mirror *mirror, const q3_m
     return mirror->child;
 }
 
-/* False if it has been lost. */
-static bool read_log(q3_local_match *match)
+static void read_log(q3_local_match *match)
 {
     uv_run(&match->loop, UV_RUN_NOWAIT);
     log_news_list news = {0};
     match->link->log->poll(match->link, &news);
-    bool lost = false;
     for (const log_news *each = news.items; news.items && each < news.items + news.count; each++) {
         q3_frame frame;
-        lost |= each->kind == NEWS_LOST;
-        match->caught_up |= each->kind == NEWS_CAUGHT_UP;
+        match->caught_up |= each->kind == NEWS_CAUGHT_UP || each->kind == NEWS_VOID;
         if (each->kind != NEWS_FRAME || !q3_frame_read(log_cursor(each->bytes), &frame))
             continue;
         if (!match->caught_up)
@@ -115,7 +112,6 @@ static bool read_log(q3_local_match *match)
         match->has_level = frame.level;
     }
     log_news_release(&news);
-    return !lost;
 }
 
 static bool start_all(q3_local_match *match, const q3_local_options *options, throng_error *error)
@@ -129,7 +125,8 @@ static bool start_all(q3_local_match *match, const q3_local_options *options, th
         return false;
     open_log(match);
     for (uint64_t end_us = clock_monotonic_us() + REDIS_PATIENCE_US; !match->caught_up;) {
-        if (!read_log(match) || clock_monotonic_us() > end_us)
+        read_log(match);
+        if (clock_monotonic_us() > end_us)
             return error_set(error, THRONG_FAILED, "Redis does not answer");
         g_usleep(1000);
     }
@@ -184,10 +181,7 @@ void q3_local_stop(q3_local_match *match)
 
 q3_local_state q3_local_tend(q3_local_match *match, throng_error *error)
 {
-    if (!read_log(match)) {
-        close_log(match);
-        open_log(match);
-    }
+    read_log(match);
     const supervised *game = match->game;
     if (game->process.pid &&
         clock_monotonic_us() > MAX(match->frame_us, game->started_us) + SILENCE_US)

@@ -12,8 +12,6 @@ typedef struct mirror_host {
     uv_timer_t timer;
     udp_socket *udp;
     redis_address redis;
-    log_service *log;
-    log_link *link;
     q3_mirror *mirror;
     uint64_t end_us;
 } mirror_host;
@@ -49,33 +47,18 @@ static void on_timer(uv_timer_t *timer)
     uv_stop(&host->loop);
 }
 
-static void open_log(mirror_host *host)
-{
-    host->log = redis_log_create(&host->loop, &host->redis);
-    host->link = host->log->open(host->log, (log_waker){0});
-    q3_mirror_attach(host->mirror, host->link);
-}
-
-static void close_log(mirror_host *host)
-{
-    host->link->log->close(host->link);
-    host->log->destroy(host->log);
-}
-
 static void serve(mirror_host *host)
 {
-    open_log(host);
+    log_service *log = redis_log_create(&host->loop, &host->redis);
+    log_link *link = log->open(log, (log_waker){0});
+    q3_mirror_attach(host->mirror, link);
     for (q3_mirror_state state = Q3_MIRROR_DONE; clock_monotonic_us() < host->end_us;) {
         uv_run(&host->loop, state == Q3_MIRROR_BUSY ? UV_RUN_NOWAIT : UV_RUN_ONCE);
         state = q3_mirror_step(host->mirror, clock_monotonic_us());
         udp_flush(host->udp);
-        if (state == Q3_MIRROR_LOST) {
-            g_printerr("throng: the log was lost; waiting for the match to begin again\n");
-            close_log(host);
-            open_log(host);
-        }
     }
-    close_log(host);
+    link->log->close(link);
+    log->destroy(log);
 }
 
 static int run(mirror_host *host, const address *local, q3_mirror_options options)

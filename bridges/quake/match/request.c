@@ -28,7 +28,7 @@ void q3_requests_send(buffer *requests, log_link *link)
     buffer whole = {0};
     message_write(&whole, ROUTE_DIRECT, MESSAGE_INPUT, Q3_MATCH_STREAM, Q3_FORMAT_VERSION,
                   cursor_over(requests->items, requests->count));
-    link->log->send(link, cursor_over(whole.items, whole.count));
+    link->log->push(link, Q3_MATCH_STREAM, cursor_over(whole.items, whole.count));
     free(whole.items);
     requests->count = 0;
 }

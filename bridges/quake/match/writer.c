@@ -1,6 +1,6 @@
 #include "quake/match/writer.h"
 
-enum { KEYFRAME_INTERVAL = 100 };
+enum { KEYFRAME_INTERVAL = 100, MAP_EPOCH = 1 };
 
 static const q3_scene *last_scene(const q3_match_writer *match)
 {
@@ -69,16 +69,18 @@ void q3_match_begin_level(q3_match_writer *match, buffer map)
         q3_match_set_string(match, index, "");
     free(match->map.items);
     match->map = map;
+    match->is_new_level = true;
 }
 
 static void append_frame(q3_match_writer *match, uint32_t level, bool keyframe)
 {
     log_entry entry = {Q3_MATCH_STREAM, match->epoch, match->number + 1,
-                       .inbox_position = match->inbox_position};
+                       .opens = match->must_open ? match->mark : 0};
     if (level != match->level && match->level)
-        *ARRAY_PUSH(entry.epochs) = (log_epoch){match->level, 0};
-    if (level != match->level && level)
-        *ARRAY_PUSH(entry.epochs) = (log_epoch){level, 1};
+        match->link->log->remove(match->link, match->level, MAP_EPOCH);
+    /* On a cluster, the map can be lost by itself. */
+    if (level == match->level && level && keyframe)
+        match->link->log->peek(match->link, level);
     finish_command(match);
     for (uint32_t index = 0; keyframe && index < Q3_MATCH_STRINGS; index++) {
         if (match->strings[index])
@@ -93,6 +95,7 @@ static void append_frame(q3_match_writer *match, uint32_t level, bool keyframe)
     q3_frame_write(&entry.frame, &frame, last_scene(match), q3_match_next_scene(match));
     match->link->log->append(match->link, &entry);
     match->events.count = 0;
+    match->must_open = false;
     match->level = level;
     match->number++;
 }
@@ -105,18 +108,42 @@ void q3_match_claim(q3_match_writer *match, const q3_frame *last, uint64_t numbe
     append_frame(match, 0, true);
 }
 
+static void append_map(const q3_match_writer *match)
+{
+    log_entry entry = {match->level, MAP_EPOCH, .number = 1, .keyframe = 1, .opens = LOG_ANY_MARK};
+    put_bytes(&entry.frame, match->map.items, match->map.count);
+    match->link->log->append(match->link, &entry);
+}
+
 void q3_match_append(q3_match_writer *match)
 {
-    if (!match->map.count) {
-        append_frame(match, match->level,
-                     match->number + 1 >= match->last_keyframe + KEYFRAME_INTERVAL);
+    if (!match->is_new_level) {
+        bool is_due = match->number + 1 >= match->last_keyframe + KEYFRAME_INTERVAL;
+        append_frame(match, match->level, is_due || match->must_open);
         return;
     }
-    /* At random, so that no mirror takes it for a level of a log that was lost. */
+    /* At random, so that no mirror takes it for a level of an earlier game server's. */
     append_frame(match, g_random_int_range(HOME_SHARD + 1, INT32_MAX), true);
-    log_entry entry = {match->level, .epoch = 1, .number = 1, .keyframe = 1, .frame = match->map};
-    match->link->log->append(match->link, &entry);
-    match->map = (buffer){0};
+    append_map(match);
+    match->is_new_level = false;
+}
+
+bool q3_match_take(q3_match_writer *match, const log_news *news)
+{
+    if (news->stream != Q3_MATCH_STREAM) {
+        if (news->kind == NEWS_TAIL && !news->number && news->stream == match->level &&
+            !match->is_new_level)
+            append_map(match);
+        return true;
+    }
+    if (news->kind == NEWS_ACCEPTED)
+        match->answered = MAX(match->answered, news->number);
+    if (news->kind == NEWS_VOID && news->number != match->mark) {
+        match->mark = news->number;
+        match->must_open = true;
+        match->answered = match->number;
+    }
+    return news->kind != NEWS_FENCED;
 }
 
 void q3_match_release(q3_match_writer *match)

@@ -10,8 +10,11 @@ typedef struct q3_match_writer {
     uint64_t number; /* Of the last frame appended. */
     uint32_t level;  /* That frame's. */
     uint64_t last_keyframe;
-    uint64_t inbox_position; /* Its owner advances this. */
-    buffer map;              /* Of a level that the next frame begins. */
+    uint64_t answered; /* Frames up to this one no longer wait for the log. */
+    uint64_t mark;     /* Of the last time that the stream was void. */
+    bool must_open;
+    buffer map;
+    bool is_new_level; /* The next frame begins it. */
 
     char *strings[Q3_MATCH_STRINGS];
     buffer events;
@@ -23,9 +26,11 @@ typedef struct q3_match_writer {
     q3_scene scenes[2];
 } q3_match_writer;
 
-/* Takes the stream over, with a frame that has no level. `last` is the stream's last frame, which
-   is all zeroes if there is none, and `number` is its number. */
+/* Takes the stream over, with a frame that has no level. `last` is the stream's last frame, and
+   `number` is its number. If the stream is void, first give that news to q3_match_take. */
 void q3_match_claim(q3_match_writer *match, const q3_frame *last, uint64_t number);
+/* Takes any news, and writes again what the log has lost. False if another has taken over. */
+bool q3_match_take(q3_match_writer *match, const log_news *news);
 /* The next frame begins a new level. Takes `map`, which q3_map_extract wrote. */
 void q3_match_begin_level(q3_match_writer *match, buffer map);
 void q3_match_release(q3_match_writer *match);

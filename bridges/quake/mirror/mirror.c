@@ -44,10 +44,6 @@ void q3_mirror_destroy(q3_mirror *mirror)
 void q3_mirror_attach(q3_mirror *mirror, log_link *link)
 {
     mirror->link = link;
-    mirror->awaited_map = 0;
-    mirror->live->frame_number = 0;
-    mirror->delayed->frame_number = 0;
-    g_queue_clear_full(&mirror->held_news, free_held);
     link->log->follow(link, Q3_MATCH_STREAM);
 }
 
@@ -111,8 +107,13 @@ static void play_events(q3_mirror *mirror, q3_stage *stage, q3_frame *frame)
 static void play(q3_mirror *mirror, q3_stage *stage, const log_news *news)
 {
     if (news->stream != Q3_MATCH_STREAM) {
-        if (news->stream == stage->level && !stage->map)
+        if (news->bytes && news->stream == stage->level && !stage->map)
             q3_stage_set_map(stage, log_cursor(news->bytes));
+        return;
+    }
+    /* After a loss, a new game server numbers its frames afresh. */
+    if (news->kind == NEWS_RESTART) {
+        stage->frame_number = 0;
         return;
     }
     uint32_t level = stage->level;
@@ -143,20 +144,18 @@ static void await_map(q3_mirror *mirror)
 static void hold(q3_mirror *mirror, const log_news *news)
 {
     held_news held = {mirror->now_us + mirror->options.delay_ms * UINT64_C(1000), *news};
-    log_bytes_share(news->bytes);
+    if (news->bytes)
+        log_bytes_share(news->bytes);
     g_queue_push_tail(&mirror->held_news, g_memdup2(&held, sizeof held));
 }
 
-/* False if it is lost. */
-static bool read_log(q3_mirror *mirror)
+static void read_log(q3_mirror *mirror)
 {
     log_news_clear(&mirror->news);
     mirror->link->log->poll(mirror->link, &mirror->news);
     for (uint32_t index = 0; index < mirror->news.count; index++) {
         const log_news *news = &mirror->news.items[index];
-        if (news->kind == NEWS_LOST)
-            return false;
-        if (news->kind != NEWS_FRAME)
+        if (news->kind != NEWS_FRAME && news->kind != NEWS_RESTART)
             continue;
         play(mirror, mirror->live, news);
         if (mirror->delayed != mirror->live)
@@ -168,7 +167,6 @@ static bool read_log(q3_mirror *mirror)
         play(mirror, mirror->delayed, &held->news);
         free_held(g_queue_pop_head(&mirror->held_news));
     }
-    return true;
 }
 
 q3_mirror_state q3_mirror_step(q3_mirror *mirror, uint64_t now_us)
@@ -179,8 +177,7 @@ q3_mirror_state q3_mirror_step(q3_mirror *mirror, uint64_t now_us)
         if (now_us >= mirror->tended_us + TEND_INTERVAL_US)
             q3_roster_tend(mirror);
         mirror->next_to_serve = mirror->viewers.count;
-        if (!read_log(mirror))
-            return Q3_MIRROR_LOST;
+        read_log(mirror);
         for (int slot = 0; slot < Q3_SLOTS; slot++) {
             if (mirror->players[slot])
                 q3_viewer_serve(mirror->players[slot]);

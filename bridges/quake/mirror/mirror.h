@@ -21,7 +21,7 @@ typedef struct q3_mirror_options {
 q3_mirror *q3_mirror_create(const q3_mirror_options *options);
 void q3_mirror_destroy(q3_mirror *mirror);
 
-/* Call first, and again with a new link after Q3_MIRROR_LOST. The link stays the caller's. */
+/* Call first. The link stays the caller's. */
 void q3_mirror_attach(q3_mirror *mirror, log_link *link);
 
 void q3_mirror_receive(q3_mirror *mirror, const address *from, cursor packet, uint64_t now_us);
@@ -29,7 +29,6 @@ void q3_mirror_receive(q3_mirror *mirror, const address *from, cursor packet, ui
 typedef enum q3_mirror_state {
     Q3_MIRROR_DONE,
     Q3_MIRROR_BUSY, /* More snapshots are due. Deliver what has been received, and step again. */
-    Q3_MIRROR_LOST, /* The log has lost its contents. */
 } q3_mirror_state;
 
 /* Call when the link has news, and every few milliseconds: that is how long a move waits here. */

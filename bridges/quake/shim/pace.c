@@ -9,8 +9,7 @@
 #include <signal.h>
 
 enum {
-    REFILL_US = 10000,
-    GATHER_US = 2000,       /* Enough for the two reads that empty the inbox. */
+    GATHER_US = 2000,       /* Enough to read all that was pushed meanwhile. */
     MOST_LATE_US = 1000000, /* Time lost beyond this is not made up. */
     MOST_UNACCEPTED = 25,   /* Frames. Then the match pauses. */
     LOG_PATIENCE_MS = 100,
@@ -29,32 +28,37 @@ static void await_news(game_shim *shim, uint64_t most_ms)
     uv_timer_start(&shim->alarm, on_alarm, most_ms, 0);
     uv_run(&shim->loop, UV_RUN_ONCE);
     shim->match.link->log->poll(shim->match.link, &shim->news);
-    for (uint32_t index = 0; index < shim->news.count; index++) {
-        if (shim->news.items[index].kind == NEWS_LOST)
-            shim_exit(EXIT_FAILURE, "the log was lost, so the match must begin again");
-    }
 }
 
-/* False if the last writer appended another frame first. */
-static bool claim_stream(game_shim *shim)
+/* Waits for the stream's last frame, and claims the next. */
+static void claim_stream(game_shim *shim)
 {
-    log_link *link = shim->match.link;
-    link->log->follow(link, Q3_MATCH_STREAM);
-    for (q3_frame last = {0};;) {
+    shim->match.link->log->follow(shim->match.link, Q3_MATCH_STREAM);
+    /* After a loss, the clock keeps our epoch apart from that of a writer who may wake. */
+    for (q3_frame last = {.epoch = clock_unix_us()};;) {
         await_news(shim, LOG_PATIENCE_MS);
         for (uint32_t index = 0; index < shim->news.count; index++) {
             const log_news *news = &shim->news.items[index];
             if (news->kind == NEWS_FRAME && !q3_frame_read(log_cursor(news->bytes), &last))
                 shim_exit(2, "that log holds a world, or a match of another release; give the "
                              "match a Redis database of its own");
-            if (news->kind == NEWS_CAUGHT_UP) {
-                link->log->unfollow(link, Q3_MATCH_STREAM);
-                q3_match_claim(&shim->match, &last, news->number);
-            }
-            if (news->kind == NEWS_ACCEPTED || news->kind == NEWS_FENCED)
-                return news->kind == NEWS_ACCEPTED;
+            if (news->kind != NEWS_CAUGHT_UP && news->kind != NEWS_VOID)
+                continue;
+            shim->match.link->log->unfollow(shim->match.link, Q3_MATCH_STREAM);
+            q3_match_take(&shim->match, news);
+            q3_match_claim(&shim->match, &last, news->kind == NEWS_VOID ? 0 : news->number);
+            return;
         }
     }
+}
+
+/* False if the last writer appended another frame first. */
+static bool is_claim_upheld(game_shim *shim)
+{
+    do
+        await_news(shim, LOG_PATIENCE_MS);
+    while (!shim->news.count);
+    return q3_match_take(&shim->match, &shim->news.items[0]);
 }
 
 void shim_open_log(game_shim *shim)
@@ -70,10 +74,10 @@ void shim_open_log(game_shim *shim)
     log_service *service = redis_log_create(&shim->loop, &server);
     log_link *link = service->open(service, (log_waker){0});
     shim->match.link = link;
-    while (!claim_stream(shim))
-        continue;
-    shim->accepted = shim->match.number;
-    link->log->read_inbox(link, Q3_MATCH_STREAM, LOG_INBOX_END);
+    do
+        claim_stream(shim);
+    while (!is_claim_upheld(shim));
+    link->log->listen(link, Q3_MATCH_STREAM);
 }
 
 static void serve_batch(game_shim *shim, cursor batch)
@@ -89,14 +93,10 @@ static void serve_news(game_shim *shim, uint64_t most_ms)
     await_news(shim, most_ms);
     for (uint32_t index = 0; index < shim->news.count; index++) {
         const log_news *news = &shim->news.items[index];
-        if (news->kind == NEWS_MESSAGES) {
+        if (news->kind == NEWS_MESSAGES)
             serve_batch(shim, log_cursor(news->bytes));
-            shim->match.inbox_position = news->number;
-        } else if (news->kind == NEWS_ACCEPTED && news->stream == Q3_MATCH_STREAM) {
-            shim->accepted = news->number;
-        } else if (news->kind == NEWS_FENCED) {
+        else if (!q3_match_take(&shim->match, news))
             shim_exit(2, "another game server has taken this log over");
-        }
     }
 }
 
@@ -111,15 +111,6 @@ static void take_the_clock(game_shim *shim)
     SHIM_ASK_ENGINE(shim, ENGINE_SET_SETTING, "timedemo", "1", 0);
 }
 
-/* False if that time has passed. */
-static bool sleep_until(uint64_t then_us)
-{
-    uint64_t now_us = clock_monotonic_us();
-    if (now_us < then_us)
-        g_usleep(then_us - now_us);
-    return now_us < then_us;
-}
-
 void shim_await_frame(game_shim *shim)
 {
     take_the_clock(shim);
@@ -129,17 +120,12 @@ void shim_await_frame(game_shim *shim)
     if (now_us > shim->due_us + MOST_LATE_US)
         shim->due_us = now_us;
     shim->due_us += shim->frame_ms * 1000;
-    /* A waiting read ends at its first message. Asking again now for the rest means that, if Redis
-       is slow at the end, only the latest moves miss this frame. */
-    if (sleep_until(shim->due_us - REFILL_US)) {
-        uv_run(&shim->loop, UV_RUN_NOWAIT);
-        uv_run(&shim->loop, UV_RUN_NOWAIT);
-    }
-    sleep_until(shim->due_us - GATHER_US);
+    if (now_us + GATHER_US < shim->due_us)
+        g_usleep(shim->due_us - GATHER_US - now_us);
     do {
         now_us = clock_monotonic_us();
         serve_news(shim, now_us < shim->due_us ? (shim->due_us - now_us + 999) / 1000 : 0);
     } while (clock_monotonic_us() < shim->due_us);
-    while (shim->match.number > shim->accepted + MOST_UNACCEPTED)
+    while (shim->match.number > shim->match.answered + MOST_UNACCEPTED)
         serve_news(shim, LOG_PATIENCE_MS);
 }

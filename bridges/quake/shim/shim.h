@@ -42,7 +42,6 @@ typedef struct game_shim {
     uv_loop_t loop;
     uv_timer_t alarm;
     log_news_list news;
-    uint64_t accepted;
     uint32_t frame_ms;
     uint64_t due_us; /* Of the next frame. */
     q3_match_writer match;

@@ -1,5 +1,6 @@
 #include "bridges/quake/arena.h"
 
+#include "cluster/log/memory_log.h"
 #include "quake/match/request.h"
 #include "test.h"
 
@@ -69,6 +70,8 @@ void arena_change_level(arena *game)
 
 void arena_replace_server(arena *game)
 {
+    game->match.mark = LOG_ANY_MARK;
+    game->match.must_open = true;
     q3_match_claim(&game->match, &(q3_frame){game->match.epoch, game->match.level},
                    game->match.number);
     memset(game->scene.slots, 0, sizeof game->scene.slots);
@@ -83,7 +86,7 @@ arena *arena_create(q3_mirror_options options)
     game->requests = g_ptr_array_new_with_free_func(g_free);
     game->log = memory_log_create();
     log_link *link = game->match.link = game->log->open(game->log, (log_waker){0});
-    link->log->read_inbox(link, Q3_MATCH_STREAM, LOG_INBOX_END);
+    link->log->listen(link, Q3_MATCH_STREAM);
     arena_replace_server(game);
     options.most_viewers = options.most_viewers ? options.most_viewers : ARENA_GUESTS;
     options.send = send_to_guest;
@@ -156,7 +159,7 @@ static void run_game(arena *game)
     log_news_list news = {0};
     game->match.link->log->poll(game->match.link, &news);
     for (uint32_t index = 0; index < news.count; index++) {
-        assert_int_not_equal(news.items[index].kind, NEWS_FENCED);
+        assert_true(q3_match_take(&game->match, &news.items[index]));
         if (news.items[index].kind != NEWS_MESSAGES)
             continue;
         cursor batch = log_cursor(news.items[index].bytes);

@@ -101,13 +101,18 @@ async function failures(t) {
   assert.deepEqual({ connected, gamestates, errors }, { connected: 1, gamestates: 1, errors: 0 });
 
   const player = await own(t, startBots(doomed.udp, watchOne));
-  for (const pid of [match.game_pid, match.redis_pid]) {
-    await player.says(/Bot1\^7 entered the game/);
-    const entries = () => player.errors().match(/Bot1\^7 entered the game/g).length;
-    const before = entries();
-    process.kill(pid, 'SIGKILL');
-    await until('the match to begin again', () => entries() > before);
-  }
+  await player.says(/Bot1\^7 entered the game/);
+  const entries = () => player.errors().match(/Bot1\^7 entered the game/g).length;
+  process.kill(match.game_pid, 'SIGKILL');
+  await until('the match to begin again', () => entries() === 2);
+
+  // The newcomer's mirror starts after the loss, so it needs the map to be written again.
+  process.kill(match.redis_pid, 'SIGKILL');
+  await match.says(/Redis ended; starting another/);
+  const late = await own(t, until('another mirror', () => startMirror(match)));
+  await own(t, startBots(late.udp, ['--count', '1', '--set', 'name=Late']));
+  await player.says(/Late\^7 entered the game/);
+  assert.equal(entries(), 2);
   assert.equal((await player.finish()).errors, 0);
   match.type('quit');
   assert.equal(await match.ended, 0);

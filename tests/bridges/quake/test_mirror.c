@@ -1,4 +1,5 @@
 #include "bridges/quake/arena.h"
+#include "cluster/log/memory_log.h"
 #include "test.h"
 
 #define FAST "\\rate\\90000"
@@ -173,6 +174,32 @@ TEST(players_survive_a_lost_gamestate_a_new_level_and_a_new_server)
     arena_destroy(game);
 }
 
+TEST(a_match_outlives_its_log)
+{
+    arena *game = arena_create((q3_mirror_options){0});
+    const arena_guest *ann = arena_join(game, FAST);
+    log_link *link = game->match.link;
+    memory_log_lose(link, Q3_MATCH_STREAM);
+    memory_log_lose(link, game->match.level);
+    arena_place(game, 100, NEAR_X);
+    arena_play(game, 4);
+    assert_true(arena_sees(ann, 100));
+    assert_int_equal(ann->client->gamestates, 1);
+    uint64_t epoch;
+    uint64_t maps;
+    memory_log_look(link, game->match.level, &epoch, &maps);
+    assert_int_equal(maps, 1);
+
+    /* With its game server too, and so with frames numbered afresh. */
+    arena_play(game, 100);
+    memory_log_lose(link, Q3_MATCH_STREAM);
+    game->match.number = 0;
+    arena_replace_server(game);
+    arena_play(game, 20);
+    assert_int_equal(ann->client->gamestates, 2);
+    arena_destroy(game);
+}
+
 TEST(spectators_need_no_slot_switch_players_and_can_take_a_free_slot)
 {
     arena *game = arena_create((q3_mirror_options){0});
@@ -298,6 +325,7 @@ int main(void)
         cmocka_unit_test(doors_walls_portals_and_audiences_decide_what_is_seen),
         cmocka_unit_test(a_burst_of_commands_arrives_once_and_in_order),
         cmocka_unit_test(players_survive_a_lost_gamestate_a_new_level_and_a_new_server),
+        cmocka_unit_test(a_match_outlives_its_log),
         cmocka_unit_test(spectators_need_no_slot_switch_players_and_can_take_a_free_slot),
         cmocka_unit_test(spectators_hear_only_what_is_public_and_see_it_late),
         cmocka_unit_test(a_client_gets_its_rate_and_the_game_only_so_many_commands),

@@ -50,6 +50,7 @@ if(THRONG_QUAKE)
     add_subdirectory(bridges/quake)
 endif()
 
+add_subdirectory(bench/cluster/world)
 add_subdirectory(bench/views/world)
 add_subdirectory(examples/realm)
 add_subdirectory(examples/rush)

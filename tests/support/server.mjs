@@ -90,11 +90,11 @@ export async function metric(server, name, label = '') {
   return samples.reduce((sum, line) => sum + Number(line.split(' ')[1]), 0);
 }
 
-/** A Redis that saves nothing. Gives what `start` does, and `url` and `port`. */
-export async function startRedis({ host = '127.0.0.1', port, password } = {}) {
+/** A Redis, or $REDIS_SERVER, that saves nothing. Gives what `start` does, and `url` and `port`. */
+export async function startRedis({ host = '127.0.0.1', port, password, flags = [] } = {}) {
   port ??= await freePort();
-  const args = ['--bind', host, '--port', `${port}`, '--save', '', '--dir', scratchFolder()];
-  const redis = start('redis-server', password ? [...args, '--requirepass', password] : args);
+  const args = ['--bind', host, '--port', `${port}`, '--save', '', '--dir', scratchFolder(), ...flags];
+  const redis = start(process.env.REDIS_SERVER ?? 'redis-server', password ? [...args, '--requirepass', password] : args);
   await until('Redis', () => redis.output().includes('Ready to accept'));
   return { ...redis, port, url: `redis://${password ? `:${password}@` : ''}${host}:${port}` };
 }

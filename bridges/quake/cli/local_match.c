@@ -130,8 +130,6 @@ static bool start_all(q3_local_match *match, const q3_local_options *options, th
             return error_set(error, THRONG_FAILED, "Redis does not answer");
         g_usleep(1000);
     }
-    /* In the environment, so that the password does not show in the list of processes. */
-    g_setenv("THRONG_LOG", match->url, TRUE);
     for (uint32_t index = 0; index < match->mirrors.count; index++) {
         if (!start_mirror(match, &match->mirrors.items[index], &options->mirror, error))
             return false;

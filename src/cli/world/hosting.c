@@ -12,9 +12,11 @@ bool hosting_find_log(const char *url, redis_address *result, throng_error *erro
     if (!url)
         return error_set(error, THRONG_INVALID,
                          "--log is missing; give one like redis://127.0.0.1:6379");
-    g_setenv("THRONG_LOG", url, TRUE); /* For the processes that it starts. */
-    return redis_address_parse(getenv("THRONG_LOG"), result, error) &&
-           redis_log_check(result, error);
+    if (!redis_address_parse(url, result, error) || !redis_log_find_members(result, error))
+        return false;
+    g_autofree char *full_url = redis_address_format(result);
+    g_setenv("THRONG_LOG", full_url, TRUE); /* For the processes that it starts. */
+    return true;
 }
 
 /* Whether world.yaml names a service whose URL is a route of the world's own under `prefix`. */

@@ -70,12 +70,10 @@ test('an instance has a shard while someone is in it, and Redis stays small', as
   // A stream keeps one interval between keyframes, which is 100 frames, and 64 more.
   const ticks = () => metric(cluster, 'throng_tick_seconds_count', 'shard="1"');
   await until('400 ticks', async () => (await ticks()) > 400);
-  const keys = askRedis(cluster.redis, 'keys', 'throng:*:*').split('\n');
-  assert.deepEqual(keys.filter((key) => /:[fis]:([6-9]|\d\d)$/.test(key)), []);
-  for (const key of keys.filter((each) => /:[fi]:/.test(each))) {
-    const most = /:f:/.test(key) ? 170 : /:i:[1-5]$/.test(key) ? 100 : 1024;
-    assert.ok(Number(askRedis(cluster.redis, 'xlen', key)) <= most, key);
-  }
+  const keys = askRedis(cluster.redis, 'keys', 'throng:*').split('\n');
+  const whole = keys.filter((key) => askRedis(cluster.redis, 'ttl', key) === '-1');
+  assert.equal(whole.length, 1 + (await cluster.status()).shards.length, `${whole}`);
+  for (const key of whole) assert.ok(Number(askRedis(cluster.redis, 'hlen', key)) <= 180, key);
   const memory = askRedis(cluster.redis, 'info', 'memory');
   assert.ok(Number(/used_memory:(\d+)/.exec(memory)[1]) < 8e6, memory);
 });

@@ -118,23 +118,14 @@ test('Redis is stopped, full, and restarted', async (t) => {
   await untilUnhealthy(cluster);
   askRedis(cluster.redis, 'config', 'set', 'maxmemory', '0');
   await ring.audit();
-  assert.equal(cluster.director.errors().match(/Redis says: OOM/g).length, 1);
-  assert.equal((await stopBots()).reconnects, 0);
-  const after = await cluster.settled({ nodes: 2, mirrors: 2, shards: 5 });
+  assert.equal(cluster.director.errors().match(/Redis at \S+ OOM/g).length, 1);
 
-  ring.paying = false;
   await cluster.redis.stop('SIGKILL');
   cluster.processes.push(await startRedis({ port: cluster.redis.port, password: 'secret' }));
-  await until('a new world', async () => {
-    const { nodes } = await cluster.settled({ nodes: 2, mirrors: 2 });
-    return nodes.every(({ id }) => !after.nodes.some((node) => node.id === id));
-  });
-  assert.match(cluster.director.errors(), /the log has lost the world/);
+  await ring.audit();
   const pids = ({ nodes }) => nodes.map(({ pid }) => pid).sort();
-  assert.deepEqual(pids(await cluster.status()), pids(before));
-  await until('everyone', async () => sum((await cluster.status()).shards, 'players') === 6);
-  await until('play', () => ring.players.every(({ client }) => client.state === 'playing'));
-  await (await Ring.start(t, cluster.url)).audit();
+  assert.deepEqual(pids(await cluster.settled({ nodes: 2, mirrors: 2, shards: 5 })), pids(before));
+  assert.equal((await stopBots()).reconnects, 0);
 });
 
 test('what crashes or hangs the game is set aside and reported', async (t) => {

@@ -1,0 +1,1 @@
+throng_world(traffic SOURCES traffic.c)

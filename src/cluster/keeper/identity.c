@@ -17,6 +17,18 @@ stored_world stored_world_read(store *kept, const char *name, const uint8_t *key
                           .has_other_keys = store_integer(row, 4)};
 }
 
+schema *stored_world_read_schema(store *kept, const char *name, uint32_t *tick_us)
+{
+    store_rows *row = STORE_QUERY(
+        kept, "SELECT schema, tick_us FROM worlds WHERE name = $1 AND checksum = sha256(schema)",
+        sql_text(name));
+    if (!store_next(row))
+        return NULL;
+    *tick_us = store_integer(row, 1);
+    cursor described = store_blob(row, 0);
+    return schema_read(&described);
+}
+
 GStrv stored_world_find_namesakes(store *kept, const loaded_game *game)
 {
     buffer described = {0};

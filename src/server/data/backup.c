@@ -6,6 +6,7 @@
 #include "content/catalog/catalog.h"
 #include "platform/store/backup.h"
 #include "server/data/keys.h"
+#include "server/data/log_files.h"
 #include "server/data/steering_store.h"
 #include "server/data/witness.h"
 
@@ -86,6 +87,7 @@ static json_t *restore(opened_backup *backup, whole_store whole, const char *fol
     int64_t rows = backup_restore(backup, error);
     if (rows < 0 || (backup_keys(backup) && !keys_write_text(folder, backup_keys(backup), error)))
         return NULL;
+    log_files_remove_all(folder);
     witness_remove_all(folder);
     return json_pack("{ss sI ss?}", "restored_to", whole.components->url ? "PostgreSQL" : folder,
                      "rows", (json_int_t)rows, "replaced_is_kept_in",

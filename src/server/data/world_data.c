@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "cluster/keeper/identity.h"
+#include "server/data/log_files.h"
+#include "server/data/salvage.h"
 #include "server/data/witness.h"
 
 #include <glib/gstdio.h>
@@ -198,6 +200,10 @@ static bool settle(world_data *data, throng_error *error)
     data_options *options = &data->options;
     if (options->from_save && options->log && !redis_log_forget(options->log, error))
         return false;
+    if (options->from_save && log_files_remove(options->folder, options->game->name))
+        g_printerr("throng: %s did not stop cleanly; --from-save discards what came after its last "
+                   "save\n",
+                   options->game->name);
     if (options->from_save)
         g_remove(data->witness_path);
     if (options->new_keys && !stored_world_forget_keys(data->kept, options->game->name, error))
@@ -218,6 +224,9 @@ world_data *world_data_open(const data_options *options, throng_error *error)
                          .witness_path = witness_path(options->folder, options->game->name)};
     layout in_log = {0};
     bool ok = check_all(data, &in_log, error) && settle(data, error);
+    /* Beside a world in Redis, other directors may be using the store. */
+    if (ok && !in_log.shards.count)
+        ok = salvage_log(options->folder, options->game->name, data->kept, error);
     layout_release(&in_log);
     if (ok)
         return data;

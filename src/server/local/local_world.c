@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cluster/log/memory_log.h"
 #include "platform/net/web_client.h"
+#include "server/data/log_files.h"
 #include "server/data/world_data.h"
 
 enum { SWAP_POLL_MS = 20, SWAP_PATIENCE_US = 10000000 };
@@ -25,7 +26,8 @@ static void note_address(local_world *world, const throng_host *first)
 /* The first mirror shares the director's port, so that a browser needs only that one. */
 static bool start_director_thread(local_world *world, throng_error *error)
 {
-    world->options.memory_log = memory_log_create();
+    world->log_files = log_files_open(world->options.data_folder, world->options.game->name);
+    world->options.memory_log = memory_log_create_with(world->log_files);
     host_options options = world->options;
     options.mirror = true;
     const supervised *first = supervisor_start_host(&world->hosts, &options, NULL, error);
@@ -184,8 +186,13 @@ bool local_world_stop(local_world *world, throng_error *error)
         *error = world->failure;
     ok &= supervisor_stop_all(&world->hosts, error);
     log_service *log = g_steal_pointer(&world->options.memory_log);
-    if (log)
+    if (log) {
         log->destroy(log);
+        log_files_close(world->log_files);
+    }
+    /* After a stop that could not save, the next start does. */
+    if (log && ok)
+        log_files_remove(world->options.data_folder, world->options.game->name);
     game_free(world->node_game);
     g_free(world->url);
     return ok;

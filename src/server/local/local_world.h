@@ -1,6 +1,7 @@
 /* A whole world on this machine: threads around a log in memory, or processes around Redis. */
 #pragma once
 
+#include "cluster/log/memory_log.h"
 #include "server/supervisor.h"
 
 typedef struct local_world {
@@ -8,6 +9,7 @@ typedef struct local_world {
     host_options options; /* The director's, with the first mirror's UDP address. */
     uint32_t nodes, mirrors;
 
+    log_journal *log_files; /* In a world of threads. */
     address http;
     char *url;
     supervisor hosts;       /* The nodes come last. */

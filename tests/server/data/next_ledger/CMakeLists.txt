@@ -1,0 +1,1 @@
+throng_world(next_ledger SOURCES ../../processes/ledger.c)

@@ -3,6 +3,7 @@
 #include "cluster/record/crash.h"
 #include "cluster/record/crash_folder.h"
 #include "server/backtrace.h"
+#include "server/data/log_files.h"
 
 #include <execinfo.h>
 #include <pthread.h>
@@ -160,6 +161,9 @@ static void *run(void *started)
     }
     if (is_whole)
         keep_tick(dog, &capture);
+    /* Nothing sets the cause aside here, so a save that held it would crash every start. */
+    if (dog->options->memory_log && log_files_remove(dog->options->data_folder, inputs.game->name))
+        g_printerr("throng: so as not to crash again, the world will go on from its last save\n");
     raise(number);
     return NULL;
 }

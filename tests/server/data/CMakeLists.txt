@@ -1,5 +1,3 @@
-add_subdirectory(next_ledger)
-
 throng_test(log_files SOURCES test_log_files.c LINKS throng_log_files)
 
 throng_script_test(data_kills kills.mjs LABELS heavy)

@@ -203,3 +203,12 @@ test('log files that are deleted under a running world are written again', async
   });
   await (await ledger.start()).audit();
 });
+
+test('an event that crashes game code is not saved, to crash the next start', async (t) => {
+  const ledger = await killed(t, async ({ traders, world }) => {
+    traders[0].client.send('order', { word: 'crash' });
+    await world.ended;
+    assert.match(world.errors(), /game code crashed[^]*will go on from its last save/);
+  });
+  await (await ledger.start()).tradeUntilRicher();
+});

@@ -15,7 +15,8 @@ private_apt() {
         -o "Dir::Cache=$folder" -o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)"
     )
     # shellcheck disable=SC2016 # The variable is apt's.
-    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' \
+        'Component: main' | sed -n 1p)
     if [[ -z $mirror ]]; then
         echo "dev: apt names no mirror of Debian 12 to fetch ${*: -1} from; see CONTRIBUTING.md" >&2
         return 1

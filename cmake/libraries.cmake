@@ -48,6 +48,11 @@ function(throng_library name description)
         target_link_libraries(${target} PUBLIC m)
     endif()
     throng_link_alone(${target})
+    # From this, Microsoft's lib.exe makes an import library.
+    if(MINGW)
+        target_link_options(${target} PRIVATE -Wl,--output-def,${PROJECT_BINARY_DIR}/throng-${name}.def)
+        install(FILES ${PROJECT_BINARY_DIR}/throng-${name}.def TYPE LIB)
+    endif()
     set_target_properties(${target} PROPERTIES
         OUTPUT_NAME throng-${name} LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
         SOVERSION ${THRONG_SOVERSION} VERSION ${THRONG_SOVERSION}.${PROJECT_VERSION})

@@ -49,6 +49,7 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
   /** Starts joining once the caller has had the chance to add listeners. */
   constructor(options: ClientOptions) {
     super(options);
+    if (!options.url && typeof location === 'undefined') throw new TypeError('outside a page, a client needs a url');
     this.request = { name: options.name, requirements: options.requirements && { ...options.requirements } };
     this.url = new URL(options.url ?? location.href).origin;
     this.credential = options.credential;
@@ -116,6 +117,8 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
 
   private connect({ token, url }: { token: Uint8Array; url: string }): void {
     this.hangUp();
+    if (typeof WebSocket === 'undefined')
+      return this.fail('refused', 'there is no WebSocket; use Node.js 22, or give Node.js 20 --experimental-websocket');
     let socket: WebSocket;
     try {
       socket = this.socket = new WebSocket(url);

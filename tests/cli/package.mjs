@@ -34,7 +34,7 @@ test('the Debian package holds everything, and says what it needs', async (t) =>
   for (const name of ['libc6', 'libpq5', 'libsodium23', 'libwslay1']) assert.ok(depends.includes(name), name);
   shell('apt-get install --simulate --no-install-recommends ./made/throng_*.deb');
 
-  const libraries = dirname(shell('find usr -name libthrong-client.so').trim());
+  const libraries = dirname(shell('find usr -name libthrong-client.so -type l').trim());
   const headers = shell('cat usr/include/throng/*.h');
   for (const name of readdirSync(join(root, libraries)).filter((each) => each.endsWith('.so'))) {
     assert.match(shell(`objdump -p ${libraries}/${name}`), new RegExp(`SONAME +${name}\\.1\n`));
@@ -55,6 +55,7 @@ test('the Debian package holds everything, and says what it needs', async (t) =>
            COMP_WORDS=(${words}); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); _throng throng; echo "\${COMPREPLY[@]}"`);
   assert.equal(complete('throng admin sp'), 'split\n');
   assert.equal(complete('throng run . --wa'), '--watch\n');
+  shell('throng new engine --client godot && ls engine/godot/{main.tscn,addons/throng/bin/libthrong-godot.so}');
   await playWithBots(t, join(prefix, 'bin/throng'), []);
 });
 

@@ -90,6 +90,7 @@ isolated(() => test('the clients', async (t) => {
     await checkVectors(t, outputOf(godotScript(project, 'commands.gd')));
     await checkGeneratedTypes(t, outputOf(godotScript(project, 'commands.gd')));
     const slips = await finish([...godotScript(project, 'mistakes.gd'), samplerPayloads()]);
+    assert.equal(slips.output(), 'instances: 1\n');
     assertLines(slips.errors().match(/.*ERROR.*/g), [
       /Throng: url is '127/,
       /Throng: sampler has no field 'nmae'; it has flag, u8/,

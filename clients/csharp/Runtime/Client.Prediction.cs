@@ -5,8 +5,7 @@ namespace Throng
 {
     public unsafe partial class Client
     {
-        private string stepType = "";
-        private Action<Value>? fillStep;
+        private Func<bool>? sendStep;
         private Action<Value>? takeStep;
 
         /// <summary>
@@ -23,17 +22,16 @@ namespace Throng
 
         /// <summary>Moves the avatar without waiting for the server. One that does not predict this input is refused.</summary>
         /// <param name="type">The input that world.yaml predicts.</param>
-        /// <param name="fill">Fills in a step, once a tick. If it is null, send your own while <see cref="StepIsDue"/>.</param>
+        /// <param name="send">Sends a step, once a tick, and says whether it did. If it is null, send them while <see cref="StepIsDue"/>.</param>
         /// <param name="take">
         /// Does what the server does for a step, with <see cref="Move"/> and <see cref="Predicted"/>. It runs
         /// several times for one step, so it should do nothing else.
         /// </param>
-        public void Predict(string type, Action<Value>? fill, Action<Value> take)
+        public void Predict(string type, Func<bool>? send, Action<Value> take)
         {
             fixed (byte* name = Texts.Borrow(type))
                 Native.throng_client_expect_steps(Handle, name);
-            stepType = type;
-            fillStep = fill;
+            sendStep = send;
             takeStep = take;
         }
 
@@ -44,10 +42,9 @@ namespace Throng
         {
             if (takeStep == null)
                 return;
-            while (IsOpen && fillStep != null && StepIsDue && BeginInput(stepType) is Value step)
+            while (IsOpen && sendStep != null && StepIsDue)
             {
-                fillStep(step);
-                if (!IsOpen || !SendInput())
+                if (!sendStep())
                     break;
             }
             while (IsOpen && Find(Native.throng_client_next_step(handle)) is Value step)

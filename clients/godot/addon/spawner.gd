@@ -22,7 +22,7 @@ signal despawning(node: Node, entity: ThrongEntity)
 ## Whether instances turn to their entity's facing.
 @export var turns := true
 
-var _nodes: Dictionary[int, Node] = {}
+var _nodes: Dictionary[int, Variant] = {}
 var _flat := _Movers.new()
 var _solid := _Movers.new()
 
@@ -48,23 +48,29 @@ func _process(_delta: float) -> void:
 
 ## The instance for an entity's id, or null.
 func node_of(id: int) -> Node:
-	return _nodes.get(id)
+	var node: Variant = _nodes.get(id)
+	return node if is_instance_valid(node) else null
 
 
 ## Puts every instance where it is to be drawn. Each frame does this.
 func move_nodes() -> void:
-	if not is_instance_valid(client):
-		return
-	var poses := client.core.poses(_flat.ids, client.draw_tick)
-	var nodes := _flat.nodes
+	if is_instance_valid(client):
+		_move_flat(_flat.ids, _flat.nodes)
+		_move_solid(_solid.ids, _solid.nodes)
+
+
+func _move_flat(ids: PackedInt64Array, nodes: Array[Node]) -> void:
+	var poses := client.core.poses(ids, client.draw_tick)
 	for index: int in poses.size():
 		var pose := poses[index]
 		var node: Node2D = nodes[index]
 		node.position = Vector2(pose.x, pose.y) * pixels_per_metre
 		if turns:
 			node.rotation = pose.w
-	poses = client.core.poses(_solid.ids, client.draw_tick)
-	nodes = _solid.nodes
+
+
+func _move_solid(ids: PackedInt64Array, nodes: Array[Node]) -> void:
+	var poses := client.core.poses(ids, client.draw_tick)
 	for index: int in poses.size():
 		var pose := poses[index]
 		var node: Node3D = nodes[index]
@@ -85,53 +91,54 @@ func _spawn(entity: ThrongEntity) -> void:
 	var node := scene.instantiate()
 	node.set(&"entity", entity)
 	_nodes[entity.id] = node
-	if node is Node2D or node is Node3D:
-		(_flat if node is Node2D else _solid).add(entity.id, node)
-		# It moves in every frame, so Godot's own smoothing between physics ticks would only lag.
-		node.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
-	node.tree_exiting.connect(_forget_if_freed.bind(entity.id, node))
+	if node is Node2D:
+		_move_flat([entity.id], [node])
+		_keep_moving(_flat, entity.id, node)
+	elif node is Node3D:
+		_move_solid([entity.id], [node])
+		_keep_moving(_solid, entity.id, node)
 	(spawn_parent if spawn_parent else self).add_child(node)
 	spawned.emit(node, entity)
 
 
+# Only while it is in the tree, since the game may free it.
+func _keep_moving(movers: _Movers, id: int, node: Node) -> void:
+	node.tree_entered.connect(movers.add.bind(id, node))
+	node.tree_exiting.connect(movers.remove.bind(node))
+	# It moves in every frame, so Godot's own smoothing between physics ticks would only lag.
+	node.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
+
+
 func _despawn(entity: ThrongEntity) -> void:
 	var node := node_of(entity.id)
+	_nodes.erase(entity.id)
 	if node:
-		despawning.emit(node, entity)
-		_forget(entity.id)
+		_flat.remove(node)
+		_solid.remove(node)
 		node.queue_free()
-
-
-# The game may free an instance itself.
-func _forget_if_freed(id: int, node: Node) -> void:
-	if node.is_queued_for_deletion() and node_of(id) == node:
-		_forget(id)
-
-
-func _forget(id: int) -> void:
-	_nodes.erase(id)
-	_flat.remove(id)
-	_solid.remove(id)
+		# It lasts until the end of the frame, but its entity can no longer be read.
+		node.process_mode = Node.PROCESS_MODE_DISABLED
+		despawning.emit(node, entity)
 
 
 # Ids beside their nodes, so that one call fetches all the poses.
 class _Movers:
 	var ids := PackedInt64Array()
 	var nodes: Array[Node] = []
-	var _places: Dictionary[int, int] = {}
+	var _places: Dictionary[Node, int] = {}
 
 	func add(id: int, node: Node) -> void:
-		_places[id] = ids.size()
+		_places[node] = ids.size()
 		ids.append(id)
 		nodes.append(node)
 
-	func remove(id: int) -> void:
-		if id not in _places:
+	func remove(node: Node) -> void:
+		if node not in _places:
 			return
-		var place := _places[id]
+		var place := _places[node]
 		ids[place] = ids[-1]
 		nodes[place] = nodes[-1]
-		_places[ids[place]] = place
-		_places.erase(id)
+		_places[nodes[place]] = place
+		_places.erase(node)
 		ids.resize(ids.size() - 1)
 		nodes.pop_back()

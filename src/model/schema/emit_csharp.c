@@ -243,7 +243,7 @@ static void append_input(emitter *out, const schema_field *root)
         "            Codec.Write(value, input);\n            return SendInput();\n        }\n\n"
         "        /// <summary>Sends what read gives, once a tick. take does what the server does for it.</summary>\n"
         "        public void Predict(Func<%s> read, Action<%s> take) =>\n"
-        "            Predict(\"%s\", value => Codec.Write(value, read()), value => take(Codec.Read_%s(value)));\n",
+        "            Predict(\"%s\", () => Send(read()), value => take(Codec.Read_%s(value)));\n",
         type, root->name, type, type, root->name, type);
 }
 

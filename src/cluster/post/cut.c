@@ -66,7 +66,7 @@ static void add_batch(sorted_messages *sorted, cursor batch)
         } else if (each.kind == MESSAGE_FLOW) {
             add_waiting(sorted, each.body);
         } else if (each.kind == MESSAGE_PARCEL && each.to != TARGET_DIRECTORY) {
-            cursor messages = parcel_read(&each).messages;
+            cursor messages = parcel_unwrap(&each).messages;
             put_bytes(&sorted->in_parcels, messages.at, messages.left);
         }
     }

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 
-parcel parcel_read(const message *wrapped)
+parcel parcel_unwrap(const message *wrapped)
 {
     parcel read = {.target = wrapped->to, .ticket = wrapped->from, .messages = wrapped->body};
     read.stage = take_count(&read.messages, PARCEL_TO_VERDICT);
@@ -10,7 +10,7 @@ parcel parcel_read(const message *wrapped)
     return read;
 }
 
-void parcel_write(const parcel *sent, buffer *out)
+void parcel_wrap(const parcel *sent, buffer *out)
 {
     uint32_t start = message_begin(out, ROUTE_POST, MESSAGE_PARCEL, sent->target, sent->ticket);
     put_u8(out, sent->stage);

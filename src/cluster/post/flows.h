@@ -35,8 +35,8 @@ typedef struct parcel {
     cursor messages;
 } parcel;
 
-parcel parcel_read(const message *wrapped);
-void parcel_write(const parcel *sent, buffer *out);
+parcel parcel_unwrap(const message *wrapped);
+void parcel_wrap(const parcel *sent, buffer *out);
 
 /* The shard that gave a ticket. */
 static inline uint32_t ticket_shard(uint64_t ticket)

@@ -104,7 +104,7 @@ static void take_bare(throng_world *world, message *arrived, uint64_t cause)
 
 static void take_parcel(throng_world *world, const message *arrived)
 {
-    parcel opened = parcel_read(arrived);
+    parcel opened = parcel_unwrap(arrived);
     if (opened.target == TARGET_DIRECTORY) {
         places_take(world, opened.messages);
     } else if (world_owned(world, opened.target)) {

@@ -99,7 +99,7 @@ static uint32_t next_shard(const throng_world *world, parcel *sent)
 static void send_parcel(throng_world *world, const parcel *sent, uint32_t shard)
 {
     world->scratch.count = 0;
-    parcel_write(sent, &world->scratch);
+    parcel_wrap(sent, &world->scratch);
     channels_send(&world->channels, shard, cursor_over(world->scratch.items, world->scratch.count));
 }
 
@@ -236,7 +236,7 @@ void routing_run(throng_world *world)
     cursor transit = cursor_over(world->transit.items, world->transit.count);
     for (message each; message_read(&transit, &each);) {
         if (each.kind == MESSAGE_PARCEL)
-            forward(world, parcel_read(&each));
+            forward(world, parcel_unwrap(&each));
     }
     world->transit.count = 0;
     send_all(world);

@@ -69,6 +69,8 @@ static bool tend_keeper(director_host *self)
     if (verdict != TERM_UNKNOWN)
         director_take_term(self->role, claim.epoch, verdict == TERM_GRANTED);
     keeper_status status = keeper_thread_status(self->keeper);
+    if (status.missed_a_save && director_is_in_charge(self->role))
+        director_abandon_world(self->role);
     if (status.superseded)
         self->host->error = status.problem;
     return !status.superseded;

@@ -4,7 +4,7 @@
 #include "model/entities/family.h"
 #include "model/wire/patch.h"
 
-enum { MOST_TICKS_APART = 5 };
+enum { MOST_TICKS_APART = 5, VIEW_CHANGE_TICKS = 50 };
 
 typedef struct count {
     const schema *schema;
@@ -162,13 +162,23 @@ static bool audit_receipts(throng_client *client, witness *seen, throng_error *e
     return true;
 }
 
-/* The view covers the open world. So unless the player has teleported or rejoined, only another
-   player may leave it. */
+void audit_note_instance(const world_ledger *ledger, witness *seen)
+{
+    for (uint32_t index = 0; seen->avatar && index < ledger->shards.count; index++) {
+        const shard_copy *shard = ledger->shards.items[index];
+        const throng_entity *avatar = table_find(&shard->table, seen->avatar);
+        if (avatar && entity_wide(avatar, HEAD_INSTANCE))
+            seen->instance_tick = MAX(seen->instance_tick, shard->head.tick);
+    }
+}
+
+/* The view covers the open world. So unless the player has rejoined or been in an instance, only
+   another player may leave it. A change of view may come in parts, of which some are lost. */
 static bool audit_view(stand_player *player, witness *seen, throng_error *error)
 {
     throng_client *client = player->client;
-    uint32_t teleports = throng_client_teleports(client, seen->avatar);
-    bool same_view = seen->connections == player->connections && seen->teleports == teleports;
+    bool same_view = seen->connections == player->connections &&
+                     (!seen->instance_tick || seen->tick > seen->instance_tick + VIEW_CHANGE_TICKS);
     for (uint32_t index = 0; same_view && index < seen->in_view.count; index++) {
         if (!throng_client_entity(client, seen->in_view.items[index]).field)
             return error_set(error, THRONG_FAILED,
@@ -176,7 +186,6 @@ static bool audit_view(stand_player *player, witness *seen, throng_error *error)
                              seen->in_view.items[index]);
     }
     seen->connections = player->connections;
-    seen->teleports = teleports;
     seen->in_view.count = 0;
     throng_id id;
     for (uint32_t index = 0; (id = throng_client_entity_at(client, index)); index++) {

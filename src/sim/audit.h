@@ -27,10 +27,12 @@ typedef struct witness {
     uint32_t nudges, receipts; /* Their upper half counts the worlds before this one. */
     throng_id avatar;
     uint64_t tick, snapshots;
-    uint32_t connections, teleports;
+    uint32_t connections;
+    uint64_t instance_tick; /* The last in which the log had their avatar in one, or 0. */
     id_map ages;
     ARRAY(throng_id) in_view;
 } witness;
 
+void audit_note_instance(const world_ledger *ledger, witness *seen);
 /* Time does not go back, nobody flickers, and receipts come once each and in order. */
 bool audit_player(stand_player *player, witness *seen, throng_error *error);

@@ -208,6 +208,8 @@ static void run_director(stand_process *process)
             options->game, slow_link_open(&process->service, (log_waker){0}), options->kept);
     if (process->keeper)
         keeper_update(process->keeper, stand_clock_us(process), process->stand->now_us);
+    if (process->keeper && keeper_get_status(process->keeper)->missed_a_save)
+        director_abandon_world(process->director);
     term_claim claim;
     term_verdict verdict =
         director_wants_term(process->director, &claim) ? claim_term(process, claim) : TERM_UNKNOWN;

@@ -119,13 +119,19 @@ static void stand_down(throng_director *director)
 
 void director_abandon_world(throng_director *director)
 {
+    if (director->is_giving_up)
+        return;
     director->is_giving_up = true;
     director->options.link->log->remove(director->options.link, DIRECTOR_ADDRESS, director->epoch);
 }
 
 bool director_wants_term(const throng_director *director, term_claim *claim)
 {
-    *claim = (term_claim){.basis = director->basis, .epoch = director->epoch};
+    *claim = (term_claim){.basis = director->basis,
+                          .epoch = director->epoch,
+                          .identity = director->plan.identity,
+                          .run = director->plan.run,
+                          .saves = director->plan.basis};
     return director->is_in_charge && !director->has_term;
 }
 
@@ -335,6 +341,8 @@ void director_update(throng_director *director, uint64_t now_us)
         director->void_since_us = now_us;
     }
     poll_log(director);
+    if (director->is_giving_up && director->void_mark)
+        stand_down(director);
     /* Its host must see it stand down, and stop its keeper, before it recalls a save. */
     if (!was_active)
         consider_leading(director);

@@ -65,8 +65,6 @@ struct throng_director {
 /* True if the log has been silent for a while. Another director may have taken over meanwhile. */
 bool director_is_cut_off(const throng_director *director);
 uint64_t director_patience_us(const throng_director *director);
-/* Takes the world back to its last save. */
-void director_abandon_world(throng_director *director);
 
 /* founding.c */
 /* Makes the layout and the seed of a new world, from the last save if there is one. */

@@ -34,6 +34,8 @@ typedef struct keeper_status {
     bool ready;             /* It has caught up with the world, and the store takes its saves. */
     bool awaits_first_tick; /* No node has begun this run, so there is nothing to save. */
     bool lost;              /* The world has begun again without it. */
+    /* The run before made one more save while this one was founded, which must begin from that. */
+    bool missed_a_save;
     bool superseded; /* The store holds another world or run, or has gone back. This is final. */
     uint64_t identity, commits;        /* Of the world in the store, as it last saw them. */
     uint64_t cuts_begun, cut_finished; /* The second is the number of the last, saved or not. */

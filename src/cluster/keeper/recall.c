@@ -100,12 +100,13 @@ static void complete_layout(store *kept, const loaded_game *game, layout *plan)
     store_rows *row =
         STORE_QUERY(kept,
                     "UPDATE worlds SET id_block = id_block + $2 WHERE name = $1 "
-                    "RETURNING id_block - $2, saves, tick",
+                    "RETURNING id_block - $2, saves, tick, run",
                     sql_text(game->name), sql_integer(layout_id_blocks(plan) + SPARE_BLOCKS));
     if (!store_next(row))
         return;
     plan->first_id_block = store_integer(row, 0);
     plan->basis = store_integer(row, 1);
+    plan->basis_run = store_integer(row, 3);
     if (plan->basis)
         plan->first_tick = store_integer(row, 2) + 1;
     randombytes_buf(&plan->run, sizeof plan->run);

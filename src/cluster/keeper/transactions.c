@@ -19,10 +19,16 @@ static void give_up_store(throng_keeper *keeper, const char *cause, const char *
     store_fail(keeper->kept, cause);
 }
 
+static void note_missed_save(throng_keeper *keeper)
+{
+    keeper->status.missed_a_save = true;
+    store_fail(keeper->kept, "the run before has saved once more");
+}
+
 static void check_store(throng_keeper *keeper)
 {
     store_rows *row = STORE_QUERY(
-        keeper->kept, "SELECT identity, run, commits FROM worlds WHERE name = $1", keeper->world);
+        keeper->kept, "SELECT identity, run, commits, saves FROM worlds WHERE name = $1", keeper->world);
     bool has_world = store_next(row);
     if (store_has_failed(keeper->kept))
         return;
@@ -34,6 +40,9 @@ static void check_store(throng_keeper *keeper)
         give_up_store(keeper, "has gone back to an earlier state, as after a restore or a failover",
                       "put the newer store back, or start with --from-save to take the whole world "
                       "back to this one");
+    else if (keeper->plan.basis_run && (uint64_t)store_integer(row, 1) == keeper->plan.basis_run &&
+             (uint64_t)store_integer(row, 3) > keeper->plan.basis)
+        note_missed_save(keeper);
     else if ((uint64_t)store_integer(row, 1) != keeper->plan.run)
         give_up_store(keeper, "has been saved to by another run since the world in the log began",
                       "give each its own store, or start with --from-save to take up that one");
@@ -84,7 +93,15 @@ static void begin_claim(throng_keeper *keeper)
 
 term_verdict keeper_claim_term(throng_keeper *keeper, term_claim claim)
 {
-    if (!keeper->plan.nonce || keeper->status.lost || keeper->status.superseded)
+    /* The log may have lost the layout before this keeper could read it. */
+    if (!keeper->plan.nonce) {
+        keeper->plan.identity = claim.identity;
+        keeper->plan.run = claim.run;
+        keeper->plan.basis = claim.saves;
+    }
+    if (keeper->status.lost || keeper->plan.run != claim.run)
+        return TERM_REFUSED;
+    if (keeper->status.superseded)
         return TERM_UNKNOWN;
     store *kept = keeper->kept;
     begin_claim(keeper);

@@ -180,7 +180,7 @@ void follower_apply(follower *reader, uint32_t from, const frame *read)
 {
     followed_stream *stream = follower_find(reader, from);
     stream->tick = read->head.tick;
-    stream->advanced = true;
+    stream->advanced |= !read->head.is_held_up;
     stream->frames++;
     for (frame_part part = 0; part < (stream->caught_up ? PART_BORDER_KEYFRAME : PART_NEARBY);
          part++) {
@@ -210,7 +210,7 @@ bool follower_take(follower *reader, const log_news *news, frame *applied)
     return true;
 }
 
-/* An entity waits for as long as any shard is silent: it may be on its way to that one. */
+/* An entity waits for as long as any shard is silent or held up: it may be on its way. */
 static void age_adrift(follower *reader)
 {
     bool all_advanced = true;

@@ -251,6 +251,7 @@ void channels_end_tick(post_channels *channels, const layout *plan, uint64_t tic
                        uint64_t frame_number)
 {
     buffer push = {0};
+    channels->is_held_up = false;
     for (uint32_t index = 0; index < channels->peers.count; index++) {
         channel_peer *peer = channels->peers.items[index];
         bool is_shard = !(peer->inbox & MIRROR_ADDRESS_BIT);
@@ -263,6 +264,7 @@ void channels_end_tick(post_channels *channels, const layout *plan, uint64_t tic
         else if (is_shard && write_push(channels, peer, plan, tick, &push))
             hold(channels, peer->inbox, frame_number, &push);
         peer->staged.count = 0;
+        channels->is_held_up |= peer->is_repeating;
     }
     channels->staged_bytes = 0;
     free(push.items);

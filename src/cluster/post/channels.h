@@ -35,6 +35,7 @@ typedef struct post_channels {
     ARRAY(struct channel_peer *) peers;
     id_map by_inbox;
     uint64_t staged_bytes;
+    bool is_held_up;    /* It is pushing some batch again. */
     log_news_list held; /* Pushes, each with its inbox and the frame that it waits for. */
 } post_channels;
 

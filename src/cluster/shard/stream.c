@@ -62,7 +62,8 @@ static void append(throng_shard *shard, log_entry entry)
     const frame_head head = {.tick = world->tick,
                              .last_id = world->last_id,
                              .last_ticket = world->flows.last_ticket,
-                             .revision = world->revision};
+                             .revision = world->revision,
+                             .is_held_up = world->channels.is_held_up};
     shard->heads[shard->written % MOST_UNACCEPTED_FRAMES] = head;
     entry.stream = world->self.id;
     entry.epoch = world->self.epoch;

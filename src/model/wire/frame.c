@@ -33,6 +33,7 @@ void frame_finish(frame_writer *writer, const frame_head *head, buffer *out)
         writer->last_ids[part] = 0;
     }
     put_varint(out, head->revision);
+    put_u8(out, head->is_held_up);
     put_blob(out, writer->records.items, writer->records.count);
     writer->records.count = 0;
 }
@@ -56,6 +57,7 @@ bool frame_read(cursor in, frame *result)
         result->parts[part] = take_blob(&in);
     result->parts_end = (uint32_t)(size - in.left);
     result->head.revision = in.left ? take_varint(&in) : 0;
+    result->head.is_held_up = in.left && take_u8(&in);
     result->records = in.left ? take_blob(&in) : (cursor){0};
     return !in.failed;
 }

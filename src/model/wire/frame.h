@@ -1,7 +1,7 @@
 /* What a shard appends to its stream each tick.
 
      frame  := u8 version, varint tick, last id, last ticket, a blob for each part,
-               varint layout revision, blob changes to the shard's records
+               varint layout revision, u8 held up, blob changes to the shard's records
      change := u8 op, zigzag varint (id - the part's previous id), the op's operands
 
    Neighbours read only the border parts. A reader that is up to date skips the keyframe parts,
@@ -44,6 +44,7 @@ typedef struct frame_head {
     throng_id last_id; /* That the shard gave. If below ID_BLOCK, how many it has used. */
     uint32_t last_ticket;
     uint64_t revision;
+    bool is_held_up; /* Another shard is slow to take what this one has sent. */
 } frame_head;
 
 typedef struct frame_writer {

@@ -108,6 +108,7 @@ void layout_write(const layout *plan, const heartbeat *pulse, buffer *out)
     put_u32(out, plan->last_shard);
     put_u64(out, plan->run);
     put_u64(out, plan->basis);
+    put_u64(out, plan->basis_run);
     put_u32(out, plan->first_id_block);
     put_u32(out, plan->is_restored);
     put_varint(out, plan->first_tick);
@@ -161,6 +162,7 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
     plan->last_shard = take_u32(in);
     plan->run = take_u64(in);
     plan->basis = take_u64(in);
+    plan->basis_run = take_u64(in);
     plan->first_id_block = take_u32(in);
     plan->is_restored = take_u32(in);
     if (version >= 2) {

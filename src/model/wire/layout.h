@@ -157,6 +157,7 @@ typedef struct layout {
     uint64_t identity;        /* Random, for as long as the world lasts. Its store has it too. */
     uint64_t run;             /* Random, for each time that the world begins in a log. */
     uint64_t basis;           /* The number of the save that it began from. */
+    uint64_t basis_run;       /* The run that had the store until then. */
     uint64_t first_tick;      /* The one after that save's. */
     uint32_t first_id_block;  /* Earlier runs used none after it. */
     bool is_restored;         /* It began with that save's entities, so `start` does not run. */
@@ -188,6 +189,7 @@ enum { EPOCH_ID_BITS = 20 };
 /* A director's wish to have the store note its epoch. `basis` is the one that it took over from. */
 typedef struct term_claim {
     uint64_t basis, epoch;
+    uint64_t identity, run, saves; /* As in its layout, whose `basis` is the last. */
 } term_claim;
 
 /* False if the store has noted a director that this one knows nothing of. */

@@ -89,6 +89,11 @@ bool report_write(const report *page, const char *path, throng_error *error)
            error_set(error, THRONG_FAILED, "cannot write the report: %s", problem->message);
 }
 
+json_t *report_get_document(const report *page)
+{
+    return json_incref(page->document);
+}
+
 void report_free(report *page)
 {
     if (page)

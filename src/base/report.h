@@ -20,6 +20,8 @@ bool report_check_path(const char *path, throng_error *error);
 report *report_new(const char *title, const char *subtitle);
 /* Replaces the file whole, or not at all. */
 bool report_write(const report *page, const char *path, throng_error *error);
+/* A reference to its document, for a page that is served and draws it with web/report. */
+json_t *report_get_document(const report *page);
 void report_free(report *page);
 
 /* The report looks ahead to this Unix time, and the page says so once that has passed. Of several

@@ -1,5 +1,5 @@
 throng_module(bench
-    SOURCES ages.c cluster.c crowd.c steering.c views.c
+    SOURCES ages.c cluster.c crowd.c steering.c steering_trace.c views.c
     LINKS throng_forecast_input throng_rehearsal throng_report throng_stand)
 
 add_subdirectory(catalog)

@@ -1,243 +1,356 @@
 #include "bench/steering.h"
 
 #include "base/clock.h"
-#include "base/error.h"
-#include "base/parallel.h"
 #include "base/report.h"
-#include "cluster/steering/sim/rehearsal.h"
-#include "forecast/input/series.h"
+#include "bench/steering_trace.h"
 
 #include <math.h>
 
-enum { FORECAST, REACTIVE, STATIC, SLOWED, LARGE, RUN_COUNT };
-enum {
-    DAY_STEPS = 86400 / REHEARSAL_STEP_S,
-    HOUR_STEPS = DAY_STEPS / 24,
-    CHART_STEPS = HOUR_STEPS / 12
-};
-enum { LARGE_SHARDS = 1000, LARGE_PLAYERS = 1000000 };
+enum { STYLE_COUNT = STYLE_STATIC + 1 };
+enum { LAUNCH_DAY, FLASH_CROWD, ANNOUNCED_CROWD, LOST_REGION, SLOW_HOSTER, SCENARIO_COUNT };
+enum { HOUR_S = 3600, SCENARIO_S = 4 * HOUR_S, CHART_POINTS = 2000 };
+enum { FLASH_PLAYERS = 20000, FLASH_RISE_S = 300, LARGE_SHARDS = 1000, LARGE_PLAYERS = 1000000 };
+
+static const char *const style_names[] = {"forecast", "quick", "reactive", "static"};
+static const char *const scenario_names[] = {"launch_day", "flash_crowd", "announced_crowd",
+                                             "lost_region", "slow_hoster"};
+static const char *const scenario_titles[] = {
+    "Launch day, with no history", "A flash crowd", "The same crowd, announced",
+    "A region is lost for two hours", "Outside load slows the busiest hoster"};
+
+/* The search for the reactive rule's buffer. */
+static const double first_buffer = 0.02, largest_buffer = 1, buffer_precision = 0.0025;
+
+typedef struct trial {
+    rehearsal_options options;
+    rehearsal_results results;
+} trial;
+
+typedef struct scenario {
+    double *players, *gathered;
+    reservation event;
+    trial forecast, reactive;
+} scenario;
 
 typedef struct trials {
-    double start_s;
-    rehearsal_options options[RUN_COUNT];
-    rehearsal_results results[RUN_COUNT];
-    throng_error errors[RUN_COUNT];
+    steering_trace trace;
+    trial styles[STYLE_COUNT];
+    bool is_matched; /* Some buffer holds as many contracts. */
+    scenario scenarios[SCENARIO_COUNT];
+    trial large;
 } trials;
 
-static const char *const run_names[] = {"forecast", "reactive", "static"};
-
-static double day_start(const char *date)
+static bool run(trial *into, rehearsal_options options, rehearsal_style style, throng_error *error)
 {
-    g_autofree char *whole = g_strconcat(date, "T00:00:00Z", NULL);
-    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(whole, NULL);
-    return moment ? (double)g_date_time_to_unix(moment) : NAN;
+    g_free(into->results.steps);
+    *into = (trial){.options = options};
+    into->options.style = style;
+    return rehearsal_run(&into->options, &into->results, error);
 }
 
-/* In a straight line between samples, and across gaps. */
-static void resample(const series *counts, double start_s, double *players, uint32_t steps)
+/* Doubles the buffer until it holds as many contracts as the forecast, and then bisects. */
+static bool match_reactive(trials *all, throng_error *error)
 {
-    size_t before = 0;
-    size_t after = 0;
-    for (uint32_t step = 0; step < steps; step++) {
-        double at = (start_s + step * REHEARSAL_STEP_S - counts->start_s) / counts->step_s;
-        while (after + 1 < counts->steps && ((double)after <= at || isnan(counts->values[after]))) {
-            before = isnan(counts->values[after]) ? before : after;
-            after++;
+    rehearsal_options options = all->trace.options;
+    double wanted = all->styles[STYLE_FORECAST].results.contracts_held;
+    double low = -buffer_precision;
+    double high = INFINITY;
+    options.buffer = first_buffer;
+    while (high - low > 1.01 * buffer_precision && options.buffer <= largest_buffer) {
+        trial tried = {0};
+        if (!run(&tried, options, STYLE_REACTIVE, error))
+            return false;
+        bool holds = tried.results.contracts_held >= wanted;
+        trial *kept = &all->styles[STYLE_REACTIVE];
+        if (holds || !all->is_matched) {
+            g_free(kept->results.steps);
+            *kept = tried;
+        } else {
+            g_free(tried.results.steps);
         }
-        double share = after > before ? (at - (double)before) / (double)(after - before) : 0;
-        players[step] = counts->values[before] +
-                        (counts->values[after] - counts->values[before]) * fmin(share, 1);
+        all->is_matched |= holds;
+        high = holds ? options.buffer : high;
+        low = holds ? low : options.buffer;
+        double middle = floor((low + high) / 2 / buffer_precision + 0.01) * buffer_precision;
+        options.buffer = all->is_matched ? middle : 2 * low;
     }
+    return true;
 }
 
-static bool read_trace(const char *path, const char *from, double *start_s, double *players,
-                       uint32_t steps, throng_error *error)
+/* Scenarios: each is the first hours of the trace, and begins after one of them. ---------------- */
+
+static uint32_t step_at(const rehearsal_options *options, double time_s)
 {
-    series_list all = {0};
-    bool ok = series_read_file(path, &(series_request){0}, &all, error);
-    const series *counts = all.items;
-    if (ok) {
-        double latest_s = series_time(counts, counts->steps - 1) - (steps - 1) * REHEARSAL_STEP_S;
-        *start_s = day_start(from ? from : USUAL_START);
-        if (!from && (*start_s < counts->start_s || *start_s > latest_s))
-            *start_s = counts->start_s;
-        ok = (*start_s >= counts->start_s && *start_s <= latest_s) ||
-             error_set(error, THRONG_INVALID,
-                       "%s runs from %s to %s; give --start a YYYY-MM-DD and --days within that",
-                       path, timestamp_format(counts->start_s).text,
-                       timestamp_format(series_time(counts, counts->steps - 1)).text);
+    return (uint32_t)(time_s / options->step_s);
+}
+
+/* The doors open, and two thirds of those who are still outside come in each hour. */
+static void open_doors(scenario *scene, rehearsal_options *options)
+{
+    for (uint32_t step = 0; step < options->steps; step++)
+        scene->players[step] *= 1 - exp(-fmax(0, step * options->step_s / HOUR_S - 1));
+    options->past = (crowd_history){0};
+}
+
+/* They come within five minutes, and an hour later they go as quickly. */
+static void gather_crowd(scenario *scene, rehearsal_options *options)
+{
+    scene->gathered = g_new(double, options->steps);
+    for (uint32_t step = 0; step < options->steps; step++) {
+        double since_s = step * options->step_s - HOUR_S;
+        double share = fmin(since_s, HOUR_S + FLASH_RISE_S - since_s) / FLASH_RISE_S;
+        scene->gathered[step] = FLASH_PLAYERS * CLAMP(share, 0, 1);
+        scene->players[step] += scene->gathered[step];
     }
-    if (ok)
-        resample(counts, *start_s, players, steps);
-    for (uint32_t step = 0; ok && step < steps; step++)
-        ok = players[step] <= 5e6 ||
-             error_set(error, THRONG_INVALID, "%s has more than 5 million players", path);
-    series_list_release(&all);
-    return ok;
+    options->gathered = scene->gathered;
+    scene->event = (reservation){.name = "flash",
+                                 .players = FLASH_PLAYERS,
+                                 .from_s = options->start_s + HOUR_S,
+                                 .until_s = options->start_s + 2 * HOUR_S,
+                                 .is_event = true,
+                                 .x = GATHERING_X,
+                                 .y = GATHERING_Y,
+                                 .radius = GATHERING_RADIUS};
 }
 
-static bool read_latencies(const char *path, latency_matrix *latencies, throng_error *error)
+static bool run_scenario(trials *all, int kind, throng_error *error)
 {
-    latencies->ms = sheet_read_square(path, 8000, &latencies->hosts, error);
-    return latencies->ms &&
-           (latencies->hosts <= 2000 ||
-            error_set(error, THRONG_INVALID, "%s has more than 2,000 hosts", path));
+    scenario *scene = &all->scenarios[kind];
+    rehearsal_options options = all->trace.options;
+    options.steps = MIN(options.steps, step_at(&options, SCENARIO_S));
+    scene->players = g_memdup2(options.players, options.steps * sizeof(double));
+    options.players = scene->players;
+    if (kind == LAUNCH_DAY)
+        open_doors(scene, &options);
+    if (kind == FLASH_CROWD || kind == ANNOUNCED_CROWD)
+        gather_crowd(scene, &options);
+    if (kind == ANNOUNCED_CROWD)
+        options.event = &scene->event;
+    if (kind == LOST_REGION)
+        options.region_lost = (step_span){step_at(&options, HOUR_S), step_at(&options, 3 * HOUR_S)};
+    if (kind == SLOW_HOSTER)
+        options.slow_from = step_at(&options, HOUR_S);
+    options.buffer = all->styles[STYLE_REACTIVE].options.buffer;
+    return run(&scene->forecast, options, STYLE_FORECAST, error) &&
+           run(&scene->reactive, options, STYLE_REACTIVE, error);
 }
 
-static void run_one(void *context, uint32_t worker, uint64_t index)
+static bool run_large(trials *all, throng_error *error)
 {
-    (void)worker;
-    trials *all = context;
-    rehearsal_run(&all->options[index], &all->results[index], &all->errors[index]);
+    double crowd[60];
+    for (size_t step = 0; step < COUNT_OF(crowd); step++)
+        crowd[step] = LARGE_PLAYERS * (1 + 0.001 * step);
+    const rehearsal_options options = {.players = crowd,
+                                       .steps = COUNT_OF(crowd),
+                                       .latencies = all->trace.options.latencies,
+                                       .seed = all->trace.options.seed,
+                                       .zones = LARGE_SHARDS};
+    return run(&all->large, options, STYLE_FORECAST, error);
 }
+
+static bool run_all(trials *all, steering_depth depth, throng_error *error)
+{
+    const rehearsal_options options = all->trace.options;
+    bool ok = run(&all->styles[STYLE_FORECAST], options, STYLE_FORECAST, error);
+    if (!ok || depth == DEPTH_FORECAST)
+        return ok;
+    ok = run(&all->styles[STYLE_QUICK], options, STYLE_QUICK, error) && match_reactive(all, error);
+    if (!ok || depth == DEPTH_BASELINES)
+        return ok;
+    for (int kind = 0; ok && kind < SCENARIO_COUNT; kind++)
+        ok = run_scenario(all, kind, error);
+    return ok && run(&all->styles[STYLE_STATIC], options, STYLE_STATIC, error) &&
+           run_large(all, error);
+}
+
+/* Findings ------------------------------------------------------------------------------------- */
 
 static double ratio_of(const rehearsal_results *results)
 {
     return results->server_hours / results->ideal_server_hours;
 }
 
+static double saving_against(const trials *all, rehearsal_style baseline)
+{
+    return 1 - all->styles[STYLE_FORECAST].results.server_hours /
+                   all->styles[baseline].results.server_hours;
+}
+
+static json_t *describe_trial(const trial *each)
+{
+    const rehearsal_results *results = &each->results;
+    return json_pack("{ss sf sf sf sf sI}", "steering", style_names[each->options.style],
+                     "held_percent", 100 * results->contracts_held, "server_hours",
+                     results->server_hours, "server_hours_ratio", ratio_of(results),
+                     "steered_ratio", results->steered_hours / results->ideal_steered_hours,
+                     "starts", (json_int_t)results->starts);
+}
+
 static json_t *describe_runs(const trials *all)
 {
     json_t *rows = json_array();
-    for (int index = FORECAST; index <= STATIC; index++) {
-        const rehearsal_results *each = &all->results[index];
-        json_array_append_new(rows,
-                              json_pack("{ss sf sf sf sI}", "steering", run_names[index],
-                                        "held_percent", 100 * each->contracts_held, "server_hours",
-                                        round(each->server_hours), "server_hours_ratio",
-                                        ratio_of(each), "starts", (json_int_t)each->starts));
+    for (int style = 0; style < STYLE_COUNT; style++) {
+        if (all->styles[style].results.steps)
+            json_array_append_new(rows, describe_trial(&all->styles[style]));
+    }
+    return rows;
+}
+
+/* In which over one contract in a hundred is broken. */
+static double bad_minutes(const trial *each)
+{
+    uint32_t steps = 0;
+    for (uint32_t step = 0; step < each->options.steps; step++)
+        steps += each->results.steps[step].broken > 0.01 * each->options.players[step];
+    return steps * each->options.step_s / 60;
+}
+
+static json_t *describe_scenarios(const trials *all)
+{
+    json_t *rows = json_array();
+    for (int kind = 0; kind < SCENARIO_COUNT; kind++) {
+        const trial *both[] = {&all->scenarios[kind].forecast, &all->scenarios[kind].reactive};
+        for (size_t index = 0; index < COUNT_OF(both); index++) {
+            json_t *row = json_pack("{ss}", "scenario", scenario_names[kind]);
+            json_object_update_new(row, describe_trial(both[index]));
+            json_object_set_new(row, "bad_minutes", json_real(bad_minutes(both[index])));
+            json_array_append_new(rows, row);
+        }
     }
     return rows;
 }
 
 /* Null if it never did. */
-static json_t *minutes_to_leave(const trials *all)
+static json_t *minutes_to_leave(const trial *slowed)
 {
-    uint32_t from = all->options[SLOWED].slow_from;
-    for (uint32_t step = from; step < all->options[SLOWED].steps; step++) {
-        if (!all->results[SLOWED].steps[step].on_slow_hoster)
-            return json_real((step - from) * REHEARSAL_STEP_S / 60.0);
+    uint32_t from = slowed->options.slow_from;
+    for (uint32_t step = from; step < slowed->options.steps; step++) {
+        if (!slowed->results.steps[step].on_slow_hoster)
+            return json_real((step - from) * slowed->options.step_s / 60);
     }
     return json_null();
 }
 
-static void add_line(report_chart *chart, const trials *all, int run, const char *name,
-                     size_t member, report_style style)
+static json_t *describe(const trials *all, steering_depth depth)
 {
-    uint32_t count = all->options[run].steps / CHART_STEPS;
+    const rehearsal_results *main = &all->styles[STYLE_FORECAST].results;
+    const role_times *cpu = &main->cpu_seconds;
+    json_t *found = json_pack(
+        "{ss ss sf sf sf sf sf sf sf sf s{sf sf sf sf} so}", "from",
+        timestamp_format(all->trace.options.start_s).text, "latencies",
+        all->trace.options.latencies.hosts ? "measured" : "made up", "contracts_held",
+        main->contracts_held, "server_hours_ratio", ratio_of(main), "ideal_server_hours",
+        main->ideal_server_hours, "node_hours", main->node_hours, "mirror_hours",
+        main->steered_hours - main->node_hours, "keeper_load", main->keeper_load,
+        "share_out_of_reach", main->unmeetable, "learnt_mirror_us", main->learnt_mirror_us,
+        "modelled_cpu_seconds", "mirrors", cpu->mirrors, "nodes", cpu->nodes, "keeper", cpu->keeper,
+        "log", cpu->log, "runs", describe_runs(all));
+    if (depth >= DEPTH_BASELINES)
+        json_object_update_new(
+            found, json_pack("{sf sf sb sf}", "saving_against_reactive",
+                             saving_against(all, STYLE_REACTIVE), "reactive_buffer",
+                             all->styles[STYLE_REACTIVE].options.buffer, "reactive_is_matched",
+                             all->is_matched, "saving_against_quick",
+                             saving_against(all, STYLE_QUICK)));
+    if (depth == DEPTH_ALL)
+        json_object_update_new(
+            found, json_pack("{so so sf}", "scenarios", describe_scenarios(all),
+                             "minutes_to_leave_slow_hoster",
+                             minutes_to_leave(&all->scenarios[SLOW_HOSTER].forecast),
+                             "decision_ms_1000_shards", all->large.results.slowest_decision_ms));
+    json_object_set_new(found, "cpu_seconds", json_real(clock_process_cpu_seconds()));
+    return found;
+}
+
+/* `member` is of a rehearsal_step, or SIZE_MAX for the players. */
+static void add_line(report_chart *chart, const trial *each, const char *name, size_t member,
+                     report_style style)
+{
+    uint32_t width = each->options.steps / CHART_POINTS + 1;
+    uint32_t count = each->options.steps / width;
     g_autofree double *x = g_new(double, count);
     g_autofree double *y = g_new0(double, count);
-    for (uint32_t step = 0; step < count * CHART_STEPS; step++) {
-        x[step / CHART_STEPS] = all->start_s + step * REHEARSAL_STEP_S;
+    for (uint32_t step = 0; step < count * width; step++) {
+        x[step / width] = each->options.start_s + step * each->options.step_s;
         const double *value = member == SIZE_MAX
-                                  ? &all->options[run].players[step]
-                                  : G_STRUCT_MEMBER_P(&all->results[run].steps[step], member);
-        y[step / CHART_STEPS] += *value / CHART_STEPS;
+                                  ? &each->options.players[step]
+                                  : G_STRUCT_MEMBER_P(&each->results.steps[step], member);
+        y[step / width] += *value / width;
     }
     report_chart_add(
         chart, &(report_series){.name = name, .style = style, .count = count, .x = x, .y = y});
 }
 
-static report_chart *add_chart(report *page, const char *title, const char *unit)
+static report_chart *add_chart(report *page, const char *title, const char *unit, bool wide)
 {
     return report_add_chart(page, &(report_chart_options){.title = title,
                                                           .y_label = unit,
                                                           .x_scale = REPORT_TIME,
                                                           .y_scale = REPORT_FROM_ZERO,
-                                                          .wide = true});
+                                                          .wide = wide});
 }
 
-static bool write_report(const trials *all, const char *path, throng_error *error)
+/* Leaves out those that were not run. */
+static void draw_trials(report *page, const trial *each, size_t count, bool wide)
 {
+    report_chart *servers = add_chart(page, "Nodes and mirrors, running or starting", "servers", wide);
+    report_chart *broken = add_chart(page, "Players whose contract is broken", "players", wide);
+    add_line(servers, each, "knows the future", offsetof(rehearsal_step, ideal_servers),
+             REPORT_DASHED);
+    for (const trial *end = each + count; each < end && each->results.steps; each++) {
+        const char *name = style_names[each->options.style];
+        add_line(servers, each, name, offsetof(rehearsal_step, servers), REPORT_LINE);
+        add_line(broken, each, name, offsetof(rehearsal_step, broken), REPORT_LINE);
+    }
+}
+
+static bool write_report(const trials *all, const steering_bench *bench, throng_error *error)
+{
+    const trial *main = &all->styles[STYLE_FORECAST];
     report *page = report_new(
         "Steering", "The real director and scheduler, against modelled players and servers.");
     report_add_figure(page, "Player-minutes with the contract held",
-                      100 * all->results[FORECAST].contracts_held, "%");
+                      100 * main->results.contracts_held, "%");
     report_add_figure(page, "Server-hours, against a planner that knows the future",
-                      ratio_of(&all->results[FORECAST]), "×");
-    report_add_figure(page, "Slowest decision for 1,000 shards",
-                      all->results[LARGE].slowest_decision_ms, "ms");
-    report_add_table(page, "Three ways to steer", describe_runs(all));
-    report_chart *servers = add_chart(page, "Servers, running or starting", "servers");
-    add_line(servers, all, FORECAST, "knows the future", offsetof(rehearsal_step, ideal_servers),
-             REPORT_DASHED);
-    report_chart *broken = add_chart(page, "Players whose contract is broken", "players");
-    for (int run = FORECAST; run <= STATIC; run++) {
-        add_line(servers, all, run, run_names[run], offsetof(rehearsal_step, servers), REPORT_LINE);
-        add_line(broken, all, run, run_names[run], offsetof(rehearsal_step, broken), REPORT_LINE);
-    }
-    add_line(add_chart(page, "Players", "players"), all, FORECAST, "players", SIZE_MAX,
-             REPORT_LINE);
-    add_line(add_chart(page, "Shards", "shards"), all, FORECAST, "forecast",
+                      ratio_of(&main->results), "×");
+    if (all->is_matched)
+        report_add_figure(page, "Saved against a reactive rule that holds as many contracts",
+                          100 * saving_against(all, STYLE_REACTIVE), "%");
+    report_add_table(page, "Ways to steer", describe_runs(all));
+    draw_trials(page, all->styles, STYLE_COUNT, true);
+    add_line(add_chart(page, "Players", "players", true), main, "players", SIZE_MAX, REPORT_LINE);
+    add_line(add_chart(page, "Shards", "shards", true), main, "forecast",
              offsetof(rehearsal_step, shards), REPORT_STEPS);
-    report_chart *slowed =
-        add_chart(page, "After an hour, outside load slows the busiest hoster", "servers");
-    add_line(slowed, all, SLOWED, "in all", offsetof(rehearsal_step, servers), REPORT_STEPS);
-    add_line(slowed, all, SLOWED, "on the slow hoster", offsetof(rehearsal_step, on_slow_hoster),
-             REPORT_STEPS);
-    bool ok = report_write(page, path, error);
+    for (int kind = 0; bench->depth == DEPTH_ALL && kind < SCENARIO_COUNT; kind++) {
+        const trial both[] = {all->scenarios[kind].forecast, all->scenarios[kind].reactive};
+        report_add_heading(page, scenario_titles[kind]);
+        draw_trials(page, both, COUNT_OF(both), false);
+    }
+    bool ok = report_write(page, bench->report_path, error);
     report_free(page);
     return ok;
 }
 
-static json_t *describe(const trials *all, double took_s)
+static void release(trials *all)
 {
-    const rehearsal_results *main = &all->results[FORECAST];
-    return json_pack("{ss sf sf sf sf sf so sf so sf}", "from", timestamp_format(all->start_s).text,
-                     "contracts_held", main->contracts_held, "server_hours_ratio", ratio_of(main),
-                     "ideal_server_hours", round(main->ideal_server_hours), "share_out_of_reach",
-                     main->unmeetable, "learnt_mirror_us", main->learnt_mirror_us,
-                     "minutes_to_leave_slow_hoster", minutes_to_leave(all),
-                     "decision_ms_1000_shards", all->results[LARGE].slowest_decision_ms, "runs",
-                     describe_runs(all), "cpu_seconds", took_s);
-}
-
-static bool run_all(trials *all, rehearsal_options options, throng_error *error)
-{
-    double crowd[HOUR_STEPS / 6];
-    for (size_t step = 0; step < COUNT_OF(crowd); step++)
-        crowd[step] = LARGE_PLAYERS * (1 + 0.001 * step);
-    for (int index = 0; index < RUN_COUNT; index++)
-        all->options[index] = options;
-    all->options[REACTIVE].style = STYLE_REACTIVE;
-    all->options[STATIC].style = STYLE_STATIC;
-    all->options[SLOWED].steps = MIN(options.steps, 3 * HOUR_STEPS);
-    all->options[SLOWED].slow_from = HOUR_STEPS;
-    all->options[LARGE] = (rehearsal_options){.players = crowd,
-                                              .steps = COUNT_OF(crowd),
-                                              .latencies = options.latencies,
-                                              .seed = options.seed,
-                                              .zones = LARGE_SHARDS};
-    parallel_run(parallel_threads(0), RUN_COUNT, run_one, all);
-    for (int index = 0; index < RUN_COUNT; index++) {
-        if (all->errors[index].code)
-            return error_set(error, all->errors[index].code, "%s", all->errors[index].message);
+    for (int style = 0; style < STYLE_COUNT; style++)
+        g_free(all->styles[style].results.steps);
+    for (scenario *each = all->scenarios; each < all->scenarios + SCENARIO_COUNT; each++) {
+        g_free(each->forecast.results.steps);
+        g_free(each->reactive.results.steps);
+        g_free(each->players);
+        g_free(each->gathered);
     }
-    return true;
+    g_free(all->large.results.steps);
+    steering_trace_release(&all->trace);
 }
 
 json_t *bench_steering(const steering_bench *bench, throng_error *error)
 {
-    g_autofree char *folder = g_path_get_dirname(bench->trace);
-    g_autofree char *beside = g_build_filename(folder, "../world/planetlab-rtt.tsv", NULL);
-    const char *table = bench->latencies;
-    if (!table && g_file_test(beside, G_FILE_TEST_EXISTS))
-        table = beside;
-    uint32_t steps = (uint32_t)(bench->days * DAY_STEPS);
-    g_autofree double *players = g_new(double, steps);
-    rehearsal_options options = {.players = players, .steps = steps, .seed = bench->seed};
     g_autofree trials *all = g_new0(trials, 1);
-    bool ok = read_trace(bench->trace, bench->first_day, &all->start_s, players, steps, error) &&
-              (!table || read_latencies(table, &options.latencies, error)) &&
-              run_all(all, options, error) &&
-              (!bench->report_path || write_report(all, bench->report_path, error));
-    json_t *result = NULL;
-    if (ok) {
-        result = describe(all, clock_process_cpu_seconds());
-        json_object_set_new(result, "latencies", json_string(table ? "measured" : "made up"));
-    }
-    for (int index = 0; index < RUN_COUNT; index++)
-        g_free(all->results[index].steps);
-    g_free((double *)options.latencies.ms);
+    bool ok = steering_trace_read(bench, &all->trace, error) && run_all(all, bench->depth, error) &&
+              (!bench->report_path || write_report(all, bench, error));
+    json_t *result = ok ? describe(all, bench->depth) : NULL;
+    release(all);
     return result;
 }

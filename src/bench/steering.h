@@ -6,15 +6,20 @@
 #include <glib.h>
 #include <jansson.h>
 
-/* A Wednesday, so that the week holds a weekly update's dip. */
-#define USUAL_START "2020-12-02"
+typedef enum steering_depth {
+    DEPTH_FORECAST,
+    DEPTH_BASELINES, /* Also `quick`, and the reactive rule that holds as many contracts. */
+    DEPTH_ALL,       /* Also a static fleet, and the scenarios. */
+} steering_depth;
 
 typedef struct steering_bench {
     const char *trace;       /* Player counts over time. */
-    const char *first_day;   /* YYYY-MM-DD, or NULL. */
+    const char *first_day;   /* YYYY-MM-DD, or NULL for the end of the trace. */
     const char *latencies;   /* A square table, or NULL to look beside the trace. */
     const char *report_path; /* May be NULL. */
-    double days;
+    const char *settings;    /* Keys of `steering`; or NULL. */
+    steering_depth depth;
+    double days, step_s;
     gint64 seed;
 } steering_bench;
 

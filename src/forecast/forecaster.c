@@ -264,7 +264,7 @@ static void validate(throng_forecaster *self)
     }
 }
 
-static bool can_train(const throng_forecaster *self)
+bool forecaster_can_train(const throng_forecaster *self)
 {
     const lead *farthest = &self->leads[self->lead_count - 1];
     const history *past = &self->past;
@@ -285,7 +285,7 @@ static bool is_in_training(const throng_forecaster *self)
 
 throng_training throng_forecaster_train(throng_forecaster *forecaster)
 {
-    if (!can_train(forecaster))
+    if (!forecaster_can_train(forecaster))
         return (throng_training){.converged = true, .amplitude = 1};
     bool begun = is_in_training(forecaster);
     uint32_t era = 0;

@@ -46,6 +46,7 @@ static inline bool forecaster_is_empty(const throng_forecaster *self)
 
 /* The time of the latest sample's step. */
 double forecaster_time(const throng_forecaster *self);
+bool forecaster_can_train(const throng_forecaster *self);
 /* What every running candidate expects at a lead, from the latest sample. */
 void forecaster_poll(const throng_forecaster *self, const lead *at,
                      double forecasts[CANDIDATE_COUNT]);

@@ -49,6 +49,11 @@ static double follow_line(const learner *model, const example *now)
     return now->usual + regression_predict(&model->line, now->signals);
 }
 
+void learner_expand(const learner *model, const example *now, float *inputs)
+{
+    expand(model, now, follow_line(model, now), inputs);
+}
+
 learned learner_predict(const learner *model, const example *now)
 {
     double linear = follow_line(model, now);

@@ -52,6 +52,8 @@ typedef struct learned {
 
 void learner_start(learner *model, uint64_t seed);
 learned learner_predict(const learner *model, const example *now);
+/* Writes the NETWORK_INPUTS that the networks see of an example. */
+void learner_expand(const learner *model, const example *now, float *inputs);
 /* Learns from the last of `known`, which is new, and goes over some of the others again. */
 void learner_follow(learner *model, const examples *known);
 

@@ -101,6 +101,7 @@ void signals_describe(const history *past, int64_t now, int64_t ahead, example *
     int64_t week = past->periods[RHYTHM_WEEK];
     result->usual = daily(&self, 0, ahead);
     emit_recent(&self);
+    assert(self.next == result->signals + SIGNAL_USUAL_CHANGE);
     emit_rhythms(&self, ahead);
     emit_echo(&self, history_lag(day, ahead), ahead);
     emit_echo(&self, history_lag(day, ahead) + day, ahead);
@@ -110,6 +111,7 @@ void signals_describe(const history *past, int64_t now, int64_t ahead, example *
     double above_recent = (present->value - present->recent) / self.scale;
     double above_yesterday = or_zero(change(&self, -day, 0));
     emit(&self, height);
+    assert(self.next == result->signals + SIGNAL_ABOVE_RECENT);
     emit(&self, above_recent);
     emit(&self, daily(&self, 0, ahead) * height);
     emit(&self, daily(&self, 0, ahead) * fmax(-1, above_yesterday));

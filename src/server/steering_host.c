@@ -107,6 +107,11 @@ static void start_sync(steering_host *self, uint64_t now_us, bool surveys)
     background_start(self->syncing);
 }
 
+void steering_host_save_soon(steering_host *self)
+{
+    self->next_save_us = 0;
+}
+
 /* Other worlds --------------------------------------------------------------------------------- */
 
 static void release_offers(offer_list *offers)
@@ -183,6 +188,9 @@ void steering_host_update(steering_host *self)
     self->next_step_us = now_us + STEP_US;
     self->mirrors_seen = mirrors;
     steering_step(self->role, (double)now_us / 1e6, (double)clock_unix_us() / 1e6);
+    forecast_host_update(self->forecasts, self->role, director_is_in_charge(self->director));
+    if (self->policy.enabled)
+        leg_watch_update(self->legs, director_get_layout(self->director), self->role);
     if (now_us >= self->crowd_until_us)
         send_crowd_home(self);
 
@@ -205,11 +213,14 @@ void steering_host_begin(steering_host *self, throng_director *director)
         steering_create(&self->policy, host->game, director, host->options.zones, print_action);
     self->has_loaded = false;
     self->mirrors_seen = 0;
+    self->last_state.count = 0;
 }
 
 void steering_host_end(steering_host *self)
 {
     send_crowd_home(self);
+    if (self->role && self->has_loaded)
+        steering_save(self->role, &self->last_state);
     g_clear_pointer(&self->role, steering_destroy);
     self->director = NULL;
     send_answers(&self->unsaved, "the world is stopping");
@@ -240,6 +251,8 @@ steering_host *steering_host_open(const throng_host *host, throng_error *error)
     self->host = host;
     self->own_url = host_url(host);
     self->hosters = hosters_create(&host->options, &self->policy);
+    self->forecasts = forecast_host_open(host, &self->policy);
+    self->legs = leg_watch_open(host->loop);
     self->syncing = background_open(host->loop, &(background_options){.work = run_sync,
                                                                       .finish = finish_sync,
                                                                       .end = stop_hosters,
@@ -254,6 +267,14 @@ void steering_host_close(steering_host *self)
 {
     background_close(self->fetching);
     background_close(self->syncing);
+    leg_watch_close(self->legs);
+    forecast_host_close(self->forecasts);
+    throng_error error;
+    if (self->last_state.count &&
+        !steering_store_write(self->kept, self->host->options.game->name,
+                              cursor_over(self->last_state.items, self->last_state.count), &error))
+        print_action(error.message);
+    free(self->last_state.items);
     store_close(self->kept);
     release_offers(&self->offers);
     g_free(self->own_url);

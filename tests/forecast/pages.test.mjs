@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { launchBrowser, shows } from '../support/browser.mjs';
-import { throngJson } from '../support/program.mjs';
+import { launchBrowser, screenshot, shows } from '../support/browser.mjs';
+import { program, throngJson } from '../support/program.mjs';
+import { start as startProcess, withUrl } from '../support/server.mjs';
 import { folder, save, start, tideTable, walkersTable } from './histories.mjs';
 
 const history = save(tideTable(600, 1800));
@@ -86,4 +88,40 @@ test('a forecast says when its time has passed', async (t) => {
   await page.clock.setFixedTime(end - 1000);
   await page.reload();
   assert.equal(await page.locator('.stale').count(), 0);
+});
+
+test('training is shown live, stops and resumes, and ends as it would unwatched', async (t) => {
+  const [watched, unwatched] = ['watched', 'unwatched'].map((name) => join(folder, name));
+  const args = ['forecast', 'train', history, '--horizon', '1h', '--save'];
+  const trainer = await withUrl(startProcess(program, [...args, watched, '--http', '127.0.0.1:0', '--eras', '1']));
+  const browser = await launchBrowser();
+  t.after(() => Promise.all([browser.close(), trainer.stop()]));
+  const page = await browser.newPage({ viewport: { width: 390, height: 760 } });
+  const problems = [];
+  page.on('pageerror', (error) => problems.push(error.message));
+  await page.goto(trainer.url);
+  await shows(page, '#state', 'Stopped after era 1');
+  await page.getByRole('button', { name: 'Resume' }).click();
+  await page.getByRole('button', { name: 'Stop' }).click();
+  await shows(page, '#state', 'Stopped after');
+  const era = async () => (await (await fetch(`${trainer.url}/v1/training`)).json()).era;
+  await page.waitForTimeout(1200);
+  const stoppedAt = await era();
+  await page.waitForTimeout(1500);
+  assert.equal(await era(), stoppedAt);
+  const foreign = await fetch(`${trainer.url}/v1/resume`, { method: 'POST', headers: { origin: 'https://elsewhere.example' } });
+  assert.equal(foreign.status, 403);
+
+  await page.getByRole('button', { name: 'Resume' }).click();
+  await page.locator('#state', { hasText: 'Converged' }).waitFor({ timeout: 90_000 });
+  const drawn = await page.evaluate(() => Object.values(window.Chart.instances).map(({ data }) => data.datasets.map(({ label }) => label)));
+  assert.equal(drawn.length, 8);
+  for (const name of ['real', 'neural', 'test set', 'holt_winters', 'last change', 'time of day']) assert.ok(drawn.flat().includes(name), name);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+  await screenshot(page, 'training-phone', { fullPage: true });
+  assert.equal(await trainer.stop(), 0);
+  await shows(page, '#state', 'No answer');
+  throngJson([...args, unwatched]);
+  assert.deepEqual(readFileSync(watched), readFileSync(unwatched));
+  assert.deepEqual(problems, []);
 });

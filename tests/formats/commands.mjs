@@ -121,10 +121,10 @@ test("a later release's catalog and keys are refused", () => {
 
 test("a later release's reservations are refused, and left as they are", async (t) => {
   const data = folderWith('keys.json', 'steering.db');
-  sql(join(data, 'steering.db'), "UPDATE steering_states SET state = X'02'");
+  sql(join(data, 'steering.db'), "UPDATE steering_states SET state = X'03'");
   const world = await startMarket(t, data);
   await until('the refusal', () => ADVICE.test(world.errors()));
   await assert.rejects(admin(world, 'reserve', { name: 'new', players: 1, until: '2099-01-01T00:00:00Z' }), ADVICE);
   await world.stop();
-  assert.equal(sql(join(data, 'steering.db'), 'SELECT hex(state) FROM steering_states'), "('02',)");
+  assert.equal(sql(join(data, 'steering.db'), 'SELECT hex(state) FROM steering_states'), "('03',)");
 });

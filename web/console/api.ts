@@ -30,6 +30,7 @@ export interface Server {
   players?: number;
   capacity?: number;
   bytes_per_second?: number;
+  shed_percent?: number;
 }
 
 export interface Steering {
@@ -43,8 +44,11 @@ export interface Steering {
   hosters: { name: string; region: string; price: number; capacity: number; servers: number; offer: number; state: string }[];
   contracts: { open: number; too_slow: number; too_far: number; held: number; latency_ms: number; queued: number };
   reservations: { name: string; region: string; players: number; taken: number; from: string; until: string }[];
+  events: { name: string; region: string; players: number; from: string; until: string; x?: number; y?: number }[];
+  regions: { name: string; players: number; expected: number; forecast: string; log_ms: number | null }[];
+  holds: { shard: number; keeps: 'apart' | 'together' | 'in_place'; author: string; until: string }[];
   microseconds: { mirror_player: number; shard_player: number };
-  actions: { time: string; action: string; reason: string }[];
+  actions: { time: string; author: string; action: string; reason: string }[];
   history: { time: number; players: number; expected: number; capacity: number }[];
   /** A cell is column, row, players and entities. */
   map: { bounds: Rectangle; side: number; cells: [number, number, number, number][] };

@@ -27,10 +27,15 @@ function notify(text: string): void {
 
 function act(action: string, body: object, done: string): void {
   notify('Waiting for the server…');
-  ask(`admin/${action}`, body).then(
-    () => notify(done),
+  ask<{ hold_seconds?: number }>(`admin/${action}`, body).then(
+    ({ hold_seconds }) => notify(hold_seconds ? `${done} It holds for ${formatNumber(hold_seconds / 60)} min.` : done),
     (problem: Error) => notify(problem.message),
   );
+}
+
+/** For the actions that go into steering's log. */
+function operate(action: string, body: object, done: string): void {
+  act(action, { ...body, author: 'console' }, done);
 }
 
 function choose(shard: number | undefined): void {
@@ -48,7 +53,7 @@ function sharesSide({ region: a }: Shard, { region: b }: Shard): boolean {
 
 function controlsFor(shard: Shard, all: Shard[]): Node[] {
   const change = (label: string, action: string, more = {}): Node =>
-    button(label, () => act(action, { shard: shard.id, ...more }, `${label}: begun.`));
+    button(label, () => operate(action, { shard: shard.id, ...more }, `${label}: begun.`));
   const move = change('Move to another node', 'move');
   if (shard.role !== 'zone') return [move];
   const zones = all.filter((each) => each.role === 'zone' && !each.closing);
@@ -81,7 +86,8 @@ function showFigures({ servers, shards, contracts, microseconds }: Steering): vo
 
 function loadOf(server: Server): Cell {
   if (silent.includes(server.id)) return element('span', 'silent', 'silent');
-  return server.state === 'serving' ? meter(server.load) : server.state;
+  if (server.state !== 'serving') return server.state;
+  return element('span', '', meter(server.load), server.shed_percent ? ', sheds detail' : '');
 }
 
 function loadOfShard(shard: Shard): Cell {
@@ -102,7 +108,7 @@ function showTables({ servers, shards, hosters, reservations }: Steering): void 
       percent(each.cpu),
       `${Math.round(each.memory_bytes / 1e6)} MB`,
       each.role === 'node' ? '' : `${(((each.bytes_per_second ?? 0) * 8) / 1e6).toFixed(1)} Mbit/s`,
-      each.state === 'serving' ? button('Drain', () => act('drain', { process: each.id }, 'Draining has begun.')) : '',
+      each.state === 'serving' ? button('Drain', () => operate('drain', { process: each.id }, 'Draining has begun.')) : '',
     ]),
   );
   showTable(
@@ -132,7 +138,39 @@ function showTables({ servers, shards, hosters, reservations }: Steering): void 
       `${taken} of ${players}`,
       new Date(from).toLocaleString(),
       new Date(until).toLocaleString(),
-      button('Cancel', () => act('cancel', { name }, 'It is cancelled.')),
+      button('Cancel', () => operate('cancel', { name }, 'It is cancelled.')),
+    ]),
+  );
+}
+
+function showPlans({ regions, holds, events }: Steering): void {
+  const keeps = { apart: 'stays divided', together: 'stays whole', in_place: 'stays on its node' };
+  showTable(
+    '#holds',
+    ['Shard', 'By', 'Until', ''],
+    holds.map((each) => [
+      `${each.shard} ${keeps[each.keeps]}`,
+      each.author,
+      new Date(each.until).toLocaleString(),
+      button('Release', () => operate('release', { shard: each.shard }, 'Steering may change it again.')),
+    ]),
+  );
+  showTable(
+    '#regions',
+    ['Region', 'Players', 'Expected', 'Forecast', 'To the log'],
+    regions.map((each) => [each.name, each.players, each.expected, each.forecast, each.log_ms === null ? 'not known' : `${Math.round(each.log_ms)} ms`]),
+  );
+  showTable(
+    '#events',
+    ['Name', 'Players', 'Region', 'Place', 'From', 'Until', ''],
+    events.map(({ name, players, region, x, y, from, until }) => [
+      name,
+      players,
+      region || 'all',
+      x === undefined ? 'anywhere' : `${x}, ${y}`,
+      new Date(from).toLocaleString(),
+      new Date(until).toLocaleString(),
+      button('Cancel', () => operate('cancel', { name }, 'It is cancelled.')),
     ]),
   );
 }
@@ -152,10 +190,11 @@ function showChosen({ shards }: Steering): void {
 }
 
 function showActions({ actions }: Steering): void {
-  const items = actions.map(({ time, action, reason }, index) => {
+  const items = actions.map(({ time, author, action, reason }, index) => {
     const when = element('time', '', new Date(time).toLocaleTimeString([], { hour12: false }));
     const twins = actions.slice(index).filter((other) => other.time === time).length;
-    return keyed(`${time} ${twins}`, element('li', '', when, element('b', '', action), element('span', '', reason)));
+    const why = element('span', '', element('em', author === 'steering' ? '' : 'manual', author), reason && `: ${reason}`);
+    return keyed(`${time} ${twins}`, element('li', '', when, element('b', '', action), why));
   });
   updateChildren(find('#actions ol'), ...(items.length ? items : [element('p', 'empty', 'None yet.')]));
 }
@@ -181,6 +220,7 @@ function show(world: Steering): void {
   showSilence(world);
   showFigures(world);
   showTables(world);
+  showPlans(world);
   showChosen(world);
   showActions(world);
   map.draw(world, chosen);

@@ -5,7 +5,10 @@ import { colourOf, formatTime } from './format';
 import { timeAxis } from './time_axis';
 
 // Chart.js 3, which the page loads before this script.
-declare const Chart: new (canvas: HTMLCanvasElement, configuration: object) => object;
+declare const Chart: {
+  new (canvas: HTMLCanvasElement, configuration: object): object;
+  getChart(canvas: HTMLCanvasElement): { destroy(): void } | undefined;
+};
 
 type Hovered = { dataset: { label: string }; parsed: { x: number; y: number } };
 
@@ -94,4 +97,9 @@ export function drawChart(chart: ChartBlock, parent: HTMLElement): void {
       },
     },
   });
+}
+
+/** Chart.js keeps every chart, even one that has left the page. */
+export function destroyCharts(parent: HTMLElement): void {
+  for (const canvas of parent.querySelectorAll('canvas')) Chart.getChart(canvas)?.destroy();
 }

@@ -38,6 +38,8 @@ bool forecast_parse(forecast_call *call, const command_usage *usage, const GOpti
          "TIME"},
         {"dates", 0, 0, G_OPTION_ARG_STRING, &call->dates,
          "How to read 01/02/2024: day-first or month-first", "ORDER"},
+    };
+    const GOptionEntry of_results[] = {
         {"seed", 0, 0, G_OPTION_ARG_INT64, &call->seed, "Seed of the networks (1)", "S"},
         REPORT_FLAG(call->report_path),
         JSON_FLAG(call->as_json),
@@ -47,6 +49,7 @@ bool forecast_parse(forecast_call *call, const command_usage *usage, const GOpti
         g_array_append_vals(flags, own_flags, 1);
     g_array_append_vals(flags, of_series, call->of_positions ? 0 : COUNT_OF(of_series));
     g_array_append_vals(flags, shared, COUNT_OF(shared));
+    g_array_append_vals(flags, of_results, call->only_reads ? 0 : COUNT_OF(of_results));
     call->seed = 1;
     if (!command_parse(usage, (GOptionEntry *)flags->data, &argc, &argv))
         return false;

@@ -18,6 +18,7 @@ enum { FORECAST_MOST_SECONDS = 366 * 86400 };
 /* A call that reads a history. Start from all zeroes. */
 typedef struct forecast_call {
     bool of_positions; /* It reads no series, and so lacks the flags that choose one. */
+    bool only_reads;   /* It has none of the flags for models and results. */
     char *time, *value, *by, *sum, *only, *dates, *decimal, *report_path;
     double step_s; /* 0 without --step. */
     gint64 seed;

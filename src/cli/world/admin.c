@@ -1,66 +1,112 @@
+#include "cli/world/admin.h"
+
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/world/backup.h"
-#include "cli/world/hosting.h"
 #include "platform/net/web_client.h"
+
+/* Training on a history can take seconds for each region. */
+enum { SEED_PATIENCE_S = 300 };
 
 typedef struct admin_action {
     const char *name, *arguments, *summary, *example;
     const char *keys[2]; /* What the route calls each argument. */
     int required;
+    bool holds;
 } admin_action;
 
 static const admin_action actions[] = {
     {"status", NULL, "Show the shards, nodes and mirrors", "throng admin status"},
     {"save", NULL, "Save the world now", "throng admin save"},
-    {"split", "SHARD", "Cut a zone in half", "throng admin split 2", {"shard"}, 1},
+    {"split", "SHARD", "Cut a zone in half", "throng admin split 2", {"shard"}, 1, true},
     {"merge",
      "SHARD OTHER",
      "Join a zone to its neighbour",
      "throng admin merge 2 3",
      {"shard", "other"},
-     2},
+     2, true},
     {"add-replica",
      "SHARD",
      "Share a crowded zone with one more shard",
      "throng admin add-replica 2",
      {"shard"},
-     1},
+     1, true},
     {"remove-replica",
      "SHARD",
      "Give a replica's entities to the others",
      "throng admin remove-replica 3",
      {"shard"},
-     1},
+     1, true},
     {"move",
      "SHARD [NODE]",
      "Run a shard on another node",
      "throng admin move 2",
      {"shard", "node"},
-     1},
+     1, true},
     {"drain",
      "ID",
      "Empty a node or a mirror, so that it can be stopped",
      "throng admin drain 4711042",
      {"process"},
      1},
+    {"release", "[SHARD]", "Let steering undo changes that were made by hand", "throng admin release", {"shard"}},
 };
+
+json_t *admin_ask(const admin_call *call, const char *route, json_t *body, throng_error *error)
+{
+    world_keys keys;
+    if (!keys_load(call->data ? call->data : DEFAULT_DATA, false, &keys, error)) {
+        json_decref(body);
+        return NULL;
+    }
+    g_autofree char *path = g_strconcat("v1/admin/", route, NULL);
+    web_request *request =
+        web_request_create(call->url ? call->url : "http://" DEFAULT_HTTP, path, keys.admin, body);
+    if (strcmp(route, "seed") == 0)
+        curl_easy_setopt(request->curl, CURLOPT_TIMEOUT, (long)SEED_PATIENCE_S);
+    return web_request_finish(request, curl_easy_perform(request->curl), error);
+}
+
+static int ask_and_print(const admin_call *call, const char *route, json_t *body)
+{
+    throng_error error;
+    json_t *answer = admin_ask(call, route, body, &error);
+    if (!answer)
+        return command_fail(&error);
+    output_result(answer, call->as_json);
+    return EXIT_SUCCESS;
+}
+
+int admin_finish(const admin_call *call, const char *route, json_t *body)
+{
+    json_object_set_new(body, "author",
+                        json_string(call->author ? call->author : g_get_user_name()));
+    return ask_and_print(call, route, body);
+}
+
+void admin_release(admin_call *call)
+{
+    g_free(call->url);
+    g_free(call->data);
+    g_free(call->author);
+}
 
 static int perform(int argc, char **argv)
 {
     const admin_action *action = actions;
     while (strcmp(action->name, argv[0]) != 0)
         action++;
-    g_autofree char *url = NULL;
-    g_autofree char *data = NULL;
-    gboolean as_json = FALSE;
-    const GOptionEntry flags[] = {
-        {"url", 0, 0, G_OPTION_ARG_STRING, &url, "The director (http://" DEFAULT_HTTP ")", "URL"},
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
-         "Where its admin key is (" DEFAULT_DATA "; or set THRONG_ADMIN_KEY)", "DIR"},
-        JSON_FLAG(as_json),
+    g_auto(admin_call) call = {0};
+    double hold_s = -1;
+    GOptionEntry flags[] = {
+        ADMIN_FLAGS(call),
+        AUTHOR_FLAG(call),
+        {"hold", 0, 0, G_OPTION_ARG_DOUBLE, &hold_s,
+         "How long steering must not undo it (the world's hold_seconds)", "TIME"},
         {0},
     };
+    /* The last two flags are only for those that they apply to. */
+    flags[COUNT_OF(flags) - 3 + !!action->keys[0] + action->holds] = (GOptionEntry){0};
     g_autofree char *path = g_strconcat("throng admin ", action->name, NULL);
     const command_usage usage = {path,
                                  action->arguments,
@@ -75,26 +121,25 @@ static int perform(int argc, char **argv)
         if (!g_ascii_string_to_unsigned(argv[index], 10, 1, UINT32_MAX, &ids[index - 1], NULL))
             return command_reject("'%s' is not an id; see 'throng admin status'", argv[index]);
     }
-    throng_error error;
-    world_keys keys;
-    if (!keys_load(data ? data : DEFAULT_DATA, false, &keys, &error))
-        return command_fail(&error);
-    json_t *body = action == actions ? NULL : json_object();
+    if (!action->keys[0])
+        return ask_and_print(&call, action->name, action == actions ? NULL : json_object());
+    json_t *body = json_object();
     for (int index = 1; index < argc; index++)
         json_object_set_new(body, action->keys[index - 1],
                             json_integer((json_int_t)ids[index - 1]));
-    g_autofree char *route = g_strconcat("v1/admin/", action->name, NULL);
-    json_t *answer = web_ask(url ? url : "http://" DEFAULT_HTTP, route, keys.admin, body, &error);
-    if (!answer)
-        return command_fail(&error);
-    output_result(answer, as_json);
-    return EXIT_SUCCESS;
+    if (hold_s >= 0)
+        json_object_set_new(body, "hold_seconds", json_real(hold_s));
+    return admin_finish(&call, action->name, body);
 }
 
 int admin_command(int argc, char **argv)
 {
-    command commands[COUNT_OF(actions) + 3] = {
-        [COUNT_OF(actions)] = {"backup", "Copy the store and keys to a file", backup_command},
+    command commands[COUNT_OF(actions) + 7] = {
+        [COUNT_OF(actions)] = {"actions", "List what steering and operators have done", admin_actions_command},
+        {"announce", "Tell steering of a crowd to come", admin_announce_command},
+        {"cancel", "Call off an event or a reservation", admin_cancel_command},
+        {"seed", "Give steering a history of player counts", admin_seed_command},
+        {"backup", "Copy the store and keys to a file", backup_command},
         {"restore", "Put a backup in their place", restore_command},
     };
     for (size_t index = 0; index < COUNT_OF(actions); index++)

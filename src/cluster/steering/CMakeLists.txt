@@ -1,6 +1,7 @@
 throng_module(steering
-    SOURCES broker.c costs.c describe.c mirrors.c monitor.c nodes.c planning.c policy.c scheduler.c
-            steering.c requirements.c zones.c
-    LINKS throng_director throng_forecast throng_follower PkgConfig::jansson)
+    SOURCES actions.c broker.c costs.c crowd_forecast.c describe.c holds.c mirrors.c monitor.c
+            nodes.c planning.c policy.c regions.c requirements.c reservations.c scheduler.c
+            steering.c stored.c zones.c
+    LINKS throng_director throng_forecast_study throng_follower PkgConfig::jansson)
 
 add_subdirectory(sim)

@@ -36,19 +36,29 @@ static bool can_run(const steering *self, uint32_t hoster, process_role role, ui
                : pool->mirrors && strcmp(pool->region, self->regions[region].name) == 0;
 }
 
+/* Slow hosters come last, and for a node those that are far from the log come before them. Then the
+   cheapest wins, and then the one with the most free. */
+static bool is_better_offer(const steering *self, process_role role, uint32_t first,
+                            uint32_t second)
+{
+    const hoster_policy *pools = self->policy->hosters;
+    if (self->hosters[first].is_slow != self->hosters[second].is_slow)
+        return self->hosters[second].is_slow;
+    double further_ms = regions_detour_ms(self, first) - regions_detour_ms(self, second);
+    if (role == PROCESS_NODE && further_ms != 0)
+        return further_ms < 0;
+    if (pools[first].price != pools[second].price)
+        return pools[first].price < pools[second].price;
+    return broker_offer(self, first) > broker_offer(self, second);
+}
+
 uint32_t broker_choose(const steering *self, process_role role, uint32_t region)
 {
     uint32_t best = NO_HOSTER;
-    double least = INFINITY;
     for (uint32_t index = 0; index < self->policy->hoster_count; index++) {
-        /* Slow hosters come last. Then the cheapest wins, and then the one with the most free. */
-        uint32_t offer = broker_offer(self, index);
-        double cost = self->policy->hosters[index].price + 1e10 * self->hosters[index].is_slow +
-                      1e-4 / (offer + 1);
-        if (offer && can_run(self, index, role, region) && cost < least) {
+        if (broker_offer(self, index) && can_run(self, index, role, region) &&
+            (best == NO_HOSTER || is_better_offer(self, role, index, best)))
             best = index;
-            least = cost;
-        }
     }
     return best;
 }
@@ -56,13 +66,12 @@ uint32_t broker_choose(const steering *self, process_role role, uint32_t region)
 static server *add_server(steering *self, uint32_t hoster, uint32_t tag)
 {
     server *added = g_new(server, 1);
-    uint32_t region = monitor_region(self, self->policy->hosters[hoster].region, true);
     *added = (server){.tag = tag,
                       .id = 0,
                       .role = tag_role(tag),
                       .phase = STARTING,
                       .hoster = hoster,
-                      .region = region,
+                      .region = self->hosters[hoster].region,
                       .since_s = self->now_s};
     g_ptr_array_add(self->servers, added);
     self->hosters[hoster].servers++;
@@ -121,6 +130,10 @@ void broker_stop(steering *self, server *stopped)
 bool broker_stops_before(const steering *self, const server *first, const server *second)
 {
     const hoster_policy *hosters = self->policy->hosters;
+    double further_ms =
+        regions_detour_ms(self, first->hoster) - regions_detour_ms(self, second->hoster);
+    if (first->role == PROCESS_NODE && further_ms != 0)
+        return further_ms > 0;
     double dearer_by = hosters[first->hoster].price - hosters[second->hoster].price;
     return dearer_by ? dearer_by > 0 : first->load < second->load;
 }

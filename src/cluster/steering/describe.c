@@ -55,12 +55,12 @@ static json_t *describe_servers(const steering *self)
         json_object_set_new(described, "silent", json_boolean(each->id && !is_heard));
         json_object_update_new(
             described,
-            is_mirror ? json_pack("{ss sI sI so sI}", "region", self->regions[each->region].name,
+            is_mirror ? json_pack("{ss sI sI so sI sI}", "region", self->regions[each->region].name,
                                   "players",
                                   (json_int_t)(each->players - MIN(each->promised, each->players)),
                                   "capacity", (json_int_t)each->capacity, "bytes_per_second",
                                   rounded(each->bytes_a_second), "latency_ms",
-                                  (json_int_t)each->quality.latency_ms)
+                                  (json_int_t)each->quality.latency_ms, "shed_percent", (json_int_t)each->quality.shed_percent)
                       : json_pack("{sI}", "shards", (json_int_t)each->shards));
         json_array_append_new(servers, described);
     }
@@ -89,14 +89,48 @@ static json_t *describe_hosters(const steering *self)
 static json_t *describe_actions(const steering *self)
 {
     json_t *actions = json_array();
-    for (uint64_t back = 1; back <= MIN(self->action_count, ACTIONS_KEPT); back++) {
-        const logged_action *action = &self->actions[(self->action_count - back) % ACTIONS_KEPT];
-        g_autofree char *reason = g_utf8_make_valid(action->reason, -1);
-        json_array_append_new(actions, json_pack("{so ss ss ss}", "time", time_of(action->time_s),
-                                                 "event", steering_event_names[action->event],
-                                                 "action", action->what, "reason", reason));
+    for (const GList *link = self->actions.tail; link; link = link->prev) {
+        const logged_action *action = link->data;
+        json_array_append_new(actions, json_pack("{so ss ss ss ss}", "time", time_of(action->time_s),
+                                                 "event", action->event, "author", action->author,
+                                                 "action", action->what, "reason", action->reason));
     }
     return actions;
+}
+
+static json_t *describe_holds(const steering *self)
+{
+    json_t *holds = json_array();
+    for (uint32_t index = 0; index < self->holds.count; index++) {
+        const operator_hold *hold = &self->holds.items[index];
+        json_array_append_new(holds,
+                              json_pack("{sI ss ss so}", "shard", (json_int_t)hold->shard, "keeps",
+                                        hold_names[hold->kind], "author", hold->author, "until",
+                                        time_of(hold->until_s - self->now_s + self->unix_s)));
+    }
+    return holds;
+}
+
+static const char *forecast_name(const steering *self, uint32_t region)
+{
+    if (self->policy->confidence == 0)
+        return "none";
+    return planning_has_outlook(self, region) ? throng_predictor_name(self->policy->predictor)
+                                              : "quick";
+}
+
+static json_t *describe_regions(const steering *self)
+{
+    json_t *regions = json_array();
+    for (uint32_t index = 0; index < self->region_count; index++) {
+        const region_view *region = &self->regions[index];
+        json_array_append_new(
+            regions, json_pack("{ss sf sf ss so}", "name", region->name, "players",
+                               region->players.now, "expected",
+                               round(region->players.expected + region->awaited), "forecast",
+                               forecast_name(self, index), "log_ms", rounded(region->log_ms)));
+    }
+    return regions;
 }
 
 static json_t *describe_history(const steering *self)
@@ -126,15 +160,23 @@ static json_t *describe_map(const steering *self)
                      bounds->max.y, "side", WORLD_CELLS, "cells", cells);
 }
 
-json_t *steering_describe_reservations(const steering *self)
+json_t *steering_describe_reservations(const steering *self, bool are_events)
 {
     json_t *list = json_array();
     for (uint32_t index = 0; index < self->reservations.count; index++) {
         const reservation *held = &self->reservations.items[index];
-        json_array_append_new(
-            list, json_pack("{ss ss sI sI so so}", "name", held->name, "region", held->region,
-                            "players", (json_int_t)held->players, "taken", (json_int_t)held->taken,
-                            "from", time_of(held->from_s), "until", time_of(held->until_s)));
+        if (held->is_event != are_events)
+            continue;
+        json_t *described =
+            json_pack("{ss ss sI so so}", "name", held->name, "region", held->region, "players",
+                      (json_int_t)held->players, "from", time_of(held->from_s), "until",
+                      time_of(held->until_s));
+        if (!are_events)
+            json_object_set_new(described, "taken", json_integer(held->taken));
+        else if (held->radius > 0)
+            json_object_update_new(described, json_pack("{sf sf sf}", "x", held->x, "y", held->y,
+                                                        "radius", held->radius));
+        json_array_append_new(list, described);
     }
     return list;
 }
@@ -151,11 +193,11 @@ json_t *steering_describe(const steering *self)
                   (json_int_t)self->too_slow, "too_far", (json_int_t)self->too_far, "held",
                   self->contract_s ? 1 - self->broken_s / self->contract_s : 1, "latency_ms",
                   rounded(self->latency_ms), "queued", (json_int_t)self->queue.count);
-    return json_pack("{ss sb sf so so so so so so so so so}", "world", self->game->name, "steering",
-                     self->is_acting, "ahead_seconds", self->startup_s, "shards",
+    return json_pack("{ss sb sf sb so so so so so so so so so so so so}", "world", self->game->name, "steering",
+                     self->is_acting, "ahead_seconds", self->policy->startup_s, "spatial", planning_has_subareas(self), "regions", describe_regions(self), "holds", describe_holds(self), "events", steering_describe_reservations(self, true), "shards",
                      describe_shards(self), "servers", describe_servers(self), "hosters",
                      describe_hosters(self), "contracts", contracts, "reservations",
-                     steering_describe_reservations(self), "microseconds", costs, "actions",
+                     steering_describe_reservations(self, false), "microseconds", costs, "actions",
                      describe_actions(self), "history", describe_history(self), "map",
                      describe_map(self));
 }

@@ -3,6 +3,7 @@
 
 typedef struct mirror_counts {
     uint32_t count;        /* Serving or starting, and wanted. */
+    uint32_t shedding;     /* Of those, the ones that have lately shed detail. */
     double serving_places; /* For players, on those that serve. */
     double places;         /* With those that start. */
     server *emptiest;      /* Of those that steering may drain. */
@@ -24,7 +25,8 @@ static mirror_counts count_mirrors(const steering *self, uint32_t region)
             found.unwanted = each->phase == SERVING ? each : found.unwanted;
             continue;
         }
-        double places = monitor_mirror_capacity(self, each->hoster);
+        double places = monitor_capacity_of(self, each);
+        found.shedding += self->now_s < each->ceiling_until_s;
         found.count++;
         found.places += places;
         found.serving_places += each->phase == SERVING ? places : 0;
@@ -49,8 +51,8 @@ static void scale(steering *self, uint32_t index)
 {
     region_view *place = &self->regions[index];
     mirror_counts found = count_mirrors(self, index);
-    uint32_t reserved = planning_reserved(self, index, 2 * self->startup_s);
-    double players = place->players.expected + reserved;
+    uint32_t reserved = reservations_held(self, index, reservations_lead_s(self));
+    double players = place->players.expected + place->awaited + reserved;
     place->wanted = count_wanted(self, index, &found, players);
     /* It keeps what it has until less has been enough for a whole calm. */
     if (place->kept == 0 || found.count <= place->kept)
@@ -59,9 +61,13 @@ static void scale(steering *self, uint32_t index)
     if (place->kept == found.count && !found.unwanted)
         return;
 
-    g_autofree char *reason = g_strdup_printf(
-        "%s has %.0f players, expects up to %.0f%s, and has room for %.0f", place->name,
-        place->players.now, players, reserved ? " with its reservations" : "", found.places);
+    const char *told = place->awaited > 0 ? " with announced events"
+                       : reserved         ? " with its reservations"
+                                          : "";
+    g_autofree char *reason =
+        g_strdup_printf("%s has %.0f players, expects up to %.0f%s, and has room for %.0f%s",
+                        place->name, place->players.now, players, told, found.places,
+                        found.shedding ? " without shedding detail" : "");
     steering_event event = found.unwanted ? EVENT_HOSTER_SLOW : EVENT_MIRRORS_BUSY;
     for (uint32_t count = found.count; count < place->wanted; count++) {
         if (!steering_rule(self, EVENT_MIRRORS_BUSY, reason) ||
@@ -125,8 +131,8 @@ static void shed(steering *self, server *each)
     director_shed(self->director, each->id, refuge->id, each->status->players - moved);
     refuge->players += moved;
     if (each->phase == SERVING && each->refuge != refuge->id) {
-        g_autofree char *reason = g_strdup_printf("it has %u, and is at %.0f%% of its limit",
-                                                  each->status->players, 100 * each->load);
+        g_autofree char *reason = g_strdup_printf("it has %u, %sand is at %.0f%% of its limit",
+                                                  each->status->players, each->shedding_s > 0 ? "sheds detail, " : "", 100 * each->load);
         steering_record(self, self->is_urgent ? EVENT_CONTRACT_BROKEN : EVENT_MIRRORS_BUSY, reason,
                         "move %u players from mirror %u to %u", moved, each->id, refuge->id);
     }

@@ -1,23 +1,15 @@
 /* Turns the statuses that the director has heard into loads, and learns costs from them. */
 #include "cluster/steering/state.h"
 
-static const double smoothing_s = 3;
+static const double smoothing_s = 3, surcharge_smoothing_s = 20;
 /* Of a mirror's limit, kept free for the noise in what a crowd costs. */
-static const double headroom = 0.05;
+static const double headroom = 0.03;
 /* Below this, so little is measured that a capacity worked out from it would be a guess. */
 enum { LEAST_MIRROR_CAPACITY = 100 };
-
-uint32_t monitor_region(steering *self, const char *name, bool may_add)
-{
-    for (uint32_t index = 0; index < self->region_count; index++) {
-        if (strcmp(self->regions[index].name, name) == 0)
-            return index;
-    }
-    if (!may_add || self->region_count == MOST_REGIONS)
-        return may_add ? 0 : MOST_REGIONS;
-    g_strlcpy(self->regions[self->region_count].name, name, sizeof self->regions->name);
-    return self->region_count++;
-}
+/* A mirror that has shed detail for so long may keep this share of its players, or at least so many.
+ */
+static const double shedding_limit_s = 2, share_after_shedding = 0.85;
+enum { LEAST_AFTER_SHEDDING = 20 };
 
 static void measure(const steering *self, tick_share *work, const tick_stats *now)
 {
@@ -43,6 +35,7 @@ uint32_t monitor_mirror_capacity(const steering *self, uint32_t hoster)
     const steering_policy *policy = self->policy;
     const double *weights = self->mirror_costs.line.weights;
     double budget_ms = self->game->tick_us / 1e3 * policy->busy * (1 - headroom);
+    budget_ms /= fmax(1, self->mirror_surcharge);
     double players = 1000 * (budget_ms / slowdown_of(self, hoster) - weights[COST_FIXED]) /
                      fmax(weights[COST_PLAYERS], 1e-3);
     players = fmax(players, LEAST_MIRROR_CAPACITY);
@@ -50,6 +43,12 @@ uint32_t monitor_mirror_capacity(const steering *self, uint32_t hoster)
         players = fmin(players, policy->hosters[hoster].bandwidth / self->bytes_a_player);
     return steering_count(
         fmax(1, fmin(players, MIN(policy->players_per_mirror, self->game->max_players))));
+}
+
+uint32_t monitor_capacity_of(const steering *self, const server *mirror)
+{
+    uint32_t capacity = monitor_mirror_capacity(self, mirror->hoster);
+    return self->now_s < mirror->ceiling_until_s ? MIN(capacity, mirror->ceiling) : capacity;
 }
 
 static server *find_server(steering *self, const process_status *status)
@@ -68,8 +67,8 @@ static server *find_server(steering *self, const process_status *status)
         id_map_remove(&self->servers_by_id, found->id);
     found->id = status->id;
     id_map_put(&self->servers_by_id, found->id, found);
-    found->region = monitor_region(self, *status->region ? status->region : DEFAULT_REGION,
-                                   status->role == PROCESS_MIRROR);
+    if (status->role == PROCESS_MIRROR)
+        found->region = regions_add(self, *status->region ? status->region : DEFAULT_REGION);
     if (found->phase == STARTING) {
         found->phase = SERVING;
         found->since_s = self->now_s;
@@ -102,24 +101,69 @@ static server *observe_process(steering *self, uint32_t id, bool draining)
     return each;
 }
 
+/* Returns the share of a tick that it needs. Its first reading holds its start, and is left out. */
+static double measure_mirror(const steering *self, server *mirror)
+{
+    const process_status *status = mirror->status;
+    const tick_stats whole = {.wall = status->beats.wall, .cpu_us = status->usage.cpu_us};
+    if (mirror->whole.last.wall.count && whole.wall.count >= mirror->whole.last.wall.count)
+        measure(self, &mirror->whole, &whole);
+    else
+        mirror->whole.last = whole;
+    measure(self, &mirror->work, &status->beats);
+    /* One that sheds detail takes less time than its players need. */
+    double unshed = 1 + MIN(status->quality.shed_percent, 100) / 100.0;
+    return fmax(mirror->work.cpu, mirror->whole.cpu) * unshed;
+}
+
+/* The costs are those of all mirrors, and a battle makes one's players dearer than that. */
+static void watch_shedding(const steering *self, server *mirror)
+{
+    const process_status *status = mirror->status;
+    mirror->shedding_s = status->quality.shed_percent ? mirror->shedding_s + self->step_s : 0;
+    if (mirror->shedding_s < shedding_limit_s)
+        return;
+    mirror->ceiling =
+        MAX(steering_count(share_after_shedding * status->players), LEAST_AFTER_SHEDDING);
+    mirror->ceiling_until_s = self->now_s + self->policy->startup_s + self->policy->calm_s;
+}
+
 static void observe_mirror(steering *self, const layout_mirror *planned)
 {
     server *each = observe_process(self, planned->id, planned->draining);
     if (!each)
         return;
     const process_status *status = each->status;
-    measure(self, &each->work, &status->beats);
+    each->need = measure_mirror(self, each);
+    watch_shedding(self, each);
     each->bytes_a_second = rate_since(self, &each->last_bytes, status->counters[COUNT_BYTES_SENT]);
     /* Those who were sent there have connected within a few seconds, or never will. */
     each->promised = (uint32_t)(each->promised * exp(-self->step_s));
     each->players = status->players + each->promised;
-    each->capacity = monitor_mirror_capacity(self, each->hoster);
-    each->load = fmax(each->work.cpu * slowdown_of(self, each->hoster) / self->policy->busy,
+    each->capacity = monitor_capacity_of(self, each);
+    each->load = fmax(each->need * slowdown_of(self, each->hoster) / self->policy->busy,
                       (double)status->players / self->policy->players_per_mirror);
     each->quality = status->quality;
     if (each->work.is_fresh)
         costs_observe(&self->mirror_costs, (cost_terms){{1, status->players / 1e3}},
-                      each->work.cpu * self->game->tick_us / 1e3);
+                      each->need * self->game->tick_us / 1e3);
+}
+
+/* Costs are learnt over half an hour, and a crowd that gathers makes every view dearer at once. */
+static void update_surcharge(steering *self)
+{
+    double tick_ms = self->game->tick_us / 1e3;
+    double measured_ms = 0;
+    double learnt_ms = 0;
+    EACH (server, each, self->servers) {
+        if (each->role != PROCESS_MIRROR || !each->is_present || each->need < self->policy->busy / 2)
+            continue;
+        measured_ms += each->need * tick_ms;
+        learnt_ms += costs_predict(&self->mirror_costs, (cost_terms){{1, each->status->players / 1e3}});
+    }
+    double ratio = learnt_ms > 0 ? measured_ms / learnt_ms : 1;
+    self->mirror_surcharge +=
+        (ratio - self->mirror_surcharge) * (1 - exp(-self->step_s / surcharge_smoothing_s));
 }
 
 static void sum_quality(steering *self)
@@ -184,28 +228,31 @@ static void observe_shard(steering *self, const layout_shard *planned)
     }
 }
 
-cost_terms monitor_shard_terms(const steering *self, const shard_view *shard, bool expected)
+cost_terms monitor_shard_terms(const steering *self, const shard_view *shard, const double *growth)
 {
     cost_terms terms = {{1, 0, (shard->entities - MIN(shard->players, shard->entities)) / 1e3}};
     for (uint32_t index = 0; index < shard->cell_count; index++) {
         const cell_count *own = &shard->cells[index];
-        double growth = expected ? planning_growth(self, own->cell) : 1;
+        double times = growth ? growth[subarea_of(own->cell)] : 1;
         double near =
             shard->planned.role == SHARD_ZONE ? self->cells[own->cell].players : own->players;
-        terms.of[COST_PLAYERS] += growth * own->players / 1e3;
-        terms.of[COST_CROWDING] += growth * own->players * growth * near / 1e6;
+        terms.of[COST_PLAYERS] += times * own->players;
+        terms.of[COST_CROWDING] += times * own->players * times * near;
     }
+    terms.of[COST_PLAYERS] /= 1e3;
+    terms.of[COST_CROWDING] /= 1e6;
     return terms;
 }
 
 static void update_shard_load(steering *self, shard_view *shard)
 {
     server *node = id_map_get(&self->servers_by_id, shard->planned.node);
+    shard->terms = monitor_shard_terms(self, shard, NULL);
     if (shard->work.is_fresh) {
         shard->load = fmax(shard->work.cpu / self->policy->busy,
                            (double)shard->players / self->policy->players_per_shard);
         if (shard->planned.role != SHARD_HOME && self->now_s > shard->changed_s + 2 * smoothing_s)
-            costs_observe(&self->shard_costs, monitor_shard_terms(self, shard, false),
+            costs_observe(&self->shard_costs, shard->terms,
                           shard->work.cpu * self->game->tick_us / 1e3);
     }
     if (!node)
@@ -266,6 +313,7 @@ void monitor_observe(steering *self)
     EACH (shard_view, shard, self->shards)
         update_shard_load(self, shard);
     sum_quality(self);
+    update_surcharge(self);
     costs_fit(&self->shard_costs, self->step_s);
     costs_fit(&self->mirror_costs, self->step_s);
 }

@@ -5,7 +5,9 @@
 #include <assert.h>
 
 /* Shards come in whole pieces, so nodes cannot be filled to the brim. */
-static const double planned_fill = 0.85, full_load = 0.95, fit_load = 0.9;
+static const double planned_fill = 0.85, full_load = 0.95, fit_load = 0.9, least_to_divide = 0.15;
+/* A node that is far from the log is passed over for any near one with less load than this. */
+static const double far_load = 0.5;
 enum { MOST_MOVES_A_STEP = 32, REST_S = 6 };
 
 static bool is_open_node(const server *each)
@@ -13,18 +15,42 @@ static bool is_open_node(const server *each)
     return each->role == PROCESS_NODE && each->phase == SERVING;
 }
 
+static bool is_far(const steering *self, const server *node)
+{
+    return regions_detour_ms(self, node->hoster) > 0;
+}
+
+static bool holds_a_shard(const steering *self, const server *node)
+{
+    if (!self->holds.count)
+        return false;
+    EACH (shard_view, shard, self->shards) {
+        if (shard->planned.node == node->id && holds_find(self, HOLD_IN_PLACE, &shard->planned))
+            return true;
+    }
+    return false;
+}
+
 server *nodes_roomiest(const steering *self, const server *except)
 {
     server *best = NULL;
     double least = INFINITY;
     EACH (server, each, self->servers) {
-        double load = each->load + self->hosters[each->hoster].is_slow;
-        if (is_open_node(each) && each != except && load < least) {
+        if (!is_open_node(each) || each == except)
+            continue;
+        double load = is_far(self, each) ? fmax(each->load, far_load) : each->load;
+        load += self->hosters[each->hoster].is_slow;
+        if (load < least) {
             best = each;
             least = load;
         }
     }
     return best;
+}
+
+bool nodes_have_room(const server *node, double load)
+{
+    return node->load + load <= fit_load;
 }
 
 static void move(steering *self, shard_view *shard, server *from, server *to)
@@ -38,6 +64,21 @@ static void move(steering *self, shard_view *shard, server *from, server *to)
     shard->moved_s = self->now_s;
 }
 
+/* When no whole shard fits elsewhere, marks the largest zone of which half would. */
+static void find_unwieldy(steering *self, const server *node)
+{
+    const server *to = nodes_roomiest(self, node);
+    shard_view *best = NULL;
+    EACH (shard_view, shard, self->shards) {
+        if (to && shard->planned.node == node->id && shard->planned.role == SHARD_ZONE &&
+            shard->load > least_to_divide && nodes_have_room(to, shard->load / 2) &&
+            !nodes_have_room(to, shard->load) && (!best || shard->load > best->load))
+            best = shard;
+    }
+    if (best)
+        best->is_unwieldy = true;
+}
+
 /* Moves the shard that leaves the busier of the two nodes least busy. */
 static bool move_shard_off(steering *self, server *node)
 {
@@ -46,6 +87,7 @@ static bool move_shard_off(steering *self, server *node)
     double least = node->load - 0.02;
     EACH (shard_view, shard, self->shards) {
         if (!to || shard->planned.node != node->id || shard->planned.closing ||
+            holds_find(self, HOLD_IN_PLACE, &shard->planned) ||
             (self->now_s < shard->moved_s + REST_S && !self->is_urgent))
             continue;
         double worst = fmax(node->load - shard->load,
@@ -78,7 +120,7 @@ static bool place_elsewhere(steering *self, server *node, bool for_real)
     EACH (shard_view, shard, self->shards) {
         server *to = shard->planned.node == node->id ? nodes_roomiest(self, node) : node;
         fits &= to == node ||
-                (to && to->load + shard->load <= fit_load && !broker_is_unwanted(self, to));
+                (to && nodes_have_room(to, shard->load) && !broker_is_unwanted(self, to));
         if (to && to != node && for_real)
             move(self, shard, node, to);
         else if (to && to != node)
@@ -91,7 +133,7 @@ static bool place_elsewhere(steering *self, server *node, bool for_real)
 
 static void retire(steering *self, server *node, steering_event event, const char *reason)
 {
-    if (!place_elsewhere(self, node, false) || !steering_rule(self, event, reason))
+    if (holds_a_shard(self, node) || !place_elsewhere(self, node, false) || !steering_rule(self, event, reason))
         return;
     place_elsewhere(self, node, true);
     broker_drain(self, node, event, reason);
@@ -99,18 +141,32 @@ static void retire(steering *self, server *node, steering_event event, const cha
 
 static double reserved_load(const steering *self)
 {
-    double players = 0;
+    double players = self->awaited_anywhere;
     for (uint32_t index = 0; index < self->region_count; index++)
-        players += planning_reserved(self, index, 2 * self->startup_s);
+        players += reservations_held(self, index, reservations_lead_s(self));
     double cost_ms = costs_predict(&self->shard_costs, (cost_terms){{0, players / 1e3}});
     return fmax(cost_ms * 1e3 / self->game->tick_us / self->policy->busy,
                 players / self->policy->players_per_shard);
+}
+
+/* Orders a near node for each far one. Once those serve, the far ones are the first to go. */
+static void come_nearer(steering *self, uint32_t far, uint32_t surplus)
+{
+    static const char reason[] = "a node is far from the log, and there is room nearer";
+    for (; surplus < far; surplus++) {
+        uint32_t hoster = broker_choose(self, PROCESS_NODE, 0);
+        if (hoster == NO_HOSTER || regions_detour_ms(self, hoster) > 0 ||
+            self->hosters[hoster].is_slow || !steering_rule(self, EVENT_NODES_BUSY, reason))
+            return;
+        broker_start(self, PROCESS_NODE, 0, EVENT_NODES_BUSY, reason);
+    }
 }
 
 static void scale(steering *self)
 {
     uint32_t serving = 0;
     uint32_t count = 0;
+    uint32_t far = 0;
     server *idlest = NULL;
     server *unwanted = NULL;
     EACH (server, each, self->servers) {
@@ -122,11 +178,13 @@ static void scale(steering *self)
         }
         count++;
         serving += each->phase == SERVING;
-        if (is_open_node(each) && each->hoster != NO_HOSTER &&
-            (!idlest || broker_stops_before(self, each, idlest)))
+        if (!is_open_node(each) || each->hoster == NO_HOSTER || holds_a_shard(self, each))
+            continue;
+        far += is_far(self, each);
+        if (!idlest || broker_stops_before(self, each, idlest))
             idlest = each;
     }
-    double load = self->node_load.expected + reserved_load(self);
+    double load = self->expected_node_load + reserved_load(self);
     uint32_t wanted =
         steering_count(fmax(1, ceil(load / planned_fill))) + self->policy->spare_nodes;
     if (self->lacks_node)
@@ -135,12 +193,14 @@ static void scale(steering *self)
     if (self->nodes_kept == 0 || count <= self->nodes_kept)
         self->nodes_kept = cooldown_update(self, &self->node_surplus, wanted, count);
     self->nodes_kept = MAX(self->nodes_kept, wanted);
+    if (count >= wanted)
+        come_nearer(self, far, count - wanted);
     if (self->nodes_kept == count && !unwanted)
         return;
 
     g_autofree char *reason =
         g_strdup_printf("the shards would fill %.1f nodes, and expect up to %.1f; there are %u",
-                        self->node_load.now, load, count);
+                        self->node_load, load, count);
     for (uint32_t have = count; have < wanted; have++) {
         if (!steering_rule(self, EVENT_NODES_BUSY, reason) ||
             !broker_start(self, PROCESS_NODE, 0, unwanted ? EVENT_HOSTER_SLOW : EVENT_NODES_BUSY,
@@ -157,10 +217,14 @@ void nodes_steer(steering *self)
 {
     uint32_t moves = 0;
     self->lacks_node = false;
+    EACH (shard_view, shard, self->shards)
+        shard->is_unwieldy = false;
     EACH (server, each, self->servers) {
         while (is_open_node(each) && each->load > fit_load && moves < MOST_MOVES_A_STEP &&
                self->policy->rules[EVENT_NODES_BUSY] == DO_ADD_NODE && move_shard_off(self, each))
             moves++;
+        if (is_open_node(each) && each->load > fit_load)
+            find_unwieldy(self, each);
     }
     scale(self);
 }

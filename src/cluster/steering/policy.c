@@ -132,12 +132,39 @@ static bool read_hosters(const yaml_value *hosters, steering_policy *policy, thr
     return true;
 }
 
+static bool check_legs(const yaml_value *legs, throng_error *error)
+{
+    if (!yaml_expect(legs, YAML_MAP, error))
+        return false;
+    for (uint32_t index = 0; legs && index < legs->count; index++) {
+        const yaml_value *leg = legs->items[index];
+        if (!check_name(leg, leg->key, error) || !yaml_to_number(leg, 0, 10000, &(double){0}, error))
+            return false;
+    }
+    return true;
+}
+
+double policy_log_ms(const steering_policy *policy, const char *region)
+{
+    double leg_ms = NAN;
+    yaml_to_number(yaml_find(policy->log_ms, region), 0, INFINITY, &leg_ms, NULL);
+    return leg_ms;
+}
+
+static bool read_predictor(const yaml_value *spec, steering_policy *policy, throng_error *error)
+{
+    int is_quick = 0;
+    bool ok = yaml_to_choice(spec, (const char *[]){"auto", "quick", NULL}, &is_quick, error);
+    policy->predictor = is_quick ? THRONG_PREDICT_QUICK : THRONG_PREDICT_AUTO;
+    return ok;
+}
+
 static bool read_steering(const yaml_value *spec, steering_policy *policy, throng_error *error)
 {
     static const char *const keys[] = {"busy",
                                        "confidence",
                                        "buffer",
-                                       "calm_seconds",
+                                       "calm_seconds", "hold_seconds", "predictor", "log_ms",
                                        "spare_nodes",
                                        "rules",
                                        "hosters",
@@ -148,7 +175,10 @@ static bool read_steering(const yaml_value *spec, steering_policy *policy, thron
     if (spec && spec->kind == YAML_TEXT)
         return yaml_to_bool(spec, &policy->enabled, error) && read_rules(NULL, policy, error) &&
                read_hosters(NULL, policy, error);
-    return yaml_expect_keys(spec, keys, error) &&
+    policy->log_ms = yaml_find(spec, "log_ms");
+    return yaml_expect_keys(spec, keys, error) && check_legs(policy->log_ms, error) &&
+           read_predictor(yaml_find(spec, "predictor"), policy, error) &&
+           yaml_to_number(yaml_find(spec, "hold_seconds"), 0, LONGEST_HOLD_S, &policy->hold_s, error) &&
            yaml_to_number(yaml_find(spec, "busy"), 0.01, 1, &policy->busy, error) &&
            yaml_to_number(yaml_find(spec, "confidence"), 0, 0.9999, &policy->confidence, error) &&
            yaml_to_number(yaml_find(spec, "buffer"), 0, 10, &policy->buffer, error) &&
@@ -185,10 +215,15 @@ bool policy_read(const loaded_game *game, steering_policy *policy, throng_error 
     *policy = (steering_policy){.busy = 0.7,
                                 .confidence = 0.95,
                                 .calm_s = 300,
+.hold_s = 1800,
+.startup_s = 5,
                                 .players_per_shard = UINT32_MAX,
                                 .players_per_mirror = UINT32_MAX,
                                 .genre = "",
                                 .difficulty = ""};
-    return read_steering(game_setting(game, "steering"), policy, error) &&
-           read_scheduler(game_setting(game, "scheduler"), policy, error);
+    if (!read_steering(game_setting(game, "steering"), policy, error))
+        return false;
+    for (uint32_t index = 0; index < policy->hoster_count; index++)
+        policy->startup_s = fmax(policy->startup_s, policy->hosters[index].startup_s);
+    return read_scheduler(game_setting(game, "scheduler"), policy, error);
 }

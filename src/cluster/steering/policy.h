@@ -5,7 +5,10 @@
 #include "model/game/game.h"
 #include "model/wire/status.h"
 
-enum { MOST_HOSTERS = 32, MOST_PEER_WORLDS = 32 };
+#include <throng/forecast.h>
+
+enum { MOST_HOSTERS = 32, MOST_REGIONS = 32, MOST_PEER_WORLDS = 32 };
+enum { LONGEST_HOLD_S = 366 * 86400 };
 
 typedef enum steering_event {
     EVENT_MIRRORS_BUSY,
@@ -58,7 +61,10 @@ typedef struct steering_policy {
     double busy;  /* The share of a tick that a server may use. */
     double confidence;
     double buffer; /* With no `confidence` it forecasts nothing, and adds this share instead. */
-    double calm_s;
+    throng_predictor predictor; /* AUTO, with the spatial model; or QUICK, without. */
+    double calm_s, hold_s;
+    double startup_s;          /* The slowest hoster's, which is how far it looks ahead. */
+    const yaml_value *log_ms; /* Stated round trips to the log, by region; or NULL. */
     uint32_t spare_nodes;
     uint32_t players_per_shard, players_per_mirror;
     steering_action rules[EVENT_COUNT];
@@ -71,5 +77,7 @@ typedef struct steering_policy {
 } steering_policy;
 
 bool policy_read(const loaded_game *game, steering_policy *policy, throng_error *error);
+/* NAN if none is stated for the region. */
+double policy_log_ms(const steering_policy *policy, const char *region);
 /* Whether it is fit to name a hoster or a region. */
 bool policy_is_name(const char *name);

@@ -94,13 +94,16 @@ bool requirements_read(const json_t *body, join_requirements *needs, throng_erro
 json_t *offer_to_json(const world_offer *offer)
 {
     json_t *room = json_object();
-    for (uint32_t index = 0; index < offer->region_count; index++)
-        json_object_set_new(room, offer->regions[index].name,
-                            json_integer(offer->regions[index].room));
-    return json_pack("{ss ss ss sf sf sI sI so}", "game", offer->game, "genre", offer->genre,
+    json_t *legs = json_object();
+    for (uint32_t index = 0; index < offer->region_count; index++) {
+        const char *region = offer->regions[index].name;
+        json_object_set_new(room, region, json_integer(offer->regions[index].room));
+        json_object_set_new(legs, region, json_real(offer->regions[index].log_ms));
+    }
+    return json_pack("{ss ss ss sf sf sI sI so so}", "game", offer->game, "genre", offer->genre,
                      "difficulty", offer->difficulty, "bandwidth", offer->bandwidth,
                      "snapshot_rate", offer->snapshot_rate, "players", (json_int_t)offer->players,
-                     "waiting", (json_int_t)offer->waiting, "room", room);
+                     "waiting", (json_int_t)offer->waiting, "room", room, "log_ms", legs);
 }
 
 bool offer_from_json(const json_t *given, world_offer *offer)
@@ -113,6 +116,8 @@ bool offer_from_json(const json_t *given, world_offer *offer)
         if (offer->region_count == MOST_REGIONS)
             break;
         g_strlcpy(offer->regions[offer->region_count].name, region, sizeof offer->regions->name);
+        offer->regions[offer->region_count].log_ms =
+            json_number_value(json_object_get(json_object_get(given, "log_ms"), region));
         offer->regions[offer->region_count++].room = json_integer_value(room);
     }
     const char *online = json_string_value(json_object_get(given, "online"));

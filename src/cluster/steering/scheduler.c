@@ -17,7 +17,7 @@ static uint32_t room_in(const steering *self, uint32_t region)
 static uint32_t unreserved_room(const steering *self, uint32_t region)
 {
     uint32_t room = room_in(self, region);
-    uint32_t reserved = planning_reserved(self, region, 0);
+    uint32_t reserved = reservations_held(self, region, 0);
     return room - MIN(room, reserved);
 }
 
@@ -36,15 +36,16 @@ void scheduler_offer(const steering *self, world_offer *offer)
     for (uint32_t index = 0; index < self->region_count; index++) {
         memcpy(offer->regions[index].name, self->regions[index].name, sizeof offer->regions->name);
         offer->regions[index].room = unreserved_room(self, index);
+        offer->regions[index].log_ms = regions_log_ms(self, index);
     }
 }
 
 /* Infinite if the region will not do. One that was not pinged will, if no limit is asked for. */
-static double ping_to(const join_requirements *needs, const char *region)
+static double ping_to(const join_requirements *needs, const char *region, double log_ms)
 {
     for (uint32_t index = 0; index < needs->ping_count; index++) {
         if (strcmp(needs->pings[index].region, region) == 0)
-            return !needs->latency_ms || needs->pings[index].ms <= needs->latency_ms
+            return !needs->latency_ms || needs->pings[index].ms + log_ms <= needs->latency_ms
                        ? needs->pings[index].ms
                        : INFINITY;
     }
@@ -77,7 +78,7 @@ static offer_score score_offer(const join_requirements *needs, const world_offer
 {
     offer_score found = {.offer = offer, .ping_ms = INFINITY};
     for (uint32_t index = 0; index < offer->region_count; index++) {
-        double ping_ms = ping_to(needs, offer->regions[index].name);
+        double ping_ms = ping_to(needs, offer->regions[index].name, offer->regions[index].log_ms);
         found.ping_ms = fmin(found.ping_ms, ping_ms);
         found.is_open |= isfinite(ping_ms) && offer->regions[index].room;
     }
@@ -120,7 +121,7 @@ static join_verdict refuse(const join_requirements *needs, offer_score nearest)
                    verdict.requirement, nearest.met == 3 ? offer->bandwidth : offer->snapshot_rate);
     else
         g_snprintf(verdict.reason, sizeof verdict.reason,
-                   "no region of %s has a ping within %g ms; see /v1/regions", offer->game,
+                   "no region of %s has a ping within %g ms, with its way to the log; see /v1/regions", offer->game,
                    needs->latency_ms);
     return verdict;
 }
@@ -164,7 +165,7 @@ static queue_standing find_standing(steering *self, const join_requirements *nee
     queue_standing standing = {0};
     double pings[MOST_REGIONS];
     for (uint32_t index = 0; index < self->region_count; index++) {
-        double ping_ms = ping_to(needs, self->regions[index].name);
+        double ping_ms = ping_to(needs, self->regions[index].name, regions_log_ms(self, index));
         if (!isfinite(ping_ms) || (held && strcmp(held->region, self->regions[index].name) != 0))
             continue;
         uint32_t at = standing.count++;
@@ -186,6 +187,22 @@ static queue_standing find_standing(steering *self, const join_requirements *nee
         }
     }
     return standing;
+}
+
+/* Where to make room for a join: not in a region that has no mirror left, or no more to offer. */
+static uint32_t likeliest_region(const steering *self, const queue_standing *standing)
+{
+    uint32_t serving = 0;
+    EACH (server, each, self->servers) {
+        if (each->role == PROCESS_MIRROR && each->phase == SERVING)
+            serving |= 1U << each->region;
+    }
+    for (uint32_t index = 0; index < standing->count; index++) {
+        uint32_t region = standing->regions[index];
+        if (serving >> region & 1 && broker_choose(self, PROCESS_MIRROR, region) != NO_HOSTER)
+            return region;
+    }
+    return standing->regions[0];
 }
 
 static join_verdict enqueue(steering *self, const join_requirements *needs,
@@ -212,7 +229,7 @@ static join_verdict enqueue(steering *self, const join_requirements *needs,
                       .until_s = self->now_s + (will_return ? PLACE_KEPT_S : NAMELESS_PLACE_KEPT_S),
                       .players = MAX(needs->players, 1),
                       .regions = standing->mask,
-                      .nearest = standing->regions[0],
+                      .nearest = likeliest_region(self, standing),
                       .holds_turn = for_room && will_return};
     return verdict;
 }
@@ -235,15 +252,18 @@ static join_verdict admit(steering *self, const join_requirements *needs,
     join_verdict verdict = {.kind = JOIN_ADMITTED,
                             .mirror = mirror->id,
                             .admitted = MIN(MIN(asking, room), mirror->capacity - mirror->players),
-                            .region = self->regions[mirror->region].name};
+                            .region = self->regions[mirror->region].name,
+.log_ms = regions_log_ms(self, mirror->region)};
     mirror->players += verdict.admitted;
     mirror->promised += verdict.admitted;
     if (standing->entry && verdict.admitted == asking)
         leave_queue(self, standing->entry);
     if (!needs->is_stated)
         return verdict;
+    /* The mirror can watch only the player's own leg, so it is told what is left for that. */
+    double own_leg_ms = needs->latency_ms ? fmax(1, needs->latency_ms - verdict.log_ms) : 0;
     verdict.contract = (join_contract){.is_made = true,
-                                       .latency_ms = (uint16_t)needs->latency_ms,
+                                       .latency_ms = (uint16_t)own_leg_ms,
                                        .snapshot_rate = (uint8_t)needs->snapshot_rate};
     for (uint32_t index = standing->count; index-- > 0;) {
         if (standing->regions[index] != mirror->region)
@@ -256,7 +276,8 @@ static join_verdict admit(steering *self, const join_requirements *needs,
 static join_verdict place_here(steering *self, const join_requirements *needs,
                                const world_offer *own, uint64_t fresh_place)
 {
-    reservation *held = planning_find_reservation(self, needs->reservation);
+    reservation *held = reservations_find(self, needs->reservation);
+    held = held && !held->is_event ? held : NULL;
     if (*needs->reservation && (!held || self->unix_s < held->from_s))
         return (join_verdict){.kind = JOIN_UNMET,
                               .requirement = "reservation",

@@ -4,7 +4,7 @@
 #include "cluster/steering/steering.h"
 #include "model/wire/ticket.h"
 
-enum { MOST_REGIONS = 32, MOST_FRIENDS = 200, MOST_TRAIT_BYTES = 64 };
+enum { MOST_FRIENDS = 200, MOST_TRAIT_BYTES = 64 };
 
 typedef struct region_ping {
     char region[MAX_REGION_BYTES + 1];
@@ -37,6 +37,7 @@ typedef struct world_offer {
     struct {
         char name[MAX_REGION_BYTES + 1];
         uint32_t room;
+        double log_ms; /* What the log adds to a ping there. */
     } regions[MOST_REGIONS];
     uint32_t region_count;
     ARRAY(uint32_t) online; /* The hashes of its accounts, in order. */
@@ -54,6 +55,7 @@ typedef struct join_verdict {
     enum { JOIN_ADMITTED, JOIN_QUEUED, JOIN_ELSEWHERE, JOIN_UNMET } kind;
     uint32_t mirror, admitted;
     const char *region;
+    double log_ms;
     join_contract contract;
     const char *url;         /* Of the other world. */
     uint64_t place;          /* To ask again with; 0 if the queue is full. */

@@ -1,7 +1,17 @@
-/* One step of steering, and the log of its actions. */
+/* One step of steering. */
 #include "cluster/steering/state.h"
 
-enum { REMINDER_S = 60, SHORTEST_FORECAST_STEP_S = 5, FORECAST_STEPS = 20 };
+enum { SHORTEST_FORECAST_STEP_S = 5, FORECAST_STEPS = 20 };
+
+/* A player costs a zone 0.14 µs more for each thousand to the km² around them. Cells that are
+   narrower than a player's reach exaggerate that density. */
+static double guess_crowding(const loaded_game *game)
+{
+    const throng_box *bounds = throng_geometry_bounds(game->geometry);
+    double cell_m2 = (double)(bounds->max.x - bounds->min.x) * (bounds->max.y - bounds->min.y) /
+                     (WORLD_CELLS * WORLD_CELLS);
+    return 0.14 / (fmax(cell_m2, fmax(1, pow(2 * game->reach, 2))) / 1e6);
+}
 
 steering *steering_create(const steering_policy *policy, const loaded_game *game,
                           throng_director *director, uint32_t least_zones,
@@ -16,18 +26,15 @@ steering *steering_create(const steering_policy *policy, const loaded_game *game
     self->servers = g_ptr_array_new_with_free_func(g_free);
     self->shards = g_ptr_array_new_with_free_func(g_free);
     /* From docs/benchmarks.md, until it has measured this game on these machines. */
-    self->shard_costs = (cost_model){.guess = {0.05, 1, 0.3, 0}};
+    self->shard_costs = (cost_model){.guess = {0.05, 1, 0.3, guess_crowding(game)}};
     self->mirror_costs = (cost_model){.guess = {0.2, 15}};
     costs_fit(&self->shard_costs, 0);
     costs_fit(&self->mirror_costs, 0);
-    self->startup_s = SHORTEST_FORECAST_STEP_S;
     for (uint32_t index = 0; index <= MOST_HOSTERS; index++)
         self->hosters[index].slowdown = 1;
-    for (uint32_t index = 0; index < policy->hoster_count; index++) {
-        self->startup_s = fmax(self->startup_s, policy->hosters[index].startup_s);
-        monitor_region(self, policy->hosters[index].region, true);
-    }
-    self->forecast_step_s = fmax(SHORTEST_FORECAST_STEP_S, self->startup_s / FORECAST_STEPS);
+    for (uint32_t index = 0; index < policy->hoster_count; index++)
+        self->hosters[index].region = regions_add(self, policy->hosters[index].region);
+    self->forecast_step_s = fmax(SHORTEST_FORECAST_STEP_S, policy->startup_s / FORECAST_STEPS);
     return self;
 }
 
@@ -36,46 +43,17 @@ void steering_destroy(steering *self)
     if (!self)
         return;
     planning_release(self);
-    for (int index = 0; index < ACTIONS_KEPT; index++) {
-        g_free(self->actions[index].what);
-        g_free(self->actions[index].reason);
-    }
+    g_queue_clear_full(&self->actions, actions_free);
     g_ptr_array_unref(self->servers);
     g_ptr_array_unref(self->shards);
     free(self->servers_by_id.entries);
     free(self->shards_by_id.entries);
     free(self->reservations.items);
+    free(self->awaited.items);
+    free(self->holds.items);
     free(self->orders.items);
     free(self->queue.items);
     g_free(self);
-}
-
-void steering_record(steering *self, steering_event event, const char *reason, const char *what,
-                     ...)
-{
-    logged_action *action = &self->actions[self->action_count++ % ACTIONS_KEPT];
-    g_free(action->what);
-    g_free(action->reason);
-    va_list arguments;
-    va_start(arguments, what);
-    *action = (logged_action){.time_s = self->unix_s,
-                              .event = event,
-                              .what = g_strdup_vprintf(what, arguments),
-                              .reason = g_strdup(reason)};
-    va_end(arguments);
-    if (self->log) {
-        g_autofree char *line = g_strdup_printf("%s: %s", action->what, reason);
-        self->log(line);
-    }
-}
-
-void steering_record_once_a_minute(steering *self, steering_event event, const char *reason,
-                                   const char *what)
-{
-    if (self->noted_s[event] && self->now_s < self->noted_s[event] + REMINDER_S)
-        return;
-    self->noted_s[event] = self->now_s;
-    steering_record(self, event, reason, "%s", what);
 }
 
 steering_action steering_rule(steering *self, steering_event event, const char *reason)
@@ -127,10 +105,12 @@ static void advance_time(steering *self, double monotonic_s, double unix_s)
 
 void steering_step(steering *self, double monotonic_s, double unix_s)
 {
+    advance_time(self, monotonic_s, unix_s);
     if (!director_get_layout(self->director)->shards.count)
         return;
-    advance_time(self, monotonic_s, unix_s);
     monitor_observe(self);
+    regions_review(self);
+    holds_review(self);
     scheduler_review(self);
     planning_forecast(self);
     self->is_acting = self->policy->enabled && director_can_act(self->director);

@@ -14,24 +14,34 @@ typedef struct crowd_cut {
     double spread; /* Standard deviation, in metres. */
 } crowd_cut;
 
-/* Between the two rows of cells where the crowd is most evenly divided. */
+static uint32_t row_of(uint32_t cell, int axis)
+{
+    return axis ? cell / WORLD_CELLS : cell % WORLD_CELLS;
+}
+
+/* Between the two rows of cells where the crowd, with those who are announced, is most evenly divided. */
 static crowd_cut best_cut(const steering *self, const shard_view *shard, int axis)
 {
     const throng_box *bounds = throng_geometry_bounds(self->game->geometry);
     double low = axis ? bounds->min.y : bounds->min.x;
     double width = ((axis ? bounds->max.y : bounds->max.x) - low) / WORLD_CELLS;
     double rows[WORLD_CELLS] = {0};
+    for (uint32_t index = 0; index < shard->cell_count; index++) {
+        const cell_count *each = &shard->cells[index];
+        rows[row_of(each->cell, axis)] += each->players + 0.1 * each->entities;
+    }
+    for (uint32_t index = 0; index < self->awaited.count; index++) {
+        const awaited_crowd *crowd = &self->awaited.items[index];
+        if (rectangle_holds(shard->planned.region, crowd->middle))
+            rows[row_of(crowd->cell, axis)] += crowd->players;
+    }
     double total = 0;
     double sum = 0;
     double squares = 0;
-    for (uint32_t index = 0; index < shard->cell_count; index++) {
-        const cell_count *each = &shard->cells[index];
-        uint32_t row = axis ? each->cell / WORLD_CELLS : each->cell % WORLD_CELLS;
-        double weight = each->players + 0.1 * each->entities;
-        rows[row] += weight;
-        total += weight;
-        sum += weight * row;
-        squares += weight * row * row;
+    for (int row = 0; row < WORLD_CELLS; row++) {
+        total += rows[row];
+        sum += rows[row] * row;
+        squares += rows[row] * row * row;
     }
     total = fmax(total, 1e-9);
     crowd_cut best = {.axis = axis,
@@ -88,6 +98,14 @@ static void note_changed(steering *self, rectangle zone)
     }
 }
 
+/* The new shard stays beside the old one, unless another node would be less busy with it. */
+static server *node_for_half(const steering *self, const shard_view *shard, server *former)
+{
+    server *roomiest = nodes_roomiest(self, NULL);
+    bool may_stay = former && former->phase == SERVING && !shard->is_unwieldy;
+    return may_stay && roomiest->load + worst_share * shard->load > former->load ? former : roomiest;
+}
+
 static bool scale_zone_out(steering *self, shard_view *shard)
 {
     crowd_cut across = best_cut(self, shard, 0);
@@ -97,10 +115,19 @@ static bool scale_zone_out(steering *self, shard_view *shard)
     bool is_dense = cut.share > worst_share || cut.spread < self->game->reach / 2;
     steering_event event = is_dense ? EVENT_DENSE_CROWD : EVENT_SPREAD_CROWD;
     g_autofree char *reason = g_strdup_printf(
-        "its %u players are %s; it is at %.0f%% of its limit, and expects %.0f%%", shard->players,
-        is_dense ? "close together" : "spread out", 100 * shard->load, 100 * shard->expected);
+        "its %.0f players%s are %s; it is at %.0f%% of its limit, and expects %.0f%%%s",
+        shard->players + shard->awaited, shard->awaited > 0 ? ", with those announced," : "",
+        is_dense ? "close together" : "spread out", 100 * shard->load, 100 * shard->expected, shard->is_unwieldy ? " on a full node" : "");
+    const operator_hold *hold = holds_find(self, HOLD_TOGETHER, &shard->planned);
+    if (hold) {
+        g_autofree char *what = g_strdup_printf("leave zone %u whole, as %s holds it",
+                                                shard->planned.id, hold->author);
+        steering_record_once_a_minute(self, event, reason, what);
+        return false;
+    }
     steering_action action = steering_rule(self, event, reason);
-    server *node = nodes_roomiest(self, NULL);
+    server *former = id_map_get(&self->servers_by_id, shard->planned.node);
+    server *node = node_for_half(self, shard, former);
     if (!action || !node)
         return false;
     uint32_t id = shard->planned.id;
@@ -115,7 +142,6 @@ static bool scale_zone_out(steering *self, shard_view *shard)
         steering_record(self, event, reason, "give zone %u the replica %u", id, added);
     else
         return false;
-    server *former = id_map_get(&self->servers_by_id, shard->planned.node);
     shard->load /= 2;
     node->load += shard->load;
     if (former)
@@ -140,10 +166,20 @@ static void steer_instance(steering *self, const shard_view *shard)
                     shard->planned.id);
 }
 
+/* The other shards leave its node as that fills, and nothing more can be done for it. */
+static void warn_of_home(steering *self, const shard_view *home)
+{
+    g_autofree char *reason = g_strdup_printf("with %u entities it is at %.0f%% of its limit",
+                                              home->entities, 100 * home->load);
+    steering_record_once_a_minute(self, EVENT_NODES_BUSY, reason, "cannot divide the home shard");
+}
+
 static bool is_calm(const steering *self, const shard_view *shard)
 {
     return is_open_zone(shard) && shard->work.is_fresh &&
-           self->now_s >= shard->busy_s + self->policy->calm_s;
+           self->now_s >= shard->busy_s + self->policy->calm_s &&
+           !holds_find(self, HOLD_APART, &shard->planned) &&
+           !holds_find(self, HOLD_IN_PLACE, &shard->planned);
 }
 
 static bool remove_replica(steering *self, const shard_view *shard, uint32_t replicas,
@@ -176,11 +212,14 @@ static bool merge_with_neighbour(steering *self, shard_view *shard)
     /* Close the one with fewer entities to hand off. */
     const shard_view *kept = shard->entities >= best->entities ? shard : best;
     const shard_view *closed = kept == shard ? best : shard;
-    if (!steering_rule(self, EVENT_ZONE_QUIET, reason) ||
+    server *node = id_map_get(&self->servers_by_id, kept->planned.node);
+    double added = kept->planned.node == closed->planned.node ? 0 : closed->load;
+    if (!node || (added > 0 && !nodes_have_room(node, added)) || !steering_rule(self, EVENT_ZONE_QUIET, reason) ||
         !director_merge(self->director, kept->planned.id, closed->planned.id, NULL))
         return false;
     steering_record(self, EVENT_ZONE_QUIET, reason, "merge zone %u into %u", closed->planned.id,
                     kept->planned.id);
+    node->load += added;
     note_changed(self, best->planned.region);
     return true;
 }
@@ -211,8 +250,10 @@ void zones_steer(steering *self)
             shard->busy_s = self->now_s;
         if (shard->planned.role == SHARD_INSTANCE && shard->work.is_fresh)
             steer_instance(self, shard);
-        else if (is_open_zone(shard) && shard->expected > busy_load && is_settled(self, shard) &&
-                 shard->entities >= FEWEST_ENTITIES && changes < MOST_CHANGES_A_STEP)
+        else if (shard->planned.role == SHARD_HOME && shard->load > busy_load)
+            warn_of_home(self, shard);
+        else if (is_open_zone(shard) && (shard->expected > busy_load || shard->is_unwieldy) && is_settled(self, shard) &&
+                 shard->entities + shard->awaited >= FEWEST_ENTITIES && changes < MOST_CHANGES_A_STEP)
             changes += scale_zone_out(self, shard);
     }
     EACH (shard_view, shard, self->shards) {

@@ -1,3 +1,3 @@
 throng_module(forecast_report
-    SOURCES backtest.c charts.c plan.c prediction.c series.c spatial.c
+    SOURCES backtest.c charts.c plan.c prediction.c series.c spatial.c training.c
     LINKS throng_forecast_study throng_report)

@@ -6,6 +6,7 @@
 #include "forecast/input/movements.h"
 #include "forecast/study/provision.h"
 #include "forecast/study/spatial_backtest.h"
+#include "forecast/study/training_view.h"
 
 #include <glib.h>
 
@@ -43,3 +44,6 @@ bool findings_add_prediction(json_t *result, report *page, const throng_forecast
 /* spatial.c */
 json_t *findings_of_spatial(report *page, const spatial_backtest *run, const movements *seen,
                             bool with_forecast);
+
+/* Training as it stands after the last of `eras`. */
+void findings_draw_training(report *page, const training_view *view, const era_list *eras);

@@ -100,36 +100,54 @@ static bool read_id(const json_t *body, const char *key, uint32_t *id, throng_er
            error_set(error, THRONG_INVALID, "'%s' must be an id from /v1/admin/status", key);
 }
 
+static bool make_change(throng_director *director, const json_t *body, manual_change *made,
+                        throng_error *error)
+{
+    if (!read_id(body, made->kind == CHANGE_DRAIN ? "process" : "shard", &made->id, error))
+        return false;
+    switch (made->kind) {
+    case CHANGE_SPLIT:
+        return director_split(director, made->id, &made->added, error);
+    case CHANGE_MERGE:
+        return read_id(body, "other", &made->other, error) &&
+               director_merge(director, made->id, made->other, error);
+    case CHANGE_ADD_REPLICA:
+        return director_add_replica(director, made->id, &made->added, error);
+    case CHANGE_REMOVE_REPLICA:
+        return director_remove_replica(director, made->id, error);
+    case CHANGE_MOVE:
+        return (!json_object_get(body, "node") || read_id(body, "node", &made->other, error)) &&
+               director_move(director, made->id, made->other, error);
+    default:
+        return director_drain(director, made->id, error);
+    }
+}
+
 static http_response change(const http_call *call)
 {
-    throng_director *director = director_of(call)->role;
+    static const char *const names[] = {[CHANGE_SPLIT] = "split",
+                                        [CHANGE_MERGE] = "merge",
+                                        [CHANGE_ADD_REPLICA] = "add-replica",
+                                        [CHANGE_REMOVE_REPLICA] = "remove-replica",
+                                        [CHANGE_MOVE] = "move",
+                                        [CHANGE_DRAIN] = "drain"};
+    const director_host *director = director_of(call);
     const char *action = call->argument;
-    const json_t *body = call->body;
-    uint32_t id;
-    uint32_t other = 0;
-    uint32_t added = 0;
-    throng_error error;
-    bool ok = read_id(body, strcmp(action, "drain") == 0 ? "process" : "shard", &id, &error);
-    if (strcmp(action, "split") == 0)
-        ok = ok && director_split(director, id, &added, &error);
-    else if (strcmp(action, "merge") == 0)
-        ok = ok && read_id(body, "other", &other, &error) &&
-             director_merge(director, id, other, &error);
-    else if (strcmp(action, "add-replica") == 0)
-        ok = ok && director_add_replica(director, id, &added, &error);
-    else if (strcmp(action, "remove-replica") == 0)
-        ok = ok && director_remove_replica(director, id, &error);
-    else if (strcmp(action, "move") == 0)
-        ok = ok && (!json_object_get(body, "node") || read_id(body, "node", &other, &error)) &&
-             director_move(director, id, other, &error);
-    else if (strcmp(action, "drain") == 0)
-        ok = ok && director_drain(director, id, &error);
-    else
+    manual_change made = {0};
+    while (made.kind < COUNT_OF(names) && strcmp(names[made.kind], action) != 0)
+        made.kind++;
+    if (made.kind == COUNT_OF(names))
         return http_error(404, "there is no change called '%.100s'; see /v1/openapi.yaml", action);
-    if (!ok)
+    throng_error error;
+    if (!operator_read_author(call->body, &made.author, &error) ||
+        !operator_read_hold(director->steering, call->body, &made.hold_s, &error) ||
+        !make_change(director->role, call->body, &made, &error))
         return http_failure(&error);
-    return http_json(200, json_pack("{ss so*}", "begun", action, "added_shard",
-                                    added ? json_integer(added) : NULL));
+    double hold_s = steering_note_change(director->steering->role, &made);
+    steering_host_save_soon(director->steering);
+    return http_json(200, json_pack("{ss so* so*}", "begun", action, "added_shard",
+                                    made.added ? json_integer(made.added) : NULL, "hold_seconds",
+                                    hold_s > 0 ? json_real(hold_s) : NULL));
 }
 
 const http_route admin_routes[] = {

@@ -6,7 +6,7 @@
 #define STILL_STARTING "the world is starting; try again in a moment"
 
 /* Under /v1/admin. Their handlers run only on a director whose world has a layout. */
-extern const http_route admin_routes[], backend_routes[], steering_routes[];
+extern const http_route admin_routes[], backend_routes[], operator_routes[], steering_routes[];
 /* Under /console. */
 extern const http_route console_routes[];
 
@@ -15,6 +15,11 @@ http_response join_list_regions(const http_call *call);
 http_response metrics_respond(const http_call *call);
 
 json_t *backend_describe_saving(const keeper_status *status);
+
+/* The `author` and `hold_seconds` of an operator's request, or their defaults. */
+bool operator_read_author(const json_t *body, const char **author, throng_error *error);
+bool operator_read_hold(const steering_host *steered, const json_t *body, double *hold_s,
+                        throng_error *error);
 
 static inline director_host *director_of(const http_call *call)
 {

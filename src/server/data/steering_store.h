@@ -1,4 +1,4 @@
-/* Steering's reservations and forecasts, as one row for each world. */
+/* Steering's state, as a row for each world; and its forecasts, as the row "WORLD/forecasts". */
 #pragma once
 
 #include "platform/store/store.h"

@@ -1,6 +1,6 @@
 /* Steering with real shards, mirrors and clients, on the simulated stand. No processor time is
    measured there, so loads follow from the limits on players. */
-#include "cluster/steering/steering.h"
+#include "cluster/steering/scheduler.h"
 #include "sim/stand.h"
 #include "test.h"
 
@@ -170,6 +170,109 @@ TEST(contracts_are_watched_while_players_stay)
     assert_int_equal(most, 3);
 }
 
+static void split_by_hand(double hold_s)
+{
+    manual_change change = {.kind = CHANGE_SPLIT, .id = 2, .author = "ada", .hold_s = hold_s};
+    assert_true(director_split(stand_director(scene.stand), 2, &change.added, NULL));
+    steering_note_change(scene.steerer, &change);
+}
+
+TEST(a_split_by_hand_holds_for_its_time_and_for_the_next_director)
+{
+    begin("views", SMALL_SHARDS "}", 1);
+    run_for(2);
+    split_by_hand(40);
+    assert_contains(scene.actions->str, "split zone 2, adding 3: it holds for 40s (by ada)");
+    run_for(1);
+    buffer saved = {0};
+    steering_save(scene.steerer, &saved);
+    steering_destroy(scene.steerer);
+    scene.steerer =
+        steering_create(&scene.policy, scene.game, stand_director(scene.stand), 1, keep_line);
+    run_for(2);
+    for (int twice = 0; twice < 2; twice++)
+        assert_true(steering_load(scene.steerer, cursor_over(saved.items, saved.count), NULL));
+    free(saved.items);
+    run_for(30);
+    assert_int_equal(count_open(SHARD_ZONE), 2);
+    json_auto_t *described = steering_describe(scene.steerer);
+    assert_int_equal(json_array_size(json_object_get(described, "holds")), 1);
+    assert_int_equal(json_array_size(json_object_get(described, "actions")), 1);
+    run_for(15);
+    assert_int_equal(count_open(SHARD_ZONE), 1);
+    assert_contains(scene.actions->str, "(by steering)");
+}
+
+TEST(a_merge_by_hand_holds_against_a_crowd_until_it_is_released)
+{
+    begin("views", "bounds=[0, 0, 1000, 1000]\n" SMALL_SHARDS "}", 1);
+    run_for(2);
+    split_by_hand(600);
+    run_for(1);
+    assert_true(director_merge(stand_director(scene.stand), 2, 3, NULL));
+    steering_note_change(scene.steerer, &(manual_change){CHANGE_MERGE, 2, 3, 0, "bo", 600});
+    join(30, (join_contract){0});
+    run_for(15);
+    assert_int_equal(count_open(SHARD_ZONE), 1);
+    assert_contains(scene.actions->str, "leave zone 2 whole, as bo holds it");
+    assert_int_equal(steering_release(scene.steerer, 2, "cy"), 1);
+    run_for(2);
+    assert_int_equal(count_open(SHARD_ZONE), 2);
+}
+
+TEST(a_shard_that_was_moved_by_hand_stays_on_a_full_node)
+{
+    begin("views", "steering={players_per_shard: 20, hosters: {}, rules: {spread_crowd: nothing, dense_crowd: nothing}}", 1);
+    run_for(2);
+    split_by_hand(600);
+    throng_director *director = stand_director(scene.stand);
+    const layout *plan = director_get_layout(director);
+    uint32_t node = plan->nodes.items[0].id;
+    for (uint32_t shard = 2; shard <= 3; shard++) {
+        assert_true(director_move(director, shard, node, NULL));
+        steering_note_change(scene.steerer, &(manual_change){CHANGE_MOVE, shard, 0, 0, "bo", 20});
+    }
+    join(30, (join_contract){0});
+    run_for(15);
+    assert_int_equal(layout_find_shard(plan, 2)->node, layout_find_shard(plan, 3)->node);
+    run_for(10);
+    assert_int_not_equal(layout_find_shard(plan, 2)->node, layout_find_shard(plan, 3)->node);
+}
+
+TEST(a_contract_counts_the_way_to_the_log)
+{
+    begin("bank", "steering={hosters: {}}", 1);
+    run_for(2);
+    steering_note_leg(scene.steerer, DEFAULT_REGION, 60);
+    join_requirements needs = {
+        .is_stated = true, .latency_ms = 100, .pings = {{DEFAULT_REGION, 50}}, .ping_count = 1};
+    assert_int_equal(scheduler_match(scene.steerer, &needs, NULL, 0, 1).kind, JOIN_UNMET);
+    needs.pings[0].ms = 30;
+    join_verdict verdict = scheduler_match(scene.steerer, &needs, NULL, 0, 1);
+    assert_int_equal(verdict.kind, JOIN_ADMITTED);
+    assert_int_equal(verdict.contract.latency_ms, 40);
+}
+
+/* The mirror's own load would never make it shed here, so its status is changed before each step. */
+TEST(a_mirror_that_sheds_detail_loses_players)
+{
+    begin("bank", "steering={hosters: {}}", 1);
+    join(40, (join_contract){0});
+    run_for(2);
+    uint32_t first = director_get_layout(stand_director(scene.stand))->mirrors.items[0].id;
+    const stand_process *added = stand_add(scene.stand, PROCESS_MIRROR);
+    run_for(4);
+    assert_int_equal(mirror_get_status(added->mirror)->players, 0);
+    for (int second = 0; second < 3; second++) {
+        stand_run_ticks(scene.stand, 25);
+        ((process_status *)director_status_of(stand_director(scene.stand), first))->quality.shed_percent = 30;
+        steering_step(scene.steerer, (double)scene.stand->now_us / 1e6 - 1.8e9, 0);
+    }
+    run_for(5);
+    assert_contains(scene.actions->str, "sheds detail");
+    assert_in_range(mirror_get_status(added->mirror)->players, 6, 16);
+}
+
 #define SCENE(name) cmocka_unit_test_teardown(name, end)
 
 int main(void)
@@ -181,6 +284,11 @@ int main(void)
         SCENE(a_busy_instance_takes_no_more),
         SCENE(players_move_off_a_full_mirror_and_no_further),
         SCENE(contracts_are_watched_while_players_stay),
+        SCENE(a_split_by_hand_holds_for_its_time_and_for_the_next_director),
+        SCENE(a_merge_by_hand_holds_against_a_crowd_until_it_is_released),
+        SCENE(a_shard_that_was_moved_by_hand_stays_on_a_full_node),
+        SCENE(a_contract_counts_the_way_to_the_log),
+        SCENE(a_mirror_that_sheds_detail_loses_players),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

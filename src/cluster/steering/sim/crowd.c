@@ -54,7 +54,7 @@ static void add_host(modelled_crowd *crowd, const double *row, const uint32_t *s
     for (int site = 0; site < CROWD_REGIONS; site++) {
         g_strlcpy(made.needs.pings[site].region, crowd_region_names[site], MAX_REGION_BYTES);
         made.needs.pings[site].ms = row[sites[site]];
-        made.regions |= (row[sites[site]] <= CROWD_LATENCY_MS) << site;
+        made.regions |= (row[sites[site]] + crowd->log_ms[site] <= CROWD_LATENCY_MS) << site;
     }
     for (uint32_t index = 0; index < crowd->cohorts.count; index++) {
         if (is_alike(&crowd->cohorts.items[index], &made)) {
@@ -89,6 +89,8 @@ void crowd_init(modelled_crowd *crowd, latency_matrix latencies, uint64_t seed)
     latencies = made_up ? (latency_matrix){.ms = made_up, .hosts = MADE_UP_HOSTS} : latencies;
     uint32_t sites[CROWD_REGIONS];
     choose_sites(latencies, sites);
+    for (int site = 1; site < CROWD_REGIONS; site++)
+        crowd->log_ms[site] = round(latencies.ms[sites[site] * latencies.hosts + sites[0]]);
     for (uint32_t host = 0; host < latencies.hosts; host++)
         add_host(crowd, latencies.ms + host * latencies.hosts, sites, 1.0 / latencies.hosts);
 
@@ -107,6 +109,12 @@ void crowd_init(modelled_crowd *crowd, latency_matrix latencies, uint64_t seed)
     }
 }
 
+void crowd_drop_requirements(modelled_crowd *crowd)
+{
+    crowd->cohorts.count = 1;
+    crowd->cohorts.items[0] = (cohort){.needs.is_stated = true, .share = 1, .regions = 1};
+}
+
 static void spread(double centre, double radius, double *weights)
 {
     double total = 0;
@@ -119,10 +127,26 @@ static void spread(double centre, double radius, double *weights)
         weights[row] /= total;
 }
 
-void crowd_advance(modelled_crowd *crowd, double seconds)
+static void add_spot(modelled_crowd *crowd, const hot_spot *spot, double share)
 {
+    double across[WORLD_CELLS];
+    double along[WORLD_CELLS];
+    spread(spot->x, spot->radius, across);
+    spread(spot->y, spot->radius, along);
+    for (int row = 0; row < WORLD_CELLS; row++) {
+        for (int column = 0; along[row] > 0 && column < WORLD_CELLS; column++)
+            crowd->shares[row * WORLD_CELLS + column] += share * along[row] * across[column];
+    }
+}
+
+void crowd_advance(modelled_crowd *crowd, double seconds, double gathered)
+{
+    static const hot_spot gathering = {
+        .x = GATHERING_X, .y = GATHERING_Y, .radius = GATHERING_RADIUS / 2.0};
+    double scattered = (1 - gathered) * (1 - share_in_hot_spots) / (WORLD_CELLS * WORLD_CELLS);
     for (int cell = 0; cell < WORLD_CELLS * WORLD_CELLS; cell++)
-        crowd->shares[cell] = (1 - share_in_hot_spots) / (WORLD_CELLS * WORLD_CELLS);
+        crowd->shares[cell] = scattered;
+    add_spot(crowd, &gathering, gathered);
     for (int index = 0; index < CROWD_HOT_SPOTS; index++) {
         hot_spot *spot = &crowd->spots[index];
         double left = hypot(spot->goal_x - spot->x, spot->goal_y - spot->y);
@@ -133,14 +157,6 @@ void crowd_advance(modelled_crowd *crowd, double seconds)
             spot->x += (spot->goal_x - spot->x) * walking_speed * seconds / left;
             spot->y += (spot->goal_y - spot->y) * walking_speed * seconds / left;
         }
-        double across[WORLD_CELLS];
-        double along[WORLD_CELLS];
-        spread(spot->x, spot->radius, across);
-        spread(spot->y, spot->radius, along);
-        for (int row = 0; row < WORLD_CELLS; row++) {
-            for (int column = 0; along[row] > 0 && column < WORLD_CELLS; column++)
-                crowd->shares[row * WORLD_CELLS + column] +=
-                    spot->share * along[row] * across[column];
-        }
+        add_spot(crowd, spot, (1 - gathered) * spot->share);
     }
 }

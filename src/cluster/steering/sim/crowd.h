@@ -6,6 +6,9 @@
 
 enum { CROWD_SIDE_METRES = 12000, CROWD_REGIONS = 3, CROWD_HOT_SPOTS = 12, CROWD_LATENCY_MS = 150 };
 
+/* Where a flash crowd gathers, in metres. */
+enum { GATHERING_X = 4000, GATHERING_Y = 7000, GATHERING_RADIUS = 600 };
+
 extern const char *const crowd_region_names[CROWD_REGIONS];
 
 /* Round trips among `hosts` hosts, row by row. */
@@ -28,11 +31,15 @@ typedef struct hot_spot {
 typedef struct modelled_crowd {
     rng random;
     ARRAY(cohort) cohorts;
+    double log_ms[CROWD_REGIONS]; /* The log is in the first region. */
     hot_spot spots[CROWD_HOT_SPOTS];
     double shares[WORLD_CELLS * WORLD_CELLS]; /* Of all players, in each cell. */
 } modelled_crowd;
 
 /* The regions are the hosts that bring the players nearest. With no hosts, it makes some up. */
 void crowd_init(modelled_crowd *crowd, latency_matrix latencies, uint64_t seed);
-/* Walks the hot spots on, and works out `shares`. */
-void crowd_advance(modelled_crowd *crowd, double seconds);
+/* Makes it one cohort, for which any region will do. */
+void crowd_drop_requirements(modelled_crowd *crowd);
+/* Walks the hot spots on, and works out `shares`. `gathered` is the share at the gathering place.
+ */
+void crowd_advance(modelled_crowd *crowd, double seconds, double gathered);

@@ -1,11 +1,7 @@
 #include "cluster/steering/sim/fleet.h"
 
-/* Microseconds a tick, from the tables of docs/benchmarks.md. A shard's two terms fit its rows for
-   a square kilometre and for a crowd. A mirror's are those of 2,000 players, and of an update. */
-static const double shard_player_us = 0.53, shard_player_us_at_1000_a_km2 = 0.142;
-static const double mirror_player_us = 13.6, mirror_update_us = 0.02;
-/* A zone among neighbours cost 1.5 times a lone one at best. The rest are assumed. */
-static const double border_factor = 1.5, shard_us = 100, mirror_us = 200, noise = 0.015;
+/* Of each step's costs. Assumed. */
+static const double noise = 0.015;
 
 static const double cell_km2 =
     (double)CROWD_SIDE_METRES * CROWD_SIDE_METRES / WORLD_CELLS / WORLD_CELLS / 1e6;
@@ -61,9 +57,17 @@ static double add_ticks(fleet *servers, const model_server *host, tick_stats *st
     return took_us / 1e3;
 }
 
+/* Without borders. */
 static double cell_cost_us(double players)
 {
-    return players * (shard_player_us + shard_player_us_at_1000_a_km2 * players / cell_km2 / 1000);
+    double lone_us = model_costs.zone.player_us / model_costs.border_factor;
+    double crowding_us = model_costs.zone_player_us_at_1000_a_km2 / cell_km2 / 1000;
+    return players * (lone_us + crowding_us * players);
+}
+
+double fleet_log_ms(double streams, double players)
+{
+    return (model_costs.log.fixed_us * streams + model_costs.log.player_us * players) / 1e3;
 }
 
 static int first_row_from(float edge)
@@ -82,14 +86,15 @@ static double fill_zone(const layout *plan, const layout_shard *zone, const mode
                     rectangle_equal(plan->shards.items[index].region, zone->region);
     double cost_us = 0;
     double counted = 0;
+    double own = playing / replicas;
     for (int row = first_row_from(zone->region.min_y); row < first_row_from(zone->region.max_y);
          row++) {
         for (int column = first_row_from(zone->region.min_x),
                  end = first_row_from(zone->region.max_x);
              column < end; column++) {
-            double players = playing * crowd->shares[row * WORLD_CELLS + column];
-            cost_us += border_factor * cell_cost_us(players) / replicas;
-            counted += players / replicas;
+            double share = crowd->shares[row * WORLD_CELLS + column];
+            cost_us += cell_cost_us(playing * share);
+            counted += own * share;
             uint32_t whole = (uint32_t)counted - shard->connected;
             *ARRAY_PUSH(status->cells) = (cell_count){
                 .cell = row * WORLD_CELLS + column, .players = whole, .entities = whole};
@@ -99,7 +104,7 @@ static double fill_zone(const layout *plan, const layout_shard *zone, const mode
     shard->cell_count = status->cells.count - shard->first_cell;
     shard->entities = shard->connected;
     shard->players = shard->connected;
-    return cost_us;
+    return cost_us * model_costs.border_factor / replicas;
 }
 
 /* Returns its players. */
@@ -118,7 +123,7 @@ static double run_node(fleet *servers, model_server *node, const layout *plan,
                               .running = true,
                               .closed = planned->closing,
                               .first_cell = status->cells.count};
-        double cost_us = shard_us;
+        double cost_us = planned->role == SHARD_HOME ? role_cost_us(model_costs.home, playing) : model_costs.zone.fixed_us;
         if (planned->role == SHARD_ZONE && !planned->closing)
             cost_us += fill_zone(plan, planned, crowd, playing, &shard, status);
         uint64_t key = (uint64_t)planned->id << 32 | planned->epoch;
@@ -142,15 +147,22 @@ fleet_outcome fleet_work(fleet *servers, const layout *plan, const modelled_crow
     double playing = 0;
     for (uint32_t index = 0; index < servers->servers.count; index++)
         playing += servers->servers.items[index].total;
-    fleet_outcome outcome = {0};
-    double in_view = 0;
+    double squares = 0;
+    double unbordered_us = role_cost_us(model_costs.home, playing);
     for (int cell = 0; cell < WORLD_CELLS * WORLD_CELLS; cell++) {
-        double players = playing * crowd->shares[cell];
-        in_view += crowd->shares[cell] * players / cell_km2 * view_km2;
-        outcome.unbordered_load += cell_cost_us(players) / 1e3 / limit_ms;
+        squares += crowd->shares[cell] * crowd->shares[cell];
+        unbordered_us += cell_cost_us(playing * crowd->shares[cell]);
     }
-    double player_us = mirror_player_us + mirror_update_us * in_view;
-    outcome.mirror_capacity = (limit_ms * 1e3 - mirror_us) / player_us;
+    role_cost mirror = model_costs.mirror;
+    mirror.player_us += model_costs.mirror_update_us * playing * squares / cell_km2 * view_km2;
+    double capacity = (limit_ms * 1e3 - mirror.fixed_us) / mirror.player_us;
+    fleet_outcome outcome = {
+        .mirror_capacity = fmin(capacity, servers->policy->players_per_mirror),
+        .unbordered_load =
+            fmax(unbordered_us / 1e3 / limit_ms, playing / servers->policy->players_per_shard),
+        .playing = playing,
+        .busy_ms.keeper = role_cost_us(model_costs.keeper, playing) / 1e3,
+        .busy_ms.log = fleet_log_ms(plan->shards.count + plan->mirrors.count, playing)};
 
     servers->out.count = 0;
     for (uint32_t index = 0; index < servers->servers.count; index++) {
@@ -169,7 +181,9 @@ fleet_outcome fleet_work(fleet *servers, const layout *plan, const modelled_crow
             players = run_node(servers, each, plan, crowd, playing, step_s, &status);
         else
             each->busy_ms =
-                add_ticks(servers, each, &each->beats, mirror_us + player_us * players, step_s);
+                add_ticks(servers, each, &each->beats, role_cost_us(mirror, players), step_s);
+        outcome.busy_ms.nodes += status.role == PROCESS_NODE ? each->busy_ms : 0;
+        outcome.busy_ms.mirrors += status.role == PROCESS_MIRROR ? each->busy_ms : 0;
         outcome.overloaded += each->busy_ms > limit_ms ? players : 0;
         status.beats = each->beats;
         status.quality = (play_quality){

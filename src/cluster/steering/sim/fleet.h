@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/id_map.h"
+#include "cluster/steering/sim/costs.h"
 #include "cluster/steering/sim/crowd.h"
 
 enum { MOST_COHORTS = 16 };
@@ -37,8 +38,12 @@ typedef struct fleet_outcome {
     double overloaded;      /* Players whose mirror or node is past the limit. */
     double mirror_capacity; /* Players, at the limit. */
     double unbordered_load; /* Nodes' worth, were the world one shard. */
+    double playing;
+    role_times busy_ms; /* A tick, for all the servers of each role. */
 } fleet_outcome;
 
 /* Runs one step with the crowd where it now is, and sends every server's status. */
 fleet_outcome fleet_work(fleet *servers, const layout *plan, const modelled_crowd *crowd,
                          double step_s);
+/* What the log spends on a tick, with so many shards and mirrors. */
+double fleet_log_ms(double streams, double players);

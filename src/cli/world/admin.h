@@ -1,0 +1,38 @@
+/* What the `throng admin` commands that ask a director share. */
+#pragma once
+
+#include "cli/command.h"
+#include "cli/world/hosting.h"
+
+#include <jansson.h>
+
+/* Start from all zeroes. */
+typedef struct admin_call {
+    char *url, *data, *author;
+    gboolean as_json;
+} admin_call;
+
+// clang-format off
+#define ADMIN_FLAGS(call)                                                                          \
+    {"url", 0, 0, G_OPTION_ARG_STRING, &(call).url, "The director (http://" DEFAULT_HTTP ")",      \
+     "URL"},                                                                                       \
+    {"data", 0, 0, G_OPTION_ARG_FILENAME, &(call).data,                                            \
+     "Where its admin key is (" DEFAULT_DATA "; or set THRONG_ADMIN_KEY)", "DIR"},                 \
+    JSON_FLAG((call).as_json)
+#define AUTHOR_FLAG(call)                                                                          \
+    {"author", 0, 0, G_OPTION_ARG_STRING, &(call).author,                                          \
+     "Who is doing this, for the log of actions (your user name)", "NAME"}
+// clang-format on
+
+/* Asks /v1/admin/ROUTE, and takes the body, if there is one. Returns NULL on failure. */
+json_t *admin_ask(const admin_call *call, const char *route, json_t *body, throng_error *error);
+/* Signs the body with its author, asks, and prints the answer. Returns the exit code. */
+int admin_finish(const admin_call *call, const char *route, json_t *body);
+void admin_release(admin_call *call);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(admin_call, admin_release)
+
+/* admin_steering.c */
+int admin_actions_command(int argc, char **argv);
+int admin_announce_command(int argc, char **argv);
+int admin_cancel_command(int argc, char **argv);
+int admin_seed_command(int argc, char **argv);

@@ -82,6 +82,7 @@ paths:
                     properties:
                       region: {type: string}
                       latency_ms: {type: number, nullable: true}
+                      log_ms: {type: number, description: The part of it that is the way to the log and a shard.}
                       snapshot_rate: {type: number}
                       bandwidth: {type: integer}
         "202":
@@ -295,6 +296,8 @@ paths:
               required: [shard]
               properties:
                 shard: {$ref: "#/components/schemas/Id"}
+                author: {$ref: "#/components/schemas/Author"}
+                hold_seconds: {$ref: "#/components/schemas/Hold"}
       responses:
         "200": {$ref: "#/components/responses/Begun"}
         "400": {$ref: "#/components/responses/BadRequest"}
@@ -316,6 +319,8 @@ paths:
               properties:
                 shard: {$ref: "#/components/schemas/Id"}
                 other: {$ref: "#/components/schemas/Id"}
+                author: {$ref: "#/components/schemas/Author"}
+                hold_seconds: {$ref: "#/components/schemas/Hold"}
       responses:
         "200": {$ref: "#/components/responses/Begun"}
         "400": {$ref: "#/components/responses/BadRequest"}
@@ -336,6 +341,8 @@ paths:
               required: [shard]
               properties:
                 shard: {$ref: "#/components/schemas/Id"}
+                author: {$ref: "#/components/schemas/Author"}
+                hold_seconds: {$ref: "#/components/schemas/Hold"}
       responses:
         "200": {$ref: "#/components/responses/Begun"}
         "400": {$ref: "#/components/responses/BadRequest"}
@@ -356,6 +363,8 @@ paths:
               required: [shard]
               properties:
                 shard: {$ref: "#/components/schemas/Id"}
+                author: {$ref: "#/components/schemas/Author"}
+                hold_seconds: {$ref: "#/components/schemas/Hold"}
       responses:
         "200": {$ref: "#/components/responses/Begun"}
         "400": {$ref: "#/components/responses/BadRequest"}
@@ -377,6 +386,8 @@ paths:
               properties:
                 shard: {$ref: "#/components/schemas/Id"}
                 node: {$ref: "#/components/schemas/Id"}
+                author: {$ref: "#/components/schemas/Author"}
+                hold_seconds: {$ref: "#/components/schemas/Hold"}
       responses:
         "200": {$ref: "#/components/responses/Begun"}
         "400": {$ref: "#/components/responses/BadRequest"}
@@ -397,6 +408,7 @@ paths:
               required: [process]
               properties:
                 process: {$ref: "#/components/schemas/Id"}
+                author: {$ref: "#/components/schemas/Author"}
       responses:
         "200": {$ref: "#/components/responses/Begun"}
         "400": {$ref: "#/components/responses/BadRequest"}
@@ -627,7 +639,7 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [shards, servers, hosters, contracts, reservations, actions, history, map]
+                required: [shards, servers, hosters, regions, contracts, reservations, events, holds, actions, history, map]
         "401": {$ref: "#/components/responses/NoKey"}
 
   /v1/admin/offer:
@@ -660,8 +672,85 @@ paths:
                 region: {type: string}
                 from: {type: string, format: date-time}
                 until: {type: string, format: date-time}
+                author: {$ref: "#/components/schemas/Author"}
       responses:
         "200": {$ref: "#/components/responses/Reservations"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/announce:
+    post:
+      operationId: announce
+      summary: Tell steering of a crowd to come, or change the event of that name
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, players]
+              properties:
+                name: {type: string}
+                players: {type: integer, minimum: 1, description: Beyond the usual crowd.}
+                region: {type: string, description: All if absent.}
+                from: {type: string, format: date-time, description: Now if absent.}
+                until: {type: string, format: date-time, description: An hour later if absent.}
+                x: {type: number}
+                y: {type: number}
+                radius: {type: number, description: The world's view_radius if absent.}
+                author: {$ref: "#/components/schemas/Author"}
+      responses:
+        "200": {$ref: "#/components/responses/Reservations"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/seed:
+    post:
+      operationId: seed
+      summary: Train steering's forecaster on a history of at least a day
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [start, step_seconds, players]
+              properties:
+                start: {type: string, format: date-time}
+                step_seconds: {type: number, minimum: 1, maximum: 3600}
+                players: {type: array, items: {type: number, nullable: true}}
+                region: {type: string, description: The whole world if absent.}
+                author: {$ref: "#/components/schemas/Author"}
+      responses:
+        "200":
+          description: It is learnt and stored.
+          content: {application/json: {schema: {type: object, required: [samples]}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/release:
+    post:
+      operationId: release
+      summary: Let steering undo the changes by hand to one shard, or to all
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                shard: {$ref: "#/components/schemas/Id"}
+                author: {$ref: "#/components/schemas/Author"}
+      responses:
+        "200":
+          description: How many holds have ended.
+          content: {application/json: {schema: {type: object, required: [released]}}}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/NoKey"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -669,13 +758,13 @@ paths:
   /v1/admin/cancel:
     post:
       operationId: cancel
-      summary: Cancel a reservation
+      summary: Cancel a reservation or an announced event
       security: [{adminKey: []}]
       requestBody:
         required: true
         content:
           application/json:
-            schema: {type: object, required: [name], properties: {name: {type: string}}}
+            schema: {type: object, required: [name], properties: {name: {type: string}, author: {$ref: "#/components/schemas/Author"}}}
       responses:
         "200": {$ref: "#/components/responses/Reservations"}
         "400": {$ref: "#/components/responses/BadRequest"}
@@ -733,9 +822,10 @@ components:
             properties:
               begun: {type: string, example: split}
               added_shard: {$ref: "#/components/schemas/Id"}
+              hold_seconds: {type: number, description: For how long steering will not undo it.}
     Reservations:
-      description: It is stored. These are all the reservations.
-      content: {application/json: {schema: {type: object, required: [reservations]}}}
+      description: It is stored. These are all the reservations and events.
+      content: {application/json: {schema: {type: object, required: [reservations, events]}}}
     BadRequest:
       description: The body is wrong, or asks for what cannot be done.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
@@ -755,6 +845,8 @@ components:
       properties:
         error: {type: string, description: "The cause and the remedy, for people."}
     Id: {type: integer, format: int64, minimum: 1, maximum: 4294967295}
+    Author: {type: string, default: admin, description: For steering's log of actions. Up to 64 bytes.}
+    Hold: {type: number, minimum: 0, description: The world's hold_seconds if absent.}
     Status:
       type: object
       properties:

@@ -1,19 +1,14 @@
 // What each role costs with real processes: the source of the table in src/cluster/steering/sim/costs.h.
 // It measures a small crowd and a large one, and draws a line through them.
-import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cluster } from '../../tests/server/processes/cluster.mjs';
 import { program } from '../../tests/support/program.mjs';
 import { admin, start, until } from '../../tests/support/server.mjs';
+import { cpuUs } from './cpu.mjs';
 
 const CROWDS = [100, 1600];
 const SECONDS = 15;
 const TICK_US = 40000;
-
-function cpuUs(pid) {
-  const threads = readdirSync(`/proc/${pid}/task`);
-  return threads.reduce((sum, id) => sum + parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, 'utf8')) / 1000, 0);
-}
 
 /** Microseconds a tick: of the home shard's ticks, and of the other roles' whole processes. */
 async function measure(cluster) {

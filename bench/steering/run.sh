@@ -1,9 +1,15 @@
 #!/usr/bin/env bash
-# A week of steering. TRACE is a CSV of player counts; see docs/steering.md.
+# What each role costs, steering on four histories, and a compressed day with real processes.
+# HISTORIES is a folder of player counts; see docs/benchmarks.md.
 set -euo pipefail
-trace=${TRACE:-../shared/data/players/osrs-5min.csv}
-if [[ ! -f $trace ]]; then
-    echo "bench steering: there is no $trace; set TRACE to a CSV of times and player counts" >&2
+node bench/steering/costs.mjs
+histories=${HISTORIES:-../shared/data/players}
+if [[ ! -d $histories ]]; then
+    echo "bench steering: there is no $histories; set HISTORIES to a folder of player counts" >&2
     exit 0
 fi
-exec build/throng bench steering --trace "$trace" --days 7
+build/throng bench steering --trace "$histories/apex-10min.csv"
+build/throng bench steering --trace "$histories/hypixel-hourly.csv" --runs baselines
+build/throng bench steering --trace "$histories/cs2-mixed-steps.csv" --days 2 --runs baselines
+build/throng bench steering --trace "$histories/osrs-5min.csv" --runs baselines
+exec node bench/steering/day.mjs "$histories/osrs-5min.csv"

@@ -15,7 +15,7 @@ export type Requirements = {
   reservation?: string;
 };
 
-export type Contract = { region: string; latency_ms: number | null; snapshot_rate: number; bandwidth: number };
+export type Contract = { region: string; latency_ms: number | null; log_ms: number; snapshot_rate: number; bandwidth: number };
 
 export type JoinRequest = { name: string; credential?: string; requirements?: Requirements; queue?: string; stay?: boolean };
 

@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 import { checkFirstSample } from '../content/catalog/samples.mjs';
 import { call, exported, serve } from '../content/catalog/service.mjs';
 import { program, scratchFolder, throng, throngJson } from '../support/program.mjs';
@@ -109,6 +110,19 @@ test("steering's second version opens, and a data folder remembers its world", a
   rmSync(join(data, 'world.db-market.json'));
   const world = await startMarket(t, data);
   assert.equal((await until('the reservation', async () => (await admin(world, 'steering')).reservations[0])).name, 'cup');
+});
+
+test("steering's holds, events, actions and forecasts open", async (t) => {
+  const data = folderWith('keys.json');
+  writeFileSync(join(data, 'steering.db'), gunzipSync(readFileSync('tests/formats/v2/steering-held.db.gz')));
+  const world = await startMarket(t, data);
+  const { holds, events, actions } = await until('its forecaster', async () => {
+    const found = await admin(world, 'steering');
+    return found.regions[0].forecast === 'auto' && found.events.length && found;
+  });
+  assert.deepEqual([holds[0].keeps, holds[0].author, holds[0].until.slice(0, 4)], ['apart', 'Ada', '2098']);
+  assert.deepEqual([events[0].name, events[0].players, events[0].x, events[0].radius], ['fair', 5, 10, 7]);
+  assert.ok(actions.some(({ author, action }) => author === 'Ada' && action === 'split zone 2, adding 3'));
 });
 
 test("a later release's catalog and keys are refused", () => {

@@ -29,7 +29,7 @@ test('a join gets a contract, or the requirement that cannot be met', async (t) 
     const answer = await world.join({ ...asked, pings: { local: 30, mars: 1 } });
     return answer.connect_token && answer;
   });
-  assert.deepEqual(contract, { region: 'local', latency_ms: 80, snapshot_rate: 20, bandwidth: 64000 });
+  assert.deepEqual(contract, { region: 'local', log_ms: 0, latency_ms: 80, snapshot_rate: 20, bandwidth: 64000 });
   const client = await play(t, { url: world.url, name: 'Bo', requirements: { latency_ms: 60000 } });
   assert.equal(client.contract.region, 'local');
   await until('it to be watched', async () => (await world.ask('admin/steering')).contracts.open === 1);

@@ -77,7 +77,8 @@ static bool match_reactive(trials *all, throng_error *error)
     return true;
 }
 
-/* Scenarios: each is the first hours of the trace, and begins after one of them. ---------------- */
+/* Scenarios: each is the first hours of the trace, and begins after one of them. ----------------
+ */
 
 static uint32_t step_at(const rehearsal_options *options, double time_s)
 {
@@ -235,23 +236,23 @@ static json_t *describe(const trials *all, steering_depth depth)
 {
     const rehearsal_results *main = &all->styles[STYLE_FORECAST].results;
     const role_times *cpu = &main->cpu_seconds;
-    json_t *found = json_pack(
-        "{ss ss sf sf sf sf sf sf sf sf s{sf sf sf sf} so}", "from",
-        timestamp_format(all->trace.options.start_s).text, "latencies",
-        all->trace.options.latencies.hosts ? "measured" : "made up", "contracts_held",
-        main->contracts_held, "server_hours_ratio", ratio_of(main), "ideal_server_hours",
-        main->ideal_server_hours, "node_hours", main->node_hours, "mirror_hours",
-        main->steered_hours - main->node_hours, "keeper_load", main->keeper_load,
-        "share_out_of_reach", main->unmeetable, "learnt_mirror_us", main->learnt_mirror_us,
-        "modelled_cpu_seconds", "mirrors", cpu->mirrors, "nodes", cpu->nodes, "keeper", cpu->keeper,
-        "log", cpu->log, "runs", describe_runs(all));
+    json_t *found =
+        json_pack("{ss ss sf sf sf sf sf sf sf sf s{sf sf sf sf} so}", "from",
+                  timestamp_format(all->trace.options.start_s).text, "latencies",
+                  all->trace.options.latencies.hosts ? "measured" : "made up", "contracts_held",
+                  main->contracts_held, "server_hours_ratio", ratio_of(main), "ideal_server_hours",
+                  main->ideal_server_hours, "node_hours", main->node_hours, "mirror_hours",
+                  main->steered_hours - main->node_hours, "keeper_load", main->keeper_load,
+                  "share_out_of_reach", main->unmeetable, "learnt_mirror_us",
+                  main->learnt_mirror_us, "modelled_cpu_seconds", "mirrors", cpu->mirrors, "nodes",
+                  cpu->nodes, "keeper", cpu->keeper, "log", cpu->log, "runs", describe_runs(all));
     if (depth >= DEPTH_BASELINES)
-        json_object_update_new(
-            found, json_pack("{sf sf sb sf}", "saving_against_reactive",
-                             saving_against(all, STYLE_REACTIVE), "reactive_buffer",
-                             all->styles[STYLE_REACTIVE].options.buffer, "reactive_is_matched",
-                             all->is_matched, "saving_against_quick",
-                             saving_against(all, STYLE_QUICK)));
+        json_object_update_new(found,
+                               json_pack("{sf sf sb sf}", "saving_against_reactive",
+                                         saving_against(all, STYLE_REACTIVE), "reactive_buffer",
+                                         all->styles[STYLE_REACTIVE].options.buffer,
+                                         "reactive_is_matched", all->is_matched,
+                                         "saving_against_quick", saving_against(all, STYLE_QUICK)));
     if (depth == DEPTH_ALL)
         json_object_update_new(
             found, json_pack("{so so sf}", "scenarios", describe_scenarios(all),
@@ -293,7 +294,8 @@ static report_chart *add_chart(report *page, const char *title, const char *unit
 /* Leaves out those that were not run. */
 static void draw_trials(report *page, const trial *each, size_t count, bool wide)
 {
-    report_chart *servers = add_chart(page, "Nodes and mirrors, running or starting", "servers", wide);
+    report_chart *servers =
+        add_chart(page, "Nodes and mirrors, running or starting", "servers", wide);
     report_chart *broken = add_chart(page, "Players whose contract is broken", "players", wide);
     add_line(servers, each, "knows the future", offsetof(rehearsal_step, ideal_servers),
              REPORT_DASHED);

@@ -14,7 +14,8 @@ static double day_start(const char *date)
 }
 
 /* In a straight line between samples, and across gaps. */
-static void resample(const series *counts, double start_s, double step_s, double *players, uint32_t steps)
+static void resample(const series *counts, double start_s, double step_s, double *players,
+                     uint32_t steps)
 {
     size_t before = 0;
     size_t after = 0;
@@ -68,8 +69,8 @@ static void roughen(const series *counts, const rehearsal_options *options, doub
     }
 }
 
-static bool find_start(const steering_bench *bench, const series *counts, rehearsal_options *options,
-                       throng_error *error)
+static bool find_start(const steering_bench *bench, const series *counts,
+                       rehearsal_options *options, throng_error *error)
 {
     double end_s = series_time(counts, counts->steps - 1);
     double latest_s = end_s - (options->steps - 1) * options->step_s;

@@ -41,10 +41,10 @@ static bool open_store(forecast_host *self, throng_error *error)
 static bool load(forecast_host *self, throng_error *error)
 {
     buffer stored = {0};
-    bool ok = open_store(self, error) &&
-              steering_store_read(self->run.kept, self->run.row, &stored, error) &&
-              crowd_forecaster_load(self->run.forecaster, cursor_over(stored.items, stored.count),
-                                    error);
+    bool ok =
+        open_store(self, error) &&
+        steering_store_read(self->run.kept, self->run.row, &stored, error) &&
+        crowd_forecaster_load(self->run.forecaster, cursor_over(stored.items, stored.count), error);
     free(stored.items);
     return ok;
 }

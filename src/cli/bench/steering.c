@@ -19,7 +19,8 @@ int bench_steering_command(int argc, char **argv)
     const GOptionEntry flags[] = {
         {"trace", 0, 0, G_OPTION_ARG_FILENAME, &trace, "Player counts over time", "FILE"},
         {"start", 0, 0, G_OPTION_ARG_STRING, &from,
-         "The first day (so that it ends with the trace). Steering is seeded with what came before", "DATE"},
+         "The first day (so that it ends with the trace). Steering is seeded with what came before",
+         "DATE"},
         {"days", 0, 0, G_OPTION_ARG_DOUBLE, &days, "How many (7)", "N"},
         {"latencies", 0, 0, G_OPTION_ARG_FILENAME, &latencies,
          "A square table of round trips in ms (../world/planetlab-rtt.tsv from the trace, or else "
@@ -41,7 +42,8 @@ int bench_steering_command(int argc, char **argv)
                    "quick, reactive and static steering.",
         .example = "throng bench steering --trace players.csv --days 7 --report steering.html"};
     if (!command_parse(&usage, flags, &argc, &argv) ||
-        !command_check_range("--days", days, 0.001, 366) || !command_check_range("--step", step_s, 1, 10))
+        !command_check_range("--days", days, 0.001, 366) ||
+        !command_check_range("--step", step_s, 1, 10))
         return EXIT_USAGE;
     const char *const depths[] = {"forecast", "baselines", "all", NULL};
     int depth = runs ? command_choose("--runs", runs, depths) : DEPTH_ALL;
@@ -54,9 +56,9 @@ int bench_steering_command(int argc, char **argv)
                             .latencies = latencies,
                             .report_path = report_path,
                             .settings = settings,
-.depth = depth,
-.days = days,
-.step_s = step_s,
+                            .depth = depth,
+                            .days = days,
+                            .step_s = step_s,
                             .seed = seed};
     throng_error error;
     if (report_path && !report_check_path(report_path, &error))

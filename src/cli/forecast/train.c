@@ -16,7 +16,7 @@ static const command_usage usage = {
     .arguments = "FILE",
     .summary = "Trains on a history in eras until it converges, and saves the model after each.\n"
                "Ctrl-C stops it at the end of the era; --resume goes on from there.\n"
-"With --http, a page shows it live, at an era a second, and can stop and resume it.",
+               "With --http, a page shows it live, at an era a second, and can stop and resume it.",
     .example = "throng forecast train players.csv --save players.model --horizon 6h",
     .min_arguments = 1,
     .max_arguments = 1,
@@ -138,7 +138,8 @@ int forecast_train_command(int argc, char **argv)
         {"predictor", 0, 0, G_OPTION_ARG_STRING, &predictor, "Which to use (auto)", "NAME"},
         {"eras", 0, 0, G_OPTION_ARG_INT, &settings.most_eras, "Stop after this many more", "N"},
         {"resume", 0, 0, G_OPTION_ARG_NONE, &resume, "Go on from the saved model"},
-        {"http", 0, 0, G_OPTION_ARG_STRING, &http, "Show it live, as at 127.0.0.1:8000", "ADDR:PORT"},
+        {"http", 0, 0, G_OPTION_ARG_STRING, &http, "Show it live, as at 127.0.0.1:8000",
+         "ADDR:PORT"},
         {0},
     };
     g_auto(forecast_call) call = {0};

@@ -90,7 +90,9 @@ static void *run_eras(void *context)
 /* Call with the lock. */
 static json_t *describe(const trainer *self)
 {
-    const char *state = self->has_converged ? "converged" : self->is_stopped ? "stopped" : "training";
+    const char *state = self->has_converged ? "converged"
+                        : self->is_stopped  ? "stopped"
+                                            : "training";
     return json_pack("{ss sI ss*}", "state", state, "era", (json_int_t)self->era, "failure",
                      self->failure.code ? self->failure.message : NULL);
 }

@@ -103,7 +103,8 @@ int admin_cancel_command(int argc, char **argv)
 static json_t *describe_history(const series *counts)
 {
     size_t width = (size_t)ceil(SEED_STEP_S / counts->step_s);
-    size_t samples = MIN(counts->steps / width, (size_t)ceil(SEED_S / (counts->step_s * (double)width)));
+    size_t samples =
+        MIN(counts->steps / width, (size_t)ceil(SEED_S / (counts->step_s * (double)width)));
     size_t first = counts->steps - samples * width;
     json_t *players = json_array();
     for (size_t from = first; from < counts->steps; from += width) {

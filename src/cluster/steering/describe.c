@@ -60,7 +60,8 @@ static json_t *describe_servers(const steering *self)
                                   (json_int_t)(each->players - MIN(each->promised, each->players)),
                                   "capacity", (json_int_t)each->capacity, "bytes_per_second",
                                   rounded(each->bytes_a_second), "latency_ms",
-                                  (json_int_t)each->quality.latency_ms, "shed_percent", (json_int_t)each->quality.shed_percent)
+                                  (json_int_t)each->quality.latency_ms, "shed_percent",
+                                  (json_int_t)each->quality.shed_percent)
                       : json_pack("{sI}", "shards", (json_int_t)each->shards));
         json_array_append_new(servers, described);
     }
@@ -91,9 +92,10 @@ static json_t *describe_actions(const steering *self)
     json_t *actions = json_array();
     for (const GList *link = self->actions.tail; link; link = link->prev) {
         const logged_action *action = link->data;
-        json_array_append_new(actions, json_pack("{so ss ss ss ss}", "time", time_of(action->time_s),
-                                                 "event", action->event, "author", action->author,
-                                                 "action", action->what, "reason", action->reason));
+        json_array_append_new(actions,
+                              json_pack("{so ss ss ss ss}", "time", time_of(action->time_s),
+                                        "event", action->event, "author", action->author, "action",
+                                        action->what, "reason", action->reason));
     }
     return actions;
 }
@@ -124,11 +126,11 @@ static json_t *describe_regions(const steering *self)
     json_t *regions = json_array();
     for (uint32_t index = 0; index < self->region_count; index++) {
         const region_view *region = &self->regions[index];
-        json_array_append_new(
-            regions, json_pack("{ss sf sf ss so}", "name", region->name, "players",
-                               region->players.now, "expected",
-                               round(region->players.expected + region->awaited), "forecast",
-                               forecast_name(self, index), "log_ms", rounded(region->log_ms)));
+        json_array_append_new(regions, json_pack("{ss sf sf ss so}", "name", region->name,
+                                                 "players", region->players.now, "expected",
+                                                 round(region->players.expected + region->awaited),
+                                                 "forecast", forecast_name(self, index), "log_ms",
+                                                 rounded(region->log_ms)));
     }
     return regions;
 }
@@ -167,10 +169,9 @@ json_t *steering_describe_reservations(const steering *self, bool are_events)
         const reservation *held = &self->reservations.items[index];
         if (held->is_event != are_events)
             continue;
-        json_t *described =
-            json_pack("{ss ss sI so so}", "name", held->name, "region", held->region, "players",
-                      (json_int_t)held->players, "from", time_of(held->from_s), "until",
-                      time_of(held->until_s));
+        json_t *described = json_pack("{ss ss sI so so}", "name", held->name, "region",
+                                      held->region, "players", (json_int_t)held->players, "from",
+                                      time_of(held->from_s), "until", time_of(held->until_s));
         if (!are_events)
             json_object_set_new(described, "taken", json_integer(held->taken));
         else if (held->radius > 0)
@@ -193,11 +194,13 @@ json_t *steering_describe(const steering *self)
                   (json_int_t)self->too_slow, "too_far", (json_int_t)self->too_far, "held",
                   self->contract_s ? 1 - self->broken_s / self->contract_s : 1, "latency_ms",
                   rounded(self->latency_ms), "queued", (json_int_t)self->queue.count);
-    return json_pack("{ss sb sf sb so so so so so so so so so so so so}", "world", self->game->name, "steering",
-                     self->is_acting, "ahead_seconds", self->policy->startup_s, "spatial", planning_has_subareas(self), "regions", describe_regions(self), "holds", describe_holds(self), "events", steering_describe_reservations(self, true), "shards",
-                     describe_shards(self), "servers", describe_servers(self), "hosters",
-                     describe_hosters(self), "contracts", contracts, "reservations",
-                     steering_describe_reservations(self, false), "microseconds", costs, "actions",
-                     describe_actions(self), "history", describe_history(self), "map",
-                     describe_map(self));
+    return json_pack(
+        "{ss sb sf sb so so so so so so so so so so so so}", "world", self->game->name, "steering",
+        self->is_acting, "ahead_seconds", self->policy->startup_s, "spatial",
+        planning_has_subareas(self), "regions", describe_regions(self), "holds",
+        describe_holds(self), "events", steering_describe_reservations(self, true), "shards",
+        describe_shards(self), "servers", describe_servers(self), "hosters", describe_hosters(self),
+        "contracts", contracts, "reservations", steering_describe_reservations(self, false),
+        "microseconds", costs, "actions", describe_actions(self), "history", describe_history(self),
+        "map", describe_map(self));
 }

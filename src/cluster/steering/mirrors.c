@@ -131,8 +131,9 @@ static void shed(steering *self, server *each)
     director_shed(self->director, each->id, refuge->id, each->status->players - moved);
     refuge->players += moved;
     if (each->phase == SERVING && each->refuge != refuge->id) {
-        g_autofree char *reason = g_strdup_printf("it has %u, %sand is at %.0f%% of its limit",
-                                                  each->status->players, each->shedding_s > 0 ? "sheds detail, " : "", 100 * each->load);
+        g_autofree char *reason =
+            g_strdup_printf("it has %u, %sand is at %.0f%% of its limit", each->status->players,
+                            each->shedding_s > 0 ? "sheds detail, " : "", 100 * each->load);
         steering_record(self, self->is_urgent ? EVENT_CONTRACT_BROKEN : EVENT_MIRRORS_BUSY, reason,
                         "move %u players from mirror %u to %u", moved, each->id, refuge->id);
     }

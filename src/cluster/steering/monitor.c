@@ -6,7 +6,8 @@ static const double smoothing_s = 3, surcharge_smoothing_s = 20;
 static const double headroom = 0.03;
 /* Below this, so little is measured that a capacity worked out from it would be a guess. */
 enum { LEAST_MIRROR_CAPACITY = 100 };
-/* A mirror that has shed detail for so long may keep this share of its players, or at least so many.
+/* A mirror that has shed detail for so long may keep this share of its players, or at least so
+ * many.
  */
 static const double shedding_limit_s = 2, share_after_shedding = 0.85;
 enum { LEAST_AFTER_SHEDDING = 20 };
@@ -156,10 +157,12 @@ static void update_surcharge(steering *self)
     double measured_ms = 0;
     double learnt_ms = 0;
     EACH (server, each, self->servers) {
-        if (each->role != PROCESS_MIRROR || !each->is_present || each->need < self->policy->busy / 2)
+        if (each->role != PROCESS_MIRROR || !each->is_present ||
+            each->need < self->policy->busy / 2)
             continue;
         measured_ms += each->need * tick_ms;
-        learnt_ms += costs_predict(&self->mirror_costs, (cost_terms){{1, each->status->players / 1e3}});
+        learnt_ms +=
+            costs_predict(&self->mirror_costs, (cost_terms){{1, each->status->players / 1e3}});
     }
     double ratio = learnt_ms > 0 ? measured_ms / learnt_ms : 1;
     self->mirror_surcharge +=

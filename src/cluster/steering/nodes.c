@@ -119,8 +119,8 @@ static bool place_elsewhere(steering *self, server *node, bool for_real)
     bool fits = true;
     EACH (shard_view, shard, self->shards) {
         server *to = shard->planned.node == node->id ? nodes_roomiest(self, node) : node;
-        fits &= to == node ||
-                (to && nodes_have_room(to, shard->load) && !broker_is_unwanted(self, to));
+        fits &=
+            to == node || (to && nodes_have_room(to, shard->load) && !broker_is_unwanted(self, to));
         if (to && to != node && for_real)
             move(self, shard, node, to);
         else if (to && to != node)
@@ -133,7 +133,8 @@ static bool place_elsewhere(steering *self, server *node, bool for_real)
 
 static void retire(steering *self, server *node, steering_event event, const char *reason)
 {
-    if (holds_a_shard(self, node) || !place_elsewhere(self, node, false) || !steering_rule(self, event, reason))
+    if (holds_a_shard(self, node) || !place_elsewhere(self, node, false) ||
+        !steering_rule(self, event, reason))
         return;
     place_elsewhere(self, node, true);
     broker_drain(self, node, event, reason);

@@ -34,7 +34,8 @@ static void forecast_quickly(const steering *self, demand_forecast *view, double
         observe(self, view);
         double peak = ceiling_peak(view->forecaster, ahead_s, confidence, 0);
         view->rise = peak - view->now;
-        view->likely_rise = fmin(throng_forecaster_predict(view->forecaster, ahead_s), peak) - view->now;
+        view->likely_rise =
+            fmin(throng_forecaster_predict(view->forecaster, ahead_s), peak) - view->now;
     }
     view->expected = view->forecaster
                          ? view->now + CLAMP(view->rise, 0, (most_quick_growth - 1) * view->now)

@@ -138,7 +138,8 @@ static bool check_legs(const yaml_value *legs, throng_error *error)
         return false;
     for (uint32_t index = 0; legs && index < legs->count; index++) {
         const yaml_value *leg = legs->items[index];
-        if (!check_name(leg, leg->key, error) || !yaml_to_number(leg, 0, 10000, &(double){0}, error))
+        if (!check_name(leg, leg->key, error) ||
+            !yaml_to_number(leg, 0, 10000, &(double){0}, error))
             return false;
     }
     return true;
@@ -164,7 +165,10 @@ static bool read_steering(const yaml_value *spec, steering_policy *policy, thron
     static const char *const keys[] = {"busy",
                                        "confidence",
                                        "buffer",
-                                       "calm_seconds", "hold_seconds", "predictor", "log_ms",
+                                       "calm_seconds",
+                                       "hold_seconds",
+                                       "predictor",
+                                       "log_ms",
                                        "spare_nodes",
                                        "rules",
                                        "hosters",
@@ -178,7 +182,8 @@ static bool read_steering(const yaml_value *spec, steering_policy *policy, thron
     policy->log_ms = yaml_find(spec, "log_ms");
     return yaml_expect_keys(spec, keys, error) && check_legs(policy->log_ms, error) &&
            read_predictor(yaml_find(spec, "predictor"), policy, error) &&
-           yaml_to_number(yaml_find(spec, "hold_seconds"), 0, LONGEST_HOLD_S, &policy->hold_s, error) &&
+           yaml_to_number(yaml_find(spec, "hold_seconds"), 0, LONGEST_HOLD_S, &policy->hold_s,
+                          error) &&
            yaml_to_number(yaml_find(spec, "busy"), 0.01, 1, &policy->busy, error) &&
            yaml_to_number(yaml_find(spec, "confidence"), 0, 0.9999, &policy->confidence, error) &&
            yaml_to_number(yaml_find(spec, "buffer"), 0, 10, &policy->buffer, error) &&
@@ -215,8 +220,8 @@ bool policy_read(const loaded_game *game, steering_policy *policy, throng_error 
     *policy = (steering_policy){.busy = 0.7,
                                 .confidence = 0.95,
                                 .calm_s = 300,
-.hold_s = 1800,
-.startup_s = 5,
+                                .hold_s = 1800,
+                                .startup_s = 5,
                                 .players_per_shard = UINT32_MAX,
                                 .players_per_mirror = UINT32_MAX,
                                 .genre = "",

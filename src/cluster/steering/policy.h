@@ -63,7 +63,7 @@ typedef struct steering_policy {
     double buffer; /* With no `confidence` it forecasts nothing, and adds this share instead. */
     throng_predictor predictor; /* AUTO, with the spatial model; or QUICK, without. */
     double calm_s, hold_s;
-    double startup_s;          /* The slowest hoster's, which is how far it looks ahead. */
+    double startup_s;         /* The slowest hoster's, which is how far it looks ahead. */
     const yaml_value *log_ms; /* Stated round trips to the log, by region; or NULL. */
     uint32_t spare_nodes;
     uint32_t players_per_shard, players_per_mirror;

@@ -41,8 +41,8 @@ void steering_note_leg(steering *self, const char *region, double round_trip_ms)
     if (index == MOST_REGIONS || !isnan(policy_log_ms(self->policy, region)))
         return;
     double *leg_ms = &self->regions[index].log_ms;
-    *leg_ms = round_trip_ms > *leg_ms ? *leg_ms + rise_share * (round_trip_ms - *leg_ms)
-                                      : round_trip_ms;
+    *leg_ms =
+        round_trip_ms > *leg_ms ? *leg_ms + rise_share * (round_trip_ms - *leg_ms) : round_trip_ms;
 }
 
 /* Until a region's leg is known, the first hoster's counts as beside the log, and others as far. */

@@ -61,12 +61,12 @@ static bool check_room(const steering *self, reservation *made, throng_error *er
         return error_set(error, THRONG_INVALID, "there is no region yet; see /v1/regions");
     g_strlcpy(made->region, self->regions[region].name, sizeof made->region);
     uint64_t most = most_players_in(self, region);
-    most -= MIN(most, reserved_between(self, made->region, made->from_s, made->until_s, made->name));
-    return made->players <= most ||
-           error_set(error, THRONG_INVALID,
-                     "%s can hold %" G_GUINT64_FORMAT
-                     " more players then; raise a hoster's capacity",
-                     made->region, most);
+    most -=
+        MIN(most, reserved_between(self, made->region, made->from_s, made->until_s, made->name));
+    return made->players <= most || error_set(error, THRONG_INVALID,
+                                              "%s can hold %" G_GUINT64_FORMAT
+                                              " more players then; raise a hoster's capacity",
+                                              made->region, most);
 }
 
 static bool is_for(const steering *self, const reservation *event, uint32_t region)
@@ -141,7 +141,8 @@ static void await_in_regions(steering *self, const reservation *event, double su
     for (uint32_t index = 0; index < self->region_count; index++) {
         region_view *region = &self->regions[index];
         if (is_for(self, event, index))
-            region->awaited += (to_come + surcharge) * (region->players.expected + 1) / (expected + regions);
+            region->awaited +=
+                (to_come + surcharge) * (region->players.expected + 1) / (expected + regions);
     }
     self->awaited_anywhere += event->radius > 0 ? 0 : to_come;
 }
@@ -177,8 +178,8 @@ static double await_in_cells(steering *self, const reservation *event)
     return there;
 }
 
-/* What the fuller views of a gathering will cost the mirrors, as so many more players. The part that
-   those who are there have caused is measured already. */
+/* What the fuller views of a gathering will cost the mirrors, as so many more players. The part
+   that those who are there have caused is measured already. */
 static double surcharge_for(const steering *self, const reservation *event, double there)
 {
     double seen = fmin(1, pow(self->game->view_radius / event->radius, 2));

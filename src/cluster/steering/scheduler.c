@@ -120,9 +120,10 @@ static join_verdict refuse(const join_requirements *needs, offer_score nearest)
         g_snprintf(verdict.reason, sizeof verdict.reason, "%s offers a %s of only %g", offer->game,
                    verdict.requirement, nearest.met == 3 ? offer->bandwidth : offer->snapshot_rate);
     else
-        g_snprintf(verdict.reason, sizeof verdict.reason,
-                   "no region of %s has a ping within %g ms, with its way to the log; see /v1/regions", offer->game,
-                   needs->latency_ms);
+        g_snprintf(
+            verdict.reason, sizeof verdict.reason,
+            "no region of %s has a ping within %g ms, with its way to the log; see /v1/regions",
+            offer->game, needs->latency_ms);
     return verdict;
 }
 
@@ -253,7 +254,7 @@ static join_verdict admit(steering *self, const join_requirements *needs,
                             .mirror = mirror->id,
                             .admitted = MIN(MIN(asking, room), mirror->capacity - mirror->players),
                             .region = self->regions[mirror->region].name,
-.log_ms = regions_log_ms(self, mirror->region)};
+                            .log_ms = regions_log_ms(self, mirror->region)};
     mirror->players += verdict.admitted;
     mirror->promised += verdict.admitted;
     if (standing->entry && verdict.admitted == asking)

@@ -41,7 +41,7 @@ typedef struct server {
     uint32_t id;  /* 0 until it has joined. */
     process_role role;
     server_phase phase;
-    uint32_t hoster, region; /* Only a mirror has a region. */
+    uint32_t hoster, region;      /* Only a mirror has a region. */
     double since_s;               /* In this phase. */
     const process_status *status; /* Only during a step. */
     bool is_present;
@@ -71,7 +71,7 @@ typedef struct shard_view {
     tick_share work;
     cost_terms terms;
     double load, expected;
-    double awaited; /* Players whom announced events will bring. */
+    double awaited;   /* Players whom announced events will bring. */
     bool is_unwieldy; /* Its node is full, and only a part of it would fit on another. */
     double changed_s, moved_s, busy_s; /* When it was last reshaped, moved, and not quiet. */
     bool is_present;
@@ -153,7 +153,7 @@ struct steering {
 
     cost_model shard_costs, mirror_costs;
     double mirror_surcharge; /* What mirrors have lately cost, over what has been learnt. */
-    double bytes_a_player; /* A second. */
+    double bytes_a_player;   /* A second. */
     cell_count cells[WORLD_CELLS * WORLD_CELLS];
     crowd_outlook outlook;
     double growth[SUBAREAS * SUBAREAS]; /* What each crowd may be multiplied by. */

@@ -21,8 +21,8 @@ void steering_destroy(steering *self);
    acts only while its director is in charge. */
 void steering_step(steering *self, double monotonic_s, double unix_s);
 
-/* The crowd as the last step found it, for a crowd_forecaster; and what that has made of it. With no
-   recent outlook, steering goes by quick forecasts of its own. */
+/* The crowd as the last step found it, for a crowd_forecaster; and what that has made of it. With
+   no recent outlook, steering goes by quick forecasts of its own. */
 void steering_sample(const steering *self, crowd_sample *sample);
 void steering_note_outlook(steering *self, const crowd_outlook *outlook);
 

@@ -19,7 +19,8 @@ static uint32_t row_of(uint32_t cell, int axis)
     return axis ? cell / WORLD_CELLS : cell % WORLD_CELLS;
 }
 
-/* Between the two rows of cells where the crowd, with those who are announced, is most evenly divided. */
+/* Between the two rows of cells where the crowd, with those who are announced, is most evenly
+ * divided. */
 static crowd_cut best_cut(const steering *self, const shard_view *shard, int axis)
 {
     const throng_box *bounds = throng_geometry_bounds(self->game->geometry);
@@ -103,7 +104,8 @@ static server *node_for_half(const steering *self, const shard_view *shard, serv
 {
     server *roomiest = nodes_roomiest(self, NULL);
     bool may_stay = former && former->phase == SERVING && !shard->is_unwieldy;
-    return may_stay && roomiest->load + worst_share * shard->load > former->load ? former : roomiest;
+    return may_stay && roomiest->load + worst_share * shard->load > former->load ? former
+                                                                                 : roomiest;
 }
 
 static bool scale_zone_out(steering *self, shard_view *shard)
@@ -117,11 +119,12 @@ static bool scale_zone_out(steering *self, shard_view *shard)
     g_autofree char *reason = g_strdup_printf(
         "its %.0f players%s are %s; it is at %.0f%% of its limit, and expects %.0f%%%s",
         shard->players + shard->awaited, shard->awaited > 0 ? ", with those announced," : "",
-        is_dense ? "close together" : "spread out", 100 * shard->load, 100 * shard->expected, shard->is_unwieldy ? " on a full node" : "");
+        is_dense ? "close together" : "spread out", 100 * shard->load, 100 * shard->expected,
+        shard->is_unwieldy ? " on a full node" : "");
     const operator_hold *hold = holds_find(self, HOLD_TOGETHER, &shard->planned);
     if (hold) {
-        g_autofree char *what = g_strdup_printf("leave zone %u whole, as %s holds it",
-                                                shard->planned.id, hold->author);
+        g_autofree char *what =
+            g_strdup_printf("leave zone %u whole, as %s holds it", shard->planned.id, hold->author);
         steering_record_once_a_minute(self, event, reason, what);
         return false;
     }
@@ -214,7 +217,8 @@ static bool merge_with_neighbour(steering *self, shard_view *shard)
     const shard_view *closed = kept == shard ? best : shard;
     server *node = id_map_get(&self->servers_by_id, kept->planned.node);
     double added = kept->planned.node == closed->planned.node ? 0 : closed->load;
-    if (!node || (added > 0 && !nodes_have_room(node, added)) || !steering_rule(self, EVENT_ZONE_QUIET, reason) ||
+    if (!node || (added > 0 && !nodes_have_room(node, added)) ||
+        !steering_rule(self, EVENT_ZONE_QUIET, reason) ||
         !director_merge(self->director, kept->planned.id, closed->planned.id, NULL))
         return false;
     steering_record(self, EVENT_ZONE_QUIET, reason, "merge zone %u into %u", closed->planned.id,
@@ -252,8 +256,9 @@ void zones_steer(steering *self)
             steer_instance(self, shard);
         else if (shard->planned.role == SHARD_HOME && shard->load > busy_load)
             warn_of_home(self, shard);
-        else if (is_open_zone(shard) && (shard->expected > busy_load || shard->is_unwieldy) && is_settled(self, shard) &&
-                 shard->entities + shard->awaited >= FEWEST_ENTITIES && changes < MOST_CHANGES_A_STEP)
+        else if (is_open_zone(shard) && (shard->expected > busy_load || shard->is_unwieldy) &&
+                 is_settled(self, shard) && shard->entities + shard->awaited >= FEWEST_ENTITIES &&
+                 changes < MOST_CHANGES_A_STEP)
             changes += scale_zone_out(self, shard);
     }
     EACH (shard_view, shard, self->shards) {

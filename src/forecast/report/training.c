@@ -52,14 +52,15 @@ static void draw_signals(const drawing *shown)
         add_line(expanded, shown, shown_signal_names[index], &first->expanded[index], NULL);
     }
     add_line(expanded, shown, "time of day", &first->time_of_day, NULL);
-    report_chart *outputs =
-        add_chart(shown, "Outputs, before processing",
-                  "The networks correct what the linear model leaves over.", "share of a day's mean", false);
+    report_chart *outputs = add_chart(shown, "Outputs, before processing",
+                                      "The networks correct what the linear model leaves over.",
+                                      "share of a day's mean", false);
     add_line(outputs, shown, "linear", &first->line_output, NULL);
     add_line(outputs, shown, "the networks' correction", &first->network_output, NULL);
-    report_chart *changes = add_chart(
-        shown, "Outputs, after processing",
-        "Their sum in players and, once training ends, with its amplitude calibrated.", "change in players", false);
+    report_chart *changes =
+        add_chart(shown, "Outputs, after processing",
+                  "Their sum in players and, once training ends, with its amplitude calibrated.",
+                  "change in players", false);
     add_line(changes, shown, "real", &first->real, &first->start);
     add_line(changes, shown, "neural", &first->forecasts[THRONG_PREDICT_NEURAL], &first->start);
 }
@@ -93,9 +94,9 @@ void findings_draw_training(report *page, const training_view *view, const era_l
     report_add_figure(page, "Holt-Winters' error",
                       training_view_error(view, THRONG_PREDICT_HOLT_WINTERS), NULL);
     report_add_figure(page, "Amplitude", last.amplitude, "×");
-    report_chart *chart = add_chart(&shown, "Real against predicted",
-                                    "The end of the test set, which training does not learn from.",
-                                    "players", false);
+    report_chart *chart =
+        add_chart(&shown, "Real against predicted",
+                  "The end of the test set, which training does not learn from.", "players", false);
     add_line(chart, &shown, "neural", &shown.rows->forecasts[THRONG_PREDICT_NEURAL], NULL);
     add_line(chart, &shown, "real", &shown.rows->real, NULL);
     charts_draw_training(page, eras, "players");

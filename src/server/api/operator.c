@@ -122,7 +122,7 @@ static http_response add_crowd(const http_call *call, bool is_event)
     const char *author = admit(call, &refusal);
     if (!author)
         return refusal;
-    reservation wanted;
+    reservation wanted = {0};
     throng_error error;
     if (!read_reservation(call->body, is_event, &wanted, &error) ||
         !read_place(host->game, call->body, &wanted, &error) ||
@@ -249,7 +249,8 @@ const http_route operator_routes[] = {
     {"POST", "/reserve", ACCESS_ADMIN, reserve,
      .keys = ROUTE_KEYS("name", "players", "region", "from", "until", "author")},
     {"POST", "/announce", ACCESS_ADMIN, announce,
-     .keys = ROUTE_KEYS("name", "players", "region", "from", "until", "x", "y", "radius", "author")},
+     .keys =
+         ROUTE_KEYS("name", "players", "region", "from", "until", "x", "y", "radius", "author")},
     {"POST", "/cancel", ACCESS_ADMIN, cancel},
     {"POST", "/release", ACCESS_ADMIN, release, .keys = ROUTE_KEYS("shard", "author")},
     {"POST", "/seed", ACCESS_ADMIN, seed,

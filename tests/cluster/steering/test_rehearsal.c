@@ -96,7 +96,11 @@ TEST(an_announced_crowd_finds_its_servers_and_zones_ready)
         players[step] = 20000 + gathered[step];
     }
     rehearsal_options options = {
-        .players = players, .gathered = gathered, .steps = STEPS, .start_s = 1e9, .settings = "hosters: {one: {region: first, capacity: 99, startup_seconds: 600}}"};
+        .players = players,
+        .gathered = gathered,
+        .steps = STEPS,
+        .start_s = 1e9,
+        .settings = "hosters: {one: {region: first, capacity: 99, startup_seconds: 600}}"};
     double unannounced = broken_in(rehearse(options, 0), STEPS);
     options.event = &(reservation){.name = "siege",
                                    .players = 20000,

@@ -222,7 +222,10 @@ TEST(a_merge_by_hand_holds_against_a_crowd_until_it_is_released)
 
 TEST(a_shard_that_was_moved_by_hand_stays_on_a_full_node)
 {
-    begin("views", "steering={players_per_shard: 20, hosters: {}, rules: {spread_crowd: nothing, dense_crowd: nothing}}", 1);
+    begin("views",
+          "steering={players_per_shard: 20, hosters: {}, rules: {spread_crowd: nothing, "
+          "dense_crowd: nothing}}",
+          1);
     run_for(2);
     split_by_hand(600);
     throng_director *director = stand_director(scene.stand);
@@ -253,7 +256,8 @@ TEST(a_contract_counts_the_way_to_the_log)
     assert_int_equal(verdict.contract.latency_ms, 40);
 }
 
-/* The mirror's own load would never make it shed here, so its status is changed before each step. */
+/* The mirror's own load would never make it shed here, so its status is changed before each step.
+ */
 TEST(a_mirror_that_sheds_detail_loses_players)
 {
     begin("bank", "steering={hosters: {}}", 1);
@@ -265,7 +269,8 @@ TEST(a_mirror_that_sheds_detail_loses_players)
     assert_int_equal(mirror_get_status(added->mirror)->players, 0);
     for (int second = 0; second < 3; second++) {
         stand_run_ticks(scene.stand, 25);
-        ((process_status *)director_status_of(stand_director(scene.stand), first))->quality.shed_percent = 30;
+        ((process_status *)director_status_of(stand_director(scene.stand), first))
+            ->quality.shed_percent = 30;
         steering_step(scene.steerer, (double)scene.stand->now_us / 1e6 - 1.8e9, 0);
     }
     run_for(5);

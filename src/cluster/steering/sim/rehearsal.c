@@ -384,8 +384,7 @@ bool rehearsal_run(const rehearsal_options *options, rehearsal_results *results,
                                                         .id = 1,
                                                         .zones = options->zones,
                                                         .is_steered = true});
-    run->steerer = steering_create(&run->policy, game, run->director, options->zones,
- options->log);
+    run->steerer = steering_create(&run->policy, game, run->director, options->zones, options->log);
     run->servers = (fleet){.policy = &run->policy,
                            .game = game,
                            .link = log->open(log, (log_waker){0}),

@@ -9,7 +9,7 @@ enum { REHEARSAL_STEP_S = 10, REHEARSAL_STARTUP_S = 600 };
 
 typedef enum rehearsal_style {
     STYLE_FORECAST,
-    STYLE_QUICK,    /* The same, with the quick predictor in place of the neural and spatial ones. */
+    STYLE_QUICK, /* The same, with the quick predictor in place of the neural and spatial ones. */
     STYLE_REACTIVE, /* Keeps `buffer` more than it needs now. */
     STYLE_STATIC,   /* Begins with enough for the peak, and keeps it. */
 } rehearsal_style;
@@ -20,10 +20,10 @@ typedef struct step_span {
 } step_span;
 
 typedef struct rehearsal_options {
-    const double *players; /* For each step. */
+    const double *players;  /* For each step. */
     const double *gathered; /* Those of them who stand at the gathering place. May be NULL. */
     uint32_t steps;
-    double start_s; /* Unix time; 0 for any. */
+    double start_s;     /* Unix time; 0 for any. */
     double step_s;      /* 0 means REHEARSAL_STEP_S. */
     crowd_history past; /* What it is seeded with, if it has any samples. */
     latency_matrix latencies;

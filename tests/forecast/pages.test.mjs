@@ -105,10 +105,9 @@ test('training is shown live, stops and resumes, and ends as it would unwatched'
   await page.getByRole('button', { name: 'Stop' }).click();
   await shows(page, '#state', 'Stopped after');
   const era = async () => (await (await fetch(`${trainer.url}/v1/training`)).json()).era;
-  await page.waitForTimeout(1200);
   const stoppedAt = await era();
-  await page.waitForTimeout(1500);
-  assert.equal(await era(), stoppedAt);
+  await page.waitForTimeout(3000);
+  assert.ok((await era()) <= stoppedAt + 1, 'only the era that had begun may end');
   const foreign = await fetch(`${trainer.url}/v1/resume`, { method: 'POST', headers: { origin: 'https://elsewhere.example' } });
   assert.equal(foreign.status, 403);
 

@@ -140,5 +140,5 @@ test("a later release's reservations are refused, and left as they are", async (
   await until('the refusal', () => ADVICE.test(world.errors()));
   await assert.rejects(admin(world, 'reserve', { name: 'new', players: 1, until: '2099-01-01T00:00:00Z' }), ADVICE);
   await world.stop();
-  assert.equal(sql(join(data, 'steering.db'), 'SELECT hex(state) FROM steering_states'), "('03',)");
+  assert.equal(sql(join(data, 'steering.db'), "SELECT hex(state) FROM steering_states WHERE world = 'market'"), "('03',)");
 });

@@ -53,10 +53,10 @@ int admin_announce_command(int argc, char **argv)
     g_autofree char *region = NULL;
     const GOptionEntry flags[] = {
         {"players", 0, 0, G_OPTION_ARG_INT, &players, "How many more than usual", "N"},
-        {"from", 0, 0, G_OPTION_ARG_STRING, &from, "When they come (now)", "DATE"},
+        {"start", 0, 0, G_OPTION_ARG_STRING, &from, "When they come (now)", "DATE"},
         {"until", 0, 0, G_OPTION_ARG_STRING, &until, "When they go (an hour later)", "DATE"},
         {"at", 0, 0, G_OPTION_ARG_STRING, &place, "Where they gather (anywhere)", "X,Y"},
-        {"radius", 0, 0, G_OPTION_ARG_DOUBLE, &radius, "Of that place (view_radius)", "METRES"},
+        {"radius", 0, 0, G_OPTION_ARG_DOUBLE, &radius, "Of that place (view_radius)", "R"},
         {"region", 0, 0, G_OPTION_ARG_STRING, &region, "Where they play from (all)", "NAME"},
         ADMIN_FLAGS(call),
         AUTHOR_FLAG(call),
@@ -66,7 +66,7 @@ int admin_announce_command(int argc, char **argv)
         .path = "throng admin announce",
         .arguments = "NAME",
         .summary = "Tells steering of a crowd to come, so that its servers and zones are ready.",
-        .example = "throng admin announce siege --players 20000 --at 400,120 --from "
+        .example = "throng admin announce siege --players 20000 --at 400,120 --start "
                    "2027-03-06T20:00:00Z",
         .min_arguments = 1,
         .max_arguments = 1};

@@ -218,10 +218,10 @@ static bool ask_scheduler(joining *join, const steering_host *steered,
         return refuse(join, ask_to_wait(needs, &verdict));
     join->ticket.contract = verdict.contract;
     if (needs->is_stated)
-        join->contract = json_pack("{ss sf so sf sI}", "region", verdict.region, "log_ms", verdict.log_ms, "latency_ms",
-                                   needs->latency_ms ? json_real(needs->latency_ms) : json_null(),
-                                   "snapshot_rate", needs->snapshot_rate, "bandwidth",
-                                   (json_int_t)join->host->game->bandwidth);
+        join->contract = json_pack(
+            "{ss sf so sf sI}", "region", verdict.region, "log_ms", verdict.log_ms, "latency_ms",
+            needs->latency_ms ? json_real(needs->latency_ms) : json_null(), "snapshot_rate",
+            needs->snapshot_rate, "bandwidth", (json_int_t)join->host->game->bandwidth);
     return true;
 }
 

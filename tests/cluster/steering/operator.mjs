@@ -47,7 +47,7 @@ test('an announced event gets mirrors and zones before anyone comes', async (t) 
   world.refuses(['announce', 'siege', '--players', '120', '--at', '5;1'], /X,Y/);
   world.refuses(['announce', 'siege', '--players', '120000'], /can hold \d+ players/);
   world.refuses(['announce', 'siege', '--players', '120', '--region', 'mars'], /no region 'mars'/);
-  world.refuses(['announce', 'siege', '--players', '120', '--from', '20:00'], /with its zone/);
+  world.refuses(['announce', 'siege', '--players', '120', '--start', '20:00'], /with its zone/);
   const { events } = world.run('announce', 'siege', '--players', '70', '--at', '300,300');
   assert.deepEqual([events[0].x, events[0].radius], [300, 100]);
   const mirrors = ({ servers }) => servers.filter(({ role, state }) => role === 'mirror' && state === 'serving').length;

@@ -80,6 +80,8 @@ func _move_solid(ids: PackedInt64Array, nodes: Array[Node]) -> void:
 
 
 func _spawn_those_in_view() -> void:
+	if not is_instance_valid(client):
+		return
 	for entity: ThrongEntity in client.entities.values():
 		_spawn(entity)
 

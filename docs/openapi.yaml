@@ -415,6 +415,17 @@ paths:
         "401": {$ref: "#/components/responses/NoKey"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/admin/give-up:
+    post:
+      operationId: giveUp
+      summary: Stop waiting for a silent writer whose stream is lost, and go back to the last save
+      description: Answers 400 unless the status has `awaits_writer`.
+      security: [{adminKey: []}]
+      responses:
+        "200": {$ref: "#/components/responses/Begun"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+
   /v1/admin/events:
     post:
       operationId: sendEvent
@@ -864,6 +875,13 @@ components:
             properties:
               shard: {$ref: "#/components/schemas/Id"}
               entity: {type: integer, format: int64}
+        awaits_writer:
+          type: object
+          description: Present while the log has lost a shard, and the node that had it is silent.
+          properties:
+            shard: {type: integer}
+            node: {type: integer}
+            seconds_left: {type: number, description: Until the world goes back to its last save.}
     Saving:
       type: object
       description: The last save that this director made.
@@ -898,7 +916,7 @@ components:
       type: object
       properties:
         id: {$ref: "#/components/schemas/Id"}
-        role: {type: string, enum: [home, zone, instance]}
+        role: {type: string, enum: [home, zone, instance, directory]}
         state: {type: string, enum: [starting, running, closing]}
         region:
           type: array

@@ -5,7 +5,7 @@ export type Rectangle = [number, number, number, number];
 
 export interface Shard {
   id: number;
-  role: 'home' | 'zone' | 'instance';
+  role: 'home' | 'zone' | 'instance' | 'directory';
   region: Rectangle;
   node: number;
   closing: boolean;

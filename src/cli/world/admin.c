@@ -53,6 +53,8 @@ static const admin_action actions[] = {
      "throng admin drain 4711042",
      {"process"},
      1},
+    {"give-up", NULL, "Stop waiting for what the log lost, and go back to the last save",
+     "throng admin give-up"},
     {"release",
      "[SHARD]",
      "Let steering undo changes that were made by hand",

@@ -229,8 +229,12 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     throng_world *world = &shard->world;
     /* No tick may depend on a later one, or the end of a tick would be no cut. */
     tick = MAX(tick, world->newest_tick);
-    if (tick <= world->tick || !can_tick(shard))
+    if (tick <= world->tick)
         return false;
+    if (!can_tick(shard)) {
+        stream_mark_time(shard);
+        return false;
+    }
     /* Nothing is sent between ticks, where no frame would answer for it. */
     assert(!world->sent.count && !world->changes.records.count);
     uint64_t second = world_ticks_in(world, 1);
@@ -254,6 +258,7 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     publish_changes(world);
     assert(!world->just_destroyed.count);
     shard->has_ticked = true;
+    shard->ticks_missed = 0;
     stream_append_tick(shard);
     census_settle(world);
     return true;

@@ -33,6 +33,7 @@ struct throng_shard {
     uint64_t written, accepted;               /* Frame numbers. */
     frame_head heads[MOST_UNACCEPTED_FRAMES]; /* Of those between, by number. */
     uint64_t opened_mark;
+    uint32_t ticks_missed; /* Since it last ran one. */
     uint64_t keyframe_start;
     uint32_t keyframe_size;
     ARRAY(restatement) to_restate;
@@ -42,5 +43,8 @@ struct throng_shard {
 void stream_take_news(throng_shard *shard, const log_news *news);
 /* Opens it, if it is void and the layout allows that. */
 void stream_refill_if_allowed(throng_shard *shard);
+/* Call in place of a tick. Only by appending now and then does it learn that its stream is void,
+   which the neighbours that it waits for may be waiting for too. */
+void stream_mark_time(throng_shard *shard);
 /* Appends the tick's changes, with a slice of a keyframe. */
 void stream_append_tick(throng_shard *shard);

@@ -6,7 +6,7 @@
 
 #include <assert.h>
 
-enum { KEYFRAME_SLICE_BYTES = 64000 };
+enum { KEYFRAME_SLICE_BYTES = 64000, MARK_TIME_TICKS = 10 };
 
 /* Writing ---------------------------------------------------------------------------------------
  */
@@ -63,7 +63,7 @@ static void append(throng_shard *shard, log_entry entry)
                              .last_id = world->last_id,
                              .last_ticket = world->flows.last_ticket,
                              .revision = world->revision,
-                             .is_held_up = world->channels.is_held_up};
+                             .is_held_up = world->channels.is_held_up || shard->ticks_missed};
     shard->heads[shard->written % MOST_UNACCEPTED_FRAMES] = head;
     entry.stream = world->self.id;
     entry.epoch = world->self.epoch;
@@ -85,6 +85,14 @@ void stream_append_tick(throng_shard *shard)
     uint32_t least_count = shard->keyframe_size / KEYFRAME_SLICES;
     uint64_t keyframe = is_stating ? write_slice(shard, least_count, KEYFRAME_SLICE_BYTES) : 0;
     append(shard, (log_entry){.keyframe = keyframe});
+}
+
+void stream_mark_time(throng_shard *shard)
+{
+    shard->ticks_missed++;
+    if (shard->phase == RUNNING && shard->written == shard->accepted &&
+        shard->ticks_missed % MARK_TIME_TICKS == 0)
+        stream_append_tick(shard);
 }
 
 /* Recovering ------------------------------------------------------------------------------------

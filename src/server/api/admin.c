@@ -48,6 +48,15 @@ static json_t *describe_process(const throng_host *host, uint32_t id, bool drain
     return described;
 }
 
+static json_t *describe_loss(const throng_director *director)
+{
+    log_loss loss;
+    if (!director_awaits_writer(director, &loss))
+        return NULL;
+    return json_pack("{sI sI sf}", "shard", (json_int_t)loss.stream, "node", (json_int_t)loss.node,
+                     "seconds_left", round((double)loss.left_us / 1e5) / 10);
+}
+
 static http_response describe_layout(const http_call *call)
 {
     const throng_host *host = call->context;
@@ -71,10 +80,11 @@ static http_response describe_layout(const http_call *call)
     }
     bool active = director_get_state(host->director->role) == DIRECTOR_ACTIVE;
     const keeper_status saving = keeper_thread_status(host->director->keeper);
-    return http_json(200, json_pack("{ss ss so so so so so}", "world", host->game->name, "director",
+    return http_json(200, json_pack("{ss ss so so so so so so*}", "world", host->game->name, "director",
                                     active ? "active" : "standing by", "shards", shards, "nodes",
                                     nodes, "mirrors", mirrors, "set_aside", set_aside, "saving",
-                                    backend_describe_saving(&saving)));
+                                    backend_describe_saving(&saving), "awaits_writer",
+ describe_loss(host->director->role)));
 }
 
 static http_response list_positions(const http_call *call)
@@ -149,6 +159,20 @@ static http_response change(const http_call *call)
                                     made.added ? json_integer(made.added) : NULL, "hold_seconds",
                                     hold_s > 0 ? json_real(hold_s) : NULL));
 }
+
+static http_response give_up(const http_call *call)
+{
+    throng_error error;
+    if (!director_give_up(director_of(call)->role, &error))
+        return http_failure(&error);
+    g_printerr("throng: an operator has given up on what the log lost\n");
+    return http_json(200, json_pack("{ss}", "begun", "give-up"));
+}
+
+const http_route loss_routes[] = {
+    {"POST", "/give-up", ACCESS_ADMIN, give_up},
+    {0},
+};
 
 const http_route admin_routes[] = {
     {"GET", "/status", ACCESS_ADMIN, describe_layout},

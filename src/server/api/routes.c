@@ -62,6 +62,9 @@ void api_mount(throng_host *host, http_router *router)
         router_mount(router, (http_service){.prefix = "/v1/admin", .routes = mirror_admin_routes});
         return;
     }
+    /* These need no layout, which the log may have lost. */
+    router_mount(router,
+                 (http_service){.prefix = "/v1/admin", .routes = loss_routes, .context = host});
     /* The last of these ends with a route for any other name. */
     const http_route *const tables[] = {backend_routes, operator_routes, steering_routes,
                                         admin_routes};

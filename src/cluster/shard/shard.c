@@ -77,13 +77,19 @@ void shard_take_layout(throng_shard *shard, const layout *plan, const layout_sha
 /* Reading the log -------------------------------------------------------------------------------
  */
 
+static void meet_tick(throng_world *world, uint64_t tick)
+{
+    if (world->hooks->broken != RULE_LATER_TICK)
+        world->newest_tick = MAX(world->newest_tick, tick);
+}
+
 static void keep_push(throng_shard *shard, log_news *news)
 {
     if (shard->phase == STOPPED || shard->push_bytes >= LOG_INBOX_BYTES)
         return;
     message first;
     if (message_read((cursor[]){log_cursor(news->bytes)}, &first) && first.kind == MESSAGE_BATCHES)
-        shard->world.newest_tick = MAX(shard->world.newest_tick, channels_tick_of(&first));
+        meet_tick(&shard->world, channels_tick_of(&first));
     shard->push_bytes += news->bytes->size;
     *ARRAY_PUSH(shard->pushes) = (log_news){.bytes = g_steal_pointer(&news->bytes)};
 }
@@ -113,7 +119,7 @@ static void take_news(throng_shard *shard, log_news *news)
         stream_take_news(shard, news);
     } else if (follower_take(&world->neighbours, news, &read)) {
         rewind_note_frame(world, read.head.tick);
-        world->newest_tick = MAX(world->newest_tick, read.head.tick);
+        meet_tick(world, read.head.tick);
     }
 }
 

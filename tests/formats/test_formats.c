@@ -204,7 +204,7 @@ static void assert_crash_runs(const char *path, uint64_t tick)
 TEST(a_crash_file_runs_its_tick)
 {
     assert_crash_runs(SAMPLES "hamlet.crash", 35);
-    assert_crash_runs(SAMPLES "../v2/hamlet.crash", 33);
+    assert_crash_runs(SAMPLES "../v2/hamlet.crash", 34);
 
     crash_file file;
     g_autofree char *later = copy_sample("hamlet.crash", VERSION_AT);

@@ -18,9 +18,15 @@ typedef struct seedling {
 
 typedef struct sowing {
     throng_director *director;
-    seedling *shards; /* By id. */
-    id_map owners;
+    id_map shards, owners; /* Seedlings, by their own ids and by those of their entities. */
 } sowing;
+
+/* Home's, if there is no such shard. */
+static seedling *find_seedling(const sowing *self, uint64_t shard)
+{
+    seedling *found = id_map_get(&self->shards, shard);
+    return found ? found : id_map_get(&self->shards, HOME_SHARD);
+}
 
 static void end_piece(sowing *self, seedling *shard, bool is_last)
 {
@@ -56,7 +62,7 @@ static void sow_entity(sowing *self, seedling *shard, const throng_entity *entit
     id_map_put(&self->owners, entity->id, shard);
 
     const entity_place place = {.shard = shard->id, .handoffs = entity->words[HEAD_HANDOFFS]};
-    seedling *directory = &self->shards[layout_directory_of(&self->director->plan, entity->id)];
+    seedling *directory = find_seedling(self, layout_directory_of(&self->director->plan, entity->id));
     records_state(RECORD_PLACE, entity->id, cursor_over(&place, sizeof place),
                   &directory->piece.records);
     end_piece_if_full(self, directory);
@@ -64,8 +70,7 @@ static void sow_entity(sowing *self, seedling *shard, const throng_entity *entit
 
 static void sow_family(sowing *self, const message *handoff)
 {
-    bool is_known = handoff->to && handoff->to <= self->director->plan.last_shard;
-    seedling *shard = &self->shards[is_known ? handoff->to : HOME_SHARD];
+    seedling *shard = find_seedling(self, handoff->to);
     entity_table table = {.schema = self->director->options.game->schema};
     for (family_reader family = family_begin(handoff->body); family.ids.left;) {
         cursor state = take_blob((cursor[]){family.entities});
@@ -79,10 +84,13 @@ static void sow_family(sowing *self, const message *handoff)
 /* Each message goes where its target is, so that nothing sent later can overtake it. */
 static void sow(throng_director *director, cursor saved)
 {
-    uint32_t count = director->plan.last_shard;
-    sowing self = {.director = director, .shards = g_new0(seedling, count + 1)};
-    for (uint32_t id = HOME_SHARD; id <= count; id++)
-        self.shards[id].id = id;
+    uint32_t count = director->plan.shards.count;
+    g_autofree seedling *shards = g_new0(seedling, count);
+    sowing self = {.director = director};
+    for (uint32_t index = 0; index < count; index++) {
+        shards[index].id = director->plan.shards.items[index].id;
+        id_map_put(&self.shards, shards[index].id, &shards[index]);
+    }
     message each;
     for (cursor rest = saved; message_read(&rest, &each);) {
         if (each.route == ROUTE_HANDOFF)
@@ -92,17 +100,17 @@ static void sow(throng_director *director, cursor saved)
         if (each.route >= ROUTE_HANDOFF)
             continue;
         seedling *owner = id_map_get(&self.owners, each.to);
-        owner = owner ? owner : &self.shards[HOME_SHARD];
+        owner = owner ? owner : find_seedling(&self, HOME_SHARD);
         put_bytes(&owner->local, each.whole.at, each.whole.left);
         end_piece_if_full(&self, owner);
     }
-    for (uint32_t id = HOME_SHARD; id <= count; id++) {
-        end_piece(&self, &self.shards[id], true);
-        frame_writer_release(&self.shards[id].piece);
-        free(self.shards[id].local.items);
+    for (seedling *shard = shards; shard < shards + count; shard++) {
+        end_piece(&self, shard, true);
+        frame_writer_release(&shard->piece);
+        free(shard->local.items);
     }
     free(self.owners.entries);
-    g_free(self.shards);
+    free(self.shards.entries);
 }
 
 static void lay_out(throng_director *director)

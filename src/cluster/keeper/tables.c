@@ -46,9 +46,6 @@ const char *const keeper_migrations[] = {
     "ALTER TABLE worlds ADD COLUMN folder TEXT;"
     "ALTER TABLE worlds ADD COLUMN commits BIGINT NOT NULL DEFAULT 0;"
 
-    /* The epoch of the run's latest director, who alone may refill a lost log. */
-    "ALTER TABLE worlds ADD COLUMN term BIGINT NOT NULL DEFAULT 0;"
-
     /* Of the row's bytes. A save has its checksum within its compression. */
     "ALTER TABLE worlds ADD COLUMN checksum BYTEA;"
     "ALTER TABLE world_avatars ADD COLUMN checksum BYTEA;"
@@ -58,6 +55,9 @@ const char *const keeper_migrations[] = {
     "UPDATE world_avatars SET checksum = sha256(family);"
     "UPDATE world_deliveries SET checksum = sha256(payload);"
     "UPDATE world_requests SET checksum = sha256(payload);"
+
+    /* The epoch of the run's latest director, who alone may refill a lost log. */
+    "ALTER TABLE worlds ADD COLUMN term BIGINT NOT NULL DEFAULT 0;"
 
     /* The avatar and its descendants, so that what comes back to one finds its account. */
     "CREATE TABLE world_avatar_members (world TEXT, entity BIGINT, account TEXT NOT NULL,"

@@ -162,7 +162,7 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
     plan->last_shard = take_u32(in);
     plan->run = take_u64(in);
     plan->basis = take_u64(in);
-    plan->basis_run = take_u64(in);
+    plan->basis_run = version >= 2 ? take_u64(in) : 0;
     plan->first_id_block = take_u32(in);
     plan->is_restored = take_u32(in);
     if (version >= 2) {

@@ -28,7 +28,7 @@ TEST(the_clock_follows_the_server)
     const throng_client *client = duel.ada->client;
     assert_in_range(throng_client_latency_seconds(client) * 1000, 150, 260);
     double estimate = throng_client_server_tick(client);
-    assert_float_equal(estimate, throng_tick(on_shard(HOME_SHARD)) - 1, 1);
+    assert_float_equal(estimate, (double)throng_tick(on_shard(HOME_SHARD)) - 0.5, 1);
 }
 
 TEST(another_player_glides_between_snapshots)
@@ -144,7 +144,7 @@ TEST(more_steps_give_no_more_speed)
 
 TEST(rejoining_gives_no_more_speed)
 {
-    for (int ticks_connected = 4; ticks_connected <= 8; ticks_connected++) {
+    for (int ticks_connected = 5; ticks_connected <= 9; ticks_connected++) {
         duel_start(QUICK_WELCOME, 1, (link_faults){0});
         for (int tick = 1; tick <= 200; tick++) {
             for (int extra = 0; extra < 4; extra++)

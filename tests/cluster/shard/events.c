@@ -37,11 +37,15 @@ TEST(what_cannot_be_delivered_comes_back)
     throng_send(world, sender, 0, trial_note(5));
     run_ticks(SETTLE_TICKS);
     assert_int_equal(trial.event_count, 3);
+    /* Only those for one target keep their order. */
+    uint32_t next_for_gone = 1;
     for (uint32_t index = 0; index < 3; index++) {
         const heard_event *heard = &trial.events[index];
-        assert_true(heard->returned && heard->to == sender && heard->number == index + 1);
-        assert_int_equal(heard->from, index < 2 ? gone : no_player);
+        assert_true(heard->returned && heard->to == sender);
+        assert_int_equal(heard->number, heard->from == gone ? next_for_gone++ : 3);
+        assert_true(heard->from == gone || heard->from == no_player);
     }
+    assert_int_equal(next_for_gone, 3);
 }
 
 TEST(timers_fire_repeat_and_are_replaced_or_cancelled)

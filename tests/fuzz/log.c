@@ -1,11 +1,12 @@
 /* What servers read from the log: layouts, frames, and messages, with statuses among them. Each
    input goes into the log of a running world, as if one of its servers had written it. */
+#include "cluster/log/memory_log.h"
 #include "cluster/steering/steering.h"
 #include "formats/hamlet.h"
 #include "fuzz/fuzz.h"
 #include "model/wire/backend_message.h"
 
-enum { SHARDS = 3, UNUSED_STREAM = 99 };
+enum { SHARDS = 3, MIRROR_INBOX = SHARDS + 1 };
 
 static loaded_game *game;
 static steering_policy policy;
@@ -30,12 +31,19 @@ static test_stand *begin(void)
     return stand;
 }
 
+static log_link *open_link(const test_stand *stand)
+{
+    log_link *link = stand->log->open(stand->log, (log_waker){0});
+    link->log->enter(link, director_get_layout(stand_director(stand))->nonce);
+    return link;
+}
+
 /* Takes the entry. The stream's own writer then finds that its next entry is already there. */
 static void append(test_stand *stand, log_entry entry)
 {
-    memory_log_peek(stand->log, entry.stream, &entry.epoch, &entry.number);
+    log_link *link = open_link(stand);
+    memory_log_look(link, entry.stream, &entry.epoch, &entry.number);
     entry.number++;
-    log_link *link = stand->log->open(stand->log, (log_waker){0});
     link->log->append(link, &entry);
     link->log->close(link);
 }
@@ -90,15 +98,29 @@ static void whole_frame(cursor in)
     finish(stand, entry.stream);
 }
 
-/* A message without its size. */
+static uint32_t inbox_at(const test_stand *stand, uint32_t index)
+{
+    return index == MIRROR_INBOX ? stand->players.items[0]->mirror->id : index;
+}
+
+static void put_message(buffer *out, cursor without_size)
+{
+    put_u32(out, without_size.left + sizeof(uint32_t));
+    put_bytes(out, without_size.at, without_size.left);
+}
+
+/* u8 inbox, a message without its size */
 static void one_message(cursor in)
 {
-    log_entry entry = {UNUSED_STREAM};
-    put_u32(&entry.messages, in.left + sizeof(uint32_t));
-    put_bytes(&entry.messages, in.at, in.left);
     test_stand *stand = begin();
-    append(stand, entry);
-    if (take_u8(&in) == ROUTE_DIRECT) {
+    uint32_t inbox = inbox_at(stand, take_u8(&in) % (MIRROR_INBOX + 1));
+    buffer push = {0};
+    put_message(&push, in);
+    log_link *link = open_link(stand);
+    link->log->push(link, inbox, fuzz_over(push));
+    link->log->close(link);
+    free(push.items);
+    if (inbox == DIRECTOR_ADDRESS) {
         stand_step(stand);
         stand_step(stand);
         steer(stand);
@@ -106,17 +128,64 @@ static void one_message(cursor in)
     finish(stand, 0);
 }
 
-fuzz_parser *const fuzz_parsers[] = {whole_layout, whole_frame, one_message, NULL};
+/* u8 shard, a message without its size. It comes as the next batch from another shard. */
+static void one_batch(cursor in)
+{
+    uint32_t shard = HOME_SHARD + take_u8(&in) % SHARDS;
+    uint32_t source = HOME_SHARD + shard % SHARDS;
+    test_stand *stand = begin();
+    buffer batch = {0};
+    buffer push = {0};
+    put_message(&batch, in);
+    uint32_t start = message_begin(&push, ROUTE_POST, MESSAGE_BATCHES, shard, source);
+    put_varint(&push, 0);
+    put_varint(&push, 0);
+    put_u32(&push, 0);
+    /* Of all these numbers, the shard takes those from its next on. */
+    for (uint32_t number = 1; number <= 4; number++) {
+        put_u32(&push, number);
+        put_blob(&push, batch.items, number == 4 ? batch.count : 0);
+    }
+    message_end(&push, start);
+    log_link *link = open_link(stand);
+    link->log->push(link, shard, fuzz_over(push));
+    link->log->close(link);
+    free(push.items);
+    free(batch.items);
+    finish(stand, 0);
+}
+
+fuzz_parser *const fuzz_parsers[] = {whole_layout, whole_frame, one_message, one_batch, NULL};
 
 /* Keeps one of each kind and size. */
-static void seed_messages(cursor batch)
+static void seed_each(fuzz_parser *parser, uint8_t place, cursor messages)
 {
     static bool seen[UINT8_MAX + 1][256];
-    for (message each; message_read(&batch, &each);) {
+    buffer input = {0};
+    for (message each; message_read(&messages, &each);) {
         take_u32(&each.whole);
+        input.count = 0;
+        put_u8(&input, place);
+        put_bytes(&input, each.whole.at, each.whole.left);
         if (!seen[each.kind][each.whole.left % 256])
-            fuzz_seed(one_message, each.whole);
+            fuzz_seed(parser, fuzz_over(input));
         seen[each.kind][each.whole.left % 256] = true;
+    }
+    free(input.items);
+}
+
+static void seed_messages(uint32_t inbox, cursor push)
+{
+    seed_each(one_message, MIN(inbox, MIRROR_INBOX), push);
+    message first;
+    if (!message_read(&push, &first) || first.kind != MESSAGE_BATCHES)
+        return;
+    take_varint(&first.body);
+    take_varint(&first.body);
+    take_u32(&first.body);
+    while (first.body.left) {
+        take_u32(&first.body);
+        seed_each(one_batch, inbox - HOME_SHARD, take_blob(&first.body));
     }
 }
 
@@ -125,7 +194,7 @@ static void seed_news(const log_news *news)
     static bool seen[SHARDS + 1][64];
     cursor bytes = log_cursor(news->bytes);
     if (news->kind == NEWS_MESSAGES) {
-        seed_messages(bytes);
+        seed_messages(news->stream, bytes);
     } else if (news->stream == DIRECTOR_ADDRESS) {
         fuzz_seed(whole_layout, bytes);
     } else if (!seen[news->stream][bytes.left / 16 % 64]) {
@@ -170,9 +239,11 @@ static void seed_from_keeper(throng_id avatar)
     put_u32(&body, MIRROR_ADDRESS_BIT | 4);
     ticket_write(&(join_ticket){9, .account = "cat"}, &body);
     message_write(&batch, ROUTE_SYSTEM, MESSAGE_FETCHED, DIRECTORY_ID, 0, fuzz_over(body));
+    seed_messages(HOME_SHARD, fuzz_over(batch));
+    batch.count = 0;
     message_write(&batch, ROUTE_DIRECT, MESSAGE_CULPRIT, DIRECTOR_ADDRESS, avatar,
                   cursor_over((uint32_t[]){HOME_SHARD + 1, 7, 0}, 12));
-    seed_messages(fuzz_over(batch));
+    seed_messages(DIRECTOR_ADDRESS, fuzz_over(batch));
     free(body.items);
     free(batch.items);
 }
@@ -185,9 +256,10 @@ void fuzz_prepare(void)
     stand_player *ann = stand->players.items[0];
     log_link *links[SHARDS + 2];
     for (uint32_t address = 0; address < COUNT_OF(links); address++) {
-        log_link *link = links[address] = stand->log->open(stand->log, (log_waker){0});
+        log_link *link = open_link(stand);
+        links[address] = link;
         link->log->follow(link, address % (SHARDS + 1));
-        link->log->read_inbox(link, address <= SHARDS ? address : ann->mirror->id, 0);
+        link->log->listen(link, inbox_at(stand, address));
     }
     seed_from_keeper(throng_client_avatar(ann->client));
     stand_join(stand, "bob", NULL)->ticket.is_new = true;

@@ -55,9 +55,9 @@ test('the world comes back whole after kill -9, and after losing Redis or Postgr
   leave = await bustle();
   await replaceRedis();
   leave();
-  await until('a new start', () => bank.process.errors().match(/from its last save/g).length === 2);
   await until('a save', async () => (await bank.ask('admin/save', {})).saves);
   await audit(bank, gifts);
+  assert.equal(bank.process.errors().match(/from its last save/g).length, 1);
 
   leave = await bustle();
   await database.restart();

@@ -132,7 +132,8 @@ void director_host_begin(director_host *self)
                                  .settings = options->settings,
                                  .recall = recall_world,
                                  .user = self,
-.has_company = !options->memory_log && world_data_is_shared(options->data),
+                                 .has_company =
+                                     !options->memory_log && world_data_is_shared(options->data),
                                  .is_steered = self->steering->policy.enabled};
     memcpy(founding.key_digest, options->keys.digest, sizeof founding.key_digest);
     self->role = director_create(&founding);

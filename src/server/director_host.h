@@ -19,8 +19,8 @@ typedef struct director_host {
     director_state announced;
     uint64_t checked_run; /* The last that was found to belong with the store. */
     uint64_t polls_standing_by;
-    bool was_alone; /* In its store, when it first looked. */
-    bool was_waiting; /* For a writer, when it last looked. */
+    bool was_alone;            /* In its store, when it first looked. */
+    bool was_waiting;          /* For a writer, when it last looked. */
     keeper_thread *keeper;     /* While the director is in charge. */
     position_watch *positions; /* While somebody asks for them. */
 } director_host;

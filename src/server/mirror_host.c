@@ -93,7 +93,7 @@ mirror_host *mirror_host_start(throng_host *host, const layout *plan)
                                                  .link = link,
                                                  .identity = identify(host),
                                                  .transport = connections_transport,
-.least_lead_us = LEAST_LEAD_US});
+                                                 .least_lead_us = LEAST_LEAD_US});
     connections_start(self, plan);
     uv_prepare_start(self->before_waiting, before_waiting);
     uv_timer_start(self->beat_timer, beat, 0, 0);

@@ -71,7 +71,8 @@ static bool is_mended(const test_stand *stand)
     }
     for (uint32_t index = 0; index < stand->processes.count; index++) {
         const stand_process *process = stand->processes.items[index];
-        if (stand->now_us < MAX(process->paused_until_us, process->cut_off_until_us) + LEAST_MENDING_US)
+        if (stand->now_us <
+            MAX(process->paused_until_us, process->cut_off_until_us) + LEAST_MENDING_US)
             return false;
     }
     for (uint32_t server = 0; server < MOST_LOG_SERVERS; server++) {

@@ -1,5 +1,5 @@
-/* A test stand: real directors, keepers, nodes, mirrors and clients in one thread, around a log in memory,
-   with simulated time and links that can be slow, lossy or cut. One seed gives one run. */
+/* A test stand: real directors, keepers, nodes, mirrors and clients in one thread, around a log in
+   memory, with simulated time and links that can be slow, lossy or cut. One seed gives one run. */
 #pragma once
 
 #include "base/random.h"
@@ -89,7 +89,7 @@ struct test_stand {
     rng random;
     log_service *log;
     uint64_t down_until_us[MOST_LOG_SERVERS];
-    uint64_t store_down_until_us; /* For claims. */
+    uint64_t store_down_until_us;     /* For claims. */
     ARRAY(stand_process *) processes; /* Those alive. */
     ARRAY(stand_player *) players;
     /* Sees each payload that a mirror sends, lost or not. May be NULL. */

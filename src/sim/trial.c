@@ -180,24 +180,6 @@ static const char *find_what_is_amiss(trial *run, const uint32_t *sent_before)
     return NULL;
 }
 
-static void dump(trial *run) //DBG
-{
-    test_stand *s = run->stand;
-    printf("waiting %d worlds %u cruel %d\n", run->are_waiting, run->worlds, run->harm.is_cruel);
-    for (uint32_t i = 0; i < s->processes.count; i++) { stand_process *p = s->processes.items[i];
-        const layout *l = p->director ? director_get_layout(p->director) : p->mirror ? mirror_get_layout(p->mirror) : NULL;
-        printf("proc %x role %d nonce %lx rev %lu", p->id, p->role, l ? l->nonce : 0, l ? l->revision : 0);
-        if (p->director) printf(" state %d charge %d act %d", director_get_state(p->director), director_is_in_charge(p->director), director_can_act(p->director));
-        printf("\n"); }
-    throng_director *d = stand_director(s);
-    const layout *l = d ? director_get_layout(d) : &run->ledger->plan;
-    for (uint32_t i = 0; i < l->shards.count; i++) { layout_shard *h = &l->shards.items[i]; const shard_status *t = d ? director_shard_status(d, h) : NULL;
-        printf("shard %u role %d node %x epoch %u closing %d new %d holders %u from %u mark %lx opens %u |", h->id, h->role, h->node, h->epoch, h->closing, h->custody.is_new, h->custody.holder_count, h->custody.from_epoch, h->custody.mark, h->custody.opens_epoch);
-        if (t) printf(" tick %lu run %d state %d void %lx fenced %d closed %d ents %u", t->tick, t->running, t->has_state, t->void_mark, t->is_fenced, t->closed, t->entities);
-        printf("\n"); }
-    for (int i = 0; i < REGULARS; i++) { stand_player *p = s->players.items[i];
-        printf("player state %d mirror %x conns %u nudges %u receipts %u %s avatar %lu\n", throng_client_state(p->client), p->mirror ? p->mirror->id : 0, p->connections, run->witnesses[i].nudges, run->witnesses[i].receipts, throng_client_reason(p->client), throng_client_avatar(p->client)); }
-} //DBG
 /* The visitors all come back, and bring whatever the store has. */
 static bool heal(trial *run, throng_error *violation)
 {
@@ -215,7 +197,6 @@ static bool heal(trial *run, throng_error *violation)
         if (!step(run, violation))
             return false;
     }
-    if (getenv("DUMP")) dump(run);
     return error_set(violation, THRONG_FAILED, "long after healing, %s", amiss);
 }
 

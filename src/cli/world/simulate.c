@@ -41,8 +41,8 @@ static void on_abort(int number)
         return;
 }
 
-static json_t *simulate(const loaded_game *market, uint64_t first, int seeds, const breakable_rule *rule,
-                        int *violations)
+static json_t *simulate(const loaded_game *market, uint64_t first, int seeds,
+                        const breakable_rule *rule, int *violations)
 {
     trial_counts counts = {0};
     json_t *failures = json_array();

@@ -1,5 +1,5 @@
-/* A shard that has closed leaves the layout, and leaves receipts there. Its senders learn from those
-   which of their batches to take back. */
+/* A shard that has closed leaves the layout, and leaves receipts there. Its senders learn from
+   those which of their batches to take back. */
 #include "cluster/director/state.h"
 
 static void retire(throng_director *director, const layout_shard *shard, const shard_status *status)

@@ -26,7 +26,8 @@ typedef struct director_options {
        it. False if it cannot. May be NULL. */
     bool (*recall)(void *user, layout *plan, buffer *messages);
     void *user;
-    /* Another director may be about to refill a log that seems empty, so this one waits for that. */
+    /* Another director may be about to refill a log that seems empty, so this one waits for that.
+     */
     bool has_company;
     cluster_rule broken;
     bool is_steered; /* So a node that joins is given nothing until steering says. */

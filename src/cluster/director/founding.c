@@ -62,7 +62,8 @@ static void sow_entity(sowing *self, seedling *shard, const throng_entity *entit
     id_map_put(&self->owners, entity->id, shard);
 
     const entity_place place = {.shard = shard->id, .handoffs = entity->words[HEAD_HANDOFFS]};
-    seedling *directory = find_seedling(self, layout_directory_of(&self->director->plan, entity->id));
+    seedling *directory =
+        find_seedling(self, layout_directory_of(&self->director->plan, entity->id));
     records_state(RECORD_PLACE, entity->id, cursor_over(&place, sizeof place),
                   &directory->piece.records);
     end_piece_if_full(self, directory);

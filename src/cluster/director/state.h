@@ -15,8 +15,9 @@ typedef struct member {
 typedef struct lost_shard {
     uint32_t id, epoch;
     uint64_t since_us;
-    uint64_t revision; /* A node that has seen this one knows that the shard is no longer its own. */
-    uint32_t awaited;  /* A node. */
+    uint64_t
+        revision;     /* A node that has seen this one knows that the shard is no longer its own. */
+    uint32_t awaited; /* A node. */
 } lost_shard;
 
 /* A closed shard's stream, which goes once this frame of the layout is accepted. */

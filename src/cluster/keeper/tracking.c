@@ -166,7 +166,8 @@ static void choose_tick(throng_keeper *keeper)
 
 static bool has_reached_cut(const throng_keeper *keeper, const kept_stream *stream)
 {
-    return stream->is_past_cut || (stream->copy.number && stream->copy.head.tick == keeper->cut_tick);
+    return stream->is_past_cut ||
+           (stream->copy.number && stream->copy.head.tick == keeper->cut_tick);
 }
 
 /* A new shard may have no stream yet. */

@@ -28,7 +28,8 @@ static void note_missed_save(throng_keeper *keeper)
 static void check_store(throng_keeper *keeper)
 {
     store_rows *row = STORE_QUERY(
-        keeper->kept, "SELECT identity, run, commits, saves FROM worlds WHERE name = $1", keeper->world);
+        keeper->kept, "SELECT identity, run, commits, saves FROM worlds WHERE name = $1",
+        keeper->world);
     bool has_world = store_next(row);
     if (store_has_failed(keeper->kept))
         return;

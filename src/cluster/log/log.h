@@ -3,7 +3,8 @@
 
    A stream is whole or void. It is void until it is first opened, and again whenever the log cannot
    be sure that it has every frame which it accepted. Each such time has a mark of its own, which
-   is never 0. An inbox stores nothing: what is pushed reaches whoever listens just then, or is lost.
+   is never 0. An inbox stores nothing: what is pushed reaches whoever listens just then, or is
+   lost.
 
    Nothing here waits. Whatever comes of a request arrives as news. A link's requests about one
    stream take effect in order, and are repeated until they are answered. */

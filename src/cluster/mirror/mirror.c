@@ -50,12 +50,12 @@ void mirror_destroy(throng_mirror *mirror)
     grid_release(&mirror->nearby_cells);
     g_ptr_array_unref(mirror->nearby_notices);
     void *arrays[] = {
-        mirror->players.items,   mirror->by_session.entries,
-        mirror->refuges.items,  mirror->nearby.items,    mirror->crossings.items,
-        mirror->doubtful.items, mirror->marks.items,     mirror->runs.items,
-        mirror->pieces.items,   mirror->oversized.items, mirror->piece_bytes.items,
-        mirror->found.items,    mirror->picks,           mirror->datagram.items,
-        mirror->scratch.items,  mirror->words.items,     mirror->entering.items,
+        mirror->players.items,   mirror->by_session.entries, mirror->refuges.items,
+        mirror->nearby.items,    mirror->crossings.items,    mirror->doubtful.items,
+        mirror->marks.items,     mirror->runs.items,         mirror->pieces.items,
+        mirror->oversized.items, mirror->piece_bytes.items,  mirror->found.items,
+        mirror->picks,           mirror->datagram.items,     mirror->scratch.items,
+        mirror->words.items,     mirror->entering.items,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);

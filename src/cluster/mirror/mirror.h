@@ -33,7 +33,7 @@ typedef struct mirror_options {
     process_status identity; /* Its id, which has MIRROR_ADDRESS_BIT, and its addresses. */
     mirror_transport transport;
     uint32_t least_lead_us; /* How late its host may be in calling it, and a node in a tick. */
-    uint32_t first_number; /* Where its counters start, so that tests can see them wrap. */
+    uint32_t first_number;  /* Where its counters start, so that tests can see them wrap. */
 } mirror_options;
 
 throng_mirror *mirror_create(const mirror_options *options);

@@ -119,7 +119,7 @@ struct mirror_player {
     join_ticket ticket;
 
     uint64_t stepped_until_us; /* Its steps so far have used up the world time until then. */
-    uint64_t last_seen; /* In SEEN_STEPS_A_TICK. */
+    uint64_t last_seen;        /* In SEEN_STEPS_A_TICK. */
 };
 
 /* One section of a snapshot, before it is put in a datagram. */

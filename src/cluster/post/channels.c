@@ -219,8 +219,7 @@ static void write_batches(const post_channels *channels, channel_peer *peer, cha
     size_t bytes = 0;
     for (uint32_t number = counts.acknowledged; number != counts.sent && bytes < window;) {
         number++;
-        cursor batch =
-            records_get(channels->records, RECORD_BATCH, batch_key(peer->inbox, number));
+        cursor batch = records_get(channels->records, RECORD_BATCH, batch_key(peer->inbox, number));
         bytes += batch.left;
         if (!is_after(number, peer->pushed))
             continue;

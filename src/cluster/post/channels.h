@@ -6,8 +6,8 @@
 
      varint tick, varint layout revision, u32 the last number taken, (u32 number, blob messages)*
 
-   It is taken only in a later tick, and under a layout no older. So all shards' states at the end of
-   one tick are a cut of the world. */
+   It is taken only in a later tick, and under a layout no older. So all shards' states at the end
+   of one tick are a cut of the world. */
 #pragma once
 
 #include "cluster/log/log.h"

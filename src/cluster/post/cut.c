@@ -72,15 +72,16 @@ static void add_batch(sorted_messages *sorted, cursor batch)
     }
 }
 
-static cut_verdict add_channel(sorted_messages *sorted, const layout *plan, const shard_copy *source,
-                        uint32_t peer, const shard_copy *receiver)
+static cut_verdict add_channel(sorted_messages *sorted, const layout *plan,
+                               const shard_copy *source, uint32_t peer, const shard_copy *receiver)
 {
     if (!receiver && !layout_has_receipts(plan, peer))
         return CUT_OUTDATED;
     channel_counts counts = channel_read(&source->records, peer);
     uint32_t taken = receiver ? channel_read(&receiver->records, source->id).taken
                               : layout_batches_taken(plan, peer, source->id);
-    uint32_t sent_back = receiver ? channel_read(&receiver->records, source->id).sent : counts.taken;
+    uint32_t sent_back =
+        receiver ? channel_read(&receiver->records, source->id).sent : counts.taken;
     if (is_after(taken, counts.sent) || is_after(counts.acknowledged, taken) ||
         is_after(counts.taken, sent_back))
         return CUT_TORN;
@@ -92,7 +93,7 @@ static cut_verdict add_channel(sorted_messages *sorted, const layout *plan, cons
 }
 
 static cut_verdict add_shard(sorted_messages *sorted, const layout *plan, const shard_copy *copy,
-                      const id_map *copies)
+                             const id_map *copies)
 {
     const post_records *records = &copy->records;
     for (uint64_t key = 1; records_have(records, RECORD_LOCAL, key); key++)

@@ -65,8 +65,8 @@ bool flows_await_directory(const post_flows *flows, throng_id entity);
 /* Returns the ticket for its parcel. */
 uint64_t flows_open(post_flows *flows, throng_id sender, throng_id target);
 /* Sends a MESSAGE_CONFIRM to a shard, or to this one if that has closed. */
-void flows_send_confirmation(post_flows *flows, const layout *plan, uint32_t shard,
-                             uint64_t ticket, throng_id deliverer);
+void flows_send_confirmation(post_flows *flows, const layout *plan, uint32_t shard, uint64_t ticket,
+                             throng_id deliverer);
 /* Ends a flow or a relay, and appends what waited in it, each message after its u64 sender. */
 flow_head flows_take_confirmation(post_flows *flows, const layout *plan, const message *confirmed,
                                   buffer *released);

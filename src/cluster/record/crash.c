@@ -183,8 +183,8 @@ bool crash_run(const crash_file *file, const loaded_game *game, const shard_hook
                throng_error *error)
 {
     static const log_operations operations = {.enter = saved_enter,
-.append = saved_append,
-.take_over = saved_take_over,
+                                              .append = saved_append,
+                                              .take_over = saved_take_over,
                                               .follow = saved_follow,
                                               .unfollow = saved_unfollow,
                                               .listen = saved_listen,

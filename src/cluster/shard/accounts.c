@@ -32,8 +32,7 @@ static void send_straight(throng_world *world, uint32_t inbox, const message *se
 {
     world->scratch.count = 0;
     message_write(&world->scratch, sent->route, sent->kind, sent->to, sent->from, sent->body);
-    channels_send(&world->channels, inbox,
-                  cursor_over(world->scratch.items, world->scratch.count));
+    channels_send(&world->channels, inbox, cursor_over(world->scratch.items, world->scratch.count));
 }
 
 /* What waits in the directory is newer than what the store gave. It still goes to the store, which
@@ -46,11 +45,10 @@ static void provide_avatar(throng_world *world, throng_entity *directory, const 
     family = waiting ? listing_departed_family(waiting) : family;
     if (family.left) {
         join->to = take_u64((cursor[]){family_begin(family).ids});
-        send_straight(world, HOME_SHARD,
-                      &(message){.route = ROUTE_HANDOFF,
-                                 .kind = MESSAGE_HANDOFF,
-                                 .to = HOME_SHARD,
-                                 .body = family});
+        send_straight(
+            world, HOME_SHARD,
+            &(message){
+                .route = ROUTE_HANDOFF, .kind = MESSAGE_HANDOFF, .to = HOME_SHARD, .body = family});
         send_straight(world, HOME_SHARD, join);
     } else {
         join->to = make_avatar(world, account);
@@ -85,11 +83,10 @@ static void pass_to_avatar(throng_world *world, throng_entity *directory, const 
     else if (is_current || ticket.is_new || !world->plan->run)
         provide_avatar(world, directory, ticket.account, stored, &passed);
     else
-        send_straight(world, KEEPER_ADDRESS,
-                      &(message){.route = ROUTE_DIRECT,
-                                 .kind = MESSAGE_JOIN,
-                                 .to = KEEPER_ADDRESS,
-                                 .body = body});
+        send_straight(
+            world, KEEPER_ADDRESS,
+            &(message){
+                .route = ROUTE_DIRECT, .kind = MESSAGE_JOIN, .to = KEEPER_ADDRESS, .body = body});
 }
 
 void accounts_take(throng_world *world, throng_entity *directory, const message *arrived)
@@ -141,7 +138,7 @@ void accounts_note_gone(throng_world *world, throng_entity *avatar, bool to_retu
     if (to_return)
         write_for_return(avatar, &body);
     events_write(world, ROUTE_SYSTEM, MESSAGE_DEPARTED, DIRECTORY_ID, avatar->id,
-                  cursor_over(body.items, body.count));
+                 cursor_over(body.items, body.count));
     entity_detach(avatar, ATTACHED_ACCOUNT, 0);
     free(body.items);
 }

@@ -139,8 +139,7 @@ static void admit(throng_world *world, throng_entity *directory, const message *
             world->game->callbacks.start(world, area->name, instance);
     }
     throng_group_add(world, instance, arrived->from);
-    events_write(world, ROUTE_SYSTEM, MESSAGE_ADMIT, arrived->from, instance,
-                  position);
+    events_write(world, ROUTE_SYSTEM, MESSAGE_ADMIT, arrived->from, instance, position);
 }
 
 void directory_note_vacant(throng_world *world, throng_entity *group)

@@ -84,5 +84,6 @@ void groups_note_destroyed(throng_world *world, const throng_entity *entity)
         events_post(world, MESSAGE_LEFT_GROUP, members.items[index].key, entity->id, 0);
     attachment_span groups = entity_attachments(entity, ATTACHED_GROUP);
     for (uint32_t index = 0; index < groups.count; index++)
-        groups_change(world, MESSAGE_REMOVE_MEMBER, groups.items[index].key, entity->id, entity->id);
+        groups_change(world, MESSAGE_REMOVE_MEMBER, groups.items[index].key, entity->id,
+                      entity->id);
 }

@@ -56,8 +56,7 @@ static void pass_on(throng_world *world, throng_entity *directory, const message
                        ? listing_find(directory, listing_hash_account(delivery.account))
                        : delivery.entity;
     if (to && to != DIRECTORY_ID && !came_back)
-        events_write(world, ROUTE_SYSTEM, MESSAGE_DELIVERY, to, DIRECTORY_ID,
-                      arrived->body);
+        events_write(world, ROUTE_SYSTEM, MESSAGE_DELIVERY, to, DIRECTORY_ID, arrived->body);
     else if (*delivery.account || came_back)
         outside_hold_for_store(world, directory, 0, arrived);
 }

@@ -74,12 +74,12 @@ struct throng_world {
     post_records records;
     post_channels channels;
     post_flows flows;
-    uint64_t revision;  /* Of the layout that the last tick ran under. */
-    throng_id speaker;  /* The entity whose callback is running, or 0. */
-    buffer sent;        /* In this tick: each message after the u64 that it keeps order by. */
-    buffer transit;     /* Parcels whose target is not here, and confirmations. */
-    id_map departures;  /* The shard that each entity has left for in this tick. */
-    id_map routes[2];   /* Where far targets were last found, in two generations. */
+    uint64_t revision; /* Of the layout that the last tick ran under. */
+    throng_id speaker; /* The entity whose callback is running, or 0. */
+    buffer sent;       /* In this tick: each message after the u64 that it keeps order by. */
+    buffer transit;    /* Parcels whose target is not here, and confirmations. */
+    id_map departures; /* The shard that each entity has left for in this tick. */
+    id_map routes[2];  /* Where far targets were last found, in two generations. */
 
     buffer scratch;
     ARRAY(uint32_t) sent_words, received_words;

@@ -39,7 +39,7 @@ typedef struct loaded_game {
     float view_radius, reach;
     double save_seconds, patience_seconds;
     uint32_t directory_shards; /* With the home shard. 0 leaves it to the number of zones. */
-    double joins_per_second; /* From one address. */
+    double joins_per_second;   /* From one address. */
     latency_settings latency;
 
     throng_game callbacks;

@@ -15,9 +15,9 @@
 
 enum {
     FRAME_VERSION = 1,
-    KEYFRAME_INTERVAL = 100, /* Frames from the start of one to the start of the next. */
+    KEYFRAME_INTERVAL = 100,         /* Frames from the start of one to the start of the next. */
     OPENING_PIECE_BYTES = 512 << 10, /* Of a frame, in the keyframe that opens a stream. */
-    KEYFRAME_SLICES = 50,    /* A large one is spread over at most this many frames. */
+    KEYFRAME_SLICES = 50,            /* A large one is spread over at most this many frames. */
 };
 
 typedef enum frame_part {

@@ -213,8 +213,8 @@ static bool is_sound(const layout *plan)
             return false;
     }
     const layout_shard *home = layout_find_shard(plan, HOME_SHARD);
-    return (plan->first_directory || !plan->directories) && home && home->role == SHARD_HOME && !home->closing &&
-           plan->first_id_block <= UINT64_MAX / ID_BLOCK;
+    return (plan->first_directory || !plan->directories) && home && home->role == SHARD_HOME &&
+           !home->closing && plan->first_id_block <= UINT64_MAX / ID_BLOCK;
 }
 
 bool layout_read(cursor in, layout *plan, heartbeat *pulse)

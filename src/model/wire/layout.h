@@ -151,16 +151,16 @@ typedef struct layout {
     uint32_t last_shard;
     uint32_t first_directory, directories; /* The numbers of those beside the home shard. */
     uint64_t closed_tick;                  /* The last that any shard which has closed ran. */
-    uint64_t next_id_offset; /* No shard has had the ids from here on. */
+    uint64_t next_id_offset;               /* No shard has had the ids from here on. */
 
     /* These are 0 in a world that has no store. */
-    uint64_t identity;        /* Random, for as long as the world lasts. Its store has it too. */
-    uint64_t run;             /* Random, for each time that the world begins in a log. */
-    uint64_t basis;           /* The number of the save that it began from. */
-    uint64_t basis_run;       /* The run that had the store until then. */
-    uint64_t first_tick;      /* The one after that save's. */
-    uint32_t first_id_block;  /* Earlier runs used none after it. */
-    bool is_restored;         /* It began with that save's entities, so `start` does not run. */
+    uint64_t identity;       /* Random, for as long as the world lasts. Its store has it too. */
+    uint64_t run;            /* Random, for each time that the world begins in a log. */
+    uint64_t basis;          /* The number of the save that it began from. */
+    uint64_t basis_run;      /* The run that had the store until then. */
+    uint64_t first_tick;     /* The one after that save's. */
+    uint32_t first_id_block; /* Earlier runs used none after it. */
+    bool is_restored;        /* It began with that save's entities, so `start` does not run. */
 
     uint8_t key_digest[SIGNING_KEY_BYTES]; /* Of the cluster key, which is never in the log. */
     char name[128];                        /* For messages, so it may be cut short. */

@@ -80,11 +80,11 @@ static http_response describe_layout(const http_call *call)
     }
     bool active = director_get_state(host->director->role) == DIRECTOR_ACTIVE;
     const keeper_status saving = keeper_thread_status(host->director->keeper);
-    return http_json(200, json_pack("{ss ss so so so so so so*}", "world", host->game->name, "director",
-                                    active ? "active" : "standing by", "shards", shards, "nodes",
-                                    nodes, "mirrors", mirrors, "set_aside", set_aside, "saving",
-                                    backend_describe_saving(&saving), "awaits_writer",
- describe_loss(host->director->role)));
+    return http_json(200, json_pack("{ss ss so so so so so so*}", "world", host->game->name,
+                                    "director", active ? "active" : "standing by", "shards", shards,
+                                    "nodes", nodes, "mirrors", mirrors, "set_aside", set_aside,
+                                    "saving", backend_describe_saving(&saving), "awaits_writer",
+                                    describe_loss(host->director->role)));
 }
 
 static http_response list_positions(const http_call *call)

@@ -6,7 +6,8 @@
 #define STILL_STARTING "the world is starting; try again in a moment"
 
 /* Under /v1/admin. Their handlers run only on a director whose world has a layout. */
-extern const http_route admin_routes[], loss_routes[], backend_routes[], operator_routes[], steering_routes[];
+extern const http_route admin_routes[], loss_routes[], backend_routes[], operator_routes[],
+    steering_routes[];
 /* Under /console. */
 extern const http_route console_routes[];
 

@@ -61,7 +61,8 @@ static void returned(throng_world *world, const throng_event *event)
 {
     market_pedlar *pedlar = market_pedlar_edit(world, event->to);
     if (event->type == MARKET_GIFT) {
-        market_pedlar_set_beads(pedlar, market_pedlar_beads(pedlar) + market_gift_read(event).beads);
+        market_pedlar_set_beads(pedlar,
+                                market_pedlar_beads(pedlar) + market_gift_read(event).beads);
         return;
     }
     count_fault_unless(pedlar, event->from != market_pedlar_landmark(pedlar));

@@ -195,7 +195,8 @@ fleet_outcome fleet_work(fleet *servers, const layout *plan, const modelled_crow
         status_write(&status, &servers->out);
         status_release(&status);
     }
-    servers->link->log->push(servers->link, DIRECTOR_ADDRESS, cursor_over(servers->out.items, servers->out.count));
+    servers->link->log->push(servers->link, DIRECTOR_ADDRESS,
+                             cursor_over(servers->out.items, servers->out.count));
     outcome.overloaded = fmin(outcome.overloaded, playing);
     return outcome;
 }

@@ -1,5 +1,5 @@
-#include "cluster/log/memory_log.h"
 #include "cluster/steering/sim/rehearsal.h"
+#include "cluster/log/memory_log.h"
 
 #include "base/clock.h"
 #include "base/error.h"

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cluster } from '../../tests/server/processes/cluster.mjs';
 import { program } from '../../tests/support/program.mjs';
-import { admin, start, until } from '../../tests/support/server.mjs';
+import { admin, metric, start, until } from '../../tests/support/server.mjs';
 import { cpuUs } from './cpu.mjs';
 
 const CROWDS = [100, 1600];
@@ -15,11 +15,16 @@ async function measure(cluster) {
   const { mirrors, nodes } = await cluster.status();
   const roles = { mirror: mirrors, node: nodes, keeper_and_director: [cluster.director.child], log: [cluster.redis.child] };
   const totals = () => Object.values(roles).map((processes) => processes.reduce((sum, { pid }) => sum + cpuUs(pid), 0));
+  const lateTicks = () => metric(cluster, 'throng_late_ticks_total');
+  const lateBefore = await lateTicks();
   const before = totals();
   const began = performance.now();
   await sleep(SECONDS * 1000);
   const ticks = ((performance.now() - began) * 1000) / TICK_US;
   const costs = totals().map((total, index) => [Object.keys(roles)[index], (total - before[index]) / ticks]);
+  const late = (await lateTicks()) - lateBefore;
+  // A process that is kept waiting does several ticks' work at once, and so seems cheap.
+  if (late > ticks / 2) console.error(`${late} ticks were late in ${SECONDS} s; these costs need a quieter machine`);
   const { shards } = await admin(cluster, 'steering');
   return { ...Object.fromEntries(costs), home: 1000 * shards.find(({ role }) => role === 'home').tick_ms };
 }

@@ -2,6 +2,7 @@
 # What each role costs, steering on four histories, and a compressed day with real processes.
 # HISTORIES is a folder of player counts; see docs/benchmarks.md.
 set -euo pipefail
+cmake --build build --target sdk >&2
 node bench/steering/costs.mjs
 histories=${HISTORIES:-../shared/data/players}
 if [[ ! -d $histories ]]; then
@@ -9,7 +10,7 @@ if [[ ! -d $histories ]]; then
     exit 0
 fi
 build/throng bench steering --trace "$histories/apex-10min.csv"
-build/throng bench steering --trace "$histories/hypixel-hourly.csv" --runs baselines
+build/throng bench steering --trace "$histories/hypixel-hourly.csv" --start 2023-03-06 --runs baselines
 build/throng bench steering --trace "$histories/cs2-mixed-steps.csv" --days 2 --runs baselines
 build/throng bench steering --trace "$histories/osrs-5min.csv" --runs baselines
 exec node bench/steering/day.mjs "$histories/osrs-5min.csv"

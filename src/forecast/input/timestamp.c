@@ -11,7 +11,7 @@ enum { DAY_S = 86400, UNIX_EPOCH_JULIAN = 719163, UNIX_EPOCH_SPREADSHEET = 25569
 typedef struct written_time {
     int year, month, day;
     bool unordered; /* The day and month stand as if the day came first, but may be swapped. */
-    bool has_clock;
+    bool has_clock, has_zone;
     double seconds; /* Since midnight UTC. */
 } written_time;
 
@@ -44,8 +44,9 @@ static int take_digits(const char **text, int most)
 }
 
 /* "18:05", "6:05:09.5 PM", "18:05:09+02:00", and nothing after. */
-static bool parse_clock(const char *text, double *seconds)
+static bool parse_clock(const char *text, written_time *result)
 {
+    double *seconds = &result->seconds;
     int hour = take_digits(&text, 2);
     if (*text++ != ':' || !g_ascii_isdigit(*text))
         return false;
@@ -62,10 +63,10 @@ static bool parse_clock(const char *text, double *seconds)
     else if (skip_word(&text, "am"))
         hour %= 12;
     *seconds = 3600 * hour + 60 * minute + second;
-    if (!skip_word(&text, "z") && !skip_word(&text, "utc"))
-        skip_word(&text, "gmt");
+    result->has_zone = skip_word(&text, "z") || skip_word(&text, "utc") || skip_word(&text, "gmt");
     int sign = skip_word(&text, "+") ? 1 : skip_word(&text, "-") ? -1 : 0;
     if (sign) {
+        result->has_zone = true;
         *seconds -= sign * 3600 * take_digits(&text, 2);
         skip_word(&text, ":");
         *seconds -= sign * 60 * take_digits(&text, 2);
@@ -145,7 +146,7 @@ static bool parse_time(const char *text, written_time *result)
                (!is_plain_number(text) && parse_month(text, result));
     while (clock > text && g_ascii_isdigit(clock[-1]))
         clock--;
-    return parse_date(text, clock, result) && parse_clock(clock, &result->seconds);
+    return parse_date(text, clock, result) && parse_clock(clock, result);
 }
 
 static bool to_seconds(written_time time, bool month_first, double *result)
@@ -166,6 +167,13 @@ bool timestamp_is_date(const char *text)
     double seconds;
     return parse_time(text, &time) &&
            (to_seconds(time, false, &seconds) || to_seconds(time, true, &seconds));
+}
+
+bool timestamp_read_moment(const char *text, double *time_s)
+{
+    written_time time;
+    return parse_time(text, &time) && time.has_zone && !time.unordered &&
+           to_seconds(time, false, time_s);
 }
 
 static bool find_order(const sheet *table, const sheet_row *rows, size_t count, int column,
@@ -230,9 +238,9 @@ bool timestamp_read_column(const sheet *table, const sheet_row *rows, size_t cou
         const char *text = sheet_text(&rows[index], column);
         written_time time;
         bool parsed = parse_time(text, &time);
-        double clock;
+        written_time clock;
         if (!time.has_clock && parse_clock(sheet_text(&rows[index], column + 1), &clock))
-            time.seconds = clock;
+            time.seconds = clock.seconds;
         if (!parsed || !to_seconds(time, order == DATES_MONTH_FIRST, &times[index]))
             return error_set(error, THRONG_INVALID,
                              "%s:%u: '%.40s' is not a time%s; write it as 2024-01-31 18:00:00",

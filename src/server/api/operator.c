@@ -1,6 +1,7 @@
 /* What an operator tells steering: of crowds to come, of those that came, and when to let go. */
 #include "base/clock.h"
 #include "base/error.h"
+#include "forecast/input/timestamp.h"
 #include "server/api/parts.h"
 #include "server/api/text.h"
 
@@ -29,10 +30,7 @@ bool operator_read_hold(const steering_host *steered, const json_t *body, double
 
 static bool read_time(const char *key, const char *text, double *unix_s, throng_error *error)
 {
-    g_autoptr(GDateTime) moment = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
-    if (moment)
-        *unix_s = (double)g_date_time_to_unix(moment);
-    return moment || !text ||
+    return !text || timestamp_read_moment(text, unix_s) ||
            error_set(error, THRONG_INVALID,
                      "%s is '%.60s'; write one like 2027-03-06T18:00:00Z, with its zone", key,
                      text);

@@ -47,7 +47,11 @@ test('an announced event gets mirrors and zones before anyone comes', async (t) 
   world.refuses(['announce', 'siege', '--players', '120', '--at', '5;1'], /X,Y/);
   world.refuses(['announce', 'siege', '--players', '120000'], /can hold \d+ players/);
   world.refuses(['announce', 'siege', '--players', '120', '--region', 'mars'], /no region 'mars'/);
-  world.refuses(['announce', 'siege', '--players', '120', '--start', '20:00'], /with its zone/);
+  const starting = (time) => ['announce', 'siege', '--players', '120', '--start', time];
+  for (const unclear of ['20:00', '2097-03-06 20:00', '06/03/2097 20:00Z']) world.refuses(starting(unclear), /with its zone/);
+  for (const time of ['2097-03-06T20:00Z', '2097-03-06 21:00 +01:00', '6 March 2097, 8:00 pm UTC'])
+    assert.equal(world.run(...starting(time)).events[0].from, '2097-03-06T20:00:00Z');
+  world.run('cancel', 'siege');
   const { events } = world.run('announce', 'siege', '--players', '70', '--at', '300,300');
   assert.deepEqual([events[0].x, events[0].radius], [300, 100]);
   const mirrors = ({ servers }) => servers.filter(({ role, state }) => role === 'mirror' && state === 'serving').length;

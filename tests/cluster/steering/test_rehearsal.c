@@ -32,11 +32,12 @@ TEST(it_grows_ahead_of_the_crowd_and_shrinks_behind_it)
     assert_true(results.server_hours < 1.25 * results.ideal_server_hours);
     assert_true(results.steps[3 * HOUR].servers > 1.6 * results.steps[6 * HOUR - 1].servers);
     assert_true(results.steps[3 * HOUR].shards > results.steps[0].shards);
-    assert_true(results.learnt_mirror_us > 7.5 && results.learnt_mirror_us < 8.5);
+    assert_true(fabs(results.learnt_mirror_us / model_costs.mirror.player_us - 1) < 0.1);
     assert_contains(actions->str, "split zone");
     assert_contains(actions->str, "merge zone");
     assert_null(strstr(actions->str, "-dear"));
-    assert_true(results.server_hours > 1.2 * results.steered_hours);
+    /* The log and the keeper each need a server. */
+    assert_true(results.server_hours > results.steered_hours + 2 * 6 - 0.1);
     g_free(results.steps);
 }
 

@@ -19,11 +19,11 @@ static const struct {
     role_cost mirror, zone, home, keeper, log;
     double mirror_update_us, zone_player_us_at_1000_a_km2, border_factor;
 } model_costs = {
-    .mirror = {1245, 7.74},                 /* processes */
-    .zone = {438, 0.94},                    /* processes: a node's, with its borders */
-    .home = {438 + 22, 0.003},              /* processes: a node's fixed cost, and its own ticks */
-    .keeper = {379, 0.226},                 /* processes: with the director, which shares it */
-    .log = {790, 3.58},                     /* processes: fixed for each shard and mirror */
+    .mirror = {892, 5.81},                  /* processes */
+    .zone = {99, 0.57},                     /* processes: a node's, with its borders */
+    .home = {99 + 39, 0.011},               /* processes: a node's fixed cost, and its own ticks */
+    .keeper = {346, 0.217},                 /* processes: with the director, which shares it */
+    .log = {81, 0.153},                     /* processes: fixed for each shard and mirror */
     .mirror_update_us = 0.0044,             /* views */
     .zone_player_us_at_1000_a_km2 = 0.0925, /* cluster: without borders */
     .border_factor = 1.52,                  /* cluster: one of 16 zones, against a lone one */

@@ -17,8 +17,9 @@ function newGame(client) {
 }
 
 isolated(() => {
-  test('the Godot project imports, plays beside the page, and follows the schema', async (t) => {
+  test('a clone of the Godot project imports, plays beside the page, and follows the schema', async (t) => {
     const folder = newGame('godot');
+    await finish(['sh', '-c', 'git init -q && git add . && git clean -qfdx'], { cwd: folder });
     const project = join(folder, 'godot');
     await importProject(project);
     const world = await startWorld([folder, '--watch']);

@@ -6,6 +6,8 @@ extends SceneTree
 func _initialize() -> void:
 	Engine.max_fps = 60
 	change_scene_to_file("res://main.tscn")
+	while not current_scene or not (current_scene.get_node("Client") as ThrongClient).avatar:
+		await process_frame
 	for key: StringName in [&"ui_right", &"ui_down", &"ui_left", &"ui_up"]:
 		Input.action_press(key)
 		await create_timer(1).timeout

@@ -1,5 +1,5 @@
-/* measure TOKEN SECONDS: the baseline. Prints the entities in view and the microseconds of each frame
-   that took a snapshot. */
+/* measure TOKEN SECONDS: the baseline. Prints the entities in view and the microseconds of each
+   frame that took a snapshot. */
 #include "base/clock.h"
 
 #include <throng/client.h>

@@ -98,8 +98,8 @@ static void begin_attempt(client_join *join)
 static bool check_options(const throng_join_options *own, throng_error *error)
 {
     if (!origin_length(own->url))
-        return error_set(error, THRONG_INVALID,
-                         "url is '%s'; write one like http://127.0.0.1:7777", own->url);
+        return error_set(error, THRONG_INVALID, "url is '%s'; write one like http://127.0.0.1:7777",
+                         own->url);
     if (strlen(own->name) > MAX_NAME)
         return error_set(error, THRONG_INVALID, "name is over %d bytes", MAX_NAME);
     if (strlen(own->credential) > MAX_CREDENTIAL)
@@ -167,7 +167,8 @@ static void wait_to_retry(throng_client *client)
     begin_attempt(join);
 }
 
-/* Asking ----------------------------------------------------------------------------------------- */
+/* Asking -----------------------------------------------------------------------------------------
+ */
 
 /* Once it has played, it comes back to this world, and waits for nobody. */
 static bool is_lasting(cursor key)
@@ -242,7 +243,8 @@ bool throng_client_next_request(throng_client *client, throng_http_request *requ
     return true;
 }
 
-/* Answers ---------------------------------------------------------------------------------------- */
+/* Answers ----------------------------------------------------------------------------------------
+ */
 
 /* Whether a join that failed with this status could succeed later. Requirements that were met once
    may go unmet while a region's mirrors are replaced. */

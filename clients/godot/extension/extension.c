@@ -139,8 +139,7 @@ bool throng_godot_start(godot_finder *find, void *loaded, godot_initialization *
     GODOT_FUNCTIONS(FIND)
 #undef FIND
     library = loaded;
-    *stages = (godot_initialization){.minimum_level = GODOT_LEVEL_SCENE,
-                                     .initialize = initialize,
-                                     .deinitialize = deinitialize};
+    *stages = (godot_initialization){
+        .minimum_level = GODOT_LEVEL_SCENE, .initialize = initialize, .deinitialize = deinitialize};
     return has_all;
 }

@@ -151,8 +151,9 @@ METHOD(parent, of_id(throng_client_parent(client, given[0].bits)))
 METHOD(teleports, variant_of_int(throng_client_teleports(client, given[0].bits)))
 METHOD(fields, value_to_variant(throng_client_entity(client, given[0].bits)))
 METHOD(field, variant_of_int(throng_client_field(client, given[0].text, &self->error)))
-METHOD(read, value_to_variant(throng_client_read(client, throng_client_entity(client, given[0].bits),
-                                                 (throng_field)given[1].bits)))
+METHOD(read,
+       value_to_variant(throng_client_read(client, throng_client_entity(client, given[0].bits),
+                                           (throng_field)given[1].bits)))
 METHOD(next_event, next_event(client))
 
 /* Time, motion and prediction ------------------------------------------------------------------ */

@@ -98,13 +98,15 @@ static bool add_engine(new_game *game, const engine *chosen, throng_error *error
     g_autofree char *package = g_build_filename(all, chosen->name, NULL);
 
     g_autoptr(GString) cmake = g_string_new(starter_cmake);
-    g_autofree char *call = g_strdup_printf("server.c %s %s)", chosen->cmake_keyword, chosen->generated);
+    g_autofree char *call =
+        g_strdup_printf("server.c %s %s)", chosen->cmake_keyword, chosen->generated);
     g_string_replace(cmake, "server.c)", call, 1);
     add_text(game, "CMakeLists.txt", cmake->str);
     add_text(game, chosen->generated, "");
     /* Godot crashes on leaving a headless import in which it first found an extension. */
     if (chosen->emit == schema_emit_gdscript)
-        add_text(game, "godot/.godot/extension_list.cfg", "res://addons/throng/throng.gdextension\n");
+        add_text(game, "godot/.godot/extension_list.cfg",
+                 "res://addons/throng/throng.gdextension\n");
     return add_copy(game, project, chosen->name, true, error) &&
            add_copy(game, package, chosen->package, false, error);
 }
@@ -124,7 +126,8 @@ static bool write_file(const char *folder, const char *file, const char *content
 static bool write_game(const new_game *game, const char *folder, throng_error *error)
 {
     for (int is_writing = 0; is_writing <= 1; is_writing++) {
-        for (GTreeNode *node = g_tree_node_first(game->files); node; node = g_tree_node_next(node)) {
+        for (GTreeNode *node = g_tree_node_first(game->files); node;
+             node = g_tree_node_next(node)) {
             const char *file = g_tree_node_key(node);
             g_autofree char *path = g_build_filename(folder, file, NULL);
             bool exists = g_file_test(path, G_FILE_TEST_EXISTS);

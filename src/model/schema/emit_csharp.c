@@ -4,11 +4,12 @@
 #include "model/schema/emit_names.h"
 #include "model/schema/tools.h"
 
-#define OBJECT_MEMBERS "Codec Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString"
+#define OBJECT_MEMBERS                                                                             \
+    "Codec Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString"
 #define ENTITY_MEMBERS                                                                             \
-    OBJECT_MEMBERS " EnterView Fields Id IsInView LeaveView Parent Pose PoseAt Teleports Type ViewIndex"
-#define TAKEN_TYPES                                                                                \
-    "Action Client Codec Entity Event Field Func Items KeyValuePair Quat Value Vec3"
+    OBJECT_MEMBERS                                                                                 \
+        " EnterView Fields Id IsInView LeaveView Parent Pose PoseAt Teleports Type ViewIndex"
+#define TAKEN_TYPES "Action Client Codec Entity Event Field Func Items KeyValuePair Quat Value Vec3"
 
 typedef struct emitter {
     GString *types, *codec;
@@ -37,11 +38,11 @@ static const char *item_type(emitter *out, const schema_field *collection);
 static const char *type_of(emitter *out, const schema_field *field)
 {
     static const char *const plain[FIELD_KIND_COUNT] = {
-        [FIELD_BOOL] = "bool",   [FIELD_U8] = "byte",         [FIELD_U16] = "ushort",
-        [FIELD_U32] = "uint",    [FIELD_U64] = "ulong",       [FIELD_I8] = "sbyte",
-        [FIELD_I16] = "short",   [FIELD_I32] = "int",         [FIELD_I64] = "long",
-        [FIELD_FLOAT] = "float", [FIELD_ANGLE] = "float",     [FIELD_POSITION] = "Vec3",
-        [FIELD_VECTOR] = "Vec3", [FIELD_QUATERNION] = "Quat", [FIELD_ENTITY] = "ulong",
+        [FIELD_BOOL] = "bool",     [FIELD_U8] = "byte",         [FIELD_U16] = "ushort",
+        [FIELD_U32] = "uint",      [FIELD_U64] = "ulong",       [FIELD_I8] = "sbyte",
+        [FIELD_I16] = "short",     [FIELD_I32] = "int",         [FIELD_I64] = "long",
+        [FIELD_FLOAT] = "float",   [FIELD_ANGLE] = "float",     [FIELD_POSITION] = "Vec3",
+        [FIELD_VECTOR] = "Vec3",   [FIELD_QUATERNION] = "Quat", [FIELD_ENTITY] = "ulong",
         [FIELD_STRING] = "string", [FIELD_BYTES] = "byte[]",
     };
     if (schema_is_collection(field))
@@ -63,9 +64,10 @@ static const char *read_items(emitter *out, const schema_field *collection, cons
 static const char *read_of(emitter *out, const schema_field *field, const char *value)
 {
     static const char *const properties[FIELD_KIND_COUNT] = {
-        [FIELD_BOOL] = "Bool",       [FIELD_U64] = "Id",        [FIELD_ENTITY] = "Id",
-        [FIELD_POSITION] = "Vector", [FIELD_VECTOR] = "Vector", [FIELD_QUATERNION] = "Quaternion",
-        [FIELD_STRING] = "Text",     [FIELD_BYTES] = "Bytes.ToArray()",
+        [FIELD_BOOL] = "Bool",     [FIELD_U64] = "Id",
+        [FIELD_ENTITY] = "Id",     [FIELD_POSITION] = "Vector",
+        [FIELD_VECTOR] = "Vector", [FIELD_QUATERNION] = "Quaternion",
+        [FIELD_STRING] = "Text",   [FIELD_BYTES] = "Bytes.ToArray()",
     };
     if (schema_is_collection(field))
         return text(out, "%s.ToArray()", read_items(out, field, value));
@@ -139,7 +141,9 @@ static GPtrArray *name_members(const schema_field *holder, GHashTable *scope)
     for (uint32_t index = 0; index < holder->children.count; index++) {
         const schema_field *child = &holder->children.items[index];
         bool is_seen = child->access != ACCESS_SERVER;
-        g_ptr_array_add(members, is_seen ? (char *)emit_scope_claim(scope, emit_pascal_case(child->name)) : NULL);
+        g_ptr_array_add(members,
+                        is_seen ? (char *)emit_scope_claim(scope, emit_pascal_case(child->name))
+                                : NULL);
     }
     return members;
 }
@@ -153,8 +157,9 @@ static void append_enum(emitter *out, const schema_field *field)
     g_autoptr(GString) writes = g_string_new(NULL);
     g_string_append_printf(out->types, "    public enum %s\n    {\n", type);
     g_string_append_printf(
-        out->codec, "\n        internal static %s Read_%s(Value value) => value.Text switch\n        {\n",
-        type, type);
+        out->codec,
+        "\n        internal static %s Read_%s(Value value) => value.Text switch\n        {\n", type,
+        type);
     for (uint32_t index = 0; index < members->len; index++) {
         const char *name = field->children.items[index].name;
         const char *member = members->pdata[index];
@@ -178,9 +183,9 @@ static void append_struct(emitter *out, const schema_field *field)
     g_autoptr(GHashTable) scope = emit_scope_new(text(out, OBJECT_MEMBERS " %s", type));
     g_autoptr(GPtrArray) members = name_members(field, scope);
     g_string_append_printf(out->types, "    public struct %s\n    {\n", type);
-    g_string_append_printf(out->codec,
-                           "\n        internal static %s Read_%s(Value value) => new %s\n        {\n",
-                           type, type, type);
+    g_string_append_printf(
+        out->codec, "\n        internal static %s Read_%s(Value value) => new %s\n        {\n",
+        type, type, type);
     for (uint32_t index = 0; index < members->len; index++) {
         const char *member = members->pdata[index];
         const char *value = text(out, "value[\"%s\"]", children[index].name);
@@ -193,7 +198,8 @@ static void append_struct(emitter *out, const schema_field *field)
     }
     g_string_append(out->types, "    }\n\n");
     g_string_append_printf(
-        out->codec, "        };\n\n        internal static void Write(Value value, in %s from)\n        {\n",
+        out->codec,
+        "        };\n\n        internal static void Write(Value value, in %s from)\n        {\n",
         type);
     for (uint32_t index = 0; index < members->len; index++) {
         if (members->pdata[index])
@@ -215,8 +221,9 @@ static void append_entity(emitter *out, const schema_field *root)
         if (!member)
             continue;
         g_string_append_printf(
-            out->codec, "        internal static readonly Field Field_%s_%s = new Field(\"%s.%s\");\n",
-            type, member, root->name, field->name);
+            out->codec,
+            "        internal static readonly Field Field_%s_%s = new Field(\"%s.%s\");\n", type,
+            member, root->name, field->name);
         if (field->access != ACCESS_ALL)
             g_string_append_printf(out->types, "        /// <summary>Zero %s.</summary>\n",
                                    field->access == ACCESS_GROUP ? "outside its group"
@@ -237,11 +244,13 @@ static void append_input(emitter *out, const schema_field *root)
     const char *type = type_of(out, root);
     g_string_append_printf(
         out->types,
-        "\n        /// <summary>False before the client first plays, or with too many unapplied.</summary>\n"
+        "\n        /// <summary>False before the client first plays, or with too many "
+        "unapplied.</summary>\n"
         "        public bool Send(in %s input)\n        {\n"
         "            if (!(BeginInput(\"%s\") is Value value))\n                return false;\n"
         "            Codec.Write(value, input);\n            return SendInput();\n        }\n\n"
-        "        /// <summary>Sends what read gives, once a tick. take does what the server does for it.</summary>\n"
+        "        /// <summary>Sends what read gives, once a tick. take does what the server does "
+        "for it.</summary>\n"
         "        public void Predict(Func<%s> read, Action<%s> take) =>\n"
         "            Predict(\"%s\", () => Send(read()), value => take(Codec.Read_%s(value)));\n",
         type, root->name, type, type, root->name, type);
@@ -259,7 +268,8 @@ static void append_client(emitter *out, const schema *described)
     for (char **line = lines; *line; line++)
         g_string_append_printf(out->types, "\n            + \"%s \"", *line);
     g_string_append_printf(
-        out->types, ";\n\n        public %s(double delayTicks = 0) : base(Expects, delayTicks) { }\n",
+        out->types,
+        ";\n\n        public %s(double delayTicks = 0) : base(Expects, delayTicks) { }\n",
         out->client);
 
     g_autoptr(GString) entities = g_string_new(NULL);
@@ -298,11 +308,12 @@ char *schema_emit_csharp(const schema *described)
                    .codec = g_string_new("    internal static class Codec\n    {"),
                    .texts = g_string_chunk_new(4096),
                    .client = g_strconcat(game, "Client", NULL)};
-    g_string_append_printf(out.types,
-                           "// <auto-generated> by `throng schema`. Edit the schema, not this file.\n"
-                           "using System;\nusing System.Collections.Generic;\nusing Throng;\n\n"
-                           "namespace %s\n{\n",
-                           game);
+    g_string_append_printf(
+        out.types,
+        "// <auto-generated> by `throng schema`. Edit the schema, not this file.\n"
+        "using System;\nusing System.Collections.Generic;\nusing Throng;\n\n"
+        "namespace %s\n{\n",
+        game);
     for (uint32_t index = 0; index < described->named.count; index++) {
         const schema_field *named = &described->named.items[index];
         (named->kind == FIELD_ENUM ? append_enum : append_struct)(&out, named);

@@ -79,10 +79,11 @@ TEST(it_pings_queues_moves_on_and_then_stays)
 {
     joiner self = start("Ada", "{\"friends\": [\"bo\"], \"latency_ms\": 80}");
     expect(&self, "https://a.test/v1/regions", "GET");
-    answer(&self, 200,
-           "{\"regions\": {\"disk\": {\"ping_url\": \"file:///etc\"},"
-           " \"us\": {\"ping_url\": \"http://us.test\"}, \"eu\": {\"ping_url\": \"http://eu.test\"}}}",
-           0);
+    answer(
+        &self, 200,
+        "{\"regions\": {\"disk\": {\"ping_url\": \"file:///etc\"},"
+        " \"us\": {\"ping_url\": \"http://us.test\"}, \"eu\": {\"ping_url\": \"http://eu.test\"}}}",
+        0);
     expect(&self, "http://us.test", "GET");
     answer(&self, 0, "", 2);
     for (int turn = 0; turn < 3; turn++) {

@@ -38,8 +38,9 @@ static void say_state(visitor *self)
 {
     static const char *const states[] = {"idle", "connecting", "playing", "lost", "refused"};
     char line[sizeof self->said];
-    snprintf(line, sizeof line, "state %s %" PRIu32 " %s", states[throng_client_state(self->client)],
-             throng_client_queue_position(self->client), throng_client_account(self->client));
+    snprintf(line, sizeof line, "state %s %" PRIu32 " %s",
+             states[throng_client_state(self->client)], throng_client_queue_position(self->client),
+             throng_client_account(self->client));
     if (strcmp(line, self->said) != 0)
         puts(line);
     memcpy(self->said, line, sizeof line);
@@ -95,7 +96,8 @@ static bool hear(visitor *self)
             return false;
         uint32_t *echo = self->waiting[self->waiting_count++];
         echo[0] = (uint32_t)throng_value_number(number, "");
-        echo[1] = (uint32_t)throng_value_number(throng_client_read(client, event, self->edition), "");
+        echo[1] =
+            (uint32_t)throng_value_number(throng_client_read(client, event, self->edition), "");
     }
     return true;
 }

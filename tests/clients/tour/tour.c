@@ -57,7 +57,8 @@ static void event(throng_world *world, const throng_event *event)
 
 static void tick(throng_world *world)
 {
-    TOUR_EACH_PIGEON (world, pigeon) {
+    TOUR_EACH_PIGEON(world, pigeon)
+    {
         float facing = tour_pigeon_facing(pigeon) + throng_random(world, -0.1F, 0.3F);
         tour_pigeon_set_facing(pigeon, facing);
         throng_move(world, pigeon->id, throng_vec3_polar(facing, 0.2F));

@@ -12,7 +12,7 @@ throng_module(base
 
 find_library(CSV_LIBRARY csv REQUIRED)
 throng_module(sheet
-    SOURCES sheet.c sheet_cell.c sheet_layout.c sheet_square.c
+    SOURCES sheet.c sheet_cell.c sheet_layout.c sheet_square.c timestamp.c
     LINKS throng_base ${CSV_LIBRARY})
 
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)

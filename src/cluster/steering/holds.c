@@ -2,7 +2,7 @@
    go further the same way, as by splitting a zone that the operator has split. */
 #include "cluster/steering/state.h"
 
-#include "forecast/input/timestamp.h"
+#include "base/timestamp.h"
 
 enum { MOST_HOLDS = 1000 };
 

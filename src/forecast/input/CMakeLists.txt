@@ -1,3 +1,3 @@
 throng_module(forecast_input
-    SOURCES movements.c parts.c prometheus.c series.c table.c timestamp.c
+    SOURCES movements.c parts.c prometheus.c series.c table.c
     LINKS throng_sheet PkgConfig::jansson)

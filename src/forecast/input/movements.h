@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "forecast/input/timestamp.h"
+#include "base/timestamp.h"
 
 #include <throng/forecast.h>
 

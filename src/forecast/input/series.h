@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "forecast/input/timestamp.h"
+#include "base/timestamp.h"
 
 enum { SERIES_MAX_STEPS = 2000000, SERIES_MAX_TOTAL_STEPS = 20000000, SERIES_MAX_COUNT = 1000 };
 

@@ -1,7 +1,7 @@
 /* What an operator tells steering: of crowds to come, of those that came, and when to let go. */
 #include "base/clock.h"
 #include "base/error.h"
-#include "forecast/input/timestamp.h"
+#include "base/timestamp.h"
 #include "server/api/parts.h"
 #include "server/api/text.h"
 

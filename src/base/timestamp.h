@@ -10,7 +10,8 @@ enum { MONTH_S = 2629746 }; /* The mean one. */
 /* True for a date in words or figures, but not for a bare number. */
 bool timestamp_is_date(const char *text);
 
-/* One time that can mean only one moment: it has a zone, and its year is first or its month named. */
+/* One time that can mean only one moment: it has a zone, and its year is first or its month named.
+ */
 bool timestamp_read_moment(const char *text, double *time_s);
 
 /* Writes Unix seconds for each of `count` rows. A time of day in the next column is added to a

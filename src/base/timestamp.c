@@ -1,4 +1,4 @@
-#include "forecast/input/timestamp.h"
+#include "base/timestamp.h"
 
 #include "base/error.h"
 

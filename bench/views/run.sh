@@ -1,4 +1,7 @@
 #!/usr/bin/env bash
-# The Views workload, beside @colyseus/schema.
+# The Views workload beside @colyseus/schema, then as a battle, and what a battle costs the SDK.
 set -euo pipefail
-exec node bench/views/compare.mjs
+cmake --build build --target sdk >&2
+node bench/views/compare.mjs
+node bench/views/battle.mjs
+node bench/views/sdk.mjs

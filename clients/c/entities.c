@@ -168,7 +168,7 @@ static void read_enter(const section *from, uint32_t handle, bool in_crowd)
     seen_entity as = {.id = take_varint(from->in), .handle = handle, .entered_beat = from->beat};
     as.type = schema_type_at(client->schema, take_varint(from->in), ROLE_ENTITY);
     motion at = {0};
-    bool patch_follows = motion_read(from->in, &at);
+    bool patch_follows = motion_read(from->in, &at, 0);
     if (!as.id || !as.type) {
         cursor_fail(from->in);
         return;
@@ -213,7 +213,7 @@ static void read_deltas(const section *from, uint32_t block, uint64_t mask, uint
             motion_predict(&base[handle], age, &now[handle]);
         else
             now[handle] = (motion){0};
-        if (motion_read(from->in, &now[handle])) {
+        if (motion_read(from->in, &now[handle], age)) {
             read_patch(from->in, entities->by_handle[handle]);
             if (entities->by_handle[handle])
                 has_teleported(entities->by_handle[handle], from->beat);
@@ -223,7 +223,7 @@ static void read_deltas(const section *from, uint32_t block, uint64_t mask, uint
     }
 }
 
-static void read_crowd_update(const section *from, uint64_t handle)
+static void read_crowd_update(const section *from, uint32_t handle)
 {
     throng_client *client = from->client;
     const seen_entities *entities = &client->entities;
@@ -248,11 +248,8 @@ static void read_crowd_update(const section *from, uint64_t handle)
 
 static void read_scatter(const section *from)
 {
-    uint64_t handle = 0;
-    for (uint32_t left = take_u8(from->in); left && !from->in->failed; left--) {
-        handle += take_count(from->in, UINT32_MAX);
-        read_crowd_update(from, handle++);
-    }
+    for (uint32_t left = take_u8(from->in); left && !from->in->failed; left--)
+        read_crowd_update(from, take_count(from->in, UINT32_MAX));
 }
 
 static void read_block(const section *from, uint8_t tag)

@@ -79,7 +79,7 @@ export class View {
   private readEntry(input: Reader, tag: number, handle: number, { beat, streamed }: Moment): void {
     const entity = tag === TAG.enter ? this.enter(input, handle, false, beat) : this.byHandle.get(handle);
     const motion = this.motions.predict(handle, beat, tag % HISTORY);
-    if (readCode(input, motion)) takePatch(input, entity);
+    if (readCode(input, motion, tag % HISTORY)) takePatch(input, entity);
     // Nothing else was sent for a streamed handle meanwhile, so this holds for every beat since.
     if (streamed) this.motions.storeForAllBeats(handle, motion);
     else this.motions.store(handle, beat, motion);
@@ -89,7 +89,7 @@ export class View {
   private readCrowdEnter(input: Reader, handle: number, beat: number): void {
     const entity = this.enter(input, handle, true, beat);
     const motion = (entity?.known ?? this.spare).fill(0);
-    if (readCode(input, motion)) takePatch(input, entity);
+    if (readCode(input, motion, 0)) takePatch(input, entity);
     entity?.move(motion);
   }
 
@@ -102,11 +102,7 @@ export class View {
   }
 
   private readScatter(input: Reader): void {
-    let handle = -1;
-    for (let left = input.u8(); left > 0; left--) {
-      handle += 1 + input.count();
-      this.readCrowdUpdate(input, handle);
-    }
+    for (let left = input.u8(); left > 0; left--) this.readCrowdUpdate(input, input.count());
   }
 
   private handles(inCrowd: boolean): Map<number, SeenEntity> {

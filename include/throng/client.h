@@ -219,7 +219,8 @@ THRONG_API double throng_client_server_tick(const throng_client *client);
 /* From sending an input to seeing it applied, lately. 0 until one has been. */
 THRONG_API double throng_client_latency_seconds(const throng_client *client);
 /* Where to draw an entity at a tick, between its last 16 snapshots; zeroes if it is not in view.
-   It holds still beyond the newest, and snaps on a teleport. An avatar that is being predicted
+   It holds still beyond the newest, and snaps on a teleport. One that is far off in a crowd, and so
+   comes less often, is carried on along its course. An avatar that is being predicted
    gives where to draw it while the others are drawn at that tick. */
 THRONG_API throng_pose throng_client_pose(const throng_client *client, throng_id entity,
                                           double tick);

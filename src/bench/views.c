@@ -147,10 +147,10 @@ static json_t *report(const views_bench *bench, stand_process *mirror)
     };
     for (size_t index = 0; index < COUNT_OF(figures); index++)
         json_object_set_new(result, figures[index].key, json_real(figures[index].value));
-    json_object_set_new(result, "updates_checked",
-                        json_integer((json_int_t)(totals->checked + bench->ages.checked)));
-    json_object_set_new(result, "mismatches",
-                        json_integer((json_int_t)(totals->mismatches + bench->ages.mismatches)));
+    uint64_t checked = totals->checked + bench->ages.checked;
+    uint64_t mismatches = totals->mismatches + bench->ages.mismatches;
+    json_object_set_new(result, "updates_checked", json_integer((json_int_t)checked));
+    json_object_set_new(result, "mismatches", json_integer((json_int_t)mismatches));
     return result;
 }
 

@@ -59,6 +59,8 @@ static void on_gone(void *gone)
     connection *ended = gone;
     if (ended->player)
         mirror_disconnect(ended->player);
+    if (ended->mirror->unflushed == ended->socket)
+        ended->mirror->unflushed = NULL;
     bad_link_forget(ended->mirror->bad_link, ended);
     g_hash_table_remove(ended->mirror->connections, ended);
     g_free(ended->asked_host);
@@ -68,13 +70,22 @@ static void on_gone(void *gone)
 /* What the mirror asks of a connection ----------------------------------------------------------
  */
 
+void connections_flush(mirror_host *mirror)
+{
+    if (mirror->unflushed)
+        websocket_flush(g_steal_pointer(&mirror->unflushed));
+}
+
 static void transmit(void *receiver, const uint8_t *payload, size_t size)
 {
     connection *to = receiver;
     if (to->peer) {
         netcode_server_send(to->mirror->netcode, to->peer, cursor_over(payload, size));
     } else {
-        websocket_send(to->socket, payload, size);
+        if (to->mirror->unflushed != to->socket)
+            connections_flush(to->mirror);
+        to->mirror->unflushed = to->socket;
+        websocket_queue(to->socket, payload, size);
         count_sent(to->mirror, size);
     }
 }

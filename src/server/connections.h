@@ -6,6 +6,8 @@
 extern const mirror_transport connections_transport;
 
 void connections_start(mirror_host *mirror, const layout *plan);
+/* Call before the loop waits. */
+void connections_flush(mirror_host *mirror);
 void connections_upkeep(mirror_host *mirror);
 void connections_stop(mirror_host *mirror);
 

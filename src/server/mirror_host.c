@@ -15,6 +15,7 @@ static void serve_players(mirror_host *self, stopwatch_reading began)
         if (served % PLAYERS_BETWEEN_READS == 0)
             udp_drain(self->host->udp);
     }
+    connections_flush(self);
     stopwatch_reading ended = process_read_stopwatch();
     uint64_t took_us = ended.wall_us - began.wall_us;
     bool late = mirror_beat_was_late(self->role, clock_monotonic_us());
@@ -54,7 +55,8 @@ static void flush_inputs(uv_timer_t *timer)
 
 static void before_waiting(uv_prepare_t *prepare)
 {
-    const mirror_host *self = prepare->data;
+    mirror_host *self = prepare->data;
+    connections_flush(self);
     mirror_get_status(self->role)->counters[DROP_UNSENT] += udp_flush(self->host->udp);
     if (mirror_needs_flush(self->role) && !uv_is_active((uv_handle_t *)self->flush_timer))
         uv_timer_start(self->flush_timer, flush_inputs, FLUSH_MS, 0);

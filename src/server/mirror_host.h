@@ -17,6 +17,7 @@ typedef struct mirror_host {
     netcode_server *netcode;
     bad_link *bad_link;
     GHashTable *connections;
+    websocket *unflushed; /* A snapshot goes in one write, however many messages it has. */
 } mirror_host;
 
 mirror_host *mirror_host_start(throng_host *host, const layout *plan);

@@ -1,2 +1,3 @@
 throng_script_test(simulate simulate.test.mjs)
 throng_script_test(bench_commands bench.test.mjs)
+throng_script_test(bench_battle battle.test.mjs LABELS heavy)

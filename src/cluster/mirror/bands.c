@@ -3,6 +3,7 @@
    in any crowd. Nothing is remembered of them: the passes make good what is lost. */
 #include "cluster/mirror/state.h"
 
+#include "base/random.h"
 #include "model/wire/crowd_code.h"
 
 #include <throng/game.h>
@@ -10,8 +11,8 @@
 /* The player's own avatar is among them. */
 enum { LEAST_NEAREST = 33, MOST_NEAREST = 47 };
 enum {
-    USUAL_ENTRY_BYTES = 7,
-    GAP_MAX_BYTES = 3,
+    USUAL_ENTRY_BYTES = 8,
+    HANDLE_MAX_BYTES = 3,
     SCATTER_HEAD_BYTES = 2,
     SCATTER_MAX_ENTRIES = 255
 };
@@ -25,14 +26,7 @@ static const float round_seconds = 1.1F;
 
 static void pick(mirror_player *player, uint32_t seat)
 {
-    throng_mirror *mirror = player->mirror;
-    uint32_t index = crowd_view_find(&player->view.crowd, seat / BLOCK_HANDLES);
-    if (index == NO_BLOCK)
-        index = crowd_view_add(&player->view.crowd, seat / BLOCK_HANDLES, mirror->scene.beat);
-    if (index == NO_BLOCK)
-        return;
-    mirror->picks->handles[index] |= only_bit(seat % BLOCK_HANDLES);
-    mirror->picks->blocks[index / 64] |= only_bit(index % 64);
+    *ARRAY_PUSH(player->mirror->picks) = seat;
 }
 
 /* The entity that left it may need to enter its new seat. */
@@ -122,8 +116,9 @@ static void pick_band(mirror_player *player, uint32_t band, uint32_t least, uint
                                    .widest = mirror->layers.widest * player->eye.scale};
     float *radius = &player->crowd.band_radii[band];
     *radius = nearest_find(&search, *radius, &mirror->found);
+    ARRAY_RESERVE(mirror->picks, mirror->picks.count + mirror->found.count);
     for (uint32_t index = 0; index < mirror->found.count; index++)
-        pick(player, mirror->found.items[index]);
+        mirror->picks.items[mirror->picks.count++] = mirror->found.items[index];
 }
 
 static void pick_departed(mirror_player *player, float radius)
@@ -141,33 +136,26 @@ static void pick_departed(mirror_player *player, float radius)
 
 /* The scattered section that is being written. */
 typedef struct scatter {
-    uint32_t count_at, end; /* In the datagram. It is open if nothing has followed `end`. */
-    uint32_t next_handle;
-    uint16_t sequence;
+    uint32_t count_at; /* In the datagram. */
+    uint32_t count;    /* 0 if none is open. */
 } scatter;
 
-static bool is_open(const mirror_player *player, const scatter *section, uint32_t handle)
-{
-    const buffer *out = &player->mirror->datagram;
-    return section->end == out->count && section->sequence == player->view.sent.next_sequence &&
-           handle >= section->next_handle && out->items[section->count_at] < SCATTER_MAX_ENTRIES;
-}
-
-/* Writes all but the entry itself, for which there is then room. */
-static bool begin_entry(mirror_player *player, scatter *section, uint32_t handle, uint32_t size)
+/* Writes the entry's handle. Returns false if there is no room for that and `size` more. */
+static inline bool begin_entry(mirror_player *player, scatter *section, uint32_t handle,
+                               uint32_t size)
 {
     buffer *out = &player->mirror->datagram;
-    if (!snapshot_make_room(player, SCATTER_HEAD_BYTES + GAP_MAX_BYTES + size))
-        return false;
-    if (!is_open(player, section, handle)) {
+    size += SCATTER_HEAD_BYTES + HANDLE_MAX_BYTES;
+    if (!section->count || section->count == SCATTER_MAX_ENTRIES ||
+        size > snapshot_room(player->mirror)) {
+        if (!snapshot_make_room(player, size))
+            return false;
         put_u8(out, SECTION_CROWD_SCATTER);
-        *section = (scatter){.count_at = out->count, .sequence = player->view.sent.next_sequence};
+        *section = (scatter){.count_at = out->count};
         put_u8(out, 0);
     }
-    out->items[section->count_at]++;
-    put_varint(out, handle - section->next_handle);
-    section->next_handle = handle + 1;
-    section->end = out->count + size;
+    out->items[section->count_at] = (uint8_t)++section->count;
+    put_varint(out, handle);
     return true;
 }
 
@@ -181,73 +169,99 @@ static void hasten_block(mirror_player *player, uint32_t index)
     crowd_view_owe(&player->view.crowd, index, UINT64_MAX);
 }
 
-static void send_unusual(mirror_player *player, scatter *section, uint32_t handle)
-{
-    throng_mirror *mirror = player->mirror;
-    buffer *entry = &mirror->scratch;
-    entry->count = 0;
-    passes_write_entry(player, handle, entry);
-    if (entry->count > LONG_ENTRY_BYTES)
-        hasten_block(player, handle / BLOCK_HANDLES);
-    if (entry->count && entry->count <= mirror->largest_piece &&
-        begin_entry(player, section, handle, entry->count))
-        put_bytes(&mirror->datagram, entry->items, entry->count);
-}
-
-static void send_block_picks(mirror_player *player, scatter *section, uint32_t index,
-                             uint64_t handles)
+static void send_unusual(mirror_player *player, scatter *section, uint32_t index, uint32_t bit)
 {
     throng_mirror *mirror = player->mirror;
     const crowd_block *block = &player->view.crowd.blocks.items[index];
     const roster_block *source = mirror->rosters.blocks.items[block->source];
-    bool is_stale = handles & (~block->in_use | block->pending) ||
-                    is_after(player->crowd.afresh_beat, block->reviewed_beat);
-    for (uint64_t rest = handles; rest; rest &= rest - 1)
-        is_stale |= is_after(source->seats[lowest_bit(rest)].changed_beat, block->reviewed_beat);
-    if (is_stale) {
+    if (!((block->in_use & ~block->pending) >> bit & 1) ||
+        is_after(source->seats[bit].changed_beat, block->reviewed_beat) ||
+        is_after(player->crowd.afresh_beat, block->reviewed_beat))
         crowd_review(player, index);
-        uint64_t unsent = passes_send_handles(player, index, handles & block->pending);
-        crowd_view_owe(&player->view.crowd, index, unsent);
+    if (block->pending >> bit & 1) {
+        section->count = 0;
+        crowd_view_owe(&player->view.crowd, index,
+                       passes_send_handles(player, index, only_bit(bit)));
+        return;
     }
-    handles &= block->in_use & ~block->pending & ~block->parked & source->taken;
-    for (; handles; handles &= handles - 1) {
-        uint32_t bit = lowest_bit(handles);
-        const roster_seat *seat = &source->seats[bit];
-        if (!seat->exact_code || is_after(seat->plain_beat, block->base) ||
-            block->privileged >> bit & 1)
-            send_unusual(player, section, index * BLOCK_HANDLES + bit);
-        else if (begin_entry(player, section, index * BLOCK_HANDLES + bit, CROWD_EXACT_BYTES))
-            put_bytes(&mirror->datagram, &seat->exact_code, CROWD_EXACT_BYTES);
-    }
+    if (!((block->in_use & ~block->parked & source->taken) >> bit & 1))
+        return;
+    buffer *entry = &mirror->scratch;
+    entry->count = 0;
+    passes_write_entry(player, index * BLOCK_HANDLES + bit, entry);
+    if (entry->count > LONG_ENTRY_BYTES)
+        hasten_block(player, index);
+    if (entry->count && entry->count <= mirror->largest_piece &&
+        begin_entry(player, section, index * BLOCK_HANDLES + bit, entry->count))
+        put_bytes(&mirror->datagram, entry->items, entry->count);
 }
 
-/* Sends what has been picked and not yet sent in this snapshot, in about `bytes` at most. */
+/* The hot loop's body. */
+static inline void send_pick(mirror_player *player, scatter *section, uint32_t picked)
+{
+    throng_mirror *mirror = player->mirror;
+    uint32_t index = crowd_view_find(&player->view.crowd, picked / BLOCK_HANDLES);
+    if (index == NO_BLOCK)
+        index = crowd_view_add(&player->view.crowd, picked / BLOCK_HANDLES, mirror->scene.beat);
+    if (index == NO_BLOCK)
+        return;
+    uint32_t bit = picked % BLOCK_HANDLES;
+    const crowd_block *block = &player->view.crowd.blocks.items[index];
+    const roster_seat *seat = &mirror->rosters.blocks.items[picked / BLOCK_HANDLES]->seats[bit];
+    uint64_t usual = block->in_use & ~(block->pending | block->parked | block->privileged);
+    if (!(usual >> bit & 1) || !seat->exact_code || is_after(seat->ready_beat, block->base) ||
+        is_after(seat->changed_beat, block->reviewed_beat) ||
+        is_after(player->crowd.afresh_beat, block->reviewed_beat)) {
+        send_unusual(player, section, index, bit);
+        return;
+    }
+    /* With no branch, since none could be foreseen. */
+    uint64_t is_patched = is_after(seat->patched_beat, block->base);
+    uint64_t code = seat->exact_code | is_patched * CROWD_HAS_PATCH;
+    uint32_t size = CROWD_EXACT_BYTES + (uint32_t)is_patched * seat->patch_size;
+    if (!begin_entry(player, section, index * BLOCK_HANDLES + bit, size))
+        return;
+    uint8_t *out = buffer_room(&mirror->datagram, sizeof code + sizeof seat->patch);
+    memcpy(out, &code, sizeof code);
+    memcpy(out + CROWD_EXACT_BYTES, seat->patch, sizeof seat->patch);
+    mirror->datagram.count += size;
+}
+
+/* Drops those that this snapshot has had, and starts to fetch what the rest will need. */
+static void sift_picks(mirror_player *player)
+{
+    throng_mirror *mirror = player->mirror;
+    const crowd_view *view = &player->view.crowd;
+    uint32_t kept = 0;
+    for (uint32_t at = 0; at < mirror->picks.count; at++) {
+        uint32_t seat = mirror->picks.items[at];
+        uint64_t *had = &mirror->picked.items[seat / BLOCK_HANDLES];
+        mirror->picks.items[kept] = seat;
+        kept += !(*had >> seat % BLOCK_HANDLES & 1);
+        *had |= only_bit(seat % BLOCK_HANDLES);
+        __builtin_prefetch(
+            &mirror->rosters.blocks.items[seat / BLOCK_HANDLES]->seats[seat % BLOCK_HANDLES]);
+        uint32_t index = crowd_view_find(view, seat / BLOCK_HANDLES);
+        if (index != NO_BLOCK)
+            __builtin_prefetch(&view->blocks.items[index]);
+    }
+    mirror->picks.count = kept;
+}
+
+/* In about `bytes` at most. */
 static void send_picks(mirror_player *player, uint32_t bytes)
 {
     throng_mirror *mirror = player->mirror;
-    crowd_picks *picks = mirror->picks;
-    name_list *blocks = &mirror->found;
-    blocks->count = 0;
-    for (uint32_t word = 0; word * 64 < player->view.crowd.blocks.count; word++) {
-        for (; picks->blocks[word]; picks->blocks[word] &= picks->blocks[word] - 1) {
-            uint32_t index = word * 64 + lowest_bit(picks->blocks[word]);
-            __builtin_prefetch(&player->view.crowd.blocks.items[index]);
-            *ARRAY_PUSH(*blocks) = index;
-        }
-    }
+    sift_picks(player);
+    uint32_t count = mirror->picks.count;
+    mirror->picks.count = 0;
     uint32_t reserved = snapshot_bytes_left(mirror) - MIN(bytes, snapshot_bytes_left(mirror));
     scatter section = {0};
     /* If they do not all fit, it is not always the same that wait. */
-    uint32_t at = blocks->count ? mirror->scene.beat * 2654435761U % blocks->count : 0;
-    for (uint32_t left = blocks->count; left; left--) {
-        uint32_t index = blocks->items[at];
-        at = at + 1 < blocks->count ? at + 1 : 0;
-        uint64_t handles = picks->handles[index] & ~picks->sent[index];
-        picks->handles[index] = 0;
-        if (!handles || snapshot_bytes_left(mirror) <= reserved)
-            continue;
-        picks->sent[index] |= handles;
-        send_block_picks(player, &section, index, handles);
+    uint32_t at = count ? (uint32_t)random_mix(mirror->scene.beat) % count : 0;
+    for (uint32_t left = count; left && snapshot_bytes_left(mirror) > reserved; left--) {
+        send_pick(player, &section, mirror->picks.items[at]);
+        at = at + 1 < count ? at + 1 : 0;
     }
 }
 
@@ -265,8 +279,7 @@ static uint32_t band_size(const mirror_player *player)
 void bands_send(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
-    if (!mirror->picks)
-        mirror->picks = memory_new(1, sizeof *mirror->picks);
+    ARRAY_RESERVE(mirror->picked, mirror->rosters.blocks.count);
     pick_important(player);
     send_picks(player, snapshot_bytes_left(mirror) / 3);
 
@@ -286,5 +299,5 @@ void bands_send(mirror_player *player)
     }
     pick_departed(player, reach * 1.5F);
     send_picks(player, snapshot_bytes_left(mirror) / 2);
-    memset(mirror->picks->sent, 0, player->view.crowd.blocks.count * sizeof(uint64_t));
+    memset(mirror->picked.items, 0, mirror->rosters.blocks.count * sizeof(uint64_t));
 }

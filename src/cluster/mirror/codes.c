@@ -50,7 +50,7 @@ static void write_motion(const scene *stage, uint32_t slot, uint32_t age, bool p
     if (age)
         motion_predict(&stage->motions[(stage->beat - age) % MOTION_HISTORY][slot], age,
                        &predicted);
-    motion_write(out, &predicted, &stage->motions[stage->beat % MOTION_HISTORY][slot],
+    motion_write(out, &predicted, age, &stage->motions[stage->beat % MOTION_HISTORY][slot],
                  stage->stamps[slot].facing_steps, patch_follows);
 }
 

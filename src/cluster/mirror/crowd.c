@@ -108,6 +108,7 @@ void crowd_restate(mirror_player *player, uint32_t index, uint64_t entering, uin
     block->pending |= changed;
     block->leaving = (block->leaving & ~entering) | leaving;
     block->at_next &= ~changed;
+    block->streamed &= ~changed;
     sent_void_notes(&player->view.sent, index, changed);
     for (uint32_t each = 0; changed & block->parked && each < player->parked.count; each++) {
         parked_entity *parked = &player->parked.items[each];

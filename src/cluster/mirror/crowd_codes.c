@@ -18,9 +18,10 @@ void crowd_codes_release(crowd_cache *cache)
     free(cache->bytes.items);
 }
 
-void crowd_codes_write(const scene *stage, const seat_history *seat, seat_request request,
-                       buffer *out)
+void crowd_codes_write(const scene *stage, const roster_block *block, uint32_t bit,
+                       seat_request request, buffer *out)
 {
+    const seat_history *seat = &block->histories[bit];
     const scene_stamps *stamps = &stage->stamps[seat->slot];
     const motion *now = &stage->motions[stage->beat % MOTION_HISTORY][seat->slot];
     uint32_t baseline = request.baseline;
@@ -44,7 +45,9 @@ void crowd_codes_write(const scene *stage, const seat_history *seat, seat_reques
         flags |= has_moved && stamps->facing_steps > 1 ? CROWD_HAS_FACING : 0;
         crowd_code_write_whole(out, now, flags | (is_moving ? 0 : CROWD_AT_REST));
     }
-    if (patched)
+    if (patched && request.access == ACCESS_ALL && !is_after(seat->patch_beat, baseline))
+        put_bytes(out, block->seats[bit].patch, block->seats[bit].patch_size);
+    else if (patched)
         codes_write_patch(stage, seat->slot, baseline, request.access, out);
 }
 
@@ -58,7 +61,7 @@ static void encode_block(crowd_cache *cache, const scene *stage, const roster_bl
         uint32_t start = out->count;
         encoding->starts[bit] = (uint16_t)(start - encoding->offset);
         if (block->taken >> bit & 1)
-            crowd_codes_write(stage, &block->histories[bit], request, out);
+            crowd_codes_write(stage, block, bit, request, out);
         if (out->count - start > LONGEST_SHARED_ENTRY) {
             encoding->too_long |= UINT64_C(1) << bit;
             out->count = start;

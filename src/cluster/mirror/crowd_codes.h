@@ -35,5 +35,5 @@ typedef struct seat_request {
 } seat_request;
 
 /* Appends one entity's entry, or nothing if the viewer has it all. */
-void crowd_codes_write(const scene *stage, const seat_history *seat, seat_request request,
-                       buffer *out);
+void crowd_codes_write(const scene *stage, const roster_block *block, uint32_t bit,
+                       seat_request request, buffer *out);

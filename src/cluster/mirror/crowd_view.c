@@ -1,7 +1,5 @@
 #include "cluster/mirror/crowd_view.h"
 
-#include "model/wire/packet.h"
-
 #include <assert.h>
 #include <stdlib.h>
 
@@ -87,5 +85,12 @@ void crowd_view_acknowledge(crowd_view *view, const sent_note *note)
 
 void crowd_view_unpark(crowd_view *view, uint32_t index, uint64_t handles, uint32_t beat)
 {
-    settle(&view->blocks.items[index], handles, beat);
+    crowd_block *block = &view->blocks.items[index];
+    settle(block, handles, beat);
+    /* One that had to go again shows that the beat is too old to be of use. */
+    if (!block->streamed || block->streamed & handles) {
+        block->streamed = 0;
+        block->streamed_beat = beat;
+    }
+    block->streamed |= handles;
 }

@@ -4,6 +4,7 @@
 
 #include "cluster/mirror/sent.h"
 #include "model/schema/schema.h"
+#include "model/wire/packet.h"
 
 #define NO_BLOCK UINT32_MAX
 
@@ -21,6 +22,11 @@ typedef struct crowd_block {
     uint64_t owed;    /* To be sent without waiting for the block's turn. */
     uint64_t at_next; /* Known to have arrived as of `next_base`. */
     uint32_t next_base;
+    /* These have come through the stream, as of this beat or a later one. Without that they would
+       go again until `base` rose, and a stream that cannot hold them all at once would never let
+       it. */
+    uint32_t streamed_beat;
+    uint64_t streamed;
 } crowd_block;
 
 typedef struct crowd_view {
@@ -38,13 +44,20 @@ void crowd_view_remove(crowd_view *view, uint32_t index);
 
 void crowd_view_owe(crowd_view *view, uint32_t index, uint64_t handles);
 void crowd_view_acknowledge(crowd_view *view, const sent_note *note);
-/* These handles have come through the stream, as of this beat. Call while they are `parked`. */
+/* These handles have come through the stream, as of this beat. Call while they are `parked`, and
+   in the order of their beats. */
 void crowd_view_unpark(crowd_view *view, uint32_t index, uint64_t handles, uint32_t beat);
 
 /* NO_BLOCK if it has none. */
 static inline uint32_t crowd_view_find(const crowd_view *view, uint32_t source)
 {
     return (source < view->by_source.capacity ? view->by_source.items[source] : 0U) - 1U;
+}
+
+static inline uint32_t crowd_block_baseline(const crowd_block *block, uint32_t bit)
+{
+    bool is_ahead = block->streamed >> bit & 1 && is_after(block->streamed_beat, block->base);
+    return is_ahead ? block->streamed_beat : block->base;
 }
 
 static inline access_level crowd_block_access(const crowd_block *block, uint32_t bit)

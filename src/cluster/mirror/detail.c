@@ -6,7 +6,7 @@
 #include "cluster/mirror/state.h"
 
 enum { OVERFLOWS_TO_THIN = 4, CRAMPED_SECONDS_TO_THIN = 3, CALM_SECONDS = 2, MOST_DOUBLINGS = 5 };
-enum { HANDOVER_BEATS = 12, IDLE_ROSTER_SECONDS = 10 };
+enum { HANDOVER_BEATS = 12, MOST_STREAMED_HANDOVER_SECONDS = 30, IDLE_ROSTER_SECONDS = 10 };
 
 /* Shedding keeps a beat between these shares of a tick. The rest is for reading what players send,
    and for whatever else shares the processor. */
@@ -131,7 +131,21 @@ static bool would_fit_whole(const mirror_player *player)
     const crowd_round *round = &player->crowd.last_round;
     uint32_t budget = detail_budget(player);
     return round->bytes < budget * 3 / 5 && !player->crowd.cramped_beats &&
-           round->entities + view_count(&player->view) < budget * 3 / 4;
+           round->entities + view_count(&player->view) < budget * 3 / 4 &&
+           !notices_delay_an_enter(player);
+}
+
+/* Whether some entity may have yet to be sent under its new handle. */
+static bool is_still_entering(const mirror_player *player)
+{
+    const throng_mirror *mirror = player->mirror;
+    const crowd_state *crowd = &player->crowd;
+    /* Not for ever, since one that leaves the view meanwhile lingers under its old handle. */
+    uint32_t seconds = (mirror->scene.beat - crowd->phase_beat) / mirror->beats_a_second;
+    if (seconds < MOST_STREAMED_HANDOVER_SECONDS && notices_delay_an_enter(player))
+        return true;
+    /* Two rounds give each entity two chances, besides those that its loss earns it. */
+    return crowd->phase == CROWD_ON ? crowd->rounds < 2 : crowd->cramped_beats > 0;
 }
 
 void detail_review(mirror_player *player)
@@ -142,8 +156,7 @@ void detail_review(mirror_player *player)
         return;
     mirror->rosters_wanted_beat = mirror->scene.beat;
     if (crowd->is_handing_over) {
-        /* Two rounds give each entity two chances, besides those that its loss earns it. */
-        if (crowd->phase == CROWD_ON ? crowd->rounds < 2 : crowd->cramped_beats > 0)
+        if (is_still_entering(player))
             crowd->handover_beat = mirror->scene.beat;
         if (is_after(player->view.acknowledged_beat, crowd->handover_beat + HANDOVER_BEATS))
             finish_handover(player);
@@ -164,15 +177,19 @@ void detail_note_fit(mirror_player *player, pieces_fit fit)
     crowd->cramped_beats = fit == FIT_WHOLE ? 0 : crowd->cramped_beats + 1;
 }
 
-bool detail_must_thin(const mirror_player *player, uint32_t entering)
+/* Each entity takes a byte at the least, and much more of the mirror's memory. */
+bool detail_is_too_many(const mirror_player *player, uint32_t entering)
+{
+    uint32_t budget = detail_budget(player);
+    return player->crowd.phase != CROWD_ON &&
+           player->view.block_count * BLOCK_HANDLES + entering > budget &&
+           view_count(&player->view) + entering > budget;
+}
+
+bool detail_has_outgrown(const mirror_player *player)
 {
     const crowd_state *crowd = &player->crowd;
-    if (crowd->phase == CROWD_ON)
-        return false;
-    /* Each entity takes a byte at the least, and much more of the mirror's memory. */
-    uint32_t budget = detail_budget(player);
-    bool is_too_many = entering && player->view.block_count * BLOCK_HANDLES + entering > budget &&
-                       view_count(&player->view) + entering > budget;
-    return is_too_many || crowd->overflows >= OVERFLOWS_TO_THIN ||
-           crowd->cramped_beats > CRAMPED_SECONDS_TO_THIN * player->mirror->beats_a_second;
+    return crowd->phase != CROWD_ON &&
+           (crowd->overflows >= OVERFLOWS_TO_THIN ||
+            crowd->cramped_beats > CRAMPED_SECONDS_TO_THIN * player->mirror->beats_a_second);
 }

@@ -64,8 +64,14 @@ void interest_hand_over(mirror_player *player)
     for (uint32_t block = 0; block < view->block_count; block++) {
         const view_block *handles = &view->blocks[block];
         for (uint64_t rest = handles->in_use & ~handles->leaving; rest; rest &= rest - 1) {
-            if (!needs_own_handle(player, &stage->slots[handles->slots[lowest_bit(rest)]]))
-                view_supersede(view, block * BLOCK_HANDLES + lowest_bit(rest), stage->beat);
+            const scene_slot *slot = &stage->slots[handles->slots[lowest_bit(rest)]];
+            uint32_t handle = block * BLOCK_HANDLES + lowest_bit(rest);
+            if (needs_own_handle(player, slot) || handle == player->own_handle)
+                continue;
+            if (interest_access(player, slot) == HIDDEN)
+                view_leave(view, handle, stage->beat);
+            else
+                view_supersede(view, handle, stage->beat);
         }
     }
 }
@@ -86,6 +92,8 @@ static void enter_if_visible(mirror_player *player, uint32_t slot)
         (entering_entity){.id = seen->entity == player->avatar ? 0 : seen->entity->id,
                           .slot = slot,
                           .access = access};
+    if (detail_is_too_many(player, player->mirror->entering.count))
+        detail_thin(player);
 }
 
 static int compare_ids(const void *first, const void *second)
@@ -99,14 +107,16 @@ static int compare_ids(const void *first, const void *second)
 static void give_handles(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
-    if (detail_must_thin(player, mirror->entering.count))
-        detail_thin(player);
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < mirror->entering.count; index++) {
+        if (needs_own_handle(player, &mirror->scene.slots[mirror->entering.items[index].slot]))
+            mirror->entering.items[kept++] = mirror->entering.items[index];
+    }
+    mirror->entering.count = kept;
     if (mirror->entering.count > 1)
         qsort(mirror->entering.items, mirror->entering.count, sizeof(entering_entity), compare_ids);
     for (uint32_t index = 0; index < mirror->entering.count; index++) {
         const entering_entity *each = &mirror->entering.items[index];
-        if (!needs_own_handle(player, &mirror->scene.slots[each->slot]))
-            continue;
         uint32_t handle = view_enter(&player->view, each->slot, each->access, mirror->scene.beat);
         if (!each->id)
             player->own_handle = handle;
@@ -258,5 +268,7 @@ void interest_update(mirror_player *player)
         *ARRAY_PUSH(mirror->doubtful) = placeless[index];
     if (mirror->doubtful.count || afresh)
         settle_doubtful(player, afresh);
+    if (detail_has_outgrown(player))
+        detail_thin(player);
     give_handles(player);
 }

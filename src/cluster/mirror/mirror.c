@@ -21,7 +21,6 @@ throng_mirror *mirror_create(const mirror_options *options)
     mirror->first_number = options->first_number;
     mirror->codes.stage = &mirror->scene;
     mirror->beats_a_second = (1000000 + game->tick_us - 1) / game->tick_us;
-    mirror->nearby_notices = g_ptr_array_new_with_free_func(g_free);
     mirror->scan = scan_choose(simd_best());
     mirror->within = within_choose(simd_best());
     layers_init(&mirror->layers, game);
@@ -46,15 +45,14 @@ void mirror_destroy(throng_mirror *mirror)
     codes_release(&mirror->codes);
     rosters_release(&mirror->rosters);
     crowd_codes_release(&mirror->crowd_codes);
-    grid_release(&mirror->nearby_cells);
-    g_ptr_array_unref(mirror->nearby_notices);
+    nearby_release(&mirror->nearby);
     void *arrays[] = {
-        mirror->outbox.items,   mirror->players.items,   mirror->by_session.entries,
-        mirror->refuges.items,  mirror->nearby.items,    mirror->crossings.items,
-        mirror->doubtful.items, mirror->marks.items,     mirror->runs.items,
-        mirror->pieces.items,   mirror->oversized.items, mirror->piece_bytes.items,
-        mirror->found.items,    mirror->picks,           mirror->datagram.items,
-        mirror->scratch.items,  mirror->words.items,     mirror->entering.items,
+        mirror->outbox.items,    mirror->players.items,     mirror->by_session.entries,
+        mirror->refuges.items,   mirror->crossings.items,   mirror->doubtful.items,
+        mirror->marks.items,     mirror->runs.items,        mirror->pieces.items,
+        mirror->oversized.items, mirror->piece_bytes.items, mirror->found.items,
+        mirror->picks.items,     mirror->picked.items,      mirror->datagram.items,
+        mirror->scratch.items,   mirror->words.items,       mirror->entering.items,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);
@@ -165,7 +163,7 @@ static void begin_beat(throng_mirror *mirror, uint64_t now_us)
     layers_refresh(&mirror->layers, &mirror->scene);
     codes_begin_beat(&mirror->codes);
     detail_begin_beat(mirror);
-    nearby_begin_beat(mirror);
+    nearby_begin_beat(&mirror->nearby);
     ARRAY_RESERVE(mirror->marks, mirror->scene.count);
     ARRAY_RESERVE(mirror->crossings, mirror->layers.most_entries);
 }
@@ -181,8 +179,7 @@ static void end_beat(throng_mirror *mirror)
             mirror->players.items[kept++] = player;
     }
     mirror->players.count = kept;
-    mirror->nearby.count = 0;
-    g_ptr_array_set_size(mirror->nearby_notices, 0);
+    nearby_end_beat(&mirror->nearby);
     scene_end_beat(&mirror->scene);
     table_settle(&mirror->table);
     following_update(mirror);
@@ -237,14 +234,26 @@ static void prefetch_ahead(const throng_mirror *mirror)
     if (mirror->next_player + 3 >= mirror->players.count)
         return;
     mirror_player *const *ahead = &mirror->players.items[mirror->next_player];
-    prefetch(ahead[3], offsetof(mirror_player, avatar_id) + CACHE_LINE_BYTES);
-    const player_view *view = &ahead[1]->view;
+    prefetch(ahead[3], offsetof(mirror_player, ticket));
+    const player_view *view = &ahead[2]->view;
+    if (ahead[2]->avatar && view->blocks) {
+        prefetch(ahead[2]->avatar, sizeof(throng_entity) + HEAD_WORDS * sizeof(uint32_t));
+        prefetch(ahead[2]->connection, 2 * CACHE_LINE_BYTES);
+        __builtin_prefetch(sent_datagram_at(&view->sent, view->sent.oldest_sequence));
+        __builtin_prefetch(sent_datagram_at(&view->sent, ahead[2]->newest_acknowledged));
+        __builtin_prefetch(sent_datagram_at(&view->sent, view->sent.next_sequence));
+    }
+    view = &ahead[1]->view;
     if (!ahead[1]->avatar || !view->blocks)
         return;
-    prefetch(ahead[1]->avatar, sizeof(throng_entity) + HEAD_WORDS * sizeof(uint32_t));
     prefetch(view->blocks, MIN(view->block_count, 4) * sizeof(view_block));
-    prefetch(sent_datagram_at(&view->sent, view->sent.next_sequence), 1);
-    prefetch(sent_note_at(&view->sent, view->sent.next_note), 1);
+    prefetch(view->crowd.by_source.items,
+             MIN(view->crowd.by_source.capacity, 256) * sizeof(uint16_t));
+    uint32_t first_note = sent_datagram_at(&view->sent, ahead[1]->newest_acknowledged)->first_note;
+    __builtin_prefetch(sent_note_at(&view->sent, first_note));
+    __builtin_prefetch(sent_note_at(&view->sent, first_note + 2));
+    __builtin_prefetch(sent_note_at(&view->sent, view->sent.next_note));
+    __builtin_prefetch(sent_note_at(&view->sent, view->sent.next_note + 2));
 }
 
 bool mirror_serve_next(throng_mirror *mirror)

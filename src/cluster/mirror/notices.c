@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "model/wire/patch.h"
 
-/* With this much unacknowledged, mail waits in the avatar and nearby events are dropped. */
+/* With this much unacknowledged, mail waits in the avatar. */
 enum { MOST_BACKLOG_BYTES = 16 << 10 };
 
 static buffer *begin_notice(throng_mirror *mirror, uint8_t kind)
@@ -132,65 +132,21 @@ static void confirm_mail(mirror_player *player)
     player->unconfirmed_mail.count = kept;
 }
 
-void nearby_collect(throng_mirror *mirror, cursor events)
+bool notices_write_nearby(throng_mirror *mirror, cursor payload, buffer *out)
 {
-    for (nearby_event event; events.left && nearby_event_read(&events, &event);) {
-        buffer *out = begin_notice(mirror, NOTICE_NEARBY);
-        if (!write_quantised(mirror, event.payload, out))
-            continue;
-        event.payload = cursor_over(g_memdup2(out->items, out->count), out->count);
-        g_ptr_array_add(mirror->nearby_notices, (void *)event.payload.at);
-        *ARRAY_PUSH(mirror->nearby) = event;
-    }
-}
-
-void nearby_begin_beat(throng_mirror *mirror)
-{
-    uint32_t count = mirror->nearby.count;
-    if (!count)
-        return;
-    g_autofree throng_vec3 *places = g_new(throng_vec3, count);
-    mirror->nearby_radius = 1;
-    for (uint32_t index = 0; index < count; index++) {
-        places[index] = mirror->nearby.items[index].position;
-        mirror->nearby_radius = fmaxf(mirror->nearby_radius, mirror->nearby.items[index].radius);
-    }
-    grid_build(&mirror->nearby_cells, places, count, mirror->nearby_radius, mirror->nearby_radius);
-}
-
-static bool hears(const mirror_player *player, const nearby_event *event)
-{
-    bool heard =
-        event->instance == player->eye.instance &&
-        scan_is_within(event->position, player->eye.position, event->radius * event->radius);
-    for (uint32_t index = 0; heard && index < event->audience_count; index++)
-        heard = interest_is_in_audience(player, event->audiences[index]);
-    return heard;
-}
-
-static void queue_nearby(mirror_player *player)
-{
-    throng_mirror *mirror = player->mirror;
-    const grid *cells = &mirror->nearby_cells;
-    for (grid_walk walk = grid_near(cells, player->eye.position, mirror->nearby_radius);
-         grid_next(&walk);) {
-        for (uint32_t index = walk.begin; index < walk.end; index++) {
-            const nearby_event *event = &mirror->nearby.items[cells->order.items[index]];
-            if (!hears(player, event))
-                continue;
-            if (has_room(player))
-                put_blob(&player->stream.pending, event->payload.at, event->payload.left);
-            else
-                mirror->status.counters[DROP_NEARBY]++;
-        }
-    }
+    buffer *notice = begin_notice(mirror, NOTICE_NEARBY);
+    if (!write_quantised(mirror, payload, notice))
+        return false;
+    put_blob(out, notice->items, notice->count);
+    return true;
 }
 
 void notices_queue_events(mirror_player *player)
 {
     queue_mail(player);
-    if (player->mirror->nearby.count)
-        queue_nearby(player);
+    /* They leave some room, so that a flood of them holds up no mail. */
+    uint32_t most = MOST_BACKLOG_BYTES * 3 / 4;
+    nearby_queue(player, most - MIN(player->stream.pending.count, most));
 }
 
 static uint64_t *parked_mask(mirror_player *player, uint32_t handle, bool in_crowd)
@@ -216,10 +172,12 @@ static void park(mirror_player *player, uint32_t handle, bool in_crowd)
     put_bytes(out, entry->items, entry->count);
     end_notice(player);
     *parked_mask(player, handle, in_crowd) |= bit;
-    *ARRAY_PUSH(player->parked) = (parked_entity){.handle = handle,
-                                                  .beat = mirror->scene.beat,
-                                                  .stream_end = stream_end(&player->stream),
-                                                  .in_crowd = in_crowd};
+    *ARRAY_PUSH(player->parked) =
+        (parked_entity){.handle = handle,
+                        .beat = mirror->scene.beat,
+                        .stream_end = stream_end(&player->stream),
+                        .in_crowd = in_crowd,
+                        .is_enter = tag == SECTION_ENTER || tag == SECTION_CROWD_ENTER};
 }
 
 /* Each has at most one version in the stream, and the next is a delta from that. So even these are
@@ -232,6 +190,15 @@ void notices_park_oversized(mirror_player *player, bool in_crowd)
     for (uint32_t turn = 0; turn < count && has_room(player); turn++)
         park(player, mirror->oversized.items[(first + turn) % count], in_crowd);
     mirror->oversized.count = 0;
+}
+
+bool notices_delay_an_enter(const mirror_player *player)
+{
+    for (uint32_t index = 0; index < player->parked.count; index++) {
+        if (player->parked.items[index].is_enter)
+            return true;
+    }
+    return !has_room(player);
 }
 
 void notices_take_progress(mirror_player *player)

@@ -23,14 +23,15 @@ uint8_t passes_write_entry(mirror_player *player, uint32_t handle, buffer *out)
     throng_mirror *mirror = player->mirror;
     const crowd_block *block = &player->view.crowd.blocks.items[handle / BLOCK_HANDLES];
     uint32_t bit = handle % BLOCK_HANDLES;
-    const seat_history *seat = &mirror->rosters.blocks.items[block->source]->histories[bit];
+    const roster_block *source = mirror->rosters.blocks.items[block->source];
     access_level access = crowd_block_access(block, bit);
     if (block->pending >> bit & 1) {
-        codes_write_enter(&mirror->codes, seat->slot, access, out);
+        codes_write_enter(&mirror->codes, source->histories[bit].slot, access, out);
         return SECTION_CROWD_ENTER;
     }
-    crowd_codes_write(&mirror->scene, seat,
-                      (seat_request){.baseline = block->base, .access = access}, out);
+    crowd_codes_write(
+        &mirror->scene, source, bit,
+        (seat_request){.baseline = crowd_block_baseline(block, bit), .access = access}, out);
     return SECTION_CROWD_UPDATE;
 }
 

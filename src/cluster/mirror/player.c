@@ -245,6 +245,7 @@ static void advance_phase(mirror_player *player)
 
 void player_serve(mirror_player *player)
 {
+    replies_settle(player);
     if (player->phase < CLOSING)
         find_avatar(player);
     if (player->phase < DEPARTED)

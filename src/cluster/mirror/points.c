@@ -17,30 +17,13 @@ void points_add(point_set *set, throng_vec3 place, uint32_t name)
     *ARRAY_PUSH(set->names) = name;
 }
 
-/* Between neighbours, were they spread evenly. By deviations, so that stragglers count for little.
- */
-static float usual_spacing(const point_set *set)
-{
-    float count = (float)set->places.count;
-    throng_vec3 mean = {0};
-    for (uint32_t index = 0; index < set->places.count; index++)
-        mean = throng_vec3_add(mean, throng_vec3_scale(set->places.items[index], 1 / count));
-    float across = 0;
-    float along = 0;
-    for (uint32_t index = 0; index < set->places.count; index++) {
-        across += fabsf(set->places.items[index].x - mean.x);
-        along += fabsf(set->places.items[index].y - mean.y);
-    }
-    return fmaxf(4 * sqrtf(across / count * along / count / count), least_metres);
-}
-
 void points_sort(point_set *set)
 {
     uint32_t count = set->places.count;
     if (!count)
         return;
     /* A few long rows, cut finely, waste the fewest lanes. */
-    float spacing = usual_spacing(set);
+    float spacing = grid_spacing(set->places.items, count);
     grid_build(&set->cells, set->places.items, count, spacing / 2, spacing * 4);
     uint32_t padded = count + SCAN_LANES;
     ARRAY_RESERVE(set->coordinates, 3 * padded);

@@ -5,26 +5,35 @@
 
 #include <assert.h>
 
-static void take_acknowledgements(mirror_player *player, uint16_t newest, uint32_t earlier)
+void replies_settle(mirror_player *player)
 {
-    /* Most of the bits repeat the last reply's. */
-    uint64_t fresh = (uint64_t)earlier << 1 | 1;
-    uint16_t advance = newest - player->newest_acknowledged;
-    if (advance <= ACK_WINDOW)
-        fresh &= ~(player->acknowledged << advance);
-    player->newest_acknowledged = newest;
-    player->acknowledged = (uint64_t)earlier << 1 | 1;
-
-    uint32_t beat = player->mirror->scene.beat;
-    for (; fresh; fresh &= fresh - 1) {
-        const sent_datagram *arrived =
-            view_acknowledge_datagram(&player->view, newest - lowest_bit(fresh));
+    for (; player->unsettled; player->unsettled &= player->unsettled - 1) {
+        uint16_t sequence = player->newest_acknowledged - lowest_bit(player->unsettled);
+        const sent_datagram *arrived = view_acknowledge_datagram(&player->view, sequence);
         if (!arrived)
             continue;
-        uint32_t eighths = (beat + 1 - arrived->beat) * 8;
+        uint32_t eighths = (player->replied_beat + 1 - arrived->beat) * 8;
         player->round_trip_eighths = MAX(eighths, (player->round_trip_eighths * 7 + eighths) / 8);
-        player->last_heard_beat = beat;
+        player->last_heard_beat = player->replied_beat;
     }
+}
+
+/* They are only noted, and settled when the player is next served and their view is in the cache.
+ */
+static void take_acknowledgements(mirror_player *player, uint16_t newest, uint32_t earlier)
+{
+    uint64_t all = (uint64_t)earlier << 1 | 1;
+    uint16_t advance = newest - player->newest_acknowledged;
+    bool follows_on = advance <= ACK_WINDOW;
+    if (!follows_on || player->unsettled >> ACK_WINDOW)
+        replies_settle(player);
+    /* Most of the bits repeat the last reply's. */
+    player->unsettled =
+        follows_on ? player->unsettled << advance | (all & ~(player->acknowledged << advance))
+                   : all;
+    player->newest_acknowledged = newest;
+    player->acknowledged = all;
+    player->replied_beat = player->mirror->scene.beat;
 }
 
 static bool forward_input(mirror_player *player, cursor input)
@@ -76,6 +85,7 @@ static bool take_reply(mirror_player *player, cursor in)
     if (flags & REPLY_HAS_ACKS)
         take_acknowledgements(player, newest, earlier);
     if (offset != player->stream.offset) {
+        replies_settle(player);
         stream_acknowledge(&player->stream, offset);
         notices_take_progress(player);
     }

@@ -1,11 +1,14 @@
 #include "cluster/mirror/rosters.h"
 
 #include "base/random.h"
+#include "cluster/mirror/codes.h"
 #include "cluster/mirror/view.h"
 #include "model/wire/crowd_code.h"
 
 /* Until then, a player who has yet to hear of an entity's new seat can keep it in its old one. */
 enum { VACANT_BEATS = 64 };
+/* A seat's patch serves baselines up to this old. */
+enum { PATCH_BEATS = 48 };
 
 _Static_assert(2 * LAP_STEPS < CROWD_ROUGH_REACH && LAPS * LAP_STEPS < CROWD_EXACT_REACH,
                "the laps tell which codes a client can read");
@@ -101,6 +104,7 @@ void rosters_release(rosters *seating)
     free(seating->seat_of.items);
     free(seating->by_owner.entries);
     free(seating->owned.items);
+    free(seating->scratch.items);
     *seating = (rosters){0};
 }
 
@@ -194,6 +198,7 @@ static void leave_seat(roster_block *block, uint32_t bit, uint32_t beat)
 {
     block->taken &= ~only_bit(bit);
     block->vacated |= only_bit(bit);
+    block->seats[bit].exact_code = 0;
     note_change(block, bit, beat);
     points_add(&block->roster->departed, place_of(block, bit), block->index * BLOCK_HANDLES + bit);
 }
@@ -235,8 +240,23 @@ static uint32_t later_of(uint32_t one, uint32_t other)
     return is_after(one, other) ? one : other;
 }
 
-static void update_seat(roster_block *block, uint32_t bit, const scene *stage)
+static void renew_patch(roster_seat *seat, seat_history *history, const scene *stage, buffer *patch)
 {
+    seat->patched_beat = stage->stamps[history->slot].public_beat;
+    history->patch_beat = stage->beat - PATCH_BEATS;
+    patch->count = 0;
+    codes_write_patch(stage, history->slot, history->patch_beat, ACCESS_ALL, patch);
+    seat->patch_size = patch->count <= sizeof seat->patch ? (uint8_t)patch->count : 0;
+    memcpy(seat->patch, patch->items, seat->patch_size);
+    if (!seat->patch_size || !is_after(seat->patched_beat, history->patch_beat))
+        history->patch_beat = seat->patched_beat;
+}
+
+static void update_seat(rosters *seating, uint32_t number, const scene *stage)
+{
+    roster_block *block = seating->blocks.items[number / BLOCK_HANDLES];
+    uint32_t bit = number % BLOCK_HANDLES;
+    roster_seat *seat = &block->seats[bit];
     seat_history *history = &block->histories[bit];
     const scene_slot *slot = &stage->slots[history->slot];
     const scene_stamps *stamps = &stage->stamps[history->slot];
@@ -251,9 +271,11 @@ static void update_seat(roster_block *block, uint32_t bit, const scene *stage)
 
     bool has_code = stage->beat - stamps->moved_beat < REST_BEATS &&
                     stamps->facing_steps <= CROWD_EXACT_FACING_STEPS;
-    block->seats[bit].exact_code = has_code ? crowd_code_exact(now) : 0;
-    block->seats[bit].plain_beat = later_of(later_of(stamps->public_beat, history->climbed_beat),
-                                            history->lap_beats[LAPS - 1]);
+    seat->exact_code = has_code ? crowd_code_exact(now) : 0;
+    if (history->taken_beat == stage->beat || stamps->public_beat == stage->beat)
+        renew_patch(seat, history, stage, &seating->scratch);
+    seat->ready_beat = later_of(later_of(history->patch_beat, history->climbed_beat),
+                                history->lap_beats[LAPS - 1]);
 
     throng_vec3 at = slot->seen_at;
     block->coordinates[0][bit] = at.x;
@@ -301,7 +323,7 @@ static void seat_slot(rosters *seating, const scene *stage, const layers *sorted
     if (!*seat_plus_one)
         *seat_plus_one = take_seat(seating, stage, index) + 1;
     uint32_t seat = *seat_plus_one - 1;
-    update_seat(seating->blocks.items[seat / BLOCK_HANDLES], seat % BLOCK_HANDLES, stage);
+    update_seat(seating, seat, stage);
     list_owners(seating, slot, seat);
 }
 

@@ -19,8 +19,12 @@ enum { REST_BEATS = 4 };
 /* What sending an entity by itself usually needs. */
 typedef struct roster_seat {
     uint64_t exact_code;   /* 0 if it is at rest, or its type has no such code. */
-    uint32_t plain_beat;   /* From this baseline on, that code is all the public news. */
     uint32_t changed_beat; /* When the seat was taken or left, or who may see it changed. */
+    /* From this baseline on, that code and this patch are all the public news. */
+    uint32_t ready_beat;
+    uint32_t patched_beat; /* From this baseline on, the patch is not needed. */
+    uint8_t patch_size;
+    uint8_t patch[11];
 } roster_seat;
 
 enum { LAPS = 4, LAP_STEPS = 900 };
@@ -29,6 +33,7 @@ typedef struct seat_history {
     throng_id id;
     uint32_t slot;
     uint32_t taken_beat, climbed_beat;
+    uint32_t patch_beat; /* The seat's patch has what changed after this. */
     uint32_t teleports;
     /* When it began each of its last laps of LAP_STEPS, the newest first. */
     uint32_t lap_beats[LAPS];
@@ -83,6 +88,7 @@ typedef struct rosters {
     ARRAY(uint32_t) seat_of; /* For each slot of the scene, its seat plus one, or 0. */
     id_map by_owner;
     ARRAY(owned_seat) owned;
+    buffer scratch;
 } rosters;
 
 /* Call once in every beat, after the layers, from the first call until they are released. */

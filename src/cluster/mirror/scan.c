@@ -85,7 +85,7 @@ SIMD_TARGET_AVX2 static uint64_t within_avx2(const float *const *axes, uint32_t 
         __m256 within = lanes_within(axes, begin + bit, centres, radii_squared);
         inside |= (uint64_t)_mm256_movemask_ps(within) << bit;
     }
-    return inside & UINT64_MAX >> (WITHIN_POINTS - count);
+    return count < WITHIN_POINTS ? inside & ((UINT64_C(1) << count) - 1) : inside;
 }
 #endif
 

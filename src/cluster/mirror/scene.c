@@ -2,6 +2,9 @@
 
 #include <assert.h>
 
+/* A pace is the mean of about so many speeds. */
+enum { PACE_BEATS = 24 };
+
 static uint32_t take_slot(scene *stage)
 {
     if (stage->free_slots.count)
@@ -97,6 +100,38 @@ static float squared_gap(throng_vec3 a, throng_vec3 b)
     return throng_vec3_dot(gap, gap);
 }
 
+static void set_velocity(motion *now, throng_vec3 stride)
+{
+    if (throng_vec3_dot(stride, stride) > (float)INT16_MAX * INT16_MAX / 2)
+        stride = (throng_vec3){0};
+    now->velocity[0] = (int16_t)quantise_round(stride.x);
+    now->velocity[1] = (int16_t)quantise_round(stride.y);
+    now->velocity[2] = (int16_t)quantise_round(stride.z);
+}
+
+/* Whether it has turned, and gone the way that it now faces. */
+static bool is_striding(const scene_slot *slot, const motion *before, throng_vec3 stride)
+{
+    if (slot->facing == before->facing || stride.z != 0 || before->velocity[2] ||
+        slot->entity->type->facing->scale != MOTION_STRIDE_FACINGS)
+        return false;
+    float facing = (float)slot->facing * (2 * (float)M_PI / MOTION_STRIDE_FACINGS);
+    return throng_vec3_dot(stride, throng_vec3_polar(facing, 1)) >
+           0.98F * throng_vec3_length(stride);
+}
+
+/* The code for a stride takes only a speed from the velocity, so that should be the usual one. */
+static void update_pace(scene_slot *slot, motion *now, throng_vec3 stride, float held_speed)
+{
+    float speed = throng_vec3_length(stride);
+    bool is_like = fabsf(speed - slot->pace) < slot->pace * 0.4F;
+    slot->paced_beats = is_like ? MIN(slot->paced_beats + 1, PACE_BEATS) : 1;
+    slot->pace += (speed - slot->pace) / (float)slot->paced_beats;
+    float doubt = slot->paced_beats == PACE_BEATS ? 0.05F : 0.25F;
+    if (fabsf(slot->pace - held_speed) > slot->pace * doubt + 1)
+        set_velocity(now, throng_vec3_scale(stride, slot->pace / speed));
+}
+
 /* Changing a velocity costs bytes. So it changes only when the entity holds a new course for two
    beats, or when the old one predicts worse than standing still would. */
 static void update_velocity(scene_slot *slot, motion *now)
@@ -108,13 +143,10 @@ static void update_velocity(scene_slot *slot, motion *now)
     float speed = throng_vec3_dot(stride, stride);
     bool steady = squared_gap(stride, slot->last_stride) < 0.25F;
     slot->last_stride = stride;
-    if (error <= speed && (error < 1 || !steady))
-        return;
-    if (speed > (float)INT16_MAX * INT16_MAX / 2)
-        stride = (throng_vec3){0};
-    now->velocity[0] = (int16_t)quantise_round(stride.x);
-    now->velocity[1] = (int16_t)quantise_round(stride.y);
-    now->velocity[2] = (int16_t)quantise_round(stride.z);
+    if (!steady && is_striding(slot, now, stride))
+        update_pace(slot, now, stride, throng_vec3_length(held));
+    else if (error > speed || (error >= 1 && steady))
+        set_velocity(now, stride);
 }
 
 static void update_motion(scene *stage, uint32_t index)

@@ -21,8 +21,10 @@ typedef struct scene_slot {
 
     throng_vec3 position, last_position;
     throng_vec3 last_stride; /* In the units of a velocity. */
+    float pace;              /* Likewise: its usual speed while it turns. */
     double scale;
     uint16_t facing;
+    uint8_t paced_beats;
     bool is_new;
 
     /* For layers.c. A child is seen by the place of its root. */

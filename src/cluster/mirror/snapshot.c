@@ -135,7 +135,7 @@ static uint32_t share_budget(mirror_player *player)
     uint32_t spare = budget - mirror->piece_total;
     uint32_t for_crowd = player->crowd.is_stalled ? budget : 2 * player->crowd.bytes + third / 4;
     if (has_crowd)
-        spare = MAX(spare - MIN(for_crowd, spare), third);
+        spare = MAX(spare - MIN(for_crowd, spare), MAX(spare / 2, third));
     return MIN(stream_ready_bytes(&player->stream), spare);
 }
 

@@ -32,7 +32,7 @@ typedef struct viewpoint {
 /* An entity on its way in the reliable stream. */
 typedef struct parked_entity {
     uint32_t handle, beat, stream_end;
-    bool in_crowd;
+    bool in_crowd, is_enter;
     bool is_void; /* Its handle in the crowd has had an enter or leave since. */
 } parked_entity;
 
@@ -68,45 +68,43 @@ typedef struct crowd_state {
     crowd_round round, last_round;
 } crowd_state;
 
-/* Handles of one player's crowd. All zeroes between players. */
-typedef struct crowd_picks {
-    uint64_t blocks[MAX_BLOCKS / 64];
-    uint64_t handles[MAX_BLOCKS], sent[MAX_BLOCKS];
-} crowd_picks;
-
 /* The last mail that was queued in a beat. */
 typedef struct sent_mail {
     uint32_t number, stream_end;
 } sent_mail;
 
 struct mirror_player {
+    /* What a reply needs comes first, to share a line of the cache. */
     throng_mirror *mirror;
+    uint64_t session;
+    throng_id avatar_id;
+    uint64_t acknowledged; /* A bit for the newest and each before it. */
+    uint64_t unsettled;    /* Those of them that the view has yet to take. */
+    uint16_t newest_acknowledged;
+    uint32_t replied_beat;
+    player_phase phase;
+    uint32_t last_applied, last_forwarded; /* Inputs. */
+    float input_allowance;
+    stream_sender stream;
+
     void *connection;
     throng_entity *avatar; /* NULL while it is not in the table. */
     player_view view;
     viewpoint eye;
-    player_phase phase;
     uint32_t own_handle;
     uint32_t turn; /* The handle to start from, when not all fit. */
     link_allowance link;
     crowd_state crowd;
-    uint32_t last_heard_beat;
+    uint32_t last_heard_beat, last_progress_beat;
     uint32_t round_trip_eighths; /* Of a beat. */
-    uint16_t newest_acknowledged;
-    uint64_t acknowledged; /* A bit for that and each before it. */
-    uint64_t session;
 
-    uint32_t last_applied, last_forwarded; /* Inputs. */
-    uint32_t last_progress_beat;
-    float input_allowance;
-
-    stream_sender stream;
+    int32_t nearby_credit; /* In bytes. */
+    float nearby_radius;   /* That the busiest type of event last filled its share from. */
     uint32_t mail_queued, mail_confirmed; /* Numbers. */
     ARRAY(sent_mail) unconfirmed_mail;
     uint32_t phase_stream_end, phase_beat;
     ARRAY(parked_entity) parked;
 
-    throng_id avatar_id;
     uint64_t groups_hash;
     uint32_t located_shard;
     uint32_t last_join_beat, redirect_beat;
@@ -131,6 +129,26 @@ typedef struct entering_entity {
     uint32_t slot;
     access_level access;
 } entering_entity;
+
+typedef struct heard_event {
+    nearby_event event;   /* Without its payload. */
+    uint32_t start, size; /* In `notices`. */
+} heard_event;
+
+typedef struct nearby_type {
+    point_set events; /* Named by their index in `heard`. */
+    uint32_t bytes;
+    float widest;
+} nearby_type;
+
+/* Events for whoever is nearby, heard since the last beat. */
+typedef struct nearby_events {
+    ARRAY(heard_event) heard;
+    buffer notices;
+    ARRAY(nearby_type) by_type;
+    ARRAY(nearby_type *) types; /* Those that have any. */
+    ARRAY(uint64_t) chosen;     /* A bit for each event. All zeroes between players. */
+} nearby_events;
 
 typedef enum pieces_fit { FIT_WHOLE, FIT_BUT_ENTERS, FIT_OVERFLOWED } pieces_fit;
 
@@ -174,11 +192,7 @@ struct throng_mirror {
     world_clock clock;
     uint64_t beat_world_us; /* When the last beat began. */
 
-    /* Events for whoever is nearby, heard since the last beat. */
-    ARRAY(nearby_event) nearby;
-    GPtrArray *nearby_notices;
-    grid nearby_cells;
-    float nearby_radius;
+    nearby_events nearby;
 
     /* Used for one player at a time. */
     scan_kernel *scan;
@@ -193,7 +207,8 @@ struct throng_mirror {
     uint32_t piece_total;
     ARRAY(uint32_t) oversized;
     name_list found;
-    crowd_picks *picks;
+    name_list picks;        /* Seats to be sent. */
+    ARRAY(uint64_t) picked; /* A bit for each seat that this snapshot has had. */
     buffer datagram, scratch;
     ARRAY(uint32_t) words;
 };
@@ -204,6 +219,10 @@ void player_serve(mirror_player *player);
 void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body);
 void player_redirect(mirror_player *player, const layout_mirror *to);
 void player_free(mirror_player *player);
+
+/* replies.c */
+/* Brings the view up to date with what the player has acknowledged. */
+void replies_settle(mirror_player *player);
 
 /* prediction.c */
 /* The most that prediction_write_own adds to a datagram. */
@@ -240,9 +259,19 @@ void notices_redirect(mirror_player *player, const layout_mirror *to);
 void notices_queue_events(mirror_player *player);
 /* Sends the handles in `oversized` through the stream, and empties it. */
 void notices_park_oversized(mirror_player *player, bool in_crowd);
+/* Whether an entity too large for a datagram is entering, or may be waiting for room to. */
+bool notices_delay_an_enter(const mirror_player *player);
 void notices_take_progress(mirror_player *player);
+/* Appends it as the stream carries it. False if it is not a proper event. */
+bool notices_write_nearby(throng_mirror *mirror, cursor payload, buffer *out);
+
+/* nearby.c */
 void nearby_collect(throng_mirror *mirror, cursor events);
-void nearby_begin_beat(throng_mirror *mirror);
+void nearby_begin_beat(nearby_events *all);
+/* Adds to the player's stream about so many bytes at most. */
+void nearby_queue(mirror_player *player, uint32_t room);
+void nearby_end_beat(nearby_events *all);
+void nearby_release(nearby_events *all);
 
 /* pieces.c */
 /* Makes the pieces for the player's own handles, in at most so many bytes. */
@@ -256,7 +285,9 @@ void detail_begin_beat(throng_mirror *mirror);
 uint32_t detail_budget(const mirror_player *player);
 void detail_review(mirror_player *player);
 void detail_note_fit(mirror_player *player, pieces_fit fit);
-bool detail_must_thin(const mirror_player *player, uint32_t entering);
+/* Either is a reason to call detail_thin. */
+bool detail_is_too_many(const mirror_player *player, uint32_t entering);
+bool detail_has_outgrown(const mirror_player *player);
 void detail_thin(mirror_player *player);
 
 /* crowd.c. An `index` is that of a block of the player's crowd. */

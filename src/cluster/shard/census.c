@@ -38,8 +38,11 @@ void census_note_moved(throng_entity *entity)
     if (!of_type->indexed || entity->strayed)
         return;
     throng_vec3 moved = throng_vec3_sub(entity_position(entity), entity->indexed_at);
-    if (throng_vec3_dot(moved, moved) > CENSUS_SLACK * CENSUS_SLACK)
+    float squared = throng_vec3_dot(moved, moved);
+    if (squared > CENSUS_SLACK * CENSUS_SLACK)
         mark_strayed(of_type, entity);
+    else if (squared > of_type->drift_squared)
+        of_type->drift_squared = squared;
 }
 
 void census_index(census *of_type)
@@ -55,9 +58,13 @@ void census_index(census *of_type)
         of_type->points.items[index] = entity->indexed_at;
         entity->strayed = false;
     }
-    grid_build(&of_type->cells, of_type->points.items, count, cell_metres / 2, cell_metres);
-    for (uint32_t index = 0; index < count; index++)
+    float height = fminf(2 * grid_spacing(of_type->points.items, count), cell_metres);
+    grid_build(&of_type->cells, of_type->points.items, count, height / 4, height);
+    for (uint32_t index = 0; index < count; index++) {
         of_type->by_cell.items[index] = of_type->members.items[of_type->cells.order.items[index]];
+        of_type->points.items[index] = of_type->by_cell.items[index]->indexed_at;
+    }
+    of_type->drift_squared = 0;
     of_type->strays.count = 0;
     of_type->indexed = true;
 }
@@ -105,6 +112,9 @@ void census_settle(throng_world *world)
         census *of_type = &world->censuses[type];
         if (of_type->has_gone || of_type->sorted < of_type->members.count)
             put_in_order(of_type);
+        /* Drift widens every query, which in a dense crowd costs more than indexing afresh. */
+        if (sqrtf(of_type->drift_squared) * of_type->cells.y.cells_per_metre > 0.15F)
+            of_type->indexed = false;
     }
     table_settle(&world->table);
 }

@@ -277,7 +277,8 @@ bool throng_set_important(throng_world *world, throng_id avatar, const throng_id
     if (!entity || count > THRONG_MAX_IMPORTANT)
         return false;
     size_t size = count * sizeof *entities;
-    /* Game code may well give the same list in every tick, and that should add nothing to frames. */
+    /* Game code may well give the same list in every tick, and that should add nothing to frames.
+     */
     const attachment *former = entity_attachment(entity, ATTACHED_IMPORTANT, 0);
     if (!count)
         entity_detach(entity, ATTACHED_IMPORTANT, 0);

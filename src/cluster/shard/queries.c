@@ -6,36 +6,6 @@ static throng_vec3 position_at(const throng_entity *entity, double tick)
     return entity->history ? rewind_position(entity, tick) : entity_position(entity);
 }
 
-static void consider(throng_world *world, double tick, const throng_entity *entity,
-                     throng_place centre, float radius)
-{
-    throng_vec3 offset = throng_vec3_sub(position_at(entity, tick), centre.position);
-    float squared = throng_vec3_dot(offset, offset);
-    if (squared <= radius * radius && entity->standing != ENTITY_GONE &&
-        entity_wide(entity, HEAD_INSTANCE) == centre.instance)
-        *ARRAY_PUSH(world->nearby) = (nearby_entity){.distance_squared = squared, .id = entity->id};
-}
-
-/* Appends to world->nearby. */
-static void gather(throng_world *world, double tick, const schema_type *type, throng_place centre,
-                   float radius)
-{
-    census *of_type = &world->censuses[type->index];
-    if (!type->position || !of_type->members.count || radius < 0)
-        return;
-    census_index(of_type);
-    float slack = CENSUS_SLACK + (of_type->strides ? rewind_travel(world, of_type, tick) : 0);
-    for (grid_walk walk = grid_near(&of_type->cells, centre.position, radius + slack);
-         grid_next(&walk);) {
-        for (uint32_t index = walk.begin; index < walk.end; index++) {
-            if (!of_type->by_cell.items[index]->strayed)
-                consider(world, tick, of_type->by_cell.items[index], centre, radius);
-        }
-    }
-    for (uint32_t index = 0; index < of_type->strays.count; index++)
-        consider(world, tick, of_type->strays.items[index], centre, radius);
-}
-
 static int compare_nearness(const void *first, const void *second)
 {
     const nearby_entity *a = first;
@@ -63,6 +33,110 @@ static void sort_nearest(nearby_entity *found, uint32_t count, uint32_t wanted)
     }
 }
 
+/* It gathers in world->nearby. Once it has as many as are wanted, its radius shrinks to the
+   farthest of them, so that in a crowd it looks at few more than it returns. */
+typedef struct search {
+    throng_world *world;
+    double tick;
+    throng_place centre;
+    float radius, radius_squared;
+    uint32_t wanted;
+    uint64_t narrow_at; /* A count. */
+} search;
+
+static search begin_search(throng_world *world, double tick, throng_place centre, float radius,
+                           uint32_t wanted)
+{
+    world->nearby.count = 0;
+    return (search){.world = world,
+                    .tick = tick,
+                    .centre = centre,
+                    .radius = radius,
+                    .radius_squared = radius * radius,
+                    .wanted = wanted,
+                    .narrow_at = wanted};
+}
+
+static void consider(search *around, const throng_entity *entity)
+{
+    throng_world *world = around->world;
+    throng_vec3 offset =
+        throng_vec3_sub(position_at(entity, around->tick), around->centre.position);
+    float squared = throng_vec3_dot(offset, offset);
+    if (!(squared <= around->radius_squared) || entity->standing == ENTITY_GONE ||
+        entity_wide(entity, HEAD_INSTANCE) != around->centre.instance)
+        return;
+    *ARRAY_PUSH(world->nearby) = (nearby_entity){.distance_squared = squared, .id = entity->id};
+    if (world->nearby.count < around->narrow_at)
+        return;
+    sort_nearest(world->nearby.items, world->nearby.count, around->wanted);
+    world->nearby.count = around->wanted;
+    around->radius_squared = world->nearby.items[around->wanted - 1].distance_squared;
+    around->radius = sqrtf(around->radius_squared);
+    around->narrow_at = (uint64_t)around->wanted + around->wanted / 2 + 1;
+}
+
+/* Goes along a row from `index`, one way, until it is out of reach. Nothing in the row is nearer
+   than `gap`. An entity may be `slack` from where it was indexed. */
+static void search_along(search *around, const census *of_type, uint32_t index, uint32_t end,
+                         int step, float gap, float slack)
+{
+    throng_vec3 centre = around->centre.position;
+    /* Within a cell they are in no order. */
+    float disorder = 1 / of_type->cells.x.cells_per_metre;
+    for (; index != end; index += (uint32_t)step) {
+        throng_vec3 offset = throng_vec3_sub(of_type->points.items[index], centre);
+        float reach = around->radius + slack;
+        float past = offset.x * (float)step - disorder;
+        if (past > 0 && past * past + gap * gap > reach * reach)
+            return;
+        if (throng_vec3_dot(offset, offset) <= reach * reach &&
+            !of_type->by_cell.items[index]->strayed)
+            consider(around, of_type->by_cell.items[index]);
+    }
+}
+
+/* Returns false if the row is out of reach, or past the edge. */
+static bool search_row(search *around, const census *of_type, uint32_t row, float slack)
+{
+    const grid *cells = &of_type->cells;
+    float height = 1 / cells->y.cells_per_metre;
+    float middle = cells->y.start + ((float)row + 0.5F) * height;
+    float gap = fabsf(middle - around->centre.position.y) - height / 2;
+    if (row >= cells->y.cells || gap > around->radius + slack)
+        return false;
+    const uint32_t *starts = cells->starts.items + row * cells->x.cells;
+    uint32_t nearest = starts[grid_cell(&cells->x, around->centre.position.x)];
+    search_along(around, of_type, nearest, starts[cells->x.cells], 1, MAX(gap, 0), slack);
+    search_along(around, of_type, nearest - 1, starts[0] - 1, -1, MAX(gap, 0), slack);
+    return true;
+}
+
+static void gather(search *around, const schema_type *type)
+{
+    throng_world *world = around->world;
+    census *of_type = &world->censuses[type->index];
+    if (!type->position || !of_type->members.count || around->radius < 0 || !around->wanted)
+        return;
+    census_index(of_type);
+    const grid *cells = &of_type->cells;
+    throng_vec3 centre = around->centre.position;
+    float slack = sqrtf(of_type->drift_squared) +
+                  (of_type->strides ? rewind_travel(world, of_type, around->tick) : 0);
+    /* A little more, since cells are found with rounded arithmetic. */
+    slack += 1e-5F * (MIN(around->radius, WORLD_MAX_COORDINATE) + fabsf(centre.x) +
+                      fabsf(centre.y) + fabsf(cells->x.start) + fabsf(cells->y.start));
+    uint32_t first = grid_cell(&cells->y, centre.y);
+    bool goes_up = search_row(around, of_type, first, slack);
+    bool goes_down = goes_up;
+    for (uint32_t rows = 1; goes_up || goes_down; rows++) {
+        goes_up = goes_up && search_row(around, of_type, first + rows, slack);
+        goes_down = goes_down && search_row(around, of_type, first - rows, slack);
+    }
+    for (uint32_t index = 0; index < of_type->strays.count; index++)
+        consider(around, of_type->strays.items[index]);
+}
+
 throng_place throng_where_at(const throng_world *world, double tick, throng_id entity)
 {
     const throng_entity *found = table_find(&world->table, entity);
@@ -80,13 +154,12 @@ uint32_t throng_query_radius(throng_world *world, throng_place centre, float rad
 uint32_t throng_query_radius_at(throng_world *world, double tick, throng_place centre, float radius,
                                 uint32_t type, throng_id *found, uint32_t capacity)
 {
-    tick = rewind_clamp(world, tick);
     const schema *described = world->game->schema;
-    world->nearby.count = 0;
+    search around = begin_search(world, rewind_clamp(world, tick), centre, radius, capacity);
     if (type < described->types.count)
-        gather(world, tick, &described->types.items[type], centre, radius);
+        gather(&around, &described->types.items[type]);
     for (uint32_t each = 0; type == THRONG_ANY_TYPE && each < described->types.count; each++)
-        gather(world, tick, &described->types.items[each], centre, radius);
+        gather(&around, &described->types.items[each]);
     uint32_t count = MIN(world->nearby.count, capacity);
     sort_nearest(world->nearby.items, world->nearby.count, count);
     for (uint32_t index = 0; index < count; index++)
@@ -131,9 +204,10 @@ throng_hit throng_query_ray_at(throng_world *world, double tick, throng_place fr
     const schema *described = world->game->schema;
     for (uint32_t each = 0; each < described->types.count; each++) {
         const schema_type *type = &described->types.items[each];
-        world->nearby.count = 0;
+        search around =
+            begin_search(world, tick, middle, throng_vec3_length(half) + type->radius, UINT32_MAX);
         if (type->radius > 0)
-            gather(world, tick, type, middle, throng_vec3_length(half) + type->radius);
+            gather(&around, type);
         for (uint32_t index = 0; index < world->nearby.count; index++) {
             throng_id id = world->nearby.items[index].id;
             throng_vec3 centre = position_at(table_find(&world->table, id), tick);

@@ -21,7 +21,8 @@ typedef struct census {
     bool indexed;
     grid cells;
     entity_list by_cell;
-    ARRAY(throng_vec3) points;
+    ARRAY(throng_vec3) points; /* Where each of `by_cell` was indexed. */
+    float drift_squared;       /* The farthest that any but a stray has moved from there. */
     entity_list strays;
 
     struct longest_stride *strides; /* For rewinding: one for each recent tick, or NULL. */

@@ -26,6 +26,22 @@ static void fit_axes(grid *index, const throng_vec3 *points, uint32_t count, flo
                            .cells = (uint32_t)((high.y - low.y) / height) + 1};
 }
 
+/* By mean deviations, so that stragglers count for little. */
+float grid_spacing(const throng_vec3 *points, uint32_t count)
+{
+    float share = count ? 1 / (float)count : 0;
+    throng_vec3 mean = {0};
+    for (uint32_t point = 0; point < count; point++)
+        mean = throng_vec3_add(mean, throng_vec3_scale(points[point], share));
+    float across = 0;
+    float along = 0;
+    for (uint32_t point = 0; point < count; point++) {
+        across += fabsf(points[point].x - mean.x) * share;
+        along += fabsf(points[point].y - mean.y) * share;
+    }
+    return fmaxf(4 * sqrtf(across * along * share), 0.01F);
+}
+
 void grid_build(grid *index, const throng_vec3 *points, uint32_t count, float width, float height)
 {
     fit_axes(index, points, count, width, height);

@@ -18,6 +18,9 @@ typedef struct grid {
     ARRAY(uint32_t) cells;
 } grid;
 
+/* Between neighbours, were the points spread evenly where most of them are. Above 0. */
+float grid_spacing(const throng_vec3 *points, uint32_t count);
+
 /* Cells are of about this size, or larger where that would make many more of them than points.
    Points must be finite. Those in one cell keep their order. */
 void grid_build(grid *index, const throng_vec3 *points, uint32_t count, float width, float height);

@@ -3,7 +3,7 @@
      snapshot := u8 flags, u16 sequence, u16 beat, u32 tick, u16 last input, own?, segment?,
                  section*
      section  := u8 kind | age, varint block, mask, an entry for each bit of the mask
-               | u8 SECTION_CROWD_SCATTER, u8 count, (varint handles skipped, entry)*
+               | u8 SECTION_CROWD_SCATTER, u8 count, (varint handle, entry)*
      reply    := u8 flags, u16 newest sequence, u32 those before it, u32 stream offset,
                  (u16 first input, input+)? */
 #pragma once

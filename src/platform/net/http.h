@@ -93,6 +93,9 @@ void http_server_close(http_server *server);
 
 /* Queues one binary message. The caller bounds the queue, by watching the backlog. */
 void websocket_send(websocket *socket, const void *bytes, size_t size);
+/* The same in two steps, so that several messages share one write. */
+void websocket_queue(websocket *socket, const void *bytes, size_t size);
+void websocket_flush(websocket *socket);
 /* Bytes that the system has not yet taken, because the peer is slow. */
 size_t websocket_backlog(const websocket *socket);
 /* Closes once the backlog is sent, or after a second. No callback follows, nor may any call. */

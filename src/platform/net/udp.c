@@ -4,11 +4,21 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <netinet/udp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { BATCH = 64, MOST_BATCHES = 64, SYSTEM_BUFFER_BYTES = 8 << 20, REST_MS = 2 };
+
+/* The system takes at most 64 segments in one send, and 64 KiB. */
+enum { MOST_SEGMENTS = 40 };
+
+/* Has the system cut one send into datagrams of this size, of which the last may be shorter. */
+typedef union segment_size {
+    struct cmsghdr head;
+    uint8_t room[CMSG_SPACE(sizeof(uint16_t))];
+} segment_size;
 
 typedef struct datagram_batch {
     struct mmsghdr headers[BATCH];
@@ -25,6 +35,9 @@ struct udp_socket {
     void *user;
     datagram_batch incoming, outgoing;
     unsigned queued, queued_bytes, dropped;
+    bool segments; /* Datagrams in a row to one address go in one send. */
+    uint16_t first_sizes[BATCH];
+    segment_size controls[BATCH];
 };
 
 static void prepare_batch(datagram_batch *batch)
@@ -104,6 +117,7 @@ udp_socket *udp_open(uv_loop_t *loop, const address *local, udp_receiver *receiv
     udp->descriptor = descriptor;
     udp->receive = receive;
     udp->user = user;
+    udp->segments = setsockopt(descriptor, SOL_UDP, UDP_SEGMENT, &(int){0}, sizeof(int)) == 0;
     prepare_batch(&udp->incoming);
     prepare_batch(&udp->outgoing);
     uv_poll_init(loop, &udp->poll, descriptor);
@@ -150,26 +164,72 @@ bool udp_send(udp_socket *udp, const address *to, const void *bytes, size_t size
     return sendto(udp->descriptor, bytes, size, 0, (struct sockaddr *)&place, place_size) >= 0;
 }
 
+static void send_singly(udp_socket *udp, unsigned index)
+{
+    const struct msghdr *head = &udp->outgoing.headers[index].msg_hdr;
+    const uint8_t *bytes = head->msg_iov->iov_base;
+    for (size_t left = head->msg_iov->iov_len; left;) {
+        size_t size = left < udp->first_sizes[index] ? left : udp->first_sizes[index];
+        udp->dropped +=
+            sendto(udp->descriptor, bytes, size, 0, head->msg_name, head->msg_namelen) < 0;
+        bytes += size;
+        left -= size;
+    }
+}
+
 static void send_queued(udp_socket *udp)
 {
     for (unsigned done = 0; done < udp->queued;) {
         int sent = sendmmsg(udp->descriptor, udp->outgoing.headers + done, udp->queued - done, 0);
-        udp->dropped += sent < 1;
+        if (sent < 1 && udp->outgoing.headers[done].msg_hdr.msg_controllen) {
+            /* The device cannot segment; or else this one route cannot. */
+            udp->segments &= errno != EIO;
+            send_singly(udp, done);
+        } else {
+            udp->dropped += sent < 1;
+        }
         done += sent < 1 ? 1 : (unsigned)sent;
     }
     udp->queued = 0;
     udp->queued_bytes = 0;
 }
 
+/* Adds the datagram that was queued last to the send before it, if it can go with that. */
+static bool join_last(udp_socket *udp, size_t size)
+{
+    if (!udp->segments || !udp->queued || !size)
+        return false;
+    unsigned last = udp->queued - 1;
+    struct msghdr *head = &udp->outgoing.headers[last].msg_hdr;
+    const struct msghdr *next = &udp->outgoing.headers[udp->queued].msg_hdr;
+    size_t each = udp->first_sizes[last];
+    if (size > each || head->msg_iov->iov_len % each ||
+        head->msg_iov->iov_len >= MOST_SEGMENTS * each || head->msg_namelen != next->msg_namelen ||
+        memcmp(head->msg_name, next->msg_name, head->msg_namelen) != 0)
+        return false;
+    head->msg_iov->iov_len += size;
+    segment_size *control = &udp->controls[last];
+    control->head = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof(uint16_t)), .cmsg_level = SOL_UDP, .cmsg_type = UDP_SEGMENT};
+    memcpy(CMSG_DATA(&control->head), &udp->first_sizes[last], sizeof(uint16_t));
+    head->msg_control = control;
+    head->msg_controllen = sizeof *control;
+    return true;
+}
+
 void udp_queue(udp_socket *udp, const address *to, const void *bytes, size_t size)
 {
     datagram_batch *out = &udp->outgoing;
-    out->headers[udp->queued].msg_hdr.msg_namelen = address_to_socket(to, &out->peers[udp->queued]);
+    if (udp->queued == BATCH || udp->queued_bytes + size > sizeof out->bytes)
+        send_queued(udp);
+    struct msghdr *head = &out->headers[udp->queued].msg_hdr;
+    head->msg_namelen = address_to_socket(to, &out->peers[udp->queued]);
+    head->msg_controllen = 0;
     out->vectors[udp->queued] =
         (struct iovec){memcpy(out->bytes + udp->queued_bytes, bytes, size), size};
+    udp->first_sizes[udp->queued] = (uint16_t)size;
     udp->queued_bytes += size;
-    if (++udp->queued == BATCH)
-        send_queued(udp);
+    udp->queued += !join_last(udp, size);
 }
 
 unsigned udp_flush(udp_socket *udp)

@@ -24,6 +24,7 @@ address udp_address(const udp_socket *udp);
 bool udp_send(udp_socket *udp, const address *to, const void *bytes, size_t size);
 
 /* Sends in batches, so that the system's work does not keep pushing the caller's out of the cache.
+   Datagrams in a row to one address cost least if all but the last are of one size.
    At most UDP_MAX_DATAGRAM bytes. Flushing returns how many were dropped since the last flush. */
 void udp_queue(udp_socket *udp, const address *to, const void *bytes, size_t size);
 unsigned udp_flush(udp_socket *udp);

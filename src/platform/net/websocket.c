@@ -52,7 +52,7 @@ static void on_message(wslay_event_context_ptr frames,
         socket->handlers.received(socket->owner, message->msg, message->msg_length);
 }
 
-static void flush(websocket *socket)
+void websocket_flush(websocket *socket)
 {
     if (wslay_event_send(socket->frames))
         tcp_abort(socket->link);
@@ -69,7 +69,7 @@ static void advance(void *state)
         tcp_abort(socket->link);
         return;
     }
-    flush(socket);
+    websocket_flush(socket);
     if (wslay_event_get_status_code_sent(socket->frames) == WSLAY_CODE_MESSAGE_TOO_BIG &&
         socket->owner && socket->handlers.oversized)
         socket->handlers.oversized(socket->owner);
@@ -125,12 +125,17 @@ void websocket_accept(tcp_link *link, const http_handlers *handlers, const http_
         websocket_close(socket);
 }
 
-void websocket_send(websocket *socket, const void *bytes, size_t size)
+void websocket_queue(websocket *socket, const void *bytes, size_t size)
 {
     const struct wslay_event_msg message = {
         .opcode = WSLAY_BINARY_FRAME, .msg = bytes, .msg_length = size};
-    if (wslay_event_queue_msg(socket->frames, &message) == 0)
-        flush(socket);
+    wslay_event_queue_msg(socket->frames, &message);
+}
+
+void websocket_send(websocket *socket, const void *bytes, size_t size)
+{
+    websocket_queue(socket, bytes, size);
+    websocket_flush(socket);
 }
 
 size_t websocket_backlog(const websocket *socket)
@@ -142,7 +147,7 @@ void websocket_close(websocket *socket)
 {
     socket->owner = NULL;
     wslay_event_queue_close(socket->frames, WSLAY_CODE_NORMAL_CLOSURE, NULL, 0);
-    flush(socket);
+    websocket_flush(socket);
 }
 
 void websocket_expire_in(websocket *socket, int seconds)

@@ -107,6 +107,10 @@ static void write_mirrors(prometheus_page *page, const source_list *mirrors)
     prometheus_begin(page, "throng_players", "gauge", "Players connected to a mirror.");
     EACH_SOURCE (mirrors, from)
         write_sample(page, from, from->mirror->players);
+    prometheus_begin(page, "throng_shed_ratio", "gauge",
+                     "How far a mirror that is short of time has thinned its crowds, from 0 to 1.");
+    EACH_SOURCE (mirrors, from)
+        write_sample(page, from, from->mirror->quality.shed_percent / 100.0);
     for (size_t counter = 0; counter < COUNT_OF(counts); counter++) {
         prometheus_begin(page, counts[counter][0], "counter", counts[counter][1]);
         EACH_SOURCE (mirrors, from)

@@ -1,6 +1,6 @@
 // Sections, the codes of motion, and payloads that come late, twice or never.
 import { HEALTH, PARENT, Script, TELEPORTS, WALKER, walker, welcome } from './script.mjs';
-import { blob, code, enter, leave, nudge, section, snapshot, turn, u16 } from './wire.mjs';
+import { blob, code, enter, leave, longStride, nudge, section, shortStride, snapshot, turn, u16 } from './wire.mjs';
 
 /** Entity 7 is in handle 0. */
 const begin = (name, parts = { xy: [100, 200] }) =>
@@ -25,19 +25,34 @@ new Script('a welcome and an enter in one payload')
   .sees({ 7: walker(1, 2) });
 
 begin('the one-byte code')
-  .sections(delta(1, nudge(5, -5)))
-  .sees({ 7: walker(105, 195) })
-  .sections(delta(1, nudge(-5, 5)))
+  .sections(delta(1, nudge(3, -3)))
+  .sees({ 7: walker(103, 197) })
+  .sections(delta(1, nudge(-3, 3)))
   .sees({ 7: walker(100, 200) })
-  .sections(delta(1, [0x7f]))
-  .sees({ 7: walker(101, 206) });
+  .sections(delta(1, nudge(3, 3)))
+  .sees({ 7: walker(103, 203) });
 
-begin('the three-byte code, with the facing wrapping both ways')
-  .sections(delta(1, turn(63, -64, -128)))
-  .sees({ 7: walker(163, 136, { facing: 896 }) })
-  .sections(delta(1, turn(-64, 63, 127)))
+begin('a plain turn, with the facing wrapping both ways')
+  .sections(delta(1, turn(44, -44, -127)))
+  .sees({ 7: walker(144, 156, { facing: 897 }) })
+  .sections(delta(1, turn(-44, 43, 127)))
   .sections(delta(1, turn(0, 0, 2)))
-  .sees({ 7: walker(99, 199, { facing: 1 }) });
+  .sees({ 7: walker(100, 199, { facing: 2 }) });
+
+// Its speed is 100 steps a beat, and the way that its velocity points counts for nothing.
+begin('a stride goes the way that it faced on the whole', { xy: [0, 0], velocity: [-240, 320, 4] })
+  .sections(delta(1, shortStride(-6, -6, -95)))
+  .sees({ 7: walker(77, -61, { z: 1, facing: 929 }) })
+  .sections(delta(2, shortStride(6, 6, 95)))
+  .sees({ 7: walker(187, 91, { z: 2, facing: 95 }) })
+  .sections(delta(3, longStride(-22, -22, -256)))
+  .sees({ 7: walker(129, -281, { z: 3, facing: 768 }) })
+  .sections(delta(1, longStride(22, 22, -256)))
+  .sees({ 7: walker(51, -259, { z: 4, facing: 512 }) })
+  .sections(delta(1, longStride(22, 22, 256)))
+  .sees({ 7: walker(73, -337, { z: 5, facing: 768 }) })
+  .sections(delta(0, shortStride(1, 2, 3)))
+  .sees({ 7: walker(1, 2, { facing: 3 }) });
 
 begin('each part of the general code')
   .sections(delta(1, code({ xy: [-1000, 70000] })))
@@ -80,7 +95,7 @@ new Script('masks and far blocks')
   .sections(...[0, 9, 63, 64 * 200 + 33].map((handle) => enter(handle, handle + 1, WALKER)))
   .sections(
     section(1, { 0: nudge(1, 0), 9: nudge(2, 0), 63: nudge(3, 0) }),
-    section(1, { 12833: nudge(4, 0) }),
+    section(1, { 12833: code({ xy: [4, 0] }) }),
   )
   .sections(leave(9), leave(10))
   .sees({ 1: walker(1, 0), 64: walker(3, 0), 12834: walker(4, 0) });

@@ -78,12 +78,14 @@ export function geometry(materials = [], boxes = []) {
   ];
 }
 
-export const nudge = (x, y) => [x + 5 + (y + 5) * 11];
-
-export function turn(x, y, facing) {
-  const both = (x + 64) * 128 + y + 64;
-  return [0x80 + (both >> 8), both & 255, facing + 128];
-}
+const numbered = (first, bytes, reach, turnReach) => (x, y, facing = 0) => {
+  const number = ((facing + turnReach) * (2 * reach + 1) + y + reach) * (2 * reach + 1) + x + reach;
+  return bytesOf(first * 256 ** (bytes - 1) + number, bytes).reverse();
+};
+export const nudge = numbered(0, 1, 3, 0);
+export const shortStride = numbered(0x31, 2, 6, 95);
+export const longStride = numbered(0xb0, 3, 22, 256);
+export const turn = numbered(0xe0, 3, 44, 127);
 
 /** The general code. `words` are indexed from the start of the entity. */
 export function code({ xy, z, velocity, facing, words } = {}) {
@@ -142,12 +144,8 @@ export const crowdLeave = (handle) => section(50, { [handle]: [] });
 
 /** `entries` maps handles, of any blocks, to their bytes. */
 export function scatter(entries) {
-  const handles = Object.keys(entries).map(Number);
-  const each = handles.flatMap((handle, index) => [
-    ...varint(handle - (index ? handles[index - 1] + 1 : 0)),
-    ...entries[handle],
-  ]);
-  return [51, handles.length, ...each];
+  const each = Object.entries(entries).map(([handle, bytes]) => [...varint(handle), ...bytes]);
+  return [51, each.length, ...each.flat()];
 }
 
 export function snapshot({ sequence, beat, tick, lastInput, own, offset, segment, sections = [] }) {

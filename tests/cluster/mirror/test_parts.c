@@ -52,9 +52,10 @@ TEST(any_motion_decodes_to_itself)
         actual.velocity[0] = (int16_t)(round % 7 ? 3 : any_offset(&random));
         actual.facing = (uint16_t)((actual.facing + (uint32_t)any_offset(&random)) % 1024);
         buffer code = {0};
-        motion_write(&code, &predicted, &actual, 1024, round % 5 == 0);
+        uint32_t age = random_below(&random, MOTION_HISTORY);
+        motion_write(&code, &predicted, age, &actual, 1024, round % 5 == 0);
         cursor in = cursor_over(code.items, code.count);
-        assert_int_equal(motion_read(&in, &predicted), round % 5 == 0);
+        assert_int_equal(motion_read(&in, &predicted, age), round % 5 == 0);
         predicted.facing %= 1024;
         assert_memory_equal(&predicted, &actual, sizeof actual);
         assert_true(in.left == 0 && !in.failed);

@@ -15,6 +15,7 @@ static void serve_players(mirror_host *self, stopwatch_reading began)
         if (served % PLAYERS_BETWEEN_READS == 0)
             udp_drain(self->host->udp);
     }
+    connections_flush(self);
     stopwatch_reading ended = process_read_stopwatch();
     uint64_t took_us = ended.wall_us - began.wall_us;
     bool late = mirror_beat_was_late(self->role, clock_monotonic_us());
@@ -48,7 +49,8 @@ static void wake_for_news(void *news)
 
 static void before_waiting(uv_prepare_t *prepare)
 {
-    const mirror_host *self = prepare->data;
+    mirror_host *self = prepare->data;
+    connections_flush(self);
     mirror_get_status(self->role)->counters[DROP_UNSENT] += udp_flush(self->host->udp);
 }
 

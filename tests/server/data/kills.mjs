@@ -36,6 +36,7 @@ class Ledger {
     await Promise.all(this.traders.map(async (trader) => {
       const { credential } = await this.ask('join', { name: trader.account, account: trader.account });
       trader.client = await play(this.test, { url: this.world.url, name: trader.account, credential });
+      await until('its avatar', () => traderOf(trader.client));
     }));
     return this;
   }
@@ -120,7 +121,7 @@ test('kills at any moment undo nothing, whatever the world then starts with', as
     await sleep(moment(round + 7, 200));
     await ledger.stop();
 
-    const flags = [round % 4 < 2 ? 'ledger' : 'next_ledger', '--shards', `${1 + (round % 4)}`, '--nodes', '2'];
+    const flags = [round < KILLS / 2 ? 'ledger' : 'next_ledger', '--shards', `${1 + (round % 4)}`, '--nodes', '2'];
     // And while it saves that log, and starts.
     for (let again = 0; again < 2; again++) {
       const starting = start(program, ledger.command(...flags));

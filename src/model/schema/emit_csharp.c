@@ -8,7 +8,7 @@
     "Codec Equals Finalize GetHashCode GetType MemberwiseClone ReferenceEquals ToString"
 #define ENTITY_MEMBERS                                                                             \
     OBJECT_MEMBERS                                                                                 \
-        " EnterView Fields Id IsInView LeaveView Parent Pose PoseAt Teleports Type ViewIndex"
+    " EnterView Fields Id IsInView LeaveView Parent Pose PoseAt Teleports Type ViewIndex"
 #define TAKEN_TYPES "Action Client Codec Entity Event Field Func Items KeyValuePair Quat Value Vec3"
 
 typedef struct emitter {

@@ -98,6 +98,33 @@ uint32_t crowd_awaited_seat(const mirror_player *player, const seat_history *for
     return (block->in_use & ~block->pending) >> seat % BLOCK_HANDLES & 1 ? NO_HANDLE : seat;
 }
 
+static const seat_history *history_of(const rosters *seating, uint32_t seat)
+{
+    return &seating->blocks.items[seat / BLOCK_HANDLES]->histories[seat % BLOCK_HANDLES];
+}
+
+static bool is_shown_in(const mirror_player *player, uint32_t seat, throng_id id)
+{
+    uint32_t index = crowd_view_find(&player->view.crowd, seat / BLOCK_HANDLES);
+    if (index == NO_BLOCK)
+        return false;
+    const crowd_block *block = &player->view.crowd.blocks.items[index];
+    const seat_history *history = history_of(&player->mirror->rosters, seat);
+    return (block->in_use & ~block->leaving) >> seat % BLOCK_HANDLES & 1 && history->id == id &&
+           !is_after(history->taken_beat, block->reviewed_beat);
+}
+
+bool crowd_shows(const mirror_player *player, uint32_t slot)
+{
+    const rosters *seating = &player->mirror->rosters;
+    uint32_t seat = player->crowd.phase == CROWD_OFF ? 0 : seating->seat_of.items[slot];
+    if (!seat)
+        return false;
+    const seat_history *history = history_of(seating, seat - 1);
+    return is_shown_in(player, seat - 1, history->id) ||
+           (history->former_seat && is_shown_in(player, history->former_seat - 1, history->id));
+}
+
 void crowd_restate(mirror_player *player, uint32_t index, uint64_t entering, uint64_t leaving)
 {
     crowd_block *block = &player->view.crowd.blocks.items[index];
@@ -156,9 +183,7 @@ void crowd_review(mirror_player *player, uint32_t index)
         const seat_history *seat = &source->histories[bit];
         access_level access = access_in_crowd(player, seat->slot);
         bool is_new = !(shown >> bit & 1) || is_after(seat->taken_beat, block->reviewed_beat);
-        /* Between shards it may be out of date, so it stays in views but enters none. */
-        if (access == HIDDEN ||
-            (is_new && mirror->scene.slots[seat->slot].entity->standing == ENTITY_ADRIFT))
+        if (access == HIDDEN || (is_new && !interest_may_enter(player, seat->slot)))
             continue;
         staying |= only_bit(bit);
         if (is_new || access != crowd_block_access(block, bit))

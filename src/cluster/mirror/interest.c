@@ -76,6 +76,13 @@ void interest_hand_over(mirror_player *player)
     }
 }
 
+bool interest_may_enter(const mirror_player *player, uint32_t slot)
+{
+    const throng_entity *entity = player->mirror->scene.slots[slot].entity;
+    return entity->standing != ENTITY_ADRIFT || entity == player->avatar ||
+           view_has_superseded(&player->view, slot) || crowd_shows(player, slot);
+}
+
 static void enter_if_visible(mirror_player *player, uint32_t slot)
 {
     const scene *stage = &player->mirror->scene;
@@ -83,8 +90,7 @@ static void enter_if_visible(mirror_player *player, uint32_t slot)
     access_level access = access_to(player, seen);
     if (access == HIDDEN)
         return;
-    /* Between shards it may be out of date, so it stays in views but enters none. */
-    if (seen->entity->standing == ENTITY_ADRIFT && seen->entity != player->avatar) {
+    if (!interest_may_enter(player, slot)) {
         seen->withheld = true;
         return;
     }

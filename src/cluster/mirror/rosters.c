@@ -163,7 +163,8 @@ static void start_laps(seat_history *history, uint32_t beat)
     history->lap_steps = 0;
 }
 
-static uint32_t take_seat(rosters *seating, const scene *stage, uint32_t index)
+static uint32_t take_seat(rosters *seating, const scene *stage, uint32_t index,
+                          uint32_t former_seat)
 {
     const scene_slot *slot = &stage->slots[index];
     float radius = slot->layer->radius;
@@ -181,6 +182,7 @@ static uint32_t take_seat(rosters *seating, const scene *stage, uint32_t index)
     note_change(block, bit, stage->beat);
     block->histories[bit] = (seat_history){.id = slot->entity->id,
                                            .slot = index,
+                                           .former_seat = former_seat,
                                            .taken_beat = stage->beat,
                                            .climbed_beat = stage->beat,
                                            .teleports = slot->wire[0]};
@@ -310,6 +312,7 @@ static void seat_slot(rosters *seating, const scene *stage, const layers *sorted
     const scene_slot *slot = &stage->slots[index];
     bool is_placed = slot->entity && slot->layer && slot->layer != &sorted->everywhere;
     uint32_t *seat_plus_one = &seating->seat_of.items[index];
+    uint32_t former_seat = *seat_plus_one;
     if (*seat_plus_one) {
         roster_block *block = seating->blocks.items[(*seat_plus_one - 1) / BLOCK_HANDLES];
         uint32_t bit = (*seat_plus_one - 1) % BLOCK_HANDLES;
@@ -321,7 +324,7 @@ static void seat_slot(rosters *seating, const scene *stage, const layers *sorted
     if (!is_placed)
         return;
     if (!*seat_plus_one)
-        *seat_plus_one = take_seat(seating, stage, index) + 1;
+        *seat_plus_one = take_seat(seating, stage, index, former_seat) + 1;
     uint32_t seat = *seat_plus_one - 1;
     update_seat(seating, seat, stage);
     list_owners(seating, slot, seat);

@@ -32,6 +32,7 @@ enum { LAPS = 4, LAP_STEPS = 900 };
 typedef struct seat_history {
     throng_id id;
     uint32_t slot;
+    uint32_t former_seat; /* From which it came to this one, plus one; or 0. */
     uint32_t taken_beat, climbed_beat;
     uint32_t patch_beat; /* The seat's patch has what changed after this. */
     uint32_t teleports;

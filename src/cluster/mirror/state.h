@@ -248,6 +248,9 @@ bool following_covers(const mirror_player *player);
 /* interest.c */
 void interest_update(mirror_player *player);
 access_level interest_access(const mirror_player *player, const scene_slot *slot);
+/* An entity between shards may be out of date. So it stays in views, under whatever handle, but
+   comes into none. */
+bool interest_may_enter(const mirror_player *player, uint32_t slot);
 /* Supersedes the handles of all that is now to be in the player's crowd. */
 void interest_hand_over(mirror_player *player);
 bool interest_is_in_audience(const mirror_player *player, audience hidden_to);
@@ -295,6 +298,8 @@ void detail_thin(mirror_player *player);
 void crowd_look_around(mirror_player *player, bool afresh);
 /* Works out the block's enters and leaves. Call it in any beat that sends a changed seat. */
 void crowd_review(mirror_player *player, uint32_t index);
+/* Whether the entity is in the player's crowd, in its seat or the one before. */
+bool crowd_shows(const mirror_player *player, uint32_t slot);
 void crowd_restate(mirror_player *player, uint32_t index, uint64_t entering, uint64_t leaving);
 /* The new seat of the entity that left this one, if the player has yet to get it; or NO_HANDLE. */
 uint32_t crowd_awaited_seat(const mirror_player *player, const seat_history *former);

@@ -82,15 +82,31 @@ void view_leave(player_view *view, uint32_t handle, uint32_t beat)
 
 void view_supersede(player_view *view, uint32_t handle, uint32_t beat)
 {
+    view_block *block = &view->blocks[handle / BLOCK_HANDLES];
+    uint32_t slot = block->slots[handle % BLOCK_HANDLES];
     view_leave(view, handle, beat);
-    view->blocks[handle / BLOCK_HANDLES].superseded |= only_bit(handle % BLOCK_HANDLES);
+    block->slots[handle % BLOCK_HANDLES] = slot;
+    block->superseded |= only_bit(handle % BLOCK_HANDLES);
+}
+
+bool view_has_superseded(const player_view *view, uint32_t slot)
+{
+    for (uint32_t index = 0; index < view->block_count; index++) {
+        for (uint64_t rest = view->blocks[index].superseded; rest; rest &= rest - 1) {
+            if (view->blocks[index].slots[lowest_bit(rest)] == slot)
+                return true;
+        }
+    }
+    return false;
 }
 
 void view_release_superseded(player_view *view, uint32_t beat)
 {
     for (uint32_t index = 0; index < view->block_count; index++) {
-        for (uint64_t rest = view->blocks[index].superseded; rest; rest &= rest - 1)
+        for (uint64_t rest = view->blocks[index].superseded; rest; rest &= rest - 1) {
             view->details[index].beats[lowest_bit(rest)] = beat;
+            view->blocks[index].slots[lowest_bit(rest)] = 0;
+        }
         view->blocks[index].superseded = 0;
     }
 }

@@ -16,7 +16,7 @@ typedef struct view_block {
     uint64_t privileged; /* The player sees more of it than all do. */
     uint64_t at_base;    /* Its baseline is `base`. */
     uint32_t base;
-    uint32_t slots[BLOCK_HANDLES]; /* 0 if free or leaving. */
+    uint32_t slots[BLOCK_HANDLES]; /* 0 if free, or leaving and not superseded. */
 } view_block;
 
 /* What the usual snapshot does not read. */
@@ -45,6 +45,7 @@ void view_leave(player_view *view, uint32_t handle, uint32_t beat);
 /* As a leave, which is held back until view_release_superseded. */
 void view_supersede(player_view *view, uint32_t handle, uint32_t beat);
 void view_release_superseded(player_view *view, uint32_t beat);
+bool view_has_superseded(const player_view *view, uint32_t slot);
 /* Frees the last blocks if they are empty. */
 void view_trim(player_view *view);
 /* Of the entities under the player's own handles. */

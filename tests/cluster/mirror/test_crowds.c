@@ -58,11 +58,12 @@ static uint32_t count_changes(const fixture *made, int32_t kind)
 }
 
 /* Returns once the view has filled. */
-static void set_up(fixture *made, uint64_t secret_seed)
+static void set_up_zones(fixture *made, uint64_t secret_seed, uint32_t zones)
 {
     *made = (fixture){.game = parade_load(), .checksum = g_checksum_new(G_CHECKSUM_MD5)};
     parade.secret_seed = secret_seed;
-    made->stand = stand_create(&(stand_options){.game = made->game, .seed = 1});
+    made->stand = stand_create(
+        &(stand_options){.game = made->game, .seed = 1, .zones = zones, .nodes = zones});
     made->stand->wiretap = tap;
     made->ledger = ledger_create(made->game->schema, made->stand->log);
     made->player = stand_join(made->stand, "Ada", NULL);
@@ -70,6 +71,11 @@ static void set_up(fixture *made, uint64_t secret_seed)
     made->client = made->player->client;
     run(made, 40);
     assert_int_equal(count_changes(made, THRONG_ENTITY_ENTERED), IN_VIEW);
+}
+
+static void set_up(fixture *made, uint64_t secret_seed)
+{
+    set_up_zones(made, secret_seed, 1);
 }
 
 static void tear_down(fixture *made)
@@ -170,6 +176,41 @@ TEST(nothing_leaves_as_a_view_goes_whole_and_is_thinned_again)
     tear_down(&made);
 }
 
+static void run_until_phase(fixture *made, crowd_phase phase, uint32_t in_view)
+{
+    const crowd_state *crowd = &made->player->seat->crowd;
+    for (int tick = 0, after = 0; after < 5; tick++) {
+        assert_true(tick < 1000);
+        run(made, 1);
+        assert_int_equal(throng_client_entity_count(made->client), in_view);
+        after += crowd->phase == phase && !crowd->is_handing_over;
+    }
+}
+
+TEST(those_between_shards_stay_in_view_as_it_changes_over)
+{
+    fixture made;
+    set_up_zones(&made, 0, 2);
+    const mirror_player *seat = made.player->seat;
+    const stand_process *running = stand_node_of(made.stand, seat->avatar->source);
+    for (uint32_t index = 0; index < made.stand->processes.count; index++) {
+        stand_process *each = made.stand->processes.items[index];
+        each->paused_until_us = each->mirror || each == running ? 0 : UINT64_MAX;
+    }
+    run(&made, 20);
+    uint32_t adrift = 0;
+    TABLE_EACH (&seat->mirror->table, entity)
+        adrift += entity->standing == ENTITY_ADRIFT;
+    assert_true(adrift > 0);
+    parade.halted = true;
+    run_until_phase(&made, CROWD_OFF, IN_VIEW);
+    parade.halted = false;
+    for (int beat = 0; beat < 10; beat++)
+        mirror_note_beat(seat->mirror, made.game->tick_us, true);
+    run_until_phase(&made, CROWD_ON, IN_VIEW);
+    tear_down(&made);
+}
+
 /* Together they are several times what the stream holds. */
 TEST(large_entities_are_sent_once_and_stay_as_a_view_goes_whole)
 {
@@ -183,11 +224,7 @@ TEST(large_entities_are_sent_once_and_stay_as_a_view_goes_whole)
     parade.colour = 2;
     parade.halted = true;
     made.player->down.loss = 0.1;
-    for (int tick = 0; seat->crowd.phase != CROWD_OFF; tick++) {
-        assert_true(tick < 1000);
-        run(&made, 1);
-        assert_int_equal(throng_client_entity_count(made.client), IN_VIEW + BANNERS);
-    }
+    run_until_phase(&made, CROWD_OFF, IN_VIEW + BANNERS);
     assert_int_equal(oracle_count_mismatches(made.game, made.ledger, made.client, NULL), 0);
     tear_down(&made);
 }
@@ -280,6 +317,7 @@ TEST(a_din_is_cut_to_the_nearest_and_drowns_no_other_event)
 int main(int count, __attribute__((unused)) char **arguments)
 {
     const struct CMUnitTest slow[] = {
+        cmocka_unit_test(those_between_shards_stay_in_view_as_it_changes_over),
         cmocka_unit_test(large_entities_are_sent_once_and_stay_as_a_view_goes_whole),
         cmocka_unit_test(a_full_link_gets_fewer_bytes_and_a_noisy_one_does_not),
     };

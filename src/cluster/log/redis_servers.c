@@ -42,9 +42,13 @@ static void on_trouble(void *troubled, const redis_member *member, const char *c
     error_set(&servers->trouble, THRONG_FAILED, "cannot use Redis at %s:%d: %s", member->host,
               member->port, cause);
     uint64_t now_ms = uv_now(servers->dialer.loop);
-    if (!servers->is_quiet && now_ms >= servers->next_complaint_ms) {
+    /* By its start, since the rest may name a line of the script. */
+    bool is_new = strncmp(cause, servers->last_cause, sizeof servers->last_cause - 1) != 0;
+    uint64_t wait_ms = is_new ? COMPLAINT_INTERVAL_MS / 10 : COMPLAINT_INTERVAL_MS;
+    if (!servers->is_quiet && now_ms >= servers->complained_ms + wait_ms) {
         g_printerr("throng: %s\n", servers->trouble.message);
-        servers->next_complaint_ms = now_ms + COMPLAINT_INTERVAL_MS;
+        servers->complained_ms = now_ms;
+        g_strlcpy(servers->last_cause, cause, sizeof servers->last_cause);
     }
 }
 

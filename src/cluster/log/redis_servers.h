@@ -32,7 +32,8 @@ struct redis_servers {
     bool doubts_map;
     uint32_t map_age_turns, questions;
     throng_error trouble; /* The latest. */
-    uint64_t next_complaint_ms;
+    uint64_t complained_ms;
+    char last_cause[16];
 };
 
 void redis_servers_open(redis_servers *servers, uv_loop_t *loop, const redis_address *address);

@@ -67,7 +67,7 @@ export class Cluster {
 
   /** The process behind a node or mirror of the status. */
   processOf({ pid }) {
-    return this.processes.find(({ child }) => child.pid === pid);
+    return this.processes.find(({ child }) => child?.pid === pid);
   }
 
   /** Bots over UDP. Gives a function that stops them, and checks that they kept their avatars. */

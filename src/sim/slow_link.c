@@ -3,23 +3,11 @@
 #include "sim/stand_parts.h"
 
 #include "cluster/log/memory_log.h"
-
-typedef enum request_kind {
-    APPEND,
-    TAKE_OVER,
-    FOLLOW,
-    UNFOLLOW,
-    PEEK,
-    REMOVE,
-    SWEEP,
-    PUSH,
-    LISTEN
-} request_kind;
+#include "cluster/log/proxy.h"
 
 typedef struct request {
-    request_kind kind;
+    log_request asked;
     uint64_t due_us, incarnation;
-    log_entry entry; /* Its stream, epoch and frame serve the other kinds too. */
 } request;
 
 typedef struct delayed_news {
@@ -28,7 +16,7 @@ typedef struct delayed_news {
 } delayed_news;
 
 typedef struct slow_link {
-    log_link link;
+    log_proxy proxy;
     test_stand *stand;
     stand_process *process; /* NULL once it is closed. */
     uint64_t cut_off_until_us;
@@ -78,44 +66,16 @@ static void sabotage_entry(const slow_link *link, log_entry *entry)
 static void perform(const slow_link *link, request *made)
 {
     log_link *inner = link->inner;
-    log_entry *entry = &made->entry;
     inner->log->enter(inner, made->incarnation);
-    switch (made->kind) {
-    case APPEND:
-        sabotage_entry(link, entry);
-        inner->log->append(inner, entry);
-        break;
-    case TAKE_OVER:
-        inner->log->take_over(inner, entry->stream, entry->epoch);
-        break;
-    case FOLLOW:
-        inner->log->follow(inner, entry->stream);
-        break;
-    case UNFOLLOW:
-        inner->log->unfollow(inner, entry->stream);
-        break;
-    case PEEK:
-        inner->log->peek(inner, entry->stream);
-        break;
-    case REMOVE:
-        inner->log->remove(inner, entry->stream, entry->epoch);
-        break;
-    case SWEEP:
-        inner->log->sweep(inner);
-        break;
-    case PUSH:
-        inner->log->push(inner, entry->stream, cursor_over(entry->frame.items, entry->frame.count));
-        break;
-    case LISTEN:
-        inner->log->listen(inner, entry->stream);
-        break;
-    }
+    if (made->asked.kind == REQUEST_APPEND)
+        sabotage_entry(link, &made->asked.entry);
+    log_request_perform(&made->asked, inner);
     inner->log->enter(inner, link->incarnation);
 }
 
 static void free_request(void *made)
 {
-    log_entry_release(&((request *)made)->entry);
+    log_entry_release(&((request *)made)->asked.entry);
     g_free(made);
 }
 
@@ -130,76 +90,39 @@ static void carry_requests(slow_link *link, uint32_t server)
     }
 }
 
-static void ask(log_link *opened, request_kind kind, log_entry entry)
+static bool is_lost(const slow_link *link, uint32_t server)
 {
-    slow_link *link = (slow_link *)opened;
-    uint32_t server = slow_link_server_of(link->stand, entry.stream);
-    const request made = {.kind = kind,
-                          .due_us = draw_due_us(link),
-                          .incarnation = link->incarnation,
-                          .entry = entry};
-    g_queue_push_tail(&link->requests[server], g_memdup2(&made, sizeof made));
-    carry_requests(link, server);
-}
-
-static void link_enter(log_link *opened, uint64_t incarnation)
-{
-    slow_link *link = (slow_link *)opened;
-    link->incarnation = incarnation;
-    link->inner->log->enter(link->inner, incarnation);
-}
-
-static void link_append(log_link *opened, log_entry *entry)
-{
-    ask(opened, APPEND, *entry);
-    *entry = (log_entry){0};
-}
-
-static void link_take_over(log_link *opened, uint32_t stream, uint64_t epoch)
-{
-    ask(opened, TAKE_OVER, (log_entry){.stream = stream, .epoch = epoch});
-}
-
-static void link_follow(log_link *opened, uint32_t stream)
-{
-    ask(opened, FOLLOW, (log_entry){.stream = stream});
-}
-
-static void link_unfollow(log_link *opened, uint32_t stream)
-{
-    ask(opened, UNFOLLOW, (log_entry){.stream = stream});
-}
-
-static void link_peek(log_link *opened, uint32_t stream)
-{
-    ask(opened, PEEK, (log_entry){.stream = stream});
-}
-
-static void link_remove(log_link *opened, uint32_t stream, uint64_t epoch)
-{
-    ask(opened, REMOVE, (log_entry){.stream = stream, .epoch = epoch});
-}
-
-static void link_sweep(log_link *opened)
-{
-    ask(opened, SWEEP, (log_entry){0});
-}
-
-static void link_push(log_link *opened, uint32_t inbox, cursor bytes)
-{
-    slow_link *link = (slow_link *)opened;
     double loss = link->process->push_loss;
-    if (is_cut(link, slow_link_server_of(link->stand, inbox)) ||
-        (loss > 0 && random_between(&link->stand->random, 0, 1) < loss))
-        return;
-    log_entry entry = {.stream = inbox};
-    put_bytes(&entry.frame, bytes.at, bytes.left);
-    ask(opened, PUSH, entry);
+    return is_cut(link, server) || (loss > 0 && random_between(&link->stand->random, 0, 1) < loss);
 }
 
-static void link_listen(log_link *opened, uint32_t inbox)
+static void hang_up(slow_link *link)
 {
-    ask(opened, LISTEN, (log_entry){.stream = inbox});
+    link->cut_off_until_us = link->process->cut_off_until_us;
+    link->process = NULL;
+    for (GQueue *sent = link->requests; sent < link->requests + MOST_LOG_SERVERS; sent++) {
+        for (uint64_t lost = random_below(&link->stand->random, sent->length + 1); lost; lost--)
+            free_request(g_queue_pop_tail(sent));
+    }
+}
+
+static void ask(log_proxy *proxy, log_request asked)
+{
+    slow_link *link = (slow_link *)proxy;
+    uint32_t server = slow_link_server_of(link->stand, asked.entry.stream);
+    if (asked.kind == REQUEST_CLOSE) {
+        hang_up(link);
+    } else if (asked.kind == REQUEST_ENTER) {
+        link->incarnation = asked.entry.epoch;
+        log_request_perform(&asked, link->inner);
+    } else if (link->process->has_crashed || (asked.kind == REQUEST_PUSH && is_lost(link, server))) {
+        log_entry_release(&asked.entry);
+    } else {
+        const request made = {
+            .asked = asked, .due_us = draw_due_us(link), .incarnation = link->incarnation};
+        g_queue_push_tail(&link->requests[server], g_memdup2(&made, sizeof made));
+        carry_requests(link, server);
+    }
 }
 
 /* News ------------------------------------------------------------------------------------------
@@ -233,9 +156,9 @@ static void set_news_on_its_way(slow_link *link)
     free(fresh.items);
 }
 
-static void link_poll(log_link *opened, log_news_list *news)
+static void take_news(log_proxy *proxy, log_news_list *news)
 {
-    slow_link *link = (slow_link *)opened;
+    slow_link *link = (slow_link *)proxy;
     set_news_on_its_way(link);
     for (uint32_t server = 0; server < MOST_LOG_SERVERS; server++) {
         delayed_news *next;
@@ -250,39 +173,16 @@ static void link_poll(log_link *opened, log_news_list *news)
 /* Opening and closing ---------------------------------------------------------------------------
  */
 
-static void link_close(log_link *opened)
-{
-    slow_link *link = (slow_link *)opened;
-    link->cut_off_until_us = link->process->cut_off_until_us;
-    link->process = NULL;
-    for (GQueue *sent = link->requests; sent < link->requests + MOST_LOG_SERVERS; sent++) {
-        for (uint64_t lost = random_below(&link->stand->random, sent->length + 1); lost; lost--)
-            free_request(g_queue_pop_tail(sent));
-    }
-}
-
 log_link *slow_link_open(log_service *process, log_waker waker)
 {
-    static const log_operations operations = {.enter = link_enter,
-                                              .append = link_append,
-                                              .take_over = link_take_over,
-                                              .follow = link_follow,
-                                              .unfollow = link_unfollow,
-                                              .peek = link_peek,
-                                              .remove = link_remove,
-                                              .sweep = link_sweep,
-                                              .push = link_push,
-                                              .listen = link_listen,
-                                              .poll = link_poll,
-                                              .close = link_close};
     test_stand *stand = ((stand_process *)process)->stand;
     slow_link *link = g_new(slow_link, 1);
     *ARRAY_PUSH(stand->links) = link;
-    *link = (slow_link){.link = {.log = &operations},
+    *link = (slow_link){.proxy = {.link = {&log_proxy_operations}, .ask = ask, .poll = take_news},
                         .stand = stand,
                         .process = (stand_process *)process,
                         .inner = stand->log->open(stand->log, waker)};
-    return &link->link;
+    return &link->proxy.link;
 }
 
 static void free_link(slow_link *link)

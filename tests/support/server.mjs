@@ -86,7 +86,7 @@ export async function metricsText({ url, data }) {
 /** The sum of a metric's samples whose labels hold `label`. */
 export async function metric(server, name, label = '') {
   const lines = (await metricsText(server)).split('\n');
-  const samples = lines.filter((line) => line.startsWith(`${name}{`) && line.includes(label));
+  const samples = lines.filter((line) => line.split(/[{ ]/)[0] === name && line.includes(label));
   return samples.reduce((sum, line) => sum + Number(line.split(' ')[1]), 0);
 }
 

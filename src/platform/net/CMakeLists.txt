@@ -19,3 +19,4 @@ throng_module(net
             websocket.c
     LINKS throng_netcode throng_tls throng_worker PkgConfig::jansson ${HTTP_PARSER_LIBRARY}
           ${WSLAY_LIBRARY})
+throng_module(local_socket SOURCES local_socket.c LINKS throng_base PkgConfig::uv)

@@ -14,7 +14,10 @@ enum { STOP_PATIENCE_MS = 10000 };
 
 log_service *host_open_log(const host_options *options, uv_loop_t *loop)
 {
-    return options->memory_log ? options->memory_log : redis_log_create(loop, &options->redis);
+    if (options->memory_log)
+        return options->memory_log;
+    return *options->local_log ? local_log_create(loop, options->local_log)
+                               : redis_log_create(loop, &options->redis);
 }
 
 void host_close_log(const host_options *options, log_service *log)
@@ -39,7 +42,8 @@ static bool load_game(throng_host *host, const layout *plan)
 {
     const char *folder = host->options.folder ? host->options.folder : plan->folder;
     if (!host->game) {
-        host->own_game = game_load(folder, plan->settings, &host->error);
+        host->own_game = host->options.node ? game_load(folder, plan->settings, &host->error)
+ : game_load_files(folder, plan->settings, &host->error);
         host->game = host->own_game;
         host->rules_digest = plan->charter.rules_digest;
     }

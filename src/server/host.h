@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/address.h"
+#include "cluster/log/local_log.h"
 #include "cluster/log/redis_log.h"
 #include "model/game/game.h"
 #include "platform/net/link_faults.h"
@@ -14,12 +15,16 @@
 
 #include <stdatomic.h>
 
+/* How THRONG_LOG begins for the nodes of a world whose log is in memory. */
+#define LOCAL_LOG_SCHEME "local:"
+
 typedef struct throng_host throng_host;
 
 typedef struct host_options {
     bool director, node, mirror;
 
-    log_service *memory_log; /* Shared with other hosts; or NULL, and then: */
+    log_service *memory_log; /* Shared with other hosts; or NULL. */
+    char local_log[LOCAL_NAME_BYTES]; /* By which nodes reach that; or empty, and then: */
     redis_address redis;
 
     /* A node or mirror with no game loads the one that the layout names, or the one in `folder`. */

@@ -38,7 +38,7 @@ static void poll_log(uv_timer_t *timer)
             continue;
         has_changed |= layout_read(log_cursor(each->bytes), &watch->plan, NULL);
         /* A log in memory holds no earlier run. */
-        if (watch->has_caught_up || watch->host->options.memory_log) {
+        if (watch->has_caught_up || *watch->host->options.local_log) {
             watch->is_live = watch->plan.shards.count > 0;
             watch->heard_us = clock_monotonic_us();
         }

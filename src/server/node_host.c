@@ -33,10 +33,11 @@ node_host *node_host_start(throng_host *host)
 {
     node_host *self = g_new0(node_host, 1);
     self->host = host;
-    self->dog = watchdog_start(&self->trail, &host->options);
+    const process_status identity = process_identify(&host->options, 0);
+    self->dog = watchdog_start(&self->trail, &host->options, identity.id);
     self->role = node_create(&(node_options){.game = host->game,
                                              .log = host->log,
-                                             .identity = process_identify(&host->options, 0),
+                                             .identity = identity,
                                              .hooks = {node_host_print_game_line, &self->trail},
                                              .stopwatch = process_read_stopwatch});
     self->timer = timer_new(host->loop, self);

@@ -5,7 +5,7 @@
 
 #include <sys/wait.h>
 
-enum { RESTART_INTERVAL_US = 1000000, EXIT_MISUSED = 2 };
+enum { RESTART_INTERVAL_US = 1000000, CRASHED_NODE_INTERVAL_US = 100000, EXIT_MISUSED = 2 };
 
 /* Command lines -------------------------------------------------------------------------------- */
 
@@ -82,10 +82,14 @@ GStrv supervisor_arguments(const host_options *options, const char *const *more_
 /* A director reads the cluster key from its data folder, and a node has no use for it. */
 static GStrv environment_for(const host_options *options)
 {
+    GStrv environment = g_environ_unsetenv(g_get_environ(), CLUSTER_KEY_VARIABLE);
+    g_autofree char *log = g_strconcat(LOCAL_LOG_SCHEME, options->local_log, NULL);
+    if (*options->local_log)
+        environment = g_environ_setenv(environment, "THRONG_LOG", log, TRUE);
     if (!options->mirror)
-        return g_environ_unsetenv(g_get_environ(), CLUSTER_KEY_VARIABLE);
+        return environment;
     g_autofree char *key = keys_format_cluster_key(&options->keys);
-    return g_environ_setenv(g_get_environ(), CLUSTER_KEY_VARIABLE, key, TRUE);
+    return g_environ_setenv(environment, CLUSTER_KEY_VARIABLE, key, TRUE);
 }
 
 /* Starting and stopping ------------------------------------------------------------------------ */
@@ -121,7 +125,7 @@ supervised *supervisor_start_host(supervisor *all, const host_options *options,
     if (options->director)
         name = "a director";
     supervised *child = NULL;
-    if (options->memory_log) {
+    if (options->memory_log && !options->node) {
         throng_host *thread = host_open(options, error);
         if (!thread)
             return NULL;
@@ -198,8 +202,11 @@ supervised *supervisor_tend(supervisor *all, bool is_starting, throng_error *err
                       "%s could not run; see what it said above", child->name);
             return child;
         }
-        if (clock_monotonic_us() < child->started_us + RESTART_INTERVAL_US)
+        bool has_crashed = child->is_node && child->exit_code < 0;
+        if (clock_monotonic_us() <
+            child->started_us + (has_crashed ? CRASHED_NODE_INTERVAL_US : RESTART_INTERVAL_US))
             continue;
+        child->crashes += has_crashed;
         g_printerr("throng: %s ended; starting another\n", child->name);
         launch(child, NULL);
     }

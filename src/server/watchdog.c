@@ -1,110 +1,118 @@
 #include "server/watchdog.h"
 
-#include "cluster/record/crash.h"
-#include "cluster/record/crash_folder.h"
-#include "server/backtrace.h"
-#include "server/data/log_files.h"
+#include "server/last_words.h"
 
 #include <execinfo.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-enum { LOOK_MS = 50, CAPTURE_MS = 700, REPORT_MS = 30, STACK_BYTES = 1 << 16, MOST_FRAMES = 32 };
-enum { HANDLER_FRAMES = 2, DYING_SECONDS = 20 };
-/* A hang must be reported before the director gives the shard to another node, a second after this
- * one's last word. */
-enum { HANG_LOOKS = 10, HANG_CPU_MS = 50 };
+enum { LOOK_MS = 50, STACK_BYTES = 1 << 16, MOST_FRAMES = 32, HANDLER_FRAMES = 2 };
+enum { DYING_SECONDS = 20, MOST_GROWTH_KB = 512 << 10 };
+enum { STOP_SIGNAL = SIGXCPU };
+
+/* A hang lasts so many looks, in which the thread has slept or had so much of a processor. */
+typedef struct patience {
+    int looks, cpu_ms;
+} patience;
+
+/* One of a message must be reported before the director gives the shard to another node, a second
+   after this one's last word. */
+static const patience for_message = {.looks = 10, .cpu_ms = 50};
+static const patience for_entity = {.looks = 10, .cpu_ms = 250};
+static const patience for_whole_tick = {.looks = 100, .cpu_ms = 4000};
+static const patience for_start = {.looks = 1200, .cpu_ms = 30000};
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+
+/* How long a counter of the trail has stood still. */
+typedef struct standstill {
+    uint32_t value;
+    int looks;
+    int64_t since_cpu_ms;
+    long since_kb;
+} standstill;
 
 struct watchdog {
     breadcrumb *trail;
     const host_options *options;
-    pthread_t thread;
+    uint32_t node;
+    pthread_t thread, node_thread;
     clockid_t node_clock;
     pid_t node_task;
     sem_t alarm;
-    atomic_int signal;
+    standstill call, tick;
+
+    /* It has asked the node's thread to stop, if that is still in this tick. */
+    const char *_Atomic suspicion;
+    _Atomic uint32_t suspected_tick;
+
+    /* The node's thread sets these as it stops. */
+    const char *_Atomic manner;
+    int signal;
     void *frames[MOST_FRAMES];
     int frame_count;
+
     stack_t former_stack;
     char stack[STACK_BYTES]; /* So that the handler runs even when the node's has overflowed. */
 };
 
+static const char overran[] = "took over 5 s for a tick";
+
 /* A signal handler can reach nothing else. Only the node's thread has one. */
 static _Thread_local watchdog *guard;
 
+/* On the node's thread ------------------------------------------------------------------------- */
+
+/* Inlined, so that a handler leaves the same frames however it is optimised. */
+static inline __attribute__((always_inline)) void stop_here(const char *manner, int number)
+{
+    if (!guard || !guard->trail->tick)
+        return;
+    guard->frame_count = backtrace(guard->frames, MOST_FRAMES);
+    guard->signal = number;
+    guard->manner = guard->trail->complaint ? guard->trail->complaint : manner;
+    sem_post(&guard->alarm);
+    /* The report may never end, if this thread has stopped with a lock that it needs. */
+    for (unsigned left = DYING_SECONDS; left;)
+        left = sleep(left);
+    raise(SIGKILL);
+}
+
 static void on_fatal_signal(int number)
 {
-    if (guard && guard->trail->tick) {
-        guard->frame_count = backtrace(guard->frames, MOST_FRAMES);
-        guard->signal = number;
-        sem_post(&guard->alarm);
-        sleep(DYING_SECONDS);
-    }
+    stop_here("crashed", number);
     raise(number);
 }
 
-static void name_culprit(const watchdog *dog, log_link *link)
+static void on_stop_signal(int number)
 {
-    buffer out = {0};
-    uint32_t start =
-        message_begin(&out, ROUTE_DIRECT, MESSAGE_CULPRIT, DIRECTOR_ADDRESS, dog->trail->entity);
-    put_u32(&out, dog->trail->shard);
-    put_u64(&out, dog->trail->cause);
-    message_end(&out, start);
-    link->log->push(link, DIRECTOR_ADDRESS, cursor_over(out.items, out.count));
+    (void)number;
+    if (guard && guard->suspicion && guard->trail->ticks == guard->suspected_tick)
+        stop_here(guard->suspicion, 0);
 }
 
-/* Over a link of its own, since the node's loop is stuck. True if it got all of the tick. */
-static bool consult_log(const watchdog *dog, crash_capture *capture)
+static void on_leaving(void)
 {
-    uv_loop_t loop;
-    uv_loop_init(&loop);
-    log_service *log = host_open_log(dog->options, &loop);
-    capture->link = log->open(log, (log_waker){0});
-    crash_begin(capture);
-    bool is_whole = false;
-    bool has_named = dog->trail->serial % 2 == 0;
-    for (int left_ms = CAPTURE_MS; left_ms > 0; left_ms--) {
-        uv_run(&loop, UV_RUN_NOWAIT);
-        is_whole = is_whole || crash_poll(capture);
-        if (capture->has_heard && !has_named)
-            name_culprit(dog, capture->link);
-        has_named |= capture->has_heard;
-        left_ms = is_whole ? MIN(left_ms, REPORT_MS) : left_ms;
-        g_usleep(1000);
-    }
-    return is_whole;
+    stop_here("called exit", 0);
 }
 
-static char *quote_if_needed(const char *path)
-{
-    return g_regex_match_simple("^[\\w./-]+$", path, 0, 0) ? g_strdup(path) : g_shell_quote(path);
-}
-
-static void keep_tick(const watchdog *dog, const crash_capture *capture)
-{
-    throng_error error;
-    g_autofree char *path =
-        crash_folder_make_room(dog->options->data_folder, capture->inputs->shard, &error);
-    if (!path || !crash_write(capture, path, &error)) {
-        g_printerr("throng: cannot keep that tick: %s\n", error.message);
-        return;
-    }
-    g_autofree char *file = quote_if_needed(path);
-    g_autofree char *world = quote_if_needed(capture->inputs->game->folder);
-    g_printerr("throng: to run that tick again: gdb -ex run --args throng rerun %s %s\n", file,
-               world);
-}
+/* On its own ----------------------------------------------------------------------------------- */
 
 static int64_t read_ms(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static long read_peak_kb(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
 }
 
 static bool is_asleep(pid_t task)
@@ -114,68 +122,94 @@ static bool is_asleep(pid_t task)
     return g_file_get_contents(path, &status, NULL, NULL) && strstr(status, "State:\tS");
 }
 
-/* Returns the signal to die of, or 0 when told to stop. It counts its own looks, not the clock, so
- * that a process that was paused does not seem hung. Nor does a thread that only waits for a
- * processor. */
-static int watch(watchdog *dog)
+static void observe(const watchdog *dog, standstill *still, uint32_t value, bool is_running)
 {
-    uint32_t serial = 0;
-    int64_t since_cpu_ms = 0;
-    for (int looks = 0;; looks++) {
+    if (is_running && value == still->value)
+        still->looks++;
+    else
+        *still = (standstill){
+            .value = value, .since_cpu_ms = read_ms(dog->node_clock), .since_kb = read_peak_kb()};
+}
+
+/* It counts its own looks, not the clock, so that a process that was paused does not seem hung. Nor
+   does a thread that only waits for a processor. */
+static bool has_hung(const watchdog *dog, const standstill *still, patience allowed)
+{
+    return still->looks >= allowed.looks &&
+           (read_ms(dog->node_clock) - still->since_cpu_ms >= allowed.cpu_ms ||
+            is_asleep(dog->node_task));
+}
+
+static const char *find_what_is_amiss(watchdog *dog)
+{
+    const breadcrumb *trail = dog->trail;
+    uint32_t serial = trail->serial;
+    call_kind kind = trail->kind;
+    observe(dog, &dog->call, serial, serial % 2);
+    observe(dog, &dog->tick, trail->ticks, trail->tick && kind != CALL_START);
+    if (kind == CALL_START)
+        return has_hung(dog, &dog->call, for_start) ? "hung" : NULL;
+    if (dog->tick.looks && read_peak_kb() - dog->tick.since_kb > MOST_GROWTH_KB)
+        return "ran away with memory";
+    if (has_hung(dog, &dog->call, kind == CALL_TICK ? for_entity : for_message))
+        return "hung";
+    return has_hung(dog, &dog->tick, for_whole_tick) ? overran : NULL;
+}
+
+/* Until the node's thread has stopped, or has stopped this one. */
+static void watch(watchdog *dog)
+{
+    for (;;) {
         int64_t until_ms = read_ms(CLOCK_MONOTONIC) + LOOK_MS;
         struct timespec until = {until_ms / 1000, until_ms % 1000 * 1000000};
         if (sem_clockwait(&dog->alarm, CLOCK_MONOTONIC, &until) == 0)
-            return dog->signal;
-        if (dog->trail->serial != serial || serial % 2 == 0 || dog->options->memory_log) {
-            serial = dog->trail->serial;
-            since_cpu_ms = read_ms(dog->node_clock);
-            looks = 0;
-        } else if (looks >= HANG_LOOKS && (read_ms(dog->node_clock) - since_cpu_ms >= HANG_CPU_MS ||
-                                           is_asleep(dog->node_task))) {
-            return SIGKILL;
-        }
+            return;
+        dog->suspicion = find_what_is_amiss(dog);
+        dog->suspected_tick = dog->tick.value;
+        if (dog->suspicion)
+            pthread_kill(dog->node_thread, STOP_SIGNAL);
     }
 }
 
 static void *run(void *started)
 {
     watchdog *dog = started;
-    int number = watch(dog);
-    if (!number)
+    watch(dog);
+    if (!dog->manner)
         return NULL;
-    /* A hang may end at any moment, and take the tick's own copy with it. */
-    const tick_inputs *running = dog->trail->tick;
-    const tick_inputs inputs = running ? *running : (tick_inputs){0};
-    crash_capture capture = {&inputs};
-    if (!running)
-        raise(number);
-    g_autofree char *culprit = g_strdup_printf(
-        ", in a message or timer for entity %" G_GUINT64_FORMAT "%s", (uint64_t)dog->trail->entity,
-        dog->options->memory_log ? "" : "; that will be set aside");
-    g_printerr("throng: game code %s on shard %u%s\n", number == SIGKILL ? "hung" : "crashed",
-               capture.inputs->shard, dog->trail->serial % 2 ? culprit : "");
-    bool is_whole = consult_log(dog, &capture);
-    if (number != SIGKILL) {
-        g_printerr("%s:\n", g_strsignal(number));
-        backtrace_print(dog->frames + HANDLER_FRAMES, dog->frame_count - HANDLER_FRAMES);
-    }
-    if (is_whole)
-        keep_tick(dog, &capture);
-    /* Nothing sets the cause aside here, so a save that held it would crash every start. */
-    if (dog->options->memory_log && log_files_remove(dog->options->data_folder, inputs.game->name))
-        g_printerr("throng: so as not to crash again, the world will go on from its last save\n");
-    raise(number);
+    last_words words = {.options = dog->options,
+                        .inputs = dog->trail->tick,
+                        .fault = breadcrumb_blame(dog->trail),
+                        .manner = dog->manner,
+                        .signal = dog->trail->complaint ? 0 : dog->signal,
+                        .frames = dog->frames + HANDLER_FRAMES,
+                        .frame_count = dog->frame_count - HANDLER_FRAMES};
+    if (dog->manner == overran)
+        words.fault = (game_fault){.shard = words.fault.shard, .build = words.fault.build};
+    words.fault.node = dog->node;
+    last_words_say(&words);
+    raise(dog->signal ? dog->signal : SIGKILL);
     return NULL;
 }
 
-watchdog *watchdog_start(breadcrumb *trail, const host_options *options)
+static void catch_exits(void)
 {
+    atexit(on_leaving);
+    at_quick_exit(on_leaving);
+}
+
+watchdog *watchdog_start(breadcrumb *trail, const host_options *options, uint32_t node)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, catch_exits);
     watchdog *dog = g_new0(watchdog, 1);
     guard = dog;
     dog->trail = trail;
     dog->options = options;
+    dog->node = node;
     backtrace(dog->frames, 1); /* Its first call loads a library, which a handler must not. */
-    pthread_getcpuclockid(pthread_self(), &dog->node_clock);
+    dog->node_thread = pthread_self();
+    pthread_getcpuclockid(dog->node_thread, &dog->node_clock);
     dog->node_task = gettid();
     sem_init(&dog->alarm, 0, 0);
     sigaltstack(&(stack_t){.ss_sp = dog->stack, .ss_size = sizeof dog->stack}, &dog->former_stack);
@@ -183,6 +217,9 @@ watchdog *watchdog_start(breadcrumb *trail, const host_options *options)
                                      .sa_flags = SA_ONSTACK | SA_RESETHAND};
     for (size_t index = 0; index < COUNT_OF(fatal_signals); index++)
         sigaction(fatal_signals[index], &action, NULL);
+    sigaction(STOP_SIGNAL,
+              &(struct sigaction){.sa_handler = on_stop_signal, .sa_flags = SA_ONSTACK | SA_RESTART},
+              NULL);
     pthread_create(&dog->thread, NULL, run, dog);
     return dog;
 }

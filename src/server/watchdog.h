@@ -1,6 +1,5 @@
-/* When game code crashes or hangs: prints where, keeps what is needed to run that tick again, and
-   ends the process. If a message or timer caused it, the director is told which, so that the
-   shard's next node sets it aside and does not die of it in turn. */
+/* Notices when game code crashes, exits, hangs or runs away with memory. It stops the node's thread,
+   has the fault reported, and ends the process. */
 #pragma once
 
 #include "cluster/shard/shard.h"
@@ -9,5 +8,5 @@
 typedef struct watchdog watchdog;
 
 /* Call both on the node's thread. */
-watchdog *watchdog_start(breadcrumb *trail, const host_options *options);
+watchdog *watchdog_start(breadcrumb *trail, const host_options *options, uint32_t node);
 void watchdog_stop(watchdog *dog);

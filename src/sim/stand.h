@@ -51,6 +51,8 @@ typedef struct stand_process {
     throng_keeper *keeper; /* Beside a director, or NULL. */
     double cpu_seconds;    /* Of a mirror, if timed. */
     uint64_t monotonic_us; /* Its machine's, from an origin of its own. */
+    breadcrumb trail;
+    bool has_crashed; /* In game code, in this step. Nothing that it does from then on counts. */
     uint64_t last_session; /* That it has issued. */
 
     /* Set these to do it harm. */

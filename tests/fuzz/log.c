@@ -241,8 +241,9 @@ static void seed_from_keeper(throng_id avatar)
     message_write(&batch, ROUTE_SYSTEM, MESSAGE_FETCHED, DIRECTORY_ID, 0, fuzz_over(body));
     seed_messages(HOME_SHARD, fuzz_over(batch));
     batch.count = 0;
-    message_write(&batch, ROUTE_DIRECT, MESSAGE_CULPRIT, DIRECTOR_ADDRESS, avatar,
-                  cursor_over((uint32_t[]){HOME_SHARD + 1, 7, 0}, 12));
+    body.count = 0;
+    fault_write(&(game_fault){.call.entity = avatar, .id = 1, .shard = 2, .node = 2, .build = 1}, &body);
+    message_write(&batch, ROUTE_DIRECT, MESSAGE_FAULT, DIRECTOR_ADDRESS, 0, fuzz_over(body));
     seed_messages(DIRECTOR_ADDRESS, fuzz_over(batch));
     free(body.items);
     free(batch.items);

@@ -5,6 +5,7 @@ import { watchForStaleness } from '../staleness';
 import { ask, Refusal, type Server, type Shard, type Steering } from './api';
 import { LoadChart } from './chart';
 import { showContent } from './content';
+import { showFaults } from './faults';
 import { isSameRegion, WorldMap } from './map';
 import { button, type Cell, find, meter, percent, showTable } from './parts';
 
@@ -253,6 +254,7 @@ async function refresh(turn = 0): Promise<void> {
     failure = '';
     noteAnswer();
     show(latest);
+    void showFaults(act);
     if (turn % 5 === 0) void showContent(latest.has_puzzles);
   } catch (problem) {
     if (problem instanceof Refusal && problem.status === 401) return askForKey();

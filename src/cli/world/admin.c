@@ -77,7 +77,7 @@ json_t *admin_ask(const admin_call *call, const char *route, json_t *body, thron
     return web_request_finish(request, curl_easy_perform(request->curl), error);
 }
 
-static int ask_and_print(const admin_call *call, const char *route, json_t *body)
+int admin_print(const admin_call *call, const char *route, json_t *body)
 {
     throng_error error;
     json_t *answer = admin_ask(call, route, body, &error);
@@ -91,7 +91,7 @@ int admin_finish(const admin_call *call, const char *route, json_t *body)
 {
     json_object_set_new(body, "author",
                         json_string(call->author ? call->author : g_get_user_name()));
-    return ask_and_print(call, route, body);
+    return admin_print(call, route, body);
 }
 
 void admin_release(admin_call *call)
@@ -132,7 +132,7 @@ static int perform(int argc, char **argv)
             return command_reject("'%s' is not an id; see 'throng admin status'", argv[index]);
     }
     if (!action->keys[0])
-        return ask_and_print(&call, action->name, action == actions ? NULL : json_object());
+        return admin_print(&call, action->name, action == actions ? NULL : json_object());
     json_t *body = json_object();
     for (int index = 1; index < argc; index++)
         json_object_set_new(body, action->keys[index - 1],
@@ -144,9 +144,10 @@ static int perform(int argc, char **argv)
 
 int admin_command(int argc, char **argv)
 {
-    command commands[COUNT_OF(actions) + 7] = {
+    command commands[COUNT_OF(actions) + 8] = {
         [COUNT_OF(actions)] = {"actions", "List what steering and operators have done",
                                admin_actions_command},
+        {"faults", "List, retry or discard what has crashed game code", admin_faults_command},
         {"announce", "Tell steering of a crowd to come", admin_announce_command},
         {"cancel", "Call off an event or a reservation", admin_cancel_command},
         {"seed", "Give steering a history of player counts", admin_seed_command},

@@ -26,10 +26,15 @@ typedef struct admin_call {
 
 /* Asks /v1/admin/ROUTE, and takes the body, if there is one. Returns NULL on failure. */
 json_t *admin_ask(const admin_call *call, const char *route, json_t *body, throng_error *error);
+/* The same, and prints the answer. Returns the exit code. */
+int admin_print(const admin_call *call, const char *route, json_t *body);
 /* Signs the body with its author, asks, and prints the answer. Returns the exit code. */
 int admin_finish(const admin_call *call, const char *route, json_t *body);
 void admin_release(admin_call *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(admin_call, admin_release)
+
+/* admin_faults.c */
+int admin_faults_command(int argc, char **argv);
 
 /* admin_steering.c */
 int admin_actions_command(int argc, char **argv);

@@ -19,7 +19,7 @@ static bool find_minds(const char *url, const char *given_folder, char **module,
     g_autofree char *folder =
         given_folder ? game_find_folder(given_folder) : game_bundled_folder(name ? name : "");
     json_decref(about);
-    loaded_game *game = folder ? game_load(folder, NULL, error) : NULL;
+    loaded_game *game = folder ? game_load_files(folder, NULL, error) : NULL;
     *module = game ? g_strdup(game->bots_path) : NULL;
     game_free(game);
     if (!folder)

@@ -98,7 +98,7 @@ bool hosting_load_world(const char *world, world_flags *flags, host_options *opt
         return error_set(error, THRONG_INVALID,
                          "--set takes %zu bytes in all; put the rest in world.yaml",
                          sizeof((layout){0}).settings - 1);
-    options->game = game_load(folder, options->settings, error);
+    options->game = game_load_checked(folder, options->settings, error);
     return options->game && open_data(flags, options, error);
 }
 

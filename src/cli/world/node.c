@@ -1,13 +1,25 @@
 #include "cli/commands.h"
 #include "cli/world/hosting.h"
 
+static int check_game(const char *folder, const char *settings)
+{
+    throng_error error;
+    loaded_game *game = game_load(folder ? folder : ".", settings, &error);
+    int status = game ? EXIT_SUCCESS : command_fail(&error);
+    game_free(game);
+    return status;
+}
+
 int node_command(int argc, char **argv)
 {
     g_autofree char *log = NULL;
     g_autofree char *data = NULL;
+    g_autofree char *checked = NULL;
     int tag = 0;
     const GOptionEntry flags[] = {
         TAG_FLAG(tag),
+        {"check", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &checked,
+"Only load the game, with these lines of settings", "SETTINGS"},
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
          "Where a tick that crashes is kept (" DEFAULT_DATA ")", "DIR"},
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
@@ -22,11 +34,17 @@ int node_command(int argc, char **argv)
                                  1};
     if (!command_parse(&usage, flags, &argc, &argv))
         return EXIT_USAGE;
-    serving_prepare();
     g_autofree char *folder = argc > 1 ? game_find_folder(argv[1]) : NULL;
+    if (checked)
+        return check_game(folder, checked);
+    serving_prepare();
     host_options options = {
         .node = true, .folder = folder, .tag = tag, .data_folder = data ? data : DEFAULT_DATA};
     throng_error error;
-    return hosting_find_log(log, &options.redis, &error) ? hosting_run(&options)
-                                                         : command_fail(&error);
+    const char *inherited = getenv("THRONG_LOG");
+    if (!log && inherited && g_str_has_prefix(inherited, LOCAL_LOG_SCHEME))
+        g_strlcpy(options.local_log, inherited + strlen(LOCAL_LOG_SCHEME), sizeof options.local_log);
+    else if (!hosting_find_log(log, &options.redis, &error))
+        return command_fail(&error);
+    return hosting_run(&options);
 }

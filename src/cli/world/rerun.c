@@ -34,7 +34,7 @@ static char *choose_folder(const crash_file *file, const char *given, throng_err
 /* The file has its world's --set flags too. They are read here without loading any module. */
 static bool check_settings(const crash_file *file, const char *folder, throng_error *error)
 {
-    loaded_game *game = game_load_with(folder, file->plan.settings, &(throng_game){0}, error);
+    loaded_game *game = game_load_files(folder, file->plan.settings, error);
     if (!game)
         return false;
     bool is_named_after_game = !yaml_find(game->file, "module");

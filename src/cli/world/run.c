@@ -9,7 +9,7 @@
 
 #include <unistd.h>
 
-enum { LOOK_MS = 50 };
+enum { LOOK_MS = 20 };
 
 typedef struct run_flags {
     char *http, *udp, *log, *record;
@@ -144,7 +144,7 @@ int run_command(int argc, char **argv)
         {"nodes", 0, 0, G_OPTION_ARG_INT, &given.nodes,
          "Run shards on N nodes (1), with as many zones unless --shards says", "N"},
         {"log", 0, 0, G_OPTION_ARG_STRING, &given.log,
-         "Use this Redis, and processes in place of threads", "URL"},
+         "Use this Redis, and a process for each role", "URL"},
         LINK_FLAGS(given.link),
         {"watch", 0, 0, G_OPTION_ARG_NONE, &given.watch,
          "Build the game when its files change, and swap it in"},

@@ -108,6 +108,8 @@ static layout_shard *find_open(throng_director *director, uint32_t id, bool zone
                   id);
     else if (zone_only && shard->role != SHARD_ZONE)
         error_set(error, THRONG_INVALID, "shard %u is not a zone; see 'throng admin status'", id);
+    else if (zone_only && layout_find_suspension(&director->plan, id, 0))
+        error_set(error, THRONG_INVALID, "shard %u is suspended; see 'throng admin faults'", id);
     else
         return shard;
     return NULL;

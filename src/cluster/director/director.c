@@ -294,8 +294,10 @@ static void direct(throng_director *director)
     }
     if (director->has_term)
         members_review(director);
-    if ((director->changed || director->now_us - director->written_us >= HEARTBEAT_US) &&
-        may_write(director))
+    /* A new node starts only on hearing a beat, and after a fault a shard waits for one. */
+    bool is_due = director->now_us - director->written_us >= HEARTBEAT_US ||
+                  restraints_calm_us(director, 0) < TAKEOVER_US;
+    if ((director->changed || is_due) && may_write(director))
         write_frame(director);
     closing_remove_streams(director);
     if (director->must_sweep && director->is_in_charge) {

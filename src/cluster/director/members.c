@@ -14,6 +14,8 @@ enum {
     MOST_LEAD_US = 250000,
 };
 
+enum { OWN_NODE_US = 1000000 };
+
 static member *find_member(const throng_director *director, uint32_t id)
 {
     for (uint32_t index = 0; index < director->members.count; index++) {
@@ -38,7 +40,7 @@ static member *add_member(throng_director *director, uint32_t id)
 static bool heard_within(const throng_director *director, uint32_t id, uint64_t span_us)
 {
     const member *found = find_member(director, id);
-    return found && director->now_us - found->heard_us <= span_us;
+    return found && !found->is_dying && director->now_us - found->heard_us <= span_us;
 }
 
 bool director_hears(const throng_director *director, uint32_t id)
@@ -66,18 +68,15 @@ const shard_status *director_shard_status(const throng_director *director,
     return NULL;
 }
 
-static void take_culprit(throng_director *director, message *arrived)
+/* Its shards need not wait for its silence to be noticed. */
+static void take_fault(throng_director *director, cursor body)
 {
-    layout *plan = &director->plan;
-    if (plan->culprits.count == MOST_CULPRITS) {
-        plan->culprits.count--;
-        memmove(plan->culprits.items, plan->culprits.items + 1,
-                plan->culprits.count * sizeof(layout_culprit));
-    }
-    uint32_t shard = take_u32(&arrived->body);
-    *ARRAY_PUSH(plan->culprits) = (layout_culprit){
-        .shard = shard, .entity = arrived->from, .cause = take_u64(&arrived->body)};
-    director->changed = true;
+    game_fault fault;
+    member *node = fault_read(body, &fault) ? find_member(director, fault.node) : NULL;
+    if (!node)
+        return;
+    node->is_dying = true;
+    restraints_add(director, &fault);
 }
 
 /* Play goes on while there is no director, and the next one must take it up where it has got to. */
@@ -91,8 +90,10 @@ void members_take_messages(throng_director *director, cursor batch)
 {
     for (message arrived; message_read(&batch, &arrived);) {
         process_status status = {0};
-        if (arrived.kind == MESSAGE_CULPRIT && director->state == DIRECTOR_ACTIVE) {
-            take_culprit(director, &arrived);
+        if (arrived.kind == MESSAGE_FAULT && director->state == DIRECTOR_ACTIVE) {
+            take_fault(director, arrived.body);
+        } else if (arrived.kind == MESSAGE_LIFT && director->state == DIRECTOR_ACTIVE) {
+            restraints_lift(director, take_u64(&arrived.body));
         } else if (arrived.kind == MESSAGE_STATUS && status_read(arrived.body, &status) &&
                    status.id && (!status.nonce || status.nonce == director->plan.nonce)) {
             catch_up_with(director, &status);
@@ -149,6 +150,7 @@ uint32_t members_quietest_node(const throng_director *director, uint32_t except)
     for (uint32_t index = 0; index < director->plan.nodes.count; index++) {
         const layout_node *node = &director->plan.nodes.items[index];
         uint32_t load = load_of(&director->plan, node->id) + (node->draining ? 1U << 30 : 0);
+        load += restraints_suspect_node(director, node->id) ? 1U << 29 : 0;
         if (node->id != except && load < least &&
             heard_within(director, node->id, NODE_SILENCE_US)) {
             best = node->id;
@@ -166,7 +168,7 @@ static void admit_node(throng_director *director, uint32_t id)
     assert(!layout_find_node(plan, id));
     *ARRAY_PUSH(plan->nodes) = (layout_node){.id = id};
     director->changed = true;
-    while (!director->options.is_steered) {
+    while (!director->options.is_steered && restraints_calm_us(director, 0) > OWN_NODE_US) {
         layout_shard *taken = NULL;
         uint32_t most = load_of(plan, id) + 4;
         for (uint32_t index = 0; index < plan->nodes.count; index++) {
@@ -185,6 +187,30 @@ static void admit_node(throng_director *director, uint32_t id)
     }
 }
 
+static uint32_t find_empty_node(const throng_director *director)
+{
+    uint32_t quietest = members_quietest_node(director, 0);
+    const layout_node *node = layout_find_node(&director->plan, quietest);
+    return node && !node->draining && !load_of(&director->plan, quietest) ? quietest : 0;
+}
+
+/* A shard that has crashed the game may again, so it waits a while for a node of its own. */
+static void place_shard(throng_director *director, layout_shard *shard, bool is_suspect)
+{
+    layout *plan = &director->plan;
+    const layout_node *node = layout_find_node(plan, shard->node);
+    bool is_at_risk = node && !is_suspect && restraints_suspect_node(director, node->id);
+    /* One that is refilling a stream must finish that, even if it is draining. */
+    if (node && ((!node->draining && !is_at_risk) || shard->custody.from_epoch))
+        return;
+    if (!node && restraints_calm_us(director, shard->id) < OWN_NODE_US && !find_empty_node(director))
+        return;
+    const layout_node *better = layout_find_node(plan, members_quietest_node(director, 0));
+    if (better && (!node || (!better->draining &&
+                             (node->draining || !restraints_suspect_node(director, better->id)))))
+        changes_assign(director, shard, better->id);
+}
+
 static void review_nodes(throng_director *director)
 {
     layout *plan = &director->plan;
@@ -192,21 +218,20 @@ static void review_nodes(throng_director *director)
     bool any_is_alive = false;
     for (uint32_t index = 0; !any_is_alive && index < plan->nodes.count; index++)
         any_is_alive = heard_within(director, plan->nodes.items[index].id, NODE_SILENCE_US);
-    for (uint32_t index = plan->nodes.count; any_is_alive && index-- > 0;) {
-        if (!heard_within(director, plan->nodes.items[index].id, NODE_SILENCE_US)) {
+    for (uint32_t index = plan->nodes.count; index-- > 0;) {
+        const member *node = find_member(director, plan->nodes.items[index].id);
+        if ((any_is_alive || (node && node->is_dying)) &&
+            !heard_within(director, plan->nodes.items[index].id, NODE_SILENCE_US)) {
             plan->nodes.items[index] = plan->nodes.items[--plan->nodes.count];
             director->changed = true;
         }
     }
-    for (uint32_t index = 0; index < plan->shards.count; index++) {
-        layout_shard *shard = &plan->shards.items[index];
-        const layout_node *node = layout_find_node(plan, shard->node);
-        /* One that is refilling a stream must finish that, even if it is draining. */
-        if (node && (!node->draining || shard->custody.from_epoch))
-            continue;
-        const layout_node *better = layout_find_node(plan, members_quietest_node(director, 0));
-        if (better && (!node || !better->draining))
-            changes_assign(director, shard, better->id);
+    for (int suspects = 1; suspects >= 0; suspects--) {
+        for (uint32_t index = 0; index < plan->shards.count; index++) {
+            layout_shard *shard = &plan->shards.items[index];
+            if (restraints_suspect(director, shard->id) == suspects)
+                place_shard(director, shard, suspects);
+        }
     }
 }
 
@@ -349,7 +374,8 @@ static void review_members(throng_director *director)
             status_release(&each->status);
             *each = director->members.items[--director->members.count];
         } else if (status->role == PROCESS_NODE) {
-            admit_node(director, status->id);
+            if (!each->is_dying)
+                admit_node(director, status->id);
         } else {
             layout_mirror *added = ARRAY_PUSH(plan->mirrors);
             *added = (layout_mirror){.id = status->id,
@@ -368,6 +394,7 @@ void members_review(throng_director *director)
     assert(director->state == DIRECTOR_ACTIVE && layout_find_shard(&director->plan, HOME_SHARD));
     review_members(director);
     review_nodes(director);
+    restraints_review(director);
     review_mirrors(director);
     review_instances(director);
     renew_ids(director);

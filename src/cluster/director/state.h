@@ -8,6 +8,7 @@
 typedef struct member {
     process_status status;
     uint64_t heard_us;
+    bool is_dying;     /* It has reported a fault. */
     uint32_t promised; /* Players who were sent to it, and that its status may not count yet. */
 } member;
 
@@ -84,6 +85,16 @@ void custody_review(throng_director *director);
 /* Takes closed shards out of the layout, and later their receipts. */
 void closing_review(throng_director *director);
 void closing_remove_streams(throng_director *director);
+
+/* restraints.c */
+void restraints_add(throng_director *director, const game_fault *fault);
+void restraints_lift(throng_director *director, uint64_t fault);
+void restraints_review(throng_director *director);
+/* How long ago a shard, or with 0 any, last had a fault. */
+uint64_t restraints_calm_us(const throng_director *director, uint32_t shard);
+/* Whether a shard, or any of a node's, has had one lately. */
+bool restraints_suspect(const throng_director *director, uint32_t shard);
+bool restraints_suspect_node(const throng_director *director, uint32_t node);
 
 /* members.c */
 void members_take_messages(throng_director *director, cursor batch);

@@ -103,8 +103,7 @@ void deliveries_insert(throng_keeper *keeper, const char *key, const char *diges
 delivery_verdict keeper_deliver(throng_keeper *keeper, const char *key, const char *digest,
                                 const backend_message *delivery, throng_error *error)
 {
-    /* Apart from the keys that the keeper makes. */
-    g_autofree char *own_key = g_strconcat("event ", key, NULL);
+    g_autofree char *own_key = g_strconcat(EVENT_KEY, key, NULL);
     transaction_begin(keeper, STORE_WRITE);
     /* One that was damaged has not taken effect, so sending it again puts it right. */
     STORE_RUN(keeper->kept,
@@ -124,8 +123,58 @@ delivery_verdict keeper_deliver(throng_keeper *keeper, const char *key, const ch
     return transaction_commit(keeper, error) ? verdict : DELIVERY_NOT_STORED;
 }
 
-void deliveries_mark_done(throng_keeper *keeper, uint64_t delivered, uint64_t tick)
+/* A retry is a delivery of its own, which is followed in turn. */
+static void trace(throng_keeper *keeper, const char *key, delivery_fate *fate)
 {
+    store_rows *row = STORE_QUERY(
+        keeper->kept,
+        "SELECT done_at, sequence, world_faults.number, state, id FROM world_deliveries "
+        "LEFT JOIN world_faults ON world_faults.world = $1 AND delivery = key "
+        "WHERE world_deliveries.world = $1 AND key = $2",
+        keeper->world, sql_text(key));
+    if (!store_next(row))
+        return;
+    if (store_is_null(row, 2)) {
+        fate->state = store_is_null(row, 1) ? "waiting" : "pending";
+        fate->state = store_is_null(row, 0) ? fate->state : "applied";
+        return;
+    }
+    fate->fault = store_integer(row, 2);
+    fate->state = store_integer(row, 3) == FAULT_DISCARDED ? "discarded" : "set_aside";
+    g_autofree char *retry = g_strconcat(RETRY_KEY, store_text(row, 4), NULL);
+    if (store_integer(row, 3) == FAULT_RETRIED)
+        trace(keeper, retry, fate);
+}
+
+bool keeper_trace_delivery(throng_keeper *keeper, const char *key, delivery_fate *fate,
+                           throng_error *error)
+{
+    g_autofree char *own_key = g_strconcat(EVENT_KEY, key, NULL);
+    *fate = (delivery_fate){0};
+    transaction_begin(keeper, STORE_READ);
+    trace(keeper, own_key, fate);
+    return transaction_commit(keeper, error);
+}
+
+uint64_t deliveries_count_settled(const throng_keeper *keeper)
+{
+    uint64_t settled = listing_counter(tracking_directory(keeper), COUNTER_DELIVERED);
+    cursor in_flight = cursor_over(keeper->in_flight.items, keeper->in_flight.count);
+    for (message each; message_read(&in_flight, &each);) {
+        game_fault fault = {0};
+        if (each.kind == MESSAGE_FAULT)
+            fault_read(each.body, &fault);
+        uint64_t sequence = each.kind == MESSAGE_DELIVERY
+                                ? backend_message_read(each.body).sequence
+                                : fault.sequence;
+        settled = sequence ? MIN(settled, sequence - 1) : settled;
+    }
+    return settled;
+}
+
+void deliveries_mark_done(throng_keeper *keeper, uint64_t tick)
+{
+    uint64_t delivered = deliveries_count_settled(keeper);
     int64_t world_us = (int64_t)(tick * keeper->game->tick_us);
     STORE_RUN(
         keeper->kept,
@@ -146,10 +195,12 @@ static void issue_if_present(throng_keeper *keeper, const char *account)
         g_hash_table_remove(keeper->present, account);
 }
 
-void deliveries_put_back(throng_keeper *keeper, backend_message delivery)
+void deliveries_put_back(throng_keeper *keeper, const char *id, backend_message delivery)
 {
-    if (!*delivery.account && !visitors_find_account(keeper, &delivery))
+    if (!*delivery.account && !visitors_find_account(keeper, &delivery)) {
+        fault_rows_keep_undelivered(keeper, id, &delivery);
         return;
+    }
     STORE_RUN(keeper->kept,
               "UPDATE world_deliveries SET sequence = NULL, done_at = NULL, account = $3, "
               "for_member = $4, payload = $5, checksum = sha256($5) "

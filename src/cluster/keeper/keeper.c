@@ -35,6 +35,7 @@ void keeper_destroy(throng_keeper *keeper)
     free(keeper->kicks.items);
     free(keeper->in_flight.items);
     free(keeper->joins.items);
+    free(keeper->reports.items);
     free(keeper->outbox.items);
     g_free(keeper);
 }
@@ -110,6 +111,8 @@ void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us)
         visitors_answer_joins(keeper);
         visitors_greet(keeper);
         visitors_repeat_kicks(keeper);
+        fault_rows_update(keeper);
+        verdicts_carry_out(keeper);
         transaction_tell_log(keeper);
         deliveries_send(keeper);
         if (keeper->phase == CUT_NONE && is_save_due(keeper))

@@ -10,6 +10,8 @@
 #include "model/wire/layout.h"
 #include "platform/store/store.h"
 
+#include <jansson.h>
+
 extern const char *const keeper_migrations[];
 
 /* The store, with the tables for worlds. `url` is NULL for SQLite in `folder`. */
@@ -106,6 +108,16 @@ typedef enum delivery_verdict {
 delivery_verdict keeper_deliver(throng_keeper *keeper, const char *key, const char *digest,
                                 const backend_message *delivery, throng_error *error);
 
+typedef struct delivery_fate {
+    /* "waiting" for its account, "pending", "applied" and saved, "set_aside" or "discarded". NULL
+       if the key is unknown. */
+    const char *state;
+    int64_t fault; /* The number of the last that it met, or 0. */
+} delivery_fate;
+
+bool keeper_trace_delivery(throng_keeper *keeper, const char *key, delivery_fate *fate,
+                           throng_error *error);
+
 /* A saved request of game code's. */
 typedef struct due_request {
     char id[48];
@@ -123,3 +135,12 @@ void keeper_take_requests(throng_keeper *keeper, uint32_t most, uint64_t patienc
 void keeper_postpone_request(throng_keeper *keeper, const char *id, uint64_t delay_us);
 /* Ends a request, and delivers `answer` unless that is NULL. */
 void keeper_settle_request(throng_keeper *keeper, const char *id, const backend_message *answer);
+
+/* Faults of game code -------------------------------------------------------------------------- */
+
+/* Up to `most` with numbers below `before`, the newest first, as docs/faults.md has them. NULL on
+   failure. */
+json_t *keeper_list_faults(throng_keeper *keeper, int64_t before, int64_t most, throng_error *error);
+/* Has one become FAULT_RETRIED or FAULT_DISCARDED. Number 0 retries all. Gives how many will. */
+bool keeper_judge_faults(throng_keeper *keeper, int64_t number, fault_state verdict, int64_t *count,
+                         throng_error *error);

@@ -61,6 +61,11 @@ static void upgrade_store(store *kept, const loaded_game *game, upgrade *up, con
                  "WHERE world = $1 AND id > $2 ORDER BY id LIMIT 1000",
                  "UPDATE world_requests SET payload = $3, checksum = sha256($3) "
                  "WHERE world = $1 AND id = $2");
+    upgrade_rows(kept, world, up, "world_faults",
+                 "SELECT id, payload, checksum = sha256(payload) FROM world_faults "
+                 "WHERE world = $1 AND id > $2 AND payload IS NOT NULL ORDER BY id LIMIT 1000",
+                 "UPDATE world_faults SET payload = $3, checksum = sha256($3) "
+                 "WHERE world = $1 AND id = $2");
     buffer image = {0};
     compress_bytes(cursor_over(messages->items, messages->count), &image);
     STORE_RUN(kept, "UPDATE world_saves SET messages = $2 WHERE world = $1", world,

@@ -39,7 +39,9 @@ static void store_message(throng_keeper *keeper, uint64_t serial, const message 
     if (held->kind == MESSAGE_REQUEST)
         requests_store(keeper, id, backend_message_read(held->body));
     else if (held->kind == MESSAGE_DELIVERY)
-        deliveries_put_back(keeper, backend_message_read(held->body));
+        deliveries_put_back(keeper, id, backend_message_read(held->body));
+    else if (held->kind == MESSAGE_FAULT)
+        fault_rows_store(keeper, held->body);
     else if (held->kind == MESSAGE_STRANDED)
         deliveries_keep_stranded(keeper, id, held->body);
 }
@@ -99,7 +101,7 @@ static bool write_image(throng_keeper *keeper, const world_image *image, throng_
         return transaction_commit(keeper, error);
     const throng_entity *directory = tracking_directory(keeper);
     uint64_t stored = store_integer(row, 1);
-    deliveries_mark_done(keeper, listing_counter(directory, COUNTER_DELIVERED), image->tick);
+    deliveries_mark_done(keeper, image->tick);
     store_unstored(keeper, directory, stored);
     STORE_RUN(kept,
               "UPDATE worlds SET saves = saves + 1, progress = $2, stored = $3, tick = $4, "
@@ -127,7 +129,7 @@ void save_cut(throng_keeper *keeper)
         status->saved_tick = image.tick;
         status->saved_entities = image.entities;
         status->saved_bytes = image.bytes.count;
-        keeper->done = listing_counter(tracking_directory(keeper), COUNTER_DELIVERED);
+        keeper->done = deliveries_count_settled(keeper);
         keeper->next_request_us = 0;
     } else {
         status->failures++;

@@ -19,6 +19,10 @@ typedef struct pending_kick {
     char *reason;
 } pending_kick;
 
+/* How the keys of some deliveries begin: a backend's events, and the retries of faults. */
+#define EVENT_KEY "event "
+#define RETRY_KEY "retry "
+
 enum { KEEPER_RETRY_US = 1000000 }; /* After the store has failed. */
 
 typedef enum cut_phase {
@@ -58,6 +62,13 @@ struct throng_keeper {
     uint64_t next_greeting_us;
     ARRAY(pending_kick) kicks;
 
+    buffer reports;          /* Of faults, that are not yet stored. */
+    uint64_t noted_fault; /* The newest restraint that has a row. */
+    uint64_t next_report_us;
+    uint32_t judged_build;
+    bool faults_are_settled; /* No row waits for its verdict to be carried out. */
+    uint64_t next_verdicts_us;
+
     uint64_t issued, sent, delivered, done; /* Sequence numbers of deliveries. */
     uint64_t progress_us;
     uint64_t next_request_us; /* When the store may next hold one that is due. */
@@ -88,7 +99,6 @@ __attribute__((format(printf, 2, 3))) void transaction_note_damage(throng_keeper
 void save_cut(throng_keeper *keeper);
 
 /* visitors.c */
-void visitors_take_joins(throng_keeper *keeper, cursor batch);
 void visitors_answer_joins(throng_keeper *keeper);
 void visitors_note_change(throng_keeper *keeper, const throng_entity *avatar);
 /* Sends away those of the arrivals who are banned, and gives the rest what waited for them. */
@@ -105,11 +115,26 @@ void deliveries_insert(throng_keeper *keeper, const char *key, const char *diges
                        const backend_message *delivery);
 /* Numbers the deliveries that wait for this account; "" for those to entities. */
 void deliveries_issue(throng_keeper *keeper, const char *account);
-/* Notes which deliveries a cut holds. */
-void deliveries_mark_done(throng_keeper *keeper, uint64_t delivered, uint64_t tick);
+/* How many a complete cut holds with none of them still on its way, and noting those. */
+uint64_t deliveries_count_settled(const throng_keeper *keeper);
+void deliveries_mark_done(throng_keeper *keeper, uint64_t tick);
 /* These keep what found no recipient in the world, if that may come back with an avatar. */
-void deliveries_put_back(throng_keeper *keeper, backend_message delivery);
+void deliveries_put_back(throng_keeper *keeper, const char *id, backend_message delivery);
 void deliveries_keep_stranded(throng_keeper *keeper, const char *key, cursor returned);
+
+/* fault_rows.c */
+/* Records what dying nodes have reported, and what the layout restrains. */
+void fault_rows_update(throng_keeper *keeper);
+/* These two are for within a transaction. The first takes a shard's record. */
+void fault_rows_store(throng_keeper *keeper, cursor body);
+void fault_rows_keep_undelivered(throng_keeper *keeper, const char *id,
+                                 const backend_message *delivery);
+/* A fault's id as the store has it. Free it with g_free. */
+char *fault_rows_format_id(uint64_t id);
+const fault_restraint *fault_rows_find_restraint(const throng_keeper *keeper, const char *id);
+
+/* verdicts.c */
+void verdicts_carry_out(throng_keeper *keeper);
 
 /* requests.c. For within a transaction. */
 void requests_store(throng_keeper *keeper, const char *id, backend_message request);

@@ -66,6 +66,19 @@ const char *const keeper_migrations[] = {
     "ALTER TABLE world_deliveries ADD COLUMN for_member BIGINT NOT NULL DEFAULT 0;"
     "ALTER TABLE world_deliveries ADD COLUMN missed BIGINT NOT NULL DEFAULT 0;"
 
+    /* Faults of game code. `origin` is the one for whose sake this was set aside. `payload` is that
+       of a message while it is kept, and `delivery` its key if it was one. `verdict` is the state
+       that it is to reach, or 0. */
+    "CREATE TABLE world_faults (number BIGSERIAL PRIMARY KEY, world TEXT NOT NULL,"
+    "  id TEXT NOT NULL, origin TEXT NOT NULL, at BIGINT NOT NULL, shard BIGINT NOT NULL,"
+    "  build BIGINT NOT NULL, kind BIGINT NOT NULL, entity BIGINT NOT NULL,"
+    "  account TEXT NOT NULL DEFAULT '', type TEXT NOT NULL DEFAULT '', fields TEXT, report TEXT,"
+    "  state BIGINT NOT NULL DEFAULT 0, verdict BIGINT NOT NULL DEFAULT 0,"
+    "  sender BIGINT NOT NULL DEFAULT 0, returned BIGINT NOT NULL DEFAULT 0, delivery TEXT,"
+    "  payload BYTEA, checksum BYTEA, UNIQUE (world, id));"
+    "CREATE INDEX world_faults_open ON world_faults (world, state, verdict);"
+    "CREATE INDEX world_faults_delivery ON world_faults (world, delivery);"
+
     /* `done_at` is in the world's own time, and a request's `due_at` in its keeper's. */
     "UPDATE world_deliveries SET done_at = (SELECT tick * tick_us FROM worlds WHERE name = world)"
     "  WHERE done_at IS NOT NULL;",

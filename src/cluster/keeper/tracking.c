@@ -5,7 +5,7 @@
    that it is the last. Nothing in the other shards' frames can then depend on a later one. */
 #include "cluster/keeper/state.h"
 
-enum { SILENCE_US = 250000 };
+enum { SILENCE_US = 250000, MOST_WAITING_BYTES = 4 << 20 };
 
 static kept_stream *find_stream(const throng_keeper *keeper, uint32_t id)
 {
@@ -99,11 +99,21 @@ static void apply_what_is_in_time(throng_keeper *keeper)
     keeper->news.count = held;
 }
 
+/* A join that goes unanswered is repeated by its mirror. */
+static void take_push(throng_keeper *keeper, cursor push)
+{
+    for (message each; message_read(&push, &each);) {
+        buffer *waiting = each.kind == MESSAGE_FAULT ? &keeper->reports : &keeper->joins;
+        if (waiting->count < MOST_WAITING_BYTES)
+            put_bytes(waiting, each.whole.at, each.whole.left);
+    }
+}
+
 static void take_news(throng_keeper *keeper, const log_news *news)
 {
     kept_stream *stream = find_stream(keeper, news->stream);
     if (news->kind == NEWS_MESSAGES) {
-        visitors_take_joins(keeper, log_cursor(news->bytes));
+        take_push(keeper, log_cursor(news->bytes));
     } else if (news->stream == DIRECTOR_ADDRESS) {
         take_layout(keeper, news);
     } else if (news->kind == NEWS_RESTART) {

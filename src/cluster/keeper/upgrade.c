@@ -169,6 +169,11 @@ static bool upgrade_body(upgrade *up, const message *saved, buffer *out)
         put_bytes(out, body.at, body.left - payload.left);
         return upgrade_payload(up, payload, out);
     }
+    game_fault fault;
+    if (saved->kind == MESSAGE_FAULT && fault_read(body, &fault) && fault.payload.left) {
+        put_bytes(out, body.at, body.left - fault.payload.left);
+        return upgrade_payload(up, fault.payload, out);
+    }
     if (saved->kind != MESSAGE_DEPARTED) {
         put_bytes(out, body.at, body.left);
         return true;

@@ -3,8 +3,6 @@
 
 #include "model/entities/family.h"
 
-enum { MOST_WAITING_JOIN_BYTES = 4 << 20 };
-
 static account_ban read_ban(throng_keeper *keeper, const char *account)
 {
     account_ban ban = {0};
@@ -89,13 +87,6 @@ static void answer_join(throng_keeper *keeper, cursor join, uint64_t stored)
     put_blob(out, family.at, family.left);
     put_bytes(out, join.at, join.left);
     message_end(out, start);
-}
-
-/* A join that goes unanswered is repeated by its mirror. */
-void visitors_take_joins(throng_keeper *keeper, cursor batch)
-{
-    if (keeper->joins.count < MOST_WAITING_JOIN_BYTES)
-        put_bytes(&keeper->joins, batch.at, batch.left);
 }
 
 /* One that the store failed on must not be answered, since that would pass for an account with no

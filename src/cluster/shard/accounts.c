@@ -24,6 +24,8 @@ static throng_id make_avatar(throng_world *world, const char *account)
     avatar->resting = true; /* So that no tick meets it before its join. */
     entity_set_wide(avatar, HEAD_OWNER, avatar->id);
     entity_attach(avatar, ATTACHED_ACCOUNT, 0, cursor_over(account, strlen(account) + 1));
+    uint64_t born_us = world->tick * world->game->tick_us;
+    entity_attach(avatar, ATTACHED_BORN, 0, cursor_over(&born_us, sizeof born_us));
     return avatar->id;
 }
 

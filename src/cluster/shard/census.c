@@ -168,7 +168,7 @@ static throng_entity *next_owned(const census *of_type, uint32_t index)
 {
     for (; index < of_type->members.count; index++) {
         throng_entity *entity = of_type->members.items[index];
-        if (entity->standing == ENTITY_OWNED && !entity->resting)
+        if (entity->standing == ENTITY_OWNED && !entity->resting && !entity->is_quarantined)
             return entity;
     }
     return NULL;
@@ -176,11 +176,15 @@ static throng_entity *next_owned(const census *of_type, uint32_t index)
 
 void *throng_entity_first(throng_world *world, uint32_t type)
 {
-    return next_owned(&world->censuses[type], 0);
+    throng_entity *first = next_owned(&world->censuses[type], 0);
+    calls_note_step(world, NULL, first);
+    return first;
 }
 
 void *throng_entity_next(void *entity)
 {
     const throng_entity *previous = entity;
-    return next_owned(census_of(previous), previous->slot);
+    throng_entity *next = next_owned(census_of(previous), previous->slot);
+    calls_note_step(world_of(previous), previous, next);
+    return next;
 }

@@ -66,8 +66,10 @@ void directory_note_destroyed(throng_world *world, const throng_entity *entity)
 void directory_found_world(throng_world *world)
 {
     entities_spawn(world, DIRECTORY_ID, &world->game->schema->builtin, (throng_place){0});
+    calls_begin(world, CALL_START, NULL, (call_details){0});
     if (world->game->callbacks.start)
         world->game->callbacks.start(world, NULL, 0);
+    calls_end(world);
 }
 
 /* Instances -------------------------------------------------------------------------------------
@@ -133,10 +135,13 @@ static void admit(throng_world *world, throng_entity *directory, const message *
         return;
     throng_id instance = find_instance(world, directory, purpose, area->capacity, arrived->from);
     if (!instance) {
+        if (!calls_begin(world, CALL_ENTER, directory, (call_details){.from = arrived->from}))
+            return;
         instance = entities_spawn(world, 0, &world->game->schema->builtin, (throng_place){0})->id;
         entity_attach(directory, ATTACHED_INSTANCE, instance, purpose);
         if (world->game->callbacks.start)
             world->game->callbacks.start(world, area->name, instance);
+        calls_end(world);
     }
     throng_group_add(world, instance, arrived->from);
     events_write(world, ROUTE_SYSTEM, MESSAGE_ADMIT, arrived->from, instance, position);

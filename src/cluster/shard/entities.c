@@ -59,24 +59,26 @@ throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_ty
 
 void *throng_entity_spawn(throng_world *world, uint32_t type, throng_place place)
 {
-    return entities_spawn(world, 0, &world->game->schema->types.items[type], place);
+    throng_entity *entity = entities_spawn(world, 0, &world->game->schema->types.items[type], place);
+    calls_note_spawn(world, entity->id);
+    return entity;
 }
 
 const void *throng_entity_see(const throng_world *world, uint32_t type, throng_id id)
 {
     const throng_entity *entity = table_find(&world->table, id);
-    return entity && entity->type->index == type ? entity : NULL;
+    return world_shows(entity) && entity->type->index == type ? entity : NULL;
 }
 
 void *throng_entity_edit(throng_world *world, uint32_t type, throng_id id)
 {
     throng_entity *entity = world_owned(world, id);
-    return entity && entity->type->index == type ? entity : NULL;
+    return world_shows(entity) && entity->type->index == type ? entity : NULL;
 }
 
 bool throng_exists(const throng_world *world, throng_id entity)
 {
-    return table_find(&world->table, entity);
+    return world_shows(table_find(&world->table, entity));
 }
 
 throng_place throng_where(const throng_world *world, throng_id entity)
@@ -90,7 +92,7 @@ throng_place throng_where(const throng_world *world, throng_id entity)
 throng_entity *entities_editable(const throng_world *world, throng_id id)
 {
     throng_entity *entity = world_owned(world, id);
-    return entity && entity->type != &world->game->schema->builtin ? entity : NULL;
+    return world_shows(entity) && entity->type != &world->game->schema->builtin ? entity : NULL;
 }
 
 void entities_destroy(throng_world *world, throng_entity *entity)
@@ -121,7 +123,7 @@ bool throng_destroy(throng_world *world, throng_id entity)
 
 bool throng_move(throng_world *world, throng_id entity, throng_vec3 step)
 {
-    throng_entity *found = world_owned(world, entity);
+    throng_entity *found = entities_editable(world, entity);
     if (!found || !found->type->position || !isfinite(step.x + step.y + step.z))
         return false;
     if (step.x != 0 || step.y != 0 || step.z != 0)
@@ -133,7 +135,7 @@ bool throng_move(throng_world *world, throng_id entity, throng_vec3 step)
 uint32_t throng_walk(throng_world *world, throng_id entity, throng_vec3 goal, float speed,
                      throng_vec3 *memory)
 {
-    throng_entity *found = world_owned(world, entity);
+    throng_entity *found = entities_editable(world, entity);
     if (!found || !found->type->position)
         return THRONG_PATH_NONE;
     throng_vec3 from = entity_position(found);
@@ -155,7 +157,7 @@ static void set_for_family(throng_entity *entity, uint32_t offset, uint64_t valu
 
 bool throng_teleport(throng_world *world, throng_id entity, throng_place place)
 {
-    throng_entity *found = world_owned(world, entity);
+    throng_entity *found = entities_editable(world, entity);
     if (!found || !found->type->position || entity_wide(found, HEAD_PARENT))
         return false;
     /* An instance is the group of the avatars in it, and lasts while it has any. */

@@ -15,8 +15,8 @@ void events_write_payload(throng_world *world, throng_payload payload, buffer *o
     patch_write_whole(out, world->sent_words.items, count);
 }
 
-void events_call(throng_world *world, void (*callback)(throng_world *, const throng_event *),
-                 throng_id to, throng_id from, cursor payload)
+void events_call_with(throng_world *world, void (*callback)(throng_world *, const throng_event *),
+                      throng_id to, throng_id from, cursor payload)
 {
     const schema *described = world->game->schema;
     uint64_t type = take_varint(&payload);
@@ -34,6 +34,19 @@ void events_call(throng_world *world, void (*callback)(throng_world *, const thr
                                     .from = from,
                                     .words = world->received_words.items,
                                     .seen_tick = seen_tick});
+}
+
+void events_call(throng_world *world, call_kind kind, throng_entity *to, call_details details)
+{
+    if (!calls_begin(world, kind, to, details))
+        return;
+    const throng_game *game = &world->game->callbacks;
+    if (kind == CALL_INPUT)
+        events_call_with(world, game->input, to->id, details.from, details.payload);
+    else
+        events_call_with(world, details.is_returned ? game->returned : game->event, to->id, details.from,
+                  details.payload);
+    calls_end(world);
 }
 
 /* Game code may name any entity as `from`, but only one that is here can keep order. */

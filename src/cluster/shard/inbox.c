@@ -5,66 +5,31 @@
 
 enum { MOST_PUSHED_BYTES_A_TICK = 4 << 20 };
 
-bool inbox_enter_game(throng_world *world, throng_id entity, uint64_t cause, bool is_timer)
-{
-    breadcrumb *trail = world->hooks->trail;
-    if (trail) {
-        atomic_store_explicit(&trail->shard, world->self.id, memory_order_relaxed);
-        atomic_store_explicit(&trail->entity, entity, memory_order_relaxed);
-        atomic_store_explicit(&trail->cause, cause, memory_order_relaxed);
-    }
-    inbox_leave_game(world);
-    world->speaker = entity;
-    for (uint32_t index = 0; index < world->plan->culprits.count; index++) {
-        const layout_culprit *culprit = &world->plan->culprits.items[index];
-        if ((!is_timer || culprit->shard == world->self.id) && culprit->entity == entity &&
-            culprit->cause == cause) {
-            throng_log(world,
-                       "set aside a message or timer for entity %" G_GUINT64_FORMAT
-                       ", which crashed or hung the game",
-                       entity);
-            return false;
-        }
-    }
-    return true;
-}
-
-void inbox_leave_game(throng_world *world)
-{
-    world->speaker = 0;
-    breadcrumb *trail = world->hooks->trail;
-    if (trail)
-        atomic_store_explicit(&trail->serial,
-                              atomic_load_explicit(&trail->serial, memory_order_relaxed) + 1,
-                              memory_order_release);
-}
-
 static void take_returned(throng_world *world, throng_entity *entity, message *arrived)
 {
     if (arrived->kind <= MESSAGE_GROUP_TELL && entity->type != &world->game->schema->builtin)
-        events_call(world, world->game->callbacks.returned, entity->id, arrived->from,
-                    arrived->body);
+        events_call(world, CALL_RETURNED, entity, (call_details){.from = arrived->from, .is_returned = true, .payload = arrived->body});
     else if (arrived->kind == MESSAGE_JOINED_GROUP)
         throng_group_remove(world, entity->id, arrived->from);
     else if (arrived->kind == MESSAGE_JOIN || arrived->kind == MESSAGE_DELIVERY)
         directory_take(world, entity, arrived);
 }
 
-static void take(throng_world *world, throng_entity *entity, message *arrived, bool set_aside)
+static void take(throng_world *world, throng_entity *entity, message *arrived)
 {
     bool builtin = entity->type == &world->game->schema->builtin;
-    if (message_is_event(arrived->kind) && (builtin || set_aside)) {
+    if (message_is_event(arrived->kind) && builtin) {
         if (arrived->route != ROUTE_RETURNED)
             events_return(world, arrived);
     } else if (arrived->route == ROUTE_RETURNED) {
         take_returned(world, entity, arrived);
     } else if (arrived->kind == MESSAGE_EVENT) {
-        events_call(world, world->game->callbacks.event, entity->id, arrived->from, arrived->body);
+        events_call(world, CALL_EVENT, entity, (call_details){.from = arrived->from, .payload = arrived->body});
+    } else if (arrived->kind == MESSAGE_VERDICT) {
+        faults_take_verdict(world, entity, arrived->body);
     } else if (entity->id == DIRECTORY_ID) {
-        if (!set_aside)
             directory_take(world, entity, arrived);
     } else if (arrived->kind == MESSAGE_DELIVERY) {
-        if (!set_aside)
             outside_deliver(world, entity, arrived->body);
     } else if (arrived->kind == MESSAGE_ADMIT) {
         throng_teleport(
@@ -74,15 +39,18 @@ static void take(throng_world *world, throng_entity *entity, message *arrived, b
                (arrived->kind >= MESSAGE_ADD_MEMBER && arrived->kind <= MESSAGE_LEFT_GROUP)) {
         groups_take(world, entity, arrived);
     } else {
-        sessions_take(world, entity, arrived, set_aside);
+        sessions_take(world, entity, arrived);
     }
 }
 
 static void deliver(throng_world *world, throng_entity *entity, message *arrived, uint64_t cause)
 {
-    bool allowed = inbox_enter_game(world, entity->id, cause, false);
-    take(world, entity, arrived, !allowed);
-    inbox_leave_game(world);
+    world->speaker = entity->id;
+    world->arrived = arrived;
+    world->cause = cause;
+    take(world, entity, arrived);
+    world->speaker = 0;
+    world->arrived = NULL;
 }
 
 /* A cause must be the same when the message comes again after a crash, and for no other. */
@@ -156,14 +124,14 @@ static bool read_batches(const log_news *push, message *batches)
 }
 
 /* Shards come before mirrors, so that an input finds an avatar that has just been handed here. */
-void inbox_take_all(throng_world *world, log_news_list *pushes, uint64_t frame_number)
+void inbox_take_all(throng_world *world, log_news_list *pushes, uint64_t last_tick)
 {
     buffer batch = {0};
     channels_take_local(&world->channels, &batch);
     if (world->revision != world->plan->revision)
         channels_take_back(&world->channels, world->plan, &batch);
     world->revision = world->plan->revision;
-    take_batch(world, &batch, frame_number);
+    take_batch(world, &batch, last_tick);
 
     message batches;
     for (uint32_t index = 0, bytes = 0; index < pushes->count; index++) {

@@ -155,6 +155,7 @@ static void send_status(throng_node *node)
 {
     process_status report = node->options.identity;
     report.role = PROCESS_NODE;
+    report.build = node->options.game->build;
     report.world_us = node->clock.now_us;
     report.nonce = node->plan.nonce;
     report.revision = node->plan.revision;

@@ -67,19 +67,21 @@ void outside_take(throng_world *world, throng_entity *directory, message *arrive
         take_stored(directory, arrived->body);
     else if (arrived->kind == MESSAGE_DELIVERY)
         pass_on(world, directory, arrived);
-    else if (arrived->kind == MESSAGE_REQUEST ||
+    else if (arrived->kind == MESSAGE_REQUEST || arrived->kind == MESSAGE_FAULT ||
              (arrived->kind == MESSAGE_STRANDED && world->game->callbacks.returned))
         outside_hold_for_store(world, directory, 0, arrived);
 }
 
-void outside_deliver(throng_world *world, const throng_entity *entity, cursor body)
+void outside_deliver(throng_world *world, throng_entity *entity, cursor body)
 {
     backend_message delivery = backend_message_read(body);
-    const throng_game *game = &world->game->callbacks;
-    throng_id to = delivery.for_member ? delivery.entity : entity->id;
-    if (entities_editable(world, to))
-        events_call(world, delivery.returned ? game->returned : game->event, to, delivery.missed,
-                    delivery.payload);
+    throng_entity *to = delivery.for_member ? world_owned(world, delivery.entity) : entity;
+    if (to && to->type != &world->game->schema->builtin)
+        events_call(world, CALL_DELIVERY, to,
+                    (call_details){.from = delivery.missed,
+                                   .sequence = delivery.sequence,
+                                   .is_returned = delivery.returned,
+                                   .payload = delivery.payload});
 }
 
 bool throng_request(throng_world *world, throng_id from, const char *service,

@@ -24,6 +24,34 @@ static void mark_away(throng_world *world, throng_entity *avatar)
     timers_start(avatar, TIMER_GRACE, world_ticks_in(world, world->game->grace_seconds));
 }
 
+static void refuse(throng_world *world, uint32_t mirror, uint64_t session, cursor why)
+{
+    world->scratch.count = 0;
+    message_write_refusal(&world->scratch, mirror, session, why);
+    send_to_mirror(world, mirror);
+}
+
+static void disconnect(throng_world *world, throng_entity *avatar, cursor why)
+{
+    refuse(world, avatar->words[HEAD_MIRROR], entity_wide(avatar, HEAD_SESSION), why);
+    mark_away(world, avatar);
+}
+
+void sessions_disconnect(throng_world *world, throng_entity *avatar, const char *why)
+{
+    disconnect(world, avatar, cursor_over(why, strlen(why)));
+}
+
+static void refuse_held(throng_world *world, throng_entity *avatar, uint32_t mirror,
+                        uint64_t session)
+{
+    const char *why = faults_explain(avatar);
+    refuse(world, mirror, session, cursor_over(why, strlen(why)));
+    /* No tick may meet one that `join` has not. */
+    if (!avatar->is_quarantined && !entity_wide(avatar, HEAD_SESSION))
+        entities_destroy(world, avatar);
+}
+
 /* Takes up again what the avatar's departure ended. This runs on the home shard. */
 static void settle_back_in(throng_world *world, throng_entity *avatar)
 {
@@ -36,32 +64,43 @@ static void settle_back_in(throng_world *world, throng_entity *avatar)
     free(family.items);
 }
 
-static void take_join(throng_world *world, throng_entity *avatar, cursor body, bool set_aside)
+static void attach(throng_world *world, throng_entity *avatar, uint32_t mirror,
+                   const join_ticket *ticket)
 {
-    join_ticket ticket;
-    uint32_t mirror = take_u32(&body);
-    if (!ticket_read(&body, &ticket) || !entities_editable(world, avatar->id))
-        return;
     uint64_t current = entity_wide(avatar, HEAD_SESSION);
     *ARRAY_PUSH(world->joined) =
-        (joined_player){.avatar = avatar->id, .session = ticket.session, .mirror = mirror};
+        (joined_player){.avatar = avatar->id, .session = ticket->session, .mirror = mirror};
     /* One that comes from the store has no connection to defend, and its session may be of another
        run. */
     bool is_back = entity_detach(avatar, ATTACHED_TIMER, TIMER_RETURN);
-    if (ticket.session < current && !is_back)
+    if (ticket->session < current && !is_back)
         return;
-    entity_set_wide(avatar, HEAD_SESSION, ticket.session);
+    entity_set_wide(avatar, HEAD_SESSION, ticket->session);
     entity_set_word(avatar, HEAD_MIRROR, mirror);
     entity_detach(avatar, ATTACHED_TIMER, TIMER_GRACE);
     if (is_back)
         settle_back_in(world, avatar);
     const throng_game *game = &world->game->callbacks;
     void (*greet)(throng_world *, throng_id, const char *) = is_back ? game->rejoin : game->join;
-    if ((is_back || !current) && greet && !set_aside)
-        greet(world, avatar->id, ticket.name);
+    if ((is_back || !current) && greet)
+        greet(world, avatar->id, ticket->name);
 }
 
-static void take_input(throng_world *world, throng_entity *avatar, cursor body, bool set_aside)
+static void take_join(throng_world *world, throng_entity *avatar, cursor body)
+{
+    join_ticket ticket;
+    uint32_t mirror = take_u32(&body);
+    if (!ticket_read(&body, &ticket) || avatar->type == &world->game->schema->builtin)
+        return;
+    if (!calls_begin(world, CALL_JOIN, avatar, (call_details){0})) {
+        refuse_held(world, avatar, mirror, ticket.session);
+        return;
+    }
+    attach(world, avatar, mirror, &ticket);
+    calls_end(world);
+}
+
+static void take_input(throng_world *world, throng_entity *avatar, cursor body)
 {
     uint64_t session = take_u64(&body);
     uint32_t number = take_u32(&body);
@@ -69,8 +108,7 @@ static void take_input(throng_world *world, throng_entity *avatar, cursor body, 
         number != avatar->words[HEAD_LAST_INPUT] + 1)
         return;
     entity_set_word(avatar, HEAD_LAST_INPUT, number);
-    if (!set_aside)
-        events_call(world, world->game->callbacks.input, avatar->id, avatar->id, body);
+    events_call(world, CALL_INPUT, avatar, (call_details){.from = avatar->id, .payload = body});
 }
 
 static bool has_room_for_mail(const throng_entity *avatar)
@@ -120,20 +158,16 @@ static void take_leave(throng_world *world, throng_entity *avatar, cursor body)
         mark_away(world, avatar);
 }
 
-static void take_kick(throng_world *world, throng_entity *avatar, cursor why, bool set_aside)
+static void take_kick(throng_world *world, throng_entity *avatar, cursor why)
 {
-    world->scratch.count = 0;
-    message_write_refusal(&world->scratch, avatar->words[HEAD_MIRROR],
-                          entity_wide(avatar, HEAD_SESSION), why);
-    send_to_mirror(world, avatar->words[HEAD_MIRROR]);
-    entity_set_word(avatar, HEAD_MIRROR, 0);
-    sessions_end(world, avatar, !set_aside);
+    disconnect(world, avatar, why);
+    sessions_end(world, avatar, true);
 }
 
-void sessions_take(throng_world *world, throng_entity *avatar, message *arrived, bool set_aside)
+void sessions_take(throng_world *world, throng_entity *avatar, message *arrived)
 {
     if (arrived->kind == MESSAGE_INPUT)
-        take_input(world, avatar, arrived->body, set_aside);
+        take_input(world, avatar, arrived->body);
     else if (arrived->kind == MESSAGE_STEPS_AHEAD)
         take_steps_ahead(avatar, arrived->body);
     else if (arrived->kind == MESSAGE_TELL)
@@ -141,17 +175,23 @@ void sessions_take(throng_world *world, throng_entity *avatar, message *arrived,
     else if (arrived->kind == MESSAGE_MAIL_READ)
         drop_read_mail(avatar, take_u32(&arrived->body));
     else if (arrived->kind == MESSAGE_JOIN)
-        take_join(world, avatar, arrived->body, set_aside);
+        take_join(world, avatar, arrived->body);
     else if (arrived->kind == MESSAGE_KICK)
-        take_kick(world, avatar, arrived->body, set_aside);
+        take_kick(world, avatar, arrived->body);
     else if (arrived->kind == MESSAGE_LEAVE)
         take_leave(world, avatar, arrived->body);
 }
 
 void sessions_end(throng_world *world, throng_entity *avatar, bool calls_game)
 {
-    if (world->game->callbacks.leave && calls_game)
+    if (calls_game && !calls_begin(world, CALL_LEAVE, avatar, (call_details){0})) {
+        timers_start(avatar, TIMER_GRACE, 1);
+        return;
+    }
+    if (calls_game && world->game->callbacks.leave)
         world->game->callbacks.leave(world, avatar->id);
+    if (calls_game)
+        calls_end(world);
     if (!throng_account(world, avatar->id))
         return;
     accounts_note_gone(world, avatar, world->plan->run != 0);

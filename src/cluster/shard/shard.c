@@ -12,6 +12,7 @@ throng_shard *shard_create(const loaded_game *game, const shard_hooks *hooks, lo
     world->table.schema = game->schema;
     world->game = game;
     world->hooks = hooks;
+    world->trail = hooks->trail ? hooks->trail : &world->own_trail;
     world->plan = plan;
     world->self = *self;
     world->censuses = memory_new(game->schema->builtin.index + 1, sizeof(census));
@@ -56,6 +57,7 @@ void shard_destroy(throng_shard *shard)
         world->sent_words.items,
         world->received_words.items,
         world->nearby.items,
+        world->spawners.items,
         shard->to_restate.items,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
@@ -185,7 +187,23 @@ static bool awaits_neighbours(throng_shard *shard)
     return false;
 }
 
-static void run_game(throng_shard *shard)
+static bool is_unfounded(const throng_world *world)
+{
+    return world->self.role == SHARD_HOME && !world->plan->is_restored &&
+           !world_owned(world, DIRECTORY_ID);
+}
+
+static void call_tick(throng_world *world)
+{
+    faults_obey(world);
+    if (!world->game->callbacks.tick || world->self.role == SHARD_DIRECTORY || world->suspension)
+        return;
+    calls_begin(world, CALL_TICK, NULL, (call_details){0});
+    world->game->callbacks.tick(world);
+    calls_end(world);
+}
+
+static void run_game(throng_shard *shard, uint64_t last_tick)
 {
     throng_world *world = &shard->world;
     const tick_inputs inputs = {.game = world->game,
@@ -194,22 +212,21 @@ static void run_game(throng_shard *shard)
                                 .pushes = &shard->pushes,
                                 .shard = world->self.id,
                                 .tick = world->tick};
-    breadcrumb *trail = world->hooks->trail;
-    if (trail)
-        trail->tick = &inputs;
-    if (world->self.role == SHARD_HOME && !world->plan->is_restored &&
-        !world_owned(world, DIRECTORY_ID)) {
+    world->trail->ticks++;
+    world->trail->tick = &inputs;
+    world->spawners.count = 0;
+    world->spawned = 0;
+    if (is_unfounded(world)) {
         /* A client that outlives a world must not take its new avatar for its old one. */
         uint64_t skipped = (random_mix(world->plan->nonce) >> 29) % (world->self.id_count / 2);
         world->last_id = layout_id_floor(world->plan, &world->self) + skipped;
         directory_found_world(world);
     }
-    inbox_take_all(world, &shard->pushes, shard->written);
+    faults_obey(world);
+    inbox_take_all(world, &shard->pushes, last_tick);
     timers_fire(world);
-    if (world->game->callbacks.tick && world->self.role != SHARD_DIRECTORY)
-        world->game->callbacks.tick(world);
-    if (trail)
-        trail->tick = NULL;
+    call_tick(world);
+    world->trail->tick = NULL;
     drop_taken_pushes(shard);
 }
 
@@ -225,6 +242,8 @@ static void close_if_empty(throng_world *world)
 static bool can_tick(throng_shard *shard)
 {
     const throng_world *world = &shard->world;
+    if (is_unfounded(world) && layout_find_suspension(world->plan, HOME_SHARD, world->game->build))
+        return false;
     return shard->phase == RUNNING && !records_have(&world->records, RECORD_CLOSED, 1) &&
            shard->written - shard->accepted < MOST_UNACCEPTED_FRAMES && !awaits_neighbours(shard) &&
            !awaits_ids(world);
@@ -246,13 +265,14 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     uint64_t second = world_ticks_in(world, 1);
     bool is_new_second = tick / second != world->tick / second || !shard->has_ticked;
     world->lines_logged = is_new_second ? 0 : world->lines_logged;
+    uint64_t last_tick = world->tick;
     world->tick = tick;
     world->random = random_stream(world->plan->seed ^ random_mix(world->self.id), tick);
     follower_age(&world->neighbours);
     census_settle(world);
     places_take_new_ids(world);
 
-    run_game(shard);
+    run_game(shard, last_tick);
     if (is_new_second)
         sessions_check_mirrors(world);
     placement_run(world);

@@ -21,13 +21,30 @@ typedef struct tick_inputs {
     uint64_t tick;
 } tick_inputs;
 
+/* A call of game code, with what is needed to record it or to keep it. */
+typedef struct call_details {
+    game_call call;
+    const throng_entity *entity; /* Or NULL. */
+    throng_id from;
+    uint64_t sequence; /* Of a delivery. */
+    bool is_returned;
+    cursor payload;
+} call_details;
+
 /* What game code is handling, for another thread to read when it crashes or hangs. */
 typedef struct breadcrumb {
-    _Atomic uint64_t entity, cause;
-    _Atomic uint32_t shard;
-    _Atomic uint32_t serial;         /* Odd while it is inside a message or timer. */
+    /* Odd while it is inside a callback. Rises with each, and with each entity of a loop. */
+    _Atomic uint32_t serial;
+    _Atomic uint32_t kind;           /* Of that call. */
+    _Atomic uint32_t ticks;          /* That have begun. */
     const tick_inputs *_Atomic tick; /* NULL between ticks. */
+    /* Read these only once the shard's thread has stopped. */
+    call_details current;
+    const char *complaint; /* Why the shard itself aborted, or NULL. */
 } breadcrumb;
+
+/* What to report of a tick that is not going to end. Set its `id`, `origin`, `node` and `report`. */
+game_fault breadcrumb_blame(const breadcrumb *trail);
 
 /* Any may be NULL. */
 typedef struct shard_hooks {

@@ -52,6 +52,8 @@ void timers_adopt(throng_entity *entity)
         heap_push(world_of(entity), (due_timer){.tick = due_tick(&timers.items[index]),
                                                 .entity = entity->id,
                                                 .key = timers.items[index].key});
+    if (faults_may_retry(entity))
+        heap_push(world_of(entity), (due_timer){.entity = entity->id, .key = TIMER_RETRY});
 }
 
 /* Starts the timer whose period and payload are at hand. */
@@ -81,25 +83,28 @@ static void fire(throng_world *world, throng_entity *entity, const attachment *t
     cursor payload = rest;
     uint64_t period = take_varint(&payload);
 
-    bool allowed = inbox_enter_game(world, entity->id, key, true);
+    const call_details details = {.from = entity->id, .payload = payload};
+    bool is_own = key <= TIMER_DOOM;
+    if (!is_own && !calls_begin(world, CALL_TIMER, entity, details))
+        return;
     /* Repeats that a late shard missed are skipped, and the rest keep their beat. */
-    if (period && allowed)
+    if (period)
         schedule(entity, key, due + ((world->tick - due) / period + 1) * period, rest);
     else
         entity_detach(entity, ATTACHED_TIMER, key);
-    if (key == TIMER_GRACE || key == TIMER_RETURN)
-        sessions_end(world, entity, allowed && key == TIMER_GRACE);
-    else if (key == TIMER_DOOM)
+    if (key == TIMER_GRACE || key == TIMER_RETURN) {
+        sessions_end(world, entity, key == TIMER_GRACE);
+    } else if (key == TIMER_DOOM) {
         entities_destroy(world, entity);
-    else if (key == TIMER_VACANCY)
+    } else if (key == TIMER_VACANCY) {
         directory_close_if_vacant(world, entity);
-    else if (allowed)
-        events_call(world, world->game->callbacks.event, entity->id, entity->id, payload);
-    inbox_leave_game(world);
+    } else if (!is_own) {
+        events_call_with(world, world->game->callbacks.event, entity->id, entity->id, payload);
+        calls_end(world);
+    }
 }
 
-/* A long timer that is restarted every tick would otherwise fill the heap. */
-static void drop_stale(throng_world *world)
+void timers_adopt_all(throng_world *world)
 {
     world->timers.count = 0;
     TABLE_EACH (&world->table, entity) {
@@ -111,16 +116,24 @@ static void drop_stale(throng_world *world)
 
 void timers_fire(throng_world *world)
 {
+    /* A long timer that is restarted every tick would otherwise fill the heap. */
     if (world->timers.count > 2 * (world->timers_kept + world->table.by_id.count) + 1024)
-        drop_stale(world);
+        timers_adopt_all(world);
     while (world->timers.count && world->timers.items[0].tick <= world->tick) {
         due_timer due = heap_pop(world);
         throng_entity *entity = world_owned(world, due.entity);
         const attachment *timer =
             entity ? entity_attachment(entity, ATTACHED_TIMER, due.key) : NULL;
-        if (timer && due_tick(timer) == due.tick)
+        world->speaker = due.entity;
+        world->cause = due.key;
+        if (entity && due.key == TIMER_RETRY)
+            faults_retry(world, entity);
+        else if (timer && due_tick(timer) == due.tick && !faults_hold(world, entity) &&
+                 !entity_attachment(entity, ATTACHED_HELD, due.key))
             fire(world, entity, timer);
     }
+    world->speaker = 0;
+    world->cause = 0;
 }
 
 static uint64_t key_of(const char *name)
@@ -137,6 +150,7 @@ bool throng_timer_start(throng_world *world, throng_id entity, const char *name,
     throng_entity *found = entities_editable(world, entity);
     if (!found)
         return false;
+    entity_detach(found, ATTACHED_HELD, key_of(name));
     uint64_t delay = world_ticks_in(world, delay_seconds);
     uint64_t period = world_ticks_in(world, repeat_seconds);
     world->scratch.count = 0;
@@ -149,7 +163,9 @@ bool throng_timer_start(throng_world *world, throng_id entity, const char *name,
 
 bool throng_timer_cancel(throng_world *world, throng_id entity, const char *name)
 {
-    throng_entity *found = world_owned(world, entity);
+    throng_entity *found = entities_editable(world, entity);
+    if (found)
+        entity_detach(found, ATTACHED_HELD, key_of(name));
     return found && entity_detach(found, ATTACHED_TIMER, key_of(name));
 }
 

@@ -46,6 +46,19 @@ typedef struct nearby_entity {
     throng_id id;
 } nearby_entity;
 
+enum { MOST_NESTED_LOOPS = 8 };
+
+/* The call that spawned the entities from this id on. */
+typedef struct spawning_call {
+    throng_id first;
+    call_details details;
+} spawning_call;
+
+/* Has no padding. */
+typedef struct fault_hold {
+    uint64_t fault, origin, build;
+} fault_hold;
+
 struct throng_world {
     entity_table table; /* First, so that an entity's table is its world. */
     const loaded_game *game;
@@ -82,6 +95,16 @@ struct throng_world {
     id_map departures; /* The shard that each entity has left for in this tick. */
     id_map routes[2];  /* Where far targets were last found, in two generations. */
 
+    breadcrumb *trail;      /* The hooks', or else the next. */
+    breadcrumb own_trail;
+    const message *arrived; /* That is being delivered, or NULL. */
+    uint64_t cause;         /* Of that, or of the timer that is firing. */
+    const throng_entity *loops[MOST_NESTED_LOOPS]; /* Where `tick` is, the innermost last. */
+    uint32_t loop_count;
+    ARRAY(spawning_call) spawners; /* In this tick. */
+    uint32_t spawned, spawner_serial;
+    uint64_t suspension; /* The fault for which it calls no game code, or 0. */
+
     buffer scratch;
     ARRAY(uint32_t) sent_words, received_words;
     ARRAY(nearby_entity) nearby;
@@ -102,6 +125,36 @@ static inline uint64_t world_ticks_in(const throng_world *world, double seconds)
 {
     return (uint64_t)round(fmin(fmax(seconds, 0), 1e9) * 1e6 / world->game->tick_us);
 }
+
+/* Whether game code may see it. Accepts NULL. */
+static inline bool world_shows(const throng_entity *entity)
+{
+    return entity && !entity->is_quarantined;
+}
+
+/* calls.c: every call of game code goes through these, which leave a trail. */
+/* False if it must not be made. Whatever it was for has then been returned, kept or dropped. */
+bool calls_begin(throng_world *world, call_kind kind, throng_entity *entity, call_details details);
+void calls_end(throng_world *world);
+/* A loop of `tick` goes from one entity to the next. Either may be NULL. */
+void calls_note_step(throng_world *world, const throng_entity *previous, const throng_entity *next);
+/* Aborts if game code has run away. */
+void calls_note_spawn(throng_world *world, throng_id id);
+bool calls_is_established(const throng_entity *avatar, uint64_t world_us);
+
+/* faults.c: obeying the layout's restraints. */
+/* Call as a tick begins, and again before the game's `tick`. */
+void faults_obey(throng_world *world);
+/* False if nothing stands in the call's way. */
+bool faults_intercept(throng_world *world, throng_entity *entity, const call_details *details);
+/* Whether an entity is quarantined, or its shard suspended. */
+bool faults_hold(const throng_world *world, const throng_entity *entity);
+/* What its player is told. */
+const char *faults_explain(const throng_entity *avatar);
+/* Whether it holds anything that this build has not tried, and trying that. */
+bool faults_may_retry(const throng_entity *entity);
+void faults_retry(throng_world *world, throng_entity *entity);
+void faults_take_verdict(throng_world *world, throng_entity *entity, cursor body);
 
 /* census.c */
 void census_add(throng_entity *entity);
@@ -135,9 +188,11 @@ float rewind_travel(const throng_world *world, const census *of_type, double tic
 
 /* events.c */
 void events_write_payload(throng_world *world, throng_payload payload, buffer *out);
-/* Calls one of the game's callbacks, which may be NULL, with a payload. */
-void events_call(throng_world *world, void (*callback)(throng_world *, const throng_event *),
-                 throng_id to, throng_id from, cursor payload);
+/* Within a call that has begun. The callback may be NULL. */
+void events_call_with(throng_world *world, void (*callback)(throng_world *, const throng_event *),
+                      throng_id to, throng_id from, cursor payload);
+/* Calls the game with the payload of an input or an event. */
+void events_call(throng_world *world, call_kind kind, throng_entity *to, call_details details);
 /* Begins a message in `sent`, which message_end ends. */
 uint32_t events_begin(throng_world *world, message_route route, message_kind kind, throng_id to,
                       throng_id from);
@@ -152,10 +207,7 @@ void events_post(throng_world *world, message_kind kind, throng_id to, throng_id
 
 /* inbox.c */
 /* Handles this tick's messages. Sets the `number` of each push that it has done with. */
-void inbox_take_all(throng_world *world, log_news_list *pushes, uint64_t frame_number);
-/* Bracket game code. The first returns false if this cause has been set aside. */
-bool inbox_enter_game(throng_world *world, throng_id entity, uint64_t cause, bool is_timer);
-void inbox_leave_game(throng_world *world);
+void inbox_take_all(throng_world *world, log_news_list *pushes, uint64_t last_tick);
 
 /* routing.c */
 /* Sends on all that this tick has sent or could not deliver. */
@@ -177,6 +229,8 @@ void places_take(throng_world *world, cursor notices);
 void timers_start(throng_entity *entity, uint64_t key, uint64_t delay_ticks);
 /* For an entity that has come with timers. */
 void timers_adopt(throng_entity *entity);
+/* For the whole shard, whose held timers may be due. */
+void timers_adopt_all(throng_world *world);
 void timers_fire(throng_world *world);
 
 /* groups.c */
@@ -187,7 +241,9 @@ void groups_take(throng_world *world, throng_entity *entity, message *arrived);
 void groups_note_destroyed(throng_world *world, const throng_entity *entity);
 
 /* sessions.c */
-void sessions_take(throng_world *world, throng_entity *avatar, message *arrived, bool set_aside);
+void sessions_take(throng_world *world, throng_entity *avatar, message *arrived);
+/* Sends its player away, and starts its grace period. */
+void sessions_disconnect(throng_world *world, throng_entity *avatar, const char *why);
 /* Takes the avatar out of the world, for the store. */
 void sessions_end(throng_world *world, throng_entity *avatar, bool calls_game);
 /* Starts the grace period of players whose mirror has gone, and asks after the others. */
@@ -215,7 +271,7 @@ void accounts_note_gone(throng_world *world, throng_entity *avatar, bool to_retu
 void outside_hold_for_store(throng_world *world, throng_entity *directory, uint64_t key,
                             const message *held);
 void outside_take(throng_world *world, throng_entity *directory, message *arrived);
-void outside_deliver(throng_world *world, const throng_entity *entity, cursor body);
+void outside_deliver(throng_world *world, throng_entity *entity, cursor body);
 
 /* placement.c */
 void placement_take_layout(throng_world *world, const layout *plan, const layout_shard *self);

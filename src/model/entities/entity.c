@@ -85,6 +85,7 @@ void entity_attach(throng_entity *entity, attachment_kind kind, uint64_t key, cu
         entity->attachments.count++;
     }
     entity->attachments.items[index] = added;
+    entity->is_quarantined |= kind == ATTACHED_HELD && !key;
     note_reattached(entity, kind, key);
 }
 
@@ -95,6 +96,7 @@ bool entity_detach(throng_entity *entity, attachment_kind kind, uint64_t key)
         return false;
     g_free(at->bytes);
     entity->attachments.count--;
+    entity->is_quarantined &= kind != ATTACHED_HELD || key;
     attachment *end = entity->attachments.items + entity->attachments.count;
     memmove(at, at + 1, (end - at) * sizeof *at);
     note_reattached(entity, kind, key);
@@ -140,6 +142,7 @@ bool entity_read(throng_entity *entity, cursor *in)
     entity->regrouped = true;
     table_note_change(entity);
     detach_all(entity);
+    entity->is_quarantined = false;
     patch_read_whole(in, entity->words, entity->type->root.words);
     for (uint32_t left = take_count(in, in->left); left && !in->failed; left--) {
         attachment_kind kind = take_u8(in);

@@ -27,6 +27,8 @@ typedef enum attachment_kind {
        begins with that debt. */
     ATTACHED_STEPS_AHEAD,
     ATTACHED_IMPORTANT, /* 0; a u64 for each entity that an avatar's player gets in every tick */
+    ATTACHED_HELD,      /* A timer's key, or 0 for the whole entity; a fault_hold */
+    ATTACHED_BORN,      /* 0; u64 world time at which an avatar was made */
 } attachment_kind;
 
 /* Keys of Throng's own timers. Game code's have the top bit. */
@@ -35,6 +37,7 @@ enum {
     TIMER_VACANCY,
     TIMER_RETURN, /* On an avatar that is back from the store, until its join. */
     TIMER_DOOM,   /* On what is left of a saved entity whose type was dropped. */
+    TIMER_RETRY,  /* Never attached. It ends what another build of the game had to hold. */
 };
 #define TIMER_DUE_AT_ONCE cursor_over("\0", 2)
 
@@ -69,6 +72,7 @@ typedef struct throng_entity {
     uint32_t source;
     uint8_t standing;
     uint8_t ticks_adrift;
+    bool is_quarantined; /* It has an ATTACHED_HELD with key 0. */
 
     /* These describe what happened since the table settled. */
     bool changed;   /* It is on the table's list. */

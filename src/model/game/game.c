@@ -10,8 +10,6 @@
 
 #include <dlfcn.h>
 
-enum { MOST_GENERATIONS = 1000 };
-
 static const char *const keys[] = {
     "version",
     "name",
@@ -279,7 +277,7 @@ static void prefer_built(const loaded_game *game, const char *module_path, char 
     *path = exists ? built : *path;
 }
 
-static bool read_module(loaded_game *game, const throng_game *callbacks, throng_error *error)
+static bool find_module(loaded_game *game, throng_error *error)
 {
     g_autofree char *fallback = g_strconcat(game->name, ".so", NULL);
     g_autofree char *path = NULL;
@@ -287,19 +285,25 @@ static bool read_module(loaded_game *game, const throng_game *callbacks, throng_
         !read_path(game, "page", NULL, &game->page_folder, error) ||
         !read_path(game, "bots", NULL, &game->bots_path, error))
         return false;
-    if (callbacks) {
-        game->callbacks = *callbacks;
-        return true;
-    }
     prefer_built(game, path, &game->page_folder);
     prefer_built(game, path, &game->bots_path);
     prefer_built(game, path, &path);
     game->module_path = g_strdup(path);
-    /* The loader would take a path that it has seen for the module that it already holds. */
-    g_autoptr(GString) spelling = g_string_new(path);
-    for (uint32_t count = 0; count < game->generation % MOST_GENERATIONS; count++)
-        g_string_prepend(spelling, "/.");
-    game->module = module_open(spelling->str, "throng_game_module", &game->callbacks,
+    return true;
+}
+
+static bool open_module(loaded_game *game, const throng_game *callbacks, throng_error *error)
+{
+    game->build = 1;
+    if (callbacks) {
+        game->callbacks = *callbacks;
+        return true;
+    }
+    const char *path = game->module_path;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+    game->build = bytes ? MAX(g_bytes_hash(bytes), 1) : 1;
+    game->module = module_open(path, "throng_game_module", &game->callbacks,
                                sizeof game->callbacks, error);
     return game->module &&
            (game->callbacks.schema_hash == game->schema->hash ||
@@ -324,11 +328,9 @@ static void write_client_files(loaded_game *game)
     free(part.items);
 }
 
-static loaded_game *load(const char *folder, const char *settings, const throng_game *callbacks,
-                         uint32_t generation, throng_error *error)
+loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks, throng_error *error)
 {
     loaded_game *game = g_new0(loaded_game, 1);
-    game->generation = generation;
     game->folder = g_canonicalize_filename(folder, NULL);
     game->allocations = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *path = g_build_filename(folder, "world.yaml", NULL);
@@ -338,7 +340,7 @@ static loaded_game *load(const char *folder, const char *settings, const throng_
         read_numbers(game, error) && read_areas(game, error) &&
         check_services(yaml_find(game->file, "services"), error) &&
         check_services(yaml_find(game->overrides, "services"), error) && read_schema(game, error) &&
-        read_geometry(game, error) && read_module(game, callbacks, error) &&
+        read_geometry(game, error) && find_module(game, error) && open_module(game, callbacks, error) &&
         module_load_assets(game, error)) {
         write_client_files(game);
         return game;
@@ -347,15 +349,9 @@ static loaded_game *load(const char *folder, const char *settings, const throng_
     return NULL;
 }
 
-loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
-                            throng_error *error)
+loaded_game *game_load_files(const char *folder, const char *settings, throng_error *error)
 {
-    return load(folder, settings, callbacks, 0, error);
-}
-
-loaded_game *game_load_again(const loaded_game *game, const char *settings, throng_error *error)
-{
-    return load(game->folder, settings, NULL, game->generation + 1, error);
+    return game_load_with(folder, settings, &(throng_game){0}, error);
 }
 
 loaded_game *game_load(const char *folder, const char *settings, throng_error *error)

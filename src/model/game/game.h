@@ -50,7 +50,7 @@ typedef struct loaded_game {
     yaml_value *file, *overrides;
     char *module_path;
     void *module;
-    uint32_t generation; /* How many times it has been loaded again. */
+    uint32_t build; /* A hash of the module. Never 0. */
     GPtrArray *allocations;
 } loaded_game;
 
@@ -69,8 +69,8 @@ loaded_game *game_load(const char *folder, const char *settings, throng_error *e
 /* With these callbacks in place of the module's. They need no schema hash. */
 loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
                             throng_error *error);
-/* From its files as they are now, while the old one stays loaded. */
-loaded_game *game_load_again(const loaded_game *game, const char *settings, throng_error *error);
+/* Without its module, for a role that runs no game code. */
+loaded_game *game_load_files(const char *folder, const char *settings, throng_error *error);
 /* One of the games that come with Throng. */
 loaded_game *game_load_bundled(const char *name, const char *settings, throng_error *error);
 void game_free(loaded_game *game);

@@ -140,14 +140,13 @@ void layout_write(const layout *plan, const heartbeat *pulse, buffer *out)
         put_u32(out, mirror->refuge);
         put_u32(out, mirror->quota);
     }
-    put_varint(out, plan->culprits.count);
-    for (uint32_t index = 0; index < plan->culprits.count; index++) {
-        put_u32(out, plan->culprits.items[index].shard);
-        put_u64(out, plan->culprits.items[index].entity);
-        put_u64(out, plan->culprits.items[index].cause);
-    }
+    put_varint(out, plan->restraints.count);
+    put_bytes(out, plan->restraints.items, plan->restraints.count * sizeof(fault_restraint));
+    put_u32(out, plan->build);
     put_bytes(out, &plan->charter, sizeof plan->charter);
 }
+
+enum { FIRST_RESTRAINT_BYTES = 20 };
 
 /* Crash files hold layouts, so every version is read. */
 static void read_body(cursor *in, uint8_t version, layout *plan)
@@ -194,12 +193,13 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
         mirror->refuge = take_u32(in);
         mirror->quota = take_u32(in);
     }
-    for (uint32_t left = take_count(in, in->left); left; left--) {
-        layout_culprit *culprit = ARRAY_PUSH(plan->culprits);
-        culprit->shard = take_u32(in);
-        culprit->entity = take_u64(in);
-        culprit->cause = take_u64(in);
+    for (uint32_t left = take_count(in, in->left); left && !in->failed; left--) {
+        if (version >= 2)
+            take_bytes(in, ARRAY_PUSH(plan->restraints), sizeof(fault_restraint));
+        else
+            take_span(in, FIRST_RESTRAINT_BYTES);
     }
+    plan->build = version >= 2 ? take_u32(in) : 0;
     if (version >= 2 && in->left)
         take_bytes(in, &plan->charter, sizeof plan->charter);
 }
@@ -242,7 +242,7 @@ void layout_release(layout *plan)
     free(plan->shards.items);
     free(plan->nodes.items);
     free(plan->mirrors.items);
-    free(plan->culprits.items);
+    free(plan->restraints.items);
     free(plan->receipts.items);
     *plan = (layout){0};
 }
@@ -266,6 +266,26 @@ static const layout_receipt *find_receipt(const layout *plan, uint32_t shard, ui
         const layout_receipt *receipt = &plan->receipts.items[index];
         if (receipt->shard == shard && receipt->source == source)
             return receipt;
+    }
+    return NULL;
+}
+
+fault_restraint *layout_find_restraint(const layout *plan, uint64_t fault)
+{
+    for (uint32_t index = 0; index < plan->restraints.count; index++) {
+        if (plan->restraints.items[index].fault == fault)
+            return &plan->restraints.items[index];
+    }
+    return NULL;
+}
+
+const fault_restraint *layout_find_suspension(const layout *plan, uint32_t shard, uint32_t build)
+{
+    for (uint32_t index = 0; index < plan->restraints.count; index++) {
+        const fault_restraint *each = &plan->restraints.items[index];
+        if (each->measures & MEASURE_SUSPEND && each->shard == shard &&
+            (!build || each->build == build))
+            return each;
     }
     return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "base/address.h"
 #include "base/bytes.h"
+#include "model/wire/fault.h"
 
 #include <throng/geometry.h>
 
@@ -125,13 +126,6 @@ static inline bool layout_mirror_is_open(const layout_mirror *mirror)
     return !mirror->draining && !mirror->silent;
 }
 
-/* A message or timer that crashed or hung game code, and is not to be tried again. */
-typedef struct layout_culprit {
-    uint32_t shard;
-    throng_id entity;
-    uint64_t cause; /* A hash of the message or of how it came, or a timer's key. */
-} layout_culprit;
-
 typedef enum world_trouble { TROUBLE_NONE, TROUBLE_TICKS, TROUBLE_STORE } world_trouble;
 
 /* What the active director's host tells every other host. Has no padding. */
@@ -148,6 +142,7 @@ typedef struct layout {
     uint64_t revision; /* Rises with each change. */
     uint64_t seed;
     uint32_t game_hash;
+    uint32_t build; /* Of the module that every node runs; or 0 if they differ. */
     uint32_t last_shard;
     uint32_t first_directory, directories; /* The numbers of those beside the home shard. */
     uint64_t closed_tick;                  /* The last that any shard which has closed ran. */
@@ -173,7 +168,7 @@ typedef struct layout {
     ARRAY(layout_shard) shards;
     ARRAY(layout_node) nodes;
     ARRAY(layout_mirror) mirrors;
-    ARRAY(layout_culprit) culprits;
+    ARRAY(fault_restraint) restraints; /* The oldest first. */
     ARRAY(layout_receipt) receipts;
 } layout;
 
@@ -211,6 +206,10 @@ void layout_release(layout *plan);
 layout_shard *layout_find_shard(const layout *plan, uint32_t id);
 layout_node *layout_find_node(const layout *plan, uint32_t id);
 layout_mirror *layout_find_mirror(const layout *plan, uint32_t id);
+
+fault_restraint *layout_find_restraint(const layout *plan, uint64_t fault);
+/* The restraint that suspends a shard for this build; with build 0, for any. */
+const fault_restraint *layout_find_suspension(const layout *plan, uint32_t shard, uint32_t build);
 
 /* Of a shard that has left the layout. */
 bool layout_has_receipts(const layout *plan, uint32_t shard);

@@ -92,6 +92,7 @@ void status_write(const process_status *status, buffer *out)
     put_u32(out, status->id);
     put_u32(out, status->pid);
     put_text(out, status->host);
+    put_u32(out, status->build);
     put_u32(out, status->tag);
     put_text(out, status->region);
     put_bytes(out, &status->usage, sizeof status->usage);
@@ -126,6 +127,7 @@ bool status_read(cursor in, process_status *status)
     status->id = take_u32(&in);
     status->pid = take_u32(&in);
     take_text(&in, status->host, sizeof status->host);
+    status->build = take_u32(&in);
     status->tag = take_u32(&in);
     take_text(&in, status->region, sizeof status->region);
     take_bytes(&in, &status->usage, sizeof status->usage);

@@ -23,6 +23,7 @@ static json_t *describe_shard(const throng_host *host, const layout_shard *shard
     const shard_status *reported = director_shard_status(host->director->role, shard);
     const shard_status status = reported ? *reported : (shard_status){0};
     const char *state = status.running ? "running" : "starting";
+    state = layout_find_suspension(host_layout(host), shard->id, 0) ? "suspended" : state;
     return json_pack("{sI ss ss so sI sI sI sI sI sf}", "id", (json_int_t)shard->id, "role",
                      roles[shard->role], "state", shard->closing ? "closing" : state, "region",
                      describe_region(host, shard), "node", (json_int_t)shard->node, "epoch",
@@ -73,10 +74,10 @@ static http_response describe_layout(const http_call *call)
     for (uint32_t index = 0; index < plan->mirrors.count; index++)
         json_array_append_new(mirrors, describe_process(host, plan->mirrors.items[index].id,
                                                         plan->mirrors.items[index].draining));
-    for (uint32_t index = 0; index < plan->culprits.count; index++) {
-        const layout_culprit *culprit = &plan->culprits.items[index];
-        json_array_append_new(set_aside, json_pack("{sI sI}", "shard", (json_int_t)culprit->shard,
-                                                   "entity", (json_int_t)culprit->entity));
+    for (uint32_t index = 0; index < plan->restraints.count; index++) {
+        const fault_restraint *each = &plan->restraints.items[index];
+        json_array_append_new(set_aside, json_pack("{sI sI}", "shard", (json_int_t)each->shard,
+                                                   "entity", (json_int_t)each->call.entity));
     }
     bool active = director_get_state(host->director->role) == DIRECTOR_ACTIVE;
     const keeper_status saving = keeper_thread_status(host->director->keeper);

@@ -70,7 +70,26 @@ static http_response send_event(keeper_job *job)
     if (verdict == DELIVERY_NO_ENTITY)
         return http_error(404, "there is no such entity; to reach a player who is away, give "
                                "'account'");
-    return http_json(200, json_pack("{ss sb}", "id", id, "repeated", verdict == DELIVERY_REPEATED));
+    delivery_fate fate = {0};
+    bool is_repeated = verdict == DELIVERY_REPEATED;
+    if (is_repeated && !keeper_trace_delivery(job->keeper, id, &fate, &error))
+        return http_failure(&error);
+    return http_json(200,
+                     json_pack("{ss sb ss*}", "id", id, "repeated", is_repeated, "state", fate.state));
+}
+
+static http_response trace_event(keeper_job *job)
+{
+    throng_error error;
+    const char *id = NULL;
+    delivery_fate fate;
+    if (!read_text(job->asked, "id", MOST_KEY_BYTES, &id, &error) ||
+        !keeper_trace_delivery(job->keeper, id, &fate, &error))
+        return http_failure(&error);
+    if (!fate.state)
+        return http_error(404, "no event with that id has come in the last 30 days");
+    return http_json(200, json_pack("{ss ss so*}", "id", id, "state", fate.state, "fault",
+                                    fate.fault ? json_integer(fate.fault) : NULL));
 }
 
 static http_response read_entity(keeper_job *job)
@@ -222,7 +241,7 @@ static http_response save(keeper_job *job)
                                 : http_json(200, backend_describe_saving(status));
 }
 
-static http_response ask_keeper(const http_call *call)
+http_response backend_ask_keeper(const http_call *call)
 {
     keeper_job job = *(const keeper_job *)call->route->data;
     job.asked = json_deep_copy(call->body);
@@ -230,11 +249,10 @@ static http_response ask_keeper(const http_call *call)
     return keeper_thread_ask(director_of(call)->keeper, call->request, job);
 }
 
-#define BY_KEEPER(handler) ACCESS_ADMIN, ask_keeper, (&(const keeper_job){.work = (handler)})
-
 const http_route backend_routes[] = {
     {"POST", "/events", BY_KEEPER(send_event),
      ROUTE_KEYS("id", "account", "entity", "name", "type", "fields")},
+    {"GET", "/events", BY_KEEPER(trace_event), ROUTE_KEYS("id")},
     {"GET", "/entities", BY_KEEPER(list_entities), ROUTE_KEYS("type", "name", "after", "limit")},
     {"GET", "/entities/{id}", BY_KEEPER(read_entity), ROUTE_KEYS(NULL)},
     /* Clients resolve an account of "." or ".." in a path, however it is encoded. */

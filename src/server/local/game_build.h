@@ -1,7 +1,10 @@
-/* Building a game that has a CMake project of its own. */
+/* Building a game that has a CMake project of its own, and finding whether it loads. */
 #pragma once
 
-#include <throng/base.h>
+#include "model/game/game.h"
 
 /* Does nothing for a folder with no such project. */
 bool game_build(const char *folder, throng_error *error);
+
+/* Like game_load_files, once another process has shown that the module loads too. */
+loaded_game *game_load_checked(const char *folder, const char *settings, throng_error *error);

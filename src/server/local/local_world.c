@@ -28,6 +28,9 @@ static bool start_director_thread(local_world *world, throng_error *error)
 {
     world->log_files = log_files_open(world->options.data_folder, world->options.game->name);
     world->options.memory_log = memory_log_create_with(world->log_files);
+    world->log_server = local_log_serve(world->options.memory_log, world->options.local_log, error);
+    if (!world->log_server)
+        return false;
     host_options options = world->options;
     options.mirror = true;
     const supervised *first = supervisor_start_host(&world->hosts, &options, NULL, error);
@@ -73,13 +76,11 @@ static bool start_mirrors(local_world *world, throng_error *error)
     return true;
 }
 
-static bool start_nodes(local_world *world, throng_error *error)
+static bool start_nodes(local_world *world, uint32_t count, throng_error *error)
 {
-    const host_options options = {.node = true,
-                                  .memory_log = world->options.memory_log,
-                                  .game = world->node_game ? world->node_game : world->options.game,
-                                  .data_folder = world->options.data_folder};
-    for (uint32_t index = 0; index < world->nodes; index++) {
+    host_options options = {.node = true, .data_folder = world->options.data_folder};
+    memcpy(options.local_log, world->options.local_log, sizeof options.local_log);
+    for (uint32_t index = 0; index < count; index++) {
         if (!supervisor_start_host(&world->hosts, &options, NULL, error))
             return false;
     }
@@ -90,12 +91,17 @@ bool local_world_start(local_world *world, throng_error *error)
 {
     bool has_director = world->options.redis.port ? start_director_process(world, error)
                                                   : start_director_thread(world, error);
-    return has_director && start_mirrors(world, error) && start_nodes(world, error);
+    return has_director && start_mirrors(world, error) && start_nodes(world, world->nodes, error);
 }
 
 bool local_world_tend(local_world *world)
 {
-    return !supervisor_tend(&world->hosts, !world->was_ready, &world->failure);
+    if (world->failure.code || supervisor_tend(&world->hosts, !world->was_ready, &world->failure))
+        return false;
+    /* A shard that crashes the game recovers on a node of its own, so the rest need another. */
+    if (world->nodes == 1 && world->hosts.items[world->hosts.count - 1]->crashes)
+        world->nodes += start_nodes(world, 1, NULL);
+    return true;
 }
 
 /* A log that was used before lists its former processes for a while, with no pid. */
@@ -108,9 +114,19 @@ static bool have_joined(const json_t *processes, uint32_t count)
     return json_array_size(processes) >= count;
 }
 
+/* Nobody can join while the home shard is suspended. */
+static bool cannot_begin(const json_t *status)
+{
+    const json_t *home = json_array_get(json_object_get(status, "shards"), 0);
+    return g_strcmp0(json_string_value(json_object_get(home, "state")), "suspended") == 0;
+}
+
 bool local_world_is_ready(local_world *world)
 {
     json_t *status = web_ask(world->url, "v1/admin/status", world->options.keys.admin, NULL, NULL);
+    if (cannot_begin(status))
+        error_set(&world->failure, THRONG_FAILED,
+                  "the game crashes as the world starts; see above");
     bool joined = have_joined(json_object_get(status, "nodes"), world->nodes) &&
                   have_joined(json_object_get(status, "mirrors"), world->mirrors) &&
                   g_strcmp0(json_string_value(json_object_get(status, "director")), "active") == 0;
@@ -161,13 +177,11 @@ static void drain(const local_world *world, const json_t *nodes)
 }
 
 /* All state is in the log, so this is no more than any other move of a shard. */
-bool local_world_swap(local_world *world, loaded_game *game, throng_error *error)
+bool local_world_swap(local_world *world, throng_error *error)
 {
-    loaded_game *former = world->node_game;
-    world->node_game = game;
     uint32_t first = world->hosts.count - world->nodes;
     json_t *old_nodes = list_nodes(world);
-    bool ok = start_nodes(world, error) &&
+    bool ok = start_nodes(world, world->nodes, error) &&
               (await_nodes(world, 2 * world->nodes) ||
                error_set(error, THRONG_FAILED, "the nodes with the new module have not joined"));
     drain(world, old_nodes);
@@ -175,7 +189,6 @@ bool local_world_swap(local_world *world, loaded_game *game, throng_error *error
     json_decref(old_nodes);
     for (uint32_t count = 0; count < world->nodes; count++)
         supervisor_stop(&world->hosts, world->hosts.items[first], NULL);
-    game_free(former);
     return ok;
 }
 
@@ -185,6 +198,7 @@ bool local_world_stop(local_world *world, throng_error *error)
     if (!ok)
         *error = world->failure;
     ok &= supervisor_stop_all(&world->hosts, error);
+    local_log_stop(world->log_server);
     log_service *log = g_steal_pointer(&world->options.memory_log);
     if (log) {
         log->destroy(log);
@@ -193,7 +207,6 @@ bool local_world_stop(local_world *world, throng_error *error)
     /* After a stop that could not save, the next start does. */
     if (log && ok)
         log_files_remove(world->options.data_folder, world->options.game->name);
-    game_free(world->node_game);
     g_free(world->url);
     return ok;
 }

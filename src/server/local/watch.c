@@ -156,7 +156,7 @@ static bool can_upgrade(const local_world *world, const loaded_game *game, thron
 bool watch_update(game_watch *watch, local_world *world)
 {
     bool is_first = !watch->running;
-    watch->running = world->node_game ? world->node_game : world->options.game;
+    watch->running = world->options.game;
     if (is_first)
         has_new_module(watch);
     if (!take_edit(watch))
@@ -165,10 +165,11 @@ bool watch_update(game_watch *watch, local_world *world)
     throng_error error;
     loaded_game *game = NULL;
     if (game_build(watch->folder, &error))
-        game = game_load_again(watch->running, world->options.settings, &error);
+        game = game_load_checked(watch->folder, world->options.settings, &error);
     has_new_module(watch);
     if (game && game->hash == watch->running->hash && !watch->has_new_rules) {
-        bool ok = local_world_swap(world, game, &error);
+        bool ok = local_world_swap(world, &error);
+        game_free(game);
         g_printerr("throng: %s\n", ok ? "the new module is running" : error.message);
         return false;
     }

@@ -3,6 +3,7 @@
    the memory of those. */
 #include "cluster/director/state.h"
 
+#include "base/id_map.h"
 #include "model/wire/message.h"
 
 enum {

@@ -1,0 +1,1 @@
+throng_script_test(faults faults.mjs LABELS services)

@@ -1,0 +1,1 @@
+throng_world(brittle SOURCES brittle.c FILES mended)

@@ -211,7 +211,7 @@ json_t *keeper_list_faults(throng_keeper *keeper, int64_t before, int64_t most, 
     store_rows *rows = STORE_QUERY(
         keeper->kept,
         "SELECT number, id, at, shard, kind, entity, account, type, fields, report, state, delivery, "
-        "(SELECT number FROM world_faults WHERE world = $1 AND id = one.origin AND id <> one.id) "
+        "(SELECT number FROM world_faults WHERE world = $1 AND id = one.origin AND id <> one.id) AS cause "
         "FROM world_faults AS one WHERE world = $1 AND number < $2 ORDER BY number DESC LIMIT $3",
         keeper->world, sql_integer(before), sql_integer(most));
     json_auto_t *faults = json_array();

@@ -38,7 +38,7 @@ foreach(folder
         platform/launch platform/net platform/store platform/thread
         model/entities model/game model/geometry model/map model/path model/schema
         model/tiled model/wire
-        cluster/director cluster/keeper cluster/log cluster/mirror cluster/record cluster/shard
+        cluster/director cluster/keeper cluster/log cluster/mirror cluster/post cluster/record cluster/shard
         cluster/steering
         content/catalog content/puzzle content/quest
         bench forecast overlay server sim)
@@ -54,6 +54,7 @@ if(THRONG_QUAKE)
     add_subdirectory(bridges/quake)
 endif()
 
+add_subdirectory(bench/cluster/world)
 add_subdirectory(bench/views/world)
 add_subdirectory(examples/realm)
 add_subdirectory(examples/rush)

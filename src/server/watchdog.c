@@ -3,6 +3,7 @@
 #include "cluster/record/crash.h"
 #include "cluster/record/crash_folder.h"
 #include "server/backtrace.h"
+#include "server/data/log_files.h"
 
 #include <execinfo.h>
 #include <pthread.h>
@@ -54,7 +55,7 @@ static void name_culprit(const watchdog *dog, log_link *link)
     put_u32(&out, dog->trail->shard);
     put_u64(&out, dog->trail->cause);
     message_end(&out, start);
-    link->log->send(link, cursor_over(out.items, out.count));
+    link->log->push(link, DIRECTOR_ADDRESS, cursor_over(out.items, out.count));
 }
 
 /* Over a link of its own, since the node's loop is stuck. True if it got all of the tick. */
@@ -70,9 +71,9 @@ static bool consult_log(const watchdog *dog, crash_capture *capture)
     for (int left_ms = CAPTURE_MS; left_ms > 0; left_ms--) {
         uv_run(&loop, UV_RUN_NOWAIT);
         is_whole = is_whole || crash_poll(capture);
-        if (capture->news.count && !has_named)
+        if (capture->has_heard && !has_named)
             name_culprit(dog, capture->link);
-        has_named |= capture->news.count > 0;
+        has_named |= capture->has_heard;
         left_ms = is_whole ? MIN(left_ms, REPORT_MS) : left_ms;
         g_usleep(1000);
     }
@@ -160,6 +161,9 @@ static void *run(void *started)
     }
     if (is_whole)
         keep_tick(dog, &capture);
+    /* Nothing sets the cause aside here, so a save that held it would crash every start. */
+    if (dog->options->memory_log && log_files_remove(dog->options->data_folder, inputs.game->name))
+        g_printerr("throng: so as not to crash again, the world will go on from its last save\n");
     raise(number);
     return NULL;
 }

@@ -11,7 +11,7 @@ const char *const keeper_migrations[] = {
     "  issued BIGINT NOT NULL DEFAULT 0, tick BIGINT NOT NULL DEFAULT 0,"
     "  tick_us BIGINT NOT NULL, schema BYTEA NOT NULL);"
 
-    /* Compressed messages: a hand-off for each family, and then whatever was unread. */
+    /* Compressed messages: a hand-off for each family, and whatever was on its way. */
     "CREATE TABLE world_saves (world TEXT PRIMARY KEY, saved_at BIGINT NOT NULL,"
     "  messages BYTEA NOT NULL);"
 
@@ -55,6 +55,9 @@ const char *const keeper_migrations[] = {
     "UPDATE world_avatars SET checksum = sha256(family);"
     "UPDATE world_deliveries SET checksum = sha256(payload);"
     "UPDATE world_requests SET checksum = sha256(payload);"
+
+    /* The epoch of the run's latest director, who alone may refill a lost log. */
+    "ALTER TABLE worlds ADD COLUMN term BIGINT NOT NULL DEFAULT 0;"
 
     /* The avatar and its descendants, so that what comes back to one finds its account. */
     "CREATE TABLE world_avatar_members (world TEXT, entity BIGINT, account TEXT NOT NULL,"

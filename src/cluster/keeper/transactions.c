@@ -19,10 +19,17 @@ static void give_up_store(throng_keeper *keeper, const char *cause, const char *
     store_fail(keeper->kept, cause);
 }
 
+static void note_missed_save(throng_keeper *keeper)
+{
+    keeper->status.missed_a_save = true;
+    store_fail(keeper->kept, "the run before has saved once more");
+}
+
 static void check_store(throng_keeper *keeper)
 {
     store_rows *row = STORE_QUERY(
-        keeper->kept, "SELECT identity, run, commits FROM worlds WHERE name = $1", keeper->world);
+        keeper->kept, "SELECT identity, run, commits, saves FROM worlds WHERE name = $1",
+        keeper->world);
     bool has_world = store_next(row);
     if (store_has_failed(keeper->kept))
         return;
@@ -34,6 +41,9 @@ static void check_store(throng_keeper *keeper)
         give_up_store(keeper, "has gone back to an earlier state, as after a restore or a failover",
                       "put the newer store back, or start with --from-save to take the whole world "
                       "back to this one");
+    else if (keeper->plan.basis_run && (uint64_t)store_integer(row, 1) == keeper->plan.basis_run &&
+             (uint64_t)store_integer(row, 3) > keeper->plan.basis)
+        note_missed_save(keeper);
     else if ((uint64_t)store_integer(row, 1) != keeper->plan.run)
         give_up_store(keeper, "has been saved to by another run since the world in the log began",
                       "give each its own store, or start with --from-save to take up that one");
@@ -71,16 +81,46 @@ bool transaction_commit(throng_keeper *keeper, throng_error *error)
     return true;
 }
 
+static void begin_claim(throng_keeper *keeper)
+{
+    store_begin(keeper->kept, STORE_WRITE);
+    STORE_RUN(keeper->kept,
+              "UPDATE worlds SET run = $2, progress = 0, term = 0 "
+              "WHERE name = $1 AND run <> $2 AND saves = $3",
+              keeper->world, sql_integer((int64_t)keeper->plan.run),
+              sql_integer((int64_t)keeper->plan.basis));
+    check_store(keeper);
+}
+
+term_verdict keeper_claim_term(throng_keeper *keeper, term_claim claim)
+{
+    /* The log may have lost the layout before this keeper could read it. */
+    if (!keeper->plan.nonce) {
+        keeper->plan.identity = claim.identity;
+        keeper->plan.run = claim.run;
+        keeper->plan.basis = claim.saves;
+    }
+    if (keeper->status.lost || keeper->plan.run != claim.run)
+        return TERM_REFUSED;
+    if (keeper->status.superseded)
+        return TERM_UNKNOWN;
+    store *kept = keeper->kept;
+    begin_claim(keeper);
+    store_rows *row = STORE_QUERY(kept, "SELECT term FROM worlds WHERE name = $1", keeper->world);
+    int64_t noted = store_next(row) ? store_integer(row, 0) : 0;
+    bool holds = term_claim_holds(claim, (uint64_t)noted);
+    if (holds && !STORE_RUN(kept, "UPDATE worlds SET term = $2 WHERE name = $1 AND term = $3",
+                            keeper->world, sql_integer((int64_t)claim.epoch), sql_integer(noted)))
+        store_fail(kept, "another director claimed it at the same time");
+    if (!transaction_commit(keeper, NULL))
+        return TERM_UNKNOWN;
+    return holds ? TERM_GRANTED : TERM_REFUSED;
+}
+
 bool transaction_claim(throng_keeper *keeper)
 {
     store *kept = keeper->kept;
-    store_begin(kept, STORE_WRITE);
-    STORE_RUN(
-        kept,
-        "UPDATE worlds SET run = $2, progress = 0 WHERE name = $1 AND run <> $2 AND saves = $3",
-        keeper->world, sql_integer((int64_t)keeper->plan.run),
-        sql_integer((int64_t)keeper->plan.basis));
-    check_store(keeper);
+    begin_claim(keeper);
     /* These were timed by another keeper's clock. */
     STORE_RUN(kept, "UPDATE world_requests SET due_at = 0 WHERE world = $1", keeper->world);
     if (!transaction_commit(keeper, &keeper->status.problem)) {

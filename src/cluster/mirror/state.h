@@ -98,6 +98,13 @@ struct mirror_player {
     uint32_t last_heard_beat, last_progress_beat;
     uint32_t round_trip_eighths; /* Of a beat. */
 
+    buffer unapplied;      /* Inputs after `last_applied`, as messages. */
+    uint32_t pushed_bytes; /* Of that. */
+    uint32_t pushed_shard;
+    uint64_t pushed_tick; /* That shard's, when it last applied one or was given all. */
+    bool was_adrift, is_speaking;
+    uint32_t removed_beats; /* Since its avatar was destroyed. */
+
     int32_t nearby_credit; /* In bytes. */
     float nearby_radius;   /* That the busiest type of event last filled its share from. */
     uint32_t mail_queued, mail_confirmed; /* Numbers. */
@@ -112,9 +119,7 @@ struct mirror_player {
     join_ticket ticket;
 
     uint64_t stepped_until_us; /* Its steps so far have used up the world time until then. */
-    uint32_t last_step;        /* An input's number. */
-    bool has_stepped;
-    uint64_t last_seen; /* In SEEN_STEPS_A_TICK. */
+    uint64_t last_seen;        /* In SEEN_STEPS_A_TICK. */
 };
 
 /* One section of a snapshot, before it is put in a datagram. */
@@ -152,6 +157,12 @@ typedef struct nearby_events {
 
 typedef enum pieces_fit { FIT_WHOLE, FIT_BUT_ENTERS, FIT_OVERFLOWED } pieces_fit;
 
+/* What goes to one shard with the next flush. */
+typedef struct shard_lane {
+    uint32_t shard;
+    buffer messages;
+} shard_lane;
+
 struct throng_mirror {
     const loaded_game *game;
     mirror_transport transport;
@@ -160,7 +171,11 @@ struct throng_mirror {
     layout plan;
     process_status status;
     bool lost;
-    buffer outbox;
+    ARRAY(shard_lane) lanes;
+    ARRAY(mirror_player *) speakers; /* Those with inputs that are not yet applied. */
+    uint64_t next_flush_us, flushed_tick;
+    uint32_t lead_us, least_lead_us; /* How long before a tick's frame is due it flushes. */
+    bool was_flush_late;
     uint64_t next_status_us;
 
     entity_table table;
@@ -220,6 +235,20 @@ void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body);
 void player_redirect(mirror_player *player, const layout_mirror *to);
 void player_free(mirror_player *player);
 
+/* inputs.c */
+/* Where to write a message for a shard, or for a player's avatar. It may be lost. */
+buffer *inputs_lane(throng_mirror *mirror, uint32_t shard);
+buffer *inputs_lane_of(const mirror_player *player);
+/* Where to write the player's next input; or NULL if too many wait already. */
+buffer *inputs_begin(mirror_player *player);
+/* Call each beat while the player has an avatar. */
+void inputs_note_progress(mirror_player *player);
+/* Sends what it can, and forgets the rest. */
+void inputs_end(mirror_player *player);
+void inputs_note_new_tick(throng_mirror *mirror, uint64_t now_us);
+void inputs_flush_if_due(throng_mirror *mirror, uint64_t now_us);
+void inputs_release(throng_mirror *mirror);
+
 /* replies.c */
 /* Brings the view up to date with what the player has acknowledged. */
 void replies_settle(mirror_player *player);
@@ -233,7 +262,7 @@ void prediction_write_own(const mirror_player *player, buffer *out);
    player nothing. */
 void prediction_begin(mirror_player *player);
 /* False if a step must wait, since the player has had one for every tick. */
-bool prediction_allow_step(mirror_player *player, uint32_t number);
+bool prediction_allow_step(mirror_player *player);
 /* Reads the end of an input, and returns the moment that its player is taken to have seen. */
 uint64_t prediction_take_seen(mirror_player *player, cursor *input);
 

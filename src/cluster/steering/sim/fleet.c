@@ -122,6 +122,7 @@ static double run_node(fleet *servers, model_server *node, const layout *plan,
                               .epoch = planned->epoch,
                               .running = true,
                               .closed = planned->closing,
+                              .revision = plan->revision,
                               .first_cell = status->cells.count};
         double cost_us = planned->role == SHARD_HOME ? role_cost_us(model_costs.home, playing)
                                                      : model_costs.zone.fixed_us;
@@ -194,7 +195,8 @@ fleet_outcome fleet_work(fleet *servers, const layout *plan, const modelled_crow
         status_write(&status, &servers->out);
         status_release(&status);
     }
-    servers->link->log->send(servers->link, cursor_over(servers->out.items, servers->out.count));
+    servers->link->log->push(servers->link, DIRECTOR_ADDRESS,
+                             cursor_over(servers->out.items, servers->out.count));
     outcome.overloaded = fmin(outcome.overloaded, playing);
     return outcome;
 }

@@ -140,6 +140,16 @@ void tcp_flush(tcp_link *link)
         tcp_abort(link);
 }
 
+void tcp_flush_quietly(tcp_link *link)
+{
+    const uv_buf_t all = uv_buf_init((char *)link->output->data, link->output->len);
+    int taken = all.len && !link->tls && is_open(link) ? uv_try_write(stream_of(link), &all, 1) : 0;
+    if (taken > 0)
+        g_byte_array_remove_range(link->output, 0, taken);
+    if (link->output->len)
+        tcp_flush(link);
+}
+
 size_t tcp_backlog(const tcp_link *link)
 {
     return uv_stream_get_write_queue_size((const uv_stream_t *)&link->socket);

@@ -58,6 +58,8 @@ void tcp_server_close(tcp_server *server);
 
 void tcp_consume(tcp_link *link, size_t size);
 void tcp_flush(tcp_link *link);
+/* Costs less, but the protocol need not advance when it has gone. */
+void tcp_flush_quietly(tcp_link *link);
 /* Bytes that the system has not yet taken, because the peer is slow. */
 size_t tcp_backlog(const tcp_link *link);
 /* 0 is never. */

@@ -59,7 +59,7 @@ void websocket_flush(websocket *socket)
     else if (wslay_event_get_close_sent(socket->frames))
         tcp_finish(socket->link);
     else
-        tcp_flush(socket->link);
+        tcp_flush_quietly(socket->link);
 }
 
 static void advance(void *state)

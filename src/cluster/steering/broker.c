@@ -234,6 +234,19 @@ static void judge_speed(steering *self, uint32_t index, double wall, double cpu)
                         self->policy->hosters[index].name);
 }
 
+/* Until a moved shard runs again, its former node has the only copy outside the log. */
+static bool keeps_a_shard(const steering *self, const server *node)
+{
+    EACH (shard_view, shard, self->shards) {
+        const shard_custody *custody = &shard->planned.custody;
+        for (uint32_t index = 0; index < custody->holder_count; index++) {
+            if (custody->holders[index].node == node->id)
+                return true;
+        }
+    }
+    return false;
+}
+
 void broker_review(steering *self)
 {
     double wall[MOST_HOSTERS + 1] = {0};
@@ -248,7 +261,7 @@ void broker_review(steering *self)
             steering_note_gone(self, each->tag, "it did not join in time");
         /* A player who holds a token for it may still be on the way. */
         if (each->phase == DRAINING && !each->players && !each->status->shards.count &&
-            self->now_s > each->since_s + 2)
+            self->now_s > each->since_s + 2 && !keeps_a_shard(self, each))
             broker_stop(self, each);
     }
     for (uint32_t index = 0; index < self->policy->hoster_count; index++)

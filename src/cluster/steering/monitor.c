@@ -254,7 +254,7 @@ static void update_shard_load(steering *self, shard_view *shard)
     if (shard->work.is_fresh) {
         shard->load = fmax(shard->work.cpu / self->policy->busy,
                            (double)shard->players / self->policy->players_per_shard);
-        if (shard->planned.role != SHARD_HOME && self->now_s > shard->changed_s + 2 * smoothing_s)
+        if (!is_fixed_role(shard->planned.role) && self->now_s > shard->changed_s + 2 * smoothing_s)
             costs_observe(&self->shard_costs, shard->terms,
                           shard->work.cpu * self->game->tick_us / 1e3);
     }

@@ -206,6 +206,12 @@ uint32_t monitor_capacity_of(const steering *self, const server *mirror);
 /* With the crowd of each subarea multiplied by its `growth`, unless that is NULL. */
 cost_terms monitor_shard_terms(const steering *self, const shard_view *shard, const double *growth);
 
+/* The home shard and the directory shards. Their number is fixed, and no crowd stands in them. */
+static inline bool is_fixed_role(shard_role role)
+{
+    return role == SHARD_HOME || role == SHARD_DIRECTORY;
+}
+
 static inline uint32_t subarea_of(uint32_t cell)
 {
     enum { SPAN = WORLD_CELLS / SUBAREAS };

@@ -170,11 +170,15 @@ static void steer_instance(steering *self, const shard_view *shard)
 }
 
 /* The other shards leave its node as that fills, and nothing more can be done for it. */
-static void warn_of_home(steering *self, const shard_view *home)
+static void warn_of_fixed_shard(steering *self, const shard_view *shard)
 {
-    g_autofree char *reason = g_strdup_printf("with %u entities it is at %.0f%% of its limit",
-                                              home->entities, 100 * home->load);
-    steering_record_once_a_minute(self, EVENT_NODES_BUSY, reason, "cannot divide the home shard");
+    bool is_home = shard->planned.role == SHARD_HOME;
+    g_autofree char *reason =
+        g_strdup_printf("shard %u is at %.0f%% of its limit%s", shard->planned.id,
+                        100 * shard->load, is_home ? "" : "; raise directory_shards");
+    steering_record_once_a_minute(self, EVENT_NODES_BUSY, reason,
+                                  is_home ? "cannot divide the home shard"
+                                          : "cannot divide a directory shard");
 }
 
 static bool is_calm(const steering *self, const shard_view *shard)
@@ -254,8 +258,8 @@ void zones_steer(steering *self)
             shard->busy_s = self->now_s;
         if (shard->planned.role == SHARD_INSTANCE && shard->work.is_fresh)
             steer_instance(self, shard);
-        else if (shard->planned.role == SHARD_HOME && shard->load > busy_load)
-            warn_of_home(self, shard);
+        else if (is_fixed_role(shard->planned.role) && shard->load > busy_load)
+            warn_of_fixed_shard(self, shard);
         else if (is_open_zone(shard) && (shard->expected > busy_load || shard->is_unwieldy) &&
                  is_settled(self, shard) && shard->entities + shard->awaited >= FEWEST_ENTITIES &&
                  changes < MOST_CHANGES_A_STEP)

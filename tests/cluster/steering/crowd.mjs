@@ -7,7 +7,7 @@ import { census, hasGrown, limits, sendBots } from './flash.mjs';
 
 test('local processes come and go with a flash crowd, and nobody is disconnected', async (t) => {
   const redis = await startRedis();
-  const world = await startWorld(['ledger', '--log', redis.url, '--set', `steering={${limits}, hosters: {here: {capacity: 8}}}`]);
+  const world = await startWorld(['ledger', '--log', redis.url, '--set', 'directory_shards=3', '--set', `steering={${limits}, hosters: {here: {capacity: 8}}}`]);
   t.after(() => Promise.all([world.stop(), redis.stop()]));
   const regularsLeave = sendBots(t, world, 10);
   await census(world, ({ players }) => players === 10);

@@ -278,6 +278,41 @@ TEST(a_mirror_that_sheds_detail_loses_players)
     assert_in_range(mirror_get_status(added->mirror)->players, 6, 16);
 }
 
+/* Steps as if each directory shard had always used this share of its ticks. */
+static void run_with_busy_directories(double share, uint32_t seconds)
+{
+    throng_director *director = stand_director(scene.stand);
+    const layout *plan = director_get_layout(director);
+    for (uint32_t done = 0; done < seconds; done++) {
+        stand_run_ticks(scene.stand, 25);
+        for (uint32_t index = 0; index < plan->directories; index++) {
+            const layout_shard *shard = layout_find_shard(plan, plan->first_directory + index);
+            shard_status *status = (shard_status *)director_shard_status(director, shard);
+            if (status)
+                status->ticks.cpu_us =
+                    (uint64_t)(share * scene.game->tick_us) * status->ticks.wall.count;
+        }
+        steering_step(scene.steerer, (double)scene.stand->now_us / 1e6 - 1.8e9, 0);
+    }
+}
+
+TEST(busy_directory_shards_are_parted_and_never_divided)
+{
+    begin("bank", "directory_shards=3\nsteering={hosters: {}}", 1);
+    run_for(2);
+    throng_director *director = stand_director(scene.stand);
+    const layout *plan = director_get_layout(director);
+    uint32_t first = plan->first_directory;
+    uint32_t node = layout_find_shard(plan, first)->node;
+    if (layout_find_shard(plan, first + 1)->node != node)
+        assert_true(director_move(director, first + 1, node, NULL));
+    run_with_busy_directories(0.6, 12);
+    assert_int_not_equal(layout_find_shard(plan, first)->node,
+                         layout_find_shard(plan, first + 1)->node);
+    assert_contains(scene.actions->str, "raise directory_shards");
+    assert_int_equal(plan->shards.count, 4);
+}
+
 #define SCENE(name) cmocka_unit_test_teardown(name, end)
 
 int main(void)
@@ -294,6 +329,7 @@ int main(void)
         SCENE(a_shard_that_was_moved_by_hand_stays_on_a_full_node),
         SCENE(a_contract_counts_the_way_to_the_log),
         SCENE(a_mirror_that_sheds_detail_loses_players),
+        SCENE(busy_directory_shards_are_parted_and_never_divided),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

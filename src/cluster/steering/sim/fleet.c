@@ -124,8 +124,9 @@ static double run_node(fleet *servers, model_server *node, const layout *plan,
                               .closed = planned->closing,
                               .revision = plan->revision,
                               .first_cell = status->cells.count};
-        double cost_us = planned->role == SHARD_HOME ? role_cost_us(model_costs.home, playing)
-                                                     : model_costs.zone.fixed_us;
+        double cost_us = planned->role == SHARD_HOME || planned->role == SHARD_DIRECTORY
+                             ? role_cost_us(model_costs.home, playing)
+                             : model_costs.zone.fixed_us;
         if (planned->role == SHARD_ZONE && !planned->closing)
             cost_us += fill_zone(plan, planned, crowd, playing, &shard, status);
         uint64_t key = (uint64_t)planned->id << 32 | planned->epoch;

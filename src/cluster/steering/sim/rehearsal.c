@@ -263,14 +263,15 @@ static rehearsal_step take_step(rehearsal *run, double players, double gathered)
     return step;
 }
 
-/* The one with the most servers, outside a region if one is given. */
+/* The one with the most players, outside a region if one is given. */
 static uint32_t busiest_hoster(const rehearsal *run, const char *except)
 {
     uint32_t counts[MOST_HOSTERS] = {0};
     uint32_t busiest = 0;
     for (uint32_t index = 0; index < run->servers.servers.count; index++) {
-        uint32_t hoster = run->servers.servers.items[index].hoster;
-        counts[hoster] += !is_in_region(run, hoster, except);
+        const model_server *each = &run->servers.servers.items[index];
+        uint32_t hoster = each->hoster;
+        counts[hoster] += is_in_region(run, hoster, except) ? 0 : each->total;
         busiest = counts[hoster] > counts[busiest] ? hoster : busiest;
     }
     return busiest;

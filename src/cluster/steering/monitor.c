@@ -252,15 +252,16 @@ static void update_shard_load(steering *self, shard_view *shard)
     server *node = id_map_get(&self->servers_by_id, shard->planned.node);
     shard->terms = monitor_shard_terms(self, shard, NULL);
     if (shard->work.is_fresh) {
-        shard->load = fmax(shard->work.cpu / self->policy->busy,
-                           (double)shard->players / self->policy->players_per_shard);
+        double time_load = shard->work.cpu / self->policy->busy;
+        shard->load = fmax(time_load, (double)shard->players / self->policy->players_per_shard);
+        shard->time_share = shard->load > 0 ? time_load / shard->load : 1;
         if (!is_fixed_role(shard->planned.role) && self->now_s > shard->changed_s + 2 * smoothing_s)
             costs_observe(&self->shard_costs, shard->terms,
                           shard->work.cpu * self->game->tick_us / 1e3);
     }
     if (!node)
         return;
-    node->load += shard->load * slowdown_of(self, node->hoster);
+    node->load += slowed_load(shard, slowdown_of(self, node->hoster));
     node->shards++;
     node->work.cpu += shard->work.cpu;
     node->work.wall += shard->work.wall;

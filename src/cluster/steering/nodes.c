@@ -91,7 +91,7 @@ static bool move_shard_off(steering *self, server *node)
             (self->now_s < shard->moved_s + REST_S && !self->is_urgent))
             continue;
         double worst = fmax(node->load - shard->load,
-                            to->load + shard->load * self->hosters[to->hoster].slowdown);
+                            to->load + slowed_load(shard, self->hosters[to->hoster].slowdown));
         if (worst < least) {
             best = shard;
             least = worst;

@@ -71,8 +71,9 @@ typedef struct shard_view {
     tick_share work;
     cost_terms terms;
     double load, expected;
-    double awaited;   /* Players whom announced events will bring. */
-    bool is_unwieldy; /* Its node is full, and only a part of it would fit on another. */
+    double time_share; /* Of `load`: 1, unless `players_per_shard` is the nearer limit. */
+    double awaited;    /* Players whom announced events will bring. */
+    bool is_unwieldy;  /* Its node is full, and only a part of it would fit on another. */
     double changed_s, moved_s, busy_s; /* When it was last reshaped, moved, and not quiet. */
     bool is_present;
 } shard_view;
@@ -210,6 +211,12 @@ cost_terms monitor_shard_terms(const steering *self, const shard_view *shard, co
 static inline bool is_fixed_role(shard_role role)
 {
     return role == SHARD_HOME || role == SHARD_DIRECTORY;
+}
+
+/* A slow hoster lengthens a shard's ticks, and adds nothing to its count of players. */
+static inline double slowed_load(const shard_view *shard, double slowdown)
+{
+    return shard->load * fmax(1, shard->time_share * slowdown);
 }
 
 static inline uint32_t subarea_of(uint32_t cell)

@@ -58,6 +58,19 @@ TEST(it_leaves_a_hoster_that_has_slowed)
     g_free(results.steps);
 }
 
+TEST(a_slow_hoster_with_time_to_spare_needs_no_more_nodes)
+{
+    rehearsal_options options = {
+        .steps = HOUR / 2,
+        .slow_from = 10,
+        .settings = "players_per_shard: 4000, players_per_mirror: 1000, "
+                    "hosters: {one: {region: first, capacity: 200, startup_seconds: 60}}"};
+    rehearsal_results results = rehearse(options, 0);
+    assert_contains(actions->str, "prefer other hosters");
+    assert_true(results.steps[HOUR / 2 - 1].nodes < results.steps[9].nodes + 2);
+    g_free(results.steps);
+}
+
 TEST(nodes_go_far_from_the_log_only_while_nothing_nearer_starts)
 {
     rehearsal_results results =
@@ -71,8 +84,10 @@ TEST(nodes_go_far_from_the_log_only_while_nothing_nearer_starts)
 
 TEST(the_players_of_a_lost_region_get_room_in_another_within_a_start_up)
 {
-    rehearsal_results results =
-        rehearse((rehearsal_options){.steps = HOUR / 2, .region_lost = {10, HOUR}}, 0);
+    rehearsal_results results = rehearse(
+        (rehearsal_options){
+            .steps = HOUR / 2, .region_lost = {10, HOUR}, .settings = "players_per_mirror: 1000"},
+        0);
     assert_true(results.steps[20].broken > 2000);
     assert_true(results.steps[10 + STARTUP + 10].broken < 1000);
     g_free(results.steps);
@@ -151,6 +166,7 @@ int main(void)
         cmocka_unit_test(it_grows_ahead_of_the_crowd_and_shrinks_behind_it),
         cmocka_unit_test(a_steady_crowd_starts_almost_nothing),
         cmocka_unit_test(it_leaves_a_hoster_that_has_slowed),
+        cmocka_unit_test(a_slow_hoster_with_time_to_spare_needs_no_more_nodes),
         cmocka_unit_test(nodes_go_far_from_the_log_only_while_nothing_nearer_starts),
         cmocka_unit_test(the_players_of_a_lost_region_get_room_in_another_within_a_start_up),
         cmocka_unit_test(an_announced_crowd_finds_its_servers_and_zones_ready),

@@ -117,13 +117,18 @@ static void hang_up(stand_player *player)
 static void issue_ticket(stand_player *player, stand_process *issuer, bool redirected)
 {
     test_stand *stand = player->stand;
-    uint64_t earlier = issuer->last_session;
-    if (redirected || stand->now_us < player->ticket_us + QUICKEST_REJOIN_US)
+    uint64_t nonce = issuer->director ? director_get_layout(issuer->director)->nonce
+                                      : mirror_get_layout(issuer->mirror)->nonce;
+    uint64_t earlier = nonce == issuer->session_nonce ? issuer->last_session : 0;
+    if (nonce == player->ticket_nonce &&
+        (redirected || stand->now_us < player->ticket_us + QUICKEST_REJOIN_US))
         earlier = MAX(earlier, player->ticket.session);
     issuer->last_session = session_after(earlier, stand_world_us(issuer), (uint8_t)issuer->id);
     player->ticket.session = issuer->last_session;
     player->ticket.redirected = redirected;
     player->ticket_us = stand->now_us;
+    player->ticket_nonce = nonce;
+    issuer->session_nonce = nonce;
 }
 
 static void connect_to(stand_player *player, stand_process *mirror, bool redirected)
@@ -133,6 +138,9 @@ static void connect_to(stand_player *player, stand_process *mirror, bool redirec
     if (!mirror)
         return;
     issue_ticket(player, issuer ? issuer : mirror, redirected);
+    /* A token holds only in the world that it was issued for. */
+    if (player->ticket_nonce != mirror_get_layout(mirror->mirror)->nonce)
+        return;
     player->mirror = mirror;
     player->seat = mirror_connect(mirror->mirror, &player->ticket, player);
     player->connections++;

@@ -101,7 +101,6 @@ static void restart_role(stand_process *process)
 {
     stop_role(process);
     process->id = next_id(process->stand, process->role);
-    process->last_session = 0;
     start_role(process);
 }
 

@@ -53,7 +53,7 @@ typedef struct stand_process {
     uint64_t monotonic_us; /* Its machine's, from an origin of its own. */
     breadcrumb trail;
     bool has_crashed; /* In game code, in this step. Nothing that it does from then on counts. */
-    uint64_t last_session; /* That it has issued. */
+    uint64_t last_session, session_nonce; /* That it has issued, and for which world. */
 
     /* Set these to do it harm. */
     uint64_t paused_until_us;
@@ -77,7 +77,7 @@ typedef struct stand_player {
 
     test_stand *stand;
     join_ticket ticket;
-    uint64_t ticket_us; /* When that was issued. */
+    uint64_t ticket_us, ticket_nonce; /* When that was issued, and for which world. */
     bool wants_to_play;
     stand_process *mirror;
     mirror_player *seat;

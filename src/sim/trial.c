@@ -105,7 +105,6 @@ static bool follow_restore(trial *run, throng_error *violation)
         const layout *plan = process->mirror     ? mirror_get_layout(process->mirror)
                              : process->director ? director_get_layout(process->director)
                                                  : &run->ledger->plan;
-        process->last_session = 0;
         if (plan->nonce != run->ledger->plan.nonce)
             return true;
     }

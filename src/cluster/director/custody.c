@@ -90,6 +90,7 @@ static void seek_state(throng_director *director, layout_shard *shard, uint64_t 
         if (has_answered && keeps(node, shard->id, holder.epoch)) {
             changes_assign(director, shard, holder.node);
             shard->custody.from_epoch = holder.epoch;
+            shard->custody.is_new = false;
             allow_opening(director, shard, mark);
             note_found(director, shard->id);
             return;
@@ -109,12 +110,13 @@ static void seek_state(throng_director *director, layout_shard *shard, uint64_t 
 
 static void review_void(throng_director *director, layout_shard *shard, const shard_status *status)
 {
-    const shard_custody *custody = &shard->custody;
+    shard_custody *custody = &shard->custody;
+    custody->is_new &= !status->has_state;
     /* The mark is still the one that an earlier node was given, so that node never used it. */
     bool is_unwritten = custody->is_new && (!custody->mark || custody->mark == status->void_mark ||
                                             custody->opens_epoch == shard->epoch);
     if (director->options.broken == RULE_LAST_HOLDER && !status->has_state) {
-        shard->custody.is_new = true;
+        custody->is_new = true;
         is_unwritten = true;
     }
     if (status->has_state || is_unwritten) {

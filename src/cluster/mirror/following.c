@@ -26,7 +26,9 @@ bool following_covers(const mirror_player *player)
     for (uint32_t index = 0; index < mirror->plan.shards.count; index++) {
         const layout_shard *shard = &mirror->plan.shards.items[index];
         const followed_stream *stream = follower_find(&mirror->shards, shard->id);
-        if (!(stream && stream->caught_up) && is_seen_by(player, shard))
+        /* One that has stalled may have reached another mirror with later frames. */
+        bool is_current = stream && stream->caught_up && stream->tick >= player->found_tick;
+        if (!is_current && is_seen_by(player, shard))
             return false;
     }
     return true;

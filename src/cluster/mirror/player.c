@@ -6,6 +6,9 @@
 enum { SILENCE_SECONDS = 30, SEEKING_SECONDS = 20, REDIRECT_PATIENCE_SECONDS = 2 };
 enum { REASON_BEATS = 4 };
 
+/* Two issuers may give two accounts the same session, and a new token mends that. */
+static const char same_session[] = "this token is too like another";
+
 static uint32_t beats_since(const mirror_player *player, uint32_t beat)
 {
     return player->mirror->scene.beat - beat;
@@ -41,6 +44,15 @@ static void tell_directory(mirror_player *player, message_kind kind)
     player->last_join_beat = mirror->scene.beat;
 }
 
+static void begin_closing(mirror_player *player, bool try_again, const char *reason)
+{
+    if (player->phase == CLOSING)
+        return;
+    notices_close(player, try_again, reason);
+    enter_phase(player, CLOSING);
+    player->avatar = NULL;
+}
+
 mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, void *connection)
 {
     mirror_player *player = memory_new(1, sizeof *player);
@@ -58,8 +70,13 @@ mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, 
                               .session = ticket->session,
                               .phase_beat = beat,
                               .ticket = *ticket};
-    id_map_put(&mirror->by_session, ticket->session, player);
     mirror->status.players++;
+    const mirror_player *twin = id_map_get(&mirror->by_session, ticket->session);
+    if (twin && strcmp(twin->ticket.account, ticket->account) != 0) {
+        begin_closing(player, true, same_session);
+        return player;
+    }
+    id_map_put(&mirror->by_session, ticket->session, player);
     tell_directory(player, MESSAGE_JOIN);
     return player;
 }
@@ -70,7 +87,8 @@ void mirror_disconnect(mirror_player *player)
     assert(player->phase != DEPARTED && player->mirror->status.players);
     inputs_end(player);
     tell_directory(player, MESSAGE_LEAVE);
-    id_map_remove(&player->mirror->by_session, player->session);
+    if (id_map_get(&player->mirror->by_session, player->session) == player)
+        id_map_remove(&player->mirror->by_session, player->session);
     player->mirror->status.players--;
     player->phase = DEPARTED;
     player->avatar = NULL;
@@ -86,15 +104,6 @@ void player_free(mirror_player *player)
     free(player->crowd.important.items);
     free(player->unconfirmed_mail.items);
     free(player);
-}
-
-static void begin_closing(mirror_player *player, bool try_again, const char *reason)
-{
-    if (player->phase == CLOSING)
-        return;
-    notices_close(player, try_again, reason);
-    enter_phase(player, CLOSING);
-    player->avatar = NULL;
 }
 
 void player_redirect(mirror_player *player, const layout_mirror *to)
@@ -163,6 +172,12 @@ static void find_avatar(mirror_player *player)
         player->eye.scale = -1; /* Matches none, so that the view is worked out afresh. */
     }
     const throng_entity *avatar = player->avatar;
+    const attachment *account =
+        player->phase == SEEKING ? entity_attachment(avatar, ATTACHED_ACCOUNT, 0) : NULL;
+    if (account && strcmp((const char *)account->bytes, player->ticket.account) != 0) {
+        begin_closing(player, true, same_session);
+        return;
+    }
     uint64_t session = avatar ? entity_wide(avatar, HEAD_SESSION) : 0;
     if (session > player->session) {
         /* Two issuers' clocks differ a little, so one who has yet to play may really be the later.
@@ -224,6 +239,7 @@ static void advance_phase(mirror_player *player)
     if (player->phase == SEEKING && player->avatar && !awaits_redirect(player)) {
         /* Not before it has caught up with all that they can see, or it might show them an older
            state than their last mirror did. */
+        player->found_tick = player->found_tick ? player->found_tick : player->mirror->tick;
         if (following_covers(player))
             welcome(player);
         else

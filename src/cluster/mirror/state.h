@@ -114,6 +114,7 @@ struct mirror_player {
 
     uint64_t groups_hash;
     uint32_t located_shard;
+    uint64_t found_tick; /* When its avatar was first seen with its session. */
     uint32_t last_join_beat, redirect_beat;
     bool redirected, seems_far;
     join_ticket ticket;

@@ -70,7 +70,7 @@ static bool tend_keeper(director_host *self)
         director_take_term(self->role, claim.epoch, verdict == TERM_GRANTED);
     keeper_status status = keeper_thread_status(self->keeper);
     if (status.missed_a_save && director_is_in_charge(self->role))
-        director_abandon_world(self->role);
+        director_begin_again(self->role);
     if (status.superseded)
         self->host->error = status.problem;
     return !status.superseded;

@@ -85,7 +85,12 @@ static void carry_requests(slow_link *link, uint32_t server)
     request *next;
     while (!is_cut(link, server) && (next = g_queue_peek_head(waiting)) &&
            next->due_us <= link->stand->now_us) {
-        perform(link, next);
+        /* A status from long ago would have the director give shards to a node that is dead. */
+        bool is_stale = !link->process && next->asked.kind == REQUEST_PUSH &&
+                        next->asked.entry.stream == DIRECTOR_ADDRESS &&
+                        link->stand->now_us > next->due_us + STATUS_INTERVAL_US;
+        if (!is_stale)
+            perform(link, next);
         free_request(g_queue_pop_head(waiting));
     }
 }

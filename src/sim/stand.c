@@ -208,7 +208,7 @@ static void run_director(stand_process *process)
     if (process->keeper)
         keeper_update(process->keeper, stand_clock_us(process), process->stand->now_us);
     if (process->keeper && keeper_get_status(process->keeper)->missed_a_save)
-        director_abandon_world(process->director);
+        director_begin_again(process->director);
     term_claim claim;
     term_verdict verdict =
         director_wants_term(process->director, &claim) ? claim_term(process, claim) : TERM_UNKNOWN;

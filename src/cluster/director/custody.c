@@ -95,7 +95,8 @@ static void seek_state(throng_director *director, layout_shard *shard, uint64_t 
             note_found(director, shard->id);
             return;
         }
-        if (has_answered)
+        /* The stream has been void since before that one had it. */
+        if (has_answered || (shard->custody.mark == mark && holder.epoch > shard->custody.opens_epoch))
             continue;
         lost->awaited = holder.node;
         if (director->now_us - lost->since_us >= director_patience_us(director))
@@ -168,6 +169,7 @@ bool director_give_up(throng_director *director, throng_error *error)
                          "this director is waiting for nobody, so there is nothing to give up");
     if (director->state == DIRECTOR_ACTIVE)
         director_abandon_world(director);
-    director->is_patient = false;
+    else
+        director->is_patient = false;
     return true;
 }

@@ -103,7 +103,8 @@ static void stand_down(throng_director *director)
 {
     director->state = DIRECTOR_STARTING;
     director->is_in_charge = false;
-    director->is_patient &= !director->is_giving_up;
+    director->is_patient &= !director->is_ending;
+    director->is_ending = false;
     director->is_giving_up = false;
     director->must_sweep = false;
     director->void_mark = 0;
@@ -117,12 +118,21 @@ static void stand_down(throng_director *director)
     director->options.link->log->follow(director->options.link, DIRECTOR_ADDRESS);
 }
 
+void director_begin_again(throng_director *director)
+{
+    if (director->is_ending)
+        return;
+    director->is_ending = true;
+    director->options.link->log->remove(director->options.link, DIRECTOR_ADDRESS, director->epoch);
+}
+
+/* What it takes for lost may only have been moved by a director that has taken over unnoticed. So
+   it asks the store first. */
 void director_abandon_world(throng_director *director)
 {
-    if (director->is_giving_up)
-        return;
+    if (!director->is_giving_up)
+        raise_epoch(director);
     director->is_giving_up = true;
-    director->options.link->log->remove(director->options.link, DIRECTOR_ADDRESS, director->epoch);
 }
 
 bool director_wants_term(const throng_director *director, term_claim *claim)
@@ -143,6 +153,8 @@ void director_take_term(throng_director *director, uint64_t epoch, bool is_grant
     members_reset_timeouts(director);
     if (!is_granted)
         stand_down(director);
+    else if (director->is_giving_up)
+        director_begin_again(director);
 }
 
 /* Reading the log -------------------------------------------------------------------------------
@@ -154,7 +166,7 @@ static void take_loss(throng_director *director, uint64_t mark)
 {
     if (mark == director->void_mark || mark == director->opened_mark)
         return;
-    if (!director->is_in_charge || director->is_giving_up) {
+    if (!director->is_in_charge || director->is_ending) {
         stand_down(director);
         return;
     }
@@ -343,7 +355,7 @@ void director_update(throng_director *director, uint64_t now_us)
         director->void_since_us = now_us;
     }
     poll_log(director);
-    if (director->is_giving_up && director->void_mark)
+    if (director->is_ending && director->void_mark)
         stand_down(director);
     /* Its host must see it stand down, and stop its keeper, before it recalls a save. */
     if (!was_active)

@@ -77,7 +77,7 @@ typedef struct log_loss {
 /* False if it is waiting for nobody. */
 bool director_awaits_writer(const throng_director *director, log_loss *loss);
 /* Takes the world back to its last save. Only while it is in charge. */
-void director_abandon_world(throng_director *director);
+void director_begin_again(throng_director *director);
 /* Stops waiting. Fails with THRONG_INVALID if it is not. */
 bool director_give_up(throng_director *director, throng_error *error);
 

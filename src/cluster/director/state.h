@@ -54,7 +54,8 @@ struct throng_director {
     uint64_t void_mark;  /* Of the layout's stream, until it has written the frame that opens it. */
     uint64_t opened_mark, void_since_us;
     bool is_patient; /* It would wait before it founded a world in a void stream. */
-    bool is_giving_up;
+    bool is_giving_up; /* Once it has the term, the world is to end. */
+    bool is_ending;    /* It has asked the log to remove the layout. */
 
     uint64_t now_us, written_us, heard_log_us; /* Monotonic. */
     world_clock clock;
@@ -67,6 +68,7 @@ struct throng_director {
 /* True if the log has been silent for a while. Another director may have taken over meanwhile. */
 bool director_is_cut_off(const throng_director *director);
 uint64_t director_patience_us(const throng_director *director);
+void director_abandon_world(throng_director *director);
 
 /* founding.c */
 /* Makes the layout and the seed of a new world, from the last save if there is one. */

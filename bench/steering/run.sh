@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What each role costs, steering on four histories, and a compressed day with real processes.
+# What each role costs, steering on three histories, and a compressed day with real processes.
 # HISTORIES is a folder of player counts; see docs/benchmarks.md.
 set -euo pipefail
 cmake --build build --target sdk >&2
@@ -11,6 +11,5 @@ if [[ ! -d $histories ]]; then
 fi
 build/throng bench steering --trace "$histories/apex-10min.csv"
 build/throng bench steering --trace "$histories/hypixel-hourly.csv" --start 2023-03-06 --runs baselines
-build/throng bench steering --trace "$histories/cs2-mixed-steps.csv" --days 2 --runs baselines
-build/throng bench steering --trace "$histories/osrs-5min.csv" --runs baselines
+build/throng bench steering --trace "$histories/cs2-mixed-steps.csv" --days 2 --runs forecast
 exec node bench/steering/day.mjs "$histories/osrs-5min.csv"

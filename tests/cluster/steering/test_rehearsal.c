@@ -49,6 +49,15 @@ TEST(a_steady_crowd_starts_almost_nothing)
     g_free(results.steps);
 }
 
+TEST(a_static_fleet_is_what_the_peak_needs)
+{
+    rehearsal_results results =
+        rehearse((rehearsal_options){.steps = HOUR, .style = STYLE_STATIC}, 40000);
+    assert_true(results.steps[HOUR - 1].servers >= results.steps[HOUR / 2].ideal_servers);
+    assert_true(results.steps[0].servers < 1.4 * results.steps[HOUR / 2].ideal_servers);
+    g_free(results.steps);
+}
+
 TEST(it_leaves_a_hoster_that_has_slowed)
 {
     rehearsal_results results = rehearse((rehearsal_options){.steps = HOUR, .slow_from = 10}, 0);
@@ -165,6 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_grows_ahead_of_the_crowd_and_shrinks_behind_it),
         cmocka_unit_test(a_steady_crowd_starts_almost_nothing),
+        cmocka_unit_test(a_static_fleet_is_what_the_peak_needs),
         cmocka_unit_test(it_leaves_a_hoster_that_has_slowed),
         cmocka_unit_test(a_slow_hoster_with_time_to_spare_needs_no_more_nodes),
         cmocka_unit_test(nodes_go_far_from_the_log_only_while_nothing_nearer_starts),

@@ -63,8 +63,6 @@ static void apply_style(steering_policy *policy, const rehearsal_options *option
         policy->confidence = 0;
         policy->buffer = options->buffer;
     }
-    if (options->style == STYLE_STATIC)
-        policy->calm_s = 1e9;
 }
 
 static bool is_in(const rehearsal *run, step_span span)
@@ -332,6 +330,9 @@ static void warm_up(rehearsal *run)
     for (int count = 0; count < WARM_UP_STEPS; count++)
         take_step(run, first, 0);
     run->is_warming_up = false;
+    /* Only now, or it would keep what it ordered before it had learnt the costs. */
+    if (options->style == STYLE_STATIC)
+        run->policy.calm_s = 1e9;
     crowd_sample sample;
     steering_sample(run->steerer, &sample);
     if (options->past.count && run->policy.confidence > 0)

@@ -33,10 +33,28 @@ function(throng_add_game name)
         VERBATIM)
     add_custom_target(${name}_schema DEPENDS ${generated}/schema.h ${generated}/schema.ts)
 
+    if(NOT TARGET throng_tests)
+        add_custom_target(throng_tests)
+    endif()
+
     _throng_add_module(${name} ${name} ${arg_SOURCES})
     if(arg_BOTS)
         _throng_add_module(${name} ${name}-bots ${arg_BOTS})
     endif()
+endfunction()
+
+# throng_add_test(NAME GAME game SOURCES ...)
+#
+# A program that uses throng/test.h, and that CTest runs in the present source folder. Only the target
+# throng_tests builds it, so that a test which is out of date keeps no world from running.
+function(throng_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "GAME" "SOURCES")
+    add_executable(${name} EXCLUDE_FROM_ALL ${arg_SOURCES})
+    target_include_directories(${name} PRIVATE ${PROJECT_BINARY_DIR}/generated/${arg_GAME})
+    target_link_libraries(${name} PRIVATE Throng::test Throng::game)
+    add_dependencies(${name} ${arg_GAME})
+    add_dependencies(throng_tests ${name})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
 function(_throng_add_module game name)

@@ -6,6 +6,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/ThrongGame.cmake)
 add_library(throng_game_api INTERFACE)
 target_link_libraries(throng_game_api INTERFACE m)
 target_compile_options(throng_game_api INTERFACE -ffp-contract=off)
+# So that no function of the game's is missing from a backtrace.
+target_compile_options(throng_game_api INTERFACE -fno-optimize-sibling-calls)
 throng_publish(throng_game_api game)
 
 # throng_world(NAME SOURCES ... [BOTS ...] [FILES ...] [PAGE entry.ts]): FILES are copied as they are.

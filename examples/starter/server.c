@@ -1,6 +1,8 @@
 /* Players run about and pick up coins. schema.h is generated from schema.yaml. */
 #include "schema.h"
 
+#include <throng/test.h>
+
 static const float metres_a_second = 12; /* page/game.js predicts with the same. */
 enum { COINS = 150, COIN_POINTS = 1 };
 
@@ -61,6 +63,13 @@ static void event(throng_world *world, const throng_event *event)
         uint32_t points = starter_reward_read(event).points;
         starter_player_set_score(player, starter_player_score(player) + points);
     }
+}
+
+/* What must always be so. Tests and `throng simulate` check it. */
+bool throng_game_invariant(const throng_test *test)
+{
+    uint32_t coins = throng_test_count(test, STARTER_COIN);
+    return coins == COINS || throng_test_broken(test, "there are %u coins", coins);
 }
 
 const throng_game throng_game_module = {

@@ -29,6 +29,17 @@ THRONG_API void throng_entity_set_position(void *entity, throng_vec3 position);
 THRONG_API void throng_entity_write(void *entity, uint32_t offset, const uint32_t *words,
                                     uint32_t count);
 
+/* Every accessor is also a macro, which passes its entity through one of these. Given NULL, they
+   say which field of which type it was and who asked, and abort. */
+#define THRONG_TO_READ(type, entity, field)                                                        \
+    type##_to_read_(entity, field, __func__, __FILE__, __LINE__)
+#define THRONG_TO_WRITE(type, entity, field)                                                       \
+    type##_to_write_(entity, field, __func__, __FILE__, __LINE__)
+THRONG_API __attribute__((noreturn)) void throng_entity_missing(const char *verb, const char *type,
+                                                                const char *field,
+                                                                const char *caller,
+                                                                const char *file, int line);
+
 /* The index of the item with this key, or the count. */
 THRONG_API uint32_t throng_items_find(const void *entity, throng_items items, const uint32_t *key);
 /* Replaces an item, or adds one if `index` is the count. */

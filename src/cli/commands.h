@@ -21,6 +21,7 @@ int rerun_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 int schema_command(int argc, char **argv);
 int simulate_command(int argc, char **argv);
+int test_command(int argc, char **argv);
 
 /* Bridges */
 int quake_command(int argc, char **argv);

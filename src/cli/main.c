@@ -18,7 +18,8 @@ static const command commands[] = {
     {"admin", "Inspect or change a running world", admin_command},
     {"schema", "Generate C and TypeScript from a schema", schema_command},
     {"map", "Check a map, or find a way across it", map_command},
-    {"simulate", "Check a cluster's guarantees under simulated faults", simulate_command},
+    {"test", "Build and run a game's tests", test_command},
+    {"simulate", "Play a game, or check Throng itself, under simulated faults", simulate_command},
     {"bench", "Measure Throng itself on this machine", bench_command},
 
     /* Content and overlay */

@@ -1,17 +1,9 @@
 #include "sim/audit.h"
 
 #include "base/error.h"
-#include "model/entities/family.h"
-#include "model/wire/patch.h"
+#include "sim/moment.h"
 
 enum { MOST_TICKS_APART = 5, VIEW_CHANGE_TICKS = 50 };
-
-typedef struct count {
-    const schema *schema;
-    id_map holders; /* Of each entity. */
-    market_wealth wealth;
-    throng_error *error;
-} count;
 
 static uint32_t field_of(const schema_type *type, const uint32_t *words, const char *name)
 {
@@ -19,86 +11,45 @@ static uint32_t field_of(const schema_type *type, const uint32_t *words, const c
     return field ? words[field->offset] : 0;
 }
 
-static void count_wealth(count *tally, const schema_type *type, const uint32_t *words)
+static void add_wealth(market_wealth *wealth, const schema_type *type, const uint32_t *words)
 {
-    tally->wealth.gold += field_of(type, words, "gold");
-    tally->wealth.beads += field_of(type, words, "beads");
+    wealth->gold += field_of(type, words, "gold");
+    wealth->beads += field_of(type, words, "beads");
 }
 
-static bool count_entity(count *tally, const throng_entity *entity)
+static bool count_part(const moment_part *part, const schema_type *type, market_wealth *wealth,
+                       throng_error *error)
 {
-    if (id_map_get(&tally->holders, entity->id))
-        return error_set(tally->error, THRONG_FAILED,
-                         "entity %" G_GUINT64_FORMAT " is in two places", entity->id);
-    id_map_put(&tally->holders, entity->id, tally);
-    count_wealth(tally, entity->type, entity->words);
-    return !field_of(entity->type, entity->words, "faults") ||
-           error_set(tally->error, THRONG_FAILED,
-                     "entity %" G_GUINT64_FORMAT " missed a name, or had an input or event lost, "
-                     "doubled, out of order or wrongly returned",
-                     entity->id);
-}
-
-static bool count_handoff(count *tally, cursor body)
-{
-    entity_table arriving = {.schema = tally->schema};
-    bool ok = true;
-    for (family_reader family = family_begin(body); ok && family.ids.left;)
-        ok = count_entity(tally, family_next(&family, &arriving));
-    table_release(&arriving);
-    return ok;
-}
-
-static void count_payment(count *tally, cursor payload)
-{
-    const schema_type *type = &tally->schema->types.items[take_varint(&payload)];
-    uint32_t words[4];
-    patch_read_whole(&payload, words, COUNT_OF(words));
-    count_wealth(tally, type, words);
-}
-
-static bool count_shard(count *tally, const shard_copy *shard)
-{
-    TABLE_EACH (&shard->table, entity) {
-        if (entity->standing == ENTITY_FOLLOWED && !count_entity(tally, entity))
-            return false;
+    for (uint32_t index = 0; index < part->events.count; index++)
+        add_wealth(wealth, type, part->events.items[index].words);
+    for (uint32_t index = 0; index < part->entities.count; index++) {
+        const throng_entity *entity = part->entities.items[index];
+        add_wealth(wealth, type, entity->words);
+        if (field_of(type, entity->words, "faults"))
+            return error_set(error, THRONG_FAILED,
+                             "entity %" G_GUINT64_FORMAT " missed a name, or had an input or event "
+                             "lost, doubled, out of order or wrongly returned",
+                             entity->id);
     }
     return true;
 }
 
-static bool count_in_flight(count *tally, const world_ledger *ledger)
-{
-    buffer messages = {0};
-    bool ok = cut_write_messages(&ledger->plan, ledger->shards.items, ledger->shards.count,
-                                 &messages) == CUT_WHOLE ||
-              error_set(tally->error, THRONG_FAILED,
-                        "the shards disagree on the batches that have passed between them");
-    cursor rest = cursor_over(messages.items, messages.count);
-    for (message each; ok && message_read(&rest, &each);) {
-        if (each.route == ROUTE_HANDOFF)
-            ok = count_handoff(tally, each.body);
-        else if (each.kind == MESSAGE_EVENT)
-            count_payment(tally, each.body);
-    }
-    free(messages.items);
-    return ok;
-}
-
-bool audit_ledger(const world_ledger *ledger, market_wealth *first, market_wealth *now,
+bool audit_ledger(const world_ledger *ledger, const test_stand *stand, market_wealth *first,
                   throng_error *error)
 {
-    count tally = {.schema = ledger->schema, .error = error};
-    bool ok = count_in_flight(&tally, ledger);
-    for (uint32_t index = 0; ok && index < ledger->shards.count; index++)
-        ok = count_shard(&tally, ledger->shards.items[index]);
-    free(tally.holders.entries);
-    *now = tally.wealth;
-    *first = first->gold ? *first : *now;
-    return ok && ((now->gold == first->gold && now->beads <= first->beads) ||
+    const loaded_game *game = stand->options.game;
+    world_moment moment = {0};
+    market_wealth now = {0};
+    bool ok = moment_take(&moment, ledger, stand->options.kept, game->name, error);
+    for (uint32_t type = 0; ok && type < game->schema->types.count; type++)
+        ok = count_part(&moment.types.items[type], &game->schema->types.items[type], &now, error);
+    moment_release(&moment);
+    *first = first->gold ? *first : now;
+    return ok && ((now.gold == first->gold && now.beads == first->beads) ||
                   error_set(error, THRONG_FAILED,
                             "there are %" G_GUINT64_FORMAT " coins and %" G_GUINT64_FORMAT
                             " beads, not %" G_GUINT64_FORMAT " of each",
-                            now->gold, now->beads, first->gold));
+                            now.gold, now.beads, first->gold));
 }
 
 static bool audit_pair(const layout_shard *a, const layout_shard *b, throng_error *error)

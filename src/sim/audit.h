@@ -9,9 +9,9 @@ typedef struct market_wealth {
     uint64_t gold, beads;
 } market_wealth;
 
-/* Each entity has one owner or is in one hand-off, all the gold is there, no beads are made, and no
+/* Each entity has one owner or is in one hand-off, all the gold and beads are there, and no
    pedlar has had an input or a payment out of turn. `first` is 0 at first, and keeps the totals. */
-bool audit_ledger(const world_ledger *ledger, market_wealth *first, market_wealth *now,
+bool audit_ledger(const world_ledger *ledger, const test_stand *stand, market_wealth *first,
                   throng_error *error);
 
 /* No two shards share ids, and no two zones overlap unless they are replicas. */

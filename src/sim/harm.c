@@ -27,6 +27,31 @@ void harm_process(harm_plan *harm, stand_process *process)
     process->wall_error_us = draw_clock_error_us(harm);
 }
 
+void harm_draw_cluster(rng *random, stand_options *options)
+{
+    options->zones = 1 + random_below(random, 4);
+    options->nodes = 2 + random_below(random, 2);
+    options->mirrors = 1 + random_below(random, 2);
+    options->log_servers = 1 + random_below(random, MOST_LOG_SERVERS);
+}
+
+void harm_begin(harm_plan *harm)
+{
+    test_stand *stand = harm->stand;
+    if (draw(harm, 2))
+        stand_add(stand, PROCESS_DIRECTOR);
+    for (uint32_t index = 0; index < stand->processes.count; index++)
+        harm_process(harm, stand->processes.items[index]);
+}
+
+void harm_player(harm_plan *harm, stand_player *player)
+{
+    player->down.loss = draw(harm, 4) * 0.1;
+    player->down.duplication = 0.05;
+    player->down.most_delay_us = draw(harm, 120000);
+    player->up = player->down;
+}
+
 /* Asks for a random change. Most make no sense for the layout of the moment, and are refused. */
 static bool change_layout(harm_plan *harm, throng_director *director)
 {
@@ -223,4 +248,6 @@ void harm_end(harm_plan *harm)
     }
     memset(stand->down_until_us, 0, sizeof stand->down_until_us);
     stand->store_down_until_us = 0;
+    harm_process(harm, stand_add(stand, PROCESS_NODE));
+    harm_process(harm, stand_add(stand, PROCESS_MIRROR));
 }

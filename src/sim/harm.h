@@ -22,9 +22,15 @@ typedef struct harm_plan {
     uint64_t ambush_us;           /* When the log is to be lost as the paused wake, or 0. */
 } harm_plan;
 
+/* Chooses how many zones, nodes, mirrors and log servers a stand is to have. */
+void harm_draw_cluster(rng *random, stand_options *options);
+/* Perhaps adds a standby director, and does harm_process to all. */
+void harm_begin(harm_plan *harm);
 /* Gives a process a slow link and bad clocks. */
 void harm_process(harm_plan *harm, stand_process *process);
+/* Gives a player a bad link. */
+void harm_player(harm_plan *harm, stand_player *player);
 /* Call before each step. Most do nothing. */
 void harm_do(harm_plan *harm);
-/* Ends every pause and partition. */
+/* Ends every pause and partition, and adds a node and a mirror for any that were drained. */
 void harm_end(harm_plan *harm);

@@ -11,6 +11,18 @@ static stopwatch_reading read_stopwatch(void)
     return (stopwatch_reading){.wall_us = cpu_us, .cpu_us = cpu_us};
 }
 
+store *stand_open_store(throng_error *error)
+{
+    const store_options options = {
+        .component = "world", .migrations = keeper_migrations, .in_memory = true};
+    return store_open(&options, error);
+}
+
+void stand_print_game_line(uint32_t shard, uint64_t tick, const char *line)
+{
+    g_printerr("shard %u, tick %" G_GUINT64_FORMAT ": %s\n", shard, tick, line);
+}
+
 static bool recall_from_store(void *user, layout *plan, buffer *messages)
 {
     const stand_options *options = user;
@@ -168,6 +180,12 @@ throng_director *stand_director(const test_stand *stand)
 {
     const stand_process *process = stand_active_director(stand);
     return process ? process->director : NULL;
+}
+
+throng_keeper *stand_keeper(const test_stand *stand)
+{
+    const stand_process *process = stand_active_director(stand);
+    return process ? process->keeper : NULL;
 }
 
 stand_process *stand_node_of(const test_stand *stand, uint32_t shard)

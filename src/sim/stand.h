@@ -101,6 +101,11 @@ struct test_stand {
     buffer batch;
 };
 
+/* An empty store in memory, for `kept`. NULL on failure. */
+store *stand_open_store(throng_error *error);
+/* To standard error, for `log`. */
+void stand_print_game_line(uint32_t shard, uint64_t tick, const char *line);
+
 /* Returns once every shard is running. */
 test_stand *stand_create(const stand_options *options);
 void stand_destroy(test_stand *stand);
@@ -115,6 +120,8 @@ void stand_crash(stand_process *process);
 void stand_lose_server(test_stand *stand, uint32_t server);
 /* The active one, or NULL. */
 throng_director *stand_director(const test_stand *stand);
+/* The one beside it, or NULL. */
+throng_keeper *stand_keeper(const test_stand *stand);
 /* The world time, as a director or mirror reckons it. */
 uint64_t stand_world_us(const stand_process *process);
 /* The node that has this shard, or NULL. */

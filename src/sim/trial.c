@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "sim/audit.h"
 
-#include <glib/gstdio.h>
-
 /* The regulars come first among the stand's players. All that they see is audited. */
 enum { REGULARS = 3, VISITORS = 24, STORM_STEPS = 900, MOST_HEALING_STEPS = 4000 };
 
@@ -14,7 +12,7 @@ typedef struct trial {
     rng random;
     harm_plan harm;
     witness witnesses[REGULARS];
-    market_wealth first_wealth, wealth;
+    market_wealth first_wealth;
     uint32_t worlds;  /* That the players know of. */
     bool are_waiting; /* For every mirror to be in the last of those. */
     trial_counts *counts;
@@ -34,16 +32,6 @@ static void nudge(trial *run, uint32_t index)
     throng_value_set_number(throng_client_begin_input(client, "nudge"), "number",
                             run->witnesses[index].nudges + 1);
     run->witnesses[index].nudges += throng_client_send_input(client);
-}
-
-static throng_keeper *find_keeper(const trial *run)
-{
-    for (uint32_t index = 0; index < run->stand->processes.count; index++) {
-        const stand_process *process = run->stand->processes.items[index];
-        if (process->keeper && process->director == stand_director(run->stand))
-            return process->keeper;
-    }
-    return NULL;
 }
 
 static void come_in(trial *run, stand_player *visitor)
@@ -66,8 +54,8 @@ static void move_players(trial *run)
         regular->wants_to_play = true;
     } else if (roll < 50) {
         come_in(run, visitor);
-    } else if (roll < 150 && find_keeper(run)) {
-        keeper_kick(find_keeper(run), visitor->ticket.account, "closing time");
+    } else if (roll < 150 && stand_keeper(run->stand)) {
+        keeper_kick(stand_keeper(run->stand), visitor->ticket.account, "closing time");
     }
     if (draw(run, 2))
         nudge(run, draw(run, REGULARS));
@@ -128,7 +116,7 @@ static uint64_t latest_rightful_tick(const test_stand *stand)
 
 static bool audit_keeper(const trial *run, throng_error *violation)
 {
-    const throng_keeper *keeper = find_keeper(run);
+    const throng_keeper *keeper = stand_keeper(run->stand);
     return !keeper || !keeper_get_status(keeper)->torn_cuts ||
            error_set(violation, THRONG_FAILED, "the end of a tick was no cut of the world");
 }
@@ -139,7 +127,7 @@ static bool step(trial *run, throng_error *violation)
     world_ledger *ledger = run->ledger;
     if (ledger_update(ledger) && ledger_is_whole(ledger) &&
         !(audit_layout(&ledger->plan, violation) &&
-          audit_ledger(ledger, &run->first_wealth, &run->wealth, violation) &&
+          audit_ledger(ledger, run->stand, &run->first_wealth, violation) &&
           audit_time(ledger, latest_rightful_tick(run->stand), violation)))
         return false;
     if (!audit_keeper(run, violation) || !follow_restore(run, violation))
@@ -175,8 +163,11 @@ static const char *find_what_is_amiss(trial *run, const uint32_t *sent_before)
         come_in(run, run->stand->players.items[REGULARS + index]);
     if (!director || !director_is_healthy(director) || !audit_in_step(run->ledger))
         return "a shard did not run";
-    if (run->wealth.beads != run->first_wealth.beads)
-        return "beads were missing";
+    for (uint32_t index = 0; index < VISITORS; index++) {
+        const throng_client *client = run->stand->players.items[REGULARS + index]->client;
+        if (throng_client_state(client) != THRONG_CLIENT_PLAYING)
+            return "a visitor could not come back";
+    }
     return NULL;
 }
 
@@ -184,8 +175,6 @@ static const char *find_what_is_amiss(trial *run, const uint32_t *sent_before)
 static bool heal(trial *run, throng_error *violation)
 {
     harm_end(&run->harm);
-    harm_process(&run->harm, stand_add(run->stand, PROCESS_NODE));
-    harm_process(&run->harm, stand_add(run->stand, PROCESS_MIRROR));
     uint32_t sent_before[REGULARS];
     for (uint32_t index = 0; index < REGULARS; index++)
         sent_before[index] = run->witnesses[index].nudges;
@@ -214,36 +203,29 @@ static void set_up(trial *run)
                             .random = &run->random,
                             .counts = &run->counts->harm,
                             .is_cruel = draw(run, 3) == 0};
-    if (draw(run, 2))
-        stand_add(stand, PROCESS_DIRECTOR);
-    for (uint32_t index = 0; index < stand->processes.count; index++)
-        harm_process(&run->harm, stand->processes.items[index]);
+    harm_begin(&run->harm);
     for (uint32_t index = 0; index < REGULARS + VISITORS; index++) {
         char account[16];
         g_snprintf(account, sizeof account, index < REGULARS ? "regular %u" : "visitor %u", index);
         stand_player *player = stand_join(stand, account, NULL);
         player->wants_to_play = index < REGULARS;
-        player->down.loss = draw(run, 4) * 0.1;
-        player->down.duplication = 0.05;
-        player->down.most_delay_us = draw(run, 120000);
-        player->up = player->down;
+        harm_player(&run->harm, player);
     }
 }
 
-static void count_results(trial *run)
+void trial_count_world(const test_stand *stand, const world_ledger *ledger, trial_counts *counts)
 {
-    for (uint32_t index = 0; index < run->ledger->shards.count; index++) {
-        TABLE_EACH (&run->ledger->shards.items[index]->table, entity) {
+    for (uint32_t index = 0; index < ledger->shards.count; index++) {
+        TABLE_EACH (&ledger->shards.items[index]->table, entity) {
             if (entity->standing == ENTITY_FOLLOWED && entity->type->position)
-                run->counts->handoffs += entity->words[HEAD_HANDOFFS];
+                counts->handoffs += entity->words[HEAD_HANDOFFS];
         }
     }
-    store *kept = run->stand->options.kept;
+    store *kept = stand->options.kept;
     store_begin(kept, STORE_READ);
     store_rows *row = STORE_QUERY(kept, "SELECT saves FROM worlds");
-    run->counts->saves += store_next(row) ? store_integer(row, 0) : 0;
+    counts->saves += store_next(row) ? store_integer(row, 0) : 0;
     store_abandon(kept);
-    forget_all_seen(run);
 }
 
 static bool play(trial *run, throng_error *violation)
@@ -257,28 +239,15 @@ static bool play(trial *run, throng_error *violation)
         ok = step(run, violation);
     }
     ok = ok && heal(run, violation);
-    count_results(run);
+    trial_count_world(run->stand, run->ledger, run->counts);
+    forget_all_seen(run);
     ledger_destroy(run->ledger);
     return ok;
-}
-
-static void remove_folder(const char *folder)
-{
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    for (const char *name; files && (name = g_dir_read_name(files));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_remove(path);
-    }
-    g_remove(folder);
 }
 
 bool trial_run(const loaded_game *market, uint64_t seed, sabotage fault, cluster_rule broken,
                trial_counts *counts, throng_error *violation)
 {
-    g_autoptr(GError) problem = NULL;
-    g_autofree char *folder = g_dir_make_tmp("throng-simulate-XXXXXX", &problem);
-    if (!folder)
-        return error_set(violation, THRONG_FAILED, "%s", problem->message);
     trial run = {.random = random_stream(seed, 1), .counts = counts};
     loaded_game game = *market;
     game.directory_shards = 1 + draw(&run, 3);
@@ -286,25 +255,18 @@ bool trial_run(const loaded_game *market, uint64_t seed, sabotage fault, cluster
                              .seed = seed,
                              .sabotage = fault,
                              .broken = broken,
-                             .kept = keeper_open_store(NULL, folder, violation)};
+                             .kept = stand_open_store(violation)};
+    if (!options.kept)
+        return false;
     /* Half the worlds are old, and see their ticks and counters pass 32 bits. */
     if (draw(&run, 2)) {
         options.first_tick = UINT32_MAX - draw(&run, 200);
         options.first_number = UINT32_MAX - draw(&run, 200);
     }
-    options.zones = 1 + draw(&run, 4);
-    options.nodes = 2 + draw(&run, 2);
-    options.mirrors = 1 + draw(&run, 2);
-    options.log_servers = 1 + draw(&run, MOST_LOG_SERVERS);
-    bool ok = options.kept != NULL;
-    if (ok) {
-        /* No machine is lost here, so there is no need to wait for the disk. */
-        STORE_RUN(options.kept, "PRAGMA synchronous = OFF");
-        run.stand = stand_create(&options);
-        ok = play(&run, violation);
-        stand_destroy(run.stand);
-        store_close(options.kept);
-    }
-    remove_folder(folder);
+    harm_draw_cluster(&run.random, &options);
+    run.stand = stand_create(&options);
+    bool ok = play(&run, violation);
+    stand_destroy(run.stand);
+    store_close(options.kept);
     return ok;
 }

@@ -1,6 +1,10 @@
 # Built here too, so that our warnings and lint cover them.
 set(starter ${PROJECT_SOURCE_DIR}/examples/starter)
 throng_add_game(starter SOURCES ${starter}/server.c SCHEMA ${starter}/schema.yaml)
+add_library(starter_test OBJECT ${starter}/test.c)
+target_include_directories(starter_test PRIVATE ${PROJECT_BINARY_DIR}/generated/starter)
+target_link_libraries(starter_test PRIVATE Throng::game)
+add_dependencies(starter_test starter_schema)
 set(flags ${PROJECT_SOURCE_DIR}/examples/flags)
 throng_add_game(flags SOURCES ${flags}/server.c BOTS ${flags}/bots.c SCHEMA ${flags}/schema.yaml)
 set(siege ${PROJECT_SOURCE_DIR}/examples/siege)

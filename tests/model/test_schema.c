@@ -43,6 +43,20 @@ TEST(a_near_miss_gets_its_line_and_a_suggestion)
                    "s.yaml:4: unknown type 'color'; did you mean 'colour'?");
 }
 
+TEST(a_rate_is_no_field_and_leaves_the_hash_alone)
+{
+    schema *plain = parse("name: g\ninputs: {say: {loud: bool}, tax: {rate: u8}}", NULL);
+    schema *rated = parse("name: g\ninputs: {say: {rate: 0.5, loud: bool}, tax: {rate: u8}}", NULL);
+    assert_true(rated->types.items[0].rate == 0.5F && rated->types.items[1].rate == 0);
+    assert_int_equal(rated->types.items[1].root.children.count, 1);
+    assert_int_equal(rated->hash, plain->hash);
+    schema_free(plain);
+    schema_free(rated);
+    assert_refused("name: g\ninputs:\n  say: {rate: 0}", "s.yaml:3: rate is 0; use 0.1 to 5000");
+    assert_refused("name: g\ninputs:\n  say: {rate: 2/s}", "number");
+    assert_refused("name: g\nevents:\n  hit: {rate: 2}", "only an input has a rate");
+}
+
 TEST(a_field_that_makes_no_sense_is_refused)
 {
     assert_field_refused("speed:", "needs a type");
@@ -205,6 +219,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_near_miss_gets_its_line_and_a_suggestion),
+        cmocka_unit_test(a_rate_is_no_field_and_leaves_the_hash_alone),
         cmocka_unit_test(a_field_that_makes_no_sense_is_refused),
         cmocka_unit_test(names_that_would_clash_in_generated_code_are_refused),
         cmocka_unit_test(limits_are_stated),

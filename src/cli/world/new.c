@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 extern const char starter_cmake[], starter_world[], starter_schema[], starter_server[],
-    starter_page[], starter_script[];
+    starter_test[], starter_page[], starter_script[];
 
 /* The folder's name, made fit to prefix C. Letters that will not do are left out. */
 static char *name_for(const char *folder)
@@ -167,6 +167,7 @@ static bool create(const char *folder, const char *name, const engine *chosen, t
     add_text(&game, "world.yaml", starter_world);
     add_text(&game, "schema.yaml", starter_schema);
     add_text(&game, "server.c", starter_server);
+    add_text(&game, "test.c", starter_test);
     add_text(&game, "page/index.html", starter_page);
     add_text(&game, "page/game.js", starter_script);
     add_text(&game, ".gitignore", "/build/\n/throng-data/\n");

@@ -81,6 +81,7 @@ void player_free(mirror_player *player)
     view_release(&player->view);
     free(player->stream.pending.items);
     free(player->unapplied.items);
+    free(player->rated_until_us);
     free(player->parked.items);
     free(player->crowd.rosters.items);
     free(player->crowd.important.items);

@@ -36,6 +36,25 @@ static void take_acknowledgements(mirror_player *player, uint16_t newest, uint32
     player->replied_beat = player->mirror->scene.beat;
 }
 
+/* Counts an input against its type's rate, unless it must wait. A second's worth, and at least one,
+   may come at once. */
+static bool spend_rate(mirror_player *player, const schema_type *type)
+{
+    if (type->rate == 0)
+        return true;
+    if (!player->rated_until_us)
+        player->rated_until_us =
+            memory_new(player->mirror->game->schema->types.count, sizeof(int64_t));
+    int64_t *until_us = &player->rated_until_us[type->index];
+    int64_t now_us = (int64_t)player->mirror->beat_world_us;
+    int64_t period_us = (int64_t)(1e6 / type->rate);
+    int64_t next_us = MAX(*until_us, now_us) + period_us;
+    if (next_us > now_us + MAX(period_us, 1000000))
+        return false;
+    *until_us = next_us;
+    return true;
+}
+
 static bool forward_input(mirror_player *player, cursor input)
 {
     throng_mirror *mirror = player->mirror;
@@ -45,7 +64,8 @@ static bool forward_input(mirror_player *player, cursor input)
         !dequantise_input(&type->root, words))
         return false;
     buffer *out = inputs_begin(player);
-    if (!out || (type == mirror->game->latency.step && !prediction_allow_step(player)))
+    if (!out || !spend_rate(player, type) ||
+        (type == mirror->game->latency.step && !prediction_allow_step(player)))
         return true;
     uint32_t start = message_begin(out, ROUTE_INPUT, MESSAGE_INPUT, player->avatar_id, 0);
     put_u64(out, player->session);

@@ -120,6 +120,8 @@ struct mirror_player {
 
     uint64_t stepped_until_us; /* Its steps so far have used up the world time until then. */
     uint64_t last_seen;        /* In SEEN_STEPS_A_TICK. */
+    /* The same for each type of input that has a rate, by its index. NULL until one is sent. */
+    int64_t *rated_until_us;
 };
 
 /* One section of a snapshot, before it is put in a datagram. */

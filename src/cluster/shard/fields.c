@@ -8,6 +8,16 @@ static bool is_owned(const throng_entity *entity)
     return entity->standing == ENTITY_OWNED;
 }
 
+void throng_entity_missing(const char *verb, const char *type, const char *field,
+                           const char *caller, const char *file, int line)
+{
+    g_printerr(
+        "throng: %s at %s:%d %s %s.%s of NULL: that %s is gone, of another type, or not this "
+        "shard's; check what _edit or _see gives\n",
+        caller, file, line, verb, type, field, type);
+    abort();
+}
+
 void throng_entity_set_position(void *entity, throng_vec3 position)
 {
     if (is_owned(entity))

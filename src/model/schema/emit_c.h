@@ -12,6 +12,7 @@ typedef struct emitter {
     const char *file;
     throng_error *error;
     bool failed;
+    GString *macros; /* Those of an entity's accessors, which must follow all of its functions. */
 } emitter;
 
 /* A string that lasts as long as the emitter. */

@@ -83,6 +83,21 @@ static bool parse_entity(parser *in, const yaml_value *item, schema_type *type)
     return parse_fields(in, yaml_find(item, "fields"), &type->root, true, 0);
 }
 
+/* A type's name begins with a letter, so a field may still be called `rate`. */
+static bool parse_message(parser *in, const yaml_value *item, schema_type *type)
+{
+    const yaml_value *given = yaml_find(item, "rate");
+    in->rate = given && *given->text && !g_ascii_isalpha(*given->text) ? given : NULL;
+    if (in->rate && type->role != ROLE_INPUT)
+        return yaml_fail(given, in->error, "only an input has a rate, and %s is an event",
+                         item->key);
+    double rate = 0;
+    if (!yaml_to_number(in->rate, 0.1, 5000, &rate, in->error))
+        return false;
+    type->rate = (float)rate;
+    return parse_fields(in, item, &type->root, false, 0);
+}
+
 static bool parse_types(parser *in, const yaml_value *section, type_role role)
 {
     for (uint32_t index = 0; section && index < section->count; index++) {
@@ -92,8 +107,7 @@ static bool parse_types(parser *in, const yaml_value *section, type_role role)
         type->root.line = item->line;
         g_strlcpy(type->root.name, item->key, sizeof type->root.name);
         g_strlcpy(type->root.type_name, item->key, sizeof type->root.type_name);
-        if (!(role == ROLE_ENTITY ? parse_entity(in, item, type)
-                                  : parse_fields(in, item, &type->root, false, 0)))
+        if (!(role == ROLE_ENTITY ? parse_entity(in, item, type) : parse_message(in, item, type)))
             return false;
         if (role == ROLE_INPUT && type->root.words > SCHEMA_MAX_INPUT_WORDS)
             return yaml_fail(item, in->error,

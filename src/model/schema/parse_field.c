@@ -80,6 +80,8 @@ bool parse_fields(parser *in, const yaml_value *fields, schema_field *parent, bo
         return false;
     for (uint32_t index = 0; fields && index < fields->count; index++) {
         const yaml_value *spec = fields->items[index];
+        if (spec == in->rate)
+            continue;
         schema_field *field = add_child(in, spec, parent);
         if (!field || !parse_name(in, spec, spec->key, field->name))
             return false;

@@ -6,6 +6,7 @@
 typedef struct parser {
     schema *result;
     const yaml_value *enums, *structs;
+    const yaml_value *rate; /* Among an input's fields, the entry that is no field. */
     uint32_t field_count;
     throng_error *error;
 } parser;

@@ -32,7 +32,7 @@ struct store {
     void *connection;
     bool must_reconnect;        /* To PostgreSQL. */
     struct sqlite_files *files; /* Of SQLite. */
-    bool commits_often;
+    bool commits_often, in_memory;
     char *name; /* For messages: a path, or a server without its password. */
     char *component;
     GHashTable *statements; /* Of store_rows, by their text. */
@@ -51,7 +51,7 @@ struct store_rows {
 
 static inline bool store_is_postgres(const store *kept)
 {
-    return !kept->files;
+    return !kept->files && !kept->in_memory;
 }
 
 /* A connection to a component's tables, as they are. Check it with store_has_failed. With `file`,

@@ -29,12 +29,11 @@ static void sha256(sqlite3_context *call, int count, sqlite3_value **values)
 
 static bool use(store *kept, int32_t lock, store_company company)
 {
-    return sqlite_files_lock(kept->files, lock, company == STORE_ONLY_IF_FIRST);
+    return kept->in_memory || sqlite_files_lock(kept->files, lock, company == STORE_ONLY_IF_FIRST);
 }
 
-static void open_file(store *kept)
+static void open_connection(store *kept)
 {
-    sqlite_files_make_private(kept->name);
     sqlite3 *connection = NULL;
     int result =
         sqlite3_open_v2(kept->name, &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
@@ -43,9 +42,16 @@ static void open_file(store *kept)
     sqlite3_busy_timeout(connection, BUSY_PATIENCE_MS);
     sqlite3_create_function(connection, "sha256", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
                             sha256, NULL, NULL);
+}
+
+static void open_file(store *kept)
+{
+    sqlite_files_make_private(kept->name);
+    open_connection(kept);
     /* Two that switch a new file to WAL at once are not made to wait: one is refused. */
     for (int waited_ms = 0; waited_ms < BUSY_PATIENCE_MS; waited_ms += sqlite3_sleep(10)) {
-        if (sqlite3_exec(connection, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) != SQLITE_BUSY)
+        if (sqlite3_exec(kept->connection, "PRAGMA journal_mode = WAL", NULL, NULL, NULL) !=
+            SQLITE_BUSY)
             break;
     }
     script(kept, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; "
@@ -61,13 +67,13 @@ static void open_file(store *kept)
 static void disconnect(store *kept)
 {
     sqlite3_close(kept->connection);
-    sqlite_files_free(kept->files);
+    g_clear_pointer(&kept->files, sqlite_files_free);
 }
 
 /* SQLite would go on writing to a file that has been deleted, and all that would go with it. */
 static void begin(store *kept, store_access access)
 {
-    if (sqlite_files_have_gone(kept->files)) {
+    if (kept->files && sqlite_files_have_gone(kept->files)) {
         if (!sqlite_files_put_back(kept->files, kept->connection)) {
             store_fail(kept, "it was deleted while in use, and cannot be written there again");
             return;
@@ -152,7 +158,7 @@ static void finish(store_rows *rows, bool for_good)
 
 static void close_file(store *kept)
 {
-    if (sqlite_files_have_gone(kept->files))
+    if (kept->files && sqlite_files_have_gone(kept->files))
         sqlite_files_put_back(kept->files, kept->connection);
     disconnect(kept);
 }
@@ -173,7 +179,11 @@ void store_connect_sqlite(store *kept, const store_options *options, const char 
         .spelling = {"BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY"},
     };
     kept->engine = &engine;
-    kept->name = g_strdup(path);
+    kept->name = g_strdup(options->in_memory ? ":memory:" : path);
     kept->commits_often = options->commits_often;
-    open_file(kept);
+    kept->in_memory = options->in_memory;
+    if (kept->in_memory)
+        open_connection(kept);
+    else
+        open_file(kept);
 }

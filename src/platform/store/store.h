@@ -29,6 +29,7 @@ typedef struct store_options {
        Never change a step that has been released: add one. */
     const char *const *migrations;
     bool commits_often; /* Tunes SQLite for hundreds of small commits a second. */
+    bool in_memory;     /* SQLite with no file, which lasts until it is closed. */
 } store_options;
 
 /* Brings the tables up to date. Refuses those of a later release. */

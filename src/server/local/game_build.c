@@ -31,10 +31,8 @@ static bool run_cmake(const char *folder, const char *const *arguments, throng_e
     return error_set(error, THRONG_INVALID, "%s does not build; see above", folder);
 }
 
-bool game_build(const char *folder, throng_error *error)
+static bool build_target(const char *folder, const char *target, throng_error *error)
 {
-    if (!has_project(folder))
-        return true;
     g_autofree char *makefile = g_build_filename(folder, "build", "cmake_install.cmake", NULL);
     if (!g_file_test(makefile, G_FILE_TEST_EXISTS)) {
         g_printerr("throng: building %s\n", folder);
@@ -44,5 +42,21 @@ bool game_build(const char *folder, throng_error *error)
             return false;
     }
     g_autofree char *jobs = g_strdup_printf("-j%u", g_get_num_processors());
-    return run_cmake(folder, (const char *[]){"cmake", "--build", "build", jobs, NULL}, error);
+    const char *build[] = {"cmake", "--build", "build", jobs, "--target", target, NULL};
+    return run_cmake(folder, build, error);
+}
+
+bool game_build(const char *folder, throng_error *error)
+{
+    return !has_project(folder) || build_target(folder, "all", error);
+}
+
+bool game_build_tests(const char *folder, throng_error *error)
+{
+    if (!has_project(folder))
+        return error_set(error, THRONG_INVALID,
+                         "%s has no CMake project with throng_add_game; name the game's folder",
+                         folder);
+    /* The first brings the build up to date with a CMakeLists.txt that has just gained a test. */
+    return build_target(folder, "all", error) && build_target(folder, "throng_tests", error);
 }

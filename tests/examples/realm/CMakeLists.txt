@@ -4,3 +4,8 @@ throng_script_test(realm_shrine shrine.mjs LABELS services)
 throng_script_test(realm_returning returning.mjs LABELS services)
 throng_script_test(realm_touch touch.mjs LABELS services)
 throng_script_test(realm_departures departures.mjs LABELS heavy)
+
+throng_add_test(realm_trade GAME realm SOURCES ${PROJECT_SOURCE_DIR}/examples/realm/tests/trade.c)
+set_target_properties(realm_trade PROPERTIES EXCLUDE_FROM_ALL FALSE)
+set_tests_properties(realm_trade PROPERTIES WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/worlds/realm)
+throng_test_properties(realm_trade heavy)

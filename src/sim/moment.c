@@ -1,0 +1,197 @@
+/* An avatar that leaves is in a message, then in the directory, then in the store, and a copy stays
+   behind in the last two. So is an event that follows it. Only the newest counts. */
+#include "sim/moment.h"
+
+#include "base/error.h"
+#include "model/entities/family.h"
+#include "model/entities/listing.h"
+#include "model/wire/backend_message.h"
+#include "model/wire/patch.h"
+
+typedef struct gathering {
+    world_moment *moment;
+    const schema *schema;
+    const throng_entity *directory;
+    throng_id doubled; /* An entity that it met twice, or 0. */
+} gathering;
+
+static void add_event(gathering *all, throng_id to, throng_id from, cursor payload)
+{
+    const schema_type *type = schema_type_at(all->schema, take_varint(&payload), ROLE_EVENT);
+    if (!type || payload.failed)
+        return;
+    uint32_t *words = g_new0(uint32_t, type->root.words + 1);
+    patch_read_whole(&payload, words, type->root.words);
+    *ARRAY_PUSH(all->moment->types.items[type->index].events) =
+        (throng_event){.type = type->index, .to = to, .from = from, .words = words};
+}
+
+static void add_entity(gathering *all, throng_entity *entity)
+{
+    if (id_map_get(&all->moment->by_id, entity->id))
+        all->doubled = entity->id;
+    id_map_put(&all->moment->by_id, entity->id, entity);
+    /* Game code does not meet a new avatar before its join. */
+    if (!entity_wide(entity, HEAD_SESSION) && entity_attachment(entity, ATTACHED_ACCOUNT, 0))
+        return;
+    *ARRAY_PUSH(all->moment->types.items[entity->type->index].entities) = entity;
+    attachment_span timers = entity_attachments(entity, ATTACHED_TIMER);
+    for (uint32_t index = 0; index < timers.count; index++) {
+        cursor timer = attachment_bytes(&timers.items[index]);
+        take_varint(&timer);
+        take_varint(&timer);
+        add_event(all, entity->id, entity->id, timer);
+    }
+}
+
+static void add_family(gathering *all, cursor bytes)
+{
+    for (family_reader family = family_begin(bytes); family.ids.left;) {
+        throng_id id = take_u64((cursor[]){family.ids});
+        throng_entity *member = id_map_get(&all->moment->by_id, id)
+                                    ? NULL
+                                    : family_next(&family, &all->moment->unowned);
+        if (!member) {
+            all->doubled = id;
+            return;
+        }
+        add_entity(all, member);
+    }
+}
+
+static throng_id avatar_of(const gathering *all, const char *account)
+{
+    return listing_find(all->directory, listing_hash_account(account));
+}
+
+static void add_delivery(gathering *all, const backend_message *delivery)
+{
+    bool is_for_avatar = *delivery->account && !delivery->for_member;
+    add_event(all, is_for_avatar ? avatar_of(all, delivery->account) : delivery->entity,
+              delivery->missed, delivery->payload);
+}
+
+static void add_message(gathering *all, message sent)
+{
+    message returned;
+    if (sent.route == ROUTE_HANDOFF) {
+        add_family(all, sent.body);
+    } else if (sent.kind == MESSAGE_DEPARTED) {
+        take_blob(&sent.body);
+        add_family(all, sent.body);
+    } else if (sent.kind == MESSAGE_EVENT || sent.kind == MESSAGE_GROUP_EVENT) {
+        add_event(all, sent.to, sent.from, sent.body);
+    } else if (sent.kind == MESSAGE_STRANDED && message_read(&sent.body, &returned)) {
+        add_message(all, returned);
+    } else if (sent.kind == MESSAGE_DELIVERY) {
+        const backend_message delivery = backend_message_read(sent.body);
+        add_delivery(all, &delivery);
+    }
+}
+
+static bool add_in_flight(gathering *all, const world_ledger *ledger)
+{
+    buffer messages = {0};
+    bool is_whole = cut_write_messages(&ledger->plan, ledger->shards.items, ledger->shards.count,
+                                       &messages) == CUT_WHOLE;
+    cursor rest = cursor_over(messages.items, messages.count);
+    for (message each; is_whole && message_read(&rest, &each);)
+        add_message(all, each);
+    free(messages.items);
+    return is_whole;
+}
+
+/* The store has all up to the serial `stored`. */
+static void add_unstored(gathering *all, uint64_t stored)
+{
+    attachment_span unstored = entity_attachments(all->directory, ATTACHED_UNSTORED);
+    for (uint32_t index = 0; index < unstored.count; index++) {
+        message held;
+        uint64_t serial = listing_read_unstored(&unstored.items[index], &held);
+        if (held.kind == MESSAGE_DEPARTED ? !listing_find(all->directory, unstored.items[index].key)
+                                          : serial > stored)
+            add_message(all, held);
+    }
+}
+
+static void add_stored_avatars(gathering *all, store *kept, sql_value world)
+{
+    store_rows *rows = STORE_QUERY(
+        kept, "SELECT account, family FROM world_avatars WHERE world = $1 ORDER BY account", world);
+    while (store_next(rows)) {
+        uint64_t hash = listing_hash_account(store_text(rows, 0));
+        if (!listing_find(all->directory, hash) &&
+            !entity_attachment(all->directory, ATTACHED_UNSTORED, hash))
+            add_family(all, store_blob(rows, 1));
+    }
+}
+
+static void add_stored_deliveries(gathering *all, store *kept, sql_value world)
+{
+    store_rows *rows = STORE_QUERY(
+        kept,
+        "SELECT entity, for_member, missed, payload, account FROM world_deliveries WHERE world = "
+        "$1 "
+        "AND done_at IS NULL AND (sequence IS NULL OR sequence > $2) ORDER BY number",
+        world, sql_integer((int64_t)listing_counter(all->directory, COUNTER_DELIVERED)));
+    while (store_next(rows)) {
+        backend_message delivery = {.entity = store_integer(rows, 0),
+                                    .for_member = store_integer(rows, 1),
+                                    .missed = store_integer(rows, 2),
+                                    .payload = store_blob(rows, 3)};
+        g_strlcpy(delivery.account, store_text(rows, 4), sizeof delivery.account);
+        add_delivery(all, &delivery);
+    }
+}
+
+static bool add_stored(gathering *all, store *kept, sql_value world, throng_error *error)
+{
+    store_begin(kept, STORE_READ);
+    store_rows *row = STORE_QUERY(kept, "SELECT stored FROM worlds WHERE name = $1", world);
+    add_unstored(all, store_next(row) ? store_integer(row, 0) : 0);
+    add_stored_avatars(all, kept, world);
+    add_stored_deliveries(all, kept, world);
+    return store_commit(kept, error);
+}
+
+bool moment_take(world_moment *moment, const world_ledger *ledger, store *kept, const char *world,
+                 throng_error *error)
+{
+    moment_release(moment);
+    moment->unowned.schema = ledger->schema;
+    ARRAY_RESERVE(moment->types, ledger->schema->builtin.index + 1);
+    moment->types.count = ledger->schema->builtin.index + 1;
+    gathering all = {moment, ledger->schema, ledger_find(ledger, DIRECTORY_ID)};
+    for (uint32_t index = 0; index < ledger->shards.count; index++) {
+        TABLE_EACH (&ledger->shards.items[index]->table, entity) {
+            if (entity->standing == ENTITY_FOLLOWED)
+                add_entity(&all, entity);
+        }
+    }
+    if (!add_in_flight(&all, ledger))
+        return error_set(error, THRONG_FAILED,
+                         "the shards disagree on the batches that have passed between them");
+    if (!add_stored(&all, kept, sql_text(world), error))
+        return false;
+    for (uint32_t type = 0; type < moment->types.count; type++) {
+        entity_list *entities = &moment->types.items[type].entities;
+        table_sort(entities->items, entities->count);
+    }
+    return !all.doubled || error_set(error, THRONG_FAILED,
+                                     "entity %" G_GUINT64_FORMAT " is in two places", all.doubled);
+}
+
+void moment_release(world_moment *moment)
+{
+    for (uint32_t type = 0; type < moment->types.count; type++) {
+        moment_part *part = &moment->types.items[type];
+        for (uint32_t index = 0; index < part->events.count; index++)
+            g_free((void *)part->events.items[index].words);
+        free(part->events.items);
+        free(part->entities.items);
+    }
+    free(moment->types.items);
+    free(moment->by_id.entries);
+    table_release(&moment->unowned);
+    *moment = (world_moment){0};
+}

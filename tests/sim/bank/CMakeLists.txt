@@ -1,0 +1,1 @@
+throng_world(bank SOURCES bank.c)

@@ -9,8 +9,9 @@ import { test } from 'node:test';
 import { program, scratchFolder } from '../support/program.mjs';
 
 const baselines = 'tests/design/abi';
-const libraries = ['client', 'forecast', 'overlay', 'puzzle', 'quest', 'test'].map((name) => `libthrong-${name}.so`);
-// The program has the game API. The example's modules show the two structs that modules define.
+const libraries = ['client', 'forecast', 'overlay', 'puzzle', 'quest'].map((name) => `libthrong-${name}.so`);
+// The program has the game API, and all that libthrong-test does.
+// The example's modules show the two structs that modules define.
 const binaries = [...libraries, 'throng', 'worlds/realm/realm.so', 'worlds/realm/realm-bots.so'];
 
 function describe(binary) {

@@ -6,6 +6,6 @@ throng_script_test(simulate_worlds worlds.mjs LABELS heavy)
 
 throng_test(kit SOURCES test_kit.c LINKS Throng::test)
 if(TARGET test_kit)
-    target_include_directories(test_kit PRIVATE ${PROJECT_BINARY_DIR}/generated/bank)
-    add_dependencies(test_kit bank)
+    target_include_directories(test_kit PRIVATE ${PROJECT_BINARY_DIR}/generated/mint)
+    add_dependencies(test_kit mint)
 endif()

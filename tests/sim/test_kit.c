@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#define BANK BUILD_DIR "/worlds/bank"
+#define MINT BUILD_DIR "/worlds/mint"
 
 static jmp_buf on_failure;
 static char failure[1200];
@@ -26,15 +26,15 @@ static void note_failure(const char *message)
         assert_contains(failure, complaint);                                                       \
     } while (0)
 
-static throng_test *open_bank(uint32_t shards, const char *settings)
+static throng_test *open_mint(uint32_t shards, const char *settings)
 {
     return throng_test_create(
-        BANK, &(throng_test_options){sizeof(throng_test_options), shards, .settings = settings});
+        MINT, &(throng_test_options){sizeof(throng_test_options), shards, .settings = settings});
 }
 
-static const bank_client *client_of(const throng_test *test, throng_id id)
+static const mint_client *client_of(const throng_test *test, throng_id id)
 {
-    return throng_test_entity(test, BANK_CLIENT, id);
+    return throng_test_entity(test, MINT_CLIENT, id);
 }
 
 static void teleport(throng_world *world, throng_id entity, void *position)
@@ -52,34 +52,34 @@ static throng_id join_at(throng_test *test, const char *account, float x, float 
 
 TEST(a_payment_crosses_shards_while_a_node_dies)
 {
-    throng_test *test = open_bank(4, NULL);
+    throng_test *test = open_mint(4, NULL);
     throng_id ada = join_at(test, "ada", 10, 10);
     throng_id bob = join_at(test, "bob", 90, 90);
     assert_int_not_equal(throng_test_shard(test, ada), throng_test_shard(test, bob));
 
     assert_true(throng_test_kill_node(test, throng_test_shard(test, bob)));
     assert_false(throng_test_kill_node(test, throng_test_shard(test, bob)));
-    THRONG_TEST_SEND(test, "ada", bank_pay(.to = bob, .gold = 200));
+    THRONG_TEST_SEND(test, "ada", mint_pay(.to = bob, .gold = 200));
     throng_test_advance(test, 0.4);
-    assert_int_equal(throng_test_count(test, BANK_PAYMENT), 1);
-    assert_int_equal(throng_test_event_at(test, BANK_PAYMENT, 0)->to, bob);
-    assert_int_equal(bank_client_gold(client_of(test, bob)), 100);
+    assert_int_equal(throng_test_count(test, MINT_PAYMENT), 1);
+    assert_int_equal(throng_test_event_at(test, MINT_PAYMENT, 0)->to, bob);
+    assert_int_equal(mint_client_gold(client_of(test, bob)), 100);
 
     throng_test_advance(test, 3);
-    assert_null(throng_test_event_at(test, BANK_PAYMENT, 0));
-    assert_int_equal(bank_client_gold(client_of(test, bob)), 109);
+    assert_null(throng_test_event_at(test, MINT_PAYMENT, 0));
+    assert_int_equal(mint_client_gold(client_of(test, bob)), 109);
     throng_test_destroy(test);
 }
 
 TEST(a_player_sees_only_their_view_even_after_a_long_wait)
 {
-    throng_test *test = open_bank(1, NULL);
+    throng_test *test = open_mint(1, NULL);
     throng_id ada = join_at(test, "ada", 10, 10);
     throng_id bob = join_at(test, "bob", 20, 10);
     throng_id cy = join_at(test, "cy", 90, 90);
     uint64_t began = throng_test_tick(test);
-    THRONG_TEST_SEND(test, "ada", bank_shout(.text = "hello"));
-    THRONG_TEST_SEND(test, "ada", bank_walk(.x = -0.5F));
+    THRONG_TEST_SEND(test, "ada", mint_shout(.text = "hello"));
+    THRONG_TEST_SEND(test, "ada", mint_walk(.x = -0.5F));
     throng_test_advance(test, 60);
 
     assert_int_equal(throng_test_tick(test) - began, 60 * 25);
@@ -96,23 +96,23 @@ TEST(a_player_sees_only_their_view_even_after_a_long_wait)
 
 TEST(an_avatar_that_is_away_is_read_and_gets_what_waited)
 {
-    throng_test *test = open_bank(2, NULL);
+    throng_test *test = open_mint(2, NULL);
     throng_id ada = throng_test_join(test, "ada");
     throng_test_leave(test, "ada");
     throng_test_advance(test, 3);
-    throng_test_deliver(test, "ada", bank_gift(.gold = 5));
+    throng_test_deliver(test, "ada", mint_gift(.gold = 5));
     throng_test_save(test);
     assert_int_equal(throng_test_shard(test, ada), 0);
-    assert_int_equal(bank_client_gold(client_of(test, ada)), 100);
-    assert_int_equal(throng_test_count(test, BANK_GIFT), 1);
+    assert_int_equal(mint_client_gold(client_of(test, ada)), 100);
+    assert_int_equal(throng_test_count(test, MINT_GIFT), 1);
 
     throng_test_ban(test, "ada");
     assert_int_equal(throng_test_join(test, "ada"), 0);
     throng_test_unban(test, "ada");
     assert_int_equal(throng_test_join(test, "ada"), ada);
-    throng_test_deliver_to(test, ada, bank_gift(.gold = 1));
+    throng_test_deliver_to(test, ada, mint_gift(.gold = 1));
     throng_test_advance(test, 1);
-    assert_int_equal(bank_client_gold(client_of(test, ada)), 106);
+    assert_int_equal(mint_client_gold(client_of(test, ada)), 106);
 
     assert_true(throng_test_kick(test, "ada"));
     throng_test_advance(test, 0.5);
@@ -123,61 +123,61 @@ TEST(an_avatar_that_is_away_is_read_and_gets_what_waited)
 
 TEST(a_restart_goes_back_to_the_last_save)
 {
-    throng_test *test = open_bank(2, "save_seconds=600");
+    throng_test *test = open_mint(2, "save_seconds=600");
     throng_id ada = throng_test_join(test, "ada");
-    THRONG_TEST_SEND(test, "ada", bank_put_by(.gold = 7));
+    THRONG_TEST_SEND(test, "ada", mint_put_by(.gold = 7));
     throng_test_advance(test, 0.5);
     throng_test_save(test);
-    THRONG_TEST_SEND(test, "ada", bank_shout(.text = "unsaved"));
+    THRONG_TEST_SEND(test, "ada", mint_shout(.text = "unsaved"));
     throng_test_advance(test, 5);
-    assert_int_equal(bank_client_shouts(client_of(test, ada)), 1);
+    assert_int_equal(mint_client_shouts(client_of(test, ada)), 1);
 
     throng_test_restart(test);
     assert_int_equal(throng_client_avatar(throng_test_client(test, "ada")), ada);
-    assert_int_equal(bank_client_shouts(client_of(test, ada)), 0);
-    assert_int_equal(bank_client_gold(client_of(test, ada)), 93);
+    assert_int_equal(mint_client_shouts(client_of(test, ada)), 0);
+    assert_int_equal(mint_client_gold(client_of(test, ada)), 93);
     throng_test_advance(test, 3);
-    assert_int_equal(bank_client_gold(client_of(test, ada)), 100);
+    assert_int_equal(mint_client_gold(client_of(test, ada)), 100);
     throng_test_destroy(test);
 }
 
 TEST(an_input_keeps_to_its_own_rate_and_none_is_lost)
 {
-    throng_test *test = open_bank(1, NULL);
+    throng_test *test = open_mint(1, NULL);
     throng_id ada = throng_test_join(test, "ada");
     throng_id bob = throng_test_join(test, "bob");
     throng_test_advance(test, 5);
     for (int count = 0; count < 10; count++) {
-        THRONG_TEST_SEND(test, "ada", bank_shout(.text = "flood"));
-        THRONG_TEST_SEND(test, "bob", bank_pay(.to = ada, .gold = 1));
+        THRONG_TEST_SEND(test, "ada", mint_shout(.text = "flood"));
+        THRONG_TEST_SEND(test, "bob", mint_pay(.to = ada, .gold = 1));
     }
-    THRONG_TEST_SEND(test, "bob", bank_shout(.text = "once"));
+    THRONG_TEST_SEND(test, "bob", mint_shout(.text = "once"));
     throng_test_advance(test, 0.4);
-    assert_int_equal(bank_client_shouts(client_of(test, ada)), 2);
-    assert_int_equal(bank_client_shouts(client_of(test, bob)), 1);
-    assert_int_equal(bank_client_gold(client_of(test, bob)), 90);
+    assert_int_equal(mint_client_shouts(client_of(test, ada)), 2);
+    assert_int_equal(mint_client_shouts(client_of(test, bob)), 1);
+    assert_int_equal(mint_client_gold(client_of(test, bob)), 90);
     throng_test_advance(test, 2);
-    assert_int_equal(bank_client_shouts(client_of(test, ada)), 6);
+    assert_int_equal(mint_client_shouts(client_of(test, ada)), 6);
     throng_test_advance(test, 2);
-    assert_int_equal(bank_client_shouts(client_of(test, ada)), 10);
+    assert_int_equal(mint_client_shouts(client_of(test, ada)), 10);
     throng_test_destroy(test);
 }
 
 TEST(mistakes_fail_the_test_and_name_their_cause)
 {
     throng_test_options options = {sizeof options, .settings = "bug=1", .fail = note_failure};
-    assert_fails(throng_test_create(BANK "/nowhere", &options), "nowhere/world.yaml");
-    throng_test *test = throng_test_create(BANK, &options);
-    assert_fails(THRONG_TEST_SEND(test, "ada", bank_walk(.x = 1)), "'ada' has not joined");
-    assert_fails(throng_test_entity_at(test, BANK_GIFT, 0), "gift is an event, and not an entity");
-    assert_fails(throng_test_deliver_to(test, 99, bank_gift(.gold = 1)), "no such entity");
+    assert_fails(throng_test_create(MINT "/nowhere", &options), "nowhere/world.yaml");
+    throng_test *test = throng_test_create(MINT, &options);
+    assert_fails(THRONG_TEST_SEND(test, "ada", mint_walk(.x = 1)), "'ada' has not joined");
+    assert_fails(throng_test_entity_at(test, MINT_GIFT, 0), "gift is an event, and not an entity");
+    assert_fails(throng_test_deliver_to(test, 99, mint_gift(.gold = 1)), "no such entity");
     assert_fails(throng_test_kill_node(test, 0), "there is no shard 0");
     assert_fails(throng_test_call(test, 99, teleport, NULL), "waited 30 seconds");
     assert_fails(throng_test_advance(test, -1), "cannot advance by -1");
     assert_fails(THRONG_TEST_CHECK(test, throng_test_tick(test) == 0), "expected throng_test_tick");
 
     throng_test_join(test, "ada");
-    THRONG_TEST_SEND(test, "ada", bank_pay(.to = 99, .gold = 3));
+    THRONG_TEST_SEND(test, "ada", mint_pay(.to = 99, .gold = 3));
     assert_fails(throng_test_advance(test, 5), "invariant is broken: 3 gold is missing");
     throng_test_destroy(test);
 }

@@ -5,18 +5,18 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { program, throng, throngJson } from '../support/program.mjs';
 
-const source = readFileSync('tests/sim/bank/bank.c', 'utf8').split('\n');
+const source = readFileSync('tests/sim/mint/mint.c', 'utf8').split('\n');
 const lineOf = (text) => source.findIndex((line) => line.includes(text)) + 1;
 
 function failureOf(bug) {
-  const { status, stderr } = throng(['simulate', 'bank', '--set', `bug=${bug}`, '--seed', '5', '--seeds', '2', '--for', '5']);
+  const { status, stderr } = throng(['simulate', 'mint', '--set', `bug=${bug}`, '--seed', '5', '--seeds', '2', '--for', '5']);
   assert.equal(status, 1, stderr);
   assert.match(stderr, /seed 5\b/);
   return stderr;
 }
 
 test('gold stays constant through every fault, in timers, messages and the store', () => {
-  const result = throngJson(['simulate', 'bank', '--seeds', '12']);
+  const result = throngJson(['simulate', 'mint', '--seeds', '12']);
   assert.equal(result.violations, 0);
   for (const count of ['crashes', 'log_losses', 'live_changes', 'handoffs', 'inputs', 'visits', 'saves', 'restores'])
     assert.ok(result[count] > 0, count);
@@ -41,12 +41,12 @@ test('state outside entities is noticed', () => {
 test('a setter on NULL names its field and caller, and the backtrace goes through inlined code', () => {
   const said = failureOf(4);
   const [faulty, caller] = [lineOf('The faulty line'), lineOf('Its caller')];
-  assert.match(said, new RegExp(`bless at .*bank.c:${faulty} sets client.luck of NULL`));
-  assert.match(said, new RegExp(`#\\d+ bless at .*bank.c:${faulty}\n.*#\\d+ poke at .*bank.c:${caller}\n.*#\\d+ input`));
+  assert.match(said, new RegExp(`bless at .*mint.c:${faulty} sets client.luck of NULL`));
+  assert.match(said, new RegExp(`#\\d+ bless at .*mint.c:${faulty}\n.*#\\d+ poke at .*mint.c:${caller}\n.*#\\d+ input`));
 });
 
 test('a hang and an exit are failures too', () => {
-  assert.match(failureOf(5), /Hung:\n[^]* poke at .*bank.c/);
+  assert.match(failureOf(5), /Hung:\n[^]* poke at .*mint.c/);
   assert.match(failureOf(7), /called exit/);
 });
 

@@ -149,12 +149,12 @@ static void name_the_case(const char *message)
     exit(EXIT_FAILURE);
 }
 
-static scene set_scene(uint32_t shards)
+static scene set_scene(uint32_t shards, mishap how)
 {
-    const throng_test_options options = {.size = sizeof options,
-                                         .shards = shards,
-                                         .settings = "grace_seconds=0\nsave_seconds=0.5",
-                                         .fail = name_the_case};
+    /* With no grace period, a hero is gone in the tick after its player. */
+    const char *settings = how <= BAN ? "grace_seconds=0\nsave_seconds=0.5" : NULL;
+    const throng_test_options options = {
+        .size = sizeof options, .shards = shards, .settings = settings, .fail = name_the_case};
     scene at = {throng_test_create(".", &options)};
     for (int who = 0; who < TRADERS; who++) {
         at.heroes[who] = throng_test_join(at.test, accounts[who]);
@@ -220,7 +220,7 @@ static void try_case(uint32_t shards, mishap how, int who, step last, uint32_t t
     static const char *const names[] = {"a logout", "a kick", "a ban", "a dead node", "a restart"};
     snprintf(case_name, sizeof case_name, "%s for %s, %u ticks into step %d", names[how],
              accounts[who], ticks, last);
-    scene at = set_scene(shards);
+    scene at = set_scene(shards, how);
     take_steps(&at, ASK, last);
     send_step(&at, last);
     pass_ticks(&at, ticks);

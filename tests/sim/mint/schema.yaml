@@ -1,4 +1,4 @@
-name: bank
+name: mint
 
 entities:
   client:

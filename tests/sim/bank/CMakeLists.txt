@@ -1,1 +1,0 @@
-throng_world(bank SOURCES bank.c)

@@ -1,0 +1,1 @@
+throng_world(mint SOURCES mint.c)

@@ -81,7 +81,7 @@ test("the tutorial's commands work, with the installed program", async (t) => {
     if (step.startsWith('redis-server')) await until('Redis', () => shell(`redis-cli -p ${redis} ping`));
   }
   assert.match(world.errors(), /coins goes on from its last save/);
-  assert.match(output, /"repeated": ?false[^]*connected\W+50\b[^]*added.shard/);
+  assert.match(output, /"repeated": ?false[^]*100% tests passed[^]*violations +0\n[^]*connected\W+50\b[^]*added.shard/);
 });
 
 test('CMake fetches all of Throng for a game, or only the client', async (t) => {

@@ -153,6 +153,16 @@ static bool can_upgrade(const local_world *world, const loaded_game *game, thron
     return ok;
 }
 
+/* They are in no hash, and mirrors keep to them. Both games have the same types. */
+static bool has_same_rates(const loaded_game *game, const loaded_game *other)
+{
+    for (uint32_t index = 0; index < game->schema->types.count; index++) {
+        if (game->schema->types.items[index].rate != other->schema->types.items[index].rate)
+            return false;
+    }
+    return true;
+}
+
 bool watch_update(game_watch *watch, local_world *world)
 {
     bool is_first = !watch->running;
@@ -167,7 +177,8 @@ bool watch_update(game_watch *watch, local_world *world)
     if (game_build(watch->folder, &error))
         game = game_load_again(watch->running, world->options.settings, &error);
     has_new_module(watch);
-    if (game && game->hash == watch->running->hash && !watch->has_new_rules) {
+    if (game && game->hash == watch->running->hash && has_same_rates(game, watch->running) &&
+        !watch->has_new_rules) {
         bool ok = local_world_swap(world, game, &error);
         g_printerr("throng: %s\n", ok ? "the new module is running" : error.message);
         return false;

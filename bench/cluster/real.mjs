@@ -3,9 +3,10 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { play as playWithSdk } from '../../tests/support/player.mjs';
 import { program } from '../../tests/support/program.mjs';
 import { RedisCluster } from '../../tests/support/redis_cluster.mjs';
-import { admin, metric, start, startRedis, startWorld, until } from '../../tests/support/server.mjs';
+import { admin, askAdmin, metric, start, startRedis, startWorld, until } from '../../tests/support/server.mjs';
 
 const TICKS_A_SECOND = 25;
 const SAMPLE_SECONDS = 10;
@@ -143,7 +144,53 @@ async function redisDeath(redis) {
   return world;
 }
 
-const parts = { players, traffic, masters, node: nodeDeath, redis: redisDeath };
+/** Sends an input every tick, and gives a function that says for how long, in all and at most, none took effect. */
+function timePauses(client) {
+  let [gold, since, pauses] = [undefined, performance.now(), []];
+  const timers = [
+    setInterval(() => client.send('count', {}), 1000 / TICKS_A_SECOND),
+    setInterval(() => {
+      const now = client.get('person', client.avatar)?.fields.gold;
+      if (now === gold) return;
+      pauses.push(Math.max(performance.now() - since - 1000 / TICKS_A_SECOND, 0));
+      [gold, since] = [now, performance.now()];
+    }, 2),
+  ];
+  timers.forEach((timer) => timer.unref());
+  return () => {
+    const all = pauses.splice(0);
+    const lost = all.filter((ms) => ms > 80).reduce((a, b) => a + b, 0);
+    return `${lost.toFixed(0)} ms in all (the longest pause ${Math.max(...all).toFixed(0)} ms)`;
+  };
+}
+
+/** One player sends what crashes or hangs the game: once, and then a hundred at a time for as long as they may join. */
+async function faults(redis) {
+  let world;
+  for (const [where, flags] of [['Redis', ['--log', redis.url, '--from-save']], ['No Redis', []]]) {
+    for (const [word, copies] of [['crash', 1], ['crash', 100], ['hang', 100]]) {
+      await world?.stop();
+      world = await startWorld(['brittle', '--nodes', '2', ...flags]);
+      const clients = [];
+      const join = (options) => playWithSdk({ after: (close) => clients.push(close) }, { url: world.url, ...options });
+      const [near, far] = await Promise.all(['West', 'East'].map(async (name) => timePauses(await join({ name }))));
+      const { credential } = await askAdmin(world, 'join', { name: 'Vandal', account: 'Vandal' });
+      await sleep(1500);
+      [near, far].forEach((report) => report());
+      for (let visit = 0; visit < (copies > 1 ? 2 : 1); visit++) {
+        const vandal = await join({ name: 'Vandal', credential });
+        for (let count = 0; count < copies; count++) vandal.send('order', { word });
+        await (copies > 1 ? until('a refusal', () => vandal.state === 'refused') : sleep(1000));
+      }
+      await sleep(1500);
+      console.log(`${where}, ${copies} x ${word}: a player in that zone lost ${near()}, and one on another node ${far()}`);
+      clients.forEach((close) => close());
+    }
+  }
+  return world;
+}
+
+const parts = { players, traffic, masters, node: nodeDeath, redis: redisDeath, faults };
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) {
   const redis = await (name === 'masters' ? RedisCluster.start({ replicas: 0 }) : startRedis());
   const world = await parts[name](redis);

@@ -8,7 +8,7 @@
      - Take time and random numbers from here, so that a tick can be run again.
 
    Use a throng_world, and every pointer that it gives, only inside the callback that got it.
-   Callbacks for different shards may run at once on different threads.
+   Callbacks for different shards may run at once, in different processes.
 
    Fields, spawning and iteration are typed: `throng schema` generates them. See docs/games.md. */
 #ifndef THRONG_GAME_H

@@ -9,10 +9,13 @@ typedef struct market_wealth {
     uint64_t gold, beads;
 } market_wealth;
 
-/* Each entity has one owner or is in one hand-off, all the gold is there, no beads are made, and no
+/* Each entity has one owner or is in one hand-off, all the gold and beads are there, and no
    pedlar has had an input or a payment out of turn. `first` is 0 at first, and keeps the totals. */
-bool audit_ledger(const world_ledger *ledger, market_wealth *first, market_wealth *now,
+bool audit_ledger(const world_ledger *ledger, const test_stand *stand, market_wealth *first,
                   throng_error *error);
+
+/* Whether no entity or timer is held, and no fault keeps anything. */
+bool audit_nothing_is_kept(const world_ledger *ledger, const test_stand *stand);
 
 /* No two shards share ids, and no two zones overlap unless they are replicas. */
 bool audit_layout(const layout *plan, throng_error *error);

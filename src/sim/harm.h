@@ -7,7 +7,7 @@
 enum { MOST_DRIFT_PPM = 10000 };
 
 typedef struct harm_counts {
-    uint64_t crashes, pauses, partitions, clock_steps, changes, log_losses;
+    uint64_t crashes, pauses, partitions, clock_steps, changes, log_losses, faults;
 } harm_counts;
 
 typedef struct harm_plan {
@@ -22,9 +22,17 @@ typedef struct harm_plan {
     uint64_t ambush_us;           /* When the log is to be lost as the paused wake, or 0. */
 } harm_plan;
 
+/* Chooses how many zones, nodes, mirrors and log servers a stand is to have. */
+void harm_draw_cluster(rng *random, stand_options *options);
+/* Perhaps adds a standby director, and does harm_process to all. */
+void harm_begin(harm_plan *harm);
 /* Gives a process a slow link and bad clocks. */
 void harm_process(harm_plan *harm, stand_process *process);
+/* Gives a player a bad link. */
+void harm_player(harm_plan *harm, stand_player *player);
+/* Whether a node or a director may die now. */
+bool harm_may_crash(const harm_plan *harm);
 /* Call before each step. Most do nothing. */
 void harm_do(harm_plan *harm);
-/* Ends every pause and partition. */
+/* Ends every pause and partition, and adds a node and a mirror for any that were drained. */
 void harm_end(harm_plan *harm);

@@ -11,6 +11,18 @@ static stopwatch_reading read_stopwatch(void)
     return (stopwatch_reading){.wall_us = cpu_us, .cpu_us = cpu_us};
 }
 
+store *stand_open_store(throng_error *error)
+{
+    const store_options options = {
+        .component = "world", .migrations = keeper_migrations, .in_memory = true};
+    return store_open(&options, error);
+}
+
+void stand_print_game_line(uint32_t shard, uint64_t tick, const char *line)
+{
+    g_printerr("shard %u, tick %" G_GUINT64_FORMAT ": %s\n", shard, tick, line);
+}
+
 static bool recall_from_store(void *user, layout *plan, buffer *messages)
 {
     const stand_options *options = user;
@@ -35,7 +47,7 @@ static void start_role(stand_process *process)
             .game = options->game,
             .log = &process->service,
             .identity = identity,
-            .hooks = {.log = options->log, .broken = options->broken},
+            .hooks = {.log = options->log, .trail = &process->trail, .broken = options->broken},
             .stopwatch = options->timed ? read_stopwatch : NULL,
         });
     } else if (process->role == PROCESS_MIRROR) {
@@ -101,6 +113,7 @@ static void restart_role(stand_process *process)
 {
     stop_role(process);
     process->id = next_id(process->stand, process->role);
+    process->has_crashed = false;
     start_role(process);
 }
 
@@ -169,6 +182,12 @@ throng_director *stand_director(const test_stand *stand)
     return process ? process->director : NULL;
 }
 
+throng_keeper *stand_keeper(const test_stand *stand)
+{
+    const stand_process *process = stand_active_director(stand);
+    return process ? process->keeper : NULL;
+}
+
 stand_process *stand_node_of(const test_stand *stand, uint32_t shard)
 {
     const throng_director *director = stand_director(stand);
@@ -218,7 +237,7 @@ static void run_director(stand_process *process)
 
 static bool has_ended(const stand_process *process)
 {
-    return (process->node && node_is_lost(process->node)) ||
+    return process->has_crashed || (process->node && node_is_lost(process->node)) ||
            (process->mirror && mirror_is_lost(process->mirror)) ||
            (process->keeper && keeper_get_status(process->keeper)->superseded);
 }

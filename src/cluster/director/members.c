@@ -43,6 +43,12 @@ static bool heard_within(const throng_director *director, uint32_t id, uint64_t 
     return found && !found->is_dying && director->now_us - found->heard_us <= span_us;
 }
 
+static bool is_known_alive(const throng_director *director, uint32_t id)
+{
+    return director_status_of(director, id) && heard_within(director, id, NODE_SILENCE_US) &&
+           director->now_us - find_member(director, id)->spoke_us <= NODE_SILENCE_US;
+}
+
 bool director_hears(const throng_director *director, uint32_t id)
 {
     return director_status_of(director, id) && heard_within(director, id, 3 * STATUS_INTERVAL_US);
@@ -100,6 +106,7 @@ void members_take_messages(throng_director *director, cursor batch)
             member *sender = add_member(director, status.id);
             status_release(&sender->status);
             sender->status = status;
+            sender->spoke_us = director->now_us;
             sender->promised /= 2;
             status = (process_status){0};
         }
@@ -151,8 +158,7 @@ uint32_t members_quietest_node(const throng_director *director, uint32_t except)
         const layout_node *node = &director->plan.nodes.items[index];
         uint32_t load = load_of(&director->plan, node->id) + (node->draining ? 1U << 30 : 0);
         load += restraints_suspect_node(director, node->id) ? 1U << 29 : 0;
-        if (node->id != except && load < least &&
-            heard_within(director, node->id, NODE_SILENCE_US)) {
+        if (node->id != except && load < least && is_known_alive(director, node->id)) {
             best = node->id;
             least = load;
         }
@@ -217,7 +223,7 @@ static void review_nodes(throng_director *director)
     /* With nowhere else to put them, shards stay with a silent node, which may only be slow. */
     bool any_is_alive = false;
     for (uint32_t index = 0; !any_is_alive && index < plan->nodes.count; index++)
-        any_is_alive = heard_within(director, plan->nodes.items[index].id, NODE_SILENCE_US);
+        any_is_alive = is_known_alive(director, plan->nodes.items[index].id);
     for (uint32_t index = plan->nodes.count; index-- > 0;) {
         const member *node = find_member(director, plan->nodes.items[index].id);
         if ((any_is_alive || (node && node->is_dying)) &&

@@ -7,7 +7,8 @@
 /* A node or mirror that has been heard from. */
 typedef struct member {
     process_status status;
-    uint64_t heard_us;
+    uint64_t heard_us; /* Or when it was last given the benefit of the doubt. */
+    uint64_t spoke_us;
     bool is_dying;     /* It has reported a fault. */
     uint32_t promised; /* Players who were sent to it, and that its status may not count yet. */
 } member;

@@ -12,6 +12,13 @@ static bool happens(throng_world *world, float chance)
     return throng_random(world, 0, 1) < chance;
 }
 
+/* The simulator may crash it here. Nothing that a regular sends or sees is at stake. */
+static void take_risk(throng_world *world, bool may)
+{
+    if (may)
+        throng_log(world, "a risk");
+}
+
 static void equip(throng_world *world, market_pedlar *pedlar)
 {
     market_pedlar_set_goal(pedlar, anywhere(world));
@@ -37,8 +44,14 @@ static void join(throng_world *world, throng_id avatar, const char *name)
     market_pedlar *pedlar = market_pedlar_edit(world, avatar);
     market_pedlar_set_is_player(pedlar, true);
     market_pedlar_set_is_visitor(pedlar, *name == 'v');
+    take_risk(world, *name == 'v');
     equip(world, pedlar);
     throng_teleport(world, avatar, (throng_place){anywhere(world)});
+}
+
+static void leave(throng_world *world, throng_id avatar)
+{
+    take_risk(world, market_pedlar_is_visitor(market_pedlar_see(world, avatar)));
 }
 
 static void count_fault_unless(market_pedlar *pedlar, bool right)
@@ -61,6 +74,7 @@ static void returned(throng_world *world, const throng_event *event)
 {
     market_pedlar *pedlar = market_pedlar_edit(world, event->to);
     if (event->type == MARKET_GIFT) {
+        take_risk(world, market_pedlar_is_visitor(pedlar));
         market_pedlar_set_beads(pedlar,
                                 market_pedlar_beads(pedlar) + market_gift_read(event).beads);
         return;
@@ -70,9 +84,10 @@ static void returned(throng_world *world, const throng_event *event)
 }
 
 /* Some come back while a visitor is away, so their numbers only rise. */
-static void take_gift(market_pedlar *pedlar, const throng_event *event)
+static void take_gift(throng_world *world, market_pedlar *pedlar, const throng_event *event)
 {
     market_gift gift = market_gift_read(event);
+    take_risk(world, gift.is_from_visitor && market_pedlar_is_visitor(pedlar));
     count_fault_unless(pedlar, gift.number > market_pedlar_last_gift_get(pedlar, event->from));
     market_pedlar_last_gift_set(pedlar, event->from, gift.number);
     market_pedlar_set_beads(pedlar, market_pedlar_beads(pedlar) + gift.beads);
@@ -85,20 +100,21 @@ static void give(throng_world *world, market_pedlar *pedlar, throng_id to)
     market_pedlar_set_beads(pedlar, market_pedlar_beads(pedlar) - 1);
     market_pedlar_set_gifts(pedlar, market_pedlar_gifts(pedlar) + 1);
     throng_send(world, pedlar->id, to,
-                market_gift(.beads = 1, .number = market_pedlar_gifts(pedlar)));
+                market_gift(.beads = 1, .number = market_pedlar_gifts(pedlar), .is_from_visitor = market_pedlar_is_visitor(pedlar)));
 }
 
 static void event(throng_world *world, const throng_event *event)
 {
     market_stall *stall = market_stall_edit(world, event->to);
     if (event->type == MARKET_CLOSE) {
+        take_risk(world, true);
         throng_send(world, 0, market_stall_keeper(stall),
                     market_pay(.gold = market_stall_gold(stall)));
         throng_destroy(world, stall->id);
         return;
     }
     if (event->type == MARKET_GIFT) {
-        take_gift(market_pedlar_edit(world, event->to), event);
+        take_gift(world, market_pedlar_edit(world, event->to), event);
         return;
     }
     market_pay pay = market_pay_read(event);
@@ -190,6 +206,12 @@ static void tick(throng_world *world)
             greet_landmark(world, pedlar);
         roam(world, pedlar);
     }
+    MARKET_EACH_STALL (world, stall) {
+        if (!market_stall_keeper(stall))
+            continue;
+        market_stall_set_ticks(stall, market_stall_ticks(stall) + 1);
+        take_risk(world, market_stall_ticks(stall) == 3);
+    }
 }
 
 const throng_game throng_game_module = {
@@ -197,6 +219,7 @@ const throng_game throng_game_module = {
     .schema_hash = MARKET_SCHEMA_HASH,
     .start = start,
     .join = join,
+    .leave = leave,
     .input = input,
     .event = event,
     .returned = returned,

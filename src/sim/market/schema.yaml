@@ -25,12 +25,13 @@ entities:
       position: position
       gold: {type: u32, visible: server}
       keeper: {type: entity, visible: server}
+      ticks: {type: u32, visible: server}
 
 inputs:
   nudge: {number: u32}
 
 events:
   pay: {gold: u32, number: u32}
-  gift: {beads: u32, number: u32}
+  gift: {beads: u32, number: u32, is_from_visitor: bool}
   receipt: {number: u32}
   close:

@@ -96,8 +96,8 @@ async function assertPlaying(client) {
 }
 
 test('every way of failing costs one input, which is recorded with its backtrace', async (t) => {
-  const manners = { crash: /^Aborted/, exit: /^called exit/, overflow: /^Segmentation/, hang: /^hung/, spawn: /^(spawned|hung)/, memory: /^(ran away|hung)/ };
-  for (const words of [['crash', 'exit'], ['overflow', 'hang'], ['spawn', 'memory']]) {
+  const manners = { crash: /^Aborted/, exit: /^called exit/, overflow: /^Segmentation/, hang: /^hung/, block: /^hung/, spawn: /^(spawned|hung)/, memory: /^(ran away|hung)/ };
+  for (const words of [['crash', 'exit'], ['block'], ['overflow', 'hang'], ['spawn', 'memory']]) {
     const game = await new Brittle(t).start();
     const other = await game.play('Other');
     for (const word of words) {
@@ -109,7 +109,7 @@ test('every way of failing costs one input, which is recorded with its backtrace
       assert.deepEqual([fault.in, fault.type, fault.fields.word, fault.entity], ['input', 'order', word, `${client.avatar}`]);
       assert.match(fault.backtrace, /brittle\.c:\d+/);
     }
-    assert.equal(game.deaths(), 2);
+    assert.equal(game.deaths(), words.length);
     assert.equal(await game.world.stop(), 0);
   }
 });

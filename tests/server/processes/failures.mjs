@@ -127,19 +127,3 @@ test('Redis is stopped, full, and restarted', async (t) => {
   assert.deepEqual(pids(await cluster.settled({ nodes: 2, mirrors: 2, shards: 5 })), pids(before));
   assert.equal((await stopBots()).reconnects, 0);
 });
-
-test('what crashes or hangs the game is set aside and reported', async (t) => {
-  const { cluster, ring } = await startPlay(t);
-  const [{ client, avatar }] = ring.players;
-  for (const [index, word] of ['crash', 'hang', 'block', 'crash later'].entries()) {
-    const verb = word.startsWith('crash') ? 'crashed' : 'hung';
-    const nodes = (await cluster.settled({ nodes: 2 })).nodes.map((n) => cluster.processOf(n));
-    client.send('order', { word });
-    const victim = await Promise.race(nodes.map((node) => node.ended.then(() => node)));
-    assert.match(victim.errors(), new RegExp(`game code ${verb} .* entity ${avatar};`));
-    await ring.audit();
-    const { set_aside } = await cluster.settled({ nodes: 1, set_aside: index + 1 });
-    assert.equal(BigInt(set_aside[index].entity), avatar);
-    cluster.add('node');
-  }
-});

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { CURSE_TICK = 1, CURSE_LEAVE, CURSE_SHARD };
 
@@ -64,6 +65,8 @@ static void run_away(throng_world *world, const char *word)
         exit(0);
     if (strcmp(word, "overflow") == 0)
         throng_log(world, "%d", descend(world, 0));
+    while (strcmp(word, "block") == 0)
+        pause();
     while (strcmp(word, "hang") == 0)
         throng_random(world, 0, 1);
     while (strcmp(word, "spawn") == 0)

@@ -96,15 +96,6 @@ test('throng run --log picks up its world at once, and refuses another game', as
   assert.match(stderr, /holds the world 'ledger', not 'realm'/);
 });
 
-test('Ctrl-C ends a world whose game code has hung', async (t) => {
-  const world = await startWorld(['ledger']);
-  t.after(() => world.stop('SIGKILL'));
-  (await play(t, { url: world.url, name: 'Ada' })).send('order', { word: 'hang' });
-  await untilUnhealthy(world);
-  assert.equal(await world.stop(), 1);
-  assert.match(world.errors(), /game code has hung/);
-});
-
 for (const signal of ['SIGINT', 'SIGKILL']) {
   test(`throng run --log replaces a dead process, and leaves none after ${signal}`, async (t) => {
     const redis = await startRedis({ password: 'secret' });

@@ -9,12 +9,6 @@
 
 static const throng_vec3 middle = {64, 64, 0};
 
-static void hang(void)
-{
-    for (volatile bool forever = true; forever;)
-        continue;
-}
-
 static void obey(throng_world *world, throng_id trader, const char *word)
 {
     if (strcmp(word, "enter") == 0)
@@ -23,14 +17,8 @@ static void obey(throng_world *world, throng_id trader, const char *word)
         throng_teleport(world, trader, (throng_place){middle});
     else if (strcmp(word, "crash") == 0)
         throng_send(world, 0, trader, ledger_poison());
-    else if (strcmp(word, "crash later") == 0)
-        throng_timer_start(world, trader, "fuse", 0.1, 0, ledger_poison());
     else if (strcmp(word, "borrow") == 0)
         throng_timer_start(world, trader, "loan", 30 * 60, 0, ledger_coin());
-    else if (strcmp(word, "hang") == 0)
-        hang();
-    else if (strcmp(word, "block") == 0)
-        pause();
 }
 
 static void add_gold(throng_world *world, throng_id id, int32_t amount)

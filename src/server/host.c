@@ -43,7 +43,7 @@ static bool load_game(throng_host *host, const layout *plan)
     const char *folder = host->options.folder ? host->options.folder : plan->folder;
     if (!host->game) {
         host->own_game = host->options.node ? game_load(folder, plan->settings, &host->error)
- : game_load_files(folder, plan->settings, &host->error);
+                                            : game_load_files(folder, plan->settings, &host->error);
         host->game = host->own_game;
         host->rules_digest = plan->charter.rules_digest;
     }

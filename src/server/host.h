@@ -23,7 +23,7 @@ typedef struct throng_host throng_host;
 typedef struct host_options {
     bool director, node, mirror;
 
-    log_service *memory_log; /* Shared with other hosts; or NULL. */
+    log_service *memory_log;          /* Shared with other hosts; or NULL. */
     char local_log[LOCAL_NAME_BYTES]; /* By which nodes reach that; or empty, and then: */
     redis_address redis;
 

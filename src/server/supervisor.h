@@ -1,6 +1,6 @@
 /* Starts hosts and other programs on this machine, notices when they end, and stops them. A host is
-   a process, unless it runs no game code and its log is in memory. Use it from one thread at a time. A
-   process is killed when the thread that started it ends. */
+   a process, unless it runs no game code and its log is in memory. Use it from one thread at a
+   time. A process is killed when the thread that started it ends. */
 #pragma once
 
 #include "platform/launch/local.h"
@@ -13,7 +13,7 @@ typedef struct supervised {
     uint64_t started_us;
     bool has_ended;
     uint32_t crashes; /* Of a node. */
-    int exit_code; /* Once it has; -1 for a signal. */
+    int exit_code;    /* Once it has; -1 for a signal. */
 
     bool may_quit; /* Set this if exiting with 0 is no accident, and ends everything. */
     bool is_node, is_director;
@@ -33,9 +33,9 @@ supervised *supervisor_start_process(supervisor *all, const char *name, local_pr
 
 bool supervised_has_ended(supervised *child);
 
-/* Starts again each process that has ended: a crashed node at once, and others at most once a second. Returns NULL, or one that this
-   would not cure: a thread, one that quit or was called wrongly, or one that failed while all
-   `is_starting`. */
+/* Starts again each process that has ended: a crashed node at once, and others at most once a
+   second. Returns NULL, or one that this would not cure: a thread, one that quit or was called
+   wrongly, or one that failed while all `is_starting`. */
 supervised *supervisor_tend(supervisor *all, bool is_starting, throng_error *error);
 
 /* Both give false, and the error, if a thread had failed or a director could not save. */

@@ -217,9 +217,10 @@ watchdog *watchdog_start(breadcrumb *trail, const host_options *options, uint32_
                                      .sa_flags = SA_ONSTACK | SA_RESETHAND};
     for (size_t index = 0; index < COUNT_OF(fatal_signals); index++)
         sigaction(fatal_signals[index], &action, NULL);
-    sigaction(STOP_SIGNAL,
-              &(struct sigaction){.sa_handler = on_stop_signal, .sa_flags = SA_ONSTACK | SA_RESTART},
-              NULL);
+    sigaction(
+        STOP_SIGNAL,
+        &(struct sigaction){.sa_handler = on_stop_signal, .sa_flags = SA_ONSTACK | SA_RESTART},
+        NULL);
     pthread_create(&dog->thread, NULL, run, dog);
     return dog;
 }

@@ -1,5 +1,5 @@
-/* Notices when game code crashes, exits, hangs or runs away with memory. It stops the node's thread,
-   has the fault reported, and ends the process. */
+/* Notices when game code crashes, exits, hangs or runs away with memory. It stops the node's
+   thread, has the fault reported, and ends the process. */
 #pragma once
 
 #include "cluster/shard/shard.h"

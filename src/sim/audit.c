@@ -56,7 +56,8 @@ bool audit_nothing_is_kept(const world_ledger *ledger, const test_stand *stand)
 {
     for (uint32_t index = 0; index < ledger->shards.count; index++) {
         TABLE_EACH (&ledger->shards.items[index]->table, entity) {
-            if (entity->standing == ENTITY_FOLLOWED && entity_attachments(entity, ATTACHED_HELD).count)
+            if (entity->standing == ENTITY_FOLLOWED &&
+                entity_attachments(entity, ATTACHED_HELD).count)
                 return false;
         }
     }

@@ -115,7 +115,8 @@ static void ask(log_proxy *proxy, log_request asked)
     } else if (asked.kind == REQUEST_ENTER) {
         link->incarnation = asked.entry.epoch;
         log_request_perform(&asked, link->inner);
-    } else if (link->process->has_crashed || (asked.kind == REQUEST_PUSH && is_lost(link, server))) {
+    } else if (link->process->has_crashed ||
+               (asked.kind == REQUEST_PUSH && is_lost(link, server))) {
         log_entry_release(&asked.entry);
     } else {
         const request made = {

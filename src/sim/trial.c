@@ -170,7 +170,8 @@ static const char *find_what_is_amiss(trial *run, const uint32_t *sent_before)
         if (throng_client_state(client) != THRONG_CLIENT_PLAYING)
             return "a visitor could not come back";
     }
-    return audit_nothing_is_kept(run->ledger, run->stand) ? NULL : "the new build had not retried all";
+    return audit_nothing_is_kept(run->ledger, run->stand) ? NULL
+                                                          : "the new build had not retried all";
 }
 
 /* The visitors all come back, and bring whatever the store has. */
@@ -258,7 +259,7 @@ bool trial_run(const loaded_game *market, uint64_t seed, sabotage fault, cluster
     run.game = *market;
     run.game.directory_shards = 1 + draw(&run, 3);
     stand_options options = {.game = &run.game,
-.log = bugs_hear,
+                             .log = bugs_hear,
                              .seed = seed,
                              .sabotage = fault,
                              .broken = broken,

@@ -242,7 +242,8 @@ static void seed_from_keeper(throng_id avatar)
     seed_messages(HOME_SHARD, fuzz_over(batch));
     batch.count = 0;
     body.count = 0;
-    fault_write(&(game_fault){.call.entity = avatar, .id = 1, .shard = 2, .node = 2, .build = 1}, &body);
+    fault_write(&(game_fault){.call.entity = avatar, .id = 1, .shard = 2, .node = 2, .build = 1},
+                &body);
     message_write(&batch, ROUTE_DIRECT, MESSAGE_FAULT, DIRECTOR_ADDRESS, 0, fuzz_over(body));
     seed_messages(DIRECTOR_ADDRESS, fuzz_over(batch));
     free(body.items);

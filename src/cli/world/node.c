@@ -19,7 +19,7 @@ int node_command(int argc, char **argv)
     const GOptionEntry flags[] = {
         TAG_FLAG(tag),
         {"check", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &checked,
-"Only load the game, with these lines of settings", "SETTINGS"},
+         "Only load the game, with these lines of settings", "SETTINGS"},
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
          "Where a tick that crashes is kept (" DEFAULT_DATA ")", "DIR"},
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
@@ -43,7 +43,8 @@ int node_command(int argc, char **argv)
     throng_error error;
     const char *inherited = getenv("THRONG_LOG");
     if (!log && inherited && g_str_has_prefix(inherited, LOCAL_LOG_SCHEME))
-        g_strlcpy(options.local_log, inherited + strlen(LOCAL_LOG_SCHEME), sizeof options.local_log);
+        g_strlcpy(options.local_log, inherited + strlen(LOCAL_LOG_SCHEME),
+                  sizeof options.local_log);
     else if (!hosting_find_log(log, &options.redis, &error))
         return command_fail(&error);
     return hosting_run(&options);

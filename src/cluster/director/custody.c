@@ -96,7 +96,8 @@ static void seek_state(throng_director *director, layout_shard *shard, uint64_t 
             return;
         }
         /* The stream has been void since before that one had it. */
-        if (has_answered || (shard->custody.mark == mark && holder.epoch > shard->custody.opens_epoch))
+        if (has_answered ||
+            (shard->custody.mark == mark && holder.epoch > shard->custody.opens_epoch))
             continue;
         lost->awaited = holder.node;
         if (director->now_us - lost->since_us >= director_patience_us(director))

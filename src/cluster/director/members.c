@@ -209,7 +209,8 @@ static void place_shard(throng_director *director, layout_shard *shard, bool is_
     /* One that is refilling a stream must finish that, even if it is draining. */
     if (node && ((!node->draining && !is_at_risk) || shard->custody.from_epoch))
         return;
-    if (!node && restraints_calm_us(director, shard->id) < OWN_NODE_US && !find_empty_node(director))
+    if (!node && restraints_calm_us(director, shard->id) < OWN_NODE_US &&
+        !find_empty_node(director))
         return;
     const layout_node *better = layout_find_node(plan, members_quietest_node(director, 0));
     if (better && (!node || (!better->draining &&

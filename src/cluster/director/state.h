@@ -54,7 +54,7 @@ struct throng_director {
     uint64_t lone_frame; /* It writes no more until this is accepted. */
     uint64_t void_mark;  /* Of the layout's stream, until it has written the frame that opens it. */
     uint64_t opened_mark, void_since_us;
-    bool is_patient; /* It would wait before it founded a world in a void stream. */
+    bool is_patient;   /* It would wait before it founded a world in a void stream. */
     bool is_giving_up; /* Once it has the term, the world is to end. */
     bool is_ending;    /* It has asked the log to remove the layout. */
 

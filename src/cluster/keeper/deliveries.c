@@ -164,9 +164,8 @@ uint64_t deliveries_count_settled(const throng_keeper *keeper)
         game_fault fault = {0};
         if (each.kind == MESSAGE_FAULT)
             fault_read(each.body, &fault);
-        uint64_t sequence = each.kind == MESSAGE_DELIVERY
-                                ? backend_message_read(each.body).sequence
-                                : fault.sequence;
+        uint64_t sequence = each.kind == MESSAGE_DELIVERY ? backend_message_read(each.body).sequence
+                                                          : fault.sequence;
         settled = sequence ? MIN(settled, sequence - 1) : settled;
     }
     return settled;

@@ -46,10 +46,9 @@ static void note(throng_keeper *keeper, const char *id, const game_fault *fault)
     json_auto_t *subject = describe_subject(keeper, fault);
     const char *type = json_string_value(json_object_get(subject, "type"));
     g_autofree char *fields = json_dumps(json_object_get(subject, "fields"), JSON_COMPACT);
-    g_autofree char *report =
-        fault->report.left
-            ? g_utf8_make_valid((const char *)fault->report.at, (gssize)fault->report.left)
-            : NULL;
+    g_autofree char *report = fault->report.left ? g_utf8_make_valid((const char *)fault->report.at,
+                                                                     (gssize)fault->report.left)
+                                                 : NULL;
     /* An insert that conflicts would use up a number. */
     if (!store_next(STORE_QUERY(keeper->kept,
                                 "SELECT 1 FROM world_faults WHERE world = $1 AND id = $2",
@@ -62,10 +61,11 @@ static void note(throng_keeper *keeper, const char *id, const game_fault *fault)
                   sql_integer(fault->build), sql_integer(fault->call.kind),
                   sql_integer((int64_t)fault->call.entity),
                   sql_text(account ? account : fault->account), sql_text(type ? type : ""));
-    STORE_RUN(keeper->kept,
-              "UPDATE world_faults SET fields = COALESCE(fields, $3), report = COALESCE(report, $4) "
-              "WHERE world = $1 AND id = $2",
-              keeper->world, sql_text(id), sql_text(fields), sql_text(report));
+    STORE_RUN(
+        keeper->kept,
+        "UPDATE world_faults SET fields = COALESCE(fields, $3), report = COALESCE(report, $4) "
+        "WHERE world = $1 AND id = $2",
+        keeper->world, sql_text(id), sql_text(fields), sql_text(report));
 }
 
 static void keep_payload(throng_keeper *keeper, const char *id, const game_fault *fault)
@@ -189,17 +189,17 @@ static json_t *describe_row(const throng_keeper *keeper, store_rows *row)
     g_autofree char *time = at ? g_date_time_format_iso8601(at) : NULL;
     const char *delivery = text_or_null(row, 11);
     bool is_event = delivery && g_str_has_prefix(delivery, EVENT_KEY);
-    json_t *fault = json_pack(
-        "{sI ss? sI ss so ss? ss? so? ss so}", "fault", (json_int_t)store_integer(row, 0), "time",
-        time, "shard", (json_int_t)store_integer(row, 3), "in",
-        call_kind_name(store_integer(row, 4)), "entity", id_to_json(store_integer(row, 5)),
-        "account", text_or_null(row, 6), "type", text_or_null(row, 7), "fields",
-        json_loads(text_or_null(row, 8), 0, NULL), "state",
-        states[(uint64_t)store_integer(row, 10) % FAULT_STATE_COUNT], "measures",
-        describe_measures(fault_rows_find_restraint(keeper, store_text(row, 1))));
+    json_t *fault =
+        json_pack("{sI ss? sI ss so ss? ss? so? ss so}", "fault", (json_int_t)store_integer(row, 0),
+                  "time", time, "shard", (json_int_t)store_integer(row, 3), "in",
+                  call_kind_name(store_integer(row, 4)), "entity",
+                  id_to_json(store_integer(row, 5)), "account", text_or_null(row, 6), "type",
+                  text_or_null(row, 7), "fields", json_loads(text_or_null(row, 8), 0, NULL),
+                  "state", states[(uint64_t)store_integer(row, 10) % FAULT_STATE_COUNT], "measures",
+                  describe_measures(fault_rows_find_restraint(keeper, store_text(row, 1))));
     json_object_update_new(
-        fault, json_pack("{ss? so? ss?}", "event_id", is_event ? delivery + strlen(EVENT_KEY) : NULL,
-                         "because_of",
+        fault, json_pack("{ss? so? ss?}", "event_id",
+                         is_event ? delivery + strlen(EVENT_KEY) : NULL, "because_of",
                          store_is_null(row, 12) ? NULL : json_integer(store_integer(row, 12)),
                          "backtrace", text_or_null(row, 9)));
     return fault;
@@ -210,8 +210,10 @@ json_t *keeper_list_faults(throng_keeper *keeper, int64_t before, int64_t most, 
     transaction_begin(keeper, STORE_READ);
     store_rows *rows = STORE_QUERY(
         keeper->kept,
-        "SELECT number, id, at, shard, kind, entity, account, type, fields, report, state, delivery, "
-        "(SELECT number FROM world_faults WHERE world = $1 AND id = one.origin AND id <> one.id) AS cause "
+        "SELECT number, id, at, shard, kind, entity, account, type, fields, report, state, "
+        "delivery, "
+        "(SELECT number FROM world_faults WHERE world = $1 AND id = one.origin AND id <> one.id) "
+        "AS cause "
         "FROM world_faults AS one WHERE world = $1 AND number < $2 ORDER BY number DESC LIMIT $3",
         keeper->world, sql_integer(before), sql_integer(most));
     json_auto_t *faults = json_array();

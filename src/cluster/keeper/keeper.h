@@ -140,7 +140,8 @@ void keeper_settle_request(throng_keeper *keeper, const char *id, const backend_
 
 /* Up to `most` with numbers below `before`, the newest first, as docs/faults.md has them. NULL on
    failure. */
-json_t *keeper_list_faults(throng_keeper *keeper, int64_t before, int64_t most, throng_error *error);
+json_t *keeper_list_faults(throng_keeper *keeper, int64_t before, int64_t most,
+                           throng_error *error);
 /* Has one become FAULT_RETRIED or FAULT_DISCARDED. Number 0 retries all. Gives how many will. */
 bool keeper_judge_faults(throng_keeper *keeper, int64_t number, fault_state verdict, int64_t *count,
                          throng_error *error);

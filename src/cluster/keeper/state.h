@@ -62,7 +62,7 @@ struct throng_keeper {
     uint64_t next_greeting_us;
     ARRAY(pending_kick) kicks;
 
-    buffer reports;          /* Of faults, that are not yet stored. */
+    buffer reports;       /* Of faults, that are not yet stored. */
     uint64_t noted_fault; /* The newest restraint that has a row. */
     uint64_t next_report_us;
     uint32_t judged_build;

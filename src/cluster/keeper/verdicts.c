@@ -1,8 +1,8 @@
 /* Retrying and discarding what faults have set aside, for an operator or for a new build.
 
-   A verdict is stored first. The fault's restraint is then lifted. A kept message becomes a delivery,
-   in the transaction that ends its row. The shard that holds a timer or an entity is asked until its
-   record of the end has come. */
+   A verdict is stored first. The fault's restraint is then lifted. A kept message becomes a
+   delivery, in the transaction that ends its row. The shard that holds a timer or an entity is
+   asked until its record of the end has come. */
 #include "cluster/keeper/state.h"
 
 #include "base/error.h"
@@ -143,13 +143,12 @@ bool keeper_judge_faults(throng_keeper *keeper, int64_t number, fault_state verd
                          throng_error *error)
 {
     transaction_begin(keeper, STORE_WRITE);
-    *count = verdict == FAULT_RETRIED
-                 ? retry(keeper, number)
-                 : STORE_RUN(keeper->kept,
-                             "UPDATE world_faults SET verdict = $2 "
-                             "WHERE world = $1 AND number = $3 AND state = $4",
-                             keeper->world, sql_integer(verdict), sql_integer(number),
-                             sql_integer(FAULT_KEPT));
+    *count = verdict == FAULT_RETRIED ? retry(keeper, number)
+                                      : STORE_RUN(keeper->kept,
+                                                  "UPDATE world_faults SET verdict = $2 "
+                                                  "WHERE world = $1 AND number = $3 AND state = $4",
+                                                  keeper->world, sql_integer(verdict),
+                                                  sql_integer(number), sql_integer(FAULT_KEPT));
     keeper->faults_are_settled = false;
     return transaction_commit(keeper, error) &&
            (*count || !number ||

@@ -94,6 +94,7 @@ log_service *local_log_create(uv_loop_t *loop, const char *name)
 {
     local_log *log = g_new0(local_log, 1);
     log->service = (log_service){open_link, destroy};
-    log->socket = local_socket_connect(loop, name, (local_handlers){.take = take_news, .user = log});
+    log->socket =
+        local_socket_connect(loop, name, (local_handlers){.take = take_news, .user = log});
     return &log->service;
 }

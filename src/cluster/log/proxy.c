@@ -71,9 +71,17 @@ static void proxy_close(log_link *link)
 }
 
 const log_operations log_proxy_operations = {.enter = proxy_enter,
-.append = proxy_append, .take_over = proxy_take_over, .follow = proxy_follow, .unfollow = proxy_unfollow,
-.peek = proxy_peek, .remove = proxy_remove, .sweep = proxy_sweep, .push = proxy_push, .listen = proxy_listen,
-.poll = proxy_poll, .close = proxy_close};
+                                             .append = proxy_append,
+                                             .take_over = proxy_take_over,
+                                             .follow = proxy_follow,
+                                             .unfollow = proxy_unfollow,
+                                             .peek = proxy_peek,
+                                             .remove = proxy_remove,
+                                             .sweep = proxy_sweep,
+                                             .push = proxy_push,
+                                             .listen = proxy_listen,
+                                             .poll = proxy_poll,
+                                             .close = proxy_close};
 
 void log_request_perform(log_request *request, log_link *link)
 {

@@ -59,7 +59,8 @@ throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_ty
 
 void *throng_entity_spawn(throng_world *world, uint32_t type, throng_place place)
 {
-    throng_entity *entity = entities_spawn(world, 0, &world->game->schema->types.items[type], place);
+    throng_entity *entity =
+        entities_spawn(world, 0, &world->game->schema->types.items[type], place);
     calls_note_spawn(world, entity->id);
     return entity;
 }

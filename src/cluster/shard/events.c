@@ -44,8 +44,8 @@ void events_call(throng_world *world, call_kind kind, throng_entity *to, call_de
     if (kind == CALL_INPUT)
         events_call_with(world, game->input, to->id, details.from, details.payload);
     else
-        events_call_with(world, details.is_returned ? game->returned : game->event, to->id, details.from,
-                  details.payload);
+        events_call_with(world, details.is_returned ? game->returned : game->event, to->id,
+                         details.from, details.payload);
     calls_end(world);
 }
 

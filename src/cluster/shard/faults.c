@@ -148,7 +148,8 @@ static void note_suspension(throng_world *world)
     const entity_list *avatars = &world->censuses[world->game->avatar->index].members;
     for (uint32_t index = 0; found && index < avatars->count; index++) {
         if (avatars->items[index]->standing == ENTITY_OWNED)
-            sessions_disconnect(world, avatars->items[index], faults_explain(avatars->items[index]));
+            sessions_disconnect(world, avatars->items[index],
+                                faults_explain(avatars->items[index]));
     }
 }
 
@@ -182,9 +183,9 @@ static bool forbids(const throng_world *world, const fault_restraint *restraint,
                                      : is_alike && !is_session && is_recent(world, restraint))
             return true;
     }
-    return is_alike && (measures & MEASURE_TYPE ||
-                        (measures & MEASURE_NEWCOMERS &&
-                         !calls_is_established(details->entity, world_us(world))));
+    return is_alike &&
+           (measures & MEASURE_TYPE || (measures & MEASURE_NEWCOMERS &&
+                                        !calls_is_established(details->entity, world_us(world))));
 }
 
 /* The fault that stands in a call's way, or 0. */
@@ -212,7 +213,8 @@ bool faults_intercept(throng_world *world, throng_entity *entity, const call_det
     call_kind kind = details->call.kind;
     fault_hold hold = hold_for(world, origin, &details->call);
     fault_state state = FAULT_KEPT;
-    if (kind == CALL_JOIN || kind == CALL_LEAVE || (kind == CALL_TIMER && faults_hold(world, entity)))
+    if (kind == CALL_JOIN || kind == CALL_LEAVE ||
+        (kind == CALL_TIMER && faults_hold(world, entity)))
         return true;
     if (kind == CALL_TIMER) {
         entity_attach(entity, ATTACHED_HELD, details->call.cause, cursor_over(&hold, sizeof hold));

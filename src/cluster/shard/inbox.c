@@ -8,7 +8,9 @@ enum { MOST_PUSHED_BYTES_A_TICK = 4 << 20 };
 static void take_returned(throng_world *world, throng_entity *entity, message *arrived)
 {
     if (arrived->kind <= MESSAGE_GROUP_TELL && entity->type != &world->game->schema->builtin)
-        events_call(world, CALL_RETURNED, entity, (call_details){.from = arrived->from, .is_returned = true, .payload = arrived->body});
+        events_call(
+            world, CALL_RETURNED, entity,
+            (call_details){.from = arrived->from, .is_returned = true, .payload = arrived->body});
     else if (arrived->kind == MESSAGE_JOINED_GROUP)
         throng_group_remove(world, entity->id, arrived->from);
     else if (arrived->kind == MESSAGE_JOIN || arrived->kind == MESSAGE_DELIVERY)
@@ -24,13 +26,14 @@ static void take(throng_world *world, throng_entity *entity, message *arrived)
     } else if (arrived->route == ROUTE_RETURNED) {
         take_returned(world, entity, arrived);
     } else if (arrived->kind == MESSAGE_EVENT) {
-        events_call(world, CALL_EVENT, entity, (call_details){.from = arrived->from, .payload = arrived->body});
+        events_call(world, CALL_EVENT, entity,
+                    (call_details){.from = arrived->from, .payload = arrived->body});
     } else if (arrived->kind == MESSAGE_VERDICT) {
         faults_take_verdict(world, entity, arrived->body);
     } else if (entity->id == DIRECTORY_ID) {
-            directory_take(world, entity, arrived);
+        directory_take(world, entity, arrived);
     } else if (arrived->kind == MESSAGE_DELIVERY) {
-            outside_deliver(world, entity, arrived->body);
+        outside_deliver(world, entity, arrived->body);
     } else if (arrived->kind == MESSAGE_ADMIT) {
         throng_teleport(
             world, entity->id,

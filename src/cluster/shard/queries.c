@@ -63,8 +63,8 @@ static void consider(search *around, const throng_entity *entity)
     throng_vec3 offset =
         throng_vec3_sub(position_at(entity, around->tick), around->centre.position);
     float squared = throng_vec3_dot(offset, offset);
-    if (!(squared <= around->radius_squared) || entity->standing == ENTITY_GONE || entity->is_quarantined ||
-        entity_wide(entity, HEAD_INSTANCE) != around->centre.instance)
+    if (!(squared <= around->radius_squared) || entity->standing == ENTITY_GONE ||
+        entity->is_quarantined || entity_wide(entity, HEAD_INSTANCE) != around->centre.instance)
         return;
     *ARRAY_PUSH(world->nearby) = (nearby_entity){.distance_squared = squared, .id = entity->id};
     if (world->nearby.count < around->narrow_at)

@@ -43,7 +43,8 @@ typedef struct breadcrumb {
     const char *complaint; /* Why the shard itself aborted, or NULL. */
 } breadcrumb;
 
-/* What to report of a tick that is not going to end. Set its `id`, `origin`, `node` and `report`. */
+/* What to report of a tick that is not going to end. Set its `id`, `origin`, `node` and `report`.
+ */
 game_fault breadcrumb_blame(const breadcrumb *trail);
 
 /* Any may be NULL. */

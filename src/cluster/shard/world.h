@@ -95,10 +95,10 @@ struct throng_world {
     id_map departures; /* The shard that each entity has left for in this tick. */
     id_map routes[2];  /* Where far targets were last found, in two generations. */
 
-    breadcrumb *trail;      /* The hooks', or else the next. */
+    breadcrumb *trail; /* The hooks', or else the next. */
     breadcrumb own_trail;
-    const message *arrived; /* That is being delivered, or NULL. */
-    uint64_t cause;         /* Of that, or of the timer that is firing. */
+    const message *arrived;                        /* That is being delivered, or NULL. */
+    uint64_t cause;                                /* Of that, or of the timer that is firing. */
     const throng_entity *loops[MOST_NESTED_LOOPS]; /* Where `tick` is, the innermost last. */
     uint32_t loop_count;
     ARRAY(spawning_call) spawners; /* In this tick. */

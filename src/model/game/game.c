@@ -303,8 +303,8 @@ static bool open_module(loaded_game *game, const throng_game *callbacks, throng_
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
     g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
     game->build = bytes ? MAX(g_bytes_hash(bytes), 1) : 1;
-    game->module = module_open(path, "throng_game_module", &game->callbacks,
-                               sizeof game->callbacks, error);
+    game->module =
+        module_open(path, "throng_game_module", &game->callbacks, sizeof game->callbacks, error);
     return game->module &&
            (game->callbacks.schema_hash == game->schema->hash ||
             error_set(error, THRONG_INVALID,
@@ -328,7 +328,8 @@ static void write_client_files(loaded_game *game)
     free(part.items);
 }
 
-loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks, throng_error *error)
+loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
+                            throng_error *error)
 {
     loaded_game *game = g_new0(loaded_game, 1);
     game->folder = g_canonicalize_filename(folder, NULL);
@@ -340,8 +341,8 @@ loaded_game *game_load_with(const char *folder, const char *settings, const thro
         read_numbers(game, error) && read_areas(game, error) &&
         check_services(yaml_find(game->file, "services"), error) &&
         check_services(yaml_find(game->overrides, "services"), error) && read_schema(game, error) &&
-        read_geometry(game, error) && find_module(game, error) && open_module(game, callbacks, error) &&
-        module_load_assets(game, error)) {
+        read_geometry(game, error) && find_module(game, error) &&
+        open_module(game, callbacks, error) && module_load_assets(game, error)) {
         write_client_files(game);
         return game;
     }

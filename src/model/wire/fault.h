@@ -67,7 +67,8 @@ typedef enum fault_state {
     FAULT_STATE_COUNT
 } fault_state;
 
-/* A MESSAGE_FAULT: from a dying node to the director and the keeper, or from a shard to the store. */
+/* A MESSAGE_FAULT: from a dying node to the director and the keeper, or from a shard to the store.
+ */
 typedef struct game_fault {
     game_call call;
     uint64_t id;

@@ -52,7 +52,7 @@ typedef enum message_kind {
     MESSAGE_HANDOFF,       /* A family */
     MESSAGE_LOCATED,  /* To a mirror; u64 session, u32 shard; or 0 and why the player must go */
     MESSAGE_STATUS,   /* To the director: see status.h. */
-    MESSAGE_FAULT, /* See fault.h. */
+    MESSAGE_FAULT,    /* See fault.h. */
     MESSAGE_DEPARTED, /* To the directory; text account, and a family unless it was destroyed */
     MESSAGE_FETCHED,  /* From the keeper; u64 serial stored, blob family, a join's body */
     MESSAGE_STORED,   /* From the keeper; u64 serial, u64 commits */
@@ -65,9 +65,9 @@ typedef enum message_kind {
     MESSAGE_PARCEL,      /* See flows.h for these three. */
     MESSAGE_CONFIRM,
     MESSAGE_FLOW,
-    MESSAGE_PLACE, /* To a directory shard, from an entity; an entity_place */
+    MESSAGE_PLACE,   /* To a directory shard, from an entity; an entity_place */
     MESSAGE_VERDICT, /* From the keeper to an entity; u64 fault, u8 the fault_state to reach */
-    MESSAGE_LIFT, /* From the keeper to the director; u64 fault, whose restraint is to end */
+    MESSAGE_LIFT,    /* From the keeper to the director; u64 fault, whose restraint is to end */
 } message_kind;
 
 /* Has no padding. Shard 0 says that it is gone. */

@@ -79,7 +79,7 @@ typedef struct process_status {
     uint32_t pid;
     char host[64];
     uint32_t build; /* Of a node's module. */
-    uint32_t tag; /* Steering's, or 0 if an operator started it. */
+    uint32_t tag;   /* Steering's, or 0 if an operator started it. */
     char region[MAX_REGION_BYTES + 1];
     process_usage usage;
     uint64_t world_us;        /* See world_clock.h. */

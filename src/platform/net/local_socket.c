@@ -26,7 +26,8 @@ static void give_room(uv_handle_t *handle, size_t suggested, uv_buf_t *room)
     (void)suggested;
     buffer *arrived = &((local_socket *)handle)->arrived;
     ARRAY_RESERVE(*arrived, arrived->count + READ_BYTES);
-    *room = uv_buf_init((char *)arrived->items + arrived->count, arrived->capacity - arrived->count);
+    *room =
+        uv_buf_init((char *)arrived->items + arrived->count, arrived->capacity - arrived->count);
 }
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room)

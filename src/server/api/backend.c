@@ -74,8 +74,8 @@ static http_response send_event(keeper_job *job)
     bool is_repeated = verdict == DELIVERY_REPEATED;
     if (is_repeated && !keeper_trace_delivery(job->keeper, id, &fate, &error))
         return http_failure(&error);
-    return http_json(200,
-                     json_pack("{ss sb ss*}", "id", id, "repeated", is_repeated, "state", fate.state));
+    return http_json(
+        200, json_pack("{ss sb ss*}", "id", id, "repeated", is_repeated, "state", fate.state));
 }
 
 static http_response trace_event(keeper_job *job)

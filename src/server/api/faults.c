@@ -34,8 +34,9 @@ static http_response judge(keeper_job *job, fault_state verdict)
     int64_t count;
     if (!keeper_judge_faults(job->keeper, (int64_t)number, verdict, &count, &error))
         return http_failure(&error);
-    return http_json(200, json_pack("{ss sI}", "begun", verdict == FAULT_RETRIED ? "retry" : "discard",
-                                    "faults", (json_int_t)count));
+    return http_json(200,
+                     json_pack("{ss sI}", "begun", verdict == FAULT_RETRIED ? "retry" : "discard",
+                               "faults", (json_int_t)count));
 }
 
 static http_response retry(keeper_job *job)

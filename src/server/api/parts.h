@@ -6,8 +6,8 @@
 #define STILL_STARTING "the world is starting; try again in a moment"
 
 /* Under /v1/admin. Their handlers run only on a director whose world has a layout. */
-extern const http_route admin_routes[], loss_routes[], fault_routes[], backend_routes[], operator_routes[],
-    steering_routes[];
+extern const http_route admin_routes[], loss_routes[], fault_routes[], backend_routes[],
+    operator_routes[], steering_routes[];
 /* Under /console. */
 extern const http_route console_routes[];
 
@@ -29,4 +29,5 @@ static inline director_host *director_of(const http_call *call)
 
 /* For a route whose handler runs on the keeper's thread. */
 http_response backend_ask_keeper(const http_call *call);
-#define BY_KEEPER(handler) ACCESS_ADMIN, backend_ask_keeper, (&(const keeper_job){.work = (handler)})
+#define BY_KEEPER(handler)                                                                         \
+    ACCESS_ADMIN, backend_ask_keeper, (&(const keeper_job){.work = (handler)})

@@ -14,7 +14,7 @@ typedef struct local_world {
     local_log_server *log_server;
     address http;
     char *url;
-    supervisor hosts;       /* The nodes come last. */
+    supervisor hosts; /* The nodes come last. */
     bool was_ready;
     throng_error failure;
 } local_world;

@@ -100,7 +100,8 @@ static void give(throng_world *world, market_pedlar *pedlar, throng_id to)
     market_pedlar_set_beads(pedlar, market_pedlar_beads(pedlar) - 1);
     market_pedlar_set_gifts(pedlar, market_pedlar_gifts(pedlar) + 1);
     throng_send(world, pedlar->id, to,
-                market_gift(.beads = 1, .number = market_pedlar_gifts(pedlar), .is_from_visitor = market_pedlar_is_visitor(pedlar)));
+                market_gift(.beads = 1, .number = market_pedlar_gifts(pedlar),
+                            .is_from_visitor = market_pedlar_is_visitor(pedlar)));
 }
 
 static void event(throng_world *world, const throng_event *event)
@@ -206,7 +207,8 @@ static void tick(throng_world *world)
             greet_landmark(world, pedlar);
         roam(world, pedlar);
     }
-    MARKET_EACH_STALL (world, stall) {
+    MARKET_EACH_STALL(world, stall)
+    {
         if (!market_stall_keeper(stall))
             continue;
         market_stall_set_ticks(stall, market_stall_ticks(stall) + 1);

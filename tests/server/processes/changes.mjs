@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { play } from '../../support/player.mjs';
 import { throng, throngJson } from '../../support/program.mjs';
 import { admin, metric, startRedis, startWorld, until } from '../../support/server.mjs';
-import { askRedis, Cluster, Ring, traderOf, untilUnhealthy } from './cluster.mjs';
+import { askRedis, Cluster, Ring, traderOf } from './cluster.mjs';
 
 test('each live change', async (t) => {
   const cluster = await Cluster.start(t);

@@ -118,14 +118,15 @@ static void returned(throng_world *world, const throng_event *arrived)
 static void tick(throng_world *world)
 {
     bool is_doomed = false;
-    BRITTLE_EACH_PERSON (world, person) {
+    BRITTLE_EACH_PERSON(world, person)
+    {
         uint32_t age = brittle_person_curse(person) ? brittle_person_age(person) + 1 : 0;
         brittle_person_set_age(person, age);
         crash_if(world, age > 5 && brittle_person_curse(person) == CURSE_TICK);
         is_doomed |= age > 5 && brittle_person_curse(person) == CURSE_SHARD;
     }
-    BRITTLE_EACH_MINE (world, mine)
-        crash_if(world, true);
+    BRITTLE_EACH_MINE(world, mine)
+    crash_if(world, true);
     crash_if(world, is_doomed);
 }
 

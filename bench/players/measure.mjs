@@ -15,13 +15,18 @@ const places = ['--http', '127.0.0.1:0', '--udp', '127.0.0.1:0', '--data', data]
 const world = await withUrl(start('taskset', ['-c', '0', program, 'run', 'views', ...places, ...settings]));
 world.data = data;
 
+/** Of the world's own process and its nodes. */
+function sumOver(file, take) {
+  const { pid } = world.child;
+  const nodes = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
+  return [pid, ...nodes].reduce((sum, each) => sum + take(readFileSync(`/proc/${each}/${file}`, 'utf8')), 0);
+}
+
 async function read() {
-  const folder = `/proc/${world.child.pid}`;
-  const times = readFileSync(`${folder}/stat`, 'utf8').split(' ');
   const reading = {
     seconds: performance.now() / 1000,
-    cpuSeconds: (Number(times[13]) + Number(times[14])) / 100,
-    kilobytes: Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`${folder}/status`, 'utf8'))[1]),
+    cpuSeconds: sumOver('stat', (text) => (Number(text.split(' ')[13]) + Number(text.split(' ')[14])) / 100),
+    kilobytes: sumOver('status', (text) => Number(/VmHWM:\s*(\d+)/.exec(text)[1])),
   };
   for (const name of ['tick_seconds_count', 'late_ticks_total', 'sent_bytes_total', 'sent_packets_total']) {
     reading[name] = await metric(world, `throng_${name}`, 'mirror');

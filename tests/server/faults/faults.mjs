@@ -1,9 +1,10 @@
 // Game code fails in every way, in real processes, and only what it touched is hurt.
 import assert from 'node:assert/strict';
-import { appendFileSync, copyFileSync, cpSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { Client } from '../../clients/typescript/sdk.mjs';
+import { launchBrowser, screenshot, shows } from '../../support/browser.mjs';
 import { play } from '../../support/player.mjs';
 import { startPostgres } from '../../support/postgres.mjs';
 import { program, scratchFolder, throng } from '../../support/program.mjs';
@@ -246,4 +247,29 @@ test('a game that crashes as it loads or starts ends the run, and says so', (t) 
   const starting = throng(new Brittle(t, 's').command(), { timeout: 60000 });
   assert.match(starting.stderr, /in start[^]*brittle\.c:\d+[^]*crashes as the world starts/);
   assert.equal(starting.status, 1);
+});
+
+test('the console lists faults as text, and retries or discards them', async (t) => {
+  const game = await new Brittle(t).start();
+  const browser = await launchBrowser();
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  const { admin_key } = JSON.parse(readFileSync(join(game.data, 'keys.json')));
+  await page.goto(`${game.world.url}/console#key=${admin_key}`);
+  (await game.play('<b>Ann')).send('order', { word: 'alarm' });
+  await shows(page, '#faults td', '<b>Ann');
+  await page.locator('#faults summary').click();
+  await shows(page, '#faults pre', 'brittle.c');
+  await page.getByRole('button', { name: 'Discard' }).waitFor();
+  await screenshot(page, 'console-faults');
+  await page.setViewportSize({ width: 390, height: 700 });
+  await screenshot(page, 'console-faults-phone');
+
+  await page.getByRole('button', { name: 'Retry' }).click();
+  await game.fault({ fault: 2, state: 'kept' });
+  await shows(page, '#faults td', 'retried');
+  page.on('dialog', (dialog) => dialog.accept());
+  await page.getByRole('button', { name: 'Discard' }).click();
+  await game.fault({ fault: 2, state: 'discarded' });
+  assert.equal(game.deaths(), 2);
 });

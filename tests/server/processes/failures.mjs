@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { play } from '../../support/player.mjs';
 import { startRedis, until } from '../../support/server.mjs';
-import { askRedis, Cluster, Ring, sum, untilUnhealthy } from './cluster.mjs';
+import { askRedis, Cluster, Ring, sum, traderOf, untilUnhealthy } from './cluster.mjs';
 
 async function startPlay(t) {
   const cluster = await Cluster.start(t);
@@ -126,4 +126,35 @@ test('Redis is stopped, full, and restarted', async (t) => {
   const pids = ({ nodes }) => nodes.map(({ pid }) => pid).sort();
   assert.deepEqual(pids(await cluster.settled({ nodes: 2, mirrors: 2, shards: 5 })), pids(before));
   assert.equal((await stopBots()).reconnects, 0);
+});
+
+test('a node that is lost with the log is waited for, until an operator gives it up', async (t) => {
+  const cluster = await Cluster.start(t, { world: ['ledger', '--set', 'patience_seconds=3600'] });
+  const ring = await Ring.start(t, cluster.url);
+  await ring.flows();
+  cluster.admin('save');
+  assert.match(cluster.refusal('give-up'), /waiting for nobody/);
+  const loseWithLog = async () => {
+    const { nodes, shards } = await cluster.settled({ nodes: 2 });
+    const { id, ...rest } = nodes.find((node) => node.id === shards[0].node);
+    const node = cluster.processOf(rest);
+    node.child.kill('SIGSTOP');
+    askRedis(cluster.redis, 'flushall');
+    await until('a wait', async () => (await cluster.status()).awaits_writer.node === id);
+    return node;
+  };
+
+  (await loseWithLog()).child.kill('SIGCONT');
+  await ring.audit();
+  assert.doesNotMatch(cluster.director.errors(), /from its last save/);
+
+  await (await loseWithLog()).stop('SIGKILL');
+  await until('a warning', () => /is silent.*give-up/.test(cluster.director.errors()));
+  ring.paying = false;
+  cluster.admin('give-up');
+  await until('a new start', () => /goes on from its last save/.test(cluster.director.errors()));
+  await cluster.settled({ nodes: 1, mirrors: 2 });
+  await until('every coin, on the same avatars', () =>
+    ring.players.every(({ client, avatar }) => client.state === 'playing' && client.avatar === avatar) &&
+    ring.players.reduce((gold, { client }) => gold + traderOf(client).gold, 0) === 0);
 });

@@ -86,7 +86,7 @@ static void push_inputs(mirror_player *player)
     uint64_t tick = tick_of(player->mirror, avatar->source);
     bool is_adrift = avatar->standing == ENTITY_ADRIFT;
     if (avatar->source != player->pushed_shard || is_adrift != player->was_adrift ||
-        tick >= player->pushed_tick + REPEAT_TICKS)
+        tick >= player->pushed_tick + REPEAT_TICKS || player->mirror->eager_flushes)
         player->pushed_bytes = 0;
     if (!player->pushed_bytes)
         player->pushed_tick = tick;
@@ -136,6 +136,17 @@ void mirror_flush(throng_mirror *mirror)
         }
     }
     mirror->flushed_tick = mirror->newest_tick;
+    mirror->eager_flushes -= mirror->eager_flushes > 0;
+}
+
+/* What a shard's last node had yet to apply is lost, as is whatever comes before its next listens. */
+void inputs_note_layout(throng_mirror *mirror)
+{
+    uint32_t moves = 0;
+    for (uint32_t index = 0; index < mirror->plan.shards.count; index++)
+        moves += mirror->plan.shards.items[index].epoch - 1;
+    mirror->eager_flushes = moves != mirror->moves ? REPEAT_TICKS : mirror->eager_flushes;
+    mirror->moves = moves;
 }
 
 void inputs_note_new_tick(throng_mirror *mirror, uint64_t now_us)

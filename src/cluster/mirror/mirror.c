@@ -63,6 +63,7 @@ void mirror_destroy(throng_mirror *mirror)
 static void take_layout(throng_mirror *mirror)
 {
     mirror->must_refollow = true;
+    inputs_note_layout(mirror);
     mirror->refuges.count = 0;
     const layout_mirror *self = layout_find_mirror(&mirror->plan, mirror->status.id);
     if (!self || !mirror->transport.write_redirect)

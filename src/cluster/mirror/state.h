@@ -179,6 +179,8 @@ struct throng_mirror {
     uint64_t next_flush_us, flushed_tick;
     uint32_t lead_us, least_lead_us; /* How long before a tick's frame is due it flushes. */
     bool was_flush_late;
+    uint32_t moves;         /* Of shards between nodes, as the layout counts them. */
+    uint32_t eager_flushes; /* So many more repeat every input. */
     uint64_t next_status_us;
 
     entity_table table;
@@ -248,6 +250,7 @@ buffer *inputs_begin(mirror_player *player);
 void inputs_note_progress(mirror_player *player);
 /* Sends what it can, and forgets the rest. */
 void inputs_end(mirror_player *player);
+void inputs_note_layout(throng_mirror *mirror);
 void inputs_note_new_tick(throng_mirror *mirror, uint64_t now_us);
 void inputs_flush_if_due(throng_mirror *mirror, uint64_t now_us);
 void inputs_release(throng_mirror *mirror);

@@ -16,6 +16,7 @@ enum { MOST_DECODED_ENTITIES = 1200000, FEW_DECODERS = 100 };
 
 typedef struct views_totals {
     uint64_t bytes, updates, checked, mismatches;
+    uint64_t last_sent_us;
 } views_totals;
 
 typedef struct views_bench {
@@ -30,21 +31,28 @@ typedef struct views_bench {
 static void count_bytes(stand_player *to, const uint8_t *payload, size_t size)
 {
     (void)payload;
-    ((views_totals *)to->user)->bytes += size;
+    views_totals *totals = to->user;
+    totals->bytes += size;
+    totals->last_sent_us = to->stand->now_us;
 }
 
 /* 5% are lost each way, and each player's acknowledgements take from 1 to 5 ticks. */
 static void set_link_faults(test_stand *stand, views_totals *totals)
 {
+    for (uint32_t index = 0; index < stand->players.count; index++)
+        stand->players.items[index]->user = totals;
+    stand->wiretap = count_bytes;
+    stand_run_ticks(stand, 1);
+    /* The stand's players reply as a tick ends, and their wait for that is part of the time. */
+    uint32_t tick_us = stand->options.game->tick_us;
+    uint32_t wait_us = (uint32_t)((stand->now_us - totals->last_sent_us) % tick_us);
     for (uint32_t index = 0; index < stand->players.count; index++) {
         stand_player *player = stand->players.items[index];
-        uint32_t delay_us = (1 + index % 5) * stand->options.game->tick_us;
+        uint32_t delay_us = (1 + index % 5) * tick_us - wait_us;
         player->down = (link_faults){.loss = 0.05};
         player->up = (link_faults){
             .loss = 0.05, .duplication = 0, .least_delay_us = delay_us, .most_delay_us = delay_us};
-        player->user = totals;
     }
-    stand->wiretap = count_bytes;
 }
 
 static void join_all(views_bench *bench)

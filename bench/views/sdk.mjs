@@ -4,7 +4,7 @@ import { cpSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../../tests/clients/typescript/sdk.mjs';
 import { scratchFolder } from '../../tests/support/program.mjs';
-import { startWorld, until } from '../../tests/support/server.mjs';
+import { metric, startWorld, until } from '../../tests/support/server.mjs';
 import { WebSocket } from '../../tests/support/websocket.mjs';
 
 globalThis.WebSocket = WebSocket;
@@ -31,11 +31,12 @@ async function measure(bandwidth) {
   await sleep(SETTLE_SECONDS * 1000);
   client.msByBeat.clear();
   await sleep(SECONDS * 1000);
+  const shed = await metric(world, 'throng_shed_ratio');
   const times = [...client.msByBeat.values()].sort((a, b) => a - b);
   client.close();
   await world.stop();
   const at = (share) => Number(times[Math.floor(times.length * share)].toPrecision(2));
-  return { bandwidth, snapshots: times.length, 'median ms': at(0.5), 'p95 ms': at(0.95) };
+  return { bandwidth, shed, snapshots: times.length, 'median ms': at(0.5), 'p95 ms': at(0.95) };
 }
 
 console.table([await measure(64000), await measure(1000000)]);

@@ -35,6 +35,7 @@ export class SeenEntity implements Entity {
   private readonly words: Uint32Array;
   private readonly track: Track;
   private trackedTeleports = 0;
+  private trackedRevision = 0;
   private decoded?: Record<string, unknown>;
   private moved = false;
 
@@ -98,8 +99,12 @@ export class SeenEntity implements Entity {
     const { position, facing } = this.layout;
     const { track } = this;
     if (!position) return;
-    if (this.teleports !== this.trackedTeleports) track.clear();
-    this.trackedTeleports = this.teleports;
+    // Its words are seldom in the cache, so they are read only after a patch.
+    if (this.revision !== this.trackedRevision) {
+      if (this.teleports !== this.trackedTeleports) track.clear();
+      this.trackedTeleports = this.teleports;
+      this.trackedRevision = this.revision;
+    }
     this.moved = true;
     const inCrowd = this.known !== undefined;
     const drawn = inCrowd || track.inCrowd ? track.drawn : undefined;

@@ -15,6 +15,9 @@ const MAX_BLOCKS = 1 << 14;
 /** `streamed` sections come late, from a beat that has passed. */
 export type Moment = { beat: number; streamed: boolean };
 
+/** By handle. */
+type Holders = (SeenEntity | undefined)[];
+
 function readHandles(input: Reader, block: number): number[] {
   const handles = [];
   const present = input.u8();
@@ -38,8 +41,8 @@ export class View {
   readonly motions = new Motions();
   readonly timing: Timing;
   /** The player's own handles, and the crowd's. */
-  private readonly byHandle = new Map<number, SeenEntity>();
-  private readonly byCrowdHandle = new Map<number, SeenEntity>();
+  private readonly byHandle: Holders = [];
+  private readonly byCrowdHandle: Holders = [];
   private readonly spare = new Int32Array(MOTION_SIZE);
 
   constructor(
@@ -72,12 +75,12 @@ export class View {
       if (tag === TAG.crowdUpdate) this.readCrowdUpdate(input, handle);
       else if (tag === TAG.crowdEnter) this.readCrowdEnter(input, handle, moment.beat);
       else if (tag <= TAG.enter) this.readEntry(input, tag, handle, moment);
-      else this.forget(this.handles(inCrowd).get(handle));
+      else this.forget(this.handles(inCrowd)[handle]);
     }
   }
 
   private readEntry(input: Reader, tag: number, handle: number, { beat, streamed }: Moment): void {
-    const entity = tag === TAG.enter ? this.enter(input, handle, false, beat) : this.byHandle.get(handle);
+    const entity = tag === TAG.enter ? this.enter(input, handle, false, beat) : this.byHandle[handle];
     const motion = this.motions.predict(handle, beat, tag % HISTORY);
     if (readCode(input, motion, tag % HISTORY)) takePatch(input, entity);
     // Nothing else was sent for a streamed handle meanwhile, so this holds for every beat since.
@@ -94,7 +97,7 @@ export class View {
   }
 
   private readCrowdUpdate(input: Reader, handle: number): void {
-    const entity = this.byCrowdHandle.get(handle);
+    const entity = this.byCrowdHandle[handle];
     const motion = entity?.known ?? this.spare;
     const flags = readCrowdCode(input, motion, entity?.layout.facing?.scale ?? 1);
     if (flags & CROWD.patch) takePatch(input, entity);
@@ -105,7 +108,7 @@ export class View {
     for (let left = input.u8(); left > 0; left--) this.readCrowdUpdate(input, input.count());
   }
 
-  private handles(inCrowd: boolean): Map<number, SeenEntity> {
+  private handles(inCrowd: boolean): Holders {
     return inCrowd ? this.byCrowdHandle : this.byHandle;
   }
 
@@ -118,23 +121,23 @@ export class View {
     let entity = this.byId.get(id);
     if (entity && isAfter(entity.enteredBeat, beat)) return undefined;
     if (entity?.layout === type) {
-      this.handles(entity.known !== undefined).delete(entity.handle);
-      this.forget(this.handles(inCrowd).get(handle));
+      this.handles(entity.known !== undefined)[entity.handle] = undefined;
+      this.forget(this.handles(inCrowd)[handle]);
     } else {
       this.forget(entity);
-      this.forget(this.handles(inCrowd).get(handle));
+      this.forget(this.handles(inCrowd)[handle]);
       entity = new SeenEntity(id, type, this.timing);
       this.byId.set(id, entity);
       this.report('enter', entity);
     }
     entity.reset(handle, inCrowd, beat);
-    this.handles(inCrowd).set(handle, entity);
+    this.handles(inCrowd)[handle] = entity;
     return entity;
   }
 
   private forget(entity: SeenEntity | undefined): void {
     if (!entity) return;
-    this.handles(entity.known !== undefined).delete(entity.handle);
+    this.handles(entity.known !== undefined)[entity.handle] = undefined;
     this.byId.delete(entity.id);
     this.report('leave', entity);
   }

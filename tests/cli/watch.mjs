@@ -59,8 +59,7 @@ test('edits are swapped in, a crash is kept, and its tick runs again', async (t)
   edit('server.c', guard, fault + guard);
   await until('the faulty module', () => swaps() > before);
   client.send('steer', { x: 1 });
-  await world.ended;
-  assert.equal(world.child.signalCode, 'SIGSEGV');
+  await said(/to run that tick again/);
   // ASan wraps backtrace(), which adds a frame.
   assert.match(world.errors(), /Segmentation fault:\n(.*\n)? {2}#[01] input at .*server\.c:\d+\n[^]*shard_tick/);
   const [, printed] = world.errors().match(/throng (rerun .*)/);
@@ -68,6 +67,7 @@ test('edits are swapped in, a crash is kept, and its tick runs again', async (t)
   const rerun = runPrinted();
   assert.ok(rerun.signal === 'SIGSEGV' || /SEGV on unknown address 0x0*8 /.test(rerun.stderr), rerun.stderr);
 
+  assert.equal(await world.stop(), 0);
   edit('server.c', '*(volatile int *)(size_t)8 = 1', 'throng_log(world, "fixed")');
   const fixed = runPrinted();
   assert.equal(fixed.status, 0, fixed.stderr);

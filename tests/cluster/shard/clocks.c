@@ -89,6 +89,7 @@ TEST(a_token_that_seems_older_than_it_is_locks_nobody_out)
 {
     stand_process *director = process_of(PROCESS_DIRECTOR);
     director->last_session = session_after(0, stand_world_us(director) + 1000000, 0);
+    director->session_nonce = director_get_layout(director->director)->nonce;
     stand_player *ada = join_as("ada");
     stand_leave(ada);
     director->last_session = 0;

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { before, test } from 'node:test';
 import { play } from '../../support/player.mjs';
 import { program, scratchFolder, throng } from '../../support/program.mjs';
-import { start, withUrl } from '../../support/server.mjs';
+import { start, until, withUrl } from '../../support/server.mjs';
 
 const KEPT = 32;
 const game = join(scratchFolder(), 'coins');
@@ -18,16 +18,16 @@ async function crash(t, ...flags) {
   const world = await withUrl(start(program, ['run', game, ...places, ...flags]));
   t.after(() => world.stop('SIGKILL'));
   const client = await play(t, { url: world.url, name: 'Ada' });
-  const walking = setInterval(() => client.send('steer', { x: 1 }), 100);
-  await world.ended;
-  clearInterval(walking);
+  client.send('steer', { x: 1 });
+  await until('a crash file', () => world.errors().includes('to run that tick again'));
+  await world.stop();
   client.close();
 }
 
 before(() => {
   throng(['new', game]);
   const source = readFileSync(join(game, 'server.c'), 'utf8');
-  const faulty = source.replace(/static void input\(.*\n\{/, '$&\n    if (throng_tick(world) > 50) __builtin_abort();');
+  const faulty = source.replace(/static void input\(.*\n\{/, '$&\n    if (throng_tick(world)) __builtin_abort();');
   assert.notEqual(faulty, source);
   writeFileSync(join(game, 'server.c'), faulty);
 });

@@ -93,7 +93,7 @@ test('TLS with client certificates, and a first member that has died, reach the 
   const refusal = (url) => throng(['node', '--log', url], { timeout: 20000 }).stderr;
   const place = `127.0.0.1:${redis.members[0].port}`;
   assert.match(refusal(`rediss://${place}`), /TLS: self.signed certificate/);
-  assert.match(refusal(`rediss://${place}?ca=${tls.cert}`), /certificate required|reset by peer|hung up/);
+  assert.match(refusal(`rediss://${place}?ca=${tls.cert}`), /certificate required|reset by peer|hung up|broken pipe/);
   assert.match(refusal(redis.url.replace('127.0.0.1', 'localhost')), /its certificate is for another host/);
   assert.match(refusal(`redis://${place}`), /cannot use Redis at/);
 

@@ -1,5 +1,5 @@
 throng_module(client
-    SOURCES changes.c client.c clock.c entities.c expects.c fields.c inputs.c join.c json_span.c
+    SOURCES areas.c changes.c client.c clock.c entities.c expects.c fields.c inputs.c join.c json_span.c
             pose.c prediction.c socket.c system_$<IF:$<BOOL:${WIN32}>,windows,posix>.c value.c
     LINKS throng_geometry throng_netcode throng_schema throng_wire)
 target_include_directories(throng_client PUBLIC ${PROJECT_SOURCE_DIR}/clients)

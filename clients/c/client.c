@@ -58,7 +58,7 @@ void throng_client_destroy(throng_client *client)
     entities_release(&client->entities);
     prediction_release(&client->own);
     schema_free(client->schema);
-    geometry_free(client->geometry);
+    area_release(client);
     free(client->inputs.bytes.items);
     free(client->events.items);
     free(client->event_words.items);
@@ -117,7 +117,7 @@ static bool read_welcome(throng_client *client, cursor *in)
     prediction_release(&client->own);
     entities_release(&client->entities);
     schema_free(client->schema);
-    geometry_free(client->geometry);
+    area_release(client);
     client->schema = described;
     client->geometry = geometry;
     client->avatar = avatar;
@@ -130,7 +130,7 @@ static bool read_welcome(throng_client *client, cursor *in)
     uint8_t flags = in->left ? take_u8(in) : 0;
     client->rewinds = flags & WELCOME_REWINDS;
     return (!(flags & WELCOME_PREDICTS) || prediction_read_welcome(client, in)) &&
-           client_check_expectations(client) && has_fields;
+           area_read_first(client, in) && client_check_expectations(client) && has_fields;
 }
 
 static bool queue_event(throng_client *client, cursor payload)
@@ -181,6 +181,8 @@ static bool read_notice(throng_client *client, cursor in)
         put_bytes(&client->link.redirect, token.at, token.left);
         return !in.failed;
     }
+    case NOTICE_AREA:
+        return welcomed && area_read(client, &in);
     case NOTICE_CLOSE: {
         int32_t state = take_u8(&in) ? THRONG_CLIENT_LOST : THRONG_CLIENT_REFUSED;
         cursor reason = take_blob(&in);
@@ -272,7 +274,10 @@ static bool read_snapshot(throng_client *client, cursor in)
         return true;
     if (link->welcomed)
         take_progress(client, tick, last_input);
-    if (link->welcomed && flags & SNAPSHOT_HAS_OWN && client->own.input)
+    /* Nothing can be predicted in an area whose map is still on its way. */
+    if (flags >> SNAPSHOT_VISIT_SHIFT != link->visit)
+        client->own.known = false;
+    else if (link->welcomed && flags & SNAPSHOT_HAS_OWN && client->own.input)
         prediction_reconcile(client, own);
     if (in.left && !client->blind && !(link->welcomed && entities_read(client, &in, beat, false)))
         return false;

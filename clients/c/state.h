@@ -74,6 +74,7 @@ typedef struct view_changes {
 /* What starts afresh with each connection. */
 typedef struct client_link {
     bool heard, welcomed;
+    uint8_t visit; /* That the geometry is for. */
     uint32_t beat;
     uint16_t newest_sequence;
     uint32_t earlier_sequences; /* A bit for each of those before it. */
@@ -98,7 +99,9 @@ struct throng_client {
     client_link link;
 
     schema *schema;
-    throng_geometry *geometry;
+    throng_geometry *geometry; /* One of `maps`. */
+    id_map maps;               /* By hash: those that the last connection was sent. */
+    char area[MAX_AREA_NAME + 1];
     throng_id avatar;
     uint64_t tick;
     uint32_t tick_us;
@@ -129,6 +132,11 @@ bool client_check_expectations(throng_client *client);
 bool fields_resolve(throng_client *client);
 void fields_release(throng_client *client);
 void changes_release(view_changes *changes);
+
+/* Reads what may end a welcome, whose geometry the client has. */
+bool area_read_first(throng_client *client, cursor *in);
+bool area_read(throng_client *client, cursor *in);
+void area_release(throng_client *client);
 
 /* Starts a beat with the motions of the one before. */
 void entities_advance(seen_entities *entities, uint32_t from_beat, uint32_t to_beat);

@@ -5,7 +5,7 @@ import { isAfter, unwrap16 } from './counters';
 import { decode } from './decode';
 import type { Entity } from './entity';
 import { findUnmetExpectation } from './expects';
-import { type Geometry, readGeometry } from './geometry';
+import { type Geometry, readGeometry, readOpenings } from './geometry';
 import { Inputs } from './inputs';
 import { Listeners } from './listeners';
 import { readPatch } from './patch';
@@ -20,8 +20,11 @@ import { Writer } from './writer';
 
 const PROTOCOL_VERSION = 2;
 const TOKEN_BYTES = 2048;
-const NOTICE = { welcome: 0, mail: 1, nearby: 2, section: 3, redirect: 4, close: 5 };
+const NOTICE = { welcome: 0, mail: 1, nearby: 2, section: 3, redirect: 4, close: 5, area: 6 };
 const SNAPSHOT_HAS = { segment: 1, own: 2 };
+/** The other flags count the avatar's changes of area. */
+const VISIT_SHIFT = 2;
+const MAX_AREA_NAME = 127;
 const WELCOME = { rewinds: 1, predicts: 2 };
 
 /** After `lost`, joining again may help. After `refused`, it would not. */
@@ -47,6 +50,10 @@ class Link {
   unanswered = 0;
   hasNewMail = false;
   redirect?: { token: Uint8Array; url: string };
+  /** The one that the geometry is for. */
+  visit = 0;
+  /** By hash, with their doors shut. A connection is sent each once. */
+  readonly maps = new Map<string, Geometry>();
   readonly acks = new Acks();
   readonly stream = new Stream();
 }
@@ -59,7 +66,10 @@ export class Core<Schema extends AnySchema = AnySchema> {
   avatar = 0n;
   tick = 0;
   tickSeconds = 0;
+  /** That of the avatar's area. Another takes its place when the area or a door changes. */
   geometry?: Geometry;
+  /** The name of that area; empty for the open world. */
+  area = '';
 
   private readonly now: () => number;
   private readonly clock: TickClock;
@@ -120,6 +130,11 @@ export class Core<Schema extends AnySchema = AnySchema> {
     listener: (event: Schema['events'][Name]) => void,
   ): () => void {
     return this.listeners.add(`event ${type}`, listener);
+  }
+
+  /** Called when `geometry` has been replaced: on joining, in another area, and for a door. */
+  onMap(listener: (geometry: Geometry) => void): () => void {
+    return this.listeners.add('map', listener);
   }
 
   onState(listener: (state: State) => void): () => void {
@@ -287,7 +302,10 @@ export class Core<Schema extends AnySchema = AnySchema> {
     if (link.welcomed) this.takeProgress(tick, lastInput);
     if (input.left) this.readSections(input, beat, false);
     link.acks.add(sequence);
-    if (own && link.welcomed && this.prediction)
+    if (!link.welcomed || !this.prediction) return;
+    // Nothing can be predicted in an area whose map is still on its way.
+    if (flags >> VISIT_SHIFT !== link.visit) this.prediction.state = undefined;
+    else if (own)
       this.stepper?.reconcile(this.prediction, own, this.now(), this.view?.byId.get(this.avatar));
   }
 
@@ -319,6 +337,9 @@ export class Core<Schema extends AnySchema = AnySchema> {
       case NOTICE.redirect:
         this.link.redirect = { token: input.span(TOKEN_BYTES).slice(), url: input.text() };
         return;
+      case NOTICE.area:
+        check(this.link.maps.size > 0);
+        return this.readArea(input);
       case NOTICE.close:
         return this.setState(input.u8() ? 'lost' : 'refused', input.text());
     }
@@ -352,11 +373,27 @@ export class Core<Schema extends AnySchema = AnySchema> {
       this.listeners.post(`${change} ${entity.type}`, entity),
     );
     this.view.timing.tick = tick;
-    Object.assign(this, { avatar, tick, tickSeconds, geometry, types, schemaBytes });
+    Object.assign(this, { avatar, tick, tickSeconds, geometry, area: '', types, schemaBytes });
+    if (input.left) this.readArea(input, geometry);
+    else this.listeners.post('map', geometry);
     this.link.welcomed = true;
     const unmet =
       findUnmetExpectation(types, this.expects) || this.stepper?.findUnmet(this.prediction);
     this.setState(unmet ? 'refused' : 'playing', unmet);
+  }
+
+  /** `own` is the geometry of the welcome that this ends. */
+  private readArea(input: Reader, own?: Geometry): void {
+    const { link } = this;
+    link.visit = input.u8();
+    this.area = input.text(MAX_AREA_NAME);
+    const hash = input.span(8).join();
+    const bytes = input.blob();
+    const shut = own ?? link.maps.get(hash) ?? readGeometry(new Reader(bytes));
+    link.maps.set(hash, shut);
+    this.geometry = readOpenings(input, shut);
+    if (this.prediction) this.prediction.geometry = this.geometry;
+    this.listeners.post('map', this.geometry);
   }
 
   private readMail(input: Reader): void {

@@ -103,6 +103,18 @@ function readCorner(input: Reader): Vec3 {
   return toVec3(corner);
 }
 
+/** The same map, with the boxes that the input lists blocking nothing. */
+export function readOpenings(input: Reader, shut: Geometry): Geometry {
+  const { length } = shut.boxes;
+  const open = new Set(Array.from({ length: input.count(length) }, () => input.count(length - 1)));
+  if (open.size === 0) return shut;
+  const opened = (box: Box): Box => ({ ...box, blocksMovement: false, blocksRays: false });
+  return new Geometry(
+    shut.bounds,
+    shut.boxes.map((box, index) => (open.has(index) ? opened(box) : box)),
+  );
+}
+
 export function readGeometry(input: Reader): Geometry {
   const bounds = { min: readCorner(input), max: readCorner(input) };
   const materials = Array.from({ length: input.count(MAX_MATERIALS) }, () => {

@@ -69,7 +69,7 @@ export class Prediction {
   constructor(
     welcome: Reader,
     types: readonly Type[],
-    private readonly geometry: Geometry,
+    public geometry: Geometry,
     private readonly tickMs: number,
   ) {
     this.input = readType(welcome, types, 'input');

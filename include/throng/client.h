@@ -50,11 +50,14 @@ THRONG_API const char *throng_client_reason(const throng_client *client);
 /* Says goodbye to the server, and becomes idle. The last view stays readable. */
 THRONG_API void throng_client_leave(throng_client *client);
 
-/* These are 0 or NULL until it first plays. The geometry lasts until the next connection's. */
+/* These are 0 or NULL until it first plays. The geometry is that of the avatar's area, and
+   changes with it and with its doors. Each lasts until the next connection's. */
 THRONG_API throng_id throng_client_avatar(const throng_client *client);
 THRONG_API uint64_t throng_client_tick(const throng_client *client);
 THRONG_API double throng_client_tick_seconds(const throng_client *client);
 THRONG_API const throng_geometry *throng_client_geometry(const throng_client *client);
+/* The name of the area whose geometry that is; "" for the open world. */
+THRONG_API const char *throng_client_area(const throng_client *client);
 
 enum {
     THRONG_COUNT_SNAPSHOTS = 0, /* However many datagrams each took. */

@@ -19,10 +19,10 @@
 typedef struct throng_world throng_world;
 typedef struct throng_loader throng_loader;
 
-/* A position in the open world, or in one private copy of an area. */
+/* A position in the open world, in a lasting area, or in one private copy of an area. */
 typedef struct throng_place {
     throng_vec3 position;
-    throng_id instance; /* 0 for the open world. */
+    throng_id instance; /* 0 for the open world. A lasting area has one too: see throng_area. */
 } throng_place;
 
 /* An event to send. The generated macro of its name makes one: `realm_damage(.amount = 5)`. */
@@ -50,7 +50,8 @@ typedef struct throng_game {
 
     /* Once in each process, before all else. Returns what throng_assets() will give. */
     const void *(*load)(throng_loader *loader);
-    /* Once for the world, with `area` NULL and `instance` 0, and once for each new instance. */
+    /* Once for the world, with `area` NULL and `instance` 0; then once for each lasting area, and
+       once for each new instance. */
     void (*start)(throng_world *world, const char *area, throng_id instance);
     /* An account's first avatar exists, with every field zero. */
     void (*join)(throng_world *world, throng_id avatar, const char *name);
@@ -85,6 +86,10 @@ THRONG_API void *throng_loader_allocate(throng_loader *loader, size_t size);
 THRONG_API double throng_loader_setting(throng_loader *loader, const char *name, double fallback);
 /* The world's map, which is empty if world.yaml names none. */
 THRONG_API const throng_map *throng_loader_map(throng_loader *loader);
+/* The names of the lasting areas and of those under `instances`; NULL past the last. */
+THRONG_API const char *throng_loader_area(throng_loader *loader, uint32_t index);
+/* NULL if there is no such area. */
+THRONG_API const throng_map *throng_loader_area_map(throng_loader *loader, const char *area);
 /* Makes the world refuse to start, with this message. */
 THRONG_API __attribute__((format(printf, 2, 3))) void throng_loader_fail(throng_loader *loader,
                                                                          const char *format, ...);
@@ -92,6 +97,7 @@ THRONG_API __attribute__((format(printf, 2, 3))) void throng_loader_fail(throng_
 /* Surroundings -------------------------------------------------------------------------------- */
 
 THRONG_API const void *throng_assets(const throng_world *world);
+/* These two are the open world's: throng_map_at(world, 0). */
 THRONG_API const throng_geometry *throng_world_geometry(const throng_world *world);
 THRONG_API const throng_map *throng_world_map(const throng_world *world);
 /* Ticks since the world began. A shard that falls behind skips some. */
@@ -125,13 +131,14 @@ THRONG_API bool throng_move(throng_world *world, throng_id entity, throng_vec3 s
    vector field of the entity: it starts as zeroes, and spares a search on most ticks. */
 THRONG_API uint32_t throng_walk(throng_world *world, throng_id entity, throng_vec3 goal,
                                 float speed, throng_vec3 *memory);
+/* Walks it for one tick towards another entity, which it must be able to read, and gives
+   THRONG_PATH_ARRIVED while they touch. Those that chase one target share their searches. It keeps
+   out of the entities of type `apart_from`, which may be THRONG_ANY_TYPE, by their radii. `memory`
+   is as for throng_walk, and one field can serve both. */
+THRONG_API uint32_t throng_chase(throng_world *world, throng_id entity, throng_id target,
+                                 float speed, uint32_t apart_from, throng_vec3 *memory);
 /* Moves anywhere at once; clients snap to it. Not for children, which go with their parent. */
 THRONG_API bool throng_teleport(throng_world *world, throng_id entity, throng_place place);
-/* Teleports an avatar, a few ticks from now, into a copy of an area that world.yaml declares.
-   All who give the same `party` (any id) share a copy, up to its capacity; 0 is a party too.
-   A copy goes, with all that is in it, soon after its last avatar has left. */
-THRONG_API bool throng_enter(throng_world *world, throng_id avatar, const char *area,
-                             throng_id party, throng_vec3 position);
 
 /* A child moves with its parent, is on its shard, is seen only by those who see the parent, and
    is destroyed with it. It takes the parent's owner. 0 sets it free. At most 4 levels deep. */
@@ -151,6 +158,38 @@ THRONG_API throng_id throng_find_account(const throng_world *world, const char *
 THRONG_API const char *throng_account(const throng_world *world, throng_id avatar);
 /* False during the grace period after its player has gone. */
 THRONG_API bool throng_is_connected(const throng_world *world, throng_id avatar);
+
+/* Areas --------------------------------------------------------------------------------------- */
+
+/* The `instance` of a lasting area, which depends only on its name; 0 if there is no such area. */
+THRONG_API throng_id throng_area(const throng_world *world, const char *area);
+/* The name of a lasting area, or of the area that an instance is a copy of. Otherwise NULL. */
+THRONG_API const char *throng_area_name(const throng_world *world, throng_id instance);
+/* An area's map as it was drawn, with every door shut; NULL if there is no such area. */
+THRONG_API const throng_map *throng_area_map(const throng_world *world, const char *area);
+/* The map of a place, with its doors as they are. For no such place, that of the open world. */
+THRONG_API const throng_map *throng_map_at(const throng_world *world, throng_id instance);
+
+/* Teleports an avatar into an area that world.yaml declares: at once if it is a lasting one, and
+   otherwise into a copy, a few ticks from now. All who give the same `party` (any id) share a copy,
+   up to its capacity; 0 is a party too. A copy goes, with all that is in it, once it has had no
+   avatar for its `linger_seconds`. */
+THRONG_API bool throng_enter(throng_world *world, throng_id avatar, const char *area,
+                             throng_id party, throng_vec3 position);
+/* The same. If this makes a new copy, `start` can read the payload. */
+THRONG_API bool throng_enter_with(throng_world *world, throng_id avatar, const char *area,
+                                  throng_id party, throng_vec3 position, throng_payload payload);
+/* In `start`: that payload, from the avatar that entered. Otherwise NULL. */
+THRONG_API const throng_event *throng_start_payload(const throng_world *world);
+/* The party for which an instance was made, or 0. */
+THRONG_API throng_id throng_instance_party(const throng_world *world, throng_id instance);
+
+/* Opens or shuts a door, which is an object of the map of that place. Every shard and player there
+   learns of it within a few ticks. False if it is no door of that map. */
+THRONG_API bool throng_set_door(throng_world *world, throng_id instance, const throng_object *door,
+                                bool is_open);
+THRONG_API bool throng_door_is_open(const throng_world *world, throng_id instance,
+                                    const throng_object *door);
 
 /* Queries ------------------------------------------------------------------------------------- */
 

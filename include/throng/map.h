@@ -5,7 +5,8 @@
 
 #include <throng/geometry.h>
 
-/* Opaque: use it from any thread. It lasts as long as the module, and so does all that it gives. */
+/* Opaque: use it from any thread. Its objects last as long as the module. So does the map,
+   unless it is one whose doors can change: see throng_map_at. */
 typedef struct throng_map throng_map;
 
 enum {
@@ -66,8 +67,8 @@ THRONG_API const char *throng_object_text(const throng_object *object, const cha
 
 enum {
     THRONG_PATH_NONE = 0,    /* There is no way, or the body does not fit at one end. */
-    THRONG_PATH_FOUND = 1,   /* From throng_walk: it is on its way. */
-    THRONG_PATH_ARRIVED = 2, /* Only from throng_walk. */
+    THRONG_PATH_FOUND = 1,   /* From a walk or a chase: it is on its way. */
+    THRONG_PATH_ARRIVED = 2, /* Only from those. */
     THRONG_PATH_TOO_FAR = 3, /* The search reached its limit. There may be a way. */
 };
 

@@ -108,7 +108,7 @@ static bool audit_pair(const layout_shard *a, const layout_shard *b, throng_erro
                          b->id);
     bool are_open_zones =
         a->role == SHARD_ZONE && b->role == SHARD_ZONE && !a->closing && !b->closing;
-    if (are_open_zones && rectangle_meets(a->region, b->region) &&
+    if (are_open_zones && a->instance == b->instance && rectangle_meets(a->region, b->region) &&
         !rectangle_equal(a->region, b->region))
         return error_set(error, THRONG_FAILED, "zones %u and %u overlap", a->id, b->id);
     return true;

@@ -57,6 +57,9 @@ namespace Throng
 
         public Geometry Geometry => new Geometry(this);
 
+        /// <summary>The area whose map that is; empty for the open world.</summary>
+        public string Area => Texts.Read(Native.throng_client_area(Handle));
+
         /// <summary>The newest that has arrived.</summary>
         public ulong Tick => Native.throng_client_tick(Handle);
 

@@ -86,6 +86,7 @@ namespace Throng
         [DllImport(Library)] internal static extern ulong throng_client_tick(IntPtr client);
         [DllImport(Library)] internal static extern double throng_client_tick_seconds(IntPtr client);
         [DllImport(Library)] internal static extern IntPtr throng_client_geometry(IntPtr client);
+        [DllImport(Library)] internal static extern byte* throng_client_area(IntPtr client);
         [DllImport(Library)] internal static extern ulong throng_client_count(IntPtr client, int counter);
         [DllImport(Library)] internal static extern byte throng_client_join(IntPtr client, JoinOptions* options, Error* error);
         [DllImport(Library)] internal static extern byte throng_client_next_request(IntPtr client, Request* request);

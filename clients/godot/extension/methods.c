@@ -229,6 +229,7 @@ static variant fits(const throng_geometry *map, throng_vec3 position, double rad
     return variant_of_bool(map && throng_geometry_fits(map, position, (float)radius));
 }
 
+METHOD(area, variant_of_text(throng_client_area(client)))
 METHOD(bounds, bounds(throng_client_geometry(client)))
 METHOD(boxes, boxes(throng_client_geometry(client)))
 METHOD(ray, ray(throng_client_geometry(client), given[0].vector, given[1].vector))
@@ -240,6 +241,7 @@ const method core_methods[] = {
     {"account", "", VARIANT_STRING, core_account},
     {"answer", "iibf", VARIANT_NIL, core_answer},
     {"avatar", "", VARIANT_INT, core_avatar},
+    {"area", "", VARIANT_STRING, core_area},
     {"bounds", "", VARIANT_DICTIONARY, core_bounds},
     {"boxes", "", VARIANT_ARRAY, core_boxes},
     {"connect_token", "s", VARIANT_BOOL, core_connect_token},

@@ -46,9 +46,8 @@ uint32_t changes_add_shard(throng_director *director, uint32_t index, layout_sha
 }
 
 /* Cuts across the longer side of what lies in bounds, and returns that side's length. */
-static float cut(const throng_director *director, rectangle *low, rectangle *high, float share)
+static float cut(const throng_box *bounds, rectangle *low, rectangle *high, float share)
 {
-    const throng_box *bounds = throng_geometry_bounds(director->options.game->geometry);
     float left = fmaxf(low->min_x, bounds->min.x);
     float width = fminf(low->max_x, bounds->max.x) - left;
     float bottom = fmaxf(low->min_y, bounds->min.y);
@@ -73,7 +72,7 @@ static void lay_out(throng_director *director, rectangle area, uint32_t count)
     }
     rectangle rest;
     uint32_t half = count / 2;
-    cut(director, &area, &rest, (float)half / (float)count);
+    cut(areas_bounds(&director->options.game->areas, 0), &area, &rest, (float)half / (float)count);
     lay_out(director, area, half);
     lay_out(director, rest, count - half);
 }
@@ -81,10 +80,11 @@ static void lay_out(throng_director *director, rectangle area, uint32_t count)
 void changes_lay_out_zones(throng_director *director, uint32_t count)
 {
     changes_add_shard(director, 0, (layout_shard){.role = SHARD_HOME});
-    lay_out(
-        director,
-        (rectangle){.min_x = -INFINITY, .min_y = -INFINITY, .max_x = INFINITY, .max_y = INFINITY},
-        count);
+    lay_out(director, EVERYWHERE, count);
+    if (director->options.game->areas.has_lasting)
+        changes_add_shard(
+            director, director->plan.shards.count,
+            (layout_shard){.role = SHARD_ZONE, .region = EVERYWHERE, .instance = SHARED_AREAS});
 }
 
 static bool check_active(const throng_director *director, throng_error *error)
@@ -123,25 +123,76 @@ bool changes_have_room(const throng_director *director, throng_error *error)
            error_set(error, THRONG_INVALID, "a world has at most %d shards", LAYOUT_MAX_SHARDS);
 }
 
-static bool serves(const layout_shard *shard, rectangle zone)
+static bool serves(const layout_shard *shard, const layout_shard *zone)
 {
-    return shard->role == SHARD_ZONE && !shard->closing && rectangle_equal(shard->region, zone);
+    return shard->role == SHARD_ZONE && !shard->closing && layout_is_same_zone(shard, zone);
 }
 
-static void reshape(throng_director *director, rectangle zone, rectangle shape)
+/* These two take a copy, since it may be one of the shards that they change. */
+static void reshape(throng_director *director, layout_shard zone, rectangle shape)
 {
     for (uint32_t index = 0; index < director->plan.shards.count; index++) {
-        if (serves(&director->plan.shards.items[index], zone))
+        if (serves(&director->plan.shards.items[index], &zone))
             director->plan.shards.items[index].region = shape;
     }
+    director->changed = true;
+}
+
+static void close_zone(throng_director *director, layout_shard zone)
+{
+    for (uint32_t index = 0; index < director->plan.shards.count; index++)
+        director->plan.shards.items[index].closing |=
+            serves(&director->plan.shards.items[index], &zone);
     director->changed = true;
 }
 
 static uint32_t add_after(throng_director *director, const layout_shard *shard, rectangle zone,
                           uint32_t node)
 {
-    return changes_add_shard(director, (uint32_t)(shard - director->plan.shards.items) + 1,
-                             (layout_shard){.role = SHARD_ZONE, .region = zone, .node = node});
+    return changes_add_shard(
+        director, (uint32_t)(shard - director->plan.shards.items) + 1,
+        (layout_shard){
+            .role = SHARD_ZONE, .region = zone, .node = node, .instance = shard->instance});
+}
+
+const game_area *director_busiest_area(const throng_director *director, uint32_t shard,
+                                       double *share)
+{
+    const game_areas *areas = &director->options.game->areas;
+    const layout_shard *found = layout_find_shard(&director->plan, shard);
+    const shard_status *status = director_shard_status(director, found);
+    const game_area *busiest = NULL;
+    double most = 0;
+    double total = 0;
+    for (uint32_t index = 0; status && index < status->cell_count; index++) {
+        cell_count each =
+            director_status_of(director, found->node)->cells.items[status->first_cell + index];
+        const game_area *area = each.cell < areas->all.count ? &areas->all.items[each.cell] : NULL;
+        /* The status may be older than the layout. */
+        if (!area || !area->is_lasting ||
+            layout_place(&director->plan, area->key, (throng_vec3){0}, 0) != shard)
+            continue;
+        total += cell_weight(&each);
+        busiest = cell_weight(&each) > most ? area : busiest;
+        most = fmax(most, cell_weight(&each));
+    }
+    *share = busiest ? most / total : 0;
+    return busiest;
+}
+
+bool director_set_apart(throng_director *director, uint32_t shard, uint32_t node, uint32_t *added,
+                        throng_error *error)
+{
+    if (!find_open(director, shard, true, error) || !changes_have_room(director, error))
+        return false;
+    const game_area *area = director_busiest_area(director, shard, &(double){0});
+    if (!area)
+        return error_set(error, THRONG_INVALID, "the areas of shard %u are all empty", shard);
+    *added = changes_add_shard(
+        director, director->plan.shards.count,
+        (layout_shard){
+            .role = SHARD_ZONE, .region = EVERYWHERE, .node = node, .instance = area->key});
+    return true;
 }
 
 bool director_split(throng_director *director, uint32_t shard, uint32_t *added, throng_error *error)
@@ -149,12 +200,15 @@ bool director_split(throng_director *director, uint32_t shard, uint32_t *added, 
     const layout_shard *found = find_open(director, shard, true, error);
     if (!found || !changes_have_room(director, error))
         return false;
+    if (found->instance == SHARED_AREAS)
+        return director_set_apart(director, shard, 0, added, error);
+    const throng_box *bounds = areas_bounds(&director->options.game->areas, found->instance);
     rectangle kept = found->region;
     rectangle given;
-    if (cut(director, &kept, &given, 0.5F) < 2 * narrowest_metres)
+    if (cut(bounds, &kept, &given, 0.5F) < 2 * narrowest_metres)
         return error_set(error, THRONG_INVALID,
                          "shard %u is too small to split; give it a replica instead", shard);
-    reshape(director, found->region, kept);
+    reshape(director, *found, kept);
     *added = add_after(director, found, given, 0);
     return true;
 }
@@ -165,6 +219,7 @@ bool director_split_at(throng_director *director, uint32_t shard, const zone_cut
     const layout_shard *found = find_open(director, shard, true, error);
     if (!found || !changes_have_room(director, error))
         return false;
+    assert(found->instance != SHARED_AREAS);
     rectangle kept = found->region;
     rectangle given = kept;
     float *low = where->axis ? &given.min_y : &given.min_x;
@@ -173,9 +228,15 @@ bool director_split_at(throng_director *director, uint32_t shard, const zone_cut
         return error_set(error, THRONG_INVALID, "that would leave too little of shard %u", shard);
     *low = where->at;
     *high = where->at;
-    reshape(director, found->region, kept);
+    reshape(director, *found, kept);
     *added = add_after(director, found, given, where->node);
     return true;
+}
+
+static bool can_rejoin(const layout_shard *zone, const layout_shard *shared)
+{
+    return shared->instance == SHARED_AREAS && zone->instance != SHARED_AREAS && zone->instance &&
+           rectangle_equal(zone->region, EVERYWHERE);
 }
 
 bool director_merge(throng_director *director, uint32_t shard, uint32_t other, throng_error *error)
@@ -184,6 +245,15 @@ bool director_merge(throng_director *director, uint32_t shard, uint32_t other, t
     const layout_shard *second = first ? find_open(director, other, true, error) : NULL;
     if (!second)
         return false;
+    if (can_rejoin(first, second) || can_rejoin(second, first)) {
+        close_zone(director, can_rejoin(first, second) ? *first : *second);
+        return true;
+    }
+    if (first->instance != second->instance)
+        return error_set(error, THRONG_INVALID,
+                         "shards %u and %u are of different areas; only a whole lasting area can "
+                         "join the shard that areas share",
+                         shard, other);
     rectangle a = first->region;
     rectangle b = second->region;
     if (!rectangle_shares_side(a, b))
@@ -191,10 +261,8 @@ bool director_merge(throng_director *director, uint32_t shard, uint32_t other, t
             error, THRONG_INVALID,
             "shards %u and %u do not make a rectangle; merge two that share a whole side", shard,
             other);
-    for (uint32_t index = 0; index < director->plan.shards.count; index++)
-        director->plan.shards.items[index].closing |=
-            serves(&director->plan.shards.items[index], b);
-    reshape(director, a,
+    close_zone(director, *second);
+    reshape(director, *first,
             (rectangle){.min_x = fminf(a.min_x, b.min_x),
                         .min_y = fminf(a.min_y, b.min_y),
                         .max_x = fmaxf(a.max_x, b.max_x),
@@ -219,7 +287,7 @@ bool director_remove_replica(throng_director *director, uint32_t shard, throng_e
         return false;
     uint32_t replicas = 0;
     for (uint32_t index = 0; index < director->plan.shards.count; index++)
-        replicas += serves(&director->plan.shards.items[index], found->region);
+        replicas += serves(&director->plan.shards.items[index], found);
     if (replicas == 1)
         return error_set(error, THRONG_INVALID,
                          "shard %u is the only one of its zone; merge it with a neighbour instead",

@@ -98,7 +98,13 @@ const layout_mirror *director_pick_mirror(throng_director *director);
    director is not the active one or cannot hear the log. Those that make a shard give its id in
    `added`. */
 
-/* Cuts a zone in half across its longer side. */
+/* Of a shard that areas share, with its share of what is there. NULL if all are empty. */
+const game_area *director_busiest_area(const throng_director *director, uint32_t shard,
+                                       double *share);
+/* Gives that area a zone of its own. Node 0 is the quietest. */
+bool director_set_apart(throng_director *director, uint32_t shard, uint32_t node, uint32_t *added,
+                        throng_error *error);
+/* Does that to a shard that areas share. Cuts any other zone in half across its longer side. */
 bool director_split(throng_director *director, uint32_t shard, uint32_t *added,
                     throng_error *error);
 typedef struct zone_cut {
@@ -109,7 +115,8 @@ typedef struct zone_cut {
 
 bool director_split_at(throng_director *director, uint32_t shard, const zone_cut *where,
                        uint32_t *added, throng_error *error);
-/* Joins the second zone to the first. Together they must make a rectangle. */
+/* Joins the second zone to the first. Together they must make a rectangle, unless one is a whole
+   lasting area and the other is shared by areas. */
 bool director_merge(throng_director *director, uint32_t shard, uint32_t other, throng_error *error);
 bool director_add_replica(throng_director *director, uint32_t shard, uint32_t *added,
                           throng_error *error);

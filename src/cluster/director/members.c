@@ -316,11 +316,8 @@ static void review_instances(throng_director *director)
         if (!id_map_get(&served, home->instances.items[index]) && changes_have_room(director, NULL))
             changes_add_shard(director, plan->shards.count,
                               (layout_shard){.role = SHARD_INSTANCE,
-                                             .region = {.min_x = -INFINITY,
-                                                        .min_y = -INFINITY,
-                                                        .max_x = INFINITY,
-                                                        .max_y = INFINITY},
-                                             .instance = home->instances.items[index]});
+                                             .region = EVERYWHERE,
+.instance = home->instances.items[index]});
     }
     free(served.entries);
 }

@@ -50,12 +50,38 @@ static bool upgrade_timer(upgrade *up, cursor timer, buffer *out)
 /* Begins an instance's listing, or a wish to enter one. False if world.yaml has lost the area. */
 static bool upgrade_area(const upgrade *up, cursor purpose, buffer *out)
 {
-    const instance_area *area = game_find_area(up->game, take_varint(&purpose));
-    if (!area)
+    const game_area *area = areas_find(&up->game->areas, take_varint(&purpose));
+    if (!area || area->is_lasting)
         return false;
     put_varint(out, area->key);
     put_bytes(out, purpose.at, purpose.left);
     return true;
+}
+
+/* A payload whose type is dropped is left out. */
+static bool upgrade_entry(upgrade *up, cursor body, buffer *out)
+{
+    cursor payload = body;
+    take_varint(&payload);
+    take_span(&payload, sizeof(throng_id) + sizeof(throng_vec3));
+    if (!upgrade_area(up, cursor_over(body.at, body.left - payload.left), out))
+        return false;
+    upgrade_payload(up, payload, out);
+    return true;
+}
+
+/* Shards destroy what is in an area that has gone, so a map that is only mislaid must stop this. */
+static bool keeps_area(upgrade *up, const attachment *started)
+{
+    if (areas_at(&up->game->areas, NULL, started->key))
+        return true;
+    g_autofree char *name = g_strndup((const char *)started->bytes, started->size);
+    if (!id_map_get(&up->game->areas.dropped, started->key) && !up->change.error.code)
+        error_set(&up->change.error, THRONG_INVALID,
+                  "the save has the area '%s', and world.yaml does not; put it back, or write "
+                  "'%s: dropped' under areas to destroy what is in it",
+                  name, name);
+    return false;
 }
 
 static void upgrade_attachments(upgrade *up, const throng_entity *old, throng_entity *entity)
@@ -75,6 +101,10 @@ static void upgrade_attachments(upgrade *up, const throng_entity *old, throng_en
             keep = upgrade_area(up, in, &bytes);
         else
             put_bytes(&bytes, in.at, in.left);
+        if (each->kind == ATTACHED_AREA)
+            keep = keeps_area(up, each);
+        else if (each->kind == ATTACHED_DOORS)
+            keep = !id_map_get(&up->game->areas.dropped, each->key);
         if (keep)
             entity_attach(entity, each->kind, each->key, cursor_over(bytes.items, bytes.count));
     }
@@ -159,7 +189,7 @@ static bool upgrade_body(upgrade *up, const message *saved, buffer *out)
     if (message_is_event(saved->kind))
         return upgrade_payload(up, body, out);
     if (saved->kind == MESSAGE_ENTER)
-        return upgrade_area(up, body, out);
+        return upgrade_entry(up, body, out);
     if (saved->kind == MESSAGE_STRANDED)
         return upgrade_stranded(up, body, out);
     if (saved->kind == MESSAGE_JOIN || saved->kind == MESSAGE_LEAVE)

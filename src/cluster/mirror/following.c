@@ -12,11 +12,14 @@ static bool is_seen_by(const mirror_player *player, const layout_shard *shard)
         return player->phase < CLOSING && shard->id == player->located_shard;
     if (shard->id == avatar->source)
         return true;
+    throng_id instance = entity_wide(avatar, HEAD_INSTANCE);
+    if (shard->instance == SHARED_AREAS)
+        return shard->id == layout_place(&player->mirror->plan, instance, (throng_vec3){0}, 0);
     float scale = fmaxf(1, word_to_float(avatar->words[HEAD_VIEW_RADIUS]) /
                                player->mirror->game->view_radius);
     rectangle near =
         rectangle_grown(shard->region, player->mirror->layers.widest * scale + lead_metres);
-    return shard->instance == entity_wide(avatar, HEAD_INSTANCE) &&
+    return shard->instance == instance &&
            rectangle_holds(near, entity_position(avatar));
 }
 

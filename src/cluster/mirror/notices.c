@@ -2,6 +2,7 @@
 #include "cluster/mirror/state.h"
 
 #include "base/random.h"
+#include "model/map/loaded_map.h"
 #include "model/wire/patch.h"
 
 /* With this much unacknowledged, mail waits in the avatar. */
@@ -34,8 +35,19 @@ void notices_welcome(mirror_player *player)
     put_u32(out, player->last_applied);
     put_varint(out, mirror->tick);
     put_varint(out, mirror->game->tick_us);
-    put_bytes(out, mirror->game->client_files.items, mirror->game->client_files.count);
+    put_blob(out, mirror->game->client_schema.items, mirror->game->client_schema.count);
+    const buffer *geometry = &player_area(player)->map->bytes;
+    put_blob(out, geometry->items, geometry->count);
     latency_settings_write(mirror->game, out);
+    player_write_area(player, true, out);
+    end_notice(player);
+}
+
+void notices_queue_area(mirror_player *player)
+{
+    if (!player_review_area(player) || !has_room(player))
+        return;
+    player_write_area(player, false, begin_notice(player->mirror, NOTICE_AREA));
     end_notice(player);
 }
 

@@ -82,6 +82,7 @@ void player_free(mirror_player *player)
     free(player->stream.pending.items);
     free(player->unapplied.items);
     free(player->parked.items);
+    free(player->told.maps.entries);
     free(player->crowd.rosters.items);
     free(player->crowd.important.items);
     free(player->unconfirmed_mail.items);
@@ -224,7 +225,7 @@ static void advance_phase(mirror_player *player)
     if (player->phase == SEEKING && player->avatar && !awaits_redirect(player)) {
         /* Not before it has caught up with all that they can see, or it might show them an older
            state than their last mirror did. */
-        if (following_covers(player))
+        if (following_covers(player) && player_area(player))
             welcome(player);
         else
             player->mirror->must_refollow = true;
@@ -249,8 +250,10 @@ void player_serve(mirror_player *player)
         advance_phase(player);
     if (player->phase == DEPARTED)
         return;
-    if (player->avatar && player->phase != SEEKING)
+    if (player->avatar && player->phase != SEEKING) {
         pace_inputs(player);
+        notices_queue_area(player);
+    }
     if (player->phase == PLAYING) {
         interest_update(player);
         if (player->avatar)

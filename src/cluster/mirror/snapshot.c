@@ -33,7 +33,7 @@ static void begin_datagram(mirror_player *player)
     const sent_datagram *record = sent_begin(&player->view.sent, mirror->scene.beat);
     buffer *out = &mirror->datagram;
     out->count = 0;
-    put_u8(out, 0);
+    put_u8(out, player->told.visit << SNAPSHOT_VISIT_SHIFT);
     put_u16(out, record->sequence);
     put_u16(out, (uint16_t)mirror->scene.beat);
     put_u32(out, (uint32_t)mirror->tick);

@@ -73,6 +73,15 @@ typedef struct sent_mail {
     uint32_t number, stream_end;
 } sent_mail;
 
+/* What a player has been told of where their avatar is. */
+typedef struct told_area {
+    throng_id instance;
+    uint8_t visit;        /* Counts its changes of instance. */
+    const game_area *area; /* NULL until they have been told of this visit. */
+    uint64_t doors;       /* A hash of those that are open. */
+    id_map maps;          /* The hashes of those that this connection has had. */
+} told_area;
+
 struct mirror_player {
     /* What a reply needs comes first, to share a line of the cache. */
     throng_mirror *mirror;
@@ -112,6 +121,7 @@ struct mirror_player {
     uint32_t phase_stream_end, phase_beat;
     ARRAY(parked_entity) parked;
 
+    told_area told;
     uint64_t groups_hash;
     uint32_t located_shard;
     uint32_t last_join_beat, redirect_beat;
@@ -249,6 +259,14 @@ void inputs_note_new_tick(throng_mirror *mirror, uint64_t now_us);
 void inputs_flush_if_due(throng_mirror *mirror, uint64_t now_us);
 void inputs_release(throng_mirror *mirror);
 
+/* areas.c */
+/* The avatar's, or NULL until the home shard's frames have shown it. */
+const game_area *player_area(const mirror_player *player);
+/* Whether the player has yet to be told of that, or of its doors. Call it in each beat. */
+bool player_review_area(mirror_player *player);
+/* Tells them. A welcome has the geometry already. */
+void player_write_area(mirror_player *player, bool is_welcome, buffer *out);
+
 /* replies.c */
 /* Brings the view up to date with what the player has acknowledged. */
 void replies_settle(mirror_player *player);
@@ -288,6 +306,7 @@ bool interest_is_in_audience(const mirror_player *player, audience hidden_to);
 void notices_welcome(mirror_player *player);
 void notices_close(mirror_player *player, bool try_again, const char *reason);
 void notices_redirect(mirror_player *player, const layout_mirror *to);
+void notices_queue_area(mirror_player *player);
 void notices_queue_events(mirror_player *player);
 /* Sends the handles in `oversized` through the stream, and empties it. */
 void notices_park_oversized(mirror_player *player, bool in_crowd);

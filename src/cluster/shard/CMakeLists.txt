@@ -1,5 +1,5 @@
 throng_module(shard
-    SOURCES accounts.c census.c directory.c entities.c environment.c events.c fields.c groups.c
-            inbox.c node.c outside.c placement.c places.c publish.c queries.c rewind.c routing.c
+    SOURCES accounts.c areas.c census.c chase.c directory.c entities.c environment.c events.c fields.c groups.c
+            inbox.c instances.c node.c outside.c placement.c places.c publish.c queries.c rewind.c routing.c
             sessions.c shard.c stream.c timers.c
     LINKS throng_game throng_post)

@@ -125,9 +125,23 @@ static uint32_t row_of(float coordinate, float low, float high)
     return (uint32_t)CLAMP(row, 0, WORLD_CELLS - 1);
 }
 
+static uint32_t cell_of(const throng_world *world, const throng_box *bounds,
+                        const throng_entity *entity)
+{
+    if (world->self.instance == SHARED_AREAS) {
+        const game_areas *areas = &world->game->areas;
+        const game_area *area = areas_find(areas, entity_wide(entity, HEAD_INSTANCE));
+        return area ? (uint32_t)(area - areas->all.items) : 0;
+    }
+    throng_vec3 at = entity_position(entity);
+    return row_of(at.y, bounds->min.y, bounds->max.y) * WORLD_CELLS +
+           row_of(at.x, bounds->min.x, bounds->max.x);
+}
+
 void census_report_cells(const throng_world *world, shard_status *status, process_status *report)
 {
-    const throng_box *bounds = throng_geometry_bounds(world->game->geometry);
+    static_assert(MOST_AREAS <= WORLD_CELLS * WORLD_CELLS, "each area needs a cell");
+    const throng_box *bounds = areas_bounds(&world->game->areas, world->self.instance);
     /* For each cell, its index among those that this shard reports, plus one. */
     uint16_t places[WORLD_CELLS * WORLD_CELLS] = {0};
     status->first_cell = report->cells.count;
@@ -139,9 +153,7 @@ void census_report_cells(const throng_world *world, shard_status *status, proces
             const throng_entity *entity = members->items[index];
             if (entity->standing != ENTITY_OWNED || !entity->type->position)
                 continue;
-            throng_vec3 at = entity_position(entity);
-            uint32_t cell = row_of(at.y, bounds->min.y, bounds->max.y) * WORLD_CELLS +
-                            row_of(at.x, bounds->min.x, bounds->max.x);
+            uint32_t cell = cell_of(world, bounds, entity);
             if (!places[cell]) {
                 *ARRAY_PUSH(report->cells) = (cell_count){.cell = cell};
                 places[cell] = ++status->cell_count;

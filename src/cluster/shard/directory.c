@@ -3,10 +3,6 @@
  */
 #include "cluster/shard/world.h"
 
-#include "model/geometry/boxes.h"
-
-static const double vacancy_seconds = 2;
-
 throng_id throng_find_name(const throng_world *world, const char *name)
 {
     return listing_find(table_find(&world->table, DIRECTORY_ID), listing_hash_name(name));
@@ -70,94 +66,6 @@ void directory_found_world(throng_world *world)
         world->game->callbacks.start(world, NULL, 0);
 }
 
-/* Instances -------------------------------------------------------------------------------------
- */
-
-bool throng_enter(throng_world *world, throng_id avatar, const char *area, throng_id party,
-                  throng_vec3 position)
-{
-    uint32_t index = 0;
-    while (index < world->game->areas.count &&
-           strcmp(world->game->areas.items[index].name, area) != 0)
-        index++;
-    if (index == world->game->areas.count) {
-        throng_log(world, "throng_enter: world.yaml has no '%s' under instances", area);
-        return false;
-    }
-    if (!world_owned(world, avatar) || !throng_account(world, avatar))
-        return false;
-    buffer *out = &world->sent;
-    uint32_t start = events_begin(world, ROUTE_SYSTEM, MESSAGE_ENTER, DIRECTORY_ID, avatar);
-    put_varint(out, world->game->areas.items[index].key);
-    put_u64(out, party);
-    put_vec3(out, position);
-    message_end(out, start);
-    return true;
-}
-
-static bool is_full(const throng_world *world, throng_id instance)
-{
-    for (uint32_t index = 0; index < world->plan->shards.count; index++) {
-        if (world->plan->shards.items[index].instance == instance)
-            return world->plan->shards.items[index].is_full;
-    }
-    return false;
-}
-
-/* `purpose` is the area and the party. A copy that already counts this avatar comes first. */
-static throng_id find_instance(throng_world *world, const throng_entity *directory, cursor purpose,
-                               uint32_t capacity, throng_id avatar)
-{
-    throng_id with_room = 0;
-    attachment_span instances = entity_attachments(directory, ATTACHED_INSTANCE);
-    for (uint32_t index = 0; index < instances.count; index++) {
-        const attachment *listed = &instances.items[index];
-        if (listed->size != purpose.left || memcmp(listed->bytes, purpose.at, purpose.left) != 0)
-            continue;
-        if (entity_attachment(world_owned(world, listed->key), ATTACHED_MEMBER, avatar))
-            return listed->key;
-        if (!with_room && throng_group_size(world, listed->key) < capacity &&
-            !is_full(world, listed->key))
-            with_room = listed->key;
-    }
-    return with_room;
-}
-
-/* A new instance runs here until the director gives it a shard of its own. */
-static void admit(throng_world *world, throng_entity *directory, const message *arrived)
-{
-    cursor position = arrived->body;
-    cursor purpose = take_span(&position, position.left - sizeof(throng_vec3));
-    const instance_area *area = game_find_area(world->game, take_varint((cursor[]){purpose}));
-    if (!area)
-        return;
-    throng_id instance = find_instance(world, directory, purpose, area->capacity, arrived->from);
-    if (!instance) {
-        instance = entities_spawn(world, 0, &world->game->schema->builtin, (throng_place){0})->id;
-        entity_attach(directory, ATTACHED_INSTANCE, instance, purpose);
-        if (world->game->callbacks.start)
-            world->game->callbacks.start(world, area->name, instance);
-    }
-    throng_group_add(world, instance, arrived->from);
-    events_write(world, ROUTE_SYSTEM, MESSAGE_ADMIT, arrived->from, instance, position);
-}
-
-void directory_note_vacant(throng_world *world, throng_entity *group)
-{
-    if (group->type == &world->game->schema->builtin && !throng_group_size(world, group->id))
-        timers_start(group, TIMER_VACANCY, world_ticks_in(world, vacancy_seconds));
-}
-
-/* The director then closes its shard, whose entities come here and are destroyed. */
-void directory_close_if_vacant(throng_world *world, throng_entity *instance)
-{
-    if (throng_group_size(world, instance->id))
-        return;
-    entity_detach(world_owned(world, DIRECTORY_ID), ATTACHED_INSTANCE, instance->id);
-    entities_destroy(world, instance);
-    world->rebalancing = true;
-}
-
 void directory_take(throng_world *world, throng_entity *directory, message *arrived)
 {
     if (arrived->kind == MESSAGE_JOIN || arrived->kind == MESSAGE_LEAVE ||
@@ -166,7 +74,9 @@ void directory_take(throng_world *world, throng_entity *directory, message *arri
     else if (arrived->kind == MESSAGE_NAME || arrived->kind == MESSAGE_UNNAME)
         change_listing(directory, arrived->kind, arrived->from, take_u64(&arrived->body));
     else if (arrived->kind == MESSAGE_ENTER)
-        admit(world, directory, arrived);
+        instances_admit(world, directory, arrived);
+    else if (arrived->kind == MESSAGE_DOOR)
+        world_take_door(world, directory, arrived->body);
     else
         outside_take(world, directory, arrived);
 }

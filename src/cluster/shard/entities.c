@@ -124,8 +124,9 @@ bool throng_move(throng_world *world, throng_id entity, throng_vec3 step)
     throng_entity *found = world_owned(world, entity);
     if (!found || !found->type->position || !isfinite(step.x + step.y + step.z))
         return false;
-    if (step.x != 0 || step.y != 0 || step.z != 0)
-        entities_place(found, throng_geometry_move(world->game->geometry, entity_position(found),
+    const throng_map *map = world_map(world, entity_wide(found, HEAD_INSTANCE));
+    if (map && (step.x != 0 || step.y != 0 || step.z != 0))
+        entities_place(found, throng_geometry_move(map->geometry, entity_position(found),
                                                    step, found->type->radius));
     return true;
 }
@@ -134,11 +135,12 @@ uint32_t throng_walk(throng_world *world, throng_id entity, throng_vec3 goal, fl
                      throng_vec3 *memory)
 {
     throng_entity *found = world_owned(world, entity);
-    if (!found || !found->type->position)
+    const throng_map *map = found ? world_map(world, entity_wide(found, HEAD_INSTANCE)) : NULL;
+    if (!map || !found->type->position)
         return THRONG_PATH_NONE;
     throng_vec3 from = entity_position(found);
     throng_vec3 to = from;
-    uint32_t status = path_walk(world->game->map->paths, &to, goal, found->type->radius,
+    uint32_t status = path_walk(map->paths, &to, goal, found->type->radius,
                                 speed * throng_tick_seconds(world), memory);
     if (to.x != from.x || to.y != from.y)
         entities_place(found, to);
@@ -158,11 +160,10 @@ bool throng_teleport(throng_world *world, throng_id entity, throng_place place)
     throng_entity *found = world_owned(world, entity);
     if (!found || !found->type->position || entity_wide(found, HEAD_PARENT))
         return false;
-    /* An instance is the group of the avatars in it, and lasts while it has any. */
     throng_id left = entity_wide(found, HEAD_INSTANCE);
     if (left != place.instance && entity_attachment(found, ATTACHED_ACCOUNT, 0)) {
-        groups_change(world, MESSAGE_REMOVE_MEMBER, left, entity, entity);
-        groups_change(world, MESSAGE_ADD_MEMBER, place.instance, entity, entity);
+        groups_change(world, MESSAGE_REMOVE_MEMBER, instance_group(left), entity, entity);
+        groups_change(world, MESSAGE_ADD_MEMBER, instance_group(place.instance), entity, entity);
     }
     entity_list family = {0};
     family_list(found, &family);

@@ -8,16 +8,6 @@ const void *throng_assets(const throng_world *world)
     return world->game->assets;
 }
 
-const throng_geometry *throng_world_geometry(const throng_world *world)
-{
-    return world->game->geometry;
-}
-
-const throng_map *throng_world_map(const throng_world *world)
-{
-    return world->game->map;
-}
-
 uint64_t throng_tick(const throng_world *world)
 {
     return world->tick;

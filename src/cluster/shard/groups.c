@@ -17,7 +17,7 @@ void groups_change(throng_world *world, message_kind kind, throng_id group, thro
     } else if (kind == MESSAGE_REMOVE_MEMBER) {
         if (entity_detach(owned, ATTACHED_MEMBER, member))
             events_post(world, MESSAGE_LEFT_GROUP, member, group, 0);
-        directory_note_vacant(world, owned);
+        instances_note_vacant(world, owned);
     } else if (!entity_attachment(owned, ATTACHED_MEMBER, member)) {
         entity_attach(owned, ATTACHED_MEMBER, member, (cursor){0});
         events_post(world, MESSAGE_JOINED_GROUP, member, group, 0);

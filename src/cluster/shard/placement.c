@@ -15,6 +15,13 @@ enum { MOST_HANDOFF_BYTES_A_TICK = 1 << 20 };
 /* One that has moved in this many ticks running stays for one, or no message could catch it. */
 enum { MOST_HASTE = 4 };
 
+/* Shards that areas share have whole areas, and need nothing of each other's. */
+static bool is_of_same_area(const layout_shard *self, const layout_shard *other)
+{
+    return self->role == SHARD_ZONE && other->role == SHARD_ZONE &&
+           self->instance == other->instance && self->instance != SHARED_AREAS;
+}
+
 static bool is_neighbour(const throng_world *world, const layout_shard *other)
 {
     const layout_shard *self = &world->self;
@@ -24,8 +31,19 @@ static bool is_neighbour(const throng_world *world, const layout_shard *other)
         return true;
     rectangle within_reach =
         rectangle_grown(self->region, world->game->reach + 2 * hysteresis_metres);
-    return self->role == SHARD_ZONE && other->role == SHARD_ZONE &&
-           rectangle_meets(within_reach, other->region);
+    return is_of_same_area(self, other) && rectangle_meets(within_reach, other->region);
+}
+
+static void list_shared_areas(throng_world *world, const layout *plan, const layout_shard *self)
+{
+    free(world->shared_areas.entries);
+    world->shared_areas = (id_map){0};
+    const game_areas *areas = &world->game->areas;
+    for (uint32_t index = 0; self->instance == SHARED_AREAS && index < areas->all.count; index++) {
+        const game_area *area = &areas->all.items[index];
+        if (area->is_lasting && layout_place(plan, area->key, (throng_vec3){0}, 0) == self->id)
+            id_map_put(&world->shared_areas, area->key, world);
+    }
 }
 
 void placement_take_layout(throng_world *world, const layout *plan, const layout_shard *self)
@@ -46,12 +64,13 @@ void placement_take_layout(throng_world *world, const layout *plan, const layout
         const layout_shard *other = &plan->shards.items[index];
         if (is_neighbour(world, other))
             follower_want(&world->neighbours, other->id, UINT32_MAX);
-        if (other->role != SHARD_ZONE || self->role != SHARD_ZONE)
+        if (!is_of_same_area(self, other))
             continue;
         world->overlapped |= other->id != self->id && rectangle_meets(other->region, self->region);
         if (!other->closing && rectangle_equal(other->region, self->region))
             *ARRAY_PUSH(world->replicas) = other->id;
     }
+    list_shared_areas(world, plan, self);
     world->rebalancing = true;
 }
 
@@ -65,6 +84,8 @@ static throng_id replica_key(const throng_entity *root)
 static bool belongs_here(const throng_world *world, const throng_entity *root)
 {
     const layout_shard *self = &world->self;
+    if (self->instance == SHARED_AREAS)
+        return id_map_get(&world->shared_areas, entity_wide(root, HEAD_INSTANCE));
     if (self->role == SHARD_HOME || self->closing ||
         entity_wide(root, HEAD_INSTANCE) != self->instance ||
         !rectangle_holds(rectangle_grown(self->region, hysteresis_metres), entity_position(root)))
@@ -83,8 +104,10 @@ static uint32_t destination_of(const throng_world *world, const throng_entity *r
         return HOME_SHARD;
     if (belongs_here(world, root))
         return world->self.id;
-    return layout_place(world->plan, entity_wide(root, HEAD_INSTANCE), entity_position(root),
-                        replica_key(root));
+    throng_id instance = entity_wide(root, HEAD_INSTANCE);
+    if (instance_is_lasting(instance) && !world_area(world, instance))
+        return HOME_SHARD;
+    return layout_place(world->plan, instance, entity_position(root), replica_key(root));
 }
 
 static void hand_off(throng_world *world, throng_entity *root, uint32_t shard)
@@ -153,9 +176,7 @@ static void mark_border(throng_entity *entity, bool at_border)
 /* Only the home shard knows for certain that an instance is no more. */
 static void clear_if_stranded(throng_world *world, throng_entity *root)
 {
-    throng_id instance = entity_wide(root, HEAD_INSTANCE);
-    if (!instance ||
-        entity_attachment(world_owned(world, DIRECTORY_ID), ATTACHED_INSTANCE, instance))
+    if (world_area(world, entity_wide(root, HEAD_INSTANCE)))
         return;
     if (throng_account(world, root->id))
         throng_teleport(world, root->id, (throng_place){.position = entity_position(root)});

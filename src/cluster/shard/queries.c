@@ -195,7 +195,8 @@ throng_hit throng_query_ray_at(throng_world *world, double tick, throng_place fr
 {
     tick = rewind_clamp(world, tick);
     throng_vec3 step = throng_vec3_sub(to, from.position);
-    float nearest = throng_geometry_ray(world->game->geometry, from.position, to);
+    const throng_geometry *geometry = throng_map_geometry(throng_map_at(world, from.instance));
+    float nearest = throng_geometry_ray(geometry, from.position, to);
     throng_hit result = {.hit = nearest < 1};
     throng_vec3 half = throng_vec3_scale(step, nearest / 2);
     throng_place middle = {.position = throng_vec3_add(from.position, half),

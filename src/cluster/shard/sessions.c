@@ -28,7 +28,7 @@ static void mark_away(throng_world *world, throng_entity *avatar)
 static void settle_back_in(throng_world *world, throng_entity *avatar)
 {
     entity_skip_mail_numbers(avatar, world->plan->first_id_block);
-    throng_group_add(world, entity_wide(avatar, HEAD_INSTANCE), avatar->id);
+    throng_group_add(world, instance_group(entity_wide(avatar, HEAD_INSTANCE)), avatar->id);
     entity_list family = {0};
     family_list(avatar, &family);
     for (uint32_t index = 0; index < family.count; index++)

@@ -18,6 +18,7 @@ throng_shard *shard_create(const loaded_game *game, const shard_hooks *hooks, lo
     world->neighbours = (follower){.table = &world->table, .link = link};
     world->channels =
         (post_channels){.records = &world->records, .self = self->id, .broken = hooks->broken};
+    world->opened_maps = world_new_opened_maps();
     world->flows.channels = &world->channels;
     shard->link = link;
     shard->status = (shard_status){.id = self->id, .epoch = self->epoch};
@@ -41,7 +42,11 @@ void shard_destroy(throng_shard *shard)
     records_release(&world->records);
     log_news_release(&shard->news);
     log_news_release(&shard->pushes);
+    g_hash_table_unref(world->opened_maps);
     void *arrays[] = {
+        world->shared_areas.entries,
+        world->trails.items,
+        world->last_trails.entries,
         world->censuses,
         world->replicas.items,
         world->timers.items,
@@ -204,6 +209,8 @@ static void run_game(throng_shard *shard)
         world->last_id = layout_id_floor(world->plan, &world->self) + skipped;
         directory_found_world(world);
     }
+    if (!shard->has_ticked)
+        world_start_areas(world);
     inbox_take_all(world, &shard->pushes, shard->written);
     timers_fire(world);
     if (world->game->callbacks.tick && world->self.role != SHARD_DIRECTORY)
@@ -251,10 +258,13 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     follower_age(&world->neighbours);
     census_settle(world);
     places_take_new_ids(world);
+    chase_begin_tick(world);
 
     run_game(shard);
-    if (is_new_second)
+    if (is_new_second) {
         sessions_check_mirrors(world);
+        world_tidy_maps(world);
+    }
     placement_run(world);
     sessions_announce(world);
     routing_run(world);

@@ -92,7 +92,7 @@ static void fire(throng_world *world, throng_entity *entity, const attachment *t
     else if (key == TIMER_DOOM)
         entities_destroy(world, entity);
     else if (key == TIMER_VACANCY)
-        directory_close_if_vacant(world, entity);
+        instances_close_if_vacant(world, entity);
     else if (allowed)
         events_call(world, world->game->callbacks.event, entity->id, entity->id, payload);
     inbox_leave_game(world);

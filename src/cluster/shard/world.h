@@ -46,6 +46,16 @@ typedef struct nearby_entity {
     throng_id id;
 } nearby_entity;
 
+enum { TRAIL_POINTS = 5 };
+
+/* The beginning of a way that one chaser has found in this tick. */
+typedef struct chase_trail {
+    uint32_t earlier; /* The one before it to the same target, plus one; or 0. */
+    float radius;
+    uint32_t count; /* Of all its points. */
+    throng_vec3 points[TRAIL_POINTS];
+} chase_trail;
+
 struct throng_world {
     entity_table table; /* First, so that an entity's table is its world. */
     const loaded_game *game;
@@ -56,6 +66,7 @@ struct throng_world {
     const layout *plan;
     layout_shard self;
     ARRAY(uint32_t) replicas; /* The open shards of this zone. */
+    id_map shared_areas;      /* Those that this shard has whole. */
     bool rebalancing;         /* Any entity may belong elsewhere, not only those that changed. */
     bool overlapped;          /* Other shards need to see all that this one owns. */
 
@@ -81,6 +92,11 @@ struct throng_world {
     buffer transit;    /* Parcels whose target is not here, and confirmations. */
     id_map departures; /* The shard that each entity has left for in this tick. */
     id_map routes[2];  /* Where far targets were last found, in two generations. */
+
+    GHashTable *opened_maps;     /* By instance, for those with a door that stands open. */
+    const throng_event *payload; /* Of the instance that is starting. */
+    ARRAY(chase_trail) trails;
+    id_map last_trails; /* By target: an index in those, plus one. */
 
     buffer scratch;
     ARRAY(uint32_t) sent_words, received_words;
@@ -120,6 +136,20 @@ throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_ty
 throng_entity *entities_editable(const throng_world *world, throng_id id);
 void entities_place(throng_entity *entity, throng_vec3 position);
 void entities_destroy(throng_world *world, throng_entity *entity);
+
+/* areas.c */
+/* NULL if there is no such place, or this shard has yet to hear of it. */
+const game_area *world_area(const throng_world *world, throng_id instance);
+const throng_map *world_map(const throng_world *world, throng_id instance);
+GHashTable *world_new_opened_maps(void);
+/* On the home shard: runs `start` for the lasting areas that are new. */
+void world_start_areas(throng_world *world);
+void world_take_door(throng_world *world, throng_entity *directory, cursor body);
+/* Frees the maps whose doors have all shut, or whose instances have gone. */
+void world_tidy_maps(throng_world *world);
+
+/* chase.c */
+void chase_begin_tick(throng_world *world);
 
 /* rewind.c */
 /* Notes where an entity is as of a tick, if the game rewinds. */
@@ -201,8 +231,17 @@ void directory_take(throng_world *world, throng_entity *directory, message *arri
 /* For an entity that is back from the store. */
 void directory_list_name_again(throng_world *world, const throng_entity *entity);
 void directory_note_destroyed(throng_world *world, const throng_entity *entity);
-void directory_note_vacant(throng_world *world, throng_entity *group);
-void directory_close_if_vacant(throng_world *world, throng_entity *instance);
+
+/* instances.c */
+void instances_admit(throng_world *world, throng_entity *directory, const message *arrived);
+void instances_note_vacant(throng_world *world, throng_entity *group);
+void instances_close_if_vacant(throng_world *world, throng_entity *instance);
+
+/* An instance is the group of the avatars in it, and lasts while it has any. An area is no group. */
+static inline throng_id instance_group(throng_id instance)
+{
+    return instance_is_lasting(instance) ? 0 : instance;
+}
 
 /* accounts.c */
 void accounts_take(throng_world *world, throng_entity *directory, const message *arrived);

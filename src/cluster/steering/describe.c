@@ -16,21 +16,21 @@ static json_t *time_of(double unix_s)
 static json_t *describe_shards(const steering *self)
 {
     static const char *const roles[] = {"home", "zone", "instance", "directory"};
-    const throng_box *bounds = throng_geometry_bounds(self->game->geometry);
     json_t *shards = json_array();
     EACH (shard_view, shard, self->shards) {
         const layout_shard *planned = &shard->planned;
+        const throng_box *bounds = areas_bounds(&self->game->areas, planned->instance);
         const rectangle area = planned->region;
         json_array_append_new(
             shards,
-            json_pack("{sI ss s[ffff] sI sb sb sI sI so so so}", "id", (json_int_t)planned->id,
+            json_pack("{sI ss s[ffff] sI sb sb sI sI so so so ss?}", "id", (json_int_t)planned->id,
                       "role", roles[planned->role], "region", fmaxf(area.min_x, bounds->min.x),
                       fmaxf(area.min_y, bounds->min.y), fminf(area.max_x, bounds->max.x),
                       fminf(area.max_y, bounds->max.y), "node", (json_int_t)planned->node,
                       "closing", planned->closing, "full", planned->is_full, "players",
                       (json_int_t)shard->players, "entities", (json_int_t)shard->entities,
                       "tick_ms", rounded(shard->work.wall * self->game->tick_us / 1e3), "load",
-                      rounded(shard->load), "expected", rounded(shard->expected)));
+                      rounded(shard->load), "expected", rounded(shard->expected), "area", areas_label(&self->game->areas, planned->instance)));
     }
     return shards;
 }

@@ -4,7 +4,7 @@
 
 #include "base/timestamp.h"
 
-enum { MOST_HOLDS = 1000 };
+enum { MOST_HOLDS = 1000, HAS_INSTANCE = 4 };
 
 const char *const hold_names[] = {"apart", "together", "in_place"};
 
@@ -14,7 +14,7 @@ static bool covers(const operator_hold *hold, hold_kind kind, const layout_shard
         return false;
     return kind == HOLD_IN_PLACE
                ? hold->shard == shard->id
-               : shard->role == SHARD_ZONE && rectangle_meets(hold->area, shard->region);
+               : shard->role == SHARD_ZONE && shard->instance == hold->instance && rectangle_meets(hold->area, shard->region);
 }
 
 const operator_hold *holds_find(const steering *self, hold_kind kind, const layout_shard *shard)
@@ -44,6 +44,8 @@ static bool replaces(const operator_hold *later, const operator_hold *earlier)
 {
     if (later->kind == HOLD_IN_PLACE || earlier->kind == HOLD_IN_PLACE)
         return later->kind == earlier->kind && later->shard == earlier->shard;
+    if (later->instance != earlier->instance)
+        return false;
     return later->kind == earlier->kind ? rectangle_equal(later->area, earlier->area)
                                         : rectangle_meets(later->area, earlier->area);
 }
@@ -96,6 +98,8 @@ double steering_note_change(steering *self, const manual_change *change)
                               .shard = change->id,
                               .area = layout_find_shard(plan, change->id)->region,
                               .until_s = self->now_s + hold_s};
+        hold.instance =
+            layout_find_shard(plan, change->added ? change->added : change->id)->instance;
         if (change->added) {
             rectangle higher = layout_find_shard(plan, change->added)->region;
             hold.area.max_x = higher.max_x;
@@ -126,13 +130,15 @@ uint32_t steering_release(steering *self, uint32_t shard, const char *author)
     return released;
 }
 
-/* holds := varint count, (u8 kind, u32 shard, 4 f32 area, f64 until, text author)* */
+/* holds := varint count, (u8 kind, u64 instance if kind & 4, u32 shard, 4 f32 area, f64 until, text author)* */
 void holds_save(const steering *self, buffer *out)
 {
     put_varint(out, self->holds.count);
     for (uint32_t index = 0; index < self->holds.count; index++) {
         const operator_hold *hold = &self->holds.items[index];
-        put_u8(out, hold->kind);
+        put_u8(out, hold->kind | (hold->instance ? HAS_INSTANCE : 0));
+        if (hold->instance)
+            put_u64(out, hold->instance);
         put_u32(out, hold->shard);
         put_bytes(out, &hold->area, sizeof hold->area);
         put_f64(out, hold->until_s - self->now_s + self->unix_s);
@@ -143,7 +149,9 @@ void holds_save(const steering *self, buffer *out)
 void holds_load(steering *self, cursor *in)
 {
     for (uint32_t left = take_count(in, MOST_HOLDS); left; left--) {
-        operator_hold hold = {.kind = take_count(in, HOLD_IN_PLACE)};
+        uint32_t kind = take_count(in, HOLD_IN_PLACE | HAS_INSTANCE);
+        operator_hold hold = {.kind = MIN(kind % HAS_INSTANCE, HOLD_IN_PLACE)};
+        hold.instance = kind & HAS_INSTANCE ? take_u64(in) : 0;
         hold.shard = take_u32(in);
         take_bytes(in, &hold.area, sizeof hold.area);
         hold.until_s = take_f64(in) - self->unix_s + self->now_s;

@@ -224,7 +224,8 @@ static void observe_shard(steering *self, const layout_shard *planned)
         shard->players = status->connected;
         shard->entities = status->entities;
     }
-    for (uint32_t index = 0; planned->role == SHARD_ZONE && index < shard->cell_count; index++) {
+    bool is_open_world = planned->role == SHARD_ZONE && !planned->instance;
+    for (uint32_t index = 0; is_open_world && index < shard->cell_count; index++) {
         cell_count *total = &self->cells[shard->cells[index].cell];
         total->players += shard->cells[index].players;
         total->entities += shard->cells[index].entities;
@@ -237,8 +238,10 @@ cost_terms monitor_shard_terms(const steering *self, const shard_view *shard, co
     for (uint32_t index = 0; index < shard->cell_count; index++) {
         const cell_count *own = &shard->cells[index];
         double times = growth ? growth[subarea_of(own->cell)] : 1;
-        double near =
-            shard->planned.role == SHARD_ZONE ? self->cells[own->cell].players : own->players;
+        bool is_open_world = shard->planned.role == SHARD_ZONE && !shard->planned.instance;
+        double near = is_open_world ? self->cells[own->cell].players : own->players;
+        /* How those of a whole area stand is not known. */
+        near = shard->planned.instance == SHARED_AREAS ? 1 : near;
         terms.of[COST_PLAYERS] += times * own->players;
         terms.of[COST_CROWDING] += times * own->players * times * near;
     }

@@ -89,12 +89,12 @@ static double forecast_regions(steering *self, bool is_due)
 static void add_awaited(const steering *self, shard_view *shard, cost_terms *terms)
 {
     shard->awaited = 0;
-    if (!self->awaited.count || shard->planned.role != SHARD_ZONE || shard->planned.closing)
+    if (!self->awaited.count || shard->planned.role != SHARD_ZONE || shard->planned.closing || shard->planned.instance)
         return;
     uint32_t replicas = 0;
     EACH (shard_view, other, self->shards)
         replicas += other->planned.role == SHARD_ZONE && !other->planned.closing &&
-                    rectangle_equal(other->planned.region, shard->planned.region);
+                    layout_is_same_zone(&other->planned, &shard->planned);
     for (uint32_t index = 0; index < self->awaited.count; index++) {
         const awaited_crowd *crowd = &self->awaited.items[index];
         if (!rectangle_holds(shard->planned.region, crowd->middle))
@@ -121,14 +121,17 @@ static double load_with(const steering *self, const shard_view *shard, cost_term
    once, so the nodes need only be ready for what may come to the whole world. */
 static void forecast_shards(steering *self, double world_growth)
 {
-    for (size_t index = 0; index < COUNT_OF(self->growth); index++)
+    double even[COUNT_OF(self->growth)]; /* Only the open world has subareas. */
+    for (size_t index = 0; index < COUNT_OF(self->growth); index++) {
+        even[index] = world_growth;
         self->growth[index] = planning_has_subareas(self)
                                   ? CLAMP(self->outlook.subarea_growth[index], 1, most_growth)
                                   : world_growth;
+    }
     self->node_load = 0;
     self->expected_node_load = 0;
     EACH (shard_view, shard, self->shards) {
-        cost_terms terms = monitor_shard_terms(self, shard, self->growth);
+        cost_terms terms = monitor_shard_terms(self, shard, shard->planned.instance ? even : self->growth);
         double unannounced = load_with(self, shard, terms);
         add_awaited(self, shard, &terms);
         shard->expected = load_with(self, shard, terms);

@@ -5,6 +5,8 @@
 static const double busy_load = 0.8, quiet_load = 0.45;
 /* A cut that leaves more than this on one side is not worth its border. */
 static const double worst_share = 0.75;
+/* An area with this much of a busy shard's crowd gets a zone of its own. */
+static const double own_zone_share = 0.3;
 enum { SETTLING_S = 6, MOST_CHANGES_A_STEP = 32, FEWEST_ENTITIES = 2 };
 
 typedef struct crowd_cut {
@@ -23,15 +25,15 @@ static uint32_t row_of(uint32_t cell, int axis)
  * divided. */
 static crowd_cut best_cut(const steering *self, const shard_view *shard, int axis)
 {
-    const throng_box *bounds = throng_geometry_bounds(self->game->geometry);
+    const throng_box *bounds = areas_bounds(&self->game->areas, shard->planned.instance);
     double low = axis ? bounds->min.y : bounds->min.x;
     double width = ((axis ? bounds->max.y : bounds->max.x) - low) / WORLD_CELLS;
     double rows[WORLD_CELLS] = {0};
     for (uint32_t index = 0; index < shard->cell_count; index++) {
         const cell_count *each = &shard->cells[index];
-        rows[row_of(each->cell, axis)] += each->players + 0.1 * each->entities;
+        rows[row_of(each->cell, axis)] += cell_weight(each);
     }
-    for (uint32_t index = 0; index < self->awaited.count; index++) {
+    for (uint32_t index = 0; !shard->planned.instance && index < self->awaited.count; index++) {
         const awaited_crowd *crowd = &self->awaited.items[index];
         if (rectangle_holds(shard->planned.region, crowd->middle))
             rows[row_of(crowd->cell, axis)] += crowd->players;
@@ -73,14 +75,14 @@ static bool is_settled(const steering *self, const shard_view *shard)
 }
 
 /* Returns the zone's replicas, and gives their load. */
-static uint32_t sum_zone_load(const steering *self, rectangle zone, double *expected,
+static uint32_t sum_zone_load(const steering *self, const layout_shard *zone, double *expected,
                               double *busy_s)
 {
     uint32_t replicas = 0;
     *expected = 0;
     *busy_s = 0;
     EACH (shard_view, shard, self->shards) {
-        if (!is_open_zone(shard) || !rectangle_equal(shard->planned.region, zone))
+        if (!is_open_zone(shard) || !layout_is_same_zone(&shard->planned, zone))
             continue;
         replicas++;
         *expected += shard->expected;
@@ -89,10 +91,10 @@ static uint32_t sum_zone_load(const steering *self, rectangle zone, double *expe
     return replicas;
 }
 
-static void note_changed(steering *self, rectangle zone)
+static void note_changed(steering *self, const layout_shard *zone)
 {
     EACH (shard_view, shard, self->shards) {
-        if (!rectangle_equal(shard->planned.region, zone))
+        if (!layout_is_same_zone(&shard->planned, zone))
             continue;
         shard->changed_s = self->now_s;
         shard->busy_s = self->now_s;
@@ -108,8 +110,66 @@ static server *node_for_half(const steering *self, const shard_view *shard, serv
                                                                                  : roomiest;
 }
 
+static bool is_held_together(steering *self, const shard_view *shard, steering_event event,
+                             const char *reason)
+{
+    const operator_hold *hold = holds_find(self, HOLD_TOGETHER, &shard->planned);
+    if (!hold)
+        return false;
+    g_autofree char *what =
+        g_strdup_printf("leave zone %u whole, as %s holds it", shard->planned.id, hold->author);
+    steering_record_once_a_minute(self, event, reason, what);
+    return true;
+}
+
+static bool add_replica(steering *self, uint32_t id, const server *node, steering_event event,
+                        const char *reason)
+{
+    uint32_t added;
+    if (!director_add_replica(self->director, id, &added, NULL) ||
+        !director_move(self->director, added, node->id, NULL))
+        return false;
+    steering_record(self, event, reason, "give zone %u the replica %u", id, added);
+    return true;
+}
+
+static void note_divided(steering *self, shard_view *shard, server *node, server *former)
+{
+    shard->load /= 2;
+    node->load += shard->load;
+    if (former)
+        former->load -= shard->load;
+    note_changed(self, &shard->planned);
+}
+
+static bool scale_shared_out(steering *self, shard_view *shard)
+{
+    uint32_t id = shard->planned.id;
+    double share;
+    const game_area *area = director_busiest_area(self->director, id, &share);
+    if (!area)
+        return false;
+    g_autofree char *reason = g_strdup_printf(
+        "%s has %.0f%% of its crowd; it is at %.0f%% of its limit, and expects %.0f%%", area->name,
+        100 * share, 100 * shard->load, 100 * shard->expected);
+    server *former = id_map_get(&self->servers_by_id, shard->planned.node);
+    server *node = node_for_half(self, shard, former);
+    if (is_held_together(self, shard, EVENT_SPREAD_CROWD, reason) ||
+        !steering_rule(self, EVENT_SPREAD_CROWD, reason) || !node)
+        return false;
+    uint32_t added;
+    if (share >= own_zone_share && director_set_apart(self->director, id, node->id, &added, NULL))
+        steering_record(self, EVENT_SPREAD_CROWD, reason, "give %s the zone %u", area->name, added);
+    else if (!add_replica(self, id, node, EVENT_SPREAD_CROWD, reason))
+        return false;
+    note_divided(self, shard, node, former);
+    return true;
+}
+
 static bool scale_zone_out(steering *self, shard_view *shard)
 {
+    if (shard->planned.instance == SHARED_AREAS)
+        return scale_shared_out(self, shard);
     crowd_cut across = best_cut(self, shard, 0);
     crowd_cut along = best_cut(self, shard, 1);
     crowd_cut cut = across.spread >= along.spread ? across : along;
@@ -121,13 +181,8 @@ static bool scale_zone_out(steering *self, shard_view *shard)
         shard->players + shard->awaited, shard->awaited > 0 ? ", with those announced," : "",
         is_dense ? "close together" : "spread out", 100 * shard->load, 100 * shard->expected,
         shard->is_unwieldy ? " on a full node" : "");
-    const operator_hold *hold = holds_find(self, HOLD_TOGETHER, &shard->planned);
-    if (hold) {
-        g_autofree char *what =
-            g_strdup_printf("leave zone %u whole, as %s holds it", shard->planned.id, hold->author);
-        steering_record_once_a_minute(self, event, reason, what);
+    if (is_held_together(self, shard, event, reason))
         return false;
-    }
     steering_action action = steering_rule(self, event, reason);
     server *former = id_map_get(&self->servers_by_id, shard->planned.node);
     server *node = node_for_half(self, shard, former);
@@ -140,16 +195,9 @@ static bool scale_zone_out(steering *self, shard_view *shard)
         director_split_at(self->director, id, &where, &added, NULL))
         steering_record(self, event, reason, "split zone %u at %c = %.0f, adding %u", id,
                         "xy"[cut.axis], cut.at, added);
-    else if (director_add_replica(self->director, id, &added, NULL) &&
-             director_move(self->director, added, node->id, NULL))
-        steering_record(self, event, reason, "give zone %u the replica %u", id, added);
-    else
+    else if (!add_replica(self, id, node, event, reason))
         return false;
-    shard->load /= 2;
-    node->load += shard->load;
-    if (former)
-        former->load -= shard->load;
-    note_changed(self, shard->planned.region);
+    note_divided(self, shard, node, former);
     return true;
 }
 
@@ -198,22 +246,32 @@ static bool remove_replica(steering *self, const shard_view *shard, uint32_t rep
     return true;
 }
 
+/* A lasting area that is down to one zone goes back among those that share a shard. */
+static bool can_merge(const steering *self, const layout_shard *zone, const layout_shard *other)
+{
+    if (zone->instance && rectangle_equal(zone->region, EVERYWHERE))
+        return zone->instance != SHARED_AREAS &&
+               other->id == layout_sharer_of(director_get_layout(self->director), zone->instance);
+    return zone->instance == other->instance && rectangle_shares_side(zone->region, other->region);
+}
+
 static bool merge_with_neighbour(steering *self, shard_view *shard)
 {
     shard_view *best = NULL;
     EACH (shard_view, other, self->shards) {
         if (shard->expected + other->expected < quiet_load && is_calm(self, other) &&
-            rectangle_shares_side(shard->planned.region, other->planned.region) &&
+            can_merge(self, &shard->planned, &other->planned) &&
             (!best || other->expected < best->expected))
             best = other;
     }
-    if (!best || sum_zone_load(self, best->planned.region, &(double){0}, &(double){0}) > 1)
+    bool rejoins = best && best->planned.instance == SHARED_AREAS;
+    if (!best || (!rejoins && sum_zone_load(self, &best->planned, &(double){0}, &(double){0}) > 1))
         return false;
     g_autofree char *reason =
         g_strdup_printf("together they have %u players, and expect %.0f%% of one shard's limit",
                         shard->players + best->players, 100 * (shard->expected + best->expected));
     /* Close the one with fewer entities to hand off. */
-    const shard_view *kept = shard->entities >= best->entities ? shard : best;
+    const shard_view *kept = !rejoins && shard->entities >= best->entities ? shard : best;
     const shard_view *closed = kept == shard ? best : shard;
     server *node = id_map_get(&self->servers_by_id, kept->planned.node);
     double added = kept->planned.node == closed->planned.node ? 0 : closed->load;
@@ -224,7 +282,7 @@ static bool merge_with_neighbour(steering *self, shard_view *shard)
     steering_record(self, EVENT_ZONE_QUIET, reason, "merge zone %u into %u", closed->planned.id,
                     kept->planned.id);
     node->load += added;
-    note_changed(self, best->planned.region);
+    note_changed(self, &best->planned);
     return true;
 }
 
@@ -232,7 +290,7 @@ static bool scale_zone_in(steering *self, shard_view *shard)
 {
     double expected;
     double busy_s;
-    uint32_t replicas = sum_zone_load(self, shard->planned.region, &expected, &busy_s);
+    uint32_t replicas = sum_zone_load(self, &shard->planned, &expected, &busy_s);
     bool changed = false;
     if (replicas == 1)
         changed = merge_with_neighbour(self, shard);
@@ -240,7 +298,7 @@ static bool scale_zone_in(steering *self, shard_view *shard)
              expected / (replicas - 1) < (quiet_load + busy_load) / 2)
         changed = remove_replica(self, shard, replicas, expected);
     if (changed)
-        note_changed(self, shard->planned.region);
+        note_changed(self, &shard->planned);
     return changed;
 }
 
@@ -249,7 +307,7 @@ void zones_steer(steering *self)
     uint32_t zones = 0;
     uint32_t changes = 0;
     EACH (shard_view, shard, self->shards) {
-        zones += is_open_zone(shard);
+        zones += is_open_zone(shard) && !shard->planned.instance;
         if (shard->expected > (quiet_load + busy_load) / 2)
             shard->busy_s = self->now_s;
         if (shard->planned.role == SHARD_INSTANCE && shard->work.is_fresh)
@@ -262,9 +320,10 @@ void zones_steer(steering *self)
             changes += scale_zone_out(self, shard);
     }
     EACH (shard_view, shard, self->shards) {
-        if (zones > self->least_zones && changes < MOST_CHANGES_A_STEP && is_calm(self, shard) &&
+        bool may_go = shard->planned.instance || zones > self->least_zones;
+        if (may_go && changes < MOST_CHANGES_A_STEP && is_calm(self, shard) &&
             scale_zone_in(self, shard)) {
-            zones--;
+            zones -= !shard->planned.instance;
             changes++;
         }
     }

@@ -27,6 +27,8 @@ typedef enum attachment_kind {
        begins with that debt. */
     ATTACHED_STEPS_AHEAD,
     ATTACHED_IMPORTANT, /* 0; a u64 for each entity that an avatar's player gets in every tick */
+    ATTACHED_AREA,      /* On the directory: a lasting area that has started; its name */
+    ATTACHED_DOORS,     /* On the directory: an instance; a u32 for each object that stands open */
 } attachment_kind;
 
 /* Keys of Throng's own timers. Game code's have the top bit. */

@@ -2,7 +2,7 @@
 #include "model/game/game.h"
 
 #include "base/error.h"
-#include "base/random.h"
+#include "base/hash.h"
 #include "base/suggest.h"
 #include "model/map/loaded_map.h"
 #include "model/schema/tools.h"
@@ -30,6 +30,7 @@ static const char *const keys[] = {
     "inputs_per_second",
     "bandwidth",
     "instances",
+    "areas",
     "max_players",
     "settings",
     "services",
@@ -155,41 +156,6 @@ static bool read_numbers(loaded_game *game, throng_error *error)
     return ok;
 }
 
-/* The top bit tells it from an index. */
-static uint64_t area_key(const char *name)
-{
-    uint64_t hash = 0;
-    for (; *name; name++)
-        hash = random_mix(hash + (uint8_t)*name);
-    return hash | UINT64_C(1) << 63;
-}
-
-const instance_area *game_find_area(const loaded_game *game, uint64_t key)
-{
-    for (uint32_t index = 0; index < game->areas.count; index++) {
-        /* Version 1 of saves and crash files gave the index. */
-        if (key == game->areas.items[index].key || key == index)
-            return &game->areas.items[index];
-    }
-    return NULL;
-}
-
-static bool read_areas(loaded_game *game, throng_error *error)
-{
-    const yaml_value *areas = game_setting(game, "instances");
-    if (!yaml_expect(areas, YAML_MAP, error))
-        return false;
-    for (uint32_t index = 0; areas && index < areas->count; index++) {
-        const yaml_value *spec = areas->items[index];
-        instance_area *area = ARRAY_PUSH(game->areas);
-        *area = (instance_area){.name = spec->key, .key = area_key(spec->key), .capacity = 40};
-        if (!yaml_expect_keys(spec, (const char *[]){"capacity", NULL}, error) ||
-            !yaml_to_count(yaml_find(spec, "capacity"), 1, 100000, &area->capacity, error))
-            return false;
-    }
-    return true;
-}
-
 static bool check_services(const yaml_value *services, throng_error *error)
 {
     if (!yaml_expect(services, YAML_MAP, error))
@@ -258,14 +224,6 @@ static bool read_schema(loaded_game *game, throng_error *error)
                                  game_setting(game, "rewind_ms"), error);
 }
 
-static bool read_geometry(loaded_game *game, throng_error *error)
-{
-    game->map = map_load_setting(game_setting(game, "map"), game_setting(game, "bounds"),
-                                 game->folder, error);
-    game->geometry = game->map ? game->map->geometry : NULL;
-    return game->map;
-}
-
 /* Run from its sources, a game that comes with Throng finds what was built from them. */
 static void prefer_built(const loaded_game *game, const char *module_path, char **path)
 {
@@ -308,20 +266,17 @@ static bool read_module(loaded_game *game, const throng_game *callbacks, throng_
                       path));
 }
 
-static void write_client_files(loaded_game *game)
+static void write_for_clients(loaded_game *game)
 {
-    buffer part = {0};
-    schema_write(game->schema, ACCESS_OWNER, &part);
-    put_blob(&game->client_files, part.items, part.count);
-    part.count = 0;
-    geometry_write(game->geometry, &part);
-    put_blob(&game->client_files, part.items, part.count);
-
-    uint64_t hash = (uint64_t)game->tick_us << 32 | game->schema->hash;
-    for (uint32_t index = 0; index < part.count; index++)
-        hash = random_mix(hash + part.items[index]);
+    schema_write(game->schema, ACCESS_OWNER, &game->client_schema);
+    uint64_t hash = hash_bytes((uint64_t)game->tick_us << 32 | game->schema->hash,
+                                      game->map->bytes.items, game->map->bytes.count);
+    for (uint32_t index = 0; index < game->areas.all.count; index++) {
+        const game_area *area = &game->areas.all.items[index];
+        if (area->map != game->map)
+            hash = random_mix(random_mix(hash + area->key + area->is_lasting) + area->map->hash);
+    }
     game->hash = (uint32_t)hash;
-    free(part.items);
 }
 
 static loaded_game *load(const char *folder, const char *settings, const throng_game *callbacks,
@@ -335,12 +290,12 @@ static loaded_game *load(const char *folder, const char *settings, const throng_
     game->file = yaml_read_file(path, error);
     if (game->file && yaml_expect_version(game->file, 1, error) &&
         yaml_expect_keys(game->file, keys, error) && read_overrides(game, settings, error) &&
-        read_numbers(game, error) && read_areas(game, error) &&
+        read_numbers(game, error) &&
         check_services(yaml_find(game->file, "services"), error) &&
         check_services(yaml_find(game->overrides, "services"), error) && read_schema(game, error) &&
-        read_geometry(game, error) && read_module(game, callbacks, error) &&
+        areas_load(game, error) && read_module(game, callbacks, error) &&
         module_load_assets(game, error)) {
-        write_client_files(game);
+        write_for_clients(game);
         return game;
     }
     game_free(game);
@@ -379,12 +334,11 @@ void game_free(loaded_game *game)
     if (game->module)
         dlclose(game->module);
     schema_free(game->schema);
-    map_free(game->map);
+    areas_release(&game->areas);
     yaml_free(game->file);
     yaml_free(game->overrides);
     g_ptr_array_unref(game->allocations);
-    free(game->areas.items);
-    free(game->client_files.items);
+    free(game->client_schema.items);
     g_free(game->page_folder);
     g_free(game->bots_path);
     g_free(game->module_path);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/yaml.h"
+#include "model/game/areas.h"
 #include "model/game/latency.h"
 #include "model/schema/schema.h"
 
@@ -12,12 +13,6 @@
 
 enum { MAX_VIEW_SCALE = 4 };
 
-typedef struct instance_area {
-    const char *name;
-    uint64_t key; /* A hash of the name, by which the log and saves know it. */
-    uint32_t capacity;
-} instance_area;
-
 enum { LEAST_BYTES_A_TICK = 300 }; /* For one player. */
 
 typedef struct loaded_game {
@@ -25,10 +20,10 @@ typedef struct loaded_game {
     const char *name;
     char *page_folder, *bots_path; /* NULL if it has none. */
     schema *schema;
-    throng_map *map;
+    throng_map *map;           /* The open world's. */
     throng_geometry *geometry; /* The map's. */
     const schema_type *avatar;
-    ARRAY(instance_area) areas;
+    game_areas areas;
 
     bool guests;
     uint32_t tick_us;
@@ -44,7 +39,7 @@ typedef struct loaded_game {
 
     throng_game callbacks;
     const void *assets;
-    buffer client_files; /* The schema and geometry, as a welcome holds them. */
+    buffer client_schema; /* As a welcome holds it. */
     uint32_t hash;       /* Equal in processes that can share a world. */
 
     yaml_value *file, *overrides;
@@ -56,8 +51,6 @@ typedef struct loaded_game {
 
 /* Where the running program is. */
 char *game_program_folder(void);
-/* NULL if world.yaml has no such area. */
-const instance_area *game_find_area(const loaded_game *game, uint64_t key);
 
 /* NULL if no game of this name comes with Throng. */
 char *game_bundled_folder(const char *name);

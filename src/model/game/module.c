@@ -76,6 +76,18 @@ const throng_map *throng_loader_map(throng_loader *loader)
     return loader->game->map;
 }
 
+const char *throng_loader_area(throng_loader *loader, uint32_t index)
+{
+    const game_areas *areas = &loader->game->areas;
+    return index < areas->all.count ? areas->all.items[index].name : NULL;
+}
+
+const throng_map *throng_loader_area_map(throng_loader *loader, const char *area)
+{
+    const game_area *found = areas_find_name(&loader->game->areas, area);
+    return found ? found->map : NULL;
+}
+
 double throng_loader_setting(throng_loader *loader, const char *name, double fallback)
 {
     const yaml_value *value = yaml_find(loader->game->overrides, name);

@@ -36,6 +36,9 @@ void geometry_free(throng_geometry *geometry);
 void geometry_write(const throng_geometry *geometry, buffer *out);
 /* NULL if malformed, or if memory runs out. */
 throng_geometry *geometry_read(cursor *in);
+/* Reads a count and the indexes of as many boxes, which then block nothing. All others block as
+   their materials do. False if malformed, or if memory runs out. */
+bool geometry_read_openings(throng_geometry *geometry, cursor *in);
 
 static inline float vec3_axis(throng_vec3 vector, int axis)
 {

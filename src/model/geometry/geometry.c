@@ -168,3 +168,20 @@ throng_geometry *geometry_read(cursor *in)
     }
     return geometry;
 }
+
+bool geometry_read_openings(throng_geometry *geometry, cursor *in)
+{
+    uint32_t count = take_count(in, geometry->boxes.count);
+    bool has_changed = count > 0;
+    for (uint32_t index = 0; index < geometry->boxes.count; index++) {
+        throng_box *box = &geometry->boxes.items[index];
+        uint32_t blocks = ((const material *)box->material)->blocks;
+        has_changed |= box->blocks != blocks;
+        box->blocks = blocks;
+    }
+    for (; count && !in->failed; count--)
+        geometry->boxes.items[take_count(in, geometry->boxes.count - 1)].blocks = 0;
+    if (has_changed)
+        geometry->nodes.count = 0;
+    return (!has_changed || try_to_finish(geometry)) && !in->failed;
+}

@@ -1,1 +1,1 @@
-throng_module(loaded_map SOURCES files.c load.c moving_ai.c queries.c LINKS throng_path throng_tiled)
+throng_module(loaded_map SOURCES doors.c files.c load.c moving_ai.c queries.c LINKS throng_path throng_tiled)

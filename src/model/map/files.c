@@ -38,6 +38,25 @@ void map_name_files(throng_map *map)
     map->public_name = map->file + shorten_root(map, length, map->art.images, true);
 }
 
+void map_name_files_together(throng_map *const *maps, uint32_t count)
+{
+    const throng_map *first = NULL;
+    size_t length = SIZE_MAX;
+    for (uint32_t index = 0; index < count; index++) {
+        const throng_map *map = maps[index];
+        if (!map->public_name)
+            continue;
+        first = first ? first : map;
+        length = MIN(length, (size_t)(map->public_name - map->file));
+        while (map->file[length - 1] != '/' || strncmp(map->file, first->file, length) != 0)
+            length--;
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        if (maps[index]->public_name)
+            maps[index]->public_name = maps[index]->file + length;
+    }
+}
+
 bool map_is_read_from(const throng_map *map, const char *path)
 {
     return map->art.documents ? g_hash_table_contains(map->art.documents, path)

@@ -1,9 +1,12 @@
 #include "base/error.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "model/geometry/map.h"
 #include "model/map/loaded_map.h"
 
 #define FARTHEST 1e6
+
+enum { MOST_DOORS = 1000 };
 
 static throng_geometry *create_within(const double *bounds)
 {
@@ -39,25 +42,42 @@ static bool scale_rectangle(const flat_box *tiles, double scale, double *sides)
     return ok;
 }
 
+/* False if any lies too far out. */
+static bool add_boxes(throng_map *map, const cover *solid, const char *name, float height)
+{
+    uint32_t made_of = map->geometry->material_count++;
+    material *made = &map->geometry->materials[made_of];
+    g_strlcpy(made->name, name, sizeof made->name);
+    made->blocks = THRONG_BLOCKS_MOVEMENT | THRONG_BLOCKS_RAYS;
+    for (uint32_t index = 0; index < solid->rectangles.count; index++) {
+        double sides[4];
+        if (!scale_rectangle(&solid->rectangles.items[index], map->scale, sides))
+            return false;
+        geometry_add_box(map->geometry, (throng_vec3){sides[0], sides[1], 0},
+                         (throng_vec3){sides[2], sides[3], height}, made_of);
+    }
+    return true;
+}
+
 static bool build_walls(throng_map *map, const map_options *options, throng_error *error)
 {
     cover *solid = &map->art.solid;
+    const cover *shut = &map->art.shut;
     cover_merge(solid);
-    if (solid->is_full || solid->rectangles.count > GEOMETRY_MAX_BOXES)
+    if (solid->is_full || shut->is_full ||
+        solid->rectangles.count + shut->rectangles.count > GEOMETRY_MAX_BOXES)
         return error_set(error, THRONG_INVALID,
                          "%s: what blocks comes to more than %d boxes; use fewer or plainer shapes",
                          options->file, GEOMETRY_MAX_BOXES);
+    if (map->art.doors.count > MOST_DOORS)
+        return error_set(error, THRONG_INVALID, "%s has more than %d doors; divide it into areas",
+                         options->file, MOST_DOORS);
     double sides[4];
     bool is_near = scale_rectangle(&map->art.extent, map->scale, sides);
     map->geometry = create_within(options->bounds ? options->bounds : sides);
-    map->geometry->materials[map->geometry->material_count++] =
-        (material){"collision", THRONG_BLOCKS_MOVEMENT | THRONG_BLOCKS_RAYS};
     float height = options->height ? options->height : 3;
-    for (uint32_t index = 0; index < solid->rectangles.count && is_near; index++) {
-        is_near = scale_rectangle(&solid->rectangles.items[index], map->scale, sides);
-        geometry_add_box(map->geometry, (throng_vec3){sides[0], sides[1], 0},
-                         (throng_vec3){sides[2], sides[3], height}, 0);
-    }
+    is_near = is_near && add_boxes(map, solid, "collision", height) &&
+              (!map->art.doors.count || add_boxes(map, shut, "door", height));
     return is_near || error_set(error, THRONG_INVALID,
                                 "%s reaches over a million metres from the origin; lower its "
                                 "scale, or remove what lies that far out",
@@ -96,6 +116,8 @@ throng_map *map_load(const map_options *options, throng_error *error)
     map_name_files(map);
     geometry_finish(map->geometry);
     map->paths = pathfinder_create(map->geometry);
+    geometry_write(map->geometry, &map->bytes);
+    map->hash = hash_bytes(0, map->bytes.items, map->bytes.count) | 1;
     return map;
 }
 
@@ -127,8 +149,21 @@ static bool read_options(const yaml_value *map, map_options *options, GPtrArray 
            (options->file || yaml_fail(map, error, "the map has no file; add 'file: town.tmx'"));
 }
 
+char *map_setting_path(const yaml_value *map, const char *folder)
+{
+    const yaml_value *file = map && map->kind == YAML_MAP ? yaml_find(map, "file") : map;
+    return file && file->kind == YAML_TEXT ? g_canonicalize_filename(file->text, folder) : NULL;
+}
+
 throng_map *map_load_setting(const yaml_value *map, const yaml_value *bounds, const char *folder,
                              throng_error *error)
+{
+    g_autofree char *path = map_setting_path(map, folder);
+    return map_load_setting_from(map, bounds, path, error);
+}
+
+throng_map *map_load_setting_from(const yaml_value *map, const yaml_value *bounds, const char *path,
+                                  throng_error *error)
 {
     double sides[4] = {0};
     map_options options = {.bounds = bounds ? sides : NULL};
@@ -141,7 +176,6 @@ throng_map *map_load_setting(const yaml_value *map, const yaml_value *bounds, co
                   "bounds hold nothing; write [least x, least y, greatest x, greatest y]");
         return NULL;
     }
-    g_autofree char *path = options.file ? g_canonicalize_filename(options.file, folder) : NULL;
     options.file = path;
     options.tiled.collision = names->len > 1 ? (const char *const *)names->pdata : NULL;
     return map_load(&options, error);
@@ -153,7 +187,10 @@ void map_free(throng_map *map)
         return;
     pathfinder_free(map->paths);
     geometry_free(map->geometry);
-    tiled_release(&map->art);
-    g_free(map->file);
+    if (!map->is_variant) {
+        tiled_release(&map->art);
+        free(map->bytes.items);
+        g_free(map->file);
+    }
     g_free(map);
 }

@@ -13,6 +13,9 @@ struct throng_map {
     const char *public_name; /* The end of `file` that a page asks for; NULL unless from Tiled. */
     double scale;            /* The side of a tile, or 0 for a map of boxes. */
     tiled_map art;           /* Its extent, objects and files. All zeroes for a map of boxes. */
+    buffer bytes;            /* The geometry as clients get it, with every door shut. */
+    uint64_t hash;           /* Of those. Never 0. */
+    bool is_variant;         /* It owns only its geometry and paths. */
 };
 
 /* Zero selects the default. */
@@ -28,7 +31,20 @@ throng_map *map_load(const map_options *options, throng_error *error);
 /* By world.yaml's `map` and `bounds`, either of which may be NULL. `folder` is absolute. */
 throng_map *map_load_setting(const yaml_value *map, const yaml_value *bounds, const char *folder,
                              throng_error *error);
+/* The absolute path that such a `map` names, to release with g_free; or NULL. */
+char *map_setting_path(const yaml_value *map, const char *folder);
+/* With this absolute path in place of that one. */
+throng_map *map_load_setting_from(const yaml_value *map, const yaml_value *bounds, const char *path,
+                                  throng_error *error);
 void map_free(throng_map *map);
+
+/* Here `open` is a u32 for the id of each door that stands open. */
+bool map_lists_door(cursor open, uint32_t id);
+bool map_has_door(const throng_map *map, uint32_t id);
+/* For geometry_read_openings. */
+void map_write_openings(const throng_map *map, cursor open, buffer *out);
+/* A variant, which the map must outlive. */
+throng_map *map_open_doors(const throng_map *map, cursor open);
 
 /* A page names a map's files from the nearest folder that holds them all, so that the paths in them
    work as URLs. Gives the path of the one so named, to release with g_free; or NULL. */
@@ -37,6 +53,8 @@ char *map_find_file(const throng_map *map, const char *name);
 bool map_is_read_from(const throng_map *map, const char *path);
 /* Sets `public_name`. */
 void map_name_files(throng_map *map);
+/* Names the files of several maps from one folder, so that a page fetches what they share once. */
+void map_name_files_together(throng_map *const *maps, uint32_t count);
 /* In any case. `path` may be NULL. */
 bool map_has_ending(const char *path, const char *const *endings);
 

@@ -142,6 +142,12 @@ throng_way path_find(pathfinder *paths, throng_vec3 from, throng_vec3 to, float 
     return plan(paths, radius, (route){from, to, 0, points, capacity});
 }
 
+throng_way path_approach(pathfinder *paths, throng_vec3 from, throng_vec3 to, float radius,
+                         throng_vec3 *points, uint32_t capacity)
+{
+    return plan(paths, radius, (route){from, to, radius, points, capacity});
+}
+
 /* A walker's memory is the corner that it heads for and, in place of z, this mark of where it
    stands and where it is going. If anything else moves either, the mark no longer matches. */
 static float mark(throng_vec3 position, throng_vec3 goal)
@@ -165,7 +171,7 @@ static uint32_t find_corner(pathfinder *paths, throng_vec3 from, throng_vec3 goa
                             throng_vec3 *corner)
 {
     throng_vec3 points[3];
-    throng_way way = plan(paths, radius, (route){from, goal, radius, points, COUNT_OF(points)});
+    throng_way way = path_approach(paths, from, goal, radius, points, COUNT_OF(points));
     if (way.status != THRONG_PATH_FOUND)
         return way.status;
     for (uint32_t index = 0; index < MIN(way.count, COUNT_OF(points)); index++) {

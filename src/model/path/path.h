@@ -16,6 +16,9 @@ void pathfinder_free(pathfinder *paths);
 /* As throng_path. */
 throng_way path_find(pathfinder *paths, throng_vec3 from, throng_vec3 to, float radius,
                      throng_vec3 *points, uint32_t capacity);
+/* The same, but each end may move by the radius to where the body fits. */
+throng_way path_approach(pathfinder *paths, throng_vec3 from, throng_vec3 to, float radius,
+                         throng_vec3 *points, uint32_t capacity);
 /* As throng_walk, for a body at `position`. */
 uint32_t path_walk(pathfinder *paths, throng_vec3 *position, throng_vec3 goal, float radius,
                    float distance, throng_vec3 *memory);

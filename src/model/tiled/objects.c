@@ -138,7 +138,7 @@ outline object_read_outline(tiled_reader *in, const yaml_value *element, affine 
     return shape;
 }
 
-void outline_block(tiled_reader *in, const outline *shape, affine to_screen)
+static void cover_outline(const tiled_reader *in, const outline *shape, affine to_screen, cover *all)
 {
     uint32_t count = shape->points.count;
     affine to_tiles = affine_then(to_screen, in->to_tiles);
@@ -146,9 +146,22 @@ void outline_block(tiled_reader *in, const outline *shape, affine to_screen)
     for (uint32_t index = 0; index < count; index++)
         points[index] = affine_apply(to_tiles, shape->points.items[index]);
     if (shape->shape != THRONG_SHAPE_POLYLINE || count < 2)
-        cover_add_polygon(&in->map->solid, points, count);
+        cover_add_polygon(all, points, count);
     for (uint32_t index = 1; shape->shape == THRONG_SHAPE_POLYLINE && index < count; index++)
-        cover_add_polygon(&in->map->solid, &points[index - 1], 2);
+        cover_add_polygon(all, &points[index - 1], 2);
+}
+
+void outline_block(tiled_reader *in, const outline *shape, affine to_screen)
+{
+    cover_outline(in, shape, to_screen, &in->map->solid);
+}
+
+static void add_door(const tiled_reader *in, const outline *shape, uint32_t id)
+{
+    cover *shut = &in->map->shut;
+    uint32_t first = shut->rectangles.count;
+    cover_outline(in, shape, affine_shift(0, 0), shut);
+    *ARRAY_PUSH(in->map->doors) = (tiled_door){id, first, shut->rectangles.count - first};
 }
 
 /* A template numbers its tile by a tileset of its own. */
@@ -233,7 +246,9 @@ void object_read(tiled_reader *in, const yaml_value *element, const layer_contex
     describe_outline(in, &shape, object);
     bool is_solid = describe(in, from, placed.kind, layer, object);
     bool has_own_shapes = placed.kind && placed.kind->shapes.count;
-    if (is_solid)
+    if (is_solid && g_ascii_strcasecmp(object->class_name, "door") == 0)
+        add_door(in, &shape, object->id);
+    else if (is_solid)
         outline_block(in, &shape, affine_shift(0, 0));
     else if (has_own_shapes && properties_say_solid("", yaml_find(element, "properties"), true))
         tile_block(in, placed, size, affine_then(affine_shift(0, size.y), to_screen));

@@ -24,9 +24,16 @@ typedef struct tiled_options {
     char *(*read)(const char *path, size_t *size, throng_error *error);
 } tiled_options;
 
+/* An object that blocks only while it is shut. */
+typedef struct tiled_door {
+    uint32_t id;
+    uint32_t first, count; /* Of the rectangles in `shut`. */
+} tiled_door;
+
 typedef struct tiled_map {
     flat_box extent; /* In whole tiles. */
-    cover solid;
+    cover solid, shut;
+    ARRAY(tiled_door) doors;
     ARRAY(throng_object) objects;
     GStringChunk *texts;
     GHashTable *documents, *images; /* Sets of absolute paths. An image may be missing. */

@@ -58,7 +58,8 @@ static void read_shard(cursor *in, uint8_t version, layout_shard *shard)
     shard->id_count = version >= 2 ? take_varint(in) : ID_BLOCK;
     shard->former_id_offset = version >= 2 ? take_varint(in) : 0;
     shard->custody = version >= 2 ? read_custody(in) : (shard_custody){0};
-    if (!shard->id || (shard->role == SHARD_INSTANCE) != (shard->instance != 0))
+    bool is_lasting = shard->role == SHARD_ZONE && instance_is_lasting(shard->instance);
+    if (!shard->id || (shard->role == SHARD_INSTANCE || is_lasting) != (shard->instance != 0))
         cursor_fail(in);
 }
 
@@ -311,7 +312,7 @@ uint64_t layout_claim(uint32_t shard, throng_id key)
     return random_mix(random_mix(key) + shard) | 1;
 }
 
-uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 position, throng_id key)
+static uint32_t find_strongest(const layout *plan, throng_id instance, throng_vec3 position, throng_id key)
 {
     /* Home and the directory shards have empty regions. */
     uint32_t best = HOME_SHARD;
@@ -325,4 +326,15 @@ uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 positi
         strongest = layout_claim(best, key);
     }
     return best;
+}
+
+uint32_t layout_sharer_of(const layout *plan, throng_id area)
+{
+    return find_strongest(plan, SHARED_AREAS, (throng_vec3){0}, area);
+}
+
+uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 position, throng_id key)
+{
+    uint32_t own = find_strongest(plan, instance, position, key);
+    return own == HOME_SHARD && instance_is_lasting(instance) ? layout_sharer_of(plan, instance) : own;
 }

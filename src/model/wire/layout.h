@@ -17,6 +17,8 @@ typedef struct rectangle {
     float min_x, min_y, max_x, max_y;
 } rectangle;
 
+#define EVERYWHERE ((rectangle){-INFINITY, -INFINITY, INFINITY, INFINITY})
+
 static inline bool rectangle_holds(rectangle area, throng_vec3 point)
 {
     return point.x >= area.min_x && point.x < area.max_x && point.y >= area.min_y &&
@@ -72,7 +74,16 @@ typedef struct shard_custody {
     uint32_t from_epoch;  /* and, unless this is 0, with what its node kept from that one. */
 } shard_custody;
 
-/* Zone shards with one region are replicas. */
+/* A lasting area's `instance` has this bit, which no entity's id has. By itself it stands for all the
+   areas that have no zones of their own. The replicas of that zone each take whole areas. */
+#define SHARED_AREAS (UINT64_C(1) << 63)
+
+static inline bool instance_is_lasting(throng_id instance)
+{
+    return instance & SHARED_AREAS;
+}
+
+/* Zone shards with one region of one area are replicas. */
 typedef struct layout_shard {
     uint32_t id; /* Never reused. */
     uint32_t epoch;
@@ -88,6 +99,11 @@ typedef struct layout_shard {
     uint64_t former_id_offset; /* Of as many that it had before those, or 0. */
     shard_custody custody;
 } layout_shard;
+
+static inline bool layout_is_same_zone(const layout_shard *a, const layout_shard *b)
+{
+    return a->instance == b->instance && rectangle_equal(a->region, b->region);
+}
 
 /* Whether nothing can have been written to its stream yet. */
 static inline bool layout_shard_is_unopened(const layout_shard *shard)
@@ -240,5 +256,7 @@ static inline uint32_t layout_id_blocks(const layout *plan)
    replica moves only its own share. */
 uint64_t layout_claim(uint32_t shard, throng_id key);
 
+/* The shard that has a lasting area whenever that has no zone of its own. */
+uint32_t layout_sharer_of(const layout *plan, throng_id area);
 /* The shard for an entity at this place. `key` picks among replicas. */
 uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 position, throng_id key);

@@ -47,7 +47,7 @@ typedef enum message_kind {
     MESSAGE_LEFT_GROUP,    /* The same. */
     MESSAGE_NAME,          /* To the directory; u64 hash of the name */
     MESSAGE_UNNAME,        /* The same. */
-    MESSAGE_ENTER,         /* To the directory; varint area key, u64 party, position */
+    MESSAGE_ENTER,         /* To the directory; varint area key, u64 party, position, payload? */
     MESSAGE_ADMIT,         /* From an instance to an avatar; position */
     MESSAGE_HANDOFF,       /* A family */
     MESSAGE_LOCATED,  /* To a mirror; u64 session, u32 shard; or 0 and why the player must go */
@@ -66,6 +66,7 @@ typedef enum message_kind {
     MESSAGE_CONFIRM,
     MESSAGE_FLOW,
     MESSAGE_PLACE, /* To a directory shard, from an entity; an entity_place */
+    MESSAGE_DOOR,  /* To the directory; u64 instance, u32 object, u8 whether it is open */
 } message_kind;
 
 /* Has no padding. Shard 0 says that it is gone. */

@@ -18,6 +18,9 @@ enum {
     SNAPSHOT_HEAD_BYTES = 11,
     SNAPSHOT_HAS_SEGMENT = 1,
     SNAPSHOT_HAS_OWN = 2,
+    SNAPSHOT_VISIT_SHIFT = 2, /* The other flags count the avatar's changes of area. */
+    VISITS = 64,
+    MAX_AREA_NAME = 127,
     REPLY_HAS_ACKS = 1,
     WELCOME_REWINDS = 1,
     WELCOME_PREDICTS = 2,
@@ -43,7 +46,15 @@ enum {
 };
 
 /* What the reliable stream carries, each as a blob that begins with its kind. */
-enum { NOTICE_WELCOME, NOTICE_MAIL, NOTICE_NEARBY, NOTICE_SECTION, NOTICE_REDIRECT, NOTICE_CLOSE };
+enum {
+    NOTICE_WELCOME,
+    NOTICE_MAIL,
+    NOTICE_NEARBY,
+    NOTICE_SECTION,
+    NOTICE_REDIRECT,
+    NOTICE_CLOSE,
+    NOTICE_AREA,
+};
 
 enum { SECTION_HEAD_MAX_BYTES = 1 + 3 + 1 + 8 };
 

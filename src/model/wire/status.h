@@ -32,13 +32,20 @@ typedef enum mirror_counter {
     MIRROR_COUNTER_COUNT
 } mirror_counter;
 
-/* For counting crowds, the world's bounds are cut into this many cells each way, row by row. */
+/* For counting crowds, the bounds of a shard's area are cut into this many cells each way, row by
+   row. On a shard that areas share, a cell is an area, by its index in the game. */
 enum { WORLD_CELLS = 64 };
 
 /* Has no padding. */
 typedef struct cell_count {
     uint32_t cell, players, entities;
 } cell_count;
+
+/* Roughly what it costs a shard, in players. */
+static inline double cell_weight(const cell_count *cell)
+{
+    return cell->players + 0.1 * cell->entities;
+}
 
 /* What a mirror's players are getting. Made of u32s only. */
 typedef struct play_quality {

@@ -9,9 +9,9 @@ static double mean_ms(uint64_t total_us, uint64_t count)
 
 static json_t *describe_region(const throng_host *host, const layout_shard *shard)
 {
-    const throng_box *bounds = throng_geometry_bounds(host->game->geometry);
+    const throng_box *bounds = areas_bounds(&host->game->areas, shard->instance);
     rectangle area = shard->region;
-    if (shard->role != SHARD_ZONE)
+    if (shard->role != SHARD_ZONE || shard->instance == SHARED_AREAS)
         return json_null();
     return json_pack("[ffff]", fmaxf(area.min_x, bounds->min.x), fmaxf(area.min_y, bounds->min.y),
                      fminf(area.max_x, bounds->max.x), fminf(area.max_y, bounds->max.y));
@@ -23,12 +23,12 @@ static json_t *describe_shard(const throng_host *host, const layout_shard *shard
     const shard_status *reported = director_shard_status(host->director->role, shard);
     const shard_status status = reported ? *reported : (shard_status){0};
     const char *state = status.running ? "running" : "starting";
-    return json_pack("{sI ss ss so sI sI sI sI sI sf}", "id", (json_int_t)shard->id, "role",
+    return json_pack("{sI ss ss so sI sI sI sI sI sf ss?}", "id", (json_int_t)shard->id, "role",
                      roles[shard->role], "state", shard->closing ? "closing" : state, "region",
                      describe_region(host, shard), "node", (json_int_t)shard->node, "epoch",
                      (json_int_t)shard->epoch, "entities", (json_int_t)status.entities, "players",
                      (json_int_t)status.players, "handoffs", (json_int_t)status.handoffs, "tick_ms",
-                     mean_ms(status.ticks.cpu_us, status.ticks.wall.count));
+                     mean_ms(status.ticks.cpu_us, status.ticks.wall.count), "area", areas_label(&host->game->areas, shard->instance));
 }
 
 static json_t *describe_process(const throng_host *host, uint32_t id, bool draining)

@@ -5,17 +5,29 @@
 static http_response describe_map(const http_call *call)
 {
     const throng_host *host = call->context;
+    const char *name = http_query(call->request, "area");
     const throng_map *map = host->game ? host->game->map : NULL;
-    if (!map || !map->public_name)
-        return http_json(200, json_pack("{sn}", "url"));
-    g_autofree char *name = g_uri_escape_string(map->public_name, "/", FALSE);
-    return http_json(200, json_pack("{ss+ sf}", "url", "/v1/map/", name, "scale", map->scale));
+    if (map && name && *name) {
+        const game_area *area = areas_find_name(&host->game->areas, name);
+        if (!area)
+            return http_error(404, "world.yaml has no area '%.200s'", name);
+        map = area->map;
+    }
+    json_t *described = json_pack("{sn}", "url");
+    if (map && map->public_name) {
+        g_autofree char *file = g_uri_escape_string(map->public_name, "/", FALSE);
+        json_object_update_new(described,
+                               json_pack("{ss+ sf}", "url", "/v1/map/", file, "scale", map->scale));
+    }
+    return http_json(200, described);
 }
 
 static http_response serve_map_file(const http_call *call)
 {
-    const throng_host *host = call->context;
-    g_autofree char *path = host->game ? map_find_file(host->game->map, call->argument) : NULL;
+    const loaded_game *game = ((const throng_host *)call->context)->game;
+    g_autofree char *path = NULL;
+    for (uint32_t index = 0; game && !path && index < game->areas.maps.count; index++)
+        path = map_find_file(game->areas.maps.items[index], call->argument);
     http_response found = path ? http_file(http_content_type(path), path) : (http_response){0};
     return found.body ? found : http_error(404, "the map has no file '%.200s'", call->argument);
 }

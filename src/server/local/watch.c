@@ -56,7 +56,9 @@ static void on_event(uv_fs_event_t *event, const char *name, int kinds, int stat
     g_autofree char *path = g_build_filename(folder, name, NULL);
     bool is_new_folder = g_file_test(path, G_FILE_TEST_IS_DIR) && !is_left_out(watch, path);
     /* The hash covers neither a map's objects nor its list of files. */
-    bool is_map = watch->running && map_is_read_from(watch->running->map, path);
+    bool is_map = false;
+    for (uint32_t index = 0; watch->running && index < watch->running->areas.maps.count; index++)
+        is_map |= map_is_read_from(watch->running->areas.maps.items[index], path);
     watch->has_news |= is_source(name) || is_map || is_new_folder;
     watch->has_edit |= is_source(name) || is_map;
     watch->has_new_rules |= is_map || strcmp(name, "world.yaml") == 0;

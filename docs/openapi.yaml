@@ -204,8 +204,12 @@ paths:
   /v1/map:
     get:
       operationId: map
-      summary: Where the world's map from Tiled is served
+      summary: Where a map from Tiled is served
+      parameters:
+        - {name: area, in: query, description: The open world if absent., schema: {type: string}}
       responses:
+        "404":
+          description: There is no such area.
         "200":
           description: The paths in the map's files are relative to its URL.
           content:
@@ -650,8 +654,25 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [shards, servers, hosters, regions, contracts, reservations, events, holds, actions, history, map]
+                required: [shards, servers, hosters, regions, contracts, reservations, events, holds, actions, history, map, areas]
         "401": {$ref: "#/components/responses/NoKey"}
+
+  /v1/admin/boxes:
+    get:
+      operationId: boxes
+      summary: Get an area's map, seen from above
+      security: [{adminKey: []}]
+      parameters:
+        - {name: area, in: query, description: The open world if absent., schema: {type: string}}
+      responses:
+        "200":
+          description: Each box is least x and y, greatest x and y, and what it blocks.
+          content:
+            application/json:
+              schema: {type: object, required: [bounds, boxes]}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "404":
+          description: There is no such area.
 
   /v1/admin/offer:
     get:
@@ -917,6 +938,7 @@ components:
       properties:
         id: {$ref: "#/components/schemas/Id"}
         role: {type: string, enum: [home, zone, instance, directory]}
+        area: {type: string, nullable: true, description: "A zone's lasting area, or * if areas share it."}
         state: {type: string, enum: [starting, running, closing]}
         region:
           type: array

@@ -1,2 +1,4 @@
 add_executable(bench_paths EXCLUDE_FROM_ALL measure.c plain_search.c)
 target_link_libraries(bench_paths PRIVATE throng_loaded_map)
+add_executable(bench_areas EXCLUDE_FROM_ALL areas.c)
+target_link_libraries(bench_areas PRIVATE throng_stand)

@@ -8,7 +8,8 @@ if [[ ! -f $maze || ! -f $town ]]; then
     echo "paths: set MAZE and TOWN to maps; docs/benchmarks.md says which were measured" >&2
     exit 0
 fi
-cmake --build build --target bench_paths >/dev/null
+cmake --build build --target bench_paths bench_areas >/dev/null
+build/bench/paths/bench_areas "$town"
 build/bench/paths/bench_paths monsters "$town"
 build/bench/paths/bench_paths monsters "$maze"
 build/bench/paths/bench_paths queries "$maze" "${EVERY:-1}"

@@ -32,7 +32,8 @@ static bool read_area(throng_client *client, throng_geometry *own, cursor *in)
     take_text(in, client->area, sizeof client->area);
     uint64_t hash = take_u64(in);
     cursor bytes = take_blob(in);
-    if (in->failed || !hash || client->maps.count == MOST_MAPS || !id_map_try_reserve(&client->maps))
+    if (in->failed || !hash || client->maps.count == MOST_MAPS ||
+        !id_map_try_reserve(&client->maps))
         return false;
     throng_geometry *geometry = own ? own : id_map_get(&client->maps, hash);
     geometry = geometry ? geometry : geometry_read(&bytes);

@@ -3,9 +3,30 @@
 /** Least x, least y, greatest x, greatest y. */
 export type Rectangle = [number, number, number, number];
 
+/** Column, row, players and entities. */
+export type Cell = [number, number, number, number];
+
+/** The last number of each box says what it blocks. */
+export interface Land {
+  bounds: [...Rectangle, number];
+  boxes: [...Rectangle, number][];
+}
+
+export interface Area {
+  name: string;
+  lasting: boolean;
+  /** The shard that has it whenever it has no zone of its own. */
+  shared_shard: number | null;
+  players: number;
+  entities: number;
+  cells: Cell[];
+}
+
 export interface Shard {
   id: number;
   role: 'home' | 'zone' | 'instance' | 'directory';
+  /** Of a zone: its lasting area, or * if areas share it. Null for the open world. */
+  area: string | null;
   region: Rectangle;
   node: number;
   closing: boolean;
@@ -50,8 +71,8 @@ export interface Steering {
   microseconds: { mirror_player: number; shard_player: number };
   actions: { time: string; author: string; action: string; reason: string }[];
   history: { time: number; players: number; expected: number; capacity: number }[];
-  /** A cell is column, row, players and entities. */
-  map: { bounds: Rectangle; side: number; cells: [number, number, number, number][] };
+  areas: Area[];
+  map: { bounds: Rectangle; side: number; cells: Cell[] };
 }
 
 export class Refusal extends Error {

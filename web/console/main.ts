@@ -8,6 +8,8 @@ import { showContent } from './content';
 import { isSameRegion, WorldMap } from './map';
 import { button, type Cell, find, meter, percent, showTable } from './parts';
 
+const area = find<HTMLSelectElement>('#area');
+area.onchange = () => choose(undefined);
 const map = new WorldMap(find('#map'), (shard) => choose(shard));
 const chart = new LoadChart(find('#chart'));
 let latest: Steering | undefined;
@@ -42,7 +44,19 @@ function choose(shard: number | undefined): void {
   chosen = shard;
   if (!latest) return;
   showChosen(latest);
-  map.draw(latest, chosen);
+  map.draw(latest, area.value, chosen);
+}
+
+function listAreas({ areas }: Steering): void {
+  const options = areas.map(({ name, lasting, players }) =>
+    keyed(name, new Option(`${name} · ${lasting ? `${players} playing` : 'instance'}`, name)),
+  );
+  updateChildren(area, keyed('', new Option('Open world', '')), ...options);
+  area.hidden = areas.length === 0;
+}
+
+function nameOf({ role, id, area: label }: Shard): string {
+  return `${role} ${id}${label ? ` (${label === '*' ? 'shared' : label})` : ''}`;
 }
 
 function sharesSide({ region: a }: Shard, { region: b }: Shard): boolean {
@@ -57,7 +71,11 @@ function controlsFor(shard: Shard, all: Shard[]): Node[] {
   const move = change('Move to another node', 'move');
   if (shard.role !== 'zone') return [move];
   const zones = all.filter((each) => each.role === 'zone' && !each.closing);
-  const neighbours = zones.filter((each) => sharesSide(shard, each) && zones.find((other) => isSameRegion(each, other)) === each);
+  const own = zones.filter((each) => each.area === shard.area);
+  const canRejoin = shard.area !== null && shard.area !== '*' && own.every((each) => isSameRegion(shard, each));
+  const neighbours = (canRejoin ? zones.filter((each) => each.area === '*') : own.filter((each) => sharesSide(shard, each))).filter(
+    (each) => zones.find((other) => isSameRegion(each, other)) === each,
+  );
   return [
     change('Split', 'split'),
     change('Add a replica', 'add-replica'),
@@ -115,7 +133,7 @@ function showTables({ servers, shards, hosters, reservations }: Steering): void 
     '#shards',
     ['Shard', 'Node', 'Load', 'Expected', 'Players', 'Entities', 'Tick'],
     shards.map((each) => [
-      button(`${each.role} ${each.id}`, () => choose(each.id)),
+      button(nameOf(each), () => choose(each.id)),
       each.node,
       loadOfShard(each),
       percent(each.expected),
@@ -223,7 +241,8 @@ function show(world: Steering): void {
   showPlans(world);
   showChosen(world);
   showActions(world);
-  map.draw(world, chosen);
+  listAreas(world);
+  map.draw(world, area.value, chosen);
   chart.show(world);
 }
 

@@ -1,14 +1,15 @@
-// Zones over a heat map of the players. Instances are tiles along the bottom.
-import type { Rectangle, Shard, Steering } from './api';
+// One area's zones, over its map and a heat map of its players. Instances are tiles along the bottom.
+import { ask, type Cell, type Land, type Rectangle, type Shard, type Steering } from './api';
 
 const instanceRow = 44;
 
 export function isSameRegion(first: Shard, second: Shard): boolean {
-  return first.role === 'zone' && second.role === 'zone' && first.region.join() === second.region.join();
+  return first.role === 'zone' && second.role === 'zone' && first.area === second.area && first.region.join() === second.region.join();
 }
 
 export class WorldMap {
   #targets: { box: Rectangle; shard: Shard }[] = [];
+  #shown: { name?: string; land?: Land } = {};
 
   constructor(
     readonly canvas: HTMLCanvasElement,
@@ -18,7 +19,11 @@ export class WorldMap {
       onPick(this.#targets.find(({ box }) => x >= box[0] && y >= box[1] && x < box[2] && y < box[3])?.shard.id);
   }
 
-  draw({ map, shards }: Steering, chosen: number | undefined): void {
+  /** The name is empty for the open world. */
+  draw(world: Steering, name: string, chosen: number | undefined): void {
+    const { map, shards } = world;
+    const area = world.areas.find((each) => each.name === name);
+    const land = this.#landOf(name);
     const { canvas } = this;
     const pen = canvas.getContext('2d') as CanvasRenderingContext2D;
     canvas.width = canvas.clientWidth * devicePixelRatio;
@@ -26,17 +31,24 @@ export class WorldMap {
     pen.scale(devicePixelRatio, devicePixelRatio);
     const open = shards.filter((shard) => !shard.closing);
     const instances = open.filter((shard) => shard.role === 'instance');
-    const [left, top, right, bottom] = map.bounds;
+    const [left, top, right, bottom] = land?.bounds ?? map.bounds;
     const room = canvas.clientHeight - (instances.length ? instanceRow + 8 : 0);
     const scale = Math.min(canvas.clientWidth / (right - left), room / (bottom - top));
     const [width, height] = [(right - left) * scale, (bottom - top) * scale];
     const margin = (canvas.clientWidth - width) / 2;
     pen.fillStyle = '#0c1118';
     pen.fillRect(margin, 0, width, height);
-    pen.drawImage(heatOf(map), margin, 0, width, height);
+    pen.fillStyle = '#2a3547';
+    for (const [x, y, farX, farY, blocks] of land?.boxes ?? []) {
+      if (blocks) pen.fillRect(margin + (x - left) * scale, (y - top) * scale, Math.max((farX - x) * scale, 1), Math.max((farY - y) * scale, 1));
+    }
+    pen.drawImage(heatOf(map.side, area?.cells ?? map.cells), margin, 0, width, height);
 
     this.#targets = [];
-    for (const shard of open.filter(({ role }) => role === 'zone')) {
+    const zones = open.filter((shard) => shard.role === 'zone' && (shard.area ?? '') === name);
+    const sharer = zones.length ? undefined : open.find(({ id }) => id === area?.shared_shard);
+    if (sharer) this.#outline(pen, [margin, 0, margin + width, height], [sharer], chosen);
+    for (const shard of zones) {
       const replicas = open.filter((other) => isSameRegion(shard, other));
       const box = shard.region.map((edge, n) => (n % 2 ? (edge - top) * scale : margin + (edge - left) * scale));
       if (replicas[0] === shard) this.#outline(pen, box as Rectangle, replicas, chosen);
@@ -45,6 +57,17 @@ export class WorldMap {
     for (const [n, shard] of instances.entries()) {
       this.#outline(pen, [margin + n * step, room + 8, margin + (n + 1) * step - 4, room + 8 + instanceRow], [shard], chosen);
     }
+  }
+
+  /** Undefined until it has come. */
+  #landOf(name: string): Land | undefined {
+    if (this.#shown.name === name) return this.#shown.land;
+    const shown: { name?: string; land?: Land } = (this.#shown = { name });
+    ask<Land>(`admin/boxes?area=${encodeURIComponent(name)}`).then(
+      (land) => (shown.land = land),
+      () => (shown.name = undefined),
+    );
+    return undefined;
   }
 
   #outline(pen: CanvasRenderingContext2D, box: Rectangle, replicas: Shard[], chosen: number | undefined): void {
@@ -59,7 +82,7 @@ export class WorldMap {
       pen.strokeRect(x + 1 + 3 * ring, y + 1 + 3 * ring, width - 2 - 6 * ring, height - 2 - 6 * ring);
     }
     const players = replicas.reduce((sum, each) => sum + each.players, 0);
-    const name = `${shard.role === 'zone' ? 'Zone' : 'Instance'} ${shard.id}${replicas.length > 1 ? ` ×${replicas.length}` : ''}`;
+    const name = `${shard.role === 'instance' ? 'Instance' : shard.area === '*' ? 'Shared zone' : 'Zone'} ${shard.id}${replicas.length > 1 ? ` ×${replicas.length}` : ''}`;
     pen.font = '12px system-ui';
     for (const [line, text] of [name, `${players} · ${Math.round(100 * load)}%`].entries()) {
       pen.fillStyle = line ? '#b5c1d4' : 'white';
@@ -69,7 +92,7 @@ export class WorldMap {
 }
 
 /** A pixel for each cell. Other entities show faintly under the players. */
-function heatOf({ side, cells }: Steering['map']): HTMLCanvasElement {
+function heatOf(side: number, cells: Cell[]): HTMLCanvasElement {
   const picture = Object.assign(document.createElement('canvas'), { width: side, height: side });
   const pen = picture.getContext('2d') as CanvasRenderingContext2D;
   const most = Math.max(4, ...cells.map((cell) => cell[2]));

@@ -1,5 +1,6 @@
 // Plays a recording: the clock, the controls and the side panel.
 import { element, keyed, updateChildren } from '../element';
+import { Areas } from './areas';
 import { Inspector } from './inspector';
 import { colourOf, WorldMap } from './map';
 import { get, type Mark, pause, type Recording, SceneCache, retryMs } from './recording';
@@ -33,6 +34,7 @@ async function loadRecording(): Promise<Recording> {
 
 const recording = await loadRecording();
 const scenes = new SceneCache(recording);
+const areas = new Areas(recording);
 const inspector = new Inspector(find('#details'), recording.tick_rate, momentOf);
 const map = new WorldMap(find('canvas'), recording, (mark) => (selected = mark?.id));
 let time = recording.first_tick;
@@ -55,10 +57,10 @@ function momentOf(tick: number): string {
   return `${clockOf(tick)} · tick ${tick}`;
 }
 
-function listAreas(marks: Mark[]): void {
+function listAreas(marks: Mark[], tick: number): void {
   const instances = new Set([0n, BigInt(area.value), ...marks.map((mark) => mark.instance)]);
   const sorted = [...instances].sort((a, b) => Number(a - b));
-  updateChildren(area, ...sorted.map((id) => keyed(id, new Option(id ? `Instance ${id}` : 'Open world', `${id}`))));
+  updateChildren(area, ...sorted.map((id) => keyed(id, new Option(areas.nameOf(id, tick), `${id}`))));
 }
 
 /** A click on a type goes to the next entity of it. */
@@ -78,14 +80,15 @@ function listTypes(marks: Mark[]): void {
   updateChildren(find('#types'), ...rows);
 }
 
-function showScene(marks: Mark[]): void {
-  listAreas(marks);
+function showScene(marks: Mark[], tick: number): void {
   const instance = BigInt(area.value);
+  const land = areas.landOf(instance, tick);
+  listAreas(marks, tick);
   const isPlaced = (mark: Mark): boolean => recording.types[mark.type].placed;
   // What has no position, such as a party, is in no area, and is seen from all.
   const here = marks.filter((mark) => !isPlaced(mark) || mark.instance === instance);
   listTypes(here);
-  map.draw(here.filter(isPlaced), selected);
+  if (land) map.draw(land, here.filter(isPlaced), selected);
 }
 
 function describeWait(): string {
@@ -98,7 +101,7 @@ function frame(before: number, now: number): void {
   const marks = scenes.at(tick);
   inspector.show(selected, tick);
   if (marks) {
-    showScene(marks);
+    showScene(marks, tick);
     drawnTick = tick;
     drawnMs = now;
     if (playing) seek(time + (Math.min(now - before, 200) / 1000) * recording.tick_rate * Number(speed.value));

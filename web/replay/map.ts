@@ -1,11 +1,16 @@
 // The world from above, which can be panned and zoomed.
-import type { Mark, Recording } from './recording';
+import type { Land, Mark, Recording } from './recording';
 
 export function colourOf(type: number): string {
   return `hsl(${(205 + type * 137.5) % 360} 85% 66%)`;
 }
 
+function middleOf({ bounds: [left, top, right, bottom] }: Land): [number, number] {
+  return [(left + right) / 2, (top + bottom) / 2];
+}
+
 export class WorldMap {
+  #land: Land;
   #centre: [number, number];
   #zoom = 1;
   #marks: Mark[] = [];
@@ -15,8 +20,8 @@ export class WorldMap {
     readonly recording: Recording,
     onPick: (mark: Mark | undefined) => void,
   ) {
-    const [left, top, right, bottom] = recording.bounds;
-    this.#centre = [(left + right) / 2, (top + bottom) / 2];
+    this.#land = recording;
+    this.#centre = middleOf(recording);
     let dragged = 0;
     canvas.onpointerdown = (event) => {
       dragged = 0;
@@ -39,7 +44,7 @@ export class WorldMap {
 
   /** Pixels a metre. */
   get #scale(): number {
-    const [left, top, right, bottom] = this.recording.bounds;
+    const [left, top, right, bottom] = this.#land.bounds;
     const { clientWidth, clientHeight } = this.canvas;
     return 0.94 * this.#zoom * Math.min(clientWidth / (right - left), clientHeight / (bottom - top));
   }
@@ -56,7 +61,8 @@ export class WorldMap {
     return this.#marks.filter((mark) => distance(mark) < 20 / this.#scale).sort((a, b) => distance(a) - distance(b))[0];
   }
 
-  draw(marks: Mark[], selected: bigint | undefined): void {
+  draw(land: Land, marks: Mark[], selected: bigint | undefined): void {
+    if (land !== this.#land) [this.#land, this.#centre, this.#zoom] = [land, middleOf(land), 1];
     this.#marks = marks;
     const { canvas, recording } = this;
     const pen = canvas.getContext('2d') as CanvasRenderingContext2D;
@@ -66,7 +72,7 @@ export class WorldMap {
     pen.translate(canvas.width / 2, canvas.height / 2);
     pen.scale(scale * devicePixelRatio, scale * devicePixelRatio);
     pen.translate(-this.#centre[0], -this.#centre[1]);
-    for (const [index, [left, top, right, bottom, blocks]] of [recording.bounds, ...recording.boxes].entries()) {
+    for (const [index, [left, top, right, bottom, blocks]] of [land.bounds, ...land.boxes].entries()) {
       pen.fillStyle = index === 0 ? '#1a2230' : blocks ? '#39455a' : '#ffffff0a';
       pen.fillRect(left, top, right - left, bottom - top);
     }

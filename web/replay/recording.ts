@@ -3,13 +3,16 @@
 /** Least x, least y, greatest x, greatest y, and what it blocks. */
 export type Box = [number, number, number, number, number];
 
-export interface Recording {
+export interface Land {
+  bounds: Box;
+  boxes: Box[];
+}
+
+export interface Recording extends Land {
   world: string;
   tick_rate: number;
   first_tick: number;
   last_tick: number;
-  bounds: Box;
-  boxes: Box[];
   types: { name: string; radius: number; placed: boolean }[];
 }
 

@@ -317,7 +317,7 @@ static void review_instances(throng_director *director)
             changes_add_shard(director, plan->shards.count,
                               (layout_shard){.role = SHARD_INSTANCE,
                                              .region = EVERYWHERE,
-.instance = home->instances.items[index]});
+                                             .instance = home->instances.items[index]});
     }
     free(served.entries);
 }

@@ -19,8 +19,7 @@ static bool is_seen_by(const mirror_player *player, const layout_shard *shard)
                                player->mirror->game->view_radius);
     rectangle near =
         rectangle_grown(shard->region, player->mirror->layers.widest * scale + lead_metres);
-    return shard->instance == instance &&
-           rectangle_holds(near, entity_position(avatar));
+    return shard->instance == instance && rectangle_holds(near, entity_position(avatar));
 }
 
 bool following_covers(const mirror_player *player)

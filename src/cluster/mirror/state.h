@@ -76,10 +76,10 @@ typedef struct sent_mail {
 /* What a player has been told of where their avatar is. */
 typedef struct told_area {
     throng_id instance;
-    uint8_t visit;        /* Counts its changes of instance. */
+    uint8_t visit;         /* Counts its changes of instance. */
     const game_area *area; /* NULL until they have been told of this visit. */
-    uint64_t doors;       /* A hash of those that are open. */
-    id_map maps;          /* The hashes of those that this connection has had. */
+    uint64_t doors;        /* A hash of those that are open. */
+    id_map maps;           /* The hashes of those that this connection has had. */
 } told_area;
 
 struct mirror_player {

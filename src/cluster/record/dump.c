@@ -11,7 +11,7 @@ typedef struct dumper {
 
 json_t *dump_describe(const recording *source)
 {
-    return json_pack("{si ss? sf sI sI}", "version", RECORDING_VERSION, "world",
+    return json_pack("{si ss? sf sI sI}", "version", (int)source->version, "world",
                      g_utf8_validate(source->name, -1, NULL) ? source->name : NULL, "tick_rate",
                      1e6 / source->tick_us, "first_tick", (json_int_t)source->first_tick,
                      "last_tick", (json_int_t)source->last_tick);

@@ -2,7 +2,8 @@
 
      recording := "THRONGRC", u32 version, block head, block*
      block     := u32 size of the compressed bytes, u32 resume, u64 first tick, u64 last tick, those
-     head      := text name, varint tick_us, blob schema, blob geometry
+     head      := text name, varint tick_us, blob schema, blob geometry, area*
+     area      := u64 key, text name, blob geometry; empty for the open world's. None in version 1.
      item      := varint stream, blob frame; an empty frame says that the stream starts again
 
    Items are in order of tick. Read from block `resume` on, every stream has had a whole keyframe by
@@ -12,7 +13,7 @@
 #include "base/bytes.h"
 
 #define RECORDING_MAGIC "THRONGRC"
-enum { RECORDING_VERSION = 1, RECORDING_MAGIC_BYTES = 8 };
+enum { RECORDING_VERSION = 2, RECORDING_MAGIC_BYTES = 8 };
 
 /* Has no padding. */
 typedef struct block_head {

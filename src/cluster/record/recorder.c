@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "cluster/record/format.h"
 #include "cluster/record/set_aside.h"
-#include "model/geometry/boxes.h"
+#include "model/map/loaded_map.h"
 #include "model/wire/frame.h"
 #include "model/wire/layout.h"
 
@@ -64,9 +64,14 @@ static bool write_head(recorder *self, const loaded_game *game, throng_error *er
     put_varint(&head, game->tick_us);
     schema_write(game->schema, ACCESS_SERVER, &part);
     put_blob(&head, part.items, part.count);
-    part.count = 0;
-    geometry_write(game->geometry, &part);
-    put_blob(&head, part.items, part.count);
+    put_blob(&head, game->map->bytes.items, game->map->bytes.count);
+    for (uint32_t index = 0; index < game->areas.all.count; index++) {
+        const game_area *area = &game->areas.all.items[index];
+        put_u64(&head, area->key);
+        put_text(&head, area->name);
+        put_blob(&head, area->map->bytes.items,
+                 area->map == game->map ? 0 : area->map->bytes.count);
+    }
     free(part.items);
     return write_block(self, (block_head){0}, &head, error);
 }

@@ -24,9 +24,25 @@ static bool read_head(recording *self, cursor *in)
     self->tick_us = take_count(&head, 1000000);
     cursor schema_bytes = take_blob(&head);
     cursor geometry_bytes = take_blob(&head);
+    put_bytes(&self->areas, head.at, head.left);
     self->schema = schema_read(&schema_bytes);
     self->geometry = geometry_read(&geometry_bytes);
     return self->tick_us && self->schema && self->geometry;
+}
+
+bool recording_find_area(const recording *self, throng_id instance, recorded_area *found)
+{
+    const attachment *listed =
+        entity_attachment(table_find(&self->table, DIRECTORY_ID), ATTACHED_INSTANCE, instance);
+    uint64_t wanted = listed ? take_varint((cursor[]){attachment_bytes(listed)}) : instance;
+    for (cursor rest = cursor_over(self->areas.items, self->areas.count); rest.left;) {
+        uint64_t key = take_u64(&rest);
+        take_text(&rest, found->name, sizeof found->name);
+        found->geometry = take_blob(&rest);
+        if (key == wanted && !rest.failed)
+            return g_utf8_validate(found->name, -1, NULL);
+    }
+    return false;
 }
 
 static bool read_index(recording *self, const char *path, throng_error *error)
@@ -39,7 +55,8 @@ static bool read_index(recording *self, const char *path, throng_error *error)
     if (memcmp(magic, RECORDING_MAGIC, sizeof magic) != 0)
         return error_set(error, THRONG_INVALID,
                          "%s is no recording; make one with 'throng run --record FILE'", path);
-    if (version != RECORDING_VERSION)
+    self->version = version;
+    if (version < 1 || version > RECORDING_VERSION)
         return error_set(error, THRONG_INVALID,
                          "%s is of version %u, and this release reads %d; upgrade Throng", path,
                          version, RECORDING_VERSION);
@@ -102,6 +119,7 @@ void recording_close(recording *self)
     rewind_to(self, 0);
     schema_free(self->schema);
     geometry_free(self->geometry);
+    free(self->areas.items);
     if (self->file)
         g_mapped_file_unref(self->file);
     free(self->blocks.items);

@@ -38,7 +38,8 @@ void chase_begin_tick(throng_world *world)
     world->last_trails = (id_map){0};
 }
 
-/* Planning -------------------------------------------------------------------------------------- */
+/* Planning --------------------------------------------------------------------------------------
+ */
 
 static throng_vec3 moved_by(const chaser *self, throng_vec3 step)
 {
@@ -118,13 +119,15 @@ static uint32_t choose_heading(const chaser *self, throng_vec3 *memory, heading 
         uint32_t status = plan(self, ahead);
         if (status != THRONG_PATH_FOUND)
             return status;
-        *memory = (throng_vec3){ahead->point.x, ahead->point.y, ahead->is_goal ? -current : current};
+        *memory =
+            (throng_vec3){ahead->point.x, ahead->point.y, ahead->is_goal ? -current : current};
     }
     ahead->point = ahead->is_goal ? self->goal : ahead->point;
     return THRONG_PATH_FOUND;
 }
 
-/* Keeping apart --------------------------------------------------------------------------------- */
+/* Keeping apart ---------------------------------------------------------------------------------
+ */
 
 static void find_neighbours(chaser *self, throng_id instance, uint32_t type)
 {

@@ -126,8 +126,8 @@ bool throng_move(throng_world *world, throng_id entity, throng_vec3 step)
         return false;
     const throng_map *map = world_map(world, entity_wide(found, HEAD_INSTANCE));
     if (map && (step.x != 0 || step.y != 0 || step.z != 0))
-        entities_place(found, throng_geometry_move(map->geometry, entity_position(found),
-                                                   step, found->type->radius));
+        entities_place(found, throng_geometry_move(map->geometry, entity_position(found), step,
+                                                   found->type->radius));
     return true;
 }
 

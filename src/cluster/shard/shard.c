@@ -44,24 +44,15 @@ void shard_destroy(throng_shard *shard)
     log_news_release(&shard->pushes);
     g_hash_table_unref(world->opened_maps);
     void *arrays[] = {
-        world->shared_areas.entries,
-        world->trails.items,
-        world->last_trails.entries,
-        world->censuses,
-        world->replicas.items,
-        world->timers.items,
-        world->joined.items,
-        world->just_destroyed.entries,
-        world->sent.items,
-        world->transit.items,
-        world->departures.entries,
-        world->routes[0].entries,
-        world->routes[1].entries,
-        world->scratch.items,
-        world->sent_words.items,
-        world->received_words.items,
-        world->nearby.items,
-        shard->to_restate.items,
+        world->shared_areas.entries, world->trails.items,
+        world->last_trails.entries,  world->censuses,
+        world->replicas.items,       world->timers.items,
+        world->joined.items,         world->just_destroyed.entries,
+        world->sent.items,           world->transit.items,
+        world->departures.entries,   world->routes[0].entries,
+        world->routes[1].entries,    world->scratch.items,
+        world->sent_words.items,     world->received_words.items,
+        world->nearby.items,         shard->to_restate.items,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);

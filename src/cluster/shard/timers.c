@@ -1,6 +1,8 @@
 /* A timer is an attachment of its entity. The shard's heap only says when to look at which. */
 #include "cluster/shard/world.h"
 
+#include "base/hash.h"
+
 #include <assert.h>
 
 static bool is_sooner(due_timer a, due_timer b)
@@ -125,10 +127,7 @@ void timers_fire(throng_world *world)
 
 static uint64_t key_of(const char *name)
 {
-    uint64_t hash = 0;
-    for (; *name; name++)
-        hash = random_mix(hash + (uint8_t)*name);
-    return hash | UINT64_C(1) << 63;
+    return hash_bytes(0, name, strlen(name)) | UINT64_C(1) << 63;
 }
 
 bool throng_timer_start(throng_world *world, throng_id entity, const char *name,

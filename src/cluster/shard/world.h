@@ -237,7 +237,8 @@ void instances_admit(throng_world *world, throng_entity *directory, const messag
 void instances_note_vacant(throng_world *world, throng_entity *group);
 void instances_close_if_vacant(throng_world *world, throng_entity *instance);
 
-/* An instance is the group of the avatars in it, and lasts while it has any. An area is no group. */
+/* An instance is the group of the avatars in it, and lasts while it has any. An area is no group.
+ */
 static inline throng_id instance_group(throng_id instance)
 {
     return instance_is_lasting(instance) ? 0 : instance;

@@ -30,7 +30,8 @@ static json_t *describe_shards(const steering *self)
                       "closing", planned->closing, "full", planned->is_full, "players",
                       (json_int_t)shard->players, "entities", (json_int_t)shard->entities,
                       "tick_ms", rounded(shard->work.wall * self->game->tick_us / 1e3), "load",
-                      rounded(shard->load), "expected", rounded(shard->expected), "area", areas_label(&self->game->areas, planned->instance)));
+                      rounded(shard->load), "expected", rounded(shard->expected), "area",
+                      areas_label(&self->game->areas, planned->instance)));
     }
     return shards;
 }

@@ -12,9 +12,9 @@ static bool covers(const operator_hold *hold, hold_kind kind, const layout_shard
 {
     if (hold->kind != kind)
         return false;
-    return kind == HOLD_IN_PLACE
-               ? hold->shard == shard->id
-               : shard->role == SHARD_ZONE && shard->instance == hold->instance && rectangle_meets(hold->area, shard->region);
+    return kind == HOLD_IN_PLACE ? hold->shard == shard->id
+                                 : shard->role == SHARD_ZONE && shard->instance == hold->instance &&
+                                       rectangle_meets(hold->area, shard->region);
 }
 
 const operator_hold *holds_find(const steering *self, hold_kind kind, const layout_shard *shard)
@@ -130,7 +130,8 @@ uint32_t steering_release(steering *self, uint32_t shard, const char *author)
     return released;
 }
 
-/* holds := varint count, (u8 kind, u64 instance if kind & 4, u32 shard, 4 f32 area, f64 until, text author)* */
+/* holds := varint count, (u8 kind, u64 instance if kind & 4, u32 shard, 4 f32 area, f64 until, text
+ * author)* */
 void holds_save(const steering *self, buffer *out)
 {
     put_varint(out, self->holds.count);

@@ -89,7 +89,8 @@ static double forecast_regions(steering *self, bool is_due)
 static void add_awaited(const steering *self, shard_view *shard, cost_terms *terms)
 {
     shard->awaited = 0;
-    if (!self->awaited.count || shard->planned.role != SHARD_ZONE || shard->planned.closing || shard->planned.instance)
+    if (!self->awaited.count || shard->planned.role != SHARD_ZONE || shard->planned.closing ||
+        shard->planned.instance)
         return;
     uint32_t replicas = 0;
     EACH (shard_view, other, self->shards)
@@ -131,7 +132,8 @@ static void forecast_shards(steering *self, double world_growth)
     self->node_load = 0;
     self->expected_node_load = 0;
     EACH (shard_view, shard, self->shards) {
-        cost_terms terms = monitor_shard_terms(self, shard, shard->planned.instance ? even : self->growth);
+        cost_terms terms =
+            monitor_shard_terms(self, shard, shard->planned.instance ? even : self->growth);
         double unannounced = load_with(self, shard, terms);
         add_awaited(self, shard, &terms);
         shard->expected = load_with(self, shard, terms);

@@ -113,7 +113,8 @@ typedef struct logged_action {
 
 typedef enum hold_kind { HOLD_APART, HOLD_TOGETHER, HOLD_IN_PLACE } hold_kind;
 
-/* Zones in `area` of `instance` are not to be joined, or not to be divided; or a shard is to stay on its node. */
+/* Zones in `area` of `instance` are not to be joined, or not to be divided; or a shard is to stay
+ * on its node. */
 typedef struct operator_hold {
     hold_kind kind;
     uint32_t shard;

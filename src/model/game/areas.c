@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "model/entities/entity.h"
 #include "model/game/game.h"
 #include "model/map/loaded_map.h"
 #include "model/wire/layout.h"
@@ -58,14 +59,17 @@ const throng_box *areas_bounds(const game_areas *areas, throng_id instance)
     return &(area ? area : &areas->open_world)->map->geometry->bounds;
 }
 
-/* Reading world.yaml ---------------------------------------------------------------------------- */
+/* Reading world.yaml ----------------------------------------------------------------------------
+ */
 
 /* `at` is where world.yaml declares it. NULL on failure. */
 static game_area *add_area(game_areas *areas, const yaml_value *at, const char *name,
                            throng_error *error)
 {
-    if (!*name || g_str_equal(name, "*") || strlen(name) > MAX_AREA_NAME || !g_utf8_validate(name, -1, NULL)) {
-        yaml_fail(at, error, "name each area in 1 to %d bytes of UTF-8, and none '*'", MAX_AREA_NAME);
+    if (!*name || g_str_equal(name, "*") || strlen(name) > MAX_AREA_NAME ||
+        !g_utf8_validate(name, -1, NULL)) {
+        yaml_fail(at, error, "name each area in 1 to %d bytes of UTF-8, and none '*'",
+                  MAX_AREA_NAME);
     } else if (areas_find_name(areas, name)) {
         yaml_fail(at, error, "two areas are named '%s'; rename one", name);
     } else if (areas->all.count == MOST_AREAS) {

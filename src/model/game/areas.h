@@ -1,16 +1,16 @@
 /* The places that world.yaml declares: the open world, lasting areas, and areas that are copied. */
 #pragma once
 
+#include "base/bytes.h"
 #include "base/id_map.h"
-#include "model/entities/entity.h"
 
 #include <throng/map.h>
 
 enum { MOST_AREAS = 4096 };
 
 typedef struct game_area {
-    char *name;   /* "" for the open world. */
-    uint64_t key; /* A hash of the name, by which the log and saves know it. */
+    char *name;      /* "" for the open world. */
+    uint64_t key;    /* A hash of the name, by which the log and saves know it. */
     bool is_lasting; /* Its key is then its `instance`. */
     throng_map *map; /* May be the open world's. */
     uint32_t capacity;
@@ -27,6 +27,7 @@ typedef struct game_areas {
 } game_areas;
 
 struct loaded_game;
+struct throng_entity;
 
 /* Reads `map`, `bounds`, `instances` and `areas`. Release them whether or not this succeeds. */
 bool areas_load(struct loaded_game *game, throng_error *error);
@@ -37,11 +38,11 @@ uint64_t area_key(const char *name);
 const game_area *areas_find(const game_areas *areas, uint64_t key);
 const game_area *areas_find_name(const game_areas *areas, const char *name);
 /* Only the directory knows what an instance is a copy of. It may be NULL. */
-const game_area *areas_at(const game_areas *areas, const throng_entity *directory,
+const game_area *areas_at(const game_areas *areas, const struct throng_entity *directory,
                           throng_id instance);
 
 /* The ids of the doors that stand open there. */
-cursor areas_open_doors(const throng_entity *directory, throng_id instance);
+cursor areas_open_doors(const struct throng_entity *directory, throng_id instance);
 /* What operators are told that a zone is of: a lasting area's name, or "*" if areas share it. NULL
    for any other instance. */
 const char *areas_label(const game_areas *areas, throng_id instance);

@@ -270,7 +270,7 @@ static void write_for_clients(loaded_game *game)
 {
     schema_write(game->schema, ACCESS_OWNER, &game->client_schema);
     uint64_t hash = hash_bytes((uint64_t)game->tick_us << 32 | game->schema->hash,
-                                      game->map->bytes.items, game->map->bytes.count);
+                               game->map->bytes.items, game->map->bytes.count);
     for (uint32_t index = 0; index < game->areas.all.count; index++) {
         const game_area *area = &game->areas.all.items[index];
         if (area->map != game->map)
@@ -290,8 +290,7 @@ static loaded_game *load(const char *folder, const char *settings, const throng_
     game->file = yaml_read_file(path, error);
     if (game->file && yaml_expect_version(game->file, 1, error) &&
         yaml_expect_keys(game->file, keys, error) && read_overrides(game, settings, error) &&
-        read_numbers(game, error) &&
-        check_services(yaml_find(game->file, "services"), error) &&
+        read_numbers(game, error) && check_services(yaml_find(game->file, "services"), error) &&
         check_services(yaml_find(game->overrides, "services"), error) && read_schema(game, error) &&
         areas_load(game, error) && read_module(game, callbacks, error) &&
         module_load_assets(game, error)) {

@@ -40,7 +40,7 @@ typedef struct loaded_game {
     throng_game callbacks;
     const void *assets;
     buffer client_schema; /* As a welcome holds it. */
-    uint32_t hash;       /* Equal in processes that can share a world. */
+    uint32_t hash;        /* Equal in processes that can share a world. */
 
     yaml_value *file, *overrides;
     char *module_path;

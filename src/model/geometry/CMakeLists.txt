@@ -4,3 +4,4 @@ if(THRONG_CLIENT_ONLY)
 endif()
 
 throng_module(map SOURCES cover.c map.c LINKS throng_geometry throng_base)
+throng_module(geometry_json SOURCES describe.c LINKS throng_geometry PkgConfig::jansson)

@@ -138,7 +138,8 @@ outline object_read_outline(tiled_reader *in, const yaml_value *element, affine 
     return shape;
 }
 
-static void cover_outline(const tiled_reader *in, const outline *shape, affine to_screen, cover *all)
+static void cover_outline(const tiled_reader *in, const outline *shape, affine to_screen,
+                          cover *all)
 {
     uint32_t count = shape->points.count;
     affine to_tiles = affine_then(to_screen, in->to_tiles);

@@ -312,7 +312,8 @@ uint64_t layout_claim(uint32_t shard, throng_id key)
     return random_mix(random_mix(key) + shard) | 1;
 }
 
-static uint32_t find_strongest(const layout *plan, throng_id instance, throng_vec3 position, throng_id key)
+static uint32_t find_strongest(const layout *plan, throng_id instance, throng_vec3 position,
+                               throng_id key)
 {
     /* Home and the directory shards have empty regions. */
     uint32_t best = HOME_SHARD;
@@ -336,5 +337,6 @@ uint32_t layout_sharer_of(const layout *plan, throng_id area)
 uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 position, throng_id key)
 {
     uint32_t own = find_strongest(plan, instance, position, key);
-    return own == HOME_SHARD && instance_is_lasting(instance) ? layout_sharer_of(plan, instance) : own;
+    return own == HOME_SHARD && instance_is_lasting(instance) ? layout_sharer_of(plan, instance)
+                                                              : own;
 }

@@ -74,8 +74,8 @@ typedef struct shard_custody {
     uint32_t from_epoch;  /* and, unless this is 0, with what its node kept from that one. */
 } shard_custody;
 
-/* A lasting area's `instance` has this bit, which no entity's id has. By itself it stands for all the
-   areas that have no zones of their own. The replicas of that zone each take whole areas. */
+/* A lasting area's `instance` has this bit, which no entity's id has. By itself it stands for all
+   the areas that have no zones of their own. The replicas of that zone each take whole areas. */
 #define SHARED_AREAS (UINT64_C(1) << 63)
 
 static inline bool instance_is_lasting(throng_id instance)

@@ -28,7 +28,8 @@ static json_t *describe_shard(const throng_host *host, const layout_shard *shard
                      describe_region(host, shard), "node", (json_int_t)shard->node, "epoch",
                      (json_int_t)shard->epoch, "entities", (json_int_t)status.entities, "players",
                      (json_int_t)status.players, "handoffs", (json_int_t)status.handoffs, "tick_ms",
-                     mean_ms(status.ticks.cpu_us, status.ticks.wall.count), "area", areas_label(&host->game->areas, shard->instance));
+                     mean_ms(status.ticks.cpu_us, status.ticks.wall.count), "area",
+                     areas_label(&host->game->areas, shard->instance));
 }
 
 static json_t *describe_process(const throng_host *host, uint32_t id, bool draining)

@@ -19,6 +19,7 @@ static http_response describe(const http_call *call)
     const throng_host *host = call->context;
     const char *puzzles = game_service_url(host->game, "puzzles");
     json_t *described = steering_describe(host->director->steering->role);
+    json_object_set_new(described, "areas", areas_describe(host));
     json_object_set_new(described, "takes_guests", json_boolean(host->game->guests));
     json_object_set_new(described, "has_puzzles", json_boolean(puzzles && *puzzles == '/'));
     return http_json(200, described);
@@ -62,6 +63,7 @@ static http_response send_crowd(const http_call *call)
 
 const http_route steering_routes[] = {
     {"GET", "/steering", ACCESS_ADMIN, describe},
+    {"GET", "/boxes", ACCESS_ADMIN, areas_respond_with_boxes},
     {"GET", "/offer", ACCESS_ADMIN, offer},
     {"POST", "/crowd", ACCESS_ADMIN, send_crowd},
     {0},

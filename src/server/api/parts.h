@@ -15,6 +15,8 @@ http_response join_respond(const http_call *call);
 http_response join_list_regions(const http_call *call);
 http_response metrics_respond(const http_call *call);
 
+http_response areas_respond_with_boxes(const http_call *call);
+json_t *areas_describe(const throng_host *host);
 json_t *backend_describe_saving(const keeper_status *status);
 
 /* The `author` and `hold_seconds` of an operator's request, or their defaults. */

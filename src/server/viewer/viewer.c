@@ -2,16 +2,13 @@
 
 #include "cluster/record/dump.h"
 #include "model/entities/describe.h"
+#include "model/geometry/boxes.h"
+#include "model/geometry/describe.h"
 #include "model/schema/json.h"
 
 extern const char replay_page[], replay_script[];
 
 enum { MOST_TICKS = 250, MOST_BYTES = 4 << 20 };
-
-static json_t *describe_box(const throng_box *box)
-{
-    return json_pack("[ffffi]", box->min.x, box->min.y, box->max.x, box->max.y, (int)box->blocks);
-}
 
 static uint64_t number_asked(const http_call *call, const char *name)
 {
@@ -28,14 +25,26 @@ static http_response describe(const http_call *call)
         json_array_append_new(types, json_pack("{ss sf sb}", "name", type->root.name, "radius",
                                                type->radius, "placed", type->position != NULL));
     }
-    json_t *boxes = json_array();
-    const throng_box *box;
-    for (uint32_t index = 0; (box = throng_geometry_box(tape->geometry, index)); index++)
-        json_array_append_new(boxes, describe_box(box));
     json_t *described = dump_describe(tape);
-    json_object_update_new(described,
-                           json_pack("{so so so}", "types", types, "boxes", boxes, "bounds",
-                                     describe_box(throng_geometry_bounds(tape->geometry))));
+    json_object_set_new(described, "types", types);
+    json_object_update_new(described, geometry_to_json(tape->geometry));
+    return http_json(200, described);
+}
+
+/* Its `name`, and with `map=1` its geometry. Neither if it is not known. */
+static http_response describe_area(const http_call *call)
+{
+    recording *tape = ((replay_viewer *)call->context)->inspection;
+    throng_id instance = number_asked(call, "id");
+    if (!instance_is_lasting(instance))
+        recording_seek(tape, number_asked(call, "tick"));
+    recorded_area area;
+    if (!recording_find_area(tape, instance, &area))
+        return http_json(200, json_object());
+    throng_geometry *geometry = number_asked(call, "map") ? geometry_read(&area.geometry) : NULL;
+    json_t *described = geometry ? geometry_to_json(geometry) : json_object();
+    geometry_free(geometry);
+    json_object_set_new(described, "name", json_string(area.name));
     return http_json(200, described);
 }
 
@@ -89,6 +98,7 @@ void viewer_mount(replay_viewer *viewer, http_router *router)
         ROUTE_FILE("/", ACCESS_OWN_PAGE, "index.html", replay_page),
         ROUTE_FILE("/replay.js", ACCESS_OWN_PAGE, "replay.js", replay_script),
         {"GET", "/recording", ACCESS_OWN_PAGE, describe},
+        {"GET", "/area", ACCESS_OWN_PAGE, describe_area},
         {"GET", "/scenes", ACCESS_OWN_PAGE, scenes},
         {"GET", "/entity", ACCESS_OWN_PAGE, inspect},
         {0},

@@ -105,6 +105,24 @@ predicting('a predicted step stops at a wall', 19)
   .expect(foresees(19.5 - 1 / 128));
 
 {
+  const script = new Script('prediction waits for the map of a new area, and follows its doors').predict();
+  const arrive = (parts) => script.notices(wire.blob([6, ...wire.area(parts)]));
+  const wallAt = (x) => wire.geometry([['door', 3]], [[0, [x, 0, 0], [x + 1, 100, 3]]]);
+  script.welcome({ types, geometry, latency: [...predicts('position', 'health'), ...wire.area({ hash: 1 })] });
+  tell(script, 40, 0, 19, { sections: [enter(0, 7, WALKER)] });
+  script.visit = 1;
+  tell(script, 80, 0, 19, { teleports: 1 }).stepsDue(0, { x: 5 });
+  arrive({ visit: 1, name: 'cave', hash: 2, map: wallAt(22) });
+  tell(script, 120, 0, 19, { teleports: 1 }).stepsDue(1, { x: 5 }).expect(foresees(21.5 - 1 / 128));
+  arrive({ visit: 1, name: 'cave', hash: 2, open: [0] });
+  tell(script, 120, 0, 19, { teleports: 1 }).expect(foresees(24, 1));
+  script.visit = 2;
+  arrive({ visit: 2, hash: 1 });
+  tell(script, 120, 0, 19, { teleports: 2 }).expect(foresees(19.5 - 1 / 128, 1));
+  arrive({ visit: 2, hash: 3 }).expect({ state: 'lost' });
+}
+
+{
   const script = predicting('a correction fades, and a teleport snaps', 10);
   script.stepsDue(1, { x: 1 });
   tell(script, 80, 0, 12).expect({ ...foresees(13, 1), drawn: [11, 50, 0] });

@@ -70,7 +70,7 @@ export class Script {
     this.steps.push({ restart: true });
     return Object.assign(
       this,
-      { sequence: 0, beat: 0, tick: 100, lastInput: 0, offset: 0 },
+      { sequence: 0, beat: 0, tick: 100, lastInput: 0, offset: 0, visit: 0 },
       counters,
     );
   }

@@ -78,6 +78,10 @@ export function geometry(materials = [], boxes = []) {
   ];
 }
 
+/** What follows a welcome's latency, or the kind of an area notice. */
+export const area = ({ visit = 0, name = '', hash, map = [], open = [] }) =>
+  [visit, ...text(name), ...u32(hash), ...u32(0), ...blob(map), open.length, ...open];
+
 const numbered = (first, bytes, reach, turnReach) => (x, y, facing = 0) => {
   const number = ((facing + turnReach) * (2 * reach + 1) + y + reach) * (2 * reach + 1) + x + reach;
   return bytesOf(first * 256 ** (bytes - 1) + number, bytes).reverse();
@@ -148,9 +152,9 @@ export function scatter(entries) {
   return [51, each.length, ...each.flat()];
 }
 
-export function snapshot({ sequence, beat, tick, lastInput, own, offset, segment, sections = [] }) {
+export function snapshot({ sequence, beat, tick, lastInput, own, offset, segment, visit = 0, sections = [] }) {
   return [
-    (segment ? 1 : 0) + (own ? 2 : 0),
+    (segment ? 1 : 0) + (own ? 2 : 0) + visit * 4,
     ...u16(sequence),
     ...u16(beat),
     ...u32(tick),

@@ -34,6 +34,7 @@ static struct {
     test_stand *stand;
     throng_keeper *keeper;
     GString *heard;
+    throng_id statue; /* In the area that started last. */
 } scene;
 
 static json_t *parse(const char *text)
@@ -84,6 +85,16 @@ static void event(throng_world *world, const throng_event *arrived)
     json_decref(fields);
 }
 
+static void start(throng_world *world, const char *area, throng_id instance)
+{
+    if (!area)
+        return;
+    g_string_append_printf(scene.heard, "%s ", area);
+    scene.statue = ((const throng_entity *)throng_entity_spawn(
+                        world, scene.game->avatar->index, (throng_place){.instance = instance}))
+                       ->id;
+}
+
 static bool recall(void *unused, layout *plan, buffer *messages)
 {
     (void)unused;
@@ -118,7 +129,8 @@ static void write_file(const char *name, const char *text)
 /* `edits` are pairs of what to replace in the first schema, and with what. */
 static void load(const char *settings, const char *const *edits)
 {
-    static const throng_game callbacks = {sizeof callbacks, .join = join, .event = event};
+    static const throng_game callbacks = {sizeof callbacks, .start = start, .join = join,
+                                          .event = event};
     stop();
     g_autoptr(GString) text = g_string_new(first_schema);
     for (; edits && *edits; edits += 2)
@@ -232,6 +244,31 @@ TEST(fields_are_added_moved_widened_and_renamed)
     assert_heroes(expected, 1);
 }
 
+static void run_and_save(const char *settings)
+{
+    load(settings, NULL);
+    begin();
+    keeper_save_soon(scene.keeper);
+    run_for(0.5);
+}
+
+TEST(an_area_starts_once_and_goes_only_when_dropped)
+{
+    run_and_save("areas={town: }");
+    run_and_save("areas={mine: , town: }");
+    run_and_save("areas={town: , mine: }");
+    assert_string_equal(scene.heard->str, "town mine ");
+    assert_non_null(keeper_find(scene.keeper, scene.statue));
+
+    load("areas={town: }", NULL);
+    throng_error error;
+    assert_false(keeper_recall(scene.kept, scene.game, NULL, NULL, &error));
+    assert_contains(error.message, "write 'mine: dropped'");
+    run_and_save("areas={town: , mine: dropped}");
+    assert_null(keeper_find(scene.keeper, scene.statue));
+    run_and_save("areas={town: }");
+}
+
 TEST(a_loss_is_refused_by_name_and_changes_nothing)
 {
     const char *const cases[][3] = {
@@ -310,6 +347,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         UPGRADE(fields_are_added_moved_widened_and_renamed),
+        UPGRADE(an_area_starts_once_and_goes_only_when_dropped),
         UPGRADE(a_loss_is_refused_by_name_and_changes_nothing),
         UPGRADE(a_loss_that_is_meant_goes_through),
         UPGRADE(no_session_of_an_earlier_run_locks_an_account_out),

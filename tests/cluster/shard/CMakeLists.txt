@@ -7,8 +7,8 @@ add_custom_command(
     VERBATIM)
 
 throng_test(game
-    SOURCES ${generated}/trial_schema.h clocks.c debugger.c entities.c events.c fields.c main.c
-            old_world.c players.c queries.c trial.c
+    SOURCES ${generated}/trial_schema.h areas.c clocks.c debugger.c entities.c events.c fields.c
+            main.c old_world.c players.c queries.c trial.c
     LINKS throng_stand Threads::Threads)
 throng_test(realm SOURCES debugger.c test_realm.c LINKS throng_stand Threads::Threads)
 

@@ -41,6 +41,7 @@ throng_id make_badge(void);
 /* The number in the player's next note, or 0 if there is none. */
 uint32_t next_note(const stand_player *player);
 
+int run_area_tests(void);
 int run_clock_tests(void);
 int run_entity_tests(void);
 int run_event_tests(void);

@@ -18,16 +18,22 @@ static void keep_line(const char *line)
     g_string_append_printf(scene.actions, "%s\n", line);
 }
 
-static void begin(const char *world, const char *settings, uint32_t mirrors)
+static void begin_with(loaded_game *game, uint32_t mirrors)
 {
     throng_error error;
     scene.actions = g_string_new(NULL);
-    scene.game = game_load_bundled(world, settings, &error);
-    if (!scene.game || !policy_read(scene.game, &scene.policy, &error))
+    scene.game = game;
+    assert_non_null(game);
+    if (!policy_read(scene.game, &scene.policy, &error))
         fail_msg("%s", error.message);
     scene.stand = stand_create(&(stand_options){scene.game, 1, 1, 2, mirrors});
     scene.steerer =
         steering_create(&scene.policy, scene.game, stand_director(scene.stand), 1, keep_line);
+}
+
+static void begin(const char *world, const char *settings, uint32_t mirrors)
+{
+    begin_with(game_load_bundled(world, settings, NULL), mirrors);
 }
 
 static int end(void **state)
@@ -93,6 +99,30 @@ TEST(a_spread_crowd_is_split_and_merged_when_it_leaves)
     }
     run_for(30);
     assert_int_equal(count_open(SHARD_ZONE), 1);
+}
+
+static void join_an_area(throng_world *world, throng_id avatar, const char *name)
+{
+    (void)name;
+    throng_vec3 spot = {throng_random(world, 0, 200), throng_random(world, 0, 200)};
+    throng_enter(world, avatar, *throng_account(world, avatar) == '0' ? "town" : "field", 0, spot);
+}
+
+TEST(a_busy_area_is_set_apart_and_split_and_shares_again_when_quiet)
+{
+    static const throng_game callbacks = {sizeof callbacks, .join = join_an_area};
+    begin_with(game_load_with(SOURCE_DIR "/tests/cluster/shard/lands",
+                              "grace_seconds=1\n" SMALL_SHARDS "}", &callbacks, NULL),
+               1);
+    join(24, (join_contract){0});
+    run_for(18);
+    assert_contains(scene.actions->str, "give field the zone 4: field has 96% of its crowd");
+    assert_contains(scene.actions->str, "split zone 4 at");
+    for (uint32_t index = 2; index < 24; index++)
+        stand_leave(scene.stand->players.items[index]);
+    run_for(25);
+    assert_int_equal(count_open(SHARD_ZONE), 2);
+    assert_int_equal(scene.stand->players.items[1]->connections, 1);
 }
 
 TEST(a_dense_crowd_gets_replicas)
@@ -284,6 +314,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE(a_spread_crowd_is_split_and_merged_when_it_leaves),
+        SCENE(a_busy_area_is_set_apart_and_split_and_shares_again_when_quiet),
         SCENE(a_dense_crowd_gets_replicas),
         SCENE(a_rule_can_only_log),
         SCENE(a_busy_instance_takes_no_more),

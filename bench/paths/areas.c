@@ -26,16 +26,16 @@ static double cpu_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* With a way to `near`, which is no longer than that. */
+/* With a way to `near`, which is no longer than that. With NULL, it is in no cupboard. */
 static throng_vec3 pick_spot(throng_world *world, const throng_vec3 *near, float farthest)
 {
     const throng_map *map = throng_world_map(world);
     for (;;) {
         throng_vec3 size = map->geometry->bounds.max;
         throng_vec3 spot = {throng_random(world, 0, size.x), throng_random(world, 0, size.y)};
-        throng_vec3 other = near ? *near : throng_vec3_scale(size, 0.5F);
+        throng_vec3 other = near ? *near : (throng_vec3){spot.y, spot.x};
         throng_way way = throng_path(map, spot, other, radius, NULL, 0);
-        if (way.status == THRONG_PATH_FOUND && way.length < farthest)
+        if (way.status == THRONG_PATH_FOUND && way.length < farthest && (near || way.length > size.x / 4))
             return spot;
     }
 }

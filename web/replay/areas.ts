@@ -3,8 +3,8 @@ import { get, type Land, pause, type Recording, retryMs } from './recording';
 
 type Area = Partial<Land> & { name?: string };
 
-/** A lasting area's id has this bit. */
-const lasting = 1n << 63n;
+/** Lasting areas' ids lie below every entity's. */
+const firstEntity = 1n << 36n;
 
 export class Areas {
   #answers = new Map<string, Area>();
@@ -15,7 +15,7 @@ export class Areas {
   nameOf(id: bigint, tick: number): string {
     if (!id) return 'Open world';
     const name = this.#ask(`id=${id}`, tick)?.name;
-    return id & lasting ? (name ?? 'Area') : `${name ?? 'Instance'} ${id}`;
+    return id < firstEntity ? (name ?? 'Area') : `${name ?? 'Instance'} ${id}`;
   }
 
   /** Undefined until it has come. */

@@ -180,14 +180,13 @@ static bool is_free(const chaser *self, throng_vec3 point)
 }
 
 /* Takes the step, or the nearest to it that meets nobody. Each keeps to one side, so that a crowd
-   flows round. Only a jam on the way is worth a step back, and only now and then. */
-static throng_vec3 sidestep(const chaser *self, throng_vec3 step, bool may_yield)
+   flows round. */
+static throng_vec3 sidestep(const chaser *self, throng_vec3 step)
 {
     static const struct {
         float cosine, sine;
-    } turns[] = {{1, 0}, {0.866F, 0.5F}, {0.5F, 0.866F}, {0, 1}, {-0.707F, 0.707F}};
-    size_t count = COUNT_OF(turns) - !(may_yield && throng_random_below(self->world, 4) == 0);
-    for (size_t attempt = 1; attempt < 2 * count; attempt++) {
+    } turns[] = {{1, 0}, {0.866F, 0.5F}, {0.5F, 0.866F}, {0, 1}};
+    for (size_t attempt = 1; attempt < 2 * COUNT_OF(turns); attempt++) {
         float cosine = turns[attempt / 2].cosine;
         float sine = turns[attempt / 2].sine * ((attempt ^ self->id) & 1 ? 1.0F : -1.0F);
         throng_vec3 turned = {step.x * cosine - step.y * sine, step.x * sine + step.y * cosine, 0};
@@ -199,6 +198,24 @@ static throng_vec3 sidestep(const chaser *self, throng_vec3 step, bool may_yield
             return end;
     }
     return self->position;
+}
+
+/* Those nearer the target have the right of way, which is what clears a jam at a door. Gives the
+   step away from any of them that has come close; or zero. */
+static throng_vec3 give_way(const chaser *self, bool sees_goal)
+{
+    float own = throng_vec3_distance(self->position, self->goal);
+    for (const neighbour *other = self->near; other < self->near + self->near_count; other++) {
+        throng_vec3 away = throng_vec3_sub(self->position, other->position);
+        float distance = throng_vec3_length(away);
+        if (distance >= other->spacing + self->stride ||
+            throng_vec3_distance(other->position, self->goal) >= own)
+            continue;
+        bool is_in_the_open =
+            sees_goal && throng_geometry_fits(self->map->geometry, self->position, 4 * self->radius);
+        return throng_vec3_scale(away, is_in_the_open ? 0 : self->stride / distance);
+    }
+    return (throng_vec3){0};
 }
 
 /* Moves `position`. `gap` is how far it is from touching the target. */
@@ -216,7 +233,8 @@ static uint32_t advance(chaser *self, float gap, throng_vec3 *memory)
         float length = throng_vec3_length(step);
         float wanted = ahead.is_goal && gap > touch_metres ? gap - touch_metres / 2 : length;
         step = throng_vec3_scale(step, fminf(wanted, self->stride) / fmaxf(length, 1e-6F));
-        self->position = sidestep(self, step, !ahead.is_goal);
+        throng_vec3 back = give_way(self, ahead.is_goal);
+        self->position = sidestep(self, back.x != 0 || back.y != 0 ? back : step);
     }
     return status;
 }

@@ -9,9 +9,14 @@
 #include "model/wire/packet.h"
 
 /* The top bit also tells it from an index. */
-uint64_t area_key(const char *name)
+static uint64_t area_key(const char *name)
 {
-    return hash_bytes(0, name, strlen(name)) | SHARED_AREAS;
+    return hash_bytes(0, name, strlen(name)) | UINT64_C(1) << 63;
+}
+
+throng_id area_id(const char *name)
+{
+    return SHARED_AREAS + 1 + area_key(name) % (SHARED_AREAS - 1);
 }
 
 const game_area *areas_find(const game_areas *areas, uint64_t key)
@@ -33,10 +38,8 @@ const game_area *areas_at(const game_areas *areas, const throng_entity *director
 {
     if (!instance)
         return &areas->open_world;
-    if (instance_is_lasting(instance)) {
-        const game_area *area = areas_find(areas, instance);
-        return area && area->is_lasting ? area : NULL;
-    }
+    if (instance_is_lasting(instance))
+        return areas_find(areas, instance);
     const attachment *listed = entity_attachment(directory, ATTACHED_INSTANCE, instance);
     return listed ? areas_find(areas, take_varint((cursor[]){attachment_bytes(listed)})) : NULL;
 }
@@ -123,6 +126,12 @@ static bool add_lasting(game_areas *areas, const yaml_value *spec, const char *n
     game_area *area = add_area(areas, spec, name, error);
     if (!area)
         return false;
+    const game_area *twin = areas_find(areas, area_id(name));
+    if (twin)
+        return yaml_fail(spec, error, "'%s' and '%s' come to the same id; rename the newer",
+                         twin->name, name);
+    area->key = area_id(name);
+    id_map_put(&areas->by_key, area->key, GUINT_TO_POINTER(areas->all.count));
     area->is_lasting = true;
     areas->has_lasting = true;
     return take_map(areas, area,
@@ -159,7 +168,7 @@ static bool add_folder(game_areas *areas, const yaml_value *spec, const char *pa
         char *name = names->pdata[index];
         g_autofree char *file = g_build_filename(path, name, NULL);
         *strrchr(name, '.') = 0;
-        if (!is_loaded(areas, file) && !id_map_get(&areas->dropped, area_key(name)) &&
+        if (!is_loaded(areas, file) && !id_map_get(&areas->dropped, area_id(name)) &&
             !add_lasting(areas, spec, name, file, error))
             return false;
     }
@@ -171,7 +180,7 @@ static bool read_lasting(loaded_game *game, const yaml_value *spec, bool wants_f
                          throng_error *error)
 {
     if (g_str_equal(spec->text, "dropped")) {
-        id_map_put(&game->areas.dropped, area_key(spec->key), game);
+        id_map_put(&game->areas.dropped, area_id(spec->key), game);
         return true;
     }
     if (spec->kind != YAML_TEXT &&

@@ -21,7 +21,7 @@ typedef struct game_areas {
     game_area open_world;
     ARRAY(game_area) all;     /* The others. Those that are copied come first. */
     ARRAY(throng_map *) maps; /* Each once, from the open world's. */
-    id_map by_key;            /* An index in `all`, plus one. */
+    id_map by_key;            /* An index in `all`, plus one. A lasting area has two entries. */
     id_map dropped;
     bool has_lasting;
 } game_areas;
@@ -33,7 +33,8 @@ struct throng_entity;
 bool areas_load(struct loaded_game *game, throng_error *error);
 void areas_release(game_areas *areas);
 
-uint64_t area_key(const char *name);
+/* The `instance` that a lasting area of this name has. */
+throng_id area_id(const char *name);
 /* These give NULL if there is none. */
 const game_area *areas_find(const game_areas *areas, uint64_t key);
 const game_area *areas_find_name(const game_areas *areas, const char *name);

@@ -74,13 +74,13 @@ typedef struct shard_custody {
     uint32_t from_epoch;  /* and, unless this is 0, with what its node kept from that one. */
 } shard_custody;
 
-/* A lasting area's `instance` has this bit, which no entity's id has. By itself it stands for all
+/* A lasting area's `instance` lies between this and ID_BLOCK, where no entity's id does. By itself it stands for all
    the areas that have no zones of their own. The replicas of that zone each take whole areas. */
-#define SHARED_AREAS (UINT64_C(1) << 63)
+#define SHARED_AREAS (ID_BLOCK / 2)
 
 static inline bool instance_is_lasting(throng_id instance)
 {
-    return instance & SHARED_AREAS;
+    return instance >= SHARED_AREAS && instance < ID_BLOCK;
 }
 
 /* Zone shards with one region of one area are replicas. */

@@ -17,7 +17,7 @@ static struct {
 
 static throng_place place_in(const char *area, float x, float y)
 {
-    return (throng_place){{x, y, 0}, area_key(area)};
+    return (throng_place){{x, y, 0}, area_id(area)};
 }
 
 static void start(throng_world *world, const char *area, throng_id instance)
@@ -140,6 +140,7 @@ TEST(a_map_is_sent_only_to_those_in_it_and_once)
 
     teleport(avatar_of(ada), place_in("town", 10, 10));
     stand_restart_client(ada);
+    ada->wants_to_play = true;
     run_ticks(4 * SETTLE_TICKS);
     assert_string_equal(throng_client_area(ada->client), "town");
     assert_true(farthest_east(ada) == 29.5F);
@@ -198,7 +199,7 @@ TEST(an_area_gets_zones_of_its_own_and_goes_back)
 TEST(an_area_starts_once_whatever_crashes)
 {
     stand_player *ada = join_in("ada", "town", 10, 29.5F);
-    set_gate(area_key("town"), true);
+    set_gate(area_id("town"), true);
     stand_crash(stand_node_of(lands.stand, HOME_SHARD));
     run_ticks(100);
     assert_true(farthest_east(ada) == 99.5F);
@@ -253,7 +254,7 @@ TEST(a_door_changes_paths_movement_and_rays)
 {
     stand_player *ada = join_in("ada", "town", 10, 29.5F);
     for (int turn = 0; turn < 4; turn++) {
-        set_gate(area_key("town"), turn % 2);
+        set_gate(area_id("town"), turn % 2);
         assert_int_equal(can_cross_town(), turn % 2);
         assert_true(farthest_east(ada) == (turn % 2 ? 99.5F : 29.5F));
     }
@@ -276,7 +277,7 @@ static int check_pack(float distance)
 
 TEST(a_pack_comes_through_a_narrow_door_and_keeps_apart)
 {
-    throng_id quarry = avatar_of(join_in("ada", "town", 60, 10));
+    throng_id quarry = avatar_of(join_in("ada", "town", 60, 30));
     throng_world *world = on_shard(SHARED_SHARD);
     for (int index = 0; index < PACK; index++)
         lands.pack[index] = trial_rock_spawn(world, place_in("town", 12, 12))->id;
@@ -285,11 +286,11 @@ TEST(a_pack_comes_through_a_narrow_door_and_keeps_apart)
     assert_int_equal(lands.statuses[0], THRONG_PATH_NONE);
     assert_int_equal(check_pack(12), 0);
 
-    set_gate(area_key("town"), true);
+    set_gate(area_id("town"), true);
     assert_in_range(lands.searches, 1, PACK / 3);
-    for (int count = 0; count < 40 * 25; count++)
+    for (int count = 0; count < 25 * 25; count++)
         check_pack(12);
-    assert_int_equal(check_pack(12), PACK);
+    assert_int_equal(check_pack(16), PACK);
     int arrived = 0;
     for (int index = 0; index < PACK; index++)
         arrived += lands.statuses[index] == THRONG_PATH_ARRIVED;

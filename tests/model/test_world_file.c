@@ -167,12 +167,40 @@ TEST(mistakes_in_a_map_are_reported_by_line)
     assert_refused((game_files){.map = "materials:\n  wall:\n  Wall:\n"}, "map.yaml:3: ");
 }
 
+#define LANDS SOURCE_DIR "/tests/cluster/shard/lands/maps"
+
+TEST(a_folder_gives_the_areas_that_are_not_named_otherwise)
+{
+    loaded_game *game = load((game_files){"map: " LANDS "/field.tmx\n"
+                                          "areas:\n"
+                                          "  rest: {map: {file: " LANDS ", scale: 2}}\n"
+                                          "  pit: " LANDS "/mine.tmx\n"
+                                          "  crypt: dropped\n"},
+                             NULL);
+    assert_int_equal(game->areas.all.count, 2);
+    assert_true(areas_bounds(&game->areas, area_id("pit"))->max.x == 40);
+    assert_true(areas_bounds(&game->areas, area_id("town"))->max.x == 200);
+    game_free(game);
+}
+
+TEST(mistakes_in_areas_are_reported)
+{
+    assert_refused((game_files){"areas: nowhere"}, "nowhere is no folder with .tmx or .tmj maps");
+    assert_refused((game_files){"areas: {town: town.tmx}"}, "town.tmx");
+    assert_refused((game_files){"areas: {town: {mpa: a}}"}, "did you mean 'map'?");
+    assert_refused((game_files){"areas: [town]"}, "world.yaml:2: ");
+    assert_refused((game_files){"areas: " LANDS "\ninstances: {town: }"},
+                   "world.yaml:2: two areas are named 'town'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_line_is_a_world),
         cmocka_unit_test(the_default_bandwidth_suffices_at_any_tick_rate),
         cmocka_unit_test(mistakes_in_a_world_are_reported_by_line),
+        cmocka_unit_test(a_folder_gives_the_areas_that_are_not_named_otherwise),
+        cmocka_unit_test(mistakes_in_areas_are_reported),
         cmocka_unit_test(a_missing_module_is_reported),
         cmocka_unit_test(set_overrides_keys_and_settings),
         cmocka_unit_test(mistakes_in_set_are_reported),

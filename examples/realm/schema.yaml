@@ -19,6 +19,7 @@ structs:
     name: {type: string, max: 64}
     at: {type: position, precision: 1}
     health: u8
+    in_dungeon: bool
   riddle:
     attempt: u64                                  # 0 while there is none
     board: {type: string, max: 80}
@@ -84,6 +85,8 @@ entities:
       lair: {type: entity, visible: server}
       home: {type: position, visible: server}
       goal: {type: position, visible: server}
+      prey: {type: entity, visible: server}
+      route: {type: vector, visible: server}
 
   # Quests: see server/quests.h.
   hub:
@@ -145,7 +148,14 @@ entities:
       position: position
       leads_out: bool
 
-  # These have no position. Everyone sees the first two, and only their members the others.
+  # These have no position. Everyone sees the first three, and only their members the others.
+  atlas:                                          # For bots, which do not read the maps' files.
+    fields:
+      town: {type: array, of: position, length: 2}
+      gates: {type: array, of: position, length: 2}   # Into the dungeon, and out of it.
+      lairs: {type: list, of: position, max: 64}
+      dungeon_lairs: {type: list, of: position, max: 16}
+
   sky:
     fields:
       hour: {type: float, min: 0, max: 24, precision: 0.01}
@@ -262,6 +272,7 @@ events:
   sneak_recovered:
   trade_request_lapsed:
   breed:
+  delve: {heroes: u8}                             # What a new dungeon starts with.
   board_turn:
   time_passes:
   expire:

@@ -6,8 +6,7 @@ page: page
 avatar: hero
 guests: true
 
-bounds: [0, 0, 480, 480]
-map: map.yaml
+map: {file: maps/land.tmj, scale: 4}
 view_radius: 60
 reach: 30
 
@@ -23,7 +22,7 @@ steering:
 scheduler: {genre: rpg}
 
 instances:
-  dungeon: {capacity: 8}
+  dungeon: {map: {file: maps/dungeon.tmj, scale: 4}, capacity: 8}
 
 services:
   puzzles: /v1/puzzles/game

@@ -8,6 +8,7 @@
 #include "formats/hamlet.h"
 #include "model/entities/describe.h"
 #include "model/entities/listing.h"
+#include "model/geometry/boxes.h"
 #include "model/geometry/map.h"
 #include "model/schema/tools.h"
 #include "overlay/host/key_file.h"
@@ -179,6 +180,19 @@ TEST(a_recording_plays)
     assert_contains(error.message, UPGRADE_ADVICE);
 }
 
+TEST(a_recording_has_its_areas)
+{
+    recording *tape = recording_open(SOURCE_DIR "/tests/formats/v2/lands.rec", &error);
+    assert_non_null(tape);
+    recorded_area area;
+    assert_true(recording_find_area(tape, area_id("town"), &area));
+    assert_string_equal(area.name, "town");
+    throng_geometry *geometry = geometry_read(&area.geometry);
+    assert_string_equal(throng_geometry_box(geometry, 2)->material, "door");
+    geometry_free(geometry);
+    recording_close(tape);
+}
+
 static uint64_t crashed_tick;
 
 static void check_the_crashed_tick(throng_world *world)
@@ -324,6 +338,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_saved_world_goes_on),
         cmocka_unit_test(a_recording_plays),
+        cmocka_unit_test(a_recording_has_its_areas),
         cmocka_unit_test(a_crash_file_runs_its_tick),
         cmocka_unit_test(a_forecast_model_knows_its_rhythm),
         cmocka_unit_test(a_spatial_model_knows_its_trend),

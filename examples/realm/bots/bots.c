@@ -28,8 +28,9 @@ static void decide(bot *self)
     self->hero = throng_client_entity(self->client, throng_client_avatar(self->client));
     self->firing = false;
     self->heading = (throng_vec3){0};
-    if (!self->hero.field)
+    if (!self->hero.field || !throng_client_predicted(self->client).field || !places_learn(self))
         return;
+    self->in_dungeon = *throng_client_area(self->client);
     self->position = throng_value_vector(throng_client_predicted(self->client), "position");
     self->now = (double)throng_client_tick(self->client) * throng_client_tick_seconds(self->client);
 
@@ -73,7 +74,6 @@ static void think(throng_client *client, void *memory, uint32_t number, uint64_t
         self->profile = number % PROFILE_COUNT;
         self->random = seed;
         self->circling = 1;
-        places_learn(self);
     }
     social_listen(self);
     predict(client);

@@ -22,12 +22,14 @@ typedef struct bot {
     throng_client *client;
     throng_value hero;
     throng_vec3 position;
+    bool in_dungeon;
     double now; /* The world's time, in seconds. */
 
     uint32_t number, ticks;
     profile profile;
     uint64_t random;
-    throng_box town, dungeon;
+    throng_id atlas;
+    throng_box town;
 
     /* What it has noticed. */
     uint32_t next_glance;
@@ -36,6 +38,7 @@ typedef struct bot {
 
     /* Where it is going. */
     throng_vec3 destination; /* The place where it means to spend some time. */
+    bool is_bound_for_dungeon;
     double leaves_at;
     throng_vec3 goal, was_at;
     route route;
@@ -67,10 +70,11 @@ throng_vec3 perception_locate(bot *self, throng_id entity);
 bool perception_is_bot_name(const char *name);
 
 /* places.c */
-void places_learn(bot *self);
-bool places_cover(const throng_box *area, throng_vec3 point);
+/* False until it has seen the atlas. */
+bool places_learn(bot *self);
+bool places_is_town(const bot *self, throng_vec3 point, bool in_dungeon);
 void places_choose_destination(bot *self);
-/* The gate to take for `goal`, or `goal` itself if it is on this side. */
+/* The gate to take for `goal`, or `goal` itself if the destination is on this side. */
 throng_vec3 places_by_way_of_gate(const bot *self, throng_vec3 goal);
 
 /* route.c */
@@ -97,4 +101,4 @@ bool quests_allow_fight(const bot *self, throng_value monster, float distance);
 void social_listen(bot *self);
 void social_decide(bot *self);
 /* Where the party wants this bot, if it follows anyone. */
-bool social_rallying_point(bot *self, throng_vec3 *point);
+bool social_rallying_point(bot *self, throng_vec3 *point, bool *in_dungeon);

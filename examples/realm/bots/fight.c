@@ -51,7 +51,7 @@ static float chance_of_firing(const bot *self)
 
 bool fight_decide(bot *self)
 {
-    if (places_cover(&self->town, self->position))
+    if (places_is_town(self, self->position, self->in_dungeon))
         return false;
     /* Shooting would give a sneaking hero away. */
     if (self->foe && !throng_value_number(self->hero, "sneaking")) {

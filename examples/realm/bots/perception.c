@@ -33,7 +33,8 @@ static bool is_rival(const bot *self, throng_value hero)
 {
     throng_vec3 town = throng_vec3_scale(throng_vec3_add(self->town.min, self->town.max), 0.5F);
     throng_id party = throng_value_id(hero, "party");
-    return self->profile == AGGRESSIVE && throng_vec3_distance(self->position, town) > 110 &&
+    return self->profile == AGGRESSIVE && !self->in_dungeon &&
+           throng_vec3_distance(self->position, town) > 110 &&
            throng_value_number(hero, "score") >= 30 &&
            (!party || party != throng_value_id(self->hero, "party"));
 }

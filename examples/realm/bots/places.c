@@ -1,8 +1,6 @@
-/* Where to spend time. Bots read the town, lairs and gates from the map, and agree by the clock on
-   which lair is the hotspot, so that crowds form and move on with no word between them. */
+/* Where to spend time. Bots read the town, lairs and gates from the atlas, and agree by the clock
+   on which lair is the hotspot, so that crowds form and move on with no word between them. */
 #include "bots.h"
-
-enum { MAX_LAIRS = 64 };
 
 static const double hotspot_seconds = 100;
 /* Each party in the dungeon takes a shard, so a larger crowd sends no more. */
@@ -13,70 +11,57 @@ static throng_vec3 middle_of(const throng_box *box)
     return (throng_vec3){(box->min.x + box->max.x) / 2, (box->min.y + box->max.y) / 2, 0};
 }
 
-bool places_cover(const throng_box *area, throng_vec3 point)
+bool places_is_town(const bot *self, throng_vec3 point, bool in_dungeon)
 {
-    return point.x >= area->min.x && point.x <= area->max.x && point.y >= area->min.y &&
-           point.y <= area->max.y;
+    const throng_box *town = &self->town;
+    return !in_dungeon && point.x >= town->min.x && point.x <= town->max.x &&
+           point.y >= town->min.y && point.y <= town->max.y;
 }
 
-void places_learn(bot *self)
+static throng_value atlas_of(const bot *self)
 {
-    const throng_geometry *land = throng_client_geometry(self->client);
-    const throng_box *box;
-    for (uint32_t index = 0; (box = throng_geometry_box(land, index)); index++) {
-        if (strcmp(box->material, "town") == 0)
-            self->town = (throng_box){.min = box->min, .max = box->max};
-        if (strcmp(box->material, "dungeon") == 0)
-            self->dungeon = (throng_box){.min = box->min, .max = box->max};
+    return throng_client_entity(self->client, self->atlas);
+}
+
+static throng_vec3 read_atlas(const bot *self, const char *list, uint32_t index)
+{
+    return throng_value_vector(throng_value_item(throng_value_at(atlas_of(self), list), index), "");
+}
+
+bool places_learn(bot *self)
+{
+    for (uint32_t index = 0;
+         !atlas_of(self).field || strcmp(throng_value_name(atlas_of(self)), "atlas") != 0;
+         index++) {
+        self->atlas = throng_client_entity_at(self->client, index);
+        if (!self->atlas)
+            return false;
     }
-}
-
-static bool is_on_this_side(const bot *self, throng_vec3 point)
-{
-    return places_cover(&self->dungeon, point) == places_cover(&self->dungeon, self->position);
+    self->town =
+        (throng_box){.min = read_atlas(self, "town", 0), .max = read_atlas(self, "town", 1)};
+    return true;
 }
 
 throng_vec3 places_by_way_of_gate(const bot *self, throng_vec3 goal)
 {
-    if (is_on_this_side(self, goal))
-        return goal;
-    const throng_geometry *land = throng_client_geometry(self->client);
-    const throng_box *box;
-    for (uint32_t index = 0; (box = throng_geometry_box(land, index)); index++) {
-        if (strcmp(box->material, "gate") == 0 && is_on_this_side(self, middle_of(box)))
-            return middle_of(box);
-    }
-    return goal;
-}
-
-static uint32_t list_lairs(const bot *self, bool in_dungeon, throng_vec3 *lairs)
-{
-    const throng_geometry *land = throng_client_geometry(self->client);
-    const throng_box *box;
-    uint32_t count = 0;
-    for (uint32_t index = 0; count < MAX_LAIRS && (box = throng_geometry_box(land, index));
-         index++) {
-        if (box->blocks || places_cover(&self->dungeon, middle_of(box)) != in_dungeon)
-            continue;
-        if (!strcmp(box->material, "slime") || !strcmp(box->material, "wolf") ||
-            !strcmp(box->material, "ogre"))
-            lairs[count++] = middle_of(box);
-    }
-    return count;
+    return self->is_bound_for_dungeon == self->in_dungeon
+               ? goal
+               : read_atlas(self, "gates", self->in_dungeon);
 }
 
 /* The nearest of a few lairs picked at random, or with no picks the current hotspot. */
 static throng_vec3 pick_lair(bot *self, bool in_dungeon, int picks)
 {
-    throng_vec3 lairs[MAX_LAIRS];
-    uint32_t count = list_lairs(self, in_dungeon, lairs);
+    const char *lairs = in_dungeon ? "dungeon_lairs" : "lairs";
+    uint32_t count = throng_value_count(atlas_of(self), lairs);
     if (count == 0)
         return middle_of(&self->town);
     /* The constants only scatter the order in which lairs become the hotspot. */
     uint32_t hotspot = ((uint32_t)(self->now / hotspot_seconds) * 67 + 8) % count;
-    throng_vec3 best = lairs[hotspot];
+    throng_vec3 best = read_atlas(self, lairs, hotspot);
     for (int pick = 0; pick < picks; pick++) {
-        throng_vec3 lair = lairs[(uint32_t)bot_random(self, 0, (float)count) % count];
+        throng_vec3 lair =
+            read_atlas(self, lairs, (uint32_t)bot_random(self, 0, (float)count) % count);
         if (pick == 0 ||
             throng_vec3_distance(self->position, lair) < throng_vec3_distance(self->position, best))
             best = lair;
@@ -101,18 +86,20 @@ void places_choose_destination(bot *self)
     };
     const struct preferences *prefers = &by_profile[self->profile];
     float dungeon = self->number < most_dungeon_bots ? prefers->dungeon : 0;
-    if (places_cover(&self->dungeon, self->position))
+    if (self->in_dungeon)
         dungeon = 0.6F;
 
     float roll = bot_random(self, 0, 1);
-    if (roll < dungeon)
+    self->is_bound_for_dungeon = roll < dungeon;
+    if (self->is_bound_for_dungeon)
         self->destination = pick_lair(self, true, 2);
     else if (roll < dungeon + prefers->town)
         self->destination = middle_of(&self->town);
     else
         self->destination =
             pick_lair(self, false, roll > 1 - prefers->hotspot ? 0 : prefers->picks);
-    float walk_seconds = throng_vec3_distance(self->position, self->destination) / 6;
+    throng_vec3 first = places_by_way_of_gate(self, self->destination);
+    float walk_seconds = throng_vec3_distance(self->position, first) / 6;
     self->leaves_at =
         self->now + walk_seconds + prefers->stay_seconds * bot_random(self, 0.5F, 1.5F);
 }

@@ -61,10 +61,11 @@ bool quests_decide(bot *self)
     if (throng_vec3_distance(self->destination, next.at) > 1)
         self->route = (route){0};
     self->destination = next.at;
+    self->is_bound_for_dungeon = false;
     self->leaves_at = self->now + 2;
 
     float distance = throng_vec3_distance(self->position, next.at);
-    if (next.kind == HUNT || distance > approach_range)
+    if (next.kind == HUNT || self->in_dungeon || distance > approach_range)
         return false;
     if (distance < talking_range) {
         bot_send(self, "visit_hub", "", 0);

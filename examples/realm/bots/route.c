@@ -6,7 +6,7 @@
 /* A cell is one tile of the example's map. A ring of blocked cells surrounds the land. */
 enum { CELLS = 120, STRIDE = CELLS + 2, UNSEEN = 0, BLOCKED = UINT16_MAX };
 
-static const float hero_radius = 0.7F;
+static const float hero_radius = 0.7F, tile_metres = 4;
 
 typedef struct grid {
     throng_vec3 origin;
@@ -49,7 +49,8 @@ static void mark_obstacles(grid *cells, const throng_geometry *land)
 {
     const throng_box *box = throng_geometry_bounds(land);
     cells->origin = (throng_vec3){box->min.x, box->min.y, 0};
-    cells->cell_size = fmaxf(box->max.x - box->min.x, box->max.y - box->min.y) / CELLS;
+    cells->cell_size =
+        fmaxf(fmaxf(box->max.x - box->min.x, box->max.y - box->min.y) / CELLS, tile_metres);
     memset(cells->toward, 0xff, sizeof cells->toward);
     for (int row = 1; row <= CELLS; row++)
         memset(&cells->toward[row * STRIDE + 1], UNSEEN, CELLS * sizeof *cells->toward);

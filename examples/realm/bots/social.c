@@ -75,11 +75,12 @@ static throng_value leader_of(throng_value party, throng_id *id)
     return throng_value_at(party, path);
 }
 
-bool social_rallying_point(bot *self, throng_vec3 *point)
+bool social_rallying_point(bot *self, throng_vec3 *point, bool *in_dungeon)
 {
     throng_id id;
     throng_value leader = leader_of(party_of(self), &id);
     *point = throng_value_vector(leader, "at");
+    *in_dungeon = throng_value_number(leader, "in_dungeon") != 0;
     return id && id != throng_client_avatar(self->client);
 }
 
@@ -123,7 +124,7 @@ static void manage_trade(bot *self)
     throng_value trade = throng_client_entity(self->client, throng_value_id(self->hero, "trade"));
     if (!trade.field) {
         self->trading_since = self->now;
-        if (places_cover(&self->town, self->position) && bot_now_and_then(self, 90))
+        if (places_is_town(self, self->position, self->in_dungeon) && bot_now_and_then(self, 90))
             approach(self, "open_trade");
         return;
     }

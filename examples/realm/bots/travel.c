@@ -7,13 +7,13 @@ static const float stride = 1.7F;
 /* A free spot near the destination, but not on top of a lair. */
 static throng_vec3 spot_near_destination(bot *self)
 {
-    bool in_town = places_cover(&self->town, self->destination);
-    for (int attempt = 0; attempt < 4; attempt++) {
+    bool in_town = places_is_town(self, self->destination, self->is_bound_for_dungeon);
+    for (int attempt = 0; self->is_bound_for_dungeon == self->in_dungeon && attempt < 4;
+         attempt++) {
         float away = in_town ? bot_random(self, 6, 22) : bot_random(self, 8, 15);
         throng_vec3 spot =
             throng_vec3_add(self->destination, throng_vec3_polar(bot_random(self, 0, 6.28F), away));
-        if (throng_geometry_fits(throng_client_geometry(self->client), spot, 1) &&
-            places_cover(&self->dungeon, spot) == places_cover(&self->dungeon, self->destination))
+        if (throng_geometry_fits(throng_client_geometry(self->client), spot, 1))
             return spot;
     }
     return self->destination;
@@ -39,8 +39,10 @@ static void reconsider(bot *self)
         self->rests_until = self->now + bot_random(self, 0, 5);
     }
     throng_vec3 rally;
-    if (!self->is_questing && social_rallying_point(self, &rally)) {
+    bool is_in_dungeon;
+    if (!self->is_questing && social_rallying_point(self, &rally, &is_in_dungeon)) {
         self->destination = rally;
+        self->is_bound_for_dungeon = is_in_dungeon;
         self->leaves_at = self->now + 5;
         if (throng_vec3_distance(self->goal, rally) > 24 && bot_now_and_then(self, 1))
             set_out(self, spot_near_destination(self));

@@ -1,6 +1,7 @@
 // What the parts of the page share. Start reading at game.ts.
 import type { Hero, Party, Schema } from 'realm-schema';
 import type { Client, Entity } from 'throng';
+import { landOf } from './land';
 
 export type Realm = Client<Schema>;
 export type Point = { x: number; y: number };
@@ -22,13 +23,13 @@ export function covers(area: { min: Point; max: Point }, { x, y }: Point): boole
 }
 
 export function isInTown(realm: Realm, at: Point): boolean {
-  const town = realm.geometry?.boxes.find((box) => box.material === 'town');
+  const town = landOf(realm)?.places.find(({ name }) => name === 'town');
   return town !== undefined && covers(town, at);
 }
 
 /** From 0 by day to 1 at night. The dungeon is always dim. */
 export function darkness(realm: Realm): number {
-  if (ownHero(realm)?.fields.in_dungeon) return 0.9;
+  if (realm.area) return 0.9;
   const hoursFromNoon = Math.abs((realm.all('sky').at(0)?.fields.hour ?? 13) - 13);
   return Math.min(Math.max((hoursFromNoon - 5.5) / 2.5, 0), 1);
 }

@@ -70,16 +70,27 @@ void on_slain(throng_world *world, const throng_event *event)
     realm_lair_set_living(lair, realm_lair_living(lair) - 1);
 }
 
+static bool can_be_hunted(const realm_hero *hero)
+{
+    return hero && realm_hero_health(hero) > 0 && !realm_hero_sneaking(hero);
+}
+
+static bool is_in_sight(const throng_world *world, throng_place here, throng_vec3 point)
+{
+    const throng_geometry *walls = throng_map_geometry(throng_map_at(world, here.instance));
+    return throng_geometry_ray(walls, here.position, point) == 1;
+}
+
 /* The hero may be a shadow from a neighbouring shard: readable, like any other. */
-static const realm_hero *find_prey(throng_world *world, throng_place here)
+static const realm_hero *find_prey(throng_world *world, throng_place here, throng_id former)
 {
     throng_id near[4];
     uint32_t count = throng_query_radius(world, here, sight, REALM_HERO, near, 4);
     for (uint32_t index = 0; index < count; index++) {
         const realm_hero *hero = realm_hero_see(world, near[index]);
-        if (realm_hero_health(hero) > 0 && !realm_hero_sneaking(hero) &&
-            throng_geometry_ray(throng_world_geometry(world), here.position,
-                                realm_hero_position(hero)) == 1)
+        /* One that it has the scent of cannot hide behind a wall. */
+        if (can_be_hunted(hero) &&
+            (hero->id == former || is_in_sight(world, here, realm_hero_position(hero))))
             return hero;
     }
     return NULL;
@@ -90,11 +101,13 @@ static void think(throng_world *world, realm_monster *monster)
     throng_place here = throng_where(world, monster->id);
     throng_vec3 home = realm_monster_home(monster);
     bool strayed = throng_vec3_distance(here.position, home) > leash;
-    const realm_hero *prey = strayed ? NULL : find_prey(world, here);
+    const realm_hero *prey = strayed ? NULL : find_prey(world, here, realm_monster_prey(monster));
+    realm_monster_set_prey(monster, prey ? prey->id : 0);
     if (prey) {
-        realm_monster_set_goal(monster, realm_hero_position(prey));
+        throng_vec3 at = realm_hero_position(prey);
+        realm_monster_set_goal(monster, at);
         unsigned bite = species_of(world, realm_monster_species(monster))->bite;
-        if (throng_vec3_distance(here.position, realm_hero_position(prey)) < bite_reach)
+        if (throng_vec3_distance(here.position, at) < bite_reach && is_in_sight(world, here, at))
             throng_send(world, 0, prey->id, realm_damage(.amount = bite, .attacker = monster->id));
     } else if (strayed || throng_random(world, 0, 1) < 0.15F) {
         float angle = throng_random(world, 0, 2 * M_PI);
@@ -107,14 +120,23 @@ void monster_tick(throng_world *world, realm_monster *monster)
 {
     if ((throng_tick(world) + monster->id) % THINK_TICKS == 0)
         think(world, monster);
-    throng_vec3 position = realm_monster_position(monster);
+    throng_vec3 from = realm_monster_position(monster);
     throng_vec3 goal = realm_monster_goal(monster);
-    if (throng_vec3_distance(position, goal) < bite_reach * 0.7F)
-        return;
-    float bearing = throng_vec3_bearing(position, goal);
+    throng_vec3 route = realm_monster_route(monster);
+    throng_id prey = realm_monster_prey(monster);
     float speed = species_of(world, realm_monster_species(monster))->speed;
-    realm_monster_set_facing(monster, bearing);
-    throng_move(world, monster->id, throng_vec3_polar(bearing, speed * throng_tick_seconds(world)));
+    if (prey)
+        throng_chase(world, monster->id, prey, speed, REALM_MONSTER, &route);
+    else if (throng_vec3_distance(from, goal) > 1 &&
+             throng_walk(world, monster->id, goal, speed, &route) != THRONG_PATH_FOUND)
+        realm_monster_set_goal(monster, from);
+    realm_monster_set_route(monster, route);
+    throng_vec3 to = realm_monster_position(monster);
+    /* Near its prey it sidesteps the others, and keeps its eyes on the prey. */
+    if (prey && throng_vec3_distance(to, goal) < 3 * bite_reach)
+        realm_monster_set_facing(monster, throng_vec3_bearing(to, goal));
+    else if (throng_vec3_distance(from, to) > 0)
+        realm_monster_set_facing(monster, throng_vec3_bearing(from, to));
 }
 
 void monster_hurt(throng_world *world, realm_monster *monster, realm_damage damage)

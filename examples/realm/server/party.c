@@ -5,7 +5,8 @@ static realm_mate describe(const realm_hero *hero)
 {
     return (realm_mate){.name = realm_hero_name(hero),
                         .at = realm_hero_position(hero),
-                        .health = realm_hero_health(hero)};
+                        .health = realm_hero_health(hero),
+                        .in_dungeon = realm_hero_in_dungeon(hero)};
 }
 
 static void set_party(throng_world *world, realm_hero *hero, throng_id party)

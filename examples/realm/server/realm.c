@@ -7,6 +7,7 @@
 static const void *load(throng_loader *loader)
 {
     assets *loaded = throng_loader_allocate(loader, sizeof *loaded);
+    land_check(loader);
     bestiary_load(loader, loaded->bestiary);
     quests_load(loader, loaded);
     loaded->day_seconds = fmax(1, throng_loader_setting(loader, "day_seconds", 480));
@@ -15,9 +16,12 @@ static const void *load(throng_loader *loader)
 
 static void start(throng_world *world, const char *area, throng_id instance)
 {
-    land_populate(world, area != NULL, instance);
+    land_populate(world, instance);
+    if (area && strcmp(area, "dungeon") == 0)
+        dungeon_start(world, instance);
     if (area)
         return;
+    land_make_atlas(world);
     quests_start(world);
     sky_start(world);
     leaderboard_start(world);

@@ -23,11 +23,19 @@ typedef void input_handler(throng_world *world, realm_hero *hero, const throng_e
 typedef void event_handler(throng_world *world, const throng_event *event);
 
 /* land.c */
-void land_populate(throng_world *world, bool dungeon, throng_id instance);
+void land_check(throng_loader *loader);
+void land_populate(throng_world *world, throng_id instance);
+/* Unless there is one. */
+void land_make_atlas(throng_world *world);
 throng_place land_spot_in_town(throng_world *world);
 throng_place land_spot_for_newcomer(throng_world *world);
 bool land_is_town(throng_world *world, throng_id entity);
 void land_use_gates(throng_world *world, realm_hero *hero);
+
+/* dungeon.c */
+void dungeon_enter(throng_world *world, const realm_hero *hero);
+void dungeon_start(throng_world *world, throng_id instance);
+void dungeon_note_solved(throng_world *world, const realm_hero *hero);
 
 /* hero.c */
 void hero_join(throng_world *world, throng_id avatar, const char *name);

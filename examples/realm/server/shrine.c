@@ -54,8 +54,10 @@ void on_puzzle_judged(throng_world *world, const throng_event *event)
     if (verdict.attempt != realm_hero_riddle(hero).attempt)
         return;
     set_riddle(hero, (realm_riddle){0});
-    if (verdict.solved)
+    if (verdict.solved) {
         items_give(world, hero, (realm_item){.kind = REALM_ITEM_KIND_GEM, .count = 1});
+        dungeon_note_solved(world, hero);
+    }
     hero_notify(world, hero->id, "%s Your puzzle rating is %.0f.",
                 verdict.solved ? "The shrine gives you a gem." : "The shrine falls dark.",
                 verdict.rating);

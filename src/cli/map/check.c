@@ -40,7 +40,7 @@ static json_int_t count_blocked_tiles(const throng_map *map)
     for (int row = extent->min[1]; row < extent->max[1]; row++) {
         for (int column = extent->min[0]; column < extent->max[0]; column++) {
             throng_vec3 middle = {(column + 0.5) * map->scale, (row + 0.5) * map->scale};
-            count += throng_geometry_ray(map->geometry, middle, middle) < 1;
+            count += !throng_geometry_fits(map->geometry, middle, 0);
         }
     }
     return count;

@@ -14,7 +14,8 @@ static bool is_seen_by(const mirror_player *player, const layout_shard *shard)
         return true;
     throng_id instance = entity_wide(avatar, HEAD_INSTANCE);
     if (shard->instance == SHARED_AREAS)
-        return shard->id == layout_place(&player->mirror->plan, instance, (throng_vec3){0}, 0);
+        return instance_is_lasting(instance) &&
+               shard->id == layout_place(&player->mirror->plan, instance, (throng_vec3){0}, 0);
     float scale = fmaxf(1, word_to_float(avatar->words[HEAD_VIEW_RADIUS]) /
                                player->mirror->game->view_radius);
     rectangle near =

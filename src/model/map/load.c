@@ -43,12 +43,13 @@ static bool scale_rectangle(const flat_box *tiles, double scale, double *sides)
 }
 
 /* False if any lies too far out. */
-static bool add_boxes(throng_map *map, const cover *solid, const char *name, float height)
+static bool add_boxes(throng_map *map, const cover *solid, const char *name, uint32_t blocks,
+                      float height)
 {
     uint32_t made_of = map->geometry->material_count++;
     material *made = &map->geometry->materials[made_of];
     g_strlcpy(made->name, name, sizeof made->name);
-    made->blocks = THRONG_BLOCKS_MOVEMENT | THRONG_BLOCKS_RAYS;
+    made->blocks = blocks;
     for (uint32_t index = 0; index < solid->rectangles.count; index++) {
         double sides[4];
         if (!scale_rectangle(&solid->rectangles.items[index], map->scale, sides))
@@ -63,9 +64,12 @@ static bool build_walls(throng_map *map, const map_options *options, throng_erro
 {
     cover *solid = &map->art.solid;
     const cover *shut = &map->art.shut;
+    cover *low = &map->art.low;
     cover_merge(solid);
-    if (solid->is_full || shut->is_full ||
-        solid->rectangles.count + shut->rectangles.count > GEOMETRY_MAX_BOXES)
+    cover_merge(low);
+    if (solid->is_full || low->is_full || shut->is_full ||
+        solid->rectangles.count + low->rectangles.count + shut->rectangles.count >
+            GEOMETRY_MAX_BOXES)
         return error_set(error, THRONG_INVALID,
                          "%s: what blocks comes to more than %d boxes; use fewer or plainer shapes",
                          options->file, GEOMETRY_MAX_BOXES);
@@ -76,8 +80,11 @@ static bool build_walls(throng_map *map, const map_options *options, throng_erro
     bool is_near = scale_rectangle(&map->art.extent, map->scale, sides);
     map->geometry = create_within(options->bounds ? options->bounds : sides);
     float height = options->height ? options->height : 3;
-    is_near = is_near && add_boxes(map, solid, "collision", height) &&
-              (!map->art.doors.count || add_boxes(map, shut, "door", height));
+    const uint32_t all = THRONG_BLOCKS_MOVEMENT | THRONG_BLOCKS_RAYS;
+    is_near =
+        is_near && add_boxes(map, solid, "collision", all, height) &&
+        (!low->rectangles.count || add_boxes(map, low, "low", THRONG_BLOCKS_MOVEMENT, height)) &&
+        (!map->art.doors.count || add_boxes(map, shut, "door", all, height));
     return is_near || error_set(error, THRONG_INVALID,
                                 "%s reaches over a million metres from the origin; lower its "
                                 "scale, or remove what lies that far out",

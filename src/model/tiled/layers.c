@@ -65,8 +65,9 @@ static void place_tile(tiled_reader *in, const layer_context *layer, double colu
     placed_tile placed = tileset_find(in->numbering.items, in->numbering.count, gid);
     if (layer->blocks || (placed.kind && placed.kind->is_solid)) {
         flat_point shift = affine_apply(in->to_tiles, layer->offset);
-        cover_add_rectangle(&in->map->solid, (flat_box){{column + shift.x, row + shift.y},
-                                                        {column + shift.x + 1, row + shift.y + 1}});
+        cover *all = placed.kind && placed.kind->is_low ? &in->map->low : &in->map->solid;
+        cover_add_rectangle(all, (flat_box){{column + shift.x, row + shift.y},
+                                            {column + shift.x + 1, row + shift.y + 1}});
     } else if (placed.kind && placed.kind->shapes.count) {
         /* The bottom left of the box around its cell. */
         flat_point corner = {column, row + 1};

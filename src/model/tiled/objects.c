@@ -246,9 +246,14 @@ void object_read(tiled_reader *in, const yaml_value *element, const layer_contex
     object->position = to_world(in, (flat_point){placement.dx, placement.dy});
     describe_outline(in, &shape, object);
     bool is_solid = describe(in, from, placed.kind, layer, object);
+    bool is_low = properties_say(yaml_find(from.base, "properties"), "low",
+                                 placed.kind && placed.kind->is_low);
+    is_low = properties_say(yaml_find(element, "properties"), "low", is_low);
     bool has_own_shapes = placed.kind && placed.kind->shapes.count;
     if (is_solid && g_ascii_strcasecmp(object->class_name, "door") == 0)
         add_door(in, &shape, object->id);
+    else if (is_solid && is_low)
+        cover_outline(in, &shape, affine_shift(0, 0), &in->map->low);
     else if (is_solid)
         outline_block(in, &shape, affine_shift(0, 0));
     else if (has_own_shapes && properties_say_solid("", yaml_find(element, "properties"), true))

@@ -13,14 +13,19 @@ const char *properties_class(const yaml_value *element, const char *fallback)
     return *name ? name : fallback;
 }
 
+bool properties_say(const yaml_value *list, const char *name, bool fallback)
+{
+    for (uint32_t index = 0; list && index < list->count; index++) {
+        if (g_ascii_strcasecmp(reader_text(list->items[index], "name", ""), name) == 0)
+            yaml_to_bool(yaml_find(list->items[index], "value"), &fallback, NULL);
+    }
+    return fallback;
+}
+
 bool properties_say_solid(const char *class_name, const yaml_value *list, bool fallback)
 {
-    bool is_solid = fallback || g_ascii_strcasecmp(class_name, "collision") == 0;
-    for (uint32_t index = 0; list && index < list->count; index++) {
-        if (g_ascii_strcasecmp(reader_text(list->items[index], "name", ""), "collision") == 0)
-            yaml_to_bool(yaml_find(list->items[index], "value"), &is_solid, NULL);
-    }
-    return is_solid;
+    return properties_say(list, "collision",
+                          fallback || g_ascii_strcasecmp(class_name, "collision") == 0);
 }
 
 static uint32_t type_named(const char *name)

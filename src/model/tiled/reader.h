@@ -23,7 +23,7 @@ typedef struct tile {
     const yaml_value *properties;
     flat_point size;       /* In pixels. */
     ARRAY(outline) shapes; /* In the pixels of its image. */
-    bool is_solid;
+    bool is_solid, is_low;
 } tile;
 
 typedef struct tileset {
@@ -143,6 +143,7 @@ void object_read(tiled_reader *in, const yaml_value *element, const layer_contex
 /* properties.c */
 const char *properties_class(const yaml_value *element, const char *fallback);
 /* Whether it is marked to block, by its class or by a property in `list`, which may be NULL. */
+bool properties_say(const yaml_value *list, const char *name, bool fallback);
 bool properties_say_solid(const char *class_name, const yaml_value *list, bool fallback);
 /* Of two with one name, that of the earlier list counts. Lists may be NULL. */
 void properties_read(tiled_reader *in, const yaml_value *const *lists, uint32_t count,

@@ -193,6 +193,7 @@ void tiled_release(tiled_map *map)
     }
     free(map->objects.items);
     free(map->solid.rectangles.items);
+    free(map->low.rectangles.items);
     free(map->shut.rectangles.items);
     free(map->doors.items);
     g_clear_pointer(&map->texts, g_string_chunk_free);

@@ -33,6 +33,7 @@ typedef struct tiled_door {
 typedef struct tiled_map {
     flat_box extent; /* In whole tiles. */
     cover solid, shut;
+    cover low; /* It stops movement, and not rays. */
     ARRAY(tiled_door) doors;
     ARRAY(throng_object) objects;
     GStringChunk *texts;

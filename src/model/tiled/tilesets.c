@@ -40,6 +40,7 @@ static void read_tile(tiled_reader *in, tileset *set, const yaml_value *element,
     kind->class_name = properties_class(element, "");
     kind->properties = yaml_find(element, "properties");
     kind->is_solid = properties_say_solid(kind->class_name, kind->properties, false);
+    kind->is_low = properties_say(kind->properties, "low", false);
     kind->size.x = read_side(in, element, "width", "imagewidth", set->plain.size.x);
     kind->size.y = read_side(in, element, "height", "imageheight", set->plain.size.y);
 

@@ -110,17 +110,57 @@ static throng_id instance_of(const stand_player *player)
     return throng_where(on_owner(avatar_of(player)), avatar_of(player)).instance;
 }
 
-/* The map's gates: the one within the dungeon's corner leads out. */
-static void walk_into_gate(const stand_player *player, bool way_out)
+static void walk_into_gate(const stand_player *player)
 {
-    const throng_box *box;
-    for (uint32_t index = 0; (box = throng_geometry_box(game->geometry, index)); index++) {
-        if (strcmp(box->material, "gate") == 0 && (box->min.x > 384 && box->min.y > 384) == way_out)
-            break;
-    }
-    assert_non_null(box);
-    put(player, (throng_place){{box->min.x + 2, box->min.y + 2, 0}, instance_of(player)});
+    throng_id instance = instance_of(player);
+    const throng_map *map = throng_map_at(on_owner(avatar_of(player)), instance);
+    put(player, (throng_place){throng_map_find(map, "gate")->middle, instance});
     run_ticks(25);
+}
+
+/* The ruin in the south-east has a wall at x = 412 to 416, with a gap at y = 432 to 436. */
+TEST(wolves_come_round_a_wall)
+{
+    begin();
+    run_ticks(100);
+    put(ada, at(423, 423));
+    run_ticks(15);
+    put(ada, at(410, 424));
+    run_ticks(10);
+    double health = throng_value_number(own(ada), "health");
+    for (int waited = 0; throng_value_number(own(ada), "health") >= health; waited++) {
+        assert_true(waited < 150);
+        run_ticks(1);
+    }
+}
+
+static bool can_reach_treasure(void)
+{
+    throng_place here = throng_where(on_owner(avatar_of(ada)), avatar_of(ada));
+    const throng_map *map = throng_map_at(on_owner(avatar_of(ada)), here.instance);
+    throng_vec3 treasure = throng_map_find(map, "treasure")->middle;
+    return throng_path(map, here.position, treasure, 0.7F, NULL, 0).status == THRONG_PATH_FOUND;
+}
+
+TEST(a_solved_puzzle_opens_the_vault)
+{
+    begin();
+    walk_into_gate(ada);
+    for (int solved = 0; solved < 2; solved++) {
+        assert_false(can_reach_treasure());
+        throng_world *world = on_owner(avatar_of(ada));
+        realm_hero_set_riddle(realm_hero_edit(world, avatar_of(ada)), (realm_riddle){.attempt = 5});
+        throng_send(world, 0, avatar_of(ada), realm_puzzle_judged(.attempt = 5, .solved = solved));
+        run_ticks(12);
+    }
+    assert_true(can_reach_treasure());
+}
+
+TEST(water_stops_feet_and_not_shots)
+{
+    const throng_vec3 lake = {460, 2, 0};
+    assert_false(throng_geometry_fits(game->geometry, lake, 0.7F));
+    assert_true(throng_geometry_ray(game->geometry, lake, (throng_vec3){470, 2, 0}) == 1);
 }
 
 TEST(a_party_has_a_dungeon_to_itself_until_it_leaves)
@@ -130,15 +170,16 @@ TEST(a_party_has_a_dungeon_to_itself_until_it_leaves)
     form_party();
     stand_player *const all[] = {ada, bob, eve};
     for (size_t index = 0; index < COUNT_OF(all); index++)
-        walk_into_gate(all[index], false);
+        walk_into_gate(all[index]);
     assert_true(instance_of(ada) && instance_of(ada) == instance_of(bob));
     assert_true(instance_of(eve) && instance_of(eve) != instance_of(ada));
     assert_true(throng_value_number(own(ada), "in_dungeon") == 1);
+    assert_string_equal(throng_client_area(ada->client), "dungeon");
     assert_non_null(first_seen(ada, "monster").field);
     assert_null(seen(ada, avatar_of(eve)).field);
 
     for (size_t index = 0; index < COUNT_OF(all); index++)
-        walk_into_gate(all[index], true);
+        walk_into_gate(all[index]);
     run_ticks(75);
     assert_int_equal(instance_of(ada), 0);
     assert_int_equal(director_get_layout(stand_director(stand))->shards.count, 5);
@@ -213,6 +254,9 @@ int main(void)
         cmocka_unit_test(every_zone_has_the_same_clock),
         cmocka_unit_test(party_chat_reaches_a_distant_mate_and_nobody_else),
         cmocka_unit_test(the_leaderboard_ranks_heroes_of_all_zones),
+        cmocka_unit_test(wolves_come_round_a_wall),
+        cmocka_unit_test(a_solved_puzzle_opens_the_vault),
+        cmocka_unit_test(water_stops_feet_and_not_shots),
         cmocka_unit_test(a_party_has_a_dungeon_to_itself_until_it_leaves),
         cmocka_unit_test(a_trade_completes_whenever_a_node_dies),
     };

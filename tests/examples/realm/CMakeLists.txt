@@ -9,3 +9,4 @@ throng_add_test(realm_trade GAME realm SOURCES ${PROJECT_SOURCE_DIR}/examples/re
 set_target_properties(realm_trade PROPERTIES EXCLUDE_FROM_ALL FALSE)
 set_tests_properties(realm_trade PROPERTIES WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/worlds/realm)
 throng_test_properties(realm_trade heavy)
+throng_script_test(realm_areas areas.mjs LABELS services)

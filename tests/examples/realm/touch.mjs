@@ -45,7 +45,7 @@ function wayTo(from, goal) {
 /** A newcomer stands anywhere in town, perhaps behind a house or the fountain. */
 async function goAround(walk, from, goal) {
   const places = ['--from', `${from.x},${from.y}`, '--to', `${goal.x},${goal.y}`];
-  const { points } = throngJson(['map', 'path', 'examples/realm/map.yaml', ...places, '--radius', '0.95']);
+  const { points } = throngJson(['map', 'path', 'examples/realm/world.yaml', ...places, '--radius', '0.95']);
   for (const [x, y] of points.slice(1)) await walk({ x, y });
 }
 

@@ -3,7 +3,7 @@
 import type { Entities } from 'realm-schema';
 import type { Entity, Pose } from 'throng';
 import { covers, distance, type Realm } from '../realm';
-import type { Area } from './tiles';
+import type { Area } from '../land';
 
 const FADE_TICKS = 5;
 

@@ -1,7 +1,6 @@
 // What lies flat: grass, forest floor, sand, water, roads and paving.
-import { covers } from '../realm';
 import { chanceAt, disc, oval, type Pen, polygon, slab } from './paint';
-import { TILE, type Tile, type Tiles } from './tiles';
+import { TILE, type Tile, type Land } from '../land';
 
 export const COLOURS: Record<string, string> = {
   grass: '#79ad5b',
@@ -27,8 +26,8 @@ const LAYERS: [materials: string[], colour: string, width: number][] = [
   [['water'], '#cdeae6', 4.7],
   [['water'], '#69b7d1', 4.2],
   [['water'], COLOURS.water, 2.2],
-  [['road', 'slime', 'wolf', 'ogre', 'gate'], '#a39a62', 4.9],
-  [['road', 'slime', 'wolf', 'ogre', 'gate'], COLOURS.road, 4.2],
+  [['road'], '#a39a62', 4.9],
+  [['road'], COLOURS.road, 4.2],
 ];
 
 const NEIGHBOURS = [
@@ -40,7 +39,7 @@ const NEIGHBOURS = [
 
 function paintLayer(
   pen: Pen,
-  land: Tiles,
+  land: Land,
   tiles: Tile[],
   [materials, colour, width]: (typeof LAYERS)[0],
 ): void {
@@ -115,7 +114,7 @@ function paintDetail(pen: Pen, tile: Tile): void {
   }
 }
 
-export function paintGround(pen: Pen, land: Tiles, tiles: Tile[]): void {
+export function paintGround(pen: Pen, land: Land, tiles: Tile[]): void {
   for (const { x, y } of tiles) {
     const chance = chanceAt(y, x);
     const tint = chance() < 0.5 ? 'rgb(215 230 120 / 7%)' : 'rgb(30 100 60 / 5%)';
@@ -130,7 +129,7 @@ export function paintGround(pen: Pen, land: Tiles, tiles: Tile[]): void {
   }
   for (const layer of LAYERS) paintLayer(pen, land, tiles, layer);
   for (const tile of tiles) {
-    const indoors = land.dungeon !== undefined && covers(land.dungeon, tile);
+    const indoors = land.isIndoors;
     if (indoors || tile.material === 'town') paintPaving(pen, tile, indoors);
     else paintDetail(pen, tile);
   }

@@ -1,5 +1,6 @@
 // One frame: the land, what stands on it from back to front, the night, and then the labels.
 import type { Hero, Monster } from 'realm-schema';
+import { landOf } from '../land';
 import { darkness, distance, ownHero, ownParty, type Point, type Realm } from '../realm';
 import { Bolts } from './bolts';
 import { Camera } from './camera';
@@ -13,7 +14,7 @@ import { type Light, Night } from './night';
 import { GOLD, MATE, oval, type Pen } from './paint';
 import { drawShrine } from './shrines';
 import { Terrain } from './terrain';
-import { drawBolt, drawGate, drawLair, drawLoot, drawMarker } from './things';
+import { drawBolt, drawDoor, drawGate, drawLair, drawLoot, drawMarker } from './things';
 
 /** In a crowd, only so many of the nearest get a name and a lantern. */
 const MOST_NAMED = 60;
@@ -55,13 +56,13 @@ export class Scene {
 
   draw(nowMs: number, intent: Intent): void {
     const { realm, pen, camera } = this;
-    const [own, geometry] = [ownHero(realm), realm.geometry];
-    if (!own || !geometry) return;
+    const [own, land] = [ownHero(realm), landOf(realm)];
+    if (!own || !land) return;
     const [tick, seconds] = [realm.drawTick(nowMs), nowMs / 1000];
     camera.fit();
     ({ x: camera.x, y: camera.y } = own.poseAt(tick));
-    if (this.terrain?.geometry !== geometry || this.terrain.pixelsAMetre !== camera.pixelsAMetre)
-      this.terrain = new Terrain(geometry, camera.pixelsAMetre);
+    if (this.terrain?.land !== land || this.terrain.pixelsAMetre !== camera.pixelsAMetre)
+      this.terrain = new Terrain(land, camera.pixelsAMetre);
     if (this.wardrobe?.pixelsAMetre !== camera.pixelsAMetre)
       this.wardrobe = new Wardrobe(camera.pixelsAMetre);
 
@@ -87,6 +88,7 @@ export class Scene {
   private drawFloor(tick: number, seconds: number): void {
     const { realm, pen } = this;
     drawCamps(pen, realm, seconds);
+    for (const box of realm.geometry?.boxes ?? []) if (box.material === 'door' && box.blocksMovement) drawDoor(pen, box);
     for (const { fields } of realm.all('lair')) drawLair(pen, fields.kind, fields.position);
     for (const { fields } of realm.all('gate'))
       drawGate(pen, fields.leads_out, fields.position, seconds);

@@ -1,7 +1,6 @@
 // What stands on the ground and never moves: trees, rocks, walls and buildings.
-import type { Box } from 'throng';
 import { chanceAt, disc, oval, type Pen, polygon, SHADOW, slab, TURN } from './paint';
-import { TILE, type Tile, type Tiles } from './tiles';
+import { type Area, TILE, type Tile, type Land } from '../land';
 
 function paintTree(pen: Pen, { x, y }: Tile): void {
   const chance = chanceAt(x, y);
@@ -44,7 +43,7 @@ function paintRock(pen: Pen, tile: Tile): void {
   polygon(pen, outline(0.45, -0.45, -0.85), `hsl(215 6% ${lightness + 8}%)`);
 }
 
-function paintWall(pen: Pen, { x, y }: Tile, land: Tiles): void {
+function paintWall(pen: Pen, { x, y }: Tile, land: Land): void {
   const chance = chanceAt(x, y);
   const faced = land.materialAt(x, y + TILE) !== 'wall';
   slab(pen, x - 2, y - 2, TILE, TILE, '#4b505b');
@@ -66,7 +65,7 @@ function paintWall(pen: Pen, { x, y }: Tile, land: Tiles): void {
   }
 }
 
-function paintHouse(pen: Pen, { min, max }: Box): void {
+function paintHouse(pen: Pen, { min, max }: Area): void {
   const chance = chanceAt(min.x, min.y);
   const [width, eaves, middle] = [max.x - min.x, max.y - 2.4, (min.x + max.x) / 2];
   const hue = [12, 205, 22, 165][Math.floor(chance() * 4)];
@@ -94,7 +93,7 @@ function paintHouse(pen: Pen, { min, max }: Box): void {
   slab(pen, max.x - 2.4, min.y + 0.4, 0.8, 0.5, '#2b2d33');
 }
 
-function paintFountain(pen: Pen, { min, max }: Box): void {
+function paintFountain(pen: Pen, { min, max }: Area): void {
   const [x, y, size] = [(min.x + max.x) / 2, (min.y + max.y) / 2, max.x - min.x];
   pen.lineWidth = 1;
   disc(pen, x, y, size + 1, 'rgb(160 95 60 / 12%)', 'rgb(150 90 60 / 30%)');
@@ -106,7 +105,7 @@ function paintFountain(pen: Pen, { min, max }: Box): void {
   disc(pen, x, y, 0.8, '#9bdcf2');
 }
 
-export function paintScenery(pen: Pen, land: Tiles, tiles: Tile[]): void {
+export function paintScenery(pen: Pen, land: Land, tiles: Tile[]): void {
   const walls = tiles.filter((tile) => tile.material === 'wall');
   for (const { x, y } of walls) slab(pen, x - 1.4, y - 1.3, TILE, TILE, SHADOW);
   for (const tile of walls) paintWall(pen, tile, land);
@@ -116,5 +115,5 @@ export function paintScenery(pen: Pen, land: Tiles, tiles: Tile[]): void {
   }
   if (!tiles.some((tile) => tile.material === 'town')) return;
   for (const box of land.buildings)
-    (box.material === 'house' ? paintHouse : paintFountain)(pen, box);
+    (box.kind === 'house' ? paintHouse : paintFountain)(pen, box);
 }

@@ -1,11 +1,10 @@
 // The land, painted once in square pieces that each frame only copies.
-import type { Geometry } from 'throng';
 import type { Point } from '../realm';
 import type { Camera } from './camera';
 import { COLOURS, paintGround } from './ground';
 import { chanceAt, disc, type Pen, penOf } from './paint';
 import { paintScenery } from './scenery';
-import { type Area, Tiles } from './tiles';
+import type { Area, Land } from '../land';
 
 const PIECE_METRES = 16;
 /** How far what is painted for a tile can reach beyond it. */
@@ -22,16 +21,13 @@ function piecesOver({ min, max }: Area): Point[] {
 }
 
 export class Terrain {
-  readonly land: Tiles;
   /** The least recently drawn comes first. */
   private readonly pieces = new Map<string, HTMLCanvasElement>();
 
   constructor(
-    readonly geometry: Geometry,
+    readonly land: Land,
     readonly pixelsAMetre: number,
-  ) {
-    this.land = new Tiles(geometry);
-  }
+  ) {}
 
   draw(pen: Pen, camera: Camera, seconds: number): void {
     pen.resetTransform();
@@ -82,8 +78,8 @@ export class Terrain {
       pen.fillRect(x - 1.2 + chance() - Math.cos(phase) * 0.4, y - 1.2 + chance() * 2.4, 1.2, 0.12);
     }
     pen.lineWidth = 0.12;
-    for (const { min, max, material } of this.land.buildings) {
-      for (let ring = 0; material === 'fountain' && ring < 3; ring++) {
+    for (const { min, max, kind } of this.land.buildings) {
+      for (let ring = 0; kind === 'fountain' && ring < 3; ring++) {
         const spread = (seconds * 0.35 + ring / 3) % 1;
         pen.globalAlpha = (1 - spread) * 0.8;
         disc(pen, (min.x + max.x) / 2, (min.y + max.y) / 2, 1.3 + spread * 2, '', '#e4f6ff');

@@ -11,7 +11,7 @@ import {
   INK,
   oval,
   type Pen,
-  polygon,
+  polygon, slab,
   sprite,
   stamp,
   TURN,
@@ -97,4 +97,10 @@ export function drawMarker(pen: Pen, { x, y }: Point, seconds: number): void {
   oval(pen, x, y, 0.4 + spread * 1.6, 0.25 + spread, '', `rgb(255 111 177 / ${1 - spread})`);
   polygon(pen, [x, y, x, y - 2.6], '', INK);
   polygon(pen, [x, y - 2.6, x + 1.5, y - 2.05, x, y - 1.5], '#ff6fb1', INK);
+}
+
+export function drawDoor(pen: Pen, { min, max }: { min: Point; max: Point }): void {
+  const width = (max.x - min.x) / 4;
+  for (let plank = 0; plank < 4; plank++) slab(pen, min.x + plank * width, min.y, width - 0.08, max.y - min.y, '#7a5636');
+  for (const y of [min.y + 0.7, max.y - 1.1]) slab(pen, min.x, y, max.x - min.x, 0.4, '#6ff0d0');
 }

@@ -4,7 +4,7 @@ import { isInTown, ownHero, type Realm } from '../realm';
 import { byId, element, fill, setHealth, setText } from './dom';
 
 function placeOf(realm: Realm, hero: Hero): string {
-  if (hero.in_dungeon) return 'The dungeon';
+  if (realm.area) return `The ${realm.area}`;
   return isInTown(realm, hero.position) ? 'The town (safe)' : 'The wilds';
 }
 

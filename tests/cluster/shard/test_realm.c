@@ -158,9 +158,9 @@ TEST(a_solved_puzzle_opens_the_vault)
 
 TEST(water_stops_feet_and_not_shots)
 {
-    const throng_vec3 lake = {460, 2, 0};
+    const throng_vec3 lake = {350, 2, 0};
     assert_false(throng_geometry_fits(game->geometry, lake, 0.7F));
-    assert_true(throng_geometry_ray(game->geometry, lake, (throng_vec3){470, 2, 0}) == 1);
+    assert_true(throng_geometry_ray(game->geometry, lake, (throng_vec3){360, 2, 0}) == 1);
 }
 
 TEST(a_party_has_a_dungeon_to_itself_until_it_leaves)

@@ -26,7 +26,7 @@ async function walkIntoGate(page) {
 
 test('each area is drawn with its own map', async (t) => {
   const file = join(scratchFolder(), 'match.rec');
-  const settings = ['--set', 'areas={cellar: {map: {file: maps/dungeon.tmj, scale: 4}}}'];
+  const settings = ['--set', 'areas={cellar: {map: {file: maps/dungeon.tmj, scale: 4}}}', '--set', 'grace_seconds=600'];
   const [world, browser] = await Promise.all([startWorld([...settings, '--record', file]), launchBrowser()]);
   t.after(() => Promise.all([browser.close(), world.stop()]));
   const page = await browser.newPage({ viewport: { width: 1024, height: 640 } });
@@ -50,7 +50,7 @@ test('each area is drawn with its own map', async (t) => {
   await page.getByRole('button', { name: 'Split' }).click();
   await page.getByRole('button', { name: /\(cellar\)/ }).click();
   await until('its crowd', async () => (await admin(world, 'steering')).areas.at(-1).cells.length > 0);
-  await screenshot(page, 'areas-console');
+  await screenshot(page, 'areas-console', { fullPage: true });
   await page.getByRole('button', { name: /^Merge with/ }).click();
   await until('it to share again', async () => (await admin(world, 'status')).shards.every(({ area }) => area !== 'cellar'));
   await page.goto('about:blank');

@@ -35,7 +35,8 @@ static throng_vec3 pick_spot(throng_world *world, const throng_vec3 *near, float
         throng_vec3 spot = {throng_random(world, 0, size.x), throng_random(world, 0, size.y)};
         throng_vec3 other = near ? *near : (throng_vec3){spot.y, spot.x};
         throng_way way = throng_path(map, spot, other, radius, NULL, 0);
-        if (way.status == THRONG_PATH_FOUND && way.length < farthest && (near || way.length > size.x / 4))
+        if (way.status == THRONG_PATH_FOUND && way.length < farthest &&
+            (near || way.length > size.x / 4))
             return spot;
     }
 }

@@ -211,8 +211,8 @@ static throng_vec3 give_way(const chaser *self, bool sees_goal)
         if (distance >= other->spacing + self->stride ||
             throng_vec3_distance(other->position, self->goal) >= own)
             continue;
-        bool is_in_the_open =
-            sees_goal && throng_geometry_fits(self->map->geometry, self->position, 4 * self->radius);
+        bool is_in_the_open = sees_goal && throng_geometry_fits(self->map->geometry, self->position,
+                                                                4 * self->radius);
         return throng_vec3_scale(away, is_in_the_open ? 0 : self->stride / distance);
     }
     return (throng_vec3){0};

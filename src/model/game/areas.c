@@ -58,8 +58,8 @@ const char *areas_label(const game_areas *areas, throng_id instance)
 
 const throng_box *areas_bounds(const game_areas *areas, throng_id instance)
 {
-    const game_area *area = areas_at(areas, NULL, instance);
-    return &(area ? area : &areas->open_world)->map->geometry->bounds;
+    const game_area *area = instance_is_lasting(instance) ? areas_find(areas, instance) : NULL;
+    return throng_geometry_bounds(area ? area->map->geometry : areas->open_world.map->geometry);
 }
 
 /* Reading world.yaml ----------------------------------------------------------------------------

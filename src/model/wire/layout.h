@@ -74,8 +74,8 @@ typedef struct shard_custody {
     uint32_t from_epoch;  /* and, unless this is 0, with what its node kept from that one. */
 } shard_custody;
 
-/* A lasting area's `instance` lies between this and ID_BLOCK, where no entity's id does. By itself it stands for all
-   the areas that have no zones of their own. The replicas of that zone each take whole areas. */
+/* A lasting area's `instance` lies between this and ID_BLOCK, below every entity's id. This itself
+   stands for all that have no zones of their own. That zone's replicas each take whole areas. */
 #define SHARED_AREAS (ID_BLOCK / 2)
 
 static inline bool instance_is_lasting(throng_id instance)

@@ -430,7 +430,92 @@ paths:
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/NoKey"}
 
+  /v1/admin/faults:
+    get:
+      operationId: listFaults
+      summary: What has crashed game code, the newest first
+      security: [{adminKey: []}]
+      parameters:
+        - {name: before, in: query, schema: {type: integer}}
+        - {name: limit, in: query, schema: {type: integer, default: 50, maximum: 1000}}
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  faults: {type: array, items: {$ref: "#/components/schemas/Fault"}}
+                  next: {type: integer, nullable: true}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/faults/retry:
+    post:
+      operationId: retryFault
+      summary: End a fault's measures, and try again what was kept for it
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [fault]
+              properties:
+                fault: {oneOf: [{type: integer}, {type: string, enum: [all]}]}
+      responses:
+        "200": {$ref: "#/components/responses/Begun"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/faults/discard:
+    post:
+      operationId: discardFault
+      summary: Destroy the event, timer or entity that is kept for a fault
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [fault]
+              properties:
+                fault: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/Begun"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/admin/events:
+    get:
+      operationId: traceEvent
+      summary: What became of an event
+      security: [{adminKey: []}]
+      parameters:
+        - {name: id, in: query, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: Its state.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  id: {type: string}
+                  state: {$ref: "#/components/schemas/EventState"}
+                  fault: {type: integer, description: The last that it met.}
+        "404":
+          description: No event has had that id in the last 30 days.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
     post:
       operationId: sendEvent
       summary: Send an event into the world, once
@@ -459,6 +544,7 @@ paths:
                 properties:
                   id: {type: string}
                   repeated: {type: boolean}
+                  state: {$ref: "#/components/schemas/EventState"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/NoKey"}
         "404":
@@ -890,7 +976,7 @@ components:
         saving: {$ref: "#/components/schemas/Saving"}
         set_aside:
           type: array
-          description: The last 256 messages or timers that crashed or hung game code.
+          description: The faults of game code whose measures are in force.
           items:
             type: object
             properties:
@@ -903,6 +989,25 @@ components:
             shard: {type: integer}
             node: {type: integer}
             seconds_left: {type: number, description: Until the world goes back to its last save.}
+    EventState: {type: string, enum: [waiting, pending, applied, set_aside, discarded]}
+    Fault:
+      type: object
+      properties:
+        fault: {type: integer}
+        time: {type: string, format: date-time}
+        shard: {type: integer}
+        in: {type: string, enum: [tick, start, instance, join, leave, input, event, returned, delivery, timer]}
+        entity: {type: string, nullable: true}
+        account: {type: string, nullable: true}
+        type: {type: string, nullable: true}
+        fields: {type: object, nullable: true}
+        state: {type: string, enum: [seen, dropped, returned, kept, retried, discarded]}
+        measures:
+          type: array
+          items: {type: string, enum: [set_aside, sender, quarantine, quarantine_sender, newcomers, input_type, suspend_shard]}
+        event_id: {type: string, nullable: true}
+        because_of: {type: integer, nullable: true}
+        backtrace: {type: string, nullable: true}
     Saving:
       type: object
       description: The last save that this director made.
@@ -939,7 +1044,7 @@ components:
         id: {$ref: "#/components/schemas/Id"}
         role: {type: string, enum: [home, zone, instance, directory]}
         area: {type: string, nullable: true, description: "A zone's lasting area, or * if areas share it."}
-        state: {type: string, enum: [starting, running, closing]}
+        state: {type: string, enum: [starting, running, suspended, closing]}
         region:
           type: array
           nullable: true

@@ -3,7 +3,7 @@ throng_module(stand
     LINKS throng_keeper throng_client throng_director throng_mirror throng_shard)
 throng_module(kit SOURCES kit.c kit_players.c kit_reading.c LINKS throng_stand)
 throng_module(trial
-    SOURCES audit.c harm.c module_memory.c playtest.c random_inputs.c trial.c
+    SOURCES audit.c bugs.c harm.c module_memory.c playtest.c random_inputs.c trial.c
     LINKS throng_kit)
 
 # A game's module finds in it all that it would find in the program.

@@ -52,6 +52,23 @@ bool audit_ledger(const world_ledger *ledger, const test_stand *stand, market_we
                             now.gold, now.beads, first->gold));
 }
 
+bool audit_nothing_is_kept(const world_ledger *ledger, const test_stand *stand)
+{
+    for (uint32_t index = 0; index < ledger->shards.count; index++) {
+        TABLE_EACH (&ledger->shards.items[index]->table, entity) {
+            if (entity->standing == ENTITY_FOLLOWED &&
+                entity_attachments(entity, ATTACHED_HELD).count)
+                return false;
+        }
+    }
+    store *kept = stand->options.kept;
+    store_begin(kept, STORE_READ);
+    bool has_any = store_next(
+        STORE_QUERY(kept, "SELECT 1 FROM world_faults WHERE state = $1", sql_integer(FAULT_KEPT)));
+    store_abandon(kept);
+    return !has_any;
+}
+
 static bool audit_pair(const layout_shard *a, const layout_shard *b, throng_error *error)
 {
     if (a->id_offset < b->id_offset + b->id_count && b->id_offset < a->id_offset + a->id_count)

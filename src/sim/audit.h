@@ -14,6 +14,9 @@ typedef struct market_wealth {
 bool audit_ledger(const world_ledger *ledger, const test_stand *stand, market_wealth *first,
                   throng_error *error);
 
+/* Whether no entity or timer is held, and no fault keeps anything. */
+bool audit_nothing_is_kept(const world_ledger *ledger, const test_stand *stand);
+
 /* No two shards share ids, and no two zones overlap unless they are replicas. */
 bool audit_layout(const layout *plan, throng_error *error);
 

@@ -116,10 +116,15 @@ static void note_mending(harm_plan *harm)
     }
 }
 
+bool harm_may_crash(const harm_plan *harm)
+{
+    return harm->is_cruel || (!harm->lost_us && !harm->ambush_us);
+}
+
 static void crash(harm_plan *harm, stand_process *victim)
 {
     process_role role = victim->role;
-    if (role != PROCESS_MIRROR && !harm->is_cruel && (harm->lost_us || harm->ambush_us))
+    if (role != PROCESS_MIRROR && !harm_may_crash(harm))
         return;
     harm->crashed_us = role == PROCESS_MIRROR ? harm->crashed_us : harm->stand->now_us;
     stand_crash(victim);

@@ -74,6 +74,7 @@ static void add_delivery(gathering *all, const backend_message *delivery)
 static void add_message(gathering *all, message sent)
 {
     message returned;
+    game_fault fault;
     if (sent.route == ROUTE_HANDOFF) {
         add_family(all, sent.body);
     } else if (sent.kind == MESSAGE_DEPARTED) {
@@ -83,6 +84,9 @@ static void add_message(gathering *all, message sent)
         add_event(all, sent.to, sent.from, sent.body);
     } else if (sent.kind == MESSAGE_STRANDED && message_read(&sent.body, &returned)) {
         add_message(all, returned);
+    } else if (sent.kind == MESSAGE_FAULT) {
+        if (fault_read(sent.body, &fault) && fault.state == FAULT_KEPT && !fault.is_in_world)
+            add_event(all, fault.call.entity, fault.from, fault.payload);
     } else if (sent.kind == MESSAGE_DELIVERY) {
         const backend_message delivery = backend_message_read(sent.body);
         add_delivery(all, &delivery);
@@ -144,6 +148,16 @@ static void add_stored_deliveries(gathering *all, store *kept, sql_value world)
     }
 }
 
+static void add_kept_events(gathering *all, store *kept, sql_value world)
+{
+    store_rows *rows = STORE_QUERY(kept,
+                                   "SELECT entity, sender, payload FROM world_faults "
+                                   "WHERE world = $1 AND payload IS NOT NULL ORDER BY number",
+                                   world);
+    while (store_next(rows))
+        add_event(all, store_integer(rows, 0), store_integer(rows, 1), store_blob(rows, 2));
+}
+
 static bool add_stored(gathering *all, store *kept, sql_value world, throng_error *error)
 {
     store_begin(kept, STORE_READ);
@@ -151,6 +165,7 @@ static bool add_stored(gathering *all, store *kept, sql_value world, throng_erro
     add_unstored(all, store_next(row) ? store_integer(row, 0) : 0);
     add_stored_avatars(all, kept, world);
     add_stored_deliveries(all, kept, world);
+    add_kept_events(all, kept, world);
     return store_commit(kept, error);
 }
 

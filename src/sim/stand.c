@@ -47,7 +47,7 @@ static void start_role(stand_process *process)
             .game = options->game,
             .log = &process->service,
             .identity = identity,
-            .hooks = {.log = options->log, .broken = options->broken},
+            .hooks = {.log = options->log, .trail = &process->trail, .broken = options->broken},
             .stopwatch = options->timed ? read_stopwatch : NULL,
         });
     } else if (process->role == PROCESS_MIRROR) {
@@ -113,7 +113,7 @@ static void restart_role(stand_process *process)
 {
     stop_role(process);
     process->id = next_id(process->stand, process->role);
-    process->last_session = 0;
+    process->has_crashed = false;
     start_role(process);
 }
 
@@ -227,7 +227,7 @@ static void run_director(stand_process *process)
     if (process->keeper)
         keeper_update(process->keeper, stand_clock_us(process), process->stand->now_us);
     if (process->keeper && keeper_get_status(process->keeper)->missed_a_save)
-        director_abandon_world(process->director);
+        director_begin_again(process->director);
     term_claim claim;
     term_verdict verdict =
         director_wants_term(process->director, &claim) ? claim_term(process, claim) : TERM_UNKNOWN;
@@ -237,7 +237,7 @@ static void run_director(stand_process *process)
 
 static bool has_ended(const stand_process *process)
 {
-    return (process->node && node_is_lost(process->node)) ||
+    return process->has_crashed || (process->node && node_is_lost(process->node)) ||
            (process->mirror && mirror_is_lost(process->mirror)) ||
            (process->keeper && keeper_get_status(process->keeper)->superseded);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "sim/audit.h"
+#include "sim/bugs.h"
 
 /* The regulars come first among the stand's players. All that they see is audited. */
 enum { REGULARS = 3, VISITORS = 24, STORM_STEPS = 900, MOST_HEALING_STEPS = 4000 };
@@ -11,6 +12,8 @@ typedef struct trial {
     world_ledger *ledger;
     rng random;
     harm_plan harm;
+    bug_plan bugs;
+    loaded_game game;
     witness witnesses[REGULARS];
     market_wealth first_wealth;
     uint32_t worlds;  /* That the players know of. */
@@ -93,7 +96,6 @@ static bool follow_restore(trial *run, throng_error *violation)
         const layout *plan = process->mirror     ? mirror_get_layout(process->mirror)
                              : process->director ? director_get_layout(process->director)
                                                  : &run->ledger->plan;
-        process->last_session = 0;
         if (plan->nonce != run->ledger->plan.nonce)
             return true;
     }
@@ -168,7 +170,8 @@ static const char *find_what_is_amiss(trial *run, const uint32_t *sent_before)
         if (throng_client_state(client) != THRONG_CLIENT_PLAYING)
             return "a visitor could not come back";
     }
-    return NULL;
+    return audit_nothing_is_kept(run->ledger, run->stand) ? NULL
+                                                          : "the new build had not retried all";
 }
 
 /* The visitors all come back, and bring whatever the store has. */
@@ -204,6 +207,8 @@ static void set_up(trial *run)
                             .counts = &run->counts->harm,
                             .is_cruel = draw(run, 3) == 0};
     harm_begin(&run->harm);
+    run->bugs.harm = &run->harm;
+    bugs_follow(draw(run, 2) ? &run->bugs : NULL);
     for (uint32_t index = 0; index < REGULARS + VISITORS; index++) {
         char account[16];
         g_snprintf(account, sizeof account, index < REGULARS ? "regular %u" : "visitor %u", index);
@@ -238,6 +243,8 @@ static bool play(trial *run, throng_error *violation)
             move_players(run);
         ok = step(run, violation);
     }
+    bugs_follow(NULL);
+    run->game.build++;
     ok = ok && heal(run, violation);
     trial_count_world(run->stand, run->ledger, run->counts);
     forget_all_seen(run);
@@ -249,9 +256,10 @@ bool trial_run(const loaded_game *market, uint64_t seed, sabotage fault, cluster
                trial_counts *counts, throng_error *violation)
 {
     trial run = {.random = random_stream(seed, 1), .counts = counts};
-    loaded_game game = *market;
-    game.directory_shards = 1 + draw(&run, 3);
-    stand_options options = {.game = &game,
+    run.game = *market;
+    run.game.directory_shards = 1 + draw(&run, 3);
+    stand_options options = {.game = &run.game,
+                             .log = bugs_hear,
                              .seed = seed,
                              .sabotage = fault,
                              .broken = broken,

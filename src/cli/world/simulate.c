@@ -88,6 +88,7 @@ static json_t *simulate(const simulation *wanted, int *violations)
                 {"inputs", counts.inputs},
                 {"visits", counts.visits},
                 {"saves", counts.saves},
+                {"faults", counts.harm.faults},
                 {"restores", counts.restores},
                 {"violations", *violations}};
     for (size_t index = 0; index < COUNT_OF(rows); index++)

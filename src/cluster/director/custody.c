@@ -90,11 +90,14 @@ static void seek_state(throng_director *director, layout_shard *shard, uint64_t 
         if (has_answered && keeps(node, shard->id, holder.epoch)) {
             changes_assign(director, shard, holder.node);
             shard->custody.from_epoch = holder.epoch;
+            shard->custody.is_new = false;
             allow_opening(director, shard, mark);
             note_found(director, shard->id);
             return;
         }
-        if (has_answered)
+        /* The stream has been void since before that one had it. */
+        if (has_answered ||
+            (shard->custody.mark == mark && holder.epoch > shard->custody.opens_epoch))
             continue;
         lost->awaited = holder.node;
         if (director->now_us - lost->since_us >= director_patience_us(director))
@@ -109,12 +112,13 @@ static void seek_state(throng_director *director, layout_shard *shard, uint64_t 
 
 static void review_void(throng_director *director, layout_shard *shard, const shard_status *status)
 {
-    const shard_custody *custody = &shard->custody;
+    shard_custody *custody = &shard->custody;
+    custody->is_new &= !status->has_state;
     /* The mark is still the one that an earlier node was given, so that node never used it. */
     bool is_unwritten = custody->is_new && (!custody->mark || custody->mark == status->void_mark ||
                                             custody->opens_epoch == shard->epoch);
     if (director->options.broken == RULE_LAST_HOLDER && !status->has_state) {
-        shard->custody.is_new = true;
+        custody->is_new = true;
         is_unwritten = true;
     }
     if (status->has_state || is_unwritten) {
@@ -166,6 +170,7 @@ bool director_give_up(throng_director *director, throng_error *error)
                          "this director is waiting for nobody, so there is nothing to give up");
     if (director->state == DIRECTOR_ACTIVE)
         director_abandon_world(director);
-    director->is_patient = false;
+    else
+        director->is_patient = false;
     return true;
 }

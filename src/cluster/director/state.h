@@ -7,7 +7,9 @@
 /* A node or mirror that has been heard from. */
 typedef struct member {
     process_status status;
-    uint64_t heard_us;
+    uint64_t heard_us; /* Or when it was last given the benefit of the doubt. */
+    uint64_t spoke_us;
+    bool is_dying;     /* It has reported a fault. */
     uint32_t promised; /* Players who were sent to it, and that its status may not count yet. */
 } member;
 
@@ -52,8 +54,9 @@ struct throng_director {
     uint64_t lone_frame; /* It writes no more until this is accepted. */
     uint64_t void_mark;  /* Of the layout's stream, until it has written the frame that opens it. */
     uint64_t opened_mark, void_since_us;
-    bool is_patient; /* It would wait before it founded a world in a void stream. */
-    bool is_giving_up;
+    bool is_patient;   /* It would wait before it founded a world in a void stream. */
+    bool is_giving_up; /* Once it has the term, the world is to end. */
+    bool is_ending;    /* It has asked the log to remove the layout. */
 
     uint64_t now_us, written_us, heard_log_us; /* Monotonic. */
     world_clock clock;
@@ -66,6 +69,7 @@ struct throng_director {
 /* True if the log has been silent for a while. Another director may have taken over meanwhile. */
 bool director_is_cut_off(const throng_director *director);
 uint64_t director_patience_us(const throng_director *director);
+void director_abandon_world(throng_director *director);
 
 /* founding.c */
 /* Makes the layout and the seed of a new world, from the last save if there is one. */
@@ -84,6 +88,16 @@ void custody_review(throng_director *director);
 /* Takes closed shards out of the layout, and later their receipts. */
 void closing_review(throng_director *director);
 void closing_remove_streams(throng_director *director);
+
+/* restraints.c */
+void restraints_add(throng_director *director, const game_fault *fault);
+void restraints_lift(throng_director *director, uint64_t fault);
+void restraints_review(throng_director *director);
+/* How long ago a shard, or with 0 any, last had a fault. */
+uint64_t restraints_calm_us(const throng_director *director, uint32_t shard);
+/* Whether a shard, or any of a node's, has had one lately. */
+bool restraints_suspect(const throng_director *director, uint32_t shard);
+bool restraints_suspect_node(const throng_director *director, uint32_t node);
 
 /* members.c */
 void members_take_messages(throng_director *director, cursor batch);

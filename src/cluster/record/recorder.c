@@ -195,7 +195,8 @@ static bool write_items(recorder *self, throng_error *error)
     buffer plain = {0};
     for (guint index = 0; index < self->items->len; index++) {
         put_varint(&plain, items[index].stream);
-        put_blob(&plain, items[index].frame ? items[index].frame->data : NULL, items[index].size);
+        const log_bytes *kept = items[index].frame;
+        put_blob(&plain, kept ? kept->data : NULL, kept ? items[index].size : 0);
         log_bytes_release(items[index].frame);
     }
     g_array_set_size(self->items, 0);

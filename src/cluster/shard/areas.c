@@ -105,8 +105,10 @@ void world_start_areas(throng_world *world)
             continue;
         entity_attach(directory, ATTACHED_AREA, area->key,
                       cursor_over(area->name, strlen(area->name)));
+        calls_begin(world, CALL_START, NULL, (call_details){0});
         if (world->game->callbacks.start)
             world->game->callbacks.start(world, area->name, area->key);
+        calls_end(world);
     }
 }
 

@@ -242,9 +242,9 @@ static uint32_t advance(chaser *self, float gap, throng_vec3 *memory)
 uint32_t throng_chase(throng_world *world, throng_id entity, throng_id target, float speed,
                       uint32_t apart_from, throng_vec3 *memory)
 {
-    throng_entity *body = world_owned(world, entity);
+    throng_entity *body = entities_editable(world, entity);
     const throng_entity *quarry = table_find(&world->table, target);
-    if (!body || !body->type->position || !quarry || !(speed >= 0 && isfinite(speed)))
+    if (!body || !body->type->position || !world_shows(quarry) || !(speed >= 0 && isfinite(speed)))
         return THRONG_PATH_NONE;
     throng_id instance = entity_wide(body, HEAD_INSTANCE);
     chaser self = {.world = world,

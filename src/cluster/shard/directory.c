@@ -62,8 +62,10 @@ void directory_note_destroyed(throng_world *world, const throng_entity *entity)
 void directory_found_world(throng_world *world)
 {
     entities_spawn(world, DIRECTORY_ID, &world->game->schema->builtin, (throng_place){0});
+    calls_begin(world, CALL_START, NULL, (call_details){0});
     if (world->game->callbacks.start)
         world->game->callbacks.start(world, NULL, 0);
+    calls_end(world);
 }
 
 void directory_take(throng_world *world, throng_entity *directory, message *arrived)

@@ -99,12 +99,15 @@ void instances_admit(throng_world *world, throng_entity *directory, const messag
         return;
     throng_id instance = find_instance(world, directory, purpose, area->capacity, arrived->from);
     if (!instance) {
+        if (!calls_begin(world, CALL_ENTER, directory, (call_details){.from = arrived->from}))
+            return;
         instance = entities_spawn(world, 0, &world->game->schema->builtin, (throng_place){0})->id;
         entity_attach(directory, ATTACHED_INSTANCE, instance, purpose);
         if (world->game->callbacks.start && rest.left)
-            events_call(world, start_with, instance, arrived->from, rest);
+            events_call_with(world, start_with, instance, arrived->from, rest);
         else if (world->game->callbacks.start)
             world->game->callbacks.start(world, area->name, instance);
+        calls_end(world);
     }
     throng_group_add(world, instance, arrived->from);
     events_write(world, ROUTE_SYSTEM, MESSAGE_ADMIT, arrived->from, instance, position);

@@ -12,6 +12,7 @@ throng_shard *shard_create(const loaded_game *game, const shard_hooks *hooks, lo
     world->table.schema = game->schema;
     world->game = game;
     world->hooks = hooks;
+    world->trail = hooks->trail ? hooks->trail : &world->own_trail;
     world->plan = plan;
     world->self = *self;
     world->censuses = memory_new(game->schema->builtin.index + 1, sizeof(census));
@@ -44,15 +45,25 @@ void shard_destroy(throng_shard *shard)
     log_news_release(&shard->pushes);
     g_hash_table_unref(world->opened_maps);
     void *arrays[] = {
-        world->shared_areas.entries, world->trails.items,
-        world->last_trails.entries,  world->censuses,
-        world->replicas.items,       world->timers.items,
-        world->joined.items,         world->just_destroyed.entries,
-        world->sent.items,           world->transit.items,
-        world->departures.entries,   world->routes[0].entries,
-        world->routes[1].entries,    world->scratch.items,
-        world->sent_words.items,     world->received_words.items,
-        world->nearby.items,         shard->to_restate.items,
+        world->censuses,
+        world->replicas.items,
+        world->timers.items,
+        world->joined.items,
+        world->just_destroyed.entries,
+        world->sent.items,
+        world->transit.items,
+        world->departures.entries,
+        world->routes[0].entries,
+        world->routes[1].entries,
+        world->scratch.items,
+        world->sent_words.items,
+        world->received_words.items,
+        world->nearby.items,
+        world->spawners.items,
+        shard->to_restate.items,
+        world->shared_areas.entries,
+        world->trails.items,
+        world->last_trails.entries,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);
@@ -181,7 +192,23 @@ static bool awaits_neighbours(throng_shard *shard)
     return false;
 }
 
-static void run_game(throng_shard *shard)
+static bool is_unfounded(const throng_world *world)
+{
+    return world->self.role == SHARD_HOME && !world->plan->is_restored &&
+           !world_owned(world, DIRECTORY_ID);
+}
+
+static void call_tick(throng_world *world)
+{
+    faults_obey(world);
+    if (!world->game->callbacks.tick || world->self.role == SHARD_DIRECTORY || world->suspension)
+        return;
+    calls_begin(world, CALL_TICK, NULL, (call_details){0});
+    world->game->callbacks.tick(world);
+    calls_end(world);
+}
+
+static void run_game(throng_shard *shard, uint64_t last_tick)
 {
     throng_world *world = &shard->world;
     const tick_inputs inputs = {.game = world->game,
@@ -190,24 +217,23 @@ static void run_game(throng_shard *shard)
                                 .pushes = &shard->pushes,
                                 .shard = world->self.id,
                                 .tick = world->tick};
-    breadcrumb *trail = world->hooks->trail;
-    if (trail)
-        trail->tick = &inputs;
-    if (world->self.role == SHARD_HOME && !world->plan->is_restored &&
-        !world_owned(world, DIRECTORY_ID)) {
+    world->trail->ticks++;
+    world->trail->tick = &inputs;
+    world->spawners.count = 0;
+    world->spawned = 0;
+    if (is_unfounded(world)) {
         /* A client that outlives a world must not take its new avatar for its old one. */
         uint64_t skipped = (random_mix(world->plan->nonce) >> 29) % (world->self.id_count / 2);
         world->last_id = layout_id_floor(world->plan, &world->self) + skipped;
         directory_found_world(world);
     }
+    faults_obey(world);
     if (!shard->has_ticked)
         world_start_areas(world);
-    inbox_take_all(world, &shard->pushes, shard->written);
+    inbox_take_all(world, &shard->pushes, last_tick);
     timers_fire(world);
-    if (world->game->callbacks.tick && world->self.role != SHARD_DIRECTORY)
-        world->game->callbacks.tick(world);
-    if (trail)
-        trail->tick = NULL;
+    call_tick(world);
+    world->trail->tick = NULL;
     drop_taken_pushes(shard);
 }
 
@@ -223,6 +249,8 @@ static void close_if_empty(throng_world *world)
 static bool can_tick(throng_shard *shard)
 {
     const throng_world *world = &shard->world;
+    if (is_unfounded(world) && layout_find_suspension(world->plan, HOME_SHARD, world->game->build))
+        return false;
     return shard->phase == RUNNING && !records_have(&world->records, RECORD_CLOSED, 1) &&
            shard->written - shard->accepted < MOST_UNACCEPTED_FRAMES && !awaits_neighbours(shard) &&
            !awaits_ids(world);
@@ -244,6 +272,7 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     uint64_t second = world_ticks_in(world, 1);
     bool is_new_second = tick / second != world->tick / second || !shard->has_ticked;
     world->lines_logged = is_new_second ? 0 : world->lines_logged;
+    uint64_t last_tick = world->tick;
     world->tick = tick;
     world->random = random_stream(world->plan->seed ^ random_mix(world->self.id), tick);
     follower_age(&world->neighbours);
@@ -251,7 +280,7 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     places_take_new_ids(world);
     chase_begin_tick(world);
 
-    run_game(shard);
+    run_game(shard, last_tick);
     if (is_new_second) {
         sessions_check_mirrors(world);
         world_tidy_maps(world);

@@ -136,3 +136,6 @@ CREATE INDEX world_deliveries_done ON public.world_deliveries USING btree (world
 CREATE INDEX world_deliveries_issued ON public.world_deliveries USING btree (world, sequence);
 CREATE INDEX world_deliveries_waiting ON public.world_deliveries USING btree (world, account, number) WHERE (sequence IS NULL);
 CREATE INDEX world_requests_due ON public.world_requests USING btree (world, due_at, number);
+CREATE TABLE public.world_faults (number BIGSERIAL PRIMARY KEY, world TEXT NOT NULL, id TEXT NOT NULL, origin TEXT NOT NULL, at BIGINT NOT NULL, shard BIGINT NOT NULL, build BIGINT NOT NULL, kind BIGINT NOT NULL, entity BIGINT NOT NULL, account TEXT NOT NULL DEFAULT '', type TEXT NOT NULL DEFAULT '', fields TEXT, report TEXT, state BIGINT NOT NULL DEFAULT 0, verdict BIGINT NOT NULL DEFAULT 0, sender BIGINT NOT NULL DEFAULT 0, returned BIGINT NOT NULL DEFAULT 0, delivery TEXT, payload BYTEA, checksum BYTEA, UNIQUE (world, id));
+CREATE INDEX world_faults_open ON public.world_faults (world, state, verdict);
+CREATE INDEX world_faults_delivery ON public.world_faults (world, delivery);

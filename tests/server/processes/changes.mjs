@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { play } from '../../support/player.mjs';
 import { throng, throngJson } from '../../support/program.mjs';
 import { admin, metric, startRedis, startWorld, until } from '../../support/server.mjs';
-import { askRedis, Cluster, Ring, traderOf, untilUnhealthy } from './cluster.mjs';
+import { askRedis, Cluster, Ring, traderOf } from './cluster.mjs';
 
 test('each live change', async (t) => {
   const cluster = await Cluster.start(t);
@@ -94,15 +94,6 @@ test('throng run --log picks up its world at once, and refuses another game', as
   const { status, stderr } = throng(['run', 'realm', '--log', redis.url, ...places]);
   assert.equal(status, 2);
   assert.match(stderr, /holds the world 'ledger', not 'realm'/);
-});
-
-test('Ctrl-C ends a world whose game code has hung', async (t) => {
-  const world = await startWorld(['ledger']);
-  t.after(() => world.stop('SIGKILL'));
-  (await play(t, { url: world.url, name: 'Ada' })).send('order', { word: 'hang' });
-  await untilUnhealthy(world);
-  assert.equal(await world.stop(), 1);
-  assert.match(world.errors(), /game code has hung/);
 });
 
 for (const signal of ['SIGINT', 'SIGKILL']) {

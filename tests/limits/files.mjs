@@ -11,7 +11,8 @@ const BOARD = '....A/..B../.C.../...D./....X';
 
 // FILE stands for the file. A world's files take the place of the example's.
 const RUN = 'run . --for 0.1 --http 127.0.0.1:0 --udp 127.0.0.1:0';
-const YAML_READERS = { 'schema.yaml': 'schema FILE', 'quests.yaml': 'quest check FILE', 'world.yaml': RUN, 'map.yaml': RUN };
+const RUN_ON_BOXES = `${RUN} --set map=map.yaml --set bounds=[0,0,480,480]`;
+const YAML_READERS = { 'schema.yaml': 'schema FILE', 'quests.yaml': 'quest check FILE', 'world.yaml': RUN, 'map.yaml': RUN_ON_BOXES };
 const HEADED_READERS = [
   'forecast spatial FILE',
   'puzzle solve lunar --file FILE',
@@ -100,7 +101,7 @@ test('what the files hold', () => {
   const schema = (text, complaint) => ['schema FILE', `name: a\n${text}`, complaint];
   const event = (field, complaint) => schema(`events: {e: {f: ${field}}}`, complaint);
   const world = (text, complaint) => [`${RUN} --set ${text}`, '', complaint];
-  const map = (text, complaint) => [RUN, text, complaint, { name: 'map.yaml' }];
+  const map = (text, complaint) => [RUN_ON_BOXES, text, complaint, { name: 'map.yaml' }];
   const zone = (section, count, item, complaint) => ['quest check FILE', `${section}:\n${many(count, (n) => `  a${n}: ${item}`)}`, complaint];
   const quest = (keys, complaint) => [
     'quest check FILE',

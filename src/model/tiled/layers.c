@@ -9,6 +9,12 @@
 static bool decode_commas(const char *text, uint32_t *gids, size_t count)
 {
     for (size_t index = 0; index < count; index++) {
+        /* Most tiles of most layers are empty, and parsing them took much of a map's loading. */
+        if (text[0] == '0' && text[1] == ',') {
+            gids[index] = 0;
+            text += 2;
+            continue;
+        }
         char *end;
         uint64_t gid = g_ascii_strtoull(text, &end, 10);
         if (end == text || gid > UINT32_MAX)

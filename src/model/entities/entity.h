@@ -29,6 +29,8 @@ typedef enum attachment_kind {
     ATTACHED_IMPORTANT, /* 0; a u64 for each entity that an avatar's player gets in every tick */
     ATTACHED_HELD,      /* A timer's key, or 0 for the whole entity; a fault_hold */
     ATTACHED_BORN,      /* 0; u64 world time at which an avatar was made */
+    ATTACHED_AREA,      /* On the directory: a lasting area that has started; its name */
+    ATTACHED_DOORS,     /* On the directory: an instance; a u32 for each object that stands open */
 } attachment_kind;
 
 /* Keys of Throng's own timers. Game code's have the top bit. */

@@ -47,7 +47,7 @@ typedef enum message_kind {
     MESSAGE_LEFT_GROUP,    /* The same. */
     MESSAGE_NAME,          /* To the directory; u64 hash of the name */
     MESSAGE_UNNAME,        /* The same. */
-    MESSAGE_ENTER,         /* To the directory; varint area key, u64 party, position */
+    MESSAGE_ENTER,         /* To the directory; varint area key, u64 party, position, payload? */
     MESSAGE_ADMIT,         /* From an instance to an avatar; position */
     MESSAGE_HANDOFF,       /* A family */
     MESSAGE_LOCATED,  /* To a mirror; u64 session, u32 shard; or 0 and why the player must go */
@@ -68,6 +68,7 @@ typedef enum message_kind {
     MESSAGE_PLACE,   /* To a directory shard, from an entity; an entity_place */
     MESSAGE_VERDICT, /* From the keeper to an entity; u64 fault, u8 the fault_state to reach */
     MESSAGE_LIFT,    /* From the keeper to the director; u64 fault, whose restraint is to end */
+    MESSAGE_DOOR,    /* To the directory; u64 instance, u32 object, u8 whether it is open */
 } message_kind;
 
 /* Has no padding. Shard 0 says that it is gone. */

@@ -63,10 +63,7 @@ static bool recall(void *saved, layout *plan, buffer *messages)
 {
     plan->run = 1;
     plan->first_id_block = 100;
-    plan->restored_shards = plan->last_shard;
-    for (uint32_t shard = HOME_SHARD; shard <= plan->last_shard; shard++)
-        message_write(messages, ROUTE_HANDOFF, MESSAGE_HANDOFF, shard, 0,
-                      cursor_over((uint8_t[5]){0}, 5));
+    plan->is_restored = true;
     put_bytes(messages, ((buffer *)saved)->items, ((buffer *)saved)->count);
     return true;
 }

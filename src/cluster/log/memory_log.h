@@ -36,8 +36,8 @@ log_service *memory_log_create_with(log_journal *journal);
 /* The rest is for tests and the simulator, and takes one of its links. */
 
 /* A stream's epoch and last frame. */
-void memory_log_look(log_link *link, uint32_t stream, uint64_t *epoch, uint64_t *tail);
+void memory_log_look(log_link *opened, uint32_t stream, uint64_t *epoch, uint64_t *tail);
 /* Makes a stream void, in every incarnation. */
-void memory_log_lose(log_link *link, uint32_t stream);
+void memory_log_lose(log_link *opened, uint32_t id);
 /* Drops some of a stream's last frames and leaves it whole, as no log may. */
-void memory_log_lose_tail(log_link *link, uint32_t stream, uint32_t frames);
+void memory_log_lose_tail(log_link *opened, uint32_t id, uint32_t frames);

@@ -132,7 +132,7 @@ static void on_taken_over(const redis_request *request, const redisReply *reply)
     bool is_fenced = reply && !reply->elements;
     if (is_fenced)
         redis_link_answer(link, (log_news){NEWS_FENCED, request->stream});
-    if (reading && !is_fenced) {
+    if (reading && reply && !is_fenced) {
         reading->is_followed = true;
         start_afresh(reading);
         take_reply(reading, reply);

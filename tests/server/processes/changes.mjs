@@ -2,7 +2,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { play } from '../../support/player.mjs';
 import { throng, throngJson } from '../../support/program.mjs';
 import { admin, metric, startRedis, startWorld, until } from '../../support/server.mjs';
 import { askRedis, Cluster, Ring, traderOf } from './cluster.mjs';

@@ -1,6 +1,8 @@
 #include "cli/commands.h"
 #include "cli/world/hosting.h"
 
+#include <unistd.h>
+
 static int check_game(const char *folder, const char *settings)
 {
     throng_error error;
@@ -47,5 +49,8 @@ int node_command(int argc, char **argv)
                   sizeof options.local_log);
     else if (!hosting_find_log(log, &options.redis, &error))
         return command_fail(&error);
+    /* Its parent takes nothing from standard output, and what game code prints must show. */
+    if (*options.local_log && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
+        setvbuf(stdout, NULL, _IOLBF, 0);
     return hosting_run(&options);
 }

@@ -25,12 +25,18 @@ static const uint32_t lasting = MEASURE_NEWCOMERS | MEASURE_TYPE | MEASURE_SUSPE
 /* Each count includes the fault at hand. */
 typedef struct precedents {
     uint32_t by_sender, at_entity, on_shard, blameless;
-    uint32_t senders, established_senders; /* Of its type of input. */
+    uint32_t senders, established_senders; /* Of its type of input, or for its area. */
 } precedents;
 
 static uint64_t age_us(const throng_director *director, const fault_restraint *restraint)
 {
     return director->clock.now_us - MIN(director->clock.now_us, restraint->since_us);
+}
+
+/* These have measures enough of their own, so no player can suspend a shard with them. */
+static bool is_players_wish(const game_call *call)
+{
+    return call->kind == CALL_INPUT || call->kind == CALL_ENTER;
 }
 
 static void count_input(const fault_restraint *each, id_map *senders, precedents *counts)
@@ -53,10 +59,10 @@ static precedents count_precedents(const throng_director *director, const fault_
             continue;
         counts.by_sender += call->sender && each->call.sender == call->sender;
         counts.at_entity += call->entity > DIRECTORY_ID && each->call.entity == call->entity;
-        /* Inputs have measures enough of their own, so no player can suspend a shard with them. */
-        if (each->call.kind == CALL_INPUT && each->call.type == call->type) {
+        if (is_players_wish(call) && each->call.kind == call->kind &&
+            each->call.type == call->type) {
             count_input(each, &senders, &counts);
-        } else if (each->call.kind != CALL_INPUT && each->shard == added->shard &&
+        } else if (!is_players_wish(&each->call) && each->shard == added->shard &&
                    age_us(director, each) < SUSPECT_US) {
             counts.on_shard++;
             counts.blameless += !each->call.entity;
@@ -79,7 +85,7 @@ static uint32_t choose_measures(const game_call *call, precedents counts)
         measures |= MEASURE_QUARANTINE;
     else if (counts.by_sender >= FAULTS_FOR_QUARANTINE && !is_backend)
         measures |= MEASURE_QUARANTINE_SENDER;
-    if (call->kind != CALL_INPUT)
+    if (!is_players_wish(call))
         return measures | (counts.on_shard >= FAULTS_FOR_SHARD ? MEASURE_SUSPEND : 0);
     if (counts.established_senders >= SENDERS_FOR_TYPE)
         return measures | MEASURE_TYPE;

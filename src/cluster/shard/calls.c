@@ -22,12 +22,13 @@ static throng_id find_sender(const throng_world *world, call_kind kind, const ca
 
 bool calls_begin(throng_world *world, call_kind kind, throng_entity *entity, call_details details)
 {
+    uint32_t type = entity && kind != CALL_ENTER ? entity->type->index : details.call.type;
     details.entity = entity;
     details.call = (game_call){.entity = entity ? entity->id : 0,
                                .sender = find_sender(world, kind, &details),
                                .cause = world->cause,
                                .kind = kind,
-                               .type = entity ? entity->type->index : 0};
+                               .type = type};
     if (details.payload.left)
         details.call.type = (uint32_t)take_varint((cursor[]){details.payload});
     if (entity && (world->plan->restraints.count || entity->is_quarantined) &&

@@ -99,7 +99,8 @@ void instances_admit(throng_world *world, throng_entity *directory, const messag
         return;
     throng_id instance = find_instance(world, directory, purpose, area->capacity, arrived->from);
     if (!instance) {
-        if (!calls_begin(world, CALL_ENTER, directory, (call_details){.from = arrived->from}))
+        const call_details details = {.call.type = (uint32_t)area->key, .from = arrived->from};
+        if (!calls_begin(world, CALL_ENTER, directory, details))
             return;
         instance = entities_spawn(world, 0, &world->game->schema->builtin, (throng_place){0})->id;
         entity_attach(directory, ATTACHED_INSTANCE, instance, purpose);

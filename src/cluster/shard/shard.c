@@ -228,8 +228,10 @@ static void run_game(throng_shard *shard, uint64_t last_tick)
         directory_found_world(world);
     }
     faults_obey(world);
-    if (!shard->has_ticked)
+    if (!shard->has_started_areas && !world->suspension) {
         world_start_areas(world);
+        shard->has_started_areas = true;
+    }
     inbox_take_all(world, &shard->pushes, last_tick);
     timers_fire(world);
     call_tick(world);

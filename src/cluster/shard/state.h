@@ -25,7 +25,7 @@ struct throng_shard {
     shard_phase phase;
     shard_status status;
     bool has_news; /* For the director. */
-    bool has_ticked, knows_neighbours;
+    bool has_ticked, has_started_areas, knows_neighbours;
     log_news_list news;
     log_news_list pushes; /* That have arrived, and are not yet taken. */
     uint64_t push_bytes;

@@ -32,7 +32,7 @@ typedef struct game_call {
        message or of how it came. */
     uint64_t cause;
     uint32_t kind;
-    uint32_t type; /* Of its payload, or else of its entity. */
+    uint32_t type; /* Of its payload, or else of its entity. For an instance, a hash of its area. */
 } game_call;
 
 typedef enum fault_measure {

@@ -157,6 +157,21 @@ test("a type of input that several trip is barred, and what an input spawned is 
   assert.match(game.admin('faults', '--discard', `${fault}`).stderr, /for which anything is kept/);
 });
 
+test('an instance that cannot start is barred, and suspends nothing', async (t) => {
+  const game = await new Brittle(t).start();
+  for (const name of ['A', 'B', 'C']) {
+    (await game.play(name)).send('order', { word: 'pit' });
+    await game.fault({ in: 'instance', account: name, state: 'dropped' });
+  }
+  const client = await game.play('D');
+  client.send('order', { word: 'pit' });
+  await assertPlaying(client);
+  await game.ask('admin/save', {});
+  await assertPlaying(await game.play('E'));
+  assert.equal(game.deaths(), 3);
+  assert.match(game.world.errors(), /into the pit/);
+});
+
 async function keepAndMend(game, restart) {
   const [ann, bob, cat, dan] = await Promise.all(['Ann', 'Bob', 'Cat', 'Edda'].map((name) => game.play(name)));
   ann.send('order', { word: 'cursed coin', to: bob.avatar });
@@ -247,6 +262,12 @@ test('a game that crashes as it loads or starts ends the run, and says so', (t) 
   const starting = throng(new Brittle(t, 's').command(), { timeout: 60000 });
   assert.match(starting.stderr, /in start[^]*brittle\.c:\d+[^]*crashes as the world starts/);
   assert.equal(starting.status, 1);
+
+  const saved = new Brittle(t);
+  assert.equal(throng(saved.command('--for', '0.1')).status, 0);
+  writeFileSync(join(saved.folder, 'mended'), 's');
+  const extended = throng(saved.command('--set', 'areas={annex: {bounds: [0, 0, 9, 9]}}'), { timeout: 60000 });
+  assert.match(extended.stderr, /crashes as the world starts/);
 });
 
 test('the console lists faults as text, and retries or discards them', async (t) => {

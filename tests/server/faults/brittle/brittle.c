@@ -1,5 +1,6 @@
 #include "schema.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -27,9 +28,9 @@ static void crash_if(const throng_world *world, bool is_due)
 
 static void start(throng_world *world, const char *area, throng_id instance)
 {
-    (void)area;
     (void)instance;
-    crash_if(world, *(const char *)throng_assets(world) == 's');
+    crash_if(world,
+             *(const char *)throng_assets(world) == 's' || (area && strcmp(area, "pit") == 0));
 }
 
 /* Those whose names begin with E are in the east. */
@@ -93,6 +94,9 @@ static void input(throng_world *world, const throng_event *given)
         throng_send(world, given->to, order.to, brittle_coin(.is_cursed = true));
     } else if (strcmp(order.word, "alarm") == 0) {
         throng_timer_start(world, given->to, "alarm", 0.1, 0, brittle_alarm());
+    } else if (strcmp(order.word, "pit") == 0) {
+        puts("into the pit");
+        throng_enter(world, given->to, "pit", 0, (throng_vec3){0});
     } else if (strcmp(order.word, "mine") == 0) {
         brittle_mine_spawn(world, throng_where(world, given->to));
     }

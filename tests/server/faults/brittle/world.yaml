@@ -4,3 +4,5 @@ avatar: person
 guests: true
 bounds: [0, 0, 400, 100]
 grace_seconds: 600
+instances:
+  pit: {}

@@ -139,7 +139,7 @@ void mirror_flush(throng_mirror *mirror)
     mirror->eager_flushes -= mirror->eager_flushes > 0;
 }
 
-/* What a shard's last node had yet to apply is lost, as is whatever comes before its next listens. */
+/* What a shard's last node had yet to apply is lost, as is all before its next one listens. */
 void inputs_note_layout(throng_mirror *mirror)
 {
     uint32_t moves = 0;

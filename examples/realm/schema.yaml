@@ -165,11 +165,13 @@ entities:
       ranks: {type: list, of: rank, max: 10}
 
   party:
+    scope: members
     fields:
       mates: {type: map, key: entity, of: mate, max: 6}
       markers: {type: map, key: entity, of: position, max: 6}
 
   trade:
+    scope: members
     fields:
       offers: {type: array, of: offer, length: 2}
       revision: u16

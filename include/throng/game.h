@@ -115,7 +115,8 @@ THRONG_API __attribute__((format(printf, 2, 3))) void throng_log(throng_world *w
 
 /* Entities ------------------------------------------------------------------------------------
    A shard can read what it owns, what lies within `reach` of its zone, and every entity with no
-   position and no parent. Functions that change an entity return false, and do nothing, if it is
+   position and no parent. Of a type with `scope: members`, it can read only those whose owner or
+   one of whose members it owns. Functions that change an entity return false, and do nothing, if it is
    destroyed or belongs to another shard. */
 
 /* True if the entity exists and this shard can read it. */
@@ -148,10 +149,12 @@ THRONG_API throng_id throng_parent(const throng_world *world, throng_id child);
 THRONG_API throng_id throng_child(const throng_world *world, throng_id parent, uint32_t index);
 
 /* Gives an entity one name, by which any shard can find it. Shards, this one too, learn of it
-   within a few ticks. The latest entity to take a name has it. */
+   within a few ticks. The latest entity to take a name has it. False too past 100,000 names. */
 THRONG_API bool throng_set_name(throng_world *world, throng_id entity, const char *name);
 /* These give 0 if there is none. The entity may be too far away to read, but events reach it. */
 THRONG_API throng_id throng_find_name(const throng_world *world, const char *name);
+/* In a game that calls this anywhere, every process keeps a list of all who are in the world. A
+   large one should use throng_send_account. */
 THRONG_API throng_id throng_find_account(const throng_world *world, const char *account);
 
 /* An avatar's account, or NULL. */
@@ -163,7 +166,8 @@ THRONG_API bool throng_is_connected(const throng_world *world, throng_id avatar)
 
 /* The `instance` of a lasting area, which depends only on its name; 0 if there is no such area. */
 THRONG_API throng_id throng_area(const throng_world *world, const char *area);
-/* The name of a lasting area, or of the area that an instance is a copy of. Otherwise NULL. */
+/* The name of a lasting area; or, from within an instance, of the area that it is a copy of.
+   Otherwise NULL. */
 THRONG_API const char *throng_area_name(const throng_world *world, throng_id instance);
 /* An area's map as it was drawn, with every door shut; NULL if there is no such area. */
 THRONG_API const throng_map *throng_area_map(const throng_world *world, const char *area);
@@ -181,7 +185,7 @@ THRONG_API bool throng_enter_with(throng_world *world, throng_id avatar, const c
                                   throng_id party, throng_vec3 position, throng_payload payload);
 /* In `start`: that payload, from the avatar that entered. Otherwise NULL. */
 THRONG_API const throng_event *throng_start_payload(const throng_world *world);
-/* The party for which an instance was made, or 0. */
+/* From within an instance: the party for which it was made. Otherwise 0. */
 THRONG_API throng_id throng_instance_party(const throng_world *world, throng_id instance);
 
 /* Opens or shuts a door, which is an object of the map of that place. Every shard and player there
@@ -227,6 +231,11 @@ THRONG_API throng_hit throng_query_ray_at(throng_world *world, double tick, thro
 
 THRONG_API void throng_send(throng_world *world, throng_id from, throng_id to,
                             throng_payload event);
+/* To an account's avatar, exactly once. If that is not in the world, the event waits in the store
+   and arrives after its next `join` or `rejoin`; one that waited may be overtaken by a later one.
+   False, with nothing sent, if `account` could be no account's, or too much is waiting. */
+THRONG_API bool throng_send_account(throng_world *world, throng_id from, const char *account,
+                                    throng_payload event);
 /* To an avatar's player. It waits while they reconnect, and comes back if too many are waiting. */
 THRONG_API void throng_tell(throng_world *world, throng_id from, throng_id avatar,
                             throng_payload event);

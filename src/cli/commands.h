@@ -16,6 +16,7 @@ int map_command(int argc, char **argv);
 int mirror_command(int argc, char **argv);
 int new_command(int argc, char **argv);
 int node_command(int argc, char **argv);
+int keeper_command(int argc, char **argv);
 int replay_command(int argc, char **argv);
 int rerun_command(int argc, char **argv);
 int run_command(int argc, char **argv);

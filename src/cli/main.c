@@ -14,6 +14,7 @@ static const command commands[] = {
     {"rerun", "Run a tick that crashed again", rerun_command},
     {"director", "Keep a cluster's layout", director_command},
     {"node", "Run shards of a cluster", node_command},
+    {"keeper", "Save a share of a large world", keeper_command},
     {"mirror", "Serve a cluster's players", mirror_command},
     {"admin", "Inspect or change a running world", admin_command},
     {"schema", "Generate C and TypeScript from a schema", schema_command},

@@ -3,7 +3,8 @@ pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
 throng_module(host
     SOURCES host.c layout_watch.c process.c supervisor.c
             director_host.c health.c
-            hosters.c keeper_thread.c position_watch.c requests.c steering_host.c
+            hosters.c position_watch.c requests.c steering_host.c
+            keeper_host.c keeper_thread.c porter_thread.c
             forecast_host.c leg_watch.c
             backtrace.c last_words.c node_host.c watchdog.c
             bad_link.c connect_token.c connections.c mirror_host.c

@@ -10,15 +10,15 @@
 /* Longer than a standby takes to notice that the active director is dead. */
 enum { FIRST_LOOK_POLLS = 2000000 / DIRECTOR_POLL_US };
 
-static bool recall_world(void *user, layout *plan, buffer *messages)
+static bool recall_world(void *user, layout *plan, saved_world *saved)
 {
     director_host *self = user;
     throng_host *host = self->host;
     world_data *data = host->options.data;
     bool ok = world_data_check(data, NULL, &host->error) &&
-              keeper_recall(data->kept, host->game, plan, messages, &host->error);
+              keeper_recall(data->kept, host->game, plan, saved, &host->error);
     self->checked_run = plan->run;
-    if (ok && messages->count)
+    if (ok && saved->count)
         g_printerr("throng: %s goes on from its last save\n", host->game->name);
     return ok;
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "server/connections.h"
 #include "server/director_host.h"
+#include "server/keeper_host.h"
 #include "server/layout_watch.h"
 #include "server/mirror_host.h"
 #include "server/node_host.h"
@@ -60,6 +61,7 @@ static void stop_node_and_mirror(throng_host *host)
 {
     g_clear_pointer(&host->mirror, mirror_host_stop);
     g_clear_pointer(&host->node, node_host_stop);
+    g_clear_pointer(&host->keeper, keeper_host_stop);
     g_clear_pointer(&host->own_game, game_free);
     host->game = host->options.game;
 }
@@ -87,7 +89,7 @@ static void on_layout(throng_host *host, const layout *plan)
         g_printerr("throng: the director has other settings now; starting again with them\n");
         stop_node_and_mirror(host);
     }
-    if (host->node || host->mirror)
+    if (host->node || host->mirror || host->keeper)
         return;
     if (!load_game(host, plan)) {
         host_fail(host);
@@ -97,6 +99,10 @@ static void on_layout(throng_host *host, const layout *plan)
         host->node = node_host_start(host);
     if (host->options.mirror)
         host->mirror = mirror_host_start(host, plan);
+    if (host->options.keeper)
+        host->keeper = keeper_host_start(host, plan);
+    if (host->options.keeper && !host->keeper)
+        host_fail(host);
 }
 
 static void begin_world(void *started)
@@ -106,7 +112,7 @@ static void begin_world(void *started)
     host->log = host_open_log(&host->options, host->loop);
     if (host->director)
         director_host_begin(host->director);
-    if (host->options.node || host->options.mirror)
+    if (host->options.node || host->options.mirror || host->options.keeper)
         host->layouts = layout_watch_start(host, on_layout);
 }
 

@@ -1,5 +1,5 @@
 /* A host is one thread with a libuv loop, which gives roles their clock, sockets and log. Each role
-   has a thin host of its own inside it: director_host.h, node_host.h and mirror_host.h. */
+   has a thin host of its own inside it: director_host.h, node_host.h, mirror_host.h and keeper_host.h. */
 #pragma once
 
 #include "base/address.h"
@@ -21,7 +21,7 @@
 typedef struct throng_host throng_host;
 
 typedef struct host_options {
-    bool director, node, mirror;
+    bool director, node, mirror, keeper;
 
     log_service *memory_log;          /* Shared with other hosts; or NULL. */
     char local_log[LOCAL_NAME_BYTES]; /* By which nodes reach that; or empty, and then: */
@@ -90,6 +90,7 @@ struct throng_host {
     uint32_t rules_digest; /* The layout's, when it loaded that. */
     struct node_host *node;
     struct mirror_host *mirror;
+    struct keeper_host *keeper;
 };
 
 /* NULL until the world has one. */

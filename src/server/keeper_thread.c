@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "platform/thread/timer.h"
 #include "server/data/world_data.h"
+#include "server/porter_thread.h"
 #include "server/requests.h"
 
 #include <pthread.h>
@@ -17,6 +18,7 @@ struct keeper_thread {
     uv_timer_t *timer;
     log_service *log;
     throng_keeper *keeper;
+    porter_thread *porter;
     request_sender *requests;
     GQueue waiting; /* Of keeper_job. */
     bool is_stopping;
@@ -112,6 +114,9 @@ static bool has_finished(keeper_thread *thread, const keeper_status *status, uin
         thread->last_cut = keeper_save_soon(thread->keeper);
         thread->last_save_by_us = now_us + LAST_SAVE_PATIENCE_US;
     }
+    /* The time that the store takes to write is no sign that the log is silent. */
+    if (keeper_is_writing(thread->keeper))
+        thread->last_save_by_us = now_us + LAST_SAVE_PATIENCE_US;
     return status->cut_finished >= thread->last_cut || now_us >= thread->last_save_by_us;
 }
 
@@ -184,12 +189,12 @@ keeper_thread *keeper_thread_start(const host_options *options, const char *own_
                           .end = begin_stopping});
     uv_loop_t *loop = worker_loop(thread->runner);
     thread->log = host_open_log(options, loop);
-    thread->keeper = keeper_create(options->game, thread->log->open(thread->log, (log_waker){0}),
-                                   options->data->kept);
+    thread->keeper = keeper_create(options->game, thread->log, options->data->kept);
     thread->requests = requests_create(options, own_url);
     thread->timer = timer_new(loop, thread);
     uv_timer_start(thread->timer, update, 0, UPDATE_MS);
     worker_start(thread->runner);
+    thread->porter = porter_thread_start(options, options->game, NULL);
     return thread;
 }
 
@@ -198,6 +203,7 @@ bool keeper_thread_stop(keeper_thread *thread, bool save_first, throng_error *er
     if (!thread)
         return true;
     thread->save_first = save_first;
+    porter_thread_stop(thread->porter);
     worker_stop(thread->runner);
     g_queue_clear_full(&thread->waiting, answer);
     requests_destroy(thread->requests);

@@ -32,6 +32,7 @@ void harm_draw_cluster(rng *random, stand_options *options)
     options->zones = 1 + random_below(random, 4);
     options->nodes = 2 + random_below(random, 2);
     options->mirrors = 1 + random_below(random, 2);
+    options->keepers = random_below(random, 3);
     options->log_servers = 1 + random_below(random, MOST_LOG_SERVERS);
 }
 
@@ -124,9 +125,10 @@ bool harm_may_crash(const harm_plan *harm)
 static void crash(harm_plan *harm, stand_process *victim)
 {
     process_role role = victim->role;
-    if (role != PROCESS_MIRROR && !harm_may_crash(harm))
+    bool is_writer = role == PROCESS_NODE || role == PROCESS_DIRECTOR;
+    if (is_writer && !harm_may_crash(harm))
         return;
-    harm->crashed_us = role == PROCESS_MIRROR ? harm->crashed_us : harm->stand->now_us;
+    harm->crashed_us = is_writer ? harm->stand->now_us : harm->crashed_us;
     stand_crash(victim);
     harm_process(harm, stand_add(harm->stand, role));
     harm->counts->crashes++;

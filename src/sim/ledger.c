@@ -90,6 +90,15 @@ bool ledger_is_whole(const world_ledger *ledger)
     return ledger_find(ledger, DIRECTORY_ID);
 }
 
+const shard_copy *ledger_shard(const world_ledger *ledger, uint32_t id)
+{
+    for (uint32_t index = 0; index < ledger->shards.count; index++) {
+        if (ledger->shards.items[index]->id == id)
+            return ledger->shards.items[index];
+    }
+    return NULL;
+}
+
 const throng_entity *ledger_find(const world_ledger *ledger, throng_id id)
 {
     for (uint32_t index = 0; index < ledger->shards.count; index++) {

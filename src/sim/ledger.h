@@ -21,5 +21,7 @@ void ledger_destroy(world_ledger *ledger);
 bool ledger_update(world_ledger *ledger);
 /* Whether it has read all shards, and the world has had its start. */
 bool ledger_is_whole(const world_ledger *ledger);
+/* NULL if the layout has no such shard. */
+const shard_copy *ledger_shard(const world_ledger *ledger, uint32_t id);
 /* An entity that a shard owns, or NULL. */
 const throng_entity *ledger_find(const world_ledger *ledger, throng_id id);

@@ -1,8 +1,10 @@
-/* An avatar that leaves is in a message, then in the directory, then in the store, and a copy stays
+/* An avatar that leaves is in a message, then at its desk, then in the store, and a copy stays
    behind in the last two. So is an event that follows it. Only the newest counts. */
 #include "sim/moment.h"
 
 #include "base/error.h"
+#include "cluster/keeper/chains.h"
+#include "cluster/post/desk_records.h"
 #include "model/entities/family.h"
 #include "model/entities/listing.h"
 #include "model/wire/backend_message.h"
@@ -11,7 +13,7 @@
 typedef struct gathering {
     world_moment *moment;
     const schema *schema;
-    const throng_entity *directory;
+    const world_ledger *ledger;
     throng_id doubled; /* An entity that it met twice, or 0. */
 } gathering;
 
@@ -59,9 +61,15 @@ static void add_family(gathering *all, cursor bytes)
     }
 }
 
+static const post_records *desk_of(const gathering *all, uint64_t account)
+{
+    return &ledger_shard(all->ledger, layout_directory_of(&all->ledger->plan, desk_for(account)))->records;
+}
+
 static throng_id avatar_of(const gathering *all, const char *account)
 {
-    return listing_find(all->directory, listing_hash_account(account));
+    uint64_t hash = listing_hash_account(account);
+    return desk_find_avatar(desk_of(all, hash), hash);
 }
 
 static void add_delivery(gathering *all, const backend_message *delivery)
@@ -96,8 +104,12 @@ static void add_message(gathering *all, message sent)
 static bool add_in_flight(gathering *all, const world_ledger *ledger)
 {
     buffer messages = {0};
-    bool is_whole = cut_write_messages(&ledger->plan, ledger->shards.items, ledger->shards.count,
-                                       &messages) == CUT_WHOLE;
+    g_autofree cut_part *parts = g_new(cut_part, ledger->shards.count);
+    for (uint32_t index = 0; index < ledger->shards.count; index++) {
+        const shard_copy *copy = ledger->shards.items[index];
+        parts[index] = (cut_part){copy->id, copy->head.revision, &copy->records};
+    }
+    bool is_whole = cut_write_messages(&ledger->plan, parts, ledger->shards.count, &messages) == CUT_WHOLE;
     cursor rest = cursor_over(messages.items, messages.count);
     for (message each; is_whole && message_read(&rest, &each);)
         add_message(all, each);
@@ -105,15 +117,15 @@ static bool add_in_flight(gathering *all, const world_ledger *ledger)
     return is_whole;
 }
 
-/* The store has all up to the serial `stored`. */
-static void add_unstored(gathering *all, uint64_t stored)
+static void add_held(gathering *all, const shard_copy *shard, const saved_parts *saved)
 {
-    attachment_span unstored = entity_attachments(all->directory, ATTACHED_UNSTORED);
-    for (uint32_t index = 0; index < unstored.count; index++) {
+    uint64_t stored = 0;
+    for (uint32_t index = 0; index < saved->count; index++)
+        stored = saved->items[index].shard == shard->id ? saved->items[index].serial : stored;
+    RECORDS_EACH (&shard->records, RECORD_HELD, key) {
         message held;
-        uint64_t serial = listing_read_unstored(&unstored.items[index], &held);
-        if (held.kind == MESSAGE_DEPARTED ? !listing_find(all->directory, unstored.items[index].key)
-                                          : serial > stored)
+        uint64_t serial = desk_read_held(&shard->records, key, &held);
+        if (held.kind == MESSAGE_DEPARTED ? !desk_find_avatar(&shard->records, key) : serial > stored)
             add_message(all, held);
     }
 }
@@ -124,8 +136,8 @@ static void add_stored_avatars(gathering *all, store *kept, sql_value world)
         kept, "SELECT account, family FROM world_avatars WHERE world = $1 ORDER BY account", world);
     while (store_next(rows)) {
         uint64_t hash = listing_hash_account(store_text(rows, 0));
-        if (!listing_find(all->directory, hash) &&
-            !entity_attachment(all->directory, ATTACHED_UNSTORED, hash))
+        if (!desk_find_avatar(desk_of(all, hash), hash) &&
+            !records_have(desk_of(all, hash), RECORD_HELD, hash))
             add_family(all, store_blob(rows, 1));
     }
 }
@@ -137,7 +149,7 @@ static void add_stored_deliveries(gathering *all, store *kept, sql_value world)
         "SELECT entity, for_member, missed, payload, account FROM world_deliveries WHERE world = "
         "$1 "
         "AND done_at IS NULL AND (sequence IS NULL OR sequence > $2) ORDER BY number",
-        world, sql_integer((int64_t)listing_counter(all->directory, COUNTER_DELIVERED)));
+        world, sql_integer((int64_t)listing_counter(ledger_find(all->ledger, DIRECTORY_ID), COUNTER_DELIVERED)));
     while (store_next(rows)) {
         backend_message delivery = {.entity = store_integer(rows, 0),
                                     .for_member = store_integer(rows, 1),
@@ -161,8 +173,13 @@ static void add_kept_events(gathering *all, store *kept, sql_value world)
 static bool add_stored(gathering *all, store *kept, sql_value world, throng_error *error)
 {
     store_begin(kept, STORE_READ);
-    store_rows *row = STORE_QUERY(kept, "SELECT stored FROM worlds WHERE name = $1", world);
-    add_unstored(all, store_next(row) ? store_integer(row, 0) : 0);
+    saved_parts saved = {0};
+    if (store_next(STORE_QUERY(kept, "SELECT 1 FROM worlds WHERE name = $1 AND run = $2", world,
+                               sql_integer((int64_t)all->ledger->plan.run))))
+        chains_list(kept, world, &saved);
+    for (uint32_t index = 0; index < all->ledger->shards.count; index++)
+        add_held(all, all->ledger->shards.items[index], &saved);
+    free(saved.items);
     add_stored_avatars(all, kept, world);
     add_stored_deliveries(all, kept, world);
     add_kept_events(all, kept, world);
@@ -176,7 +193,7 @@ bool moment_take(world_moment *moment, const world_ledger *ledger, store *kept, 
     moment->unowned.schema = ledger->schema;
     ARRAY_RESERVE(moment->types, ledger->schema->builtin.index + 1);
     moment->types.count = ledger->schema->builtin.index + 1;
-    gathering all = {moment, ledger->schema, ledger_find(ledger, DIRECTORY_ID)};
+    gathering all = {moment, ledger->schema, ledger};
     for (uint32_t index = 0; index < ledger->shards.count; index++) {
         TABLE_EACH (&ledger->shards.items[index]->table, entity) {
             if (entity->standing == ENTITY_FOLLOWED)

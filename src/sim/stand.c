@@ -23,10 +23,10 @@ void stand_print_game_line(uint32_t shard, uint64_t tick, const char *line)
     g_printerr("shard %u, tick %" G_GUINT64_FORMAT ": %s\n", shard, tick, line);
 }
 
-static bool recall_from_store(void *user, layout *plan, buffer *messages)
+static bool recall_from_store(void *user, layout *plan, saved_world *saved)
 {
     const stand_options *options = user;
-    return keeper_recall(options->kept, options->game, plan, messages, NULL);
+    return keeper_recall(options->kept, options->game, plan, saved, NULL);
 }
 
 static bool has_other_director(const stand_process *process)
@@ -59,6 +59,9 @@ static void start_role(stand_process *process)
             .least_lead_us = STAND_STEP_US,
             .first_number = options->first_number,
         });
+    } else if (process->role == PROCESS_KEEPER) {
+        process->deputy = deputy_create(options->game, &process->service, options->kept, process->id);
+        process->porter = porter_create(options->game, &process->service, options->kept, &identity);
     } else {
         process->director = director_create(&(director_options){
             .game = options->game,
@@ -78,6 +81,8 @@ static void start_role(stand_process *process)
 static uint32_t next_id(test_stand *stand, process_role role)
 {
     stand->last_id++;
+    if (role == PROCESS_KEEPER)
+        return KEEPER_ADDRESS | 1U << 30 | 2 * stand->last_id;
     return stand->last_id | (role == PROCESS_MIRROR ? MIRROR_ADDRESS_BIT : 0);
 }
 
@@ -103,6 +108,8 @@ static void stop_role(stand_process *process)
 {
     players_note_crash(process);
     g_clear_pointer(&process->keeper, keeper_destroy);
+    g_clear_pointer(&process->porter, porter_destroy);
+    g_clear_pointer(&process->deputy, deputy_destroy);
     g_clear_pointer(&process->director, director_destroy);
     g_clear_pointer(&process->node, node_destroy);
     g_clear_pointer(&process->mirror, mirror_destroy);
@@ -219,11 +226,14 @@ static void run_director(stand_process *process)
 {
     const stand_options *options = &process->stand->options;
     director_update(process->director, stand_clock_us(process));
-    if (!director_is_in_charge(process->director))
+    if (!director_is_in_charge(process->director)) {
         g_clear_pointer(&process->keeper, keeper_destroy);
-    else if (options->kept && !process->keeper)
-        process->keeper = keeper_create(
-            options->game, slow_link_open(&process->service, (log_waker){0}), options->kept);
+        g_clear_pointer(&process->porter, porter_destroy);
+    } else if (options->kept && !process->porter) {
+        process->porter = porter_create(options->game, &process->service, options->kept, NULL);
+        if (!options->has_own_keeper)
+            process->keeper = keeper_create(options->game, &process->service, options->kept);
+    }
     if (process->keeper)
         keeper_update(process->keeper, stand_clock_us(process), process->stand->now_us);
     if (process->keeper && keeper_get_status(process->keeper)->missed_a_save)
@@ -239,6 +249,7 @@ static bool has_ended(const stand_process *process)
 {
     return process->has_crashed || (process->node && node_is_lost(process->node)) ||
            (process->mirror && mirror_is_lost(process->mirror)) ||
+           (process->deputy && porter_is_lost(process->porter)) ||
            (process->keeper && keeper_get_status(process->keeper)->superseded);
 }
 
@@ -253,6 +264,10 @@ void stand_step(test_stand *stand)
             restart_role(process);
         if (process->director && is_awake(process) && stand->now_us % DIRECTOR_POLL_US == 0)
             run_director(process);
+        if (process->porter && is_awake(process))
+            porter_update(process->porter, stand_clock_us(process), stand->now_us);
+        if (process->deputy && is_awake(process))
+            deputy_update(process->deputy, stand_clock_us(process));
         if (process->node && is_awake(process))
             node_update(process->node, stand_clock_us(process));
     }
@@ -292,6 +307,8 @@ test_stand *stand_create(const stand_options *options)
         stand_add(stand, PROCESS_NODE);
     for (uint32_t count = 0; count < MAX(options->mirrors, 1); count++)
         stand_add(stand, PROCESS_MIRROR);
+    for (uint32_t count = 0; count < options->keepers; count++)
+        stand_add(stand, PROCESS_KEEPER);
     while (!stand_director(stand))
         stand_step(stand);
     stand->founded_us = stand->now_us;

@@ -4,7 +4,9 @@
 
 #include "base/random.h"
 #include "cluster/director/director.h"
+#include "cluster/keeper/deputy.h"
 #include "cluster/keeper/keeper.h"
+#include "cluster/keeper/porter.h"
 #include "cluster/mirror/mirror.h"
 #include "cluster/shard/node.h"
 #include "platform/net/link_faults.h"
@@ -33,9 +35,12 @@ typedef struct stand_options {
     cluster_rule broken;
     bool timed;                                                   /* Measure processor time. */
     void (*log)(uint32_t shard, uint64_t tick, const char *line); /* For throng_log. */
-    bool (*recall)(void *user, layout *plan, buffer *messages);   /* For directors. */
+    bool (*recall)(void *user, layout *plan, saved_world *saved);   /* For directors. */
     void *user;
     store *kept; /* In place of `recall`. The active director then has a keeper. */
+    /* Leaves that to the caller, and gives the director only a porter. */
+    bool has_own_keeper;
+    uint32_t keepers; /* Processes. */
 } stand_options;
 
 typedef struct test_stand test_stand;
@@ -45,10 +50,12 @@ typedef struct stand_process {
     test_stand *stand;
     process_role role;
     uint32_t id;
-    throng_director *director; /* One of these three. */
+    throng_director *director; /* One of these four. */
     throng_node *node;
     throng_mirror *mirror;
+    throng_deputy *deputy;
     throng_keeper *keeper; /* Beside a director, or NULL. */
+    throng_porter *porter; /* Beside that, or a deputy. */
     double cpu_seconds;    /* Of a mirror, if timed. */
     uint64_t monotonic_us; /* Its machine's, from an origin of its own. */
     breadcrumb trail;

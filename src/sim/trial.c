@@ -257,7 +257,7 @@ bool trial_run(const loaded_game *market, uint64_t seed, sabotage fault, cluster
 {
     trial run = {.random = random_stream(seed, 1), .counts = counts};
     run.game = *market;
-    run.game.directory_shards = 1 + draw(&run, 3);
+    run.game.directory_shards = draw(&run, 3);
     stand_options options = {.game = &run.game,
                              .log = bugs_hear,
                              .seed = seed,

@@ -98,13 +98,6 @@ static void assert_hero(const throng_entity *hero, const char *expected)
 
 /* The store ----------------------------------------------------------------------------------- */
 
-static bool recall(void *kept, layout *plan, buffer *messages)
-{
-    if (!keeper_recall(kept, game, plan, messages, &error))
-        fail_msg("%s", error.message);
-    return true;
-}
-
 static const throng_entity *kept_hero(const throng_keeper *keeper, const char *account)
 {
     return keeper_find(keeper, keeper_find_listed(keeper, listing_hash_account(account)));
@@ -134,8 +127,8 @@ TEST(a_saved_world_goes_on)
     g_free(copy_sample("world.db", 0));
     store *kept = keeper_open_store(NULL, folder, &error);
     assert_non_null(kept);
-    test_stand *stand = stand_create(&(stand_options){game, .recall = recall, .user = kept});
-    throng_keeper *keeper = keeper_create(game, stand->log->open(stand->log, (log_waker){0}), kept);
+    test_stand *stand = stand_create(&(stand_options){game, .kept = kept, .has_own_keeper = true});
+    throng_keeper *keeper = keeper_create(game, stand->log, kept);
     stand_join(stand, "ann", NULL);
     stand_join(stand, "bob", NULL);
     for (int step = 0; step < 200; step++) {

@@ -19,15 +19,6 @@ typedef struct scene {
     throng_keeper *keeper;
 } scene;
 
-static bool recall(void *user, layout *plan, buffer *messages)
-{
-    scene *world = user;
-    throng_error error;
-    if (!keeper_recall(world->kept, world->game, plan, messages, &error))
-        fail_msg("%s", error.message);
-    return true;
-}
-
 static void run_for(scene *world, uint32_t seconds)
 {
     for (uint32_t step = 0; step < seconds * 1000000 / STAND_STEP_US; step++) {
@@ -39,9 +30,8 @@ static void run_for(scene *world, uint32_t seconds)
 static void begin(scene *world, const char *settings)
 {
     world->game = hamlet_load_with(settings);
-    world->stand = stand_create(&(stand_options){world->game, .recall = recall, .user = world});
-    log_service *log = world->stand->log;
-    world->keeper = keeper_create(world->game, log->open(log, (log_waker){0}), world->kept);
+    world->stand = stand_create(&(stand_options){world->game, .kept = world->kept, .has_own_keeper = true});
+    world->keeper = keeper_create(world->game, world->stand->log, world->kept);
 }
 
 static void end(scene *world)

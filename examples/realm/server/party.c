@@ -1,4 +1,4 @@
-/* A party is an entity with no position. It is also a group, and only that group sees it. */
+/* A party is an entity with no position. It is also a group, and only its members have it. */
 #include "realm.h"
 
 static realm_mate describe(const realm_hero *hero)
@@ -46,7 +46,6 @@ void on_invite(throng_world *world, realm_hero *hero, const throng_event *input)
     }
     if (!realm_hero_party(hero)) {
         realm_party *party = realm_party_spawn(world);
-        throng_set_seen_by(world, party->id, party->id);
         party_join(world, hero, party->id);
     }
     throng_send(world, hero->id, guest->id,

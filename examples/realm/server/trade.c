@@ -61,7 +61,6 @@ static void begin_trade(throng_world *world, realm_hero *hero, throng_id asker)
     realm_trade *trade = realm_trade_spawn(world);
     realm_trade_offers_set(trade, 0, (realm_offer){.trader = asker});
     realm_trade_offers_set(trade, 1, (realm_offer){.trader = hero->id});
-    throng_set_seen_by(world, trade->id, trade->id);
     throng_group_add(world, trade->id, asker);
     throng_group_add(world, trade->id, hero->id);
     throng_timer_start(world, trade->id, "expire", patience_seconds, 0, realm_expire());

@@ -20,8 +20,7 @@ void changes_assign(throng_director *director, layout_shard *shard, uint32_t nod
 
 void changes_grant_ids(throng_director *director, layout_shard *shard)
 {
-    /* A world may make millions of instances, and few of them last long. */
-    shard->id_count = shard->role == SHARD_INSTANCE ? ID_BLOCK / 256 : ID_BLOCK;
+    shard->id_count = ID_BLOCK;
     shard->former_id_offset = shard->id_offset;
     shard->id_offset = MAX(director->plan.next_id_offset, ID_BLOCK);
     director->plan.next_id_offset = shard->id_offset + shard->id_count;
@@ -81,7 +80,7 @@ void changes_lay_out_zones(throng_director *director, uint32_t count)
 {
     changes_add_shard(director, 0, (layout_shard){.role = SHARD_HOME});
     lay_out(director, EVERYWHERE, count);
-    if (director->options.game->areas.has_lasting)
+    if (director->options.game->areas.all.count)
         changes_add_shard(
             director, director->plan.shards.count,
             (layout_shard){.role = SHARD_ZONE, .region = EVERYWHERE, .instance = SHARED_AREAS});
@@ -157,29 +156,16 @@ static uint32_t add_after(throng_director *director, const layout_shard *shard, 
             .role = SHARD_ZONE, .region = zone, .node = node, .instance = shard->instance});
 }
 
-const game_area *director_busiest_area(const throng_director *director, uint32_t shard,
-                                       double *share)
+throng_id director_busiest_place(const throng_director *director, uint32_t shard, double *share)
 {
-    const game_areas *areas = &director->options.game->areas;
-    const layout_shard *found = layout_find_shard(&director->plan, shard);
-    const shard_status *status = director_shard_status(director, found);
-    const game_area *busiest = NULL;
-    double most = 0;
-    double total = 0;
-    for (uint32_t index = 0; status && index < status->cell_count; index++) {
-        cell_count each =
-            director_status_of(director, found->node)->cells.items[status->first_cell + index];
-        const game_area *area = each.cell < areas->all.count ? &areas->all.items[each.cell] : NULL;
-        /* The status may be older than the layout. */
-        if (!area || !area->is_lasting ||
-            layout_place(&director->plan, area->key, (throng_vec3){0}, 0) != shard)
-            continue;
-        total += cell_weight(&each);
-        busiest = cell_weight(&each) > most ? area : busiest;
-        most = fmax(most, cell_weight(&each));
-    }
-    *share = busiest ? most / total : 0;
-    return busiest;
+    const layout *plan = &director->plan;
+    const shard_status *status = director_shard_status(director, layout_find_shard(plan, shard));
+    /* The status may be older than the layout. */
+    if (!status || !status->busiest ||
+        layout_place(plan, status->busiest, (throng_vec3){0}, 0) != shard)
+        return 0;
+    *share = status->busiest_share;
+    return status->busiest;
 }
 
 bool director_set_apart(throng_director *director, uint32_t shard, uint32_t node, uint32_t *added,
@@ -187,13 +173,15 @@ bool director_set_apart(throng_director *director, uint32_t shard, uint32_t node
 {
     if (!find_open(director, shard, true, error) || !changes_have_room(director, error))
         return false;
-    const game_area *area = director_busiest_area(director, shard, &(double){0});
-    if (!area)
+    throng_id place = director_busiest_place(director, shard, &(double){0});
+    if (!place)
         return error_set(error, THRONG_INVALID, "the areas of shard %u are all empty", shard);
     *added = changes_add_shard(
         director, director->plan.shards.count,
-        (layout_shard){
-            .role = SHARD_ZONE, .region = EVERYWHERE, .node = node, .instance = area->key});
+        (layout_shard){.role = instance_is_lasting(place) ? SHARD_ZONE : SHARD_INSTANCE,
+                       .region = EVERYWHERE,
+                       .node = node,
+                       .instance = place});
     return true;
 }
 

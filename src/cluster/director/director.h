@@ -7,6 +7,7 @@
 #include "cluster/post/rules.h"
 #include "model/game/game.h"
 #include "model/wire/layout.h"
+#include "model/wire/saved_world.h"
 #include "model/wire/status.h"
 
 enum { DIRECTOR_POLL_US = 20000 };
@@ -24,7 +25,7 @@ typedef struct director_options {
     uint8_t key_digest[SIGNING_KEY_BYTES];
     /* Brings back the saved world, by completing a new layout and giving the messages to go with
        it. False if it cannot. May be NULL. */
-    bool (*recall)(void *user, layout *plan, buffer *messages);
+    bool (*recall)(void *user, layout *plan, saved_world *saved);
     void *user;
     /* Another director may be about to refill a log that seems empty, so this one waits for that.
      */
@@ -98,10 +99,9 @@ const layout_mirror *director_pick_mirror(throng_director *director);
    director is not the active one or cannot hear the log. Those that make a shard give its id in
    `added`. */
 
-/* Of a shard that areas share, with its share of what is there. NULL if all are empty. */
-const game_area *director_busiest_area(const throng_director *director, uint32_t shard,
-                                       double *share);
-/* Gives that area a zone of its own. Node 0 is the quietest. */
+/* The area or instance with most of a shared zone's crowd, and its share. 0 if all are empty. */
+throng_id director_busiest_place(const throng_director *director, uint32_t shard, double *share);
+/* Gives that a shard of its own. Node 0 is the quietest. */
 bool director_set_apart(throng_director *director, uint32_t shard, uint32_t node, uint32_t *added,
                         throng_error *error);
 /* Does that to a shard that areas share. Cuts any other zone in half across its longer side. */

@@ -3,11 +3,12 @@
 #include "cluster/director/state.h"
 
 #include "base/random.h"
-#include "cluster/post/records.h"
+#include "cluster/post/desk_records.h"
 #include "model/entities/family.h"
+#include "model/entities/listing.h"
 #include "model/wire/frame.h"
 
-enum { ZONES_A_DIRECTORY = 32, MOST_UNACCEPTED_PIECES = 16 };
+enum { ZONES_A_DIRECTORY = 8, MOST_UNACCEPTED_PIECES = 16 };
 
 typedef struct seedling {
     uint32_t id;
@@ -54,7 +55,7 @@ static void end_piece_if_full(sowing *self, seedling *shard)
 
 static void sow_entity(sowing *self, seedling *shard, const throng_entity *entity, cursor state)
 {
-    frame_part part = entity->words[HEAD_AT_BORDER] ? PART_BORDER_KEYFRAME : PART_INTERIOR_KEYFRAME;
+    frame_part part = entity_is_at_border(entity) ? PART_BORDER_KEYFRAME : PART_INTERIOR_KEYFRAME;
     buffer *out = frame_add(&shard->piece, part, OP_WHOLE, entity->id);
     put_varint(out, entity->words[HEAD_HANDOFFS]);
     put_blob(out, state.at, state.left);
@@ -69,6 +70,21 @@ static void sow_entity(sowing *self, seedling *shard, const throng_entity *entit
     end_piece_if_full(self, directory);
 }
 
+static void sow_account(sowing *self, const throng_entity *entity)
+{
+    const attachment *own = entity_attachment(entity, ATTACHED_ACCOUNT, 0);
+    if (!own)
+        return;
+    uint64_t hash = listing_hash_account((const char *)own->bytes);
+    seedling *desk = find_seedling(self, layout_directory_of(&self->director->plan, desk_for(hash)));
+    buffer record = {0};
+    desk_write_account(entity->id, (const char *)own->bytes, &record);
+    records_state(RECORD_ACCOUNT, hash, cursor_over(record.items, record.count),
+                  &desk->piece.records);
+    end_piece_if_full(self, desk);
+    free(record.items);
+}
+
 static void sow_family(sowing *self, const message *handoff)
 {
     seedling *shard = find_seedling(self, handoff->to);
@@ -76,14 +92,37 @@ static void sow_family(sowing *self, const message *handoff)
     for (family_reader family = family_begin(handoff->body); family.ids.left;) {
         cursor state = take_blob((cursor[]){family.entities});
         const throng_entity *entity = family_next(&family, &table);
-        if (entity && !id_map_get(&self->owners, entity->id))
-            sow_entity(self, shard, entity, state);
+        if (!entity || id_map_get(&self->owners, entity->id))
+            continue;
+        sow_entity(self, shard, entity, state);
+        sow_account(self, entity);
     }
     table_release(&table);
 }
 
-/* Each message goes where its target is, so that nothing sent later can overtake it. */
-static void sow(throng_director *director, cursor saved)
+/* Each goes where its target is, so that nothing sent later can overtake it. */
+static void sow_message(sowing *self, const message *saved)
+{
+    seedling *owner = id_map_get(&self->owners, saved->to);
+    if (id_is_desk(saved->to))
+        owner = find_seedling(self, layout_directory_of(&self->director->plan, saved->to));
+    owner = owner ? owner : find_seedling(self, HOME_SHARD);
+    put_bytes(&owner->local, saved->whole.at, saved->whole.left);
+    end_piece_if_full(self, owner);
+}
+
+static void sow_piece(sowing *self, const buffer *piece, bool wants_families)
+{
+    cursor rest = cursor_over(piece->items, piece->count);
+    for (message each; message_read(&rest, &each);) {
+        if (wants_families && each.route == ROUTE_HANDOFF)
+            sow_family(self, &each);
+        else if (!wants_families && each.route < ROUTE_HANDOFF)
+            sow_message(self, &each);
+    }
+}
+
+static void sow(throng_director *director, const saved_world *saved)
 {
     uint32_t count = director->plan.shards.count;
     g_autofree seedling *shards = g_new0(seedling, count);
@@ -92,19 +131,10 @@ static void sow(throng_director *director, cursor saved)
         shards[index].id = director->plan.shards.items[index].id;
         id_map_put(&self.shards, shards[index].id, &shards[index]);
     }
-    message each;
-    for (cursor rest = saved; message_read(&rest, &each);) {
-        if (each.route == ROUTE_HANDOFF)
-            sow_family(&self, &each);
-    }
-    for (cursor rest = saved; message_read(&rest, &each);) {
-        if (each.route >= ROUTE_HANDOFF)
-            continue;
-        seedling *owner = id_map_get(&self.owners, each.to);
-        owner = owner ? owner : find_seedling(&self, HOME_SHARD);
-        put_bytes(&owner->local, each.whole.at, each.whole.left);
-        end_piece_if_full(&self, owner);
-    }
+    for (uint32_t index = 0; index < saved->count; index++)
+        sow_piece(&self, &saved->items[index], true);
+    for (uint32_t index = 0; index < saved->count; index++)
+        sow_piece(&self, &saved->items[index], false);
     for (seedling *shard = shards; shard < shards + count; shard++) {
         end_piece(&self, shard, true);
         frame_writer_release(&shard->piece);
@@ -120,7 +150,7 @@ static void lay_out(throng_director *director)
     layout *plan = &director->plan;
     changes_lay_out_zones(director, MAX(options->zones, 1));
     uint32_t asked = options->game->directory_shards;
-    plan->directories = asked ? asked - 1 : options->zones / ZONES_A_DIRECTORY;
+    plan->directories = asked ? asked : options->zones / ZONES_A_DIRECTORY;
     plan->first_directory = plan->last_shard + 1;
     for (uint32_t added = 0; added < plan->directories; added++)
         changes_add_shard(director, plan->shards.count, (layout_shard){.role = SHARD_DIRECTORY});
@@ -140,12 +170,12 @@ bool founding_begin(throng_director *director)
     memcpy(plan->key_digest, options->key_digest, sizeof plan->key_digest);
     g_strlcpy(plan->name, options->game->name, sizeof plan->name);
     lay_out(director);
-    buffer saved = {0};
+    saved_world saved = {0};
     bool ok = !options->recall || options->recall(options->user, plan, &saved);
     plan->is_restored = saved.count > 0;
     if (ok)
-        sow(director, cursor_over(saved.items, saved.count));
-    free(saved.items);
+        sow(director, &saved);
+    saved_world_release(&saved);
     return ok;
 }
 

@@ -129,6 +129,8 @@ void members_reset_timeouts(throng_director *director)
         add_member(director, director->plan.nodes.items[index].id);
     for (uint32_t index = 0; index < director->plan.mirrors.count; index++)
         add_member(director, director->plan.mirrors.items[index].id);
+    for (uint32_t index = 0; index < director->plan.keepers.count; index++)
+        add_member(director, director->plan.keepers.items[index]);
 }
 
 /* Nodes -----------------------------------------------------------------------------------------
@@ -242,7 +244,7 @@ static void review_nodes(throng_director *director)
     }
 }
 
-/* Mirrors ---------------------------------------------------------------------------------------
+/* Mirrors and keepers----------------------------------------------------------------------------
  */
 
 static uint32_t players_on(const throng_director *director, uint32_t id)
@@ -272,25 +274,6 @@ const layout_mirror *director_pick_mirror(throng_director *director)
     return best;
 }
 
-/* Neighbouring zones lie together in the layout, so each mirror gets a run of them. */
-static void share_zones(throng_director *director)
-{
-    layout *plan = &director->plan;
-    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t index = 0; index < plan->mirrors.count; index++) {
-        if (layout_mirror_is_open(&plan->mirrors.items[index]))
-            g_array_append_val(open, plan->mirrors.items[index].id);
-    }
-    uint32_t zones = 0;
-    for (uint32_t index = 0; index < plan->shards.count; index++)
-        zones += plan->shards.items[index].role == SHARD_ZONE;
-    for (uint32_t index = 0, zone = 0; index < plan->shards.count; index++) {
-        layout_shard *shard = &plan->shards.items[index];
-        bool shared = shard->role == SHARD_ZONE && open->len > 1 && zones >= open->len;
-        shard->mirror = shared ? g_array_index(open, uint32_t, zone++ * open->len / zones) : 0;
-    }
-}
-
 static void review_mirrors(throng_director *director)
 {
     layout *plan = &director->plan;
@@ -306,8 +289,11 @@ static void review_mirrors(throng_director *director)
     for (uint32_t index = 0; index < plan->mirrors.count; index++) {
         layout_mirror *mirror = &plan->mirrors.items[index];
         double share = (double)total / plan->mirrors.count;
-        bool crowded =
-            players_on(director, mirror->id) > (mirror->crowded ? 1.1 : 1.25) * share + 16;
+        uint32_t players = players_on(director, mirror->id);
+        const process_status *status = director_status_of(director, mirror->id);
+        bool crowded = players > (mirror->crowded ? 1.1 : 1.25) * share + 16 ||
+                       players >= director->options.game->max_players ||
+                       (players > share && status && status->quality.shed_percent);
         bool silent = !director_hears(director, mirror->id);
         director->changed |= crowded != mirror->crowded || silent != mirror->silent;
         mirror->silent = silent;
@@ -315,43 +301,30 @@ static void review_mirrors(throng_director *director)
     }
 }
 
+static void review_keepers(throng_director *director)
+{
+    layout *plan = &director->plan;
+    for (uint32_t index = plan->keepers.count; index-- > 0;) {
+        if (heard_within(director, plan->keepers.items[index], NODE_SILENCE_US))
+            continue;
+        plan->keepers.items[index] = plan->keepers.items[--plan->keepers.count];
+        director->changed = true;
+    }
+}
+
 /* Shards ----------------------------------------------------------------------------------------
  */
 
-static bool lists(const process_status *home, throng_id instance)
-{
-    for (uint32_t index = 0; index < home->instances.count; index++) {
-        if (home->instances.items[index] == instance)
-            return true;
-    }
-    return false;
-}
-
 static void review_instances(throng_director *director)
 {
-    layout *plan = &director->plan;
-    const layout_shard *home_shard = layout_find_shard(plan, HOME_SHARD);
-    const shard_status *running = director_shard_status(director, home_shard);
-    if (!running || !running->running)
-        return;
-    const process_status *home = director_status_of(director, home_shard->node);
-    id_map served = {0};
-    for (uint32_t index = 0; index < plan->shards.count; index++) {
-        layout_shard *shard = &plan->shards.items[index];
+    for (uint32_t index = 0; index < director->plan.shards.count; index++) {
+        layout_shard *shard = &director->plan.shards.items[index];
         if (shard->role != SHARD_INSTANCE || shard->closing)
             continue;
-        id_map_put(&served, shard->instance, director);
-        shard->closing = !lists(home, shard->instance);
+        const shard_status *status = director_shard_status(director, shard);
+        shard->closing = status && status->has_lost_purpose;
         director->changed |= shard->closing;
     }
-    for (uint32_t index = 0; index < home->instances.count; index++) {
-        if (!id_map_get(&served, home->instances.items[index]) && changes_have_room(director, NULL))
-            changes_add_shard(director, plan->shards.count,
-                              (layout_shard){.role = SHARD_INSTANCE,
-                                             .region = EVERYWHERE,
-                                             .instance = home->instances.items[index]});
-    }
-    free(served.entries);
 }
 
 /* Early enough that a shard can play on for hours if the director then dies. */
@@ -372,7 +345,8 @@ static void review_members(throng_director *director)
     for (uint32_t index = director->members.count; index-- > 0;) {
         member *each = &director->members.items[index];
         const process_status *status = &each->status;
-        if (layout_find_node(plan, status->id) || layout_find_mirror(plan, status->id))
+        if (layout_find_node(plan, status->id) || layout_find_mirror(plan, status->id) ||
+            layout_has_keeper(plan, status->id))
             continue;
         if (!*status->host || director->now_us - each->heard_us > 2 * STATUS_INTERVAL_US) {
             status_release(&each->status);
@@ -380,6 +354,9 @@ static void review_members(throng_director *director)
         } else if (status->role == PROCESS_NODE) {
             if (!each->is_dying)
                 admit_node(director, status->id);
+        } else if (status->role == PROCESS_KEEPER) {
+            *ARRAY_PUSH(plan->keepers) = status->id;
+            director->changed = true;
         } else {
             layout_mirror *added = ARRAY_PUSH(plan->mirrors);
             *added = (layout_mirror){.id = status->id,
@@ -400,10 +377,10 @@ void members_review(throng_director *director)
     review_nodes(director);
     restraints_review(director);
     review_mirrors(director);
+    review_keepers(director);
     review_instances(director);
     renew_ids(director);
     custody_review(director);
     closing_review(director);
-    if (director->changed)
-        share_zones(director);
+    territories_review(director);
 }

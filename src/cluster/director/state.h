@@ -4,7 +4,7 @@
 #include "cluster/director/director.h"
 #include "model/wire/world_clock.h"
 
-/* A node or mirror that has been heard from. */
+/* A node, mirror or keeper that has been heard from. */
 typedef struct member {
     process_status status;
     uint64_t heard_us; /* Or when it was last given the benefit of the doubt. */
@@ -63,6 +63,7 @@ struct throng_director {
     ARRAY(member) members;
     ARRAY(lost_shard) lost;
     ARRAY(spent_stream) spent;
+    uint64_t open_mirrors, divided_us; /* A hash of those that were last given territories. */
 };
 
 /* director.c */
@@ -88,6 +89,9 @@ void custody_review(throng_director *director);
 /* Takes closed shards out of the layout, and later their receipts. */
 void closing_review(throng_director *director);
 void closing_remove_streams(throng_director *director);
+
+/* territories.c */
+void territories_review(throng_director *director);
 
 /* restraints.c */
 void restraints_add(throng_director *director, const game_fault *fault);

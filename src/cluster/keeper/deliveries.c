@@ -1,5 +1,5 @@
 /* Deliveries into the world, each of which takes effect once: a backend's events, the answers to
-   requests, and events that came back to a stored avatar.
+   requests, and what game code has sent to an avatar that is in the store.
 
    A delivery is stored, numbered, and sent until the directory's count passes it. If the world goes
    back to a save, so does that count, and what came after it is sent again. */
@@ -42,7 +42,7 @@ static void send_row(throng_keeper *keeper, store_rows *row)
 
 void deliveries_send(throng_keeper *keeper)
 {
-    uint64_t delivered = listing_counter(tracking_directory(keeper), COUNTER_DELIVERED);
+    uint64_t delivered = listing_counter(looks_directory(keeper), COUNTER_DELIVERED);
     if (delivered != keeper->delivered || keeper->sent <= delivered)
         keeper->progress_us = keeper->now_us;
     keeper->delivered = delivered;
@@ -85,6 +85,12 @@ void deliveries_issue(throng_keeper *keeper, const char *account)
     }
 }
 
+static void issue_if_present(throng_keeper *keeper, const char *account)
+{
+    if (!*account || keeper_find_listed(keeper, listing_hash_account(account)))
+        deliveries_issue(keeper, account);
+}
+
 void deliveries_insert(throng_keeper *keeper, const char *key, const char *digest,
                        const backend_message *delivery)
 {
@@ -96,8 +102,7 @@ void deliveries_insert(throng_keeper *keeper, const char *key, const char *diges
               sql_integer((int64_t)delivery->entity), sql_integer(delivery->returned),
               sql_integer(delivery->for_member), sql_integer((int64_t)delivery->missed),
               sql_blob(delivery->payload.at, delivery->payload.left));
-    if (!*delivery->account || g_hash_table_contains(keeper->present, delivery->account))
-        deliveries_issue(keeper, delivery->account);
+    issue_if_present(keeper, delivery->account);
 }
 
 delivery_verdict keeper_deliver(throng_keeper *keeper, const char *key, const char *digest,
@@ -158,7 +163,7 @@ bool keeper_trace_delivery(throng_keeper *keeper, const char *key, delivery_fate
 
 uint64_t deliveries_count_settled(const throng_keeper *keeper)
 {
-    uint64_t settled = listing_counter(tracking_directory(keeper), COUNTER_DELIVERED);
+    uint64_t settled = keeper->cut_delivered;
     cursor in_flight = cursor_over(keeper->in_flight.items, keeper->in_flight.count);
     for (message each; message_read(&in_flight, &each);) {
         game_fault fault = {0};
@@ -185,17 +190,13 @@ void deliveries_mark_done(throng_keeper *keeper, uint64_t tick)
               keeper->world, sql_integer(world_us - KEYS_LAST_US));
 }
 
-/* Its avatar may be back by now. */
-static void issue_if_present(throng_keeper *keeper, const char *account)
-{
-    if (keeper_find_listed(keeper, listing_hash_account(account)))
-        deliveries_issue(keeper, account);
-    else
-        g_hash_table_remove(keeper->present, account);
-}
-
 void deliveries_put_back(throng_keeper *keeper, const char *id, backend_message delivery)
 {
+    if (!delivery.sequence) {
+        g_autofree char *key = g_strconcat("sent event ", id, NULL);
+        deliveries_insert(keeper, key, "", &delivery);
+        return;
+    }
     if (!*delivery.account && !visitors_find_account(keeper, &delivery)) {
         fault_rows_keep_undelivered(keeper, id, &delivery);
         return;
@@ -221,5 +222,4 @@ void deliveries_keep_stranded(throng_keeper *keeper, const char *key, cursor ret
         return;
     g_autofree char *own_key = g_strconcat("returned event ", key, NULL);
     deliveries_insert(keeper, own_key, "", &delivery);
-    issue_if_present(keeper, delivery.account);
 }

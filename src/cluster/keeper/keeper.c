@@ -1,24 +1,24 @@
-/* When to save. */
+/* Reading the log, and when to save. */
 #include "cluster/keeper/state.h"
 
 enum {
-    CUT_PATIENCE_US = 2000000,
     LEAST_GAP_US = 50000,
     GAP_IN_SAVES = 4, /* It rests this many times as long as a save took. */
+    MOST_REPORT_BYTES = 4 << 20,
 };
 
-throng_keeper *keeper_create(const loaded_game *game, log_link *link, store *kept)
+throng_keeper *keeper_create(const loaded_game *game, log_service *log, store *kept)
 {
     throng_keeper *keeper = g_new(throng_keeper, 1);
     *keeper = (throng_keeper){
         .game = game,
-        .link = link,
+        .link = log->open(log, (log_waker){0}),
         .kept = kept,
         .world = sql_text(game->name),
-        .present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .arrivals = g_ptr_array_new_with_free_func(g_free),
     };
-    link->log->follow(link, DIRECTOR_ADDRESS);
+    keeper->scribe = scribe_create(game, log->open(log, (log_waker){0}), kept);
+    keeper->link->log->follow(keeper->link, DIRECTOR_ADDRESS);
     return keeper;
 }
 
@@ -26,38 +26,88 @@ void keeper_destroy(throng_keeper *keeper)
 {
     if (!keeper)
         return;
-    tracking_release(keeper);
+    looks_tidy(keeper, true);
+    cuts_release(keeper);
+    desk_watch_release(keeper);
     keeper->link->log->close(keeper->link);
-    g_hash_table_unref(keeper->present);
+    log_news_release(&keeper->news);
+    layout_release(&keeper->plan);
     g_ptr_array_unref(keeper->arrivals);
     for (uint32_t index = 0; index < keeper->kicks.count; index++)
         g_free(keeper->kicks.items[index].reason);
     free(keeper->kicks.items);
+    free(keeper->looks.items);
     free(keeper->in_flight.items);
-    free(keeper->joins.items);
     free(keeper->reports.items);
     free(keeper->outbox.items);
     g_free(keeper);
 }
 
-/* A request or a delivery moves on only once it is saved. So does a stranded event, though nobody
-   waits for one whose sender is still away. */
+/* Reading the log ------------------------------------------------------------------------------ */
+
+static void take_push(throng_keeper *keeper, cursor push)
+{
+    for (message each; message_read(&push, &each);) {
+        if (each.kind == MESSAGE_REPORT)
+            cuts_take_report(keeper, &each);
+        else if (each.kind == MESSAGE_SEEN)
+            looks_take_answer(keeper, &each);
+        else if (each.kind == MESSAGE_DAMAGE && each.body.left)
+            transaction_note_damage(keeper, "%.*s", (int)each.body.left, each.body.at);
+        else if (each.kind == MESSAGE_FAULT && keeper->reports.count < MOST_REPORT_BYTES)
+            put_bytes(&keeper->reports, each.whole.at, each.whole.left);
+    }
+}
+
+static void take_layout(throng_keeper *keeper, const log_news *news)
+{
+    if (news->kind == NEWS_CAUGHT_UP && !keeper->order.term)
+        keeper->order.term = news->number;
+    if (!take_layout_news(keeper->link, KEEPER_ADDRESS, news, &keeper->plan, &keeper->status.lost))
+        return;
+    desk_watch_follow(keeper);
+    cuts_take_layout(keeper);
+}
+
+static void poll_log(throng_keeper *keeper)
+{
+    keeper->link->log->poll(keeper->link, &keeper->news);
+    for (uint32_t index = 0; index < keeper->news.count; index++) {
+        const log_news *news = &keeper->news.items[index];
+        if (news->kind == NEWS_MESSAGES)
+            take_push(keeper, log_cursor(news->bytes));
+        else if (news->stream == DIRECTOR_ADDRESS)
+            take_layout(keeper, news);
+        else
+            desk_watch_take(keeper, news);
+    }
+    log_news_clear(&keeper->news);
+}
+
+/* Saving --------------------------------------------------------------------------------------- */
+
+/* Most of what is held moves on only once it is saved. Nobody waits for a departed avatar, though,
+   or for what game code has sent to one. */
 static bool is_urgent(const throng_keeper *keeper, message held)
 {
     message returned;
     if (held.kind == MESSAGE_STRANDED)
         return message_read(&held.body, &returned) && keeper_find(keeper, returned.to);
-    return held.kind != MESSAGE_DEPARTED;
+    if (held.kind != MESSAGE_DELIVERY)
+        return held.kind != MESSAGE_DEPARTED;
+    const backend_message delivery = backend_message_read(held.body);
+    return delivery.sequence || keeper_find_listed(keeper, listing_hash_account(delivery.account));
 }
 
 static bool has_urgent_message(const throng_keeper *keeper)
 {
-    attachment_span unstored = entity_attachments(tracking_directory(keeper), ATTACHED_UNSTORED);
-    for (uint32_t index = 0; index < unstored.count; index++) {
-        message held;
-        if (listing_read_unstored(&unstored.items[index], &held) > keeper->stored &&
-            is_urgent(keeper, held))
-            return true;
+    for (uint32_t index = 0; index < keeper->desks.count; index++) {
+        const watched_desks *desks = &keeper->desks.items[index];
+        RECORDS_EACH (&desks->records, RECORD_HELD, key) {
+            message held;
+            if (desk_read_held(&desks->records, key, &held) > desks->stored && is_urgent(keeper, held))
+                return true;
+        }
     }
     return false;
 }
@@ -80,12 +130,30 @@ static void plan_next_save(throng_keeper *keeper, uint64_t took_us)
     keeper->just_saved = false;
 }
 
+static bool is_caught_up(const throng_keeper *keeper)
+{
+    return desk_watch_is_caught_up(keeper) && scribe_is_caught_up(keeper->scribe) &&
+           looks_directory(keeper);
+}
+
 static void try_to_claim(throng_keeper *keeper)
 {
-    if (keeper->now_us < keeper->earliest_cut_us || !tracking_is_caught_up(keeper))
+    if (keeper->now_us < keeper->earliest_cut_us || !is_caught_up(keeper))
         return;
     keeper->status.ready = transaction_claim(keeper);
     keeper->earliest_cut_us = keeper->status.ready ? 0 : keeper->now_us + KEEPER_RETRY_US;
+}
+
+static void do_chores(throng_keeper *keeper)
+{
+    visitors_greet(keeper);
+    visitors_repeat_kicks(keeper);
+    fault_rows_update(keeper);
+    verdicts_carry_out(keeper);
+    desk_watch_tell(keeper);
+    deliveries_send(keeper);
+    if (keeper->order.step == STEP_FOLLOW && is_save_due(keeper))
+        cuts_begin(keeper);
 }
 
 void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us)
@@ -95,30 +163,21 @@ void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us)
     keeper->unix_us = unix_us;
     if (keeper->just_saved)
         plan_next_save(keeper, elapsed_us);
-    if (keeper->phase != CUT_NONE && now_us - keeper->cut_us > CUT_PATIENCE_US)
-        tracking_end_cut(keeper);
-
-    bool has_cut = tracking_advance(keeper);
+    looks_tidy(keeper, false);
+    poll_log(keeper);
     if (keeper->status.lost)
         return;
-    if (has_cut) {
-        save_cut(keeper);
-        keeper->just_saved = true;
-        tracking_end_cut(keeper);
+    if (cuts_advance(keeper)) {
+        keeper->just_saved = save_cut(keeper);
+        keeper->status.abandoned_cuts += !keeper->just_saved;
+        cuts_end(keeper);
     } else if (!keeper->status.ready && !keeper->status.superseded) {
         try_to_claim(keeper);
-    } else if (keeper->status.ready && tracking_is_caught_up(keeper)) {
-        visitors_answer_joins(keeper);
-        visitors_greet(keeper);
-        visitors_repeat_kicks(keeper);
-        fault_rows_update(keeper);
-        verdicts_carry_out(keeper);
-        transaction_tell_log(keeper);
-        deliveries_send(keeper);
-        if (keeper->phase == CUT_NONE && is_save_due(keeper))
-            tracking_begin_cut(keeper);
+    } else if (keeper->status.ready && is_caught_up(keeper)) {
+        do_chores(keeper);
     }
-    keeper->status.awaits_first_tick = tracking_awaits_first_tick(keeper);
+    const shard_copy *home = looks_home(keeper);
+    keeper->status.awaits_first_tick = home && home->number && !home->head.tick;
     if (keeper->outbox.count)
         keeper->link->log->push(keeper->link, HOME_SHARD,
                                 cursor_over(keeper->outbox.items, keeper->outbox.count));
@@ -134,4 +193,10 @@ uint64_t keeper_save_soon(throng_keeper *keeper)
 {
     keeper->cut_wanted = keeper->status.cuts_begun + 1;
     return keeper->cut_wanted;
+}
+
+bool keeper_is_writing(const throng_keeper *keeper)
+{
+    return keeper->just_saved ||
+           (keeper->order.step == STEP_WRITE && keeper->crew.items->report.step == STEP_WRITE);
 }

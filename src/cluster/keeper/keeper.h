@@ -1,13 +1,15 @@
-/* The keeper joins the log to the store. It follows every shard, saves cuts of the world, looks up
-   the avatars of those who join, and sends in what a backend delivers. It runs beside the active
-   director. Its calls wait for the store, so give it a thread of its own. It reads no clock. */
+/* The keeper joins the log to the store. It has the scribes save cuts of the world, commits those
+   with what the desks hold, and sends in what a backend delivers. It runs beside the active director,
+   with a scribe of its own. Its calls wait for the store, so give it a thread of its own. It reads no
+   clock. */
 #pragma once
 
-#include "cluster/log/log.h"
+#include "cluster/keeper/orders.h"
 #include "model/entities/table.h"
 #include "model/game/game.h"
 #include "model/wire/backend_message.h"
 #include "model/wire/layout.h"
+#include "model/wire/saved_world.h"
 #include "platform/store/store.h"
 
 #include <jansson.h>
@@ -17,16 +19,16 @@ extern const char *const keeper_migrations[];
 /* The store, with the tables for worlds. `url` is NULL for SQLite in `folder`. */
 store *keeper_open_store(const char *url, const char *folder, throng_error *error);
 
-/* For a director that founds a world: completes the layout, and gives the messages that bring back
-   the last save, if there is one. First converts the store to the game's schema, or refuses to.
-   With `plan` and `messages` NULL, changes nothing, and only says whether it would refuse. */
-bool keeper_recall(store *kept, const loaded_game *game, layout *plan, buffer *messages,
+/* For a director that founds a world: completes the layout, and gives the last save, if there is
+   one. First converts the store to the game's schema, or refuses to.
+   With `plan` and `pieces` NULL, changes nothing, and only says whether it would refuse. */
+bool keeper_recall(store *kept, const loaded_game *game, layout *plan, saved_world *pieces,
                    throng_error *error);
 
 typedef struct throng_keeper throng_keeper;
 
-/* Takes the link, and borrows the rest. */
-throng_keeper *keeper_create(const loaded_game *game, log_link *link, store *kept);
+/* Borrows all three. */
+throng_keeper *keeper_create(const loaded_game *game, log_service *log, store *kept);
 void keeper_destroy(throng_keeper *keeper);
 
 /* Call about once a tick. `now_us` is monotonic; `unix_us` only dates saves and ends bans. */
@@ -43,6 +45,7 @@ typedef struct keeper_status {
     uint64_t cuts_begun, cut_finished; /* The second is the number of the last, saved or not. */
     uint64_t saves, failures;
     uint64_t torn_cuts; /* Given up, since their shards did not agree on what had passed between. */
+    uint64_t abandoned_cuts; /* For any cause, and begun again: a lost log or keeper, say. */
     uint64_t saved_us, save_took_us, saved_tick, saved_entities, saved_bytes; /* Of the last. */
     throng_error problem; /* Why the last save failed. Its code is 0 if it did not. */
     uint64_t damaged;     /* How often it has met a row that fails its checksum. */
@@ -53,6 +56,9 @@ const keeper_status *keeper_get_status(const throng_keeper *keeper);
 /* Returns what `cut_finished` will reach once it has tried to save all that has happened so far. */
 uint64_t keeper_save_soon(throng_keeper *keeper);
 
+/* Whether a save waits only for the store, or for other scribes. */
+bool keeper_is_writing(const throng_keeper *keeper);
+
 typedef enum term_verdict { TERM_UNKNOWN, TERM_GRANTED, TERM_REFUSED } term_verdict;
 
 /* Has the store note its director's epoch. See director_wants_term. */
@@ -61,14 +67,16 @@ term_verdict keeper_claim_term(throng_keeper *keeper, term_claim claim);
 /* Reading the world. What these give lasts until the next update. --------------------------------
  */
 
+/* Entities may be with the scribes of other processes. Call this until it is true, and the next two
+   then know all that answers the query. With no such processes, that is usually at once. */
+bool keeper_look(throng_keeper *keeper, entity_query query);
 const throng_entity *keeper_find(const throng_keeper *keeper, throng_id id);
+/* Appends the answer to a query that has no `id`, in order. */
+void keeper_list(const throng_keeper *keeper, entity_query query, entity_list *found);
 /* By a hash from listing.h; 0 if there is none. */
 throng_id keeper_find_listed(const throng_keeper *keeper, uint64_t hash);
 /* Appends the high 32 bits of the hash of each account that is in the world, in order. */
 void keeper_list_online(const throng_keeper *keeper, buffer *hashes);
-/* Appends the entities of a type, or of any if it is NULL, with ids above `after`, in order. */
-void keeper_list(const throng_keeper *keeper, const schema_type *type, throng_id after,
-                 entity_list *found);
 
 /* Accounts ---------------------------------------------------------------------------------------
  */
@@ -104,7 +112,8 @@ typedef enum delivery_verdict {
     DELIVERY_NOT_STORED, /* See the error. */
 } delivery_verdict;
 
-/* Stores an event, which then takes effect once. `digest` stands for what was asked. */
+/* Stores an event, which then takes effect once. `digest` stands for what was asked. For one to an
+   entity, call keeper_look first. */
 delivery_verdict keeper_deliver(throng_keeper *keeper, const char *key, const char *digest,
                                 const backend_message *delivery, throng_error *error);
 

@@ -1,9 +1,10 @@
 /* Bringing a saved world back, under a schema that may have changed. */
 #include "cluster/keeper/state.h"
 
-#include "base/compress.h"
 #include "base/error.h"
 #include "cluster/keeper/identity.h"
+#include "cluster/keeper/parts.h"
+#include "model/entities/family.h"
 
 #include <sodium.h>
 
@@ -42,7 +43,21 @@ static void upgrade_rows(store *kept, sql_value world, upgrade *up, const char *
     free(upgraded.items);
 }
 
-static void upgrade_store(store *kept, const loaded_game *game, upgrade *up, const buffer *messages)
+/* This counts as a save, so that no run with the old schema can make another. */
+static void rewrite_save(store *kept, sql_value world, const saved_world *saved)
+{
+    saved_parts parts = {0};
+    for (uint32_t index = 0; index < saved->count; index++) {
+        saved_part *part = ARRAY_PUSH(parts);
+        *part = (saved_part){.shard = -(int64_t)index, .chain = chain_begin(kept, world)};
+        chain_append(kept, world, &part->chain,
+                     cursor_over(saved->items[index].items, saved->items[index].count));
+    }
+    chains_commit(kept, world, &parts);
+    free(parts.items);
+}
+
+static void upgrade_store(store *kept, const loaded_game *game, upgrade *up, const saved_world *saved)
 {
     const sql_value world = sql_text(game->name);
     up->mail_gap = 0;
@@ -66,37 +81,74 @@ static void upgrade_store(store *kept, const loaded_game *game, upgrade *up, con
                  "WHERE world = $1 AND id > $2 AND payload IS NOT NULL ORDER BY id LIMIT 1000",
                  "UPDATE world_faults SET payload = $3, checksum = sha256($3) "
                  "WHERE world = $1 AND id = $2");
-    buffer image = {0};
-    compress_bytes(cursor_over(messages->items, messages->count), &image);
-    STORE_RUN(kept, "UPDATE world_saves SET messages = $2 WHERE world = $1", world,
-              sql_blob(image.items, image.count));
-    free(image.items);
-
-    /* This counts as a save, so that no run with the old schema can make another. */
+    rewrite_save(kept, world, saved);
     buffer described = {0};
     schema_write(game->schema, ACCESS_SERVER, &described);
     STORE_RUN(kept,
-              "UPDATE worlds SET run = 0, saves = saves + 1, tick = tick * tick_us / $2, "
+              "UPDATE worlds SET run = 0, tick = tick * tick_us / $2, "
               "tick_us = $2, schema = $3, checksum = sha256($3) WHERE name = $1",
               world, sql_integer(game->tick_us), sql_blob(described.items, described.count));
     free(described.items);
 }
 
-static void read_image(store *kept, const loaded_game *game, upgrade *up, const layout *plan,
-                       buffer *messages)
+/* What a save is being read into. */
+typedef struct save_reading {
+    upgrade *up;
+    const layout *plan;
+    saved_world *saved;
+} save_reading;
+
+static void take_messages(const save_reading *reading, cursor messages)
 {
-    store_rows *row = STORE_QUERY(kept,
-                                  "SELECT messages FROM worlds LEFT JOIN world_saves "
-                                  "ON world = name WHERE name = $1 AND (tick > 0 OR world = name)",
-                                  sql_text(game->name));
-    buffer saved = {0};
-    if (store_next(row) && !compress_expand(store_blob(row, 0), &saved))
-        error_set(&up->change.error, THRONG_FAILED,
+    for (message each; !reading->up->change.error.code && message_read(&messages, &each);)
+        upgrade_message(reading->up, &each, reading->plan, saved_world_end(reading->saved));
+}
+
+static bool take_entities(const save_reading *reading, cursor changes)
+{
+    entity_table table = {reading->up->change.from};
+    bool is_whole = part_read(changes, &table);
+    entity_list family = {0};
+    buffer handoff = {0};
+    TABLE_EACH (&table, entity) {
+        if (!is_whole || entity_wide(entity, HEAD_PARENT))
+            continue;
+        family.count = 0;
+        handoff.count = 0;
+        family_list(entity, &family);
+        uint32_t start = message_begin(&handoff, ROUTE_HANDOFF, MESSAGE_HANDOFF, HOME_SHARD, 0);
+        family_write(&family, 0, &handoff);
+        message_end(&handoff, start);
+        take_messages(reading, cursor_over(handoff.items, handoff.count));
+    }
+    free(family.items);
+    free(handoff.items);
+    table_release(&table);
+    return is_whole;
+}
+
+static void read_save(store *kept, const loaded_game *game, const save_reading *reading)
+{
+    const sql_value world = sql_text(game->name);
+    saved_parts parts = {0};
+    chains_list(kept, world, &parts);
+    store_rows *row = STORE_QUERY(kept, "SELECT parts, tick FROM worlds WHERE name = $1", world);
+    bool is_whole = store_next(row) && store_integer(row, 0) == parts.count &&
+                    (parts.count || !store_integer(row, 1));
+    buffer bytes = {0};
+    for (uint32_t index = 0; is_whole && index < parts.count; index++) {
+        bytes.count = 0;
+        is_whole = chain_read(kept, world, parts.items[index].chain, &bytes);
+        if (is_whole && parts.items[index].shard > 0)
+            is_whole = take_entities(reading, cursor_over(bytes.items, bytes.count));
+        else if (is_whole)
+            take_messages(reading, cursor_over(bytes.items, bytes.count));
+    }
+    if (!is_whole && !store_has_failed(kept))
+        error_set(&reading->up->change.error, THRONG_FAILED,
                   "the save of %s is damaged; put the store back from a backup", game->name);
-    cursor rest = cursor_over(saved.items, saved.count);
-    for (message each; !up->change.error.code && message_read(&rest, &each);)
-        upgrade_message(up, &each, plan, messages);
-    free(saved.items);
+    free(bytes.items);
+    free(parts.items);
 }
 
 /* Time stands still while the world is down. */
@@ -118,7 +170,7 @@ static void complete_layout(store *kept, const loaded_game *game, layout *plan)
     plan->run = plan->run >> 1 | 1;
 }
 
-static bool recall(store *kept, const loaded_game *game, layout *plan, buffer *messages,
+static bool recall(store *kept, const loaded_game *game, layout *plan, saved_world *pieces,
                    throng_error *error)
 {
     store_begin(kept, STORE_WRITE);
@@ -134,13 +186,13 @@ static bool recall(store *kept, const loaded_game *game, layout *plan, buffer *m
                   .mail_gap = MAIL_GAP,
                   .game = game};
     if (saved)
-        read_image(kept, game, &up, plan, messages);
+        read_save(kept, game, &(save_reading){.up = &up, .plan = plan, .saved = pieces});
     else
         error_set(&up.change.error, THRONG_FAILED,
                   "the saved schema of %s is damaged; put the store back from a backup",
                   game->name);
     if (saved && (saved->hash != game->schema->hash || up.tick_scale != 1))
-        upgrade_store(kept, game, &up, messages);
+        upgrade_store(kept, game, &up, pieces);
     schema_free(saved);
     if (up.change.error.code || (!plan && !store_has_failed(kept))) {
         store_abandon(kept);
@@ -152,11 +204,11 @@ static bool recall(store *kept, const loaded_game *game, layout *plan, buffer *m
     return store_commit(kept, error);
 }
 
-bool keeper_recall(store *kept, const loaded_game *game, layout *plan, buffer *messages,
+bool keeper_recall(store *kept, const loaded_game *game, layout *plan, saved_world *pieces,
                    throng_error *error)
 {
-    buffer unwanted = {0};
-    bool ok = recall(kept, game, plan, messages ? messages : &unwanted, error);
-    free(unwanted.items);
+    saved_world unwanted = {0};
+    bool ok = recall(kept, game, plan, pieces ? pieces : &unwanted, error);
+    saved_world_release(&unwanted);
     return ok;
 }

@@ -2,20 +2,42 @@
 #pragma once
 
 #include "cluster/keeper/keeper.h"
-#include "cluster/post/cut.h"
+#include "cluster/keeper/scribe.h"
+#include "cluster/post/desk_records.h"
 #include "model/entities/listing.h"
 #include "model/schema/convert.h"
 
-typedef struct kept_stream {
-    shard_copy copy;
-    uint64_t tail;    /* As the log last gave it. */
-    bool is_past_cut; /* A frame of a later tick is held back. */
-} kept_stream;
+/* The desks of one shard, as its stream last showed them. */
+typedef struct watched_desks {
+    uint32_t shard;
+    bool is_caught_up;
+    post_records records;  /* Only what they hold, and their counters. */
+    id_map avatars;        /* By the hash of each account that is in the world. */
+    uint64_t stored;       /* The serial up to which the store has what they held. */
+    uint64_t told, told_us; /* The store's count of commits when they were last told of it. */
+} watched_desks;
+
+/* A scribe, and what the keeper has had from it. The keeper's own is the first. */
+typedef struct crew_member {
+    uint32_t id;
+    bool is_working; /* It has answered lately, so it is given shards. */
+    scribe_report report;
+    uint64_t heard_us;
+} crew_member;
+
+/* A query that has been put to the other scribes. */
+typedef struct pending_look {
+    entity_query query;
+    uint64_t number, began_us, asked_us;
+    ARRAY(uint32_t) awaited;
+    entity_table seen;
+    bool is_used;
+} pending_look;
 
 /* A kick is sent until the avatar has gone. */
 typedef struct pending_kick {
     throng_id avatar;
-    uint64_t session, sent_us;
+    uint64_t account, sent_us;
     char *reason;
 } pending_kick;
 
@@ -24,13 +46,6 @@ typedef struct pending_kick {
 #define RETRY_KEY "retry "
 
 enum { KEEPER_RETRY_US = 1000000 }; /* After the store has failed. */
-
-typedef enum cut_phase {
-    CUT_NONE,
-    CUT_CATCHING_UP, /* With all that the log had when the cut began. */
-    CUT_GATHERING,   /* Until every shard has reached the cut's tick. */
-    CUT_CHECKING,    /* That those which have not are really silent. */
-} cut_phase;
 
 struct throng_keeper {
     const loaded_game *game;
@@ -41,24 +56,27 @@ struct throng_keeper {
     uint64_t now_us, unix_us;
     buffer outbox;
 
-    log_news_list news; /* Frames wait here while they may lie beyond a cut. */
+    log_news_list news;
     layout plan;
-    uint64_t layout_number; /* Of the last frame. */
-    ARRAY(kept_stream *) streams;
-    cut_phase phase;
-    uint64_t cut_tick, phase_us;
-    uint32_t peeks_awaited;
-    buffer in_flight; /* The messages of a cut that is complete. */
+    ARRAY(watched_desks) desks; /* Home's first, which has none if there are directory shards. */
+
+    throng_scribe *scribe;
+    ARRAY(crew_member) crew;
+    order_head order;
+    bool must_order;
+    uint64_t ordered_us;
+    /* For the cut: its shards, and every receipt that any layout has had since it began. */
+    layout cut_plan;
+    buffer in_flight;       /* The messages of the cut that is being committed. */
+    uint64_t cut_delivered; /* The directory's count at that cut. */
     uint64_t cut_us, next_cut_us, earliest_cut_us;
     uint64_t cut_wanted;
     bool just_saved;
+    uint64_t saves; /* As the store counts them. */
+    ARRAY(pending_look *) looks;
+    uint64_t last_look;
 
-    uint64_t stored; /* The directory's serial, as far as the store has its things. */
-    uint64_t told_commits, told_us; /* What the directory was last told of the store, and when. */
-
-    GHashTable *present; /* The session of each account whose avatar is in the world. */
-    buffer joins;        /* That wait for the keeper to be ready. */
-    GPtrArray *arrivals; /* Accounts that have joined, to look up. */
+    GPtrArray *arrivals; /* Accounts that have come into the world, to look up. */
     uint64_t next_greeting_us;
     ARRAY(pending_kick) kicks;
 
@@ -74,15 +92,38 @@ struct throng_keeper {
     uint64_t next_request_us; /* When the store may next hold one that is due. */
 };
 
-/* tracking.c */
-/* Takes the log's news. True if the tables now stand exactly at the cut. */
-bool tracking_advance(throng_keeper *keeper);
-void tracking_begin_cut(throng_keeper *keeper);
-void tracking_end_cut(throng_keeper *keeper);
-bool tracking_is_caught_up(const throng_keeper *keeper);
-bool tracking_awaits_first_tick(const throng_keeper *keeper);
-const throng_entity *tracking_directory(const throng_keeper *keeper);
-void tracking_release(throng_keeper *keeper);
+/* desk_watch.c */
+/* Call when the layout has changed. */
+void desk_watch_follow(throng_keeper *keeper);
+void desk_watch_take(throng_keeper *keeper, const log_news *news);
+bool desk_watch_is_caught_up(const throng_keeper *keeper);
+/* NULL if that shard is not watched. */
+watched_desks *desk_watch_find(const throng_keeper *keeper, uint32_t shard);
+/* The records of the shard that has this desk. */
+const post_records *desk_watch_records(const throng_keeper *keeper, throng_id desk);
+/* Notes how far a save has come, once that is committed. */
+void desk_watch_note_stored(throng_keeper *keeper, const saved_parts *parts);
+/* Tells the desks of that, and home how many commits the store has made. */
+void desk_watch_tell(throng_keeper *keeper);
+void desk_watch_release(throng_keeper *keeper);
+
+/* cuts.c */
+/* Call when the layout has changed. */
+void cuts_take_layout(throng_keeper *keeper);
+void cuts_take_report(throng_keeper *keeper, const message *arrived);
+void cuts_begin(throng_keeper *keeper);
+/* True once every scribe has written its parts, or one has failed to. */
+bool cuts_advance(throng_keeper *keeper);
+void cuts_end(throng_keeper *keeper);
+void cuts_release(throng_keeper *keeper);
+
+/* looks.c */
+/* The home shard's copy, or NULL; and the directory, once that has had a tick. */
+const shard_copy *looks_home(const throng_keeper *keeper);
+const throng_entity *looks_directory(const throng_keeper *keeper);
+void looks_take_answer(throng_keeper *keeper, const message *arrived);
+/* Forgets those that have been used, or with `all` every one. */
+void looks_tidy(throng_keeper *keeper, bool all);
 
 /* transactions.c. Every use of the store goes through these. */
 /* Makes the store take this run's saves, and no other's. */
@@ -90,17 +131,15 @@ bool transaction_claim(throng_keeper *keeper);
 /* The transaction fails unless the store is still this run's, and has all that it was given. */
 void transaction_begin(throng_keeper *keeper, store_access access);
 bool transaction_commit(throng_keeper *keeper, throng_error *error);
-/* Tells the directory how far the store has come. */
-void transaction_tell_log(throng_keeper *keeper);
 __attribute__((format(printf, 2, 3))) void transaction_note_damage(throng_keeper *keeper,
                                                                    const char *format, ...);
 
 /* save.c */
-void save_cut(throng_keeper *keeper);
+/* False if the parts were no cut, so that nothing was tried. */
+bool save_cut(throng_keeper *keeper);
 
 /* visitors.c */
-void visitors_answer_joins(throng_keeper *keeper);
-void visitors_note_change(throng_keeper *keeper, const throng_entity *avatar);
+void visitors_note_departure(throng_keeper *keeper, uint64_t account);
 /* Sends away those of the arrivals who are banned, and gives the rest what waited for them. */
 void visitors_greet(throng_keeper *keeper);
 void visitors_repeat_kicks(throng_keeper *keeper);
@@ -115,7 +154,7 @@ void deliveries_insert(throng_keeper *keeper, const char *key, const char *diges
                        const backend_message *delivery);
 /* Numbers the deliveries that wait for this account; "" for those to entities. */
 void deliveries_issue(throng_keeper *keeper, const char *account);
-/* How many a complete cut holds with none of them still on its way, and noting those. */
+/* How many the cut holds with none of them still on its way, and noting those. */
 uint64_t deliveries_count_settled(const throng_keeper *keeper);
 void deliveries_mark_done(throng_keeper *keeper, uint64_t tick);
 /* These keep what found no recipient in the world, if that may come back with an avatar. */

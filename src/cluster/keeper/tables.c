@@ -15,7 +15,7 @@ const char *const keeper_migrations[] = {
     "CREATE TABLE world_saves (world TEXT PRIMARY KEY, saved_at BIGINT NOT NULL,"
     "  messages BYTEA NOT NULL);"
 
-    /* As each last left the world. The row counts only while the directory lists no avatar. */
+    /* As each last left the world. The row counts only while its desk lists no avatar. */
     "CREATE TABLE world_avatars (world TEXT, account TEXT, left_at BIGINT NOT NULL,"
     "  family BYTEA NOT NULL, PRIMARY KEY (world, account));"
 
@@ -78,6 +78,23 @@ const char *const keeper_migrations[] = {
     "  payload BYTEA, checksum BYTEA, UNIQUE (world, id));"
     "CREATE INDEX world_faults_open ON world_faults (world, state, verdict);"
     "CREATE INDEX world_faults_delivery ON world_faults (world, delivery);"
+
+    /* A save is `parts` chains of rows, and `chains` is the last number that any has had. See
+       chains.h and parts.h. A part with no positive `shard` holds messages, as a save of version 1
+       did. `frame` and `serial` say how far into the present run's log a part is. */
+    "ALTER TABLE worlds ADD COLUMN parts BIGINT NOT NULL DEFAULT 0;"
+    "ALTER TABLE worlds ADD COLUMN chains BIGINT NOT NULL DEFAULT 0;"
+    "CREATE TABLE world_save_rows (world TEXT, chain BIGINT, number BIGINT, bytes BYTEA NOT NULL,"
+    "  PRIMARY KEY (world, chain, number));"
+    "CREATE TABLE world_save_parts (world TEXT, shard BIGINT, chain BIGINT NOT NULL,"
+    "  first_row BIGINT NOT NULL, last_row BIGINT NOT NULL, frame BIGINT NOT NULL,"
+    "  serial BIGINT NOT NULL, PRIMARY KEY (world, shard));"
+    "INSERT INTO world_save_rows SELECT world, 0, 1, messages FROM world_saves;"
+    "INSERT INTO world_save_parts SELECT world, 0, 0, 1, 1, 0, 0 FROM world_saves;"
+    "UPDATE worlds SET parts = 1 WHERE name IN (SELECT world FROM world_saves);"
+    "DROP TABLE world_saves;"
+    "ALTER TABLE worlds DROP COLUMN progress;"
+    "ALTER TABLE worlds DROP COLUMN stored;"
 
     /* `done_at` is in the world's own time, and a request's `due_at` in its keeper's. */
     "UPDATE world_deliveries SET done_at = (SELECT tick * tick_us FROM worlds WHERE name = world)"

@@ -1,14 +1,12 @@
 /* Holds the store and the log to one timeline.
 
    Each transaction that changes the store raises its count of commits. The keeper remembers that
-   count and tells the directory, so that it outlives the keeper too. A store with a lower count has
+   count and tells the home shard, so that it outlives the keeper too. A store with a lower count has
    gone back, by a restore or a failover. It lacks avatars and events that the log has forgotten,
    so nothing more is read from it, and its own whole state is not saved over. */
 #include "cluster/keeper/state.h"
 
 #include "base/error.h"
-
-enum { TELL_AGAIN_US = 1000000 };
 
 static void give_up_store(throng_keeper *keeper, const char *cause, const char *cure)
 {
@@ -33,7 +31,8 @@ static void check_store(throng_keeper *keeper)
     bool has_world = store_next(row);
     if (store_has_failed(keeper->kept))
         return;
-    uint64_t told = listing_counter(tracking_directory(keeper), COUNTER_COMMITS);
+    const watched_desks *home = desk_watch_find(keeper, HOME_SHARD);
+    uint64_t told = home ? desk_counter_read(&home->records, DESK_COMMITS) : 0;
     if (!has_world || (uint64_t)store_integer(row, 0) != keeper->plan.identity)
         give_up_store(keeper, "no longer holds the world that is in the log",
                       "put the right store back");
@@ -63,11 +62,11 @@ bool transaction_commit(throng_keeper *keeper, throng_error *error)
     if (store_has_changed(kept))
         STORE_RUN(kept, "UPDATE worlds SET commits = commits + 1 WHERE name = $1", keeper->world);
     store_rows *row = STORE_QUERY(
-        kept, "SELECT commits, issued, stored FROM worlds WHERE name = $1", keeper->world);
+        kept, "SELECT commits, issued, saves FROM worlds WHERE name = $1", keeper->world);
     bool has_row = store_next(row);
     uint64_t commits = has_row ? store_integer(row, 0) : 0;
     uint64_t issued = has_row ? store_integer(row, 1) : 0;
-    uint64_t stored = has_row ? store_integer(row, 2) : 0;
+    uint64_t saves = has_row ? store_integer(row, 2) : 0;
     throng_error failure;
     if (!store_commit(kept, &failure)) {
         if (error)
@@ -77,18 +76,19 @@ bool transaction_commit(throng_keeper *keeper, throng_error *error)
     keeper->status.identity = keeper->plan.identity;
     keeper->status.commits = commits;
     keeper->issued = issued;
-    keeper->stored = stored;
+    keeper->saves = saves;
     return true;
 }
 
 static void begin_claim(throng_keeper *keeper)
 {
     store_begin(keeper->kept, STORE_WRITE);
-    STORE_RUN(keeper->kept,
-              "UPDATE worlds SET run = $2, progress = 0, term = 0 "
-              "WHERE name = $1 AND run <> $2 AND saves = $3",
-              keeper->world, sql_integer((int64_t)keeper->plan.run),
-              sql_integer((int64_t)keeper->plan.basis));
+    if (STORE_RUN(keeper->kept,
+                  "UPDATE worlds SET run = $2, term = 0 WHERE name = $1 AND run <> $2 AND saves = $3",
+                  keeper->world, sql_integer((int64_t)keeper->plan.run),
+                  sql_integer((int64_t)keeper->plan.basis)))
+        STORE_RUN(keeper->kept, "UPDATE world_save_parts SET frame = 0, serial = 0 WHERE world = $1",
+                  keeper->world);
     check_store(keeper);
 }
 
@@ -123,26 +123,16 @@ bool transaction_claim(throng_keeper *keeper)
     begin_claim(keeper);
     /* These were timed by another keeper's clock. */
     STORE_RUN(kept, "UPDATE world_requests SET due_at = 0 WHERE world = $1", keeper->world);
-    if (!transaction_commit(keeper, &keeper->status.problem)) {
-        keeper->status.failures++;
-        return false;
+    saved_parts parts = {0};
+    chains_list(kept, keeper->world, &parts);
+    bool ok = transaction_commit(keeper, &keeper->status.problem);
+    if (ok) {
+        keeper->status.problem.code = 0;
+        desk_watch_note_stored(keeper, &parts);
     }
-    keeper->status.problem.code = 0;
-    return true;
-}
-
-void transaction_tell_log(throng_keeper *keeper)
-{
-    uint64_t commits = keeper->status.commits;
-    bool is_on_its_way =
-        keeper->told_commits == commits && keeper->now_us - keeper->told_us < TELL_AGAIN_US;
-    if (is_on_its_way || commits <= listing_counter(tracking_directory(keeper), COUNTER_COMMITS))
-        return;
-    keeper->told_commits = commits;
-    keeper->told_us = keeper->now_us;
-    const uint64_t body[] = {keeper->stored, commits};
-    message_write(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_STORED, DIRECTORY_ID, 0,
-                  cursor_over(body, sizeof body));
+    keeper->status.failures += !ok;
+    free(parts.items);
+    return ok;
 }
 
 void transaction_note_damage(throng_keeper *keeper, const char *format, ...)

@@ -84,6 +84,15 @@ static bool keeps_area(upgrade *up, const attachment *started)
     return false;
 }
 
+/* Its version becomes the oldest that there is. */
+static void upgrade_copy(upgrade *up, cursor copy, buffer *out)
+{
+    if (!take_u64(&copy))
+        return;
+    put_u64(out, 1);
+    upgrade_family(up, copy, out);
+}
+
 static void upgrade_attachments(upgrade *up, const throng_entity *old, throng_entity *entity)
 {
     buffer bytes = {0};
@@ -91,7 +100,6 @@ static void upgrade_attachments(upgrade *up, const throng_entity *old, throng_en
         const attachment *each = &old->attachments.items[index];
         cursor in = attachment_bytes(each);
         bytes.count = 0;
-        /* The save that holds these put them in their tables too. */
         bool keep = each->kind != ATTACHED_UNSTORED;
         if (each->kind == ATTACHED_TIMER)
             keep = upgrade_timer(up, in, &bytes);
@@ -99,12 +107,16 @@ static void upgrade_attachments(upgrade *up, const throng_entity *old, throng_en
             keep = upgrade_payload(up, in, &bytes);
         else if (each->kind == ATTACHED_INSTANCE)
             keep = upgrade_area(up, in, &bytes);
+        else if (each->kind == ATTACHED_COPY)
+            upgrade_copy(up, in, &bytes);
         else
             put_bytes(&bytes, in.at, in.left);
         if (each->kind == ATTACHED_AREA)
             keep = keeps_area(up, each);
         else if (each->kind == ATTACHED_DOORS)
             keep = !id_map_get(&up->game->areas.dropped, each->key);
+        else if (each->kind == ATTACHED_COUNTER)
+            keep = each->key == COUNTER_DELIVERED || each->key == COUNTER_NAMES;
         if (keep)
             entity_attach(entity, each->kind, each->key, cursor_over(bytes.items, bytes.count));
     }
@@ -145,11 +157,7 @@ static uint32_t upgrade_and_place(upgrade *up, cursor family, const layout *plan
             fail_as_damaged(up);
     }
     family_write(&members, 0, out);
-    const throng_entity *root = members.count ? members.items[0] : NULL;
-    uint32_t shard =
-        plan && root && root->type->position
-            ? layout_place(plan, entity_wide(root, HEAD_INSTANCE), entity_position(root), root->id)
-            : HOME_SHARD;
+    uint32_t shard = plan && members.count ? family_shard(plan, members.items[0]) : HOME_SHARD;
     free(members.items);
     table_release(&old_table);
     table_release(&table);
@@ -167,7 +175,7 @@ static bool upgrade_stranded(upgrade *up, cursor body, buffer *out)
     if (!message_read(&body, &returned))
         return fail_as_damaged(up);
     uint32_t start = message_begin(out, returned.route, returned.kind, returned.to, returned.from);
-    bool is_kept = upgrade_payload(up, returned.body, out);
+    bool is_kept = returned.kind == MESSAGE_COPY || upgrade_payload(up, returned.body, out);
     message_end(out, start);
     return is_kept;
 }
@@ -179,6 +187,7 @@ static bool upgrade_join(cursor body, buffer *out)
     if (!ticket_read(&body, &ticket))
         return false;
     ticket.session = SESSION_OF_EARLIER_RUN;
+    ticket.is_new = false;
     ticket_write(&ticket, out);
     return true;
 }
@@ -188,8 +197,15 @@ static bool upgrade_body(upgrade *up, const message *saved, buffer *out)
     cursor body = saved->body;
     if (message_is_event(saved->kind))
         return upgrade_payload(up, body, out);
-    if (saved->kind == MESSAGE_ENTER)
+    if (saved->kind == MESSAGE_SEAT)
+        put_u64(out, take_u64(&body));
+    if (saved->kind == MESSAGE_ENTER || saved->kind == MESSAGE_SEAT)
         return upgrade_entry(up, body, out);
+    if (saved->kind == MESSAGE_COPY) {
+        put_u8(out, take_u8(&body));
+        upgrade_copy(up, body, out);
+        return true;
+    }
     if (saved->kind == MESSAGE_STRANDED)
         return upgrade_stranded(up, body, out);
     if (saved->kind == MESSAGE_JOIN || saved->kind == MESSAGE_LEAVE)
@@ -197,7 +213,7 @@ static bool upgrade_body(upgrade *up, const message *saved, buffer *out)
     if (saved->kind == MESSAGE_DELIVERY || saved->kind == MESSAGE_REQUEST) {
         cursor payload = backend_message_read(body).payload;
         put_bytes(out, body.at, body.left - payload.left);
-        return upgrade_payload(up, payload, out);
+        return !payload.left || upgrade_payload(up, payload, out);
     }
     game_fault fault;
     if (saved->kind == MESSAGE_FAULT && fault_read(body, &fault) && fault.payload.left) {
@@ -215,6 +231,21 @@ static bool upgrade_body(upgrade *up, const message *saved, buffer *out)
     return true;
 }
 
+/* In version 1 of saves, the directory did the work of all desks. Takes the upgraded body. */
+static throng_id desk_in_place_of_directory(message_kind kind, cursor body)
+{
+    join_ticket ticket = {0};
+    if (kind == MESSAGE_ENTER)
+        return desk_for(listing_hash_purpose(body));
+    if (kind == MESSAGE_DEPARTED) {
+        take_text(&body, ticket.account, sizeof ticket.account);
+    } else if (kind == MESSAGE_JOIN || kind == MESSAGE_LEAVE) {
+        take_u32(&body);
+        ticket_read(&body, &ticket);
+    }
+    return *ticket.account ? listing_desk_of(ticket.account) : DIRECTORY_ID;
+}
+
 void upgrade_message(upgrade *up, const message *saved, const layout *plan, buffer *out)
 {
     buffer body = {0};
@@ -222,8 +253,11 @@ void upgrade_message(upgrade *up, const message *saved, const layout *plan, buff
     throng_id to = is_handoff ? upgrade_and_place(up, saved->body, plan, &body) : saved->to;
     /* It was once taken, so a shard that the save has filled must not refuse it. */
     message_route route = saved->route == ROUTE_EVENT ? ROUTE_SYSTEM : saved->route;
-    if (is_handoff || upgrade_body(up, saved, &body))
-        message_write(out, route, saved->kind, to, saved->from,
-                      cursor_over(body.items, body.count));
+    if (is_handoff || upgrade_body(up, saved, &body)) {
+        cursor upgraded = cursor_over(body.items, body.count);
+        throng_id desk = desk_in_place_of_directory(saved->kind, upgraded);
+        message_write(out, route, saved->kind, to == DIRECTORY_ID ? desk : to,
+                      saved->from == DIRECTORY_ID ? desk : saved->from, upgraded);
+    }
     free(body.items);
 }

@@ -14,11 +14,7 @@ enum { ID, ORIGIN, STATE, VERDICT, ENTITY, SENDER, RETURNED, PAYLOAD, IS_SOUND }
 
 static void ask_to_lift(const throng_keeper *keeper, uint64_t fault)
 {
-    buffer out = {0};
-    message_write(&out, ROUTE_DIRECT, MESSAGE_LIFT, DIRECTOR_ADDRESS, 0,
-                  cursor_over(&fault, sizeof fault));
-    keeper->link->log->push(keeper->link, DIRECTOR_ADDRESS, cursor_over(out.items, out.count));
-    free(out.items);
+    push_message(keeper->link, DIRECTOR_ADDRESS, MESSAGE_LIFT, 0, cursor_over(&fault, sizeof fault));
 }
 
 static void end_row(throng_keeper *keeper, const char *id, int64_t state)
@@ -32,6 +28,8 @@ static void end_row(throng_keeper *keeper, const char *id, int64_t state)
 static void judge_what_is_held(throng_keeper *keeper, store_rows *row)
 {
     throng_id entity = store_integer(row, ENTITY);
+    if (!keeper_look(keeper, (entity_query){.id = entity}))
+        return;
     if (keeper_find(keeper, entity)) {
         uint32_t start = message_begin(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_VERDICT, entity, 0);
         put_u64(&keeper->outbox, g_ascii_strtoull(store_text(row, ID), NULL, 16));

@@ -1,20 +1,14 @@
 /* Accounts as they come and go: their stored avatars, and their bans. */
 #include "cluster/keeper/state.h"
 
+#include "cluster/keeper/accounts.h"
 #include "model/entities/family.h"
+
+enum { GREETINGS_AT_ONCE = 1000 };
 
 static account_ban read_ban(throng_keeper *keeper, const char *account)
 {
-    account_ban ban = {0};
-    store_rows *row = STORE_QUERY(
-        keeper->kept,
-        "SELECT until, reason FROM world_bans WHERE world = $1 AND account = $2 AND until > $3",
-        keeper->world, sql_text(account), sql_integer((int64_t)keeper->unix_us));
-    if (store_next(row)) {
-        ban.until_us = store_integer(row, 0);
-        g_strlcpy(ban.reason, store_text(row, 1), sizeof ban.reason);
-    }
-    return ban;
+    return stored_ban_read(keeper->kept, keeper->game, account, keeper->unix_us);
 }
 
 char *keeper_describe_ban(const account_ban *ban)
@@ -38,95 +32,6 @@ static void kick_banned(throng_keeper *keeper, const char *account, const accoun
     keeper_kick(keeper, account, refusal);
 }
 
-/* False if it is damaged. An account with no stored avatar gives an empty family. */
-static bool read_family(throng_keeper *keeper, const char *account, cursor *family)
-{
-    store_rows *row = STORE_QUERY(keeper->kept,
-                                  "SELECT family, checksum = sha256(family) FROM world_avatars "
-                                  "WHERE world = $1 AND account = $2",
-                                  keeper->world, sql_text(account));
-    *family = (cursor){0};
-    if (!store_next(row))
-        return true;
-    cursor stored = store_blob(row, 0);
-    if (!store_integer(row, 1) || !family_is_avatar_of(stored, keeper->game->schema, account)) {
-        transaction_note_damage(keeper, "the avatar of '%s'", account);
-        return false;
-    }
-    *family = stored;
-    return true;
-}
-
-static void refuse(const throng_keeper *keeper, uint32_t mirror, uint64_t session, const char *why)
-{
-    buffer out = {0};
-    message_write_refusal(&out, mirror, session, cursor_over(why, strlen(why)));
-    keeper->link->log->push(keeper->link, mirror, cursor_over(out.items, out.count));
-    free(out.items);
-}
-
-static void answer_join(throng_keeper *keeper, cursor join, uint64_t stored)
-{
-    join_ticket ticket;
-    cursor rest = join;
-    uint32_t mirror = take_u32(&rest);
-    if (!ticket_read(&rest, &ticket))
-        return;
-    buffer *out = &keeper->outbox;
-    account_ban ban = read_ban(keeper, ticket.account);
-    const char *refusal = ban.until_us ? ban.reason : NULL;
-    cursor family;
-    if (!refusal && !read_family(keeper, ticket.account, &family))
-        refusal = "your saved character is damaged; ask the game's support to restore it";
-    if (refusal) {
-        refuse(keeper, mirror, ticket.session, refusal);
-        return;
-    }
-    uint32_t start = message_begin(out, ROUTE_SYSTEM, MESSAGE_FETCHED, DIRECTORY_ID, 0);
-    put_u64(out, stored);
-    put_blob(out, family.at, family.left);
-    put_bytes(out, join.at, join.left);
-    message_end(out, start);
-}
-
-/* One that the store failed on must not be answered, since that would pass for an account with no
-   avatar. */
-void visitors_answer_joins(throng_keeper *keeper)
-{
-    if (!keeper->joins.count)
-        return;
-    uint32_t before = keeper->outbox.count;
-    transaction_begin(keeper, STORE_READ);
-    store_rows *row =
-        STORE_QUERY(keeper->kept, "SELECT stored FROM worlds WHERE name = $1", keeper->world);
-    uint64_t stored = store_next(row) ? store_integer(row, 0) : 0;
-    cursor batch = cursor_over(keeper->joins.items, keeper->joins.count);
-    for (message join; message_read(&batch, &join);)
-        answer_join(keeper, join.body, stored);
-    if (!transaction_commit(keeper, NULL))
-        keeper->outbox.count = before;
-    keeper->joins.count = 0;
-}
-
-void visitors_note_change(throng_keeper *keeper, const throng_entity *avatar)
-{
-    if (!avatar->replaced && !avatar->destroyed && !(avatar->dirty[0] >> HEAD_SESSION & 3))
-        return;
-    const attachment *attached = entity_attachment(avatar, ATTACHED_ACCOUNT, 0);
-    if (!attached)
-        return;
-    const char *account = (const char *)attached->bytes;
-    uint64_t session = entity_wide(avatar, HEAD_SESSION);
-    const uint64_t *known = g_hash_table_lookup(keeper->present, account);
-    if (avatar->destroyed && known && *known <= session) {
-        g_hash_table_remove(keeper->present, account);
-    } else if (!avatar->destroyed && session > (known ? *known : 0)) {
-        g_hash_table_insert(keeper->present, g_strdup(account),
-                            g_memdup2(&session, sizeof session));
-        g_ptr_array_add(keeper->arrivals, g_strdup(account));
-    }
-}
-
 static void send_kick(throng_keeper *keeper, pending_kick *kick)
 {
     message_write(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_KICK, kick->avatar, 0,
@@ -134,34 +39,38 @@ static void send_kick(throng_keeper *keeper, pending_kick *kick)
     kick->sent_us = keeper->now_us;
 }
 
-static uint64_t session_of(const throng_keeper *keeper, throng_id avatar)
-{
-    const throng_entity *found = keeper_find(keeper, avatar);
-    return found ? entity_wide(found, HEAD_SESSION) : 0;
-}
-
 bool keeper_kick(throng_keeper *keeper, const char *account, const char *reason)
 {
-    throng_id avatar = keeper_find_listed(keeper, listing_hash_account(account));
+    uint64_t hash = listing_hash_account(account);
+    throng_id avatar = keeper_find_listed(keeper, hash);
     if (!avatar)
         return false;
+    visitors_note_departure(keeper, hash);
     pending_kick *kick = ARRAY_PUSH(keeper->kicks);
-    *kick = (pending_kick){
-        .avatar = avatar, .session = session_of(keeper, avatar), .reason = g_strdup(reason)};
+    *kick = (pending_kick){.avatar = avatar, .account = hash, .reason = g_strdup(reason)};
     send_kick(keeper, kick);
     return true;
+}
+
+void visitors_note_departure(throng_keeper *keeper, uint64_t account)
+{
+    for (uint32_t index = keeper->kicks.count; index-- > 0;) {
+        pending_kick *kick = &keeper->kicks.items[index];
+        if (kick->account != account)
+            continue;
+        g_free(kick->reason);
+        *kick = keeper->kicks.items[--keeper->kicks.count];
+    }
 }
 
 void visitors_repeat_kicks(throng_keeper *keeper)
 {
     for (uint32_t index = keeper->kicks.count; index-- > 0;) {
         pending_kick *kick = &keeper->kicks.items[index];
-        if (!kick->session || session_of(keeper, kick->avatar) != kick->session) {
-            g_free(kick->reason);
-            *kick = keeper->kicks.items[--keeper->kicks.count];
-        } else if (keeper->now_us - kick->sent_us >= KEEPER_RETRY_US) {
+        if (!keeper_find_listed(keeper, kick->account))
+            visitors_note_departure(keeper, kick->account);
+        else if (keeper->now_us - kick->sent_us >= KEEPER_RETRY_US)
             send_kick(keeper, kick);
-        }
     }
 }
 
@@ -169,17 +78,18 @@ void visitors_greet(throng_keeper *keeper)
 {
     if (!keeper->arrivals->len || keeper->now_us < keeper->next_greeting_us)
         return;
+    guint count = MIN(keeper->arrivals->len, GREETINGS_AT_ONCE);
     transaction_begin(keeper, STORE_WRITE);
-    for (guint index = 0; index < keeper->arrivals->len; index++) {
+    for (guint index = 0; index < count; index++) {
         const char *account = keeper->arrivals->pdata[index];
         account_ban ban = read_ban(keeper, account);
         if (ban.until_us)
             kick_banned(keeper, account, &ban);
-        else
+        else if (keeper_find_listed(keeper, listing_hash_account(account)))
             deliveries_issue(keeper, account);
     }
     if (transaction_commit(keeper, NULL))
-        g_ptr_array_set_size(keeper->arrivals, 0);
+        g_ptr_array_remove_range(keeper->arrivals, 0, count);
     else
         keeper->next_greeting_us = keeper->now_us + KEEPER_RETRY_US;
 }
@@ -228,11 +138,13 @@ bool keeper_read_account(throng_keeper *keeper, const char *account, account_ban
     *ban = read_ban(keeper, account);
     uint64_t hash = listing_hash_account(account);
     if (family && !keeper_find_listed(keeper, hash)) {
-        const attachment *waiting =
-            entity_attachment(tracking_directory(keeper), ATTACHED_UNSTORED, hash);
-        cursor away = waiting ? listing_departed_family(waiting) : (cursor){0};
-        if (!waiting && !read_family(keeper, account, &away))
+        cursor away;
+        if (!desk_find_departed(desk_watch_records(keeper, desk_for(hash)), hash, &away) &&
+            !stored_avatar_read(keeper->kept, keeper->game, account, &away)) {
+            g_autofree char *row = stored_avatar_describe(account);
+            transaction_note_damage(keeper, "%s", row);
             store_fail(keeper->kept, keeper->status.damage.message);
+        }
         put_bytes(family, away.at, away.left);
     }
     return transaction_commit(keeper, error);

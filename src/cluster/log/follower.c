@@ -1,5 +1,6 @@
 #include "cluster/log/follower.h"
 
+#include "model/entities/copies.h"
 #include "model/wire/packet.h"
 #include "model/wire/patch.h"
 
@@ -22,15 +23,23 @@ followed_stream *follower_find(const follower *reader, uint32_t stream)
     return NULL;
 }
 
-void follower_want(follower *reader, uint32_t stream, uint32_t ticks)
+followed_stream *follower_want(follower *reader, uint32_t stream, uint32_t ticks)
 {
     followed_stream *followed = follower_find(reader, stream);
     if (!followed) {
         followed = ARRAY_PUSH(reader->streams);
-        *followed = (followed_stream){stream};
+        *followed = (followed_stream){.id = stream, .window = EVERYWHERE};
         reader->link->log->follow(reader->link, stream);
     }
     followed->ticks_left = ticks;
+    return followed;
+}
+
+void follower_restart(follower *reader, followed_stream *stream, rectangle window)
+{
+    stream->window = window;
+    stream->caught_up = false;
+    reader->link->log->follow(reader->link, stream->id);
 }
 
 static void set_adrift(follower *reader, throng_entity *entity)
@@ -50,7 +59,7 @@ static void set_stream_adrift(follower *reader, uint32_t stream)
 
 void follower_take_over(follower *reader, uint32_t stream, uint64_t epoch)
 {
-    *ARRAY_PUSH(reader->streams) = (followed_stream){.id = stream, .ticks_left = UINT32_MAX};
+    *ARRAY_PUSH(reader->streams) = (followed_stream){.id = stream, .ticks_left = UINT32_MAX, .window = EVERYWHERE};
     reader->link->log->take_over(reader->link, stream, epoch);
 }
 
@@ -73,6 +82,7 @@ void follower_note_moved(follower *reader, throng_entity *entity, uint32_t shard
 {
     entity->words[HEAD_HANDOFFS]++;
     entity->source = shard;
+    table_note_change(entity);
     set_adrift(reader, entity);
 }
 
@@ -95,7 +105,14 @@ static bool is_superseded(const throng_entity *entity, uint32_t handoffs)
            (entity->standing == ENTITY_OWNED || is_after(entity->words[HEAD_HANDOFFS], handoffs));
 }
 
-static void apply_whole(follower *reader, uint32_t stream, throng_id id, cursor *in)
+static bool is_in_window(const followed_stream *stream, frame_square square)
+{
+    float x = (float)square.column * SQUARE_METRES;
+    float y = (float)square.row * SQUARE_METRES;
+    return rectangle_meets(stream->window, (rectangle){x, y, x + SQUARE_METRES, y + SQUARE_METRES});
+}
+
+static void apply_whole(follower *reader, const followed_stream *stream, throng_id id, cursor *in)
 {
     uint32_t handoffs = take_count(in, UINT32_MAX);
     cursor state = take_blob(in);
@@ -106,9 +123,9 @@ static void apply_whole(follower *reader, uint32_t stream, throng_id id, cursor 
     if (!entity)
         return;
     entity->standing = ENTITY_FOLLOWED;
-    entity->source = stream;
-    if (reader->border_only && stream != HOME_SHARD &&
-        !rectangle_holds(reader->near, entity_position(entity)))
+    entity->source = stream->id;
+    bool is_own = reader->mirror && entity->words[HEAD_MIRROR] == reader->mirror;
+    if (!is_own && !is_in_window(stream, frame_square_at(entity_position(entity))))
         table_remove(entity);
 }
 
@@ -134,10 +151,10 @@ static void apply_attachment(throng_entity *entity, frame_op op, cursor *in)
         entity_detach(entity, kind, key);
 }
 
-static void apply_change(follower *reader, uint32_t stream, frame_op op, throng_id id, cursor *in)
+static void apply_change(follower *reader, const followed_stream *stream, frame_op op, throng_id id, cursor *in)
 {
     throng_entity *known = table_find(reader->table, id);
-    bool current = known && known->standing == ENTITY_FOLLOWED && known->source == stream;
+    bool current = known && known->standing == ENTITY_FOLLOWED && known->source == stream->id;
     switch (op) {
     case OP_PATCH:
         if (current)
@@ -161,18 +178,32 @@ static void apply_change(follower *reader, uint32_t stream, frame_op op, throng_
     case OP_MOVED: {
         uint32_t shard = take_count(in, UINT32_MAX);
         /* One that came and went while catching up is history, and was never shown. */
-        if (current && !known->slot && !follower_find(reader, stream)->caught_up)
+        if (current && !known->slot && !stream->caught_up)
             table_remove(known);
         else if (current)
             follower_note_moved(reader, known, shard);
         break;
     }
     case OP_INWARD:
-        if (!is_superseded(known, take_count(in, UINT32_MAX)) && known && reader->border_only)
+        if (!is_superseded(known, take_count(in, UINT32_MAX)) && known && stream->border_only &&
+            !entity_is_copy(known))
             table_remove(known);
         break;
     default:
         cursor_fail(in);
+    }
+}
+
+static void apply_square(follower *reader, const followed_stream *stream, cursor *in)
+{
+    frame_square square = {.column = unzigzag(take_count(in, UINT32_MAX))};
+    square.row = unzigzag(take_count(in, UINT32_MAX));
+    cursor changes = take_blob(in);
+    if (!is_in_window(stream, square))
+        return;
+    for (throng_id id = 0; changes.left;) {
+        frame_op op = frame_take_op(&changes, &id);
+        apply_change(reader, stream, op, id, &changes);
     }
 }
 
@@ -184,12 +215,15 @@ void follower_apply(follower *reader, uint32_t from, const frame *read)
     stream->frames++;
     for (frame_part part = 0; part < (stream->caught_up ? PART_BORDER_KEYFRAME : PART_NEARBY);
          part++) {
-        if (reader->border_only && (part == PART_INTERIOR || part == PART_INTERIOR_KEYFRAME))
+        if (stream->border_only && (part == PART_INTERIOR || part == PART_INTERIOR_KEYFRAME))
             continue;
         cursor in = read->parts[part];
         for (throng_id id = 0; in.left;) {
             frame_op op = frame_take_op(&in, &id);
-            apply_change(reader, stream->id, op, id, &in);
+            if (op == OP_SQUARE)
+                apply_square(reader, stream, &in);
+            else
+                apply_change(reader, stream, op, id, &in);
         }
     }
 }

@@ -18,14 +18,15 @@ typedef struct followed_stream {
     uint64_t tick;
     uint32_t frames; /* Since its user last set this to 0, which `is_counted` is for noting. */
     bool is_counted;
+    /* Its user may set these two, when it begins to follow the stream. */
+    bool border_only;
+    rectangle window; /* Entities are kept only in the squares that meet this. */
 } followed_stream;
 
 typedef struct follower {
     entity_table *table; /* Set these three, and leave the rest zero. */
     log_link *link;
-    bool border_only;
-    rectangle
-        near; /* With `border_only`, other zones' entities are kept only if stated within this. */
+    uint32_t mirror; /* Whose players' avatars it keeps even outside a window; or 0. */
     ARRAY(followed_stream) streams;
     ARRAY(throng_id) adrift;
     id_map graves[2]; /* The hand-off counts of the recently destroyed, in two generations. */
@@ -35,7 +36,9 @@ typedef struct follower {
 void follower_release(follower *reader);
 
 /* Follows a stream for at least this many more ticks; with UINT32_MAX, until it is dropped. */
-void follower_want(follower *reader, uint32_t stream, uint32_t ticks);
+followed_stream *follower_want(follower *reader, uint32_t stream, uint32_t ticks);
+/* Reads a stream again from its keyframe. */
+void follower_restart(follower *reader, followed_stream *stream, rectangle window);
 /* Follows a stream until it is dropped, and raises its epoch first. */
 void follower_take_over(follower *reader, uint32_t stream, uint64_t epoch);
 /* Both stop following it. The first leaves its entities as they are, and the second adrift. */

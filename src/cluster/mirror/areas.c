@@ -4,20 +4,15 @@
 #include "base/hash.h"
 #include "model/map/loaded_map.h"
 
-static const throng_entity *directory_of(const mirror_player *player)
-{
-    return table_find(&player->mirror->table, DIRECTORY_ID);
-}
-
 const game_area *player_area(const mirror_player *player)
 {
-    return areas_at(&player->mirror->game->areas, directory_of(player),
+    return areas_at(&player->mirror->game->areas, &player->mirror->table,
                     entity_wide(player->avatar, HEAD_INSTANCE));
 }
 
 static cursor open_doors(const mirror_player *player)
 {
-    return areas_open_doors(directory_of(player), player->told.instance);
+    return areas_open_doors(&player->mirror->table, player->told.instance);
 }
 
 static uint64_t hash_doors(cursor open)

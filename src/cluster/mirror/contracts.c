@@ -21,7 +21,7 @@ static void move_to_other_region(mirror_player *player)
             &plan->mirrors.items[(turn + player->session) % plan->mirrors.count];
         if (layout_mirror_is_open(to) && !to->refuge && g_str_hash(to->region) == wanted) {
             player->ticket.contract.other_region = 0;
-            player_redirect(player, to);
+            moving_redirect(player, to);
             return;
         }
     }

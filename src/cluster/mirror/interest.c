@@ -37,6 +37,8 @@ access_level interest_access(const mirror_player *player, const scene_slot *slot
         if (!interest_is_in_audience(player, (audience){.group = entity_wide(at, HEAD_SEEN_BY),
                                                         .owner = entity_wide(at, HEAD_OWNER)}))
             return HIDDEN;
+        if (entity_is_scoped(at) && !entity_attachment(player->avatar, ATTACHED_COPY, at->id))
+            return HIDDEN;
         at = slot->is_child ? table_find(at->table, entity_wide(at, HEAD_PARENT)) : NULL;
     } while (at);
     throng_id group = entity_wide(entity, HEAD_GROUP);
@@ -239,10 +241,13 @@ static bool has_regrouped(mirror_player *player, bool is_new)
     if (!player->avatar || !(player->avatar->regrouped || is_new))
         return false;
     attachment_span groups = entity_attachments(player->avatar, ATTACHED_GROUP);
+    attachment_span copies = entity_attachments(player->avatar, ATTACHED_COPY);
     uint64_t former = player->groups_hash;
     player->groups_hash = 1;
     for (uint32_t index = 0; index < groups.count; index++)
         player->groups_hash = random_mix(player->groups_hash + groups.items[index].key);
+    for (uint32_t index = 0; index < copies.count; index++)
+        player->groups_hash = random_mix(player->groups_hash - copies.items[index].key);
     return player->groups_hash != former;
 }
 

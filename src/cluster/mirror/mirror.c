@@ -1,6 +1,8 @@
 /* Reading the log, and deciding when to beat. */
 #include "cluster/mirror/state.h"
 
+#include "model/entities/copies.h"
+
 #include <assert.h>
 
 enum { REDIRECTS_A_BEAT = 40, CACHE_LINE_BYTES = 64 };
@@ -16,7 +18,7 @@ throng_mirror *mirror_create(const mirror_options *options)
     mirror->status = options->identity;
     mirror->status.role = PROCESS_MIRROR;
     mirror->table.schema = game->schema;
-    mirror->shards = (follower){.table = &mirror->table, .link = mirror->link};
+    mirror->shards = (follower){.table = &mirror->table, .link = mirror->link, .mirror = mirror->status.id};
     mirror->scene = (scene){.game = game, .beat = options->first_number};
     mirror->first_number = options->first_number;
     mirror->least_lead_us = options->least_lead_us;
@@ -53,7 +55,7 @@ void mirror_destroy(throng_mirror *mirror)
         mirror->runs.items,        mirror->pieces.items,       mirror->oversized.items,
         mirror->piece_bytes.items, mirror->found.items,        mirror->picks.items,
         mirror->picked.items,      mirror->datagram.items,     mirror->scratch.items,
-        mirror->words.items,       mirror->entering.items,
+        mirror->words.items,       mirror->entering.items, mirror->sights.items,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);
@@ -64,23 +66,7 @@ static void take_layout(throng_mirror *mirror)
 {
     mirror->must_refollow = true;
     inputs_note_layout(mirror);
-    mirror->refuges.count = 0;
-    const layout_mirror *self = layout_find_mirror(&mirror->plan, mirror->status.id);
-    if (!self || !mirror->transport.write_redirect)
-        return;
-    const layout_mirror *refuge = layout_find_mirror(&mirror->plan, self->refuge);
-    mirror->quota = refuge ? self->quota : 0;
-    if (refuge && !refuge->silent)
-        *ARRAY_PUSH(mirror->refuges) = *refuge;
-    /* Its own region if that has any, since players may have been promised a latency. */
-    for (int anywhere = 0; self->draining && anywhere < 2 && !mirror->refuges.count; anywhere++) {
-        for (uint32_t index = 0; index < mirror->plan.mirrors.count; index++) {
-            const layout_mirror *other = &mirror->plan.mirrors.items[index];
-            if (layout_mirror_is_open(other) &&
-                (anywhere || strcmp(other->region, self->region) == 0))
-                *ARRAY_PUSH(mirror->refuges) = *other;
-        }
-    }
+    moving_take_layout(mirror);
 }
 
 static void take_messages(throng_mirror *mirror, cursor batch)
@@ -167,6 +153,7 @@ static void begin_beat(throng_mirror *mirror, uint64_t now_us)
     mirror->were_leaving = mirror->leaving;
     mirror->leaving = 0;
     follower_age(&mirror->shards);
+    copies_follow(&mirror->table, mirror->status.id);
     scene_refresh(&mirror->scene, &mirror->table);
     mirror->repeats_reports = mirror->scene.beat % mirror->beats_a_second == 0;
     layers_refresh(&mirror->layers, &mirror->scene);

@@ -1,9 +1,11 @@
 /* One connection's life: finding its avatar, being welcomed, playing, and ending. */
 #include "cluster/mirror/state.h"
 
+#include "model/entities/listing.h"
+
 #include <assert.h>
 
-enum { SILENCE_SECONDS = 30, SEEKING_SECONDS = 20, REDIRECT_PATIENCE_SECONDS = 2 };
+enum { SILENCE_SECONDS = 30, SEEKING_SECONDS = 20 };
 enum { REASON_BEATS = 4 };
 
 /* Two issuers may give two accounts the same session, and a new token mends that. */
@@ -37,10 +39,11 @@ static void send_ticket(throng_mirror *mirror, uint32_t shard, message_kind kind
     message_end(out, start);
 }
 
-static void tell_directory(mirror_player *player, message_kind kind)
+static void tell_desk(mirror_player *player, message_kind kind)
 {
     throng_mirror *mirror = player->mirror;
-    send_ticket(mirror, HOME_SHARD, kind, DIRECTORY_ID, &player->ticket);
+    throng_id desk = listing_desk_of(player->ticket.account);
+    send_ticket(mirror, layout_directory_of(&mirror->plan, desk), kind, desk, &player->ticket);
     player->last_join_beat = mirror->scene.beat;
 }
 
@@ -77,7 +80,7 @@ mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, 
         return player;
     }
     id_map_put(&mirror->by_session, ticket->session, player);
-    tell_directory(player, MESSAGE_JOIN);
+    tell_desk(player, MESSAGE_JOIN);
     return player;
 }
 
@@ -86,7 +89,7 @@ void mirror_disconnect(mirror_player *player)
 {
     assert(player->phase != DEPARTED && player->mirror->status.players);
     inputs_end(player);
-    tell_directory(player, MESSAGE_LEAVE);
+    tell_desk(player, MESSAGE_LEAVE);
     if (id_map_get(&player->mirror->by_session, player->session) == player)
         id_map_remove(&player->mirror->by_session, player->session);
     player->mirror->status.players--;
@@ -108,31 +111,6 @@ void player_free(mirror_player *player)
     free(player);
 }
 
-void player_redirect(mirror_player *player, const layout_mirror *to)
-{
-    notices_redirect(player, to);
-    player->redirected = true;
-    player->redirect_beat = player->mirror->scene.beat;
-}
-
-static bool awaits_redirect(const mirror_player *player)
-{
-    return player->redirected &&
-           beats_since(player, player->redirect_beat) < beats_in(player, REDIRECT_PATIENCE_SECONDS);
-}
-
-/* A new player goes to the mirror that serves their zone, so that each follows few streams. */
-static void consider_better_mirror(mirror_player *player, uint32_t shard)
-{
-    const throng_mirror *mirror = player->mirror;
-    const layout_shard *zone = layout_find_shard(&mirror->plan, shard);
-    const layout_mirror *better = zone ? layout_find_mirror(&mirror->plan, zone->mirror) : NULL;
-    if (better && better->id != mirror->status.id && layout_mirror_is_open(better) &&
-        !better->crowded && !better->refuge && strcmp(better->region, mirror->status.region) == 0 &&
-        !player->ticket.redirected && mirror->transport.write_redirect)
-        player_redirect(player, better);
-}
-
 void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
 {
     uint64_t session = take_u64(&body);
@@ -152,7 +130,7 @@ void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
     }
     player->ticket.is_new = false;
     if (!player->avatar_id)
-        consider_better_mirror(player, shard);
+        moving_place_newcomer(player, take_u64(&body));
     player->avatar_id = avatar;
     player->located_shard = shard;
     player->mirror->must_refollow |= !player->avatar;
@@ -193,7 +171,7 @@ static void find_avatar(mirror_player *player)
     /* The join may have been lost, or this mirror given up for dead. */
     bool attached = avatar && session == player->session && avatar->words[HEAD_MIRROR];
     if (!attached && beats_since(player, player->last_join_beat) >= beats_in(player, 1))
-        tell_directory(player, MESSAGE_JOIN);
+        tell_desk(player, MESSAGE_JOIN);
     if (session != player->session)
         player->avatar = NULL;
 }
@@ -221,24 +199,11 @@ static void pace_inputs(mirror_player *player)
     player->input_allowance = MIN(allowance, a_second);
 }
 
-static void move_off_if_surplus(mirror_player *player)
-{
-    throng_mirror *mirror = player->mirror;
-    mirror->leaving += awaits_redirect(player);
-    if (!mirror->refuges.count || awaits_redirect(player) || !mirror->redirects_left ||
-        (mirror->quota && mirror->status.players <= mirror->quota + mirror->were_leaving))
-        return;
-    mirror->redirects_left--;
-    mirror->leaving++;
-    mirror->were_leaving++;
-    player_redirect(player, &mirror->refuges.items[mirror->redirects_left % mirror->refuges.count]);
-}
-
 static void advance_phase(mirror_player *player)
 {
     bool told = !is_after(player->phase_stream_end, player->stream.offset);
     uint32_t waited = beats_since(player, player->phase_beat);
-    if (player->phase == SEEKING && player->avatar && !awaits_redirect(player)) {
+    if (player->phase == SEEKING && player->avatar && !moving_is_under_way(player)) {
         /* Not before it has caught up with all that they can see, or it might show them an older
            state than their last mirror did. */
         player->found_tick = player->found_tick ? player->found_tick : player->mirror->tick;
@@ -275,7 +240,7 @@ void player_serve(mirror_player *player)
         interest_update(player);
         if (player->avatar)
             notices_queue_events(player);
-        move_off_if_surplus(player);
+        moving_review(player);
     }
     const mirror_transport *transport = &player->mirror->transport;
     if (!transport->is_ready || transport->is_ready(player->connection))

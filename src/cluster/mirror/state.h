@@ -126,7 +126,8 @@ struct mirror_player {
     uint32_t located_shard;
     uint64_t found_tick; /* When its avatar was first seen with its session. */
     uint32_t last_join_beat, redirect_beat;
-    bool redirected, seems_far;
+    uint32_t redirects, teleports_seen;
+    bool seems_far;
     join_ticket ticket;
 
     uint64_t stepped_until_us; /* Its steps so far have used up the world time until then. */
@@ -209,6 +210,8 @@ struct throng_mirror {
     id_map by_session;
     ARRAY(layout_mirror) refuges; /* Where players beyond the quota go. */
     uint32_t quota;
+    bool moves_players; /* It is one of so many that each keeps to its territory. */
+    ARRAY(struct player_sight) sights;
     uint32_t leaving, were_leaving; /* Players who have been told to, in this beat and the last. */
     uint32_t window_beat;           /* When contracts were last checked. */
     uint64_t window_us;
@@ -247,8 +250,16 @@ struct throng_mirror {
 /* Takes a player through its phases, and sends its snapshot. */
 void player_serve(mirror_player *player);
 void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body);
-void player_redirect(mirror_player *player, const layout_mirror *to);
 void player_free(mirror_player *player);
+
+/* moving.c: sending players to other mirrors. */
+void moving_take_layout(throng_mirror *mirror);
+void moving_redirect(mirror_player *player, const layout_mirror *to);
+/* Whether they have been told to go, and may be about to. */
+bool moving_is_under_way(const mirror_player *player);
+/* Call when their avatar is first found, and then in each beat that they play. */
+void moving_place_newcomer(mirror_player *player, uint64_t spot);
+void moving_review(mirror_player *player);
 
 /* inputs.c */
 /* Where to write a message for a shard, or for a player's avatar. It may be lost. */
@@ -266,7 +277,7 @@ void inputs_flush_if_due(throng_mirror *mirror, uint64_t now_us);
 void inputs_release(throng_mirror *mirror);
 
 /* areas.c */
-/* The avatar's, or NULL until the home shard's frames have shown it. */
+/* The avatar's, or NULL until a frame has shown its instance. */
 const game_area *player_area(const mirror_player *player);
 /* Whether the player has yet to be told of that, or of its doors. Call it in each beat. */
 bool player_review_area(mirror_player *player);

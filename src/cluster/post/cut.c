@@ -73,52 +73,52 @@ static void add_batch(sorted_messages *sorted, cursor batch)
 }
 
 static cut_verdict add_channel(sorted_messages *sorted, const layout *plan,
-                               const shard_copy *source, uint32_t peer, const shard_copy *receiver)
+                               const cut_part *source, uint32_t peer, const cut_part *receiver)
 {
     if (!receiver && !layout_has_receipts(plan, peer))
         return CUT_OUTDATED;
-    channel_counts counts = channel_read(&source->records, peer);
-    uint32_t taken = receiver ? channel_read(&receiver->records, source->id).taken
-                              : layout_batches_taken(plan, peer, source->id);
+    channel_counts counts = channel_read(source->records, peer);
+    uint32_t taken = receiver ? channel_read(receiver->records, source->shard).taken
+                              : layout_batches_taken(plan, peer, source->shard);
     uint32_t sent_back =
-        receiver ? channel_read(&receiver->records, source->id).sent : counts.taken;
+        receiver ? channel_read(receiver->records, source->shard).sent : counts.taken;
     if (is_after(taken, counts.sent) || is_after(counts.acknowledged, taken) ||
         is_after(counts.taken, sent_back))
         return CUT_TORN;
     for (uint32_t number = taken; number != counts.sent;) {
         number++;
-        add_batch(sorted, records_get(&source->records, RECORD_BATCH, batch_key(peer, number)));
+        add_batch(sorted, records_get(source->records, RECORD_BATCH, batch_key(peer, number)));
     }
     return CUT_WHOLE;
 }
 
-static cut_verdict add_shard(sorted_messages *sorted, const layout *plan, const shard_copy *copy,
-                             const id_map *copies)
+static cut_verdict add_shard(sorted_messages *sorted, const layout *plan, const cut_part *part,
+                             const id_map *parts)
 {
-    const post_records *records = &copy->records;
+    const post_records *records = part->records;
     for (uint64_t key = 1; records_have(records, RECORD_LOCAL, key); key++)
         add_batch(sorted, records_get(records, RECORD_LOCAL, key));
     RECORDS_EACH (records, RECORD_FLOW, ticket)
         add_waiting(sorted, records_get(records, RECORD_FLOW, ticket));
     RECORDS_EACH (records, RECORD_CHANNEL, peer) {
         cut_verdict verdict =
-            add_channel(sorted, plan, copy, (uint32_t)peer, id_map_get(copies, peer));
+            add_channel(sorted, plan, part, (uint32_t)peer, id_map_get(parts, peer));
         if (verdict != CUT_WHOLE)
             return verdict;
     }
-    return copy->head.revision <= plan->revision ? CUT_WHOLE : CUT_OUTDATED;
+    return part->revision <= plan->revision ? CUT_WHOLE : CUT_OUTDATED;
 }
 
-cut_verdict cut_write_messages(const layout *plan, shard_copy *const *copies, uint32_t count,
+cut_verdict cut_write_messages(const layout *plan, const cut_part *parts, uint32_t count,
                                buffer *out)
 {
     id_map by_id = {0};
     for (uint32_t index = 0; index < count; index++)
-        id_map_put(&by_id, copies[index]->id, copies[index]);
+        id_map_put(&by_id, parts[index].shard, (void *)&parts[index]);
     sorted_messages sorted = {.bare = out};
     cut_verdict verdict = CUT_WHOLE;
     for (uint32_t index = 0; verdict == CUT_WHOLE && index < count; index++)
-        verdict = add_shard(&sorted, plan, copies[index], &by_id);
+        verdict = add_shard(&sorted, plan, &parts[index], &by_id);
     put_bytes(out, sorted.in_parcels.items, sorted.in_parcels.count);
     put_bytes(out, sorted.waiting.items, sorted.waiting.count);
     free(sorted.in_parcels.items);

@@ -31,7 +31,14 @@ typedef enum cut_verdict {
     CUT_TORN,     /* Two shards disagree on what has passed between them. */
 } cut_verdict;
 
+/* What a cut needs of a shard, beside its entities. */
+typedef struct cut_part {
+    uint32_t shard;
+    uint64_t revision; /* Of its last frame. */
+    const post_records *records;
+} cut_part;
+
 /* Appends every hand-off and every message for an entity that has been sent and not yet taken. Each
-   sender's are in order. `copies` are of the layout's shards. */
-cut_verdict cut_write_messages(const layout *plan, shard_copy *const *copies, uint32_t count,
+   sender's are in order. `parts` are of the layout's shards. */
+cut_verdict cut_write_messages(const layout *plan, const cut_part *parts, uint32_t count,
                                buffer *out);

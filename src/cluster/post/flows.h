@@ -22,8 +22,7 @@ typedef enum parcel_stage {
     PARCEL_TO_TARGET,
     PARCEL_TO_DIRECTORY,
     PARCEL_TO_MAKER,   /* The directory has no entry, and the target may not have left there. */
-    PARCEL_TO_HOME,    /* It may have just come back from the store. */
-    PARCEL_TO_VERDICT, /* The directory again, which has by now heard all that those two told it. */
+    PARCEL_TO_VERDICT, /* The directory again, which has by now heard all that the maker told it. */
 } parcel_stage;
 
 /* A MESSAGE_PARCEL is to the target and from the ticket; u8 stage, u32 hand-offs, messages */

@@ -2,15 +2,13 @@
 
 #include <stdlib.h>
 
-typedef enum record_op { PUT, EXTEND, ERASE, OP_COUNT } record_op;
-
 static void write_change(record_op op, record_kind kind, uint64_t key, cursor bytes, buffer *out)
 {
     if (!out)
         return;
-    put_u8(out, kind * OP_COUNT + op);
+    put_u8(out, kind * RECORD_OP_COUNT + op);
     put_varint(out, key);
-    if (op != ERASE)
+    if (op != RECORD_ERASE)
         put_blob(out, bytes.at, bytes.left);
 }
 
@@ -39,7 +37,7 @@ void records_put(post_records *records, record_kind kind, uint64_t key, cursor b
     records->bytes[kind] += bytes.left;
     record->count = 0;
     put_bytes(record, bytes.at, bytes.left);
-    write_change(PUT, kind, key, bytes, records->journal);
+    write_change(RECORD_PUT, kind, key, bytes, records->journal);
 }
 
 void records_extend(post_records *records, record_kind kind, uint64_t key, cursor bytes)
@@ -49,7 +47,7 @@ void records_extend(post_records *records, record_kind kind, uint64_t key, curso
         return;
     records->bytes[kind] += bytes.left;
     put_bytes(record, bytes.at, bytes.left);
-    write_change(EXTEND, kind, key, bytes, records->journal);
+    write_change(RECORD_EXTEND, kind, key, bytes, records->journal);
 }
 
 static void free_record(buffer *record)
@@ -67,30 +65,35 @@ void records_erase(post_records *records, record_kind kind, uint64_t key)
     records->bytes[kind] -= record->count;
     id_map_remove(&records->by_key[kind], key);
     free_record(record);
-    write_change(ERASE, kind, key, (cursor){0}, records->journal);
+    write_change(RECORD_ERASE, kind, key, (cursor){0}, records->journal);
 }
 
 void records_state(record_kind kind, uint64_t key, cursor bytes, buffer *out)
 {
-    write_change(PUT, kind, key, bytes, out);
+    write_change(RECORD_PUT, kind, key, bytes, out);
+}
+
+bool records_read_change(cursor *changes, record_change *change)
+{
+    uint8_t code = take_u8(changes);
+    change->op = code % RECORD_OP_COUNT;
+    change->kind = code / RECORD_OP_COUNT;
+    change->key = take_varint(changes);
+    change->bytes = change->op == RECORD_ERASE ? (cursor){0} : take_blob(changes);
+    return !changes->failed && change->kind < RECORD_KIND_COUNT && change->key;
 }
 
 void records_apply(post_records *records, cursor changes)
 {
-    while (changes.left) {
-        uint8_t code = take_u8(&changes);
-        record_op op = code % OP_COUNT;
-        record_kind kind = code / OP_COUNT;
-        uint64_t key = take_varint(&changes);
-        cursor bytes = op == ERASE ? (cursor){0} : take_blob(&changes);
-        if (changes.failed || kind >= RECORD_KIND_COUNT || !key)
-            return;
-        if (op == PUT)
-            records_put(records, kind, key, bytes);
-        else if (op == EXTEND)
-            records_extend(records, kind, key, bytes);
+    for (record_change each; records_read_change(&changes, &each);) {
+        if (records->ignored >> each.kind & 1)
+            continue;
+        if (each.op == RECORD_PUT)
+            records_put(records, each.kind, each.key, each.bytes);
+        else if (each.op == RECORD_EXTEND)
+            records_extend(records, each.kind, each.key, each.bytes);
         else
-            records_erase(records, kind, key);
+            records_erase(records, each.kind, each.key);
     }
 }
 
@@ -101,5 +104,5 @@ void records_release(post_records *records)
             free_record(records->by_key[kind].entries[slot].value);
         free(records->by_key[kind].entries);
     }
-    *records = (post_records){0};
+    *records = (post_records){.ignored = records->ignored};
 }

@@ -1,5 +1,5 @@
-/* A shard's state apart from its entities: what it has yet to get across to other shards, and what
-   it has had from them. It is a table of byte strings, whose changes go into the shard's frames.
+/* A shard's state apart from its entities: what it has yet to get across to other shards, what it
+   has had from them, and its desks. It is a table of byte strings, whose changes go into the shard's frames.
 
      change := u8 op and kind, varint key, a blob unless it erases */
 #pragma once
@@ -15,6 +15,12 @@ typedef enum record_kind {
     RECORD_FLOW,    /* Its ticket; a flow_head, and the messages that wait */
     RECORD_PLACE,   /* An entity; an entity_place. Only on directory shards. */
     RECORD_CLOSED,  /* 1; nothing. The shard has run its last tick. */
+    /* The rest are the desks'. See desk_records.h. */
+    RECORD_ACCOUNT, /* Its hash; u64 avatar, and the account */
+    RECORD_HELD,    /* An odd hash, or twice the serial; u64 serial, a whole message */
+    RECORD_COUNTER, /* A desk_counter; u64 */
+    RECORD_SEAT,    /* Hash of a purpose and an avatar; u64 instance */
+    RECORD_ROOM,    /* Hash of a purpose; u64 instance and free seats, for each that has any */
     RECORD_KIND_COUNT
 } record_kind;
 
@@ -22,7 +28,8 @@ typedef enum record_kind {
 typedef struct post_records {
     id_map by_key[RECORD_KIND_COUNT]; /* Of buffers. */
     uint64_t bytes[RECORD_KIND_COUNT];
-    buffer *journal; /* Where its changes are written, or NULL. */
+    buffer *journal;  /* Where its changes are written, or NULL. */
+    uint32_t ignored; /* A bit for each kind that records_apply leaves out. */
 } post_records;
 
 /* Every key of a kind, in no order. That kind must not gain or lose any meanwhile. */
@@ -48,6 +55,18 @@ void records_erase(post_records *records, record_kind kind, uint64_t key);
 
 /* Writes the change that makes a record. */
 void records_state(record_kind kind, uint64_t key, cursor bytes, buffer *out);
+
+typedef enum record_op { RECORD_PUT, RECORD_EXTEND, RECORD_ERASE, RECORD_OP_COUNT } record_op;
+
+typedef struct record_change {
+    record_op op;
+    record_kind kind;
+    uint64_t key;
+    cursor bytes;
+} record_change;
+
+/* False at the end. */
+bool records_read_change(cursor *changes, record_change *change);
 void records_apply(post_records *records, cursor changes);
 /* Leaves it empty. */
 void records_release(post_records *records);

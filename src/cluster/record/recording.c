@@ -2,6 +2,7 @@
 
 #include "base/compress.h"
 #include "base/error.h"
+#include "model/entities/listing.h"
 #include "model/geometry/boxes.h"
 
 /* A stream that is silent for this long has closed. */
@@ -32,9 +33,8 @@ static bool read_head(recording *self, cursor *in)
 
 bool recording_find_area(const recording *self, throng_id instance, recorded_area *found)
 {
-    const attachment *listed =
-        entity_attachment(table_find(&self->table, DIRECTORY_ID), ATTACHED_INSTANCE, instance);
-    uint64_t wanted = listed ? take_varint((cursor[]){attachment_bytes(listed)}) : instance;
+    cursor purpose = listing_purpose(&self->table, instance);
+    uint64_t wanted = purpose.left ? take_varint(&purpose) : instance;
     for (cursor rest = cursor_over(self->areas.items, self->areas.count); rest.left;) {
         uint64_t key = take_u64(&rest);
         take_text(&rest, found->name, sizeof found->name);

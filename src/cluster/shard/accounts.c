@@ -1,18 +1,19 @@
-/* How the directory gives each account one avatar.
+/* How a desk gives each account one avatar.
 
-   An avatar that departs waits in the directory until a cut has put it in the store. Storing it at
-   once would double whatever it had traded, if the world then went back to its last cut. A join for
-   an account with no avatar in the world goes by way of the keeper, which adds what the store has.
- */
+   An avatar that departs is held there until a cut has put it in the store. A join for an account
+   with no avatar in the world goes by way of a porter, which adds what the store has. */
 #include "cluster/shard/world.h"
 
 #include "model/entities/family.h"
 #include "model/wire/ticket.h"
 
-static void list(throng_entity *directory, const char *account, throng_id avatar)
+static void list(throng_world *world, const char *account, uint64_t hash, throng_id avatar)
 {
-    entity_attach(directory, ATTACHED_LISTING, listing_hash_account(account),
-                  cursor_over(&avatar, sizeof avatar));
+    world->scratch.count = 0;
+    desk_write_account(avatar, account, &world->scratch);
+    records_put(&world->records, RECORD_ACCOUNT, hash,
+                cursor_over(world->scratch.items, world->scratch.count));
+    directory_announce(world, MESSAGE_NAME, avatar, hash);
 }
 
 static throng_id make_avatar(throng_world *world, const char *account)
@@ -29,99 +30,135 @@ static throng_id make_avatar(throng_world *world, const char *account)
     return avatar->id;
 }
 
-/* To the keeper; or to this shard, where it comes before all that is routed in this tick. */
-static void send_straight(throng_world *world, uint32_t inbox, const message *sent)
+/* It comes in the next tick, before all that is routed in this one. */
+static void send_here(throng_world *world, const message *sent)
 {
     world->scratch.count = 0;
     message_write(&world->scratch, sent->route, sent->kind, sent->to, sent->from, sent->body);
-    channels_send(&world->channels, inbox, cursor_over(world->scratch.items, world->scratch.count));
+    channels_send(&world->channels, world->self.id,
+                  cursor_over(world->scratch.items, world->scratch.count));
 }
 
-/* What waits in the directory is newer than what the store gave. It still goes to the store, which
-   so learns whose ids those were. One that comes back is handed to this very shard. */
-static void provide_avatar(throng_world *world, throng_entity *directory, const char *account,
-                           cursor family, message *join)
+/* A join that has reached its desk. */
+typedef struct desk_join {
+    join_ticket ticket;
+    uint64_t hash;
+    cursor family;
+    message passed; /* As the avatar is to get it. */
+} desk_join;
+
+/* Until events can find the avatar here. No save needs this. */
+static void wait_a_tick(throng_world *world, const desk_join *join)
 {
-    uint64_t hash = listing_hash_account(account);
-    const attachment *waiting = entity_attachment(directory, ATTACHED_UNSTORED, hash);
-    family = waiting ? listing_departed_family(waiting) : family;
-    if (family.left) {
-        join->to = take_u64((cursor[]){family_begin(family).ids});
-        send_straight(
-            world, HOME_SHARD,
-            &(message){
-                .route = ROUTE_HANDOFF, .kind = MESSAGE_HANDOFF, .to = HOME_SHARD, .body = family});
-        send_straight(world, HOME_SHARD, join);
-    } else {
-        join->to = make_avatar(world, account);
-        events_write_as(world, DIRECTORY_ID, join);
+    buffer body = {0};
+    put_blob(&body, join->family.at, join->family.left);
+    put_bytes(&body, join->passed.body.at, join->passed.body.left);
+    send_here(world, &(message){.route = ROUTE_INPUT,
+                                .kind = MESSAGE_RETURN,
+                                .to = join->passed.from,
+                                .body = cursor_over(body.items, body.count)});
+    free(body.items);
+}
+
+/* It is handed to this very shard. */
+static void bring_back(throng_world *world, desk_join *join)
+{
+    join->passed.to = take_u64((cursor[]){family_begin(join->family).ids});
+    send_here(world, &(message){.route = ROUTE_HANDOFF,
+                                .kind = MESSAGE_HANDOFF,
+                                .to = world->self.id,
+                                .body = join->family});
+    send_here(world, &join->passed);
+    list(world, join->ticket.account, join->hash, join->passed.to);
+}
+
+/* What the desk holds is newer than what the store gave. It still goes to the store, which so
+   learns whose ids those were. */
+static void provide_avatar(throng_world *world, desk_join *join)
+{
+    desk_find_departed(&world->records, join->hash, &join->family);
+    if (join->family.left) {
+        places_note_return(world, join->family);
+        if (world->plan->directories)
+            wait_a_tick(world, join);
+        else
+            bring_back(world, join);
+        return;
     }
-    list(directory, account, join->to);
+    join->passed.to = make_avatar(world, join->ticket.account);
+    events_write_as(world, join->passed.from, &join->passed);
+    list(world, join->ticket.account, join->hash, join->passed.to);
 }
 
 /* Joins and leaves both pass through here, so that they reach the avatar in order. */
-static void pass_to_avatar(throng_world *world, throng_entity *directory, const message *arrived)
+static void pass_to_avatar(throng_world *world, throng_id desk, const message *arrived)
 {
     cursor body = arrived->body;
-    cursor stored = {0};
-    bool is_current = false;
-    if (arrived->kind == MESSAGE_FETCHED) {
-        /* Otherwise the store was read before it had all that the directory has since forgotten. */
-        is_current = take_u64(&body) >= listing_counter(directory, COUNTER_STORED);
-        stored = take_blob(&body);
-    }
-    join_ticket ticket;
+    bool is_current = arrived->kind == MESSAGE_FETCHED && desks_trust(world, take_u64(&body));
+    desk_join join = {0};
+    if (arrived->kind == MESSAGE_FETCHED || arrived->kind == MESSAGE_RETURN)
+        join.family = take_blob(&body);
     cursor rest = body;
     take_u32(&rest);
-    if (!ticket_read(&rest, &ticket))
+    if (!ticket_read(&rest, &join.ticket))
         return;
-    message passed = {.route = ROUTE_SYSTEM,
-                      .kind = arrived->kind == MESSAGE_LEAVE ? MESSAGE_LEAVE : MESSAGE_JOIN,
-                      .to = listing_find(directory, listing_hash_account(ticket.account)),
-                      .from = DIRECTORY_ID,
-                      .body = body};
-    if (passed.to || passed.kind == MESSAGE_LEAVE)
-        events_write_as(world, DIRECTORY_ID, &passed);
-    else if (is_current || ticket.is_new || !world->plan->run)
-        provide_avatar(world, directory, ticket.account, stored, &passed);
+    join.hash = listing_hash_account(join.ticket.account);
+    join.passed = (message){.route = ROUTE_SYSTEM,
+                            .kind = arrived->kind == MESSAGE_LEAVE ? MESSAGE_LEAVE : MESSAGE_JOIN,
+                            .to = desk_find_avatar(&world->records, join.hash),
+                            .from = desk,
+                            .body = body};
+    if (join.passed.to || join.passed.kind == MESSAGE_LEAVE)
+        events_write_as(world, desk, &join.passed);
+    else if (arrived->kind == MESSAGE_RETURN && places_are_known(world, join.family))
+        bring_back(world, &join);
+    else if (arrived->kind == MESSAGE_RETURN)
+        wait_a_tick(world, &join);
+    else if (is_current || join.ticket.is_new || !world->plan->run)
+        provide_avatar(world, &join);
     else
-        send_straight(
-            world, KEEPER_ADDRESS,
-            &(message){
-                .route = ROUTE_DIRECT, .kind = MESSAGE_JOIN, .to = KEEPER_ADDRESS, .body = body});
+        desks_ask_porter(world, desk, MESSAGE_JOIN, body);
 }
 
-void accounts_take(throng_world *world, throng_entity *directory, const message *arrived)
+static void take_departure(throng_world *world, const message *arrived)
 {
-    if (arrived->kind != MESSAGE_DEPARTED) {
-        pass_to_avatar(world, directory, arrived);
-        return;
-    }
     char account[MAX_ACCOUNT_BYTES + 1];
     cursor family = arrived->body;
     take_text(&family, account, sizeof account);
+    uint64_t hash = listing_hash_account(account);
     places_note_stored(world, family);
-    entity_detach(directory, ATTACHED_LISTING, listing_hash_account(account));
-    outside_hold_for_store(world, directory, listing_hash_account(account), arrived);
+    records_erase(&world->records, RECORD_ACCOUNT, hash);
+    directory_announce(world, MESSAGE_UNNAME, arrived->from, hash);
+    desks_hold(world, hash, arrived);
 }
 
-static void detach_every(throng_entity *entity, attachment_kind kind)
+void accounts_take(throng_world *world, throng_id desk, const message *arrived)
 {
-    for (attachment_span left; (left = entity_attachments(entity, kind)).count;)
-        entity_detach(entity, kind, left.items[left.count - 1].key);
+    if (arrived->kind == MESSAGE_DEPARTED)
+        take_departure(world, arrived);
+    else if (arrived->route != ROUTE_RETURNED || arrived->kind == MESSAGE_JOIN)
+        pass_to_avatar(world, desk, arrived);
+}
+
+static void empty_copies(throng_entity *reader)
+{
+    attachment_span copies = entity_attachments(reader, ATTACHED_COPY);
+    for (uint32_t index = 0; index < copies.count; index++)
+        entity_attach(reader, ATTACHED_COPY, copies.items[index].key, (cursor){0});
 }
 
 /* Writes the family as it is to come back: in no group, and later than any reader remembers it. */
-static void write_for_return(throng_entity *avatar, buffer *out)
+static void write_for_return(throng_entity *avatar, uint32_t shard, buffer *out)
 {
     entity_list family = {0};
     family_list(avatar, &family);
     for (uint32_t index = 0; index < family.count; index++) {
         throng_entity *member = family.items[index];
-        places_note_departure(world_of(avatar), member, HOME_SHARD);
+        places_note_departure(world_of(avatar), member, shard);
         groups_note_destroyed(world_of(avatar), member);
-        detach_every(member, ATTACHED_MEMBER);
-        detach_every(member, ATTACHED_GROUP);
+        entity_detach_every(member, ATTACHED_MEMBER);
+        entity_detach_every(member, ATTACHED_GROUP);
+        empty_copies(member);
         member->words[HEAD_HANDOFFS]++;
     }
     avatar->words[HEAD_MIRROR] = 0;
@@ -135,11 +172,13 @@ static void write_for_return(throng_entity *avatar, buffer *out)
 
 void accounts_note_gone(throng_world *world, throng_entity *avatar, bool to_return)
 {
+    const char *account = (const char *)entity_attachment(avatar, ATTACHED_ACCOUNT, 0)->bytes;
+    throng_id desk = listing_desk_of(account);
     buffer body = {0};
-    put_text(&body, (const char *)entity_attachment(avatar, ATTACHED_ACCOUNT, 0)->bytes);
+    put_text(&body, account);
     if (to_return)
-        write_for_return(avatar, &body);
-    events_write(world, ROUTE_SYSTEM, MESSAGE_DEPARTED, DIRECTORY_ID, avatar->id,
+        write_for_return(avatar, layout_directory_of(world->plan, desk), &body);
+    events_write(world, ROUTE_SYSTEM, MESSAGE_DEPARTED, desk, avatar->id,
                  cursor_over(body.items, body.count));
     entity_detach(avatar, ATTACHED_ACCOUNT, 0);
     free(body.items);

@@ -1,5 +1,5 @@
-/* The map of each place. The directory says which doors stand open, since every shard and mirror
-   follows it. */
+/* The map of each place. A copy of an area says which of its doors stand open. The directory says
+   so for all other places, since any number of shards may have a part of one. */
 #include "cluster/shard/world.h"
 
 #include "model/map/loaded_map.h"
@@ -9,15 +9,9 @@ typedef struct opened_map {
     GBytes *doors;
 } opened_map;
 
-static const throng_entity *directory_of(const throng_world *world)
-{
-    return table_find(&world->table, DIRECTORY_ID);
-}
-
 const game_area *world_area(const throng_world *world, throng_id instance)
 {
-    return areas_at(&world->game->areas, instance_group(instance) ? directory_of(world) : NULL,
-                    instance);
+    return areas_at(&world->game->areas, &world->table, instance);
 }
 
 static void free_opened(void *freed)
@@ -39,7 +33,7 @@ const throng_map *world_map(const throng_world *world, throng_id instance)
     const game_area *area = world_area(world, instance);
     if (!area || !area->map->art.doors.count)
         return area ? area->map : NULL;
-    cursor open = areas_open_doors(directory_of(world), instance);
+    cursor open = areas_open_doors(&world->table, instance);
     if (!open.left)
         return area->map;
     opened_map *opened = g_hash_table_lookup(world->opened_maps, GSIZE_TO_POINTER(instance));
@@ -57,7 +51,7 @@ void world_tidy_maps(throng_world *world)
     GHashTableIter each;
     g_hash_table_iter_init(&each, world->opened_maps);
     for (void *instance; g_hash_table_iter_next(&each, &instance, NULL);) {
-        if (!areas_open_doors(directory_of(world), GPOINTER_TO_SIZE(instance)).left)
+        if (!areas_open_doors(&world->table, GPOINTER_TO_SIZE(instance)).left)
             g_hash_table_iter_remove(&each);
     }
 }
@@ -119,7 +113,7 @@ bool throng_set_door(throng_world *world, throng_id instance, const throng_objec
     if (!area || !door || !map_has_door(area->map, door->id))
         return false;
     buffer *out = &world->sent;
-    uint32_t start = events_begin(world, ROUTE_SYSTEM, MESSAGE_DOOR, DIRECTORY_ID, 0);
+    uint32_t start = events_begin(world, ROUTE_SYSTEM, MESSAGE_DOOR, instance_is_copy(instance) ? instance : DIRECTORY_ID, 0);
     put_u64(out, instance);
     put_u32(out, door->id);
     put_u8(out, is_open);
@@ -129,15 +123,15 @@ bool throng_set_door(throng_world *world, throng_id instance, const throng_objec
 
 bool throng_door_is_open(const throng_world *world, throng_id instance, const throng_object *door)
 {
-    return door && map_lists_door(areas_open_doors(directory_of(world), instance), door->id);
+    return door && map_lists_door(areas_open_doors(&world->table, instance), door->id);
 }
 
-void world_take_door(throng_world *world, throng_entity *directory, cursor body)
+void world_take_door(throng_world *world, throng_entity *holder, cursor body)
 {
     throng_id instance = take_u64(&body);
     uint32_t id = take_u32(&body);
     bool is_open = take_u8(&body);
-    cursor before = areas_open_doors(directory, instance);
+    cursor before = areas_open_doors(&world->table, instance);
     if (!world_area(world, instance) || map_lists_door(before, id) == is_open)
         return;
     buffer *after = &world->scratch;
@@ -150,7 +144,7 @@ void world_take_door(throng_world *world, throng_entity *directory, cursor body)
     if (is_open)
         put_u32(after, id);
     if (after->count)
-        entity_attach(directory, ATTACHED_DOORS, instance, cursor_over(after->items, after->count));
+        entity_attach(holder, ATTACHED_DOORS, instance, cursor_over(after->items, after->count));
     else
-        entity_detach(directory, ATTACHED_DOORS, instance);
+        entity_detach(holder, ATTACHED_DOORS, instance);
 }

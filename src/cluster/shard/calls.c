@@ -22,7 +22,7 @@ static throng_id find_sender(const throng_world *world, call_kind kind, const ca
 
 bool calls_begin(throng_world *world, call_kind kind, throng_entity *entity, call_details details)
 {
-    uint32_t type = entity && kind != CALL_ENTER ? entity->type->index : details.call.type;
+    uint32_t type = entity ? entity->type->index : details.call.type;
     details.entity = entity;
     details.call = (game_call){.entity = entity ? entity->id : 0,
                                .sender = find_sender(world, kind, &details),
@@ -31,8 +31,9 @@ bool calls_begin(throng_world *world, call_kind kind, throng_entity *entity, cal
                                .type = type};
     if (details.payload.left)
         details.call.type = (uint32_t)take_varint((cursor[]){details.payload});
-    if (entity && (world->plan->restraints.count || entity->is_quarantined) &&
-        faults_intercept(world, entity, &details))
+    bool may_be_stopped = entity ? world->plan->restraints.count || entity->is_quarantined
+                                 : kind == CALL_ENTER;
+    if (may_be_stopped && faults_intercept(world, entity, &details))
         return false;
     world->trail->current = details;
     world->loop_count = 0;

@@ -2,6 +2,8 @@
  */
 #include "cluster/shard/world.h"
 
+#include "model/entities/copies.h"
+
 #include <throng/generated.h>
 
 #include <assert.h>
@@ -39,30 +41,74 @@ void census_note_moved(throng_entity *entity)
         return;
     throng_vec3 moved = throng_vec3_sub(entity_position(entity), entity->indexed_at);
     float squared = throng_vec3_dot(moved, moved);
-    if (squared > CENSUS_SLACK * CENSUS_SLACK)
+    if (squared > CENSUS_SLACK * CENSUS_SLACK ||
+        entity->indexed_in != entity_wide(entity, HEAD_INSTANCE))
         mark_strayed(of_type, entity);
     else if (squared > of_type->drift_squared)
         of_type->drift_squared = squared;
 }
 
-void census_index(census *of_type)
+static void lay_tiles(census *of_type)
+{
+    free(of_type->tiles.entries);
+    of_type->tiles = (id_map){0};
+    rectangle all = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+    for (uint32_t index = 0; index < of_type->members.count; index++) {
+        const throng_entity *entity = of_type->members.items[index];
+        uint64_t key = MAX(entity_wide(entity, HEAD_INSTANCE), 1);
+        if (!id_map_get(&of_type->tiles, key))
+            id_map_put(&of_type->tiles, key, GUINT_TO_POINTER(of_type->tiles.count + 1));
+        throng_vec3 at = entity_position(entity);
+        all = (rectangle){MIN(all.min_x, at.x), MIN(all.min_y, at.y), MAX(all.max_x, at.x),
+                          MAX(all.max_y, at.y)};
+    }
+    of_type->tile_columns = (uint32_t)ceil(sqrt(of_type->tiles.count));
+    of_type->tile_metres = MAX(all.max_x - all.min_x, all.max_y - all.min_y) + 4 * cell_metres;
+}
+
+bool census_locate(const census *of_type, throng_place place, throng_vec3 *point)
+{
+    *point = place.position;
+    if (!of_type->tiles.count)
+        return true;
+    uint32_t tile = GPOINTER_TO_UINT(id_map_get(&of_type->tiles, MAX(place.instance, 1)));
+    if (!tile)
+        return false;
+    uint32_t column = (tile - 1) % of_type->tile_columns;
+    uint32_t row = (tile - 1) / of_type->tile_columns;
+    point->x += (float)column * of_type->tile_metres;
+    point->y += (float)row * of_type->tile_metres;
+    return true;
+}
+
+static throng_vec3 point_of(const census *of_type, const throng_entity *entity)
+{
+    throng_vec3 point;
+    census_locate(of_type, (throng_place){entity->indexed_at, entity->indexed_in}, &point);
+    return point;
+}
+
+void census_index(const throng_world *world, census *of_type)
 {
     if (of_type->indexed)
         return;
     uint32_t count = of_type->members.count;
     ARRAY_RESERVE(of_type->points, count);
     ARRAY_RESERVE(of_type->by_cell, count);
+    if (world->self.instance == SHARED_AREAS)
+        lay_tiles(of_type);
     for (uint32_t index = 0; index < count; index++) {
         throng_entity *entity = of_type->members.items[index];
         entity->indexed_at = entity_position(entity);
-        of_type->points.items[index] = entity->indexed_at;
+        entity->indexed_in = entity_wide(entity, HEAD_INSTANCE);
+        of_type->points.items[index] = point_of(of_type, entity);
         entity->strayed = false;
     }
     float height = fminf(2 * grid_spacing(of_type->points.items, count), cell_metres);
     grid_build(&of_type->cells, of_type->points.items, count, height / 4, height);
     for (uint32_t index = 0; index < count; index++) {
         of_type->by_cell.items[index] = of_type->members.items[of_type->cells.order.items[index]];
-        of_type->points.items[index] = of_type->by_cell.items[index]->indexed_at;
+        of_type->points.items[index] = point_of(of_type, of_type->by_cell.items[index]);
     }
     of_type->drift_squared = 0;
     of_type->strays.count = 0;
@@ -99,6 +145,7 @@ static void put_in_order(census *of_type)
 
 void census_settle(throng_world *world)
 {
+    copies_follow(&world->table, 0);
     for (uint32_t index = 0; index < world->table.changed.count; index++) {
         throng_entity *entity = world->table.changed.items[index];
         if (entity->standing == ENTITY_GONE)
@@ -119,53 +166,6 @@ void census_settle(throng_world *world)
     table_settle(&world->table);
 }
 
-static uint32_t row_of(float coordinate, float low, float high)
-{
-    float row = (coordinate - low) / (high - low) * WORLD_CELLS;
-    return (uint32_t)CLAMP(row, 0, WORLD_CELLS - 1);
-}
-
-static uint32_t cell_of(const throng_world *world, const throng_box *bounds,
-                        const throng_entity *entity)
-{
-    if (world->self.instance == SHARED_AREAS) {
-        const game_areas *areas = &world->game->areas;
-        const game_area *area = areas_find(areas, entity_wide(entity, HEAD_INSTANCE));
-        return area ? (uint32_t)(area - areas->all.items) : 0;
-    }
-    throng_vec3 at = entity_position(entity);
-    return row_of(at.y, bounds->min.y, bounds->max.y) * WORLD_CELLS +
-           row_of(at.x, bounds->min.x, bounds->max.x);
-}
-
-void census_report_cells(const throng_world *world, shard_status *status, process_status *report)
-{
-    static_assert(MOST_AREAS <= WORLD_CELLS * WORLD_CELLS, "each area needs a cell");
-    const throng_box *bounds = areas_bounds(&world->game->areas, world->self.instance);
-    /* For each cell, its index among those that this shard reports, plus one. */
-    uint16_t places[WORLD_CELLS * WORLD_CELLS] = {0};
-    status->first_cell = report->cells.count;
-    status->cell_count = 0;
-    status->connected = 0;
-    for (uint32_t type = 0; type < world->game->schema->types.count; type++) {
-        const entity_list *members = &world->censuses[type].members;
-        for (uint32_t index = 0; index < members->count; index++) {
-            const throng_entity *entity = members->items[index];
-            if (entity->standing != ENTITY_OWNED || !entity->type->position)
-                continue;
-            uint32_t cell = cell_of(world, bounds, entity);
-            if (!places[cell]) {
-                *ARRAY_PUSH(report->cells) = (cell_count){.cell = cell};
-                places[cell] = ++status->cell_count;
-            }
-            cell_count *count = &report->cells.items[status->first_cell + places[cell] - 1];
-            count->entities++;
-            count->players += entity->words[HEAD_MIRROR] != 0;
-            status->connected += entity->words[HEAD_MIRROR] != 0;
-        }
-    }
-}
-
 void census_release(census *of_type)
 {
     free(of_type->members.items);
@@ -173,6 +173,7 @@ void census_release(census *of_type)
     free(of_type->points.items);
     free(of_type->strays.items);
     free(of_type->strides);
+    free(of_type->tiles.entries);
     grid_release(&of_type->cells);
 }
 

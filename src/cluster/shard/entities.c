@@ -112,6 +112,7 @@ void entities_destroy(throng_world *world, throng_entity *entity)
     places_note_destroyed(world, entity);
     groups_note_destroyed(world, entity);
     directory_note_destroyed(world, entity);
+    scope_note_destroyed(world, entity);
 }
 
 bool throng_destroy(throng_world *world, throng_id entity)
@@ -221,8 +222,8 @@ bool throng_set_parent(throng_world *world, throng_id child, throng_id parent)
     }
     if (adopter || !entity->type->position)
         set_for_family(entity, HEAD_INSTANCE, throng_where(world, parent).instance);
-    if (!entity->type->position)
-        entities_place(entity, throng_where(world, parent).position);
+    entities_place(entity, entity->type->position ? entity_position(entity)
+                                                  : throng_where(world, parent).position);
     return true;
 }
 

@@ -2,11 +2,13 @@
    what a player may see. Every change goes through the group, which keeps the two in step. */
 #include "cluster/shard/world.h"
 
+#include "model/entities/copies.h"
+
 void groups_change(throng_world *world, message_kind kind, throng_id group, throng_id member,
                    throng_id sender)
 {
     throng_entity *owned = world_owned(world, group);
-    if (!member || group == DIRECTORY_ID)
+    if (!member || (group && group < FIRST_DESK + DESK_COUNT))
         return;
     if (!owned) {
         events_write_as(world, sender,
@@ -17,7 +19,10 @@ void groups_change(throng_world *world, message_kind kind, throng_id group, thro
     } else if (kind == MESSAGE_REMOVE_MEMBER) {
         if (entity_detach(owned, ATTACHED_MEMBER, member))
             events_post(world, MESSAGE_LEFT_GROUP, member, group, 0);
-        instances_note_vacant(world, owned);
+        instances_note_left(world, owned, member);
+    } else if (owned->type->is_scoped && throng_group_size(world, group) >= MOST_READERS) {
+        throng_log(world, "throng_group_add: a %s has at most %d members, as its scope is members",
+                   owned->type->root.name, MOST_READERS);
     } else if (!entity_attachment(owned, ATTACHED_MEMBER, member)) {
         entity_attach(owned, ATTACHED_MEMBER, member, (cursor){0});
         events_post(world, MESSAGE_JOINED_GROUP, member, group, 0);

@@ -13,8 +13,8 @@ static void take_returned(throng_world *world, throng_entity *entity, message *a
             (call_details){.from = arrived->from, .is_returned = true, .payload = arrived->body});
     else if (arrived->kind == MESSAGE_JOINED_GROUP)
         throng_group_remove(world, entity->id, arrived->from);
-    else if (arrived->kind == MESSAGE_JOIN || arrived->kind == MESSAGE_DELIVERY)
-        directory_take(world, entity, arrived);
+    else if (entity->id == DIRECTORY_ID && arrived->kind == MESSAGE_DELIVERY)
+        outside_pass_on(world, DIRECTORY_ID, arrived);
 }
 
 static void take(throng_world *world, throng_entity *entity, message *arrived)
@@ -23,6 +23,10 @@ static void take(throng_world *world, throng_entity *entity, message *arrived)
     if (message_is_event(arrived->kind) && builtin) {
         if (arrived->route != ROUTE_RETURNED)
             events_return(world, arrived);
+    } else if (arrived->kind == MESSAGE_COPY || arrived->kind == MESSAGE_COPY_WANTED) {
+        scope_take(world, entity, arrived);
+    } else if (arrived->kind == MESSAGE_SEAT || arrived->kind == MESSAGE_PROBE) {
+        instances_take(world, entity, arrived);
     } else if (arrived->route == ROUTE_RETURNED) {
         take_returned(world, entity, arrived);
     } else if (arrived->kind == MESSAGE_EVENT) {
@@ -34,6 +38,8 @@ static void take(throng_world *world, throng_entity *entity, message *arrived)
         directory_take(world, entity, arrived);
     } else if (arrived->kind == MESSAGE_DELIVERY) {
         outside_deliver(world, entity, arrived->body);
+    } else if (arrived->kind == MESSAGE_DOOR) {
+        world_take_door(world, entity, arrived->body);
     } else if (arrived->kind == MESSAGE_ADMIT) {
         throng_teleport(
             world, entity->id,
@@ -46,12 +52,16 @@ static void take(throng_world *world, throng_entity *entity, message *arrived)
     }
 }
 
+/* To an entity, or else a desk. */
 static void deliver(throng_world *world, throng_entity *entity, message *arrived, uint64_t cause)
 {
-    world->speaker = entity->id;
+    world->speaker = arrived->to;
     world->arrived = arrived;
     world->cause = cause;
-    take(world, entity, arrived);
+    if (entity)
+        take(world, entity, arrived);
+    else
+        desks_take(world, arrived->to, arrived);
     world->speaker = 0;
     world->arrived = NULL;
 }
@@ -67,7 +77,9 @@ static void take_bare(throng_world *world, message *arrived, uint64_t cause)
     throng_entity *entity = world_owned(world, arrived->to);
     if (arrived->route == ROUTE_HANDOFF)
         placement_take_handoff(world, arrived);
-    else if (entity)
+    else if (arrived->kind == MESSAGE_STORED)
+        desks_take_stored(world, arrived->body);
+    else if (entity || world_has_desk(world, arrived->to))
         deliver(world, entity, arrived, cause);
     else if (arrived->kind != MESSAGE_INPUT) /* A mirror finds for itself where those should go. */
         events_write_as(world, 0, arrived);
@@ -78,7 +90,7 @@ static void take_parcel(throng_world *world, const message *arrived)
     parcel opened = parcel_unwrap(arrived);
     if (opened.target == TARGET_DIRECTORY) {
         places_take(world, opened.messages);
-    } else if (world_owned(world, opened.target)) {
+    } else if (world_answers_for(world, opened.target)) {
         for (message each; message_read(&opened.messages, &each);)
             take_bare(world, &each, cause_of(opened.ticket, opened.messages.left));
     } else {

@@ -1,87 +1,69 @@
-/* Requests to the outside, and deliveries from it. Both pass through the directory, which numbers
-   them, so that a cut says exactly which have happened. */
+/* Requests to the outside, and deliveries from it. A request waits at a desk for its cut. The
+   directory counts deliveries, so that a cut says exactly which have happened. */
 #include "cluster/shard/world.h"
 
 #include "model/wire/backend_message.h"
 
-static void set_counter(throng_entity *directory, directory_counter which, uint64_t value)
+/* Returns where a delivery goes next, or 0 if the directory has had it or is not ready for it. */
+static throng_id count_delivery(throng_world *world, const backend_message *delivery)
 {
-    entity_attach(directory, ATTACHED_COUNTER, which, cursor_over(&value, sizeof value));
+    throng_entity *directory = world_owned(world, DIRECTORY_ID);
+    if (delivery->sequence != listing_counter(directory, COUNTER_DELIVERED) + 1)
+        return 0;
+    entity_attach_number(directory, ATTACHED_COUNTER, COUNTER_DELIVERED, delivery->sequence);
+    if (*delivery->account)
+        return listing_desk_of(delivery->account);
+    return delivery->entity < FIRST_DESK + DESK_COUNT ? 0 : delivery->entity;
 }
 
-void outside_hold_for_store(throng_world *world, throng_entity *directory, uint64_t key,
-                            const message *held)
-{
-    if (!world->plan->run)
-        return;
-    uint64_t serial = listing_counter(directory, COUNTER_SERIAL) + 1;
-    set_counter(directory, COUNTER_SERIAL, serial);
-    world->scratch.count = 0;
-    put_u64(&world->scratch, serial);
-    put_bytes(&world->scratch, held->whole.at, held->whole.left);
-    entity_attach(directory, ATTACHED_UNSTORED, key ? key : 2 * serial,
-                  cursor_over(world->scratch.items, world->scratch.count));
-}
-
-static void forget_stored(throng_entity *directory, uint64_t serial)
-{
-    if (serial <= listing_counter(directory, COUNTER_STORED))
-        return;
-    set_counter(directory, COUNTER_STORED, serial);
-    for (uint32_t index = entity_attachments(directory, ATTACHED_UNSTORED).count; index-- > 0;) {
-        const attachment *held = &entity_attachments(directory, ATTACHED_UNSTORED).items[index];
-        if (listing_read_unstored(held, &(message){0}) <= serial)
-            entity_detach(directory, ATTACHED_UNSTORED, held->key);
-    }
-}
-
-static void take_stored(throng_entity *directory, cursor body)
-{
-    forget_stored(directory, take_u64(&body));
-    uint64_t commits = take_u64(&body);
-    if (commits > listing_counter(directory, COUNTER_COMMITS))
-        set_counter(directory, COUNTER_COMMITS, commits);
-}
-
-/* One that finds nobody goes back to the store, where it may wait for a stored avatar. */
-static void pass_on(throng_world *world, throng_entity *directory, const message *arrived)
+/* One that finds nobody goes to the store, where it may wait for a stored avatar. */
+void outside_pass_on(throng_world *world, throng_id desk, const message *arrived)
 {
     backend_message delivery = backend_message_read(arrived->body);
     bool came_back = arrived->route == ROUTE_RETURNED;
-    if (!came_back && delivery.sequence != listing_counter(directory, COUNTER_DELIVERED) + 1)
+    if (!came_back && desk == DIRECTORY_ID) {
+        events_write(world, ROUTE_SYSTEM, MESSAGE_DELIVERY, count_delivery(world, &delivery), desk,
+                     arrived->body);
         return;
-    if (!came_back)
-        set_counter(directory, COUNTER_DELIVERED, delivery.sequence);
-    throng_id to = *delivery.account
-                       ? listing_find(directory, listing_hash_account(delivery.account))
-                       : delivery.entity;
-    if (to && to != DIRECTORY_ID && !came_back)
-        events_write(world, ROUTE_SYSTEM, MESSAGE_DELIVERY, to, DIRECTORY_ID, arrived->body);
-    else if (*delivery.account || came_back)
-        outside_hold_for_store(world, directory, 0, arrived);
-}
-
-void outside_take(throng_world *world, throng_entity *directory, message *arrived)
-{
-    if (arrived->kind == MESSAGE_STORED)
-        take_stored(directory, arrived->body);
-    else if (arrived->kind == MESSAGE_DELIVERY)
-        pass_on(world, directory, arrived);
-    else if (arrived->kind == MESSAGE_REQUEST || arrived->kind == MESSAGE_FAULT ||
-             (arrived->kind == MESSAGE_STRANDED && world->game->callbacks.returned))
-        outside_hold_for_store(world, directory, 0, arrived);
+    }
+    throng_id avatar = desk_find_avatar(&world->records, listing_hash_account(delivery.account));
+    if (avatar && !came_back)
+        events_write(world, ROUTE_SYSTEM, MESSAGE_DELIVERY, avatar, desk, arrived->body);
+    else
+        desks_hold(world, 0, arrived);
 }
 
 void outside_deliver(throng_world *world, throng_entity *entity, cursor body)
 {
     backend_message delivery = backend_message_read(body);
     throng_entity *to = delivery.for_member ? world_owned(world, delivery.entity) : entity;
-    if (to && to->type != &world->game->schema->builtin)
+    if (!to || to->type == &world->game->schema->builtin)
+        return;
+    if (delivery.returned && !delivery.payload.left)
+        scope_ask_for(world, to->id, delivery.missed);
+    else
         events_call(world, CALL_DELIVERY, to,
                     (call_details){.from = delivery.missed,
                                    .sequence = delivery.sequence,
                                    .is_returned = delivery.returned,
                                    .payload = delivery.payload});
+}
+
+bool throng_send_account(throng_world *world, throng_id from, const char *account,
+                         throng_payload event)
+{
+    if (!account || !*account || strlen(account) > MAX_ACCOUNT_BYTES ||
+        !g_utf8_validate(account, -1, NULL) || routing_is_full(world))
+        return false;
+    backend_message sent = {.missed = from};
+    g_strlcpy(sent.account, account, sizeof sent.account);
+    buffer *out = &world->sent;
+    uint32_t start =
+        events_begin(world, ROUTE_SYSTEM, MESSAGE_DELIVERY, listing_desk_of(account), from);
+    backend_message_write(&sent, out);
+    events_write_payload(world, event, out);
+    message_end(out, start);
+    return true;
 }
 
 bool throng_request(throng_world *world, throng_id from, const char *service,
@@ -98,7 +80,7 @@ bool throng_request(throng_world *world, throng_id from, const char *service,
     g_strlcpy(sent.account, account ? account : "", sizeof sent.account);
     g_strlcpy(sent.service, service, sizeof sent.service);
     buffer *out = &world->sent;
-    uint32_t start = events_begin(world, ROUTE_SYSTEM, MESSAGE_REQUEST, DIRECTORY_ID, from);
+    uint32_t start = events_begin(world, ROUTE_SYSTEM, MESSAGE_REQUEST, desk_for(from), from);
     backend_message_write(&sent, out);
     events_write_payload(world, request, out);
     message_end(out, start);

@@ -3,8 +3,9 @@
    An entity is listed only once it leaves the shard that made it, which its id names. So most that
    live briefly are never listed. Notices of one entity keep their order, as all that it sends does.
 
-   An avatar that leaves stays listed until home has it. Otherwise an event could come back to it,
-   and miss it in both the world and the store. Its flows go home too, where it will return. */
+   An avatar that leaves stays listed until its desk has it. Otherwise an event could come back to it,
+   and miss it in both the world and the store. Its flows go there too, where it will return, once
+   it is listed again. */
 #include "cluster/shard/world.h"
 
 #include "model/entities/family.h"
@@ -45,6 +46,21 @@ void places_note_stored(throng_world *world, cursor family)
 {
     for (cursor ids = family_begin(family).ids; ids.left;)
         notify(world, take_u64(&ids), (entity_place){0});
+}
+
+void places_note_return(throng_world *world, cursor family)
+{
+    for (cursor ids = family_begin(family).ids; ids.left;)
+        notify(world, take_u64(&ids), (entity_place){.shard = world->self.id});
+}
+
+bool places_are_known(const throng_world *world, cursor family)
+{
+    for (cursor ids = family_begin(family).ids; ids.left;) {
+        if (flows_await_directory(&world->flows, take_u64(&ids)))
+            return false;
+    }
+    return true;
 }
 
 void places_take_new_ids(throng_world *world)

@@ -12,30 +12,40 @@ static void write_whole(throng_world *world, frame_part part, const throng_entit
     put_blob(out, world->scratch.items, world->scratch.count);
 }
 
-static void write_dirty_words(throng_world *world, frame_part part, const throng_entity *entity)
+/* One that is leaving has not been given its square, and every reader must hear of it. */
+static buffer *add_change(throng_world *world, frame_part part, frame_op op,
+                          const throng_entity *entity, bool is_leaving)
+{
+    if (is_leaving || entity->words[HEAD_AT_BORDER] < 2)
+        return frame_add(&world->changes, part, op, entity->id);
+    return frame_add_in(&world->changes, part, frame_square_at(entity_position(entity)), op,
+                        entity->id);
+}
+
+static void write_dirty_words(throng_world *world, frame_part part, const throng_entity *entity, bool is_leaving)
 {
     patch_writer patch = {0};
     for (uint32_t block = 0; block < entity_dirty_blocks(entity); block++) {
         for (uint64_t bits = entity->dirty[block]; bits; bits &= bits - 1) {
             uint32_t index = block * 64 + (uint32_t)__builtin_ctzll(bits);
             if (!patch.out)
-                patch.out = frame_add(&world->changes, part, OP_PATCH, entity->id);
+                patch.out = add_change(world, part, OP_PATCH, entity, is_leaving);
             patch_add(&patch, index, entity->words[index]);
         }
     }
 }
 
-static void write_state(throng_world *world, frame_part part, const throng_entity *entity)
+static void write_state(throng_world *world, frame_part part, const throng_entity *entity, bool is_leaving)
 {
     if (entity->replaced) {
         write_whole(world, part, entity);
         return;
     }
-    write_dirty_words(world, part, entity);
+    write_dirty_words(world, part, entity, is_leaving);
     for (uint32_t index = 0; index < entity->reattached.count; index++) {
         const attachment *which = &entity->reattached.items[index];
         const attachment *now = entity_attachment(entity, which->kind, which->key);
-        buffer *out = frame_add(&world->changes, part, now ? OP_ATTACH : OP_DETACH, entity->id);
+        buffer *out = add_change(world, part, now ? OP_ATTACH : OP_DETACH, entity, is_leaving);
         put_u8(out, which->kind);
         put_varint(out, which->key);
         if (now)
@@ -47,7 +57,7 @@ void publish_departure(throng_world *world, throng_entity *entity, uint32_t shar
 {
     if (entity->spawned)
         return;
-    write_state(world, PART_BORDER, entity);
+    write_state(world, PART_BORDER, entity, true);
     put_varint(frame_add(&world->changes, PART_BORDER, OP_MOVED, entity->id), shard);
 }
 
@@ -63,10 +73,12 @@ static void publish_destroyed(throng_world *world, const throng_entity *entity)
 
 static void publish_owned(throng_world *world, const throng_entity *entity)
 {
-    bool at_border = entity->words[HEAD_AT_BORDER];
-    write_state(world, at_border ? PART_BORDER : PART_INTERIOR, entity);
+    bool at_border = entity_is_at_border(entity);
+    write_state(world, at_border ? PART_BORDER : PART_INTERIOR, entity, false);
+    /* Whoever has just made a scoped entity should have it until its copy comes. */
+    bool has_come = entity->replaced && !entity_is_scoped(entity);
     bool neighbours_may_have_it =
-        !entity->spawned && (entity->replaced || entity->dirty[0] >> HEAD_AT_BORDER & 1);
+        !entity->spawned && (has_come || entity->dirty[0] >> HEAD_AT_BORDER & 1);
     if (!at_border && neighbours_may_have_it)
         put_varint(frame_add(&world->changes, PART_BORDER, OP_INWARD, entity->id),
                    entity->words[HEAD_HANDOFFS]);
@@ -81,11 +93,12 @@ void publish_changes(throng_world *world)
         else if (entity->destroyed)
             publish_destroyed(world, entity);
     }
+    frame_end_squares(&world->changes);
 }
 
 void publish_restatement(throng_world *world, const throng_entity *entity)
 {
     write_whole(world,
-                entity->words[HEAD_AT_BORDER] ? PART_BORDER_KEYFRAME : PART_INTERIOR_KEYFRAME,
+                entity_is_at_border(entity) ? PART_BORDER_KEYFRAME : PART_INTERIOR_KEYFRAME,
                 entity);
 }

@@ -39,6 +39,7 @@ typedef struct search {
     throng_world *world;
     double tick;
     throng_place centre;
+    throng_vec3 point; /* Where that is in the index at hand. */
     float radius, radius_squared;
     uint32_t wanted;
     uint64_t narrow_at; /* A count. */
@@ -81,7 +82,7 @@ static void consider(search *around, const throng_entity *entity)
 static void search_along(search *around, const census *of_type, uint32_t index, uint32_t end,
                          int step, float gap, float slack)
 {
-    throng_vec3 centre = around->centre.position;
+    throng_vec3 centre = around->point;
     /* Within a cell they are in no order. */
     float disorder = 1 / of_type->cells.x.cells_per_metre;
     for (; index != end; index += (uint32_t)step) {
@@ -102,11 +103,11 @@ static bool search_row(search *around, const census *of_type, uint32_t row, floa
     const grid *cells = &of_type->cells;
     float height = 1 / cells->y.cells_per_metre;
     float middle = cells->y.start + ((float)row + 0.5F) * height;
-    float gap = fabsf(middle - around->centre.position.y) - height / 2;
+    float gap = fabsf(middle - around->point.y) - height / 2;
     if (row >= cells->y.cells || gap > around->radius + slack)
         return false;
     const uint32_t *starts = cells->starts.items + row * cells->x.cells;
-    uint32_t nearest = starts[grid_cell(&cells->x, around->centre.position.x)];
+    uint32_t nearest = starts[grid_cell(&cells->x, around->point.x)];
     search_along(around, of_type, nearest, starts[cells->x.cells], 1, MAX(gap, 0), slack);
     search_along(around, of_type, nearest - 1, starts[0] - 1, -1, MAX(gap, 0), slack);
     return true;
@@ -118,9 +119,13 @@ static void gather(search *around, const schema_type *type)
     census *of_type = &world->censuses[type->index];
     if (!type->position || !of_type->members.count || around->radius < 0 || !around->wanted)
         return;
-    census_index(of_type);
+    census_index(world, of_type);
+    for (uint32_t index = 0; index < of_type->strays.count; index++)
+        consider(around, of_type->strays.items[index]);
+    if (!census_locate(of_type, around->centre, &around->point))
+        return;
     const grid *cells = &of_type->cells;
-    throng_vec3 centre = around->centre.position;
+    throng_vec3 centre = around->point;
     float slack = sqrtf(of_type->drift_squared) +
                   (of_type->strides ? rewind_travel(world, of_type, around->tick) : 0);
     /* A little more, since cells are found with rounded arithmetic. */
@@ -133,8 +138,6 @@ static void gather(search *around, const schema_type *type)
         goes_up = goes_up && search_row(around, of_type, first + rows, slack);
         goes_down = goes_down && search_row(around, of_type, first - rows, slack);
     }
-    for (uint32_t index = 0; index < of_type->strays.count; index++)
-        consider(around, of_type->strays.items[index]);
 }
 
 throng_place throng_where_at(const throng_world *world, double tick, throng_id entity)

@@ -38,6 +38,9 @@ static uint32_t follow_hint(const throng_world *world, parcel *sent)
         sent->handoffs = seen->words[HEAD_HANDOFFS];
         return seen->source;
     }
+    if (seen && is_new && entity_is_scoped(seen) &&
+        is_elsewhere(world, layout_directory_of(world->plan, seen->id)))
+        return layout_directory_of(world->plan, seen->id);
     const void *route = id_map_get(&world->routes[0], sent->target);
     uint32_t shard = GPOINTER_TO_UINT(route ? route : id_map_get(&world->routes[1], sent->target));
     return is_new && is_elsewhere(world, shard) ? shard : 0;
@@ -63,7 +66,7 @@ static uint32_t ask_directory(const throng_world *world, parcel *sent)
     if (sent->stage == PARCEL_TO_VERDICT || world->hooks->broken == RULE_ASK_MAKER)
         return 0;
     uint32_t maker = layout_maker_of(world->plan, sent->target);
-    return go(sent, PARCEL_TO_MAKER, maker ? maker : HOME_SHARD);
+    return maker ? go(sent, PARCEL_TO_MAKER, maker) : 0;
 }
 
 static uint32_t take_step(const throng_world *world, parcel *sent)
@@ -71,13 +74,10 @@ static uint32_t take_step(const throng_world *world, parcel *sent)
     uint32_t directory = layout_directory_of(world->plan, sent->target);
     if (sent->stage == PARCEL_TO_DIRECTORY || sent->stage == PARCEL_TO_VERDICT)
         return ask_directory(world, sent);
-    if (sent->stage < PARCEL_TO_DIRECTORY)
-        return go(sent, PARCEL_TO_DIRECTORY, directory);
     if (flows_await_directory(&world->flows, sent->target))
         return go(sent, PARCEL_TO_TARGET, world->self.id);
-    if (sent->stage == PARCEL_TO_MAKER)
-        return go(sent, PARCEL_TO_HOME, HOME_SHARD);
-    return go(sent, PARCEL_TO_VERDICT, directory);
+    return go(sent, sent->stage == PARCEL_TO_MAKER ? PARCEL_TO_VERDICT : PARCEL_TO_DIRECTORY,
+              directory);
 }
 
 /* The shard that should have the parcel in the next tick; or 0 if its target is gone. */
@@ -85,6 +85,8 @@ static uint32_t next_shard(const throng_world *world, parcel *sent)
 {
     if (sent->target == DIRECTORY_ID)
         return HOME_SHARD;
+    if (id_is_desk(sent->target))
+        return layout_directory_of(world->plan, sent->target);
     if (world_owned(world, sent->target))
         return go(sent, PARCEL_TO_TARGET, world->self.id);
     uint32_t shard = follow_hint(world, sent);
@@ -143,12 +145,21 @@ static void add_to_parcel(new_parcels *parcels, throng_id sender, const message 
     parcels->bytes += sent->whole.left;
 }
 
+static uint64_t outgoing_bytes(const throng_world *world)
+{
+    return channels_outbox_bytes(&world->channels) + world->records.bytes[RECORD_FLOW];
+}
+
+bool routing_is_full(const throng_world *world)
+{
+    return outgoing_bytes(world) + world->sent.count >= MOST_OUTGOING_BYTES;
+}
+
 static bool is_full(const throng_world *world, bool is_local, const new_parcels *parcels)
 {
     if (is_local)
         return channels_local_bytes(&world->channels) >= MOST_LOCAL_BYTES;
-    uint64_t waiting = world->records.bytes[RECORD_FLOW] + parcels->bytes;
-    return channels_outbox_bytes(&world->channels) + waiting >= MOST_OUTGOING_BYTES;
+    return outgoing_bytes(world) + parcels->bytes >= MOST_OUTGOING_BYTES;
 }
 
 /* One for an entity that is here needs no confirmation. It is delivered first thing in the next
@@ -160,7 +171,7 @@ static void sort_messages(throng_world *world, cursor in, new_parcels *parcels)
         uint64_t ticket = flows_find(&world->flows, sender, sent.to);
         if (world->hooks->broken == RULE_ONE_PARCEL && sent.to != TARGET_DIRECTORY)
             ticket = 0;
-        bool is_local = !ticket && world_owned(world, sent.to);
+        bool is_local = !ticket && world_answers_for(world, sent.to);
         if (sent.route == ROUTE_EVENT &&
             (is_full(world, is_local, parcels) || id_map_get(&world->just_destroyed, sent.to)))
             events_return(world, &sent);
@@ -219,7 +230,7 @@ static void take_confirmations(throng_world *world)
         if (each.kind != MESSAGE_CONFIRM)
             continue;
         flow_head ended = flows_take_confirmation(&world->flows, world->plan, &each, &released);
-        if (ended.target && !table_find(&world->table, ended.target))
+        if (ended.target && !id_is_desk(ended.target) && !table_find(&world->table, ended.target))
             remember_route(world, ended.target, (uint32_t)each.from);
     }
     if (!released.count)

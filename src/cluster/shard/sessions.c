@@ -3,6 +3,7 @@
 #include "cluster/shard/world.h"
 
 #include "model/entities/family.h"
+#include "model/game/territory.h"
 #include "model/wire/packet.h"
 #include "model/wire/ticket.h"
 
@@ -52,15 +53,17 @@ static void refuse_held(throng_world *world, throng_entity *avatar, uint32_t mir
         entities_destroy(world, avatar);
 }
 
-/* Takes up again what the avatar's departure ended. This runs on the home shard. */
+/* Takes up again what the avatar's departure ended. This runs on its desk's shard. */
 static void settle_back_in(throng_world *world, throng_entity *avatar)
 {
     entity_skip_mail_numbers(avatar, world->plan->first_id_block);
     throng_group_add(world, instance_group(entity_wide(avatar, HEAD_INSTANCE)), avatar->id);
     entity_list family = {0};
     family_list(avatar, &family);
-    for (uint32_t index = 0; index < family.count; index++)
+    for (uint32_t index = 0; index < family.count; index++) {
         directory_list_name_again(world, family.items[index]);
+        scope_ask_again(world, family.items[index]);
+    }
     free(family.items);
 }
 
@@ -233,6 +236,9 @@ void sessions_announce(throng_world *world)
             message_begin(out, ROUTE_DIRECT, MESSAGE_LOCATED, joined->mirror, joined->avatar);
         put_u64(out, joined->session);
         put_u32(out, avatar ? owner_of(world, avatar) : 0);
+        if (avatar)
+            put_u64(out, territory_spot(world->plan, &world->game->areas,
+                                        entity_wide(avatar, HEAD_INSTANCE), entity_position(avatar)));
         message_end(out, start);
         send_to_mirror(world, joined->mirror);
     }

@@ -61,7 +61,9 @@ void shard_destroy(throng_shard *shard)
         world->nearby.items,
         world->spawners.items,
         shard->to_restate.items,
-        world->shared_areas.entries,
+        world->hosts.entries,
+        world->unplaced.items,
+        world->closed_instances.entries,
         world->trails.items,
         world->last_trails.entries,
     };
@@ -74,6 +76,7 @@ void shard_take_layout(throng_shard *shard, const layout *plan, const layout_sha
 {
     assert(self->id == shard->status.id);
     assert(self->epoch == shard->status.epoch || self->custody.from_epoch == shard->status.epoch);
+    shard->has_announced &= self->is_full == shard->world.self.is_full;
     shard->world.self = *self;
     if (shard->status.has_state)
         placement_take_layout(&shard->world, plan, self);
@@ -201,7 +204,7 @@ static bool is_unfounded(const throng_world *world)
 static void call_tick(throng_world *world)
 {
     faults_obey(world);
-    if (!world->game->callbacks.tick || world->self.role == SHARD_DIRECTORY || world->suspension)
+    if (!world->game->callbacks.tick || world->suspension)
         return;
     calls_begin(world, CALL_TICK, NULL, (call_details){0});
     world->game->callbacks.tick(world);
@@ -229,11 +232,16 @@ static void run_game(throng_shard *shard, uint64_t last_tick)
     }
     faults_obey(world);
     if (!shard->has_started_areas && !world->suspension) {
+        directory_review_accounts(world);
         world_start_areas(world);
         shard->has_started_areas = true;
     }
+    if (!shard->has_announced)
+        instances_announce_all(world);
+    shard->has_announced = true;
     inbox_take_all(world, &shard->pushes, last_tick);
     timers_fire(world);
+    instances_clear_closed(world);
     call_tick(world);
     world->trail->tick = NULL;
     drop_taken_pushes(shard);
@@ -287,6 +295,7 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
         sessions_check_mirrors(world);
         world_tidy_maps(world);
     }
+    scope_send_changes(world);
     placement_run(world);
     sessions_announce(world);
     routing_run(world);
@@ -297,6 +306,7 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     assert(!world->just_destroyed.count);
     shard->has_ticked = true;
     shard->ticks_missed = 0;
+    shard->empty_ticks = world_owned(world, world->self.instance) ? 0 : shard->empty_ticks + 1;
     stream_append_tick(shard);
     census_settle(world);
     return true;
@@ -333,14 +343,10 @@ void shard_report(throng_shard *shard, process_status *report)
     shard->status.players = count_owned(&world->censuses[world->game->avatar->index]);
     shard->status.last_id = world->last_id;
     shard->status.handoffs = world->handoffs;
-    census_report_cells(world, &shard->status, report);
+    shard->status.has_lost_purpose =
+        world->self.role == SHARD_INSTANCE && shard->empty_ticks > world_ticks_in(world, 2);
+    crowds_report(world, &shard->status, report);
     *ARRAY_PUSH(report->shards) = shard->status;
     if (shard->status.closed)
         report_receipts(world, report);
-
-    const throng_entity *directory = world_owned(world, DIRECTORY_ID);
-    attachment_span instances =
-        directory ? entity_attachments(directory, ATTACHED_INSTANCE) : (attachment_span){0};
-    for (uint32_t index = 0; index < instances.count; index++)
-        *ARRAY_PUSH(report->instances) = instances.items[index].key;
 }

@@ -2,6 +2,7 @@
 #include "cluster/shard/state.h"
 
 #include "cluster/post/cut.h"
+#include "model/entities/copies.h"
 #include "model/entities/family.h"
 
 #include <assert.h>
@@ -111,6 +112,8 @@ static void take_up_state(throng_shard *shard)
         }
     }
     family_mend(&owned);
+    for (uint32_t index = 0; index < owned.count; index++)
+        copies_unpack_all(owned.items[index]);
     free(owned.items);
     census_settle(world);
     if (world->last_id < ID_BLOCK)
@@ -118,7 +121,6 @@ static void take_up_state(throng_shard *shard)
     world->records.journal = &world->changes.records;
     channels_resume(&world->channels);
     flows_resume(&world->flows);
-    world->neighbours.border_only = true;
     shard->status.has_state = true;
     placement_take_layout(world, world->plan, &world->self);
 }

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "cluster/log/follower.h"
+#include "cluster/post/desk_records.h"
 #include "cluster/post/flows.h"
 #include "cluster/shard/shard.h"
 #include "model/entities/grid.h"
@@ -25,6 +26,10 @@ typedef struct census {
     ARRAY(throng_vec3) points; /* Where each of `by_cell` was indexed. */
     float drift_squared;       /* The farthest that any but a stray has moved from there. */
     entity_list strays;
+    /* Areas that share a shard lie side by side in its index, each in a tile of its own. */
+    id_map tiles; /* By instance: the tile's number, plus one. */
+    uint32_t tile_columns;
+    float tile_metres;
 
     struct longest_stride *strides; /* For rewinding: one for each recent tick, or NULL. */
 } census;
@@ -79,8 +84,11 @@ struct throng_world {
     const layout *plan;
     layout_shard self;
     ARRAY(uint32_t) replicas; /* The open shards of this zone. */
-    id_map shared_areas;      /* Those that this shard has whole. */
+    id_map hosts;             /* On a shared zone: the shard for each instance that it has met. */
+    uint64_t shape;           /* A hash of all in the layout that says what belongs here. */
     bool rebalancing;         /* Any entity may belong elsewhere, not only those that changed. */
+    ARRAY(throng_id) unplaced; /* So may these. */
+    id_map closed_instances;   /* In this tick. */
     bool overlapped;          /* Other shards need to see all that this one owns. */
 
     uint64_t tick;
@@ -137,6 +145,17 @@ static inline throng_entity *world_owned(const throng_world *world, throng_id id
     return entity && entity->standing == ENTITY_OWNED ? entity : NULL;
 }
 
+static inline bool world_has_desk(const throng_world *world, throng_id id)
+{
+    return id_is_desk(id) && layout_directory_of(world->plan, id) == world->self.id;
+}
+
+/* Whether a message to this id is for this shard. */
+static inline bool world_answers_for(const throng_world *world, throng_id id)
+{
+    return world_owned(world, id) || world_has_desk(world, id);
+}
+
 static inline uint64_t world_ticks_in(const throng_world *world, double seconds)
 {
     return (uint64_t)round(fmin(fmax(seconds, 0), 1e9) * 1e6 / world->game->tick_us);
@@ -177,10 +196,14 @@ void census_add(throng_entity *entity);
 void census_note_moved(throng_entity *entity);
 /* Takes in the table's changes, and settles it. */
 void census_settle(throng_world *world);
-void census_index(census *of_type);
-/* Adds the counts of its entities in each cell to a node's status. */
-void census_report_cells(const throng_world *world, shard_status *status, process_status *report);
+void census_index(const throng_world *world, census *of_type);
+/* Where a place lies in that index. False if nothing of its instance is there. */
+bool census_locate(const census *of_type, throng_place place, throng_vec3 *point);
 void census_release(census *of_type);
+
+/* crowds.c */
+/* Adds the counts of its entities in each cell to a node's status. */
+void crowds_report(const throng_world *world, shard_status *status, process_status *report);
 
 /* entities.c */
 throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_type *type,
@@ -197,7 +220,7 @@ const throng_map *world_map(const throng_world *world, throng_id instance);
 GHashTable *world_new_opened_maps(void);
 /* On the home shard: runs `start` for the lasting areas that are new. */
 void world_start_areas(throng_world *world);
-void world_take_door(throng_world *world, throng_entity *directory, cursor body);
+void world_take_door(throng_world *world, throng_entity *holder, cursor body);
 /* Frees the maps whose doors have all shut, or whose instances have gone. */
 void world_tidy_maps(throng_world *world);
 
@@ -242,14 +265,19 @@ void inbox_take_all(throng_world *world, log_news_list *pushes, uint64_t last_ti
 /* routing.c */
 /* Sends on all that this tick has sent or could not deliver. */
 void routing_run(throng_world *world);
+/* Whether too much waits to leave this shard. */
+bool routing_is_full(const throng_world *world);
 
 /* places.c: what the directory shards are told of where entities are. */
 void places_note_arrival(throng_world *world, const throng_entity *entity);
-/* Call before it is handed off, or leaves the world by way of the home shard. */
+/* Call before it is handed off, or leaves the world by way of a desk. */
 void places_note_departure(throng_world *world, const throng_entity *entity, uint32_t shard);
 void places_note_destroyed(throng_world *world, const throng_entity *entity);
-/* Home has the family of an avatar that left. */
+/* A desk has the family of an avatar that left. */
 void places_note_stored(throng_world *world, cursor family);
+/* It is about to bring one back, which it may do once the directory shards know. */
+void places_note_return(throng_world *world, cursor family);
+bool places_are_known(const throng_world *world, cursor family);
 /* Lists what this shard made with ids that it no longer gives. */
 void places_take_new_ids(throng_world *world);
 /* On a directory shard: takes MESSAGE_PLACEs. */
@@ -284,34 +312,70 @@ void sessions_announce(throng_world *world);
 /* directory.c */
 void directory_found_world(throng_world *world);
 void directory_take(throng_world *world, throng_entity *directory, message *arrived);
+/* Lists an account's avatar there or takes it off, if the game looks for accounts. */
+void directory_announce(throng_world *world, message_kind kind, throng_id avatar, uint64_t hash);
+/* Call before the first tick of each build. */
+void directory_review_accounts(throng_world *world);
 /* For an entity that is back from the store. */
 void directory_list_name_again(throng_world *world, const throng_entity *entity);
 void directory_note_destroyed(throng_world *world, const throng_entity *entity);
 
+/* seating.c: a desk finds each avatar an instance, or opens one. */
+void seating_take(throng_world *world, throng_id desk, const message *arrived);
+
 /* instances.c */
-void instances_admit(throng_world *world, throng_entity *directory, const message *arrived);
-void instances_note_vacant(throng_world *world, throng_entity *group);
+/* Makes one on this shard, runs `start`, and returns it; or NULL if that must not run. */
+throng_entity *instances_open(throng_world *world, throng_id avatar, cursor entry);
+/* Takes a MESSAGE_SEAT, or a MESSAGE_PROBE either way. */
+void instances_take(throng_world *world, throng_entity *entity, const message *arrived);
+/* Tells the desks what room this shard's instances have. */
+void instances_announce_all(throng_world *world);
+void instances_note_left(throng_world *world, throng_entity *group, throng_id member);
 void instances_close_if_vacant(throng_world *world, throng_entity *instance);
+/* Deals with all that was in those which have closed in this tick. */
+void instances_clear_closed(throng_world *world);
+/* For a root that stays on this shard. False while it is unknown whether its place exists. */
+bool instances_check(throng_world *world, throng_entity *root);
 
 /* An instance is the group of the avatars in it, and lasts while it has any. An area is no group.
  */
 static inline throng_id instance_group(throng_id instance)
 {
-    return instance_is_lasting(instance) ? 0 : instance;
+    return instance_is_copy(instance) ? instance : 0;
 }
 
+/* desks.c */
+/* The directory passes on to this whatever is not about names or doors. */
+void desks_take(throng_world *world, throng_id desk, message *arrived);
+/* Keeps a message until a cut has stored it. It replaces any other with this odd `key`, unless that
+   is 0. */
+void desks_hold(throng_world *world, uint64_t key, const message *held);
+/* Whether what a porter read after so many saves has all that this shard has forgotten. */
+bool desks_trust(const throng_world *world, uint64_t saves);
+/* To a desk's porter, which may never answer. */
+void desks_ask_porter(throng_world *world, throng_id desk, message_kind kind, cursor body);
+/* Takes a MESSAGE_STORED. */
+void desks_take_stored(throng_world *world, cursor body);
+void desks_set_counter(throng_world *world, desk_counter which, uint64_t value);
+
 /* accounts.c */
-void accounts_take(throng_world *world, throng_entity *directory, const message *arrived);
-/* Tells the directory, just before an avatar is destroyed. */
+void accounts_take(throng_world *world, throng_id desk, const message *arrived);
+/* Tells its desk, just before an avatar is destroyed. */
 void accounts_note_gone(throng_world *world, throng_entity *avatar, bool to_return);
 
 /* outside.c */
-/* Keeps a message until a cut has stored it. It replaces any other with this odd `key`, unless that
-   is 0. */
-void outside_hold_for_store(throng_world *world, throng_entity *directory, uint64_t key,
-                            const message *held);
-void outside_take(throng_world *world, throng_entity *directory, message *arrived);
+/* Takes a MESSAGE_DELIVERY at a desk or the directory. */
+void outside_pass_on(throng_world *world, throng_id desk, const message *arrived);
 void outside_deliver(throng_world *world, throng_entity *entity, cursor body);
+
+/* scope.c: sending copies to the readers of entities with `scope: members`. */
+/* Takes a MESSAGE_COPY or a MESSAGE_COPY_WANTED, either way. */
+void scope_take(throng_world *world, throng_entity *entity, const message *arrived);
+/* Asks for the copies that an avatar left behind when it was stored. */
+void scope_ask_again(throng_world *world, const throng_entity *reader);
+void scope_ask_for(throng_world *world, throng_id reader, throng_id original);
+void scope_send_changes(throng_world *world);
+void scope_note_destroyed(throng_world *world, const throng_entity *entity);
 
 /* placement.c */
 void placement_take_layout(throng_world *world, const layout *plan, const layout_shard *self);

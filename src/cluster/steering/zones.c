@@ -146,11 +146,13 @@ static bool scale_shared_out(steering *self, shard_view *shard)
 {
     uint32_t id = shard->planned.id;
     double share;
-    const game_area *area = director_busiest_area(self->director, id, &share);
-    if (!area)
+    throng_id place = director_busiest_place(self->director, id, &share);
+    if (!place)
         return false;
+    const char *name = areas_label(&self->game->areas, place);
+    name = name ? name : "an instance";
     g_autofree char *reason = g_strdup_printf(
-        "%s has %.0f%% of its crowd; it is at %.0f%% of its limit, and expects %.0f%%", area->name,
+        "%s has %.0f%% of its crowd; it is at %.0f%% of its limit, and expects %.0f%%", name,
         100 * share, 100 * shard->load, 100 * shard->expected);
     server *former = id_map_get(&self->servers_by_id, shard->planned.node);
     server *node = node_for_half(self, shard, former);
@@ -159,7 +161,7 @@ static bool scale_shared_out(steering *self, shard_view *shard)
         return false;
     uint32_t added;
     if (share >= own_zone_share && director_set_apart(self->director, id, node->id, &added, NULL))
-        steering_record(self, EVENT_SPREAD_CROWD, reason, "give %s the zone %u", area->name, added);
+        steering_record(self, EVENT_SPREAD_CROWD, reason, "give %s the zone %u", name, added);
     else if (!add_replica(self, id, node, EVENT_SPREAD_CROWD, reason))
         return false;
     note_divided(self, shard, node, former);

@@ -63,9 +63,9 @@ attachment_span entity_attachments(const throng_entity *entity, attachment_kind 
 
 static void note_reattached(throng_entity *entity, attachment_kind kind, uint64_t key)
 {
-    if (entity->standing == ENTITY_OWNED && !entity->replaced)
+    if ((entity->standing == ENTITY_OWNED && !entity->replaced) || kind == ATTACHED_COPY)
         *ARRAY_PUSH(entity->reattached) = (attachment){.key = key, .kind = kind};
-    entity->regrouped |= kind == ATTACHED_GROUP;
+    entity->regrouped |= kind == ATTACHED_GROUP || kind == ATTACHED_COPY;
     table_note_change(entity);
 }
 
@@ -101,6 +101,23 @@ bool entity_detach(throng_entity *entity, attachment_kind kind, uint64_t key)
     memmove(at, at + 1, (end - at) * sizeof *at);
     note_reattached(entity, kind, key);
     return true;
+}
+
+void entity_detach_every(throng_entity *entity, attachment_kind kind)
+{
+    for (attachment_span left; (left = entity_attachments(entity, kind)).count;)
+        entity_detach(entity, kind, left.items[left.count - 1].key);
+}
+
+uint64_t entity_attached_number(const throng_entity *entity, attachment_kind kind, uint64_t key)
+{
+    const attachment *found = entity_attachment(entity, kind, key);
+    return found ? take_u64((cursor[]){attachment_bytes(found)}) : 0;
+}
+
+void entity_attach_number(throng_entity *entity, attachment_kind kind, uint64_t key, uint64_t number)
+{
+    entity_attach(entity, kind, key, cursor_over(&number, sizeof number));
 }
 
 /* Mail that is waiting keeps its numbers, by which a client knows what it has already heard. */
@@ -141,6 +158,7 @@ bool entity_read(throng_entity *entity, cursor *in)
     entity->replaced = true;
     entity->regrouped = true;
     table_note_change(entity);
+    entity_detach_every(entity, ATTACHED_COPY);
     detach_all(entity);
     entity->is_quarantined = false;
     patch_read_whole(in, entity->words, entity->type->root.words);

@@ -19,10 +19,9 @@ typedef enum attachment_kind {
     ATTACHED_NAME,     /* Hash of this entity's name */
     ATTACHED_ACCOUNT,  /* 0; the account, terminated */
     ATTACHED_LISTING,  /* On the directory: hash of a name or account; u64 entity */
-    ATTACHED_INSTANCE, /* On the directory: the instance; varint area key, u64 party */
+    ATTACHED_INSTANCE, /* On an instance: its id; varint area key, u64 party */
     ATTACHED_COUNTER,  /* On the directory: a directory_counter; u64 */
-    /* On the directory: hash of an account, or twice the serial; u64 serial, a whole message */
-    ATTACHED_UNSTORED,
+    ATTACHED_UNSTORED, /* Only in version 1 of saves, which had put it in its table too. */
     /* 0; u64 world time up to which an avatar's steps have been taken in advance. A new connection
        begins with that debt. */
     ATTACHED_STEPS_AHEAD,
@@ -30,7 +29,11 @@ typedef enum attachment_kind {
     ATTACHED_HELD,      /* A timer's key, or 0 for the whole entity; a fault_hold */
     ATTACHED_BORN,      /* 0; u64 world time at which an avatar was made */
     ATTACHED_AREA,      /* On the directory: a lasting area that has started; its name */
-    ATTACHED_DOORS,     /* On the directory: an instance; a u32 for each object that stands open */
+    /* On a copy of an area, or else the directory: the instance; a u32 for each open door */
+    ATTACHED_DOORS,
+    ATTACHED_READER,  /* An entity that has been sent a copy of this one. See copies.h. */
+    ATTACHED_COPY,    /* The original; u64 version, family. Empty if it must be asked for. */
+    ATTACHED_VERSION, /* On an entity that was made from a copy: 0; u64 */
 } attachment_kind;
 
 /* Keys of Throng's own timers. Game code's have the top bit. */
@@ -79,19 +82,20 @@ typedef struct throng_entity {
     /* These describe what happened since the table settled. */
     bool changed;   /* It is on the table's list. */
     bool replaced;  /* All of it is new. */
-    bool regrouped; /* It joined or left a group. */
+    bool regrouped; /* Its groups or its copies may be others. */
     bool destroyed; /* It is gone for good, not only from this table. */
     bool spawned;   /* It is new in this tick, so no frame holds it yet. */
     bool resting;   /* The game's `tick` skips it this once. */
     uint8_t haste;  /* It has just come, and has moved in this many ticks in a row. */
 
-    bool strayed; /* From `indexed_at`, where a shard's queries look for it. */
+    bool strayed; /* From these, where a shard's queries look for it. */
     throng_vec3 indexed_at;
+    throng_id indexed_in;
     struct position_history
         *history; /* Where it has been, on a shard that rewinds. One allocation. */
 
     ARRAY(attachment) attachments; /* In order of kind and key. */
-    ARRAY(attachment) reattached;  /* Kinds and keys that changed, if it is owned. */
+    ARRAY(attachment) reattached;  /* Kinds and keys that changed, if it is owned; or copies. */
 } throng_entity;
 
 static inline uint64_t entity_wide(const throng_entity *entity, uint32_t offset)
@@ -117,6 +121,17 @@ static inline bool entity_is_in_range(const throng_entity *entity)
            fabsf(word_to_float(entity->words[HEAD_VIEW_RADIUS])) <= WORLD_MAX_COORDINATE;
 }
 
+static inline bool entity_is_at_border(const throng_entity *entity)
+{
+    return entity->words[HEAD_AT_BORDER] % 2;
+}
+
+/* Whether only its members and its owner have it. */
+static inline bool entity_is_scoped(const throng_entity *entity)
+{
+    return entity->type->is_scoped && !entity_wide(entity, HEAD_PARENT);
+}
+
 static inline uint32_t entity_dirty_blocks(const throng_entity *entity)
 {
     return (entity->type->root.words + 63) / 64;
@@ -130,6 +145,7 @@ void entity_set_wide(throng_entity *entity, uint32_t offset, uint64_t value);
 /* Replaces any with that kind and key. */
 void entity_attach(throng_entity *entity, attachment_kind kind, uint64_t key, cursor bytes);
 bool entity_detach(throng_entity *entity, attachment_kind kind, uint64_t key);
+void entity_detach_every(throng_entity *entity, attachment_kind kind);
 
 /* When a world goes back to a save, a client has had mail with the next numbers, and would skip
    more of them. This leaves a gap. */
@@ -144,6 +160,10 @@ static inline cursor attachment_bytes(const attachment *attached)
 {
     return cursor_over(attached->bytes, attached->size);
 }
+
+/* The u64 that an attachment begins with, or 0. */
+uint64_t entity_attached_number(const throng_entity *entity, attachment_kind kind, uint64_t key);
+void entity_attach_number(throng_entity *entity, attachment_kind kind, uint64_t key, uint64_t number);
 
 /* Reads an attachment's blob, and fails on one that its readers could not trust. */
 cursor attachment_take(cursor *in, attachment_kind kind);

@@ -1,5 +1,7 @@
 #include "model/entities/family.h"
 
+#include "model/wire/message.h"
+
 void family_list(throng_entity *entity, entity_list *family)
 {
     *ARRAY_PUSH(*family) = entity;
@@ -24,6 +26,20 @@ void family_write(const entity_list *family, uint64_t tick, buffer *out)
         put_blob(out, state.items, state.count);
     }
     free(state.items);
+}
+
+throng_id family_replica_key(const throng_entity *root)
+{
+    throng_id owner = entity_wide(root, HEAD_OWNER);
+    return owner ? owner : root->id;
+}
+
+uint32_t family_shard(const layout *plan, const throng_entity *root)
+{
+    throng_id instance = entity_wide(root, HEAD_INSTANCE);
+    if (root->type->position || instance == root->id)
+        return layout_place(plan, instance, entity_position(root), family_replica_key(root));
+    return root->type->is_scoped ? layout_directory_of(plan, root->id) : HOME_SHARD;
 }
 
 static bool are_tied(const throng_entity *parent, const throng_entity *child)

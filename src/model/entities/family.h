@@ -4,10 +4,15 @@
 #pragma once
 
 #include "model/entities/table.h"
+#include "model/wire/layout.h"
 
 /* Appends the entity and all below it, parents first. */
 void family_list(throng_entity *entity, entity_list *family);
 void family_write(const entity_list *family, uint64_t tick, buffer *out);
+
+/* The shard that a family belongs on. What a player owns goes to the replica of their avatar. */
+uint32_t family_shard(const layout *plan, const throng_entity *root);
+throng_id family_replica_key(const throng_entity *root);
 
 /* For entities that a shard has just come to own: cuts every tie between a parent and a child that
    is not mutual, or that leads in a circle or too deep. Only damaged bytes hold any. */

@@ -1,5 +1,7 @@
 #include "model/entities/listing.h"
 
+#include "base/random.h"
+
 #include <sodium.h>
 
 /* Players may choose names, so the hash must resist a search for collisions. */
@@ -22,34 +24,33 @@ uint64_t listing_hash_account(const char *account)
     return hash_of('a', account) | 1;
 }
 
-static uint64_t number_at(const throng_entity *directory, attachment_kind kind, uint64_t key)
-{
-    const attachment *found = entity_attachment(directory, kind, key);
-    cursor bytes = found ? attachment_bytes(found) : (cursor){0};
-    return take_u64(&bytes);
-}
-
 throng_id listing_find(const throng_entity *directory, uint64_t hash)
 {
-    return number_at(directory, ATTACHED_LISTING, hash);
+    return entity_attached_number(directory, ATTACHED_LISTING, hash);
 }
 
 uint64_t listing_counter(const throng_entity *directory, directory_counter which)
 {
-    return number_at(directory, ATTACHED_COUNTER, which);
+    return entity_attached_number(directory, ATTACHED_COUNTER, which);
 }
 
-uint64_t listing_read_unstored(const attachment *unstored, message *held)
+throng_id listing_desk_of(const char *account)
 {
-    cursor in = attachment_bytes(unstored);
-    uint64_t serial = take_u64(&in);
-    return message_read(&in, held) ? serial : 0;
+    return desk_for(listing_hash_account(account));
 }
 
-cursor listing_departed_family(const attachment *unstored)
+cursor listing_purpose(const entity_table *table, throng_id instance)
 {
-    message departure = {0};
-    listing_read_unstored(unstored, &departure);
-    take_blob(&departure.body);
-    return departure.body;
+    const attachment *purpose =
+        entity_attachment(table_find(table, instance), ATTACHED_INSTANCE, instance);
+    /* Version 1 of saves, recordings and crash files had it on the directory. */
+    if (!purpose)
+        purpose = entity_attachment(table_find(table, DIRECTORY_ID), ATTACHED_INSTANCE, instance);
+    return purpose ? attachment_bytes(purpose) : (cursor){0};
+}
+
+uint64_t listing_hash_purpose(cursor purpose)
+{
+    uint64_t area = take_varint(&purpose);
+    return random_mix(random_mix(area) + take_u64(&purpose)) | 1;
 }

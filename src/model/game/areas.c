@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "model/entities/entity.h"
+#include "model/entities/listing.h"
 #include "model/game/game.h"
 #include "model/map/loaded_map.h"
 #include "model/wire/layout.h"
@@ -33,20 +33,21 @@ const game_area *areas_find_name(const game_areas *areas, const char *name)
     return name ? areas_find(areas, area_key(name)) : NULL;
 }
 
-const game_area *areas_at(const game_areas *areas, const throng_entity *directory,
+const game_area *areas_at(const game_areas *areas, const entity_table *table,
                           throng_id instance)
 {
     if (!instance)
         return &areas->open_world;
     if (instance_is_lasting(instance))
         return areas_find(areas, instance);
-    const attachment *listed = entity_attachment(directory, ATTACHED_INSTANCE, instance);
-    return listed ? areas_find(areas, take_varint((cursor[]){attachment_bytes(listed)})) : NULL;
+    cursor purpose = table ? listing_purpose(table, instance) : (cursor){0};
+    return purpose.left ? areas_find(areas, take_varint(&purpose)) : NULL;
 }
 
-cursor areas_open_doors(const throng_entity *directory, throng_id instance)
+cursor areas_open_doors(const entity_table *table, throng_id instance)
 {
-    const attachment *doors = entity_attachment(directory, ATTACHED_DOORS, instance);
+    const throng_entity *holder = table_find(table, instance_is_copy(instance) ? instance : DIRECTORY_ID);
+    const attachment *doors = entity_attachment(holder, ATTACHED_DOORS, instance);
     return doors ? attachment_bytes(doors) : (cursor){0};
 }
 
@@ -133,7 +134,6 @@ static bool add_lasting(game_areas *areas, const yaml_value *spec, const char *n
     area->key = area_id(name);
     id_map_put(&areas->by_key, area->key, GUINT_TO_POINTER(areas->all.count));
     area->is_lasting = true;
-    areas->has_lasting = true;
     return take_map(areas, area,
                     map_load_setting_from(map_of(spec), yaml_find(spec, "bounds"), path, error));
 }

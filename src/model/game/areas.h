@@ -23,11 +23,10 @@ typedef struct game_areas {
     ARRAY(throng_map *) maps; /* Each once, from the open world's. */
     id_map by_key;            /* An index in `all`, plus one. A lasting area has two entries. */
     id_map dropped;
-    bool has_lasting;
 } game_areas;
 
 struct loaded_game;
-struct throng_entity;
+struct entity_table;
 
 /* Reads `map`, `bounds`, `instances` and `areas`. Release them whether or not this succeeds. */
 bool areas_load(struct loaded_game *game, throng_error *error);
@@ -38,12 +37,12 @@ throng_id area_id(const char *name);
 /* These give NULL if there is none. */
 const game_area *areas_find(const game_areas *areas, uint64_t key);
 const game_area *areas_find_name(const game_areas *areas, const char *name);
-/* Only the directory knows what an instance is a copy of. It may be NULL. */
-const game_area *areas_at(const game_areas *areas, const struct throng_entity *directory,
+/* What an instance is a copy of is known only to a table that has it. That may be NULL. */
+const game_area *areas_at(const game_areas *areas, const struct entity_table *table,
                           throng_id instance);
 
 /* The ids of the doors that stand open there. */
-cursor areas_open_doors(const struct throng_entity *directory, throng_id instance);
+cursor areas_open_doors(const struct entity_table *table, throng_id instance);
 /* What operators are told that a zone is of: a lasting area's name, or "*" if areas share it. NULL
    for any other instance. */
 const char *areas_label(const game_areas *areas, throng_id instance);

@@ -253,6 +253,7 @@ static bool find_module(loaded_game *game, throng_error *error)
 static bool open_module(loaded_game *game, const throng_game *callbacks, throng_error *error)
 {
     game->build = 1;
+    game->finds_accounts = true;
     if (callbacks) {
         game->callbacks = *callbacks;
         return true;
@@ -263,6 +264,7 @@ static bool open_module(loaded_game *game, const throng_game *callbacks, throng_
     game->build = bytes ? MAX(g_bytes_hash(bytes), 1) : 1;
     game->module =
         module_open(path, "throng_game_module", &game->callbacks, sizeof game->callbacks, error);
+    game->finds_accounts = game->module && module_mentions(game->module, "throng_find_account");
     return game->module &&
            (game->callbacks.schema_hash == game->schema->hash ||
             error_set(error, THRONG_INVALID,
@@ -279,6 +281,10 @@ static void write_for_clients(loaded_game *game)
         const game_area *area = &game->areas.all.items[index];
         if (area->map != game->map)
             hash = random_mix(random_mix(hash + area->key + area->is_lasting) + area->map->hash);
+    }
+    for (uint32_t index = 0; index < game->schema->types.count; index++) {
+        if (game->schema->types.items[index].is_scoped)
+            hash = random_mix(hash + index);
     }
     game->hash = (uint32_t)hash;
 }

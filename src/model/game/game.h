@@ -33,7 +33,7 @@ typedef struct loaded_game {
     uint32_t max_players; /* On one mirror. */
     float view_radius, reach;
     double save_seconds, patience_seconds;
-    uint32_t directory_shards; /* With the home shard. 0 leaves it to the number of zones. */
+    uint32_t directory_shards; /* 0 leaves it to the number of zones. */
     double joins_per_second;   /* From one address. */
     latency_settings latency;
 
@@ -46,6 +46,7 @@ typedef struct loaded_game {
     char *module_path;
     void *module;
     uint32_t build; /* A hash of the module. Never 0. */
+    bool finds_accounts; /* It may call throng_find_account. */
     GPtrArray *allocations;
 } loaded_game;
 
@@ -76,5 +77,7 @@ const char *game_service_url(const loaded_game *game, const char *service);
 /* Opens a shared library and copies the sized struct that it exports. Returns the library. */
 void *module_open(const char *path, const char *symbol, void *own, size_t own_size,
                   throng_error *error);
+/* False only if neither it nor a library that it needs can call this function. */
+bool module_mentions(void *library, const char *symbol);
 /* Runs the module's `load`. */
 bool module_load_assets(loaded_game *game, throng_error *error);

@@ -6,6 +6,7 @@
 #include "base/options.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 enum { MOST_FILE_BYTES = 1 << 30 };
 
@@ -29,6 +30,19 @@ void *module_open(const char *path, const char *symbol, void *own, size_t own_si
     error_prefix(error, "%s", path);
     dlclose(library);
     return NULL;
+}
+
+/* Whatever it brought with it was loaded after it. */
+bool module_mentions(void *library, const char *symbol)
+{
+    struct link_map *loaded = NULL;
+    for (dlinfo(library, RTLD_DI_LINKMAP, &loaded); loaded; loaded = loaded->l_next) {
+        g_autoptr(GMappedFile) file = g_mapped_file_new(loaded->l_name, FALSE, NULL);
+        if (!file || memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
+                            symbol, strlen(symbol) + 1))
+            return true;
+    }
+    return false;
 }
 
 bool module_load_assets(loaded_game *game, throng_error *error)

@@ -68,9 +68,25 @@ static bool parse_named(parser *in, const yaml_value *section)
     return true;
 }
 
+static bool parse_scope(parser *in, const yaml_value *scope, schema_type *type)
+{
+    if (!scope || g_ascii_strcasecmp(scope->text, "world") == 0)
+        return true;
+    if (g_ascii_strcasecmp(scope->text, "members") != 0)
+        return yaml_fail(scope, in->error, "scope is '%s'; use world or members", scope->text);
+    for (uint32_t index = 0; index < type->root.children.count; index++) {
+        if (type->root.children.items[index].offset == HEAD_POSITION)
+            return yaml_fail(scope, in->error,
+                             "%s has a position, so whoever is near it has it; remove one of them",
+                             type->root.name);
+    }
+    type->is_scoped = true;
+    return true;
+}
+
 static bool parse_entity(parser *in, const yaml_value *item, schema_type *type)
 {
-    static const char *const keys[] = {"fields", "radius", "view_radius", NULL};
+    static const char *const keys[] = {"fields", "radius", "view_radius", "scope", NULL};
     double radius = 0;
     double view_radius = 0;
     type->root.words = HEAD_WORDS;
@@ -80,7 +96,8 @@ static bool parse_entity(parser *in, const yaml_value *item, schema_type *type)
         return false;
     type->radius = (float)radius;
     type->view_radius = (float)view_radius;
-    return parse_fields(in, yaml_find(item, "fields"), &type->root, true, 0);
+    return parse_fields(in, yaml_find(item, "fields"), &type->root, true, 0) &&
+           parse_scope(in, yaml_find(item, "scope"), type);
 }
 
 /* A type's name begins with a letter, so a field may still be called `rate`. */

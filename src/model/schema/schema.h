@@ -59,7 +59,7 @@ enum {
     HEAD_VIEW_RADIUS = 15,
     HEAD_MAIL_COUNT = 16,
     HEAD_HANDOFFS = 17,
-    HEAD_AT_BORDER = 18, /* Which square of the border it is in, or 0. */
+    HEAD_AT_BORDER = 18, /* Odd if it is. The other bits tell a zone's squares apart. */
     HEAD_TELEPORTS = 19,
     HEAD_PARENT = 20,
     HEAD_WORDS = 22,
@@ -103,6 +103,7 @@ typedef struct schema_type {
     uint32_t index;
     float radius, view_radius;
     float rate; /* Of an input: how many a second one player may send, or 0. Not in the hash. */
+    bool is_scoped; /* `scope: members`. Not in the hash either. */
     const schema_field *position; /* NULL for a type that has no place of its own. */
     const schema_field *facing;   /* Its first angle that all can see, or NULL. */
     schema_word *words;

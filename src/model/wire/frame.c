@@ -2,14 +2,71 @@
 
 #include <stdlib.h>
 
-buffer *frame_add(frame_writer *writer, frame_part part, frame_op op, throng_id id)
+typedef struct square_changes {
+    frame_part part;
+    frame_square square;
+    buffer bytes;
+    throng_id last_id;
+} square_changes;
+
+static buffer *add_change(buffer *out, throng_id *last_id, frame_op op, throng_id id)
 {
-    buffer *out = &writer->parts[part];
-    uint64_t step = id - writer->last_ids[part];
-    writer->last_ids[part] = id;
+    uint64_t step = id - *last_id;
+    *last_id = id;
     put_u8(out, op);
     put_varint(out, step << 1 ^ -(step >> 63));
     return out;
+}
+
+buffer *frame_add(frame_writer *writer, frame_part part, frame_op op, throng_id id)
+{
+    return add_change(&writer->parts[part], &writer->last_ids[part], op, id);
+}
+
+static uint64_t key_of(frame_part part, frame_square square)
+{
+    return (uint64_t)zigzag(square.column) << 34 | (uint64_t)zigzag(square.row) << 4 | (part + 1);
+}
+
+buffer *frame_add_in(frame_writer *writer, frame_part part, frame_square square, frame_op op,
+                     throng_id id)
+{
+    square_changes *changes = id_map_get(&writer->by_square, key_of(part, square));
+    if (!changes) {
+        changes = memory_new(1, sizeof *changes);
+        *changes = (square_changes){.part = part, .square = square};
+        *ARRAY_PUSH(writer->squares) = changes;
+        id_map_put(&writer->by_square, key_of(part, square), changes);
+    }
+    return add_change(&changes->bytes, &changes->last_id, op, id);
+}
+
+static void free_square(square_changes *changes)
+{
+    free(changes->bytes.items);
+    free(changes);
+}
+
+/* A square keeps its room for as long as every frame has something for it. */
+void frame_end_squares(frame_writer *writer)
+{
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < writer->squares.count; index++) {
+        square_changes *changes = writer->squares.items[index];
+        if (!changes->bytes.count) {
+            id_map_remove(&writer->by_square, key_of(changes->part, changes->square));
+            free_square(changes);
+            continue;
+        }
+        buffer *out = frame_add(writer, changes->part, OP_SQUARE, 0);
+        put_varint(out, zigzag(changes->square.column));
+        put_varint(out, zigzag(changes->square.row));
+        put_blob(out, changes->bytes.items, changes->bytes.count);
+        changes->bytes.count = 0;
+        changes->last_id = 0;
+        writer->squares.items[kept++] = changes;
+    }
+    writer->squares.count = kept;
 }
 
 size_t frame_writer_size(const frame_writer *writer)
@@ -42,6 +99,10 @@ void frame_writer_release(frame_writer *writer)
 {
     for (int part = 0; part < PART_COUNT; part++)
         free(writer->parts[part].items);
+    for (uint32_t index = 0; index < writer->squares.count; index++)
+        free_square(writer->squares.items[index]);
+    free(writer->squares.items);
+    free(writer->by_square.entries);
     free(writer->records.items);
 }
 

@@ -4,12 +4,14 @@
                varint layout revision, u8 held up, blob changes to the shard's records
      change := u8 op, zigzag varint (id - the part's previous id), the op's operands
 
-   Neighbours read only the border parts. A reader that is up to date skips the keyframe parts,
+   Neighbours read only the border parts. In a zone, changes are sorted by square, and a reader
+   skips those that are far from it. An entity is stated whole, in none, as it enters a square. A reader that is up to date skips the keyframe parts,
    which restate a slice of the shard's entities so that a new reader can begin. Recordings keep
    nothing after the parts. */
 #pragma once
 
 #include "base/bytes.h"
+#include "base/id_map.h"
 
 #include <throng/geometry.h>
 
@@ -37,7 +39,20 @@ typedef enum frame_op {
     OP_DESTROY, /* varint hand-offs */
     OP_MOVED,   /* varint shard that it was handed to */
     OP_INWARD,  /* varint hand-offs. It is no longer at the border, so neighbours forget it. */
+    OP_SQUARE,  /* Zigzag varints column and row, blob changes to what is there. Its id is 0. */
 } frame_op;
+
+enum { SQUARE_METRES = 64 };
+
+typedef struct frame_square {
+    int32_t column, row;
+} frame_square;
+
+static inline frame_square frame_square_at(throng_vec3 position)
+{
+    return (frame_square){.column = (int32_t)floorf(position.x / SQUARE_METRES),
+                          .row = (int32_t)floorf(position.y / SQUARE_METRES)};
+}
 
 typedef struct frame_head {
     uint64_t tick;
@@ -50,11 +65,17 @@ typedef struct frame_head {
 typedef struct frame_writer {
     buffer parts[PART_COUNT];
     throng_id last_ids[PART_COUNT];
+    ARRAY(struct square_changes *) squares;
+    id_map by_square;
     buffer records;
 } frame_writer;
 
 /* Returns where to write the operands. */
 buffer *frame_add(frame_writer *writer, frame_part part, frame_op op, throng_id id);
+buffer *frame_add_in(frame_writer *writer, frame_part part, frame_square square, frame_op op,
+                     throng_id id);
+/* Call after the last of those. */
+void frame_end_squares(frame_writer *writer);
 /* Leaves the writer empty, for the next frame. */
 void frame_finish(frame_writer *writer, const frame_head *head, buffer *out);
 size_t frame_writer_size(const frame_writer *writer);

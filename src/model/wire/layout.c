@@ -31,7 +31,6 @@ static void write_shard(const layout_shard *shard, buffer *out)
     put_varint(out, shard->id);
     put_varint(out, shard->epoch);
     put_u32(out, shard->node);
-    put_u32(out, shard->mirror);
     put_u8(out, shard->role);
     put_u8(out, shard->closing);
     put_u8(out, shard->is_full);
@@ -48,7 +47,7 @@ static void read_shard(cursor *in, uint8_t version, layout_shard *shard)
     shard->id = take_count(in, MIRROR_ADDRESS_BIT - 1);
     shard->epoch = take_count(in, UINT32_MAX);
     shard->node = take_u32(in);
-    shard->mirror = take_u32(in);
+    take_span(in, version >= 2 ? 0 : sizeof(uint32_t));
     shard->role = take_count(in, SHARD_DIRECTORY);
     shard->closing = take_u8(in);
     shard->is_full = take_u8(in);
@@ -69,6 +68,7 @@ static void write_post(const layout *plan, buffer *out)
     put_varint(out, plan->first_directory);
     put_varint(out, plan->directories);
     put_varint(out, plan->closed_tick);
+    put_blob(out, plan->keepers.items, plan->keepers.count * sizeof(uint32_t));
     put_varint(out, plan->receipts.count);
     for (uint32_t index = 0; index < plan->receipts.count; index++) {
         const layout_receipt *receipt = &plan->receipts.items[index];
@@ -85,6 +85,8 @@ static void read_post(cursor *in, layout *plan)
     plan->first_directory = take_count(in, LAYOUT_MAX_SHARDS);
     plan->directories = take_count(in, LAYOUT_MAX_SHARDS);
     plan->closed_tick = take_varint(in);
+    for (cursor keepers = take_blob(in); keepers.left;)
+        *ARRAY_PUSH(plan->keepers) = take_u32(&keepers) | KEEPER_ADDRESS;
     for (uint32_t left = take_count(in, in->left); left; left--) {
         layout_receipt *receipt = ARRAY_PUSH(plan->receipts);
         receipt->shard = take_count(in, UINT32_MAX);
@@ -140,6 +142,7 @@ void layout_write(const layout *plan, const heartbeat *pulse, buffer *out)
         put_text(out, mirror->region);
         put_u32(out, mirror->refuge);
         put_u32(out, mirror->quota);
+        put_varint(out, mirror->first_spot);
     }
     put_varint(out, plan->restraints.count);
     put_bytes(out, plan->restraints.items, plan->restraints.count * sizeof(fault_restraint));
@@ -193,6 +196,7 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
         take_text(in, mirror->region, sizeof mirror->region);
         mirror->refuge = take_u32(in);
         mirror->quota = take_u32(in);
+        mirror->first_spot = version >= 2 ? take_varint(in) : 0;
     }
     for (uint32_t left = take_count(in, in->left); left && !in->failed; left--) {
         if (version >= 2)
@@ -245,6 +249,7 @@ void layout_release(layout *plan)
     free(plan->mirrors.items);
     free(plan->restraints.items);
     free(plan->receipts.items);
+    free(plan->keepers.items);
     *plan = (layout){0};
 }
 
@@ -304,8 +309,24 @@ uint32_t layout_batches_taken(const layout *plan, uint32_t shard, uint32_t sourc
 
 uint32_t layout_directory_of(const layout *plan, throng_id id)
 {
-    uint32_t which = (uint32_t)(random_mix(id) % (plan->directories + 1));
-    return which ? plan->first_directory + which - 1 : HOME_SHARD;
+    if (!plan->directories)
+        return HOME_SHARD;
+    return plan->first_directory + (uint32_t)(random_mix(id) % plan->directories);
+}
+
+bool layout_has_keeper(const layout *plan, uint32_t id)
+{
+    for (uint32_t index = 0; index < plan->keepers.count; index++) {
+        if (plan->keepers.items[index] == id)
+            return true;
+    }
+    return false;
+}
+
+uint32_t layout_porter_of(const layout *plan, throng_id desk)
+{
+    uint32_t count = plan->keepers.count;
+    return porter_address(count ? plan->keepers.items[desk % count] : KEEPER_ADDRESS);
 }
 
 uint32_t layout_maker_of(const layout *plan, throng_id id)
@@ -357,6 +378,5 @@ uint32_t layout_sharer_of(const layout *plan, throng_id area)
 uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 position, throng_id key)
 {
     uint32_t own = find_strongest(plan, instance, position, key);
-    return own == HOME_SHARD && instance_is_lasting(instance) ? layout_sharer_of(plan, instance)
-                                                              : own;
+    return own == HOME_SHARD && instance ? layout_sharer_of(plan, instance) : own;
 }

@@ -39,6 +39,30 @@ static inline bool rectangle_meets(rectangle a, rectangle b)
     return a.min_x < b.max_x && b.min_x < a.max_x && a.min_y < b.max_y && b.min_y < a.max_y;
 }
 
+/* What they have in common, whose edges cross if that is nothing. */
+static inline rectangle rectangle_within(rectangle a, rectangle b)
+{
+    return (rectangle){.min_x = a.min_x > b.min_x ? a.min_x : b.min_x,
+                       .min_y = a.min_y > b.min_y ? a.min_y : b.min_y,
+                       .max_x = a.max_x < b.max_x ? a.max_x : b.max_x,
+                       .max_y = a.max_y < b.max_y ? a.max_y : b.max_y};
+}
+
+/* The least that holds both. */
+static inline rectangle rectangle_around(rectangle a, rectangle b)
+{
+    return (rectangle){.min_x = a.min_x < b.min_x ? a.min_x : b.min_x,
+                       .min_y = a.min_y < b.min_y ? a.min_y : b.min_y,
+                       .max_x = a.max_x > b.max_x ? a.max_x : b.max_x,
+                       .max_y = a.max_y > b.max_y ? a.max_y : b.max_y};
+}
+
+static inline bool rectangle_covers(rectangle outer, rectangle inner)
+{
+    return outer.min_x <= inner.min_x && outer.min_y <= inner.min_y && outer.max_x >= inner.max_x &&
+           outer.max_y >= inner.max_y;
+}
+
 static inline bool rectangle_equal(rectangle a, rectangle b)
 {
     return a.min_x == b.min_x && a.min_y == b.min_y && a.max_x == b.max_x && a.max_y == b.max_y;
@@ -53,7 +77,9 @@ static inline bool rectangle_shares_side(rectangle a, rectangle b)
            (same_rows && (a.max_x == b.min_x || b.max_x == a.min_x));
 }
 
-/* A directory shard owns no entities. It knows where some of them are, as the home shard does. */
+/* The directory shards divide among them the desks, the entities with `scope: members`, and the
+   list of where entities are. Where there are none, the home shard has all that. An instance has
+   a shard of its own only when it is busy. */
 typedef enum shard_role { SHARD_HOME, SHARD_ZONE, SHARD_INSTANCE, SHARD_DIRECTORY } shard_role;
 
 enum { MOST_HOLDERS = 6 };
@@ -76,7 +102,8 @@ typedef struct shard_custody {
 } shard_custody;
 
 /* A lasting area's `instance` lies between this and ID_BLOCK, below every entity's id. This itself
-   stands for all that have no zones of their own. That zone's replicas each take whole areas. */
+   stands for all areas and instances that have no shards of their own. That zone's replicas each
+   take whole ones. */
 #define SHARED_AREAS (ID_BLOCK / 2)
 
 static inline bool instance_is_lasting(throng_id instance)
@@ -84,12 +111,16 @@ static inline bool instance_is_lasting(throng_id instance)
     return instance >= SHARED_AREAS && instance < ID_BLOCK;
 }
 
+static inline bool instance_is_copy(throng_id instance)
+{
+    return instance && !instance_is_lasting(instance);
+}
+
 /* Zone shards with one region of one area are replicas. */
 typedef struct layout_shard {
     uint32_t id; /* Never reused. */
     uint32_t epoch;
     uint32_t node;   /* 0 while there is none for it. */
-    uint32_t mirror; /* Where players who join here are best served, or 0. */
     shard_role role;
     bool closing; /* It hands everything away, and takes nothing. */
     bool is_full; /* An instance that is to take no newcomers. */
@@ -128,12 +159,13 @@ typedef struct layout_mirror {
     uint32_t id;
     bool draining;
     bool silent;  /* The director has not heard from it just now, so it may be dead. */
-    bool crowded; /* It has well over its share of the players. */
+    bool crowded; /* It has well over its share of the players, or no room for more. */
     address udp, http;
     char public_host[256]; /* As in its status. */
     bool secure;
     char region[MAX_REGION_BYTES + 1];
     uint32_t refuge, quota; /* If there is a refuge, players beyond the quota are sent there. */
+    uint64_t first_spot;    /* Of its territory, or 0 if it has none. See territory.h. */
 } layout_mirror;
 
 /* Whether players may be sent there. */
@@ -160,7 +192,7 @@ typedef struct layout {
     uint32_t game_hash;
     uint32_t build; /* Of the module that every node runs; or 0 if they differ. */
     uint32_t last_shard;
-    uint32_t first_directory, directories; /* The numbers of those beside the home shard. */
+    uint32_t first_directory, directories; /* Their numbers are consecutive. */
     uint64_t closed_tick;                  /* The last that any shard which has closed ran. */
     uint64_t next_id_offset;               /* No shard has had the ids from here on. */
 
@@ -186,6 +218,7 @@ typedef struct layout {
     ARRAY(layout_mirror) mirrors;
     ARRAY(fault_restraint) restraints; /* The oldest first. */
     ARRAY(layout_receipt) receipts;
+    ARRAY(uint32_t) keepers; /* Beside the director's own. */
 } layout;
 
 /* How every frame of the director's begins. */
@@ -231,8 +264,17 @@ const fault_restraint *layout_find_suspension(const layout *plan, uint32_t shard
 bool layout_has_receipts(const layout *plan, uint32_t shard);
 uint32_t layout_batches_taken(const layout *plan, uint32_t shard, uint32_t source);
 
-/* The shard that lists an entity, once that has left the one that made it. */
+/* The shard that has a desk; or that lists an entity, once that has left the one that made it. */
 uint32_t layout_directory_of(const layout *plan, throng_id id);
+
+static inline bool layout_has_desks(const layout *plan, const layout_shard *shard)
+{
+    return shard->role == (plan->directories ? SHARD_DIRECTORY : SHARD_HOME);
+}
+
+bool layout_has_keeper(const layout *plan, uint32_t id);
+/* The inbox where a desk asks for what the store has. */
+uint32_t layout_porter_of(const layout *plan, throng_id desk);
 /* The shard that gave an id; 0 if that has closed, or has been given new ids twice since. */
 uint32_t layout_maker_of(const layout *plan, throng_id id);
 
@@ -255,7 +297,7 @@ static inline uint32_t layout_id_blocks(const layout *plan)
    replica moves only its own share. */
 uint64_t layout_claim(uint32_t shard, throng_id key);
 
-/* The shard that has a lasting area whenever that has no zone of its own. */
+/* The shard that has a lasting area or an instance, whenever that has none of its own. */
 uint32_t layout_sharer_of(const layout *plan, throng_id area);
 /* The shard for an entity at this place. `key` picks among replicas. */
 uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 position, throng_id key);

@@ -13,11 +13,31 @@ enum { MESSAGE_HEAD_BYTES = 22 };
 enum { DIRECTOR_ADDRESS = 0 };
 /* The shard that owns whatever has no place, and whatever no other shard can take. */
 enum { HOME_SHARD = 1 };
-/* The entity there that knows names, accounts and instances. */
+/* The entity there that knows names and lasting areas. */
 enum { DIRECTORY_ID = 1 };
+/* A desk has an id as an entity does, but is only some records of a directory shard. Saved worlds
+   hold these numbers. */
+enum { FIRST_DESK = 2, DESK_COUNT = 4096 };
 /* Mirrors' addresses have this bit; shards' do not. */
 #define MIRROR_ADDRESS_BIT 0x80000000U
+/* The director's keeper. Others have even addresses with the same bit. */
 #define KEEPER_ADDRESS MIRROR_ADDRESS_BIT
+
+static inline uint32_t porter_address(uint32_t keeper)
+{
+    return keeper + 1;
+}
+
+static inline bool id_is_desk(throng_id id)
+{
+    return id - FIRST_DESK < DESK_COUNT;
+}
+
+/* For an entity's id, or a hash. */
+static inline throng_id desk_for(uint64_t key)
+{
+    return FIRST_DESK + (key >> 1) % DESK_COUNT;
+}
 
 /* Saved worlds hold these numbers. */
 typedef enum message_route {
@@ -26,7 +46,7 @@ typedef enum message_route {
     ROUTE_SYSTEM,   /* To an entity. Returns if there is none, and only then. */
     ROUTE_RETURNED, /* `to` and `from` have been swapped. See message_write_returned. */
     ROUTE_HANDOFF,  /* To a shard. `from` is for how many ticks in a row the family has moved. */
-    ROUTE_DIRECT,   /* To the director, the keeper or a mirror. It may be lost. */
+    ROUTE_DIRECT,   /* To an address, whatever `to` is. It may be lost. */
     ROUTE_POST,     /* Between shards, carrying the rest: see src/cluster/post. */
 } message_route;
 
@@ -39,7 +59,7 @@ typedef enum message_kind {
     MESSAGE_GROUP_EVENT,   /* payload */
     MESSAGE_GROUP_TELL,    /* payload */
     MESSAGE_MAIL_READ,     /* u32 number of the last */
-    MESSAGE_JOIN,          /* To the directory, which passes it on; u32 mirror, ticket */
+    MESSAGE_JOIN,          /* To a desk, which passes it on; u32 mirror, ticket */
     MESSAGE_LEAVE,         /* The same. */
     MESSAGE_ADD_MEMBER,    /* To a group; u64 member */
     MESSAGE_REMOVE_MEMBER, /* The same. */
@@ -47,19 +67,19 @@ typedef enum message_kind {
     MESSAGE_LEFT_GROUP,    /* The same. */
     MESSAGE_NAME,          /* To the directory; u64 hash of the name */
     MESSAGE_UNNAME,        /* The same. */
-    MESSAGE_ENTER,         /* To the directory; varint area key, u64 party, position, payload? */
+    MESSAGE_ENTER,         /* To a desk; varint area key, u64 party, position, payload? */
     MESSAGE_ADMIT,         /* From an instance to an avatar; position */
     MESSAGE_HANDOFF,       /* A family */
-    MESSAGE_LOCATED,  /* To a mirror; u64 session, u32 shard; or 0 and why the player must go */
+    MESSAGE_LOCATED,  /* To a mirror; u64 session, u32 shard, u64 spot; or 0 and why they must go */
     MESSAGE_STATUS,   /* To the director: see status.h. */
     MESSAGE_FAULT,    /* See fault.h. */
-    MESSAGE_DEPARTED, /* To the directory; text account, and a family unless it was destroyed */
-    MESSAGE_FETCHED,  /* From the keeper; u64 serial stored, blob family, a join's body */
-    MESSAGE_STORED,   /* From the keeper; u64 serial, u64 commits */
-    MESSAGE_DELIVERY, /* From the keeper to the directory, which passes it on; a backend_message */
-    MESSAGE_REQUEST,  /* To the directory; a backend_message */
+    MESSAGE_DEPARTED, /* To a desk; text account, and a family unless it was destroyed */
+    MESSAGE_FETCHED,  /* From a porter; u64 saves, blob family, a join's body */
+    MESSAGE_STORED,   /* From the keeper to a shard; u64 serial, u64 saves, u64 commits */
+    MESSAGE_DELIVERY, /* By way of the directory or a desk, or both; a backend_message */
+    MESSAGE_REQUEST,  /* To a desk; a backend_message */
     MESSAGE_KICK,     /* From the keeper to an avatar; why */
-    MESSAGE_STRANDED, /* To the directory; a whole returned event, whose sender is gone too */
+    MESSAGE_STRANDED, /* To a desk; a whole returned event, whose sender is gone too */
     MESSAGE_STEPS_AHEAD, /* From a mirror; u64 session, and the bytes of ATTACHED_STEPS_AHEAD */
     MESSAGE_BATCHES,     /* See channels.h. */
     MESSAGE_PARCEL,      /* See flows.h for these three. */
@@ -68,7 +88,18 @@ typedef enum message_kind {
     MESSAGE_PLACE,   /* To a directory shard, from an entity; an entity_place */
     MESSAGE_VERDICT, /* From the keeper to an entity; u64 fault, u8 the fault_state to reach */
     MESSAGE_LIFT,    /* From the keeper to the director; u64 fault, whose restraint is to end */
-    MESSAGE_DOOR,    /* To the directory; u64 instance, u32 object, u8 whether it is open */
+    MESSAGE_DOOR,    /* To a copy or the directory; u64 instance, u32 object, u8 if it is open */
+    MESSAGE_RETURN,  /* From a desk to itself; blob family, a join's body */
+    MESSAGE_SEAT,    /* From a desk to an instance; u64 avatar, the body of its MESSAGE_ENTER */
+    MESSAGE_VACANCY, /* From an instance to its desk; u64 purpose, u64 avatar or 0, u32 seats */
+    MESSAGE_PROBE,   /* From an entity to its instance. It returns if that is no more. */
+    MESSAGE_COPY,    /* To a reader; u8 whether it is the first, the bytes of ATTACHED_COPY? */
+    MESSAGE_COPY_WANTED, /* From a reader. */
+    MESSAGE_ORDER,       /* See cluster/keeper/orders.h for these four. */
+    MESSAGE_REPORT,
+    MESSAGE_LOOK,
+    MESSAGE_SEEN,
+    MESSAGE_DAMAGE, /* From a porter to the keeper; text, which names a row */
 } message_kind;
 
 /* Has no padding. Shard 0 says that it is gone. */
@@ -103,7 +134,7 @@ void message_write(buffer *out, message_route route, message_kind kind, throng_i
 void message_write_refusal(buffer *out, uint32_t mirror, uint64_t session, cursor why);
 
 /* Writes an undeliverable message back to its sender, if it is of a kind that returns. An event
-   that has missed its sender too goes to the directory, since the sender may be a stored avatar. */
+   that has missed its sender too goes to a desk, since the sender may be a stored avatar. */
 void message_write_returned(buffer *out, const message *undeliverable);
 
 /* False at the end of the batch. */

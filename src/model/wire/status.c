@@ -29,6 +29,9 @@ static void write_shard(const shard_status *shard, buffer *out)
     put_u32(out, shard->connected);
     put_varint(out, shard->first_cell);
     put_varint(out, shard->cell_count);
+    put_varint(out, shard->busiest);
+    put_f32(out, shard->busiest_share);
+    put_u8(out, shard->has_lost_purpose);
     put_u64(out, shard->last_id);
     put_u64(out, shard->handoffs);
     put_u64(out, shard->bytes_appended);
@@ -51,6 +54,9 @@ static void read_shard(cursor *in, uint32_t cells, shard_status *shard)
     shard->connected = take_u32(in);
     shard->first_cell = take_count(in, cells);
     shard->cell_count = take_count(in, cells - shard->first_cell);
+    shard->busiest = take_varint(in);
+    shard->busiest_share = take_f32(in);
+    shard->has_lost_purpose = take_u8(in);
     shard->last_id = take_u64(in);
     shard->handoffs = take_u64(in);
     shard->bytes_appended = take_u64(in);
@@ -102,9 +108,6 @@ void status_write(const process_status *status, buffer *out)
     put_varint(out, status->shards.count);
     for (uint32_t index = 0; index < status->shards.count; index++)
         write_shard(&status->shards.items[index], out);
-    put_varint(out, status->instances.count);
-    for (uint32_t index = 0; index < status->instances.count; index++)
-        put_varint(out, status->instances.items[index]);
     if (status->role == PROCESS_MIRROR) {
         put_bytes(out, &status->udp, sizeof status->udp);
         put_bytes(out, &status->http, sizeof status->http);
@@ -123,7 +126,7 @@ bool status_read(cursor in, process_status *status)
 {
     if (take_u8(&in) != STATUS_VERSION)
         return false;
-    status->role = take_count(&in, PROCESS_DIRECTOR);
+    status->role = take_count(&in, PROCESS_KEEPER);
     status->id = take_u32(&in);
     status->pid = take_u32(&in);
     take_text(&in, status->host, sizeof status->host);
@@ -140,11 +143,6 @@ bool status_read(cursor in, process_status *status)
     }
     for (uint32_t left = take_count(&in, in.left); left; left--)
         read_shard(&in, status->cells.count, ARRAY_PUSH(status->shards));
-    for (uint32_t left = take_count(&in, in.left); left; left--) {
-        throng_id instance = take_varint(&in);
-        if (instance)
-            *ARRAY_PUSH(status->instances) = instance;
-    }
     if (status->role == PROCESS_MIRROR) {
         take_bytes(&in, &status->udp, sizeof status->udp);
         take_bytes(&in, &status->http, sizeof status->http);
@@ -164,7 +162,6 @@ void status_release(process_status *status)
     free(status->shards.items);
     free(status->kept.items);
     free(status->receipts.items);
-    free(status->instances.items);
     free(status->cells.items);
     *status = (process_status){0};
 }

@@ -1,4 +1,4 @@
-/* What each node and mirror tells the director, several times a second. Silence means death. */
+/* What each node, mirror and keeper tells the director, several times a second. Silence means death. */
 #pragma once
 
 #include "base/address.h"
@@ -68,6 +68,9 @@ typedef struct shard_status {
     uint64_t tick, revision; /* Of its last accepted frame. */
     uint32_t entities, players, connected;
     uint32_t first_cell, cell_count; /* In its node's `cells`. */
+    throng_id busiest;     /* Of the areas and instances that share it, or 0; */
+    float busiest_share;   /* and its share of the crowd. */
+    bool has_lost_purpose; /* It is an instance's own, and that has gone. */
     throng_id last_id;
     uint64_t handoffs, bytes_appended;
     tick_stats ticks;
@@ -78,7 +81,7 @@ typedef struct kept_shard {
     uint32_t id, epoch;
 } kept_shard;
 
-typedef enum process_role { PROCESS_NODE, PROCESS_MIRROR, PROCESS_DIRECTOR } process_role;
+typedef enum process_role { PROCESS_NODE, PROCESS_MIRROR, PROCESS_DIRECTOR, PROCESS_KEEPER } process_role;
 
 typedef struct process_status {
     process_role role;
@@ -96,7 +99,6 @@ typedef struct process_status {
     ARRAY(kept_shard) kept;
     ARRAY(layout_receipt) receipts; /* Of those that have closed. */
     ARRAY(cell_count) cells;
-    ARRAY(throng_id) instances; /* From the node that runs the home shard: all that exist. */
 
     address udp, http;
     char public_host[256]; /* For its WebSockets, in place of the address in `http`; or empty. */

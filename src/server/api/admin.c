@@ -50,6 +50,20 @@ static json_t *describe_process(const throng_host *host, uint32_t id, bool drain
     return described;
 }
 
+static json_t *describe_keepers(const throng_host *host)
+{
+    const layout *plan = host_layout(host);
+    json_t *keepers = json_array();
+    for (uint32_t index = 0; index < plan->keepers.count; index++) {
+        uint32_t id = plan->keepers.items[index];
+        const process_status *status = director_status_of(host->director->role, id);
+        json_array_append_new(keepers, json_pack("{sI ss? sI}", "id", (json_int_t)id, "host",
+                                                 status ? status->host : NULL, "pid",
+                                                 (json_int_t)(status ? status->pid : 0)));
+    }
+    return keepers;
+}
+
 static json_t *describe_loss(const throng_director *director)
 {
     log_loss loss;
@@ -82,9 +96,9 @@ static http_response describe_layout(const http_call *call)
     }
     bool active = director_get_state(host->director->role) == DIRECTOR_ACTIVE;
     const keeper_status saving = keeper_thread_status(host->director->keeper);
-    return http_json(200, json_pack("{ss ss so so so so so so*}", "world", host->game->name,
+    return http_json(200, json_pack("{ss ss so so so so so so so*}", "world", host->game->name,
                                     "director", active ? "active" : "standing by", "shards", shards,
-                                    "nodes", nodes, "mirrors", mirrors, "set_aside", set_aside,
+                                    "nodes", nodes, "mirrors", mirrors, "keepers", describe_keepers(host), "set_aside", set_aside,
                                     "saving", backend_describe_saving(&saving), "awaits_writer",
                                     describe_loss(host->director->role)));
 }

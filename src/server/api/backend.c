@@ -39,12 +39,17 @@ static bool read_recipient(const throng_keeper *keeper, const json_t *asked,
         return error_set(error, THRONG_INVALID, "'entity' must be an id");
     if (*name)
         delivery->entity = keeper_find_listed(keeper, listing_hash_name(name));
-    /* What is for an avatar waits for its account, should it leave meanwhile. */
-    const throng_entity *found = keeper_find(keeper, delivery->entity);
-    const attachment *own = found ? entity_attachment(found, ATTACHED_ACCOUNT, 0) : NULL;
-    g_strlcpy(delivery->account, own ? (const char *)own->bytes : account,
-              sizeof delivery->account);
+    g_strlcpy(delivery->account, account, sizeof delivery->account);
     return true;
+}
+
+/* What is for an avatar waits for its account, should it leave meanwhile. */
+static void address_to_account(const throng_keeper *keeper, backend_message *delivery)
+{
+    const attachment *own =
+        entity_attachment(keeper_find(keeper, delivery->entity), ATTACHED_ACCOUNT, 0);
+    if (own)
+        g_strlcpy(delivery->account, (const char *)own->bytes, sizeof delivery->account);
 }
 
 static http_response send_event(keeper_job *job)
@@ -54,8 +59,12 @@ static http_response send_event(keeper_job *job)
     backend_message delivery = {0};
     buffer payload = {0};
     if (!read_text(job->asked, "id", MOST_KEY_BYTES, &id, &error) ||
-        !read_recipient(job->keeper, job->asked, &delivery, &error) ||
-        !payload_from_json(job->game->schema, job->asked, &payload, &error))
+        !read_recipient(job->keeper, job->asked, &delivery, &error))
+        return http_failure(&error);
+    if (delivery.entity && !keeper_look(job->keeper, (entity_query){.id = delivery.entity}))
+        return HTTP_DEFERRED;
+    address_to_account(job->keeper, &delivery);
+    if (!payload_from_json(job->game->schema, job->asked, &payload, &error))
         return http_failure(&error);
     g_autofree char *text = json_dumps(job->asked, JSON_COMPACT | JSON_SORT_KEYS);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
@@ -96,6 +105,8 @@ static http_response read_entity(keeper_job *job)
 {
     guint64 id = 0;
     g_ascii_string_to_unsigned(job->argument, 10, 1, UINT64_MAX, &id, NULL);
+    if (!keeper_look(job->keeper, (entity_query){.id = id}))
+        return HTTP_DEFERRED;
     const throng_entity *entity = id ? keeper_find(job->keeper, id) : NULL;
     return entity ? http_json(200, entity_to_json(entity))
                   : http_error(404, "there is no entity with that id");
@@ -119,12 +130,15 @@ static http_response list_entities(keeper_job *job)
     if ((given_limit && !id_from_json(given_limit, &limit)) || !limit || limit > MOST_PAGE_ENTITIES)
         return http_error(400, "'limit' must be from 1 to %d", MOST_PAGE_ENTITIES);
 
+    entity_query query = {.after = after, .type = type ? type->index + 1 : 0, .limit = limit + 1};
+    if (name)
+        query = (entity_query){.id = keeper_find_listed(job->keeper, listing_hash_name(name))};
+    if (!keeper_look(job->keeper, query))
+        return HTTP_DEFERRED;
     entity_list found = {0};
-    const throng_entity *named =
-        name ? keeper_find(job->keeper, keeper_find_listed(job->keeper, listing_hash_name(name)))
-             : NULL;
+    const throng_entity *named = name ? keeper_find(job->keeper, query.id) : NULL;
     if (!name)
-        keeper_list(job->keeper, type, after, &found);
+        keeper_list(job->keeper, query, &found);
     else if (named && (!type || named->type == type))
         *ARRAY_PUSH(found) = (throng_entity *)named;
     json_t *page = json_array();
@@ -150,6 +164,9 @@ static http_response read_account(keeper_job *job)
     const char *account = *job->argument ? job->argument : NULL;
     if (!read_text(job->asked, "account", MAX_ACCOUNT_BYTES, &account, &error))
         return http_failure(&error);
+    throng_id avatar = keeper_find_listed(job->keeper, listing_hash_account(account));
+    if (!keeper_look(job->keeper, (entity_query){.id = avatar}))
+        return HTTP_DEFERRED;
     account_ban ban;
     buffer away = {0};
     bool ok = keeper_read_account(job->keeper, account, &ban, &away, &error);
@@ -158,8 +175,7 @@ static http_response read_account(keeper_job *job)
     family_reader reader = family_begin(cursor_over(away.items, away.count));
     for (throng_entity *member; (member = family_next(&reader, &stored));)
         *ARRAY_PUSH(family) = member;
-    const throng_entity *live =
-        keeper_find(job->keeper, keeper_find_listed(job->keeper, listing_hash_account(account)));
+    const throng_entity *live = keeper_find(job->keeper, avatar);
     if (live)
         family_list((throng_entity *)live, &family);
 
@@ -223,7 +239,8 @@ static http_response unban(keeper_job *job)
 
 json_t *backend_describe_saving(const keeper_status *status)
 {
-    return json_pack("{sI sI sI sI sf sI ss?}", "saves", (json_int_t)status->saves, "tick",
+    return json_pack("{sI sI sI sI sI sf sI ss?}", "saves", (json_int_t)status->saves, "begun_again",
+ (json_int_t)status->abandoned_cuts, "tick",
                      (json_int_t)status->saved_tick, "entities", (json_int_t)status->saved_entities,
                      "bytes", (json_int_t)status->saved_bytes, "took_ms",
                      round(status->save_took_us / 1e3), "damaged_rows", (json_int_t)status->damaged,

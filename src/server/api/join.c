@@ -9,7 +9,7 @@
      6. The account is not banned.
 
    The player brings the token to the mirror (connections.c), which passes the ticket in it to the
-   home shard (cluster/shard/accounts.c). That finds the account's avatar, or makes one. */
+   account's desk (cluster/shard/accounts.c). That finds the account's avatar, or makes one. */
 #include "platform/net/credential.h"
 #include "server/api/parts.h"
 #include "server/api/text.h"

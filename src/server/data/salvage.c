@@ -37,7 +37,7 @@ static bool read_store(store *kept, loaded_game *game, stored_world *stored, thr
 
 static keeper_status run_keeper(const loaded_game *game, log_service *log, store *kept)
 {
-    throng_keeper *keeper = keeper_create(game, log->open(log, (log_waker){0}), kept);
+    throng_keeper *keeper = keeper_create(game, log, kept);
     const keeper_status *status = keeper_get_status(keeper);
     keeper_save_soon(keeper);
     for (uint64_t now_us = STEP_US; now_us < PATIENCE_US; now_us += STEP_US) {

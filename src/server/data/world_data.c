@@ -119,10 +119,10 @@ bool world_data_check(world_data *data, const layout *in_log, throng_error *erro
     return check_and_commit(data, in_log, error);
 }
 
-static store *open_store(const data_options *options)
+store *world_data_connect(const char *folder, const char *store_url)
 {
-    return store_open_as_it_is(&(store_options){
-        .url = options->store_url, .folder = options->folder, .component = "world"});
+    return store_open_as_it_is(
+        &(store_options){.url = store_url, .folder = folder, .component = "world"});
 }
 
 /* Leaves what is not there for later, so that a refusal makes nothing in a wrong folder. */
@@ -141,7 +141,7 @@ static bool open_what_exists(world_data *data, throng_error *error)
                          "%s is empty; use 'throng admin restore', or delete world.db* there to "
                          "begin afresh",
                          path);
-    data->kept = open_store(options);
+    data->kept = world_data_connect(options->folder, options->store_url);
     return true;
 }
 
@@ -186,7 +186,7 @@ static bool check_all(world_data *data, layout *in_log, throng_error *error)
     if (!data->kept) {
         if (!check_against(data, &(stored_world){0}, in_log->shards.count ? in_log : NULL, error))
             return false;
-        data->kept = open_store(&data->options);
+        data->kept = world_data_connect(data->options.folder, data->options.store_url);
     }
     if (!await_turn(data, in_log, error))
         return false;

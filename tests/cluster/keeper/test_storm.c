@@ -35,20 +35,11 @@ static const char *account_of(uint32_t index)
     return (const char *[]){"a", "b", "c", "d"}[index];
 }
 
-static bool recall(void *user, layout *plan, buffer *messages)
-{
-    storm *run = user;
-    throng_error error;
-    if (!keeper_recall(run->kept, run->game, plan, messages, &error))
-        fail_msg("%s", error.message);
-    return true;
-}
-
 static void restart_keeper(storm *run)
 {
     keeper_destroy(run->keeper);
     log_service *way = &run->stand->processes.items[0]->service;
-    run->keeper = keeper_create(run->game, way->open(way, (log_waker){0}), run->kept);
+    run->keeper = keeper_create(run->game, way, run->kept);
 }
 
 static void end_world(storm *run)
@@ -60,7 +51,7 @@ static void end_world(storm *run)
 static void begin_world(storm *run)
 {
     run->stand = stand_create(&(stand_options){run->game, draw(run, 1000), 1 + draw(run, 4), 2,
-                                               .recall = recall, .user = run});
+                                               .kept = run->kept, .has_own_keeper = true});
     for (uint32_t index = 0; index < run->stand->processes.count; index++)
         run->stand->processes.items[index]->log_delay_us = draw(run, 3) * draw(run, 30000);
     for (uint32_t index = 0; index < CUSTOMERS; index++)

@@ -95,13 +95,6 @@ static void start(throng_world *world, const char *area, throng_id instance)
                        ->id;
 }
 
-static bool recall(void *unused, layout *plan, buffer *messages)
-{
-    (void)unused;
-    assert_true(keeper_recall(scene.kept, scene.game, plan, messages, NULL));
-    return true;
-}
-
 static void run_for(double seconds)
 {
     for (int step = 0; step < seconds * 1e6 / STAND_STEP_US; step++) {
@@ -144,7 +137,7 @@ static void load(const char *settings, const char *const *edits)
 
 static void begin(void)
 {
-    scene.stand = stand_create(&(stand_options){scene.game, .zones = 2, .recall = recall});
+    scene.stand = stand_create(&(stand_options){scene.game, .zones = 2, .kept = scene.kept, .has_own_keeper = true});
     scene.keeper = keeper_create(
         scene.game, scene.stand->log->open(scene.stand->log, (log_waker){0}), scene.kept);
     run_for(0.3);

@@ -4,5 +4,5 @@ throng_world(realm
     SOURCES ${server}
     BOTS ${bots}
     PAGE page/game.ts
-    FILES bestiary.txt quests.yaml maps/land.tmj maps/dungeon.tmj maps/tiles.tsj maps/tiles.png
+    FILES bestiary.csv quests.yaml maps/land.tmj maps/dungeon.tmj maps/tiles.tsj maps/tiles.png
           page/index.html page/style.css page/compact.css)

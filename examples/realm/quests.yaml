@@ -1,5 +1,5 @@
 # The quests of the example world. docs/quests.md describes every key.
-# The last word of a mob's name is its kind in bestiary.txt, and a reward is points.
+# The last word of a mob's name is its kind in bestiary.csv, and a reward is points.
 name: Realm
 model: adaptive-class
 

@@ -44,6 +44,19 @@ structs:
     camp: u8                                      # Its site plus one, while hunting.
     goal: landmark
 
+sheets:
+  species:                                        # bestiary.csv
+    key: kind
+    fields:
+      kind: monster_kind
+      name: {type: string, max: 15}
+      health: {type: u8, min: 1}
+      speed: {type: float, min: 0, max: 20}
+      bite: u8
+      points: u8
+      per_lair: u8
+      drops: item_kind
+
 entities:
   hero:
     radius: 0.7

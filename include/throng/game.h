@@ -105,6 +105,11 @@ THRONG_API uint64_t throng_tick(const throng_world *world);
 THRONG_API float throng_tick_seconds(const throng_world *world);
 /* Seconds since the world began. */
 THRONG_API double throng_time(const throng_world *world);
+/* Seconds since 1970 began in UTC, by the director's clock. Unlike throng_time, it goes on while
+   the world is down, and follows that clock if it is set. */
+THRONG_API double throng_unix_time(const throng_world *world);
+/* A number that no other call gives and no entity has: a key for a table's row, say. */
+THRONG_API uint64_t throng_new_id(throng_world *world);
 /* From `low` up to, but not including, `high`. Follows from the world's seed, shard and tick. */
 THRONG_API float throng_random(throng_world *world, float low, float high);
 /* From 0 to limit - 1. */
@@ -246,6 +251,12 @@ THRONG_API bool throng_request(throng_world *world, throng_id from, const char *
 THRONG_API bool throng_timer_start(throng_world *world, throng_id entity, const char *name,
                                    double delay_seconds, double repeat_seconds,
                                    throng_payload event);
+/* The same by the calendar: at a time of throng_unix_time, or every day at an hour of UTC, such as
+   4.5 for 04:30. Dates that pass while the world is down, or its avatar is away, fire it once. */
+THRONG_API bool throng_timer_at(throng_world *world, throng_id entity, const char *name,
+                                double unix_seconds, double repeat_seconds, throng_payload event);
+THRONG_API bool throng_timer_daily(throng_world *world, throng_id entity, const char *name,
+                                   double hour, throng_payload event);
 /* False if there was no such timer. */
 THRONG_API bool throng_timer_cancel(throng_world *world, throng_id entity, const char *name);
 /* Seconds until it next fires, or -1 if there is no such timer. */

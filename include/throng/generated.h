@@ -48,6 +48,19 @@ THRONG_API bool throng_items_put(void *entity, throng_items items, uint32_t inde
 THRONG_API bool throng_items_remove(void *entity, throng_items items, uint32_t index);
 THRONG_API void throng_items_clear(void *entity, throng_items items);
 
+/* Sends a table a request, which is an event of the type that will answer it. */
+THRONG_API void throng_table_ask(throng_world *world, throng_id from, throng_payload request);
+
+typedef struct throng_sheet throng_sheet;
+
+/* Never NULL. If it has no rows, the world will refuse to start. */
+THRONG_API const throng_sheet *throng_sheet_load(throng_loader *loader, const char *name,
+                                                 uint32_t hash, const char *path);
+THRONG_API uint32_t throng_sheet_count(const throng_sheet *rows);
+THRONG_API const uint32_t *throng_sheet_row(const throng_sheet *rows, uint32_t index);
+/* The index of the row with this key, or the count. */
+THRONG_API uint32_t throng_sheet_find(const throng_sheet *rows, const uint32_t *key);
+
 static inline uint32_t throng_min_count(uint32_t count, uint32_t capacity)
 {
     return count < capacity ? count : capacity;

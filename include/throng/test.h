@@ -40,6 +40,9 @@ throng_test_fail(const throng_test *test, const char *format, ...);
 /* To the nearest tick. */
 THRONG_API void throng_test_advance(throng_test *test, double seconds);
 THRONG_API void throng_test_advance_ticks(throng_test *test, uint32_t ticks);
+/* Sets the wall clock, and advances until throng_unix_time follows it. A test begins at
+   2027-01-15T08:00:00Z. */
+THRONG_API void throng_test_set_date(throng_test *test, double unix_seconds);
 /* The last tick that has run. */
 THRONG_API uint64_t throng_test_tick(const throng_test *test);
 

@@ -62,7 +62,8 @@ bool sheet_need_column(const sheet *table, const char *const *names, int *column
 const char *sheet_text(const sheet_row *row, int column);
 /* Whether it is like 1.234 or 1,234, whose value depends on the decimal mark. */
 bool sheet_is_doubtful_number(const char *text);
-/* Accepts a decimal comma and marks between thousands, unless it could be read two ways. */
+/* These accept a decimal comma and marks between thousands, unless it could be read two ways. */
+bool sheet_read_number(const sheet *table, int column, const char *text, double *result);
 bool sheet_to_number(const sheet *table, const sheet_row *row, int column, double low, double high,
                      double *result, throng_error *error);
 /* A square of numbers from 0 to `high`, row by row, perhaps with names above it and to its left.

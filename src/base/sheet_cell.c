@@ -113,24 +113,32 @@ static char decimal_mark_for(const sheet *table, int column, const char *text)
     return table->separator != ';' && strchr(text, '.') ? '.' : 0;
 }
 
+bool sheet_read_number(const sheet *table, int column, const char *text, double *result)
+{
+    readings both = read_both_ways(text);
+    char mark = both.has_point && both.has_comma ? decimal_mark_for(table, column, text)
+                : both.has_point                 ? '.'
+                : both.has_comma                 ? ','
+                                                 : 0;
+    *result = mark == '.' ? both.by_point : both.by_comma;
+    return mark;
+}
+
 bool sheet_to_number(const sheet *table, const sheet_row *row, int column, double low, double high,
                      double *result, throng_error *error)
 {
     const char *text = sheet_text(row, column);
-    readings both = read_both_ways(text);
-    if (!both.has_point && !both.has_comma)
+    double value;
+    bool is_read = sheet_read_number(table, column, text, &value);
+    if (!is_read && !sheet_is_doubtful_number(text))
         return error_set(error, THRONG_INVALID,
                          "%s:%u: column %d is '%.40s'; write a plain number, such as 1234.5",
                          table->file, row->line, column + 1, text);
-    char mark = !both.has_comma   ? '.'
-                : !both.has_point ? ','
-                                  : decimal_mark_for(table, column, text);
-    if (!mark)
+    if (!is_read)
         return error_set(error, THRONG_INVALID,
                          "%s:%u: column %d is '%s', which could have thousands or decimals; write "
                          "it with no mark, or with a fourth decimal",
                          table->file, row->line, column + 1, text);
-    double value = mark == '.' ? both.by_point : both.by_comma;
     if (!(value >= low && value <= high))
         return error_set(error, THRONG_INVALID, "%s:%u: column %d is %s; use %g to %g", table->file,
                          row->line, column + 1, text, low, high);

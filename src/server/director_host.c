@@ -98,6 +98,7 @@ static void update(uv_timer_t *timer)
     throng_host *host = self->host;
     self->charter.trouble = health_watch_update(self->health, host);
     director_set_charter(self->role, &self->charter);
+    director_set_date(self->role, (uint64_t)g_get_real_time());
     director_update(self->role, clock_monotonic_us());
     if (self->positions && !position_watch_update(self->positions, host_layout(host)))
         g_clear_pointer(&self->positions, position_watch_stop);

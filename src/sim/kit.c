@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "cluster/shard/world.h"
+#include "sim/stand_parts.h"
 
 #include <dlfcn.h>
 
@@ -132,6 +133,16 @@ void throng_test_advance(throng_test *test, double seconds)
     throng_test_advance_ticks(test, (uint32_t)ticks);
 }
 
+void throng_test_set_date(throng_test *test, double unix_seconds)
+{
+    enum { TICKS_TO_SPREAD = 5 };
+    if (!(unix_seconds >= 1 && unix_seconds <= 1e11))
+        throng_test_fail(test, "cannot set the date to %g; give seconds since 1970", unix_seconds);
+    test->stand->options.date_offset_us =
+        (int64_t)(unix_seconds * 1e6) - (int64_t)test->stand->now_us;
+    throng_test_advance_ticks(test, TICKS_TO_SPREAD + DIRECTOR_POLL_US / test->game.tick_us);
+}
+
 /* Starting and ending ---------------------------------------------------------------------------
  */
 
@@ -247,7 +258,8 @@ void throng_test_restart(throng_test *test)
         if (player->wants_to_play)
             g_ptr_array_add(playing, g_strdup(player->ticket.account));
     }
-    const stand_options options = test->stand->options;
+    stand_options options = test->stand->options;
+    options.date_offset_us += (int64_t)(test->stand->now_us - STAND_START_US);
     stop_world(test);
     start_world(test, &options);
     kit_wait(test, has_started, NULL, "the world to start again");

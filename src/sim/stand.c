@@ -218,6 +218,9 @@ static term_verdict claim_term(const stand_process *process, term_claim claim)
 static void run_director(stand_process *process)
 {
     const stand_options *options = &process->stand->options;
+    director_set_date(process->director,
+                      process->stand->now_us +
+                          (uint64_t)(options->date_offset_us + process->wall_error_us));
     director_update(process->director, stand_clock_us(process));
     if (!director_is_in_charge(process->director))
         g_clear_pointer(&process->keeper, keeper_destroy);

@@ -35,7 +35,8 @@ typedef struct stand_options {
     void (*log)(uint32_t shard, uint64_t tick, const char *line); /* For throng_log. */
     bool (*recall)(void *user, layout *plan, buffer *messages);   /* For directors. */
     void *user;
-    store *kept; /* In place of `recall`. The active director then has a keeper. */
+    int64_t date_offset_us; /* Added to every wall clock. */
+    store *kept;            /* In place of `recall`. The active director then has a keeper. */
 } stand_options;
 
 typedef struct test_stand test_stand;

@@ -215,6 +215,46 @@ TEST(an_impossible_input_is_refused)
     schema_free(described);
 }
 
+#define LOTS                                                                                       \
+    "name: g\ntables:\n  lot:\n    fields: {id: u64, price: float, note: {type: bytes, max: 9}}\n"
+
+TEST(a_table_that_makes_no_sense_is_refused)
+{
+    assert_refused(LOTS, "s.yaml:3: lot needs a key");
+    assert_refused(LOTS "    key: di\n", "s.yaml:5: there is no field 'di'");
+    assert_refused(LOTS "    key: price\n", "a key must be an integer");
+    assert_refused(LOTS "    key: [id, -id]\n", "key has id twice");
+    assert_refused(LOTS "    key: id\n    indexes: {by_note: note}\n", "6: note has no order");
+    assert_refused(LOTS "    key: id\n    account: id\n", "must hold any account");
+    assert_refused(LOTS "    key: id\nevents: {lot_page: }\n", "is also declared on line 6");
+    assert_refused(LOTS "    key: id\nevents: {lot_take: }\n", "both be called g_lot_take");
+    assert_refused("name: g\ntables: {a: {key: at_x, fields: {at: vector, at_x: u8}}}",
+                   "two fields of a would be the column at_x");
+    assert_refused("name: g\nsheets: {a: {fields: {raw: {type: bytes, max: 4}}}}",
+                   "raw cannot be written in a cell");
+}
+
+TEST(servers_and_not_clients_learn_a_tables_indexes)
+{
+    schema *plain = parse(LOTS "    key: id\n    indexes: {cheap: price}\n", NULL);
+    schema *other = parse(LOTS "    key: id\n    indexes: {cheap: -price}\n", NULL);
+    assert_true(plain && other && plain->hash != other->hash);
+    for (access_level access = ACCESS_OWNER; access <= ACCESS_SERVER; access++) {
+        buffer bytes = {0};
+        schema_write(other, access, &bytes);
+        schema *read = read_bytes(&bytes, bytes.count);
+        assert_non_null(read);
+        assert_int_equal(read->tables.count, access == ACCESS_SERVER);
+        if (read->tables.count)
+            assert_int_equal(schema_table_hash(read, read->tables.items),
+                             schema_table_hash(other, other->tables.items));
+        schema_free(read);
+        free(bytes.items);
+    }
+    schema_free(plain);
+    schema_free(other);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +267,8 @@ int main(void)
         cmocka_unit_test(damaged_schema_bytes_are_refused_or_stay_in_bounds),
         cmocka_unit_test(fields_that_share_their_words_are_refused),
         cmocka_unit_test(an_impossible_input_is_refused),
+        cmocka_unit_test(a_table_that_makes_no_sense_is_refused),
+        cmocka_unit_test(servers_and_not_clients_learn_a_tables_indexes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,42 +1,23 @@
 /* Monsters, the lairs that breed them, and the table of their kinds. */
 #include "realm.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 static const float sight = 14;
 static const float leash = 35;
 static const float bite_reach = 2.2F;
 enum { THINK_TICKS = 12 };
 
-static bool read_species(const char *line, species *result)
+void bestiary_load(throng_loader *loader, realm_species *bestiary)
 {
-    char numbers[5][8];
-    char drops[16];
-    if (sscanf(line, "%15s %7s %7s %7s %7s %7s %15s", result->name, numbers[0], numbers[1],
-               numbers[2], numbers[3], numbers[4], drops) != 7)
-        return false;
-    result->health = strtoul(numbers[0], NULL, 10);
-    result->speed = strtof(numbers[1], NULL);
-    result->bite = strtoul(numbers[2], NULL, 10);
-    result->points = strtoul(numbers[3], NULL, 10);
-    result->per_lair = strtoul(numbers[4], NULL, 10);
-    result->drops = items_kind_named(drops);
-    return items_kind_named(drops) >= 0 && result->health >= 1 && result->health <= UINT8_MAX;
-}
-
-void bestiary_load(throng_loader *loader, species *bestiary)
-{
-    const char *line = throng_loader_read(loader, "bestiary.txt", NULL);
-    for (int kind = 0; line && kind < MONSTER_KINDS; kind++) {
-        line = strchr(line, '\n');
-        if (!line || !read_species(++line, &bestiary[kind]))
-            throng_loader_fail(loader, "bestiary.txt:%d: fill in the columns that line 1 names",
-                               kind + 2);
+    realm_species_sheet sheet = realm_species_load(loader, "bestiary.csv");
+    for (realm_monster_kind kind = 0; kind <= REALM_MONSTER_KIND_OGRE; kind++) {
+        const realm_species *row = realm_species_find(&sheet, kind);
+        bestiary[kind] = row ? *row : (realm_species){.name = ""};
+        if (!row)
+            throng_loader_fail(loader, "bestiary.csv needs a row for each kind of monster");
     }
 }
 
-static const species *species_of(const throng_world *world, realm_monster_kind kind)
+static const realm_species *species_of(const throng_world *world, realm_monster_kind kind)
 {
     const assets *loaded = throng_assets(world);
     return &loaded->bestiary[kind];
@@ -56,7 +37,7 @@ realm_monster *monster_spawn(throng_world *world, throng_place place, realm_mons
 void on_breed(throng_world *world, const throng_event *event)
 {
     realm_lair *lair = realm_lair_edit(world, event->to);
-    const species *kind = species_of(world, realm_lair_kind(lair));
+    const realm_species *kind = species_of(world, realm_lair_kind(lair));
     if (realm_lair_living(lair) >= kind->per_lair)
         return;
     realm_lair_set_living(lair, realm_lair_living(lair) + 1);
@@ -146,7 +127,7 @@ void monster_hurt(throng_world *world, realm_monster *monster, realm_damage dama
         realm_monster_set_health(monster, health - damage.amount);
         return;
     }
-    const species *kind = species_of(world, realm_monster_species(monster));
+    const realm_species *kind = species_of(world, realm_monster_species(monster));
     bool lucky = throng_random(world, 0, 1) < 0.35F;
     items_drop(world, throng_where(world, monster->id),
                lucky ? (realm_item){.kind = kind->drops, .count = 1}

@@ -19,7 +19,7 @@ static void check_against_game(throng_loader *loader, const assets *loaded)
     const throng_quest_mob *mob;
     for (uint32_t index = 0; (mob = throng_quest_mob_at(zone, index)); index++) {
         if (quests_kind_of_mob(loaded, mob->name) < 0)
-            throng_loader_fail(loader, "quests.yaml: end '%s' with a kind from bestiary.txt",
+            throng_loader_fail(loader, "quests.yaml: end '%s' with a kind from bestiary.csv",
                                mob->name);
     }
     const throng_quest *quest;

@@ -5,16 +5,9 @@
 
 enum { MONSTER_KINDS = REALM_MONSTER_KIND_OGRE + 1 };
 
-typedef struct species {
-    char name[16];
-    unsigned health, bite, points, per_lair;
-    float speed;
-    realm_item_kind drops;
-} species;
-
 /* Loaded once, and never changed. */
 typedef struct assets {
-    species bestiary[MONSTER_KINDS];
+    realm_species bestiary[MONSTER_KINDS];
     const struct throng_quest_zone *quests;
     double day_seconds;
 } assets;
@@ -54,7 +47,7 @@ void combat_step(throng_world *world, realm_hero *hero, bool firing, double seen
 event_handler on_damage;
 
 /* monster.c */
-void bestiary_load(throng_loader *loader, species *bestiary);
+void bestiary_load(throng_loader *loader, realm_species *bestiary);
 realm_monster *monster_spawn(throng_world *world, throng_place place, realm_monster_kind kind);
 void monster_tick(throng_world *world, realm_monster *monster);
 void monster_hurt(throng_world *world, realm_monster *monster, realm_damage damage);

@@ -9,6 +9,7 @@ enum {
     HEARTBEAT_US = 200000,
     TAKEOVER_US = 1000000, /* Of silence from the active director. */
     CUT_OFF_US = 500000,   /* Of silence from the log, after which it takes nobody for dead. */
+    CALENDAR_SLACK_US = 500000,
     MOST_UNACCEPTED = 8,
     FRAMES_BETWEEN_LAYOUTS = 100,
 };
@@ -292,6 +293,16 @@ static bool may_write(const throng_director *director)
     return director->written - director->accepted < (is_proven ? MOST_UNACCEPTED : 1);
 }
 
+static void keep_calendar(throng_director *director)
+{
+    uint64_t calendar_us = director->unix_us - director->clock.now_us;
+    uint64_t error_us = calendar_us - (uint64_t)director->plan.calendar_us;
+    if (director->unix_us && MIN(error_us, -error_us) > CALENDAR_SLACK_US) {
+        director->plan.calendar_us = (int64_t)calendar_us;
+        director->changed = true;
+    }
+}
+
 static void direct(throng_director *director)
 {
     if (!founding_advance(director))
@@ -304,6 +315,7 @@ static void direct(throng_director *director)
         director->plan.charter = director->charter;
         director->changed = true;
     }
+    keep_calendar(director);
     if (director->has_term)
         members_review(director);
     /* A new node starts only on hearing a beat, and after a fault a shard waits for one. */
@@ -370,6 +382,11 @@ void director_update(throng_director *director, uint64_t now_us)
 uint64_t director_world_us(const throng_director *director, uint64_t now_us)
 {
     return world_clock_at(&director->clock, now_us);
+}
+
+void director_set_date(throng_director *director, uint64_t unix_us)
+{
+    director->unix_us = unix_us;
 }
 
 void director_set_charter(throng_director *director, const world_charter *charter)

@@ -40,6 +40,8 @@ void director_destroy(throng_director *director);
 
 /* Call every DIRECTOR_POLL_US, with the time of any monotonic clock. */
 void director_update(throng_director *director, uint64_t now_us);
+/* Call before each update. Only the calendar that game code reads goes by this. */
+void director_set_date(throng_director *director, uint64_t unix_us);
 /* The world time at this time of that clock. */
 uint64_t director_world_us(const throng_director *director, uint64_t now_us);
 

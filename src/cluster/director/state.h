@@ -41,6 +41,7 @@ struct throng_director {
     bool reading_afresh; /* From a keyframe, as it must after writing a layout that was refused. */
     layout plan;
     bool changed;
+    uint64_t unix_us;
     world_charter charter; /* Its own, for whenever it is active. */
     world_seed seed;
     uint32_t worlds_founded;

@@ -39,7 +39,7 @@ void entities_place(throng_entity *entity, throng_vec3 position)
                                                     : position);
 }
 
-static throng_id next_id(throng_world *world)
+uint64_t throng_new_id(throng_world *world)
 {
     assert(layout_ids_left(world->plan, &world->self, world->last_id));
     world->last_id = MAX(world->last_id, layout_id_floor(world->plan, &world->self)) + 1;
@@ -49,7 +49,7 @@ static throng_id next_id(throng_world *world)
 throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_type *type,
                               throng_place place)
 {
-    throng_entity *entity = table_add(&world->table, id ? id : next_id(world), type);
+    throng_entity *entity = table_add(&world->table, id ? id : throng_new_id(world), type);
     entity->spawned = true;
     census_add(entity);
     entity_set_wide(entity, HEAD_INSTANCE, place.instance);

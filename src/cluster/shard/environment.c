@@ -23,6 +23,11 @@ double throng_time(const throng_world *world)
     return (double)world->tick * world->game->tick_us * 1e-6;
 }
 
+double throng_unix_time(const throng_world *world)
+{
+    return (double)world_unix_us(world) * 1e-6;
+}
+
 float throng_random(throng_world *world, float low, float high)
 {
     float drawn = (float)random_between(&world->random, low, high);

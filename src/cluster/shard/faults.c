@@ -247,7 +247,7 @@ static void let_go(throng_world *world, throng_entity *entity, const attachment 
     }
     entity_detach(entity, ATTACHED_HELD, key);
     if (state == FAULT_DISCARDED)
-        entity_detach(entity, ATTACHED_TIMER, key);
+        timers_remove(entity, key);
     timers_adopt(entity);
 }
 

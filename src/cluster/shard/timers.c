@@ -1,4 +1,7 @@
-/* A timer is an attachment of its entity. The shard's heap only says when to look at which. */
+/* A timer is an attachment of its entity. The shard's heap only says when to look at which.
+
+   One that goes by the calendar has a date beside it. Its tick follows from that whenever it is
+   needed, since the two drift apart while the world is down. */
 #include "cluster/shard/world.h"
 
 #include "base/hash.h"
@@ -41,17 +44,60 @@ static due_timer heap_pop(throng_world *world)
     return soonest;
 }
 
-static uint64_t due_tick(const attachment *timer)
+/* Has no padding. Both are Unix microseconds, of at most LAST_DATE_US. */
+typedef struct timer_date {
+    int64_t due_us, period_us;
+} timer_date;
+
+#define LAST_DATE_US INT64_C(1000000000000000000)
+
+static bool read_date(const throng_entity *entity, uint64_t key, timer_date *date)
+{
+    const attachment *attached = entity_attachment(entity, ATTACHED_DATE, key);
+    if (!attached)
+        return false;
+    take_bytes((cursor[]){attachment_bytes(attached)}, date, sizeof *date);
+    date->due_us = CLAMP(date->due_us, 0, LAST_DATE_US);
+    date->period_us = CLAMP(date->period_us, 0, LAST_DATE_US);
+    return true;
+}
+
+static uint64_t tick_of_date(const throng_world *world, int64_t unix_us)
+{
+    int64_t world_us = unix_us - CLAMP(world->plan->calendar_us, -LAST_DATE_US, LAST_DATE_US);
+    return world_us > 0 ? ((uint64_t)world_us - 1) / world->game->tick_us + 1 : 0;
+}
+
+/* The first time after now that is a whole number of periods from its last. */
+static int64_t next_date(const throng_world *world, timer_date date)
+{
+    int64_t now_us = CLAMP(world_unix_us(world), 0, LAST_DATE_US);
+    int64_t past_us = (now_us - date.due_us) % date.period_us;
+    return now_us - past_us + (past_us < 0 ? 0 : date.period_us);
+}
+
+/* One with a date keeps the earliest tick at which it may fire. */
+static uint64_t due_tick(const throng_entity *entity, const attachment *timer)
 {
     cursor in = attachment_bytes(timer);
-    return take_varint(&in);
+    uint64_t tick = take_varint(&in);
+    timer_date date;
+    if (!read_date(entity, timer->key, &date))
+        return tick;
+    return MAX(tick, tick_of_date(world_of(entity), date.due_us));
+}
+
+bool timers_remove(throng_entity *entity, uint64_t key)
+{
+    entity_detach(entity, ATTACHED_DATE, key);
+    return entity_detach(entity, ATTACHED_TIMER, key);
 }
 
 void timers_adopt(throng_entity *entity)
 {
     attachment_span timers = entity_attachments(entity, ATTACHED_TIMER);
     for (uint32_t index = 0; index < timers.count; index++)
-        heap_push(world_of(entity), (due_timer){.tick = due_tick(&timers.items[index]),
+        heap_push(world_of(entity), (due_timer){.tick = due_tick(entity, &timers.items[index]),
                                                 .entity = entity->id,
                                                 .key = timers.items[index].key});
     if (faults_may_retry(entity))
@@ -65,6 +111,7 @@ static void schedule(throng_entity *entity, uint64_t key, uint64_t tick, cursor 
     put_varint(&timer, tick);
     put_bytes(&timer, rest.at, rest.left);
     entity_attach(entity, ATTACHED_TIMER, key, cursor_over(timer.items, timer.count));
+    tick = due_tick(entity, entity_attachment(entity, ATTACHED_TIMER, key));
     heap_push(world_of(entity), (due_timer){.tick = tick, .entity = entity->id, .key = key});
     free(timer.items);
 }
@@ -90,10 +137,16 @@ static void fire(throng_world *world, throng_entity *entity, const attachment *t
     if (!is_own && !calls_begin(world, CALL_TIMER, entity, details))
         return;
     /* Repeats that a late shard missed are skipped, and the rest keep their beat. */
-    if (period)
+    timer_date date;
+    if (read_date(entity, key, &date) && date.period_us) {
+        date.due_us = next_date(world, date);
+        entity_attach(entity, ATTACHED_DATE, key, cursor_over(&date, sizeof date));
+        schedule(entity, key, world->tick + 1, rest);
+    } else if (period) {
         schedule(entity, key, due + ((world->tick - due) / period + 1) * period, rest);
-    else
-        entity_detach(entity, ATTACHED_TIMER, key);
+    } else {
+        timers_remove(entity, key);
+    }
     if (key == TIMER_GRACE || key == TIMER_RETURN) {
         sessions_end(world, entity, key == TIMER_GRACE);
     } else if (key == TIMER_DOOM) {
@@ -109,6 +162,7 @@ static void fire(throng_world *world, throng_entity *entity, const attachment *t
 void timers_adopt_all(throng_world *world)
 {
     world->timers.count = 0;
+    world->calendar_us = world->plan->calendar_us;
     TABLE_EACH (&world->table, entity) {
         if (entity->standing == ENTITY_OWNED)
             timers_adopt(entity);
@@ -119,7 +173,8 @@ void timers_adopt_all(throng_world *world)
 void timers_fire(throng_world *world)
 {
     /* A long timer that is restarted every tick would otherwise fill the heap. */
-    if (world->timers.count > 2 * (world->timers_kept + world->table.by_id.count) + 1024)
+    if (world->timers.count > 2 * (world->timers_kept + world->table.by_id.count) + 1024 ||
+        world->calendar_us != world->plan->calendar_us)
         timers_adopt_all(world);
     while (world->timers.count && world->timers.items[0].tick <= world->tick) {
         due_timer due = heap_pop(world);
@@ -130,7 +185,7 @@ void timers_fire(throng_world *world)
         world->cause = due.key;
         if (entity && due.key == TIMER_RETRY)
             faults_retry(world, entity);
-        else if (timer && due_tick(timer) == due.tick && !faults_hold(world, entity) &&
+        else if (timer && due_tick(entity, timer) == due.tick && !faults_hold(world, entity) &&
                  !entity_attachment(entity, ATTACHED_HELD, due.key))
             fire(world, entity, timer);
     }
@@ -143,21 +198,53 @@ static uint64_t key_of(const char *name)
     return hash_bytes(0, name, strlen(name)) | UINT64_C(1) << 63;
 }
 
-bool throng_timer_start(throng_world *world, throng_id entity, const char *name,
-                        double delay_seconds, double repeat_seconds, throng_payload event)
+/* `date` may be NULL. */
+static bool start(throng_world *world, throng_id entity, const char *name, uint64_t delay,
+                  uint64_t period, const timer_date *date, throng_payload event)
 {
     throng_entity *found = entities_editable(world, entity);
     if (!found)
         return false;
-    entity_detach(found, ATTACHED_HELD, key_of(name));
-    uint64_t delay = world_ticks_in(world, delay_seconds);
-    uint64_t period = world_ticks_in(world, repeat_seconds);
+    uint64_t key = key_of(name);
+    entity_detach(found, ATTACHED_HELD, key);
+    if (date)
+        entity_attach(found, ATTACHED_DATE, key, cursor_over(date, sizeof *date));
+    else
+        entity_detach(found, ATTACHED_DATE, key);
     world->scratch.count = 0;
-    put_varint(&world->scratch, MAX(period, repeat_seconds > 0));
+    put_varint(&world->scratch, period);
     events_write_payload(world, event, &world->scratch);
-    schedule(found, key_of(name), world->tick + MAX(delay, 1),
+    schedule(found, key, world->tick + MAX(delay, 1),
              cursor_over(world->scratch.items, world->scratch.count));
     return true;
+}
+
+bool throng_timer_start(throng_world *world, throng_id entity, const char *name,
+                        double delay_seconds, double repeat_seconds, throng_payload event)
+{
+    uint64_t period = MAX(world_ticks_in(world, repeat_seconds), repeat_seconds > 0);
+    return start(world, entity, name, world_ticks_in(world, delay_seconds), period, NULL, event);
+}
+
+static int64_t to_microseconds(double seconds)
+{
+    return (int64_t)round(fmin(fmax(seconds * 1e6, 0), (double)LAST_DATE_US));
+}
+
+bool throng_timer_at(throng_world *world, throng_id entity, const char *name, double unix_seconds,
+                     double repeat_seconds, throng_payload event)
+{
+    const timer_date date = {to_microseconds(unix_seconds), to_microseconds(repeat_seconds)};
+    return start(world, entity, name, 1, 0, &date, event);
+}
+
+bool throng_timer_daily(throng_world *world, throng_id entity, const char *name, double hour,
+                        throng_payload event)
+{
+    double within_day = hour - 24 * floor(hour / 24);
+    timer_date date = {to_microseconds(within_day * 3600), G_TIME_SPAN_DAY};
+    date.due_us = next_date(world, date);
+    return start(world, entity, name, 1, 0, &date, event);
 }
 
 bool throng_timer_cancel(throng_world *world, throng_id entity, const char *name)
@@ -165,7 +252,7 @@ bool throng_timer_cancel(throng_world *world, throng_id entity, const char *name
     throng_entity *found = entities_editable(world, entity);
     if (found)
         entity_detach(found, ATTACHED_HELD, key_of(name));
-    return found && entity_detach(found, ATTACHED_TIMER, key_of(name));
+    return found && timers_remove(found, key_of(name));
 }
 
 double throng_timer_left(const throng_world *world, throng_id entity, const char *name)
@@ -174,5 +261,6 @@ double throng_timer_left(const throng_world *world, throng_id entity, const char
     const attachment *timer = found ? entity_attachment(found, ATTACHED_TIMER, key_of(name)) : NULL;
     if (!timer)
         return -1;
-    return fmax(0, (double)due_tick(timer) - (double)world->tick) * world->game->tick_us * 1e-6;
+    return fmax(0, (double)due_tick(found, timer) - (double)world->tick) * world->game->tick_us *
+           1e-6;
 }

@@ -88,6 +88,7 @@ struct throng_world {
     throng_id last_id;
     rng random;
     ARRAY(due_timer) timers; /* A heap. Some may since have been cancelled or handed off. */
+    int64_t calendar_us;     /* By which those with a date were put in. */
     uint32_t timers_kept;    /* When those were last cleared out. */
     ARRAY(joined_player) joined;
     id_map just_destroyed; /* In this tick. */
@@ -140,6 +141,11 @@ static inline throng_entity *world_owned(const throng_world *world, throng_id id
 static inline uint64_t world_ticks_in(const throng_world *world, double seconds)
 {
     return (uint64_t)round(fmin(fmax(seconds, 0), 1e9) * 1e6 / world->game->tick_us);
+}
+
+static inline int64_t world_unix_us(const throng_world *world)
+{
+    return (int64_t)((uint64_t)world->plan->calendar_us + world->tick * world->game->tick_us);
 }
 
 /* Whether game code may see it. Accepts NULL. */
@@ -257,6 +263,7 @@ void places_take(throng_world *world, cursor notices);
 
 /* timers.c */
 void timers_start(throng_entity *entity, uint64_t key, uint64_t delay_ticks);
+bool timers_remove(throng_entity *entity, uint64_t key);
 /* For an entity that has come with timers. */
 void timers_adopt(throng_entity *entity);
 /* For the whole shard, whose held timers may be due. */

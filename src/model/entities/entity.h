@@ -31,6 +31,7 @@ typedef enum attachment_kind {
     ATTACHED_BORN,      /* 0; u64 world time at which an avatar was made */
     ATTACHED_AREA,      /* On the directory: a lasting area that has started; its name */
     ATTACHED_DOORS,     /* On the directory: an instance; a u32 for each object that stands open */
+    ATTACHED_DATE, /* A timer's key; i64 Unix time at which it is due, i64 period. See timers.c. */
 } attachment_kind;
 
 /* Keys of Throng's own timers. Game code's have the top bit. */

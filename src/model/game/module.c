@@ -1,5 +1,5 @@
 /* Opening a game's module, and what it can ask for while it loads. */
-#include "model/game/game.h"
+#include "model/game/loader.h"
 
 #include "base/error.h"
 #include "base/file.h"
@@ -8,11 +8,6 @@
 #include <dlfcn.h>
 
 enum { MOST_FILE_BYTES = 1 << 30 };
-
-struct throng_loader {
-    loaded_game *game;
-    throng_error error; /* The first. */
-};
 
 void *module_open(const char *path, const char *symbol, void *own, size_t own_size,
                   throng_error *error)
@@ -51,9 +46,14 @@ void throng_loader_fail(throng_loader *loader, const char *format, ...)
         error_set(&loader->error, THRONG_INVALID, "%s", message);
 }
 
+char *loader_path(throng_loader *loader, const char *path)
+{
+    return g_canonicalize_filename(path, loader->game->folder);
+}
+
 const char *throng_loader_read(throng_loader *loader, const char *path, size_t *size)
 {
-    g_autofree char *full = g_canonicalize_filename(path, loader->game->folder);
+    g_autofree char *full = loader_path(loader, path);
     throng_error problem;
     size_t read;
     char *contents = file_read(full, MOST_FILE_BYTES, size ? size : &read, &problem);

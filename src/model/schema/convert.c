@@ -21,7 +21,10 @@ static const schema_change *find_change(const conversion *change, const char *ow
 {
     for (uint32_t index = 0; index < change->to->changes.count; index++) {
         const schema_change *said = &change->to->changes.items[index];
-        if (strcmp(said->owner, owner) == 0 && strcmp(said->name, name) == 0)
+        if (strcmp(said->owner, owner) != 0 || strcmp(said->name, name) != 0)
+            continue;
+        const schema_type *old = said->is_of_table ? schema_find_type(change->from, name) : NULL;
+        if (!said->is_of_table || (old && schema_table_of(change->from, old->index)))
             return said;
     }
     return NULL;

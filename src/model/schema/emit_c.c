@@ -3,15 +3,14 @@
 
 #include "base/error.h"
 
-static const char *capitals(emitter *code, const char *name)
+const char *capitals(emitter *code, const char *name)
 {
     char *upper = g_ascii_strup(name, -1);
     g_ptr_array_add(code->strings, upper);
     return upper;
 }
 
-/* Gives the C name for these words, and notes a clash, as of fields `bag_count` and `bag`. */
-static const char *declare(emitter *code, uint32_t line, const char *name, bool constant)
+const char *declare(emitter *code, uint32_t line, const char *name, bool constant)
 {
     const char *full = text(code, "%s_%s", code->prefix, name);
     full = constant ? capitals(code, full) : full;
@@ -335,5 +334,9 @@ char *schema_emit_c(const schema *described, const char *file, throng_error *err
         const schema_type *type = &described->types.items[index];
         (type->role == ROLE_ENTITY ? emit_entity : emit_message)(&code, type);
     }
+    for (uint32_t index = 0; index < described->tables.count; index++)
+        emit_table(&code, described, &described->tables.items[index]);
+    for (uint32_t index = 0; index < described->sheets.count; index++)
+        emit_sheet(&code, described, &described->sheets.items[index]);
     return g_string_free(code.out, code.failed);
 }

@@ -1,4 +1,4 @@
-/* What emit_c.c and emit_c_values.c share. */
+/* What the files that write C share. */
 #pragma once
 
 #include "model/schema/tools.h"
@@ -18,6 +18,10 @@ typedef struct emitter {
 /* A string that lasts as long as the emitter. */
 __attribute__((format(printf, 2, 3))) char *text(emitter *code, const char *format, ...);
 
+const char *capitals(emitter *code, const char *name);
+/* Gives the C name for these words, and notes a clash, as of fields `bag_count` and `bag`. */
+const char *declare(emitter *code, uint32_t line, const char *name, bool constant);
+
 /* Writes lines of code, and indents them by their braces. */
 __attribute__((format(printf, 2, 3))) void emit(emitter *code, const char *format, ...);
 
@@ -34,3 +38,6 @@ void emit_unpack(emitter *code, const schema_field *field, const char *value, co
 /* The same for every field of a struct; `value` ends with its "." or "->". */
 void emit_copy_members(emitter *code, const schema_field *parent, bool packing, const char *value,
                        const char *words);
+
+void emit_table(emitter *code, const schema *described, const schema_table *table);
+void emit_sheet(emitter *code, const schema *described, const schema_sheet *sheet);

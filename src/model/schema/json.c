@@ -61,8 +61,9 @@ static json_t *items_to_json(const schema_field *field, const uint32_t *words)
             json_array_append_new(items, value);
             continue;
         }
-        g_autofree char *key = json_is_string(value)
-                                   ? g_strdup(json_string_value(value))
+        g_autofree char *key = json_is_string(value) ? g_strdup(json_string_value(value))
+                               : json_is_boolean(value)
+                                   ? json_dumps(value, JSON_ENCODE_ANY)
                                    : g_strdup_printf("%lld", json_integer_value(value));
         json_object_set_new(items, key, value_to_json(&first[1], item + first[1].offset));
         json_decref(value);

@@ -119,8 +119,9 @@ static bool parse_types(parser *in, const yaml_value *section, type_role role)
 
 static bool parse_root(parser *in, const yaml_value *root)
 {
-    static const char *const keys[] = {"version", "name",   "enums",   "structs", "entities",
-                                       "inputs",  "events", "renamed", "dropped", NULL};
+    static const char *const keys[] = {"version",  "name",   "enums",  "structs",
+                                       "entities", "inputs", "events", "renamed",
+                                       "dropped",  "tables", "sheets", NULL};
     if (!yaml_expect_version(root, 1, in->error) || !yaml_expect_keys(root, keys, in->error))
         return false;
     const yaml_value *name = yaml_find(root, "name");
@@ -129,6 +130,11 @@ static bool parse_root(parser *in, const yaml_value *root)
                          "the schema has no name; add 'name: mygame', which prefixes its C code");
     if (g_ascii_strcasecmp(name->text, "throng") == 0)
         return yaml_fail(name, in->error, "Throng's own C names begin with this; choose another");
+    root = parse_declare_rows(in, root);
+    if (!root)
+        return false;
+    in->enums = yaml_find(root, "enums");
+    in->structs = yaml_find(root, "structs");
     if (!parse_name(in, name, name->text, in->result->name) || !check_names(in, root) ||
         !parse_named(in, in->enums) || !parse_named(in, in->structs))
         return false;
@@ -138,15 +144,18 @@ static bool parse_root(parser *in, const yaml_value *root)
     return parse_types(in, yaml_find(root, "entities"), ROLE_ENTITY) &&
            parse_types(in, yaml_find(root, "inputs"), ROLE_INPUT) &&
            parse_types(in, yaml_find(root, "events"), ROLE_EVENT) &&
+           parse_rows(in, yaml_find(root, "tables"), yaml_find(root, "sheets")) &&
            parse_changes(in, yaml_find(root, "renamed"), yaml_find(root, "dropped"));
 }
 
 schema *schema_parse(const yaml_value *root, throng_error *error)
 {
+    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_free);
     parser in = {.result = memory_new(1, sizeof(schema)),
-                 .enums = yaml_find(root, "enums"),
-                 .structs = yaml_find(root, "structs"),
-                 .error = error};
+                 .error = error,
+                 .copies = copies,
+                 .documents = documents};
     if (!parse_root(&in, root)) {
         schema_free(in.result);
         return NULL;

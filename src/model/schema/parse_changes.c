@@ -11,6 +11,29 @@ static const schema_field *find_owner(const schema *described, const char *name)
     return type ? &type->root : NULL;
 }
 
+static bool is_table(const schema *described, const char *name)
+{
+    for (uint32_t index = 0; index < described->tables.count; index++) {
+        if (strcmp(described->tables.items[index].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* What is said of a table holds for its two events. */
+static void extend_to_events(schema *described, const char *name, const char *new_name)
+{
+    static const char *const endings[] = {"answer", "page"};
+    for (size_t index = 0; index < COUNT_OF(endings); index++) {
+        schema_change *change = ARRAY_PUSH(described->changes);
+        g_snprintf(change->name, sizeof change->name, "%s_%s", name, endings[index]);
+        if (new_name)
+            g_snprintf(change->new_name, sizeof change->new_name, "%s_%s", new_name,
+                       endings[index]);
+        change->is_of_table = true;
+    }
+}
+
 static bool parse_change(parser *in, const yaml_value *at, const char *path, const char *new_name)
 {
     schema_change *change = ARRAY_PUSH(in->result->changes);
@@ -20,6 +43,11 @@ static bool parse_change(parser *in, const yaml_value *at, const char *path, con
         (is_member && !parse_name(in, at, parts[0], change->owner)))
         return false;
     const schema_field *owner = find_owner(in->result, change->owner);
+    if (!is_member && (!new_name || is_table(in->result, new_name))) {
+        g_strlcpy(change->new_name, new_name ? new_name : "", sizeof change->new_name);
+        extend_to_events(in->result, path, new_name);
+        return true;
+    }
     if (!new_name)
         return true;
     /* `hero.hp: hero.health` means what `hero.hp: health` does. */

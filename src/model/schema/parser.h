@@ -9,6 +9,7 @@ typedef struct parser {
     const yaml_value *rate; /* Among an input's fields, the entry that is no field. */
     uint32_t field_count;
     throng_error *error;
+    GPtrArray *copies, *documents; /* Of YAML that parse_declare_rows made. */
 } parser;
 
 /* The names of the field kinds up to, and not including, struct. Ends with NULL. */
@@ -24,5 +25,8 @@ bool parse_named_type(parser *in, const yaml_value *at, const char *name, schema
 bool parse_fields(parser *in, const yaml_value *fields, schema_field *parent, bool of_entity,
                   int depth);
 
-/* Call once the types are known. */
+/* The file, with the types that its tables and sheets stand for. NULL on failure. */
+const yaml_value *parse_declare_rows(parser *in, const yaml_value *file);
+/* Call these once the types are known. */
+bool parse_rows(parser *in, const yaml_value *tables, const yaml_value *sheets);
 bool parse_changes(parser *in, const yaml_value *renamed, const yaml_value *dropped);

@@ -154,6 +154,14 @@ void schema_free(schema *described)
     }
     for (uint32_t index = 0; index < described->named.count; index++)
         schema_field_free(&described->named.items[index]);
+    for (uint32_t index = 0; index < described->tables.count; index++) {
+        const schema_table *table = &described->tables.items[index];
+        for (uint32_t which = 0; which < table->indexes.count; which++)
+            free(table->indexes.items[which].items);
+        free(table->indexes.items);
+    }
+    free(described->tables.items);
+    free(described->sheets.items);
     free(described->types.items);
     free(described->named.items);
     free(described->changes.items);
@@ -186,4 +194,20 @@ const schema_field *schema_find_child(const schema_field *field, const char *nam
             return child;
     }
     return NULL;
+}
+
+const schema_table *schema_table_of(const schema *described, uint64_t type)
+{
+    for (uint32_t index = 0; index < described->tables.count; index++) {
+        const schema_table *table = &described->tables.items[index];
+        if (type == table->answer || type == table->answer + 1)
+            return table;
+    }
+    return NULL;
+}
+
+const schema_field *schema_table_row(const schema *described, const schema_table *table)
+{
+    const schema_field *answer = &described->types.items[table->answer].root;
+    return &answer->children.items[answer->children.count - 1];
 }

@@ -71,6 +71,10 @@ enum {
     SCHEMA_MAX_TYPES = 1024,
     SCHEMA_MAX_FIELDS = 65536, /* In all, counting a struct's each time that it is used. */
     SCHEMA_MAX_DEPTH = 12,
+    SCHEMA_MAX_INDEXES = 8, /* Of a table, beside its key and one for its account. */
+    SCHEMA_MAX_INDEX_PARTS = 8,
+    SCHEMA_MAX_INDEX_BYTES = 512,
+    SCHEMA_ACCOUNT_BYTES = 128,
     SCHEMA_MAX_WORDS = 65536,    /* For one entity or event: 256 KiB. */
     SCHEMA_MAX_INPUT_WORDS = 160 /* So that any input fits in one datagram. */
 };
@@ -112,13 +116,38 @@ typedef struct schema_type {
 typedef struct schema_change {
     char owner[SCHEMA_MAX_NAME + 1], name[SCHEMA_MAX_NAME + 1];
     char new_name[SCHEMA_MAX_NAME + 1]; /* Empty if it was dropped. */
+    bool is_of_table;                   /* It counts only if the name is that of a table's event. */
 } schema_change;
+
+typedef struct schema_index_part {
+    uint32_t offset; /* Of a column, in words from the start of the row. */
+    bool descends;
+} schema_index_part;
+
+typedef ARRAY(schema_index_part) schema_index;
+
+typedef struct schema_table {
+    char name[SCHEMA_MAX_NAME + 1];
+    uint32_t answer; /* The event NAME_answer, whose last field is a row. NAME_page is the next. */
+    ARRAY(schema_index) indexes; /* The first is the key. */
+    bool has_account;
+    uint32_t account_index; /* One that begins with the account whose row it is. */
+} schema_table;
+
+/* A designer's table. Only a schema that was parsed has any. */
+typedef struct schema_sheet {
+    uint32_t row;            /* Among `named`. */
+    const schema_field *key; /* Or NULL. */
+    uint32_t key_offset;
+} schema_sheet;
 
 typedef struct schema {
     char name[SCHEMA_MAX_NAME + 1];
     ARRAY(schema_type) types;
     ARRAY(schema_field) named; /* The enums and structs, each after those that it uses. */
     ARRAY(schema_change) changes;
+    ARRAY(schema_table) tables;
+    ARRAY(schema_sheet) sheets;
     schema_type builtin; /* A bare head, for entities of Throng's own. */
     uint32_t hash;       /* Of all that generated code depends on. */
 } schema;
@@ -134,6 +163,14 @@ const schema_type *schema_find_type(const schema *described, const char *name);
 const schema_type *schema_type_at(const schema *described, uint64_t index, type_role role);
 const schema_field *schema_find_child(const schema_field *field, const char *name, size_t length);
 
+/* The table whose answer or page is the type of this index, or NULL. */
+const schema_table *schema_table_of(const schema *described, uint64_t type);
+const schema_field *schema_table_row(const schema *described, const schema_table *table);
+/* Of a table's name, row, key and indexes. */
+uint32_t schema_table_hash(const schema *described, const schema_table *table);
+/* Of all that a sheet's generated code depends on. */
+uint32_t schema_sheet_hash(const schema *described, const schema_sheet *sheet);
+
 /* The size that a field's kind, capacity and children call for; for a struct, the least. */
 uint64_t schema_field_words(const schema_field *field);
 uint32_t schema_item_words(const schema_field *collection);
@@ -147,7 +184,7 @@ bool schema_is_collection(const schema_field *field);
    within its class without breaking clients. */
 const char *schema_field_class(const schema_field *field);
 
-/* Writes the fields up to that access. */
+/* Writes the fields up to that access; and for servers, the tables. */
 void schema_write(const schema *described, access_level access, buffer *out);
 /* NULL if malformed, or if memory runs out. */
 schema *schema_read(cursor *in);

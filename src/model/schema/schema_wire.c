@@ -1,7 +1,13 @@
 /* A schema as bytes, which a server sends each client. docs/protocol.md gives the format. */
 #include "model/schema/schema.h"
 
+#include "base/hash.h"
+
 #include <math.h>
+#include <stdlib.h>
+
+/* In place of a role: an event that is followed by the table whose answer it is. */
+enum { ROLE_TABLE = 0x80 };
 
 static bool is_quantised(field_kind kind)
 {
@@ -31,13 +37,52 @@ static void write_field(const schema_field *field, access_level access, buffer *
     }
 }
 
+static void write_table(const schema_table *table, buffer *out)
+{
+    put_text(out, table->name);
+    put_varint(out, table->indexes.count);
+    for (uint32_t which = 0; which < table->indexes.count; which++) {
+        const schema_index *parts = &table->indexes.items[which];
+        put_varint(out, parts->count);
+        for (uint32_t index = 0; index < parts->count; index++) {
+            put_varint(out, parts->items[index].offset);
+            put_u8(out, parts->items[index].descends);
+        }
+    }
+    put_u8(out, table->has_account);
+    put_varint(out, table->account_index);
+}
+
+uint32_t schema_table_hash(const schema *described, const schema_table *table)
+{
+    buffer bytes = {0};
+    write_field(schema_table_row(described, table), ACCESS_SERVER, &bytes);
+    write_table(table, &bytes);
+    uint64_t hash = hash_bytes(0, bytes.items, bytes.count);
+    free(bytes.items);
+    return (uint32_t)hash;
+}
+
+uint32_t schema_sheet_hash(const schema *described, const schema_sheet *sheet)
+{
+    buffer bytes = {0};
+    write_field(&described->named.items[sheet->row], ACCESS_SERVER, &bytes);
+    uint64_t hash = hash_bytes(sheet->key ? sheet->key_offset + 1 : 0, bytes.items, bytes.count);
+    free(bytes.items);
+    return (uint32_t)hash;
+}
+
 void schema_write(const schema *described, access_level access, buffer *out)
 {
     put_text(out, described->name);
     put_varint(out, described->types.count);
     for (uint32_t index = 0; index < described->types.count; index++) {
-        put_u8(out, described->types.items[index].role);
+        const schema_table *table = schema_table_of(described, index);
+        bool has_table = access == ACCESS_SERVER && table && table->answer == index;
+        put_u8(out, has_table ? ROLE_TABLE : described->types.items[index].role);
         write_field(&described->types.items[index].root, access, out);
+        if (has_table)
+            write_table(table, out);
     }
 }
 
@@ -93,6 +138,37 @@ static bool read_field(cursor *in, schema_field *field, int depth, uint32_t *fie
     return !in->failed && is_sound(field);
 }
 
+static bool read_index(cursor *in, const schema_field *row, schema_index *parts)
+{
+    for (uint32_t left = take_count(in, SCHEMA_MAX_INDEX_PARTS); left; left--) {
+        schema_index_part *part = ARRAY_TRY_PUSH(*parts);
+        if (!part)
+            return false;
+        part->offset = take_count(in, row->words - 1);
+        part->descends = take_u8(in);
+    }
+    return parts->count;
+}
+
+/* For the type that was read last. */
+static bool read_table(cursor *in, schema *described)
+{
+    schema_table *table = ARRAY_TRY_PUSH(described->tables);
+    if (!table || !described->types.items[described->types.count - 1].root.children.count)
+        return false;
+    table->answer = described->types.count - 1;
+    const schema_field *row = schema_table_row(described, table);
+    take_text(in, table->name, sizeof table->name);
+    for (uint32_t left = take_count(in, SCHEMA_MAX_INDEXES + 2); left; left--) {
+        schema_index *parts = ARRAY_TRY_PUSH(table->indexes);
+        if (!parts || !row->words || !read_index(in, row, parts))
+            return false;
+    }
+    table->has_account = take_u8(in);
+    table->account_index = take_count(in, SCHEMA_MAX_INDEXES + 1);
+    return row->kind == FIELD_STRUCT && table->account_index < table->indexes.count;
+}
+
 schema *schema_read(cursor *in)
 {
     cursor whole = *in;
@@ -108,9 +184,12 @@ schema *schema_read(cursor *in)
             cursor_fail(in);
             break;
         }
-        type->role = take_count(in, ROLE_EVENT);
+        uint8_t role = take_u8(in);
+        type->role = role == ROLE_TABLE ? ROLE_EVENT : role;
         if (!read_field(in, &type->root, 0, &fields_left) || type->root.kind != FIELD_STRUCT ||
-            (type->role == ROLE_ENTITY && type->root.words < HEAD_WORDS))
+            (type->role == ROLE_ENTITY && type->root.words < HEAD_WORDS) ||
+            type->role > ROLE_EVENT ||
+            (role == ROLE_TABLE && (index + 1 == count || !read_table(in, described))))
             cursor_fail(in);
     }
     if (in->failed || !schema_finish_from(described, take_span(&whole, whole.left - in->left))) {

@@ -180,6 +180,7 @@ typedef struct layout {
     char folder[1024];   /* Of the game. */
     char settings[1024]; /* Those given by --set, a line each. */
     world_charter charter;
+    int64_t calendar_us; /* The Unix time of tick 0, had the world never been down. */
 
     ARRAY(layout_shard) shards;
     ARRAY(layout_node) nodes;

@@ -42,8 +42,8 @@ static int64_t copy_rows(store *from, const char *select, store *to, const table
     g_autofree char *insert = g_strdup_printf("INSERT INTO %s (%s) VALUES (%s)", shape->name,
                                               shape->columns->str, shape->places->str);
     int64_t count = 0;
+    sql_value values[STORE_MAX_VALUES + 1] = {0};
     for (store_rows *rows = STORE_QUERY(from, select); !store_has_failed(to) && store_next(rows);) {
-        sql_value values[STORE_MAX_VALUES + 1] = {0};
         for (int column = 0; column < shape->count; column++)
             values[column] = from->engine->column(rows, column, shape->kinds[column]);
         count += store_run(to, insert, values);
@@ -92,6 +92,7 @@ static int64_t copy_table(store *from, store *to, store *file, const char *name)
 static int64_t copy_component(store *from, store *to, store *file, throng_error *error)
 {
     int64_t count = 0;
+    store_copy_made_tables(from, to);
     store_rows *tables = STORE_QUERY(file,
                                      "SELECT printf('\"%w\"', name) FROM sqlite_schema "
                                      "WHERE type = 'table' AND name LIKE $1 || '%'",

@@ -5,8 +5,6 @@
 
 #include <glib.h>
 
-enum { STORE_MAX_VALUES = 32 };
-
 /* These report failure through store_fail. */
 typedef struct store_engine {
     void (*begin)(store *kept, store_access access);
@@ -23,8 +21,8 @@ typedef struct store_engine {
     /* As store_use does, for one of a component's locks. */
     bool (*use)(store *kept, int32_t lock, store_company company);
     void (*close)(store *kept);
-    const char *count_version_tables;
-    const char *spelling[2]; /* In migrations, the first becomes the second. */
+    const char *count_tables; /* Of the name $1. */
+    const char *spelling[2];  /* In migrations, the first becomes the second. */
 } store_engine;
 
 struct store {
@@ -61,6 +59,9 @@ store *store_connect(const store_options *options, const char *file);
 int64_t store_version(store *kept, const char *const *steps);
 /* Takes the tables up to the version that is wanted. */
 void store_migrate(store *kept, const char *const *steps, int64_t wanted);
+
+/* Drops what store_create_table made in `to`, and makes there what it made in `from`. */
+void store_copy_made_tables(store *from, store *to);
 
 /* These set `engine`, `connection` and `name`, even if they fail. */
 void store_connect_sqlite(store *kept, const store_options *options, const char *path);

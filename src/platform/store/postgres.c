@@ -206,7 +206,7 @@ void store_connect_postgres(store *kept, const char *url)
         .finish = finish,
         .use = use,
         .close = disconnect,
-        .count_version_tables = "SELECT count(to_regclass('throng_versions'))",
+        .count_tables = "SELECT count(to_regclass($1))",
         .spelling = {"WITHOUT ROWID", ""},
     };
     kept->engine = &engine;

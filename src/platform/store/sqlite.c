@@ -175,7 +175,7 @@ void store_connect_sqlite(store *kept, const store_options *options, const char 
         .finish = finish,
         .use = use,
         .close = close_file,
-        .count_version_tables = "SELECT count(*) FROM sqlite_schema WHERE name = 'throng_versions'",
+        .count_tables = "SELECT count(*) FROM sqlite_schema WHERE name = $1",
         .spelling = {"BIGSERIAL PRIMARY KEY", "INTEGER PRIMARY KEY"},
     };
     kept->engine = &engine;

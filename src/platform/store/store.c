@@ -112,13 +112,27 @@ cursor store_blob(store_rows *rows, int column)
     return rows->owner->engine->column(rows, column, SQL_BLOB).bytes;
 }
 
+void store_script(store *kept, const char *sql)
+{
+    finish_statements(kept);
+    g_autoptr(GString) spelled = g_string_new(sql);
+    g_string_replace(spelled, kept->engine->spelling[0], kept->engine->spelling[1], 0);
+    if (!store_has_failed(kept))
+        kept->engine->script(kept, spelled->str);
+}
+
+bool store_has_table(store *kept, const char *name)
+{
+    store_rows *row = STORE_QUERY(kept, kept->engine->count_tables, sql_text(name));
+    return store_next(row) && store_integer(row, 0);
+}
+
 int64_t store_version(store *kept, const char *const *steps)
 {
-    store_rows *row = STORE_QUERY(kept, kept->engine->count_version_tables);
-    if (!store_next(row) || !store_integer(row, 0))
+    if (!store_has_table(kept, "throng_versions"))
         return 0;
-    row = STORE_QUERY(kept, "SELECT version FROM throng_versions WHERE component = $1",
-                      sql_text(kept->component));
+    store_rows *row = STORE_QUERY(kept, "SELECT version FROM throng_versions WHERE component = $1",
+                                  sql_text(kept->component));
     int64_t version = store_next(row) ? store_integer(row, 0) : 0;
     int64_t latest = g_strv_length((char **)steps);
     if (version > latest)
@@ -134,11 +148,8 @@ void store_migrate(store *kept, const char *const *steps, int64_t wanted)
     kept->engine->script(kept, "CREATE TABLE IF NOT EXISTS throng_versions "
                                "(component TEXT PRIMARY KEY, version BIGINT NOT NULL)");
     int64_t version = store_version(kept, steps);
-    finish_statements(kept);
     for (; version < wanted && !store_has_failed(kept); version++) {
-        g_autoptr(GString) step = g_string_new(steps[version]);
-        g_string_replace(step, kept->engine->spelling[0], kept->engine->spelling[1], 0);
-        kept->engine->script(kept, step->str);
+        store_script(kept, steps[version]);
         STORE_RUN(kept,
                   "INSERT INTO throng_versions VALUES ($1, $2) "
                   "ON CONFLICT (component) DO UPDATE SET version = $2",

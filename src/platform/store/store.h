@@ -94,7 +94,9 @@ static inline sql_value sql_blob(const void *bytes, size_t size)
     return (sql_value){SQL_BLOB, .bytes = {size ? bytes : "", size}};
 }
 
-/* The values are $1, $2 and so on, up to $32. A statement is prepared once and kept, so its text
+enum { STORE_MAX_VALUES = 512 };
+
+/* The values are $1, $2 and so on. A statement is prepared once and kept, so its text
    should be a constant. The rows last until that statement runs again, or the transaction ends. */
 #define STORE_QUERY(kept, ...) STORE_WITH_VALUES(store_query, kept, __VA_ARGS__, {SQL_END})
 /* Gives the number of rows changed. */
@@ -103,6 +105,15 @@ static inline sql_value sql_blob(const void *bytes, size_t size)
 
 store_rows *store_query(store *kept, const char *sql, const sql_value *values);
 int64_t store_run(store *kept, const char *sql, const sql_value *values);
+
+/* Tables that no migration knows of. These end every statement that is running. */
+/* Statements with no values, written as for a migration. */
+void store_script(store *kept, const char *sql);
+bool store_has_table(store *kept, const char *name);
+/* Backups hold it too. The name is plain, and begins with the component's. `definition` is all that
+   follows the name. */
+void store_create_table(store *kept, const char *name, const char *definition);
+void store_drop_table(store *kept, const char *name);
 
 /* Goes to the first row, or the next. */
 bool store_next(store_rows *rows);

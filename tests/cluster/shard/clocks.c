@@ -122,6 +122,55 @@ TEST(after_a_restart_nobody_is_sent_to_a_mirror_that_has_ended)
     assert_int_equal(ada->connections, 2);
 }
 
+static void move_calendar(double seconds)
+{
+    trial.stand->options.date_offset_us += (int64_t)(seconds * 1e6);
+    run_ticks(SETTLE_TICKS);
+}
+
+TEST(a_daily_timer_fires_at_its_hour_and_once_for_days_that_were_missed)
+{
+    enum { HOUR = 3600, DAY = 24 * HOUR, MIDNIGHT = 1800000000 - 8 * HOUR };
+    throng_world *world = on_zone(50, 50);
+    double began = throng_unix_time(world);
+    assert_true(fabs(began - (double)trial.stand->now_us * 1e-6) < 0.2);
+    throng_id rock = trial_rock_spawn(world, at(50, 50))->id;
+    assert_true(throng_timer_daily(world, rock, "reset", 4.5, trial_note(1)));
+    double left = throng_timer_left(world, rock, "reset");
+    assert_true(fabs(began + left - (MIDNIGHT + DAY + 4.5 * HOUR)) < 0.05);
+
+    /* It goes with its entity. */
+    teleport(rock, at(350, 50));
+    move_calendar(left - 10);
+    assert_in_range(ticks_until_event(), 9 * TICKS_A_SECOND, 10 * TICKS_A_SECOND);
+    move_calendar(3 * DAY + HOUR);
+    assert_int_equal(trial.event_count, 2);
+    assert_float_equal(throng_timer_left(on_zone(350, 50), rock, "reset"), 23 * HOUR, 2);
+
+    /* A clock that is set back does not bring the same day again. */
+    move_calendar(-2 * HOUR);
+    move_calendar(2 * HOUR);
+    assert_int_equal(trial.event_count, 2);
+}
+
+TEST(a_timer_for_a_date_fires_once_and_plain_timers_ignore_the_calendar)
+{
+    throng_world *world = on_zone(50, 50);
+    throng_id rock = trial_rock_spawn(world, at(50, 50))->id;
+    double now = throng_unix_time(world);
+    throng_timer_at(world, rock, "past", now - 60, 0, trial_note(1));
+    throng_timer_at(world, rock, "fair", now + 5000, 0, trial_note(2));
+    throng_timer_at(world, rock, "plain", now + 5000, 0, trial_note(3));
+    throng_timer_start(world, rock, "plain", 60, 0, trial_note(3));
+    move_calendar(4000);
+    assert_int_equal(trial.event_count, 1);
+    move_calendar(4000);
+    move_calendar(4000);
+    assert_int_equal(trial.event_count, 2);
+    assert_int_equal(trial.events[1].number, 2);
+    assert_float_equal(throng_timer_left(on_zone(50, 50), rock, "plain"), 59, 1);
+}
+
 int run_clock_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +178,8 @@ int run_clock_tests(void)
         TRIAL(with_no_director_nodes_keep_together_and_the_next_one_catches_up),
         TRIAL(a_shard_that_is_ahead_of_every_process_goes_on_at_once),
         TRIAL(a_token_that_seems_older_than_it_is_locks_nobody_out),
+        TRIAL(a_daily_timer_fires_at_its_hour_and_once_for_days_that_were_missed),
+        TRIAL(a_timer_for_a_date_fires_once_and_plain_timers_ignore_the_calendar),
         TRIAL(after_a_restart_nobody_is_sent_to_a_mirror_that_has_ended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -37,6 +37,7 @@ typedef struct stand_options {
     void (*log)(uint32_t shard, uint64_t tick, const char *line); /* For throng_log. */
     bool (*recall)(void *user, layout *plan, saved_world *saved);   /* For directors. */
     void *user;
+    int64_t date_offset_us; /* Added to every wall clock. */
     store *kept; /* In place of `recall`. The active director then has a keeper. */
     /* Leaves that to the caller, and gives the director only a porter. */
     bool has_own_keeper;

@@ -31,6 +31,7 @@ typedef enum attachment_kind {
     ATTACHED_AREA,      /* On the directory: a lasting area that has started; its name */
     /* On a copy of an area, or else the directory: the instance; a u32 for each open door */
     ATTACHED_DOORS,
+    ATTACHED_DATE, /* A timer's key; i64 Unix time at which it is due, i64 period. See timers.c. */
     ATTACHED_READER,  /* An entity that has been sent a copy of this one. See copies.h. */
     ATTACHED_COPY,    /* The original; u64 version, family. Empty if it must be asked for. */
     ATTACHED_VERSION, /* On an entity that was made from a copy: 0; u64 */

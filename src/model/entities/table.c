@@ -15,6 +15,8 @@ throng_entity *table_add(entity_table *table, throng_id id, const schema_type *t
     entity->dirty = (uint64_t *)(entity + 1);
     entity->words = (uint32_t *)((uint8_t *)entity->dirty + dirty_bytes);
     entity->replaced = true;
+    if (table_find(table, id)) /* Only damaged bytes give an id twice. */
+        table_remove(table_find(table, id));
     id_map_put(&table->by_id, id, entity);
     table_note_change(entity);
     return entity;

@@ -25,7 +25,7 @@ void order_read(cursor in, scribe_order *order)
         take_bytes(&in, ARRAY_PUSH(order->shards), sizeof(ordered_shard));
 }
 
-bool take_layout_news(log_link *link, uint32_t address, const log_news *news, layout *plan,
+bool take_layout_news(log_link *link, uint32_t inbox, const log_news *news, layout *plan,
                       bool *is_lost)
 {
     uint64_t nonce = plan->nonce;
@@ -34,7 +34,7 @@ bool take_layout_news(log_link *link, uint32_t address, const log_news *news, la
     *is_lost = nonce && plan->nonce != nonce;
     if (!nonce) {
         link->log->enter(link, plan->nonce);
-        link->log->listen(link, address);
+        link->log->listen(link, inbox);
     }
     return !*is_lost;
 }

@@ -71,6 +71,6 @@ typedef struct entity_query {
 void push_message(log_link *link, uint32_t inbox, message_kind kind, uint32_t from, cursor body);
 
 /* What the keeper, a deputy and a porter each do with news of the layout's stream: at the first
-   layout they enter its world, and listen at their address. True if the plan has changed. */
-bool take_layout_news(log_link *link, uint32_t address, const log_news *news, layout *plan,
+   layout they enter its world, and listen at their inbox. True if the plan has changed. */
+bool take_layout_news(log_link *link, uint32_t inbox, const log_news *news, layout *plan,
                       bool *is_lost);

@@ -76,14 +76,19 @@ static void lay_out(throng_director *director, rectangle area, uint32_t count)
     lay_out(director, rest, count - half);
 }
 
+void changes_add_sharer(throng_director *director)
+{
+    changes_add_shard(
+        director, director->plan.shards.count,
+        (layout_shard){.role = SHARD_ZONE, .region = EVERYWHERE, .instance = SHARED_AREAS});
+}
+
 void changes_lay_out_zones(throng_director *director, uint32_t count)
 {
     changes_add_shard(director, 0, (layout_shard){.role = SHARD_HOME});
     lay_out(director, EVERYWHERE, count);
-    if (director->options.game->areas.all.count)
-        changes_add_shard(
-            director, director->plan.shards.count,
-            (layout_shard){.role = SHARD_ZONE, .region = EVERYWHERE, .instance = SHARED_AREAS});
+    if (areas_need_sharer(&director->options.game->areas, &director->plan))
+        changes_add_sharer(director);
 }
 
 static bool check_active(const throng_director *director, throng_error *error)

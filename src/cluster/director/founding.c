@@ -148,9 +148,9 @@ static void lay_out(throng_director *director)
 {
     const director_options *options = &director->options;
     layout *plan = &director->plan;
-    changes_lay_out_zones(director, MAX(options->zones, 1));
     uint32_t asked = options->game->directory_shards;
     plan->directories = asked ? asked : options->zones / ZONES_A_DIRECTORY;
+    changes_lay_out_zones(director, MAX(options->zones, 1));
     plan->first_directory = plan->last_shard + 1;
     for (uint32_t added = 0; added < plan->directories; added++)
         changes_add_shard(director, plan->shards.count, (layout_shard){.role = SHARD_DIRECTORY});

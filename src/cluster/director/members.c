@@ -315,16 +315,22 @@ static void review_keepers(throng_director *director)
 /* Shards ----------------------------------------------------------------------------------------
  */
 
+/* Home has any instance that no other shard can take. */
 static void review_instances(throng_director *director)
 {
-    for (uint32_t index = 0; index < director->plan.shards.count; index++) {
-        layout_shard *shard = &director->plan.shards.items[index];
-        if (shard->role != SHARD_INSTANCE || shard->closing)
+    layout *plan = &director->plan;
+    for (uint32_t index = 0; index < plan->shards.count; index++) {
+        layout_shard *shard = &plan->shards.items[index];
+        if (!shard->instance || shard->closing)
             continue;
         const shard_status *status = director_shard_status(director, shard);
         shard->closing = status && status->has_lost_purpose;
         director->changed |= shard->closing;
     }
+    const shard_status *home = director_shard_status(director, layout_find_shard(plan, HOME_SHARD));
+    if (home && home->instances && layout_sharer_of(plan, 0) == HOME_SHARD &&
+        changes_have_room(director, NULL))
+        changes_add_sharer(director);
 }
 
 /* Early enough that a shard can play on for hours if the director then dies. */

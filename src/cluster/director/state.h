@@ -117,6 +117,7 @@ uint32_t members_quietest_node(const throng_director *director, uint32_t except)
 
 /* changes.c */
 void changes_lay_out_zones(throng_director *director, uint32_t count);
+void changes_add_sharer(throng_director *director);
 /* Whether the layout can take one more shard. */
 bool changes_have_room(const throng_director *director, throng_error *error);
 /* Puts a new shard in the layout before that index, on its node or else the quietest, and returns

@@ -161,6 +161,17 @@ void instances_announce_all(throng_world *world)
     }
 }
 
+uint32_t instances_count(const throng_world *world)
+{
+    const entity_list *builtin = &world->censuses[world->game->schema->builtin.index].members;
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < builtin->count; index++) {
+        const throng_entity *each = builtin->items[index];
+        count += each->standing == ENTITY_OWNED && entity_wide(each, HEAD_INSTANCE) == each->id;
+    }
+    return count;
+}
+
 static void admit(throng_world *world, throng_entity *instance, const message *seat)
 {
     cursor entry = seat->body;

@@ -203,7 +203,8 @@ static void place(throng_world *world, throng_entity *root)
         hand_off(world, root, shard);
         return;
     }
-    if (shard != world->self.id || !instances_check(world, root))
+    bool awaits_shard = world->self.role == SHARD_HOME && entity_wide(root, HEAD_INSTANCE);
+    if (shard != world->self.id || !instances_check(world, root) || awaits_shard)
         *ARRAY_PUSH(world->unplaced) = root->id;
     if (root->standing != ENTITY_OWNED)
         return;

@@ -306,7 +306,6 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
     assert(!world->just_destroyed.count);
     shard->has_ticked = true;
     shard->ticks_missed = 0;
-    shard->empty_ticks = world_owned(world, world->self.instance) ? 0 : shard->empty_ticks + 1;
     stream_append_tick(shard);
     census_settle(world);
     return true;
@@ -335,6 +334,20 @@ static void report_receipts(const throng_world *world, process_status *report)
     }
 }
 
+static void report_instances(throng_shard *shard)
+{
+    const throng_world *world = &shard->world;
+    const layout_shard *self = &world->self;
+    shard->status.instances = instances_count(world);
+    if (shard->status.entities || !shard->busy_tick || !shard->has_ticked)
+        shard->busy_tick = shard->has_ticked ? world->tick : 0;
+    bool is_for_instances =
+        self->role == SHARD_INSTANCE ||
+        (self->instance == SHARED_AREAS && !areas_need_sharer(&world->game->areas, world->plan));
+    shard->status.has_lost_purpose = is_for_instances && shard->busy_tick &&
+                                     world->tick > shard->busy_tick + world_ticks_in(world, 0.5);
+}
+
 void shard_report(throng_shard *shard, process_status *report)
 {
     const throng_world *world = &shard->world;
@@ -343,8 +356,7 @@ void shard_report(throng_shard *shard, process_status *report)
     shard->status.players = count_owned(&world->censuses[world->game->avatar->index]);
     shard->status.last_id = world->last_id;
     shard->status.handoffs = world->handoffs;
-    shard->status.has_lost_purpose =
-        world->self.role == SHARD_INSTANCE && shard->empty_ticks > world_ticks_in(world, 2);
+    report_instances(shard);
     crowds_report(world, &shard->status, report);
     *ARRAY_PUSH(report->shards) = shard->status;
     if (shard->status.closed)

@@ -337,6 +337,7 @@ throng_entity *instances_open(throng_world *world, throng_id avatar, cursor entr
 void instances_take(throng_world *world, throng_entity *entity, const message *arrived);
 /* Tells the desks what room this shard's instances have. */
 void instances_announce_all(throng_world *world);
+uint32_t instances_count(const throng_world *world);
 void instances_note_left(throng_world *world, throng_entity *group, throng_id member);
 void instances_close_if_vacant(throng_world *world, throng_entity *instance);
 /* Deals with all that was in those which have closed in this tick. */

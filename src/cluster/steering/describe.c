@@ -15,7 +15,6 @@ static json_t *time_of(double unix_s)
 
 static json_t *describe_shards(const steering *self)
 {
-    static const char *const roles[] = {"home", "zone", "instance", "directory"};
     json_t *shards = json_array();
     EACH (shard_view, shard, self->shards) {
         const layout_shard *planned = &shard->planned;
@@ -24,7 +23,7 @@ static json_t *describe_shards(const steering *self)
         json_array_append_new(
             shards,
             json_pack("{sI ss s[ffff] sI sb sb sI sI so so so ss?}", "id", (json_int_t)planned->id,
-                      "role", roles[planned->role], "region", fmaxf(area.min_x, bounds->min.x),
+                      "role", areas_role_name(&self->game->areas, planned), "region", fmaxf(area.min_x, bounds->min.x),
                       fmaxf(area.min_y, bounds->min.y), fminf(area.max_x, bounds->max.x),
                       fminf(area.max_y, bounds->max.y), "node", (json_int_t)planned->node,
                       "closing", planned->closing, "full", planned->is_full, "players",

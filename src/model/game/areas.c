@@ -57,6 +57,17 @@ const char *areas_label(const game_areas *areas, throng_id instance)
     return area ? area->name : instance == SHARED_AREAS ? "*" : NULL;
 }
 
+bool areas_need_sharer(const game_areas *areas, const layout *plan)
+{
+    return areas->has_lasting || (areas->all.count && plan->directories);
+}
+
+const char *areas_role_name(const game_areas *areas, const layout_shard *shard)
+{
+    static const char *const roles[] = {"home", "zone", "instance", "directory"};
+    return roles[shard->instance == SHARED_AREAS && !areas->has_lasting ? SHARD_INSTANCE : shard->role];
+}
+
 const throng_box *areas_bounds(const game_areas *areas, throng_id instance)
 {
     const game_area *area = instance_is_lasting(instance) ? areas_find(areas, instance) : NULL;
@@ -134,6 +145,7 @@ static bool add_lasting(game_areas *areas, const yaml_value *spec, const char *n
     area->key = area_id(name);
     id_map_put(&areas->by_key, area->key, GUINT_TO_POINTER(areas->all.count));
     area->is_lasting = true;
+    areas->has_lasting = true;
     return take_map(areas, area,
                     map_load_setting_from(map_of(spec), yaml_find(spec, "bounds"), path, error));
 }

@@ -23,10 +23,13 @@ typedef struct game_areas {
     ARRAY(throng_map *) maps; /* Each once, from the open world's. */
     id_map by_key;            /* An index in `all`, plus one. A lasting area has two entries. */
     id_map dropped;
+    bool has_lasting;
 } game_areas;
 
 struct loaded_game;
 struct entity_table;
+struct layout;
+struct layout_shard;
 
 /* Reads `map`, `bounds`, `instances` and `areas`. Release them whether or not this succeeds. */
 bool areas_load(struct loaded_game *game, throng_error *error);
@@ -46,5 +49,9 @@ cursor areas_open_doors(const struct entity_table *table, throng_id instance);
 /* What operators are told that a zone is of: a lasting area's name, or "*" if areas share it. NULL
    for any other instance. */
 const char *areas_label(const game_areas *areas, throng_id instance);
+/* Whether a world has a shared zone at all times. A small one has it only while it has instances. */
+bool areas_need_sharer(const game_areas *areas, const struct layout *plan);
+/* What operators are told that a shard is. One that only instances share is an "instance". */
+const char *areas_role_name(const game_areas *areas, const struct layout_shard *shard);
 /* The bounds of a lasting area. For any other instance, the open world's. */
 const throng_box *areas_bounds(const game_areas *areas, throng_id instance);

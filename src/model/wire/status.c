@@ -29,6 +29,7 @@ static void write_shard(const shard_status *shard, buffer *out)
     put_u32(out, shard->connected);
     put_varint(out, shard->first_cell);
     put_varint(out, shard->cell_count);
+    put_u32(out, shard->instances);
     put_varint(out, shard->busiest);
     put_f32(out, shard->busiest_share);
     put_u8(out, shard->has_lost_purpose);
@@ -54,6 +55,7 @@ static void read_shard(cursor *in, uint32_t cells, shard_status *shard)
     shard->connected = take_u32(in);
     shard->first_cell = take_count(in, cells);
     shard->cell_count = take_count(in, cells - shard->first_cell);
+    shard->instances = take_u32(in);
     shard->busiest = take_varint(in);
     shard->busiest_share = take_f32(in);
     shard->has_lost_purpose = take_u8(in);

@@ -66,11 +66,11 @@ typedef struct shard_status {
     bool has_state, is_fenced;
     uint64_t void_mark;      /* Of its stream, while that is void. */
     uint64_t tick, revision; /* Of its last accepted frame. */
-    uint32_t entities, players, connected;
+    uint32_t entities, players, connected, instances;
     uint32_t first_cell, cell_count; /* In its node's `cells`. */
     throng_id busiest;     /* Of the areas and instances that share it, or 0; */
     float busiest_share;   /* and its share of the crowd. */
-    bool has_lost_purpose; /* It is an instance's own, and that has gone. */
+    bool has_lost_purpose; /* It is only for instances, and has had none for a while. */
     throng_id last_id;
     uint64_t handoffs, bytes_appended;
     tick_stats ticks;

@@ -19,18 +19,17 @@ static json_t *describe_region(const throng_host *host, const layout_shard *shar
 
 static json_t *describe_shard(const throng_host *host, const layout_shard *shard)
 {
-    static const char *const roles[] = {"home", "zone", "instance", "directory"};
     const shard_status *reported = director_shard_status(host->director->role, shard);
     const shard_status status = reported ? *reported : (shard_status){0};
     const char *state = status.running ? "running" : "starting";
     state = layout_find_suspension(host_layout(host), shard->id, 0) ? "suspended" : state;
-    return json_pack("{sI ss ss so sI sI sI sI sI sf ss?}", "id", (json_int_t)shard->id, "role",
-                     roles[shard->role], "state", shard->closing ? "closing" : state, "region",
+    return json_pack("{sI ss ss so sI sI sI sI sI sf ss? sI}", "id", (json_int_t)shard->id, "role",
+                     areas_role_name(&host->game->areas, shard), "state", shard->closing ? "closing" : state, "region",
                      describe_region(host, shard), "node", (json_int_t)shard->node, "epoch",
                      (json_int_t)shard->epoch, "entities", (json_int_t)status.entities, "players",
                      (json_int_t)status.players, "handoffs", (json_int_t)status.handoffs, "tick_ms",
                      mean_ms(status.ticks.cpu_us, status.ticks.wall.count), "area",
-                     areas_label(&host->game->areas, shard->instance));
+                     areas_label(&host->game->areas, shard->instance), "instances", (json_int_t)status.instances);
 }
 
 static json_t *describe_process(const throng_host *host, uint32_t id, bool draining)

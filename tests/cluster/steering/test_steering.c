@@ -328,7 +328,7 @@ static void run_with_busy_directories(double share, uint32_t seconds)
 
 TEST(busy_directory_shards_are_parted_and_never_divided)
 {
-    begin("bank", "directory_shards=3\nsteering={hosters: {}}", 1);
+    begin("bank", "directory_shards=2\nsteering={hosters: {}}", 1);
     run_for(2);
     throng_director *director = stand_director(scene.stand);
     const layout *plan = director_get_layout(director);

@@ -156,13 +156,14 @@ static bool scale_shared_out(steering *self, shard_view *shard)
         100 * share, 100 * shard->load, 100 * shard->expected);
     server *former = id_map_get(&self->servers_by_id, shard->planned.node);
     server *node = node_for_half(self, shard, former);
-    if (is_held_together(self, shard, EVENT_SPREAD_CROWD, reason) ||
-        !steering_rule(self, EVENT_SPREAD_CROWD, reason) || !node)
+    bool is_one_instance = share >= own_zone_share && instance_is_copy(place);
+    steering_event event = is_one_instance ? EVENT_INSTANCE_BUSY : EVENT_SPREAD_CROWD;
+    if (is_held_together(self, shard, event, reason) || !steering_rule(self, event, reason) || !node)
         return false;
     uint32_t added;
     if (share >= own_zone_share && director_set_apart(self->director, id, node->id, &added, NULL))
-        steering_record(self, EVENT_SPREAD_CROWD, reason, "give %s the zone %u", name, added);
-    else if (!add_replica(self, id, node, EVENT_SPREAD_CROWD, reason))
+        steering_record(self, event, reason, "give %s the zone %u", name, added);
+    else if (!add_replica(self, id, node, event, reason))
         return false;
     note_divided(self, shard, node, former);
     return true;

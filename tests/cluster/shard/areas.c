@@ -88,7 +88,7 @@ static float farthest_east(const stand_player *player)
 
 static void set_gate(throng_id instance, bool is_open)
 {
-    throng_world *world = on_shard(2);
+    throng_world *world = on_shard(instance_is_copy(instance) ? SHARED_SHARD : 2);
     const throng_object *gate = throng_map_find(throng_map_at(world, instance), "gate");
     assert_true(throng_set_door(world, instance, gate, is_open));
     run_ticks(SETTLE_TICKS);

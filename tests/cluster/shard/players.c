@@ -226,7 +226,7 @@ TEST(instances_go_by_party_and_by_head_count)
     throng_id overflow = enter_cave(players[4], 0);
     assert_true(overflow && overflow != shared && overflow != of_party);
     assert_int_equal(trial.instance_starts, 3);
-    assert_int_equal(count_shards(), 6);
+    assert_int_equal(count_shards(), 4);
 
     assert_int_equal(throng_client_entity_count(players[0]->client), 3);
     assert_non_null(seen(players[0], avatar_of(players[3])).field);

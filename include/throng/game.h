@@ -121,8 +121,8 @@ THRONG_API __attribute__((format(printf, 2, 3))) void throng_log(throng_world *w
 /* Entities ------------------------------------------------------------------------------------
    A shard can read what it owns, what lies within `reach` of its zone, and every entity with no
    position and no parent. Of a type with `scope: members`, it can read only those whose owner or
-   one of whose members it owns. Functions that change an entity return false, and do nothing, if it is
-   destroyed or belongs to another shard. */
+   one of whose members it owns. Functions that change an entity return false, and do nothing, if it
+   is destroyed or belongs to another shard. */
 
 /* True if the entity exists and this shard can read it. */
 THRONG_API bool throng_exists(const throng_world *world, throng_id entity);

@@ -1,5 +1,6 @@
 /* A host is one thread with a libuv loop, which gives roles their clock, sockets and log. Each role
-   has a thin host of its own inside it: director_host.h, node_host.h, mirror_host.h and keeper_host.h. */
+   has a thin host of its own inside it: director_host.h, node_host.h, mirror_host.h and
+   keeper_host.h. */
 #pragma once
 
 #include "base/address.h"

@@ -63,7 +63,8 @@ static void add_family(gathering *all, cursor bytes)
 
 static const post_records *desk_of(const gathering *all, uint64_t account)
 {
-    return &ledger_shard(all->ledger, layout_directory_of(&all->ledger->plan, desk_for(account)))->records;
+    return &ledger_shard(all->ledger, layout_directory_of(&all->ledger->plan, desk_for(account)))
+                ->records;
 }
 
 static throng_id avatar_of(const gathering *all, const char *account)
@@ -109,7 +110,8 @@ static bool add_in_flight(gathering *all, const world_ledger *ledger)
         const shard_copy *copy = ledger->shards.items[index];
         parts[index] = (cut_part){copy->id, copy->head.revision, &copy->records};
     }
-    bool is_whole = cut_write_messages(&ledger->plan, parts, ledger->shards.count, &messages) == CUT_WHOLE;
+    bool is_whole =
+        cut_write_messages(&ledger->plan, parts, ledger->shards.count, &messages) == CUT_WHOLE;
     cursor rest = cursor_over(messages.items, messages.count);
     for (message each; is_whole && message_read(&rest, &each);)
         add_message(all, each);
@@ -125,7 +127,8 @@ static void add_held(gathering *all, const shard_copy *shard, const saved_parts 
     RECORDS_EACH (&shard->records, RECORD_HELD, key) {
         message held;
         uint64_t serial = desk_read_held(&shard->records, key, &held);
-        if (held.kind == MESSAGE_DEPARTED ? !desk_find_avatar(&shard->records, key) : serial > stored)
+        if (held.kind == MESSAGE_DEPARTED ? !desk_find_avatar(&shard->records, key)
+                                          : serial > stored)
             add_message(all, held);
     }
 }
@@ -149,7 +152,9 @@ static void add_stored_deliveries(gathering *all, store *kept, sql_value world)
         "SELECT entity, for_member, missed, payload, account FROM world_deliveries WHERE world = "
         "$1 "
         "AND done_at IS NULL AND (sequence IS NULL OR sequence > $2) ORDER BY number",
-        world, sql_integer((int64_t)listing_counter(ledger_find(all->ledger, DIRECTORY_ID), COUNTER_DELIVERED)));
+        world,
+        sql_integer(
+            (int64_t)listing_counter(ledger_find(all->ledger, DIRECTORY_ID), COUNTER_DELIVERED)));
     while (store_next(rows)) {
         backend_message delivery = {.entity = store_integer(rows, 0),
                                     .for_member = store_integer(rows, 1),

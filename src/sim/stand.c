@@ -60,7 +60,8 @@ static void start_role(stand_process *process)
             .first_number = options->first_number,
         });
     } else if (process->role == PROCESS_KEEPER) {
-        process->deputy = deputy_create(options->game, &process->service, options->kept, process->id);
+        process->deputy =
+            deputy_create(options->game, &process->service, options->kept, process->id);
         process->porter = porter_create(options->game, &process->service, options->kept, &identity);
     } else {
         process->director = director_create(&(director_options){

@@ -35,10 +35,10 @@ typedef struct stand_options {
     cluster_rule broken;
     bool timed;                                                   /* Measure processor time. */
     void (*log)(uint32_t shard, uint64_t tick, const char *line); /* For throng_log. */
-    bool (*recall)(void *user, layout *plan, saved_world *saved);   /* For directors. */
+    bool (*recall)(void *user, layout *plan, saved_world *saved); /* For directors. */
     void *user;
     int64_t date_offset_us; /* Added to every wall clock. */
-    store *kept; /* In place of `recall`. The active director then has a keeper. */
+    store *kept;            /* In place of `recall`. The active director then has a keeper. */
     /* Leaves that to the caller, and gives the director only a porter. */
     bool has_own_keeper;
     uint32_t keepers; /* Processes. */

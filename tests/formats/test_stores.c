@@ -30,7 +30,8 @@ static void run_for(scene *world, uint32_t seconds)
 static void begin(scene *world, const char *settings)
 {
     world->game = hamlet_load_with(settings);
-    world->stand = stand_create(&(stand_options){world->game, .kept = world->kept, .has_own_keeper = true});
+    world->stand =
+        stand_create(&(stand_options){world->game, .kept = world->kept, .has_own_keeper = true});
     world->keeper = keeper_create(world->game, world->stand->log, world->kept);
 }
 

@@ -126,8 +126,8 @@ static void steering_state(cursor in)
     stand_destroy(stand);
 }
 
-fuzz_parser *const fuzz_parsers[] = {whole_recording, one_block,      crash_dump, saved_messages,
- older_avatar,    steering_state, saved_changes, NULL};
+fuzz_parser *const fuzz_parsers[] = {whole_recording, one_block,      crash_dump,    saved_messages,
+                                     older_avatar,    steering_state, saved_changes, NULL};
 
 /* Takes the buffer, and gives it what `packed` holds. */
 static void seed_expanded(fuzz_parser *parser, buffer start, cursor packed)

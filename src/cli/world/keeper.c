@@ -7,9 +7,10 @@ static bool check_data(const host_options *options, throng_error *error)
 {
     g_autofree char *path = g_build_filename(options->data_folder, "world.db", NULL);
     return options->store_url || g_file_test(path, G_FILE_TEST_EXISTS) ||
-           error_set(error, THRONG_INVALID,
-                     "there is no %s; start the director first, and give this its --data or --store",
-                     path);
+           error_set(
+               error, THRONG_INVALID,
+               "there is no %s; start the director first, and give this its --data or --store",
+               path);
 }
 
 int keeper_command(int argc, char **argv)

@@ -76,7 +76,8 @@ static void sow_account(sowing *self, const throng_entity *entity)
     if (!own)
         return;
     uint64_t hash = listing_hash_account((const char *)own->bytes);
-    seedling *desk = find_seedling(self, layout_directory_of(&self->director->plan, desk_for(hash)));
+    seedling *desk =
+        find_seedling(self, layout_directory_of(&self->director->plan, desk_for(hash)));
     buffer record = {0};
     desk_write_account(entity->id, (const char *)own->bytes, &record);
     records_state(RECORD_ACCOUNT, hash, cursor_over(record.items, record.count),

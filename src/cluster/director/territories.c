@@ -91,7 +91,8 @@ static uint32_t count_peers(const layout *plan, const layout_mirror *mirror, uin
 static uint64_t spot_after(const world_crowd *crowd, double players)
 {
     uint32_t index = 0;
-    for (; index + 1 < crowd->spots.count && players > crowd->spots.items[index].players / 2; index++)
+    for (; index + 1 < crowd->spots.count && players > crowd->spots.items[index].players / 2;
+         index++)
         players -= crowd->spots.items[index].players;
     return index ? crowd->spots.items[index].spot : 1;
 }
@@ -141,7 +142,8 @@ void territories_review(throng_director *director)
         layout_mirror *mirror = &plan->mirrors.items[index];
         uint32_t rank;
         uint32_t peers = count_peers(plan, mirror, &rank);
-        uint64_t first = open && !mirror->draining ? spot_after(&crowd, crowd.players * rank / peers) : 0;
+        uint64_t first =
+            open && !mirror->draining ? spot_after(&crowd, crowd.players * rank / peers) : 0;
         director->changed |= first != mirror->first_spot;
         mirror->first_spot = first;
     }

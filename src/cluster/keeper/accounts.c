@@ -7,7 +7,8 @@ account_ban stored_ban_read(store *kept, const loaded_game *game, const char *ac
 {
     account_ban ban = {0};
     store_rows *row = STORE_QUERY(
-        kept, "SELECT until, reason FROM world_bans WHERE world = $1 AND account = $2 AND until > $3",
+        kept,
+        "SELECT until, reason FROM world_bans WHERE world = $1 AND account = $2 AND until > $3",
         sql_text(game->name), sql_text(account), sql_integer((int64_t)unix_us));
     if (store_next(row)) {
         ban.until_us = store_integer(row, 0);

@@ -34,7 +34,8 @@ bool chain_read(store *kept, sql_value world, save_chain chain, buffer *out)
 {
     for (int64_t number = chain.first; number <= chain.last; number++) {
         store_rows *row = STORE_QUERY(
-            kept, "SELECT bytes FROM world_save_rows WHERE world = $1 AND chain = $2 AND number = $3",
+            kept,
+            "SELECT bytes FROM world_save_rows WHERE world = $1 AND chain = $2 AND number = $3",
             world, sql_integer(chain.id), sql_integer(number));
         if (!store_next(row) || !compress_expand(store_blob(row, 0), out))
             return false;
@@ -76,7 +77,8 @@ void chains_commit(store *kept, sql_value world, const saved_parts *parts)
                   sql_integer(part->shard), sql_integer(part->chain.id),
                   sql_integer(part->chain.first), sql_integer(part->chain.last),
                   sql_integer((int64_t)part->frame), sql_integer((int64_t)part->serial));
-        STORE_RUN(kept, "DELETE FROM world_save_rows WHERE world = $1 AND chain = $2 AND number < $3",
+        STORE_RUN(kept,
+                  "DELETE FROM world_save_rows WHERE world = $1 AND chain = $2 AND number < $3",
                   world, sql_integer(part->chain.id), sql_integer(part->chain.first));
     }
     STORE_RUN(kept,

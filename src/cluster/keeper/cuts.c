@@ -27,7 +27,8 @@ static void add_member(throng_keeper *keeper, uint32_t id)
 static void keep_receipts(throng_keeper *keeper)
 {
     layout *cut = &keeper->cut_plan;
-    uint64_t newest = cut->receipts.count ? cut->receipts.items[cut->receipts.count - 1].revision : 0;
+    uint64_t newest =
+        cut->receipts.count ? cut->receipts.items[cut->receipts.count - 1].revision : 0;
     for (uint32_t index = 0; index < keeper->plan.receipts.count; index++) {
         if (keeper->plan.receipts.items[index].revision > newest)
             *ARRAY_PUSH(cut->receipts) = keeper->plan.receipts.items[index];

@@ -1,4 +1,5 @@
-/* What the keeper knows of the desks between cuts: who is in the world, and what waits for a save. */
+/* What the keeper knows of the desks between cuts: who is in the world, and what waits for a save.
+ */
 #include "cluster/keeper/state.h"
 
 enum { TELL_AGAIN_US = 1000000 };
@@ -31,7 +32,8 @@ static void take_account(throng_keeper *keeper, watched_desks *desks, record_cha
     } else if (!id_map_get(&desks->avatars, change.key)) {
         cursor account = take_blob(&change.bytes);
         id_map_put(&desks->avatars, change.key, GSIZE_TO_POINTER(avatar));
-        g_ptr_array_add(keeper->arrivals, g_strndup(account.left ? (const char *)account.at : "", account.left));
+        g_ptr_array_add(keeper->arrivals,
+                        g_strndup(account.left ? (const char *)account.at : "", account.left));
     }
 }
 
@@ -87,7 +89,8 @@ void desk_watch_tell(throng_keeper *keeper)
         watched_desks *desks = &keeper->desks.items[index];
         bool is_behind = desks->stored > desk_counter_read(&desks->records, DESK_STORED) ||
                          (!index && commits > desk_counter_read(&desks->records, DESK_COMMITS));
-        if (!is_behind || (desks->told == commits && keeper->now_us - desks->told_us < TELL_AGAIN_US))
+        if (!is_behind ||
+            (desks->told == commits && keeper->now_us - desks->told_us < TELL_AGAIN_US))
             continue;
         desks->told = commits;
         desks->told_us = keeper->now_us;

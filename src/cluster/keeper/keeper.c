@@ -105,7 +105,8 @@ static bool has_urgent_message(const throng_keeper *keeper)
         const watched_desks *desks = &keeper->desks.items[index];
         RECORDS_EACH (&desks->records, RECORD_HELD, key) {
             message held;
-            if (desk_read_held(&desks->records, key, &held) > desks->stored && is_urgent(keeper, held))
+            if (desk_read_held(&desks->records, key, &held) > desks->stored &&
+                is_urgent(keeper, held))
                 return true;
         }
     }

@@ -1,7 +1,7 @@
 /* The keeper joins the log to the store. It has the scribes save cuts of the world, commits those
-   with what the desks hold, and sends in what a backend delivers. It runs beside the active director,
-   with a scribe of its own. Its calls wait for the store, so give it a thread of its own. It reads no
-   clock. */
+   with what the desks hold, and sends in what a backend delivers. It runs beside the active
+   director, with a scribe of its own. Its calls wait for the store, so give it a thread of its own.
+   It reads no clock. */
 #pragma once
 
 #include "cluster/keeper/orders.h"

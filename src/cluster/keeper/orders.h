@@ -1,10 +1,10 @@
 /* What the keeper and its scribes tell each other. Any of it may be lost, so the keeper repeats its
    order until the report has come.
 
-   A cut takes two steps. Each scribe catches up with its shards and holds them there. The keeper then
-   names a tick and a revision of the layout that none has passed, and each shard's part is its last
-   frame within both. A shard takes nothing from a later tick or layout than its own, so those parts
-   are one moment of the world, whatever the layout has become meanwhile. */
+   A cut takes two steps. Each scribe catches up with its shards and holds them there. The keeper
+   then names a tick and a revision of the layout that none has passed, and each shard's part is its
+   last frame within both. A shard takes nothing from a later tick or layout than its own, so those
+   parts are one moment of the world, whatever the layout has become meanwhile. */
 #pragma once
 
 #include "cluster/keeper/chains.h"
@@ -52,7 +52,8 @@ typedef struct part_paper {
     uint64_t was_silent;
 } part_paper;
 
-/* MESSAGE_ORDER := order_head, an ordered_shard for each. MESSAGE_REPORT is from the scribe's keeper.
+/* MESSAGE_ORDER := order_head, an ordered_shard for each. MESSAGE_REPORT is from the scribe's
+ * keeper.
  */
 void order_push(log_link *link, uint32_t keeper, const scribe_order *order);
 void order_read(cursor in, scribe_order *order);
@@ -60,7 +61,8 @@ void order_read(cursor in, scribe_order *order);
 /* MESSAGE_LOOK := u64 number, entity_query.
    MESSAGE_SEEN := u64 number, (u64 id, u8 whether it is still there, blob entity)* */
 
-/* One entity with its descendants; or, with `id` 0, the first `limit` after an id. Has no padding. */
+/* One entity with its descendants; or, with `id` 0, the first `limit` after an id. Has no padding.
+ */
 typedef struct entity_query {
     throng_id id, after;
     uint32_t type; /* Its index plus one, or 0 for any. */

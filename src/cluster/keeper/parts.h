@@ -1,10 +1,11 @@
-/* A shard's part of a save: a chain of the changes to its entities, in which the last for each counts.
+/* A shard's part of a save: a chain of the changes to its entities, in which the last for each
+   counts.
 
      change := varint id, a blob of the entity, which is empty once the shard no longer owns it
 
-   Each save also restates as many unchanged entities as it has changes. Once all have had their turn,
-   the rows from before that round are dropped. So a save costs twice what changed, and a chain is
-   at most about four times what it holds. */
+   Each save also restates as many unchanged entities as it has changes. Once all have had their
+   turn, the rows from before that round are dropped. So a save costs twice what changed, and a
+   chain is at most about four times what it holds. */
 #pragma once
 
 #include "cluster/keeper/chains.h"

@@ -24,10 +24,11 @@ throng_porter *porter_create(const loaded_game *game, log_service *log, store *k
                              const process_status *identity)
 {
     throng_porter *porter = g_new(throng_porter, 1);
-    *porter = (throng_porter){.game = game,
-                              .kept = kept,
-                              .identity = identity ? *identity : (process_status){.id = KEEPER_ADDRESS},
-                              .link = log->open(log, (log_waker){0})};
+    *porter =
+        (throng_porter){.game = game,
+                        .kept = kept,
+                        .identity = identity ? *identity : (process_status){.id = KEEPER_ADDRESS},
+                        .link = log->open(log, (log_waker){0})};
     porter->identity.role = PROCESS_KEEPER;
     porter->link->log->follow(porter->link, DIRECTOR_ADDRESS);
     return porter;
@@ -46,8 +47,8 @@ void porter_destroy(throng_porter *porter)
 }
 
 /* Returns where to write the rest of the body, which message_end ends. */
-static buffer *begin_answer(throng_porter *porter, message_kind kind, throng_id desk, uint64_t saves,
-                            uint32_t *start)
+static buffer *begin_answer(throng_porter *porter, message_kind kind, throng_id desk,
+                            uint64_t saves, uint32_t *start)
 {
     uint32_t shard = layout_directory_of(&porter->plan, desk);
     uint32_t index = shard == HOME_SHARD ? 0 : shard - porter->plan.first_directory + 1;
@@ -98,7 +99,8 @@ static void answer_join(throng_porter *porter, throng_id desk, cursor join, uint
     }
 }
 
-/* What the store failed on must not be answered, since that would pass for an account with no avatar.
+/* What the store failed on must not be answered, since that would pass for an account with no
+ * avatar.
  */
 static void send_answers(throng_porter *porter, bool are_sound)
 {
@@ -123,7 +125,8 @@ static bool answer(throng_porter *porter, uint64_t unix_us)
     uint64_t saves = is_ours ? store_integer(row, 0) : 0;
     cursor rest = cursor_over(porter->questions.items, porter->questions.count);
     message each;
-    for (int count = 0; is_ours && count < QUESTIONS_AT_ONCE && message_read(&rest, &each); count++) {
+    for (int count = 0; is_ours && count < QUESTIONS_AT_ONCE && message_read(&rest, &each);
+         count++) {
         if (take_u64(&each.body) <= saves && each.kind == MESSAGE_JOIN)
             answer_join(porter, each.from, each.body, saves, unix_us);
     }

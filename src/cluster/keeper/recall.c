@@ -57,7 +57,8 @@ static void rewrite_save(store *kept, sql_value world, const saved_world *saved)
     free(parts.items);
 }
 
-static void upgrade_store(store *kept, const loaded_game *game, upgrade *up, const saved_world *saved)
+static void upgrade_store(store *kept, const loaded_game *game, upgrade *up,
+                          const saved_world *saved)
 {
     const sql_value world = sql_text(game->name);
     up->mail_gap = 0;

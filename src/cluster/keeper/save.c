@@ -30,7 +30,8 @@ static void take_papers(throng_keeper *keeper, whole_cut *cut, cursor papers)
     }
 }
 
-/* False if rows are missing. Another director's keeper may have deleted them, as none of its own. */
+/* False if rows are missing. Another director's keeper may have deleted them, as none of its own.
+ */
 static bool read_papers(throng_keeper *keeper, whole_cut *cut)
 {
     buffer papers = {0};
@@ -132,8 +133,8 @@ static void store_in_flight(throng_keeper *keeper, whole_cut *cut)
     }
     saved_part *part = ARRAY_PUSH(cut->parts);
     *part = (saved_part){.chain = chain_begin(keeper->kept, keeper->world)};
-    cut->bytes +=
-        chain_append(keeper->kept, keeper->world, &part->chain, cursor_over(kept.items, kept.count));
+    cut->bytes += chain_append(keeper->kept, keeper->world, &part->chain,
+                               cursor_over(kept.items, kept.count));
     free(kept.items);
 }
 

@@ -1,5 +1,6 @@
-/* A shard that is down never reaches a cut's tick. Its last frame serves, once the log has confirmed
-   that it is the last. Nothing in the other shards' frames can then depend on a later one. */
+/* A shard that is down never reaches a cut's tick. Its last frame serves, once the log has
+   confirmed that it is the last. Nothing in the other shards' frames can then depend on a later
+   one. */
 #include "cluster/keeper/scribe.h"
 
 #include "cluster/keeper/parts.h"
@@ -154,7 +155,8 @@ void scribe_obey(throng_scribe *scribe, const layout *plan, const scribe_order *
     const order_head former = scribe->order;
     scribe->order = order->head;
     follow_all(scribe, order);
-    if (order->head.broken_cut && (order->head.term != former.term || order->head.broken_cut != former.broken_cut))
+    if (order->head.broken_cut &&
+        (order->head.term != former.term || order->head.broken_cut != former.broken_cut))
         end_chains(scribe);
     if (!is_before(former, order->head))
         return;

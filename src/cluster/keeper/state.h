@@ -11,9 +11,9 @@
 typedef struct watched_desks {
     uint32_t shard;
     bool is_caught_up;
-    post_records records;  /* Only what they hold, and their counters. */
-    id_map avatars;        /* By the hash of each account that is in the world. */
-    uint64_t stored;       /* The serial up to which the store has what they held. */
+    post_records records;   /* Only what they hold, and their counters. */
+    id_map avatars;         /* By the hash of each account that is in the world. */
+    uint64_t stored;        /* The serial up to which the store has what they held. */
     uint64_t told, told_us; /* The store's count of commits when they were last told of it. */
 } watched_desks;
 

@@ -1,9 +1,9 @@
 /* Holds the store and the log to one timeline.
 
    Each transaction that changes the store raises its count of commits. The keeper remembers that
-   count and tells the home shard, so that it outlives the keeper too. A store with a lower count has
-   gone back, by a restore or a failover. It lacks avatars and events that the log has forgotten,
-   so nothing more is read from it, and its own whole state is not saved over. */
+   count and tells the home shard, so that it outlives the keeper too. A store with a lower count
+   has gone back, by a restore or a failover. It lacks avatars and events that the log has
+   forgotten, so nothing more is read from it, and its own whole state is not saved over. */
 #include "cluster/keeper/state.h"
 
 #include "base/error.h"
@@ -61,8 +61,8 @@ bool transaction_commit(throng_keeper *keeper, throng_error *error)
     store *kept = keeper->kept;
     if (store_has_changed(kept))
         STORE_RUN(kept, "UPDATE worlds SET commits = commits + 1 WHERE name = $1", keeper->world);
-    store_rows *row = STORE_QUERY(
-        kept, "SELECT commits, issued, saves FROM worlds WHERE name = $1", keeper->world);
+    store_rows *row = STORE_QUERY(kept, "SELECT commits, issued, saves FROM worlds WHERE name = $1",
+                                  keeper->world);
     bool has_row = store_next(row);
     uint64_t commits = has_row ? store_integer(row, 0) : 0;
     uint64_t issued = has_row ? store_integer(row, 1) : 0;
@@ -83,11 +83,13 @@ bool transaction_commit(throng_keeper *keeper, throng_error *error)
 static void begin_claim(throng_keeper *keeper)
 {
     store_begin(keeper->kept, STORE_WRITE);
-    if (STORE_RUN(keeper->kept,
-                  "UPDATE worlds SET run = $2, term = 0 WHERE name = $1 AND run <> $2 AND saves = $3",
-                  keeper->world, sql_integer((int64_t)keeper->plan.run),
-                  sql_integer((int64_t)keeper->plan.basis)))
-        STORE_RUN(keeper->kept, "UPDATE world_save_parts SET frame = 0, serial = 0 WHERE world = $1",
+    if (STORE_RUN(
+            keeper->kept,
+            "UPDATE worlds SET run = $2, term = 0 WHERE name = $1 AND run <> $2 AND saves = $3",
+            keeper->world, sql_integer((int64_t)keeper->plan.run),
+            sql_integer((int64_t)keeper->plan.basis)))
+        STORE_RUN(keeper->kept,
+                  "UPDATE world_save_parts SET frame = 0, serial = 0 WHERE world = $1",
                   keeper->world);
     check_store(keeper);
 }

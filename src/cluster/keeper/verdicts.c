@@ -14,7 +14,8 @@ enum { ID, ORIGIN, STATE, VERDICT, ENTITY, SENDER, RETURNED, PAYLOAD, IS_SOUND }
 
 static void ask_to_lift(const throng_keeper *keeper, uint64_t fault)
 {
-    push_message(keeper->link, DIRECTOR_ADDRESS, MESSAGE_LIFT, 0, cursor_over(&fault, sizeof fault));
+    push_message(keeper->link, DIRECTOR_ADDRESS, MESSAGE_LIFT, 0,
+                 cursor_over(&fault, sizeof fault));
 }
 
 static void end_row(throng_keeper *keeper, const char *id, int64_t state)

@@ -59,7 +59,8 @@ static void set_stream_adrift(follower *reader, uint32_t stream)
 
 void follower_take_over(follower *reader, uint32_t stream, uint64_t epoch)
 {
-    *ARRAY_PUSH(reader->streams) = (followed_stream){.id = stream, .ticks_left = UINT32_MAX, .window = EVERYWHERE};
+    *ARRAY_PUSH(reader->streams) =
+        (followed_stream){.id = stream, .ticks_left = UINT32_MAX, .window = EVERYWHERE};
     reader->link->log->take_over(reader->link, stream, epoch);
 }
 
@@ -151,7 +152,8 @@ static void apply_attachment(throng_entity *entity, frame_op op, cursor *in)
         entity_detach(entity, kind, key);
 }
 
-static void apply_change(follower *reader, const followed_stream *stream, frame_op op, throng_id id, cursor *in)
+static void apply_change(follower *reader, const followed_stream *stream, frame_op op, throng_id id,
+                         cursor *in)
 {
     throng_entity *known = table_find(reader->table, id);
     bool current = known && known->standing == ENTITY_FOLLOWED && known->source == stream->id;

@@ -1,5 +1,5 @@
-/* Which shards' streams a mirror needs, and what of each: the home shard's, and as much of the others
-   as its players can see. */
+/* Which shards' streams a mirror needs, and what of each: the home shard's, and as much of the
+   others as its players can see. */
 #include "cluster/mirror/state.h"
 
 /* It starts to follow a zone this far before anything in it could be seen, and stops this late. */
@@ -71,9 +71,9 @@ static rectangle choose_window(const throng_mirror *mirror, const layout_shard *
                                rectangle needed)
 {
     rectangle window = rectangle_grown(needed, spare_metres);
-    bool pays = mirror->moves_players && shard->role == SHARD_ZONE &&
-                shard->instance != SHARED_AREAS &&
-                size_of(mirror, shard, window) < most_window_share * size_of(mirror, shard, EVERYWHERE);
+    bool pays =
+        mirror->moves_players && shard->role == SHARD_ZONE && shard->instance != SHARED_AREAS &&
+        size_of(mirror, shard, window) < most_window_share * size_of(mirror, shard, EVERYWHERE);
     return pays ? window : EVERYWHERE;
 }
 
@@ -86,7 +86,8 @@ static void follow(throng_mirror *mirror, const layout_shard *shard, rectangle n
     stream->border_only = shard->role == SHARD_HOME || shard->role == SHARD_DIRECTORY;
     rectangle window = choose_window(mirror, shard, needed);
     bool serves = rectangle_covers(stream->window, needed) &&
-                  size_of(mirror, shard, stream->window) <= most_window_waste * size_of(mirror, shard, window);
+                  size_of(mirror, shard, stream->window) <=
+                      most_window_waste * size_of(mirror, shard, window);
     if (is_new)
         stream->window = window;
     else if (!serves && !rectangle_equal(window, stream->window))
@@ -102,8 +103,9 @@ static void review_shard(throng_mirror *mirror, const layout_shard *shard)
         if (!sees(sight, shard))
             continue;
         is_wanted = true;
-        needed = rectangle_around(
-            needed, sight->shard == shard->id ? sight->area : rectangle_within(sight->area, shard->region));
+        needed = rectangle_around(needed, sight->shard == shard->id
+                                              ? sight->area
+                                              : rectangle_within(sight->area, shard->region));
     }
     if (is_wanted)
         follow(mirror, shard, needed);

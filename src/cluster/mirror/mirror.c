@@ -18,7 +18,8 @@ throng_mirror *mirror_create(const mirror_options *options)
     mirror->status = options->identity;
     mirror->status.role = PROCESS_MIRROR;
     mirror->table.schema = game->schema;
-    mirror->shards = (follower){.table = &mirror->table, .link = mirror->link, .mirror = mirror->status.id};
+    mirror->shards =
+        (follower){.table = &mirror->table, .link = mirror->link, .mirror = mirror->status.id};
     mirror->scene = (scene){.game = game, .beat = options->first_number};
     mirror->first_number = options->first_number;
     mirror->least_lead_us = options->least_lead_us;
@@ -55,7 +56,7 @@ void mirror_destroy(throng_mirror *mirror)
         mirror->runs.items,        mirror->pieces.items,       mirror->oversized.items,
         mirror->piece_bytes.items, mirror->found.items,        mirror->picks.items,
         mirror->picked.items,      mirror->datagram.items,     mirror->scratch.items,
-        mirror->words.items,       mirror->entering.items, mirror->sights.items,
+        mirror->words.items,       mirror->entering.items,     mirror->sights.items,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);

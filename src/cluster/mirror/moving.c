@@ -1,5 +1,5 @@
-/* Sending players to other mirrors: off one that is draining or over its quota, and to the one whose
-   territory they are in. */
+/* Sending players to other mirrors: off one that is draining or over its quota, and to the one
+   whose territory they are in. */
 #include "cluster/mirror/state.h"
 
 #include "model/game/territory.h"
@@ -85,7 +85,8 @@ static const layout_mirror *find_better(const mirror_player *player)
     const throng_mirror *mirror = player->mirror;
     const layout_mirror *better = better_for(mirror, spot_near(player, (throng_vec3){0}));
     for (int way = 0; better && way < 8; way++) {
-        throng_vec3 offset = throng_vec3_polar((float)way * (float)M_PI / 4, mirror->game->view_radius / 2);
+        throng_vec3 offset =
+            throng_vec3_polar((float)way * (float)M_PI / 4, mirror->game->view_radius / 2);
         const layout_mirror *near =
             territory_owner(&mirror->plan, mirror->status.region, spot_near(player, offset));
         better = near && near->id == mirror->status.id ? NULL : better;
@@ -115,13 +116,15 @@ void moving_review(mirror_player *player)
     mirror->leaving += moving_is_under_way(player);
     if (moving_is_under_way(player) || !mirror->redirects_left)
         return;
-    bool is_surplus = mirror->refuges.count &&
-                      (!mirror->quota || mirror->status.players > mirror->quota + mirror->were_leaving);
+    bool is_surplus =
+        mirror->refuges.count &&
+        (!mirror->quota || mirror->status.players > mirror->quota + mirror->were_leaving);
     if (is_surplus) {
         mirror->redirects_left--;
         mirror->leaving++;
         mirror->were_leaving++;
-        moving_redirect(player, &mirror->refuges.items[mirror->redirects_left % mirror->refuges.count]);
+        moving_redirect(player,
+                        &mirror->refuges.items[mirror->redirects_left % mirror->refuges.count]);
     } else if (mirror->moves_players && player->avatar) {
         move_if_astray(player);
     }

@@ -72,8 +72,8 @@ static void add_batch(sorted_messages *sorted, cursor batch)
     }
 }
 
-static cut_verdict add_channel(sorted_messages *sorted, const layout *plan,
-                               const cut_part *source, uint32_t peer, const cut_part *receiver)
+static cut_verdict add_channel(sorted_messages *sorted, const layout *plan, const cut_part *source,
+                               uint32_t peer, const cut_part *receiver)
 {
     if (!receiver && !layout_has_receipts(plan, peer))
         return CUT_OUTDATED;

@@ -1,8 +1,9 @@
 /* Reading the records of a shard's desks.
 
-   A desk *holds* each message that is on its way to the store, until a cut has committed it. Storing
-   one at once would double whatever it carries, if the world then went back to its last cut. What
-   is held under a key lies over the store's row with that key, and is read in its place. */
+   A desk *holds* each message that is on its way to the store, until a cut has committed it.
+   Storing one at once would double whatever it carries, if the world then went back to its last
+   cut. What is held under a key lies over the store's row with that key, and is read in its place.
+ */
 #pragma once
 
 #include "cluster/post/records.h"

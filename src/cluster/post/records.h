@@ -1,5 +1,6 @@
 /* A shard's state apart from its entities: what it has yet to get across to other shards, what it
-   has had from them, and its desks. It is a table of byte strings, whose changes go into the shard's frames.
+   has had from them, and its desks. It is a table of byte strings, whose changes go into the
+   shard's frames.
 
      change := u8 op and kind, varint key, a blob unless it erases */
 #pragma once

@@ -113,7 +113,8 @@ bool throng_set_door(throng_world *world, throng_id instance, const throng_objec
     if (!area || !door || !map_has_door(area->map, door->id))
         return false;
     buffer *out = &world->sent;
-    uint32_t start = events_begin(world, ROUTE_SYSTEM, MESSAGE_DOOR, instance_is_copy(instance) ? instance : DIRECTORY_ID, 0);
+    uint32_t start = events_begin(world, ROUTE_SYSTEM, MESSAGE_DOOR,
+                                  instance_is_copy(instance) ? instance : DIRECTORY_ID, 0);
     put_u64(out, instance);
     put_u32(out, door->id);
     put_u8(out, is_open);

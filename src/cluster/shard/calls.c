@@ -31,8 +31,8 @@ bool calls_begin(throng_world *world, call_kind kind, throng_entity *entity, cal
                                .type = type};
     if (details.payload.left)
         details.call.type = (uint32_t)take_varint((cursor[]){details.payload});
-    bool may_be_stopped = entity ? world->plan->restraints.count || entity->is_quarantined
-                                 : kind == CALL_ENTER;
+    bool may_be_stopped =
+        entity ? world->plan->restraints.count || entity->is_quarantined : kind == CALL_ENTER;
     if (may_be_stopped && faults_intercept(world, entity, &details))
         return false;
     world->trail->current = details;

@@ -196,7 +196,8 @@ static uint64_t find_origin(throng_world *world, throng_entity *entity, const ca
         if (restraint->build != world->game->build)
             continue;
         /* It may have come here since the tick began. */
-        if (restraint->measures & MEASURE_QUARANTINE && restraint->call.entity == details->call.entity)
+        if (restraint->measures & MEASURE_QUARANTINE &&
+            restraint->call.entity == details->call.entity)
             quarantine(world, entity, restraint);
         if (forbids(world, restraint, details))
             return restraint->fault;

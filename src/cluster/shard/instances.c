@@ -1,5 +1,5 @@
-/* Private copies of areas. Each is an entity that lies within itself, so it is on the shard that has
-   all else in it. It is the group of its avatars, and has its purpose and its open doors. */
+/* Private copies of areas. Each is an entity that lies within itself, so it is on the shard that
+   has all else in it. It is the group of its avatars, and has its purpose and its open doors. */
 #include "cluster/shard/world.h"
 
 #include "model/geometry/boxes.h"
@@ -116,7 +116,8 @@ throng_entity *instances_open(throng_world *world, throng_id avatar, cursor entr
 
 static bool is_instance(const throng_world *world, const throng_entity *entity)
 {
-    return entity_attachment(entity, ATTACHED_INSTANCE, entity->id) && world_area(world, entity->id);
+    return entity_attachment(entity, ATTACHED_INSTANCE, entity->id) &&
+           world_area(world, entity->id);
 }
 
 static uint32_t count_free_seats(const throng_world *world, const throng_entity *instance)

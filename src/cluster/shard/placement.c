@@ -79,7 +79,8 @@ void placement_take_layout(throng_world *world, const layout *plan, const layout
             *ARRAY_PUSH(world->replicas) = other->id;
     }
     shape = hash_bytes(shape + world->overlapped, world->replicas.items,
-                       world->replicas.count * sizeof(uint32_t)) | 1;
+                       world->replicas.count * sizeof(uint32_t)) |
+            1;
     if (shape != world->shape) {
         world->rebalancing = true;
         forget_hosts(world);

@@ -3,9 +3,9 @@
    An entity is listed only once it leaves the shard that made it, which its id names. So most that
    live briefly are never listed. Notices of one entity keep their order, as all that it sends does.
 
-   An avatar that leaves stays listed until its desk has it. Otherwise an event could come back to it,
-   and miss it in both the world and the store. Its flows go there too, where it will return, once
-   it is listed again. */
+   An avatar that leaves stays listed until its desk has it. Otherwise an event could come back to
+   it, and miss it in both the world and the store. Its flows go there too, where it will return,
+   once it is listed again. */
 #include "cluster/shard/world.h"
 
 #include "model/entities/family.h"

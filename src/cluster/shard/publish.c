@@ -22,7 +22,8 @@ static buffer *add_change(throng_world *world, frame_part part, frame_op op,
                         entity->id);
 }
 
-static void write_dirty_words(throng_world *world, frame_part part, const throng_entity *entity, bool is_leaving)
+static void write_dirty_words(throng_world *world, frame_part part, const throng_entity *entity,
+                              bool is_leaving)
 {
     patch_writer patch = {0};
     for (uint32_t block = 0; block < entity_dirty_blocks(entity); block++) {
@@ -35,7 +36,8 @@ static void write_dirty_words(throng_world *world, frame_part part, const throng
     }
 }
 
-static void write_state(throng_world *world, frame_part part, const throng_entity *entity, bool is_leaving)
+static void write_state(throng_world *world, frame_part part, const throng_entity *entity,
+                        bool is_leaving)
 {
     if (entity->replaced) {
         write_whole(world, part, entity);
@@ -98,7 +100,6 @@ void publish_changes(throng_world *world)
 
 void publish_restatement(throng_world *world, const throng_entity *entity)
 {
-    write_whole(world,
-                entity_is_at_border(entity) ? PART_BORDER_KEYFRAME : PART_INTERIOR_KEYFRAME,
+    write_whole(world, entity_is_at_border(entity) ? PART_BORDER_KEYFRAME : PART_INTERIOR_KEYFRAME,
                 entity);
 }

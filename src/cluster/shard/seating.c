@@ -47,7 +47,8 @@ static throng_id take_seat(throng_world *world, uint64_t purpose, throng_id avat
         const throng_entity *opened = instances_open(world, avatar, entry);
         if (!opened)
             return 0;
-        copy = (open_copy){.instance = opened->id, .seats = world_area(world, opened->id)->capacity};
+        copy =
+            (open_copy){.instance = opened->id, .seats = world_area(world, opened->id)->capacity};
     }
     copy.seats--;
     set_room(world, purpose, copy);

@@ -237,8 +237,9 @@ void sessions_announce(throng_world *world)
         put_u64(out, joined->session);
         put_u32(out, avatar ? owner_of(world, avatar) : 0);
         if (avatar)
-            put_u64(out, territory_spot(world->plan, &world->game->areas,
-                                        entity_wide(avatar, HEAD_INSTANCE), entity_position(avatar)));
+            put_u64(out,
+                    territory_spot(world->plan, &world->game->areas,
+                                   entity_wide(avatar, HEAD_INSTANCE), entity_position(avatar)));
         message_end(out, start);
         send_to_mirror(world, joined->mirror);
     }

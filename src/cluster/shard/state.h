@@ -33,8 +33,8 @@ struct throng_shard {
     uint64_t written, accepted;               /* Frame numbers. */
     frame_head heads[MOST_UNACCEPTED_FRAMES]; /* Of those between, by number. */
     uint64_t opened_mark;
-    bool has_announced; /* What room its instances have. */
-    uint64_t busy_tick;  /* When it last reported any entity, or first ran. */
+    bool has_announced;    /* What room its instances have. */
+    uint64_t busy_tick;    /* When it last reported any entity, or first ran. */
     uint32_t ticks_missed; /* Since it last ran one. */
     uint64_t keyframe_start;
     uint32_t keyframe_size;

@@ -83,13 +83,13 @@ struct throng_world {
 
     const layout *plan;
     layout_shard self;
-    ARRAY(uint32_t) replicas; /* The open shards of this zone. */
-    id_map hosts;             /* On a shared zone: the shard for each instance that it has met. */
-    uint64_t shape;           /* A hash of all in the layout that says what belongs here. */
-    bool rebalancing;         /* Any entity may belong elsewhere, not only those that changed. */
+    ARRAY(uint32_t) replicas;  /* The open shards of this zone. */
+    id_map hosts;              /* On a shared zone: the shard for each instance that it has met. */
+    uint64_t shape;            /* A hash of all in the layout that says what belongs here. */
+    bool rebalancing;          /* Any entity may belong elsewhere, not only those that changed. */
     ARRAY(throng_id) unplaced; /* So may these. */
     id_map closed_instances;   /* In this tick. */
-    bool overlapped;          /* Other shards need to see all that this one owns. */
+    bool overlapped;           /* Other shards need to see all that this one owns. */
 
     uint64_t tick;
     uint64_t newest_tick; /* Of any frame or hand-off that it has read. */

@@ -23,12 +23,13 @@ static json_t *describe_shards(const steering *self)
         json_array_append_new(
             shards,
             json_pack("{sI ss s[ffff] sI sb sb sI sI so so so ss?}", "id", (json_int_t)planned->id,
-                      "role", areas_role_name(&self->game->areas, planned), "region", fmaxf(area.min_x, bounds->min.x),
-                      fmaxf(area.min_y, bounds->min.y), fminf(area.max_x, bounds->max.x),
-                      fminf(area.max_y, bounds->max.y), "node", (json_int_t)planned->node,
-                      "closing", planned->closing, "full", planned->is_full, "players",
-                      (json_int_t)shard->players, "entities", (json_int_t)shard->entities,
-                      "tick_ms", rounded(shard->work.wall * self->game->tick_us / 1e3), "load",
+                      "role", areas_role_name(&self->game->areas, planned), "region",
+                      fmaxf(area.min_x, bounds->min.x), fmaxf(area.min_y, bounds->min.y),
+                      fminf(area.max_x, bounds->max.x), fminf(area.max_y, bounds->max.y), "node",
+                      (json_int_t)planned->node, "closing", planned->closing, "full",
+                      planned->is_full, "players", (json_int_t)shard->players, "entities",
+                      (json_int_t)shard->entities, "tick_ms",
+                      rounded(shard->work.wall * self->game->tick_us / 1e3), "load",
                       rounded(shard->load), "expected", rounded(shard->expected), "area",
                       areas_label(&self->game->areas, planned->instance)));
     }

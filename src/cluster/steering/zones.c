@@ -158,7 +158,8 @@ static bool scale_shared_out(steering *self, shard_view *shard)
     server *node = node_for_half(self, shard, former);
     bool is_one_instance = share >= own_zone_share && instance_is_copy(place);
     steering_event event = is_one_instance ? EVENT_INSTANCE_BUSY : EVENT_SPREAD_CROWD;
-    if (is_held_together(self, shard, event, reason) || !steering_rule(self, event, reason) || !node)
+    if (is_held_together(self, shard, event, reason) || !steering_rule(self, event, reason) ||
+        !node)
         return false;
     uint32_t added;
     if (share >= own_zone_share && director_set_apart(self->director, id, node->id, &added, NULL))

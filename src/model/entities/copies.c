@@ -30,7 +30,8 @@ void copies_unpack(const throng_entity *reader, throng_id original)
         cursor state = take_blob(&family.entities);
         const throng_entity *twin = table_find(reader->table, id);
         bool is_free = !twin || entity_is_copy(twin) || twin->standing == ENTITY_ADRIFT;
-        throng_entity *member = is_free && twin != reader ? table_read(reader->table, id, state) : NULL;
+        throng_entity *member =
+            is_free && twin != reader ? table_read(reader->table, id, state) : NULL;
         if (!member)
             continue;
         member->standing = ENTITY_FOLLOWED;

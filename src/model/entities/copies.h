@@ -8,7 +8,8 @@
 
 enum { MOST_READERS = 256 };
 
-/* Whose copies a table is to have: with 0, those of what it owns; or those of a mirror's players. */
+/* Whose copies a table is to have: with 0, those of what it owns; or those of a mirror's players.
+ */
 typedef uint32_t copies_host;
 
 /* Puts one of the reader's copies in its table, unless that has a newer one or the original. */

@@ -115,7 +115,8 @@ uint64_t entity_attached_number(const throng_entity *entity, attachment_kind kin
     return found ? take_u64((cursor[]){attachment_bytes(found)}) : 0;
 }
 
-void entity_attach_number(throng_entity *entity, attachment_kind kind, uint64_t key, uint64_t number)
+void entity_attach_number(throng_entity *entity, attachment_kind kind, uint64_t key,
+                          uint64_t number)
 {
     entity_attach(entity, kind, key, cursor_over(&number, sizeof number));
 }

@@ -164,7 +164,8 @@ static inline cursor attachment_bytes(const attachment *attached)
 
 /* The u64 that an attachment begins with, or 0. */
 uint64_t entity_attached_number(const throng_entity *entity, attachment_kind kind, uint64_t key);
-void entity_attach_number(throng_entity *entity, attachment_kind kind, uint64_t key, uint64_t number);
+void entity_attach_number(throng_entity *entity, attachment_kind kind, uint64_t key,
+                          uint64_t number);
 
 /* Reads an attachment's blob, and fails on one that its readers could not trust. */
 cursor attachment_take(cursor *in, attachment_kind kind);

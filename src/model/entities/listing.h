@@ -1,5 +1,5 @@
-/* Reading the directory, which is the entity that lists names; and finding desks. `directory` may be
-   NULL. */
+/* Reading the directory, which is the entity that lists names; and finding desks. `directory` may
+   be NULL. */
 #pragma once
 
 #include "model/entities/table.h"

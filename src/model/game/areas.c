@@ -33,8 +33,7 @@ const game_area *areas_find_name(const game_areas *areas, const char *name)
     return name ? areas_find(areas, area_key(name)) : NULL;
 }
 
-const game_area *areas_at(const game_areas *areas, const entity_table *table,
-                          throng_id instance)
+const game_area *areas_at(const game_areas *areas, const entity_table *table, throng_id instance)
 {
     if (!instance)
         return &areas->open_world;
@@ -46,7 +45,8 @@ const game_area *areas_at(const game_areas *areas, const entity_table *table,
 
 cursor areas_open_doors(const entity_table *table, throng_id instance)
 {
-    const throng_entity *holder = table_find(table, instance_is_copy(instance) ? instance : DIRECTORY_ID);
+    const throng_entity *holder =
+        table_find(table, instance_is_copy(instance) ? instance : DIRECTORY_ID);
     const attachment *doors = entity_attachment(holder, ATTACHED_DOORS, instance);
     return doors ? attachment_bytes(doors) : (cursor){0};
 }
@@ -65,7 +65,8 @@ bool areas_need_sharer(const game_areas *areas, const layout *plan)
 const char *areas_role_name(const game_areas *areas, const layout_shard *shard)
 {
     static const char *const roles[] = {"home", "zone", "instance", "directory"};
-    return roles[shard->instance == SHARED_AREAS && !areas->has_lasting ? SHARD_INSTANCE : shard->role];
+    return roles[shard->instance == SHARED_AREAS && !areas->has_lasting ? SHARD_INSTANCE
+                                                                        : shard->role];
 }
 
 const throng_box *areas_bounds(const game_areas *areas, throng_id instance)

@@ -49,7 +49,8 @@ cursor areas_open_doors(const struct entity_table *table, throng_id instance);
 /* What operators are told that a zone is of: a lasting area's name, or "*" if areas share it. NULL
    for any other instance. */
 const char *areas_label(const game_areas *areas, throng_id instance);
-/* Whether a world has a shared zone at all times. A small one has it only while it has instances. */
+/* Whether a world has a shared zone at all times. A small one has it only while it has instances.
+ */
 bool areas_need_sharer(const game_areas *areas, const struct layout *plan);
 /* What operators are told that a shard is. One that only instances share is an "instance". */
 const char *areas_role_name(const game_areas *areas, const struct layout_shard *shard);

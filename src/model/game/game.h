@@ -45,7 +45,7 @@ typedef struct loaded_game {
     yaml_value *file, *overrides;
     char *module_path;
     void *module;
-    uint32_t build; /* A hash of the module. Never 0. */
+    uint32_t build;      /* A hash of the module. Never 0. */
     bool finds_accounts; /* It may call throng_find_account. */
     GPtrArray *allocations;
 } loaded_game;

@@ -106,7 +106,7 @@ typedef struct schema_type {
     type_role role;
     uint32_t index;
     float radius, view_radius;
-    float rate; /* Of an input: how many a second one player may send, or 0. Not in the hash. */
+    float rate;     /* Of an input: how many a second one player may send, or 0. Not in the hash. */
     bool is_scoped; /* `scope: members`. Not in the hash either. */
     const schema_field *position; /* NULL for a type that has no place of its own. */
     const schema_field *facing;   /* Its first angle that all can see, or NULL. */

@@ -9,10 +9,11 @@ enum { MAX_SERVICE_BYTES = 64 };
 enum { BACKEND_RETURNED = 1, BACKEND_FOR_MEMBER = 2, BACKEND_HAS_SENDER = 4 };
 
 typedef struct backend_message {
-    uint64_t sequence; /* Of a delivery: they count from 1, with no gaps. 0 if it was never stored. */
-    bool returned;     /* It is a request that was refused, or an event that came back. */
-    bool for_member;   /* It waits for `account`, but is for `entity`, in that avatar's family. */
-    throng_id missed;  /* The event's `from`: for one that came back, whom it was sent to. */
+    uint64_t
+        sequence;    /* Of a delivery: they count from 1, with no gaps. 0 if it was never stored. */
+    bool returned;   /* It is a request that was refused, or an event that came back. */
+    bool for_member; /* It waits for `account`, but is for `entity`, in that avatar's family. */
+    throng_id missed; /* The event's `from`: for one that came back, whom it was sent to. */
     throng_id entity;
     char account[MAX_ACCOUNT_BYTES + 1]; /* If not empty, it is for this account's avatar. */
     char service[MAX_SERVICE_BYTES + 1]; /* Of a request. */

@@ -5,9 +5,9 @@
      change := u8 op, zigzag varint (id - the part's previous id), the op's operands
 
    Neighbours read only the border parts. In a zone, changes are sorted by square, and a reader
-   skips those that are far from it. An entity is stated whole, in none, as it enters a square. A reader that is up to date skips the keyframe parts,
-   which restate a slice of the shard's entities so that a new reader can begin. Recordings keep
-   nothing after the parts. */
+   skips those that are far from it. An entity is stated whole, in none, as it enters a square. A
+   reader that is up to date skips the keyframe parts, which restate a slice of the shard's entities
+   so that a new reader can begin. Recordings keep nothing after the parts. */
 #pragma once
 
 #include "base/bytes.h"

@@ -120,7 +120,7 @@ static inline bool instance_is_copy(throng_id instance)
 typedef struct layout_shard {
     uint32_t id; /* Never reused. */
     uint32_t epoch;
-    uint32_t node;   /* 0 while there is none for it. */
+    uint32_t node; /* 0 while there is none for it. */
     shard_role role;
     bool closing; /* It hands everything away, and takes nothing. */
     bool is_full; /* An instance that is to take no newcomers. */

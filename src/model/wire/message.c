@@ -36,7 +36,8 @@ void message_write_returned(buffer *out, const message *undeliverable)
         message_write(out, ROUTE_RETURNED, undeliverable->kind, undeliverable->from,
                       undeliverable->to, undeliverable->body);
     else if (undeliverable->route == ROUTE_RETURNED && message_is_event(undeliverable->kind))
-        message_write(out, ROUTE_SYSTEM, MESSAGE_STRANDED, desk_for(undeliverable->to), 0, undeliverable->whole);
+        message_write(out, ROUTE_SYSTEM, MESSAGE_STRANDED, desk_for(undeliverable->to), 0,
+                      undeliverable->whole);
 }
 
 bool message_read(cursor *batch, message *result)

@@ -1,4 +1,5 @@
-/* What each node, mirror and keeper tells the director, several times a second. Silence means death. */
+/* What each node, mirror and keeper tells the director, several times a second. Silence means
+ * death. */
 #pragma once
 
 #include "base/address.h"
@@ -68,9 +69,9 @@ typedef struct shard_status {
     uint64_t tick, revision; /* Of its last accepted frame. */
     uint32_t entities, players, connected, instances;
     uint32_t first_cell, cell_count; /* In its node's `cells`. */
-    throng_id busiest;     /* Of the areas and instances that share it, or 0; */
-    float busiest_share;   /* and its share of the crowd. */
-    bool has_lost_purpose; /* It is only for instances, and has had none for a while. */
+    throng_id busiest;               /* Of the areas and instances that share it, or 0; */
+    float busiest_share;             /* and its share of the crowd. */
+    bool has_lost_purpose;           /* It is only for instances, and has had none for a while. */
     throng_id last_id;
     uint64_t handoffs, bytes_appended;
     tick_stats ticks;
@@ -81,7 +82,12 @@ typedef struct kept_shard {
     uint32_t id, epoch;
 } kept_shard;
 
-typedef enum process_role { PROCESS_NODE, PROCESS_MIRROR, PROCESS_DIRECTOR, PROCESS_KEEPER } process_role;
+typedef enum process_role {
+    PROCESS_NODE,
+    PROCESS_MIRROR,
+    PROCESS_DIRECTOR,
+    PROCESS_KEEPER
+} process_role;
 
 typedef struct process_status {
     process_role role;

@@ -24,12 +24,14 @@ static json_t *describe_shard(const throng_host *host, const layout_shard *shard
     const char *state = status.running ? "running" : "starting";
     state = layout_find_suspension(host_layout(host), shard->id, 0) ? "suspended" : state;
     return json_pack("{sI ss ss so sI sI sI sI sI sf ss? sI}", "id", (json_int_t)shard->id, "role",
-                     areas_role_name(&host->game->areas, shard), "state", shard->closing ? "closing" : state, "region",
-                     describe_region(host, shard), "node", (json_int_t)shard->node, "epoch",
-                     (json_int_t)shard->epoch, "entities", (json_int_t)status.entities, "players",
-                     (json_int_t)status.players, "handoffs", (json_int_t)status.handoffs, "tick_ms",
+                     areas_role_name(&host->game->areas, shard), "state",
+                     shard->closing ? "closing" : state, "region", describe_region(host, shard),
+                     "node", (json_int_t)shard->node, "epoch", (json_int_t)shard->epoch, "entities",
+                     (json_int_t)status.entities, "players", (json_int_t)status.players, "handoffs",
+                     (json_int_t)status.handoffs, "tick_ms",
                      mean_ms(status.ticks.cpu_us, status.ticks.wall.count), "area",
-                     areas_label(&host->game->areas, shard->instance), "instances", (json_int_t)status.instances);
+                     areas_label(&host->game->areas, shard->instance), "instances",
+                     (json_int_t)status.instances);
 }
 
 static json_t *describe_process(const throng_host *host, uint32_t id, bool draining)
@@ -97,8 +99,9 @@ static http_response describe_layout(const http_call *call)
     const keeper_status saving = keeper_thread_status(host->director->keeper);
     return http_json(200, json_pack("{ss ss so so so so so so so*}", "world", host->game->name,
                                     "director", active ? "active" : "standing by", "shards", shards,
-                                    "nodes", nodes, "mirrors", mirrors, "keepers", describe_keepers(host), "set_aside", set_aside,
-                                    "saving", backend_describe_saving(&saving), "awaits_writer",
+                                    "nodes", nodes, "mirrors", mirrors, "keepers",
+                                    describe_keepers(host), "set_aside", set_aside, "saving",
+                                    backend_describe_saving(&saving), "awaits_writer",
                                     describe_loss(host->director->role)));
 }
 

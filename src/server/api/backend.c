@@ -239,8 +239,8 @@ static http_response unban(keeper_job *job)
 
 json_t *backend_describe_saving(const keeper_status *status)
 {
-    return json_pack("{sI sI sI sI sI sf sI ss?}", "saves", (json_int_t)status->saves, "begun_again",
- (json_int_t)status->abandoned_cuts, "tick",
+    return json_pack("{sI sI sI sI sI sf sI ss?}", "saves", (json_int_t)status->saves,
+                     "begun_again", (json_int_t)status->abandoned_cuts, "tick",
                      (json_int_t)status->saved_tick, "entities", (json_int_t)status->saved_entities,
                      "bytes", (json_int_t)status->saved_bytes, "took_ms",
                      round(status->save_took_us / 1e3), "damaged_rows", (json_int_t)status->damaged,

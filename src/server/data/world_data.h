@@ -30,7 +30,8 @@ typedef struct world_data {
 world_data *world_data_open(const data_options *options, throng_error *error);
 void world_data_close(world_data *data);
 
-/* One more connection to a store that a director has opened. A failure shows in its transactions. */
+/* One more connection to a store that a director has opened. A failure shows in its transactions.
+ */
 store *world_data_connect(const char *folder, const char *store_url);
 
 /* Call before acting on a run that was found in the log, or with NULL before founding one. */

@@ -137,9 +137,9 @@ static void load(const char *settings, const char *const *edits)
 
 static void begin(void)
 {
-    scene.stand = stand_create(&(stand_options){scene.game, .zones = 2, .kept = scene.kept, .has_own_keeper = true});
-    scene.keeper = keeper_create(
-        scene.game, scene.stand->log, scene.kept);
+    scene.stand = stand_create(
+        &(stand_options){scene.game, .zones = 2, .kept = scene.kept, .has_own_keeper = true});
+    scene.keeper = keeper_create(scene.game, scene.stand->log, scene.kept);
     run_for(0.3);
 }
 

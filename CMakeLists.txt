@@ -39,7 +39,7 @@ foreach(folder
         model/entities model/game model/geometry model/map model/path model/schema
         model/tiled model/wire
         cluster/director cluster/keeper cluster/log cluster/mirror cluster/post cluster/record cluster/shard
-        cluster/steering
+        cluster/steering cluster/tables
         content/catalog content/puzzle content/quest
         bench forecast overlay server sim)
     add_subdirectory(src/${folder})

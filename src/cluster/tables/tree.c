@@ -2,6 +2,8 @@
 
 #include "platform/store/batch.h"
 
+#include <assert.h>
+
 enum {
     ROOT = 1,
     MOST_HEIGHT = 32,
@@ -186,6 +188,7 @@ static uint32_t count_pieces(uint32_t height, const tree_items *items)
 static void put_pieces(tree_writer *writer, const tree_item *old, uint32_t height,
                        const tree_items *items, tree_items *parent)
 {
+    assert(items->items);
     uint64_t pieces = count_pieces(height, items);
     for (uint64_t piece = 0; piece < pieces; piece++) {
         uint32_t first = piece * items->count / pieces;

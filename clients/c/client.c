@@ -84,7 +84,23 @@ static void forget_waiting(throng_client *client)
     client->events_taken = 0;
 }
 
-static bool read_welcome(throng_client *client, cursor *in)
+/* What waits names its type by number, so it outlasts a change of generation. */
+static void take_schema(throng_client *client, schema *described, bool is_same_avatar)
+{
+    schema *former = client->schema;
+    const schema *known =
+        schema_of_number(former, (uint64_t)described->generation * GENERATION_NUMBERS);
+    if (!is_same_avatar || (known && known->hash != described->hash))
+        forget_waiting(client);
+    if (former && !client->entities.lingering && !client->events.count) {
+        schema_free(former->earlier);
+        former->earlier = NULL;
+    }
+    described->earlier = former;
+    client->schema = described;
+}
+
+static bool read_welcome(throng_client *client, cursor *in, bool is_release)
 {
     uint32_t version = take_count(in, UINT32_MAX);
     if (version != PROTOCOL_VERSION)
@@ -99,49 +115,49 @@ static bool read_welcome(throng_client *client, cursor *in)
     cursor geometry_bytes = take_blob(in);
     schema *described = schema_read(&schema_bytes);
     throng_geometry *geometry = geometry_read(&geometry_bytes);
-    if (!described || !geometry) {
+    uint8_t flags = in->left ? take_u8(in) : 0;
+    if (!described || !geometry || (flags & WELCOME_HAS_PAST && !client_read_past(described, in))) {
         schema_free(described);
         geometry_free(geometry);
         return false;
     }
 
-    if (client->schema && avatar == client->avatar && described->hash == client->schema->hash)
-        inputs_applied(client, last_input);
-    else
-        forget_waiting(client);
+    if (!is_release)
+        entities_release(&client->entities);
+    take_schema(client, described, client->schema && avatar == client->avatar);
+    inputs_applied(client, last_input);
     if (avatar != client->avatar)
         client->last_mail = 0;
-    client->inputs.first = last_input + 1;
+    /* Snapshots may have overtaken a release's. */
+    if (!is_release)
+        client->inputs.first = last_input + 1;
     client->inputs.begun = NULL;
     client->clock.probing = false;
     prediction_release(&client->own);
-    entities_release(&client->entities);
-    schema_free(client->schema);
     area_release(client);
-    client->schema = described;
     client->geometry = geometry;
     client->avatar = avatar;
-    client->tick = tick;
+    client->tick = is_release ? client->tick : tick;
     client->tick_us = tick_us;
     client->link.welcomed = true;
     client->state = THRONG_CLIENT_PLAYING;
-    client->changes.is_afresh = true;
+    client->changes.is_afresh |= !is_release;
     bool has_fields = fields_resolve(client);
-    uint8_t flags = in->left ? take_u8(in) : 0;
     client->rewinds = flags & WELCOME_REWINDS;
-    return (!(flags & WELCOME_PREDICTS) || prediction_read_welcome(client, in)) &&
+    return entities_linger(client) &&
+           (!(flags & WELCOME_PREDICTS) || prediction_read_welcome(client, in)) &&
            area_read_first(client, in) && client_check_expectations(client) && has_fields;
 }
 
 static bool queue_event(throng_client *client, cursor payload)
 {
-    cursor check = payload;
-    const schema_type *type = schema_type_at(client->schema, take_varint(&check), ROLE_EVENT);
-    if (!type || !patch_read(&check, NULL, type->root.words, NULL))
+    const schema_type *type = schema_type_at(client->schema, take_varint(&payload), ROLE_EVENT);
+    if (!type || !patch_read((cursor[]){payload}, NULL, type->root.words, NULL))
         return false;
-    if (!buffer_try_room(&client->events, payload.left) ||
+    if (!buffer_try_room(&client->events, sizeof type->number + payload.left) ||
         !ARRAY_TRY_RESERVE(client->event_words, type->root.words))
         return false;
+    put_u32(&client->events, type->number);
     put_blob(&client->events, payload.at, payload.left);
     return true;
 }
@@ -164,7 +180,9 @@ static bool read_notice(throng_client *client, cursor in)
     bool welcomed = client->link.welcomed;
     switch (take_u8(&in)) {
     case NOTICE_WELCOME:
-        return !welcomed && read_welcome(client, &in);
+        return !welcomed && read_welcome(client, &in, false);
+    case NOTICE_RELEASE:
+        return welcomed && read_welcome(client, &in, true);
     case NOTICE_MAIL:
         return welcomed && read_mail(client, &in);
     case NOTICE_NEARBY:
@@ -259,6 +277,7 @@ static bool read_snapshot(throng_client *client, cursor in)
     bool fresh = !was_received(link, sequence) && !(link->heard && is_after(link->beat, beat));
     if (fresh && (!link->heard || beat != link->beat)) {
         entities_advance(&client->entities, link->beat, beat);
+        entities_age_lingering(&client->entities);
         link->beat = beat;
         client->counters[THRONG_COUNT_SNAPSHOTS] += link->welcomed;
     }
@@ -331,9 +350,9 @@ throng_value throng_client_next_event(throng_client *client)
     }
     cursor rest = cursor_over(client->events.items + client->events_taken,
                               client->events.count - client->events_taken);
+    const schema_type *type = schema_type_numbered(client->schema, take_u32(&rest));
     cursor event = take_blob(&rest);
     client->events_taken = client->events.count - rest.left;
-    const schema_type *type = &client->schema->types.items[take_varint(&event)];
     patch_read_whole(&event, client->event_words.items, type->root.words);
     if (client->events_taken > rest.left) {
         buffer_consume(&client->events, client->events_taken);

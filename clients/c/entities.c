@@ -7,6 +7,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+enum { MOST_IDLE_BEATS = 25 };
+
 static motion *row_of(const seen_entities *entities, uint32_t beat)
 {
     return entities->motions[beat % MOTION_HISTORY];
@@ -67,9 +69,43 @@ static void forget(seen_entities *entities, seen_entity *entity)
     seen_entity *last = entities->list.items[--entities->list.count];
     last->list_index = entity->list_index;
     entities->list.items[last->list_index] = last;
-    *holder_of(entities, entity->handle, entity->trail) = NULL;
+    if (entity->lingers)
+        entities->lingering--;
+    else
+        *holder_of(entities, entity->handle, entity->trail) = NULL;
     id_map_remove(&entities->by_id, entity->id);
     free_entity(entity);
+}
+
+bool entities_linger(throng_client *client)
+{
+    seen_entities *entities = &client->entities;
+    entities->idle_beats = 0;
+    for (uint32_t index = 0; index < entities->list.count; index++) {
+        seen_entity *entity = entities->list.items[index];
+        if (entity->lingers)
+            continue;
+        crowd_trail *trail = entity->trail ? entity->trail : memory_try_new(1, sizeof *trail);
+        if (!trail)
+            return false;
+        if (!entity->trail)
+            pose_fill_trail(client, entity, trail);
+        *holder_of(entities, entity->handle, entity->trail) = NULL;
+        entity->trail = trail;
+        entity->lingers = true;
+        entities->lingering++;
+    }
+    return true;
+}
+
+void entities_age_lingering(seen_entities *entities)
+{
+    if (!entities->lingering || !entities->idle_beats || entities->idle_beats++ < MOST_IDLE_BEATS)
+        return;
+    for (uint32_t index = entities->list.count; index-- > 0;) {
+        if (entities->list.items[index]->lingers)
+            forget(entities, entities->list.items[index]);
+    }
 }
 
 /* Reads past a patch for an entity that has gone. */
@@ -176,12 +212,17 @@ static void read_enter(const section *from, uint32_t handle, bool in_crowd)
     /* It may have left and come back under a new handle, before the leave of the old arrived. */
     seen_entity *known = id_map_get(&client->entities.by_id, as.id);
     bool is_late = known && is_after(known->entered_beat, from->beat);
+    bool is_back = known && known->lingers;
+    bool goes_on = known && (is_back || known->type == as.type) && (in_crowd || known->trail) &&
+                   known->type->position && as.type->position;
+    throng_pose drawn = goes_on ? pose_as_drawn(client, known) : (throng_pose){0};
+    uint32_t teleports = is_back ? known->glides_from_teleport : 0;
+    if (is_back || !client->entities.idle_beats)
+        client->entities.idle_beats = 1;
     if (known && !is_late && known->type != as.type) {
         forget(&client->entities, known);
         known = NULL;
     }
-    bool goes_on = known && (in_crowd || known->trail) && known->type->position;
-    throng_pose drawn = goes_on ? pose_as_drawn(client, known) : (throng_pose){0};
     seen_entity *entity = is_late ? NULL : seat_entity(&client->entities, known, &as, in_crowd);
     if (!is_late && !entity)
         cursor_fail(from->in);
@@ -191,6 +232,8 @@ static void read_enter(const section *from, uint32_t handle, bool in_crowd)
         read_patch(from->in, entity);
     if (!entity)
         return;
+    if (is_back)
+        entity->glides_from_teleport = teleports;
     goes_on &= !has_teleported(entity, from->beat);
     uint32_t ticks = 0;
     if (in_crowd) {

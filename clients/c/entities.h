@@ -41,6 +41,7 @@ typedef struct seen_entity {
     uint32_t glides_from_beat, glides_from_teleport;
     pose_offset offset;
     bool changed;     /* A patch has come since the game was last told of one. */
+    bool lingers;     /* It is of an earlier release, with a trail and no handle. */
     uint32_t words[]; /* Position and facing are copied in from its motion when asked for. */
 } seen_entity;
 
@@ -59,10 +60,14 @@ typedef struct seen_entities {
     ARRAY(seen_entity *) by_crowd_handle;
     ARRAY(seen_entity *) list;
     id_map by_id;
+    uint32_t lingering;
+    uint32_t idle_beats; /* Since one of those entered, plus one; or 0 until anything has. */
 } seen_entities;
 
 /* Where the entity would be drawn as the newest tick arrives. */
 throng_pose pose_as_drawn(const throng_client *client, const seen_entity *entity);
+/* Fills an empty trail with the recent motions of an entity that has none. */
+void pose_fill_trail(const throng_client *client, const seen_entity *entity, crowd_trail *trail);
 /* Adds `known` to its trail, as of the newest tick. Returns the ticks since its last news. */
 uint32_t pose_add_sample(const throng_client *client, crowd_trail *trail);
 /* Has it go on from where it was being drawn, and catch up in about so many ticks. */

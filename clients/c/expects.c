@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+enum { MOST_GENERATION = UINT16_MAX };
+
 static const schema_field *find_path(const schema *described, const char *path, size_t length)
 {
     char type_name[SCHEMA_MAX_NAME + 1];
@@ -16,6 +18,31 @@ static const schema_field *find_path(const schema *described, const char *path, 
         at += 1 + name_length;
     }
     return field;
+}
+
+static bool add_former_name(schema_field *field, const char *name)
+{
+    size_t used = field->former_names ? strlen(field->former_names) : 0;
+    size_t size = used + strlen(name) + 2;
+    if (!memory_try_resize((void *)&field->former_names, used, size, 1))
+        return false;
+    snprintf(field->former_names + used, size - used, "%s\n", name);
+    return true;
+}
+
+bool client_read_past(schema *described, cursor *in)
+{
+    schema_set_generation(described, take_count(in, MOST_GENERATION));
+    for (uint32_t left = take_count(in, SCHEMA_MAX_FIELDS); left && !in->failed; left--) {
+        char path[(SCHEMA_MAX_DEPTH + 2) * (SCHEMA_MAX_NAME + 1)];
+        char name[SCHEMA_MAX_NAME + 1];
+        take_text(in, path, sizeof path);
+        take_text(in, name, sizeof name);
+        schema_field *field = (schema_field *)find_path(described, path, strcspn(path, ": \n"));
+        if (!field || !add_former_name(field, name))
+            return false;
+    }
+    return !in->failed;
 }
 
 static bool check_steps(throng_client *client)

@@ -86,6 +86,16 @@ throng_field throng_client_field(throng_client *client, const char *path, throng
     return client->fields.count;
 }
 
+static bool is_of_earlier_schema(const throng_client *client, const schema_field *root)
+{
+    for (const schema *each = client->schema->earlier; each; each = each->earlier) {
+        const schema_type *type = schema_find_type(each, root->name);
+        if (type && &type->root == root)
+            return true;
+    }
+    return false;
+}
+
 throng_value throng_client_read(const throng_client *client, throng_value value, throng_field field)
 {
     if (!value.field || field - 1 >= client->fields.count)
@@ -93,11 +103,11 @@ throng_value throng_client_read(const throng_client *client, throng_value value,
     const field_handle *handle = &client->fields.items[field - 1];
     if (value.field == handle->root)
         return (throng_value){.field = handle->field, .words = value.words + handle->offset};
-    /* The predicted fields lie in an order of their own. */
-    const schema_field *predicted = &client->own.layout;
-    if (value.field != predicted || !handle->root ||
-        strcmp(predicted->name, handle->root->name) != 0)
+    /* The predicted fields lie in an order of their own, and so may an earlier schema's. */
+    const schema_field *root = value.field;
+    if (!handle->root || strcmp(root->name, handle->root->name) != 0 ||
+        (root != &client->own.layout && !is_of_earlier_schema(client, root)))
         return (throng_value){0};
-    const char *rest = handle->path + strlen(predicted->name);
+    const char *rest = handle->path + strlen(root->name);
     return throng_value_at(value, rest + (*rest == '.'));
 }

@@ -36,7 +36,7 @@ bool throng_client_send_input(throng_client *client)
         (inputs->begun == client->own.input && !prediction_admit_step(client)))
         return false;
     buffer input = {bytes, 0, sizeof bytes};
-    put_varint(&input, inputs->begun->index);
+    put_varint(&input, inputs->begun->number);
     patch_write_whole(&input, inputs->draft, inputs->begun->root.words);
     if (client->rewinds)
         put_u16(&input, (uint16_t)llround(throng_client_draw_tick(client) * SEEN_STEPS_A_TICK));

@@ -120,10 +120,9 @@ throng_pose pose_as_drawn(const throng_client *client, const seen_entity *entity
     return pose_at(client, entity, drawn_tick(client));
 }
 
-uint32_t pose_add_sample(const throng_client *client, crowd_trail *trail)
+static uint32_t add_sample(crowd_trail *trail, uint32_t tick)
 {
     const motion *at = &trail->known;
-    uint32_t tick = (uint32_t)client->tick;
     if (trail->count && sample_back(trail, 0)->tick == tick)
         trail->count--;
     uint32_t ticks = trail->count ? tick - sample_back(trail, 0)->tick : 0;
@@ -132,6 +131,26 @@ uint32_t pose_add_sample(const throng_client *client, crowd_trail *trail)
                        .position = {at->position[0], at->position[1], at->position[2]},
                        .facing = at->facing};
     return ticks;
+}
+
+uint32_t pose_add_sample(const throng_client *client, crowd_trail *trail)
+{
+    return add_sample(trail, (uint32_t)client->tick);
+}
+
+void pose_fill_trail(const throng_client *client, const seen_entity *entity, crowd_trail *trail)
+{
+    const seen_entities *entities = &client->entities;
+    for (uint32_t age = MOTION_HISTORY - 1; age; age--) {
+        uint32_t beat = client->link.beat - age;
+        const arrived_beat *arrived = &entities->beats[beat % MOTION_HISTORY];
+        if (arrived->beat != beat || is_after(entity->glides_from_beat, beat))
+            continue;
+        trail->known = entities->motions[beat % MOTION_HISTORY][entity->handle];
+        add_sample(trail, (uint32_t)arrived->tick);
+    }
+    trail->known = entities->motions[client->link.beat % MOTION_HISTORY][entity->handle];
+    pose_add_sample(client, trail);
 }
 
 void pose_go_on_from(const throng_client *client, seen_entity *entity, throng_pose drawn,

@@ -70,13 +70,23 @@ void prediction_release(prediction *own)
     *own = (prediction){0};
 }
 
+/* Its type, which may be of an earlier schema; or NULL if it is no step. */
+static const schema_type *take_step_type(const throng_client *client, cursor *input)
+{
+    const schema_type *type = schema_type_numbered(client->schema, take_varint(input));
+    const schema_type *step = client->own.input;
+    bool is_step = type == step || (type && type->root.words <= SCHEMA_MAX_INPUT_WORDS &&
+                                    strcmp(type->root.name, step->root.name) == 0);
+    return is_step ? type : NULL;
+}
+
 static uint32_t count_unapplied_steps(const throng_client *client)
 {
     uint32_t count = 0;
     for (cursor rest = cursor_over(client->inputs.bytes.items, client->inputs.bytes.count);
          rest.left;) {
         cursor input = take_blob(&rest);
-        count += take_varint(&input) == client->own.input->index;
+        count += take_step_type(client, &input) != NULL;
     }
     return count;
 }
@@ -178,13 +188,14 @@ throng_value throng_client_next_step(throng_client *client)
         bool is_new = !is_after(own->first_new, number);
         if (is_new)
             own->first_new = number + 1;
-        if (take_varint(&input) != own->input->index)
+        const schema_type *step = take_step_type(client, &input);
+        if (!step)
             continue;
         own->striding = is_new;
         if (is_new)
             own->before = position_of(own);
-        patch_read_whole(&input, own->step_words, own->input->root.words);
-        return (throng_value){.field = &own->input->root, .words = own->step_words};
+        patch_read_whole(&input, own->step_words, step->root.words);
+        return (throng_value){.field = &step->root, .words = own->step_words};
     }
     own->in_use = true;
     return (throng_value){0};

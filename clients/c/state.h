@@ -98,7 +98,7 @@ struct throng_client {
     rng chance;            /* Of those faults. */
     client_link link;
 
-    schema *schema;
+    schema *schema; /* With those before it that entities or waiting events may still be of. */
     throng_geometry *geometry; /* One of `maps`. */
     id_map maps;               /* By hash: those that the last connection was sent. */
     char area[MAX_AREA_NAME + 1];
@@ -115,7 +115,7 @@ struct throng_client {
     prediction own;
 
     uint32_t last_mail;
-    buffer events; /* Blobs of type and patch. */
+    buffer events; /* For each, a u32 number of its type, and a blob of its patch. */
     uint32_t events_taken;
     ARRAY(uint32_t) event_words;
 };
@@ -130,6 +130,8 @@ void client_socket_close(throng_client *client);
 bool client_check_expectations(throng_client *client);
 /* The same for its handles, which it looks up again. */
 bool fields_resolve(throng_client *client);
+/* Reads a schema's generation, and the names that its fields once had. */
+bool client_read_past(schema *described, cursor *in);
 void fields_release(throng_client *client);
 void changes_release(view_changes *changes);
 
@@ -142,6 +144,10 @@ void area_release(throng_client *client);
 void entities_advance(seen_entities *entities, uint32_t from_beat, uint32_t to_beat);
 /* Reads sections to the end. `streamed` ones come late, from a beat that has passed. */
 bool entities_read(throng_client *client, cursor *in, uint32_t beat, bool streamed);
+/* At a new release each loses its handle, and stays until it enters again. Once a second's worth of
+   beats has brought none back, the rest leave. False if memory runs out. */
+bool entities_linger(throng_client *client);
+void entities_age_lingering(seen_entities *entities);
 void entities_release(seen_entities *entities);
 
 /* Call for each snapshot, once its tick and last input are taken. */

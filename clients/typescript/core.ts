@@ -11,7 +11,7 @@ import { Listeners } from './listeners';
 import { readPatch } from './patch';
 import { MAX_PREDICTED_WORDS, type Predicted, Prediction, type Step } from './prediction';
 import { check, Malformed, Reader } from './reader';
-import { readSchema, readType, type Type } from './schema';
+import { readPast, readSchema, readType, type Type } from './schema';
 import { Stepper } from './stepper';
 import { Stream } from './stream';
 import type { AnySchema, Draft } from './types';
@@ -20,12 +20,12 @@ import { Writer } from './writer';
 
 const PROTOCOL_VERSION = 2;
 const TOKEN_BYTES = 2048;
-const NOTICE = { welcome: 0, mail: 1, nearby: 2, section: 3, redirect: 4, close: 5, area: 6 };
+const NOTICE = { welcome: 0, mail: 1, nearby: 2, section: 3, redirect: 4, close: 5, area: 6, release: 7 };
 const SNAPSHOT_HAS = { segment: 1, own: 2 };
 /** The other flags count the avatar's changes of area. */
 const VISIT_SHIFT = 2;
 const MAX_AREA_NAME = 127;
-const WELCOME = { rewinds: 1, predicts: 2 };
+const WELCOME = { rewinds: 1, predicts: 2, hasPast: 4 };
 
 /** After `lost`, joining again may help. After `refused`, it would not. */
 export type State = 'idle' | 'connecting' | 'playing' | 'lost' | 'refused';
@@ -79,6 +79,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
   private link = new Link();
   private types: Type[] = [];
   private schemaBytes = '';
+  private generation = 0;
   private view?: View;
   private lastMail = 0;
   private rewinds = false;
@@ -292,7 +293,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
     // An overtaken snapshot counts as lost, so that state only ever moves forwards.
     const fresh = !link.acks.has(sequence) && !(link.acks.heard && isAfter(link.beat, beat));
     if (fresh && beat !== link.beat) {
-      this.view?.motions.advance(link.beat, beat);
+      this.view?.advance(link.beat, beat);
       link.beat = beat;
     }
     link.unanswered++;
@@ -327,7 +328,9 @@ export class Core<Schema extends AnySchema = AnySchema> {
   private readNotice(input: Reader): void {
     switch (input.u8()) {
       case NOTICE.welcome:
-        return this.readWelcome(input);
+        return this.readWelcome(input, false);
+      case NOTICE.release:
+        return this.readWelcome(input, true);
       case NOTICE.mail:
         return this.readMail(input);
       case NOTICE.nearby:
@@ -345,8 +348,8 @@ export class Core<Schema extends AnySchema = AnySchema> {
     }
   }
 
-  private readWelcome(input: Reader): void {
-    check(!this.link.welcomed);
+  private readWelcome(input: Reader, isRelease: boolean): void {
+    check(this.link.welcomed === isRelease);
     const version = input.count();
     if (version !== PROTOCOL_VERSION) {
       const versions = `protocol ${version} and this client ${PROTOCOL_VERSION}`;
@@ -360,26 +363,39 @@ export class Core<Schema extends AnySchema = AnySchema> {
     const types = readSchema(new Reader(schema));
     const geometry = readGeometry(new Reader(input.blob()));
     const flags = input.left ? input.u8() : 0;
+    const generation = flags & WELCOME.hasPast ? readPast(input, types) : 0;
     this.rewinds = (flags & WELCOME.rewinds) !== 0;
     this.prediction = undefined;
     if (flags & WELCOME.predicts)
       this.prediction = new Prediction(input, types, geometry, tickSeconds * 1000);
 
     const schemaBytes = schema.join();
-    this.inputs.resume(lastInput, avatar === this.avatar && schemaBytes === this.schemaBytes);
-    if (avatar !== this.avatar) this.lastMail = 0;
-    this.view?.clear();
-    this.view = new View(types, this.clock.delayTicks, (change, entity) =>
-      this.listeners.post(`${change} ${entity.type}`, entity),
-    );
-    this.view.timing.tick = tick;
-    Object.assign(this, { avatar, tick, tickSeconds, geometry, area: '', types, schemaBytes });
+    if (isRelease) {
+      this.view?.renew(types);
+      this.link.maps.clear();
+    } else {
+      // An input names its type by number, so it outlasts a change of generation.
+      const isKnown = generation !== this.generation || schemaBytes === this.schemaBytes;
+      this.inputs.resume(lastInput, avatar === this.avatar && isKnown);
+      this.beginView(avatar, tick, types);
+    }
+    Object.assign(this, { tickSeconds, geometry, area: '', types, schemaBytes, generation });
     if (input.left) this.readArea(input, geometry);
     else this.listeners.post('map', geometry);
     this.link.welcomed = true;
     const unmet =
       findUnmetExpectation(types, this.expects) || this.stepper?.findUnmet(this.prediction);
     this.setState(unmet ? 'refused' : 'playing', unmet);
+  }
+
+  private beginView(avatar: bigint, tick: number, types: Type[]): void {
+    if (avatar !== this.avatar) this.lastMail = 0;
+    this.view?.clear();
+    this.view = new View(types, this.clock.delayTicks, (change, entity) =>
+      this.listeners.post(`${change} ${entity.type}`, entity),
+    );
+    this.view.timing.tick = tick;
+    Object.assign(this, { avatar, tick });
   }
 
   /** `own` is the geometry of the welcome that this ends. */

@@ -31,6 +31,18 @@ function decodeItems(field: Field, words: Uint32Array, at: number): unknown[][] 
   );
 }
 
+/** Under each of its names. */
+export function setMember(members: Record<string, unknown>, field: Field, value: unknown): void {
+  members[field.name] = value;
+  for (const name of field.formerNames) members[name] = value;
+}
+
+function decodeStruct(field: Field, words: Uint32Array, at: number): object {
+  const members = {};
+  for (const each of field.children) setMember(members, each, decode(each, words, at));
+  return members;
+}
+
 /** `start` is where the struct or item that holds the field begins. */
 export function decode(field: Field, words: Uint32Array, start = 0): unknown {
   const at = start + field.offset;
@@ -74,6 +86,6 @@ export function decode(field: Field, words: Uint32Array, start = 0): unknown {
     case 'map':
       return new Map(decodeItems(field, words, at) as [unknown, unknown][]);
     case 'struct':
-      return Object.fromEntries(field.children.map((each) => [each.name, decode(each, words, at)]));
+      return decodeStruct(field, words, at);
   }
 }

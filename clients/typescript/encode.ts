@@ -1,6 +1,6 @@
 // From the plain values of an input to words.
 import { AXES, bytesAt } from './decode';
-import { type Field, itemOffset } from './schema';
+import { type Field, isCalled, itemOffset } from './schema';
 
 const INT32_MAX = 0x7fffffff;
 
@@ -42,7 +42,7 @@ function encodeItems(field: Field, items: unknown[][], words: Uint32Array, path:
 
 function encodeStruct(field: Field, value: object, words: Uint32Array, path: string): void {
   for (const [name, part] of Object.entries(value)) {
-    const child = field.children.find((each) => each.name === name);
+    const child = field.children.find((each) => isCalled(each, name));
     if (!child) throw new RangeError(`the server's ${path} has no field ${name}`);
     encode(child, part, words, `${path}.${name}`);
   }

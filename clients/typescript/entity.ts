@@ -1,5 +1,5 @@
 // One entity in view.
-import { decode, decodeAngle, decodeId } from './decode';
+import { decode, decodeAngle, decodeId, setMember } from './decode';
 import { FACING, MOTION_SIZE } from './motion';
 import { readPatch } from './patch';
 import type { Reader } from './reader';
@@ -32,7 +32,7 @@ export class SeenEntity implements Entity {
   revision = 0;
   /** Set for the player's own avatar. */
   foresee?: (tick: number) => Partial<Pose>;
-  private readonly words: Uint32Array;
+  private words: Uint32Array;
   private readonly track: Track;
   private trackedTeleports = 0;
   private trackedRevision = 0;
@@ -41,7 +41,7 @@ export class SeenEntity implements Entity {
 
   constructor(
     readonly id: bigint,
-    readonly layout: Type,
+    public layout: Type,
     timing: Timing,
   ) {
     this.words = new Uint32Array(layout.root.words);
@@ -65,20 +65,22 @@ export class SeenEntity implements Entity {
     const { root, position, facing } = this.layout;
     const pose = this.track.newest;
     if (this.decoded && !this.moved) return this.decoded;
-    const fields = {
-      ...(this.decoded ?? (decode(root, this.words) as object)),
-    } as Entity['fields'];
+    const fields = { ...(this.decoded ?? (decode(root, this.words) as object)) };
+    if (position && pose) setMember(fields, position, { x: pose.x, y: pose.y, z: pose.z });
+    if (facing && pose) setMember(fields, facing, pose.facing);
     this.moved = false;
-    return (this.decoded = Object.assign(
-      fields,
-      position && pose && { [position.name]: { x: pose.x, y: pose.y, z: pose.z } },
-      facing && pose && { [facing.name]: pose.facing },
-    ));
+    return (this.decoded = fields);
   }
 
   poseAt(tick: number): Pose {
     const pose = this.track.at(tick);
     return this.foresee ? { ...pose, ...this.foresee(tick) } : pose;
+  }
+
+  /** Call before `reset`, for its type in a new release. */
+  takeLayout(layout: Type): void {
+    this.layout = layout;
+    this.words = new Uint32Array(layout.root.words);
   }
 
   /** Blanks it for an enter. */

@@ -1,5 +1,5 @@
 // Whether a server's schema has all that this client was built to use.
-import type { Field, Kind, Type } from './schema';
+import { findPath, type Kind, type Type } from './schema';
 
 /** Every other kind is a number. */
 const CLASSES: Partial<Record<Kind, string>> = {
@@ -18,16 +18,6 @@ const CLASSES: Partial<Record<Kind, string>> = {
   struct: 'struct',
   enum: 'enum',
 };
-
-function findPath(types: readonly Type[], path: string): Field | undefined {
-  let choices = types.map((type) => type.root);
-  let found: Field | undefined;
-  for (const name of path.split('.')) {
-    found = choices.find((field) => field.name === name);
-    choices = found?.children ?? [];
-  }
-  return found;
-}
 
 /** Why the schema will not do, if it will not. `expects` is words like "hero.health:number". */
 export function findUnmetExpectation(types: readonly Type[], expects: string): string | undefined {

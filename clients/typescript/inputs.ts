@@ -24,7 +24,7 @@ export class Inputs {
     encode(type.root, value, words, type.root.name);
     if (this.pending.length === MAX_PENDING) return undefined;
     const input = new Writer();
-    input.varint(type.index);
+    input.varint(type.number);
     writePatch(input, words);
     if (seenTick !== undefined) input.u16(Math.round(seenTick * SEEN_STEPS_A_TICK));
     const blob = new Writer();

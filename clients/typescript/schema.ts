@@ -16,6 +16,8 @@ export const MAX_NAME = 47;
 const MAX_TYPES = 1024;
 const MAX_FIELDS = 65536;
 const MAX_DEPTH = 13;
+const MAX_GENERATION = 65535;
+const GENERATION_NUMBERS = 2048;
 
 /** The words that every entity begins with, of which clients get the last three. */
 export const HEAD = { teleports: 19, parent: 20, words: 22 };
@@ -38,10 +40,13 @@ export type Field = {
   stride: number;
   /** An enum's. */
   names: string[];
+  /** What clients of earlier builds call it. */
+  formerNames: string[];
 };
 
 export type Type = {
-  index: number;
+  /** What an input calls it: its index, and its schema's generation. */
+  number: number;
   role: Role;
   root: Field;
   /** The two fields that travel as motion. */
@@ -107,6 +112,7 @@ function readField(input: Reader, depth: number, budget: { fields: number }): Fi
     children: [],
     stride: 0,
     names: [],
+    formerNames: [],
   };
   const count = input.count(depth <= MAX_DEPTH ? budget.fields : 0);
   budget.fields -= count;
@@ -129,8 +135,35 @@ export function readSchema(input: Reader): Type[] {
     const moving = role === 'entity' ? root.children : [];
     const position = moving.find((field) => field.kind === 'position' && field.offset === 0);
     const facing = position && moving.find((field) => field.kind === 'angle' && field.open);
-    return { index, role, root, position, facing };
+    return { number: index, role, root, position, facing };
   });
+}
+
+export function isCalled(field: Field, name: string): boolean {
+  return field.name === name || field.formerNames.includes(name);
+}
+
+/** A path is such as "hero.stats.speed". */
+export function findPath(types: readonly Type[], path: string): Field | undefined {
+  let choices = types.map((type) => type.root);
+  let found: Field | undefined;
+  for (const name of path.split('.')) {
+    found = choices.find((field) => isCalled(field, name));
+    choices = found?.children ?? [];
+  }
+  return found;
+}
+
+/** Reads the names that fields once had, and returns the schema's generation. */
+export function readPast(input: Reader, types: Type[]): number {
+  const generation = input.count(MAX_GENERATION);
+  for (const type of types) type.number += generation * GENERATION_NUMBERS;
+  for (let left = input.count(MAX_FIELDS); left > 0; left--) {
+    const field = findPath(types, input.text());
+    check(field !== undefined);
+    field.formerNames.push(input.text(MAX_NAME));
+  }
+  return generation;
 }
 
 /** Reads the number of a type, which must have this role. */

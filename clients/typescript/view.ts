@@ -11,6 +11,7 @@ import type { Timing } from './track';
 const TAG = { enter: 16, leave: 32, crowdUpdate: 48, crowdEnter: 49, crowdLeave: 50, scatter: 51, padding: 64 };
 const BLOCK_HANDLES = 64;
 const MAX_BLOCKS = 1 << 14;
+const MOST_IDLE_BEATS = 25;
 
 /** `streamed` sections come late, from a beat that has passed. */
 export type Moment = { beat: number; streamed: boolean };
@@ -44,9 +45,13 @@ export class View {
   private readonly byHandle: Holders = [];
   private readonly byCrowdHandle: Holders = [];
   private readonly spare = new Int32Array(MOTION_SIZE);
+  /** Of an earlier release. They have no handle. */
+  private readonly lingering = new Set<SeenEntity>();
+  /** Since one of those entered, plus one; or 0 until anything has. */
+  private idleBeats = 0;
 
   constructor(
-    private readonly types: readonly Type[],
+    private types: readonly Type[],
     delayTicks: number,
     private readonly report: (change: 'enter' | 'leave', entity: SeenEntity) => void,
   ) {
@@ -64,6 +69,23 @@ export class View {
 
   clear(): void {
     for (const entity of this.byId.values()) this.forget(entity);
+  }
+
+  /** At a new release each entity loses its handle, and stays until it enters again. */
+  renew(types: readonly Type[]): void {
+    this.types = types;
+    this.byHandle.length = this.byCrowdHandle.length = this.idleBeats = 0;
+    for (const entity of this.byId.values()) {
+      entity.foresee = undefined;
+      this.lingering.add(entity);
+    }
+  }
+
+  /** Once a second's worth of beats has brought none of those back, the rest leave. */
+  advance(fromBeat: number, toBeat: number): void {
+    this.motions.advance(fromBeat, toBeat);
+    if (!this.lingering.size || !this.idleBeats || this.idleBeats++ < MOST_IDLE_BEATS) return;
+    for (const entity of this.lingering) this.forget(entity);
   }
 
   private readBlock(input: Reader, tag: number, moment: Moment): void {
@@ -120,8 +142,13 @@ export class View {
     // It may have left and come back under a new handle, before the leave of the old arrived.
     let entity = this.byId.get(id);
     if (entity && isAfter(entity.enteredBeat, beat)) return undefined;
+    this.idleBeats ||= 1;
+    if (entity && this.lingering.has(entity) && entity.type === type.root.name) {
+      entity.takeLayout(type);
+      this.idleBeats = 1;
+    }
     if (entity?.layout === type) {
-      this.handles(entity.known !== undefined)[entity.handle] = undefined;
+      this.unseat(entity);
       this.forget(this.handles(inCrowd)[handle]);
     } else {
       this.forget(entity);
@@ -135,9 +162,13 @@ export class View {
     return entity;
   }
 
+  private unseat(entity: SeenEntity): void {
+    if (!this.lingering.delete(entity)) this.handles(entity.known !== undefined)[entity.handle] = undefined;
+  }
+
   private forget(entity: SeenEntity | undefined): void {
     if (!entity) return;
-    this.handles(entity.known !== undefined)[entity.handle] = undefined;
+    this.unseat(entity);
     this.byId.delete(entity.id);
     this.report('leave', entity);
   }

@@ -18,6 +18,7 @@
 
 typedef struct throng_world throng_world;
 typedef struct throng_loader throng_loader;
+typedef struct throng_former throng_former;
 
 /* A position in the open world, in a lasting area, or in one private copy of an area. */
 typedef struct throng_place {
@@ -48,12 +49,13 @@ typedef struct throng_game {
     uint32_t size;        /* sizeof(throng_game) */
     uint32_t schema_hash; /* The generated constant, such as REALM_SCHEMA_HASH. */
 
-    /* Once in each process, before all else. Returns what throng_assets() will give. */
+    /* Once in each process and for each release, before all else. Returns what throng_assets() will
+     * give. */
     const void *(*load)(throng_loader *loader);
     /* Once for the world, with `area` NULL and `instance` 0; then once for each lasting area, and
        once for each new instance. */
     void (*start)(throng_world *world, const char *area, throng_id instance);
-    /* An account's first avatar exists, with every field zero. */
+    /* An account's first avatar exists, with every field zero or its `default`. */
     void (*join)(throng_world *world, throng_id avatar, const char *name);
     /* The player has been away for the whole grace period. After this the avatar and its
        children leave the world and their groups, and are stored. Destroy it here to forget it. */
@@ -70,6 +72,11 @@ typedef struct throng_game {
        Timers that fell due meanwhile fire next. A reconnection within the grace period calls
        nothing. */
     void (*rejoin)(throng_world *world, throng_id avatar, const char *name);
+    /* `game_version` in world.yaml has risen. Once for each entity, before any other callback meets
+       it; for a stored avatar, when it is next back. Its fields are converted already. */
+    void (*migrate)(throng_world *world, throng_id entity, const throng_former *former);
+    /* The same, once for the world. */
+    void (*upgraded)(throng_world *world, uint32_t from_version);
 } throng_game;
 
 /* The one symbol that a module defines. */
@@ -93,6 +100,23 @@ THRONG_API const throng_map *throng_loader_area_map(throng_loader *loader, const
 /* Makes the world refuse to start, with this message. */
 THRONG_API __attribute__((format(printf, 2, 3))) void throng_loader_fail(throng_loader *loader,
                                                                          const char *format, ...);
+
+/* Migrating -----------------------------------------------------------------------------------
+   An entity as it last was under an earlier version of the game, with the names that it then had. A
+   path is such as "hp", "stats.speed", "bag.0.count" or "paid.0.key". What is not there, or is of
+   another kind, gives zero or "". */
+
+THRONG_API uint32_t throng_former_version(const throng_former *former);
+THRONG_API bool throng_former_has(const throng_former *former, const char *path);
+/* Of any number or bool. */
+THRONG_API double throng_former_number(const throng_former *former, const char *path);
+/* Of an entity or a 64-bit integer, exactly. */
+THRONG_API throng_id throng_former_id(const throng_former *former, const char *path);
+THRONG_API throng_vec3 throng_former_vector(const throng_former *former, const char *path);
+/* A string, or the name of an enum's value. */
+THRONG_API const char *throng_former_text(const throng_former *former, const char *path);
+/* Of the items in an array, list or map. */
+THRONG_API uint32_t throng_former_count(const throng_former *former, const char *path);
 
 /* Surroundings -------------------------------------------------------------------------------- */
 

@@ -129,7 +129,6 @@ void director_host_begin(director_host *self)
                                  .id = randombytes_random(),
                                  .zones = options->zones,
                                  .seed = options->seed,
-                                 .settings = options->settings,
                                  .recall = recall_world,
                                  .user = self,
                                  .has_company =

@@ -52,7 +52,7 @@ static void keep_tick(const char *folder, const crash_capture *capture)
         return;
     }
     g_autofree char *file = quote_if_needed(path);
-    g_autofree char *world = quote_if_needed(capture->inputs->game->folder);
+    g_autofree char *world = quote_if_needed(capture->inputs->plan->folder);
     g_printerr("throng: to run that tick again: gdb -ex run --args throng rerun %s %s\n", file,
                world);
 }

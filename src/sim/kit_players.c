@@ -1,7 +1,7 @@
 /* A test's players, and what a backend or an operator does to them. */
 #include "sim/kit.h"
 
-#include "model/wire/patch.h"
+#include "model/schema/payload.h"
 
 static void check_account(const throng_test *test, const char *account)
 {
@@ -100,8 +100,7 @@ static void deliver(throng_test *test, backend_message delivery, throng_payload 
     const schema_type *type = kit_type(test, event.type, ROLE_EVENT);
     uint32_t *words = pack(type, event);
     buffer payload = {0};
-    put_varint(&payload, type->index);
-    patch_write_whole(&payload, words, type->root.words);
+    payload_write(type, words, &payload);
     delivery.payload = cursor_over(payload.items, payload.count);
     char key[24];
     g_snprintf(key, sizeof key, "%" G_GUINT64_FORMAT, ++test->deliveries);

@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "model/entities/family.h"
 #include "model/entities/listing.h"
+#include "model/schema/payload.h"
 #include "model/wire/backend_message.h"
-#include "model/wire/patch.h"
 
 typedef struct gathering {
     world_moment *moment;
@@ -17,11 +17,13 @@ typedef struct gathering {
 
 static void add_event(gathering *all, throng_id to, throng_id from, cursor payload)
 {
-    const schema_type *type = schema_type_at(all->schema, take_varint(&payload), ROLE_EVENT);
-    if (!type || payload.failed)
+    word_list read = {0};
+    const schema_type *type = payload_read(all->schema, &payload, &read, NULL);
+    uint32_t *words = read.items;
+    if (!type || type->role != ROLE_EVENT) {
+        free(words);
         return;
-    uint32_t *words = g_new0(uint32_t, type->root.words + 1);
-    patch_read_whole(&payload, words, type->root.words);
+    }
     *ARRAY_PUSH(all->moment->types.items[type->index].events) =
         (throng_event){.type = type->index, .to = to, .from = from, .words = words};
 }

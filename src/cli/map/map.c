@@ -17,9 +17,11 @@ static throng_map *load_from_world(const char *path, throng_error *error)
     yaml_value *world = yaml_read_file(path, error);
     g_autofree char *file = g_canonicalize_filename(path, NULL);
     g_autofree char *folder = g_path_get_dirname(file);
+    const yaml_value *setting = yaml_find(world, "map");
+    const char *written = map_setting_path(setting);
+    g_autofree char *found = written ? g_canonicalize_filename(written, folder) : NULL;
     throng_map *map =
-        world ? map_load_setting(yaml_find(world, "map"), yaml_find(world, "bounds"), folder, error)
-              : NULL;
+        world ? map_load_setting(setting, yaml_find(world, "bounds"), found, error) : NULL;
     yaml_free(world);
     return map;
 }

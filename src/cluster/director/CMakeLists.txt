@@ -1,3 +1,3 @@
 throng_module(director
-    SOURCES changes.c closing.c custody.c director.c founding.c members.c restraints.c
+    SOURCES changes.c closing.c custody.c director.c founding.c members.c releases.c restraints.c
     LINKS throng_game throng_post)

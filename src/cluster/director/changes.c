@@ -81,6 +81,15 @@ void changes_lay_out_zones(throng_director *director, uint32_t count)
 {
     changes_add_shard(director, 0, (layout_shard){.role = SHARD_HOME});
     lay_out(director, EVERYWHERE, count);
+    changes_make_room_for_areas(director);
+}
+
+void changes_make_room_for_areas(throng_director *director)
+{
+    for (uint32_t index = 0; index < director->plan.shards.count; index++) {
+        if (director->plan.shards.items[index].instance == SHARED_AREAS)
+            return;
+    }
     if (director->options.game->areas.has_lasting)
         changes_add_shard(
             director, director->plan.shards.count,

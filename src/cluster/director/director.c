@@ -17,6 +17,7 @@ throng_director *director_create(const director_options *options)
 {
     throng_director *director = memory_new(1, sizeof *director);
     director->options = *options;
+    game_share(options->game);
     director->is_patient = options->has_company;
     log_link *link = options->link;
     link->log->follow(link, DIRECTOR_ADDRESS);
@@ -36,6 +37,7 @@ void director_destroy(throng_director *director)
     free(director->spent.items);
     layout_release(&director->plan);
     log_news_release(&director->news);
+    game_free(director->options.game);
     free(director);
 }
 
@@ -44,13 +46,11 @@ static void forget_time(throng_director *director)
     director->clock = (world_clock){.monotonic_us = director->now_us};
 }
 
-/* Those of an earlier director must not outlive it. */
-static void impose_settings(throng_director *director)
+void director_describe_game(throng_director *director)
 {
-    const director_options *options = &director->options;
-    layout *plan = &director->plan;
-    g_strlcpy(plan->folder, options->game->folder, sizeof plan->folder);
-    g_strlcpy(plan->settings, options->settings ? options->settings : "", sizeof plan->settings);
+    const loaded_game *game = director->options.game;
+    g_strlcpy(director->plan.folder, game->source, sizeof director->plan.folder);
+    g_strlcpy(director->plan.settings, game->settings, sizeof director->plan.settings);
 }
 
 /* Becoming active -------------------------------------------------------------------------------
@@ -75,7 +75,6 @@ static void become_active(throng_director *director)
     raise_epoch(director);
     director->heard_log_us = director->now_us;
     members_reset_timeouts(director);
-    impose_settings(director);
 }
 
 static void enter_world(const throng_director *director)
@@ -94,6 +93,13 @@ static void found_world(throng_director *director)
     become_active(director);
     director->has_term = true;
     director->must_sweep = true;
+    director_describe_game(director);
+    world_releases *releases = &director->plan.releases;
+    *releases = director->options.first_releases;
+    releases->running.number = director->options.game->release;
+    releases->generation = director->options.game->schema->generation;
+    releases->next = (release_order){0};
+    releases->since_us = 0;
     if (!founding_begin(director))
         director->state = DIRECTOR_FAILED;
     enter_world(director);
@@ -236,7 +242,9 @@ static void take_news_while_waiting(throng_director *director, const log_news *n
         director->reading_afresh = false;
         director->void_mark = 0;
         director->is_patient = true;
-        bool ours = director->plan.game_hash == director->options.game->hash;
+        const loaded_game *game = director->options.game;
+        bool ours = director->plan.releases.running.number ||
+                    (!game->release && director->plan.game_hash == game->hash);
         director->state = ours ? DIRECTOR_STANDING_BY : DIRECTOR_MISMATCHED;
     }
 }
@@ -331,7 +339,8 @@ uint64_t director_patience_us(const throng_director *director)
 static void consider_leading(throng_director *director)
 {
     uint64_t now_us = director->now_us;
-    if (director->state == DIRECTOR_STANDING_BY && now_us - director->heard_log_us > TAKEOVER_US) {
+    if (director->state == DIRECTOR_STANDING_BY && releases_catch_up(director) &&
+        now_us - director->heard_log_us > TAKEOVER_US) {
         become_active(director);
     } else if (director->state == DIRECTOR_STARTING && director->void_mark &&
                (!director->is_patient ||

@@ -12,15 +12,16 @@
 enum { DIRECTOR_POLL_US = 20000 };
 
 typedef struct director_options {
-    const loaded_game *game;
-    log_link *link; /* The director takes it. */
-    uint32_t id;    /* Random, to tell two directors apart, and two worlds that they found. */
+    const loaded_game *game; /* The director shares it. */
+    game_finder releases;    /* It takes over a world only once it has that one's release. */
+    log_link *link;          /* The director takes it. */
+    uint32_t id; /* Random, to tell two directors apart, and two worlds that they found. */
 
     /* For a new world, if the log holds none. */
     uint32_t zones;
     uint64_t seed;
-    uint64_t first_tick; /* Unless `recall` gives one. */
-    const char *settings;
+    uint64_t first_tick;           /* Unless `recall` gives one. */
+    world_releases first_releases; /* Of which `game` is the running one. */
     uint8_t key_digest[SIGNING_KEY_BYTES];
     /* Brings back the saved world, by completing a new layout and giving the messages to go with
        it. False if it cannot. May be NULL. */
@@ -50,7 +51,7 @@ typedef enum director_state {
     DIRECTOR_STARTING,
     DIRECTOR_STANDING_BY,
     DIRECTOR_ACTIVE,
-    DIRECTOR_MISMATCHED, /* The log holds a world of another game. */
+    DIRECTOR_MISMATCHED, /* The log holds a world that it cannot read, or of another game. */
     DIRECTOR_FAILED,     /* `recall` did. */
 } director_state;
 
@@ -130,3 +131,21 @@ bool director_drain(throng_director *director, uint32_t id, throng_error *error)
 void director_shed(throng_director *director, uint32_t mirror, uint32_t refuge, uint32_t quota);
 /* Closes an instance to newcomers, who then get another; or opens it again. */
 void director_set_full(throng_director *director, uint32_t shard, bool is_full);
+
+/* Releases ------------------------------------------------------------------------------------- */
+
+typedef struct deploy_request {
+    release_order order; /* Its game must be found already, and go on from the running one's. */
+    bool is_rollback;
+    bool is_of_own_folder;
+} deploy_request;
+
+/* Has every process load a release, and once all have, switch to it. Fails as a live change does.
+ */
+bool director_deploy(throng_director *director, const deploy_request *request, throng_error *error);
+/* Why the last that was asked of this director was given up, or "". */
+const char *director_deploy_refusal(const throng_director *director);
+/* True once every process that is alive runs the layout's release. */
+bool director_release_is_everywhere(const throng_director *director);
+/* True if a new release has many more faults than the one before. */
+bool director_release_is_failing(const throng_director *director);

@@ -49,6 +49,11 @@ static bool is_known_alive(const throng_director *director, uint32_t id)
            director->now_us - find_member(director, id)->spoke_us <= NODE_SILENCE_US;
 }
 
+bool members_may_be_alive(const throng_director *director, uint32_t id)
+{
+    return heard_within(director, id, MIRROR_SILENCE_US);
+}
+
 bool director_hears(const throng_director *director, uint32_t id)
 {
     return director_status_of(director, id) && heard_within(director, id, 3 * STATUS_INTERVAL_US);
@@ -399,6 +404,7 @@ void members_review(throng_director *director)
     review_members(director);
     review_nodes(director);
     restraints_review(director);
+    releases_review(director);
     review_mirrors(director);
     review_instances(director);
     renew_ids(director);

@@ -76,7 +76,8 @@ static uint32_t choose_measures(const game_call *call, precedents counts)
 {
     if (!call->entity)
         return counts.blameless >= BLAMELESS_FAULTS_FOR_SHARD ? MEASURE_SUSPEND : 0;
-    bool is_state = call->kind == CALL_TICK || call->kind == CALL_JOIN || call->kind == CALL_LEAVE;
+    bool is_state = call->kind == CALL_TICK || call->kind == CALL_JOIN ||
+                    call->kind == CALL_LEAVE || call->kind == CALL_MIGRATE;
     bool is_backend = call->sender == DIRECTORY_ID;
     uint32_t measures = is_state ? MEASURE_QUARANTINE : MEASURE_SET_ASIDE;
     if (counts.by_sender >= (is_backend ? FAULTS_FOR_BACKEND : FAULTS_FOR_SENDER))

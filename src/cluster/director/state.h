@@ -63,12 +63,18 @@ struct throng_director {
     ARRAY(member) members;
     ARRAY(lost_shard) lost;
     ARRAY(spent_stream) spent;
+
+    deploy_request deploy; /* The last that it was asked for. */
+    uint64_t deploy_us;
+    throng_error refusal;
 };
 
 /* director.c */
 /* True if the log has been silent for a while. Another director may have taken over meanwhile. */
 bool director_is_cut_off(const throng_director *director);
 uint64_t director_patience_us(const throng_director *director);
+/* Puts the game's folder and settings in the layout. */
+void director_describe_game(throng_director *director);
 void director_abandon_world(throng_director *director);
 
 /* founding.c */
@@ -99,7 +105,14 @@ uint64_t restraints_calm_us(const throng_director *director, uint32_t shard);
 bool restraints_suspect(const throng_director *director, uint32_t shard);
 bool restraints_suspect_node(const throng_director *director, uint32_t node);
 
+/* releases.c */
+/* Takes up the game of the layout's release. False until that is loaded. */
+bool releases_catch_up(throng_director *director);
+void releases_review(throng_director *director);
+
 /* members.c */
+/* True unless a node or mirror has been silent for so long that no deploy waits for it. */
+bool members_may_be_alive(const throng_director *director, uint32_t id);
 void members_take_messages(throng_director *director, cursor batch);
 /* Forgets those of an earlier world. */
 void members_begin_world(throng_director *director);
@@ -112,6 +125,8 @@ uint32_t members_quietest_node(const throng_director *director, uint32_t except)
 
 /* changes.c */
 void changes_lay_out_zones(throng_director *director, uint32_t count);
+/* Adds the zone that areas share, if the game needs one and there is none. */
+void changes_make_room_for_areas(throng_director *director);
 /* Whether the layout can take one more shard. */
 bool changes_have_room(const throng_director *director, throng_error *error);
 /* Puts a new shard in the layout before that index, on its node or else the quietest, and returns

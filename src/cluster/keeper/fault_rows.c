@@ -32,7 +32,7 @@ static json_t *describe_subject(const throng_keeper *keeper, const game_fault *f
     call_kind kind = fault->call.kind;
     if (fault->payload.left)
         return payload_to_json(described, fault->payload);
-    if (kind >= CALL_INPUT && fault->call.type < described->types.count)
+    if (kind >= CALL_INPUT && kind <= CALL_TIMER && fault->call.type < described->types.count)
         return json_pack("{ss}", "type", described->types.items[fault->call.type].root.name);
     const throng_entity *entity =
         fault->call.entity ? keeper_find(keeper, fault->call.entity) : NULL;

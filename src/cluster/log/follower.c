@@ -1,5 +1,6 @@
 #include "cluster/log/follower.h"
 
+#include "model/entities/conversion.h"
 #include "model/wire/packet.h"
 #include "model/wire/patch.h"
 
@@ -95,6 +96,46 @@ static bool is_superseded(const throng_entity *entity, uint32_t handoffs)
            (entity->standing == ENTITY_OWNED || is_after(entity->words[HEAD_HANDOFFS], handoffs));
 }
 
+/* A source that is on an earlier schema changes the entity as it has it, and this follows. */
+static void refresh(const follower *reader, throng_entity *entity)
+{
+    g_auto(carrier) by = {.present = reader->table->schema};
+    throng_entity *converted = entity_convert(entity->as_stated, &by);
+    if (converted->type == entity->type)
+        entity_take_state(entity, converted);
+    else
+        entity_free(converted);
+}
+
+/* Does what its source did when that took up this generation. */
+static void restate_under(const follower *reader, throng_entity *entity, uint32_t generation)
+{
+    const schema *present = reader->table->schema;
+    if (entity->as_stated->type->number / GENERATION_NUMBERS >= generation)
+        return;
+    g_auto(carrier)
+        by = {.present = schema_of_number(present, (uint64_t)generation * GENERATION_NUMBERS)};
+    throng_entity *stated = by.present == present ? NULL : entity_convert(entity->as_stated, &by);
+    entity_free(entity->as_stated);
+    entity->as_stated = stated;
+}
+
+/* While a stream is catching up, that is left until it has, or until it changes its schema. */
+static void review_stated(const follower *reader, followed_stream *stream, uint32_t generation)
+{
+    bool may_have_any = stream->generation < reader->table->schema->generation && stream->has_begun;
+    stream->generation = generation;
+    if (!may_have_any)
+        return;
+    TABLE_EACH (reader->table, entity) {
+        if (!entity->as_stated || entity->source != stream->id)
+            continue;
+        if (!stream->caught_up && entity->standing == ENTITY_FOLLOWED)
+            refresh(reader, entity);
+        restate_under(reader, entity, generation);
+    }
+}
+
 static void apply_whole(follower *reader, uint32_t stream, throng_id id, cursor *in)
 {
     uint32_t handoffs = take_count(in, UINT32_MAX);
@@ -102,9 +143,13 @@ static void apply_whole(follower *reader, uint32_t stream, throng_id id, cursor 
     if (is_superseded(table_find(reader->table, id), handoffs) ||
         follower_is_buried(reader, id, handoffs))
         return;
+    reader->table->is_following = true;
     throng_entity *entity = table_read(reader->table, id, state);
+    reader->table->is_following = false;
     if (!entity)
         return;
+    if (entity->as_stated)
+        restate_under(reader, entity, follower_find(reader, stream)->generation);
     entity->standing = ENTITY_FOLLOWED;
     entity->source = stream;
     if (reader->border_only && stream != HOME_SHARD &&
@@ -134,10 +179,30 @@ static void apply_attachment(throng_entity *entity, frame_op op, cursor *in)
         entity_detach(entity, kind, key);
 }
 
+static void apply_to_stated(follower *reader, throng_entity *entity, frame_op op, cursor *in)
+{
+    throng_entity *stated = entity->as_stated;
+    if (op == OP_PATCH)
+        patch_read(in, stated->words, stated->type->root.words, NULL);
+    else
+        apply_attachment(stated, op, in);
+    stated->reattached.count = 0;
+    if (!entity_is_in_range(stated))
+        table_remove(entity);
+    else if (follower_find(reader, entity->source)->caught_up)
+        refresh(reader, entity);
+    else
+        entity_set_words(entity, 0, stated->words, HEAD_WORDS);
+}
+
 static void apply_change(follower *reader, uint32_t stream, frame_op op, throng_id id, cursor *in)
 {
     throng_entity *known = table_find(reader->table, id);
     bool current = known && known->standing == ENTITY_FOLLOWED && known->source == stream;
+    if (current && known->as_stated && op >= OP_PATCH && op <= OP_DETACH) {
+        apply_to_stated(reader, known, op, in);
+        return;
+    }
     switch (op) {
     case OP_PATCH:
         if (current)
@@ -179,9 +244,13 @@ static void apply_change(follower *reader, uint32_t stream, frame_op op, throng_
 void follower_apply(follower *reader, uint32_t from, const frame *read)
 {
     followed_stream *stream = follower_find(reader, from);
+    uint32_t generation = MIN(read->head.generation, reader->table->schema->generation);
+    if (generation > stream->generation)
+        review_stated(reader, stream, generation);
     stream->tick = read->head.tick;
     stream->advanced |= !read->head.is_held_up;
     stream->frames++;
+    stream->has_begun = true;
     for (frame_part part = 0; part < (stream->caught_up ? PART_BORDER_KEYFRAME : PART_NEARBY);
          part++) {
         if (reader->border_only && (part == PART_INTERIOR || part == PART_INTERIOR_KEYFRAME))
@@ -194,18 +263,35 @@ void follower_apply(follower *reader, uint32_t from, const frame *read)
     }
 }
 
+bool follower_is_behind(const follower *reader, const log_news *news)
+{
+    frame read;
+    return news->kind == NEWS_FRAME && follower_find(reader, news->stream) &&
+           frame_read(log_cursor(news->bytes), &read) &&
+           read.head.generation > reader->table->schema->generation;
+}
+
 bool follower_take(follower *reader, const log_news *news, frame *applied)
 {
     followed_stream *stream = follower_find(reader, news->stream);
-    if (!stream)
+    uint32_t known = reader->table->schema->generation;
+    if (!stream || stream->generation > known)
         return false;
     if (news->kind == NEWS_RESTART) {
         stream->caught_up = false;
+        stream->generation = 0;
         set_stream_adrift(reader, stream->id);
     }
-    stream->caught_up |= news->kind == NEWS_CAUGHT_UP;
+    if (news->kind == NEWS_CAUGHT_UP) {
+        review_stated(reader, stream, stream->generation);
+        stream->caught_up = true;
+    }
     if (news->kind != NEWS_FRAME || !frame_read(log_cursor(news->bytes), applied))
         return false;
+    if (applied->head.generation > known) {
+        stream->generation = applied->head.generation;
+        return false;
+    }
     follower_apply(reader, stream->id, applied);
     return true;
 }

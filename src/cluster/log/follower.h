@@ -18,6 +18,8 @@ typedef struct followed_stream {
     uint64_t tick;
     uint32_t frames; /* Since its user last set this to 0, which `is_counted` is for noting. */
     bool is_counted;
+    bool has_begun;
+    uint32_t generation; /* Of its last frame. */
 } followed_stream;
 
 typedef struct follower {
@@ -43,6 +45,9 @@ void follower_forget(follower *reader, uint32_t stream);
 void follower_drop(follower *reader, uint32_t stream);
 followed_stream *follower_find(const follower *reader, uint32_t stream);
 
+/* Whether this is a frame of a later schema than the table's. It must wait until the table has
+   that: if it is taken, the stream goes no further. */
+bool follower_is_behind(const follower *reader, const log_news *news);
 /* Takes any news. Returns true if it was a frame of a followed stream, which is then in `applied`.
  */
 bool follower_take(follower *reader, const log_news *news, frame *applied);

@@ -12,7 +12,7 @@ enum {
     LEAD_DECAY_US = 5,
 };
 
-buffer *inputs_lane(throng_mirror *mirror, uint32_t shard)
+static buffer *find_lane(throng_mirror *mirror, uint32_t shard)
 {
     for (uint32_t index = 0; index < mirror->lanes.count; index++) {
         if (mirror->lanes.items[index].shard == shard)
@@ -21,6 +21,13 @@ buffer *inputs_lane(throng_mirror *mirror, uint32_t shard)
     shard_lane *added = ARRAY_PUSH(mirror->lanes);
     *added = (shard_lane){.shard = shard};
     return &added->messages;
+}
+
+buffer *inputs_lane(throng_mirror *mirror, uint32_t shard)
+{
+    buffer *lane = find_lane(mirror, shard);
+    message_begin_push(lane, mirror->game->schema->generation);
+    return lane;
 }
 
 static bool has_avatar(const mirror_player *player)

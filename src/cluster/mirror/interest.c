@@ -79,7 +79,7 @@ void interest_hand_over(mirror_player *player)
 bool interest_may_enter(const mirror_player *player, uint32_t slot)
 {
     const throng_entity *entity = player->mirror->scene.slots[slot].entity;
-    return entity->standing != ENTITY_ADRIFT || entity == player->avatar ||
+    return entity->standing != ENTITY_ADRIFT || entity == player->avatar || player->is_resuming ||
            view_has_superseded(&player->view, slot) || crowd_shows(player, slot);
 }
 

@@ -10,7 +10,8 @@ throng_mirror *mirror_create(const mirror_options *options)
 {
     const loaded_game *game = options->game;
     throng_mirror *mirror = memory_new(1, sizeof *mirror);
-    mirror->game = game;
+    mirror->game = game_share(game);
+    mirror->releases = options->releases;
     mirror->transport = options->transport;
     mirror->link = options->link;
     mirror->status = options->identity;
@@ -25,6 +26,7 @@ throng_mirror *mirror_create(const mirror_options *options)
     mirror->scan = scan_choose(simd_best());
     mirror->within = within_choose(simd_best());
     layers_init(&mirror->layers, game);
+    release_begin(mirror);
     mirror->link->log->follow(mirror->link, DIRECTOR_ADDRESS);
     return mirror;
 }
@@ -38,6 +40,7 @@ void mirror_destroy(throng_mirror *mirror)
     mirror->link->log->close(mirror->link);
     inputs_release(mirror);
     log_news_release(&mirror->news);
+    log_news_release(&mirror->held);
     layout_release(&mirror->plan);
     follower_release(&mirror->shards);
     table_release(&mirror->table);
@@ -53,10 +56,11 @@ void mirror_destroy(throng_mirror *mirror)
         mirror->runs.items,        mirror->pieces.items,       mirror->oversized.items,
         mirror->piece_bytes.items, mirror->found.items,        mirror->picks.items,
         mirror->picked.items,      mirror->datagram.items,     mirror->scratch.items,
-        mirror->words.items,       mirror->entering.items,
+        mirror->words.items,       mirror->entering.items,     mirror->past.items,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);
+    game_free(mirror->game);
     free(mirror);
 }
 
@@ -139,6 +143,34 @@ static void take_news(throng_mirror *mirror, const log_news *news, uint64_t now_
     }
 }
 
+static void take_all_news(throng_mirror *mirror, uint64_t now_us)
+{
+    for (uint32_t index = 0; !mirror->lost && index < mirror->news.count; index++) {
+        log_news *news = &mirror->news.items[index];
+        bool is_of_shard = news->kind != NEWS_MESSAGES && news->stream != DIRECTOR_ADDRESS;
+        if (is_of_shard && (mirror->held.count || follower_is_behind(&mirror->shards, news))) {
+            *ARRAY_PUSH(mirror->held) = *news;
+            news->bytes = NULL;
+        } else {
+            take_news(mirror, news, now_us);
+        }
+    }
+    log_news_clear(&mirror->news);
+}
+
+static void read_log(throng_mirror *mirror, uint64_t now_us)
+{
+    uint64_t release = mirror->game->release;
+    mirror->link->log->poll(mirror->link, &mirror->news);
+    take_all_news(mirror, now_us);
+    if (!mirror->lost)
+        release_review(mirror, now_us);
+    if (mirror->game->release == release)
+        return;
+    log_news_move(&mirror->news, &mirror->held);
+    take_all_news(mirror, now_us);
+}
+
 /* A beat waits a while for every stream to reach the newest tick. With no ticks it still beats now
    and then, so that connections live through a pause of the world. */
 static uint64_t next_beat_us(const throng_mirror *mirror)
@@ -199,6 +231,7 @@ static void send_status(throng_mirror *mirror)
 {
     mirror->status.world_us = mirror->clock.now_us;
     mirror->status.nonce = mirror->plan.nonce;
+    mirror->status.release.running = mirror->game->release;
     buffer out = {0};
     status_write(&mirror->status, &out);
     mirror->link->log->push(mirror->link, DIRECTOR_ADDRESS, cursor_over(out.items, out.count));
@@ -211,10 +244,7 @@ uint64_t mirror_poll(throng_mirror *mirror, uint64_t now_us)
     world_clock_advance(&mirror->clock, now_us);
     inputs_flush_if_due(mirror, now_us);
     uint64_t unflushed_tick = mirror->flushed_tick != mirror->newest_tick ? mirror->newest_tick : 0;
-    mirror->link->log->poll(mirror->link, &mirror->news);
-    for (uint32_t index = 0; !mirror->lost && index < mirror->news.count; index++)
-        take_news(mirror, &mirror->news.items[index], now_us);
-    log_news_clear(&mirror->news);
+    read_log(mirror, now_us);
     if (mirror->lost)
         return now_us + STATUS_INTERVAL_US;
     /* A tick that comes early must not put the flush off for ever. */

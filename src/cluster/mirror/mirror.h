@@ -28,7 +28,8 @@ typedef struct mirror_transport {
 } mirror_transport;
 
 typedef struct mirror_options {
-    const loaded_game *game;
+    const loaded_game *game; /* The mirror shares it. */
+    game_finder releases;
     log_link *link;          /* The mirror takes it. */
     process_status identity; /* Its id, which has MIRROR_ADDRESS_BIT, and its addresses. */
     mirror_transport transport;
@@ -55,12 +56,12 @@ mirror_player *mirror_connect(throng_mirror *mirror, const join_ticket *ticket, 
 void mirror_receive(mirror_player *player, const uint8_t *payload, size_t size);
 void mirror_disconnect(mirror_player *player);
 
-/* The host adds to its counters, and to its times of beats. */
+/* The host adds to its counters, and to its times of beats, and keeps its `release` up to date. */
 process_status *mirror_get_status(throng_mirror *mirror);
 const layout *mirror_get_layout(const throng_mirror *mirror);
 /* Whether the last beat ended after the next tick was due, or came a tick late. */
 bool mirror_beat_was_late(const throng_mirror *mirror, uint64_t ended_us);
 /* Call after each beat. A mirror whose beats take too long sends less of the far crowd. */
 void mirror_note_beat(throng_mirror *mirror, uint64_t took_us, bool late);
-/* True once the world has begun again without it. */
+/* True once the world has begun again without it, or has long had a release that it lacks. */
 bool mirror_is_lost(const throng_mirror *mirror);

@@ -10,15 +10,14 @@ void nearby_collect(throng_mirror *mirror, cursor events)
 {
     nearby_events *all = &mirror->nearby;
     for (heard_event heard; events.left && nearby_event_read(&events, &heard.event);) {
-        cursor payload = heard.event.payload;
-        uint64_t type = take_varint(&payload);
         heard.start = all->notices.count;
-        if (!notices_write_nearby(mirror, heard.event.payload, &all->notices))
+        const schema_type *type = notices_write_nearby(mirror, heard.event.payload, &all->notices);
+        if (!type)
             continue;
         heard.size = all->notices.count - heard.start;
         heard.event.payload = (cursor){0};
         ARRAY_RESERVE(all->by_type, mirror->game->schema->types.count);
-        nearby_type *of = &all->by_type.items[type];
+        nearby_type *of = &all->by_type.items[type->index];
         if (!of->events.places.count)
             *ARRAY_PUSH(all->types) = of;
         points_add(&of->events, heard.event.position, all->heard.count);

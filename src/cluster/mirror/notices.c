@@ -26,10 +26,10 @@ static bool has_room(const mirror_player *player)
     return player->stream.pending.count < MOST_BACKLOG_BYTES;
 }
 
-void notices_welcome(mirror_player *player)
+void notices_welcome(mirror_player *player, uint8_t kind)
 {
     const throng_mirror *mirror = player->mirror;
-    buffer *out = begin_notice(player->mirror, NOTICE_WELCOME);
+    buffer *out = begin_notice(player->mirror, kind);
     put_varint(out, PROTOCOL_VERSION);
     put_varint(out, player->avatar_id);
     put_u32(out, player->last_applied);
@@ -38,6 +38,8 @@ void notices_welcome(mirror_player *player)
     put_blob(out, mirror->game->client_schema.items, mirror->game->client_schema.count);
     const buffer *geometry = &player_area(player)->map->bytes;
     put_blob(out, geometry->items, geometry->count);
+    put_u8(out, latency_settings_flags(mirror->game) | (mirror->past.count ? WELCOME_HAS_PAST : 0));
+    put_bytes(out, mirror->past.items, mirror->past.count);
     latency_settings_write(mirror->game, out);
     player_write_area(player, true, out);
     end_notice(player);
@@ -66,21 +68,17 @@ void notices_redirect(mirror_player *player, const layout_mirror *to)
     end_notice(player);
 }
 
-static bool write_quantised(throng_mirror *mirror, cursor payload, buffer *out)
+static const schema_type *write_quantised(throng_mirror *mirror, cursor payload, buffer *out)
 {
-    const schema_type *type =
-        schema_type_at(mirror->game->schema, take_varint(&payload), ROLE_EVENT);
-    if (!type)
-        return false;
-    uint32_t count = type->root.words;
-    ARRAY_RESERVE(mirror->words, count);
+    const schema_type *type = payload_read(mirror->game->schema, &payload, &mirror->words, NULL);
+    if (!type || type->role != ROLE_EVENT)
+        return NULL;
     uint32_t *words = mirror->words.items;
-    bool ok = patch_read_whole(&payload, words, count);
-    for (uint32_t index = 0; index < count; index++)
+    for (uint32_t index = 0; index < type->root.words; index++)
         words[index] = quantise_word(&type->words[index], words[index]);
     put_varint(out, type->index);
-    patch_write_whole(out, words, count);
-    return ok;
+    patch_write_whole(out, words, type->root.words);
+    return type;
 }
 
 /* By the mail that is there, and not by its numbers, which may have gaps of any size. */
@@ -144,13 +142,13 @@ static void confirm_mail(mirror_player *player)
     player->unconfirmed_mail.count = kept;
 }
 
-bool notices_write_nearby(throng_mirror *mirror, cursor payload, buffer *out)
+const schema_type *notices_write_nearby(throng_mirror *mirror, cursor payload, buffer *out)
 {
     buffer *notice = begin_notice(mirror, NOTICE_NEARBY);
-    if (!write_quantised(mirror, payload, notice))
-        return false;
-    put_blob(out, notice->items, notice->count);
-    return true;
+    const schema_type *type = write_quantised(mirror, payload, notice);
+    if (type)
+        put_blob(out, notice->items, notice->count);
+    return type;
 }
 
 void notices_queue_events(mirror_player *player)

@@ -209,8 +209,19 @@ static void welcome(mirror_player *player)
     player->last_applied = avatar->words[HEAD_LAST_INPUT];
     player->last_forwarded = player->last_applied;
     prediction_begin(player);
-    notices_welcome(player);
+    notices_welcome(player, NOTICE_WELCOME);
     enter_phase(player, WELCOMING);
+}
+
+static void tell_of_release(mirror_player *player)
+{
+    if (!player->avatar || !player_area(player))
+        return;
+    inputs_note_progress(player);
+    notices_welcome(player, NOTICE_RELEASE);
+    player->phase_stream_end = stream_end(&player->stream);
+    player->is_outdated = false;
+    player->is_resuming = true;
 }
 
 static void pace_inputs(mirror_player *player)
@@ -248,7 +259,7 @@ static void advance_phase(mirror_player *player)
             player->mirror->must_refollow = true;
     } else if (player->phase == SEEKING && waited > beats_in(player, SEEKING_SECONDS)) {
         begin_closing(player, true, "the world is not answering");
-    } else if (player->phase == WELCOMING && told) {
+    } else if (player->phase == WELCOMING && told && !player->is_outdated) {
         enter_phase(player, PLAYING);
         player->eye.scale = -1;
     } else if ((player->phase == CLOSING && (told || waited > beats_in(player, 2))) ||
@@ -263,6 +274,8 @@ void player_serve(mirror_player *player)
     replies_settle(player);
     if (player->phase < CLOSING)
         find_avatar(player);
+    if (player->phase == WELCOMING && player->is_outdated)
+        tell_of_release(player);
     if (player->phase < DEPARTED)
         advance_phase(player);
     if (player->phase == DEPARTED)
@@ -273,6 +286,7 @@ void player_serve(mirror_player *player)
     }
     if (player->phase == PLAYING) {
         interest_update(player);
+        player->is_resuming &= !player->avatar;
         if (player->avatar)
             notices_queue_events(player);
         move_off_if_surplus(player);

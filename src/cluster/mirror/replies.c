@@ -55,28 +55,47 @@ static bool spend_rate(mirror_player *player, const schema_type *type)
     return true;
 }
 
-static bool forward_input(mirror_player *player, cursor input)
+static void forward(mirror_player *player, const schema_type *type, const uint32_t *words,
+                    cursor rest)
 {
     throng_mirror *mirror = player->mirror;
-    const schema_type *type = schema_type_at(mirror->game->schema, take_varint(&input), ROLE_INPUT);
-    uint32_t words[SCHEMA_MAX_INPUT_WORDS];
-    if (!type || !patch_read_whole(&input, words, type->root.words) ||
-        !dequantise_input(&type->root, words))
-        return false;
     buffer *out = inputs_begin(player);
-    if (!out || !spend_rate(player, type) ||
-        (type == mirror->game->latency.step && !prediction_allow_step(player)))
-        return true;
+    if (!out || (type && !spend_rate(player, type)) ||
+        (type && type == mirror->game->latency.step && !prediction_allow_step(player)))
+        return;
     uint32_t start = message_begin(out, ROUTE_INPUT, MESSAGE_INPUT, player->avatar_id, 0);
     put_u64(out, player->session);
     player->last_forwarded++;
     put_u32(out, player->last_forwarded);
-    put_varint(out, type->index);
-    patch_write_whole(out, words, type->root.words);
-    if (mirror->game->latency.rewind_ms)
-        put_varint(out, prediction_take_seen(player, &input));
+    if (type)
+        payload_write(type, words, out);
+    if (type && mirror->game->latency.rewind_ms)
+        put_varint(out, prediction_take_seen(player, &rest));
     message_end(out, start);
     player->input_allowance--;
+}
+
+/* One that the present schema has no type for only uses up its number. */
+static bool forward_input(mirror_player *player, cursor input)
+{
+    throng_mirror *mirror = player->mirror;
+    const schema *present = mirror->game->schema;
+    uint64_t number = take_varint(&input);
+    uint64_t generation = number / GENERATION_NUMBERS;
+    if (generation > present->generation) {
+        /* Unless this mirror is about to have that, the world has gone back to before it. */
+        if (!mirror->plan.releases.next.number && !mirror->lacking_us)
+            forward(player, NULL, NULL, input);
+        return true;
+    }
+    const schema_type *type = schema_type_numbered(present, number);
+    uint32_t words[SCHEMA_MAX_INPUT_WORDS];
+    if (!type || type->role != ROLE_INPUT || type->root.words > COUNT_OF(words) ||
+        !patch_read_whole(&input, words, type->root.words) || !dequantise_input(&type->root, words))
+        return false;
+    if (generation < present->generation)
+        type = release_convert_input(mirror, type, words);
+    forward(player, type, words, input);
     return true;
 }
 

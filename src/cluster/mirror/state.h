@@ -8,12 +8,13 @@
 #include "cluster/mirror/layers.h"
 #include "cluster/mirror/mirror.h"
 #include "cluster/mirror/view.h"
+#include "model/schema/payload.h"
 #include "model/wire/stream.h"
 #include "model/wire/world_clock.h"
 
 typedef enum player_phase {
     SEEKING,   /* Its avatar has not yet shown up under its session. */
-    WELCOMING, /* It has not yet acknowledged the welcome. */
+    WELCOMING, /* It has not yet acknowledged the welcome, or that of a new release. */
     PLAYING,
     CLOSING, /* It is being told why. */
     DEPARTED,
@@ -133,6 +134,9 @@ struct mirror_player {
     uint64_t last_seen;        /* In SEEN_STEPS_A_TICK. */
     /* The same for each type of input that has a rate, by its index. NULL until one is sent. */
     int64_t *rated_until_us;
+
+    bool is_outdated; /* It has yet to be told of a release that changes what it knows. */
+    bool is_resuming; /* Its view has yet to be filled again since then. */
 };
 
 /* One section of a snapshot, before it is put in a datagram. */
@@ -240,8 +244,21 @@ struct throng_mirror {
     name_list picks;        /* Seats to be sent. */
     ARRAY(uint64_t) picked; /* A bit for each seat that this snapshot has had. */
     buffer datagram, scratch;
-    ARRAY(uint32_t) words;
+    word_list words;
+
+    game_finder releases;
+    buffer past;         /* Of the schema, as a welcome has it. Empty if there is none. */
+    log_news_list held;  /* Of shards, from the first frame of a later schema on. */
+    uint64_t lacking_us; /* Since when it has lacked the layout's release, or 0. */
 };
+
+/* release.c */
+void release_begin(throng_mirror *mirror);
+/* Takes up the release that the layout names, once that is loaded. */
+void release_review(throng_mirror *mirror, uint64_t now_us);
+/* Brings an input of an earlier schema up to the present one. NULL if its type is gone. */
+const schema_type *release_convert_input(throng_mirror *mirror, const schema_type *type,
+                                         uint32_t *words);
 
 /* player.c */
 /* Takes a player through its phases, and sends its snapshot. */
@@ -309,7 +326,8 @@ void interest_hand_over(mirror_player *player);
 bool interest_is_in_audience(const mirror_player *player, audience hidden_to);
 
 /* notices.c */
-void notices_welcome(mirror_player *player);
+/* `kind` is NOTICE_WELCOME or NOTICE_RELEASE. */
+void notices_welcome(mirror_player *player, uint8_t kind);
 void notices_close(mirror_player *player, bool try_again, const char *reason);
 void notices_redirect(mirror_player *player, const layout_mirror *to);
 void notices_queue_area(mirror_player *player);
@@ -319,8 +337,8 @@ void notices_park_oversized(mirror_player *player, bool in_crowd);
 /* Whether an entity too large for a datagram is entering, or may be waiting for room to. */
 bool notices_delay_an_enter(const mirror_player *player);
 void notices_take_progress(mirror_player *player);
-/* Appends it as the stream carries it. False if it is not a proper event. */
-bool notices_write_nearby(throng_mirror *mirror, cursor payload, buffer *out);
+/* Appends it as the stream carries it, and returns its type. NULL if it is not a proper event. */
+const schema_type *notices_write_nearby(throng_mirror *mirror, cursor payload, buffer *out);
 
 /* nearby.c */
 void nearby_collect(throng_mirror *mirror, cursor events);

@@ -3,17 +3,25 @@
 #include "base/compress.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "model/schema/lineage.h"
 
 #define CRASH_MAGIC "THRONGCR"
 enum { CRASH_VERSION = 2, CRASH_MAGIC_BYTES = 8, MOST_FILE_BYTES = 1 << 30 };
 
+/* No shard follows this one, so the file has the world's lineage as its frame. */
+enum { LINEAGE_STREAM = DIRECTOR_ADDRESS };
+
+static void write_news(const log_news *news, cursor bytes, buffer *out)
+{
+    put_u8(out, news->kind);
+    put_u32(out, news->stream);
+    put_varint(out, news->number);
+    put_blob(out, bytes.at, bytes.left);
+}
+
 static void keep_news(crash_capture *capture, const log_news *news)
 {
-    cursor bytes = news->bytes ? log_cursor(news->bytes) : (cursor){0};
-    put_u8(&capture->news, news->kind);
-    put_u32(&capture->news, news->stream);
-    put_varint(&capture->news, news->number);
-    put_blob(&capture->news, bytes.at, bytes.left);
+    write_news(news, news->bytes ? log_cursor(news->bytes) : (cursor){0}, &capture->news);
 }
 
 void crash_begin(crash_capture *capture)
@@ -61,11 +69,15 @@ bool crash_write(const crash_capture *capture, const char *path, throng_error *e
     buffer part = {0};
     buffer plain = {0};
     layout_write(inputs->plan, NULL, &part);
-    put_text(&plain, inputs->game->folder);
+    put_text(&plain, inputs->plan->folder);
     put_blob(&plain, part.items, part.count);
     put_u32(&plain, inputs->shard);
     put_varint(&plain, inputs->tick);
     put_bytes(&plain, capture->news.items, capture->news.count);
+    part.count = 0;
+    lineage_write(inputs->game->schema, &part);
+    write_news(&(log_news){.kind = NEWS_FRAME, .stream = LINEAGE_STREAM},
+               cursor_over(part.items, part.count), &plain);
     part.count = 0;
     put_bytes(&part, CRASH_MAGIC, CRASH_MAGIC_BYTES);
     put_u32(&part, CRASH_VERSION);
@@ -194,6 +206,11 @@ bool crash_run(const crash_file *file, const loaded_game *game, const shard_hook
         return error_set(error, THRONG_INVALID, "%s has another schema, map or tick rate than %s",
                          game->folder, file->path);
     saved_link link = {.link = {.log = &operations}, .saved = file->news};
+    offer(&link, LINEAGE_STREAM, false);
+    if (link.news.count)
+        lineage_follow(game->schema,
+                       lineage_read(log_cursor(link.news.items->bytes), game->tick_us));
+    log_news_clear(&link.news);
     throng_shard *shard = shard_create(game, hooks, &link.link, &file->plan, file->shard);
     shard_poll(shard);
     bool ran = shard_tick(shard, file->tick);

@@ -5,6 +5,7 @@
 #include "cluster/record/format.h"
 #include "cluster/record/set_aside.h"
 #include "model/map/loaded_map.h"
+#include "model/schema/lineage.h"
 #include "model/wire/frame.h"
 #include "model/wire/layout.h"
 
@@ -32,7 +33,8 @@ typedef struct pending_frame {
 struct recorder {
     char *path;
     FILE *file;
-    uint32_t ticks_a_block;
+    uint32_t ticks_a_block, generation;
+    bool is_outdated;
     log_link *link;
     log_news_list news;
     layout plan;
@@ -62,7 +64,7 @@ static bool write_head(recorder *self, const loaded_game *game, throng_error *er
     buffer part = {0};
     put_text(&head, game->name);
     put_varint(&head, game->tick_us);
-    schema_write(game->schema, ACCESS_SERVER, &part);
+    lineage_write(game->schema, &part);
     put_blob(&head, part.items, part.count);
     put_blob(&head, game->map->bytes.items, game->map->bytes.count);
     for (uint32_t index = 0; index < game->areas.all.count; index++) {
@@ -116,6 +118,7 @@ recorder *recorder_open(const char *path, const loaded_game *game, throng_error 
     recorder *self = g_new(recorder, 1);
     *self = (recorder){.path = g_strdup(path),
                        .file = file,
+                       .generation = game->schema->generation,
                        .ticks_a_block = MAX(1000000 / game->tick_us, 1),
                        .items = g_array_new(FALSE, FALSE, sizeof(pending_frame))};
     if (write_head(self, game, error))
@@ -161,7 +164,8 @@ static void take(recorder *self, recorded_stream *stream, log_news *news)
 {
     frame read;
     bool is_frame = news->kind == NEWS_FRAME && frame_read(log_cursor(news->bytes), &read);
-    if (!is_frame && (news->kind != NEWS_RESTART || !stream->tick))
+    self->is_outdated |= is_frame && read.head.generation > self->generation;
+    if (self->is_outdated || (!is_frame && (news->kind != NEWS_RESTART || !stream->tick)))
         return;
     if (is_frame)
         stream->tick = read.head.tick;
@@ -223,6 +227,9 @@ bool recorder_update(recorder *self, throng_error *error)
     log_news_clear(&self->news);
     if (nonce && self->plan.nonce != nonce)
         return error_set(error, THRONG_FAILED, "the world has gone back to a save, so %s ends here",
+                         self->path);
+    if (self->is_outdated)
+        return error_set(error, THRONG_FAILED, "the world has a new schema, so %s ends here",
                          self->path);
     if (replanned && !nonce)
         self->link->log->enter(self->link, self->plan.nonce);

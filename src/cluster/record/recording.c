@@ -3,6 +3,7 @@
 #include "base/compress.h"
 #include "base/error.h"
 #include "model/geometry/boxes.h"
+#include "model/schema/lineage.h"
 
 /* A stream that is silent for this long has closed. */
 enum { STREAM_PATIENCE_TICKS = 1000 };
@@ -25,7 +26,7 @@ static bool read_head(recording *self, cursor *in)
     cursor schema_bytes = take_blob(&head);
     cursor geometry_bytes = take_blob(&head);
     put_bytes(&self->areas, head.at, head.left);
-    self->schema = schema_read(&schema_bytes);
+    self->schema = lineage_read(schema_bytes, self->tick_us);
     self->geometry = geometry_read(&geometry_bytes);
     return self->tick_us && self->schema && self->geometry;
 }

@@ -1,6 +1,6 @@
 throng_module(shard
     SOURCES accounts.c areas.c calls.c census.c chase.c directory.c entities.c environment.c
-            events.c faults.c fields.c groups.c inbox.c instances.c node.c outside.c placement.c
+            events.c faults.c fields.c groups.c inbox.c instances.c migration.c node.c outside.c placement.c
             places.c publish.c queries.c rewind.c routing.c
             sessions.c shard.c stream.c timers.c
     LINKS throng_game throng_post)

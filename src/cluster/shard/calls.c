@@ -29,9 +29,12 @@ bool calls_begin(throng_world *world, call_kind kind, throng_entity *entity, cal
                                .cause = world->cause,
                                .kind = kind,
                                .type = type};
-    if (details.payload.left)
-        details.call.type = (uint32_t)take_varint((cursor[]){details.payload});
-    if (entity && (world->plan->restraints.count || entity->is_quarantined) &&
+    bool fits = true;
+    const schema_type *carried =
+        details.payload.left ? payload_type(world->game->schema, details.payload, &fits) : NULL;
+    details.call.type = carried ? carried->index : type;
+    details.is_unfit = !fits;
+    if (entity && (world->plan->restraints.count || entity->is_quarantined || !fits) &&
         faults_intercept(world, entity, &details))
         return false;
     world->trail->current = details;

@@ -50,6 +50,8 @@ throng_entity *entities_spawn(throng_world *world, throng_id id, const schema_ty
                               throng_place place)
 {
     throng_entity *entity = table_add(&world->table, id ? id : next_id(world), type);
+    if (type->root.initial)
+        memcpy(entity->words, type->root.initial, type->root.words * sizeof(uint32_t));
     entity->spawned = true;
     census_add(entity);
     entity_set_wide(entity, HEAD_INSTANCE, place.instance);

@@ -2,34 +2,27 @@
    acts the same however its world is cut. */
 #include "cluster/shard/world.h"
 
-#include "model/wire/patch.h"
-
 void events_write_payload(throng_world *world, throng_payload payload, buffer *out)
 {
-    uint32_t count = world->game->schema->types.items[payload.type].root.words;
-    ARRAY_RESERVE(world->sent_words, count);
-    memset(world->sent_words.items, 0, count * sizeof(uint32_t));
+    const schema_type *type = &world->game->schema->types.items[payload.type];
+    ARRAY_RESERVE(world->sent_words, type->root.words);
+    memset(world->sent_words.items, 0, type->root.words * sizeof(uint32_t));
     if (payload.pack)
         payload.pack(payload.value, world->sent_words.items);
-    put_varint(out, payload.type);
-    patch_write_whole(out, world->sent_words.items, count);
+    payload_write(type, world->sent_words.items, out);
 }
 
 void events_call_with(throng_world *world, void (*callback)(throng_world *, const throng_event *),
                       throng_id to, throng_id from, cursor payload)
 {
-    const schema *described = world->game->schema;
-    uint64_t type = take_varint(&payload);
-    if (!callback || payload.failed || type >= described->types.count)
-        return;
-    uint32_t count = described->types.items[type].root.words;
-    ARRAY_RESERVE(world->received_words, count);
-    if (!patch_read_whole(&payload, world->received_words.items, count))
+    const schema_type *type =
+        callback ? payload_read(world->game->schema, &payload, &world->received_words, NULL) : NULL;
+    if (!type)
         return;
     double seen_tick = (double)world->tick;
-    if (payload.left && described->types.items[type].role == ROLE_INPUT)
+    if (payload.left && type->role == ROLE_INPUT)
         seen_tick = rewind_clamp(world, (double)take_varint(&payload) / SEEN_STEPS_A_TICK);
-    callback(world, &(throng_event){.type = type,
+    callback(world, &(throng_event){.type = type->index,
                                     .to = to,
                                     .from = from,
                                     .words = world->received_words.items,

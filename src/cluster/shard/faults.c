@@ -7,6 +7,8 @@
 #include "model/entities/family.h"
 
 enum { SENDER_US = 60000000 };
+/* The origin of what is held because the schema cannot hold its values. No restraint has it. */
+enum { UNFIT_ORIGIN = 2 };
 
 static uint64_t world_us(const throng_world *world)
 {
@@ -34,6 +36,9 @@ static void record(throng_world *world, const call_details *details, fault_hold 
                         .is_returned = details->is_returned,
                         .is_in_world = is_in_world,
                         .payload = details->payload};
+    static const char unfit[] = "it holds a value that the schema of this release cannot";
+    if (hold.origin == UNFIT_ORIGIN)
+        fault.report = cursor_over(unfit, strlen(unfit));
     const char *account = throng_account(world, details->call.entity);
     g_strlcpy(fault.account, account ? account : "", sizeof fault.account);
     put_u64(&world->sent, 0);
@@ -48,6 +53,13 @@ static bool is_same_call(const game_call *first, const game_call *second)
            first->cause == second->cause;
 }
 
+/* What does not fit is tried again under any later schema too. */
+static uint64_t build_for(const throng_world *world, uint64_t origin)
+{
+    uint64_t generation = origin == UNFIT_ORIGIN ? world->game->schema->generation : 0;
+    return generation << 32 | world->game->build;
+}
+
 /* The call that crashed has the fault's own id. Whatever is held for its sake gets another. */
 static fault_hold hold_for(const throng_world *world, uint64_t origin, const game_call *call)
 {
@@ -56,7 +68,7 @@ static fault_hold hold_for(const throng_world *world, uint64_t origin, const gam
     bool is_own = restraint && is_same_call(&restraint->call, call);
     return (fault_hold){.fault = is_own ? origin : random_mix(other + call->cause) | 1,
                         .origin = origin,
-                        .build = world->game->build};
+                        .build = build_for(world, origin)};
 }
 
 /* Quarantine ----------------------------------------------------------------------------------- */
@@ -77,7 +89,8 @@ bool faults_hold(const throng_world *world, const throng_entity *entity)
 /* With its whole family, since the game may count on any one of them to find the others. */
 static void quarantine(throng_world *world, throng_entity *entity, const fault_restraint *restraint)
 {
-    if (!entity || entity->is_quarantined || entity->type == &world->game->schema->builtin)
+    if (!entity || entity->is_quarantined ||
+        (entity->type == &world->game->schema->builtin && restraint->fault != UNFIT_ORIGIN))
         return;
     call_details details = {
         .call = {.entity = entity->id, .kind = CALL_TICK, .type = entity->type->index}};
@@ -91,6 +104,15 @@ static void quarantine(throng_world *world, throng_entity *entity, const fault_r
     sessions_disconnect(world, table_root(entity), faults_explain(entity));
     record(world, &details, hold, FAULT_KEPT, true);
     free(family.items);
+}
+
+void faults_keep_unfit(throng_world *world, throng_entity *entity)
+{
+    const game_call call = {.entity = entity->id,
+                            .cause = world->tick,
+                            .kind = CALL_MIGRATE,
+                            .type = entity->type->index};
+    quarantine(world, entity, &(fault_restraint){.call = call, .fault = UNFIT_ORIGIN});
 }
 
 static void end_quarantine(throng_world *world, throng_entity *root, fault_state state)
@@ -178,7 +200,8 @@ static bool forbids(const throng_world *world, const fault_restraint *restraint,
     if (measures & MEASURE_SET_ASIDE && is_same_call(&restraint->call, call))
         return true;
     if (measures & MEASURE_SENDER && restraint->call.sender == call->sender) {
-        bool is_session = call->kind == CALL_JOIN || call->kind == CALL_LEAVE;
+        bool is_session =
+            call->kind == CALL_JOIN || call->kind == CALL_LEAVE || call->kind == CALL_MIGRATE;
         if (call->kind == CALL_INPUT ? is_silenced(restraint, details->entity)
                                      : is_alike && !is_session && is_recent(world, restraint))
             return true;
@@ -202,7 +225,9 @@ static uint64_t find_origin(throng_world *world, throng_entity *entity, const ca
             return restraint->fault;
     }
     const attachment *held = entity_attachment(entity, ATTACHED_HELD, 0);
-    return held ? read_hold(held).fault : world->suspension;
+    if (held)
+        return read_hold(held).fault;
+    return details->is_unfit ? UNFIT_ORIGIN : world->suspension;
 }
 
 bool faults_intercept(throng_world *world, throng_entity *entity, const call_details *details)
@@ -213,7 +238,7 @@ bool faults_intercept(throng_world *world, throng_entity *entity, const call_det
     call_kind kind = details->call.kind;
     fault_hold hold = hold_for(world, origin, &details->call);
     fault_state state = FAULT_KEPT;
-    if (kind == CALL_JOIN || kind == CALL_LEAVE ||
+    if (kind == CALL_JOIN || kind == CALL_LEAVE || kind == CALL_MIGRATE ||
         (kind == CALL_TIMER && faults_hold(world, entity)))
         return true;
     if (kind == CALL_TIMER) {
@@ -255,7 +280,8 @@ static const attachment *find_untried(const throng_entity *entity)
 {
     attachment_span holds = entity_attachments(entity, ATTACHED_HELD);
     for (uint32_t index = 0; index < holds.count; index++) {
-        if (read_hold(&holds.items[index]).build != world_of(entity)->game->build)
+        fault_hold hold = read_hold(&holds.items[index]);
+        if (hold.build != build_for(world_of(entity), hold.origin))
             return &holds.items[index];
     }
     return NULL;

@@ -64,6 +64,7 @@ static uint64_t cause_of(uint64_t origin, uint64_t place)
 
 static void take_bare(throng_world *world, message *arrived, uint64_t cause)
 {
+    migration_run(world);
     throng_entity *entity = world_owned(world, arrived->to);
     if (arrived->route == ROUTE_HANDOFF)
         placement_take_handoff(world, arrived);
@@ -126,6 +127,13 @@ static bool read_batches(const log_news *push, message *batches)
            batches->kind == MESSAGE_BATCHES;
 }
 
+static bool is_of_later_schema(const throng_world *world, const log_news *push)
+{
+    message first;
+    return message_read((cursor[]){log_cursor(push->bytes)}, &first) &&
+           first.kind == MESSAGE_GENERATION && first.from > world->game->schema->generation;
+}
+
 /* Shards come before mirrors, so that an input finds an avatar that has just been handed here. */
 void inbox_take_all(throng_world *world, log_news_list *pushes, uint64_t last_tick)
 {
@@ -147,7 +155,8 @@ void inbox_take_all(throng_world *world, log_news_list *pushes, uint64_t last_ti
     }
     for (uint32_t index = 0, bytes = 0; index < pushes->count; index++) {
         log_news *push = &pushes->items[index];
-        if (bytes >= MOST_PUSHED_BYTES_A_TICK || read_batches(push, &batches))
+        if (bytes >= MOST_PUSHED_BYTES_A_TICK || read_batches(push, &batches) ||
+            is_of_later_schema(world, push))
             continue;
         push->number = 1;
         bytes += push->bytes->size;

@@ -18,13 +18,14 @@ struct throng_node {
     ARRAY(throng_shard *) kept; /* Those that it has run, until their successors do. */
     world_clock clock;
     uint64_t tick, next_status_us;
-    bool lost;
+    bool lost, has_new_layout;
 };
 
 throng_node *node_create(const node_options *options)
 {
     throng_node *node = memory_new(1, sizeof *node);
     node->options = *options;
+    game_share(options->game);
     node->link = options->log->open(options->log, (log_waker){0});
     node->link->log->follow(node->link, DIRECTOR_ADDRESS);
     return node;
@@ -43,6 +44,7 @@ void node_destroy(throng_node *node)
     layout_release(&node->plan);
     free(node->shards.items);
     free(node->kept.items);
+    game_free(node->options.game);
     free(node);
 }
 
@@ -106,23 +108,48 @@ static void take_layout(throng_node *node)
     }
 }
 
+static bool lacks_release(const throng_node *node)
+{
+    return node->plan.releases.running.number != node->options.game->release && node->plan.nonce;
+}
+
+static void switch_release(throng_node *node)
+{
+    uint64_t wanted = node->plan.releases.running.number;
+    const loaded_game *game =
+        lacks_release(node) ? game_find(node->options.releases, wanted) : NULL;
+    if (!game)
+        return;
+    for (uint32_t index = 0; index < node->shards.count; index++)
+        shard_take_game(node->shards.items[index], game);
+    for (uint32_t index = 0; index < node->kept.count; index++)
+        shard_take_game(node->kept.items[index], game);
+    game_free(node->options.game);
+    node->options.game = game_share(game);
+    node->next_status_us = 0;
+}
+
 static void poll_layout(throng_node *node)
 {
-    bool changed = false;
     uint64_t nonce = node->plan.nonce;
     node->link->log->poll(node->link, &node->news);
     for (uint32_t index = 0; index < node->news.count; index++) {
         const log_news *news = &node->news.items[index];
         heartbeat pulse = {0};
         if (news->kind == NEWS_FRAME)
-            changed |= layout_read(log_cursor(news->bytes), &node->plan, &pulse);
+            node->has_new_layout |= layout_read(log_cursor(news->bytes), &node->plan, &pulse);
         if (pulse.epoch)
             world_clock_follow(&node->clock, pulse.world_us);
     }
     log_news_clear(&node->news);
     node->lost = nonce && node->plan.nonce != nonce;
-    if (changed && !node->lost)
+    if (node->lost)
+        return;
+    switch_release(node);
+    if (node->has_new_layout && !lacks_release(node)) {
         take_layout(node);
+        node->has_new_layout = false;
+    }
 }
 
 static stopwatch_reading read_stopwatch(const throng_node *node)
@@ -156,6 +183,7 @@ static void send_status(throng_node *node)
     process_status report = node->options.identity;
     report.role = PROCESS_NODE;
     report.build = node->options.game->build;
+    report.release.running = node->options.game->release;
     report.world_us = node->clock.now_us;
     report.nonce = node->plan.nonce;
     report.revision = node->plan.revision;
@@ -178,7 +206,7 @@ uint64_t node_update(throng_node *node, uint64_t now_us)
     world_clock_advance(&node->clock, now_us);
     if (!node->lost)
         poll_layout(node);
-    if (node->lost)
+    if (node->lost || lacks_release(node))
         return now_us + POLL_US;
     uint64_t world_us = node->clock.now_us;
     if (world_us / tick_us > node->tick)

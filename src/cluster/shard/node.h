@@ -10,7 +10,8 @@ typedef struct stopwatch_reading {
 } stopwatch_reading;
 
 typedef struct node_options {
-    const loaded_game *game;
+    const loaded_game *game; /* The node shares it. */
+    game_finder releases;    /* While it lacks the one that the layout names, it does nothing. */
     log_service *log;
     process_status identity; /* Its id, pid and host. */
     shard_hooks hooks;
@@ -24,7 +25,7 @@ void node_destroy(throng_node *node);
 
 /* Does what is due at this time of any monotonic clock, and returns when to call again. */
 uint64_t node_update(throng_node *node, uint64_t now_us);
-/* The host keeps its `usage` up to date. */
+/* The host keeps its `usage` and `release` up to date. */
 process_status *node_get_identity(throng_node *node);
 /* True once the world has begun again without it. */
 bool node_is_lost(const throng_node *node);

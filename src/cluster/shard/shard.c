@@ -29,12 +29,18 @@ throng_shard *shard_create(const loaded_game *game, const shard_hooks *hooks, lo
     return shard;
 }
 
+static void release_censuses(throng_world *world)
+{
+    for (uint32_t type = 0; type <= world->game->schema->builtin.index; type++)
+        census_release(&world->censuses[type]);
+    free(world->censuses);
+}
+
 void shard_destroy(throng_shard *shard)
 {
     throng_world *world = &shard->world;
     shard->link->log->close(shard->link);
-    for (uint32_t type = 0; type <= world->game->schema->builtin.index; type++)
-        census_release(&world->censuses[type]);
+    release_censuses(world);
     follower_release(&world->neighbours);
     table_release(&world->table);
     frame_writer_release(&world->changes);
@@ -45,29 +51,34 @@ void shard_destroy(throng_shard *shard)
     log_news_release(&shard->pushes);
     g_hash_table_unref(world->opened_maps);
     void *arrays[] = {
-        world->censuses,
-        world->replicas.items,
-        world->timers.items,
-        world->joined.items,
-        world->just_destroyed.entries,
-        world->sent.items,
-        world->transit.items,
-        world->departures.entries,
-        world->routes[0].entries,
-        world->routes[1].entries,
-        world->scratch.items,
-        world->sent_words.items,
-        world->received_words.items,
-        world->nearby.items,
-        world->spawners.items,
-        shard->to_restate.items,
-        world->shared_areas.entries,
-        world->trails.items,
+        world->unmigrated.items,     world->replicas.items,         world->timers.items,
+        world->joined.items,         world->just_destroyed.entries, world->sent.items,
+        world->transit.items,        world->departures.entries,     world->routes[0].entries,
+        world->routes[1].entries,    world->scratch.items,          world->sent_words.items,
+        world->received_words.items, world->nearby.items,           world->spawners.items,
+        shard->to_restate.items,     world->shared_areas.entries,   world->trails.items,
         world->last_trails.entries,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);
     free(shard);
+}
+
+void shard_take_game(throng_shard *shard, const loaded_game *game)
+{
+    throng_world *world = &shard->world;
+    if (game->schema->generation != world->game->schema->generation) {
+        release_censuses(world);
+        world->censuses = memory_new(game->schema->builtin.index + 1, sizeof(census));
+    }
+    table_take_schema(&world->table, game->schema);
+    world->game = game;
+    g_hash_table_remove_all(world->opened_maps);
+    shard->has_started_areas = false;
+    if (!shard->status.has_state)
+        return;
+    census_settle(world);
+    timers_adopt_all(world);
 }
 
 void shard_take_layout(throng_shard *shard, const layout *plan, const layout_shard *self)
@@ -130,15 +141,30 @@ static void take_news(throng_shard *shard, log_news *news)
     }
 }
 
+/* A frame of a later schema waits for the layout that brings that, with all that came after it. */
+static void take_all_news(throng_shard *shard)
+{
+    log_news_list *news = &shard->news;
+    if (!news->count)
+        shard->link->log->poll(shard->link, news);
+    uint32_t taken = 0;
+    while (taken < news->count &&
+           !follower_is_behind(&shard->world.neighbours, &news->items[taken])) {
+        take_news(shard, &news->items[taken]);
+        log_bytes_release(news->items[taken].bytes);
+        taken++;
+    }
+    news->count -= taken;
+    if (taken)
+        memmove(news->items, news->items + taken, news->count * sizeof *news->items);
+}
+
 bool shard_poll(throng_shard *shard)
 {
     /* Twice when it has just recovered, so that its first tick has its neighbours. */
     for (bool again = true; again;) {
         shard_phase before = shard->phase;
-        shard->link->log->poll(shard->link, &shard->news);
-        for (uint32_t index = 0; index < shard->news.count; index++)
-            take_news(shard, &shard->news.items[index]);
-        log_news_clear(&shard->news);
+        take_all_news(shard);
         again = before == RECOVERING && shard->phase == RUNNING;
     }
     channels_push(&shard->world.channels, shard->link, shard->accepted);
@@ -201,6 +227,7 @@ static bool is_unfounded(const throng_world *world)
 static void call_tick(throng_world *world)
 {
     faults_obey(world);
+    migration_run(world);
     if (!world->game->callbacks.tick || world->self.role == SHARD_DIRECTORY || world->suspension)
         return;
     calls_begin(world, CALL_TICK, NULL, (call_details){0});
@@ -228,6 +255,7 @@ static void run_game(throng_shard *shard, uint64_t last_tick)
         directory_found_world(world);
     }
     faults_obey(world);
+    migration_run(world);
     if (!shard->has_started_areas && !world->suspension) {
         world_start_areas(world);
         shard->has_started_areas = true;
@@ -253,7 +281,8 @@ static bool can_tick(throng_shard *shard)
     const throng_world *world = &shard->world;
     if (is_unfounded(world) && layout_find_suspension(world->plan, HOME_SHARD, world->game->build))
         return false;
-    return shard->phase == RUNNING && !records_have(&world->records, RECORD_CLOSED, 1) &&
+    return shard->phase == RUNNING && !shard->news.count &&
+           !records_have(&world->records, RECORD_CLOSED, 1) &&
            shard->written - shard->accepted < MOST_UNACCEPTED_FRAMES && !awaits_neighbours(shard) &&
            !awaits_ids(world);
 }

@@ -29,6 +29,7 @@ typedef struct call_details {
     uint64_t sequence; /* Of a delivery. */
     bool is_returned;
     cursor payload;
+    bool is_unfit; /* The payload is of an earlier schema, and this one cannot hold it. */
 } call_details;
 
 /* What game code is handling, for another thread to read when it crashes or hangs. */
@@ -64,6 +65,9 @@ void shard_destroy(throng_shard *shard);
 /* Call when the layout has changed, and gives this shard the same epoch or has it go on from that
    one. */
 void shard_take_layout(throng_shard *shard, const layout *plan, const layout_shard *self);
+/* Goes on with another release, whose lineage includes the last one's. Call it between ticks, and
+   then shard_take_layout. */
+void shard_take_game(throng_shard *shard, const loaded_game *game);
 /* It no longer runs, but keeps its state, in case the log is lost before its successor has that. */
 void shard_stand_down(throng_shard *shard);
 /* True if the director should hear of it at once. */

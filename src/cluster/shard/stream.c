@@ -63,7 +63,8 @@ static void append(throng_shard *shard, log_entry entry)
                              .last_id = world->last_id,
                              .last_ticket = world->flows.last_ticket,
                              .revision = world->revision,
-                             .is_held_up = world->channels.is_held_up || shard->ticks_missed};
+                             .is_held_up = world->channels.is_held_up || shard->ticks_missed,
+                             .generation = world->game->schema->generation};
     shard->heads[shard->written % MOST_UNACCEPTED_FRAMES] = head;
     entry.stream = world->self.id;
     entry.epoch = world->self.epoch;
@@ -107,6 +108,7 @@ static void take_up_state(throng_shard *shard)
         if (entity->standing == ENTITY_FOLLOWED) {
             *ARRAY_PUSH(owned) = entity;
             entity->standing = ENTITY_OWNED;
+            g_clear_pointer(&entity->as_stated, entity_free);
             timers_adopt(entity);
         }
     }

@@ -54,6 +54,7 @@ void timers_adopt(throng_entity *entity)
         heap_push(world_of(entity), (due_timer){.tick = due_tick(&timers.items[index]),
                                                 .entity = entity->id,
                                                 .key = timers.items[index].key});
+    migration_adopt(entity);
     if (faults_may_retry(entity))
         heap_push(world_of(entity), (due_timer){.entity = entity->id, .key = TIMER_RETRY});
 }
@@ -122,6 +123,7 @@ void timers_fire(throng_world *world)
     if (world->timers.count > 2 * (world->timers_kept + world->table.by_id.count) + 1024)
         timers_adopt_all(world);
     while (world->timers.count && world->timers.items[0].tick <= world->tick) {
+        migration_run(world);
         due_timer due = heap_pop(world);
         throng_entity *entity = world_owned(world, due.entity);
         const attachment *timer =

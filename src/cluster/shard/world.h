@@ -8,6 +8,7 @@
 #include "model/entities/grid.h"
 #include "model/entities/listing.h"
 #include "model/game/game.h"
+#include "model/schema/payload.h"
 
 /* How far an entity may move before queries stop finding it where it was indexed. */
 #define CENSUS_SLACK 2.0F
@@ -122,7 +123,8 @@ struct throng_world {
     id_map last_trails; /* By target: an index in those, plus one. */
 
     buffer scratch;
-    ARRAY(uint32_t) sent_words, received_words;
+    word_list sent_words, received_words;
+    ARRAY(throng_id) unmigrated; /* Some may since have been migrated or handed off. */
     ARRAY(nearby_entity) nearby;
 };
 
@@ -171,6 +173,15 @@ const char *faults_explain(const throng_entity *avatar);
 bool faults_may_retry(const throng_entity *entity);
 void faults_retry(throng_world *world, throng_entity *entity);
 void faults_take_verdict(throng_world *world, throng_entity *entity, cursor body);
+
+/* Quarantines one that its schema cannot hold. */
+void faults_keep_unfit(throng_world *world, throng_entity *entity);
+
+/* migration.c */
+/* For an entity that has come, or has been converted. */
+void migration_adopt(throng_entity *entity);
+/* Call before any other callback could meet those. */
+void migration_run(throng_world *world);
 
 /* census.c */
 void census_add(throng_entity *entity);

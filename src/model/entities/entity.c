@@ -111,7 +111,7 @@ void entity_skip_mail_numbers(throng_entity *avatar, uint32_t gap)
 
 void entity_write(const throng_entity *entity, buffer *out)
 {
-    put_varint(out, entity->type->index);
+    put_varint(out, entity->type->number);
     patch_write_whole(out, entity->words, entity->type->root.words);
     put_varint(out, entity->attachments.count);
     for (uint32_t index = 0; index < entity->attachments.count; index++) {
@@ -126,6 +126,33 @@ static void detach_all(throng_entity *entity)
 {
     while (entity->attachments.count)
         g_free(entity->attachments.items[--entity->attachments.count].bytes);
+}
+
+throng_entity *entity_create(throng_id id, const schema_type *type)
+{
+    size_t dirty_bytes = (type->root.words + 63) / 64 * sizeof(uint64_t);
+    throng_entity *entity =
+        memory_new(1, sizeof *entity + dirty_bytes + type->root.words * sizeof(uint32_t));
+    entity->id = id;
+    entity->type = type;
+    entity->dirty = (uint64_t *)(entity + 1);
+    entity->words = (uint32_t *)((uint8_t *)entity->dirty + dirty_bytes);
+    entity->replaced = true;
+    entity->changed = true;
+    return entity;
+}
+
+void entity_take_state(throng_entity *entity, throng_entity *other)
+{
+    entity->replaced = true;
+    entity->regrouped = true;
+    table_note_change(entity);
+    memcpy(entity->words, other->words, entity->type->root.words * sizeof(uint32_t));
+    entity->is_quarantined = other->is_quarantined;
+    __typeof__(entity->attachments) former = entity->attachments;
+    entity->attachments = other->attachments;
+    other->attachments = former;
+    entity_free(other);
 }
 
 cursor attachment_take(cursor *in, attachment_kind kind)
@@ -160,5 +187,6 @@ void entity_free(throng_entity *entity)
     free(entity->attachments.items);
     free(entity->reattached.items);
     free(entity->history);
+    entity_free(entity->as_stated);
     free(entity);
 }

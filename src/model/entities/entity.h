@@ -31,6 +31,10 @@ typedef enum attachment_kind {
     ATTACHED_BORN,      /* 0; u64 world time at which an avatar was made */
     ATTACHED_AREA,      /* On the directory: a lasting area that has started; its name */
     ATTACHED_DOORS,     /* On the directory: an instance; a u32 for each object that stands open */
+    /* 0; varint version of the game that its values are for, if that is not its schema's. If it is
+       an earlier one, the payload that it then was. */
+    ATTACHED_VERSION,
+    ATTACHED_UNFIT, /* 0; the payload that it was before a schema that cannot hold it */
 } attachment_kind;
 
 /* Keys of Throng's own timers. Game code's have the top bit. */
@@ -92,6 +96,8 @@ typedef struct throng_entity {
 
     ARRAY(attachment) attachments; /* In order of kind and key. */
     ARRAY(attachment) reattached;  /* Kinds and keys that changed, if it is owned. */
+    /* As its source has it, while that is on an earlier schema; or NULL. It is in no table. */
+    struct throng_entity *as_stated;
 } throng_entity;
 
 static inline uint64_t entity_wide(const throng_entity *entity, uint32_t offset)
@@ -148,7 +154,12 @@ static inline cursor attachment_bytes(const attachment *attached)
 /* Reads an attachment's blob, and fails on one that its readers could not trust. */
 cursor attachment_take(cursor *in, attachment_kind kind);
 
-/* entity := varint type, patch, varint count, (u8 kind, varint key, blob)* */
+/* One with all words zero, that is in no table. */
+throng_entity *entity_create(throng_id id, const schema_type *type);
+/* Gives an entity the words and attachments of another of its type, which is then freed. */
+void entity_take_state(throng_entity *entity, throng_entity *other);
+
+/* entity := varint number of its type, patch, varint count, (u8 kind, varint key, blob)* */
 void entity_write(const throng_entity *entity, buffer *out);
 /* Replaces all its state with what follows the type. */
 bool entity_read(throng_entity *entity, cursor *in);

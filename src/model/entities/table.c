@@ -1,39 +1,103 @@
 #include "model/entities/table.h"
 
+#include "model/entities/conversion.h"
 #include "model/wire/frame.h"
 
 #include <assert.h>
 
+throng_entity *table_insert(entity_table *table, throng_entity *entity)
+{
+    entity->table = table;
+    id_map_put(&table->by_id, entity->id, entity);
+    *ARRAY_PUSH(table->changed) = entity;
+    return entity;
+}
+
 throng_entity *table_add(entity_table *table, throng_id id, const schema_type *type)
 {
-    size_t dirty_bytes = (type->root.words + 63) / 64 * sizeof(uint64_t);
-    throng_entity *entity =
-        memory_new(1, sizeof *entity + dirty_bytes + type->root.words * sizeof(uint32_t));
-    entity->id = id;
-    entity->type = type;
-    entity->table = table;
-    entity->dirty = (uint64_t *)(entity + 1);
-    entity->words = (uint32_t *)((uint8_t *)entity->dirty + dirty_bytes);
-    entity->replaced = true;
-    id_map_put(&table->by_id, id, entity);
-    table_note_change(entity);
+    return table_insert(table, entity_create(id, type));
+}
+
+static throng_entity *read_earlier(entity_table *table, throng_entity *stated, cursor in)
+{
+    g_auto(carrier) own = {.present = table->schema, .skips_undone = !table->is_following};
+    throng_entity *converted = entity_read(stated, &in)
+                                   ? entity_convert(stated, table->carrier ? table->carrier : &own)
+                                   : NULL;
+    throng_entity *entity = table_find(table, stated->id);
+    if (!converted || (entity && entity->type != converted->type)) {
+        entity_free(converted);
+        entity_free(stated);
+        return NULL;
+    }
+    if (entity)
+        entity_take_state(entity, converted);
+    else
+        entity = table_insert(table, converted);
+    entity_free(entity->as_stated);
+    entity->as_stated = stated;
+    if (!table->is_following)
+        g_clear_pointer(&entity->as_stated, entity_free);
     return entity;
 }
 
 throng_entity *table_read(entity_table *table, throng_id id, cursor in)
 {
-    uint64_t index = take_varint(&in);
-    const schema_type *type = index == table->schema->builtin.index
-                                  ? &table->schema->builtin
-                                  : schema_type_at(table->schema, index, ROLE_ENTITY);
+    const schema_type *type = schema_type_numbered(table->schema, take_varint(&in));
+    if (!id || !type || type->role != ROLE_ENTITY)
+        return NULL;
+    if (type->number / GENERATION_NUMBERS != table->schema->generation)
+        return read_earlier(table, entity_create(id, type), in);
     throng_entity *entity = table_find(table, id);
-    if (!id || !type || (entity && entity->type != type))
+    if (entity && entity->type != type)
         return NULL;
     entity = entity ? entity : table_add(table, id, type);
+    g_clear_pointer(&entity->as_stated, entity_free);
     if (entity_read(entity, &in))
         return entity;
     table_remove(entity);
     return NULL;
+}
+
+static void point_into(const schema *present, throng_entity *entity)
+{
+    for (; entity; entity = entity->as_stated)
+        entity->type = schema_type_numbered(present, entity->type->number);
+}
+
+static throng_entity *convert_member(throng_entity *old, carrier *by)
+{
+    throng_entity *entity = entity_convert(old, by);
+    entity->table = old->table;
+    entity->source = old->source;
+    entity->standing = old->standing;
+    entity->ticks_adrift = old->ticks_adrift;
+    entity->history = g_steal_pointer(&old->history);
+    entity->as_stated = g_steal_pointer(&old->as_stated);
+    old->changed = true;
+    if (old->standing == ENTITY_FOLLOWED && !entity->as_stated)
+        entity->as_stated = old;
+    else
+        entity_free(old);
+    return entity;
+}
+
+void table_take_schema(entity_table *table, const schema *present)
+{
+    bool is_same = present->generation == table->schema->generation;
+    if (!is_same)
+        table_settle(table);
+    table->schema = present;
+    for (uint32_t index = 0; index < table->changed.count; index++)
+        point_into(present, table->changed.items[index]);
+    g_auto(carrier) by = {.present = present};
+    TABLE_EACH (table, entity) {
+        point_into(present, entity);
+        if (is_same)
+            continue;
+        table->by_id.entries[at].value = convert_member(entity, &by);
+        *ARRAY_PUSH(table->changed) = table->by_id.entries[at].value;
+    }
 }
 
 void table_remove(throng_entity *entity)

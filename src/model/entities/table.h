@@ -12,6 +12,10 @@ typedef struct entity_table {
     const schema *schema; /* Set this, and leave the rest zero. */
     id_map by_id;
     entity_list changed; /* Since it last settled. Those that are gone too. */
+    /* For reading entities of earlier schemas. With the first, each keeps its `as_stated`. The
+       second may be NULL. */
+    bool is_following;
+    struct carrier *carrier;
 } entity_table;
 
 static inline throng_entity *table_find(const entity_table *table, throng_id id)
@@ -33,8 +37,14 @@ static inline void table_note_change(throng_entity *entity)
 
 /* An owned entity with all words zero. */
 throng_entity *table_add(entity_table *table, throng_id id, const schema_type *type);
-/* Adds or overwrites an entity from what entity_write wrote. NULL if that is malformed. */
+/* Takes one that entity_create has made. */
+throng_entity *table_insert(entity_table *table, throng_entity *entity);
+/* Adds or overwrites an entity from what entity_write wrote, under this schema or an earlier one.
+   NULL if that is malformed. */
 throng_entity *table_read(entity_table *table, throng_id id, cursor in);
+/* Goes on under a schema of the same lineage. If that is a later generation, the table settles, and
+   each entity gives way to a new one that has no slot. */
+void table_take_schema(entity_table *table, const schema *present);
 /* It can no longer be found, but pointers to it hold until the table settles. */
 void table_remove(throng_entity *entity);
 

@@ -95,6 +95,11 @@ static bool take_map(game_areas *areas, game_area *area, throng_map *map)
     return map;
 }
 
+static char *locate_map(loaded_game *game, const yaml_value *map)
+{
+    return map_setting_path(map) ? game_locate(game, map_setting_path(map)) : NULL;
+}
+
 static bool read_instance(loaded_game *game, const yaml_value *spec, throng_error *error)
 {
     static const char *const keys[] = {"capacity", "map", "bounds", "linger_seconds", NULL};
@@ -110,8 +115,9 @@ static bool read_instance(loaded_game *game, const yaml_value *spec, throng_erro
         return false;
     const yaml_value *map = yaml_find(spec, "map");
     const yaml_value *bounds = yaml_find(spec, "bounds");
+    g_autofree char *path = locate_map(game, map);
     return (!map && !bounds) ||
-           take_map(&game->areas, area, map_load_setting(map, bounds, game->folder, error));
+           take_map(&game->areas, area, map_load_setting(map, bounds, path, error));
 }
 
 /* An entry under `areas` is a path, or has these keys. */
@@ -135,7 +141,7 @@ static bool add_lasting(game_areas *areas, const yaml_value *spec, const char *n
     area->is_lasting = true;
     areas->has_lasting = true;
     return take_map(areas, area,
-                    map_load_setting_from(map_of(spec), yaml_find(spec, "bounds"), path, error));
+                    map_load_setting(map_of(spec), yaml_find(spec, "bounds"), path, error));
 }
 
 static int compare_paths(const void *first, const void *second)
@@ -186,7 +192,7 @@ static bool read_lasting(loaded_game *game, const yaml_value *spec, bool wants_f
     if (spec->kind != YAML_TEXT &&
         !yaml_expect_keys(spec, (const char *[]){"map", "bounds", NULL}, error))
         return false;
-    g_autofree char *path = map_setting_path(map_of(spec), game->folder);
+    g_autofree char *path = locate_map(game, map_of(spec));
     bool is_folder = path && g_file_test(path, G_FILE_TEST_IS_DIR);
     if (is_folder != wants_folder)
         return true;
@@ -197,7 +203,7 @@ static bool read_lasting(loaded_game *game, const yaml_value *spec, bool wants_f
 static bool read_all_lasting(loaded_game *game, const yaml_value *list, throng_error *error)
 {
     if (list && list->kind == YAML_TEXT) {
-        g_autofree char *path = map_setting_path(list, game->folder);
+        g_autofree char *path = locate_map(game, list);
         return add_folder(&game->areas, list, path, error);
     }
     bool ok = yaml_expect(list, YAML_MAP, error);
@@ -212,8 +218,9 @@ bool areas_load(loaded_game *game, throng_error *error)
 {
     game_areas *areas = &game->areas;
     areas->open_world.name = "";
-    game->map = map_load_setting(game_setting(game, "map"), game_setting(game, "bounds"),
-                                 game->folder, error);
+    g_autofree char *path = locate_map(game, game_setting(game, "map"));
+    game->map =
+        map_load_setting(game_setting(game, "map"), game_setting(game, "bounds"), path, error);
     const yaml_value *instances = game_setting(game, "instances");
     bool ok =
         take_map(areas, &areas->open_world, game->map) && yaml_expect(instances, YAML_MAP, error);

@@ -40,6 +40,7 @@ static const char *const keys[] = {
     "scheduler",
     "predict",
     "rewind_ms",
+    "game_version",
     NULL,
 };
 
@@ -178,13 +179,25 @@ const char *game_service_url(const loaded_game *game, const char *service)
     return url ? url->text : NULL;
 }
 
+char *game_locate(loaded_game *game, const char *path)
+{
+    char *found = g_canonicalize_filename(path, game->folder);
+    bool is_absolute = g_path_is_absolute(path);
+    if (is_absolute && game->origin && g_str_has_prefix(found, game->origin)) {
+        g_autofree char *written = found;
+        found = g_build_filename(game->root, written + strlen(game->origin), NULL);
+    }
+    g_hash_table_insert(game->located, g_strdup(found), GINT_TO_POINTER(is_absolute));
+    return found;
+}
+
 /* Leaves `path` NULL if the key is absent and has no fallback. */
-static bool read_path(const loaded_game *game, const char *key, const char *fallback, char **path,
+static bool read_path(loaded_game *game, const char *key, const char *fallback, char **path,
                       throng_error *error)
 {
     if (!yaml_to_text(game_setting(game, key), &fallback, error))
         return false;
-    *path = fallback ? g_canonicalize_filename(fallback, game->folder) : NULL;
+    *path = fallback ? game_locate(game, fallback) : NULL;
     return true;
 }
 
@@ -216,7 +229,11 @@ static bool read_schema(loaded_game *game, throng_error *error)
     if (!game->schema)
         return false;
     game->name = game->schema->name;
-    return yaml_to_text(game_setting(game, "name"), &game->name, error) &&
+    game->schema->tick_us = game->tick_us;
+    game->schema->game_version = 1;
+    return yaml_to_count(game_setting(game, "game_version"), 1, INT32_MAX,
+                         &game->schema->game_version, error) &&
+           yaml_to_text(game_setting(game, "name"), &game->name, error) &&
            read_avatar(game, error) &&
            latency_settings_read(game, game_setting(game, "predict"),
                                  game_setting(game, "rewind_ms"), error);
@@ -283,25 +300,35 @@ static void write_for_clients(loaded_game *game)
     game->hash = (uint32_t)hash;
 }
 
-loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
-                            throng_error *error)
+loaded_game *game_open(const game_request *files, throng_error *error)
 {
     loaded_game *game = g_new0(loaded_game, 1);
-    game->folder = g_canonicalize_filename(folder, NULL);
+    game->folder = g_canonicalize_filename(files->folder, NULL);
+    game->source = g_strdup(game->folder);
+    game->settings = g_strdup(files->settings ? files->settings : "");
+    game->origin = g_strdup(files->origin);
+    game->root = g_strdup(files->root);
+    game->located = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     game->allocations = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *path = g_build_filename(folder, "world.yaml", NULL);
+    g_autofree char *path = g_build_filename(files->folder, "world.yaml", NULL);
     game->file = yaml_read_file(path, error);
     if (game->file && yaml_expect_version(game->file, 1, error) &&
-        yaml_expect_keys(game->file, keys, error) && read_overrides(game, settings, error) &&
+        yaml_expect_keys(game->file, keys, error) && read_overrides(game, files->settings, error) &&
         read_numbers(game, error) && check_services(yaml_find(game->file, "services"), error) &&
         check_services(yaml_find(game->overrides, "services"), error) && read_schema(game, error) &&
         areas_load(game, error) && find_module(game, error) &&
-        open_module(game, callbacks, error) && module_load_assets(game, error)) {
+        open_module(game, files->callbacks, error) && module_load_assets(game, error)) {
         write_for_clients(game);
         return game;
     }
     game_free(game);
     return NULL;
+}
+
+loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
+                            throng_error *error)
+{
+    return game_open(&(game_request){folder, settings, callbacks}, error);
 }
 
 loaded_game *game_load_files(const char *folder, const char *settings, throng_error *error)
@@ -323,9 +350,17 @@ loaded_game *game_load_bundled(const char *name, const char *settings, throng_er
     return folder ? game_load(folder, settings, error) : NULL;
 }
 
-void game_free(loaded_game *game)
+loaded_game *game_share(const loaded_game *game)
 {
-    if (!game)
+    loaded_game *shared = (loaded_game *)game;
+    shared->sharers++;
+    return shared;
+}
+
+void game_free(const loaded_game *freed)
+{
+    loaded_game *game = (loaded_game *)freed;
+    if (!game || game->sharers-- > 0)
         return;
     if (game->module)
         dlclose(game->module);
@@ -339,5 +374,10 @@ void game_free(loaded_game *game)
     g_free(game->bots_path);
     g_free(game->module_path);
     g_free(game->folder);
+    g_free(game->source);
+    g_free(game->settings);
+    g_free(game->origin);
+    g_free(game->root);
+    g_hash_table_unref(game->located);
     g_free(game);
 }

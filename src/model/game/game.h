@@ -47,7 +47,34 @@ typedef struct loaded_game {
     void *module;
     uint32_t build; /* A hash of the module. Never 0. */
     GPtrArray *allocations;
+
+    uint64_t release; /* The number of the order that it was loaded for, or 0. */
+    char *source;     /* The folder that its author edits. */
+    char *settings;   /* As it was given them. Never NULL. */
+    /* Of a release: a path that begins with the first is found under the second. Or NULL. */
+    char *origin, *root;
+    GHashTable *located; /* Of each path that game_locate has given, whether it was absolute. */
+    _Atomic uint32_t sharers;
 } loaded_game;
+
+/* All but the folder may be NULL. */
+typedef struct game_request {
+    const char *folder;
+    const char *settings;         /* "key=value" lines that override world.yaml. */
+    const throng_game *callbacks; /* In place of the module's. They need no schema hash. */
+    const char *origin, *root;
+} game_request;
+
+/* How a role comes by the game of a release. It gives NULL until that is loaded. */
+typedef struct game_finder {
+    const loaded_game *(*find)(void *user, uint64_t release); /* May be NULL. */
+    void *user;
+} game_finder;
+
+static inline const loaded_game *game_find(game_finder finder, uint64_t release)
+{
+    return finder.find ? finder.find(finder.user, release) : NULL;
+}
 
 /* Where the running program is. */
 char *game_program_folder(void);
@@ -57,16 +84,21 @@ char *game_bundled_folder(const char *name);
 /* The folder of a game given by its path, or by the name of one that comes with Throng. */
 char *game_find_folder(const char *given);
 
-/* `settings` are "key=value" lines that override world.yaml, or NULL. Return NULL on failure. */
+/* These return NULL on failure. */
+loaded_game *game_open(const game_request *files, throng_error *error);
 loaded_game *game_load(const char *folder, const char *settings, throng_error *error);
-/* With these callbacks in place of the module's. They need no schema hash. */
 loaded_game *game_load_with(const char *folder, const char *settings, const throng_game *callbacks,
                             throng_error *error);
 /* Without its module, for a role that runs no game code. */
 loaded_game *game_load_files(const char *folder, const char *settings, throng_error *error);
 /* One of the games that come with Throng. */
 loaded_game *game_load_bundled(const char *name, const char *settings, throng_error *error);
-void game_free(loaded_game *game);
+/* For one more user, who may be on another thread. Each frees it. */
+loaded_game *game_share(const loaded_game *game);
+void game_free(const loaded_game *freed);
+
+/* Where a file is that world.yaml or the module names. Only while it loads. */
+char *game_locate(loaded_game *game, const char *path);
 
 /* A key of world.yaml as `--set` leaves it, or NULL. */
 const yaml_value *game_setting(const loaded_game *game, const char *key);

@@ -86,11 +86,15 @@ bool latency_settings_read(loaded_game *game, const yaml_value *predict,
            (!predict || read_prediction(game, predict, error));
 }
 
+uint8_t latency_settings_flags(const loaded_game *game)
+{
+    return (game->latency.rewind_ms ? WELCOME_REWINDS : 0) |
+           (game->latency.step ? WELCOME_PREDICTS : 0);
+}
+
 void latency_settings_write(const loaded_game *game, buffer *out)
 {
     const latency_settings *latency = &game->latency;
-    put_u8(out,
-           (latency->rewind_ms ? WELCOME_REWINDS : 0) | (latency->step ? WELCOME_PREDICTS : 0));
     if (!latency->step)
         return;
     put_varint(out, latency->step->index);

@@ -20,5 +20,6 @@ struct loaded_game;
 /* Needs the game's schema and avatar. Either value may be NULL. */
 bool latency_settings_read(struct loaded_game *game, const yaml_value *predict,
                            const yaml_value *rewind_ms, throng_error *error);
-/* As a welcome ends. */
+/* For a welcome: its flags, and what those call for. */
+uint8_t latency_settings_flags(const struct loaded_game *game);
 void latency_settings_write(const struct loaded_game *game, buffer *out);

@@ -53,7 +53,7 @@ void throng_loader_fail(throng_loader *loader, const char *format, ...)
 
 const char *throng_loader_read(throng_loader *loader, const char *path, size_t *size)
 {
-    g_autofree char *full = g_canonicalize_filename(path, loader->game->folder);
+    g_autofree char *full = game_locate(loader->game, path);
     throng_error problem;
     size_t read;
     char *contents = file_read(full, MOST_FILE_BYTES, size ? size : &read, &problem);

@@ -156,21 +156,14 @@ static bool read_options(const yaml_value *map, map_options *options, GPtrArray 
            (options->file || yaml_fail(map, error, "the map has no file; add 'file: town.tmx'"));
 }
 
-char *map_setting_path(const yaml_value *map, const char *folder)
+const char *map_setting_path(const yaml_value *map)
 {
     const yaml_value *file = map && map->kind == YAML_MAP ? yaml_find(map, "file") : map;
-    return file && file->kind == YAML_TEXT ? g_canonicalize_filename(file->text, folder) : NULL;
+    return file && file->kind == YAML_TEXT ? file->text : NULL;
 }
 
-throng_map *map_load_setting(const yaml_value *map, const yaml_value *bounds, const char *folder,
+throng_map *map_load_setting(const yaml_value *map, const yaml_value *bounds, const char *path,
                              throng_error *error)
-{
-    g_autofree char *path = map_setting_path(map, folder);
-    return map_load_setting_from(map, bounds, path, error);
-}
-
-throng_map *map_load_setting_from(const yaml_value *map, const yaml_value *bounds, const char *path,
-                                  throng_error *error)
 {
     double sides[4] = {0};
     map_options options = {.bounds = bounds ? sides : NULL};

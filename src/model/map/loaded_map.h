@@ -28,14 +28,11 @@ typedef struct map_options {
 
 /* These return NULL on failure. */
 throng_map *map_load(const map_options *options, throng_error *error);
-/* By world.yaml's `map` and `bounds`, either of which may be NULL. `folder` is absolute. */
-throng_map *map_load_setting(const yaml_value *map, const yaml_value *bounds, const char *folder,
+/* The path that world.yaml's `map` names, as it is written; or NULL. */
+const char *map_setting_path(const yaml_value *map);
+/* By that `map` and `bounds`, either of which may be NULL. `path` is where that file is. */
+throng_map *map_load_setting(const yaml_value *map, const yaml_value *bounds, const char *path,
                              throng_error *error);
-/* The absolute path that such a `map` names, to release with g_free; or NULL. */
-char *map_setting_path(const yaml_value *map, const char *folder);
-/* With this absolute path in place of that one. */
-throng_map *map_load_setting_from(const yaml_value *map, const yaml_value *bounds, const char *path,
-                                  throng_error *error);
 void map_free(throng_map *map);
 
 /* Here `open` is a u32 for the id of each door that stands open. */

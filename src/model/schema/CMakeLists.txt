@@ -5,9 +5,9 @@ endif()
 
 throng_module(schema_tools
     SOURCES emit_c.c emit_c_values.c emit_csharp.c emit_gdscript.c emit_names.c emit_typescript.c
-            expectations.c parse.c parse_changes.c parse_field.c
+            expectations.c parse.c parse_changes.c parse_default.c parse_field.c
     LINKS throng_schema throng_base)
 
 throng_module(schema_values
-    SOURCES convert.c json.c
+    SOURCES convert.c json.c lineage.c payload.c
     LINKS throng_base throng_schema throng_wire PkgConfig::jansson PkgConfig::sodium)

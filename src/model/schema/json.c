@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
+#include "model/schema/payload.h"
 #include "model/schema/quantise.h"
-#include "model/wire/patch.h"
 
 #include <float.h>
 #include <glib.h>
@@ -263,14 +263,13 @@ bool value_from_json(const schema_field *field, const json_t *value, uint32_t *w
 
 json_t *payload_to_json(const schema *described, cursor payload)
 {
-    uint64_t index = take_varint(&payload);
-    if (index >= described->types.count)
-        return NULL;
-    const schema_field *root = &described->types.items[index].root;
-    g_autofree uint32_t *words = g_new(uint32_t, root->words + 1);
-    return patch_read_whole(&payload, words, root->words)
-               ? json_pack("{ss so}", "type", root->name, "fields", value_to_json(root, words))
-               : NULL;
+    word_list words = {0};
+    const schema_type *type = payload_read(described, &payload, &words, NULL);
+    json_t *event = type ? json_pack("{ss so}", "type", type->root.name, "fields",
+                                     value_to_json(&type->root, words.items))
+                         : NULL;
+    free(words.items);
+    return event;
 }
 
 bool payload_from_json(const schema *described, const json_t *event, buffer *out,
@@ -285,8 +284,7 @@ bool payload_from_json(const schema *described, const json_t *event, buffer *out
     g_autofree uint32_t *words = g_new0(uint32_t, type->root.words + 1);
     if (!value_from_json(&type->root, json_object_get(event, "fields"), words, name, error))
         return false;
-    put_varint(out, type->index);
-    patch_write_whole(out, words, type->root.words);
+    payload_write(type, words, out);
     return true;
 }
 

@@ -62,6 +62,8 @@ static bool place_field(parser *in, const yaml_value *spec, schema_field *parent
 {
     if (of_entity && strcmp(field->name, "position") == 0) {
         field->offset = HEAD_POSITION;
+        if (field->initial)
+            return yaml_fail(spec, in->error, "position has no default; it is given at each spawn");
         return (field->kind == FIELD_POSITION && field->access == ACCESS_ALL) ||
                yaml_fail(spec, in->error,
                          "the field named position says where an entity is, so it must have the "
@@ -91,7 +93,7 @@ bool parse_fields(parser *in, const yaml_value *fields, schema_field *parent, bo
             !place_field(in, spec, parent, field, of_entity))
             return false;
     }
-    return true;
+    return parse_default(in, NULL, parent);
 }
 
 static bool parse_enum(parser *in, const yaml_value *values, schema_field *field)
@@ -267,7 +269,7 @@ static bool check_keys(parser *in, const yaml_value *spec, field_kind kind, bool
         [FIELD_LIST] = {"of", "max"},
         [FIELD_MAP] = {"key", "of", "max"},
     };
-    const char *known[] = {"visible",        "type",           options[kind][0],
+    const char *known[] = {"visible",        "type",           "default", options[kind][0],
                            options[kind][1], options[kind][2], NULL};
     return spec->kind != YAML_MAP || yaml_expect_keys(spec, known + !of_entity, in->error);
 }
@@ -297,5 +299,5 @@ static bool parse_field(parser *in, const yaml_value *spec, schema_field *field,
         return false;
     field->access = access;
     field->words = schema_field_words(field);
-    return true;
+    return parse_default(in, yaml_find(spec, "default"), field);
 }

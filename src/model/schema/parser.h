@@ -24,5 +24,10 @@ bool parse_named_type(parser *in, const yaml_value *at, const char *name, schema
 bool parse_fields(parser *in, const yaml_value *fields, schema_field *parent, bool of_entity,
                   int depth);
 
+/* Gives a field that is laid out its `initial`: from `given`, which may be NULL, and from its
+ * parts.
+ */
+bool parse_default(parser *in, const yaml_value *given, schema_field *field);
+
 /* Call once the types are known. */
 bool parse_changes(parser *in, const yaml_value *renamed, const yaml_value *dropped);

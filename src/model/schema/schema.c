@@ -120,11 +120,13 @@ bool schema_finish_from(schema *described, cursor written)
 
     for (uint32_t index = 0; index < described->types.count; index++) {
         described->types.items[index].index = index;
+        described->types.items[index].number = index;
         if (!finish_type(&described->types.items[index]))
             return false;
     }
     described->builtin = (schema_type){.root = {.kind = FIELD_STRUCT, .words = HEAD_WORDS},
-                                       .index = described->types.count};
+                                       .index = described->types.count,
+                                       .number = described->types.count};
     return finish_type(&described->builtin);
 }
 
@@ -142,12 +144,12 @@ static void schema_field_free(schema_field *field)
     for (uint32_t index = 0; index < field->children.count; index++)
         schema_field_free(&field->children.items[index]);
     free(field->children.items);
+    free(field->initial);
+    free(field->former_names);
 }
 
-void schema_free(schema *described)
+static void free_generation(schema *described)
 {
-    if (!described)
-        return;
     for (uint32_t index = 0; index < described->types.count; index++) {
         schema_field_free(&described->types.items[index].root);
         free(described->types.items[index].words);
@@ -159,6 +161,40 @@ void schema_free(schema *described)
     free(described->changes.items);
     free(described->builtin.words);
     free(described);
+}
+
+void schema_free(schema *described)
+{
+    while (described) {
+        schema *earlier = described->earlier;
+        free_generation(described);
+        described = earlier;
+    }
+}
+
+void schema_set_generation(schema *described, uint32_t generation)
+{
+    uint32_t first = generation * GENERATION_NUMBERS;
+    described->generation = generation;
+    for (uint32_t index = 0; index < described->types.count; index++)
+        described->types.items[index].number = first + index;
+    described->builtin.number = first + described->builtin.index;
+}
+
+const schema *schema_of_number(const schema *described, uint64_t number)
+{
+    while (described && described->generation != number / GENERATION_NUMBERS)
+        described = described->earlier;
+    return described && number <= described->builtin.number ? described : NULL;
+}
+
+const schema_type *schema_type_numbered(const schema *described, uint64_t number)
+{
+    const schema *own = schema_of_number(described, number);
+    if (!own)
+        return NULL;
+    return number == own->builtin.number ? &own->builtin
+                                         : &own->types.items[number % GENERATION_NUMBERS];
 }
 
 const schema_type *schema_find_type(const schema *described, const char *name)
@@ -176,13 +212,23 @@ const schema_type *schema_type_at(const schema *described, uint64_t index, type_
     return found ? &described->types.items[index] : NULL;
 }
 
+static bool was_called(const schema_field *field, const char *name, size_t length)
+{
+    for (const char *line = field->former_names; line && *line; line = strchr(line, '\n') + 1) {
+        if (strcspn(line, "\n") == length && memcmp(line, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 const schema_field *schema_find_child(const schema_field *field, const char *name, size_t length)
 {
     if (length > SCHEMA_MAX_NAME)
         return NULL;
     for (uint32_t index = 0; index < field->children.count; index++) {
         const schema_field *child = &field->children.items[index];
-        if (child->name[length] == 0 && memcmp(child->name, name, length) == 0)
+        if ((child->name[length] == 0 && memcmp(child->name, name, length) == 0) ||
+            was_called(child, name, length))
             return child;
     }
     return NULL;

@@ -1,4 +1,5 @@
-/* A game's types, described. Every value is a run of 32-bit words, and zero words are its default.
+/* A game's types, described. Every value is a run of 32-bit words, which begin as zeroes, or as its
+   `initial`.
 
      bool, integers, enum, float, angle   1 word (2 for 64 bits and for an entity reference)
      position, vector; quaternion         3; 4
@@ -69,6 +70,7 @@ enum {
 enum {
     SCHEMA_MAX_NAME = 47,
     SCHEMA_MAX_TYPES = 1024,
+    GENERATION_NUMBERS = 2048, /* Of types, that each generation has: see lineage.h. */
     SCHEMA_MAX_FIELDS = 65536, /* In all, counting a struct's each time that it is used. */
     SCHEMA_MAX_DEPTH = 12,
     SCHEMA_MAX_WORDS = 65536,    /* For one entity or event: 256 KiB. */
@@ -88,6 +90,9 @@ typedef struct schema_field {
     uint32_t line;
     /* A struct's fields; an enum's values; "item" of an array or list; "key" and "value". */
     ARRAY(struct schema_field) children;
+    uint32_t *initial; /* Its words when new, or NULL if no `default` has a say in them. */
+    /* On a client: what it was called before, a line each; or NULL. */
+    char *former_names;
 } schema_field;
 
 /* What one word of a type is part of. */
@@ -106,6 +111,9 @@ typedef struct schema_type {
     const schema_field *position; /* NULL for a type that has no place of its own. */
     const schema_field *facing;   /* Its first angle that all can see, or NULL. */
     schema_word *words;
+    uint32_t number; /* What bytes call it: its index, and its schema's generation. */
+    /* The type of the next generation that has just the same fields, or NULL. */
+    const struct schema_type *twin;
 } schema_type;
 
 /* What became of a type, or of a field or enum value of `owner`, since a world was saved. */
@@ -121,6 +129,13 @@ typedef struct schema {
     ARRAY(schema_change) changes;
     schema_type builtin; /* A bare head, for entities of Throng's own. */
     uint32_t hash;       /* Of all that generated code depends on. */
+
+    /* Its place among a world's schemas: see lineage.h. */
+    uint32_t generation;
+    uint32_t game_version, tick_us;
+    bool undoes;                    /* It is a rollback, to the generation before the last. */
+    bool drops_all;                 /* Whatever it cannot hold is meant to be lost. */
+    struct schema *earlier, *later; /* It owns the first. */
 } schema;
 
 /* Derives the rest from name and types. */
@@ -132,6 +147,12 @@ void schema_free(schema *described);
 const schema_type *schema_find_type(const schema *described, const char *name);
 /* NULL unless there is a type of that index and role. */
 const schema_type *schema_type_at(const schema *described, uint64_t index, type_role role);
+/* Numbers its types for that generation. */
+void schema_set_generation(schema *described, uint32_t generation);
+/* This one or an earlier one, that has a type of this number; or NULL. */
+const schema *schema_of_number(const schema *described, uint64_t number);
+/* That type, which may be the builtin one; or NULL. */
+const schema_type *schema_type_numbered(const schema *described, uint64_t number);
 const schema_field *schema_find_child(const schema_field *field, const char *name, size_t length);
 
 /* The size that a field's kind, capacity and children call for; for a struct, the least. */

@@ -2,8 +2,8 @@
 
 const char *call_kind_name(call_kind kind)
 {
-    static const char *const names[] = {"tick",  "start", "instance", "join",     "leave",
-                                        "input", "event", "returned", "delivery", "timer"};
+    static const char *const names[] = {"tick",  "start",    "instance", "join",  "leave",  "input",
+                                        "event", "returned", "delivery", "timer", "migrate"};
     return kind < COUNT_OF(names) ? names[kind] : "unknown";
 }
 

@@ -17,6 +17,7 @@ typedef enum call_kind {
     CALL_RETURNED,
     CALL_DELIVERY, /* From the keeper. */
     CALL_TIMER,
+    CALL_MIGRATE,
     CALL_KIND_COUNT
 } call_kind;
 

@@ -36,6 +36,7 @@ void frame_finish(frame_writer *writer, const frame_head *head, buffer *out)
     put_u8(out, head->is_held_up);
     put_blob(out, writer->records.items, writer->records.count);
     writer->records.count = 0;
+    put_varint(out, head->generation);
 }
 
 void frame_writer_release(frame_writer *writer)
@@ -59,6 +60,7 @@ bool frame_read(cursor in, frame *result)
     result->head.revision = in.left ? take_varint(&in) : 0;
     result->head.is_held_up = in.left && take_u8(&in);
     result->records = in.left ? take_blob(&in) : (cursor){0};
+    result->head.generation = in.left ? take_count(&in, UINT32_MAX) : 0;
     return !in.failed;
 }
 

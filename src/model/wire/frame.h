@@ -1,7 +1,8 @@
 /* What a shard appends to its stream each tick.
 
      frame  := u8 version, varint tick, last id, last ticket, a blob for each part,
-               varint layout revision, u8 held up, blob changes to the shard's records
+               varint layout revision, u8 held up, blob changes to the shard's records,
+               varint generation of the schema
      change := u8 op, zigzag varint (id - the part's previous id), the op's operands
 
    Neighbours read only the border parts. A reader that is up to date skips the keyframe parts,
@@ -44,7 +45,8 @@ typedef struct frame_head {
     throng_id last_id; /* That the shard gave. If below ID_BLOCK, how many it has used. */
     uint32_t last_ticket;
     uint64_t revision;
-    bool is_held_up; /* Another shard is slow to take what this one has sent. */
+    bool is_held_up;     /* Another shard is slow to take what this one has sent. */
+    uint32_t generation; /* Its patches are to entities as they are under this. */
 } frame_head;
 
 typedef struct frame_writer {

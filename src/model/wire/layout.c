@@ -145,6 +145,7 @@ void layout_write(const layout *plan, const heartbeat *pulse, buffer *out)
     put_bytes(out, plan->restraints.items, plan->restraints.count * sizeof(fault_restraint));
     put_u32(out, plan->build);
     put_bytes(out, &plan->charter, sizeof plan->charter);
+    put_bytes(out, &plan->releases, sizeof plan->releases);
 }
 
 enum { FIRST_RESTRAINT_BYTES = 20 };
@@ -203,6 +204,8 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
     plan->build = version >= 2 ? take_u32(in) : 0;
     if (version >= 2 && in->left)
         take_bytes(in, &plan->charter, sizeof plan->charter);
+    if (version >= 2 && in->left)
+        take_bytes(in, &plan->releases, sizeof plan->releases);
 }
 
 /* What the roles assert of a layout. */

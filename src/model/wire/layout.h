@@ -153,6 +153,28 @@ typedef struct world_charter {
     uint8_t unused[2];
 } world_charter;
 
+enum { DIGEST_BYTES = 32 };
+
+/* The director's word that the world is to run a release. All zeroes is none. Has no padding. */
+typedef struct release_order {
+    uint64_t number;             /* Random. */
+    uint8_t files[DIGEST_BYTES]; /* The release's name: the hash of its manifest. */
+    uint8_t lineage[DIGEST_BYTES];
+    uint8_t signature[64]; /* Of those three. */
+} release_order;
+
+/* Has no padding. */
+typedef struct world_releases {
+    release_order running;
+    release_order next;     /* That every process is to load, before it takes that place. */
+    release_order previous; /* What a rollback would go back to. */
+    uint64_t since_us;      /* The world time of the last switch, or 0. */
+    uint32_t faults_before; /* In the minutes before that. */
+    uint32_t generation;    /* Of the running one's schema. */
+    /* What the director's own folder held when the world last looked. */
+    uint8_t folder[DIGEST_BYTES];
+} world_releases;
+
 typedef struct layout {
     uint64_t nonce;    /* Random, for each time that a world begins in a log: its incarnation. */
     uint64_t revision; /* Rises with each change. */
@@ -186,6 +208,7 @@ typedef struct layout {
     ARRAY(layout_mirror) mirrors;
     ARRAY(fault_restraint) restraints; /* The oldest first. */
     ARRAY(layout_receipt) receipts;
+    world_releases releases;
 } layout;
 
 /* How every frame of the director's begins. */

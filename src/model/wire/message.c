@@ -60,3 +60,9 @@ void message_write_refusal(buffer *out, uint32_t mirror, uint64_t session, curso
     put_blob(out, why.at, why.left);
     message_end(out, start);
 }
+
+void message_begin_push(buffer *out, uint32_t generation)
+{
+    if (!out->count && generation)
+        message_write(out, ROUTE_POST, MESSAGE_GENERATION, 0, generation, (cursor){0});
+}

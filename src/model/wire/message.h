@@ -69,6 +69,9 @@ typedef enum message_kind {
     MESSAGE_VERDICT, /* From the keeper to an entity; u64 fault, u8 the fault_state to reach */
     MESSAGE_LIFT,    /* From the keeper to the director; u64 fault, whose restraint is to end */
     MESSAGE_DOOR,    /* To the directory; u64 instance, u32 object, u8 whether it is open */
+    /* Begins a push from a mirror or a keeper, which then waits for a shard that has the generation
+       `from`. */
+    MESSAGE_GENERATION,
 } message_kind;
 
 /* Has no padding. Shard 0 says that it is gone. */
@@ -98,6 +101,9 @@ void message_end(buffer *out, uint32_t start);
 /* Writes a message with a body that is at hand. */
 void message_write(buffer *out, message_route route, message_kind kind, throng_id to,
                    throng_id from, cursor body);
+
+/* Begins a push to a shard with a MESSAGE_GENERATION, unless it is begun or needs none. */
+void message_begin_push(buffer *out, uint32_t generation);
 
 /* Tells a mirror to send this session's player away. */
 void message_write_refusal(buffer *out, uint32_t mirror, uint64_t session, cursor why);

@@ -24,6 +24,7 @@ enum {
     REPLY_HAS_ACKS = 1,
     WELCOME_REWINDS = 1,
     WELCOME_PREDICTS = 2,
+    WELCOME_HAS_PAST = 4, /* The schema has a generation, or renamed fields. */
     ACK_WINDOW = 32,
     MOST_SNAPSHOT_BYTES = ACK_WINDOW * PACKET_MAX_BYTES,
     BLOCK_HANDLES = 64,
@@ -54,6 +55,7 @@ enum {
     NOTICE_REDIRECT,
     NOTICE_CLOSE,
     NOTICE_AREA,
+    NOTICE_RELEASE,
 };
 
 enum { SECTION_HEAD_MAX_BYTES = 1 + 3 + 1 + 8 };

@@ -97,6 +97,9 @@ void status_write(const process_status *status, buffer *out)
     put_text(out, status->region);
     put_bytes(out, &status->usage, sizeof status->usage);
     put_u64(out, status->world_us);
+    put_u64(out, status->release.running);
+    put_u64(out, status->release.next);
+    put_text(out, status->release.refusal);
     write_custody(status, out);
     put_blob(out, status->cells.items, status->cells.count * sizeof(cell_count));
     put_varint(out, status->shards.count);
@@ -132,6 +135,9 @@ bool status_read(cursor in, process_status *status)
     take_text(&in, status->region, sizeof status->region);
     take_bytes(&in, &status->usage, sizeof status->usage);
     status->world_us = take_u64(&in);
+    status->release.running = take_u64(&in);
+    status->release.next = take_u64(&in);
+    take_text(&in, status->release.refusal, sizeof status->release.refusal);
     read_custody(&in, status);
     for (cursor cells = take_blob(&in); cells.left;) {
         cell_count *each = ARRAY_PUSH(status->cells);

@@ -80,6 +80,13 @@ typedef struct kept_shard {
 
 typedef enum process_role { PROCESS_NODE, PROCESS_MIRROR, PROCESS_DIRECTOR } process_role;
 
+/* Orders, by their numbers. Has no padding. */
+typedef struct release_status {
+    uint64_t running;
+    uint64_t next; /* That it has loaded or, if there is a refusal, could not load. */
+    char refusal[512];
+} release_status;
+
 typedef struct process_status {
     process_role role;
     uint32_t id;
@@ -105,6 +112,8 @@ typedef struct process_status {
     tick_stats beats;
     play_quality quality;
     uint64_t counters[MIRROR_COUNTER_COUNT];
+
+    release_status release;
 } process_status;
 
 /* Writes a whole message. */

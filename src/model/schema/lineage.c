@@ -37,6 +37,7 @@ static void write_extras(const schema *described, buffer *out)
         put_text(out, change->owner);
         put_text(out, change->name);
         put_text(out, change->new_name);
+        put_u8(out, change->is_of_table);
     }
     for (uint32_t index = 0; index < described->types.count; index++)
         write_field_extras(&described->types.items[index].root, out);
@@ -51,6 +52,7 @@ static bool read_extras(cursor in, schema *described)
         take_text(&in, change->owner, sizeof change->owner);
         take_text(&in, change->name, sizeof change->name);
         take_text(&in, change->new_name, sizeof change->new_name);
+        change->is_of_table = take_u8(&in);
     }
     for (uint32_t index = 0; index < described->types.count; index++)
         read_field_extras(&in, &described->types.items[index].root);

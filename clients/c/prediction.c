@@ -74,9 +74,8 @@ void prediction_release(prediction *own)
 static const schema_type *take_step_type(const throng_client *client, cursor *input)
 {
     const schema_type *type = schema_type_numbered(client->schema, take_varint(input));
-    const schema_type *step = client->own.input;
-    bool is_step = type == step || (type && type->root.words <= SCHEMA_MAX_INPUT_WORDS &&
-                                    strcmp(type->root.name, step->root.name) == 0);
+    bool is_step = type && type->root.words <= SCHEMA_MAX_INPUT_WORDS &&
+                   strcmp(type->root.name, client->own.input->root.name) == 0;
     return is_step ? type : NULL;
 }
 

@@ -78,7 +78,7 @@ static bool read_members(parser *in, const yaml_value *given, const schema_field
                          uint32_t *words)
 {
     if (field->initial)
-        memmove(words, field->initial, field->words * sizeof *words);
+        memcpy(words, field->initial, field->words * sizeof *words);
     bool ok = yaml_expect(given, YAML_MAP, in->error);
     for (uint32_t index = 0; ok && index < given->count; index++) {
         const yaml_value *item = given->items[index];
@@ -162,5 +162,11 @@ bool parse_default(parser *in, const yaml_value *given, schema_field *field)
             memcpy(initial_of(field) + child->offset + copy * child->words, child->initial,
                    child->words * sizeof(uint32_t));
     }
-    return !given || read_value(in, given, field, initial_of(field));
+    if (!given)
+        return true;
+    uint32_t *words = memory_new(field->words + 1, sizeof *words);
+    bool ok = read_value(in, given, field, words);
+    free(field->initial);
+    field->initial = words;
+    return ok;
 }

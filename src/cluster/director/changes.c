@@ -87,7 +87,13 @@ void changes_lay_out_zones(throng_director *director, uint32_t count)
 {
     changes_add_shard(director, 0, (layout_shard){.role = SHARD_HOME});
     lay_out(director, EVERYWHERE, count);
-    if (areas_need_sharer(&director->options.game->areas, &director->plan))
+    changes_make_room_for_areas(director);
+}
+
+void changes_make_room_for_areas(throng_director *director)
+{
+    if (areas_need_sharer(&director->options.game->areas, &director->plan) &&
+        layout_sharer_of(&director->plan, 0) == HOME_SHARD)
         changes_add_sharer(director);
 }
 

@@ -7,7 +7,7 @@ static void remove_older(const entity_list *family, uint64_t version)
 {
     for (uint32_t index = 0; index < family->count; index++) {
         throng_entity *member = family->items[index];
-        if (entity_is_copy(member) && entity_attached_number(member, ATTACHED_VERSION, 0) < version)
+        if (entity_is_copy(member) && entity_attached_number(member, ATTACHED_EDITION, 0) < version)
             table_remove(member);
     }
 }
@@ -19,7 +19,7 @@ void copies_unpack(const throng_entity *reader, throng_id original)
     uint64_t version = take_u64(&bytes);
     throng_entity *known = table_find(reader->table, original);
     if (!bytes.left || (known && known->standing == ENTITY_OWNED) ||
-        (known && entity_attached_number(known, ATTACHED_VERSION, 0) >= version))
+        (known && entity_attached_number(known, ATTACHED_EDITION, 0) >= version))
         return;
     entity_list former = {0};
     if (known)
@@ -36,7 +36,7 @@ void copies_unpack(const throng_entity *reader, throng_id original)
             continue;
         member->standing = ENTITY_FOLLOWED;
         member->source = 0;
-        entity_attach_number(member, ATTACHED_VERSION, 0, version);
+        entity_attach_number(member, ATTACHED_EDITION, 0, version);
     }
     remove_older(&former, version);
     free(former.items);

@@ -34,7 +34,11 @@ typedef enum attachment_kind {
     ATTACHED_DATE, /* A timer's key; i64 Unix time at which it is due, i64 period. See timers.c. */
     ATTACHED_READER,  /* An entity that has been sent a copy of this one. See copies.h. */
     ATTACHED_COPY,    /* The original; u64 version, family. Empty if it must be asked for. */
-    ATTACHED_VERSION, /* On an entity that was made from a copy: 0; u64 */
+    ATTACHED_EDITION, /* On an entity that was made from a copy: 0; u64 version of that */
+    /* 0; varint version of the game that its values are for, if that is not its schema's. If it is
+       an earlier one, the payload that it then was. */
+    ATTACHED_VERSION,
+    ATTACHED_UNFIT, /* 0; the payload that it was before a schema that cannot hold it */
 } attachment_kind;
 
 /* Keys of Throng's own timers. Game code's have the top bit. */
@@ -97,6 +101,8 @@ typedef struct throng_entity {
 
     ARRAY(attachment) attachments; /* In order of kind and key. */
     ARRAY(attachment) reattached;  /* Kinds and keys that changed, if it is owned; or copies. */
+    /* As its source has it, while that is on an earlier schema; or NULL. It is in no table. */
+    struct throng_entity *as_stated;
 } throng_entity;
 
 static inline uint64_t entity_wide(const throng_entity *entity, uint32_t offset)
@@ -170,7 +176,12 @@ void entity_attach_number(throng_entity *entity, attachment_kind kind, uint64_t 
 /* Reads an attachment's blob, and fails on one that its readers could not trust. */
 cursor attachment_take(cursor *in, attachment_kind kind);
 
-/* entity := varint type, patch, varint count, (u8 kind, varint key, blob)* */
+/* One with all words zero, that is in no table. */
+throng_entity *entity_create(throng_id id, const schema_type *type);
+/* Gives an entity the words and attachments of another of its type, which is then freed. */
+void entity_take_state(throng_entity *entity, throng_entity *other);
+
+/* entity := varint number of its type, patch, varint count, (u8 kind, varint key, blob)* */
 void entity_write(const throng_entity *entity, buffer *out);
 /* Replaces all its state with what follows the type. */
 bool entity_read(throng_entity *entity, cursor *in);

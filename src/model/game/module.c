@@ -62,7 +62,7 @@ void throng_loader_fail(throng_loader *loader, const char *format, ...)
 
 char *loader_path(throng_loader *loader, const char *path)
 {
-    return g_canonicalize_filename(path, loader->game->folder);
+    return game_locate(loader->game, path);
 }
 
 const char *throng_loader_read(throng_loader *loader, const char *path, size_t *size)

@@ -25,6 +25,9 @@ bool parse_named_type(parser *in, const yaml_value *at, const char *name, schema
 bool parse_fields(parser *in, const yaml_value *fields, schema_field *parent, bool of_entity,
                   int depth);
 
+/* Gives a field that is laid out its `initial`: from its parts, and from `given` unless NULL. */
+bool parse_default(parser *in, const yaml_value *given, schema_field *field);
+
 /* The file, with the types that its tables and sheets stand for. NULL on failure. */
 const yaml_value *parse_declare_rows(parser *in, const yaml_value *file);
 /* Call these once the types are known. */

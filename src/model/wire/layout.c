@@ -149,6 +149,7 @@ void layout_write(const layout *plan, const heartbeat *pulse, buffer *out)
     put_u32(out, plan->build);
     put_bytes(out, &plan->charter, sizeof plan->charter);
     put_u64(out, (uint64_t)plan->calendar_us);
+    put_bytes(out, &plan->releases, sizeof plan->releases);
 }
 
 enum { FIRST_RESTRAINT_BYTES = 20 };
@@ -210,6 +211,8 @@ static void read_body(cursor *in, uint8_t version, layout *plan)
         take_bytes(in, &plan->charter, sizeof plan->charter);
     if (version >= 2 && in->left)
         plan->calendar_us = (int64_t)take_u64(in);
+    if (version >= 2 && in->left)
+        take_bytes(in, &plan->releases, sizeof plan->releases);
 }
 
 /* What the roles assert of a layout. */

@@ -100,6 +100,9 @@ typedef enum message_kind {
     MESSAGE_LOOK,
     MESSAGE_SEEN,
     MESSAGE_DAMAGE, /* From a porter to the keeper; text, which names a row */
+    /* Begins a push from a mirror or a keeper, which then waits for a shard that has the generation
+       `from`. */
+    MESSAGE_GENERATION,
 } message_kind;
 
 /* Has no padding. Shard 0 says that it is gone. */
@@ -129,6 +132,9 @@ void message_end(buffer *out, uint32_t start);
 /* Writes a message with a body that is at hand. */
 void message_write(buffer *out, message_route route, message_kind kind, throng_id to,
                    throng_id from, cursor body);
+
+/* Begins a push to a shard with a MESSAGE_GENERATION, unless it is begun or needs none. */
+void message_begin_push(buffer *out, uint32_t generation);
 
 /* Tells a mirror to send this session's player away. */
 void message_write_refusal(buffer *out, uint32_t mirror, uint64_t session, cursor why);

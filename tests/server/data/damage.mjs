@@ -68,8 +68,10 @@ test('a damaged save or schema stops the start, and a damaged row stops a conver
   await enrich(bank, '1', 100);
   await bank.process.stop();
   for (const [statement, cause] of [
-    ['UPDATE world_saves SET messages = substr(messages, 1, 40)', /the save of bank is damaged/],
-    ['DELETE FROM world_saves', /the save of bank is damaged/],
+    ['UPDATE world_save_rows SET bytes = substr(bytes, 1, 40)', /the save of bank is damaged/],
+    ['DELETE FROM world_save_rows WHERE chain = (SELECT chain FROM world_save_parts WHERE shard = 1)', /the save of bank is damaged/],
+    ['DELETE FROM world_save_parts WHERE shard = 1', /the save of bank is damaged/],
+    ['DELETE FROM world_save_parts', /the save of bank is damaged/],
     ['UPDATE worlds SET schema = flip(schema, 103)', /the saved schema of bank is damaged/],
     ['UPDATE world_avatars SET family = flip(family, 100)', /the row 'ada' of world_avatars is damaged/],
   ]) {

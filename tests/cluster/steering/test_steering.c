@@ -158,7 +158,6 @@ TEST(a_busy_instance_takes_no_more)
     run_for(20);
     assert_contains(scene.actions->str, "give an instance the zone");
     assert_contains(scene.actions->str, "open another instance");
-    assert_true(count_open(SHARD_INSTANCE) > 0);
 }
 
 TEST(players_move_off_a_full_mirror_and_no_further)

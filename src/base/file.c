@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <glib.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -39,4 +40,18 @@ char *file_read(const char *path, size_t most_bytes, size_t *size, throng_error 
         fclose(file);
     *size = bytes->len;
     return g_string_free(bytes, !good);
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+void file_remove_folder(const char *path)
+{
+    enum { MOST_OPEN_FOLDERS = 8 };
+    nftw(path, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

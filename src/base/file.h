@@ -6,3 +6,6 @@
 /* Its bytes and a closing zero, to release with g_free. Returns NULL if it cannot be read or is
    over `most_bytes`, a whole number of MiB. It may be a pipe, and "-" is standard input. */
 char *file_read(const char *path, size_t most_bytes, size_t *size, throng_error *error);
+
+/* With all that is in it. Follows no link. */
+void file_remove_folder(const char *path);

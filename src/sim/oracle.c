@@ -29,6 +29,8 @@ access_level oracle_access(const loaded_game *game, const world_ledger *ledger,
         throng_id group = entity_wide(at, HEAD_SEEN_BY);
         if (group && !is_in(avatar, group) && entity_wide(at, HEAD_OWNER) != avatar->id)
             return ACCESS_SERVER;
+        if (entity_is_scoped(at) && !entity_attachment(avatar, ATTACHED_COPY, at->id))
+            return ACCESS_SERVER;
     }
     if (entity_wide(entity, HEAD_OWNER) == avatar->id)
         return ACCESS_OWNER;
@@ -44,6 +46,15 @@ static int find_wrong_word(const throng_entity *truth, access_level access, cons
             return (int)index;
     }
     return -1;
+}
+
+/* A player keeps what no shard owns just now, and a copy until they hear that it has gone. */
+static bool is_in_passing(const world_ledger *ledger, const throng_entity *avatar, throng_id id)
+{
+    bool is_known = entity_attachment(avatar, ATTACHED_COPY, id);
+    for (uint32_t index = 0; !is_known && index < ledger->shards.count; index++)
+        is_known = table_find(&ledger->shards.items[index]->table, id);
+    return is_known && !ledger_find(ledger, id);
 }
 
 uint32_t oracle_count_mismatches(const loaded_game *game, const world_ledger *ledger,
@@ -75,7 +86,9 @@ uint32_t oracle_count_mismatches(const loaded_game *game, const world_ledger *le
     throng_id id;
     for (uint32_t index = 0; extra && (id = throng_client_entity_at(client, index)); index++) {
         const throng_entity *truth = ledger_find(ledger, id);
-        if (!truth || oracle_access(game, ledger, avatar, truth) == ACCESS_SERVER)
+        if (is_in_passing(ledger, avatar, id))
+            extra--;
+        else if (!truth || oracle_access(game, ledger, avatar, truth) == ACCESS_SERVER)
             error_set(first, THRONG_FAILED, "the client has %" G_GUINT64_FORMAT ", which is %s", id,
                       truth ? "out of its sight" : "no more");
     }

@@ -1,12 +1,12 @@
 #include "quake/cli/home.h"
 
+#include "base/file.h"
 #include "base/address.h"
 #include "base/error.h"
 #include "model/game/game.h"
 #include "quake/protocol/protocol.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <glib/gstdio.h>
 #include <sodium.h>
 
@@ -29,17 +29,9 @@ char *q3_home_create(throng_error *error)
     return home;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status;
-    (void)kind;
-    (void)walk;
-    return g_remove(path);
-}
-
 void q3_home_destroy(char *home)
 {
-    nftw(home, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    file_remove_folder(home);
     g_free(home);
 }
 

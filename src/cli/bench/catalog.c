@@ -1,19 +1,13 @@
 #include "cli/bench/bench.h"
 
+#include "base/file.h"
 #include "bench/catalog/catalog.h"
 #include "cli/output.h"
 
 #include <curl/curl.h>
-#include <ftw.h>
 #include <stdio.h>
 
 static const char *const part_names[] = {"serving", "aiming", "stocking", NULL};
-
-static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *place)
-{
-    (void)facts, (void)type, (void)place;
-    return remove(path);
-}
 
 static int run_parts(const catalog_bench *bench, int only, bool as_json)
 {
@@ -86,7 +80,7 @@ int bench_catalog_command(int argc, char **argv)
         status = bench.folder ? run_parts(&bench, part, json)
                               : command_reject("cannot make a temporary folder; give --keep DIR");
         if (is_scratch && bench.folder)
-            nftw(bench.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+            file_remove_folder(bench.folder);
     }
     g_free(bench.folder);
     g_free(bench.crowd);

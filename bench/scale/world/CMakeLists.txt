@@ -1,0 +1,1 @@
+throng_world(scale SOURCES scale.c)

@@ -50,6 +50,31 @@ static bool join_servers(const int *ports)
     return local_run(&command, NULL) && !command.wait_status;
 }
 
+/* A master refuses all for its first seconds. */
+static bool are_all_up(const int *ports)
+{
+    for (int index = 0; index < TRIO; index++) {
+        g_autofree char *port = g_strdup_printf("%d", ports[2 * index]);
+        g_autofree char *output = NULL;
+        local_command command = {
+            .words = (const char *[]){"redis-cli", "-p", port, "cluster", "info", NULL},
+            .output = &output};
+        if (!local_run(&command, NULL) || !strstr(output, "cluster_state:ok"))
+            return false;
+    }
+    return true;
+}
+
+static bool await(bool (*attempt)(const int *), const int *ports)
+{
+    for (int tries = 0; tries < TRIES; tries++) {
+        if (attempt(ports))
+            return true;
+        g_usleep(TRY_US);
+    }
+    return false;
+}
+
 bool redis_trio_start(redis_trio *trio, const char *folder, throng_error *error)
 {
     int ports[2 * TRIO];
@@ -59,11 +84,8 @@ bool redis_trio_start(redis_trio *trio, const char *folder, throng_error *error)
         if (!start_server(&trio->servers[index], folder, ports + 2 * index, error))
             return false;
     }
-    for (int tries = 0; !join_servers(ports); tries++) {
-        if (tries == TRIES)
-            return error_set(error, THRONG_FAILED, "redis-cli could not make a cluster");
-        g_usleep(TRY_US);
-    }
+    if (!await(join_servers, ports) || !await(are_all_up, ports))
+        return error_set(error, THRONG_FAILED, "redis-cli could not make a cluster");
     g_autofree char *url = g_strdup_printf("redis://127.0.0.1:%d", ports[0]);
     return redis_address_parse(url, &trio->address, error) && redis_log_check(&trio->address, error);
 }

@@ -112,8 +112,10 @@ void seats_connect(scale_seats *seats, const scale_travellers *arrivals)
         *added = (seat){.all = seats, .traveller = *each};
         added->traveller.mirror = 0;
         added->player = mirror_connect(seats->mirror, &ticket, added);
-        if (seats->has_decoders && random_mix(each->account) % ONE_DECODER_IN == 0)
+        if (seats->has_decoders && random_mix(each->account) % ONE_DECODER_IN == 0) {
             added->client = throng_client_create(NULL, NULL);
+            throng_client_restart(added->client);
+        }
     }
 }
 
@@ -146,7 +148,8 @@ static void hear(seat *to, cursor payload)
     to->last_applied = take_u16(&payload);
     if (flags & SNAPSHOT_HAS_SEGMENT) {
         uint32_t offset = take_u32(&payload);
-        to->stream_offset = MAX(to->stream_offset, offset + (uint32_t)take_blob(&payload).left);
+        offset += (uint32_t)take_blob(&payload).left;
+        to->stream_offset = MAX(to->stream_offset, offset);
     }
     /* Only one who plays is sent anything after that. */
     to->has_played |= payload.left > 0;

@@ -30,7 +30,7 @@ typedef ARRAY(scale_traveller) scale_travellers;
 
 typedef struct scale_cue {
     uint64_t now_us;
-    uint32_t has_churn, is_checking;
+    uint16_t has_churn, is_checking, is_outage, unused;
 } scale_cue;
 
 /* Since it began. */

@@ -24,7 +24,7 @@ static const double open_world_share = 0.9;
 static const double square_metres_each = 250;
 /* So many more accounts take turns with those who leave. */
 static const double spare_share = 0.02;
-static const double settling_seconds = 6, checking_seconds = 1, patience_seconds = 30;
+static const double settling_seconds = 6, checking_seconds = 1, outage_seconds = 12, patience_seconds = 30;
 
 /* The log's servers come after the roles of process_role. */
 enum { ROLE_LOG = PROCESS_KEEPER + 1, ROLE_COUNT };
@@ -40,7 +40,7 @@ typedef struct scale_bench {
     GQueue away; /* Accounts. */
     uint32_t joins, wanted;
     progress bar;
-    double whole_seconds;
+    double whole_seconds, floor_us;
 } scale_bench;
 
 /* Running -------------------------------------------------------------------------------------- */
@@ -53,7 +53,7 @@ static scale_member *mirror_at(const scale_bench *bench, uint32_t index)
 /* Each mirror in turn gets one, as from the director. */
 static void send_in(scale_bench *bench)
 {
-    for (int left = JOINS_A_SECOND / (1000000 / SCALE_STEP_US); left && bench->wanted; left--) {
+    for (int left = JOINS_A_SECOND / (1000000 / SCALE_STEP_US); left && bench->wanted && !bench->cue.is_outage; left--) {
         *ARRAY_PUSH(mirror_at(bench, bench->joins % bench->setup.mirrors)->arrivals) =
             (scale_traveller){.session = session_after(0, bench->cue.now_us + (uint64_t)left, 0),
                               .joined_us = bench->cue.now_us,
@@ -205,42 +205,50 @@ static json_t *by_role(const double *values)
     return object;
 }
 
-static json_t *describe(const scale_bench *bench, const reading *before, const reading *after,
-                        double joining_seconds, throng_error *error)
+typedef struct role_costs {
+    double us[ROLE_COUNT], shares[ROLE_COUNT], megabytes[ROLE_COUNT], counts[ROLE_COUNT];
+    double all_us; /* For a player and a tick, like the first. */
+} role_costs;
+
+static role_costs charge(const scale_bench *bench, const reading *before, const reading *after,
+                         double seconds)
 {
-    double seconds = bench->run->seconds;
-    scale_totals sum = sum_changes(bench, before, after);
-    double floor_us = packet_floor_us(FLOOR_PLAYERS, (uint32_t)(sum.bytes / MAX(sum.datagrams, 1)));
-    if (isnan(floor_us)) {
-        error_set(error, THRONG_FAILED, "cannot measure the packet floor on loopback");
-        return NULL;
-    }
     double player_ticks = (double)bench->run->players * seconds * TICKS_A_SECOND;
-    double costs[ROLE_COUNT] = {0};
-    double shares[ROLE_COUNT] = {0};
-    double megabytes[ROLE_COUNT] = {0};
-    double counts[ROLE_COUNT] = {0};
-    double cost = 0;
+    role_costs costs = {0};
     for (uint32_t index = 0; index < count_processes(bench); index++) {
         const scale_totals *from = &before[index].totals;
         const scale_totals *to = &after[index].totals;
         int role = after[index].role;
         double used = to->cpu_seconds - from->cpu_seconds +
-                      (double)(to->datagrams - from->datagrams) * floor_us / 1e6;
-        costs[role] += used * 1e6 / player_ticks;
-        cost += used * 1e6 / player_ticks;
-        shares[role] = fmax(shares[role], used / seconds);
-        megabytes[role] = fmax(megabytes[role], after[index].megabytes);
-        counts[role]++;
+                      (double)(to->datagrams - from->datagrams) * bench->floor_us / 1e6;
+        costs.us[role] += used * 1e6 / player_ticks;
+        costs.all_us += used * 1e6 / player_ticks;
+        costs.shares[role] = fmax(costs.shares[role], used / seconds);
+        costs.megabytes[role] = fmax(costs.megabytes[role], after[index].megabytes);
+        costs.counts[role]++;
     }
+    return costs;
+}
+
+static json_t *describe(scale_bench *bench, const reading *before, const reading *after,
+                        double joining_seconds, throng_error *error)
+{
+    double seconds = bench->run->seconds;
+    scale_totals sum = sum_changes(bench, before, after);
+    bench->floor_us = packet_floor_us(FLOOR_PLAYERS, (uint32_t)(sum.bytes / MAX(sum.datagrams, 1)));
+    if (isnan(bench->floor_us)) {
+        error_set(error, THRONG_FAILED, "cannot measure the packet floor on loopback");
+        return NULL;
+    }
+    const role_costs costs = charge(bench, before, after, seconds);
     json_t *result = json_pack(
         "{si sI sI sf so so so so}", "players", bench->run->players, "processes",
         (json_int_t)count_processes(bench), "zones", (json_int_t)bench->setup.zones,
-        "cpu_us_per_player_tick", cost, "busiest_share", by_role(shares), "memory_mb",
-        by_role(megabytes), "cpu_us_by_role", by_role(costs), "processes_by_role", by_role(counts));
+        "cpu_us_per_player_tick", costs.all_us, "busiest_share", by_role(costs.shares), "memory_mb",
+        by_role(costs.megabytes), "cpu_us_by_role", by_role(costs.us), "processes_by_role", by_role(costs.counts));
     json_object_update_new(
         result,
-        json_pack("{sf sf sf sf sf sf sI sI sI sI sI sI sI}", "packet_floor_us", floor_us,
+        json_pack("{sf sf sf sf sf sf sI sI sI sI sI sI sI}", "packet_floor_us", bench->floor_us,
                   "snapshots_per_second", (double)sum.snapshots / seconds / bench->run->players,
                   "bytes_per_player_per_second", (double)sum.bytes / seconds / bench->run->players,
                   "joining_seconds", joining_seconds, "slowest_join_ms", (double)sum.slowest_join_us / 1e3,
@@ -250,6 +258,24 @@ static json_t *describe(const scale_bench *bench, const reading *before, const r
                   (json_int_t)sum.abandoned_cuts, "failures", (json_int_t)sum.failures,
                   "updates_checked", (json_int_t)sum.checked, "mismatches", (json_int_t)sum.mismatches));
     return result;
+}
+
+static json_t *measure_outage(scale_bench *bench, throng_error *error)
+{
+    bench->cue = (scale_cue){.now_us = bench->cue.now_us, .is_outage = true};
+    if (!run_for(bench, outage_seconds, error))
+        return NULL;
+    bench->cue.is_outage = false;
+    uint64_t opened_us = bench->cue.now_us;
+    g_autofree reading *before = read_all(bench);
+    if (!run_until(bench, is_full, "the players are not all back", error))
+        return NULL;
+    g_autofree reading *after = read_all(bench);
+    double seconds = (double)(bench->cue.now_us - opened_us) / 1e6;
+    const role_costs costs = charge(bench, before, after, seconds);
+    return json_pack("{sf sf so}", "joining_seconds", seconds, "slowest_join_ms",
+                     (double)sum_changes(bench, before, after).slowest_join_us / 1e3,
+                     "busiest_share", by_role(costs.shares));
 }
 
 static json_t *measure(scale_bench *bench, throng_error *error)
@@ -269,7 +295,13 @@ static json_t *measure(scale_bench *bench, throng_error *error)
         return NULL;
     g_autofree reading *after = read_all(bench);
     bench->cue.is_checking = true;
-    return run_for(bench, checking_seconds, error) ? describe(bench, before, after, joining_seconds, error) : NULL;
+    if (!run_for(bench, checking_seconds, error))
+        return NULL;
+    json_auto_t *result = describe(bench, before, after, joining_seconds, error);
+    if (result && bench->run->has_outage &&
+        json_object_set_new(result, "after_outage", measure_outage(bench, error)))
+        return NULL;
+    return json_incref(result);
 }
 
 /* Setting up ----------------------------------------------------------------------------------- */
@@ -322,6 +354,8 @@ json_t *bench_scale(const scale_run *run, throng_error *error)
                          .bar.label = "Measuring",
                          .whole_seconds = 2 + (double)run->players / JOINS_A_SECOND +
                                           settling_seconds + run->seconds + checking_seconds};
+    if (run->has_outage)
+        bench.whole_seconds += outage_seconds + (double)run->players / JOINS_A_SECOND;
     choose_counts(run, &bench.setup);
     for (uint32_t account = 1; account <= run->players * (1 + spare_share); account++)
         g_queue_push_tail(&bench.away, GUINT_TO_POINTER(account));

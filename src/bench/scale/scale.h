@@ -10,6 +10,7 @@ typedef struct scale_run {
     int players;
     double seconds;
     int zones, mirrors, keepers; /* Below 0, as many as the players call for. */
+    bool has_outage;             /* At the end all leave, and come back from the store. */
 } scale_run;
 
 /* NULL on failure. Call it while the process has no other thread. */

@@ -192,6 +192,8 @@ static bool is_leaving(scale_seats *seats, const seat *each, scale_cue cue)
 {
     if (!each->player || each->leaves_us)
         return !each->player || cue.now_us >= each->leaves_us;
+    if (cue.is_outage)
+        return true;
     return cue.has_churn &&
            random_chance(&seats->random, leaving_share_a_second * seats->game->tick_us / 1e6);
 }

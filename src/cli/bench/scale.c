@@ -22,6 +22,7 @@ int bench_scale_command(int argc, char **argv)
 {
     scale_run run = {.players = 10000, .seconds = 30, .zones = -1, .mirrors = -1, .keepers = -1};
     gboolean as_json = FALSE;
+    gboolean has_outage = FALSE;
     g_autofree char *report_path = NULL;
     const GOptionEntry flags[] = {
         {"players", 0, 0, G_OPTION_ARG_INT, &run.players, "In the world at once (10000)", "N"},
@@ -30,6 +31,8 @@ int bench_scale_command(int argc, char **argv)
         {"mirrors", 0, 0, G_OPTION_ARG_INT, &run.mirrors, "How many (one for 1,850 players)", "N"},
         {"keepers", 0, 0, G_OPTION_ARG_INT, &run.keepers,
          "Beside the director's (one for 25,000 players)", "N"},
+        {"outage", 0, 0, G_OPTION_ARG_NONE, &has_outage,
+         "Then all leave, and come back at 5,000 a second", NULL},
         REPORT_FLAG(report_path),
         JSON_FLAG(as_json),
         {0},
@@ -47,6 +50,7 @@ int bench_scale_command(int argc, char **argv)
         (run.mirrors != -1 && !command_check_range("--mirrors", run.mirrors, 1, 2000)) ||
         (run.keepers != -1 && !command_check_range("--keepers", run.keepers, 0, 100)))
         return EXIT_USAGE;
+    run.has_outage = has_outage;
     throng_error error;
     json_auto_t *runs = json_array();
     if ((report_path && (!report_check_path(report_path, &error) || !run_smaller(&run, runs, &error))) ||

@@ -12,9 +12,10 @@ export class Cluster {
 
   /** Four zones on two nodes, with two mirrors. `world` is a game and its flags, and `environment`
    * gives each new process's. It ends with the test. */
-  static async start(test, { redis, nodes = 2, world = ['ledger'], environment } = {}) {
+  static async start(test, { redis, nodes = 2, zones = 4, world = ['ledger'], environment } = {}) {
     const cluster = new Cluster();
     cluster.world = world;
+    cluster.zones = zones;
     cluster.environment = environment;
     test.after(() => Promise.all(cluster.processes.map((each) => each.stop('SIGKILL'))));
     cluster.redis = redis ?? (await startRedis({ password: 'secret' }));
@@ -36,7 +37,7 @@ export class Cluster {
 
   addDirector(port = 0) {
     const places = ['--http', `127.0.0.1:${port}`, '--data', this.data];
-    return withUrl(this.add('director', ...this.world, '--shards', '4', ...places));
+    return withUrl(this.add('director', ...this.world, '--shards', `${this.zones ?? 4}`, ...places));
   }
 
   status(director = this.director) {

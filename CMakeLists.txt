@@ -55,6 +55,7 @@ if(THRONG_QUAKE)
 endif()
 
 add_subdirectory(bench/cluster/world)
+add_subdirectory(bench/tables/world)
 add_subdirectory(bench/views/world)
 add_subdirectory(examples/realm)
 add_subdirectory(examples/rush)

@@ -43,6 +43,61 @@ structs:
     count: u16
     camp: u8                                      # Its site plus one, while hunting.
     goal: landmark
+  parcel:
+    letter: u64
+    from: {type: string, max: 64}
+    item: item
+  mailbox:
+    waiting: u32
+    parcels: {type: list, of: parcel, max: 5}
+  listing:
+    lot: u64
+    seller: entity
+    name: {type: string, max: 64}
+    item: item
+    price: u16
+  catalogue:
+    before: u32
+    count: u32
+    lots: {type: list, of: listing, max: 5}
+
+tables:
+  standing:                                       # server/leaderboard.c
+    key: hero
+    account: account
+    page: 10
+    fields:
+      hero: entity
+      account: {type: string, max: 128}
+      name: {type: string, max: 64}
+      score: u32
+    indexes:
+      by_score: -score
+
+  letter:                                         # server/mail.c
+    key: [to, id]
+    account: account
+    page: 5                                       # As many as a mailbox shows.
+    fields:
+      to: entity
+      id: u64
+      account: {type: string, max: 128}
+      from: {type: string, max: 64}
+      item: item
+
+  lot:                                            # server/auction.c
+    key: id
+    account: account
+    page: 5                                       # As many as a catalogue shows.
+    fields:
+      id: u64
+      seller: entity
+      account: {type: string, max: 128}
+      name: {type: string, max: 64}
+      item: item
+      price: u16
+    indexes:
+      by_price: [item.kind, price]
 
 sheets:
   species:                                        # bestiary.csv
@@ -79,6 +134,9 @@ entities:
       awaits_shrine: {type: bool, visible: owner}
       in_dungeon: {type: bool, visible: owner}
       reload: {type: u8, visible: owner}          # Steers until it can fire again
+      listed: {type: bool, visible: server}       # Its row in `standing` is up to date.
+      rank: {type: u32, visible: owner}           # As last checked,
+      rivals: {type: u32, visible: owner}         # and among how many.
 
   shield:                                         # A child of the hero that it protects.
     fields:
@@ -219,6 +277,13 @@ inputs:
   offer_item: {slot: u8}
   accept_trade: {revision: u16}
   cancel_trade:
+  check_rank: {rate: 4}
+  check_mail: {rate: 10}
+  post: {to: entity, item: item, rate: 10}
+  collect: {letter: u64, rate: 10}
+  browse: {kind: item_kind, after_price: u16, after_lot: u64, rate: 10}
+  sell: {item: item, price: {type: u16, min: 1, max: 999}, rate: 10}
+  buy: {lot: u64, rate: 10}
 
 events:
   # To players.
@@ -227,6 +292,8 @@ events:
     speaker: entity
     name: {type: string, max: 64}
     text: {type: string, max: 200}
+  mail_shown: {box: mailbox}
+  lots_shown: {catalogue: catalogue}
 
   # To and from the puzzle service.
   puzzle_wanted:
@@ -255,7 +322,6 @@ events:
   killed:
     name: {type: string, max: 64}
     points: u8
-  scored: {rank: rank}
   departed:
   slain:
   quests_wanted: {request: {type: bytes, max: 64}}
@@ -292,5 +358,5 @@ events:
   time_passes:
   expire:
 
-# So that a world which was saved with this field still opens.
-dropped: [trade.began_at]
+# So that a world which was saved with these still opens.
+dropped: [trade.began_at, scored]

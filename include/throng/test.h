@@ -104,6 +104,10 @@ THRONG_API const void *throng_test_entity_at(const throng_test *test, uint32_t t
    or in a timer. NULL past the last. */
 THRONG_API const throng_event *throng_test_event_at(const throng_test *test, uint32_t type,
                                                     uint32_t index);
+/* The rows of a table, in order of key, given the type of its answers. Each is an answer that
+   carries it: `realm_lot_answer_read(event).row`. NULL past the last. */
+THRONG_API const throng_event *throng_test_row_at(const throng_test *test, uint32_t type,
+                                                  uint32_t index);
 /* How many entities or events of a type those give. */
 THRONG_API uint32_t throng_test_count(const throng_test *test, uint32_t type);
 /* The shard that owns an entity; 0 if it is between two, stored or gone. */

@@ -81,6 +81,15 @@ const throng_event *throng_test_event_at(const throng_test *test, uint32_t type,
     return index < part->events.count ? &part->events.items[index] : NULL;
 }
 
+const throng_event *throng_test_row_at(const throng_test *test, uint32_t type, uint32_t index)
+{
+    const schema_table *table = schema_table_of(test->game.schema, type);
+    if (!table || table->answer != type)
+        throng_test_fail(test, "%s is no table's answer", any_type(test, type)->root.name);
+    const moment_part *part = &moment_of(test)->types.items[type];
+    return index < part->rows.count ? &part->rows.items[index] : NULL;
+}
+
 uint32_t throng_test_count(const throng_test *test, uint32_t type)
 {
     const moment_part *part = &moment_of(test)->types.items[any_type(test, type)->index];

@@ -4,7 +4,8 @@
 
 #include "base/error.h"
 #include "cluster/keeper/chains.h"
-#include "cluster/post/desk_records.h"
+#include "cluster/tables/held.h"
+#include "cluster/tables/tables.h"
 #include "model/entities/family.h"
 #include "model/entities/listing.h"
 #include "model/schema/payload.h"
@@ -121,11 +122,13 @@ static bool add_in_flight(gathering *all, const world_ledger *ledger)
     return is_whole;
 }
 
-static void add_held(gathering *all, const shard_copy *shard, const saved_parts *saved)
+static void add_held(gathering *all, const shard_copy *shard, const saved_parts *saved,
+                     held_changes *changes)
 {
     uint64_t stored = 0;
     for (uint32_t index = 0; index < saved->count; index++)
         stored = saved->items[index].shard == shard->id ? saved->items[index].serial : stored;
+    held_changes_list(&shard->records, stored, changes);
     RECORDS_EACH (&shard->records, RECORD_HELD, key) {
         message held;
         uint64_t serial = desk_read_held(&shard->records, key, &held);
@@ -177,6 +180,22 @@ static void add_kept_events(gathering *all, store *kept, sql_value world)
         add_event(all, store_integer(rows, 0), store_integer(rows, 1), store_blob(rows, 2));
 }
 
+static void add_rows(gathering *all, const world_tables *tables, const schema_table *table,
+                     const held_changes *changes)
+{
+    const table_shape shape = table_shape_of(all->schema, table);
+    buffer rows = {0};
+    tables_list(tables, table, NULL, changes->items, changes->count, &rows);
+    for (cursor rest = bytes_of(&rows); rest.left;) {
+        answer_words *answer = memory_new(shape.answer->root.words, sizeof(uint32_t));
+        *answer = (answer_words){.status = STATUS_DONE, .carries_row = true};
+        row_read(&shape, take_blob(&rest), answer->row);
+        *ARRAY_PUSH(all->moment->types.items[table->answer].rows) =
+            (throng_event){.type = table->answer, .words = (uint32_t *)answer};
+    }
+    free(rows.items);
+}
+
 static bool add_stored(gathering *all, store *kept, sql_value world, throng_error *error)
 {
     store_begin(kept, STORE_READ);
@@ -184,8 +203,13 @@ static bool add_stored(gathering *all, store *kept, sql_value world, throng_erro
     if (store_next(STORE_QUERY(kept, "SELECT 1 FROM worlds WHERE name = $1 AND run = $2", world,
                                sql_integer((int64_t)all->ledger->plan.run))))
         chains_list(kept, world, &saved);
+    held_changes changes = {0};
     for (uint32_t index = 0; index < all->ledger->shards.count; index++)
-        add_held(all, all->ledger->shards.items[index], &saved);
+        add_held(all, all->ledger->shards.items[index], &saved, &changes);
+    const world_tables tables = {kept, (const char *)world.bytes.at, all->schema};
+    for (uint32_t index = 0; index < all->schema->tables.count; index++)
+        add_rows(all, &tables, &all->schema->tables.items[index], &changes);
+    free(changes.items);
     free(saved.items);
     add_stored_avatars(all, kept, world);
     add_stored_deliveries(all, kept, world);
@@ -226,6 +250,9 @@ void moment_release(world_moment *moment)
         moment_part *part = &moment->types.items[type];
         for (uint32_t index = 0; index < part->events.count; index++)
             g_free((void *)part->events.items[index].words);
+        for (uint32_t index = 0; index < part->rows.count; index++)
+            free((void *)part->rows.items[index].words);
+        free(part->rows.items);
         free(part->events.items);
         free(part->entities.items);
     }

@@ -9,6 +9,7 @@
 typedef struct moment_part {
     entity_list entities; /* In order of id. */
     ARRAY(throng_event) events;
+    ARRAY(throng_event) rows; /* Of the table whose answer this type is. */
 } moment_part;
 
 /* All zeroes is an empty one. */

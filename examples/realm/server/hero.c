@@ -20,6 +20,7 @@ void hero_join(throng_world *world, throng_id avatar, const char *name)
     realm_hero_bag_add(hero, (realm_item){.kind = REALM_ITEM_KIND_COIN, .count = 10});
     revive(world, hero, land_spot_for_newcomer(world));
     throng_timer_start(world, avatar, "pulse", throng_random(world, 0, 1), 1, realm_pulse());
+    leaderboard_report(world, hero);
 }
 
 void hero_leave(throng_world *world, throng_id avatar)
@@ -28,13 +29,15 @@ void hero_leave(throng_world *world, throng_id avatar)
     quests_hero_leaves(world, hero);
     party_leave(world, hero);
     trade_hero_leaves(world, hero);
-    throng_send(world, avatar, throng_find_name(world, "leaderboard"), realm_departed());
+    leaderboard_report(world, hero);
 }
 
 /* The hero comes back as it left, bag and all. The dungeon that it was in may be gone. */
 void hero_rejoin(throng_world *world, throng_id avatar, const char *name)
 {
-    realm_hero_set_name(realm_hero_edit(world, avatar), name);
+    realm_hero *hero = realm_hero_edit(world, avatar);
+    realm_hero_set_name(hero, name);
+    realm_hero_set_listed(hero, false);
     if (throng_where(world, avatar).instance)
         throng_teleport(world, avatar, land_spot_in_town(world));
 }
@@ -106,6 +109,7 @@ void hero_notify(throng_world *world, throng_id hero, const char *format, ...)
 void hero_add_score(throng_world *world, realm_hero *hero, uint32_t points)
 {
     realm_hero_set_score(hero, realm_hero_score(hero) + points);
+    realm_hero_set_listed(hero, false);
     leaderboard_report(world, hero);
 }
 

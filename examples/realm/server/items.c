@@ -36,6 +36,35 @@ void items_give(throng_world *world, realm_hero *hero, realm_item item)
         items_drop(world, throng_where(world, hero->id), item);
 }
 
+uint32_t items_count(const realm_hero *hero, realm_item_kind kind)
+{
+    uint32_t count = 0;
+    for (uint32_t slot = 0; slot < realm_hero_bag_count(hero); slot++) {
+        realm_item held = realm_hero_bag_at(hero, slot);
+        count += held.kind == kind ? held.count : 0;
+    }
+    return count;
+}
+
+bool items_spend(realm_hero *hero, realm_item item)
+{
+    if (item.count == 0 || items_count(hero, item.kind) < item.count)
+        return false;
+    for (uint32_t slot = realm_hero_bag_count(hero); item.count > 0 && slot-- > 0;) {
+        realm_item held = realm_hero_bag_at(hero, slot);
+        if (held.kind != item.kind)
+            continue;
+        uint16_t taken = held.count < item.count ? held.count : item.count;
+        item.count -= taken;
+        held.count -= taken;
+        if (held.count > 0)
+            realm_hero_bag_set(hero, slot, held);
+        else
+            realm_hero_bag_remove(hero, slot);
+    }
+    return true;
+}
+
 /* The hero is named as the sender too. An event that misses an avatar goes back to its sender, and
    one that goes back to a stored avatar waits with it. */
 void items_post(throng_world *world, throng_id hero, realm_item item)

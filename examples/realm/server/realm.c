@@ -48,6 +48,13 @@ static void input(throng_world *world, const throng_event *event)
         [REALM_OFFER_ITEM] = on_offer_item,
         [REALM_ACCEPT_TRADE] = on_accept_trade,
         [REALM_CANCEL_TRADE] = on_cancel_trade,
+        [REALM_CHECK_RANK] = on_check_rank,
+        [REALM_CHECK_MAIL] = on_check_mail,
+        [REALM_POST] = on_post,
+        [REALM_COLLECT] = on_collect,
+        [REALM_BROWSE] = on_browse,
+        [REALM_SELL] = on_sell,
+        [REALM_BUY] = on_buy,
     };
     handlers[event->type](world, realm_hero_edit(world, event->to), event);
 }
@@ -65,11 +72,8 @@ static void on_expire(throng_world *world, const throng_event *event)
 static void on_departed(throng_world *world, const throng_event *event)
 {
     realm_party *party = realm_party_edit(world, event->to);
-    realm_leaderboard *board = realm_leaderboard_edit(world, event->to);
     if (party)
         party_remove(world, party, event->from);
-    if (board)
-        leaderboard_remove(board, event->from);
 }
 
 static void event(throng_world *world, const throng_event *event)
@@ -79,7 +83,6 @@ static void event(throng_world *world, const throng_event *event)
         [REALM_PUZZLE_JUDGED] = on_puzzle_judged,
         [REALM_DAMAGE] = on_damage,
         [REALM_KILLED] = on_killed,
-        [REALM_SCORED] = on_scored,
         [REALM_DEPARTED] = on_departed,
         [REALM_SLAIN] = on_slain,
         [REALM_CLAIM] = on_claim,
@@ -96,6 +99,12 @@ static void event(throng_world *world, const throng_event *event)
         [REALM_APPROVAL] = on_approval,
         [REALM_WITHDRAWAL] = on_withdrawal,
         [REALM_TRADE_OVER] = on_trade_over,
+        [REALM_STANDING_ANSWER] = on_standing_answer,
+        [REALM_STANDING_PAGE] = on_standing_page,
+        [REALM_LETTER_ANSWER] = on_letter_answer,
+        [REALM_LETTER_PAGE] = on_letter_page,
+        [REALM_LOT_ANSWER] = on_lot_answer,
+        [REALM_LOT_PAGE] = on_lot_page,
         [REALM_PULSE] = on_pulse,
         [REALM_RESPAWN] = on_respawn,
         [REALM_REVEAL] = on_reveal,

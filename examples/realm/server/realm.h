@@ -74,6 +74,9 @@ event_handler on_reveal, on_sneak_recovered;
 int items_kind_named(const char *name);
 void items_drop(throng_world *world, throng_place place, realm_item item);
 void items_give(throng_world *world, realm_hero *hero, realm_item item);
+uint32_t items_count(const realm_hero *hero, realm_item_kind kind);
+/* Takes it out of the bag. False, with nothing taken, if it is nothing or is not all there. */
+bool items_spend(realm_hero *hero, realm_item item);
 /* Sends an item that is the hero's already. If the hero has left, it arrives after `rejoin`. */
 void items_post(throng_world *world, throng_id hero, realm_item item);
 /* NULL if the hero has none. */
@@ -107,7 +110,20 @@ event_handler on_time_passes;
 
 /* leaderboard.c */
 void leaderboard_start(throng_world *world);
-/* Sends the board this hero's score, if that would change it. */
+void leaderboard_refresh(throng_world *world);
+/* Writes the hero's row, if that is out of date. */
 void leaderboard_report(throng_world *world, const realm_hero *hero);
-void leaderboard_remove(realm_leaderboard *board, throng_id hero);
-event_handler on_scored;
+input_handler on_check_rank;
+event_handler on_standing_answer, on_standing_page;
+
+/* mail.c */
+/* The item must have left its bag. */
+void mail_send(throng_world *world, const realm_hero *sender, throng_id to, const char *account,
+               const char *signature, realm_item item);
+void mail_take_address(throng_world *world, realm_hero *hero, const realm_standing_answer *answer);
+input_handler on_post, on_check_mail, on_collect;
+event_handler on_letter_answer, on_letter_page;
+
+/* auction.c */
+input_handler on_sell, on_browse, on_buy;
+event_handler on_lot_answer, on_lot_page;

@@ -16,6 +16,7 @@ void on_time_passes(throng_world *world, const throng_event *event)
     const assets *loaded = throng_assets(world);
     double hours = first_hour + throng_time(world) / loaded->day_seconds * 24;
     realm_sky_set_hour(realm_sky_edit(world, event->to), fmod(hours, 24));
+    leaderboard_refresh(world);
     land_make_atlas(world); /* A saved world may have none. */
 }
 

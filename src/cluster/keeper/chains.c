@@ -68,6 +68,14 @@ void chains_list(store *kept, sql_value world, saved_parts *parts)
                                            .serial = store_integer(rows, 5)};
 }
 
+uint64_t chains_find_serial(store *kept, sql_value world, uint32_t shard)
+{
+    store_rows *row =
+        STORE_QUERY(kept, "SELECT serial FROM world_save_parts WHERE world = $1 AND shard = $2",
+                    world, sql_integer(shard));
+    return store_next(row) ? store_integer(row, 0) : 0;
+}
+
 void chains_commit(store *kept, sql_value world, const saved_parts *parts)
 {
     STORE_RUN(kept, "DELETE FROM world_save_parts WHERE world = $1", world);

@@ -29,5 +29,7 @@ typedef ARRAY(saved_part) saved_parts;
 
 /* Appends those of the last save, the highest shard first. */
 void chains_list(store *kept, sql_value world, saved_parts *parts);
+/* Up to which the last save has what that shard's desks held. */
+uint64_t chains_find_serial(store *kept, sql_value world, uint32_t shard);
 /* Makes these the save, and deletes every row that none of them has. */
 void chains_commit(store *kept, sql_value world, const saved_parts *parts);

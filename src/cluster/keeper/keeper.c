@@ -4,6 +4,7 @@
 enum {
     LEAST_GAP_US = 50000,
     GAP_IN_SAVES = 4, /* It rests this many times as long as a save took. */
+    HELD_BYTES_TO_HURRY = 4 << 20,
     MOST_REPORT_BYTES = 4 << 20,
 };
 
@@ -87,14 +88,14 @@ static void poll_log(throng_keeper *keeper)
 /* Saving --------------------------------------------------------------------------------------- */
 
 /* Most of what is held moves on only once it is saved. Nobody waits for a departed avatar, though,
-   or for what game code has sent to one. */
+   or for what game code has sent to one, or for rows. */
 static bool is_urgent(const throng_keeper *keeper, message held)
 {
     message returned;
     if (held.kind == MESSAGE_STRANDED)
         return message_read(&held.body, &returned) && keeper_find(keeper, returned.to);
     if (held.kind != MESSAGE_DELIVERY)
-        return held.kind != MESSAGE_DEPARTED;
+        return held.kind != MESSAGE_DEPARTED && held.kind != MESSAGE_ROWS;
     const backend_message delivery = backend_message_read(held.body);
     return delivery.sequence || keeper_find_listed(keeper, listing_hash_account(delivery.account));
 }
@@ -113,9 +114,21 @@ static bool has_urgent_message(const throng_keeper *keeper)
     return false;
 }
 
+/* Desks that hold too much refuse changes to tables, so the keeper does without its rest. */
+static bool must_hurry(const throng_keeper *keeper)
+{
+    for (uint32_t index = 0; !keeper->status.problem.code && index < keeper->desks.count; index++) {
+        const watched_desks *desks = &keeper->desks.items[index];
+        if (desks->records.bytes[RECORD_HELD] > HELD_BYTES_TO_HURRY &&
+            desks->stored <= desk_counter_read(&desks->records, DESK_STORED))
+            return true;
+    }
+    return false;
+}
+
 static bool is_save_due(const throng_keeper *keeper)
 {
-    return keeper->status.cut_finished < keeper->cut_wanted ||
+    return keeper->status.cut_finished < keeper->cut_wanted || must_hurry(keeper) ||
            (keeper->now_us >= keeper->earliest_cut_us &&
             (keeper->now_us >= keeper->next_cut_us || has_urgent_message(keeper)));
 }

@@ -101,6 +101,12 @@ bool keeper_ban(throng_keeper *keeper, const char *account, const account_ban *b
 /* Takes the account's avatar out of the world. False if it has none there. */
 bool keeper_kick(throng_keeper *keeper, const char *account, const char *reason);
 
+/* These two are for within a transaction. The first gives {TABLE: [ROW, …]} for the rows that are
+   marked as an account's. The second has the desks erase them: call it now and then, until it says
+   that neither they nor the store have any. */
+json_t *keeper_list_rows(throng_keeper *keeper, const char *account);
+bool keeper_erase_rows(throng_keeper *keeper, const char *account);
+
 /* Deliveries and requests ------------------------------------------------------------------------
  */
 

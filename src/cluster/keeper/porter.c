@@ -3,7 +3,9 @@
 #include "cluster/keeper/porter.h"
 
 #include "cluster/keeper/accounts.h"
+#include "cluster/keeper/chains.h"
 #include "cluster/keeper/orders.h"
+#include "cluster/tables/tables.h"
 
 enum { MOST_WAITING_BYTES = 4 << 20, QUESTIONS_AT_ONCE = 1000, RETRY_US = 50000 };
 
@@ -68,9 +70,10 @@ static void refuse(const throng_porter *porter, uint32_t mirror, uint64_t sessio
     free(out.items);
 }
 
-static void report_damage(const throng_porter *porter, const char *account)
+/* Takes the text. */
+static void report_damage(const throng_porter *porter, char *what)
 {
-    g_autofree char *row = stored_avatar_describe(account);
+    g_autofree char *row = what;
     push_message(porter->link, KEEPER_ADDRESS, MESSAGE_DAMAGE, 0, cursor_over(row, strlen(row)));
 }
 
@@ -87,7 +90,7 @@ static void answer_join(throng_porter *porter, throng_id desk, cursor join, uint
     if (ban.until_us) {
         refuse(porter, mirror, ticket.session, ban.reason);
     } else if (!stored_avatar_read(porter->kept, porter->game, ticket.account, &family)) {
-        report_damage(porter, ticket.account);
+        report_damage(porter, stored_avatar_describe(ticket.account));
         refuse(porter, mirror, ticket.session,
                "your saved character is damaged; ask the game's support to restore it");
     } else {
@@ -114,7 +117,7 @@ static void send_answers(throng_porter *porter, bool are_sound)
 }
 
 /* False if the keeper has yet to make the store this run's. */
-static bool answer(throng_porter *porter, uint64_t unix_us)
+static bool begin_reading(throng_porter *porter, uint64_t *saves)
 {
     store_begin(porter->kept, STORE_READ);
     store_rows *row = STORE_QUERY(
@@ -122,7 +125,35 @@ static bool answer(throng_porter *porter, uint64_t unix_us)
         sql_text(porter->game->name), sql_integer((int64_t)porter->plan.identity),
         sql_integer((int64_t)porter->plan.run));
     bool is_ours = store_next(row);
-    uint64_t saves = is_ours ? store_integer(row, 0) : 0;
+    *saves = is_ours ? store_integer(row, 0) : 0;
+    return is_ours;
+}
+
+/* In a transaction of its own, so that a damaged table holds up nothing else. */
+static void answer_lookup(throng_porter *porter, message lookup)
+{
+    const world_tables tables = {porter->kept, porter->game->name, porter->game->schema};
+    uint64_t least_saves = take_u64(&lookup.body);
+    uint64_t id = take_u64(&lookup.body);
+    const schema_table *table = table_with_id(tables.schema, id);
+    uint64_t saves;
+    if (begin_reading(porter, &saves) && saves >= least_saves && table) {
+        uint32_t shard = layout_directory_of(&porter->plan, lookup.from);
+        uint32_t start;
+        buffer *out = begin_answer(porter, MESSAGE_LOOKED_UP, lookup.from, saves, &start);
+        put_u64(out, id);
+        put_u64(out, chains_find_serial(porter->kept, sql_text(tables.world), shard));
+        if (!tables_reply(&tables, id, lookup.body, out))
+            report_damage(porter, g_strconcat("the table ", table->name, NULL));
+        message_end(out, start);
+    }
+    send_answers(porter, store_commit(porter->kept, NULL));
+}
+
+static bool answer(throng_porter *porter, uint64_t unix_us)
+{
+    uint64_t saves;
+    bool is_ours = begin_reading(porter, &saves);
     cursor rest = cursor_over(porter->questions.items, porter->questions.count);
     message each;
     for (int count = 0; is_ours && count < QUESTIONS_AT_ONCE && message_read(&rest, &each);
@@ -130,8 +161,13 @@ static bool answer(throng_porter *porter, uint64_t unix_us)
         if (take_u64(&each.body) <= saves && each.kind == MESSAGE_JOIN)
             answer_join(porter, each.from, each.body, saves, unix_us);
     }
-    buffer_consume(&porter->questions, porter->questions.count - rest.left);
     send_answers(porter, store_commit(porter->kept, NULL));
+    uint32_t taken = porter->questions.count - rest.left;
+    for (rest = cursor_over(porter->questions.items, taken); message_read(&rest, &each);) {
+        if (each.kind == MESSAGE_LOOKUP)
+            answer_lookup(porter, each);
+    }
+    buffer_consume(&porter->questions, taken);
     return is_ours;
 }
 

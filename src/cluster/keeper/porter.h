@@ -1,6 +1,6 @@
 /* A porter answers what desks ask of the store: for a join, the account's ban and its stored
-   avatar. It only reads, so give it a thread and a connection of its own, and no join waits for a
-   save. It reads no clock. */
+   avatar; for a table, rows and counts. It only reads, so give it a thread and a connection of its
+   own, and no join waits for a save. It reads no clock. */
 #pragma once
 
 #include "cluster/log/log.h"

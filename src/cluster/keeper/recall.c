@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cluster/keeper/identity.h"
 #include "cluster/keeper/parts.h"
+#include "cluster/tables/tables.h"
 #include "model/entities/family.h"
 
 #include <sodium.h>
@@ -194,6 +195,8 @@ static bool recall(store *kept, const loaded_game *game, layout *plan, saved_wor
                   game->name);
     if (saved && (saved->hash != game->schema->hash || up.tick_scale != 1))
         upgrade_store(kept, game, &up, pieces);
+    if (saved && !up.change.error.code)
+        tables_convert(&(world_tables){kept, game->name, game->schema}, saved, &up.change.error);
     schema_free(saved);
     if (up.change.error.code || (!plan && !store_has_failed(kept))) {
         store_abandon(kept);

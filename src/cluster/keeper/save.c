@@ -2,6 +2,9 @@
    were on their way, and what the desks held. */
 #include "cluster/keeper/state.h"
 
+#include "cluster/tables/held.h"
+#include "cluster/tables/tables.h"
+
 typedef struct shard_papers {
     part_paper paper;
     post_records records;
@@ -122,6 +125,18 @@ static void store_held(throng_keeper *keeper, const whole_cut *cut, bool wants_a
     free(held.items);
 }
 
+static void store_rows_of_tables(throng_keeper *keeper, const whole_cut *cut)
+{
+    const world_tables tables = {keeper->kept, keeper->game->name, keeper->game->schema};
+    held_changes held = {0};
+    for (uint32_t index = 0; index < cut->shards.count; index++) {
+        const shard_papers *shard = &cut->shards.items[index];
+        held_changes_list(&shard->records, former_part(cut, shard->paper.part.shard).serial, &held);
+    }
+    tables_commit(&tables, held.items, held.count);
+    free(held.items);
+}
+
 /* What a mirror sent means nothing to the next run. */
 static void store_in_flight(throng_keeper *keeper, whole_cut *cut)
 {
@@ -144,6 +159,7 @@ static void write_cut(throng_keeper *keeper, whole_cut *cut)
     /* Avatars go first, since the rest may be for them. */
     store_held(keeper, cut, true);
     store_held(keeper, cut, false);
+    store_rows_of_tables(keeper, cut);
     store_in_flight(keeper, cut);
     chains_commit(keeper->kept, keeper->world, &cut->parts);
     STORE_RUN(keeper->kept,

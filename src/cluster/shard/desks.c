@@ -68,7 +68,8 @@ static bool is_worth_keeping(const throng_world *world, cursor stranded)
 {
     message returned;
     return message_read(&stranded, &returned) &&
-           (world->game->callbacks.returned || returned.kind == MESSAGE_COPY);
+           (world->game->callbacks.returned || returned.kind == MESSAGE_COPY ||
+            tables_is_answer(world, returned.from, returned.body));
 }
 
 void desks_take(throng_world *world, throng_id desk, message *arrived)
@@ -92,6 +93,12 @@ void desks_take(throng_world *world, throng_id desk, message *arrived)
     case MESSAGE_STRANDED:
         if (is_worth_keeping(world, arrived->body))
             desks_hold(world, 0, arrived);
+        break;
+    case MESSAGE_EVENT:
+        tables_take_request(world, arrived);
+        break;
+    case MESSAGE_LOOKED_UP:
+        tables_take_replies(world, arrived->body);
         break;
     case MESSAGE_REQUEST:
     case MESSAGE_FAULT:

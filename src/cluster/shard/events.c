@@ -34,11 +34,13 @@ void events_call(throng_world *world, call_kind kind, throng_entity *to, call_de
     if (!calls_begin(world, kind, to, details))
         return;
     const throng_game *game = &world->game->callbacks;
+    bool has_failed =
+        details.is_returned && !tables_is_answer(world, details.from, details.payload);
     if (kind == CALL_INPUT)
         events_call_with(world, game->input, to->id, details.from, details.payload);
     else
-        events_call_with(world, details.is_returned ? game->returned : game->event, to->id,
-                         details.from, details.payload);
+        events_call_with(world, has_failed ? game->returned : game->event, to->id, details.from,
+                         details.payload);
     calls_end(world);
 }
 

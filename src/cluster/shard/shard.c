@@ -44,6 +44,7 @@ void shard_destroy(throng_shard *shard)
     follower_release(&world->neighbours);
     table_release(&world->table);
     frame_writer_release(&world->changes);
+    tables_release(world);
     flows_release(&world->flows);
     channels_release(&world->channels);
     records_release(&world->records);
@@ -281,6 +282,7 @@ static void run_game(throng_shard *shard, uint64_t last_tick)
         instances_announce_all(world);
     shard->has_announced = true;
     inbox_take_all(world, &shard->pushes, last_tick);
+    tables_run(world);
     timers_fire(world);
     instances_clear_closed(world);
     call_tick(world);

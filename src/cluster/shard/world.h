@@ -128,6 +128,7 @@ struct throng_world {
 
     GHashTable *opened_maps;     /* By instance, for those with a door that stands open. */
     const throng_event *payload; /* Of the instance that is starting. */
+    ARRAY(struct table_desk *) table_desks;
     ARRAY(chase_trail) trails;
     id_map last_trails; /* By target: an index in those, plus one. */
 
@@ -299,6 +300,16 @@ bool places_are_known(const throng_world *world, cursor family);
 void places_take_new_ids(throng_world *world);
 /* On a directory shard: takes MESSAGE_PLACEs. */
 void places_take(throng_world *world, cursor notices);
+
+/* tables.c */
+/* These take a MESSAGE_EVENT for a desk, and a MESSAGE_LOOKED_UP. */
+void tables_take_request(throng_world *world, const message *request);
+void tables_take_replies(throng_world *world, cursor body);
+/* Call after the inbox. */
+void tables_run(throng_world *world);
+/* Whether an event that has come back is a table's answer. */
+bool tables_is_answer(const throng_world *world, throng_id from, cursor payload);
+void tables_release(throng_world *world);
 
 /* timers.c */
 void timers_start(throng_entity *entity, uint64_t key, uint64_t delay_ticks);

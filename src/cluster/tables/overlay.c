@@ -76,7 +76,7 @@ static void mark_index(table_overlay *overlay, uint32_t index, const uint32_t *b
         *ARRAY_PUSH(overlay->fresh) = (overlay_mark){.size = new_size, .sign = 1};
 }
 
-void overlay_add(table_overlay *overlay, uint64_t serial, row_change added)
+void overlay_add(table_overlay *overlay, row_change added)
 {
     const table_shape *shape = &overlay->shape;
     uint32_t *second = overlay->rows + shape->words;
@@ -95,7 +95,7 @@ void overlay_add(table_overlay *overlay, uint64_t serial, row_change added)
     overlay_change *change = memory_new(1, sizeof *change + bytes->count);
     memcpy(change->bytes, bytes->items, bytes->count);
     cursor rest = cursor_over(change->bytes, bytes->count);
-    change->serial = serial;
+    change->serial = added.serial;
     change->key = take_span(&rest, key_size);
     change->after = take_blob(&rest);
     for (uint32_t index = first_mark; index < overlay->fresh.count; index++) {

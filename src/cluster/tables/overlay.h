@@ -30,8 +30,8 @@ typedef struct table_overlay {
 void overlay_begin(table_overlay *overlay, table_shape shape);
 void overlay_release(table_overlay *overlay);
 
-/* In rising order of serial. */
-void overlay_add(table_overlay *overlay, uint64_t serial, row_change added);
+/* In order of serial. */
+void overlay_add(table_overlay *overlay, row_change added);
 /* The store has the changes up to this one. */
 void overlay_forget(table_overlay *overlay, uint64_t serial);
 

@@ -87,11 +87,12 @@ void entry_go_past(buffer *prefix);
 typedef struct row_change {
     uint64_t table;
     cursor before, after;
+    uint64_t serial; /* Under which it is held. */
 } row_change;
 
-static inline row_change row_change_read(cursor in)
+static inline row_change row_change_read(cursor in, uint64_t serial)
 {
-    row_change change = {.table = take_u64(&in)};
+    row_change change = {.table = take_u64(&in), .serial = serial};
     change.before = take_blob(&in);
     change.after = take_blob(&in);
     return change;

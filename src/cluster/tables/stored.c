@@ -168,7 +168,7 @@ static void end_keyed(keyed_batch *keyed)
 /* Reading ------------------------------------------------------------------------------------- */
 
 typedef struct row_fetch {
-    const stored_table *table;
+    stored_table *table;
     uint32_t *row;
     GHashTable *found; /* Rows as row_put writes them, by the entries of their keys. */
     buffer bytes;
@@ -184,7 +184,7 @@ static GBytes *key_of(row_fetch *fetch)
 static void take_row(void *user, store_rows *from)
 {
     row_fetch *fetch = user;
-    const stored_table *table = fetch->table;
+    stored_table *table = fetch->table;
     memset(fetch->row, 0, table->shape.words * sizeof(uint32_t));
     for (uint32_t index = 0; index < table->columns.count; index++) {
         const row_column *column = &table->columns.items[index];
@@ -193,6 +193,7 @@ static void take_row(void *user, store_rows *from)
         g_autofree char *cause = g_strdup_printf(
             "a row of %s has a %s that the schema does not allow", table->name, column->name);
         store_fail(table->kept, cause);
+        table->tree.is_damaged = true;
     }
     GBytes *key = key_of(fetch);
     fetch->bytes.count = 0;

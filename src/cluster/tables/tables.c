@@ -73,11 +73,11 @@ static void write_reply(const planned_reply *plan, cursor *rows, buffer *out)
     }
 }
 
-void tables_reply(const world_tables *tables, uint64_t table, cursor questions, buffer *replies)
+bool tables_reply(const world_tables *tables, uint64_t table, cursor questions, buffer *replies)
 {
     const schema_table *found = table_with_id(tables->schema, table);
     if (!found)
-        return;
+        return true;
     stored_table stored;
     open_table(tables, found, &stored);
     ARRAY(planned_reply) plans = {0};
@@ -101,6 +101,7 @@ void tables_reply(const world_tables *tables, uint64_t table, cursor questions, 
     free(entries.items);
     free(plans.items);
     stored_table_close(&stored);
+    return !stored.tree.is_damaged;
 }
 
 /* Listing ------------------------------------------------------------------------------------- */
@@ -109,11 +110,11 @@ static void lay_over(table_overlay *overlay, const row_change *changes, uint32_t
 {
     for (uint32_t index = 0; index < count; index++) {
         if (changes[index].table == overlay->shape.id)
-            overlay_add(overlay, index, changes[index]);
+            overlay_add(overlay, changes[index]);
     }
 }
 
-void tables_list(const world_tables *tables, const schema_table *table, const char *account,
+bool tables_list(const world_tables *tables, const schema_table *table, const char *account,
                  const row_change *changes, uint32_t count, buffer *rows)
 {
     stored_table stored;
@@ -148,4 +149,5 @@ void tables_list(const world_tables *tables, const schema_table *table, const ch
     free(low.items);
     free(high.items);
     stored_table_close(&stored);
+    return first < end;
 }

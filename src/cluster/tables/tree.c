@@ -30,8 +30,9 @@ typedef struct tree_node {
 
 /* Reading nodes ------------------------------------------------------------------------------- */
 
-static void fail_as_damaged(const entry_tree *tree)
+static void fail_as_damaged(entry_tree *tree)
 {
+    tree->is_damaged |= !store_has_failed(tree->kept);
     g_autofree char *cause =
         g_strdup_printf("%s is damaged; put the store back from a backup", tree->name);
     store_fail(tree->kept, cause);

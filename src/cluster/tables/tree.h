@@ -17,7 +17,8 @@
 typedef struct entry_tree {
     store *kept;
     char name[64]; /* Of its SQL table. Set these two, and leave the rest zero. */
-    id_map nodes;  /* That have been read. */
+    bool is_damaged;
+    id_map nodes; /* That have been read. */
 } entry_tree;
 
 void tree_release(entry_tree *tree);

@@ -103,6 +103,9 @@ typedef enum message_kind {
     /* Begins a push from a mirror or a keeper, which then waits for a shard that has the generation
        `from`. */
     MESSAGE_GENERATION,
+    MESSAGE_ROWS,      /* Held by a table's desk; a blob for each row_change */
+    MESSAGE_LOOKUP,    /* To a porter; u64 saves, u64 table, questions */
+    MESSAGE_LOOKED_UP, /* From a porter; u64 saves, u64 table, u64 serial stored, replies */
 } message_kind;
 
 /* Has no padding. Shard 0 says that it is gone. */

@@ -90,21 +90,6 @@ TEST(party_chat_reaches_a_distant_mate_and_nobody_else)
     assert_null(first_seen(eve, "party").field);
 }
 
-TEST(the_leaderboard_ranks_heroes_of_all_zones)
-{
-    begin();
-    throng_world *world = on_shard(HOME_SHARD);
-    throng_send(world, 0, avatar_of(ada), realm_killed("slime", 2));
-    throng_send(world, 0, avatar_of(bob), realm_killed("wolf", 3));
-    run_ticks(8);
-    assert_int_equal(throng_value_id(first_seen(ada, "leaderboard"), "ranks.0.hero"),
-                     avatar_of(bob));
-    stand_leave(bob);
-    run_ticks(10);
-    assert_int_equal(throng_value_count(first_seen(ada, "leaderboard"), "ranks"), 1);
-    assert_int_equal(throng_value_number(first_seen(ada, "leaderboard"), "ranks.0.score"), 2);
-}
-
 static throng_id instance_of(const stand_player *player)
 {
     return throng_where(on_owner(avatar_of(player)), avatar_of(player)).instance;
@@ -253,7 +238,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_zone_has_the_same_clock),
         cmocka_unit_test(party_chat_reaches_a_distant_mate_and_nobody_else),
-        cmocka_unit_test(the_leaderboard_ranks_heroes_of_all_zones),
         cmocka_unit_test(wolves_come_round_a_wall),
         cmocka_unit_test(a_solved_puzzle_opens_the_vault),
         cmocka_unit_test(water_stops_feet_and_not_shots),

@@ -1,2 +1,10 @@
 throng_test(table_store SOURCES test_table_store.c LINKS throng_table_store)
 throng_script_test(table_store_postgres postgres.mjs LABELS services)
+throng_script_test(tables_simulated simulated.mjs LABELS heavy)
+
+throng_test(tables SOURCES test_tables.c LINKS throng_kit)
+if(TARGET test_tables)
+    target_include_directories(test_tables PRIVATE ${PROJECT_BINARY_DIR}/generated/depot)
+    throng_export(test_tables throng_game throng_geometry throng_kit throng_shard)
+    add_dependencies(test_tables depot)
+endif()

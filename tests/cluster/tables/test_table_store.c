@@ -115,7 +115,7 @@ static row_change *changes_between(uint32_t first, uint32_t end)
 {
     row_change *changes = g_new(row_change, end - first);
     for (uint32_t index = first; index < end; index++)
-        changes[index - first] = row_change_read(bytes_of(&the.changes.items[index]));
+        changes[index - first] = row_change_read(bytes_of(&the.changes.items[index]), index + 1);
     return changes;
 }
 
@@ -161,7 +161,7 @@ static answer_words *ask(table_action action, lot row, uint32_t index, uint32_t 
     }
     if (change.count) {
         *ARRAY_PUSH(the.changes) = change;
-        overlay_add(&the.clerk.overlay, the.changes.count, row_change_read(bytes_of(&change)));
+        overlay_add(&the.clerk.overlay, row_change_read(bytes_of(&change), the.changes.count));
     }
     return request;
 }

@@ -141,7 +141,7 @@ test('a world that the first release saved opens, with a trade under way', async
   const server = { ...(await withUrl(start(program, ['run', ...flags]))), data };
   t.after(() => server.stop());
   const [ada, bob, cy] = await Promise.all(['ada', 'bob', 'cy'].map((account) => new Hero(t, server, account).join()));
-  await until('Cy to be a champion', () => cy.client.all('leaderboard')[0].fields.ranks[0].score === 7);
+  await until('Cy to be a champion', () => cy.client.all('leaderboard')[0].fields.ranks[0]?.score === 7);
   assert.deepEqual([ada.wealth, bob.wealth], [{ coin: 10, potion: 0 }, { coin: 0, potion: 2 }]);
   await admin(server, 'kick', { account: 'ada' });
   await until('his coins', () => bob.wealth.coin === 10);

@@ -5,6 +5,7 @@ import { startBag } from './bag';
 import { startChat } from './chat';
 import { startConnection } from './connection';
 import { allowTapsWhileWalking, byId } from './dom';
+import { startMarket } from './market';
 import { startMinimap } from './minimap';
 import { startParty } from './party';
 import { startQuests } from './quests';
@@ -28,6 +29,7 @@ export function startHud(realm: Realm, controls: Controls): void {
     startQuests,
     startTrade,
     startShrine,
+    startMarket,
     startMinimap,
     () => startTarget(realm, controls),
     startTabs,

@@ -3,6 +3,8 @@ import type { Hero } from 'realm-schema';
 import { isInTown, ownHero, type Realm } from '../realm';
 import { byId, element, fill, setHealth, setText } from './dom';
 
+const RANK_MS = 3000;
+
 function placeOf(realm: Realm, hero: Hero): string {
   if (realm.area) return `The ${realm.area}`;
   return isInTown(realm, hero.position) ? 'The town (safe)' : 'The wilds';
@@ -11,6 +13,7 @@ function placeOf(realm: Realm, hero: Hero): string {
 function showHero(realm: Realm, hero: Hero): void {
   setText('own-name', hero.name);
   setText('score', `★ ${hero.score}`);
+  setText('own-rank', hero.rank && hero.score ? `You are #${hero.rank} of ${hero.rivals}` : '');
   setText('health-text', `${hero.health} / 100`);
   setHealth(byId('health'), hero.health);
   setText('place', placeOf(realm, hero));
@@ -38,6 +41,9 @@ function showRanks(realm: Realm): void {
 }
 
 export function startStatus(realm: Realm): () => void {
+  setInterval(() => {
+    if (realm.state === 'playing' && ownHero(realm)?.fields.score) realm.send('check_rank');
+  }, RANK_MS);
   return () => {
     const hero = ownHero(realm);
     if (hero) showHero(realm, hero.fields);

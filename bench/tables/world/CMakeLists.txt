@@ -1,0 +1,1 @@
+throng_world(ladder SOURCES ladder.c)

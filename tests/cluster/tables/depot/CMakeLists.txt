@@ -1,0 +1,1 @@
+throng_world(depot SOURCES depot.c)

@@ -56,6 +56,7 @@ endif()
 
 add_subdirectory(bench/cluster/world)
 add_subdirectory(bench/scale/world)
+add_subdirectory(bench/tables/world)
 add_subdirectory(bench/views/world)
 add_subdirectory(examples/realm)
 add_subdirectory(examples/rush)

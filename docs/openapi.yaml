@@ -973,6 +973,15 @@ components:
         shards: {type: array, items: {$ref: "#/components/schemas/Shard"}}
         nodes: {type: array, items: {$ref: "#/components/schemas/Node"}}
         mirrors: {type: array, items: {$ref: "#/components/schemas/Mirror"}}
+        keepers:
+          type: array
+          description: Those that `throng keeper` runs, beside the director's own.
+          items:
+            type: object
+            properties:
+              id: {$ref: "#/components/schemas/Id"}
+              host: {type: string, nullable: true}
+              pid: {type: integer}
         saving: {$ref: "#/components/schemas/Saving"}
         set_aside:
           type: array
@@ -1015,8 +1024,9 @@ components:
         saves: {type: integer}
         tick: {type: integer, format: int64}
         entities: {type: integer}
-        bytes: {type: integer}
+        bytes: {type: integer, description: "What it handed the store, which follows what had changed."}
         took_ms: {type: number}
+        begun_again: {type: integer, description: "Saves that a lost log or keeper cut short."}
         damaged_rows: {type: integer, description: How often it has met a row that fails its checksum.}
         problem: {type: string, nullable: true, description: Why the last attempt failed.}
     Entity:
@@ -1054,6 +1064,7 @@ components:
         epoch: {type: integer, description: Rises each time the shard is given to a node.}
         entities: {type: integer}
         players: {type: integer, description: "Avatars, those in their grace period too."}
+        instances: {type: integer, description: How many are open on it.}
         handoffs: {type: integer, description: Since it started on this node.}
         tick_ms: {type: number, description: Mean processor time of a tick on this node.}
     Process:

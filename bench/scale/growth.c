@@ -4,6 +4,7 @@
 #include "schema.h"
 #include "sim/stand.h"
 
+#include <inttypes.h>
 #include <malloc.h>
 
 enum {

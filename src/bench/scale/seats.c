@@ -9,6 +9,7 @@
 enum {
     ONE_DECODER_IN = 40,
     MOST_UNAPPLIED = 16,
+    LANDING_US = 1000000, /* A newcomer is teleported, and a view takes some ticks to follow that. */
     REDIRECT_US = 80000, /* For the notice to arrive, and the next connection to be made. */
 };
 
@@ -20,6 +21,7 @@ typedef struct seat {
     throng_client *client; /* Or NULL. */
     scale_traveller traveller;
     uint64_t leaves_us; /* If it has been sent on. */
+    uint64_t came_us;
     uint32_t earlier_sequences, stream_offset;
     uint16_t sequence, last_applied, last_input;
     bool has_heard, has_played;
@@ -109,7 +111,7 @@ void seats_connect(scale_seats *seats, const scale_travellers *arrivals)
         g_snprintf(ticket.account, sizeof ticket.account, "%u", each->account);
         seat *added = g_new(seat, 1);
         *ARRAY_PUSH(seats->list) = added;
-        *added = (seat){.all = seats, .traveller = *each};
+        *added = (seat){.all = seats, .traveller = *each, .came_us = seats->now_us};
         added->traveller.mirror = 0;
         added->player = mirror_connect(seats->mirror, &ticket, added);
         if (seats->has_decoders && random_mix(each->account) % ONE_DECODER_IN == 0) {
@@ -262,7 +264,7 @@ void seats_check(scale_seats *seats, log_service *log)
     for (uint32_t index = 0; seats->has_beaten && index < seats->list.count; index++) {
         const seat *each = seats->list.items[index];
         throng_client *client = each->client;
-        if (!client || !each->has_played || each->leaves_us ||
+        if (!client || !each->has_played || each->leaves_us || seats->now_us < each->came_us + LANDING_US ||
             !is_at_tick(seats->ledger, throng_client_tick(client)) ||
             !ledger_find(seats->ledger, throng_client_avatar(client)))
             continue;

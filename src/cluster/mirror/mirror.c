@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-enum { REDIRECTS_A_BEAT = 40, CACHE_LINE_BYTES = 64 };
+enum { CACHE_LINE_BYTES = 64 };
 enum { DIRECTOR_SILENCE_US = 1000000 };
 
 throng_mirror *mirror_create(const mirror_options *options)
@@ -60,7 +60,7 @@ void mirror_destroy(throng_mirror *mirror)
         mirror->piece_bytes.items, mirror->found.items,        mirror->picks.items,
         mirror->picked.items,      mirror->datagram.items,     mirror->scratch.items,
         mirror->words.items,       mirror->entering.items,     mirror->past.items,
-        mirror->sights.items,
+        mirror->sights.items, mirror->moved[0].entries, mirror->moved[1].entries,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);
@@ -183,9 +183,7 @@ static void begin_beat(throng_mirror *mirror, uint64_t now_us)
     mirror->beat_world_us = mirror->clock.now_us;
     mirror->in_beat = true;
     mirror->next_player = 0;
-    mirror->redirects_left = REDIRECTS_A_BEAT;
-    mirror->were_leaving = mirror->leaving;
-    mirror->leaving = 0;
+    moving_begin_beat(mirror);
     follower_age(&mirror->shards);
     copies_follow(&mirror->table, mirror->status.id);
     scene_refresh(&mirror->scene, &mirror->table);

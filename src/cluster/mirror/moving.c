@@ -4,7 +4,7 @@
 
 #include "model/game/territory.h"
 
-enum { PATIENCE_SECONDS = 2 };
+enum { REDIRECTS_A_BEAT = 40, PATIENCE_SECONDS = 2, ARRIVAL_SECONDS = 3 };
 /* With fewer, each follows most of the world in any case, and a move would gain nothing. */
 enum { LEAST_MIRRORS_TO_MOVE = 4 };
 
@@ -53,6 +53,28 @@ bool moving_is_under_way(const mirror_player *player)
     const throng_mirror *mirror = player->mirror;
     return player->redirects &&
            mirror->scene.beat - player->redirect_beat < PATIENCE_SECONDS * mirror->beats_a_second;
+}
+
+void moving_note_gone(const mirror_player *player)
+{
+    id_map_put(&player->mirror->moved[0], player->session, player->mirror);
+}
+
+bool moving_may_arrive(const throng_mirror *mirror, uint64_t session)
+{
+    return id_map_get(&mirror->moved[0], session) || id_map_get(&mirror->moved[1], session);
+}
+
+void moving_begin_beat(throng_mirror *mirror)
+{
+    mirror->redirects_left = REDIRECTS_A_BEAT;
+    mirror->were_leaving = mirror->leaving;
+    mirror->leaving = 0;
+    if (mirror->scene.beat % (ARRIVAL_SECONDS * mirror->beats_a_second))
+        return;
+    free(mirror->moved[1].entries);
+    mirror->moved[1] = mirror->moved[0];
+    mirror->moved[0] = (id_map){0};
 }
 
 /* NULL if it is this one, or if that can take nobody. */

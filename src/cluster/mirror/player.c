@@ -89,7 +89,10 @@ void mirror_disconnect(mirror_player *player)
 {
     assert(player->phase != DEPARTED && player->mirror->status.players);
     inputs_end(player);
-    tell_desk(player, MESSAGE_LEAVE);
+    if (moving_is_under_way(player))
+        moving_note_gone(player);
+    else
+        tell_desk(player, MESSAGE_LEAVE);
     if (id_map_get(&player->mirror->by_session, player->session) == player)
         id_map_remove(&player->mirror->by_session, player->session);
     player->mirror->status.players--;
@@ -118,7 +121,7 @@ void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
     mirror_player *player = id_map_get(&mirror->by_session, session);
     if (!player) {
         /* The avatar has not heard that its player left. */
-        if (shard)
+        if (shard && !moving_may_arrive(mirror, session))
             send_ticket(mirror, shard, MESSAGE_LEAVE, avatar, &(join_ticket){.session = session});
         return;
     }

@@ -212,6 +212,7 @@ struct throng_mirror {
 
     ARRAY(mirror_player *) players;
     id_map by_session;
+    id_map moved[2]; /* Sessions of those who have lately gone to another mirror. */
     ARRAY(layout_mirror) refuges; /* Where players beyond the quota go. */
     uint32_t quota;
     bool moves_players; /* It is one of so many that each keeps to its territory. */
@@ -273,6 +274,11 @@ void player_free(mirror_player *player);
 void moving_take_layout(throng_mirror *mirror);
 void moving_redirect(mirror_player *player, const layout_mirror *to);
 /* Whether they have been told to go, and may be about to. */
+void moving_begin_beat(throng_mirror *mirror);
+/* One who hangs up to go to another mirror has not left the game. If they never arrive, their
+   shard's roll call finds that out. */
+void moving_note_gone(const mirror_player *player);
+bool moving_may_arrive(const throng_mirror *mirror, uint64_t session);
 bool moving_is_under_way(const mirror_player *player);
 /* Call when their avatar is first found, and then in each beat that they play. */
 void moving_place_newcomer(mirror_player *player, uint64_t spot);

@@ -40,7 +40,7 @@ static void tick(throng_world *world)
         session.tick(world);
     const breakpoint *wanted = &session.wanted;
     if (world->self.id == wanted->shard || world_owned(world, wanted->owner_of) ||
-        (wanted->zone_of && world->self.role == SHARD_ZONE &&
+        (wanted->zone_of && world->self.role == SHARD_ZONE && !world->self.instance &&
          rectangle_holds(world->self.region, *wanted->zone_of)))
         stop_in(world);
 }

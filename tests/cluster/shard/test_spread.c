@@ -11,11 +11,19 @@ enum { SETTLE_TICKS = 12, AWAY_TICKS = 50, ROCKS = 4000 };
 static loaded_game *game;
 static store *kept;
 static test_stand *stand;
+static uint32_t leaves;
 
 static void event(throng_world *world, const throng_event *gift)
 {
     spread_player *player = spread_player_edit(world, gift->to);
     spread_player_set_coins(player, spread_player_coins(player) + spread_gift_read(gift).coins);
+}
+
+static void leave(throng_world *world, throng_id avatar)
+{
+    (void)world;
+    (void)avatar;
+    leaves++;
 }
 
 /* From the last save, if there is one. */
@@ -33,8 +41,12 @@ static void begin(uint32_t mirrors, uint32_t keepers)
 static int set_up(void **state)
 {
     (void)state;
-    static const throng_game callbacks = {sizeof callbacks, .event = event};
-    game = game_load_with(SOURCE_DIR "/tests/cluster/shard/spread", NULL, &callbacks, NULL);
+    static const throng_game callbacks = {sizeof callbacks, .leave = leave, .event = event};
+    leaves = 0;
+    throng_error error;
+    game = game_load_with(SOURCE_DIR "/tests/cluster/shard/spread", NULL, &callbacks, &error);
+    if (!game)
+        fail_msg("%s", error.message);
     kept = stand_open_store(NULL);
     return 0;
 }
@@ -362,7 +374,7 @@ static void saving_goes_on_when_a_keeper_dies(void **state)
 static void instances_come_and_go_with_no_new_layout_and_saves_go_on(void **state)
 {
     (void)state;
-    enum { VISITS = 60 };
+    enum { TRIPS = 60 };
     begin(1, 0);
     stand_player *player = join_at("explorer", 100, 100);
     throng_id avatar = avatar_of(player);
@@ -370,14 +382,14 @@ static void instances_come_and_go_with_no_new_layout_and_saves_go_on(void **stat
     const keeper_status before = *saving();
     uint64_t revision = plan->revision;
     id_map instances = {0};
-    for (throng_id party = 1; party <= VISITS; party++) {
+    for (throng_id party = 1; party <= TRIPS; party++) {
         throng_enter(on_owner(avatar), avatar, "cave", party, (throng_vec3){5, 5, 0});
         run_ticks(10);
         id_map_put(&instances, throng_where(on_owner(avatar), avatar).instance, &instances);
     }
-    assert_int_equal(instances.count, VISITS);
+    assert_int_equal(instances.count, TRIPS);
     assert_int_equal(plan->revision, revision);
-    assert_true(saving()->saves - before.saves >= VISITS / 2);
+    assert_true(saving()->saves - before.saves >= TRIPS / 2);
     assert_int_equal(saving()->abandoned_cuts, before.abandoned_cuts);
     free(instances.entries);
 }
@@ -420,6 +432,7 @@ static void players_gather_on_the_mirror_of_their_place(void **state)
         /* Home, and one zone. */
         assert_int_equal(mirror_get_status(player->mirror->mirror)->streams, 2);
     }
+    assert_int_equal(leaves, 0); /* Although this world has no grace period. */
 }
 
 #define SPREAD(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

@@ -79,6 +79,8 @@ static void attach(throng_world *world, throng_entity *avatar, uint32_t mirror,
     if (ticket->session < current && !is_back)
         return;
     entity_set_wide(avatar, HEAD_SESSION, ticket->session);
+    /* Stated whole, since its new mirror may be skipping that part of the map. */
+    avatar->replaced |= avatar->words[HEAD_MIRROR] != mirror;
     entity_set_word(avatar, HEAD_MIRROR, mirror);
     entity_detach(avatar, ATTACHED_TIMER, TIMER_GRACE);
     if (is_back)

@@ -26,6 +26,7 @@ void stored_table_open(stored_table *table, store *kept, const char *world, tabl
 {
     *table = (stored_table){
         .kept = kept, .shape = shape, .tree.kept = kept, .columns = columns_of(shape.row)};
+    store_insist_on_keys(kept, true);
     name_table(table->name, sizeof table->name, world, shape.table->name);
     g_snprintf(table->tree.name, sizeof table->tree.name, "%s___order", table->name);
     const schema_index *key = shape.table->indexes.items;
@@ -39,6 +40,7 @@ void stored_table_open(stored_table *table, store *kept, const char *world, tabl
 
 void stored_table_close(stored_table *table)
 {
+    store_insist_on_keys(table->kept, false);
     tree_release(&table->tree);
     free(table->columns.items);
 }

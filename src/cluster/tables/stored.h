@@ -17,7 +17,7 @@ typedef struct stored_table {
     uint32_t key_count;
 } stored_table;
 
-/* Touches nothing in the store. */
+/* The table need not exist yet. */
 void stored_table_open(stored_table *table, store *kept, const char *world, table_shape shape);
 void stored_table_close(stored_table *table);
 void stored_table_create(stored_table *table);

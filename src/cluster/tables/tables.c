@@ -13,13 +13,17 @@ void tables_commit(const world_tables *tables, const row_change *changes, uint32
 {
     g_autofree row_change *own = g_new(row_change, count);
     for (uint32_t which = 0; count && which < tables->schema->tables.count; which++) {
-        stored_table stored;
-        open_table(tables, &tables->schema->tables.items[which], &stored);
+        const schema_table *table = &tables->schema->tables.items[which];
+        uint64_t id = table_shape_of(tables->schema, table).id;
         uint32_t own_count = 0;
         for (uint32_t index = 0; index < count; index++) {
-            if (changes[index].table == stored.shape.id)
+            if (changes[index].table == id)
                 own[own_count++] = changes[index];
         }
+        if (!own_count)
+            continue;
+        stored_table stored;
+        open_table(tables, table, &stored);
         stored_table_change(&stored, own, own_count);
         stored_table_close(&stored);
     }

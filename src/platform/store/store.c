@@ -121,6 +121,18 @@ void store_script(store *kept, const char *sql)
         kept->engine->script(kept, spelled->str);
 }
 
+void store_insist_on_keys(store *kept, bool insists)
+{
+    static const char insist[] = "SET LOCAL enable_seqscan = off; "
+                                 "SET LOCAL enable_indexonlyscan = off; "
+                                 "SET LOCAL plan_cache_mode = force_generic_plan";
+    static const char lift[] = "SET LOCAL enable_seqscan = DEFAULT; "
+                               "SET LOCAL enable_indexonlyscan = DEFAULT; "
+                               "SET LOCAL plan_cache_mode = DEFAULT";
+    if (store_is_postgres(kept) && !store_has_failed(kept))
+        kept->engine->script(kept, insists ? insist : lift);
+}
+
 bool store_has_table(store *kept, const char *name)
 {
     store_rows *row = STORE_QUERY(kept, kept->engine->count_tables, sql_text(name));

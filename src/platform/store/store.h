@@ -106,6 +106,11 @@ enum { STORE_MAX_VALUES = 512 };
 store_rows *store_query(store *kept, const char *sql, const sql_value *values);
 int64_t store_run(store *kept, const char *sql, const sql_value *values);
 
+/* For statements that find their rows by key. PostgreSQL would plan to read all of a table that is
+   small just then, and keep to that plan as it grows. It holds until it is lifted, or the
+   transaction ends. */
+void store_insist_on_keys(store *kept, bool insists);
+
 /* Tables that no migration knows of. These end every statement that is running. */
 /* Statements with no values, written as for a migration. */
 void store_script(store *kept, const char *sql);

@@ -403,6 +403,24 @@ TEST(what_sql_cannot_hold_fails_no_save_and_the_rest_is_plain_columns)
     assert_int_equal(((lot *)answer->row)->tags[1], 200);
 }
 
+TEST(postgresql_reads_no_table_whole_even_a_small_one)
+{
+    if (!place.url)
+        return;
+    fill(20);
+    store_begin(the.tables.kept, STORE_WRITE);
+    store_script(the.tables.kept, "ANALYZE world_vale__lot");
+    commit();
+    ask_sql("SELECT count(pg_stat_force_next_flush()::text)");
+    static const char scans[] =
+        "SELECT sum(seq_scan) FROM pg_stat_user_tables WHERE relname LIKE 'world_vale%'";
+    int64_t before = ask_sql(scans);
+    check_listing(NULL);
+    fill(20);
+    ask_sql("SELECT count(pg_stat_force_next_flush()::text)");
+    assert_int_equal(ask_sql(scans), before);
+}
+
 static void assert_refused(const char *text, const char *complaint)
 {
     throng_error error = {0};
@@ -483,6 +501,7 @@ int main(int argc, char **argv)
         TABLE_TEST(a_page_reaches_past_many_rows_that_have_just_gone),
         TABLE_TEST(a_rank_is_of_the_row_as_it_is_whatever_the_request_holds),
         TABLE_TEST(what_sql_cannot_hold_fails_no_save_and_the_rest_is_plain_columns),
+        TABLE_TEST(postgresql_reads_no_table_whole_even_a_small_one),
         TABLE_TEST(rows_convert_with_the_schema_or_nothing_changes),
         TABLE_TEST(a_restore_brings_back_the_tables_of_its_backup_and_no_others),
     };

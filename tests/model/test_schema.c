@@ -239,6 +239,8 @@ TEST(servers_and_not_clients_learn_a_tables_indexes)
     schema *plain = parse(LOTS "    key: id\n    indexes: {cheap: price}\n", NULL);
     schema *other = parse(LOTS "    key: id\n    indexes: {cheap: -price}\n", NULL);
     assert_true(plain && other && plain->hash != other->hash);
+    g_auto(GStrv) expected = schema_expectations(other);
+    assert_null(expected[0]);
     for (access_level access = ACCESS_OWNER; access <= ACCESS_SERVER; access++) {
         buffer bytes = {0};
         schema_write(other, access, &bytes);

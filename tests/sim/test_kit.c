@@ -182,6 +182,23 @@ TEST(mistakes_fail_the_test_and_name_their_cause)
     throng_test_destroy(test);
 }
 
+static void read_date(throng_world *world, __attribute__((unused)) throng_id entity, void *date)
+{
+    *(double *)date = throng_unix_time(world);
+}
+
+TEST(the_date_can_be_set_and_goes_on_across_a_power_cut)
+{
+    throng_test *test = open_mint(1, "save_seconds=3600");
+    double date;
+    throng_test_set_date(test, 2e9);
+    throng_test_advance(test, 10);
+    throng_test_restart(test);
+    throng_test_call(test, 0, read_date, &date);
+    assert_in_range(date, 2e9 + 10, 2e9 + 12);
+    throng_test_destroy(test);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +207,7 @@ int main(void)
         cmocka_unit_test(an_avatar_that_is_away_is_read_and_gets_what_waited),
         cmocka_unit_test(a_restart_goes_back_to_the_last_save),
         cmocka_unit_test(an_input_keeps_to_its_own_rate_and_none_is_lost),
+        cmocka_unit_test(the_date_can_be_set_and_goes_on_across_a_power_cut),
         cmocka_unit_test(mistakes_fail_the_test_and_name_their_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

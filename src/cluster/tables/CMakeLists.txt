@@ -1,5 +1,5 @@
 throng_module(table_clerk
-    SOURCES clerk.c held.c overlay.c rows.c
+    SOURCES clerk.c held.c overlay.c questions.c rows.c
     LINKS throng_post throng_schema_tools)
 throng_module(table_store
     SOURCES convert.c stored.c tables.c tree.c

@@ -103,18 +103,19 @@ static bool consult(table_clerk *clerk, cursor *said)
     return reply->bytes;
 }
 
-/* The row with this one's key, as row_read takes it. False if that is not yet known. */
-static bool look_up(table_clerk *clerk, const uint32_t *row, cursor *found)
+/* Ends the question that the scratch has begun with this row's key. Gives the row with that key, as
+   row_read takes it, and any rest of the store's reply. False if that is not yet known. */
+static bool look_up(table_clerk *clerk, const uint32_t *row, cursor *found, cursor *rest)
 {
     buffer *question = &clerk->scratch;
-    question->count = 0;
-    put_u8(question, QUESTION_ROW);
+    uint32_t start = question->count;
     row_write_entry(&clerk->overlay.shape, 0, row, question);
-    if (overlay_find(&clerk->overlay, cursor_over(question->items + 1, question->count - 1), found))
+    cursor key = cursor_over(question->items + start, question->count - start);
+    *rest = (cursor){0};
+    if (overlay_find(&clerk->overlay, key, found))
         return true;
-    cursor said;
-    bool is_known = consult(clerk, &said);
-    *found = take_blob(&said);
+    bool is_known = consult(clerk, rest);
+    *found = take_blob(rest);
     return is_known;
 }
 
@@ -142,7 +143,9 @@ bool clerk_act(table_clerk *clerk, answer_words *request, bool may_answer, buffe
 {
     const table_shape *shape = &clerk->overlay.shape;
     cursor found;
-    if (!look_up(clerk, request->row, &found) || !may_answer)
+    clerk->scratch.count = 0;
+    put_u8(&clerk->scratch, QUESTION_ROW);
+    if (!look_up(clerk, request->row, &found, &(cursor){0}) || !may_answer)
         return false;
     const uint32_t *present = row_read(shape, found, clerk->row) ? clerk->row : NULL;
     request->status = judge(shape, request, present);
@@ -163,125 +166,94 @@ bool clerk_act(table_clerk *clerk, answer_words *request, bool may_answer, buffe
 
 /* By index ------------------------------------------------------------------------------------ */
 
-typedef struct index_range {
-    buffer bounds[BOUND_COUNT];
-    range_question question;
-    /* These are known once it is measured. */
-    int64_t stored_below[BOUND_COUNT], below[BOUND_COUNT];
-    cursor rows;
-} index_range;
+/* How many entries lie below each bound of a range. */
+typedef struct range_counts {
+    int64_t stored[BOUND_COUNT], present[BOUND_COUNT];
+    cursor rows; /* The rest of the reply. */
+} range_counts;
 
-static index_range open_range(const table_shape *shape, const page_words *query,
-                              const uint32_t *row)
+static range_counts read_counts(table_clerk *clerk, const index_range *range, cursor reply)
 {
-    index_range range = {.question.is_backwards = query->backwards};
-    buffer *bounds = range.bounds;
-    uint32_t index = MIN(query->index, shape->table->indexes.count - 1);
-    row_write_prefix(shape, index, query->matching, row, &bounds[BOUND_LOW]);
-    row_write_prefix(shape, index, query->matching, row, &bounds[BOUND_HIGH]);
-    entry_go_past(&bounds[BOUND_HIGH]);
-    bool is_first = query->start == START_FIRST;
-    if (is_first)
-        row_write_prefix(shape, index, query->matching, row, &bounds[BOUND_START]);
-    else
-        row_write_entry(shape, index, row, &bounds[BOUND_START]);
-    if ((query->start == START_AFTER) != range.question.is_backwards)
-        entry_go_past(&bounds[BOUND_START]);
-    for (int bound = 0; bound < BOUND_COUNT; bound++)
-        range.question.bounds[bound] = bytes_of(&bounds[bound]);
-    return range;
+    range_counts counts;
+    for (int bound = 0; bound < BOUND_COUNT; bound++) {
+        counts.stored[bound] = (int64_t)take_varint(&reply);
+        counts.present[bound] = counts.stored[bound] +
+                                overlay_gain_below(&clerk->overlay, range->question.bounds[bound]);
+    }
+    counts.rows = reply;
+    return counts;
 }
 
-static void release_range(index_range *range)
+static bool consult_range(table_clerk *clerk, const index_range *range, cursor *reply)
 {
-    for (int bound = 0; bound < BOUND_COUNT; bound++)
-        free(range->bounds[bound].items);
-}
-
-static bool measure(table_clerk *clerk, index_range *range, uint32_t reach)
-{
-    range->question.reach = reach;
     clerk->scratch.count = 0;
     range_question_write(&range->question, &clerk->scratch);
-    if (!consult(clerk, &range->rows))
-        return false;
-    for (int bound = 0; bound < BOUND_COUNT; bound++) {
-        range->stored_below[bound] = (int64_t)take_varint(&range->rows);
-        range->below[bound] = range->stored_below[bound] +
-                              overlay_gain_below(&clerk->overlay, range->question.bounds[bound]);
-    }
-    return true;
+    return consult(clerk, reply);
 }
 
-/* Rewrites the request if the store must be asked about another place. */
-static bool settle_rank(table_clerk *clerk, answer_words *request, const index_range *range,
-                        bool is_measured)
+/* The rank is that of the request's row. The clerk's is the same row as it now is, which must not
+   count as another. */
+static void give_rank(table_clerk *clerk, answer_words *request, const index_range *range,
+                      cursor reply)
 {
-    const table_shape *shape = &clerk->overlay.shape;
-    cursor low = range->question.bounds[BOUND_LOW];
-    cursor asked = range->question.bounds[BOUND_START];
-    buffer *entry = &clerk->scratch;
-    entry->count = 0;
-    row_write_entry(shape, *low.at, clerk->row, entry);
-    int order = entry_compare(bytes_of(entry), asked);
-    /* A row that kept changing would be chased for ever, so it is ranked as it was first found. */
-    bool was_found = request->rank;
-    if (order == 0 || !was_found)
-        memcpy(request->row, clerk->row, shape->words * sizeof(uint32_t));
-    request->rank = 1;
-    if (!is_measured || (order != 0 && !was_found))
-        return false;
-    bool is_within = entry_compare(bytes_of(entry), low) >= 0 &&
-                     entry_compare(bytes_of(entry), range->question.bounds[BOUND_HIGH]) < 0;
-    request->rank += range->below[BOUND_START] - range->below[BOUND_LOW] - (is_within && order < 0);
-    request->count = range->below[BOUND_HIGH] - range->below[BOUND_LOW] + !is_within;
+    const cursor *bounds = range->question.bounds;
+    clerk->scratch.count = 0;
+    row_write_entry(&clerk->overlay.shape, *bounds[BOUND_LOW].at, clerk->row, &clerk->scratch);
+    cursor entry = bytes_of(&clerk->scratch);
+    bool is_within = entry_compare(entry, bounds[BOUND_LOW]) >= 0 &&
+                     entry_compare(entry, bounds[BOUND_HIGH]) < 0;
+    bool is_ahead = is_within && entry_compare(entry, bounds[BOUND_START]) < 0;
+    range_counts counts = read_counts(clerk, range, reply);
+    request->rank = counts.present[BOUND_START] - counts.present[BOUND_LOW] + !is_ahead;
+    request->count = counts.present[BOUND_HIGH] - counts.present[BOUND_LOW] + !is_within;
     request->status = STATUS_DONE;
-    return true;
 }
 
-static index_range open_rank(const table_clerk *clerk, const answer_words *request)
-{
-    const page_words query = {
-        .index = request->index, .matching = request->matching, .start = START_AT};
-    return open_range(&clerk->overlay.shape, &query, request->row);
-}
-
-/* It asks at once where the request's own row would stand, which is often the row as it is. */
+/* The store gives a saved row together with its counts. For one that has changed it must be asked
+   about that place. A row that kept changing would be chased for ever, so the request keeps it as it
+   was first found, and says so by a rank of 1. */
 bool clerk_rank(table_clerk *clerk, answer_words *request, bool may_answer)
 {
+    const table_shape *shape = &clerk->overlay.shape;
+    clerk->scratch.count = 0;
+    put_u8(&clerk->scratch, QUESTION_RANK);
+    put_u32(&clerk->scratch, request->index);
+    put_u32(&clerk->scratch, request->matching);
     cursor found;
-    bool is_answered = look_up(clerk, request->row, &found) && may_answer;
-    if (is_answered && !row_read(&clerk->overlay.shape, found, clerk->row)) {
+    cursor reply;
+    if (!look_up(clerk, request->row, &found, &reply) || !may_answer)
+        return false;
+    if (!row_read(shape, found, clerk->row)) {
         request->status = STATUS_MISSING;
         request->rank = 0;
         return true;
     }
-    index_range range = open_rank(clerk, request);
-    bool is_measured = measure(clerk, &range, 0);
-    bool was_found = request->rank;
-    is_answered = is_answered && settle_rank(clerk, request, &range, is_measured);
-    release_range(&range);
-    if (!is_answered && request->rank && !was_found) {
-        range = open_rank(clerk, request);
-        measure(clerk, &range, 0);
-        release_range(&range);
-    }
+    if (reply.left || !request->rank)
+        memcpy(request->row, clerk->row, shape->words * sizeof(uint32_t));
+    request->rank = 1;
+    index_range range;
+    range_open_at(&range, shape, request->index, request->matching, request->row);
+    bool is_answered = reply.left || consult_range(clerk, &range, &reply);
+    if (is_answered)
+        give_rank(clerk, request, &range, reply);
+    range_release(&range);
     return is_answered;
 }
 
 static bool fill_page(table_clerk *clerk, page_words *request, const index_range *range,
-                      uint32_t limit)
+                      cursor reply, uint32_t limit)
 {
     const table_shape *shape = &clerk->overlay.shape;
+    const range_counts counts = read_counts(clerk, range, reply);
     int end = request->backwards ? BOUND_LOW : BOUND_HIGH;
-    uint32_t left = llabs(range->below[end] - range->below[BOUND_START]);
+    uint32_t left = llabs(counts.present[end] - counts.present[BOUND_START]);
     uint32_t wanted = MIN(limit, left);
     const stored_stretch stretch = {
         .start = range->question.bounds[BOUND_START],
         .end = range->question.bounds[end],
         .is_backwards = request->backwards,
-        .rows = range->rows,
-        .is_all = llabs(range->stored_below[end] - range->stored_below[BOUND_START]) <=
+        .rows = counts.rows,
+        .is_all = llabs(counts.stored[end] - counts.stored[BOUND_START]) <=
                   range->question.reach};
     uint32_t *list = request->row + shape->words;
     uint32_t count = wanted ? overlay_read_page(&clerk->overlay, &stretch, wanted, list + 1) : 0;
@@ -290,7 +262,7 @@ static bool fill_page(table_clerk *clerk, page_words *request, const index_range
         return false;
     }
     *list = count;
-    request->count = range->below[BOUND_HIGH] - range->below[BOUND_LOW];
+    request->count = counts.present[BOUND_HIGH] - counts.present[BOUND_LOW];
     request->before = request->count - left;
     request->more = left > wanted;
     request->status = STATUS_DONE;
@@ -303,15 +275,17 @@ bool clerk_find(table_clerk *clerk, page_words *request, bool may_answer)
     const table_shape *shape = &clerk->overlay.shape;
     uint32_t limit = request->limit ? MIN(request->limit, shape->page_rows) : shape->page_rows;
     limit = request->count_only ? 0 : limit;
-    uint32_t reach = limit ? limit + MAX(limit / 2, LEAST_SPARE_ROWS) : 0;
-    index_range range = open_range(shape, request, request->row);
+    index_range range;
+    range_open(&range, shape, request, request->row);
+    uint32_t *reach = &range.question.reach;
+    *reach = limit ? limit + MAX(limit / 2, LEAST_SPARE_ROWS) : 0;
     bool is_answered = false;
-    while (measure(clerk, &range, reach) && may_answer) {
-        is_answered = fill_page(clerk, request, &range, limit);
-        if (is_answered || reach == MOST_REACH)
+    for (cursor reply; consult_range(clerk, &range, &reply) && may_answer;) {
+        is_answered = fill_page(clerk, request, &range, reply, limit);
+        if (is_answered || *reach == MOST_REACH)
             break;
-        reach = MIN(reach * REACH_GROWTH, MOST_REACH);
+        *reach = MIN(*reach * REACH_GROWTH, MOST_REACH);
     }
-    release_range(&range);
+    range_release(&range);
     return is_answered;
 }

@@ -34,26 +34,36 @@ void tables_commit(const world_tables *tables, const row_change *changes, uint32
 /* The rows of all the replies are fetched together. */
 typedef struct planned_reply {
     cursor question;
-    bool is_range, is_backwards;
-    uint64_t below[BOUND_COUNT];
+    question_kind kind;
     uint32_t row_count;
+    bool is_backwards; /* These two are of a range, */
+    uint64_t below[BOUND_COUNT];
+    uint32_t index, matching; /* and these of a rank. */
 } planned_reply;
+
+static void count_below(stored_table *table, const range_question *range, uint64_t *below)
+{
+    for (int bound = 0; bound < BOUND_COUNT; bound++) {
+        below[bound] = tree_count_below(&table->tree, range->bounds[bound]);
+        below[bound] = MAX(below[bound], below[MAX(bound - 1, 0)]);
+    }
+}
 
 static planned_reply plan_reply(stored_table *table, cursor question, buffer *entries)
 {
-    planned_reply plan = {.question = question};
-    plan.is_range = take_u8(&question) == QUESTION_RANGE;
-    if (!plan.is_range) {
+    planned_reply plan = {.question = question, .row_count = 1};
+    plan.kind = take_u8(&question);
+    if (plan.kind == QUESTION_RANK) {
+        plan.index = take_u32(&question);
+        plan.matching = take_u32(&question);
+    }
+    if (plan.kind != QUESTION_RANGE) {
         put_blob(entries, question.at, question.left);
-        plan.row_count = 1;
         return plan;
     }
     range_question range = range_question_read(question);
     uint64_t *below = plan.below;
-    for (int bound = 0; bound < BOUND_COUNT; bound++) {
-        below[bound] = tree_count_below(&table->tree, range.bounds[bound]);
-        below[bound] = MAX(below[bound], below[MAX(bound - 1, 0)]);
-    }
+    count_below(table, &range, below);
     plan.is_backwards = range.is_backwards;
     uint64_t left = range.is_backwards ? below[BOUND_START] - below[BOUND_LOW]
                                        : below[BOUND_HIGH] - below[BOUND_START];
@@ -63,18 +73,37 @@ static planned_reply plan_reply(stored_table *table, cursor question, buffer *en
     return plan;
 }
 
-static void write_reply(const planned_reply *plan, cursor *rows, buffer *out)
+static void put_counts(const uint64_t *below, buffer *out)
 {
-    for (int bound = 0; plan->is_range && bound < BOUND_COUNT; bound++)
-        put_varint(out, plan->below[bound]);
+    for (int bound = 0; bound < BOUND_COUNT; bound++)
+        put_varint(out, below[bound]);
+}
+
+static void write_range(const planned_reply *plan, cursor *rows, buffer *out)
+{
+    put_counts(plan->below, out);
     g_autofree cursor *own = g_new0(cursor, plan->row_count);
     for (uint32_t index = 0; index < plan->row_count; index++)
         own[plan->is_backwards ? plan->row_count - 1 - index : index] = take_blob(rows);
     /* An entry has no row if someone has deleted that by hand. */
     for (uint32_t index = 0; index < plan->row_count; index++) {
-        if (own[index].left || !plan->is_range)
+        if (own[index].left)
             put_blob(out, own[index].at, own[index].left);
     }
+}
+
+static void write_row(stored_table *table, planned_reply *plan, cursor found, buffer *out)
+{
+    put_blob(out, found.at, found.left);
+    if (plan->kind != QUESTION_RANK || !found.left)
+        return;
+    g_autofree uint32_t *row = g_new0(uint32_t, table->shape.words);
+    row_read(&table->shape, found, row);
+    index_range range;
+    range_open_at(&range, &table->shape, plan->index, plan->matching, row);
+    count_below(table, &range.question, plan->below);
+    put_counts(plan->below, out);
+    range_release(&range);
 }
 
 bool tables_reply(const world_tables *tables, uint64_t table, cursor questions, buffer *replies)
@@ -94,9 +123,12 @@ bool tables_reply(const world_tables *tables, uint64_t table, cursor questions, 
     cursor rest = bytes_of(&rows);
     buffer reply = {0};
     for (uint32_t index = 0; index < plans.count; index++) {
-        const planned_reply *plan = &plans.items[index];
+        planned_reply *plan = &plans.items[index];
         reply.count = 0;
-        write_reply(plan, &rest, &reply);
+        if (plan->kind == QUESTION_RANGE)
+ write_range(plan, &rest, &reply);
+ else
+ write_row(&stored, plan, take_blob(&rest), &reply);
         put_blob(replies, plan->question.at, plan->question.left);
         put_blob(replies, reply.items, reply.count);
     }

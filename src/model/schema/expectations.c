@@ -15,12 +15,15 @@ static void add_children(GString *line, const char *path, const schema_field *fi
 char **schema_expectations(const schema *described)
 {
     char **lines = g_new0(char *, described->types.count + 1);
-    for (uint32_t index = 0; index < described->types.count; index++) {
+    for (uint32_t index = 0, count = 0; index < described->types.count; index++) {
+        /* Or else a change to a table would refuse every older client. */
+        if (schema_table_of(described, index))
+            continue;
         const schema_field *root = &described->types.items[index].root;
         GString *line = g_string_new(root->name);
         g_string_append(line, ":struct");
         add_children(line, root->name, root);
-        lines[index] = g_string_free(line, FALSE);
+        lines[count++] = g_string_free(line, FALSE);
     }
     return lines;
 }

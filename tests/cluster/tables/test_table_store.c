@@ -253,6 +253,7 @@ static void check_rank(lot row)
     uint32_t index = draw(INDEXES);
     uint32_t matching = draw(2);
     const lot *present = find_plainly(&row);
+    row.kind = draw(3); /* Only its key counts. */
     g_autofree answer_words *answer = ask(ACTION_RANK, row, index, matching);
     assert_int_equal(answer->status, present ? STATUS_DONE : STATUS_MISSING);
     if (!present)
@@ -376,15 +377,23 @@ TEST(a_page_reaches_past_many_rows_that_have_just_gone)
     check_page(&(page_words){.index = 3}, (lot){0});
 }
 
-TEST(a_rank_is_of_the_row_as_it_is_whatever_the_request_holds)
+TEST(a_row_that_keeps_changing_is_ranked_as_it_was_first_found)
 {
     fill(50);
-    for (uint32_t index = 0; index < the.rows.count; index++) {
-        lot row = the.rows.items[index];
-        row.big = -row.big;
-        row.kind = draw(3);
-        check_rank(row);
+    lot row = the.rows.items[0];
+    row.big = INT64_MAX;
+    check_action(ACTION_PUT, row);
+    g_autofree answer_words *request = g_malloc0(sizeof *request + sizeof row);
+    *request = (answer_words){.action = ACTION_RANK, .index = 3};
+    memcpy(request->row, &row, sizeof row);
+    for (int ticks = 0; !clerk_rank(&the.clerk, request, true); pass_tick()) {
+        assert_true(ticks++ < 20);
+        row.big = INT64_MIN + ticks;
+        check_action(ACTION_PUT, row);
     }
+    assert_true(((lot *)request->row)->big == INT64_MAX);
+    assert_int_equal(request->rank, the.rows.count);
+    assert_int_equal(request->count, the.rows.count);
 }
 
 TEST(what_sql_cannot_hold_fails_no_save_and_the_rest_is_plain_columns)
@@ -401,6 +410,25 @@ TEST(what_sql_cannot_hold_fails_no_save_and_the_rest_is_plain_columns)
     g_autofree answer_words *answer = ask(ACTION_GET, row, 0, 0);
     assert_int_equal(answer->status, STATUS_DONE);
     assert_int_equal(((lot *)answer->row)->tags[1], 200);
+}
+
+/* Stores hold these bytes, so every later release must read them. */
+TEST(entries_are_stored_as_version_2_has_them)
+{
+    static const char node[] = "\0"
+                               "\x07\0\x7f\xff\xff\xfe" "a\0"
+                               "\x0f\1\0\0\0\2\x40\x3f\xff\xff\x7f\xff\xff\xfe" "a\0"
+                               "\x09\2\x9e\xff\x7f\xff\xff\xfe" "a\0"
+                               "\x0f\3\x80\0\0\0\0\0\0\5\x7f\xff\xff\xfe" "a\0"
+                               "\x09\4u\0\x7f\xff\xff\xfe" "a\0";
+    check_action(ACTION_PUT,
+                 (lot){.zone = -2, .name = "a", .weight = 1.5F, .kind = 2, .big = 5, .user = "u"});
+    save_up_to(1);
+    store_begin(the.tables.kept, STORE_READ);
+    store_rows *row = STORE_QUERY(the.tables.kept, "SELECT node FROM world_vale__lot___order");
+    assert_true(store_next(row));
+    assert_int_equal(entry_compare(store_blob(row, 0), cursor_over(node, sizeof node - 1)), 0);
+    commit();
 }
 
 TEST(postgresql_reads_no_table_whole_even_a_small_one)
@@ -499,8 +527,9 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TABLE_TEST(every_answer_is_the_plain_arrays_as_the_table_grows_and_empties),
         TABLE_TEST(a_page_reaches_past_many_rows_that_have_just_gone),
-        TABLE_TEST(a_rank_is_of_the_row_as_it_is_whatever_the_request_holds),
+        TABLE_TEST(a_row_that_keeps_changing_is_ranked_as_it_was_first_found),
         TABLE_TEST(what_sql_cannot_hold_fails_no_save_and_the_rest_is_plain_columns),
+        TABLE_TEST(entries_are_stored_as_version_2_has_them),
         TABLE_TEST(postgresql_reads_no_table_whole_even_a_small_one),
         TABLE_TEST(rows_convert_with_the_schema_or_nothing_changes),
         TABLE_TEST(a_restore_brings_back_the_tables_of_its_backup_and_no_others),

@@ -6,7 +6,7 @@ import { admin, startWorld, until } from '../../tests/support/server.mjs';
 const SECONDS = 30;
 const KINDS = ['change', 'rank', 'page'];
 
-/** Without the pages of files, which SQLite's index of its log is. */
+/** Without the pages that it has mapped from files. */
 function megabytes(pid) {
   return Math.round(readFileSync(`/proc/${pid}/status`, 'utf8').match(/RssAnon:\s+(\d+)/)[1] / 1024);
 }
@@ -20,15 +20,24 @@ function summarise(counts) {
   return { a_second: Math.round(total / SECONDS), median: quantile(0.5), p99: quantile(0.99), worst: quantile(1) };
 }
 
+/** The baseline: a rank as plain SQL gives it, from an index and with nothing else running. */
+function plainRankMs(database) {
+  database.run('CREATE INDEX ON world_ladder__rung (score)');
+  database.run('VACUUM ANALYZE world_ladder__rung');
+  const plan = database.run('EXPLAIN (ANALYZE, TIMING OFF) SELECT count(*) FROM world_ladder__rung WHERE score > 500000');
+  return Number(plan.match(/Execution Time: ([\d.]+)/)[1]);
+}
+
 async function measure(engine, rows) {
   const database = engine === 'postgres' ? await startPostgres() : undefined;
   const world = await startWorld(['build/worlds/ladder', '--set', `rows=${rows}`, ...(database ? ['--store', database.url] : [])]);
-  const read = async () => (await admin(world, 'entities?type=meter')).entities[0]?.fields;
+  const meter = async () => (await admin(world, 'entities?type=meter')).entities[0];
+  const read = async () => (await meter())?.fields;
   const began = performance.now();
   await until('the rows', async () => (await read())?.filled >= rows, 600);
   await admin(world, 'save', {});
   const filling_s = Math.round((performance.now() - began) / 1000);
-  await admin(world, 'events', { id: 'go', entity: (await admin(world, 'entities?type=meter')).entities[0].id, type: 'go' });
+  await admin(world, 'events', { id: 'go', entity: (await meter()).id, type: 'go' });
   await sleep(6000);
   const before = await read();
   await sleep(SECONDS * 1000);
@@ -36,6 +45,7 @@ async function measure(engine, rows) {
   const { nodes, saving } = await admin(world, 'status');
   const memory = { director_mb: megabytes(world.child.pid), node_mb: Math.max(...nodes.map(({ pid }) => megabytes(pid))) };
   await world.stop();
+  if (database) console.log('One rank by count(*), in ms:', plainRankMs(database));
   await database?.stop();
 
   console.log(engine, rows, 'rows:', { filling_s, save_ms: saving.took_ms, refused: after.refused - before.refused, ...memory });
@@ -45,4 +55,4 @@ async function measure(engine, rows) {
 
 const [engine, rows] = process.argv.slice(2);
 for (const each of engine ? [engine] : ['sqlite', 'postgres'])
-  for (const count of rows ? [Number(rows)] : [100_000, 1_000_000]) await measure(each, count);
+  for (const count of rows ? [Number(rows)] : [1_000_000, 3_000_000]) await measure(each, count);

@@ -210,8 +210,8 @@ static void give_rank(table_clerk *clerk, answer_words *request, const index_ran
 }
 
 /* The store gives a saved row together with its counts. For one that has changed it must be asked
-   about that place. A row that kept changing would be chased for ever, so the request keeps it as it
-   was first found, and says so by a rank of 1. */
+   about that place. A row that kept changing would be chased for ever, so the request keeps it as
+   it was first found, and says so by a rank of 1. */
 bool clerk_rank(table_clerk *clerk, answer_words *request, bool may_answer)
 {
     const table_shape *shape = &clerk->overlay.shape;
@@ -253,8 +253,7 @@ static bool fill_page(table_clerk *clerk, page_words *request, const index_range
         .end = range->question.bounds[end],
         .is_backwards = request->backwards,
         .rows = counts.rows,
-        .is_all = llabs(counts.stored[end] - counts.stored[BOUND_START]) <=
-                  range->question.reach};
+        .is_all = llabs(counts.stored[end] - counts.stored[BOUND_START]) <= range->question.reach};
     uint32_t *list = request->row + shape->words;
     uint32_t count = wanted ? overlay_read_page(&clerk->overlay, &stretch, wanted, list + 1) : 0;
     if (count < wanted && !stretch.is_all) {

@@ -126,9 +126,9 @@ bool tables_reply(const world_tables *tables, uint64_t table, cursor questions, 
         planned_reply *plan = &plans.items[index];
         reply.count = 0;
         if (plan->kind == QUESTION_RANGE)
- write_range(plan, &rest, &reply);
- else
- write_row(&stored, plan, take_blob(&rest), &reply);
+            write_range(plan, &rest, &reply);
+        else
+            write_row(&stored, plan, take_blob(&rest), &reply);
         put_blob(replies, plan->question.at, plan->question.left);
         put_blob(replies, reply.items, reply.count);
     }

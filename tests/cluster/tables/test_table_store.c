@@ -416,11 +416,16 @@ TEST(what_sql_cannot_hold_fails_no_save_and_the_rest_is_plain_columns)
 TEST(entries_are_stored_as_version_2_has_them)
 {
     static const char node[] = "\0"
-                               "\x07\0\x7f\xff\xff\xfe" "a\0"
-                               "\x0f\1\0\0\0\2\x40\x3f\xff\xff\x7f\xff\xff\xfe" "a\0"
-                               "\x09\2\x9e\xff\x7f\xff\xff\xfe" "a\0"
-                               "\x0f\3\x80\0\0\0\0\0\0\5\x7f\xff\xff\xfe" "a\0"
-                               "\x09\4u\0\x7f\xff\xff\xfe" "a\0";
+                               "\x07\0\x7f\xff\xff\xfe"
+                               "a\0"
+                               "\x0f\1\0\0\0\2\x40\x3f\xff\xff\x7f\xff\xff\xfe"
+                               "a\0"
+                               "\x09\2\x9e\xff\x7f\xff\xff\xfe"
+                               "a\0"
+                               "\x0f\3\x80\0\0\0\0\0\0\5\x7f\xff\xff\xfe"
+                               "a\0"
+                               "\x09\4u\0\x7f\xff\xff\xfe"
+                               "a\0";
     check_action(ACTION_PUT,
                  (lot){.zone = -2, .name = "a", .weight = 1.5F, .kind = 2, .big = 5, .user = "u"});
     save_up_to(1);

@@ -129,7 +129,7 @@ static void put_in_order(census *of_type)
         throng_entity *last = take_old ? members[--old] : newcomers[--added];
         members[old + added] = last;
     }
-    uint32_t kept = of_type->has_gone ? 0 : old;
+    uint32_t kept = of_type->first_gone ? MIN(old, of_type->first_gone - 1) : old;
     for (uint32_t index = kept; index < of_type->members.count; index++) {
         if (members[index]->standing == ENTITY_GONE)
             continue;
@@ -139,8 +139,15 @@ static void put_in_order(census *of_type)
     }
     of_type->members.count = kept;
     of_type->sorted = kept;
-    of_type->indexed &= !of_type->has_gone;
-    of_type->has_gone = false;
+    of_type->indexed &= !of_type->first_gone;
+    of_type->first_gone = 0;
+}
+
+static void note_gone(const throng_entity *entity)
+{
+    census *of_type = census_of(entity);
+    if (entity->slot && (!of_type->first_gone || entity->slot < of_type->first_gone))
+        of_type->first_gone = entity->slot;
 }
 
 void census_settle(throng_world *world)
@@ -149,7 +156,7 @@ void census_settle(throng_world *world)
     for (uint32_t index = 0; index < world->table.changed.count; index++) {
         throng_entity *entity = world->table.changed.items[index];
         if (entity->standing == ENTITY_GONE)
-            census_of(entity)->has_gone |= entity->slot != 0;
+            note_gone(entity);
         else if (!entity->slot)
             census_add(entity);
         else
@@ -157,7 +164,7 @@ void census_settle(throng_world *world)
     }
     for (uint32_t type = 0; type <= world->game->schema->builtin.index; type++) {
         census *of_type = &world->censuses[type];
-        if (of_type->has_gone || of_type->sorted < of_type->members.count)
+        if (of_type->first_gone || of_type->sorted < of_type->members.count)
             put_in_order(of_type);
         /* Drift widens every query, which in a dense crowd costs more than indexing afresh. */
         if (sqrtf(of_type->drift_squared) * of_type->cells.y.cells_per_metre > 0.15F)

@@ -18,7 +18,7 @@
 typedef struct census {
     entity_list members; /* In order of id, up to `sorted`; then in order of arrival. */
     uint32_t sorted;
-    bool has_gone;
+    uint32_t first_gone; /* The least slot of those that have gone, or 0. */
 
     /* For queries, built when first needed. Entities that have moved far since are strays. */
     bool indexed;

@@ -62,7 +62,8 @@ static void count_opening(throng_world *world, const char *area, throng_id insta
 /* An explorer's `party` is that of the instance which it last asked for. */
 static void explore(throng_world *world)
 {
-    SCALE_EACH_WALKER (world, walker) {
+    SCALE_EACH_WALKER(world, walker)
+    {
         throng_id here = throng_instance_party(world, throng_where(world, walker->id).instance);
         if (!script.wanted || here != scale_walker_party(walker) ||
             g_ascii_strtoull(throng_account(world, walker->id), NULL, 10) >= script.explorers)
@@ -145,7 +146,8 @@ static void stir(throng_world *world)
     if (!script.changing)
         return;
     uint32_t number = 0;
-    SCALE_EACH_WALKER (world, walker) {
+    SCALE_EACH_WALKER(world, walker)
+    {
         if (++number % 100 == script.changing)
             scale_walker_set_position(walker, anywhere(world));
     }
@@ -171,7 +173,8 @@ static void measure_saves(void)
         uint64_t bytes = await_save(stand);
         most = MAX(most, bytes);
     }
-    printf("%" PRIu64 " entities: a whole save is %" PRIu64 " bytes, and with 1%% changed %.2f%% of that\n",
+    printf("%" PRIu64 " entities: a whole save is %" PRIu64
+           " bytes, and with 1%% changed %.2f%% of that\n",
            keeper_get_status(stand_keeper(stand))->saved_entities, whole,
            100 * (double)most / (double)whole);
     end(stand);
@@ -184,7 +187,8 @@ static double time_start(const char *folder)
 {
     static const throng_game callbacks = {sizeof callbacks};
     gint64 began = g_get_monotonic_time();
-    test_stand *stand = begin("save_seconds=0.1", &callbacks, keeper_open_store(NULL, folder, NULL));
+    test_stand *stand =
+        begin("save_seconds=0.1", &callbacks, keeper_open_store(NULL, folder, NULL));
     stand_player *player = stand_join(stand, "first", NULL);
     while (throng_client_state(player->client) != THRONG_CLIENT_PLAYING)
         stand_step(stand);

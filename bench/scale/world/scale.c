@@ -63,15 +63,17 @@ static void usher_in(throng_world *world, scale_usher *usher, const throng_event
         scale_party_set_number(party, number / 10);
         scale_usher_set_party(usher, party->id);
     }
-    throng_send(world, usher->id, arrival->from,
-                scale_directions(.party = is_new && number % 10 < PARTY_SIZE ? scale_usher_party(usher) : 0,
-                                 .hall = is_new && number % 10 == 9 ? number / (10 * PARTY_SIZE) + 1 : 0,
-                                 .pal = scale_usher_latest(usher)));
+    throng_send(
+        world, usher->id, arrival->from,
+        scale_directions(.party = is_new && number % 10 < PARTY_SIZE ? scale_usher_party(usher) : 0,
+                         .hall = is_new && number % 10 == 9 ? number / (10 * PARTY_SIZE) + 1 : 0,
+                         .pal = scale_usher_latest(usher)));
     scale_usher_set_walkers(usher, number + is_new);
     scale_usher_set_latest(usher, arrival->from);
 }
 
-static void follow_directions(throng_world *world, scale_walker *walker, const throng_event *arrived)
+static void follow_directions(throng_world *world, scale_walker *walker,
+                              const throng_event *arrived)
 {
     scale_directions given = scale_directions_read(arrived);
     scale_walker_set_pal(walker, given.pal);
@@ -116,7 +118,8 @@ static void send_events(throng_world *world, const scale_walker *walker)
 static void tick(throng_world *world)
 {
     float stride = speed * throng_tick_seconds(world);
-    SCALE_EACH_WALKER (world, walker) {
+    SCALE_EACH_WALKER(world, walker)
+    {
         throng_vec3 position = scale_walker_position(walker);
         throng_vec3 way = throng_vec3_sub(scale_walker_waypoint(walker), position);
         float distance = throng_vec3_length(way);

@@ -1,8 +1,8 @@
 #include "quake/cli/home.h"
 
-#include "base/file.h"
 #include "base/address.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "model/game/game.h"
 #include "quake/protocol/protocol.h"
 

@@ -4,7 +4,8 @@
 #include <glib.h>
 
 /* A line for each role. */
-static void add_chart(report *page, const json_t *runs, const char *key, report_chart_options options)
+static void add_chart(report *page, const json_t *runs, const char *key,
+                      report_chart_options options)
 {
     options.x_label = "Players";
     options.x_scale = REPORT_LOGARITHMIC;
@@ -29,14 +30,17 @@ bool bench_scale_report(const json_t *runs, const char *path, throng_error *erro
 {
     report *page = report_new("Scale", "One world, on virtual time");
     const json_t *largest = json_array_get(runs, json_array_size(runs) - 1);
-    report_add_figure(page, "Players", json_number_value(json_object_get(largest, "players")), NULL);
-    report_add_figure(page, "Processes", json_number_value(json_object_get(largest, "processes")), NULL);
+    report_add_figure(page, "Players", json_number_value(json_object_get(largest, "players")),
+                      NULL);
+    report_add_figure(page, "Processes", json_number_value(json_object_get(largest, "processes")),
+                      NULL);
     report_add_figure(page, "A player's tick",
                       json_number_value(json_object_get(largest, "cpu_us_per_player_tick")), "µs");
     add_chart(page, runs, "cpu_us_by_role",
               (report_chart_options){.title = "What a player costs", .y_label = "µs a tick"});
     add_chart(page, runs, "busiest_share",
-              (report_chart_options){.title = "Each role's busiest process", .y_label = "Share of a core"});
+              (report_chart_options){.title = "Each role's busiest process",
+                                     .y_label = "Share of a core"});
     add_chart(page, runs, "memory_mb",
               (report_chart_options){.title = "Each role's largest process", .y_label = "MB"});
     add_chart(page, runs, "processes_by_role", (report_chart_options){.title = "Processes"});

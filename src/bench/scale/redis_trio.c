@@ -29,9 +29,21 @@ static bool start_server(local_process *server, const char *folder, const int *p
 {
     g_autofree char *port = g_strdup_printf("%d", ports[0]);
     g_autofree char *bus_port = g_strdup_printf("%d", ports[1]);
-    const char *const words[] = {"--bind", "127.0.0.1", "--port", port, "--dir", folder, "--save", "",
-                                 "--cluster-enabled", "yes", "--cluster-port", bus_port,
-                                 "--cluster-config-file", port, NULL};
+    const char *const words[] = {"--bind",
+                                 "127.0.0.1",
+                                 "--port",
+                                 port,
+                                 "--dir",
+                                 folder,
+                                 "--save",
+                                 "",
+                                 "--cluster-enabled",
+                                 "yes",
+                                 "--cluster-port",
+                                 bus_port,
+                                 "--cluster-config-file",
+                                 port,
+                                 NULL};
     *server = (local_process){.program = "redis-server", .arguments = g_strdupv((char **)words)};
     return local_start(server, error) || error_prefix(error, "this needs Redis installed");
 }
@@ -87,7 +99,8 @@ bool redis_trio_start(redis_trio *trio, const char *folder, throng_error *error)
     if (!await(join_servers, ports) || !await(are_all_up, ports))
         return error_set(error, THRONG_FAILED, "redis-cli could not make a cluster");
     g_autofree char *url = g_strdup_printf("redis://127.0.0.1:%d", ports[0]);
-    return redis_address_parse(url, &trio->address, error) && redis_log_check(&trio->address, error);
+    return redis_address_parse(url, &trio->address, error) &&
+           redis_log_check(&trio->address, error);
 }
 
 void redis_trio_stop(redis_trio *trio)

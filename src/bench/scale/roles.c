@@ -46,7 +46,8 @@ static void start_role(scale_role *role, const scale_member *member)
     log_service *log = role->log;
     const process_status identity = {.role = member->role, .id = member->id, .host = "bench"};
     if (member->role == PROCESS_NODE) {
-        role->node = node_create(&(node_options){.game = role->game, .log = log, .identity = identity});
+        role->node =
+            node_create(&(node_options){.game = role->game, .log = log, .identity = identity});
     } else if (member->role == PROCESS_MIRROR) {
         role->mirror = mirror_create(&(mirror_options){.game = role->game,
                                                        .link = log->open(log, (log_waker){0}),

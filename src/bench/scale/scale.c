@@ -24,7 +24,8 @@ static const double open_world_share = 0.9;
 static const double square_metres_each = 250;
 /* So many more accounts take turns with those who leave. */
 static const double spare_share = 0.02;
-static const double settling_seconds = 6, checking_seconds = 1, outage_seconds = 12, patience_seconds = 30;
+static const double settling_seconds = 6, checking_seconds = 1, outage_seconds = 12,
+                    patience_seconds = 30;
 
 /* The log's servers come after the roles of process_role. */
 enum { ROLE_LOG = PROCESS_KEEPER + 1, ROLE_COUNT };
@@ -53,7 +54,8 @@ static scale_member *mirror_at(const scale_bench *bench, uint32_t index)
 /* Each mirror in turn gets one, as from the director. */
 static void send_in(scale_bench *bench)
 {
-    for (int left = JOINS_A_SECOND / (1000000 / SCALE_STEP_US); left && bench->wanted && !bench->cue.is_outage; left--) {
+    for (int left = JOINS_A_SECOND / (1000000 / SCALE_STEP_US);
+         left && bench->wanted && !bench->cue.is_outage; left--) {
         *ARRAY_PUSH(mirror_at(bench, bench->joins % bench->setup.mirrors)->arrivals) =
             (scale_traveller){.session = session_after(0, bench->cue.now_us + (uint64_t)left, 0),
                               .joined_us = bench->cue.now_us,
@@ -78,12 +80,14 @@ static void pass_on_departures(scale_bench *bench)
     bench->departures.count = 0;
 }
 
-/* No more run at once than there are cores, so that none loses its cache in the middle of a turn. */
+/* No more run at once than there are cores, so that none loses its cache in the middle of a turn.
+ */
 static bool cue_each(scale_bench *bench, uint32_t first, uint32_t end)
 {
     uint32_t cores = g_get_num_processors();
     for (uint32_t index = first; index < end + cores; index++) {
-        if (index >= first + cores && !member_await(&bench->members.items[index - cores], &bench->departures))
+        if (index >= first + cores &&
+            !member_await(&bench->members.items[index - cores], &bench->departures))
             return false;
         if (index < end && !member_cue(&bench->members.items[index], bench->cue))
             return false;
@@ -105,7 +109,8 @@ static bool step(scale_bench *bench, throng_error *error)
 
 static bool run_for(scale_bench *bench, double seconds, throng_error *error)
 {
-    for (uint64_t end_us = bench->cue.now_us + (uint64_t)(seconds * 1e6); bench->cue.now_us < end_us;) {
+    for (uint64_t end_us = bench->cue.now_us + (uint64_t)(seconds * 1e6);
+         bench->cue.now_us < end_us;) {
         if (!step(bench, error))
             return false;
     }
@@ -137,7 +142,8 @@ static bool run_until(scale_bench *bench, bool (*is_done)(const scale_bench *), 
     double most_seconds = patience_seconds + (double)bench->wanted / JOINS_A_SECOND;
     for (uint64_t end_us = bench->cue.now_us + (uint64_t)(most_seconds * 1e6); !is_done(bench);) {
         if (bench->cue.now_us > end_us)
-            return error_set(error, THRONG_FAILED, "after %.0f virtual seconds, %s", most_seconds, what);
+            return error_set(error, THRONG_FAILED, "after %.0f virtual seconds, %s", most_seconds,
+                             what);
         if (!step(bench, error))
             return false;
     }
@@ -166,15 +172,17 @@ static reading *read_all(const scale_bench *bench)
     }
     for (int index = 0; index < TRIO; index++) {
         pid_t pid = bench->redis.servers[index].pid;
-        all[bench->members.count + index] = (reading){.role = ROLE_LOG,
-                                                      .totals.cpu_seconds = process_cpu_seconds(pid),
-                                                      .megabytes = process_megabytes(pid)};
+        all[bench->members.count + index] =
+            (reading){.role = ROLE_LOG,
+                      .totals.cpu_seconds = process_cpu_seconds(pid),
+                      .megabytes = process_megabytes(pid)};
     }
     return all;
 }
 
 /* What the processes did between two readings, together; or at most, where a sum means nothing. */
-static scale_totals sum_changes(const scale_bench *bench, const reading *before, const reading *after)
+static scale_totals sum_changes(const scale_bench *bench, const reading *before,
+                                const reading *after)
 {
     scale_totals sum = {0};
     for (uint32_t index = 0; index < bench->members.count; index++) {
@@ -241,22 +249,25 @@ static json_t *describe(scale_bench *bench, const reading *before, const reading
         return NULL;
     }
     const role_costs costs = charge(bench, before, after, seconds);
-    json_t *result = json_pack(
-        "{si sI sI sf so so so so}", "players", bench->run->players, "processes",
-        (json_int_t)count_processes(bench), "zones", (json_int_t)bench->setup.zones,
-        "cpu_us_per_player_tick", costs.all_us, "busiest_share", by_role(costs.shares), "memory_mb",
-        by_role(costs.megabytes), "cpu_us_by_role", by_role(costs.us), "processes_by_role", by_role(costs.counts));
+    json_t *result =
+        json_pack("{si sI sI sf so so so so}", "players", bench->run->players, "processes",
+                  (json_int_t)count_processes(bench), "zones", (json_int_t)bench->setup.zones,
+                  "cpu_us_per_player_tick", costs.all_us, "busiest_share", by_role(costs.shares),
+                  "memory_mb", by_role(costs.megabytes), "cpu_us_by_role", by_role(costs.us),
+                  "processes_by_role", by_role(costs.counts));
     json_object_update_new(
         result,
         json_pack("{sf sf sf sf sf sf sI sI sI sI sI sI sI}", "packet_floor_us", bench->floor_us,
                   "snapshots_per_second", (double)sum.snapshots / seconds / bench->run->players,
                   "bytes_per_player_per_second", (double)sum.bytes / seconds / bench->run->players,
-                  "joining_seconds", joining_seconds, "slowest_join_ms", (double)sum.slowest_join_us / 1e3,
-                  "moves_per_player_per_hour", (double)sum.redirects * 3600 / seconds / bench->run->players,
-                  "most_streams_on_a_mirror", (json_int_t)sum.streams, "saves", (json_int_t)sum.saves,
-                  "last_save_bytes", (json_int_t)sum.saved_bytes, "saves_begun_again",
-                  (json_int_t)sum.abandoned_cuts, "failures", (json_int_t)sum.failures,
-                  "updates_checked", (json_int_t)sum.checked, "mismatches", (json_int_t)sum.mismatches));
+                  "joining_seconds", joining_seconds, "slowest_join_ms",
+                  (double)sum.slowest_join_us / 1e3, "moves_per_player_per_hour",
+                  (double)sum.redirects * 3600 / seconds / bench->run->players,
+                  "most_streams_on_a_mirror", (json_int_t)sum.streams, "saves",
+                  (json_int_t)sum.saves, "last_save_bytes", (json_int_t)sum.saved_bytes,
+                  "saves_begun_again", (json_int_t)sum.abandoned_cuts, "failures",
+                  (json_int_t)sum.failures, "updates_checked", (json_int_t)sum.checked,
+                  "mismatches", (json_int_t)sum.mismatches));
     return result;
 }
 

@@ -1,5 +1,5 @@
-/* `throng bench scale`: a whole world of real processes around a real Redis Cluster, on virtual time.
-   They take turns, so the machine need not be able to run them live. */
+/* `throng bench scale`: a whole world of real processes around a real Redis Cluster, on virtual
+   time. They take turns, so the machine need not be able to run them live. */
 #pragma once
 
 #include <throng/base.h>

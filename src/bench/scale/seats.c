@@ -9,7 +9,8 @@
 enum {
     ONE_DECODER_IN = 40,
     MOST_UNAPPLIED = 16,
-    LANDING_US = 1000000, /* A newcomer is teleported, and a view takes some ticks to follow that. */
+    LANDING_US =
+        1000000,         /* A newcomer is teleported, and a view takes some ticks to follow that. */
     REDIRECT_US = 80000, /* For the notice to arrive, and the next connection to be made. */
 };
 
@@ -33,7 +34,7 @@ struct scale_seats {
     bool has_decoders;
     scale_totals *totals;
     ARRAY(seat *) list;
-    buffer down, up; /* For each payload its seat, and a blob. */
+    buffer down, up;  /* For each payload its seat, and a blob. */
     buffer pulses[2]; /* Inputs, which are sent in turn. */
     rng random;
     uint64_t now_us;
@@ -229,7 +230,8 @@ void seats_play(scale_seats *seats, scale_cue cue, scale_travellers *departures)
     for (uint32_t index = 0; index < seats->list.count; index++) {
         seat *each = seats->list.items[index];
         if (each->has_played && each->traveller.joined_us) {
-            totals->slowest_join_us = MAX(totals->slowest_join_us, cue.now_us - each->traveller.joined_us);
+            totals->slowest_join_us =
+                MAX(totals->slowest_join_us, cue.now_us - each->traveller.joined_us);
             each->traveller.joined_us = 0;
         }
         if (is_leaving(seats, each, cue)) {
@@ -264,7 +266,8 @@ void seats_check(scale_seats *seats, log_service *log)
     for (uint32_t index = 0; seats->has_beaten && index < seats->list.count; index++) {
         const seat *each = seats->list.items[index];
         throng_client *client = each->client;
-        if (!client || !each->has_played || each->leaves_us || seats->now_us < each->came_us + LANDING_US ||
+        if (!client || !each->has_played || each->leaves_us ||
+            seats->now_us < each->came_us + LANDING_US ||
             !is_at_tick(seats->ledger, throng_client_tick(client)) ||
             !ledger_find(seats->ledger, throng_client_avatar(client)))
             continue;

@@ -1,5 +1,5 @@
-/* The players of one mirror. Each sends an input in every tick, and acknowledges all that it gets. A
-   few are real clients, which decode. They last as long as the process. */
+/* The players of one mirror. Each sends an input in every tick, and acknowledges all that it gets.
+   A few are real clients, which decode. They last as long as the process. */
 #pragma once
 
 #include "bench/scale/members.h"
@@ -16,6 +16,7 @@ scale_seats *seats_create(const loaded_game *game, throng_mirror *mirror, bool h
 void seats_connect(scale_seats *seats, const scale_travellers *arrivals);
 void seats_run_mirror(scale_seats *seats, uint64_t now_us);
 
-/* These are the players'. The second compares what the real clients have with every shard's frames. */
+/* These are the players'. The second compares what the real clients have with every shard's frames.
+ */
 void seats_play(scale_seats *seats, scale_cue cue, scale_travellers *departures);
 void seats_check(scale_seats *seats, log_service *log);

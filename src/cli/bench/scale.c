@@ -26,8 +26,10 @@ int bench_scale_command(int argc, char **argv)
     g_autofree char *report_path = NULL;
     const GOptionEntry flags[] = {
         {"players", 0, 0, G_OPTION_ARG_INT, &run.players, "In the world at once (10000)", "N"},
-        {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &run.seconds, "Of virtual time to measure (30)", "S"},
-        {"zones", 0, 0, G_OPTION_ARG_INT, &run.zones, "Each on a node (one for 6,000 players)", "N"},
+        {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &run.seconds, "Of virtual time to measure (30)",
+         "S"},
+        {"zones", 0, 0, G_OPTION_ARG_INT, &run.zones, "Each on a node (one for 6,000 players)",
+         "N"},
         {"mirrors", 0, 0, G_OPTION_ARG_INT, &run.mirrors, "How many (one for 1,850 players)", "N"},
         {"keepers", 0, 0, G_OPTION_ARG_INT, &run.keepers,
          "Beside the director's (one for 25,000 players)", "N"},
@@ -53,7 +55,8 @@ int bench_scale_command(int argc, char **argv)
     run.has_outage = has_outage;
     throng_error error;
     json_auto_t *runs = json_array();
-    if ((report_path && (!report_check_path(report_path, &error) || !run_smaller(&run, runs, &error))) ||
+    if ((report_path &&
+         (!report_check_path(report_path, &error) || !run_smaller(&run, runs, &error))) ||
         json_array_append_new(runs, bench_scale(&run, &error)) ||
         (report_path && !bench_scale_report(runs, report_path, &error)))
         return command_fail(&error);

@@ -150,7 +150,8 @@ static void lay_out(throng_director *director)
     const director_options *options = &director->options;
     layout *plan = &director->plan;
     uint32_t asked = options->game->directory_shards;
-    uint32_t usual = options->zones < LEAST_ZONES_FOR_DIRECTORIES ? 0 : options->zones / ZONES_A_DIRECTORY;
+    uint32_t usual =
+        options->zones < LEAST_ZONES_FOR_DIRECTORIES ? 0 : options->zones / ZONES_A_DIRECTORY;
     plan->directories = asked ? asked : usual;
     changes_lay_out_zones(director, MAX(options->zones, 1));
     plan->first_directory = plan->last_shard + 1;

@@ -212,7 +212,7 @@ struct throng_mirror {
 
     ARRAY(mirror_player *) players;
     id_map by_session;
-    id_map moved[2]; /* Sessions of those who have lately gone to another mirror. */
+    id_map moved[2];              /* Sessions of those who have lately gone to another mirror. */
     ARRAY(layout_mirror) refuges; /* Where players beyond the quota go. */
     uint32_t quota;
     bool moves_players; /* It is one of so many that each keeps to its territory. */

@@ -308,8 +308,8 @@ static uint64_t count_rocks(void)
     uint64_t count = 0;
     for (int corner = 0; corner < 4; corner++) {
         throng_world *world = on_zone(corner & 1 ? 1900 : 100, corner & 2 ? 1900 : 100);
-        SPREAD_EACH_ROCK (world, rock)
-            count += 1 + spread_rock_marks(rock) * UINT64_C(1000000);
+        SPREAD_EACH_ROCK(world, rock)
+        count += 1 + spread_rock_marks(rock) * UINT64_C(1000000);
     }
     return count;
 }
@@ -317,8 +317,8 @@ static uint64_t count_rocks(void)
 static uint64_t stored_bytes(void)
 {
     store_begin(kept, STORE_READ);
-    store_rows *row = STORE_QUERY(kept, "SELECT SUM(LENGTH(bytes)) FROM world_save_rows WHERE 0 = $1",
-                                  sql_integer(0));
+    store_rows *row = STORE_QUERY(
+        kept, "SELECT SUM(LENGTH(bytes)) FROM world_save_rows WHERE 0 = $1", sql_integer(0));
     uint64_t bytes = store_next(row) ? (uint64_t)store_integer(row, 0) : 0;
     assert_true(store_commit(kept, NULL));
     return bytes;

@@ -38,6 +38,7 @@ foreach(folder
         platform/launch platform/net platform/store platform/thread
         model/entities model/game model/geometry model/map model/path model/schema
         model/tiled model/wire
+        cluster/accounts
         cluster/director cluster/keeper cluster/log cluster/mirror cluster/post cluster/record cluster/shard
         cluster/steering cluster/tables
         content/catalog content/puzzle content/quest

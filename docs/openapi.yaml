@@ -6,6 +6,8 @@ info:
     The routes of `throng run`, a director and a mirror. A mirror has all but the admin routes.
     A request's body is JSON of at most 65,536 bytes, with a Content-Length, sent within 15 s;
     otherwise the answer is 413, 411 or 408. The wrong method gets 405. Every failure has an Error as its body.
+    A key with a role does for `adminKey` on the director, and gets 403 where its role is too low. A GET takes `read`
+    and any other method `operate`, unless `x-role` says otherwise.
   license: {name: MIT}
 servers:
   - url: http://127.0.0.1:7777
@@ -16,7 +18,7 @@ paths:
       operationId: join
       summary: Get a token for one connection
       description: >
-        With neither `credential` nor `account`, makes a guest account if the world takes guests.
+        With none of `credential`, `id_token` and `account`, makes a guest account if the world takes guests.
         Pages from any origin may call this.
       security: [{}, {adminKey: []}]
       requestBody:
@@ -25,13 +27,13 @@ paths:
           application/json:
             schema:
               type: object
-              required: [name]
               properties:
                 name:
                   type: string
                   description: >
                     1 to 64 bytes, some of which show, with no control characters, line breaks or
-                    overrides of direction. With a vouched credential it is ignored.
+                    overrides of direction. With a vouched credential it is ignored. Where accounts have
+                    characters, only a new one needs it.
                   example: Ada
                 credential:
                   type: string
@@ -43,6 +45,10 @@ paths:
                   description: >
                     1 to 128 bytes with no control characters. Needs the admin key, and is for
                     your own sign-in service.
+                id_token: {type: string, description: From an OpenID Connect provider. Only for a director.}
+                character: {type: integer, description: The number of the one to play.}
+                roles: {$ref: "#/components/schemas/Grants"}
+                entitlements: {$ref: "#/components/schemas/Grants"}
                 requirements:
                   type: object
                   nullable: true
@@ -75,6 +81,7 @@ paths:
                   udp: {type: string, description: The address inside the token.}
                   credential: {type: string, description: A secret that proves this account.}
                   account: {type: string}
+                  character: {type: integer}
                   world: {type: string}
                   contract:
                     type: object
@@ -101,10 +108,16 @@ paths:
           description: Another world fits better. Post the same to the Location, which is also `url`.
         "400": {$ref: "#/components/responses/BadRequest"}
         "401":
-          description: A bad credential, an account without the admin key, or no guests here.
+          description: A bad or revoked credential or token, an account without the admin key, or no guests here.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "403":
           description: The account is banned. The error is the reason.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "404":
+          description: The account has no such character.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "409":
+          description: The name of its first character is taken.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "422":
           description: No world meets the requirement that `unmet` names.
@@ -113,6 +126,99 @@ paths:
           description: This address has passed `joins_per_second`. Try again.
           content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
         "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/sign-in:
+    post:
+      operationId: signIn
+      summary: Get a credential and the account's characters, without joining
+      security: [{}, {adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - $ref: "#/components/schemas/Caller"
+      responses:
+        "200": {$ref: "#/components/responses/SignedIn"}
+        default:
+          description: As for a join. A mirror answers 400.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  /v1/link:
+    post:
+      operationId: link
+      summary: Make the sign-in of `id_token` lead to the guest of `credential`
+      security: [{}, {adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - $ref: "#/components/schemas/Caller"
+                - type: object
+                  required: [id_token]
+                  properties:
+                    id_token: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/SignedIn"}
+        "409":
+          description: The sign-in has an account of its own, or the guest has another sign-in.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        default:
+          description: As for a join. A mirror answers 400.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  /v1/characters/create:
+    post:
+      operationId: createCharacter
+      summary: Make a character
+      security: [{}, {adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - $ref: "#/components/schemas/Caller"
+                - type: object
+                  required: [name]
+                  properties:
+                    name: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/SignedIn"}
+        "409":
+          description: The name is taken, or the account is full.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        default:
+          description: As for a join. A mirror answers 400.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  /v1/characters/delete:
+    post:
+      operationId: deleteCharacter
+      summary: Delete a character for good
+      security: [{}, {adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+                - $ref: "#/components/schemas/Caller"
+                - type: object
+                  required: [character]
+                  properties:
+                    character: {type: integer}
+      responses:
+        "200": {$ref: "#/components/responses/SignedIn"}
+        "404":
+          description: There is no such character.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        default:
+          description: As for a join. A mirror answers 400.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
 
   /v1/regions:
     get:
@@ -518,6 +624,7 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
     post:
       operationId: sendEvent
+      x-role: support
       summary: Send an event into the world, once
       security: [{adminKey: []}]
       requestBody:
@@ -530,6 +637,7 @@ paths:
               properties:
                 id: {type: string, description: Makes it safe to repeat.}
                 account: {type: string}
+                character: {type: integer, description: Of the account. It waits for that one.}
                 entity: {type: string}
                 name: {type: string}
                 type: {type: string}
@@ -602,13 +710,37 @@ paths:
 
   /v1/admin/accounts:
     get:
-      operationId: findAccount
-      summary: The same as /v1/admin/accounts/{account}, also for the accounts "." and ".."
+      operationId: findAccounts
+      summary: Find accounts by id, or by part of a name
       security: [{adminKey: []}]
+      parameters:
+        - {name: search, in: query, schema: {type: string}}
+        - {name: after, in: query, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, default: 50, maximum: 200}}
+        - {name: account, in: query, schema: {type: string}, description: "Also for the accounts . and .."}
+        - {name: character, in: query, schema: {type: integer}}
+      responses:
+        "200":
+          description: A page; or with `account`, what /v1/admin/accounts/{account} gives.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  accounts: {type: array, items: {$ref: "#/components/schemas/Account"}}
+                  next: {type: string, nullable: true}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: eraseAccountByQuery
+      summary: The same as for /v1/admin/accounts/{account}
+      security: [{adminKey: []}]
+      x-role: support
       parameters:
         - {name: account, in: query, required: true, schema: {type: string}}
       responses:
-        "200": {$ref: "#/components/responses/Account"}
+        "200": {$ref: "#/components/responses/Erased"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/NoKey"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -616,12 +748,334 @@ paths:
   /v1/admin/accounts/{account}:
     get:
       operationId: readAccount
-      summary: An account's avatar and ban, also while it is away
+      summary: An account and one character's avatar, also while it is away
       security: [{adminKey: []}]
       parameters:
         - {name: account, in: path, required: true, schema: {type: string}}
+        - {name: character, in: query, schema: {type: integer}, description: "The default is the one last played."}
       responses:
         "200": {$ref: "#/components/responses/Account"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: eraseAccount
+      summary: Erase an account for good
+      security: [{adminKey: []}]
+      x-role: support
+      parameters:
+        - {name: account, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Erased"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/export:
+    get:
+      operationId: exportAccount
+      summary: All that is held about an account
+      security: [{adminKey: []}]
+      x-role: support
+      parameters:
+        - {name: account, in: query, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: An Account, whose characters have their avatars, and these.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  waiting: {type: array, items: {$ref: "#/components/schemas/Waiting"}}
+                  delivered: {type: array, items: {type: string}}
+                  requests: {type: array, items: {type: object}}
+                  rows: {type: object, description: An array for each table.}
+                  faults: {type: array, items: {$ref: "#/components/schemas/Fault"}}
+                  puzzles: {type: array, items: {type: object}}
+                  actions: {type: array, items: {$ref: "#/components/schemas/Action"}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/erasures:
+    get:
+      operationId: listErasures
+      summary: A hash of each erased account
+      security: [{adminKey: []}]
+      x-role: support
+      parameters:
+        - {name: after, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  erasures: {type: array, items: {$ref: "#/components/schemas/Erasure"}}
+                  next: {type: string, nullable: true}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: eraseAgain
+      summary: Erase those of such a list that this store has
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [erasures]
+              properties:
+                erasures: {type: array, items: {$ref: "#/components/schemas/Erasure"}}
+      responses:
+        "200": {$ref: "#/components/responses/Begun"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/revoke:
+    post:
+      operationId: revoke
+      summary: End every credential of an account, and its visit
+      security: [{adminKey: []}]
+      x-role: support
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [account]
+              properties:
+                account: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Account"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/grant:
+    post:
+      operationId: grant
+      summary: Replace an account's roles or entitlements
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [account]
+              properties:
+                account: {type: string}
+                roles: {$ref: "#/components/schemas/Grants"}
+                entitlements: {$ref: "#/components/schemas/Grants"}
+      responses:
+        "200": {$ref: "#/components/responses/Account"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/waiting:
+    get:
+      operationId: listWaiting
+      summary: The events that wait for an account
+      security: [{adminKey: []}]
+      parameters:
+        - {name: account, in: query, required: true, schema: {type: string}}
+        - {name: after, in: query, schema: {type: integer}}
+        - {name: limit, in: query, schema: {type: integer, default: 50, maximum: 200}}
+      responses:
+        "200":
+          description: A page, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  waiting: {type: array, items: {$ref: "#/components/schemas/Waiting"}}
+                  next: {type: integer, nullable: true}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/waiting/cancel:
+    post:
+      operationId: cancelWaiting
+      summary: Destroy an event that waits
+      security: [{adminKey: []}]
+      x-role: support
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [account, number]
+              properties:
+                account: {type: string}
+                number: {type: integer}
+      responses:
+        "200":
+          description: It will not arrive.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  cancelled: {type: integer}
+        "404":
+          description: No such event waits. It may have arrived.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/event-types:
+    get:
+      operationId: listEventTypes
+      summary: The schema's events, for making a form
+      security: [{adminKey: []}]
+      responses:
+        "200":
+          description: Each is a struct.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/Field"}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/key:
+    get:
+      operationId: describeKey
+      summary: The caller's own key
+      security: [{adminKey: []}]
+      responses:
+        "200":
+          description: Its role is `admin` for the admin key.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  name: {type: string}
+                  role: {type: string}
+                  world: {type: string}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/keys:
+    get:
+      operationId: listKeys
+      summary: The keys with a role
+      security: [{adminKey: []}]
+      x-role: admin
+      responses:
+        "200":
+          description: Each has `name`, `role` and `made`.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  keys: {type: array, items: {type: object}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: addKey
+      summary: Make a key with a role
+      security: [{adminKey: []}]
+      x-role: admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, role]
+              properties:
+                name: {type: string}
+                role: {type: string, enum: [read, support, operate]}
+      responses:
+        "200":
+          description: The key is given only this once.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  name: {type: string}
+                  role: {type: string, enum: [read, support, operate]}
+                  key: {type: string}
+        "409":
+          description: A key has that name.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/keys/revoke:
+    post:
+      operationId: revokeKey
+      summary: End a key
+      security: [{adminKey: []}]
+      x-role: admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties:
+                name: {type: string}
+      responses:
+        "200":
+          description: It no longer works.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  revoked: {type: string}
+        "404":
+          description: No key has that name.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/record:
+    get:
+      operationId: listActions
+      summary: Who did what with a key, the newest first
+      security: [{adminKey: []}]
+      parameters:
+        - {name: account, in: query, schema: {type: string}}
+        - {name: by, in: query, schema: {type: string}, description: "A key's name."}
+        - {name: before, in: query, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, default: 50, maximum: 1000}}
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  actions: {type: array, items: {$ref: "#/components/schemas/Action"}}
+                  next: {type: string, nullable: true}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/NoKey"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -629,6 +1083,7 @@ paths:
   /v1/admin/kick:
     post:
       operationId: kick
+      x-role: support
       summary: Take an account's avatar out of the world
       security: [{adminKey: []}]
       requestBody:
@@ -657,6 +1112,7 @@ paths:
   /v1/admin/ban:
     post:
       operationId: ban
+      x-role: support
       summary: Kick an account, and refuse it
       security: [{adminKey: []}]
       requestBody:
@@ -687,6 +1143,7 @@ paths:
   /v1/admin/unban:
     post:
       operationId: unban
+      x-role: support
       summary: Lift a ban
       security: [{adminKey: []}]
       requestBody:
@@ -919,6 +1376,19 @@ components:
 
   responses:
     Account:
+      description: The account. Reading one adds a character's avatar.
+      content:
+        application/json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/Account"
+              - type: object
+                properties:
+                  character: {type: integer}
+                  avatar: {nullable: true, allOf: [{$ref: "#/components/schemas/Entity"}]}
+                  descendants: {type: array, items: {$ref: "#/components/schemas/Entity"}}
+                  unread: {type: array, items: {type: object}, description: Events that its player has yet to get.}
+    SignedIn:
       description: The account.
       content:
         application/json:
@@ -926,10 +1396,21 @@ components:
             type: object
             properties:
               account: {type: string}
-              in_world: {type: boolean}
+              credential: {type: string}
+              character: {type: integer, description: The one that the credential joins as.}
+              characters: {type: array, items: {$ref: "#/components/schemas/Character"}}
+              most_characters: {type: integer}
+    Erased:
+      description: It is erased, or will be whatever happens.
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              account: {type: string}
+              found: {type: boolean}
+              state: {type: string, enum: [erased, erasing]}
               ban: {$ref: "#/components/schemas/Ban"}
-              avatar: {nullable: true, allOf: [{$ref: "#/components/schemas/Entity"}]}
-              descendants: {type: array, items: {$ref: "#/components/schemas/Entity"}}
     Begun:
       description: The change has begun. The status shows when it is done.
       content:
@@ -989,7 +1470,73 @@ components:
             shard: {type: integer}
             node: {type: integer}
             seconds_left: {type: number, description: Until the world goes back to its last save.}
-    EventState: {type: string, enum: [waiting, pending, applied, set_aside, discarded]}
+    Grants:
+      {type: array, items: {type: string}, description: A whole list. In a join or sign-in it needs `account`.}
+    Caller:
+      type: object
+      properties:
+        credential: {type: string}
+        id_token: {type: string}
+        account: {type: string, description: "Needs the admin key. A sign-in may add `name`, `roles` and `entitlements`."}
+    Character:
+      type: object
+      properties:
+        character: {type: integer}
+        name: {type: string}
+        made: {type: string, format: date-time, nullable: true}
+        played: {type: string, format: date-time, nullable: true}
+        credential: {type: string, description: Only for its player.}
+    Account:
+      type: object
+      properties:
+        account: {type: string}
+        made: {type: string, format: date-time, nullable: true}
+        seen: {type: string, format: date-time, nullable: true}
+        guest: {type: boolean}
+        roles: {$ref: "#/components/schemas/Grants"}
+        entitlements: {$ref: "#/components/schemas/Grants"}
+        sign_ins: {type: array, items: {type: string}}
+        revoked: {type: string, format: date-time, nullable: true}
+        erased: {type: string, format: date-time, nullable: true}
+        erasing: {type: boolean}
+        characters: {type: array, items: {$ref: "#/components/schemas/Character"}}
+        in_world: {type: boolean}
+        playing: {type: integer, nullable: true}
+        ban: {$ref: "#/components/schemas/Ban"}
+    Waiting:
+      type: object
+      properties:
+        number: {type: integer}
+        id: {type: string, nullable: true}
+        character: {type: integer, nullable: true}
+        returned: {type: boolean}
+        type: {type: string, nullable: true}
+        fields: {type: object, nullable: true}
+    Field:
+      type: object
+      properties:
+        name: {type: string}
+        kind: {type: string}
+        min: {type: number}
+        max: {type: number}
+        capacity: {type: integer}
+        values: {type: array, items: {type: string}}
+        fields: {type: array, items: {$ref: "#/components/schemas/Field"}}
+    Action:
+      type: object
+      properties:
+        id: {type: string}
+        time: {type: string, format: date-time, nullable: true}
+        key: {type: string}
+        action: {type: string}
+        account: {type: string, nullable: true}
+        details: {type: object, nullable: true}
+    Erasure:
+      type: object
+      properties:
+        digest: {type: string, description: The SHA-256 of the account.}
+        erased_us: {type: integer, format: int64}
+    EventState: {type: string, enum: [waiting, pending, applied, set_aside, discarded, cancelled]}
     Fault:
       type: object
       properties:

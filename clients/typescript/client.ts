@@ -4,11 +4,16 @@ import { type Contract, type JoinRequest, requestJoin, type Requirements } from 
 import type { AnySchema, Draft } from './types';
 
 export type ClientOptions = CoreOptions & {
-  name: string;
+  /** Where accounts have characters, only a new one needs it. */
+  name?: string;
   /** The server. The default is where the page came from. */
   url?: string;
   /** From an earlier client, to be the same player. */
   credential?: string;
+  /** From an OpenID Connect provider of the world's. It takes the place of a credential. */
+  idToken?: string;
+  /** The number of the one to play. The default is the credential's, or the one last played. */
+  character?: number;
   /** Asks the scheduler for a contract. */
   requirements?: Requirements;
 };
@@ -27,6 +32,8 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
   /** A secret. Store it once playing, and give it to a later client to be the same player. */
   credential?: string;
   account = '';
+  /** The number of the one that it plays; 0 until it has joined. */
+  character = 0;
   /** The HTTP status of the last join if it failed, and otherwise 0. */
   joinStatus = 0;
   /** What the world has promised, if the client had requirements. */
@@ -50,7 +57,8 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
   constructor(options: ClientOptions) {
     super(options);
     if (!options.url && typeof location === 'undefined') throw new TypeError('outside a page, a client needs a url');
-    this.request = { name: options.name, requirements: options.requirements && { ...options.requirements } };
+    const { name, idToken, character, requirements } = options;
+    this.request = { name, id_token: idToken, character, requirements: requirements && { ...requirements } };
     this.url = new URL(options.url ?? location.href).origin;
     this.credential = options.credential;
     this.timer = setTimeout(() => this.join());
@@ -112,6 +120,9 @@ export class Client<Schema extends AnySchema = AnySchema> extends Core<Schema> {
     this.contract = result.contract;
     this.credential = result.credential;
     this.account = result.account;
+    this.character = result.character;
+    // The credential holds both from now on, and outlasts the token.
+    this.request.id_token = this.request.character = undefined;
     this.connect(result);
   }
 

@@ -1,4 +1,5 @@
 // Throng's TypeScript SDK. docs/clients.md is its manual.
+export { Account, AccountError, type Character, type SignIn } from './account';
 export { Client, type ClientOptions } from './client';
 export { Core, type CoreOptions, type State } from './core';
 export type { Entity } from './entity';

@@ -17,10 +17,26 @@ export type Requirements = {
 
 export type Contract = { region: string; latency_ms: number | null; log_ms: number; snapshot_rate: number; bandwidth: number };
 
-export type JoinRequest = { name: string; credential?: string; requirements?: Requirements; queue?: string; stay?: boolean };
+export type JoinRequest = {
+  name?: string;
+  credential?: string;
+  id_token?: string;
+  character?: number;
+  requirements?: Requirements;
+  queue?: string;
+  stay?: boolean;
+};
 
 /** `server` is the one that answered, which may be another world than the one that was asked. */
-export type Admission = { server: string; token: Uint8Array; url: string; credential: string; account: string; contract?: Contract };
+export type Admission = {
+  server: string;
+  token: Uint8Array;
+  url: string;
+  credential: string;
+  account: string;
+  character: number;
+  contract?: Contract;
+};
 
 export type Queued = { server: string; queue: string; position: number; reason: string };
 
@@ -32,6 +48,7 @@ type Answer = Omit<Queued, 'server'> & {
   websocket_url: string;
   credential: string;
   account: string;
+  character: number;
   contract?: Contract;
   error?: string;
 };
@@ -83,6 +100,7 @@ export async function requestJoin(server: string, request: JoinRequest): Promise
       url: answer.websocket_url,
       credential: answer.credential,
       account: answer.account,
+      character: answer.character,
       contract: answer.contract,
     };
   } catch {

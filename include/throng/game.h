@@ -55,7 +55,7 @@ typedef struct throng_game {
     /* Once for the world, with `area` NULL and `instance` 0; then once for each lasting area, and
        once for each new instance. */
     void (*start)(throng_world *world, const char *area, throng_id instance);
-    /* An account's first avatar exists, with every field zero or its `default`. */
+    /* A character's first avatar exists, with every field zero or its `default`. */
     void (*join)(throng_world *world, throng_id avatar, const char *name);
     /* The player has been away for the whole grace period. After this the avatar and its
        children leave the world and their groups, and are stored. Destroy it here to forget it. */
@@ -77,6 +77,9 @@ typedef struct throng_game {
     void (*migrate)(throng_world *world, throng_id entity, const throng_former *former);
     /* The same, once for the world. */
     void (*upgraded)(throng_world *world, uint32_t from_version);
+    /* On the home shard, once for each avatar of a character that has been deleted; and with
+       `avatar` 0, once for an account that has been erased. Remove what you have copied of them. */
+    void (*erased)(throng_world *world, const char *account, throng_id avatar);
 } throng_game;
 
 /* The one symbol that a module defines. */
@@ -188,6 +191,12 @@ THRONG_API throng_id throng_find_account(const throng_world *world, const char *
 
 /* An avatar's account, or NULL. */
 THRONG_API const char *throng_account(const throng_world *world, throng_id avatar);
+/* Which of its account's characters an avatar is, from 1; or 0. */
+THRONG_API uint32_t throng_character(const throng_world *world, throng_id avatar);
+/* What a backend or a provider has granted an avatar's account. It may change while they play. */
+THRONG_API bool throng_has_role(const throng_world *world, throng_id avatar, const char *role);
+THRONG_API bool throng_has_entitlement(const throng_world *world, throng_id avatar,
+                                       const char *entitlement);
 /* False during the grace period after its player has gone. */
 THRONG_API bool throng_is_connected(const throng_world *world, throng_id avatar);
 

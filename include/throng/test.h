@@ -50,6 +50,8 @@ THRONG_API uint64_t throng_test_tick(const throng_test *test);
 
 /* Advances until the player sees their avatar, and returns that; or 0 if they are refused. */
 THRONG_API throng_id throng_test_join(throng_test *test, const char *account);
+/* The same as the account's character of this name, which is made if need be. */
+THRONG_API throng_id throng_test_join_as(throng_test *test, const char *account, const char *name);
 /* Closes the connection at once. An input that was sent in this very tick is lost with it. */
 THRONG_API void throng_test_leave(throng_test *test, const char *account);
 
@@ -74,6 +76,11 @@ THRONG_API bool throng_test_kick(throng_test *test, const char *account);
 /* The same, and refuses their joins from then on. */
 THRONG_API void throng_test_ban(throng_test *test, const char *account);
 THRONG_API void throng_test_unban(throng_test *test, const char *account);
+/* Replaces each list that is not NULL. They have a name to a line: "moderator\ntester". */
+THRONG_API void throng_test_grant(throng_test *test, const char *account, const char *roles,
+                                  const char *entitlements);
+/* Begins to erase an account, which takes about a second. */
+THRONG_API void throng_test_erase(throng_test *test, const char *account);
 
 /* As kill -9 does to the node that runs a shard. Another takes over in about a second. False if
    that has yet to happen since the last kill. */

@@ -19,6 +19,10 @@ static char *cell_text(const json_t *value)
 {
     if (!value || json_is_null(value))
         return g_strdup("-");
+    /* A player's text could otherwise give the terminal orders. */
+    if (json_is_string(value) &&
+        g_regex_match_simple("[^\\P{Cc}\\n\\t]", json_string_value(value), 0, 0))
+        return json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
     if (json_is_string(value))
         return g_strdup(json_string_value(value));
     if (json_is_boolean(value))

@@ -5,6 +5,7 @@
 #include "server/director_host.h"
 #include "server/mirror_host.h"
 
+#include <assert.h>
 #include <sodium.h>
 
 enum { TOKEN_SECONDS = 30, TIMEOUT_SECONDS = 5 };
@@ -56,21 +57,36 @@ static uint64_t world_time_us(const throng_host *host)
                           : mirror_world_us(host->mirror->role, now_us);
 }
 
+token_draft connect_token_draft(const throng_host *host, uint64_t earlier_session,
+                                const layout_mirror *to, const char *asked_host)
+{
+    uint64_t now_us = world_time_us(host);
+    token_draft draft = {.session =
+                             session_after(earlier_session, now_us, (uint8_t)randombytes_random()),
+                         .now_s = now_us / 1000000,
+                         .udp = connect_address(to->udp, asked_host, loopback)};
+    connect_token_key(host, host_layout(host), draft.key);
+    return draft;
+}
+
+void connect_token_seal(const token_draft *draft, join_ticket ticket, buffer *out)
+{
+    ticket.session = draft->session;
+    netcode_secret secret = {ticket.session,
+                             {TIMEOUT_SECONDS, 1, {draft->udp}},
+                             .expires = draft->now_s + TOKEN_SECONDS};
+    buffer user_data = {0};
+    ticket_write(&ticket, &user_data);
+    assert(user_data.count <= sizeof secret.user_data);
+    memcpy(secret.user_data, user_data.items, user_data.count);
+    free(user_data.items);
+    netcode_token_write(&secret, PROTOCOL_ID, draft->now_s, draft->key, out);
+}
+
 char *connect_token_write(throng_host *host, join_ticket ticket, const layout_mirror *to,
                           const char *asked_host, buffer *out)
 {
-    uint64_t now_us = world_time_us(host);
-    ticket.session = session_after(ticket.session, now_us, (uint8_t)randombytes_random());
-    netcode_secret secret = {ticket.session,
-                             {TIMEOUT_SECONDS, 1, {connect_address(to->udp, asked_host, loopback)}},
-                             .expires = now_us / 1000000 + TOKEN_SECONDS};
-    buffer user_data = {0};
-    ticket_write(&ticket, &user_data);
-    memcpy(secret.user_data, user_data.items, user_data.count);
-    free(user_data.items);
-
-    uint8_t key[NETCODE_KEY_BYTES];
-    connect_token_key(host, host_layout(host), key);
-    netcode_token_write(&secret, PROTOCOL_ID, now_us / 1000000, key, out);
+    const token_draft draft = connect_token_draft(host, ticket.session, to, asked_host);
+    connect_token_seal(&draft, ticket, out);
     return connect_url(host, to, asked_host, "ws", "/v1/play");
 }

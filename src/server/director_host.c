@@ -58,9 +58,10 @@ static bool tend_keeper(director_host *self)
 {
     if (!director_is_in_charge(self->role)) {
         keeper_thread_stop(g_steal_pointer(&self->keeper), false, NULL);
+        staff_forget_keys(self->staff);
     } else if (!self->keeper) {
         g_autofree char *url = host_url(self->host);
-        self->keeper = keeper_thread_start(&self->host->options, url);
+        self->keeper = keeper_thread_start(&self->host->options, url, self->staff);
     }
     term_claim claim;
     term_verdict verdict = director_wants_term(self->role, &claim)
@@ -103,6 +104,8 @@ static void update(uv_timer_t *timer)
     if (self->positions && !position_watch_update(self->positions, host_layout(host)))
         g_clear_pointer(&self->positions, position_watch_stop);
     steering_host_update(self->steering);
+    for (uint32_t index = 0; index < host->game->accounts.provider_count; index++)
+        oidc_update(self->providers[index], clock_monotonic_us());
 
     director_state state = director_get_state(self->role);
     if (state == DIRECTOR_STANDING_BY && self->announced != state)
@@ -170,6 +173,18 @@ static world_charter write_charter(const throng_host *host)
     return charter;
 }
 
+static bool open_providers(director_host *self, throng_error *error)
+{
+    const account_rules *rules = &self->host->options.game->accounts;
+    for (uint32_t index = 0; index < rules->provider_count; index++) {
+        const sign_in_provider *named = &rules->providers[index];
+        self->providers[index] = oidc_open(named->issuer, named->audiences, error);
+        if (!self->providers[index])
+            return error_prefix(error, "world.yaml: the issuer of %s", named->name);
+    }
+    return true;
+}
+
 director_host *director_host_open(throng_host *host, throng_error *error)
 {
     director_host *self = g_new0(director_host, 1);
@@ -177,8 +192,9 @@ director_host *director_host_open(throng_host *host, throng_error *error)
     self->charter = write_charter(host);
     self->health = health_watch_create();
     self->timer = timer_new(host->loop, self);
+    self->staff = staff_create(&host->router);
     self->steering = steering_host_open(host, error);
-    if (self->steering)
+    if (self->steering && open_providers(self, error))
         return self;
     director_host_close(self);
     return NULL;
@@ -188,6 +204,9 @@ void director_host_close(director_host *self)
 {
     g_clear_pointer(&self->steering, steering_host_close);
     health_watch_destroy(self->health);
+    staff_destroy(self->staff);
+    for (uint32_t index = 0; index < MOST_PROVIDERS; index++)
+        g_clear_pointer(&self->providers[index], oidc_close);
     handle_destroy(self->timer);
     g_free(self);
 }

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "platform/net/oidc.h"
 #include "server/health.h"
 #include "server/keeper_thread.h"
 #include "server/position_watch.h"
@@ -13,6 +14,8 @@ typedef struct director_host {
     uv_timer_t *timer;
     world_charter charter;
     health_watch *health;
+    world_staff *staff;
+    oidc_provider *providers[MOST_PROVIDERS]; /* As the game lists them. */
 
     /* These are NULL between worlds. */
     throng_director *role;

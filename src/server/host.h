@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/address.h"
+#include "cluster/accounts/other_records.h"
 #include "cluster/log/local_log.h"
 #include "cluster/log/redis_log.h"
 #include "model/game/game.h"
@@ -54,7 +55,8 @@ typedef struct host_options {
     uint32_t zones;
     uint64_t seed;
     const char *settings;
-    const char *store_url; /* NULL for SQLite in the data folder. */
+    const char *store_url;       /* NULL for SQLite in the data folder. */
+    other_records other_records; /* `mount` may set it. */
 } host_options;
 
 /* Binds its sockets. Returns NULL on failure. What the options point to must outlive it. */

@@ -20,6 +20,7 @@ struct keeper_thread {
     throng_keeper *keeper;
     porter_thread *porter;
     request_sender *requests;
+    world_staff *staff;
     GQueue waiting; /* Of keeper_job. */
     bool is_stopping;
     atomic_bool save_first;
@@ -37,7 +38,9 @@ struct keeper_thread {
 static http_response end_job(keeper_job *job)
 {
     json_decref(job->asked);
+    json_decref(job->action);
     g_free(job->argument);
+    g_free(job->state);
     return job->fallback.body ? job->fallback
                               : http_error(503, "the world is starting, its log or store is not "
                                                 "answering, or this director is standing by");
@@ -61,12 +64,26 @@ static void take_jobs(void *context, void **jobs, uint32_t count)
     }
 }
 
+/* What changes the store is recorded in the same transaction. */
+static http_response work(keeper_thread *thread, keeper_job *job)
+{
+    keeper_begin_action(thread->keeper, job->action);
+    http_response response = job->work(job);
+    if (keeper_end_action(thread->keeper)) {
+        g_clear_pointer(&job->action, json_decref);
+    } else if (job->action && response.status == 200) {
+        staff_note(thread->staff, g_steal_pointer(&job->action));
+        staff_update(thread->staff, thread->keeper);
+    }
+    return response;
+}
+
 static void run_jobs(keeper_thread *thread)
 {
     bool ready = keeper_get_status(thread->keeper)->ready;
     for (guint left = thread->waiting.length; left; left--) {
         keeper_job *job = g_queue_pop_head(&thread->waiting);
-        http_response response = ready ? job->work(job) : HTTP_DEFERRED;
+        http_response response = ready ? work(thread, job) : HTTP_DEFERRED;
         if (response.body) {
             g_bytes_unref(job->fallback.body);
             job->fallback = response;
@@ -84,6 +101,8 @@ http_response keeper_thread_ask(keeper_thread *thread, const http_request *reque
         return end_job(&job);
     job.keeper = thread->keeper;
     job.game = thread->options->game;
+    job.options = thread->options;
+    job.staff = thread->staff;
     job.deferred = http_defer(request);
     job.since_us = clock_monotonic_us();
     keeper_job *queued = g_memdup2(&job, sizeof job);
@@ -163,6 +182,7 @@ static void update(uv_timer_t *timer)
     thread->updated_us = clock_monotonic_us();
     pthread_mutex_unlock(&thread->lock);
 
+    staff_update(thread->staff, thread->keeper);
     run_jobs(thread);
     if (!thread->is_stopping) {
         requests_update(thread->requests, thread->keeper);
@@ -179,10 +199,13 @@ static void begin_stopping(void *context)
     thread->is_stopping = true;
 }
 
-keeper_thread *keeper_thread_start(const host_options *options, const char *own_url)
+keeper_thread *keeper_thread_start(const host_options *options, const char *own_url,
+                                   world_staff *staff)
 {
     keeper_thread *thread = g_new0(keeper_thread, 1);
     thread->options = options;
+    thread->staff = staff;
+    staff_doubt_keys(staff);
     pthread_mutex_init(&thread->lock, NULL);
     thread->runner = worker_create(
         &(worker_options){.jobs = {.run = take_jobs, .context = thread, .capacity = MOST_JOBS},
@@ -190,6 +213,7 @@ keeper_thread *keeper_thread_start(const host_options *options, const char *own_
     uv_loop_t *loop = worker_loop(thread->runner);
     thread->log = host_open_log(options, loop);
     thread->keeper = keeper_create(options->game, thread->log, options->data->kept);
+    keeper_set_other_records(thread->keeper, options->other_records);
     thread->requests = requests_create(options, own_url);
     thread->timer = timer_new(loop, thread);
     uv_timer_start(thread->timer, update, 0, UPDATE_MS);

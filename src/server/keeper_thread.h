@@ -4,11 +4,13 @@
 #include "cluster/keeper/keeper.h"
 #include "platform/net/http.h"
 #include "server/host.h"
+#include "server/staff.h"
 
 typedef struct keeper_thread keeper_thread;
 
 /* Borrows the options, and has their data to itself. `own_url` is the world's own HTTP server. */
-keeper_thread *keeper_thread_start(const host_options *options, const char *own_url);
+keeper_thread *keeper_thread_start(const host_options *options, const char *own_url,
+                                   world_staff *staff);
 /* Accepts NULL. False if it was asked to save, and could not. */
 bool keeper_thread_stop(keeper_thread *thread, bool save_first, throng_error *error);
 keeper_status keeper_thread_status(keeper_thread *thread);
@@ -26,10 +28,16 @@ struct keeper_job {
     char *argument;
     http_response fallback; /* Also the answer if the keeper is not ready. */
     uint64_t note;          /* For `work`; at first 0. */
+    void *state;            /* For `work`. Freed with g_free. */
+    /* What the record calls it, if that is not its path. With this, a GET is recorded too. */
+    const char *action_name;
+    json_t *action; /* To record if it succeeds; or NULL. */
 
     /* The thread sets these. */
     throng_keeper *keeper;
     const loaded_game *game;
+    const host_options *options;
+    world_staff *staff;
     http_deferred *deferred;
     uint64_t since_us;
 };

@@ -1,6 +1,9 @@
 /* A test's players, and what a backend or an operator does to them. */
 #include "sim/kit.h"
 
+#include "cluster/accounts/characters.h"
+#include "cluster/accounts/erasure.h"
+#include "cluster/keeper/accounts.h"
 #include "model/schema/payload.h"
 
 static void check_account(const throng_test *test, const char *account)
@@ -37,16 +40,48 @@ static bool has_answer(throng_test *test, const void *joining)
             throng_client_entity(client, throng_client_avatar(client)).field);
 }
 
-throng_id throng_test_join(throng_test *test, const char *account)
+static throng_id join_as(throng_test *test, const char *account, uint32_t character)
 {
     stand_player *player = find_player(test, account);
     if (!player)
         player = stand_join(test->stand, account, NULL);
-    if (!player->wants_to_play)
+    if (!player->wants_to_play || player->ticket.character != character) {
         stand_restart_client(player);
+        player->ticket.issued_us = test->stand->now_us + 1;
+    }
+    player->ticket.character = character;
     player->wants_to_play = true;
     kit_wait(test, has_answer, player, "a join");
     return player->wants_to_play ? throng_client_avatar(player->client) : 0;
+}
+
+throng_id throng_test_join(throng_test *test, const char *account)
+{
+    return join_as(test, account, 0);
+}
+
+static void commit(throng_test *test, const char *account)
+{
+    throng_error error;
+    if (!keeper_commit(stand_keeper(test->stand), &error))
+        throng_test_fail(test, "%s", error.message);
+    keeper_check_again(stand_keeper(test->stand), account);
+}
+
+throng_id throng_test_join_as(throng_test *test, const char *account, const char *name)
+{
+    check_account(test, account);
+    if (!test->game.accounts.characters || !*name || strlen(name) > MAX_NAME_BYTES)
+        throng_test_fail(test,
+                         "join_as needs a name of 1 to %d bytes, and 'characters' under "
+                         "'accounts' in world.yaml",
+                         MAX_NAME_BYTES);
+    const account_book book = keeper_begin(stand_keeper(test->stand), STORE_WRITE);
+    accounts_enrol(&book, account, true);
+    uint32_t character = characters_find(&book, account, name);
+    character = character ? character : characters_create(&book, account, name, NULL);
+    commit(test, account);
+    return character ? join_as(test, account, character) : 0;
 }
 
 void throng_test_leave(throng_test *test, const char *account)
@@ -152,4 +187,23 @@ void throng_test_ban(throng_test *test, const char *account)
 void throng_test_unban(throng_test *test, const char *account)
 {
     set_ban(test, account, &(account_ban){0});
+}
+
+/* Grants and erasure --------------------------------------------------------------------------- */
+
+void throng_test_grant(throng_test *test, const char *account, const char *roles,
+                       const char *entitlements)
+{
+    check_account(test, account);
+    const account_book book = keeper_begin(stand_keeper(test->stand), STORE_WRITE);
+    accounts_set_grants(&book, account, roles, entitlements);
+    commit(test, account);
+}
+
+void throng_test_erase(throng_test *test, const char *account)
+{
+    check_account(test, account);
+    const account_book book = keeper_begin(stand_keeper(test->stand), STORE_WRITE);
+    erasure_begin(&book, account);
+    commit(test, account);
 }

@@ -122,6 +122,23 @@ static bool add_in_flight(gathering *all, const world_ledger *ledger)
     return is_whole;
 }
 
+/* Takes a character's key. */
+static bool is_in_world(const gathering *all, const char *key)
+{
+    char account[MAX_ACCOUNT_BYTES + 1];
+    uint32_t character = character_key_read(key, account);
+    uint64_t hash = listing_hash_account(account);
+    return desk_find_avatar(desk_of(all, hash), hash) &&
+           character_number(desk_find_visit(desk_of(all, hash), hash).character) == character;
+}
+
+static bool has_come_back(const gathering *all, cursor departure)
+{
+    character_key key;
+    take_text(&departure, key.text, sizeof key.text);
+    return is_in_world(all, key.text);
+}
+
 static void add_held(gathering *all, const shard_copy *shard, const saved_parts *saved,
                      held_changes *changes)
 {
@@ -132,8 +149,7 @@ static void add_held(gathering *all, const shard_copy *shard, const saved_parts 
     RECORDS_EACH (&shard->records, RECORD_HELD, key) {
         message held;
         uint64_t serial = desk_read_held(&shard->records, key, &held);
-        if (held.kind == MESSAGE_DEPARTED ? !desk_find_avatar(&shard->records, key)
-                                          : serial > stored)
+        if (held.kind == MESSAGE_DEPARTED ? !has_come_back(all, held.body) : serial > stored)
             add_message(all, held);
     }
 }
@@ -143,9 +159,11 @@ static void add_stored_avatars(gathering *all, store *kept, sql_value world)
     store_rows *rows = STORE_QUERY(
         kept, "SELECT account, family FROM world_avatars WHERE world = $1 ORDER BY account", world);
     while (store_next(rows)) {
-        uint64_t hash = listing_hash_account(store_text(rows, 0));
-        if (!desk_find_avatar(desk_of(all, hash), hash) &&
-            !records_have(desk_of(all, hash), RECORD_HELD, hash))
+        const char *key = store_text(rows, 0);
+        char account[MAX_ACCOUNT_BYTES + 1];
+        character_key_read(key, account);
+        if (!is_in_world(all, key) && !records_have(desk_of(all, listing_hash_account(account)),
+                                                    RECORD_HELD, listing_hash_account(key)))
             add_family(all, store_blob(rows, 1));
     }
 }

@@ -192,6 +192,7 @@ stand_player *stand_join(test_stand *stand, const char *account,
         .client = throng_client_create(options, NULL), .stand = stand, .wants_to_play = true};
     g_strlcpy(player->ticket.account, account, sizeof player->ticket.account);
     g_strlcpy(player->ticket.name, account, sizeof player->ticket.name);
+    player->ticket.issued_us = stand->now_us + 1;
     return player;
 }
 

@@ -1,7 +1,7 @@
 /* The samples in v1 are what the first release stored. Every later one must read them, so never
    make them again: add a folder for a new version. */
 #include "base/compress.h"
-#include "cluster/keeper/keeper.h"
+#include "cluster/keeper/accounts.h"
 #include "cluster/record/crash.h"
 #include "cluster/record/recording.h"
 #include "content/catalog/token.h"
@@ -105,8 +105,9 @@ static const throng_entity *kept_hero(const throng_keeper *keeper, const char *a
 
 static void assert_deliveries(throng_keeper *keeper)
 {
-    account_ban ban;
-    assert_true(keeper_read_account(keeper, "cat", &ban, NULL, NULL));
+    const account_book book = keeper_begin(keeper, STORE_READ);
+    const account_ban ban = accounts_read_ban(&book, "cat");
+    assert_true(keeper_commit(keeper, NULL));
     assert_string_equal(ban.reason, "cheating");
     assert_int_equal(
         keeper_deliver(keeper, "gift-1", "digest", &(backend_message){.account = "bob"}, NULL),

@@ -3,7 +3,7 @@
    left, and 25 gold wait for him; 7 wait for Eve, who has never played; and Cat is banned.
 
    With an argument it opens that data folder or PostgreSQL URL, which stores.mjs has filled. */
-#include "cluster/keeper/keeper.h"
+#include "cluster/keeper/accounts.h"
 #include "formats/hamlet.h"
 #include "model/entities/listing.h"
 #include "test.h"
@@ -68,8 +68,9 @@ static throng_id instance_of(const scene *world, const char *account)
 
 static void assert_what_waited(scene *world)
 {
-    account_ban ban;
-    assert_true(keeper_read_account(world->keeper, "cat", &ban, NULL, NULL));
+    const account_book book = keeper_begin(world->keeper, STORE_READ);
+    const account_ban ban = accounts_read_ban(&book, "cat");
+    assert_true(keeper_commit(world->keeper, NULL));
     assert_string_equal(ban.reason, "cheating");
     const backend_message gift = {.account = "ann"};
     assert_int_equal(keeper_deliver(world->keeper, "gift-0", "digest", &gift, NULL),

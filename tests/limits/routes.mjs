@@ -98,6 +98,7 @@ async function guardsItsRoutes(server, kind, stranger) {
 
   // These are open to guests, but take the admin key to be somebody.
   const naming = { 'POST /v1/join': { name: 'Eve', account: 'ada' }, 'POST /v1/puzzles/tokens': { player: 'ada' } };
+  for (const path of ['sign-in', 'link', 'characters/create', 'characters/delete']) naming[`POST /v1/${path}`] = { account: 'ada' };
   for (const { route } of operationsOf(kind).filter(({ route, keys }) => keys.includes('none') && !route.startsWith('GET'))) {
     for (const key of [...useless, eve]) assert.equal((await ask(server, route, { key, body: naming[route] })).status, 401, route);
   }

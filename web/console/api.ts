@@ -92,9 +92,9 @@ function asHeader(text: string): string {
 }
 
 /** With a body it is a POST, which may take as long as it needs. */
-export async function ask<Answer>(path: string, body?: object): Promise<Answer> {
+export async function ask<Answer>(path: string, body?: object, method = body ? 'POST' : 'GET'): Promise<Answer> {
   const response = await fetch(`/v1/${path}`, {
-    method: body ? 'POST' : 'GET',
+    method,
     headers: { authorization: asHeader(`Bearer ${sessionStorage.adminKey}`) },
     body: body && JSON.stringify(body),
     signal: body ? undefined : AbortSignal.timeout(PATIENCE_MS),

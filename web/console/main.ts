@@ -5,9 +5,10 @@ import { watchForStaleness } from '../staleness';
 import { ask, Refusal, type Server, type Shard, type Steering } from './api';
 import { LoadChart } from './chart';
 import { showContent } from './content';
+import { closeDesk, openDesk } from './desk/desk';
 import { showFaults } from './faults';
 import { isSameRegion, WorldMap } from './map';
-import { button, type Cell, find, meter, percent, showTable } from './parts';
+import { button, type Cell, find, meter, notify, percent, showTable } from './parts';
 
 const area = find<HTMLSelectElement>('#area');
 area.onchange = () => choose(undefined);
@@ -15,18 +16,11 @@ const map = new WorldMap(find('#map'), (shard) => choose(shard));
 const chart = new LoadChart(find('#chart'));
 let latest: Steering | undefined;
 let chosen: number | undefined;
-let noticeTimer: ReturnType<typeof setTimeout> | undefined;
 /** Why the last refresh failed, if it did. */
 let failure = '';
 /** The servers that were silent in the last answer, and those that were in the one before too. */
 let suspects: number[] = [];
 let silent: number[] = [];
-
-function notify(text: string): void {
-  Object.assign(find('#notice'), { textContent: text, hidden: false });
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => (find('#notice').hidden = true), 5000);
-}
 
 function act(action: string, body: object, done: string): void {
   notify('Waiting for the server…');
@@ -236,6 +230,7 @@ function show(world: Steering): void {
   find('#save').hidden = false;
   find('#crowd').hidden = !world.takes_guests;
   find('h1').textContent = world.world;
+  void openDesk();
   showSilence(world);
   showFigures(world);
   showTables(world);
@@ -260,6 +255,7 @@ function askForKey(): void {
   const hint = /["'‘’“”]/.test(refused) ? ' It has a quotation mark in it.' : '';
   sessionStorage.removeItem('adminKey');
   latest = undefined;
+  closeDesk();
   for (const part of ['main', '#save', '#crowd']) find(part).hidden = true;
   showState('', 'off');
   showWarning(refused && `That is not the admin key.${hint}`);
@@ -301,6 +297,8 @@ onSubmit('#crowd', (fields) =>
 find('#save').onclick = () => act('save', {}, 'The world is saved.');
 
 const linkedKey = new URLSearchParams(location.hash.slice(1)).get('key');
-if (linkedKey) sessionStorage.adminKey = linkedKey;
-history.replaceState(null, '', location.pathname);
+if (linkedKey) {
+  sessionStorage.adminKey = linkedKey;
+  history.replaceState(null, '', location.pathname);
+}
 void refresh();

@@ -7,6 +7,14 @@ export function find<Found extends HTMLElement>(selector: string): Found {
   return document.querySelector(selector) as Found;
 }
 
+let noticeTimer: ReturnType<typeof setTimeout> | undefined;
+
+export function notify(text: string): void {
+  Object.assign(find('#notice'), { textContent: text, hidden: false });
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => (find('#notice').hidden = true), 5000);
+}
+
 export function percent(share: number): string {
   return `${Math.round(100 * share)}%`;
 }
@@ -21,7 +29,7 @@ export function button(label: string, act: () => void): HTMLButtonElement {
   return keyed(label, Object.assign(element('button', '', label), { onclick: act }));
 }
 
-function line(tag: 'th' | 'td', cells: Cell[]): HTMLElement {
+export function line(tag: 'th' | 'td', cells: Cell[]): HTMLElement {
   return element('tr', '', ...cells.map((cell) => element(tag, '', typeof cell === 'number' ? `${cell}` : cell)));
 }
 

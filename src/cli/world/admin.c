@@ -62,7 +62,8 @@ static const admin_action actions[] = {
      {"shard"}},
 };
 
-json_t *admin_ask(const admin_call *call, const char *route, json_t *body, throng_error *error)
+json_t *admin_ask_by(const admin_call *call, const char *method, const char *route, json_t *body,
+                     throng_error *error)
 {
     world_keys keys;
     if (!keys_load(call->data ? call->data : DEFAULT_DATA, false, &keys, error)) {
@@ -72,19 +73,42 @@ json_t *admin_ask(const admin_call *call, const char *route, json_t *body, thron
     g_autofree char *path = g_strconcat("v1/admin/", route, NULL);
     web_request *request =
         web_request_create(call->url ? call->url : "http://" DEFAULT_HTTP, path, keys.admin, body);
+    curl_easy_setopt(request->curl, CURLOPT_CUSTOMREQUEST, method);
     if (strcmp(route, "seed") == 0)
         curl_easy_setopt(request->curl, CURLOPT_TIMEOUT, (long)SEED_PATIENCE_S);
     return web_request_finish(request, curl_easy_perform(request->curl), error);
 }
 
+json_t *admin_ask(const admin_call *call, const char *route, json_t *body, throng_error *error)
+{
+    return admin_ask_by(call, body ? "POST" : "GET", route, body, error);
+}
+
+json_t *admin_get(const admin_call *call, const char *route, const char *const *query,
+                  throng_error *error)
+{
+    g_autoptr(GString) whole = g_string_new(route);
+    for (const char *const *pair = query; *pair; pair += 2) {
+        if (!pair[1])
+            continue;
+        g_string_append_printf(whole, "%c%s=", strchr(whole->str, '?') ? '&' : '?', *pair);
+        g_string_append_uri_escaped(whole, pair[1], NULL, FALSE);
+    }
+    return admin_ask(call, whole->str, NULL, error);
+}
+
+int admin_show(const admin_call *call, json_t *answer, const throng_error *error)
+{
+    if (!answer)
+        return command_fail(error);
+    output_result(answer, call->as_json);
+    return EXIT_SUCCESS;
+}
+
 int admin_print(const admin_call *call, const char *route, json_t *body)
 {
     throng_error error;
-    json_t *answer = admin_ask(call, route, body, &error);
-    if (!answer)
-        return command_fail(&error);
-    output_result(answer, call->as_json);
-    return EXIT_SUCCESS;
+    return admin_show(call, admin_ask(call, route, body, &error), &error);
 }
 
 int admin_finish(const admin_call *call, const char *route, json_t *body)
@@ -144,7 +168,7 @@ static int perform(int argc, char **argv)
 
 int admin_command(int argc, char **argv)
 {
-    command commands[COUNT_OF(actions) + 8] = {
+    command commands[COUNT_OF(actions) + 32] = {
         [COUNT_OF(actions)] = {"actions", "List what steering and operators have done",
                                admin_actions_command},
         {"faults", "List, retry or discard what has crashed game code", admin_faults_command},
@@ -153,6 +177,21 @@ int admin_command(int argc, char **argv)
         {"seed", "Give steering a history of player counts", admin_seed_command},
         {"backup", "Copy the store and keys to a file", backup_command},
         {"restore", "Put a backup in their place", restore_command},
+        {"accounts", "Find accounts by id or by part of a name", admin_accounts_command},
+        {"inspect", "Show an account, and one of its characters", admin_inspect_command},
+        {"kick", "Take a player out of the world", admin_kick_command},
+        {"ban", "Kick an account, and refuse it", admin_ban_command},
+        {"unban", "Lift a ban", admin_unban_command},
+        {"revoke", "End every credential of an account", admin_revoke_command},
+        {"grant", "Set an account's roles or entitlements", admin_grant_command},
+        {"send", "Send an account an event", admin_send_command},
+        {"waiting", "List or cancel the events that wait for an account", admin_waiting_command},
+        {"export", "Print all that is held about an account", admin_export_command},
+        {"erase", "Erase an account for good", admin_erase_command},
+        {"erasures", "List the erased, or erase them again after a restore",
+         admin_erasures_command},
+        {"keys", "List, add or revoke keys with a role", admin_keys_command},
+        {"record", "List who did what with a key", admin_record_command},
     };
     for (size_t index = 0; index < COUNT_OF(actions); index++)
         commands[index] = (command){actions[index].name, actions[index].summary, perform};

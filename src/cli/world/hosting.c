@@ -49,8 +49,12 @@ static puzzle_service *mount_puzzles(const host_options *options, http_router *r
 void hosting_mount(void *flags, throng_host *host, http_router *router)
 {
     api_mount(host, router);
-    if (host->director && asks_for(host->options.game, "/v1/puzzles/"))
-        ((world_flags *)flags)->puzzles = mount_puzzles(&host->options, router);
+    if (host->director && asks_for(host->options.game, "/v1/puzzles/")) {
+        puzzle_service *puzzles = mount_puzzles(&host->options, router);
+        ((world_flags *)flags)->puzzles = puzzles;
+        host->options.other_records =
+            (other_records){"puzzles", puzzles, puzzle_service_export, puzzle_service_erase};
+    }
     api_mount_map(host, router);
     api_mount_page(host, router);
 }

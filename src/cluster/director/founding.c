@@ -79,7 +79,9 @@ static void sow_account(sowing *self, const throng_entity *entity)
     seedling *desk =
         find_seedling(self, layout_directory_of(&self->director->plan, desk_for(hash)));
     buffer record = {0};
-    desk_write_account(entity->id, (const char *)own->bytes, &record);
+    const attachment *granted = entity_attachment(entity, ATTACHED_VISIT, 0);
+    const account_visit visit = visit_read(granted ? attachment_bytes(granted) : (cursor){0});
+    desk_write_account(entity->id, (const char *)own->bytes, &visit, &record);
     records_state(RECORD_ACCOUNT, hash, cursor_over(record.items, record.count),
                   &desk->piece.records);
     end_piece_if_full(self, desk);

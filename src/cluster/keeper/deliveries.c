@@ -31,7 +31,9 @@ static void send_row(throng_keeper *keeper, store_rows *row)
                                 .entity = store_integer(row, 2),
                                 .for_member = store_integer(row, 3),
                                 .missed = store_integer(row, 4),
-                                .payload = store_blob(row, 5)};
+                                .payload = store_blob(row, 5),
+                                .character = store_integer(row, 10),
+                                .is_notice = store_integer(row, 11)};
     g_strlcpy(delivery.account, store_text(row, 6), sizeof delivery.account);
     skip_to(keeper, delivery.sequence - 1);
     if (store_integer(row, 7))
@@ -55,7 +57,8 @@ void deliveries_send(throng_keeper *keeper)
     store_rows *rows =
         STORE_QUERY(keeper->kept,
                     "SELECT sequence, returned, entity, for_member, missed, payload, account, "
-                    "checksum = sha256(payload), done_at, key FROM world_deliveries "
+                    "checksum = sha256(payload), done_at, key, for_character, notice "
+                    "FROM world_deliveries "
                     "WHERE world = $1 AND sequence > $2 AND sequence <= $3 ORDER BY sequence",
                     keeper->world, sql_integer((int64_t)keeper->sent), sql_integer((int64_t)last));
     while (store_next(rows))
@@ -65,13 +68,15 @@ void deliveries_send(throng_keeper *keeper)
     keeper->sent = last;
 }
 
-void deliveries_issue(throng_keeper *keeper, const char *account)
+static void issue(throng_keeper *keeper, const char *account, bool notices)
 {
     store *kept = keeper->kept;
     store_rows *rows = STORE_QUERY(kept,
                                    "SELECT number FROM world_deliveries WHERE world = $1 AND "
-                                   "account = $2 AND sequence IS NULL ORDER BY number",
-                                   keeper->world, sql_text(account));
+                                   "account = $2 AND sequence IS NULL AND notice = $3 "
+                                   "AND for_character IN (0, $4) ORDER BY number",
+                                   keeper->world, sql_text(account), sql_integer(notices),
+                                   sql_integer(keeper_playing(keeper, account)));
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(int64_t));
     while (store_next(rows))
         g_array_append_vals(waiting, &(int64_t){store_integer(rows, 0)}, 1);
@@ -85,6 +90,11 @@ void deliveries_issue(throng_keeper *keeper, const char *account)
     }
 }
 
+void deliveries_issue(throng_keeper *keeper, const char *account)
+{
+    issue(keeper, account, false);
+}
+
 static void issue_if_present(throng_keeper *keeper, const char *account)
 {
     if (!*account || keeper_find_listed(keeper, listing_hash_account(account)))
@@ -96,13 +106,17 @@ void deliveries_insert(throng_keeper *keeper, const char *key, const char *diges
 {
     STORE_RUN(keeper->kept,
               "INSERT INTO world_deliveries (world, key, digest, account, entity, returned, "
-              "for_member, missed, payload, checksum) "
-              "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, sha256($9))",
+              "for_member, missed, payload, checksum, for_character, notice) "
+              "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, sha256($9), $10, $11)",
               keeper->world, sql_text(key), sql_text(digest), sql_text(delivery->account),
               sql_integer((int64_t)delivery->entity), sql_integer(delivery->returned),
               sql_integer(delivery->for_member), sql_integer((int64_t)delivery->missed),
-              sql_blob(delivery->payload.at, delivery->payload.left));
-    issue_if_present(keeper, delivery->account);
+              sql_blob(delivery->payload.at, delivery->payload.left),
+              sql_integer(delivery->character), sql_integer(delivery->is_notice));
+    if (delivery->is_notice)
+        issue(keeper, delivery->account, true);
+    else
+        issue_if_present(keeper, delivery->account);
 }
 
 delivery_verdict keeper_deliver(throng_keeper *keeper, const char *key, const char *digest,
@@ -142,6 +156,7 @@ static void trace(throng_keeper *keeper, const char *key, delivery_fate *fate)
     if (store_is_null(row, 2)) {
         fate->state = store_is_null(row, 1) ? "waiting" : "pending";
         fate->state = store_is_null(row, 0) ? fate->state : "applied";
+        fate->state = store_is_null(row, 1) || store_integer(row, 1) ? fate->state : "cancelled";
         return;
     }
     fate->fault = store_integer(row, 2);
@@ -182,7 +197,8 @@ void deliveries_mark_done(throng_keeper *keeper, uint64_t tick)
     int64_t world_us = (int64_t)(tick * keeper->game->tick_us);
     STORE_RUN(
         keeper->kept,
-        "UPDATE world_deliveries SET done_at = $3, payload = NULL, checksum = NULL "
+        "UPDATE world_deliveries SET done_at = $3, payload = NULL, checksum = NULL, "
+        "account = CASE WHEN notice = 0 THEN account ELSE '' END "
         "WHERE world = $1 AND sequence > $4 AND sequence <= $2 AND checksum = sha256(payload)",
         keeper->world, sql_integer((int64_t)delivered), sql_integer(world_us),
         sql_integer((int64_t)keeper->done));
@@ -203,11 +219,12 @@ void deliveries_put_back(throng_keeper *keeper, const char *id, backend_message 
     }
     STORE_RUN(keeper->kept,
               "UPDATE world_deliveries SET sequence = NULL, done_at = NULL, account = $3, "
-              "for_member = $4, payload = $5, checksum = sha256($5) "
+              "for_member = $4, payload = $5, checksum = sha256($5), for_character = $6 "
               "WHERE world = $1 AND sequence = $2",
               keeper->world, sql_integer((int64_t)delivery.sequence), sql_text(delivery.account),
               sql_integer(delivery.for_member),
-              sql_blob(delivery.payload.at, delivery.payload.left));
+              sql_blob(delivery.payload.at, delivery.payload.left),
+              sql_integer(delivery.character));
     issue_if_present(keeper, delivery.account);
 }
 

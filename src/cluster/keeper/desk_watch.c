@@ -23,18 +23,51 @@ void desk_watch_follow(throng_keeper *keeper)
     }
 }
 
+static visitor *make_visitor(throng_id avatar, const account_visit *visit)
+{
+    visitor *made = g_malloc0(sizeof *made + visit->name.left + 1);
+    made->issued_us = visit->issued_us;
+    made->character = visit->character;
+    made->is_vouched = visit->is_vouched;
+    made->avatar = avatar;
+    made->grants = visitors_hash_grants(visit->roles, visit->entitlements);
+    take_bytes((cursor[]){visit->name}, made->name, visit->name.left);
+    return made;
+}
+
+static bool is_same_visit(const visitor *first, const visitor *second)
+{
+    return first->avatar == second->avatar && first->issued_us == second->issued_us &&
+           first->grants == second->grants;
+}
+
+/* Keyframes state each record again, which is no news. */
 static void take_account(throng_keeper *keeper, watched_desks *desks, record_change change)
 {
     throng_id avatar = take_u64(&change.bytes);
+    g_autofree visitor *former = id_map_get(&desks->avatars, change.key);
+    if (!avatar || (former && former->avatar != avatar))
+        visitors_note_departure(keeper, change.key);
     if (!avatar) {
         id_map_remove(&desks->avatars, change.key);
-        visitors_note_departure(keeper, change.key);
-    } else if (!id_map_get(&desks->avatars, change.key)) {
-        cursor account = take_blob(&change.bytes);
-        id_map_put(&desks->avatars, change.key, GSIZE_TO_POINTER(avatar));
-        g_ptr_array_add(keeper->arrivals,
-                        g_strndup(account.left ? (const char *)account.at : "", account.left));
+        return;
     }
+    char account[MAX_ACCOUNT_BYTES + 1];
+    take_text(&change.bytes, account, sizeof account);
+    visitor *present = make_visitor(avatar, (account_visit[]){visit_read(change.bytes)});
+    id_map_put(&desks->avatars, change.key, present);
+    if (!former || !is_same_visit(former, present))
+        g_ptr_array_add(keeper->arrivals, g_strdup(account));
+}
+
+static void forget_visitors(watched_desks *desks)
+{
+    for (uint32_t slot = 0; slot < desks->avatars.capacity; slot++) {
+        if (desks->avatars.entries[slot].key)
+            g_free(desks->avatars.entries[slot].value);
+    }
+    free(desks->avatars.entries);
+    desks->avatars = (id_map){0};
 }
 
 void desk_watch_take(throng_keeper *keeper, const log_news *news)
@@ -43,8 +76,7 @@ void desk_watch_take(throng_keeper *keeper, const log_news *news)
     if (!desks)
         return;
     if (news->kind == NEWS_RESTART) {
-        free(desks->avatars.entries);
-        desks->avatars = (id_map){0};
+        forget_visitors(desks);
         desks->is_caught_up = false;
     }
     desks->is_caught_up |= news->kind == NEWS_CAUGHT_UP;
@@ -103,18 +135,30 @@ void desk_watch_release(throng_keeper *keeper)
 {
     for (uint32_t index = 0; index < keeper->desks.count; index++) {
         records_release(&keeper->desks.items[index].records);
-        free(keeper->desks.items[index].avatars.entries);
+        forget_visitors(&keeper->desks.items[index]);
     }
     free(keeper->desks.items);
+}
+
+const visitor *desk_watch_visitor(const throng_keeper *keeper, uint64_t account)
+{
+    const watched_desks *desks =
+        desk_watch_find(keeper, layout_directory_of(&keeper->plan, desk_for(account)));
+    return desks ? id_map_get(&desks->avatars, account) : NULL;
 }
 
 throng_id keeper_find_listed(const throng_keeper *keeper, uint64_t hash)
 {
     if (hash % 2 == 0)
         return listing_find(looks_directory(keeper), hash);
-    const watched_desks *desks =
-        desk_watch_find(keeper, layout_directory_of(&keeper->plan, desk_for(hash)));
-    return desks ? GPOINTER_TO_SIZE(id_map_get(&desks->avatars, hash)) : 0;
+    const visitor *found = desk_watch_visitor(keeper, hash);
+    return found ? found->avatar : 0;
+}
+
+uint32_t keeper_playing(const throng_keeper *keeper, const char *account)
+{
+    const visitor *found = desk_watch_visitor(keeper, listing_hash_account(account));
+    return found ? character_number(found->character) : 0;
 }
 
 static int compare_hashes(const void *first, const void *second)

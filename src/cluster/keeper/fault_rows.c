@@ -205,19 +205,31 @@ static json_t *describe_row(const throng_keeper *keeper, store_rows *row)
     return fault;
 }
 
+#define FAULTS_WHERE(condition)                                                                    \
+    "SELECT number, id, at, shard, kind, entity, account, type, fields, report, state, delivery, " \
+    "(SELECT number FROM world_faults WHERE world = $1 AND id = one.origin AND id <> one.id) "     \
+    "AS cause FROM world_faults AS one WHERE world = $1 AND " condition
+
+static json_t *describe_rows(const throng_keeper *keeper, store_rows *rows)
+{
+    json_t *faults = json_array();
+    while (store_next(rows))
+        json_array_append_new(faults, describe_row(keeper, rows));
+    return faults;
+}
+
 json_t *keeper_list_faults(throng_keeper *keeper, int64_t before, int64_t most, throng_error *error)
 {
     transaction_begin(keeper, STORE_READ);
-    store_rows *rows = STORE_QUERY(
-        keeper->kept,
-        "SELECT number, id, at, shard, kind, entity, account, type, fields, report, state, "
-        "delivery, "
-        "(SELECT number FROM world_faults WHERE world = $1 AND id = one.origin AND id <> one.id) "
-        "AS cause "
-        "FROM world_faults AS one WHERE world = $1 AND number < $2 ORDER BY number DESC LIMIT $3",
-        keeper->world, sql_integer(before), sql_integer(most));
-    json_auto_t *faults = json_array();
-    while (store_next(rows))
-        json_array_append_new(faults, describe_row(keeper, rows));
+    json_auto_t *faults = describe_rows(
+        keeper, STORE_QUERY(keeper->kept, FAULTS_WHERE("number < $2 ORDER BY number DESC LIMIT $3"),
+                            keeper->world, sql_integer(before), sql_integer(most)));
     return transaction_commit(keeper, error) ? json_incref(faults) : NULL;
+}
+
+json_t *keeper_list_faults_of(throng_keeper *keeper, const char *account)
+{
+    return describe_rows(keeper, STORE_QUERY(keeper->kept,
+                                             FAULTS_WHERE("account = $2 ORDER BY number DESC"),
+                                             keeper->world, sql_text(account)));
 }

@@ -16,6 +16,7 @@ throng_keeper *keeper_create(const loaded_game *game, log_service *log, store *k
         .link = log->open(log, (log_waker){0}),
         .kept = kept,
         .world = sql_text(game->name),
+        .regranted = g_ptr_array_new_with_free_func(g_free),
         .arrivals = g_ptr_array_new_with_free_func(g_free),
     };
     keeper->scribe = scribe_create(game, log->open(log, (log_waker){0}), kept);
@@ -34,6 +35,7 @@ void keeper_destroy(throng_keeper *keeper)
     log_news_release(&keeper->news);
     layout_release(&keeper->plan);
     g_ptr_array_unref(keeper->arrivals);
+    g_ptr_array_unref(keeper->regranted);
     for (uint32_t index = 0; index < keeper->kicks.count; index++)
         g_free(keeper->kicks.items[index].reason);
     free(keeper->kicks.items);
@@ -162,6 +164,7 @@ static void do_chores(throng_keeper *keeper)
 {
     visitors_greet(keeper);
     visitors_repeat_kicks(keeper);
+    removals_update(keeper);
     fault_rows_update(keeper);
     verdicts_carry_out(keeper);
     desk_watch_tell(keeper);
@@ -196,6 +199,11 @@ void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us)
         keeper->link->log->push(keeper->link, HOME_SHARD,
                                 cursor_over(keeper->outbox.items, keeper->outbox.count));
     keeper->outbox.count = 0;
+}
+
+void keeper_set_other_records(throng_keeper *keeper, other_records records)
+{
+    keeper->others = records;
 }
 
 const keeper_status *keeper_get_status(const throng_keeper *keeper)

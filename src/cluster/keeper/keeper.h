@@ -4,6 +4,7 @@
    It reads no clock. */
 #pragma once
 
+#include "cluster/accounts/accounts.h"
 #include "cluster/keeper/orders.h"
 #include "model/entities/table.h"
 #include "model/game/game.h"
@@ -81,20 +82,6 @@ void keeper_list_online(const throng_keeper *keeper, buffer *hashes);
 /* Accounts ---------------------------------------------------------------------------------------
  */
 
-typedef struct account_ban {
-    uint64_t until_us; /* 0 if there is no ban. */
-    char reason[MAX_REASON_BYTES + 1];
-} account_ban;
-
-#define BAN_FOR_EVER ((uint64_t)INT64_MAX)
-#define BAN_DEFAULT_REASON "this account is banned"
-
-/* What its player is told: that it is a ban, until when, and why. Free it with g_free. */
-char *keeper_describe_ban(const account_ban *ban);
-
-/* Gives the ban in force, and appends the avatar's family if it is away. `family` may be NULL. */
-bool keeper_read_account(throng_keeper *keeper, const char *account, account_ban *ban,
-                         buffer *family, throng_error *error);
 /* Sets or lifts a ban. */
 bool keeper_ban(throng_keeper *keeper, const char *account, const account_ban *ban,
                 throng_error *error);
@@ -124,8 +111,8 @@ delivery_verdict keeper_deliver(throng_keeper *keeper, const char *key, const ch
                                 const backend_message *delivery, throng_error *error);
 
 typedef struct delivery_fate {
-    /* "waiting" for its account, "pending", "applied" and saved, "set_aside" or "discarded". NULL
-       if the key is unknown. */
+    /* "waiting" for its account, "pending", "applied" and saved, "set_aside", "discarded" or
+       "cancelled". NULL if the key is unknown. */
     const char *state;
     int64_t fault; /* The number of the last that it met, or 0. */
 } delivery_fate;

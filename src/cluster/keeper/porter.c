@@ -2,9 +2,10 @@
    many it had. */
 #include "cluster/keeper/porter.h"
 
-#include "cluster/keeper/accounts.h"
+#include "cluster/accounts/accounts.h"
 #include "cluster/keeper/chains.h"
 #include "cluster/keeper/orders.h"
+#include "cluster/keeper/stored_avatars.h"
 #include "cluster/tables/tables.h"
 
 enum { MOST_WAITING_BYTES = 4 << 20, QUESTIONS_AT_ONCE = 1000, RETRY_US = 50000 };
@@ -85,19 +86,24 @@ static void answer_join(throng_porter *porter, throng_id desk, cursor join, uint
     uint32_t mirror = take_u32(&rest);
     if (!ticket_read(&rest, &ticket))
         return;
-    account_ban ban = stored_ban_read(porter->kept, porter->game, ticket.account, unix_us);
+    const account_book book = {porter->game, porter->kept, sql_text(porter->game->name),
+                               (int64_t)unix_us};
+    const admission result = accounts_admit(&book, &ticket);
     cursor family;
-    if (ban.until_us) {
-        refuse(porter, mirror, ticket.session, ban.reason);
-    } else if (!stored_avatar_read(porter->kept, porter->game, ticket.account, &family)) {
-        report_damage(porter, stored_avatar_describe(ticket.account));
+    if (result.verdict != ADMITTED) {
+        refuse(porter, mirror, ticket.session, result.refusal);
+    } else if (!stored_avatar_read(&book, ticket.account, ticket.character, &family)) {
+        report_damage(porter, stored_avatar_describe(ticket.account, ticket.character));
         refuse(porter, mirror, ticket.session,
                "your saved character is damaged; ask the game's support to restore it");
     } else {
         uint32_t start;
         buffer *out = begin_answer(porter, MESSAGE_FETCHED, desk, saves, &start);
         put_blob(out, family.at, family.left);
-        put_bytes(out, join.at, join.left);
+        put_u32(out, mirror);
+        ticket_write(&ticket, out);
+        put_text(out, result.roles);
+        put_text(out, result.entitlements);
         message_end(out, start);
     }
 }

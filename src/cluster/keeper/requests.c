@@ -7,17 +7,18 @@ void requests_store(throng_keeper *keeper, const char *id, backend_message reque
 {
     STORE_RUN(keeper->kept,
               "INSERT INTO world_requests "
-              "(world, id, service, account, entity, payload, checksum, due_at) "
-              "VALUES ($1, $2, $3, $4, $5, $6, sha256($6), 0)",
+              "(world, id, service, account, entity, payload, checksum, due_at, for_character) "
+              "VALUES ($1, $2, $3, $4, $5, $6, sha256($6), 0, $7)",
               keeper->world, sql_text(id), sql_text(request.service), sql_text(request.account),
               sql_integer((int64_t)request.entity),
-              sql_blob(request.payload.at, request.payload.left));
+              sql_blob(request.payload.at, request.payload.left), sql_integer(request.character));
 }
 
 static void read_request(store_rows *row, due_request *request)
 {
-    *request =
-        (due_request){.attempts = store_integer(row, 1), .sent.entity = store_integer(row, 2)};
+    *request = (due_request){.attempts = store_integer(row, 1),
+                             .sent.entity = store_integer(row, 2),
+                             .sent.character = store_integer(row, 7)};
     g_strlcpy(request->id, store_text(row, 0), sizeof request->id);
     g_strlcpy(request->sent.account, store_text(row, 3), sizeof request->sent.account);
     g_strlcpy(request->sent.service, store_text(row, 4), sizeof request->sent.service);
@@ -34,8 +35,9 @@ void keeper_take_requests(throng_keeper *keeper, uint32_t most, uint64_t patienc
     transaction_begin(keeper, STORE_WRITE);
     store_rows *rows = STORE_QUERY(
         keeper->kept,
-        "SELECT id, attempts, entity, account, service, payload, checksum = sha256(payload) "
-        "FROM world_requests WHERE world = $1 AND due_at <= $2 ORDER BY due_at, number LIMIT $3",
+        "SELECT id, attempts, entity, account, service, payload, checksum = sha256(payload), "
+        "for_character FROM world_requests WHERE world = $1 AND due_at <= $2 ORDER BY due_at, "
+        "number LIMIT $3",
         keeper->world, sql_integer((int64_t)keeper->now_us), sql_integer(most));
     g_autoptr(GPtrArray) taken = g_ptr_array_new_with_free_func(g_free);
     while (store_next(rows)) {

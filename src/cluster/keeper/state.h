@@ -1,18 +1,28 @@
 /* What the files of the keeper share. */
 #pragma once
 
-#include "cluster/keeper/keeper.h"
+#include "cluster/keeper/accounts.h"
 #include "cluster/keeper/scribe.h"
 #include "cluster/post/desk_records.h"
 #include "model/entities/listing.h"
 #include "model/schema/convert.h"
+
+/* An account that is in the world. The first three are its visit's. */
+typedef struct visitor {
+    uint64_t issued_us;
+    uint32_t character;
+    bool is_vouched;
+    throng_id avatar;
+    uint64_t grants; /* From visitors_hash_grants. */
+    char name[];
+} visitor;
 
 /* The desks of one shard, as its stream last showed them. */
 typedef struct watched_desks {
     uint32_t shard;
     bool is_caught_up;
     post_records records;   /* Only what they hold, and their counters. */
-    id_map avatars;         /* By the hash of each account that is in the world. */
+    id_map avatars;         /* Of visitor, by the hash of its account. */
     uint64_t stored;        /* The serial up to which the store has what they held. */
     uint64_t told, told_us; /* The store's count of commits when they were last told of it. */
 } watched_desks;
@@ -79,6 +89,13 @@ struct throng_keeper {
     GPtrArray *arrivals; /* Accounts that have come into the world, to look up. */
     uint64_t next_greeting_us;
     ARRAY(pending_kick) kicks;
+    GPtrArray *regranted; /* Accounts whose grants have been sent, to look up once more. */
+    uint64_t next_regrant_us;
+    other_records others;
+    uint64_t next_removals_us;
+    char last_removed[MAX_ACCOUNT_BYTES + 1];
+    const json_t *action; /* That the next change is to record. */
+    bool has_recorded;
 
     buffer reports;       /* Of faults, that are not yet stored. */
     uint64_t noted_fault; /* The newest restraint that has a row. */
@@ -99,6 +116,8 @@ void desk_watch_take(throng_keeper *keeper, const log_news *news);
 bool desk_watch_is_caught_up(const throng_keeper *keeper);
 /* NULL if that shard is not watched. */
 watched_desks *desk_watch_find(const throng_keeper *keeper, uint32_t shard);
+/* NULL if the account with this hash is not in the world. */
+const visitor *desk_watch_visitor(const throng_keeper *keeper, uint64_t account);
 /* The records of the shard that has this desk. */
 const post_records *desk_watch_records(const throng_keeper *keeper, throng_id desk);
 /* Notes how far a save has come, once that is committed. */
@@ -140,13 +159,23 @@ bool save_cut(throng_keeper *keeper);
 
 /* visitors.c */
 void visitors_note_departure(throng_keeper *keeper, uint64_t account);
-/* Sends away those of the arrivals who are banned, and gives the rest what waited for them. */
+uint64_t visitors_hash_grants(cursor roles, cursor entitlements);
+/* As desk_find_departed does. */
+bool visitors_find_departed(const throng_keeper *keeper, const char *account, uint32_t character,
+                            cursor *family);
+/* Whether any of its characters is in the world, or has left since the last save. */
+bool visitors_is_about(const throng_keeper *keeper, const account_book *book, const char *account);
+/* Sends away those of the arrivals who may not play, and gives the rest what waited for them. */
 void visitors_greet(throng_keeper *keeper);
 void visitors_repeat_kicks(throng_keeper *keeper);
 /* These are for within a transaction. The second fills in the account whose stored avatar is, or
    holds, the delivery's entity; or returns false. */
 void visitors_store_departure(throng_keeper *keeper, cursor body);
 bool visitors_find_account(throng_keeper *keeper, backend_message *delivery);
+
+/* removals.c */
+void removals_look_soon(throng_keeper *keeper);
+void removals_update(throng_keeper *keeper);
 
 /* deliveries.c. All but the first are for within a transaction. */
 void deliveries_send(throng_keeper *keeper);

@@ -1,5 +1,6 @@
 /* The store's tables for worlds. Times are microseconds, and bytes are in the schema that `worlds`
    gives. */
+#include "cluster/accounts/tables.h"
 #include "cluster/keeper/keeper.h"
 
 const char *const keeper_migrations[] = {
@@ -98,7 +99,9 @@ const char *const keeper_migrations[] = {
 
     /* `done_at` is in the world's own time, and a request's `due_at` in its keeper's. */
     "UPDATE world_deliveries SET done_at = (SELECT tick * tick_us FROM worlds WHERE name = world)"
-    "  WHERE done_at IS NOT NULL;",
+    "  WHERE done_at IS NOT NULL;"
+
+    ACCOUNT_TABLES,
     NULL,
 };
 

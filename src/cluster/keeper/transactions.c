@@ -7,6 +7,7 @@
 #include "cluster/keeper/state.h"
 
 #include "base/error.h"
+#include "cluster/accounts/staff.h"
 
 static void give_up_store(throng_keeper *keeper, const char *cause, const char *cure)
 {
@@ -56,9 +57,17 @@ void transaction_begin(throng_keeper *keeper, store_access access)
     check_store(keeper);
 }
 
+static account_book transaction_book(const throng_keeper *keeper)
+{
+    return (account_book){keeper->game, keeper->kept, keeper->world, (int64_t)keeper->unix_us};
+}
+
 bool transaction_commit(throng_keeper *keeper, throng_error *error)
 {
     store *kept = keeper->kept;
+    bool records = keeper->action && !keeper->has_recorded && store_has_changed(kept);
+    if (records)
+        staff_record((account_book[]){transaction_book(keeper)}, keeper->action);
     if (store_has_changed(kept))
         STORE_RUN(kept, "UPDATE worlds SET commits = commits + 1 WHERE name = $1", keeper->world);
     store_rows *row = STORE_QUERY(kept, "SELECT commits, issued, saves FROM worlds WHERE name = $1",
@@ -75,9 +84,35 @@ bool transaction_commit(throng_keeper *keeper, throng_error *error)
     }
     keeper->status.identity = keeper->plan.identity;
     keeper->status.commits = commits;
+    keeper->has_recorded |= records;
     keeper->issued = issued;
     keeper->saves = saves;
     return true;
+}
+
+account_book keeper_begin(throng_keeper *keeper, store_access access)
+{
+    transaction_begin(keeper, access);
+    return transaction_book(keeper);
+}
+
+bool keeper_commit(throng_keeper *keeper, throng_error *error)
+{
+    if (store_has_changed(keeper->kept))
+        removals_look_soon(keeper);
+    return transaction_commit(keeper, error);
+}
+
+void keeper_begin_action(throng_keeper *keeper, const json_t *action)
+{
+    keeper->action = action;
+    keeper->has_recorded = false;
+}
+
+bool keeper_end_action(throng_keeper *keeper)
+{
+    keeper->action = NULL;
+    return keeper->has_recorded;
 }
 
 static void begin_claim(throng_keeper *keeper)

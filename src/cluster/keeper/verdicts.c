@@ -31,15 +31,14 @@ static void judge_what_is_held(throng_keeper *keeper, store_rows *row)
     throng_id entity = store_integer(row, ENTITY);
     if (!keeper_look(keeper, (entity_query){.id = entity}))
         return;
-    if (keeper_find(keeper, entity)) {
-        uint32_t start = message_begin(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_VERDICT, entity, 0);
-        put_u64(&keeper->outbox, g_ascii_strtoull(store_text(row, ID), NULL, 16));
-        put_u8(&keeper->outbox, (uint8_t)store_integer(row, VERDICT));
-        message_end(&keeper->outbox, start);
-    } else {
-        /* It is gone; or it is stored, and has its timer back with the next build. */
+    /* In any case, since a look misses a shard that is passing from one scribe to another. */
+    uint32_t start = message_begin(&keeper->outbox, ROUTE_SYSTEM, MESSAGE_VERDICT, entity, 0);
+    put_u64(&keeper->outbox, g_ascii_strtoull(store_text(row, ID), NULL, 16));
+    put_u8(&keeper->outbox, (uint8_t)store_integer(row, VERDICT));
+    message_end(&keeper->outbox, start);
+    /* It is gone; or it is stored, and has its timer back with the next build. */
+    if (!keeper_find(keeper, entity))
         end_row(keeper, store_text(row, ID), store_integer(row, VERDICT));
-    }
 }
 
 static bool is_kept(throng_keeper *keeper, const char *id)

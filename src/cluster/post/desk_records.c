@@ -12,10 +12,20 @@ throng_id desk_find_avatar(const post_records *records, uint64_t account)
     return take_u64((cursor[]){records_get(records, RECORD_ACCOUNT, account)});
 }
 
-void desk_write_account(throng_id avatar, const char *account, buffer *out)
+account_visit desk_find_visit(const post_records *records, uint64_t account)
+{
+    cursor in = records_get(records, RECORD_ACCOUNT, account);
+    take_u64(&in);
+    take_blob(&in);
+    return visit_read(in);
+}
+
+void desk_write_account(throng_id avatar, const char *account, const account_visit *visit,
+                        buffer *out)
 {
     put_u64(out, avatar);
     put_text(out, account);
+    visit_write(visit, out);
 }
 
 uint64_t desk_read_held(const post_records *records, uint64_t key, message *held)
@@ -25,10 +35,10 @@ uint64_t desk_read_held(const post_records *records, uint64_t key, message *held
     return message_read(&in, held) ? serial : 0;
 }
 
-bool desk_find_departed(const post_records *records, uint64_t account, cursor *family)
+bool desk_find_departed(const post_records *records, uint64_t character, cursor *family)
 {
     message departure;
-    if (!desk_read_held(records, account, &departure))
+    if (!desk_read_held(records, character, &departure))
         return false;
     take_blob(&departure.body);
     *family = departure.body;

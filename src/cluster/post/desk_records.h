@@ -8,6 +8,7 @@
 
 #include "cluster/post/records.h"
 #include "model/wire/message.h"
+#include "model/wire/visit.h"
 
 /* The desks of a shard share these. They begin at 0 with each run. */
 typedef enum desk_counter {
@@ -22,14 +23,17 @@ uint64_t desk_counter_read(const post_records *records, desk_counter which);
 
 /* The avatar that the account with this hash has in the world, or 0. */
 throng_id desk_find_avatar(const post_records *records, uint64_t account);
+/* That avatar's visit. It lasts until the records change. */
+account_visit desk_find_visit(const post_records *records, uint64_t account);
 /* The bytes of a RECORD_ACCOUNT. */
-void desk_write_account(throng_id avatar, const char *account, buffer *out);
+void desk_write_account(throng_id avatar, const char *account, const account_visit *visit,
+                        buffer *out);
 
 /* Gives the message that is held under a key, and returns its serial; or 0 if there is none. */
 uint64_t desk_read_held(const post_records *records, uint64_t key, message *held);
-/* False if the account has not departed since the last cut. The family is empty if its avatar was
-   destroyed. */
-bool desk_find_departed(const post_records *records, uint64_t account, cursor *family);
+/* False if the character whose key has this hash has not departed since the last cut. The family is
+   empty if its avatar was destroyed. */
+bool desk_find_departed(const post_records *records, uint64_t character, cursor *family);
 
 typedef struct held_message {
     uint64_t serial;

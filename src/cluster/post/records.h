@@ -17,7 +17,7 @@ typedef enum record_kind {
     RECORD_PLACE,   /* An entity; an entity_place. Only on directory shards. */
     RECORD_CLOSED,  /* 1; nothing. The shard has run its last tick. */
     /* The rest are the desks'. See desk_records.h. */
-    RECORD_ACCOUNT, /* Its hash; u64 avatar, and the account */
+    RECORD_ACCOUNT, /* Its hash; u64 avatar, text account, a visit */
     RECORD_HELD,    /* An odd hash, or twice the serial; u64 serial, a whole message */
     RECORD_COUNTER, /* A desk_counter; u64 */
     RECORD_SEAT,    /* Hash of a purpose and an avatar; u64 instance */

@@ -1,22 +1,23 @@
 /* How a desk gives each account one avatar.
 
-   An avatar that departs is held there until a cut has put it in the store. A join for an account
-   with no avatar in the world goes by way of a porter, which adds what the store has. */
+   An avatar that departs is held there until a cut has put it in the store. A join goes by way of a
+   porter, which admits it and adds what the store has, unless the same sign-in has that character
+   in the world already. One for another character goes to the avatar, which makes way. */
 #include "cluster/shard/world.h"
 
 #include "model/entities/family.h"
 #include "model/wire/ticket.h"
 
-static void list(throng_world *world, const char *account, uint64_t hash, throng_id avatar)
+static void write_record(throng_world *world, const char *account, uint64_t hash, throng_id avatar,
+                         const account_visit *visit)
 {
     world->scratch.count = 0;
-    desk_write_account(avatar, account, &world->scratch);
+    desk_write_account(avatar, account, visit, &world->scratch);
     records_put(&world->records, RECORD_ACCOUNT, hash,
                 cursor_over(world->scratch.items, world->scratch.count));
-    directory_announce(world, MESSAGE_NAME, avatar, hash);
 }
 
-static throng_id make_avatar(throng_world *world, const char *account)
+static throng_id make_avatar(throng_world *world, const char *account, const account_visit *visit)
 {
     const throng_box *bounds = throng_geometry_bounds(world->game->geometry);
     throng_place middle = {.position =
@@ -25,6 +26,7 @@ static throng_id make_avatar(throng_world *world, const char *account)
     avatar->resting = true; /* So that no tick meets it before its join. */
     entity_set_wide(avatar, HEAD_OWNER, avatar->id);
     entity_attach(avatar, ATTACHED_ACCOUNT, 0, cursor_over(account, strlen(account) + 1));
+    visits_attach(avatar, visit);
     uint64_t born_us = world->tick * world->game->tick_us;
     entity_attach(avatar, ATTACHED_BORN, 0, cursor_over(&born_us, sizeof born_us));
     return avatar->id;
@@ -45,7 +47,14 @@ typedef struct desk_join {
     uint64_t hash;
     cursor family;
     message passed; /* As the avatar is to get it. */
+    account_visit visit;
 } desk_join;
+
+static void list(throng_world *world, const desk_join *join)
+{
+    write_record(world, join->ticket.account, join->hash, join->passed.to, &join->visit);
+    directory_announce(world, MESSAGE_NAME, join->passed.to, join->hash);
+}
 
 /* Until events can find the avatar here. No save needs this. */
 static void wait_a_tick(throng_world *world, const desk_join *join)
@@ -69,14 +78,15 @@ static void bring_back(throng_world *world, desk_join *join)
                                 .to = world->self.id,
                                 .body = join->family});
     send_here(world, &join->passed);
-    list(world, join->ticket.account, join->hash, join->passed.to);
+    list(world, join);
 }
 
 /* What the desk holds is newer than what the store gave. It still goes to the store, which so
    learns whose ids those were. */
 static void provide_avatar(throng_world *world, desk_join *join)
 {
-    desk_find_departed(&world->records, join->hash, &join->family);
+    const character_key key = character_key_of(join->ticket.account, join->ticket.character);
+    desk_find_departed(&world->records, listing_hash_account(key.text), &join->family);
     if (join->family.left) {
         places_note_return(world, join->family);
         if (world->plan->directories)
@@ -85,9 +95,22 @@ static void provide_avatar(throng_world *world, desk_join *join)
             bring_back(world, join);
         return;
     }
-    join->passed.to = make_avatar(world, join->ticket.account);
+    join->passed.to = make_avatar(world, join->ticket.account, &join->visit);
     events_write_as(world, join->passed.from, &join->passed);
-    list(world, join->ticket.account, join->hash, join->passed.to);
+    list(world, join);
+}
+
+static void take_over(throng_world *world, const desk_join *join, bool is_admitted)
+{
+    const account_visit present = desk_find_visit(&world->records, join->hash);
+    bool is_same = character_number(present.character) == character_number(join->ticket.character);
+    if (!is_admitted && !(is_same && present.issued_us == join->ticket.issued_us)) {
+        desks_ask_porter(world, join->passed.from, MESSAGE_JOIN, join->passed.body);
+        return;
+    }
+    if (is_admitted && is_same)
+        write_record(world, join->ticket.account, join->hash, join->passed.to, &join->visit);
+    events_write_as(world, join->passed.from, &join->passed);
 }
 
 /* Joins and leaves both pass through here, so that they reach the avatar in order. */
@@ -103,13 +126,16 @@ static void pass_to_avatar(throng_world *world, throng_id desk, const message *a
     if (!ticket_read(&rest, &join.ticket))
         return;
     join.hash = listing_hash_account(join.ticket.account);
+    join.visit = visit_of(&join.ticket, rest);
     join.passed = (message){.route = ROUTE_SYSTEM,
                             .kind = arrived->kind == MESSAGE_LEAVE ? MESSAGE_LEAVE : MESSAGE_JOIN,
                             .to = desk_find_avatar(&world->records, join.hash),
                             .from = desk,
                             .body = body};
-    if (join.passed.to || join.passed.kind == MESSAGE_LEAVE)
+    if (join.passed.kind == MESSAGE_LEAVE)
         events_write_as(world, desk, &join.passed);
+    else if (join.passed.to)
+        take_over(world, &join, arrived->kind != MESSAGE_JOIN || !world->plan->run);
     else if (arrived->kind == MESSAGE_RETURN && places_are_known(world, join.family))
         bring_back(world, &join);
     else if (arrived->kind == MESSAGE_RETURN)
@@ -123,19 +149,37 @@ static void pass_to_avatar(throng_world *world, throng_id desk, const message *a
 static void take_departure(throng_world *world, const message *arrived)
 {
     char account[MAX_ACCOUNT_BYTES + 1];
+    character_key key;
     cursor family = arrived->body;
-    take_text(&family, account, sizeof account);
+    take_text(&family, key.text, sizeof key.text);
+    character_key_read(key.text, account);
     uint64_t hash = listing_hash_account(account);
     places_note_stored(world, family);
     records_erase(&world->records, RECORD_ACCOUNT, hash);
     directory_announce(world, MESSAGE_UNNAME, arrived->from, hash);
-    desks_hold(world, hash, arrived);
+    desks_hold(world, listing_hash_account(key.text), arrived);
+}
+
+static void take_grants(throng_world *world, throng_id desk, cursor body)
+{
+    char account[MAX_ACCOUNT_BYTES + 1];
+    take_text(&body, account, sizeof account);
+    uint64_t hash = listing_hash_account(account);
+    throng_id avatar = desk_find_avatar(&world->records, hash);
+    if (!avatar)
+        return;
+    account_visit visit = desk_find_visit(&world->records, hash);
+    visit_take_grants(body, &visit);
+    write_record(world, account, hash, avatar, &visit);
+    events_write(world, ROUTE_SYSTEM, MESSAGE_GRANTS, avatar, desk, body);
 }
 
 void accounts_take(throng_world *world, throng_id desk, const message *arrived)
 {
     if (arrived->kind == MESSAGE_DEPARTED)
         take_departure(world, arrived);
+    else if (arrived->route != ROUTE_RETURNED && arrived->kind == MESSAGE_GRANTS)
+        take_grants(world, desk, arrived->body);
     else if (arrived->route != ROUTE_RETURNED || arrived->kind == MESSAGE_JOIN)
         pass_to_avatar(world, desk, arrived);
 }
@@ -175,7 +219,7 @@ void accounts_note_gone(throng_world *world, throng_entity *avatar, bool to_retu
     const char *account = (const char *)entity_attachment(avatar, ATTACHED_ACCOUNT, 0)->bytes;
     throng_id desk = listing_desk_of(account);
     buffer body = {0};
-    put_text(&body, account);
+    put_text(&body, character_key_of(account, throng_character(world, avatar->id)).text);
     if (to_return)
         write_for_return(avatar, layout_directory_of(world->plan, desk), &body);
     events_write(world, ROUTE_SYSTEM, MESSAGE_DEPARTED, desk, avatar->id,

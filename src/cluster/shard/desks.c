@@ -80,6 +80,7 @@ void desks_take(throng_world *world, throng_id desk, message *arrived)
     case MESSAGE_FETCHED:
     case MESSAGE_RETURN:
     case MESSAGE_DEPARTED:
+    case MESSAGE_GRANTS:
         accounts_take(world, desk, arrived);
         break;
     case MESSAGE_ENTER:

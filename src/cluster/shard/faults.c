@@ -244,7 +244,7 @@ bool faults_intercept(throng_world *world, throng_entity *entity, const call_det
         return true;
     if (kind == CALL_TIMER) {
         entity_attach(entity, ATTACHED_HELD, details->call.cause, cursor_over(&hold, sizeof hold));
-    } else if (kind == CALL_INPUT || kind == CALL_ENTER) {
+    } else if (kind == CALL_INPUT || kind == CALL_ENTER || details->call.entity == DIRECTORY_ID) {
         state = FAULT_DROPPED;
     } else if (kind == CALL_EVENT && details->from && world->game->callbacks.returned) {
         events_return(world, world->arrived);

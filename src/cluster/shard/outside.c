@@ -4,6 +4,16 @@
 
 #include "model/wire/backend_message.h"
 
+static void tell_of_erasure(throng_world *world, throng_entity *directory,
+                            const backend_message *notice)
+{
+    const throng_game *game = &world->game->callbacks;
+    if (!game->erased || !calls_begin(world, CALL_DELIVERY, directory, (call_details){0}))
+        return;
+    game->erased(world, notice->account, notice->entity);
+    calls_end(world);
+}
+
 /* Returns where a delivery goes next, or 0 if the directory has had it or is not ready for it. */
 static throng_id count_delivery(throng_world *world, const backend_message *delivery)
 {
@@ -11,6 +21,10 @@ static throng_id count_delivery(throng_world *world, const backend_message *deli
     if (delivery->sequence != listing_counter(directory, COUNTER_DELIVERED) + 1)
         return 0;
     entity_attach_number(directory, ATTACHED_COUNTER, COUNTER_DELIVERED, delivery->sequence);
+    if (delivery->is_notice) {
+        tell_of_erasure(world, directory, delivery);
+        return 0;
+    }
     if (*delivery->account)
         return listing_desk_of(delivery->account);
     return delivery->entity < FIRST_DESK + DESK_COUNT ? 0 : delivery->entity;
@@ -26,8 +40,10 @@ void outside_pass_on(throng_world *world, throng_id desk, const message *arrived
                      arrived->body);
         return;
     }
-    throng_id avatar = desk_find_avatar(&world->records, listing_hash_account(delivery.account));
-    if (avatar && !came_back)
+    uint64_t hash = listing_hash_account(delivery.account);
+    throng_id avatar = desk_find_avatar(&world->records, hash);
+    uint32_t playing = character_number(desk_find_visit(&world->records, hash).character);
+    if (avatar && !came_back && (!delivery.character || delivery.character == playing))
         events_write(world, ROUTE_SYSTEM, MESSAGE_DELIVERY, avatar, desk, arrived->body);
     else
         desks_hold(world, 0, arrived);
@@ -76,7 +92,7 @@ bool throng_request(throng_world *world, throng_id from, const char *service,
     if (!entities_editable(world, from))
         return false;
     const char *account = throng_account(world, from);
-    backend_message sent = {.entity = from};
+    backend_message sent = {.entity = from, .character = throng_character(world, from)};
     g_strlcpy(sent.account, account ? account : "", sizeof sent.account);
     g_strlcpy(sent.service, service, sizeof sent.service);
     buffer *out = &world->sent;

@@ -68,7 +68,7 @@ static void settle_back_in(throng_world *world, throng_entity *avatar)
 }
 
 static void attach(throng_world *world, throng_entity *avatar, uint32_t mirror,
-                   const join_ticket *ticket)
+                   const join_ticket *ticket, cursor grants)
 {
     uint64_t current = entity_wide(avatar, HEAD_SESSION);
     *ARRAY_PUSH(world->joined) =
@@ -81,6 +81,9 @@ static void attach(throng_world *world, throng_entity *avatar, uint32_t mirror,
     entity_set_wide(avatar, HEAD_SESSION, ticket->session);
     entity_set_word(avatar, HEAD_MIRROR, mirror);
     entity_detach(avatar, ATTACHED_TIMER, TIMER_GRACE);
+    /* A porter has added the grants. Without them, the same sign-in has only come again. */
+    if (grants.left)
+        visits_attach(avatar, (account_visit[]){visit_of(ticket, grants)});
     if (is_back)
         settle_back_in(world, avatar);
     const throng_game *game = &world->game->callbacks;
@@ -89,17 +92,36 @@ static void attach(throng_world *world, throng_entity *avatar, uint32_t mirror,
         greet(world, avatar->id, ticket->name);
 }
 
+/* For another character of its account. That one's mirror sends the join again. */
+static void make_way(throng_world *world, throng_entity *avatar, uint32_t mirror, uint64_t session)
+{
+    static const char why[] = "this account has joined from somewhere else";
+    if (faults_hold(world, avatar)) {
+        const char *fault = faults_explain(avatar);
+        refuse(world, mirror, session, cursor_over(fault, strlen(fault)));
+    } else if (session < entity_wide(avatar, HEAD_SESSION) && avatar->words[HEAD_MIRROR]) {
+        refuse(world, mirror, session, cursor_over(why, strlen(why)));
+    } else {
+        sessions_disconnect(world, avatar, why);
+        sessions_end(world, avatar, true);
+    }
+}
+
 static void take_join(throng_world *world, throng_entity *avatar, cursor body)
 {
     join_ticket ticket;
     uint32_t mirror = take_u32(&body);
     if (!ticket_read(&body, &ticket) || avatar->type == &world->game->schema->builtin)
         return;
+    if (character_number(ticket.character) != throng_character(world, avatar->id)) {
+        make_way(world, avatar, mirror, ticket.session);
+        return;
+    }
     if (!calls_begin(world, CALL_JOIN, avatar, (call_details){0})) {
         refuse_held(world, avatar, mirror, ticket.session);
         return;
     }
-    attach(world, avatar, mirror, &ticket);
+    attach(world, avatar, mirror, &ticket, body);
     calls_end(world);
 }
 
@@ -167,6 +189,12 @@ static void take_kick(throng_world *world, throng_entity *avatar, cursor why)
     sessions_end(world, avatar, true);
 }
 
+static void take_eviction(throng_world *world, throng_entity *avatar)
+{
+    sessions_disconnect(world, avatar, "this character has been erased");
+    sessions_end(world, avatar, !faults_hold(world, avatar));
+}
+
 void sessions_take(throng_world *world, throng_entity *avatar, message *arrived)
 {
     if (arrived->kind == MESSAGE_INPUT)
@@ -181,6 +209,10 @@ void sessions_take(throng_world *world, throng_entity *avatar, message *arrived)
         take_join(world, avatar, arrived->body);
     else if (arrived->kind == MESSAGE_KICK)
         take_kick(world, avatar, arrived->body);
+    else if (arrived->kind == MESSAGE_EVICT)
+        take_eviction(world, avatar);
+    else if (arrived->kind == MESSAGE_GRANTS)
+        visits_take_grants(avatar, arrived->body);
     else if (arrived->kind == MESSAGE_LEAVE)
         take_leave(world, avatar, arrived->body);
 }

@@ -327,6 +327,10 @@ void groups_change(throng_world *world, message_kind kind, throng_id group, thro
 void groups_take(throng_world *world, throng_entity *entity, message *arrived);
 void groups_note_destroyed(throng_world *world, const throng_entity *entity);
 
+/* visits.c */
+void visits_attach(throng_entity *avatar, const account_visit *visit);
+void visits_take_grants(throng_entity *avatar, cursor grants);
+
 /* sessions.c */
 void sessions_take(throng_world *world, throng_entity *avatar, message *arrived);
 /* Sends its player away, and starts its grace period. */

@@ -4,7 +4,7 @@ throng_module(catalog
         records.c scale.c shelves.c tables.c
         design/analyse.c design/entries.c design/import.c design/series.c design/settings.c
         play/answer.c play/attempt.c play/deal.c play/game_call.c play/hint.c play/history.c
-        play/next.c play/rating.c play/series.c
+        play/next.c play/privacy.c play/rating.c play/series.c
         report/distribution.c report/generation.c report/players.c
         stock/campaign.c stock/first_stock.c stock/planner.c stock/recipe.c stock/stocker.c
         stock/survey.c stock/task.c

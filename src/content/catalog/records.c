@@ -157,6 +157,29 @@ static journal_key key_of_mark(int64_t player, int64_t mark)
     return (journal_key){.table = MET, .row = player, .part = mark};
 }
 
+void player_erase(catalog *self, int64_t number)
+{
+    static const char *const statements[] = {
+        "DELETE FROM catalog_levellings WHERE player = $1",
+        "DELETE FROM catalog_met WHERE player = $1",
+        "DELETE FROM catalog_progress WHERE player = $1",
+        "DELETE FROM catalog_players WHERE number = $1",
+    };
+    /* What is unwritten would go to the next player with this number. */
+    journal_key met = key_of_mark(number, 0);
+    if (find_unwritten_player(self, number, &(player_record){0}) ||
+        (journal_seek(self->unwritten, &met) && met.table == MET && met.row == number))
+        store_fail(self->kept, "this player is at a puzzle just now");
+    STORE_RUN(self->kept,
+              "DELETE FROM catalog_attempts WHERE number IN (WITH RECURSIVE chain (number) AS ("
+              " SELECT last_attempt FROM catalog_players WHERE number = $1 UNION"
+              " SELECT previous FROM catalog_attempts a JOIN chain ON a.number = chain.number)"
+              " SELECT number FROM chain)",
+              sql_integer(number));
+    for (size_t index = 0; index < COUNT_OF(statements); index++)
+        STORE_RUN(self->kept, statements[index], sql_integer(number));
+}
+
 bool player_has_met(catalog *self, int64_t player, int64_t mark)
 {
     cursor nothing;

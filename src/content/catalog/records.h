@@ -28,6 +28,8 @@ void player_read(catalog *self, int64_t number, player_record *player);
 /* Gives a newcomer a number. */
 void player_enrol(catalog *self, const catalog_kind *kind, const char *name, player_record *player);
 void player_save(catalog *self, const player_record *player);
+/* Deletes them and their attempts. Fails if they have played since catalog_settle. */
+void player_erase(catalog *self, int64_t number);
 
 /* A mark is a twin, or the number of a designed puzzle. Numbers lie below every twin. */
 bool player_has_met(catalog *self, int64_t player, int64_t mark);

@@ -39,6 +39,7 @@ typedef enum attachment_kind {
        an earlier one, the payload that it then was. */
     ATTACHED_VERSION,
     ATTACHED_UNFIT, /* 0; the payload that it was before a schema that cannot hold it */
+    ATTACHED_VISIT, /* 0; see visit.h. */
 } attachment_kind;
 
 /* Keys of Throng's own timers. Game code's have the top bit. */

@@ -19,6 +19,7 @@ static const char *const keys[] = {
     "page",
     "avatar",
     "guests",
+    "accounts",
     "bounds",
     "map",
     "view_radius",
@@ -148,6 +149,7 @@ static bool read_numbers(loaded_game *game, throng_error *error)
         yaml_to_number(game_setting(game, "joins_per_second"), 0.01, 1e6, &game->joins_per_second,
                        error) &&
         yaml_to_count(game_setting(game, "max_players"), 1, 1000000, &game->max_players, error);
+    ok = ok && account_rules_read(game_setting(game, "accounts"), &game->accounts, error);
     game->bandwidth = MAX(game->bandwidth, ceil(LEAST_BYTES_A_TICK * tick_rate));
     game->tick_us = (uint32_t)round(1e6 / tick_rate);
     game->view_radius = (float)view_radius;

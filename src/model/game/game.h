@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/yaml.h"
+#include "model/game/account_rules.h"
 #include "model/game/areas.h"
 #include "model/game/latency.h"
 #include "model/schema/schema.h"
@@ -36,6 +37,7 @@ typedef struct loaded_game {
     uint32_t directory_shards; /* 0 leaves it to the number of zones. */
     double joins_per_second;   /* From one address. */
     latency_settings latency;
+    account_rules accounts;
 
     throng_game callbacks;
     const void *assets;

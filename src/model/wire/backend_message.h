@@ -6,7 +6,13 @@
 #include <throng/geometry.h>
 
 enum { MAX_SERVICE_BYTES = 64 };
-enum { BACKEND_RETURNED = 1, BACKEND_FOR_MEMBER = 2, BACKEND_HAS_SENDER = 4 };
+enum {
+    BACKEND_RETURNED = 1,
+    BACKEND_FOR_MEMBER = 2,
+    BACKEND_HAS_SENDER = 4,
+    BACKEND_HAS_CHARACTER = 8,
+    BACKEND_NOTICE = 16
+};
 
 typedef struct backend_message {
     uint64_t
@@ -18,13 +24,19 @@ typedef struct backend_message {
     char account[MAX_ACCOUNT_BYTES + 1]; /* If not empty, it is for this account's avatar. */
     char service[MAX_SERVICE_BYTES + 1]; /* Of a request. */
     cursor payload;
+    uint32_t character; /* The account's one that it is for or from; 0 for whichever plays. */
+    bool is_notice;     /* It tells the game that `account`, or its avatar `entity`, is erased. */
 } backend_message;
 
 static inline void backend_message_write(const backend_message *sent, buffer *out)
 {
     put_varint(out, sent->sequence);
     put_u8(out, sent->returned * BACKEND_RETURNED | sent->for_member * BACKEND_FOR_MEMBER |
-                    (sent->missed ? BACKEND_HAS_SENDER : 0));
+                    (sent->missed ? BACKEND_HAS_SENDER : 0) |
+                    (sent->character ? BACKEND_HAS_CHARACTER : 0) |
+                    sent->is_notice * BACKEND_NOTICE);
+    if (sent->character)
+        put_varint(out, sent->character);
     if (sent->missed)
         put_varint(out, sent->missed);
     put_varint(out, sent->entity);
@@ -39,6 +51,8 @@ static inline backend_message backend_message_read(cursor in)
     uint8_t flags = take_u8(&in);
     read.returned = flags & BACKEND_RETURNED;
     read.for_member = flags & BACKEND_FOR_MEMBER;
+    read.is_notice = flags & BACKEND_NOTICE;
+    read.character = flags & BACKEND_HAS_CHARACTER ? take_count(&in, UINT32_MAX) : 0;
     read.missed = flags & BACKEND_HAS_SENDER ? take_varint(&in) : 0;
     read.entity = take_varint(&in);
     take_text(&in, read.account, sizeof read.account);

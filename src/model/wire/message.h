@@ -73,8 +73,8 @@ typedef enum message_kind {
     MESSAGE_LOCATED,  /* To a mirror; u64 session, u32 shard, u64 spot; or 0 and why they must go */
     MESSAGE_STATUS,   /* To the director: see status.h. */
     MESSAGE_FAULT,    /* See fault.h. */
-    MESSAGE_DEPARTED, /* To a desk; text account, and a family unless it was destroyed */
-    MESSAGE_FETCHED,  /* From a porter; u64 saves, blob family, a join's body */
+    MESSAGE_DEPARTED, /* To a desk; text character_key, and a family unless it was destroyed */
+    MESSAGE_FETCHED,  /* From a porter; u64 saves, blob family, a join's body, grants */
     MESSAGE_STORED,   /* From the keeper to a shard; u64 serial, u64 saves, u64 commits */
     MESSAGE_DELIVERY, /* By way of the directory or a desk, or both; a backend_message */
     MESSAGE_REQUEST,  /* To a desk; a backend_message */
@@ -106,6 +106,8 @@ typedef enum message_kind {
     MESSAGE_ROWS,      /* Held by a table's desk; a blob for each row_change */
     MESSAGE_LOOKUP,    /* To a porter; u64 saves, u64 table, questions */
     MESSAGE_LOOKED_UP, /* From a porter; u64 saves, u64 table, u64 serial stored, replies */
+    MESSAGE_GRANTS,    /* From the keeper to a desk; text account, grants. To an avatar; grants */
+    MESSAGE_EVICT, /* From the keeper to an avatar, which is stored even if `leave` cannot run. */
 } message_kind;
 
 /* Has no padding. Shard 0 says that it is gone. */

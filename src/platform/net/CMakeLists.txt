@@ -11,6 +11,8 @@ pkg_check_modules(openssl REQUIRED IMPORTED_TARGET openssl)
 throng_module(tls SOURCES tls.c LINKS throng_base PkgConfig::openssl)
 throng_module(tcp_client SOURCES tcp_client.c LINKS throng_tls throng_worker)
 throng_module(web_client SOURCES web_client.c LINKS throng_tls PkgConfig::curl PkgConfig::jansson)
+pkg_check_modules(cjose REQUIRED IMPORTED_TARGET cjose)
+throng_module(oidc SOURCES oidc.c LINKS throng_web_client PkgConfig::cjose)
 
 find_library(HTTP_PARSER_LIBRARY http_parser REQUIRED)
 find_library(WSLAY_LIBRARY wslay REQUIRED)

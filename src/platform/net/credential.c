@@ -10,7 +10,7 @@ static const struct {
     uint64_t key_id;
 } kinds[] = {
     [CREDENTIAL_ACCOUNT] = {.prefix = "1", .key_context = "throng 1", .key_id = 2},
-    [CREDENTIAL_VOUCHED] = {.prefix = "2", .key_context = "throng 1", .key_id = 3},
+    [CREDENTIAL_SIGN_IN] = {.prefix = "2", .key_context = "throng 1", .key_id = 3},
     [CREDENTIAL_PUZZLES] = {.prefix = "p1", .key_context = "puzzles1", .key_id = 1},
 };
 

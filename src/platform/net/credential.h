@@ -12,7 +12,7 @@ enum { CREDENTIAL_KEY_BYTES = 32 };
 
 typedef enum credential_kind {
     CREDENTIAL_ACCOUNT, /* "1": the claim is an account. */
-    CREDENTIAL_VOUCHED, /* "2": a name in base64, ".", and an account. */
+    CREDENTIAL_SIGN_IN, /* "2": see server/api/identity.c. */
     CREDENTIAL_PUZZLES, /* "p1": the Unix second of its expiry, ".", and a player in base64. */
 } credential_kind;
 

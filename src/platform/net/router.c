@@ -6,7 +6,9 @@
 #include <assert.h>
 #include <sodium.h>
 
-static void digest_key(const http_router *router, const char *key, uint8_t *digest)
+const char *const key_role_names[] = {"none", "read", "support", "operate", "admin", NULL};
+
+void router_digest_key(const http_router *router, const char *key, uint8_t *digest)
 {
     crypto_generichash(digest, KEY_DIGEST_BYTES, (const uint8_t *)key, strlen(key),
                        router->digest_secret, sizeof router->digest_secret);
@@ -14,7 +16,7 @@ static void digest_key(const http_router *router, const char *key, uint8_t *dige
 
 void router_set_admin_key(http_router *router, const char *key)
 {
-    digest_key(router, key, router->admin_digest);
+    router_digest_key(router, key, router->admin_digest);
 }
 
 void router_mount(http_router *router, http_service service)
@@ -108,8 +110,15 @@ static bool is_admin_key(const http_router *router, const char *key)
     if (!key || !*key)
         return false;
     uint8_t digest[KEY_DIGEST_BYTES];
-    digest_key(router, key, digest);
+    router_digest_key(router, key, digest);
     return sodium_memcmp(digest, router->admin_digest, sizeof digest) == 0;
+}
+
+static key_role role_needed(const http_route *route)
+{
+    if (route->role)
+        return route->role;
+    return strcmp(route->method, "GET") == 0 ? KEY_READ : KEY_OPERATE;
 }
 
 static bool may_call(const http_call *call)
@@ -122,7 +131,7 @@ static bool may_call(const http_call *call)
     case ACCESS_PLAYER:
         return call->is_admin || call->player;
     default:
-        return call->is_admin;
+        return call->holder.role >= role_needed(call->route);
     }
 }
 
@@ -131,8 +140,12 @@ static http_response turn_away(const http_call *call)
     http_access access = call->route->access;
     if (access == ACCESS_OWN_PAGE)
         return http_error(403, "only this server's own page may use it; open it by its IP address");
-    if (call->player)
+    key_role needed = access == ACCESS_PLAYER ? KEY_ADMIN : role_needed(call->route);
+    if (call->player || (call->holder.role && needed == KEY_ADMIN))
         return http_error(403, "this route takes the admin key");
+    if (call->holder.role)
+        return http_error(403, "the key '%s' has the role %s, and this takes %s", call->holder.name,
+                          key_role_names[call->holder.role], key_role_names[needed]);
     const char *otherwise = "";
     if (access == ACCESS_PLAYER)
         otherwise = ", or there a player's token that has not expired";
@@ -191,6 +204,12 @@ static http_response call_route(const http_router *router, const route_match *fo
                       .is_admin = is_admin_key(router, http_bearer(request))};
     if (route->access == ACCESS_ADMIN_IN_URL)
         call.is_admin |= is_admin_key(router, http_query(request, "key"));
+    if (call.is_admin)
+        call.holder = (key_holder){KEY_ADMIN, "admin"};
+    else if (route->access == ACCESS_ADMIN && router->find_key &&
+             !router->find_key(router->keys, http_bearer(request), &call.holder))
+        return http_error(503, "while the world is starting or this director is standing by, only "
+                               "the admin key works");
     g_autofree char *player = NULL;
     if (!call.is_admin && service->identify)
         player = service->identify(service->context, http_bearer(request));
@@ -208,8 +227,13 @@ static http_response call_route(const http_router *router, const route_match *fo
     if (!body || !check_keys(body, route->keys, &error))
         return http_failure(&error);
     call.body = body;
-    http_response refusal;
-    return service->admit && !service->admit(&call, &refusal) ? refusal : route->handle(&call);
+    http_response response;
+    if (service->admit && !service->admit(&call, &response))
+        return response;
+    response = route->handle(&call);
+    if (service->conclude)
+        service->conclude(&call, &response);
+    return response;
 }
 
 http_response router_respond(void *mounted, const http_request *request)

@@ -4,7 +4,7 @@
 
 #include "platform/net/http.h"
 
-enum { ROUTER_MOST_SERVICES = 16, KEY_DIGEST_BYTES = 32 };
+enum { ROUTER_MOST_SERVICES = 32, KEY_DIGEST_BYTES = 32, MAX_KEY_NAME_BYTES = 64 };
 
 typedef enum http_access {
     ACCESS_ADMIN,        /* "Authorization: Bearer KEY". A route that says nothing is closed. */
@@ -13,6 +13,16 @@ typedef enum http_access {
     ACCESS_OWN_PAGE,     /* For a server with no key: see http_is_from_own_page. */
     ACCESS_ANYONE,
 } http_access;
+
+/* Each may do all that those before it may. */
+typedef enum key_role { KEY_NONE, KEY_READ, KEY_SUPPORT, KEY_OPERATE, KEY_ADMIN } key_role;
+/* By role; ends with NULL. */
+extern const char *const key_role_names[];
+
+typedef struct key_holder {
+    key_role role;
+    char name[MAX_KEY_NAME_BYTES + 1];
+} key_holder;
 
 typedef struct http_route http_route;
 
@@ -26,6 +36,7 @@ typedef struct http_call {
     const char *argument; /* What stood for the braces in the route's path, decoded; or "". */
     bool is_admin;
     const char *player; /* From `identify`; or NULL. */
+    key_holder holder;
 } http_call;
 
 /* The keys that a route's body may have: ROUTE_KEYS("account", "reason"). */
@@ -44,6 +55,8 @@ struct http_route {
     bool cross_origin;       /* Pages from anywhere may call it. */
     /* With no handler, the answer is this text, and its type follows from the name's ending. */
     const char *file_name, *file_text;
+    /* The least that ACCESS_ADMIN takes. Left out, it is KEY_READ for a GET, else KEY_OPERATE. */
+    key_role role;
 };
 
 /* A route to text that is built into the program. */
@@ -61,6 +74,8 @@ typedef struct http_service {
     /* Called before each handler, once the caller is let in. False, with the answer, keeps the
        handler from running. May be NULL. */
     bool (*admit)(const http_call *call, http_response *refusal);
+    /* Called after each handler. May be NULL. */
+    void (*conclude)(const http_call *call, const http_response *response);
 } http_service;
 
 /* All zeroes has no routes, and nobody is its admin. It needs no releasing. */
@@ -72,8 +87,13 @@ typedef struct http_router {
     const char *reference; /* The path of its OpenAPI document; or NULL. */
     http_service services[ROUTER_MOST_SERVICES];
     uint32_t service_count;
+    /* Fills in who holds a key other than the admin's, if anybody does. False if it cannot tell
+       just now. May be NULL. */
+    bool (*find_key)(void *keys, const char *key, key_holder *holder);
+    void *keys;
 } http_router;
 
+void router_digest_key(const http_router *router, const char *key, uint8_t *digest);
 /* Sets `admin_digest`, under the secret. An empty key lets nobody in. */
 void router_set_admin_key(http_router *router, const char *key);
 

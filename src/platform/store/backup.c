@@ -16,6 +16,7 @@ typedef struct table_shape {
     int kinds[STORE_MAX_VALUES];
     int count;
     char *serial; /* The column that PostgreSQL numbers, unquoted; or NULL. */
+    bool is_lasting;
 } table_shape;
 
 static void read_shape(store *file, table_shape *shape)
@@ -39,8 +40,9 @@ static void read_shape(store *file, table_shape *shape)
 
 static int64_t copy_rows(store *from, const char *select, store *to, const table_shape *shape)
 {
-    g_autofree char *insert = g_strdup_printf("INSERT INTO %s (%s) VALUES (%s)", shape->name,
-                                              shape->columns->str, shape->places->str);
+    g_autofree char *insert =
+        g_strdup_printf("INSERT INTO %s (%s) VALUES (%s)%s", shape->name, shape->columns->str,
+                        shape->places->str, shape->is_lasting ? " ON CONFLICT DO NOTHING" : "");
     int64_t count = 0;
     sql_value values[STORE_MAX_VALUES + 1] = {0};
     for (store_rows *rows = STORE_QUERY(from, select); !store_has_failed(to) && store_next(rows);) {
@@ -71,13 +73,15 @@ static void continue_numbering(store *to, const table_shape *shape)
     STORE_RUN(to, sql, sql_text(shape->name), sql_text(shape->serial));
 }
 
-static int64_t copy_table(store *from, store *to, store *file, const char *name)
+static int64_t copy_table(store *from, store *to, store *file, const char *name, bool is_lasting)
 {
     table_shape shape = {.name = name, .columns = g_string_new(NULL), .places = g_string_new(NULL)};
+    shape.is_lasting = is_lasting;
     read_shape(file, &shape);
     g_autofree char *clear = g_strconcat("DELETE FROM ", name, NULL);
     g_autofree char *select = g_strdup_printf("SELECT %s FROM %s", shape.columns->str, name);
-    STORE_RUN(to, clear);
+    if (!is_lasting)
+        STORE_RUN(to, clear);
     int64_t count = store_is_postgres(from) ? copy_by_cursor(from, select, to, &shape)
                                             : copy_rows(from, select, to, &shape);
     if (store_is_postgres(to) && shape.serial)
@@ -89,16 +93,18 @@ static int64_t copy_table(store *from, store *to, store *file, const char *name)
 }
 
 /* Ends the transactions of both. `file` is the one that is the backup, and lists the tables. */
-static int64_t copy_component(store *from, store *to, store *file, throng_error *error)
+static int64_t copy_component(store *from, store *to, store *file, const char *const *lasting,
+                              throng_error *error)
 {
     int64_t count = 0;
     store_copy_made_tables(from, to);
     store_rows *tables = STORE_QUERY(file,
-                                     "SELECT printf('\"%w\"', name) FROM sqlite_schema "
+                                     "SELECT printf('\"%w\"', name), name FROM sqlite_schema "
                                      "WHERE type = 'table' AND name LIKE $1 || '%'",
                                      sql_text(file->component));
     while (store_next(tables))
-        count += copy_table(from, to, file, store_text(tables, 0));
+        count += copy_table(from, to, file, store_text(tables, 0),
+                            lasting && g_strv_contains(lasting, store_text(tables, 1)));
     if (!store_commit(from, error)) {
         store_abandon(to);
         return -1;
@@ -132,7 +138,7 @@ static int64_t write_component(const store_options *component, const char *path,
         store *file = store_connect(component, path);
         begin(file, STORE_WRITE);
         store_migrate(file, component->migrations, version);
-        count = copy_component(from, file, file, error);
+        count = copy_component(from, file, file, NULL, error);
         store_close(file);
     } else {
         count = store_commit(from, error) ? 0 : -1;
@@ -321,7 +327,7 @@ int64_t backup_restore(opened_backup *backup, throng_error *error)
         const char *const *steps = migrations_of(backup->to, file->component);
         begin(file, STORE_READ);
         store_begin_migrating(target, steps);
-        int64_t count = copy_component(file, target, file, error);
+        int64_t count = copy_component(file, target, file, backup->to.lasting_tables, error);
         if (count < 0)
             return -1;
         total += count;

@@ -8,6 +8,8 @@
 typedef struct whole_store {
     const store_options *components;
     uint32_t count;
+    /* Tables whose rows outlast a restore, which only adds those that they lack. Ends with NULL. */
+    const char *const *lasting_tables;
 } whole_store;
 
 /* Copies each component as of one moment, while others go on writing, and migrates nothing. Keeps

@@ -1,18 +1,17 @@
 /* The admin routes for a studio's backend. Each runs on the keeper's thread. */
-#include "base/clock.h"
 #include "base/error.h"
+#include "cluster/accounts/characters.h"
 #include "model/entities/describe.h"
-#include "model/entities/family.h"
 #include "model/entities/listing.h"
 #include "model/schema/json.h"
+#include "model/wire/visit.h"
 #include "server/api/parts.h"
 #include "server/api/text.h"
 
 enum { MOST_KEY_BYTES = 200, PAGE_ENTITIES = 100, MOST_PAGE_ENTITIES = 1000 };
 
-/* Leaves `text` as it was if the key is absent, which is an error if that is NULL. */
-static bool read_text(const json_t *asked, const char *key, size_t most_bytes, const char **text,
-                      throng_error *error)
+bool backend_read_text(const json_t *asked, const char *key, size_t most_bytes, const char **text,
+                       throng_error *error)
 {
     const json_t *value = json_object_get(asked, key);
     if (*text && (!value || json_is_null(value)))
@@ -24,17 +23,51 @@ static bool read_text(const json_t *asked, const char *key, size_t most_bytes, c
                      most_bytes);
 }
 
+bool backend_read_number(const json_t *asked, const char *key, int64_t most, int64_t *number,
+                         throng_error *error)
+{
+    const json_t *value = json_object_get(asked, key);
+    uint64_t given;
+    if (!value || json_is_null(value))
+        return true;
+    if (!id_from_json(value, &given) || !given || given > (uint64_t)most)
+        return error_set(error, THRONG_INVALID, "'%s' must be a whole number from 1 to %ld", key,
+                         most);
+    *number = (int64_t)given;
+    return true;
+}
+
+http_response backend_refuse(keeper_job *job, http_response refusal)
+{
+    throng_error error;
+    if (keeper_commit(job->keeper, &error))
+        return refusal;
+    g_bytes_unref(refusal.body);
+    return http_failure(&error);
+}
+
+http_response backend_commit(keeper_job *job, json_t *answer)
+{
+    return backend_refuse(job, http_json(200, answer));
+}
+
 static bool read_recipient(const throng_keeper *keeper, const json_t *asked,
                            backend_message *delivery, throng_error *error)
 {
     const char *account = "";
     const char *name = "";
     const json_t *entity = json_object_get(asked, "entity");
-    if (!read_text(asked, "account", MAX_ACCOUNT_BYTES, &account, error) ||
-        !read_text(asked, "name", HTTP_MAX_BODY, &name, error))
+    if (!backend_read_text(asked, "account", MAX_ACCOUNT_BYTES, &account, error) ||
+        !backend_read_text(asked, "name", HTTP_MAX_BODY, &name, error))
         return false;
     if (!!*account + !!*name + !!entity != 1)
         return error_set(error, THRONG_INVALID, "give one of 'account', 'entity' and 'name'");
+    int64_t character = 0;
+    if (!backend_read_number(asked, "character", UINT32_MAX, &character, error))
+        return false;
+    if (character && !*account)
+        return error_set(error, THRONG_INVALID, "'character' goes with 'account'");
+    delivery->character = character;
     if (entity && !id_from_json(entity, &delivery->entity))
         return error_set(error, THRONG_INVALID, "'entity' must be an id");
     if (*name)
@@ -46,10 +79,28 @@ static bool read_recipient(const throng_keeper *keeper, const json_t *asked,
 /* What is for an avatar waits for its account, should it leave meanwhile. */
 static void address_to_account(const throng_keeper *keeper, backend_message *delivery)
 {
-    const attachment *own =
-        entity_attachment(keeper_find(keeper, delivery->entity), ATTACHED_ACCOUNT, 0);
-    if (own)
-        g_strlcpy(delivery->account, (const char *)own->bytes, sizeof delivery->account);
+    const throng_entity *found = keeper_find(keeper, delivery->entity);
+    const attachment *own = entity_attachment(found, ATTACHED_ACCOUNT, 0);
+    if (!own)
+        return;
+    const attachment *visit = entity_attachment(found, ATTACHED_VISIT, 0);
+    g_strlcpy(delivery->account, (const char *)own->bytes, sizeof delivery->account);
+    delivery->character =
+        character_number(visit ? visit_read(attachment_bytes(visit)).character : 0);
+}
+
+/* An event for one that there is not would wait for ever. */
+static bool check_character(throng_keeper *keeper, const backend_message *delivery,
+                            throng_error *error)
+{
+    if (!delivery->character)
+        return true;
+    const account_book book = keeper_begin(keeper, STORE_READ);
+    uint32_t found = characters_choose(&book, delivery->account, delivery->character, "");
+    return keeper_commit(keeper, error) &&
+           (found == delivery->character ||
+            error_set(error, THRONG_INVALID, "this account has no character %u",
+                      delivery->character));
 }
 
 static http_response send_event(keeper_job *job)
@@ -58,8 +109,9 @@ static http_response send_event(keeper_job *job)
     const char *id = NULL;
     backend_message delivery = {0};
     buffer payload = {0};
-    if (!read_text(job->asked, "id", MOST_KEY_BYTES, &id, &error) ||
-        !read_recipient(job->keeper, job->asked, &delivery, &error))
+    if (!backend_read_text(job->asked, "id", MOST_KEY_BYTES, &id, &error) ||
+        !read_recipient(job->keeper, job->asked, &delivery, &error) ||
+        !check_character(job->keeper, &delivery, &error))
         return http_failure(&error);
     if (delivery.entity && !keeper_look(job->keeper, (entity_query){.id = delivery.entity}))
         return HTTP_DEFERRED;
@@ -92,7 +144,7 @@ static http_response trace_event(keeper_job *job)
     throng_error error;
     const char *id = NULL;
     delivery_fate fate;
-    if (!read_text(job->asked, "id", MOST_KEY_BYTES, &id, &error) ||
+    if (!backend_read_text(job->asked, "id", MOST_KEY_BYTES, &id, &error) ||
         !keeper_trace_delivery(job->keeper, id, &fate, &error))
         return http_failure(&error);
     if (!fate.state)
@@ -149,94 +201,6 @@ static http_response list_entities(keeper_job *job)
     return http_json(200, json_pack("{so so}", "entities", page, "next", next));
 }
 
-static json_t *describe_ban(const account_ban *ban)
-{
-    if (!ban->until_us)
-        return json_null();
-    g_autoptr(GDateTime) until = g_date_time_new_from_unix_utc((gint64)(ban->until_us / 1000000));
-    g_autofree char *text = until ? g_date_time_format_iso8601(until) : NULL;
-    return json_pack("{ss ss?}", "reason", ban->reason, "until", text);
-}
-
-static http_response read_account(keeper_job *job)
-{
-    throng_error error;
-    const char *account = *job->argument ? job->argument : NULL;
-    if (!read_text(job->asked, "account", MAX_ACCOUNT_BYTES, &account, &error))
-        return http_failure(&error);
-    throng_id avatar = keeper_find_listed(job->keeper, listing_hash_account(account));
-    if (!keeper_look(job->keeper, (entity_query){.id = avatar}))
-        return HTTP_DEFERRED;
-    account_ban ban;
-    buffer away = {0};
-    bool ok = keeper_read_account(job->keeper, account, &ban, &away, &error);
-    entity_table stored = {job->game->schema};
-    entity_list family = {0};
-    family_reader reader = family_begin(cursor_over(away.items, away.count));
-    for (throng_entity *member; (member = family_next(&reader, &stored));)
-        *ARRAY_PUSH(family) = member;
-    const throng_entity *live = keeper_find(job->keeper, avatar);
-    if (live)
-        family_list((throng_entity *)live, &family);
-
-    json_t *descendants = json_array();
-    for (uint32_t index = 1; index < family.count; index++)
-        json_array_append_new(descendants, entity_to_json(family.items[index]));
-    json_t *answer = json_pack("{ss sb so so? so}", "account", account, "in_world", live != NULL,
-                               "ban", describe_ban(&ban), "avatar",
-                               family.count ? entity_to_json(family.items[0]) : NULL, "descendants",
-                               descendants);
-    free(family.items);
-    free(away.items);
-    table_release(&stored);
-    if (ok)
-        return http_json(200, answer);
-    json_decref(answer);
-    return http_failure(&error);
-}
-
-static http_response kick(keeper_job *job)
-{
-    throng_error error;
-    const char *account = NULL;
-    const char *reason = "you were removed from the world";
-    if (!read_text(job->asked, "account", MAX_ACCOUNT_BYTES, &account, &error) ||
-        !read_text(job->asked, "reason", MAX_REASON_BYTES, &reason, &error))
-        return http_failure(&error);
-    return http_json(200, json_pack("{sb}", "kicked", keeper_kick(job->keeper, account, reason)));
-}
-
-static http_response set_ban(throng_keeper *keeper, const json_t *asked, const account_ban *ban)
-{
-    throng_error error;
-    const char *account = NULL;
-    return read_text(asked, "account", MAX_ACCOUNT_BYTES, &account, &error) &&
-                   keeper_ban(keeper, account, ban, &error)
-               ? http_json(200, json_pack("{ss so}", "account", account, "ban", describe_ban(ban)))
-               : http_failure(&error);
-}
-
-static http_response ban(keeper_job *job)
-{
-    throng_error error;
-    const char *reason = BAN_DEFAULT_REASON;
-    const json_t *given = json_object_get(job->asked, "seconds");
-    double seconds = json_number_value(given);
-    if (!read_text(job->asked, "reason", MAX_REASON_BYTES, &reason, &error))
-        return http_failure(&error);
-    if (given && !(seconds > 0 && seconds <= 1e10))
-        return http_error(400, "'seconds' must be above 0 and at most 1e10; leave it out for ever");
-    account_ban made = {.until_us =
-                            given ? clock_unix_us() + (uint64_t)(seconds * 1e6) : BAN_FOR_EVER};
-    g_strlcpy(made.reason, reason, sizeof made.reason);
-    return set_ban(job->keeper, job->asked, &made);
-}
-
-static http_response unban(keeper_job *job)
-{
-    return set_ban(job->keeper, job->asked, &(account_ban){0});
-}
-
 json_t *backend_describe_saving(const keeper_status *status)
 {
     return json_pack("{sI sI sI sI sI sf sI ss?}", "saves", (json_int_t)status->saves,
@@ -263,21 +227,18 @@ http_response backend_ask_keeper(const http_call *call)
     keeper_job job = *(const keeper_job *)call->route->data;
     job.asked = json_deep_copy(call->body);
     job.argument = g_strdup(call->argument);
+    if (job.action_name || strcmp(call->route->method, "GET") != 0)
+        job.action = staff_describe_call(call, job.action_name);
     return keeper_thread_ask(director_of(call)->keeper, call->request, job);
 }
 
 const http_route backend_routes[] = {
-    {"POST", "/events", BY_KEEPER(send_event),
-     ROUTE_KEYS("id", "account", "entity", "name", "type", "fields")},
+    {"POST", "/events", BY_KEEPER(send_event, .action_name = "send"),
+     ROUTE_KEYS("id", "account", "character", "entity", "name", "type", "fields"),
+     .role = KEY_SUPPORT},
     {"GET", "/events", BY_KEEPER(trace_event), ROUTE_KEYS("id")},
     {"GET", "/entities", BY_KEEPER(list_entities), ROUTE_KEYS("type", "name", "after", "limit")},
     {"GET", "/entities/{id}", BY_KEEPER(read_entity), ROUTE_KEYS(NULL)},
-    /* Clients resolve an account of "." or ".." in a path, however it is encoded. */
-    {"GET", "/accounts", BY_KEEPER(read_account), ROUTE_KEYS("account")},
-    {"GET", "/accounts/{account...}", BY_KEEPER(read_account), ROUTE_KEYS(NULL)},
-    {"POST", "/kick", BY_KEEPER(kick), ROUTE_KEYS("account", "reason")},
-    {"POST", "/ban", BY_KEEPER(ban), ROUTE_KEYS("account", "reason", "seconds")},
-    {"POST", "/unban", BY_KEEPER(unban), ROUTE_KEYS("account")},
     {"POST", "/save", BY_KEEPER(save), ROUTE_KEYS(NULL)},
     {0},
 };

@@ -1,18 +1,19 @@
-/* POST /v1/join. Every rule for who may join, and where, is in this file. `join_respond` takes the
-   steps in order:
+/* POST /v1/join. `join_respond` takes the steps in order:
 
-     1. The world has started, and this address is within its rate.
-     2. Who it is: an account that a backend vouches for, a credential's, or a new guest.
-     3. The name.
+     1. Who it is: see identity.c.
+     2. The name.
+     3. The character.
      4. A mirror: by the scheduler on a director that steers, and otherwise any with room.
-     5. A connect token for that mirror, and the credential.
-     6. The account is not banned.
+     5. On a director, what the store says: bans, revocations, links and characters.
+     6. A connect token for that mirror, and the credential.
 
    The player brings the token to the mirror (connections.c), which passes the ticket in it to the
-   account's desk (cluster/shard/accounts.c). That finds the account's avatar, or makes one. */
-#include "platform/net/credential.h"
+   account's desk (cluster/shard/accounts.c). That finds the avatar, or makes one. A mirror's own
+   joins skip step 5, so the desk has the store asked too (cluster/accounts/accounts.c). */
+#include "base/error.h"
+#include "cluster/accounts/characters.h"
+#include "server/api/identity.h"
 #include "server/api/parts.h"
-#include "server/api/text.h"
 #include "server/connect_token.h"
 #include "server/mirror_host.h"
 
@@ -23,9 +24,7 @@ typedef struct joining {
     throng_host *host;
     const http_call *call;
     http_response refusal;
-    join_ticket ticket;
-    bool is_vouched; /* A backend chose the account and the name, so the player can change neither.
-                      */
+    identity who;
     const layout_mirror *mirror;
     json_t *contract; /* NULL if the join had no requirements. */
 } joining;
@@ -36,125 +35,33 @@ static bool refuse(joining *join, http_response refusal)
     return false;
 }
 
-/* NULL if it is absent. */
-static const char *given(const joining *join, const char *key)
-{
-    return json_string_value(json_object_get(join->call->body, key));
-}
+/* 2. The name ---------------------------------------------------------------------------------- */
 
-/* 1. The request ------------------------------------------------------------------------------- */
-
-static bool check_request(joining *join)
-{
-    throng_host *host = join->host;
-    const http_call *call = join->call;
-    if (!host_layout(host))
-        return refuse(join, http_error(503, STILL_STARTING));
-    double rate = host->game->joins_per_second;
-    if (!call->is_admin && !rate_admit_address(&host->joins, &call->request->peer, rate))
-        return refuse(
-            join, http_error(429, "over %g joins a second from this address; try again in a moment",
-                             rate));
-    if (!call->request->body_size)
-        return refuse(join, http_error(400, "send JSON such as {\"name\": \"Ada\"}"));
-    for (const char *const *key = ROUTE_KEYS("name", "credential", "account"); *key; key++) {
-        const json_t *value = json_object_get(call->body, *key);
-        if (value && !json_is_null(value) && !json_is_string(value))
-            return refuse(join, http_error(400, "%s must be a string", *key));
-    }
-    return true;
-}
-
-/* 2. Who it is --------------------------------------------------------------------------------- */
-
-static char *write_credential(const joining *join)
-{
-    const uint8_t *key = join->host->options.keys.signing;
-    const join_ticket *ticket = &join->ticket;
-    if (!join->is_vouched)
-        return credential_sign(CREDENTIAL_ACCOUNT, key, ticket->account);
-    g_autofree char *name = g_base64_encode((const uint8_t *)ticket->name, strlen(ticket->name));
-    g_autofree char *claim = g_strconcat(name, ".", ticket->account, NULL);
-    return credential_sign(CREDENTIAL_VOUCHED, key, claim);
-}
-
-static bool read_credential(joining *join, const char *credential)
-{
-    const uint8_t *key = join->host->options.keys.signing;
-    join_ticket *ticket = &join->ticket;
-    const char *account = credential_verify(CREDENTIAL_ACCOUNT, key, credential);
-    const char *claim = credential_verify(CREDENTIAL_VOUCHED, key, credential);
-    if (claim) {
-        size_t name_length = strcspn(claim, ".");
-        join->is_vouched =
-            claim[name_length] &&
-            !sodium_base642bin((uint8_t *)ticket->name, MAX_NAME_BYTES, claim, name_length, NULL,
-                               NULL, NULL, sodium_base64_VARIANT_ORIGINAL);
-        account = join->is_vouched ? claim + name_length + 1 : NULL;
-    }
-    if (!account)
-        return refuse(join,
-                      http_error(401, "this credential is not from this world; join without it"));
-    g_strlcpy(ticket->account, account, sizeof ticket->account);
-    return true;
-}
-
-static bool take_account(joining *join, const char *account)
-{
-    if (!join->call->is_admin)
-        return refuse(
-            join,
-            http_error(401,
-                       "naming an account takes the admin key; a player sends their credential"));
-    if (!text_is_plain(account, MAX_ACCOUNT_BYTES))
-        return refuse(join,
-                      http_error(400, "account must be 1 to %d bytes, with no control characters",
-                                 MAX_ACCOUNT_BYTES));
-    g_strlcpy(join->ticket.account, account, sizeof join->ticket.account);
-    join->is_vouched = true;
-    return true;
-}
-
-static bool make_guest(joining *join)
-{
-    /* A standby, or a mirror with files of its own, takes none unless the active director does. */
-    if (!join->host->game->guests || !host_layout(join->host)->charter.takes_guests)
-        return refuse(join,
-                      http_error(401, "this world takes no guests; see 'guests' in world.yaml"));
-    uint8_t random[16];
-    char digits[2 * sizeof random + 1];
-    randombytes_buf(random, sizeof random);
-    sodium_bin2hex(digits, sizeof digits, random, sizeof random);
-    g_snprintf(join->ticket.account, sizeof join->ticket.account, "guest-%s", digits);
-    join->ticket.is_new = true;
-    return true;
-}
-
-static bool identify(joining *join)
-{
-    if (given(join, "account"))
-        return take_account(join, given(join, "account"));
-    if (given(join, "credential"))
-        return read_credential(join, given(join, "credential"));
-    return make_guest(join);
-}
-
-/* 3. The name ---------------------------------------------------------------------------------- */
-
+/* Where characters have names of their own, only a new one needs it. */
 static bool take_name(joining *join)
 {
-    if (*join->ticket.name) /* From the credential. */
+    const json_t *name = json_object_get(join->call->body, "name");
+    if (join->who.ticket.is_vouched ||
+        (join->host->game->accounts.characters && !json_is_string(name)))
         return true;
-    const char *name = given(join, "name");
-    if (!name || !text_is_plain(name, MAX_NAME_BYTES))
-        return refuse(join,
-                      http_error(400, "name must be 1 to %d bytes, with no control characters",
-                                 MAX_NAME_BYTES));
-    if (!text_is_legible(name))
-        return refuse(join, http_error(400, "name must have a character that shows, and none that "
-                                            "breaks a line or overrides the direction of text"));
-    g_strlcpy(join->ticket.name, name, sizeof join->ticket.name);
-    return true;
+    throng_error error;
+    return identity_read_name(name, join->who.ticket.name, &error) ||
+           refuse(join, http_failure(&error));
+}
+
+/* 3. The character ----------------------------------------------------------------------------- */
+
+static bool needs_store(const joining *join)
+{
+    return identity_needs_store(&join->who) ||
+           (join->host->game->accounts.characters && !join->who.ticket.character);
+}
+
+static bool check_server(joining *join)
+{
+    return join->host->director || !needs_store(join) ||
+           refuse(join, http_error(400, "this is a mirror; join at the director, whose answer has "
+                                        "a credential that works here too"));
 }
 
 /* 4. A mirror ---------------------------------------------------------------------------------- */
@@ -196,7 +103,7 @@ static http_response send_elsewhere(const char *url)
 /* A client that states no requirements is told nothing of the queue, so its name stands for it. */
 static uint64_t fresh_place(const joining *join, const join_requirements *needs)
 {
-    uint64_t place = g_str_hash(join->ticket.name);
+    uint64_t place = g_str_hash(join->who.ticket.name);
     if (needs->is_stated)
         randombytes_buf(&place, sizeof place);
     return place << 1 | 1;
@@ -216,7 +123,7 @@ static bool ask_scheduler(joining *join, const steering_host *steered,
     join->mirror = layout_find_mirror(host_layout(join->host), verdict.mirror);
     if (!join->mirror)
         return refuse(join, ask_to_wait(needs, &verdict));
-    join->ticket.contract = verdict.contract;
+    join->who.ticket.contract = verdict.contract;
     if (needs->is_stated)
         join->contract = json_pack(
             "{ss sf so sf sI}", "region", verdict.region, "log_ms", verdict.log_ms, "latency_ms",
@@ -243,49 +150,99 @@ static bool find_mirror(joining *join)
            refuse(join, http_error(503, "no mirror has room yet; try again in a moment"));
 }
 
-/* 5. The token --------------------------------------------------------------------------------- */
+/* 5 and 6. The store, and the token ------------------------------------------------------------ */
 
-static http_response grant(const joining *join)
+typedef struct join_state {
+    identity who;
+    token_draft draft;
+    bool may_write;
+} join_state;
+
+/* `place` is what the answer says of the mirror. */
+static http_response grant(const join_state *state, json_t *place)
 {
-    const http_request *request = join->call->request;
-    layout_mirror to = *join->mirror;
-    to.udp = connect_address(to.udp, request->host, request->local);
+    const join_ticket *ticket = &state->who.ticket;
     buffer token = {0};
-    g_autofree char *url =
-        connect_token_write(join->host, join->ticket, &to, request->host, &token);
+    connect_token_seal(&state->draft, *ticket, &token);
     g_autofree char *base64 = g_base64_encode(token.items, token.count);
-    g_autofree char *credential = write_credential(join);
+    g_autofree char *credential = identity_write_credential(&state->who, ticket->character);
     free(token.items);
-    return http_json(200, json_pack("{ss ss ss ss ss ss so*}", "connect_token", base64,
-                                    "websocket_url", url, "udp", address_format(&to.udp).text,
-                                    "credential", credential, "account", join->ticket.account,
-                                    "world", join->host->game->name, "contract", join->contract));
+    json_t *answer =
+        json_pack("{ss ss ss sI}", "connect_token", base64, "credential", credential, "account",
+                  ticket->account, "character", (json_int_t)MAX(ticket->character, 1));
+    json_object_update_new(answer, json_deep_copy(place));
+    return http_json(200, answer);
 }
 
-/* 6. Bans -------------------------------------------------------------------------------------- */
-
-/* Only a courtesy, which a mirror has no keeper for: a token does a banned player no good. */
-static http_response check_ban(keeper_job *job)
+/* An account with no character gets one, with the join's name. */
+static bool choose_character(const account_book *book, identity *who, throng_error *error)
 {
-    account_ban ban;
-    keeper_read_account(job->keeper, job->argument, &ban, NULL, NULL);
-    if (!ban.until_us)
-        return HTTP_DEFERRED;
-    g_autofree char *refusal = keeper_describe_ban(&ban);
-    return http_error(403, "%s", refusal);
+    join_ticket *ticket = &who->ticket;
+    if (!who->has_chosen)
+        ticket->character =
+            characters_choose(book, ticket->account, ticket->character, ticket->name);
+    if (ticket->character)
+        return characters_name_if_nameless(book, ticket, error);
+    if (!*ticket->name)
+        return error_set(error, THRONG_INVALID,
+                         "this account has no character; give a name for one");
+    accounts_enrol(book, ticket->account, ticket->is_vouched);
+    ticket->character = characters_create(book, ticket->account, ticket->name, error);
+    return ticket->character;
+}
+
+static http_response admit(const account_book *book, identity *who)
+{
+    throng_error error;
+    http_response refusal = identity_settle(book, who);
+    if (refusal.body)
+        return refusal;
+    if (book->game->accounts.characters && !choose_character(book, who, &error))
+        return http_error(*who->ticket.name ? 409 : 400, "%s", error.message);
+    return who->ticket.character ? identity_admit(book, &who->ticket) : (http_response){0};
+}
+
+static http_response ask_store(keeper_job *job)
+{
+    join_state *state = job->state;
+    const account_book book =
+        keeper_begin(job->keeper, state->may_write ? STORE_WRITE : STORE_READ);
+    http_response refusal = identity_commit(job->keeper, &state->who, admit(&book, &state->who));
+    if (!refusal.body)
+        return grant(state, job->asked);
+    if (!job->fallback.body || !store_has_failed(book.kept))
+        return refusal;
+    g_bytes_unref(refusal.body);
+    return HTTP_DEFERRED;
 }
 
 http_response join_respond(const http_call *call)
 {
     joining join = {.host = call->context, .call = call};
-    if (!check_request(&join) || !identify(&join) || !take_name(&join) || !find_mirror(&join))
+    const throng_host *host = join.host;
+    if (!identity_read(call, &join.who, &join.refusal) || !take_name(&join) ||
+        !check_server(&join) || !find_mirror(&join))
         return join.refusal;
-    http_response granted = grant(&join);
-    if (join.ticket.is_new || !join.host->director)
+    const http_request *request = call->request;
+    layout_mirror to = *join.mirror;
+    to.udp = connect_address(to.udp, request->host, request->local);
+    g_autofree char *url = connect_url(host, &to, request->host, "ws", "/v1/play");
+    json_auto_t *place =
+        json_pack("{ss ss ss so*}", "websocket_url", url, "udp", address_format(&to.udp).text,
+                  "world", host->game->name, "contract", join.contract);
+    const join_state state = {.who = join.who,
+                              .draft = connect_token_draft(host, 0, &to, request->host),
+                              .may_write = needs_store(&join) || join.who.is_vouching ||
+                                           host->game->accounts.characters};
+    /* This is also the answer if the store gives none. */
+    http_response granted = needs_store(&join) ? (http_response){0} : grant(&state, place);
+    if (granted.body && (join.who.ticket.is_new || !host->director))
         return granted;
-    keeper_job job = {
-        .work = check_ban, .argument = g_strdup(join.ticket.account), .fallback = granted};
-    return keeper_thread_ask(join.host->director->keeper, call->request, job);
+    keeper_job job = {.work = ask_store,
+                      .asked = g_steal_pointer(&place),
+                      .state = g_memdup2(&state, sizeof state),
+                      .fallback = granted};
+    return keeper_thread_ask(host->director->keeper, request, job);
 }
 
 /* GET /v1/regions: where a player measures the pings for a join's requirements. */

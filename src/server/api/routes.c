@@ -43,35 +43,53 @@ static http_response point_to_director(const http_call *call)
 static const http_route mirror_admin_routes[] = {
     {"GET", "/{route...}", ACCESS_ANYONE, point_to_director},
     {"POST", "/{route...}", ACCESS_ANYONE, point_to_director},
+    {"DELETE", "/{route...}", ACCESS_ANYONE, point_to_director},
     {0},
 };
 
-static bool has_layout(const http_call *call, http_response *refusal)
+static bool admit_staff(const http_call *call, http_response *refusal)
 {
+    /* Only the admin may sign steering's log with another name. */
+    if (!call->is_admin && call->route->handle != backend_ask_keeper)
+        json_object_set_new(call->body, "author", json_string(call->holder.name));
     if (host_layout(call->context))
         return true;
     *refusal = http_error(503, STILL_STARTING);
     return false;
 }
 
+/* The keeper's thread records its own. */
+static void record_change(const http_call *call, const http_response *response)
+{
+    if (strcmp(call->route->method, "GET") != 0 && call->route->handle != backend_ask_keeper &&
+        response->status < 300)
+        staff_note(director_of(call)->staff, staff_describe_call(call, NULL));
+}
+
 void api_mount(throng_host *host, http_router *router)
 {
     router->reference = "/v1/openapi.yaml";
     router_mount(router, (http_service){.routes = public_routes, .context = host});
+    router_mount(router,
+                 (http_service){.prefix = "/v1", .routes = sign_in_routes, .context = host});
     if (!host->director) {
         router_mount(router, (http_service){.prefix = "/v1/admin", .routes = mirror_admin_routes});
         return;
     }
     /* These need no layout, which the log may have lost. */
-    router_mount(router,
-                 (http_service){.prefix = "/v1/admin", .routes = loss_routes, .context = host});
+    router_mount(router, (http_service){.prefix = "/v1/admin",
+                                        .routes = loss_routes,
+                                        .context = host,
+                                        .conclude = record_change});
     /* The last of these ends with a route for any other name. */
-    const http_route *const tables[] = {backend_routes, fault_routes, operator_routes,
+    const http_route *const tables[] = {backend_routes,  account_routes, privacy_routes,
+                                        staff_routes,    fault_routes,   operator_routes,
                                         steering_routes, admin_routes};
     for (size_t index = 0; index < COUNT_OF(tables); index++)
         router_mount(router, (http_service){.prefix = "/v1/admin",
                                             .routes = tables[index],
                                             .context = host,
-                                            .admit = has_layout});
+                                            .admit = admit_staff,
+                                            .conclude = record_change});
     router_mount(router, (http_service){.prefix = "/console", .routes = console_routes});
 }

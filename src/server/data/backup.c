@@ -1,6 +1,7 @@
 #include "server/data/backup.h"
 
 #include "base/error.h"
+#include "cluster/accounts/tables.h"
 #include "cluster/keeper/identity.h"
 #include "cluster/keeper/keeper.h"
 #include "content/catalog/catalog.h"
@@ -15,12 +16,13 @@ enum { COMPONENTS = 3 };
 static whole_store list_components(const char *folder, const char *url,
                                    store_options components[COMPONENTS])
 {
+    static const char *const lasting[] = {LASTING_ACCOUNT_TABLES, NULL};
     const char *const names[] = {"world", "catalog", "steering"};
     const char *const *const steps[] = {keeper_migrations, catalog_migrations, steering_migrations};
     for (int index = 0; index < COMPONENTS; index++)
         components[index] = (store_options){
             .url = url, .folder = folder, .component = names[index], .migrations = steps[index]};
-    return (whole_store){.components = components, .count = COMPONENTS};
+    return (whole_store){.components = components, .count = COMPONENTS, .lasting_tables = lasting};
 }
 
 /* With PostgreSQL, nothing else would show that --data is some other world's. */

@@ -2,4 +2,4 @@
 import { pathToFileURL } from 'node:url';
 import { program } from '../../support/program.mjs';
 
-export const { Client, Core } = await import(new URL('sdk.mjs', pathToFileURL(program)));
+export const { Account, Client, Core } = await import(new URL('sdk.mjs', pathToFileURL(program)));

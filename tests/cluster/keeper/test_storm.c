@@ -1,7 +1,7 @@
 /* The real keeper and store on the simulated stand. Players come and go, gifts come in and
    withdrawals go out, while nodes, the keeper and the whole world are killed. No coin may be lost
    or doubled. With a number as its argument it runs that many seeds. */
-#include "cluster/keeper/keeper.h"
+#include "cluster/keeper/accounts.h"
 #include "model/entities/family.h"
 #include "model/entities/listing.h"
 #include "model/wire/patch.h"
@@ -201,8 +201,7 @@ static void audit(storm *run)
     uint32_t answers = 0;
     for (uint32_t index = 0; index < CUSTOMERS; index++) {
         buffer family = {0};
-        assert_true(
-            keeper_read_account(run->keeper, account_of(index), &(account_ban){0}, &family, NULL));
+        assert_true(keeper_read_character(run->keeper, account_of(index), 1, &family, NULL));
         entity_table table = {run->game->schema};
         family_reader reader = family_begin(cursor_over(family.items, family.count));
         assert_int_equal(reader.ids.left, 2 * sizeof(throng_id));

@@ -30,6 +30,7 @@ struct puzzle_service {
     puzzle_service_options options;
     catalog_thread *threads[THREAD_COUNT];
     stocker *stocking;
+    catalog *for_privacy; /* Opened when it is first needed. */
     request_meter meter;
     rate_limit guests, players, strangers;
 };
@@ -190,6 +191,25 @@ void puzzle_service_mount_alone(puzzle_service *self, http_router *router)
     router->reference = "/v1/puzzles/openapi.yaml";
 }
 
+static catalog *open_for_privacy(puzzle_service *self, throng_error *error)
+{
+    if (!self->for_privacy)
+        self->for_privacy = catalog_open(&self->options.catalog, error);
+    return self->for_privacy;
+}
+
+json_t *puzzle_service_export(void *service, const char *player, throng_error *error)
+{
+    catalog *library = open_for_privacy(service, error);
+    return library ? play_export(library, player, error) : NULL;
+}
+
+bool puzzle_service_erase(void *service, const char *player, throng_error *error)
+{
+    catalog *library = open_for_privacy(service, error);
+    return library && play_erase(library, player, error);
+}
+
 puzzle_service *puzzle_service_open(const puzzle_service_options *options, catalog *library)
 {
     puzzle_service *self = g_new(puzzle_service, 1);
@@ -206,6 +226,7 @@ void puzzle_service_close(puzzle_service *self)
     stocker_stop(self->stocking);
     for (thread_name name = 0; name < THREAD_COUNT; name++)
         catalog_thread_stop(self->threads[name]);
+    catalog_close(self->for_privacy);
     rate_release(&self->guests);
     rate_release(&self->players);
     rate_release(&self->strangers);

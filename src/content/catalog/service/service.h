@@ -24,3 +24,7 @@ void puzzle_service_close(puzzle_service *self);
 void puzzle_service_mount(puzzle_service *self, http_router *router);
 /* For a server that has nothing else: the pages at the root too, /healthz and /metrics. */
 void puzzle_service_mount_alone(puzzle_service *self, http_router *router);
+
+/* As play_export and play_erase do. They wait for the store, so call them from one other thread. */
+json_t *puzzle_service_export(void *service, const char *player, throng_error *error);
+bool puzzle_service_erase(void *service, const char *player, throng_error *error);

@@ -1,0 +1,23 @@
+/* Checks the ID tokens of one OpenID Connect provider, whose keys it fetches and keeps fresh. No
+   call waits. Use it from one thread. */
+#pragma once
+
+#include <throng/base.h>
+
+#include <jansson.h>
+
+typedef struct oidc_provider oidc_provider;
+
+/* Borrows both. `audiences` ends with NULL. Refuses an issuer that is neither https nor on this
+   machine. */
+oidc_provider *oidc_open(const char *issuer, const char *const *audiences, throng_error *error);
+void oidc_close(oidc_provider *self);
+/* Call several times a second, with monotonic time. */
+void oidc_update(oidc_provider *self, uint64_t now_us);
+
+/* The issuer that a token names, unchecked; or NULL if it is no JWT. Release it with g_free. */
+char *oidc_named_issuer(const char *token);
+
+/* The token's claims, among which are a `sub` and an `iat`. Otherwise NULL, with THRONG_INVALID if
+   the token is bad, and THRONG_FAILED if its key may yet be fetched. */
+json_t *oidc_verify(oidc_provider *self, const char *token, double unix_s, throng_error *error);

@@ -1,0 +1,10 @@
+throng_script_test(support_desk desk.mjs LABELS heavy)
+throng_script_test(support_desk_postgres postgres.mjs LABELS services)
+throng_script_test(support_sign_in sign_in.mjs LABELS heavy)
+throng_script_test(support_console console.mjs LABELS services)
+
+throng_test(characters SOURCES test_characters.c LINKS Throng::test)
+if(TARGET test_characters)
+    target_include_directories(test_characters PRIVATE ${PROJECT_BINARY_DIR}/generated/inn)
+    add_dependencies(test_characters inn)
+endif()

@@ -1,0 +1,1 @@
+throng_world(inn SOURCES inn.c)

@@ -73,3 +73,20 @@ char *map_find_file(const throng_map *map, const char *name)
                   (g_hash_table_contains(map->art.images, path) && is_image(path));
     return is_own ? g_steal_pointer(&path) : NULL;
 }
+
+GPtrArray *map_list_files(const throng_map *map)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    if (map->file)
+        g_ptr_array_add(paths, map->file);
+    GHashTable *const sets[] = {map->art.documents, map->art.images};
+    for (size_t which = 0; map->art.documents && which < COUNT_OF(sets); which++) {
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, sets[which]);
+        for (void *path; g_hash_table_iter_next(&each, &path, NULL);) {
+            if (sets[which] == map->art.documents || is_image(path))
+                g_ptr_array_add(paths, path);
+        }
+    }
+    return paths;
+}

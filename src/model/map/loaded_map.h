@@ -48,6 +48,8 @@ throng_map *map_open_doors(const throng_map *map, cursor open);
 char *map_find_file(const throng_map *map, const char *name);
 /* Whether this absolute path is a map of tiles, or one of its tilesets or templates. */
 bool map_is_read_from(const throng_map *map, const char *path);
+/* The absolute paths of all that it is read from or drawn with. They belong to the map. */
+GPtrArray *map_list_files(const throng_map *map);
 /* Sets `public_name`. */
 void map_name_files(throng_map *map);
 /* Names the files of several maps from one folder, so that a page fetches what they share once. */

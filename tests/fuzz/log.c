@@ -12,10 +12,10 @@ static loaded_game *game;
 static steering_policy policy;
 
 /* The world acts as one that has a store. */
-static bool recall(void *user, layout *plan, buffer *messages)
+static bool recall(void *user, layout *plan, saved_world *saved)
 {
     (void)user;
-    (void)messages;
+    (void)saved;
     plan->run = 1;
     return true;
 }
@@ -238,7 +238,7 @@ static void seed_from_keeper(throng_id avatar)
     put_blob(&body, NULL, 0);
     put_u32(&body, MIRROR_ADDRESS_BIT | 4);
     ticket_write(&(join_ticket){9, .account = "cat"}, &body);
-    message_write(&batch, ROUTE_SYSTEM, MESSAGE_FETCHED, DIRECTORY_ID, 0, fuzz_over(body));
+    message_write(&batch, ROUTE_SYSTEM, MESSAGE_FETCHED, FIRST_DESK, 0, fuzz_over(body));
     seed_messages(HOME_SHARD, fuzz_over(batch));
     batch.count = 0;
     body.count = 0;

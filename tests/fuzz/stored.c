@@ -1,12 +1,14 @@
 /* What a world leaves on disk: recordings, crash files, saves, avatars and steering's state. An
    input holds plain bytes where the format compresses them. */
 #include "base/compress.h"
+#include "cluster/keeper/parts.h"
 #include "cluster/keeper/state.h"
 #include "cluster/record/crash.h"
 #include "cluster/record/dump.h"
 #include "cluster/steering/steering.h"
 #include "formats/hamlet.h"
 #include "fuzz/fuzz.h"
+#include "model/entities/family.h"
 
 #define SAMPLES "tests/formats/v1/"
 
@@ -59,17 +61,17 @@ static void crash_dump(cursor in)
     free(bytes.items);
 }
 
-static bool recall(void *saved, layout *plan, buffer *messages)
+static bool recall(void *messages, layout *plan, saved_world *saved)
 {
     plan->run = 1;
     plan->first_id_block = 100;
     plan->is_restored = true;
-    put_bytes(messages, ((buffer *)saved)->items, ((buffer *)saved)->count);
+    put_bytes(saved_world_end(saved), ((buffer *)messages)->items, ((buffer *)messages)->count);
     return true;
 }
 
 /* The messages of a save, which a world then begins from unless they are refused. */
-static void saved_world(cursor in)
+static void saved_messages(cursor in)
 {
     upgrade up = {{game->schema, game->schema}, 1.5, .game = game};
     buffer messages = {0};
@@ -82,6 +84,13 @@ static void saved_world(cursor in)
         stand_destroy(stand);
     }
     free(messages.items);
+}
+
+static void saved_changes(cursor in)
+{
+    entity_table table = {game->schema};
+    part_read(in, &table);
+    table_release(&table);
 }
 
 /* A schema, and then an avatar that was stored under it. */
@@ -117,8 +126,8 @@ static void steering_state(cursor in)
     stand_destroy(stand);
 }
 
-fuzz_parser *const fuzz_parsers[] = {whole_recording, one_block,      crash_dump, saved_world,
-                                     older_avatar,    steering_state, NULL};
+fuzz_parser *const fuzz_parsers[] = {whole_recording, one_block,      crash_dump,    saved_messages,
+                                     older_avatar,    steering_state, saved_changes, NULL};
 
 /* Takes the buffer, and gives it what `packed` holds. */
 static void seed_expanded(fuzz_parser *parser, buffer start, cursor packed)
@@ -156,13 +165,18 @@ static void seed_from_store(void)
     store *kept = keeper_open_store(NULL, fuzz_folder(), NULL);
     store_begin(kept, STORE_READ);
     store_rows *row = STORE_QUERY(
-        kept, "SELECT messages, schema, family FROM world_saves, worlds, world_avatars");
+        kept, "SELECT bytes, schema, family FROM world_save_rows, worlds, world_avatars");
     g_assert_true(store_next(row));
-    seed_expanded(saved_world, (buffer){0}, store_blob(row, 0));
+    seed_expanded(saved_messages, (buffer){0}, store_blob(row, 0));
     bytes.count = 0;
     for (int column = 1; column <= 2; column++)
         put_bytes(&bytes, store_blob(row, column).at, store_blob(row, column).left);
     fuzz_seed(older_avatar, fuzz_over(bytes));
+    family_reader family = family_begin(store_blob(row, 2));
+    bytes.count = 0;
+    put_varint(&bytes, take_u64(&family.ids));
+    put_bytes(&bytes, family.entities.at, family.entities.left);
+    fuzz_seed(saved_changes, fuzz_over(bytes));
     store_abandon(kept);
     store_close(kept);
     free(bytes.items);

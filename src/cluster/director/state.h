@@ -4,7 +4,7 @@
 #include "cluster/director/director.h"
 #include "model/wire/world_clock.h"
 
-/* A node or mirror that has been heard from. */
+/* A node, mirror or keeper that has been heard from. */
 typedef struct member {
     process_status status;
     uint64_t heard_us; /* Or when it was last given the benefit of the doubt. */
@@ -64,6 +64,7 @@ struct throng_director {
     ARRAY(member) members;
     ARRAY(lost_shard) lost;
     ARRAY(spent_stream) spent;
+    uint64_t open_mirrors, divided_us; /* A hash of those that were last given territories. */
 
     deploy_request deploy; /* The last that it was asked for. */
     uint64_t deploy_us;
@@ -96,6 +97,9 @@ void custody_review(throng_director *director);
 void closing_review(throng_director *director);
 void closing_remove_streams(throng_director *director);
 
+/* territories.c */
+void territories_review(throng_director *director);
+
 /* restraints.c */
 void restraints_add(throng_director *director, const game_fault *fault);
 void restraints_lift(throng_director *director, uint64_t fault);
@@ -126,6 +130,7 @@ uint32_t members_quietest_node(const throng_director *director, uint32_t except)
 
 /* changes.c */
 void changes_lay_out_zones(throng_director *director, uint32_t count);
+void changes_add_sharer(throng_director *director);
 /* Adds the zone that areas share, if the game needs one and there is none. */
 void changes_make_room_for_areas(throng_director *director);
 /* Whether the layout can take one more shard. */

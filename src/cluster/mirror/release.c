@@ -131,8 +131,7 @@ static void take_game(throng_mirror *mirror, const loaded_game *game)
     for (uint32_t index = 0; index < mirror->players.count; index++) {
         told_area *told = &mirror->players.items[index]->told;
         if (told->area)
-            told->area =
-                areas_at(&game->areas, table_find(&mirror->table, DIRECTORY_ID), told->instance);
+            told->area = areas_at(&game->areas, &mirror->table, told->instance);
         if (!is_seamless)
             outdate(mirror->players.items[index]);
     }

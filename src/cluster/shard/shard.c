@@ -51,12 +51,26 @@ void shard_destroy(throng_shard *shard)
     log_news_release(&shard->pushes);
     g_hash_table_unref(world->opened_maps);
     void *arrays[] = {
-        world->unmigrated.items,     world->replicas.items,         world->timers.items,
-        world->joined.items,         world->just_destroyed.entries, world->sent.items,
-        world->transit.items,        world->departures.entries,     world->routes[0].entries,
-        world->routes[1].entries,    world->scratch.items,          world->sent_words.items,
-        world->received_words.items, world->nearby.items,           world->spawners.items,
-        shard->to_restate.items,     world->shared_areas.entries,   world->trails.items,
+        world->unmigrated.items,
+        world->replicas.items,
+        world->timers.items,
+        world->joined.items,
+        world->just_destroyed.entries,
+        world->sent.items,
+        world->transit.items,
+        world->departures.entries,
+        world->routes[0].entries,
+        world->routes[1].entries,
+        world->scratch.items,
+        world->sent_words.items,
+        world->received_words.items,
+        world->nearby.items,
+        world->spawners.items,
+        shard->to_restate.items,
+        world->hosts.entries,
+        world->unplaced.items,
+        world->closed_instances.entries,
+        world->trails.items,
         world->last_trails.entries,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
@@ -72,6 +86,7 @@ void shard_take_game(throng_shard *shard, const loaded_game *game)
         world->censuses = memory_new(game->schema->builtin.index + 1, sizeof(census));
     }
     table_take_schema(&world->table, game->schema);
+    world->rebalancing |= game->hash != world->game->hash;
     world->game = game;
     g_hash_table_remove_all(world->opened_maps);
     shard->has_started_areas = false;
@@ -85,6 +100,7 @@ void shard_take_layout(throng_shard *shard, const layout *plan, const layout_sha
 {
     assert(self->id == shard->status.id);
     assert(self->epoch == shard->status.epoch || self->custody.from_epoch == shard->status.epoch);
+    shard->has_announced &= self->is_full == shard->world.self.is_full;
     shard->world.self = *self;
     if (shard->status.has_state)
         placement_take_layout(&shard->world, plan, self);
@@ -228,7 +244,7 @@ static void call_tick(throng_world *world)
 {
     faults_obey(world);
     migration_run(world);
-    if (!world->game->callbacks.tick || world->self.role == SHARD_DIRECTORY || world->suspension)
+    if (!world->game->callbacks.tick || world->suspension)
         return;
     calls_begin(world, CALL_TICK, NULL, (call_details){0});
     world->game->callbacks.tick(world);
@@ -257,11 +273,16 @@ static void run_game(throng_shard *shard, uint64_t last_tick)
     faults_obey(world);
     migration_run(world);
     if (!shard->has_started_areas && !world->suspension) {
+        directory_review_accounts(world);
         world_start_areas(world);
         shard->has_started_areas = true;
     }
+    if (!shard->has_announced)
+        instances_announce_all(world);
+    shard->has_announced = true;
     inbox_take_all(world, &shard->pushes, last_tick);
     timers_fire(world);
+    instances_clear_closed(world);
     call_tick(world);
     world->trail->tick = NULL;
     drop_taken_pushes(shard);
@@ -316,6 +337,7 @@ bool shard_tick(throng_shard *shard, uint64_t tick)
         sessions_check_mirrors(world);
         world_tidy_maps(world);
     }
+    scope_send_changes(world);
     placement_run(world);
     sessions_announce(world);
     routing_run(world);
@@ -354,6 +376,20 @@ static void report_receipts(const throng_world *world, process_status *report)
     }
 }
 
+static void report_instances(throng_shard *shard)
+{
+    const throng_world *world = &shard->world;
+    const layout_shard *self = &world->self;
+    shard->status.instances = instances_count(world);
+    if (shard->status.entities || !shard->busy_tick || !shard->has_ticked)
+        shard->busy_tick = shard->has_ticked ? world->tick : 0;
+    bool is_for_instances =
+        self->role == SHARD_INSTANCE ||
+        (self->instance == SHARED_AREAS && !areas_need_sharer(&world->game->areas, world->plan));
+    shard->status.has_lost_purpose = is_for_instances && shard->busy_tick &&
+                                     world->tick > shard->busy_tick + world_ticks_in(world, 0.5);
+}
+
 void shard_report(throng_shard *shard, process_status *report)
 {
     const throng_world *world = &shard->world;
@@ -362,14 +398,9 @@ void shard_report(throng_shard *shard, process_status *report)
     shard->status.players = count_owned(&world->censuses[world->game->avatar->index]);
     shard->status.last_id = world->last_id;
     shard->status.handoffs = world->handoffs;
-    census_report_cells(world, &shard->status, report);
+    report_instances(shard);
+    crowds_report(world, &shard->status, report);
     *ARRAY_PUSH(report->shards) = shard->status;
     if (shard->status.closed)
         report_receipts(world, report);
-
-    const throng_entity *directory = world_owned(world, DIRECTORY_ID);
-    attachment_span instances =
-        directory ? entity_attachments(directory, ATTACHED_INSTANCE) : (attachment_span){0};
-    for (uint32_t index = 0; index < instances.count; index++)
-        *ARRAY_PUSH(report->instances) = instances.items[index].key;
 }

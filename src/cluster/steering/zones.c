@@ -146,21 +146,25 @@ static bool scale_shared_out(steering *self, shard_view *shard)
 {
     uint32_t id = shard->planned.id;
     double share;
-    const game_area *area = director_busiest_area(self->director, id, &share);
-    if (!area)
+    throng_id place = director_busiest_place(self->director, id, &share);
+    if (!place)
         return false;
+    const char *name = areas_label(&self->game->areas, place);
+    name = name ? name : "an instance";
     g_autofree char *reason = g_strdup_printf(
-        "%s has %.0f%% of its crowd; it is at %.0f%% of its limit, and expects %.0f%%", area->name,
+        "%s has %.0f%% of its crowd; it is at %.0f%% of its limit, and expects %.0f%%", name,
         100 * share, 100 * shard->load, 100 * shard->expected);
     server *former = id_map_get(&self->servers_by_id, shard->planned.node);
     server *node = node_for_half(self, shard, former);
-    if (is_held_together(self, shard, EVENT_SPREAD_CROWD, reason) ||
-        !steering_rule(self, EVENT_SPREAD_CROWD, reason) || !node)
+    bool is_one_instance = share >= own_zone_share && instance_is_copy(place);
+    steering_event event = is_one_instance ? EVENT_INSTANCE_BUSY : EVENT_SPREAD_CROWD;
+    if (is_held_together(self, shard, event, reason) || !steering_rule(self, event, reason) ||
+        !node)
         return false;
     uint32_t added;
     if (share >= own_zone_share && director_set_apart(self->director, id, node->id, &added, NULL))
-        steering_record(self, EVENT_SPREAD_CROWD, reason, "give %s the zone %u", area->name, added);
-    else if (!add_replica(self, id, node, EVENT_SPREAD_CROWD, reason))
+        steering_record(self, event, reason, "give %s the zone %u", name, added);
+    else if (!add_replica(self, id, node, event, reason))
         return false;
     note_divided(self, shard, node, former);
     return true;

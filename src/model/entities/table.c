@@ -8,6 +8,8 @@
 throng_entity *table_insert(entity_table *table, throng_entity *entity)
 {
     entity->table = table;
+    if (table_find(table, entity->id)) /* Only damaged bytes give an id twice. */
+        table_remove(table_find(table, entity->id));
     id_map_put(&table->by_id, entity->id, entity);
     *ARRAY_PUSH(table->changed) = entity;
     return entity;

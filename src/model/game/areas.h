@@ -27,7 +27,9 @@ typedef struct game_areas {
 } game_areas;
 
 struct loaded_game;
-struct throng_entity;
+struct entity_table;
+struct layout;
+struct layout_shard;
 
 /* Reads `map`, `bounds`, `instances` and `areas`. Release them whether or not this succeeds. */
 bool areas_load(struct loaded_game *game, throng_error *error);
@@ -38,14 +40,19 @@ throng_id area_id(const char *name);
 /* These give NULL if there is none. */
 const game_area *areas_find(const game_areas *areas, uint64_t key);
 const game_area *areas_find_name(const game_areas *areas, const char *name);
-/* Only the directory knows what an instance is a copy of. It may be NULL. */
-const game_area *areas_at(const game_areas *areas, const struct throng_entity *directory,
+/* What an instance is a copy of is known only to a table that has it. That may be NULL. */
+const game_area *areas_at(const game_areas *areas, const struct entity_table *table,
                           throng_id instance);
 
 /* The ids of the doors that stand open there. */
-cursor areas_open_doors(const struct throng_entity *directory, throng_id instance);
+cursor areas_open_doors(const struct entity_table *table, throng_id instance);
 /* What operators are told that a zone is of: a lasting area's name, or "*" if areas share it. NULL
    for any other instance. */
 const char *areas_label(const game_areas *areas, throng_id instance);
+/* Whether a world has a shared zone at all times. A small one has it only while it has instances.
+ */
+bool areas_need_sharer(const game_areas *areas, const struct layout *plan);
+/* What operators are told that a shard is. One that only instances share is an "instance". */
+const char *areas_role_name(const game_areas *areas, const struct layout_shard *shard);
 /* The bounds of a lasting area. For any other instance, the open world's. */
 const throng_box *areas_bounds(const game_areas *areas, throng_id instance);

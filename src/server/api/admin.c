@@ -19,18 +19,19 @@ static json_t *describe_region(const throng_host *host, const layout_shard *shar
 
 static json_t *describe_shard(const throng_host *host, const layout_shard *shard)
 {
-    static const char *const roles[] = {"home", "zone", "instance", "directory"};
     const shard_status *reported = director_shard_status(host->director->role, shard);
     const shard_status status = reported ? *reported : (shard_status){0};
     const char *state = status.running ? "running" : "starting";
     state = layout_find_suspension(host_layout(host), shard->id, 0) ? "suspended" : state;
-    return json_pack("{sI ss ss so sI sI sI sI sI sf ss?}", "id", (json_int_t)shard->id, "role",
-                     roles[shard->role], "state", shard->closing ? "closing" : state, "region",
-                     describe_region(host, shard), "node", (json_int_t)shard->node, "epoch",
-                     (json_int_t)shard->epoch, "entities", (json_int_t)status.entities, "players",
-                     (json_int_t)status.players, "handoffs", (json_int_t)status.handoffs, "tick_ms",
+    return json_pack("{sI ss ss so sI sI sI sI sI sf ss? sI}", "id", (json_int_t)shard->id, "role",
+                     areas_role_name(&host->game->areas, shard), "state",
+                     shard->closing ? "closing" : state, "region", describe_region(host, shard),
+                     "node", (json_int_t)shard->node, "epoch", (json_int_t)shard->epoch, "entities",
+                     (json_int_t)status.entities, "players", (json_int_t)status.players, "handoffs",
+                     (json_int_t)status.handoffs, "tick_ms",
                      mean_ms(status.ticks.cpu_us, status.ticks.wall.count), "area",
-                     areas_label(&host->game->areas, shard->instance));
+                     areas_label(&host->game->areas, shard->instance), "instances",
+                     (json_int_t)status.instances);
 }
 
 static json_t *describe_process(const throng_host *host, uint32_t id, bool draining)
@@ -48,6 +49,20 @@ static json_t *describe_process(const throng_host *host, uint32_t id, bool drain
                         mean_ms(status.beats.cpu_us, status.beats.wall.count))
             : json_pack("{sI}", "shards", (json_int_t)status.shards.count));
     return described;
+}
+
+static json_t *describe_keepers(const throng_host *host)
+{
+    const layout *plan = host_layout(host);
+    json_t *keepers = json_array();
+    for (uint32_t index = 0; index < plan->keepers.count; index++) {
+        uint32_t id = plan->keepers.items[index];
+        const process_status *status = director_status_of(host->director->role, id);
+        json_array_append_new(keepers, json_pack("{sI ss? sI}", "id", (json_int_t)id, "host",
+                                                 status ? status->host : NULL, "pid",
+                                                 (json_int_t)(status ? status->pid : 0)));
+    }
+    return keepers;
 }
 
 static json_t *describe_loss(const throng_director *director)
@@ -82,10 +97,11 @@ static http_response describe_layout(const http_call *call)
     }
     bool active = director_get_state(host->director->role) == DIRECTOR_ACTIVE;
     const keeper_status saving = keeper_thread_status(host->director->keeper);
-    return http_json(200, json_pack("{ss ss so so so so so so*}", "world", host->game->name,
+    return http_json(200, json_pack("{ss ss so so so so so so so*}", "world", host->game->name,
                                     "director", active ? "active" : "standing by", "shards", shards,
-                                    "nodes", nodes, "mirrors", mirrors, "set_aside", set_aside,
-                                    "saving", backend_describe_saving(&saving), "awaits_writer",
+                                    "nodes", nodes, "mirrors", mirrors, "keepers",
+                                    describe_keepers(host), "set_aside", set_aside, "saving",
+                                    backend_describe_saving(&saving), "awaits_writer",
                                     describe_loss(host->director->role)));
 }
 

@@ -95,13 +95,6 @@ static void start(throng_world *world, const char *area, throng_id instance)
                        ->id;
 }
 
-static bool recall(void *unused, layout *plan, buffer *messages)
-{
-    (void)unused;
-    assert_true(keeper_recall(scene.kept, scene.game, plan, messages, NULL));
-    return true;
-}
-
 static void run_for(double seconds)
 {
     for (int step = 0; step < seconds * 1e6 / STAND_STEP_US; step++) {
@@ -144,9 +137,9 @@ static void load(const char *settings, const char *const *edits)
 
 static void begin(void)
 {
-    scene.stand = stand_create(&(stand_options){scene.game, .zones = 2, .recall = recall});
-    scene.keeper = keeper_create(
-        scene.game, scene.stand->log->open(scene.stand->log, (log_waker){0}), scene.kept);
+    scene.stand = stand_create(
+        &(stand_options){scene.game, .zones = 2, .kept = scene.kept, .has_own_keeper = true});
+    scene.keeper = keeper_create(scene.game, scene.stand->log, scene.kept);
     run_for(0.3);
 }
 
@@ -287,11 +280,11 @@ TEST(a_loss_is_refused_by_name_and_changes_nothing)
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
         load(NULL, (const char *[]){cases[index][0], cases[index][1], NULL});
         throng_error error;
-        buffer messages = {0};
-        assert_false(keeper_recall(scene.kept, scene.game, &(layout){0}, &messages, &error));
+        saved_world saved = {0};
+        assert_false(keeper_recall(scene.kept, scene.game, &(layout){0}, &saved, &error));
         assert_contains(error.message, cases[index][2]);
         assert_int_equal(error.code, THRONG_INVALID);
-        free(messages.items);
+        saved_world_release(&saved);
     }
     load(NULL, NULL);
     assert_heroes(HERO, 1);

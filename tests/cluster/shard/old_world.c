@@ -8,10 +8,10 @@
 /* Forty years of ticks, with the same low bits. */
 #define OLD_TICK (UINT64_C(7) << 32 | (UINT32_MAX - 30))
 
-static bool recall(void *user, layout *plan, buffer *messages)
+static bool recall(void *user, layout *plan, saved_world *saved)
 {
     (void)user;
-    (void)messages;
+    (void)saved;
     plan->first_tick = OLD_TICK;
     plan->first_id_block = (1 << 28) - 64;
     plan->last_shard = MIRROR_ADDRESS_BIT - 100;

@@ -3,7 +3,7 @@
 throng_pkg_config(throng "For a game's module, which finds its functions in the program" -lm)
 
 # The program looks for these beside itself, and then here.
-foreach(world market realm views)
+foreach(world market next_market realm views next_views)
     install(DIRECTORY ${PROJECT_BINARY_DIR}/worlds/${world} DESTINATION lib/throng/worlds)
 endforeach()
 if(THRONG_ENGINES)

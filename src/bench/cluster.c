@@ -5,7 +5,7 @@
 
 enum { ZONE_METRES = 1000, MEASURED_TICKS = 100, WARM_TICKS = 30, LOG_DELAY_US = 1000 };
 
-enum { CACHE_BYTES = 32 << 20 };
+enum { CACHE_BYTES = 32 << 20, DEPLOY_TICKS = 30, ENTITIES_A_PLAYER = 100 };
 
 typedef struct shard_cost {
     uint32_t id, players;
@@ -132,6 +132,88 @@ static json_t *measure_disturbances(const loaded_game *game)
                      (int)(split - calm), "merge_ticks", (int)(merge - calm), "move_ticks",
                      (int)(move - calm), "node_death_seconds",
                      (double)(death - calm) * game->tick_us * 1e-6);
+}
+
+/* The worst over some ticks: of inputs, and of the work that one node or mirror did in a tick. */
+typedef struct holdup {
+    uint64_t ticks;
+    double node_ms, mirror_ms;
+} holdup;
+
+static holdup measure_holdup(test_stand *stand)
+{
+    holdup worst = {0};
+    for (uint32_t tick = 0; tick < DEPLOY_TICKS; tick++) {
+        for (uint32_t index = 0; index < stand->processes.count; index++)
+            stand->processes.items[index]->cpu_seconds = 0;
+        uint64_t ticks = worst_input_ticks(stand, 1);
+        worst.ticks = MAX(worst.ticks, ticks);
+        for (uint32_t index = 0; index < stand->processes.count; index++) {
+            const stand_process *process = stand->processes.items[index];
+            double *most = process->mirror ? &worst.mirror_ms : &worst.node_ms;
+            *most = fmax(*most, process->cpu_seconds * 1e3);
+        }
+    }
+    return worst;
+}
+
+static uint32_t count_connections(const test_stand *stand)
+{
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < stand->players.count; index++)
+        count += stand->players.items[index]->connections;
+    return count;
+}
+
+/* Takes the game. Work takes no simulated time, so what a node and a mirror spend is added. */
+static json_t *measure_deploy(test_stand *stand, const char *change, loaded_game *game, holdup calm)
+{
+    uint32_t connections = count_connections(stand);
+    stand_deploy(stand, game, false);
+    holdup worst = measure_holdup(stand);
+    if (!director_release_is_everywhere(stand_director(stand)) || stand->running != game)
+        return json_pack("{ss ss}", "change", change, "error", "it did not finish");
+    double ticks = (double)worst.ticks - (double)calm.ticks;
+    double node_ms = fmax(0, worst.node_ms - calm.node_ms);
+    double mirror_ms = fmax(0, worst.mirror_ms - calm.mirror_ms);
+    return json_pack("{ss si si si sf sf sf si}", "change", change, "zones", stand->options.zones,
+                     "players", stand->players.count, "added_ticks", (int)ticks, "node_ms", node_ms,
+                     "mirror_ms", mirror_ms, "delay_ms", ticks * game->tick_us / 1e3 + node_ms + mirror_ms,
+                     "reconnections", count_connections(stand) - connections);
+}
+
+static bool add_deploy_rows(json_t *rows, uint32_t zones, uint32_t players, throng_error *error)
+{
+    g_autofree char *settings =
+        g_strdup_printf("bounds=[0, 0, %1$f, %1$f]\nmax_players=1000000\nstrangers=%2$u",
+                        ZONE_METRES * sqrt(zones), players * (ENTITIES_A_PLAYER - 1));
+    loaded_game *first = game_load_bundled("views", settings, error);
+    loaded_game *again = game_load_bundled("views", settings, error);
+    loaded_game *next = game_load_bundled("next_views", settings, error);
+    bool ok = first && again && next;
+    if (ok) {
+        test_stand *stand = stand_create(&(stand_options){
+            first, .seed = 1, .zones = zones, .nodes = zones, .mirrors = zones / 4, .timed = true});
+        for (uint32_t index = 0; index < stand->processes.count; index++)
+            stand->processes.items[index]->log_delay_us = LOG_DELAY_US;
+        bench_join(stand, players, 0);
+        holdup calm = measure_holdup(stand);
+        again->build++;
+        json_array_append_new(rows, measure_deploy(stand, "code", g_steal_pointer(&again), calm));
+        json_array_append_new(rows, measure_deploy(stand, "schema", g_steal_pointer(&next), calm));
+        stand_destroy(stand);
+    }
+    game_free(first);
+    game_free(again);
+    game_free(next);
+    return ok;
+}
+
+json_t *bench_deploys(uint32_t players, throng_error *error)
+{
+    json_auto_t *rows = json_array();
+    bool ok = add_deploy_rows(rows, 4, players / 4, error) && add_deploy_rows(rows, 16, players, error);
+    return ok ? json_pack("{sO}", "deploys", rows) : NULL;
 }
 
 json_t *bench_cluster(uint32_t players, throng_error *error)

@@ -319,7 +319,7 @@ static void ship_own_folder(deploy_host *self, const throng_director *director)
     const uint8_t *files = options->releases.folder;
     self->must_ship = memcmp(files, releases->folder, DIGEST_BYTES) != 0 &&
                       memcmp(files, releases->running.files, DIGEST_BYTES) != 0;
-    if (self->must_ship && director_has_met_another(director)) {
+    if (self->must_ship && self->host->director->has_company) {
         g_printerr("throng: the world runs release %s, and %s is another; to run that, use 'throng "
                    "admin deploy'\n",
                    release_name_of(releases->running.files).text, options->game->source);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "platform/thread/timer.h"
 #include "server/data/world_data.h"
+#include "server/release_host.h"
 
 #include <sodium.h>
 
@@ -60,7 +61,7 @@ static bool tend_keeper(director_host *self)
         keeper_thread_stop(g_steal_pointer(&self->keeper), false, NULL);
     } else if (!self->keeper) {
         g_autofree char *url = host_url(self->host);
-        self->keeper = keeper_thread_start(&self->host->options, url);
+        self->keeper = keeper_thread_start(&self->host->options, self->host->game, url);
     }
     term_claim claim;
     term_verdict verdict = director_wants_term(self->role, &claim)
@@ -111,30 +112,40 @@ static void update(uv_timer_t *timer)
     self->announced = state;
     announce_loss(self);
     if (state == DIRECTOR_MISMATCHED) {
-        error_set(&host->error, THRONG_INVALID,
-                  "the log holds a world with another schema, map or tick rate; stop it cleanly "
-                  "and start with --from-save, or use another Redis database");
+        error_set(&host->error, THRONG_INVALID, CANNOT_MIX);
         host_fail(host);
     } else if (state == DIRECTOR_FAILED || !check_log(self) || !check_company(self) ||
-               !tend_keeper(self)) {
+               !tend_keeper(self) || !deploy_host_update(self->deploys)) {
         host_fail(host);
+    } else if (host_layout(host)) {
+        release_host_review(host->releases, host_layout(host));
     }
+}
+
+void director_host_take_game(director_host *self)
+{
+    g_clear_pointer(&self->positions, position_watch_stop);
+    steering_take_game(self->steering->role, self->host->game);
+    if (self->keeper)
+        keeper_thread_take_game(self->keeper, self->host->game);
 }
 
 void director_host_begin(director_host *self)
 {
     const throng_host *host = self->host;
     const host_options *options = &host->options;
-    director_options founding = {.game = options->game,
+    self->has_company = !options->memory_log && world_data_is_shared(options->data);
+    director_options founding = {.game = host->game,
+.releases = release_host_finder(host->releases),
+.first_releases = *release_host_settled(host->releases),
                                  .link = host->log->open(host->log, (log_waker){0}),
                                  .id = randombytes_random(),
                                  .zones = options->zones,
                                  .seed = options->seed,
                                  .recall = recall_world,
                                  .user = self,
-                                 .has_company =
-                                     !options->memory_log && world_data_is_shared(options->data),
-                                 .is_steered = self->steering->policy.enabled};
+                                 .has_company = self->has_company,
+.is_steered = self->steering->policy.enabled};
     memcpy(founding.key_digest, options->keys.digest, sizeof founding.key_digest);
     self->role = director_create(&founding);
     steering_host_begin(self->steering, self->role);
@@ -155,26 +166,12 @@ void director_host_end(director_host *self)
     g_clear_pointer(&self->role, director_destroy);
 }
 
-static world_charter write_charter(const throng_host *host)
-{
-    const host_options *options = &host->options;
-    g_autofree char *path = g_build_filename(options->game->folder, "world.yaml", NULL);
-    g_autofree char *file = NULL;
-    g_file_get_contents(path, &file, NULL, NULL);
-    g_autofree char *rules = g_strconcat(options->settings, "\n", file, NULL);
-    uint8_t digest[crypto_generichash_BYTES];
-    crypto_generichash(digest, sizeof digest, (uint8_t *)rules, strlen(rules), NULL, 0);
-    world_charter charter = {.takes_guests = options->game->guests};
-    memcpy(&charter.rules_digest, digest, sizeof charter.rules_digest);
-    memcpy(charter.admin_digest, host->router.admin_digest, sizeof charter.admin_digest);
-    return charter;
-}
-
 director_host *director_host_open(throng_host *host, throng_error *error)
 {
     director_host *self = g_new0(director_host, 1);
     self->host = host;
-    self->charter = write_charter(host);
+    memcpy(self->charter.admin_digest, host->router.admin_digest, KEY_DIGEST_BYTES);
+    self->deploys = deploy_host_open(host);
     self->health = health_watch_create();
     self->timer = timer_new(host->loop, self);
     self->steering = steering_host_open(host, error);
@@ -186,6 +183,7 @@ director_host *director_host_open(throng_host *host, throng_error *error)
 
 void director_host_close(director_host *self)
 {
+    deploy_host_close(self->deploys);
     g_clear_pointer(&self->steering, steering_host_close);
     health_watch_destroy(self->health);
     handle_destroy(self->timer);

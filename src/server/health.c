@@ -66,7 +66,7 @@ static world_trouble judge(const director_host *director)
     if (director_get_state(director->role) == DIRECTOR_STANDING_BY)
         return director_get_layout(director->role)->charter.trouble;
     keeper_status status = keeper_thread_status(director->keeper);
-    if (!status.ready || status.problem.code ||
+    if (!(status.ready || status.is_switching) || status.problem.code ||
         keeper_thread_silence_us(director->keeper) > KEEPER_PATIENCE_US)
         return TROUBLE_STORE;
     return TROUBLE_NONE;
@@ -90,6 +90,8 @@ const char *health_diagnose(const throng_host *host)
     if (trouble != TROUBLE_NONE)
         return "the store is not ready or takes no saves, so stored players cannot join; see "
                "'throng admin status'";
+    if (host->director && deploy_host_is_starting(host->director->deploys))
+        return "the world is taking up the release in the director's folder";
     if (host->director)
         return plan->mirrors.count ? NULL : "no mirror is ready";
     if (layout_watch_silence_us(host->layouts) > DIRECTOR_PATIENCE_US)

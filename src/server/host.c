@@ -7,6 +7,7 @@
 #include "server/layout_watch.h"
 #include "server/mirror_host.h"
 #include "server/node_host.h"
+#include "server/release_host.h"
 
 #include <sodium.h>
 #include <unistd.h>
@@ -39,33 +40,6 @@ const layout *host_layout(const throng_host *host)
 
 /* A world's roles ------------------------------------------------------------------------------ */
 
-static bool load_game(throng_host *host, const layout *plan)
-{
-    const char *folder = host->options.folder ? host->options.folder : plan->folder;
-    if (!host->game) {
-        host->own_game = host->options.node ? game_load(folder, plan->settings, &host->error)
-                                            : game_load_files(folder, plan->settings, &host->error);
-        host->game = host->own_game;
-        host->rules_digest = plan->charter.rules_digest;
-    }
-    if (!host->game)
-        return false;
-    return host->game->hash == plan->game_hash ||
-           error_set(&host->error, THRONG_INVALID,
-                     "%s has another schema, map or tick rate than the running world; "
-                     "give it the director's files",
-                     host->game->folder);
-}
-
-static void stop_node_and_mirror(throng_host *host)
-{
-    g_clear_pointer(&host->mirror, mirror_host_stop);
-    g_clear_pointer(&host->node, node_host_stop);
-    g_clear_pointer(&host->keeper, keeper_host_stop);
-    g_clear_pointer(&host->own_game, game_free);
-    host->game = host->options.game;
-}
-
 static bool check_cluster_key(throng_host *host, const layout *plan)
 {
     return memcmp(plan->key_digest, host->options.keys.digest, sizeof plan->key_digest) == 0 ||
@@ -76,25 +50,12 @@ static bool check_cluster_key(throng_host *host, const layout *plan)
                      plan->name);
 }
 
-/* A node or mirror learns its game from the layout. */
-static void on_layout(throng_host *host, const layout *plan)
+static void start_roles(throng_host *host)
 {
-    if (host->options.mirror && !check_cluster_key(host, plan)) {
-        host_fail(host);
+    const layout *plan = host->layouts ? layout_watch_plan(host->layouts) : NULL;
+    if (!plan || !host->game || host->game->release != plan->releases.running.number ||
+        host->node || host->mirror || host->keeper)
         return;
-    }
-    if (!host->director)
-        memcpy(host->router.admin_digest, plan->charter.admin_digest, KEY_DIGEST_BYTES);
-    if (host->own_game && host->rules_digest != plan->charter.rules_digest) {
-        g_printerr("throng: the director has other settings now; starting again with them\n");
-        stop_node_and_mirror(host);
-    }
-    if (host->node || host->mirror || host->keeper)
-        return;
-    if (!load_game(host, plan)) {
-        host_fail(host);
-        return;
-    }
     if (host->options.node)
         host->node = node_host_start(host);
     if (host->options.mirror)
@@ -105,11 +66,42 @@ static void on_layout(throng_host *host, const layout *plan)
         host_fail(host);
 }
 
+/* A node or mirror finds it for itself, between two ticks. */
+void host_take_release(throng_host *host, loaded_game *game)
+{
+    const loaded_game *former = host->game;
+    host->game = game;
+    if (host->director)
+        director_host_take_game(host->director);
+    if (host->keeper)
+        keeper_host_take_game(host->keeper, game);
+    game_free(former);
+    start_roles(host);
+}
+
+static bool check_version(throng_host *host, const layout *plan)
+{
+    return plan->releases.running.number || error_set(&host->error, THRONG_INVALID, CANNOT_MIX);
+}
+
+static void on_layout(throng_host *host, const layout *plan)
+{
+    if (!check_version(host, plan) || (host->options.mirror && !check_cluster_key(host, plan))) {
+        host_fail(host);
+        return;
+    }
+    if (!host->director) {
+        memcpy(host->router.admin_digest, plan->charter.admin_digest, KEY_DIGEST_BYTES);
+        release_host_review(host->releases, plan);
+    }
+    start_roles(host);
+}
+
 static void begin_world(void *started)
 {
     throng_host *host = started;
-    host->game = host->options.game;
     host->log = host_open_log(&host->options, host->loop);
+    release_host_begin(host->releases);
     if (host->director)
         director_host_begin(host->director);
     if (host->options.node || host->options.mirror || host->options.keeper)
@@ -118,10 +110,13 @@ static void begin_world(void *started)
 
 static void end_world(throng_host *host)
 {
-    stop_node_and_mirror(host);
+    g_clear_pointer(&host->mirror, mirror_host_stop);
+    g_clear_pointer(&host->node, node_host_stop);
+    g_clear_pointer(&host->keeper, keeper_host_stop);
     g_clear_pointer(&host->layouts, layout_watch_stop);
     if (host->director)
         director_host_end(host->director);
+    release_host_end(host->releases);
     host_close_log(&host->options, g_steal_pointer(&host->log));
 }
 
@@ -166,6 +161,8 @@ static void stop(void *stopped)
     http_server_close(host->http);
     udp_close(host->udp);
     g_clear_pointer(&host->director, director_host_close);
+    release_host_close(host->releases);
+    game_free(host->game);
 }
 
 throng_host *host_open(const host_options *options, throng_error *error)
@@ -175,6 +172,8 @@ throng_host *host_open(const host_options *options, throng_error *error)
     host->thread =
         worker_create(&(worker_options){.jobs.context = host, .begin = begin_world, .end = stop});
     host->loop = worker_loop(host->thread);
+    host->game = options->game ? game_share(options->game) : NULL;
+    host->releases = release_host_open(host);
     /* The admin key's digest goes into the log, whose readers must not be able to try guesses. */
     crypto_kdf_derive_from_key(host->router.digest_secret, KEY_DIGEST_BYTES, 1, "throng a",
                                options->keys.signing);

@@ -19,6 +19,10 @@
 /* How THRONG_LOG begins for the nodes of a world whose log is in memory. */
 #define LOCAL_LOG_SCHEME "local:"
 
+#define CANNOT_MIX                                                                                 \
+    "the log holds a world of another version of Throng, and the two cannot mix; stop all its "    \
+    "processes, and start this version's director with --from-save"
+
 typedef struct throng_host throng_host;
 
 typedef struct host_options {
@@ -28,15 +32,13 @@ typedef struct host_options {
     char local_log[LOCAL_NAME_BYTES]; /* By which nodes reach that; or empty, and then: */
     redis_address redis;
 
-    /* A node or mirror with no game loads the one that the layout names, or the one in `folder`. */
-    const loaded_game *game;
-    const char *folder;
-    const char *data_folder; /* For a director's saves, and a node's crashes. */
+    const loaded_game *game; /* The first. Only a director needs one. */
+    const char *data_folder; /* For releases, a director's saves, and a node's crashes. */
 
     /* For a director or mirror. A host has no routes but those that `mount` gives it. */
     address http;
     tls_files tls;
-    world_keys keys; /* A mirror needs only the cluster key. */
+    world_keys keys; /* A mirror needs only the cluster key, and a node the release key. */
     void (*mount)(void *context, throng_host *host, http_router *router);
     void *mount_context;
 
@@ -49,7 +51,7 @@ typedef struct host_options {
     uint32_t tag; /* For a node or mirror that steering ordered. */
 
     /* For a director. */
-    bool is_unsteered;       /* Whatever world.yaml says. */
+    world_releases releases; /* Of which `game` is the running one. */
     struct world_data *data; /* Opened by whoever runs it as a thread. */
     uint32_t zones;
     uint64_t seed;
@@ -81,14 +83,12 @@ struct throng_host {
     udp_socket *udp;
     rate_limit joins;
     struct director_host *director;
+    struct release_host *releases;
+    const loaded_game *game; /* The running release's, or NULL. Do not keep it past a callback. */
 
-    /* These begin again if the world does. A node or mirror is NULL until the layout has
-       come, and so may the game be. */
+    /* These begin again if the world does. A node or mirror is NULL until it has its game. */
     log_service *log;
     struct layout_watch *layouts;
-    const loaded_game *game;
-    loaded_game *own_game;
-    uint32_t rules_digest; /* The layout's, when it loaded that. */
     struct node_host *node;
     struct mirror_host *mirror;
     struct keeper_host *keeper;
@@ -96,6 +96,9 @@ struct throng_host {
 
 /* NULL until the world has one. */
 const layout *host_layout(const throng_host *host);
+
+/* Takes the game of the release that now runs. It may fail the host. */
+void host_take_release(throng_host *host, loaded_game *game);
 
 /* Both stop every role, so return at once afterwards. Set `error` before failing. */
 void host_fail(throng_host *host);

@@ -58,9 +58,9 @@ static bool start_on_nomad(const hoster_pool *pool, server_order order, host_opt
         advertising[0], advertising[1],       NULL};
     g_auto(GStrv) arguments = supervisor_arguments(&options, options.mirror ? mirror_flags : NULL);
     g_autofree char *id = job_id(pool, order.hoster, order.tag);
-    g_autofree char *key = keys_format_cluster_key(&options.keys);
-    const char *environment[] = {"THRONG_LOG", getenv("THRONG_LOG"),
-                                 options.mirror ? CLUSTER_KEY_VARIABLE : NULL, key, NULL};
+    const char *variable;
+    g_autofree char *key = keys_format_for(&options.keys, options.mirror, &variable);
+    const char *environment[] = {"THRONG_LOG", getenv("THRONG_LOG"), variable, key, NULL};
     const nomad_job job = {.id = id,
                            .datacenter = hoster->datacenter,
                            .node_pool = hoster->node_pool,

@@ -68,3 +68,9 @@ void keeper_host_stop(keeper_host *self)
     store_close(self->kept);
     g_free(self);
 }
+
+void keeper_host_take_game(keeper_host *self, const loaded_game *game)
+{
+    deputy_take_game(self->deputy, game);
+    porter_thread_take_game(self->porter, game);
+}

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "platform/thread/timer.h"
 #include "server/data/world_data.h"
+#include "server/game_slot.h"
 #include "server/porter_thread.h"
 #include "server/requests.h"
 
@@ -14,6 +15,7 @@ enum { MOST_JOBS = 10000, CLAIM_RETRY_US = 100000 };
 
 struct keeper_thread {
     const host_options *options;
+    game_slot slot;
     worker *runner;
     uv_timer_t *timer;
     log_service *log;
@@ -24,7 +26,7 @@ struct keeper_thread {
     bool is_stopping;
     atomic_bool save_first;
     uint64_t last_cut, last_save_by_us, next_claim_us;
-    _Atomic uint64_t updated_us;
+    _Atomic uint64_t updated_us, wanted_cut;
 
     pthread_mutex_t lock; /* Of the rest. */
     keeper_status status;
@@ -66,6 +68,7 @@ static void run_jobs(keeper_thread *thread)
     bool ready = keeper_get_status(thread->keeper)->ready;
     for (guint left = thread->waiting.length; left; left--) {
         keeper_job *job = g_queue_pop_head(&thread->waiting);
+        job->game = thread->slot.game;
         http_response response = ready ? job->work(job) : HTTP_DEFERRED;
         if (response.body) {
             g_bytes_unref(job->fallback.body);
@@ -83,7 +86,6 @@ http_response keeper_thread_ask(keeper_thread *thread, const http_request *reque
     if (!thread)
         return end_job(&job);
     job.keeper = thread->keeper;
-    job.game = thread->options->game;
     job.deferred = http_defer(request);
     job.since_us = clock_monotonic_us();
     keeper_job *queued = g_memdup2(&job, sizeof job);
@@ -150,9 +152,20 @@ static void claim_term(keeper_thread *thread)
     pthread_mutex_unlock(&thread->lock);
 }
 
+static void take_requests_of_host(keeper_thread *thread)
+{
+    const loaded_game *former = game_slot_advance(&thread->slot);
+    if (former)
+        keeper_take_game(thread->keeper, thread->slot.game);
+    game_free(former);
+    if (thread->wanted_cut > keeper_get_status(thread->keeper)->cuts_begun)
+        keeper_save_soon(thread->keeper);
+}
+
 static void update(uv_timer_t *timer)
 {
     keeper_thread *thread = timer->data;
+    take_requests_of_host(thread);
     keeper_update(thread->keeper, clock_monotonic_us(), clock_unix_us());
     claim_term(thread);
     const keeper_status *status = keeper_get_status(thread->keeper);
@@ -165,7 +178,7 @@ static void update(uv_timer_t *timer)
 
     run_jobs(thread);
     if (!thread->is_stopping) {
-        requests_update(thread->requests, thread->keeper);
+        requests_update(thread->requests, thread->keeper, thread->slot.game);
     } else if (has_finished(thread, status, clock_monotonic_us())) {
         keeper_destroy(thread->keeper);
         host_close_log(thread->options, thread->log);
@@ -179,7 +192,7 @@ static void begin_stopping(void *context)
     thread->is_stopping = true;
 }
 
-keeper_thread *keeper_thread_start(const host_options *options, const char *own_url)
+keeper_thread *keeper_thread_start(const host_options *options, const loaded_game *game, const char *own_url)
 {
     keeper_thread *thread = g_new0(keeper_thread, 1);
     thread->options = options;
@@ -189,12 +202,13 @@ keeper_thread *keeper_thread_start(const host_options *options, const char *own_
                           .end = begin_stopping});
     uv_loop_t *loop = worker_loop(thread->runner);
     thread->log = host_open_log(options, loop);
-    thread->keeper = keeper_create(options->game, thread->log, options->data->kept);
+    thread->slot.game = game_share(game);
+    thread->keeper = keeper_create(game, thread->log, options->data->kept);
     thread->requests = requests_create(options, own_url);
     thread->timer = timer_new(loop, thread);
     uv_timer_start(thread->timer, update, 0, UPDATE_MS);
     worker_start(thread->runner);
-    thread->porter = porter_thread_start(options, options->game, NULL);
+    thread->porter = porter_thread_start(options, game, NULL);
     return thread;
 }
 
@@ -207,6 +221,7 @@ bool keeper_thread_stop(keeper_thread *thread, bool save_first, throng_error *er
     worker_stop(thread->runner);
     g_queue_clear_full(&thread->waiting, answer);
     requests_destroy(thread->requests);
+    game_slot_release(&thread->slot);
     pthread_mutex_destroy(&thread->lock);
     bool ok = !save_first || check_last_save(thread, error);
     g_free(thread);
@@ -221,6 +236,18 @@ keeper_status keeper_thread_status(keeper_thread *thread)
     keeper_status status = thread->status;
     pthread_mutex_unlock(&thread->lock);
     return status;
+}
+
+void keeper_thread_take_game(keeper_thread *thread, const loaded_game *game)
+{
+    game_slot_offer(&thread->slot, game);
+    porter_thread_take_game(thread->porter, game);
+}
+
+uint64_t keeper_thread_save_soon(keeper_thread *thread)
+{
+    thread->wanted_cut = keeper_thread_status(thread).cuts_begun + 1;
+    return thread->wanted_cut;
 }
 
 term_verdict keeper_thread_claim_term(keeper_thread *thread, term_claim claim)

@@ -8,10 +8,13 @@
 typedef struct keeper_thread keeper_thread;
 
 /* Borrows the options, and has their data to itself. `own_url` is the world's own HTTP server. */
-keeper_thread *keeper_thread_start(const host_options *options, const char *own_url);
+keeper_thread *keeper_thread_start(const host_options *options, const loaded_game *game, const char *own_url);
 /* Accepts NULL. False if it was asked to save, and could not. */
 bool keeper_thread_stop(keeper_thread *thread, bool save_first, throng_error *error);
 keeper_status keeper_thread_status(keeper_thread *thread);
+/* These two do not wait. The second returns what `cut_finished` will reach. */
+void keeper_thread_take_game(keeper_thread *thread, const loaded_game *game);
+uint64_t keeper_thread_save_soon(keeper_thread *thread);
 /* Does not wait. Ask again until the store has answered. */
 term_verdict keeper_thread_claim_term(keeper_thread *thread, term_claim claim);
 /* How old that status is. It ages while the keeper waits for the store. */

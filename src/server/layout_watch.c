@@ -1,9 +1,10 @@
 #include "server/layout_watch.h"
 
 #include "base/clock.h"
+#include "base/error.h"
 #include "platform/thread/timer.h"
 
-enum { EAGER_POLL_MS = 5, POLL_MS = 100, QUIET_WAIT_US = 2000000 };
+enum { EAGER_POLL_MS = 5, POLL_MS = 20, QUIET_WAIT_US = 2000000 };
 
 struct layout_watch {
     throng_host *host;
@@ -23,6 +24,11 @@ uint64_t layout_watch_silence_us(const layout_watch *watch)
     return clock_monotonic_us() - watch->heard_us;
 }
 
+const layout *layout_watch_plan(const layout_watch *watch)
+{
+    return watch->is_live ? &watch->plan : NULL;
+}
+
 static void poll_log(uv_timer_t *timer)
 {
     layout_watch *watch = timer->data;
@@ -30,13 +36,16 @@ static void poll_log(uv_timer_t *timer)
     bool was_live = watch->is_live;
     uint64_t nonce = watch->plan.nonce;
     bool has_changed = false;
+    bool is_foreign = false;
     watch->link->log->poll(watch->link, &news);
     for (uint32_t index = 0; index < news.count; index++) {
         const log_news *each = &news.items[index];
         watch->has_caught_up |= each->kind == NEWS_CAUGHT_UP || each->kind == NEWS_VOID;
         if (each->kind != NEWS_FRAME)
             continue;
-        has_changed |= layout_read(log_cursor(each->bytes), &watch->plan, NULL);
+        heartbeat pulse = {0};
+        has_changed |= layout_read(log_cursor(each->bytes), &watch->plan, &pulse);
+        is_foreign = watch->has_caught_up && !pulse.epoch;
         /* A log in memory holds no earlier run. */
         if (watch->has_caught_up || *watch->host->options.local_log) {
             watch->is_live = watch->plan.shards.count > 0;
@@ -44,7 +53,10 @@ static void poll_log(uv_timer_t *timer)
         }
     }
     log_news_release(&news);
-    if (was_live && watch->plan.nonce != nonce) {
+    if (is_foreign) {
+        error_set(&watch->host->error, THRONG_INVALID, CANNOT_MIX);
+        host_fail(watch->host);
+    } else if (was_live && watch->plan.nonce != nonce) {
         host_begin_again(watch->host);
     } else if (watch->is_live && (has_changed || !was_live)) {
         uv_timer_set_repeat(timer, POLL_MS);

@@ -4,6 +4,7 @@
 #include "platform/thread/timer.h"
 #include "server/connections.h"
 #include "server/process.h"
+#include "server/release_host.h"
 
 enum { UPKEEP_MS = 100, PLAYERS_BETWEEN_READS = 128 };
 /* Timers count in milliseconds, here and on a node. */
@@ -28,6 +29,7 @@ static void beat(uv_timer_t *timer)
 {
     mirror_host *self = timer->data;
     stopwatch_reading began = process_read_stopwatch();
+    mirror_get_status(self->role)->release = release_host_status(self->host->releases);
     uint64_t next_us = mirror_poll(self->role, clock_monotonic_us());
     if (mirror_is_beating(self->role))
         serve_players(self, began);
@@ -92,7 +94,8 @@ mirror_host *mirror_host_start(throng_host *host, const layout *plan)
 
     log_link *link = host->log->open(host->log, (log_waker){wake_for_news, self->news});
     self->role = mirror_create(&(mirror_options){.game = host->game,
-                                                 .link = link,
+                                                 .releases = release_host_finder(host->releases),
+.link = link,
                                                  .identity = identify(host),
                                                  .transport = connections_transport,
                                                  .least_lead_us = LEAST_LEAD_US});

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "platform/thread/timer.h"
 #include "server/process.h"
+#include "server/release_host.h"
 #include "server/watchdog.h"
 
 struct node_host {
@@ -23,6 +24,7 @@ static void update(uv_timer_t *timer)
 {
     node_host *self = timer->data;
     process_measure(&node_get_identity(self->role)->usage, &self->measured_us);
+    node_get_identity(self->role)->release = release_host_status(self->host->releases);
     uint64_t next_us = node_update(self->role, clock_monotonic_us());
     timer_start_in(timer, update, (int64_t)(next_us - clock_monotonic_us()));
     if (node_is_lost(self->role))
@@ -36,7 +38,8 @@ node_host *node_host_start(throng_host *host)
     const process_status identity = process_identify(&host->options, 0);
     self->dog = watchdog_start(&self->trail, &host->options, identity.id);
     self->role = node_create(&(node_options){.game = host->game,
-                                             .log = host->log,
+                                             .releases = release_host_finder(host->releases),
+.log = host->log,
                                              .identity = identity,
                                              .hooks = {node_host_print_game_line, &self->trail},
                                              .stopwatch = process_read_stopwatch});

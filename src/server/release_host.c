@@ -136,6 +136,8 @@ static void advance(release_host *self)
     const world_releases *releases = &self->releases;
     if (self->ready && self->ready->release == releases->running.number)
         host_take_release(self->host, g_steal_pointer(&self->ready));
+    if (self->host->has_failed)
+        return;
     if (self->ready && self->ready->release != releases->next.number)
         g_clear_pointer(&self->ready, game_free);
     if (has_running(self))

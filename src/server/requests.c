@@ -8,6 +8,7 @@ enum { MOST_AT_ONCE = 32, PATIENCE_US = 12000000, LONGEST_WAIT_SECONDS = 60 };
 
 struct request_sender {
     const host_options *options;
+    const loaded_game *game; /* During an update. */
     char *own_url;
     CURLM *transfers;
     GQueue flying;   /* Of flight. */
@@ -41,7 +42,7 @@ static void postpone(request_sender *sender, throng_keeper *keeper, const due_re
 
 static void launch(request_sender *sender, throng_keeper *keeper, due_request request)
 {
-    const loaded_game *game = sender->options->game;
+    const loaded_game *game = sender->game;
     const char *key = sender->options->keys.admin;
     const char *url = game_service_url(game, request.sent.service);
     json_t *body =
@@ -97,7 +98,7 @@ static void land(request_sender *sender, throng_keeper *keeper, flight *sent, CU
     if (result != CURLE_OK)
         settled = error_set(&error, THRONG_FAILED, "%s", curl_easy_strerror(result));
     else if (!settled && status / 100 == 2)
-        settled = read_answer(sender->options->game, sent->web->answer, &reply, &error);
+        settled = read_answer(sender->game, sent->web->answer, &reply, &error);
     else if (!settled)
         error_set(&error, THRONG_FAILED, "it answered with status %ld", status);
 
@@ -119,8 +120,9 @@ static void forget(request_sender *sender, flight *sent)
     g_free(sent);
 }
 
-void requests_update(request_sender *sender, throng_keeper *keeper)
+void requests_update(request_sender *sender, throng_keeper *keeper, const loaded_game *game)
 {
+    sender->game = game;
     due_requests due = {0};
     keeper_take_requests(keeper, MOST_AT_ONCE - sender->flying.length, PATIENCE_US, &due);
     for (uint32_t index = 0; index < due.count; index++)

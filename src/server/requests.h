@@ -8,5 +8,5 @@
 typedef struct request_sender request_sender;
 
 request_sender *requests_create(const host_options *options, const char *own_url);
-void requests_update(request_sender *sender, throng_keeper *keeper);
+void requests_update(request_sender *sender, throng_keeper *keeper, const loaded_game *game);
 void requests_destroy(request_sender *sender);

@@ -230,8 +230,6 @@ static bool read_policy(const host_options *options, steering_policy *policy, th
 {
     if (!policy_read(options->game, policy, error))
         return false;
-    if (options->is_unsteered)
-        policy->enabled = false;
     for (uint32_t index = 0; policy->enabled && index < policy->hoster_count; index++) {
         if (policy->hosters[index].kind == HOSTER_NOMAD && options->memory_log)
             return error_set(

@@ -24,11 +24,9 @@ static void add_if_positive(GStrvBuilder *words, const char *flag, double value)
 
 static void add_director_flags(GStrvBuilder *words, const host_options *options)
 {
-    g_strv_builder_add_many(words, "director", options->game->folder, NULL);
+    g_strv_builder_add_many(words, "director", options->game->source, NULL);
     add_count(words, "--shards", options->zones);
     add_count(words, "--seed", (int64_t)options->seed);
-    if (options->is_unsteered)
-        g_strv_builder_add_many(words, "--set", "steering=false", NULL);
     if (*options->settings)
         g_strv_builder_add_many(words, "--set", options->settings, NULL);
 }
@@ -72,24 +70,24 @@ GStrv supervisor_arguments(const host_options *options, const char *const *more_
         add_count(words, "--tag", options->tag);
     if (!options->node)
         add_http_flags(words, options);
-    if (!options->mirror)
-        g_strv_builder_add_many(words, "--data", options->data_folder, NULL);
+    g_strv_builder_add_many(words, "--data", options->data_folder, NULL);
     if (more_flags)
         g_strv_builder_addv(words, (const char **)more_flags);
     return g_strv_builder_end(words);
 }
 
-/* A director reads the cluster key from its data folder, and a node has no use for it. */
+/* A director reads the cluster key from its data folder, and a node must not have it. */
 static GStrv environment_for(const host_options *options)
 {
     GStrv environment = g_environ_unsetenv(g_get_environ(), CLUSTER_KEY_VARIABLE);
     g_autofree char *log = g_strconcat(LOCAL_LOG_SCHEME, options->local_log, NULL);
     if (*options->local_log)
         environment = g_environ_setenv(environment, "THRONG_LOG", log, TRUE);
-    if (!options->mirror)
+    if (options->director)
         return environment;
-    g_autofree char *key = keys_format_cluster_key(&options->keys);
-    return g_environ_setenv(environment, CLUSTER_KEY_VARIABLE, key, TRUE);
+    const char *variable;
+    g_autofree char *key = keys_format_for(&options->keys, options->mirror, &variable);
+    return g_environ_setenv(environment, variable, key, TRUE);
 }
 
 /* Starting and stopping ------------------------------------------------------------------------ */

@@ -1,5 +1,5 @@
 throng_module(stand
-    SOURCES ledger.c moment.c oracle.c players.c slow_link.c stand.c
+    SOURCES ledger.c moment.c oracle.c players.c slow_link.c stand.c stand_releases.c
     LINKS throng_keeper throng_client throng_director throng_mirror throng_shard)
 throng_module(kit SOURCES kit.c kit_players.c kit_reading.c LINKS throng_stand)
 throng_module(trial

@@ -28,7 +28,7 @@ static bool count_part(const moment_part *part, const schema_type *type, market_
         if (field_of(type, entity->words, "faults"))
             return error_set(error, THRONG_FAILED,
                              "entity %" G_GUINT64_FORMAT " missed a name, or had an input or event "
-                             "lost, doubled, out of order or wrongly returned",
+                             "lost, doubled, out of order or wrongly returned, or was not migrated once",
                              entity->id);
     }
     return true;
@@ -41,8 +41,8 @@ bool audit_ledger(const world_ledger *ledger, const test_stand *stand, market_we
     world_moment moment = {0};
     market_wealth now = {0};
     bool ok = moment_take(&moment, ledger, stand->options.kept, game->name, error);
-    for (uint32_t type = 0; ok && type < game->schema->types.count; type++)
-        ok = count_part(&moment.types.items[type], &game->schema->types.items[type], &now, error);
+    for (uint32_t type = 0; ok && type < ledger->schema->types.count; type++)
+        ok = count_part(&moment.types.items[type], &ledger->schema->types.items[type], &now, error);
     moment_release(&moment);
     *first = first->gold ? *first : now;
     return ok && ((now.gold == first->gold && now.beads == first->beads) ||

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "cluster/post/cut.h"
+#include "model/game/game.h"
 #include "model/wire/layout.h"
 
 typedef struct world_ledger {
     const schema *schema;
+    game_finder releases; /* Set this if there are deploys. */
     log_service *log;
     log_link *link;
     log_news_list news;

@@ -25,8 +25,9 @@ void stand_print_game_line(uint32_t shard, uint64_t tick, const char *line)
 
 static bool recall_from_store(void *user, layout *plan, saved_world *saved)
 {
-    const stand_options *options = user;
-    return keeper_recall(options->kept, options->game, plan, saved, NULL);
+    stand_process *process = user;
+    const loaded_game *game = game_find(releases_finder_of(process), plan->releases.running.number);
+    return keeper_recall(process->stand->options.kept, game, plan, saved, NULL);
 }
 
 static bool has_other_director(const stand_process *process)
@@ -42,9 +43,12 @@ static void start_role(stand_process *process)
 {
     stand_options *options = &process->stand->options;
     const process_status identity = {.role = process->role, .id = process->id, .host = "stand"};
+    process->game = process->stand->running;
+    process->loaded = process->stand->releases.count;
     if (process->role == PROCESS_NODE) {
         process->node = node_create(&(node_options){
-            .game = options->game,
+            .game = process->game,
+            .releases = releases_finder_of(process),
             .log = &process->service,
             .identity = identity,
             .hooks = {.log = options->log, .trail = &process->trail, .broken = options->broken},
@@ -52,7 +56,8 @@ static void start_role(stand_process *process)
         });
     } else if (process->role == PROCESS_MIRROR) {
         process->mirror = mirror_create(&(mirror_options){
-            .game = options->game,
+            .game = process->game,
+            .releases = releases_finder_of(process),
             .link = slow_link_open(&process->service, (log_waker){0}),
             .identity = identity,
             .transport = players_transport,
@@ -61,18 +66,19 @@ static void start_role(stand_process *process)
         });
     } else if (process->role == PROCESS_KEEPER) {
         process->deputy =
-            deputy_create(options->game, &process->service, options->kept, process->id);
-        process->porter = porter_create(options->game, &process->service, options->kept, &identity);
+            deputy_create(process->game, &process->service, options->kept, process->id);
+        process->porter = porter_create(process->game, &process->service, options->kept, &identity);
     } else {
         process->director = director_create(&(director_options){
-            .game = options->game,
+            .game = process->game,
+            .releases = releases_finder_of(process),
             .link = slow_link_open(&process->service, (log_waker){0}),
             .id = process->id,
             .zones = options->zones,
             .seed = options->seed,
             .first_tick = options->first_tick,
             .recall = options->kept ? recall_from_store : options->recall,
-            .user = options->kept ? options : options->user,
+            .user = options->kept ? process : options->user,
             .has_company = has_other_director(process),
             .broken = options->broken,
         });
@@ -234,9 +240,9 @@ static void run_director(stand_process *process)
         g_clear_pointer(&process->keeper, keeper_destroy);
         g_clear_pointer(&process->porter, porter_destroy);
     } else if (options->kept && !process->porter) {
-        process->porter = porter_create(options->game, &process->service, options->kept, NULL);
+        process->porter = porter_create(process->game, &process->service, options->kept, NULL);
         if (!options->has_own_keeper)
-            process->keeper = keeper_create(options->game, &process->service, options->kept);
+            process->keeper = keeper_create(process->game, &process->service, options->kept);
     }
     if (process->keeper)
         keeper_update(process->keeper, stand_clock_us(process), process->stand->now_us);
@@ -249,9 +255,19 @@ static void run_director(stand_process *process)
         director_take_term(process->director, claim.epoch, verdict == TERM_GRANTED);
 }
 
+static void run_node(stand_process *process)
+{
+    bool is_timed = process->stand->options.timed;
+    process->cpu_seconds -= is_timed ? clock_thread_cpu_seconds() : 0;
+    node_update(process->node, stand_clock_us(process));
+    process->cpu_seconds += is_timed ? clock_thread_cpu_seconds() : 0;
+}
+
 static bool has_ended(const stand_process *process)
 {
-    return process->has_crashed || (process->node && node_is_lost(process->node)) ||
+    return process->has_crashed ||
+           (process->director && process->stand->releases.count &&
+            director_get_state(process->director) == DIRECTOR_FAILED) || (process->node && node_is_lost(process->node)) ||
            (process->mirror && mirror_is_lost(process->mirror)) ||
            (process->deputy && porter_is_lost(process->porter)) ||
            (process->keeper && keeper_get_status(process->keeper)->superseded);
@@ -261,11 +277,14 @@ void stand_step(test_stand *stand)
 {
     stand->now_us += STAND_STEP_US;
     slow_links_advance(stand);
+    releases_read_log(stand);
     for (uint32_t index = 0; index < stand->processes.count; index++) {
         stand_process *process = stand->processes.items[index];
         process->monotonic_us += STAND_STEP_US + process->drift_ppm / (1000000 / STAND_STEP_US);
         if (has_ended(process))
             restart_role(process);
+        if (is_awake(process))
+            releases_tend(process);
         if (process->director && is_awake(process) && stand->now_us % DIRECTOR_POLL_US == 0)
             run_director(process);
         if (process->porter && is_awake(process))
@@ -273,7 +292,7 @@ void stand_step(test_stand *stand)
         if (process->deputy && is_awake(process))
             deputy_update(process->deputy, stand_clock_us(process));
         if (process->node && is_awake(process))
-            node_update(process->node, stand_clock_us(process));
+            run_node(process);
     }
     for (uint32_t index = 0; index < stand->processes.count; index++) {
         if (stand->processes.items[index]->mirror && is_awake(stand->processes.items[index]))
@@ -305,7 +324,10 @@ test_stand *stand_create(const stand_options *options)
     *stand = (test_stand){.options = *options,
                           .now_us = STAND_START_US,
                           .random = random_stream(options->seed, 0),
-                          .log = memory_log_create()};
+                          .log = memory_log_create(),
+                          .running = options->game};
+    if (options->kept)
+        stand_follow_store(options->game, options->kept);
     stand_add(stand, PROCESS_DIRECTOR);
     for (uint32_t count = 0; count < MAX(options->nodes, 1); count++)
         stand_add(stand, PROCESS_NODE);
@@ -327,6 +349,7 @@ void stand_destroy(test_stand *stand)
         stand_crash(stand->processes.items[0]);
     players_release(stand);
     slow_links_release(stand);
+    releases_forget(stand);
     stand->log->destroy(stand->log);
     free(stand->processes.items);
     free(stand->batch.items);

@@ -57,16 +57,19 @@ typedef struct stand_process {
     throng_deputy *deputy;
     throng_keeper *keeper; /* Beside a director, or NULL. */
     throng_porter *porter; /* Beside that, or a deputy. */
-    double cpu_seconds;    /* Of a mirror, if timed. */
+    double cpu_seconds;    /* Of a node or mirror, if timed. */
     uint64_t monotonic_us; /* Its machine's, from an origin of its own. */
     breadcrumb trail;
     bool has_crashed; /* In game code, in this step. Nothing that it does from then on counts. */
+    const loaded_game *game; /* The running release's, as far as it knows. */
+    uint32_t loaded;         /* How many of the stand's releases it has. */
     uint64_t last_session, session_nonce; /* That it has issued, and for which world. */
 
     /* Set these to do it harm. */
     uint64_t paused_until_us;
     uint64_t cut_off_until_us; /* From the log, */
     uint32_t spared_servers;   /* but for these: a bit for each. */
+    uint64_t loading_until_us; /* The next release. */
     double push_loss;          /* The share of its pushes that are lost. */
     uint32_t log_delay_us;     /* The most that a request or its news takes. */
     int32_t drift_ppm;         /* How much too fast its machine's clocks run. */
@@ -105,6 +108,11 @@ struct test_stand {
     /* Sees each payload that a mirror sends, lost or not. May be NULL. */
     void (*wiretap)(stand_player *to, const uint8_t *payload, size_t size);
 
+    ARRAY(const loaded_game *) releases; /* That have been offered. */
+    const loaded_game *running;          /* As the log has it. */
+    layout logged;
+    log_link *log_watch;
+
     uint32_t last_id;
     uint64_t term; /* What a store would have noted, if there is none. */
     ARRAY(struct slow_link *) links;
@@ -115,6 +123,9 @@ struct test_stand {
 store *stand_open_store(throng_error *error);
 /* To standard error, for `log`. */
 void stand_print_game_line(uint32_t shard, uint64_t tick, const char *line);
+
+/* Makes the game's schema go on from the store's, unless it does. */
+void stand_follow_store(const loaded_game *game, store *kept);
 
 /* Returns once every shard is running. */
 test_stand *stand_create(const stand_options *options);
@@ -136,6 +147,10 @@ throng_keeper *stand_keeper(const test_stand *stand);
 uint64_t stand_world_us(const stand_process *process);
 /* The node that has this shard, or NULL. */
 stand_process *stand_node_of(const test_stand *stand, uint32_t shard);
+
+/* Takes the game, and has the active director deploy it. False if that cannot now. */
+bool stand_deploy(test_stand *stand, loaded_game *game, bool is_rollback);
+game_finder stand_finder(test_stand *stand);
 
 /* The player connects at the next step, and is playing some ticks later. */
 stand_player *stand_join(test_stand *stand, const char *account,

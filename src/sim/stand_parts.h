@@ -12,6 +12,13 @@ uint64_t stand_clock_us(const stand_process *process);
 /* The process of the active director, or NULL. */
 stand_process *stand_active_director(const test_stand *stand);
 
+/* stand_releases.c */
+game_finder releases_finder_of(stand_process *process);
+/* Call before each step, and the second before each process has its turn. */
+void releases_read_log(test_stand *stand);
+void releases_tend(stand_process *process);
+void releases_forget(test_stand *stand);
+
 /* slow_link.c: a process's link to the log. */
 uint32_t slow_link_server_of(const test_stand *stand, uint32_t stream);
 log_link *slow_link_open(log_service *process, log_waker waker);

@@ -16,6 +16,7 @@ typedef struct trial {
     loaded_game game;
     witness witnesses[REGULARS];
     market_wealth first_wealth;
+    bool has_deploys;
     uint32_t worlds;  /* That the players know of. */
     bool are_waiting; /* For every mirror to be in the last of those. */
     trial_counts *counts;
@@ -103,6 +104,42 @@ static bool follow_restore(trial *run, throng_error *violation)
     for (uint32_t index = 0; index < REGULARS; index++)
         stand->players.items[index]->wants_to_play = true;
     return true;
+}
+
+/* Releases ---------------------------------------------------------------------------------------
+ */
+
+static bool deploy(trial *run, throng_error *error)
+{
+    static const struct {
+        const char *world;
+        uint32_t version;
+        bool is_rollback;
+    } course[] = {{"market", 1}, {"next_market", 2}, {"market", 1, true}, {"next_market", 3},
+                  {"market", 4}, {"next_market", 4}};
+    test_stand *stand = run->stand;
+    uint32_t offered = stand->releases.count;
+    if (!run->has_deploys || offered == COUNT_OF(course) || draw(run, 100))
+        return true;
+    g_autofree char *settings = g_strdup_printf("game_version=%1$u\nedition=%1$u", course[offered].version);
+    loaded_game *game = game_load_bundled(course[offered].world, settings, error);
+    if (!game)
+        return false;
+    game->directory_shards = run->game.directory_shards;
+    game->build = run->game.build + offered + 1;
+    bool undoes = course[offered].is_rollback && stand->running->release == offered;
+    for (uint32_t index = 0; index < stand->processes.count; index++)
+        stand->processes.items[index]->loading_until_us = stand->now_us + draw(run, 300000);
+    stand_deploy(stand, game, undoes);
+    return true;
+}
+
+/* Whichever runs is another build from now on, so all that crashed it is tried again. */
+static void mend_builds(trial *run)
+{
+    run->game.build += 100;
+    for (uint32_t index = 0; index < run->stand->releases.count; index++)
+        ((loaded_game *)run->stand->releases.items[index])->build += 100;
 }
 
 /* Steps -----------------------------------------------------------------------------------------
@@ -199,6 +236,7 @@ static void set_up(trial *run)
 {
     test_stand *stand = run->stand;
     run->ledger = ledger_create(stand->options.game->schema, stand->log);
+    run->ledger->releases = stand_finder(stand);
     ledger_update(run->ledger);
     run->worlds = run->ledger->worlds;
     forget_all_seen(run);
@@ -207,6 +245,7 @@ static void set_up(trial *run)
                             .counts = &run->counts->harm,
                             .is_cruel = draw(run, 3) == 0};
     harm_begin(&run->harm);
+    run->has_deploys = draw(run, 2);
     run->bugs.harm = &run->harm;
     bugs_follow(draw(run, 2) ? &run->bugs : NULL);
     for (uint32_t index = 0; index < REGULARS + VISITORS; index++) {
@@ -241,10 +280,12 @@ static bool play(trial *run, throng_error *violation)
         harm_do(&run->harm);
         if (!run->are_waiting)
             move_players(run);
-        ok = step(run, violation);
+        const loaded_game *before = run->stand->running;
+        ok = deploy(run, violation) && step(run, violation);
+        run->counts->deploys += run->stand->running != before;
     }
     bugs_follow(NULL);
-    run->game.build++;
+    mend_builds(run);
     ok = ok && heal(run, violation);
     trial_count_world(run->stand, run->ledger, run->counts);
     forget_all_seen(run);

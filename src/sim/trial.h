@@ -7,7 +7,7 @@
 
 typedef struct trial_counts {
     harm_counts harm;
-    uint64_t handoffs, inputs, visits, saves, restores;
+    uint64_t handoffs, inputs, visits, saves, restores, deploys;
 } trial_counts;
 
 /* Adds the hand-offs and saves of a world that has been played. */

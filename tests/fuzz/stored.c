@@ -9,6 +9,7 @@
 #include "formats/hamlet.h"
 #include "fuzz/fuzz.h"
 #include "model/entities/family.h"
+#include "model/schema/lineage.h"
 
 #define SAMPLES "tests/formats/v1/"
 
@@ -73,16 +74,17 @@ static bool recall(void *messages, layout *plan, saved_world *saved)
 /* The messages of a save, which a world then begins from unless they are refused. */
 static void saved_messages(cursor in)
 {
-    upgrade up = {{game->schema, game->schema}, 1.5, .game = game};
+    upgrade up = {game, {game->schema}};
     buffer messages = {0};
-    for (message each; !up.change.error.code && message_read(&in, &each);)
+    for (message each; !up.error.code && message_read(&in, &each);)
         upgrade_message(&up, &each, NULL, &messages);
-    if (!up.change.error.code) {
+    if (!up.error.code) {
         test_stand *stand = stand_create(&(stand_options){game, .recall = recall, &messages});
         stand_join(stand, "ann", NULL);
         stand_run_ticks(stand, 10);
         stand_destroy(stand);
     }
+    carrier_release(&up.by);
     free(messages.items);
 }
 
@@ -96,13 +98,18 @@ static void saved_changes(cursor in)
 /* A schema, and then an avatar that was stored under it. */
 static void older_avatar(cursor in)
 {
-    schema *older = schema_read(&in);
-    upgrade up = {{older, game->schema}, 0.5, .game = game};
+    cursor bare = in;
+    schema_free(schema_read(&in));
+    schema *older = lineage_read(cursor_over(bare.at, bare.left - in.left), game->tick_us / 2);
+    if (!older)
+        return;
+    lineage_follow(game->schema, older);
+    upgrade up = {game, {game->schema}};
     buffer family = {0};
-    if (older)
-        upgrade_family(&up, in, &family);
+    upgrade_family(&up, in, &family);
     free(family.items);
-    schema_free(older);
+    carrier_release(&up.by);
+    lineage_follow(game->schema, NULL);
 }
 
 static steering *begin_steering(test_stand **stand)

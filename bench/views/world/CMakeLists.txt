@@ -1,1 +1,2 @@
 throng_world(views SOURCES views.c)
+add_subdirectory(next)

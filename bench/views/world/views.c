@@ -6,7 +6,7 @@ static const float speed = 5;
 
 typedef struct settings {
     bool jitter;
-    uint32_t teams;
+    uint32_t teams, strangers;
     float thinking;
 } settings;
 
@@ -15,6 +15,7 @@ static const void *load(throng_loader *loader)
     settings *given = throng_loader_allocate(loader, sizeof *given);
     given->jitter = throng_loader_setting(loader, "jitter", 0) != 0;
     given->teams = (uint32_t)throng_loader_setting(loader, "teams", 0);
+    given->strangers = (uint32_t)throng_loader_setting(loader, "strangers", 0);
     given->thinking = (float)throng_loader_setting(loader, "thinking", 0);
     return given;
 }
@@ -38,6 +39,8 @@ static void start(throng_world *world, const char *area, throng_id instance)
     (void)area;
     (void)instance;
     const settings *given = throng_assets(world);
+    for (uint32_t count = 0; count < given->strangers; count++)
+        set_out(world, views_walker_spawn(world, (throng_place){anywhere(world)}));
     for (uint32_t number = 0; number < given->teams; number++) {
         char name[16];
         snprintf(name, sizeof name, "%u", number);

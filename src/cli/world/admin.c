@@ -144,9 +144,11 @@ static int perform(int argc, char **argv)
 
 int admin_command(int argc, char **argv)
 {
-    command commands[COUNT_OF(actions) + 8] = {
+    command commands[COUNT_OF(actions) + 10] = {
         [COUNT_OF(actions)] = {"actions", "List what steering and operators have done",
                                admin_actions_command},
+        {"deploy", "Ship a game's folder to the running world", admin_deploy_command},
+        {"rollback", "Go back to the release before this one", admin_rollback_command},
         {"faults", "List, retry or discard what has crashed game code", admin_faults_command},
         {"announce", "Tell steering of a crowd to come", admin_announce_command},
         {"cancel", "Call off an event or a reservation", admin_cancel_command},

@@ -36,6 +36,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(admin_call, admin_release)
 /* admin_faults.c */
 int admin_faults_command(int argc, char **argv);
 
+/* admin_releases.c */
+int admin_deploy_command(int argc, char **argv);
+int admin_rollback_command(int argc, char **argv);
+
 /* admin_steering.c */
 int admin_actions_command(int argc, char **argv);
 int admin_announce_command(int argc, char **argv);

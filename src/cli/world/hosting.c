@@ -4,7 +4,9 @@
 #include "content/catalog/service/service.h"
 #include "server/api/api.h"
 #include "server/data/world_data.h"
+#include "server/first_release.h"
 #include "server/local/game_build.h"
+#include "server/release/check.h"
 
 bool hosting_find_log(const char *url, redis_address *result, throng_error *error)
 {
@@ -62,7 +64,7 @@ char *hosting_find_folder(const char *world)
 
 static bool open_data(const world_flags *flags, host_options *options, throng_error *error)
 {
-    const data_options wanted = {.game = options->game,
+    const data_options wanted = {.game = flags->game,
                                  .folder = options->data_folder,
                                  .store_url = options->store_url,
                                  .log = options->redis.port ? &options->redis : NULL,
@@ -98,15 +100,17 @@ bool hosting_load_world(const char *world, world_flags *flags, host_options *opt
         return error_set(error, THRONG_INVALID,
                          "--set takes %zu bytes in all; put the rest in world.yaml",
                          sizeof((layout){0}).settings - 1);
-    options->game = game_load_checked(folder, options->settings, error);
-    return options->game && open_data(flags, options, error);
+    flags->game = game_load_checked(folder, options->settings, error);
+    return flags->game && open_data(flags, options, error) &&
+           first_release_choose(flags->game, options, error);
 }
 
 void hosting_release_world(world_flags *flags, host_options *options)
 {
     puzzle_service_close(flags->puzzles);
     world_data_close(options->data);
-    game_free((loaded_game *)options->game);
+    game_free(options->game);
+    game_free(flags->game);
     g_free((char *)options->settings);
     g_free(flags->data);
     g_free(flags->store);

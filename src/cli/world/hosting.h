@@ -19,6 +19,7 @@ typedef struct world_flags {
     gint64 seed;
     gboolean from_save, new_keys;
     bool may_stand_by;              /* Not a flag: the command sets it. */
+    loaded_game *game;              /* As it is in its folder, once that is loaded. */
     struct puzzle_service *puzzles; /* Set once its director has mounted one. */
 } world_flags;
 

@@ -28,18 +28,14 @@ int keeper_command(int argc, char **argv)
     };
     const command_usage usage = {
         "throng keeper",
-        "[WORLD]",
+        NULL,
         "Saves a share of a large world, and looks up a share of its joins, in place of the "
-        "director. Give WORLD if the game's folder is not where the director has it.",
-        "throng keeper --log redis://127.0.0.1:6379 --store postgres://db/throng",
-        0,
-        1};
+        "director.",
+        "throng keeper --log redis://127.0.0.1:6379 --store postgres://db/throng"};
     if (!command_parse(&usage, flags, &argc, &argv))
         return EXIT_USAGE;
     serving_prepare();
-    g_autofree char *folder = argc > 1 ? game_find_folder(argv[1]) : NULL;
     host_options options = {.keeper = true,
-                            .folder = folder,
                             .data_folder = data ? data : DEFAULT_DATA,
                             .store_url = url ? url : getenv("THRONG_STORE")};
     throng_error error;

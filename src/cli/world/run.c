@@ -20,7 +20,6 @@ typedef struct run_flags {
     front_flags front;
     link_flags link;
     game_watch *edits;
-    address restart_at; /* Set when an edit calls for that. */
 } run_flags;
 
 static void announce(const local_world *world, const run_flags *flags)
@@ -37,21 +36,19 @@ static void announce(const local_world *world, const run_flags *flags)
                isatty(STDERR_FILENO) ? "#key=" : "", isatty(STDERR_FILENO) ? key : "");
 }
 
-/* Returns true if the world must start again for an edit. */
-static bool keep_running(local_world *world, const run_flags *flags, live_recorder *recording)
+static void keep_running(local_world *world, const run_flags *flags, live_recorder *recording)
 {
     double end_us =
         flags->seconds > 0 ? (double)clock_monotonic_us() + flags->seconds * 1e6 : INFINITY;
     for (double left_ms = 1; left_ms > 0 && local_world_tend(world);) {
-        if (flags->edits && watch_update(flags->edits, world))
-            return true;
+        if (flags->edits)
+            watch_update(flags->edits, world, flags->world.game);
         live_recorder_update(recording);
         left_ms = (end_us - (double)clock_monotonic_us()) / 1000;
         if (serving_is_interrupted((int)CLAMP(left_ms, 0, LOOK_MS)))
             break;
     }
     live_recorder_update(recording);
-    return false;
 }
 
 static bool serve(local_world *world, run_flags *flags, live_recorder *recording,
@@ -71,25 +68,10 @@ static bool serve(local_world *world, run_flags *flags, live_recorder *recording
     if (flags->bots && !swarm)
         return false;
     announce(world, flags);
-    if (keep_running(world, flags, recording))
-        flags->restart_at = world->http;
+    keep_running(world, flags, recording);
     if (swarm)
         bots_finish(swarm, NULL);
     return true;
-}
-
-/* With the same flags and port, so that players find it again. */
-static int start_again(char **call, const address *http)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, "throng");
-    g_strv_builder_addv(builder, (const char **)call);
-    g_strv_builder_add_many(builder, "--from-save", "--http", address_format(http).text, NULL);
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    execv(program, arguments);
-    g_printerr("throng: cannot start again: %s\n", g_strerror(errno));
-    return EXIT_FAILURE;
 }
 
 static int run(const char *folder, run_flags *flags, local_world *world)
@@ -99,14 +81,11 @@ static int run(const char *folder, run_flags *flags, local_world *world)
         !command_check_range("--mirrors", flags->mirrors, 1, 256) ||
         !command_check_range("--for", flags->seconds, 0, 1e9))
         return EXIT_USAGE;
-    if (flags->watch && flags->record)
-        return command_reject("a recording has one schema, so --record does not go with --watch");
     serving_prepare();
     if (flags->world.shards == INT_MIN)
         flags->world.shards = flags->nodes;
     *world = (local_world){.nodes = flags->nodes, .mirrors = flags->mirrors};
     host_options *options = &world->options;
-    options->is_unsteered = flags->watch; /* A swap replaces the nodes itself. */
     g_autofree char *watched = flags->watch ? hosting_find_folder(folder) : NULL;
     flags->edits = watched ? watch_open(watched) : NULL;
     if (!link_flags_read(&flags->link, &options->simulated))
@@ -147,7 +126,7 @@ int run_command(int argc, char **argv)
          "Use this Redis, and a process for each role", "URL"},
         LINK_FLAGS(given.link),
         {"watch", 0, 0, G_OPTION_ARG_NONE, &given.watch,
-         "Build the game when its files change, and swap it in"},
+         "Build the game when its files change, and deploy it"},
         {"record", 0, 0, G_OPTION_ARG_FILENAME, &given.record,
          "Keep all that happens, for 'throng replay'", "FILE"},
         WORLD_FLAGS(given.world),
@@ -162,7 +141,6 @@ int run_command(int argc, char **argv)
                                  0,
                                  1};
     local_world world = {0};
-    g_auto(GStrv) call = g_strdupv(argv);
     int status =
         command_parse(&usage, flags, &argc, &argv) ? run(argv[1], &given, &world) : EXIT_USAGE;
     watch_close(given.edits);
@@ -172,5 +150,5 @@ int run_command(int argc, char **argv)
     g_free(given.log);
     g_free(given.record);
     front_flags_release(&given.front);
-    return status || !given.restart_at.version ? status : start_again(call, &given.restart_at);
+    return status;
 }

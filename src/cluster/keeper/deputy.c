@@ -33,6 +33,11 @@ void deputy_destroy(throng_deputy *deputy)
     g_free(deputy);
 }
 
+void deputy_take_game(throng_deputy *deputy, const loaded_game *game)
+{
+    scribe_take_game(deputy->scribe, game);
+}
+
 static void answer_look(const throng_deputy *deputy, cursor body)
 {
     buffer answer = {0};

@@ -16,9 +16,14 @@ typedef struct stored_world {
 stored_world stored_world_read(store *kept, const char *name, const uint8_t *key_digest);
 /* The names of the other worlds that were run from this game's folder, or with its schema. */
 GStrv stored_world_find_namesakes(store *kept, const loaded_game *game);
-/* Also for within a transaction: the schema and tick length of all that the store holds of a world.
-   NULL if there is no such world, or its schema is damaged. */
-schema *stored_world_read_schema(store *kept, const char *name, uint32_t *tick_us);
+/* Also for within a transaction. The first gives the world's lineage; or NULL if there is no such
+   world, or that is damaged. The second never shortens it. */
+schema *stored_world_read_schema(store *kept, const char *name);
+void stored_world_write_schema(store *kept, const loaded_game *game, const world_releases *releases);
+
+/* What it last ran. A new world gives zeroes and NULL. */
+bool stored_world_read_releases(store *kept, const char *name, world_releases *releases,
+                                schema **lineage, throng_error *error);
 
 /* True if the store's worlds have run with keys, and none with this digest. */
 bool stored_worlds_have_other_keys(store *kept, const uint8_t *key_digest);

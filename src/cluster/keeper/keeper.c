@@ -15,6 +15,7 @@ throng_keeper *keeper_create(const loaded_game *game, log_service *log, store *k
         .link = log->open(log, (log_waker){0}),
         .kept = kept,
         .world = sql_text(game->name),
+        .order.release = game->release,
         .arrivals = g_ptr_array_new_with_free_func(g_free),
     };
     keeper->scribe = scribe_create(game, log->open(log, (log_waker){0}), kept);
@@ -41,6 +42,19 @@ void keeper_destroy(throng_keeper *keeper)
     free(keeper->reports.items);
     free(keeper->outbox.items);
     g_free(keeper);
+}
+
+void keeper_take_game(throng_keeper *keeper, const loaded_game *game)
+{
+    looks_tidy(keeper, true);
+    cuts_end(keeper);
+    scribe_take_game(keeper->scribe, game);
+    keeper->game = game;
+    keeper->world = sql_text(game->name);
+    keeper->order.release = game->release;
+    keeper->status.is_switching |= keeper->status.ready;
+    keeper->status.ready = false;
+    keeper->earliest_cut_us = 0;
 }
 
 /* Reading the log ------------------------------------------------------------------------------ */
@@ -139,9 +153,12 @@ static bool is_caught_up(const throng_keeper *keeper)
 
 static void try_to_claim(throng_keeper *keeper)
 {
-    if (keeper->now_us < keeper->earliest_cut_us || !is_caught_up(keeper))
+    if (keeper->now_us < keeper->earliest_cut_us ||
+        keeper->plan.releases.running.number != keeper->game->release ||
+        !(keeper->status.is_switching || is_caught_up(keeper)))
         return;
     keeper->status.ready = transaction_claim(keeper);
+    keeper->status.is_switching &= !keeper->status.ready;
     keeper->earliest_cut_us = keeper->status.ready ? 0 : keeper->now_us + KEEPER_RETRY_US;
 }
 
@@ -155,6 +172,16 @@ static void do_chores(throng_keeper *keeper)
     deliveries_send(keeper);
     if (keeper->order.step == STEP_FOLLOW && is_save_due(keeper))
         cuts_begin(keeper);
+}
+
+static void push_outbox(throng_keeper *keeper)
+{
+    buffer push = {0};
+    message_begin_push(&push, keeper->game->schema->generation);
+    put_bytes(&push, keeper->outbox.items, keeper->outbox.count);
+    keeper->link->log->push(keeper->link, HOME_SHARD, cursor_over(push.items, push.count));
+    keeper->outbox.count = 0;
+    free(push.items);
 }
 
 void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us)
@@ -180,9 +207,7 @@ void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us)
     const shard_copy *home = looks_home(keeper);
     keeper->status.awaits_first_tick = home && home->number && !home->head.tick;
     if (keeper->outbox.count)
-        keeper->link->log->push(keeper->link, HOME_SHARD,
-                                cursor_over(keeper->outbox.items, keeper->outbox.count));
-    keeper->outbox.count = 0;
+        push_outbox(keeper);
 }
 
 const keeper_status *keeper_get_status(const throng_keeper *keeper)

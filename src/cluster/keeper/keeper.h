@@ -20,8 +20,7 @@ extern const char *const keeper_migrations[];
 store *keeper_open_store(const char *url, const char *folder, throng_error *error);
 
 /* For a director that founds a world: completes the layout, and gives the last save, if there is
-   one. First converts the store to the game's schema, or refuses to.
-   With `plan` and `pieces` NULL, changes nothing, and only says whether it would refuse. */
+   one. The game's lineage must go on from the store's. Refuses a new schema that would lose data. */
 bool keeper_recall(store *kept, const loaded_game *game, layout *plan, saved_world *pieces,
                    throng_error *error);
 
@@ -30,12 +29,15 @@ typedef struct throng_keeper throng_keeper;
 /* Borrows all three. */
 throng_keeper *keeper_create(const loaded_game *game, log_service *log, store *kept);
 void keeper_destroy(throng_keeper *keeper);
+/* For a new release. The former game may then be freed. */
+void keeper_take_game(throng_keeper *keeper, const loaded_game *game);
 
 /* Call about once a tick. `now_us` is monotonic; `unix_us` only dates saves and ends bans. */
 void keeper_update(throng_keeper *keeper, uint64_t now_us, uint64_t unix_us);
 
 typedef struct keeper_status {
     bool ready;             /* It has caught up with the world, and the store takes its saves. */
+    bool is_switching;      /* It was ready, and will be once the store has the new release. */
     bool awaits_first_tick; /* No node has begun this run, so there is nothing to save. */
     bool lost;              /* The world has begun again without it. */
     /* The run before made one more save while this one was founded, which must begin from that. */

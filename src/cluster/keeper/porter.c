@@ -46,6 +46,11 @@ void porter_destroy(throng_porter *porter)
     g_free(porter);
 }
 
+void porter_take_game(throng_porter *porter, const loaded_game *game)
+{
+    porter->game = game;
+}
+
 /* Returns where to write the rest of the body, which message_end ends. */
 static buffer *begin_answer(throng_porter *porter, message_kind kind, throng_id desk,
                             uint64_t saves, uint32_t *start)
@@ -55,6 +60,7 @@ static buffer *begin_answer(throng_porter *porter, message_kind kind, throng_id 
     while (porter->answers.count <= index)
         *ARRAY_PUSH(porter->answers) = (buffer){0};
     buffer *out = &porter->answers.items[index];
+    message_begin_push(out, porter->game->schema->generation);
     *start = message_begin(out, ROUTE_SYSTEM, kind, desk, 0);
     put_u64(out, saves);
     return out;
@@ -113,14 +119,15 @@ static void send_answers(throng_porter *porter, bool are_sound)
     }
 }
 
-/* False if the keeper has yet to make the store this run's. */
+/* False if the keeper has yet to make the store this run's, or has a schema that this lacks. */
 static bool answer(throng_porter *porter, uint64_t unix_us)
 {
     store_begin(porter->kept, STORE_READ);
     store_rows *row = STORE_QUERY(
-        porter->kept, "SELECT saves FROM worlds WHERE name = $1 AND identity = $2 AND run = $3",
+        porter->kept, "SELECT saves FROM worlds WHERE name = $1 AND identity = $2 AND run = $3 "
+        "AND generation <= $4",
         sql_text(porter->game->name), sql_integer((int64_t)porter->plan.identity),
-        sql_integer((int64_t)porter->plan.run));
+        sql_integer((int64_t)porter->plan.run), sql_integer(porter->game->schema->generation));
     bool is_ours = store_next(row);
     uint64_t saves = is_ours ? store_integer(row, 0) : 0;
     cursor rest = cursor_over(porter->questions.items, porter->questions.count);
@@ -139,6 +146,7 @@ static void send_status(throng_porter *porter)
 {
     buffer out = {0};
     porter->identity.nonce = porter->plan.nonce;
+    porter->identity.release.running = porter->game->release;
     status_write(&porter->identity, &out);
     porter->link->log->push(porter->link, DIRECTOR_ADDRESS, cursor_over(out.items, out.count));
     free(out.items);

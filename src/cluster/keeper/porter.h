@@ -15,6 +15,7 @@ typedef struct throng_porter throng_porter;
 throng_porter *porter_create(const loaded_game *game, log_service *log, store *kept,
                              const process_status *identity);
 void porter_destroy(throng_porter *porter);
+void porter_take_game(throng_porter *porter, const loaded_game *game);
 /* Call several times a tick. `now_us` is monotonic; `unix_us` only ends bans. */
 void porter_update(throng_porter *porter, uint64_t now_us, uint64_t unix_us);
 /* The host keeps its `usage` up to date. */

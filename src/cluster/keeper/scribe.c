@@ -7,6 +7,7 @@
 #include "cluster/post/desk_records.h"
 #include "model/entities/family.h"
 #include "model/entities/listing.h"
+#include "model/schema/lineage.h"
 
 enum {
     SILENCE_US = 250000,
@@ -92,6 +93,12 @@ static void peek(throng_scribe *scribe, const kept_stream *stream)
     scribe->link->log->peek(scribe->link, stream->copy.id);
 }
 
+static void begin_copy(const throng_scribe *scribe, kept_stream *stream, uint32_t shard)
+{
+    shard_copy_begin(&stream->copy, shard, scribe->game->schema, scribe->link);
+    stream->copy.records.ignored = UNSAVED_RECORDS;
+}
+
 static void follow(throng_scribe *scribe, ordered_shard shard)
 {
     kept_stream *stream = id_map_get(&scribe->by_id, shard.id);
@@ -99,8 +106,7 @@ static void follow(throng_scribe *scribe, ordered_shard shard)
         stream = g_new0(kept_stream, 1);
         *ARRAY_PUSH(scribe->streams) = stream;
         id_map_put(&scribe->by_id, shard.id, stream);
-        shard_copy_begin(&stream->copy, shard.id, scribe->game->schema, scribe->link);
-        stream->copy.records.ignored = UNSAVED_RECORDS;
+        begin_copy(scribe, stream, shard.id);
     }
     stream->is_new = shard.is_new;
     stream->is_ordered = true;
@@ -233,13 +239,24 @@ static bool is_caught_up(const kept_stream *stream)
     return stream->copy.reader.streams.items->caught_up;
 }
 
+/* Its host has yet to give it the release that the keeper or a shard has. */
+static bool is_outdated(const throng_scribe *scribe)
+{
+    for (uint32_t index = 0; index < scribe->streams.count; index++) {
+        const followed_stream *followed = scribe->streams.items[index]->copy.reader.streams.items;
+        if (followed->generation > scribe->game->schema->generation)
+            return true;
+    }
+    return scribe->order.release != scribe->game->release;
+}
+
 bool scribe_is_caught_up(const throng_scribe *scribe)
 {
     for (uint32_t index = 0; index < scribe->streams.count; index++) {
         if (!is_caught_up(scribe->streams.items[index]) && !scribe->streams.items[index]->is_new)
             return false;
     }
-    return true;
+    return !is_outdated(scribe);
 }
 
 /* Cuts ----------------------------------------------------------------------------------------- */
@@ -364,13 +381,35 @@ const scribe_report *scribe_update(throng_scribe *scribe, uint64_t now_us)
     scribe->now_us = now_us;
     scribe->link->log->poll(scribe->link, &scribe->news);
     take_what_is_in_time(scribe);
-    if (scribe->phase == CATCHING_UP && !scribe->peeks_awaited)
+    if (scribe->phase != FOLLOWING && is_outdated(scribe))
+        give_up(scribe);
+    else if (scribe->phase == CATCHING_UP && !scribe->peeks_awaited)
         hold_if_caught_up(scribe);
     else if (scribe->phase >= GATHERING && !scribe->peeks_awaited)
         write_if_gathered(scribe);
     if (scribe->phase != FOLLOWING && now_us - scribe->step_us > PATIENCE_US)
         give_up(scribe);
     return &scribe->report;
+}
+
+void scribe_take_game(throng_scribe *scribe, const loaded_game *game)
+{
+    bool has_same_schema = game->schema->generation == scribe->game->schema->generation &&
+                           lineage_includes(game->schema, scribe->game->schema);
+    scribe->game = game;
+    give_up(scribe);
+    if (!has_same_schema)
+        log_news_clear(&scribe->news);
+    for (uint32_t index = 0; index < scribe->streams.count; index++) {
+        kept_stream *stream = scribe->streams.items[index];
+        if (has_same_schema) {
+            table_take_schema(&stream->copy.table, game->schema);
+            continue;
+        }
+        shard_copy_release(&stream->copy);
+        part_writer_release(&stream->part);
+        begin_copy(scribe, stream, stream->copy.id);
+    }
 }
 
 /* Reading -------------------------------------------------------------------------------------- */

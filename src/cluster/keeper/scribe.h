@@ -11,6 +11,8 @@ typedef struct throng_scribe throng_scribe;
 /* Takes the link, and borrows the rest. */
 throng_scribe *scribe_create(const loaded_game *game, log_link *link, store *kept);
 void scribe_destroy(throng_scribe *scribe);
+/* With a new schema, it reads its shards again and begins new chains. */
+void scribe_take_game(throng_scribe *scribe, const loaded_game *game);
 
 void scribe_obey(throng_scribe *scribe, const layout *plan, const scribe_order *order,
                  uint64_t now_us);

@@ -5,7 +5,7 @@
 #include "cluster/keeper/scribe.h"
 #include "cluster/post/desk_records.h"
 #include "model/entities/listing.h"
-#include "model/schema/convert.h"
+#include "model/schema/payload.h"
 
 /* The desks of one shard, as its stream last showed them. */
 typedef struct watched_desks {
@@ -178,12 +178,12 @@ void verdicts_carry_out(throng_keeper *keeper);
 /* requests.c. For within a transaction. */
 void requests_store(throng_keeper *keeper, const char *id, backend_message request);
 
-/* upgrade.c: rewrites saved bytes for the present schema and tick rate. */
+/* upgrade.c: makes saved bytes fit for a new run, and finds what a new schema would do to them. */
 typedef struct upgrade {
-    conversion change;
-    double tick_scale;
+    const loaded_game *game;
+    carrier by; /* To that game's schema. */
     uint32_t mail_gap;
-    const loaded_game *game; /* For its areas. */
+    throng_error error; /* What does not fit is in the carrier. */
 } upgrade;
 
 /* False if its type is gone. */
@@ -191,3 +191,10 @@ bool upgrade_payload(upgrade *up, cursor payload, buffer *out);
 void upgrade_family(upgrade *up, cursor family, buffer *out);
 /* Writes the message, unless nothing is left of it. Hand-offs are aimed by `plan`. */
 void upgrade_message(upgrade *up, const message *saved, const layout *plan, buffer *out);
+
+/* These are for within a transaction. */
+/* recall.c. `saved` is the last generation that the store has. `pieces` may be NULL. */
+void recall_read_save(store *kept, upgrade *up, const schema *saved, const layout *plan,
+                      saved_world *pieces);
+/* survey.c. Tries all else that the store holds, and makes what does not fit the error. */
+void survey_rows(store *kept, upgrade *up);

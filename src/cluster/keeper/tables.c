@@ -1,5 +1,5 @@
-/* The store's tables for worlds. Times are microseconds, and bytes are in the schema that `worlds`
-   gives. */
+/* The store's tables for worlds. Times are microseconds, and bytes are in one of the schemas
+   that `worlds` gives. */
 #include "cluster/keeper/keeper.h"
 
 const char *const keeper_migrations[] = {
@@ -58,6 +58,10 @@ const char *const keeper_migrations[] = {
 
     /* The epoch of the run's latest director, who alone may refill a lost log. */
     "ALTER TABLE worlds ADD COLUMN term BIGINT NOT NULL DEFAULT 0;"
+
+    /* `schema` is now a lineage, which ends with this generation. `releases` is the layout's. */
+    "ALTER TABLE worlds ADD COLUMN generation BIGINT NOT NULL DEFAULT 0;"
+    "ALTER TABLE worlds ADD COLUMN releases BYTEA;"
 
     /* The avatar and its descendants, so that what comes back to one finds its account. */
     "CREATE TABLE world_avatar_members (world TEXT, entity BIGINT, account TEXT NOT NULL,"

@@ -7,6 +7,7 @@
 #include "cluster/keeper/state.h"
 
 #include "base/error.h"
+#include "cluster/keeper/identity.h"
 
 static void give_up_store(throng_keeper *keeper, const char *cause, const char *cure)
 {
@@ -123,8 +124,10 @@ bool transaction_claim(throng_keeper *keeper)
 {
     store *kept = keeper->kept;
     begin_claim(keeper);
+    stored_world_write_schema(kept, keeper->game, &keeper->plan.releases);
     /* These were timed by another keeper's clock. */
-    STORE_RUN(kept, "UPDATE world_requests SET due_at = 0 WHERE world = $1", keeper->world);
+    if (!keeper->status.is_switching)
+        STORE_RUN(kept, "UPDATE world_requests SET due_at = 0 WHERE world = $1", keeper->world);
     saved_parts parts = {0};
     chains_list(kept, keeper->world, &parts);
     bool ok = transaction_commit(keeper, &keeper->status.problem);

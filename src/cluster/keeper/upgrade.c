@@ -1,50 +1,21 @@
-/* Finds every entity and payload within saved bytes, and converts each. */
+/* Finds every entity and payload within saved bytes. */
 #include "cluster/keeper/state.h"
 
 #include "base/error.h"
 #include "model/entities/family.h"
-#include "model/wire/patch.h"
 
 static bool fail_as_damaged(upgrade *up)
 {
-    return !up->change.error.code &&
-           error_set(&up->change.error, THRONG_FAILED,
+    return !up->error.code &&
+           error_set(&up->error, THRONG_FAILED,
                      "the saved world is damaged; put the store back from a backup");
 }
 
 bool upgrade_payload(upgrade *up, cursor payload, buffer *out)
 {
-    uint64_t index = take_varint(&payload);
-    if (payload.failed)
-        return false;
-    if (index >= up->change.from->types.count)
+    if (payload.left && !carrier_load(&up->by, (cursor[]){payload}))
         return fail_as_damaged(up);
-    const schema_type *old = &up->change.from->types.items[index];
-    const schema_type *type = convert_type(&up->change, old);
-    if (!type)
-        return false;
-    g_autofree uint32_t *old_words = g_new(uint32_t, old->root.words + 1);
-    g_autofree uint32_t *words = g_new0(uint32_t, type->root.words + 1);
-    if (!patch_read_whole(&payload, old_words, old->root.words))
-        return fail_as_damaged(up);
-    convert_words(&up->change, old, old_words, type, words);
-    put_varint(out, type->index);
-    patch_write_whole(out, words, type->root.words);
-    return true;
-}
-
-/* Within what a count of ticks can hold. */
-static double scale_ticks(const upgrade *up, uint64_t ticks)
-{
-    return fmin(fmax((double)ticks * up->tick_scale, 0), 0x1p63);
-}
-
-static bool upgrade_timer(upgrade *up, cursor timer, buffer *out)
-{
-    put_varint(out, (uint64_t)scale_ticks(up, take_varint(&timer)));
-    uint64_t period = take_varint(&timer);
-    put_varint(out, period ? (uint64_t)fmax(1, round(scale_ticks(up, period))) : 0);
-    return !timer.left || upgrade_payload(up, timer, out);
+    return carrier_rewrite(&up->by, payload, out);
 }
 
 /* Begins an instance's listing, or a wish to enter one. False if world.yaml has lost the area. */
@@ -76,8 +47,8 @@ static bool keeps_area(upgrade *up, const attachment *started)
     if (areas_at(&up->game->areas, NULL, started->key))
         return true;
     g_autofree char *name = g_strndup((const char *)started->bytes, started->size);
-    if (!id_map_get(&up->game->areas.dropped, started->key) && !up->change.error.code)
-        error_set(&up->change.error, THRONG_INVALID,
+    if (!id_map_get(&up->game->areas.dropped, started->key) && !up->error.code)
+        error_set(&up->error, THRONG_INVALID,
                   "the save has the area '%s', and world.yaml does not; put it back, or write "
                   "'%s: dropped' under areas to destroy what is in it",
                   name, name);
@@ -85,81 +56,69 @@ static bool keeps_area(upgrade *up, const attachment *started)
 }
 
 /* Its version becomes the oldest that there is. */
-static void upgrade_copy(upgrade *up, cursor copy, buffer *out)
+static void upgrade_copy(cursor copy, buffer *out)
 {
     if (!take_u64(&copy))
         return;
     put_u64(out, 1);
-    upgrade_family(up, copy, out);
+    put_bytes(out, copy.at, copy.left);
 }
 
-static void upgrade_attachments(upgrade *up, const throng_entity *old, throng_entity *entity)
+/* Writes it, if it is to change. */
+static bool keeps_attachment(upgrade *up, const attachment *each, buffer *out)
+{
+    switch (each->kind) {
+    case ATTACHED_INSTANCE:
+        return upgrade_area(up, attachment_bytes(each), out);
+    case ATTACHED_COPY:
+        upgrade_copy(attachment_bytes(each), out);
+        return true;
+    case ATTACHED_AREA:
+        return keeps_area(up, each);
+    case ATTACHED_DOORS:
+        return !id_map_get(&up->game->areas.dropped, each->key);
+    case ATTACHED_COUNTER:
+        return each->key == COUNTER_DELIVERED || each->key == COUNTER_NAMES;
+    default:
+        return each->kind != ATTACHED_UNSTORED;
+    }
+}
+
+static void upgrade_entity(upgrade *up, throng_entity *entity)
 {
     buffer bytes = {0};
-    for (uint32_t index = 0; index < old->attachments.count; index++) {
-        const attachment *each = &old->attachments.items[index];
-        cursor in = attachment_bytes(each);
+    for (uint32_t index = entity->attachments.count; index-- > 0;) {
+        const attachment *each = &entity->attachments.items[index];
         bytes.count = 0;
-        bool keep = each->kind != ATTACHED_UNSTORED;
-        if (each->kind == ATTACHED_TIMER)
-            keep = upgrade_timer(up, in, &bytes);
-        else if (each->kind == ATTACHED_MAIL)
-            keep = upgrade_payload(up, in, &bytes);
-        else if (each->kind == ATTACHED_INSTANCE)
-            keep = upgrade_area(up, in, &bytes);
-        else if (each->kind == ATTACHED_COPY)
-            upgrade_copy(up, in, &bytes);
-        else
-            put_bytes(&bytes, in.at, in.left);
-        if (each->kind == ATTACHED_AREA)
-            keep = keeps_area(up, each);
-        else if (each->kind == ATTACHED_DOORS)
-            keep = !id_map_get(&up->game->areas.dropped, each->key);
-        else if (each->kind == ATTACHED_COUNTER)
-            keep = each->key == COUNTER_DELIVERED || each->key == COUNTER_NAMES;
-        if (keep)
+        if (!keeps_attachment(up, each, &bytes))
+            entity_detach(entity, each->kind, each->key);
+        else if (bytes.count)
             entity_attach(entity, each->kind, each->key, cursor_over(bytes.items, bytes.count));
     }
     free(bytes.items);
-}
-
-/* One whose type is dropped keeps its head until its shard destroys it, which tidies up its
-   children, groups and name. */
-static throng_entity *upgrade_entity(upgrade *up, const throng_entity *old, entity_table *table)
-{
-    const schema_type *type = convert_type(&up->change, old->type);
-    throng_entity *entity = table_add(table, old->id, type ? type : &table->schema->builtin);
-    upgrade_attachments(up, old, entity);
-    if (type) {
-        convert_words(&up->change, old->type, old->words, type, entity->words);
-    } else {
-        memcpy(entity->words, old->words, HEAD_WORDS * sizeof(uint32_t));
-        entity_attach(entity, ATTACHED_TIMER, TIMER_DOOM, TIMER_DUE_AT_ONCE);
-    }
     if (entity_wide(entity, HEAD_SESSION))
         entity_set_wide(entity, HEAD_SESSION, SESSION_OF_EARLIER_RUN);
     if (entity->words[HEAD_MAIL_COUNT] || entity_attachment(entity, ATTACHED_ACCOUNT, 0))
         entity_skip_mail_numbers(entity, up->mail_gap);
-    return entity;
 }
 
 /* Returns the shard for it, or the home shard if `plan` is NULL. */
 static uint32_t upgrade_and_place(upgrade *up, cursor family, const layout *plan, buffer *out)
 {
-    entity_table old_table = {up->change.from};
-    entity_table table = {up->change.to};
+    entity_table table = {up->game->schema, .carrier = &up->by};
     entity_list members = {0};
     for (family_reader reader = family_begin(family); reader.ids.left;) {
-        const throng_entity *old = family_next(&reader, &old_table);
-        if (old)
-            *ARRAY_PUSH(members) = upgrade_entity(up, old, &table);
-        else
+        throng_entity *entity = family_next(&reader, &table);
+        if (!entity) {
             fail_as_damaged(up);
+            continue;
+        }
+        upgrade_entity(up, entity);
+        *ARRAY_PUSH(members) = entity;
     }
     family_write(&members, 0, out);
     uint32_t shard = plan && members.count ? family_shard(plan, members.items[0]) : HOME_SHARD;
     free(members.items);
-    table_release(&old_table);
     table_release(&table);
     return shard;
 }
@@ -203,7 +162,7 @@ static bool upgrade_body(upgrade *up, const message *saved, buffer *out)
         return upgrade_entry(up, body, out);
     if (saved->kind == MESSAGE_COPY) {
         put_u8(out, take_u8(&body));
-        upgrade_copy(up, body, out);
+        upgrade_copy(body, out);
         return true;
     }
     if (saved->kind == MESSAGE_STRANDED)

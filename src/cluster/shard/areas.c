@@ -90,9 +90,22 @@ const throng_map *throng_area_map(const throng_world *world, const char *area)
     return found ? found->map : NULL;
 }
 
+static void forget_dropped_areas(const throng_world *world, throng_entity *directory)
+{
+    for (uint32_t index = entity_attachments(directory, ATTACHED_AREA).count; index-- > 0;) {
+        throng_id area = entity_attachments(directory, ATTACHED_AREA).items[index].key;
+        if (!id_map_get(&world->game->areas.dropped, area))
+            continue;
+        entity_detach(directory, ATTACHED_AREA, area);
+        entity_detach(directory, ATTACHED_DOORS, area);
+    }
+}
+
 void world_start_areas(throng_world *world)
 {
     throng_entity *directory = world_owned(world, DIRECTORY_ID);
+    if (directory)
+        forget_dropped_areas(world, directory);
     for (uint32_t index = 0; directory && index < world->game->areas.all.count; index++) {
         const game_area *area = &world->game->areas.all.items[index];
         if (!area->is_lasting || entity_attachment(directory, ATTACHED_AREA, area->key))

@@ -38,6 +38,11 @@ steering *steering_create(const steering_policy *policy, const loaded_game *game
     return self;
 }
 
+void steering_take_game(steering *self, const loaded_game *game)
+{
+    self->game = game;
+}
+
 void steering_destroy(steering *self)
 {
     if (!self)

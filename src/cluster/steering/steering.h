@@ -15,6 +15,7 @@ typedef struct steering steering;
 steering *steering_create(const steering_policy *policy, const loaded_game *game,
                           throng_director *director, uint32_t least_zones,
                           void (*log)(const char *line));
+void steering_take_game(steering *self, const loaded_game *game);
 void steering_destroy(steering *self);
 
 /* Call every 1 to 10 s. The Unix time is only for reservations and for dating what it shows. It

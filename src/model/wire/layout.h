@@ -179,10 +179,7 @@ typedef enum world_trouble { TROUBLE_NONE, TROUBLE_TICKS, TROUBLE_STORE } world_
 /* What the active director's host tells every other host. Has no padding. */
 typedef struct world_charter {
     uint8_t admin_digest[32]; /* Lets a mirror check the admin key, which it is not given. */
-    uint32_t rules_digest; /* Of world.yaml and --set. A process loads them anew if it changes. */
-    uint8_t takes_guests;
-    uint8_t trouble; /* A world_trouble. */
-    uint8_t unused[2];
+    uint64_t trouble;         /* A world_trouble. */
 } world_charter;
 
 enum { DIGEST_BYTES = 32 };

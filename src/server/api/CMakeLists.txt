@@ -1,6 +1,6 @@
 throng_module(api
     SOURCES admin.c areas.c backend.c console.c faults.c join.c map.c metrics.c operator.c page.c
-            routes.c text.c
+            releases.c routes.c text.c
     LINKS throng_geometry_json throng_host throng_report)
 throng_embed(throng_api openapi_document ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)
 throng_bundle(${CMAKE_CURRENT_BINARY_DIR}/sdk.js ${PROJECT_SOURCE_DIR}/clients/typescript/index.ts

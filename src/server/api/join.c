@@ -118,7 +118,7 @@ static bool take_account(joining *join, const char *account)
 static bool make_guest(joining *join)
 {
     /* A standby, or a mirror with files of its own, takes none unless the active director does. */
-    if (!join->host->game->guests || !host_layout(join->host)->charter.takes_guests)
+    if (!join->host->game->guests)
         return refuse(join,
                       http_error(401, "this world takes no guests; see 'guests' in world.yaml"));
     uint8_t random[16];

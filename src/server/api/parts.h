@@ -8,6 +8,7 @@
 /* Under /v1/admin. Their handlers run only on a director whose world has a layout. */
 extern const http_route admin_routes[], loss_routes[], fault_routes[], backend_routes[],
     operator_routes[], steering_routes[];
+extern const http_route release_routes[], upload_routes[];
 /* Under /console. */
 extern const http_route console_routes[];
 
@@ -17,6 +18,9 @@ http_response metrics_respond(const http_call *call);
 
 http_response areas_respond_with_boxes(const http_call *call);
 json_t *areas_describe(const throng_host *host);
+json_t *releases_describe(const throng_host *host);
+/* Of the release with this number, or null if the layout has none. */
+json_t *releases_name(const layout *plan, uint64_t number);
 json_t *backend_describe_saving(const keeper_status *status);
 
 /* The `author` and `hold_seconds` of an operator's request, or their defaults. */

@@ -1,6 +1,7 @@
 #include "server/data/keys.h"
 
 #include "base/error.h"
+#include "server/release/release.h"
 
 #include <glib.h>
 #include <jansson.h>
@@ -57,6 +58,7 @@ static bool take_cluster_key(const char *digits, world_keys *keys)
                        " \t\r\n\"'\xEF\xBB\xBF", &size, NULL) != 0)
         return false;
     crypto_generichash(keys->digest, sizeof keys->digest, keys->signing, size, NULL, 0);
+    release_derive_key(keys->signing, keys->release);
     return size == sizeof keys->signing;
 }
 
@@ -134,8 +136,24 @@ bool keys_find_cluster_key(const char *file, const char *data_folder, world_keys
                      "keys.json; put it in " CLUSTER_KEY_VARIABLE ", or give --cluster-key-file");
 }
 
-char *keys_format_cluster_key(const world_keys *keys)
+bool keys_find_release_key(const char *given, const char *data_folder, world_keys *keys,
+                           throng_error *error)
 {
-    size_t size = 2 * sizeof keys->signing + 1;
-    return sodium_bin2hex(g_malloc(size), size, keys->signing, sizeof keys->signing);
+    g_autofree char *digits = g_strdup(given ? given : getenv(RELEASE_KEY_VARIABLE));
+    world_keys all = {0};
+    bool is_found = digits && *digits ? digest_parse(g_strstrip(digits), all.release)
+                                      : keys_find_cluster_key(NULL, data_folder, &all, NULL);
+    memcpy(keys->release, all.release, sizeof keys->release);
+    sodium_memzero(&all, sizeof all);
+    return (is_found && !sodium_is_zero(keys->release, sizeof keys->release)) ||
+           error_set(error, THRONG_INVALID,
+                     "a node runs only code that its director has signed; give --release-key the %d "
+                     "digits of release_key in 'throng admin status', or set " RELEASE_KEY_VARIABLE,
+                     2 * RELEASE_KEY_BYTES);
+}
+
+char *keys_format_for(const world_keys *keys, bool is_mirror, const char **variable)
+{
+    *variable = is_mirror ? CLUSTER_KEY_VARIABLE : RELEASE_KEY_VARIABLE;
+    return g_strdup(digest_format(is_mirror ? keys->signing : keys->release).text);
 }

@@ -4,12 +4,14 @@
 #include "model/wire/layout.h"
 
 #define CLUSTER_KEY_VARIABLE "THRONG_CLUSTER_KEY"
+#define RELEASE_KEY_VARIABLE "THRONG_RELEASE_KEY"
 
 typedef struct world_keys {
     char admin[256];
     /* The cluster key, which signs credentials and tokens. Directors and mirrors hold it. The log
        and the store get only its digest, by which a wrong one is noticed. */
     uint8_t signing[SIGNING_KEY_BYTES], digest[SIGNING_KEY_BYTES];
+    uint8_t release[DIGEST_BYTES]; /* Checks what a director has signed. It is no secret. */
 } world_keys;
 
 /* THRONG_ADMIN_KEY takes the place of the admin key in the file. */
@@ -19,8 +21,12 @@ bool keys_load(const char *data_folder, bool may_create, world_keys *keys, thron
    NULL, or else from CLUSTER_KEY_VARIABLE, or else from the data folder. */
 bool keys_find_cluster_key(const char *file, const char *data_folder, world_keys *keys,
                            throng_error *error);
-/* As that variable holds it. Release it with g_free. */
-char *keys_format_cluster_key(const world_keys *keys);
+/* For a node. Takes `given` unless that is NULL, or else RELEASE_KEY_VARIABLE, or else what follows
+   from the cluster key. */
+bool keys_find_release_key(const char *given, const char *data_folder, world_keys *keys,
+                           throng_error *error);
+/* What a mirror or else a node needs in its environment. Release it with g_free. */
+char *keys_format_for(const world_keys *keys, bool is_mirror, const char **variable);
 
 /* The file as it is, for backups. The first gives NULL if it cannot be read. */
 char *keys_read_text(const char *data_folder);

@@ -5,6 +5,7 @@
 #include "cluster/keeper/identity.h"
 #include "cluster/keeper/keeper.h"
 #include "server/data/log_files.h"
+#include "server/release/release.h"
 
 /* The keeper waits a while for streams that are silent. These always will be, so its time is made
    up. */
@@ -24,12 +25,20 @@ static void read_layout(log_service *log, layout *plan)
     link->log->close(link);
 }
 
+/* The store has yet to hear of a release that had only just begun. */
+static schema *read_shelved_lineage(const char *folder, const char *world, const layout *plan)
+{
+    g_autofree char *shelf = shelf_folder(folder, world);
+    return release_read_lineage(shelf, &plan->releases.running);
+}
+
 /* Completes a game that has only its name with what a keeper needs, as that was when it ran. */
 static bool read_store(store *kept, loaded_game *game, stored_world *stored, throng_error *error)
 {
     store_begin(kept, STORE_READ);
     *stored = stored_world_read(kept, game->name, (const uint8_t[SIGNING_KEY_BYTES]){0});
-    game->schema = stored_world_read_schema(kept, game->name, &game->tick_us);
+    game->schema = game->schema ? game->schema : stored_world_read_schema(kept, game->name);
+    game->tick_us = game->schema ? game->schema->tick_us : 0;
     return store_commit(kept, error) &&
            (game->schema || !stored->exists ||
             error_set(error, THRONG_FAILED, "its saved schema is damaged"));
@@ -70,12 +79,12 @@ static bool save_run(const loaded_game *game, log_service *log, store *kept, thr
     return true;
 }
 
-static bool save_if_it_belongs(const char *world, log_service *log, store *kept,
+static bool save_if_it_belongs(const char *folder, const char *world, log_service *log, store *kept,
                                throng_error *error)
 {
     layout plan = {0};
     read_layout(log, &plan);
-    loaded_game game = {.name = world};
+    loaded_game game = {.name = world, .schema = read_shelved_lineage(folder, world, &plan), .release = plan.releases.running.number};
     stored_world stored;
     bool ok = read_store(kept, &game, &stored, error);
     if (ok && (!stored.exists || plan.identity != stored.identity))
@@ -96,7 +105,7 @@ bool salvage_log(const char *folder, const char *world, store *kept, throng_erro
     log_files_verdict verdict = log_files_load(folder, world, log, &cause);
     if (verdict == LOG_FILES_USELESS)
         report_loss(world, cause.message);
-    bool ok = verdict == LOG_FILES_LOADED ? save_if_it_belongs(world, log, kept, &cause)
+    bool ok = verdict == LOG_FILES_LOADED ? save_if_it_belongs(folder, world, log, kept, &cause)
                                           : verdict != LOG_FILES_REFUSED;
     log->destroy(log);
     if (!ok)

@@ -227,6 +227,7 @@ world_data *world_data_open(const data_options *options, throng_error *error)
     /* Beside a world in Redis, other directors may be using the store. */
     if (ok && !in_log.shards.count)
         ok = salvage_log(options->folder, options->game->name, data->kept, error);
+    data->logged = in_log.releases;
     layout_release(&in_log);
     if (ok)
         return data;

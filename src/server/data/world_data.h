@@ -21,6 +21,8 @@ typedef struct world_data {
     world_keys keys;
     store *kept; /* Use it from one thread at a time, as all that follows does. */
 
+    world_releases logged; /* Of the world that was in the log when this opened; or zeroes. */
+
     char *keys_text, *witness_path;
     uint64_t witnessed_commits;
 } world_data;

@@ -1,2 +1,2 @@
-throng_module(local_world SOURCES game_build.c live_recorder.c local_world.c watch.c
+throng_module(local_world SOURCES game_build.c live_recorder.c local_world.c ship.c watch.c
               LINKS throng_host)

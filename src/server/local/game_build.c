@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "platform/launch/local.h"
 
-#include <sys/wait.h>
-
 static bool has_project(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, "CMakeLists.txt", NULL);
@@ -60,29 +58,4 @@ bool game_build_tests(const char *folder, throng_error *error)
                          folder);
     /* The first brings the build up to date with a CMakeLists.txt that has just gained a test. */
     return build_target(folder, "all", error) && build_target(folder, "throng_tests", error);
-}
-
-static bool check_module(const char *folder, const char *settings, throng_error *error)
-{
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *complaint = NULL;
-    const char *const words[] = {program, "node", folder, "--check", settings, NULL};
-    local_command node = {.words = words, .complaint = &complaint};
-    if (!local_run(&node, error) || !node.wait_status)
-        return complaint != NULL;
-    const char *own = g_strrstr(g_strchomp(complaint), "throng: ");
-    if (WIFEXITED(node.wait_status) && own)
-        return error_set(error, THRONG_INVALID, "%s", own + strlen("throng: "));
-    return error_set(error, THRONG_INVALID,
-                     "the game's module crashes as it loads; to see where: gdb -ex run --args "
-                     "throng node %s --check ''",
-                     folder);
-}
-
-loaded_game *game_load_checked(const char *folder, const char *settings, throng_error *error)
-{
-    loaded_game *game = game_load_files(folder, settings, error);
-    if (game && !check_module(game->folder, settings, error))
-        g_clear_pointer(&game, game_free);
-    return game;
 }

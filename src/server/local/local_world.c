@@ -1,13 +1,10 @@
 #include "server/local/local_world.h"
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "cluster/log/memory_log.h"
 #include "platform/net/web_client.h"
 #include "server/data/log_files.h"
 #include "server/data/world_data.h"
-
-enum { SWAP_POLL_MS = 20, SWAP_PATIENCE_US = 10000000 };
 
 /* Joins tell players where to go, so on loopback any port will do. A firewall needs known ones. */
 static address later_port(address first, uint32_t by)
@@ -78,7 +75,7 @@ static bool start_mirrors(local_world *world, throng_error *error)
 
 static bool start_nodes(local_world *world, uint32_t count, throng_error *error)
 {
-    host_options options = {.node = true, .data_folder = world->options.data_folder};
+    host_options options = {.node = true, .data_folder = world->options.data_folder, .keys = world->options.keys};
     memcpy(options.local_log, world->options.local_log, sizeof options.local_log);
     for (uint32_t index = 0; index < count; index++) {
         if (!supervisor_start_host(&world->hosts, &options, NULL, error))
@@ -135,61 +132,6 @@ bool local_world_is_ready(local_world *world)
     json_decref(status);
     json_decref(health);
     return world->was_ready;
-}
-
-static json_t *list_nodes(const local_world *world)
-{
-    json_t *status = web_ask(world->url, "v1/admin/status", world->options.keys.admin, NULL, NULL);
-    json_t *nodes = json_incref(json_object_get(status, "nodes"));
-    json_decref(status);
-    return nodes;
-}
-
-/* Waits until `count` nodes are not draining, and those that are have no shards. */
-static bool await_nodes(const local_world *world, uint32_t count)
-{
-    uint64_t end_us = clock_monotonic_us() + SWAP_PATIENCE_US;
-    while (clock_monotonic_us() < end_us) {
-        json_t *nodes = list_nodes(world);
-        uint32_t open = 0;
-        json_int_t left = 0;
-        for (size_t index = 0; index < json_array_size(nodes); index++) {
-            const json_t *node = json_array_get(nodes, index);
-            bool draining = json_is_true(json_object_get(node, "draining"));
-            open += !draining;
-            left += draining ? json_integer_value(json_object_get(node, "shards")) : 0;
-        }
-        json_decref(nodes);
-        if (open >= count && !left)
-            return true;
-        g_usleep(SWAP_POLL_MS * 1000);
-    }
-    return false;
-}
-
-static void drain(const local_world *world, const json_t *nodes)
-{
-    for (size_t index = 0; index < json_array_size(nodes); index++) {
-        json_t *id = json_object_get(json_array_get(nodes, index), "id");
-        json_decref(web_ask(world->url, "v1/admin/drain", world->options.keys.admin,
-                            json_pack("{sO}", "process", id), NULL));
-    }
-}
-
-/* All state is in the log, so this is no more than any other move of a shard. */
-bool local_world_swap(local_world *world, throng_error *error)
-{
-    uint32_t first = world->hosts.count - world->nodes;
-    json_t *old_nodes = list_nodes(world);
-    bool ok = start_nodes(world, world->nodes, error) &&
-              (await_nodes(world, 2 * world->nodes) ||
-               error_set(error, THRONG_FAILED, "the nodes with the new module have not joined"));
-    drain(world, old_nodes);
-    await_nodes(world, world->nodes);
-    json_decref(old_nodes);
-    for (uint32_t count = 0; count < world->nodes; count++)
-        supervisor_stop(&world->hosts, world->hosts.items[first], NULL);
-    return ok;
 }
 
 bool local_world_stop(local_world *world, throng_error *error)

@@ -25,7 +25,5 @@ bool local_world_start(local_world *world, throng_error *error);
 bool local_world_tend(local_world *world);
 /* True once every node and mirror has joined, and the world is healthy. */
 bool local_world_is_ready(local_world *world);
-/* Moves every shard to new nodes which load the module as it is now. Players stay connected. */
-bool local_world_swap(local_world *world, throng_error *error);
 /* False if it had failed. */
 bool local_world_stop(local_world *world, throng_error *error);

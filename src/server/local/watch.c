@@ -1,10 +1,7 @@
 #include "server/local/watch.h"
 
-#include "cluster/keeper/keeper.h"
-#include "model/map/loaded_map.h"
-#include "platform/net/web_client.h"
 #include "platform/thread/timer.h"
-#include "server/local/game_build.h"
+#include "server/local/ship.h"
 
 #include <sys/stat.h>
 
@@ -14,9 +11,11 @@ struct game_watch {
     uv_loop_t loop;
     char *folder;
     GPtrArray *events; /* Of uv_fs_event_t: one for each folder, since none is recursive. */
-    const loaded_game *running; /* NULL before the first update. */
+    const loaded_game *first; /* These three are NULL before the first update. */
+    char *data_folder;
+    GHashTable *sources; /* The files that the last release was made of. */
     struct timespec module_time;
-    bool has_news, has_edit, has_new_rules, has_complained;
+    bool has_news, has_edit, has_complained;
 };
 
 static bool is_source(const char *name)
@@ -34,7 +33,6 @@ static bool is_client_project(const char *path)
     return g_file_test(godot, G_FILE_TEST_EXISTS) || g_file_test(unity, G_FILE_TEST_EXISTS);
 }
 
-/* The page is left out, since it is read afresh for each request. */
 static bool is_left_out(const game_watch *watch, const char *path)
 {
     static const char *const names[] = {"build", "node_modules", "throng-data", NULL};
@@ -42,7 +40,18 @@ static bool is_left_out(const game_watch *watch, const char *path)
         return false;
     const char *name = strrchr(path, '/') + 1;
     return *name == '.' || g_strv_contains(names, name) || is_client_project(path) ||
-           (watch->running && g_strcmp0(path, watch->running->page_folder) == 0);
+           g_strcmp0(path, watch->data_folder) == 0;
+}
+
+/* A page may be the game's own folder, in which a log or a recording may be growing. */
+static bool is_shipped(const game_watch *watch, const char *path)
+{
+    if (!watch->first)
+        return false;
+    const char *page = watch->first->page_folder;
+    bool is_in_page = page && strcmp(page, watch->folder) != 0 && g_str_has_prefix(path, page) &&
+                      !is_left_out(watch, path);
+    return is_in_page || g_hash_table_contains(watch->sources, path);
 }
 
 static void on_event(uv_fs_event_t *event, const char *name, int kinds, int status)
@@ -55,13 +64,9 @@ static void on_event(uv_fs_event_t *event, const char *name, int kinds, int stat
         return;
     g_autofree char *path = g_build_filename(folder, name, NULL);
     bool is_new_folder = g_file_test(path, G_FILE_TEST_IS_DIR) && !is_left_out(watch, path);
-    /* The hash covers neither a map's objects nor its list of files. */
-    bool is_map = false;
-    for (uint32_t index = 0; watch->running && index < watch->running->areas.maps.count; index++)
-        is_map |= map_is_read_from(watch->running->areas.maps.items[index], path);
-    watch->has_news |= is_source(name) || is_map || is_new_folder;
-    watch->has_edit |= is_source(name) || is_map;
-    watch->has_new_rules |= is_map || strcmp(name, "world.yaml") == 0;
+    bool is_edit = is_source(name) || is_shipped(watch, path);
+    watch->has_news |= is_edit || is_new_folder;
+    watch->has_edit |= is_edit;
 }
 
 static void watch_path(game_watch *watch, const char *path, int depth)
@@ -92,6 +97,8 @@ static void watch_folders(game_watch *watch)
     g_autoptr(GPtrArray) former = watch->events;
     watch->events = g_ptr_array_new_with_free_func(handle_destroy);
     watch_path(watch, watch->folder, 0);
+    if (watch->first && watch->first->page_folder)
+        watch_path(watch, watch->first->page_folder, 0);
 }
 
 game_watch *watch_open(const char *folder)
@@ -110,6 +117,8 @@ void watch_close(game_watch *watch)
     g_ptr_array_unref(watch->events);
     uv_run(&watch->loop, UV_RUN_DEFAULT);
     uv_loop_close(&watch->loop);
+    g_clear_pointer(&watch->sources, g_hash_table_unref);
+    g_free(watch->data_folder);
     g_free(watch->folder);
     g_free(watch);
 }
@@ -118,7 +127,7 @@ void watch_close(game_watch *watch)
 static bool has_new_module(game_watch *watch)
 {
     struct stat about = {0};
-    stat(watch->running->module_path, &about);
+    stat(watch->first->module_path, &about);
     bool is_new = memcmp(&about.st_mtim, &watch->module_time, sizeof about.st_mtim) != 0;
     watch->module_time = about.st_mtim;
     return is_new;
@@ -141,57 +150,36 @@ static bool take_edit(game_watch *watch)
     return has_edit;
 }
 
-/* Saves first, since what the world holds now is what must be converted. */
-static bool can_upgrade(const local_world *world, const loaded_game *game, throng_error *error)
+static void begin(game_watch *watch, const local_world *world, const loaded_game *first)
 {
-    const host_options *options = &world->options;
-    json_t *saved = web_ask(world->url, "v1/admin/save", options->keys.admin, json_object(), error);
-    if (!saved)
-        return false;
-    json_decref(saved);
-    store *kept = keeper_open_store(options->store_url, options->data_folder, error);
-    bool ok = kept && keeper_recall(kept, game, NULL, NULL, error);
-    store_close(kept);
-    return ok;
-}
-
-/* They are in no hash, and mirrors keep to them. Both games have the same types. */
-static bool has_same_rates(const loaded_game *game, const loaded_game *other)
-{
-    for (uint32_t index = 0; index < game->schema->types.count; index++) {
-        if (game->schema->types.items[index].rate != other->schema->types.items[index].rate)
-            return false;
-    }
-    return true;
-}
-
-bool watch_update(game_watch *watch, local_world *world)
-{
-    bool is_first = !watch->running;
-    watch->running = world->options.game;
-    if (is_first)
-        has_new_module(watch);
-    if (!take_edit(watch))
-        return false;
-
-    throng_error error;
-    loaded_game *game = NULL;
-    if (game_build(watch->folder, &error))
-        game = game_load_checked(watch->folder, world->options.settings, &error);
+    g_auto(packed_release) packed = {0};
+    pack_release(first, world->options.data_folder, &packed, NULL);
+    watch->sources = g_hash_table_ref(packed.sources);
+    watch->data_folder = g_canonicalize_filename(world->options.data_folder, NULL);
+    watch->first = first;
     has_new_module(watch);
-    if (game && game->hash == watch->running->hash && has_same_rates(game, watch->running) &&
-        !watch->has_new_rules) {
-        bool ok = local_world_swap(world, &error);
-        game_free(game);
-        g_printerr("throng: %s\n", ok ? "the new module is running" : error.message);
-        return false;
-    }
-    bool restarts = game && can_upgrade(world, game, &error);
-    game_free(game);
-    if (restarts)
-        g_printerr(
-            "throng: the schema, map or world.yaml has changed; saving and starting again\n");
-    else
+    uv_run(&watch->loop, UV_RUN_NOWAIT);
+    watch_folders(watch);
+}
+
+void watch_update(game_watch *watch, const local_world *world, const loaded_game *first)
+{
+    if (!watch->first)
+        begin(watch, world, first);
+    if (!take_edit(watch))
+        return;
+    const host_options *options = &world->options;
+    const ship_target target = {world->url, options->keys.admin, "watch"};
+    const ship_options wanted = {watch->folder, options->settings, options->data_folder};
+    g_auto(packed_release) packed = {0};
+    throng_error error;
+    /* The director says what became of one that reached it. */
+    json_auto_t *record = ship_folder(&target, &wanted, &packed, &error);
+    has_new_module(watch);
+    if (!record) {
         g_printerr("throng: %s\nthrong: the old module goes on running\n", error.message);
-    return restarts;
+        return;
+    }
+    g_hash_table_unref(watch->sources);
+    watch->sources = g_hash_table_ref(packed.sources);
 }

@@ -1,4 +1,4 @@
-/* `throng run --watch`: notices edits to a game, builds it, and puts it in the running world. */
+/* `throng run --watch`: notices edits to a game, and deploys it to the running world. */
 #pragma once
 
 #include "server/local/local_world.h"
@@ -7,7 +7,7 @@ typedef struct game_watch game_watch;
 
 /* Open it before the game is built, so that no edit is missed. */
 game_watch *watch_open(const char *folder);
-/* Call several times a second. Returns true if the world must start again for an edit. */
-bool watch_update(game_watch *watch, local_world *world);
+/* Call several times a second. `first` is the game as it was loaded from the folder. */
+void watch_update(game_watch *watch, const local_world *world, const loaded_game *first);
 /* Accepts NULL. */
 void watch_close(game_watch *watch);

@@ -234,16 +234,20 @@ static loaded_game *load_files(const char *shelf, const uint8_t *files, release_
     return game;
 }
 
+schema *release_read_lineage(const char *shelf, const release_order *order)
+{
+    g_autoptr(GBytes) bytes = shelf_get(shelf, digest_format(order->lineage).text);
+    return bytes ? lineage_read(cursor_over(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)), 0)
+                 : NULL;
+}
+
 loaded_game *release_load(const char *shelf, const release_order *order, release_use use,
                           throng_error *error)
 {
     loaded_game *game = load_files(shelf, order->files, use, error);
     if (!game)
         return NULL;
-    g_autoptr(GBytes) bytes = shelf_get(shelf, digest_format(order->lineage).text);
-    schema *known =
-        bytes ? lineage_read(cursor_over(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)), 0)
-              : NULL;
+    schema *known = release_read_lineage(shelf, order);
     int64_t generation = known ? (int64_t)known->generation : -1;
     lineage_follow(game->schema, known);
     game->release = order->number;

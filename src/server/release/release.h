@@ -44,6 +44,8 @@ typedef enum release_use {
 loaded_game *release_load(const char *shelf, const release_order *order, release_use use,
                           throng_error *error);
 
+schema *release_read_lineage(const char *shelf, const release_order *order);
+
 typedef struct release_draft {
     const char *shelf;
     const uint8_t *files, *cluster_key;

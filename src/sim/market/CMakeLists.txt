@@ -1,1 +1,2 @@
 throng_world(market SOURCES market.c)
+add_subdirectory(next)

@@ -19,8 +19,21 @@ static void take_risk(throng_world *world, bool may)
         throng_log(world, "a risk");
 }
 
+static const void *load(throng_loader *loader)
+{
+    uint32_t *edition = throng_loader_allocate(loader, sizeof *edition);
+    *edition = (uint32_t)throng_loader_setting(loader, "edition", 1);
+    return edition;
+}
+
+static uint32_t edition_of(const throng_world *world)
+{
+    return *(const uint32_t *)throng_assets(world);
+}
+
 static void equip(throng_world *world, market_pedlar *pedlar)
 {
+    market_pedlar_set_edition(pedlar, edition_of(world));
     market_pedlar_set_goal(pedlar, anywhere(world));
     throng_set_parent(world, market_purse_spawn(world)->id, pedlar->id);
 }
@@ -57,6 +70,21 @@ static void leave(throng_world *world, throng_id avatar)
 static void count_fault_unless(market_pedlar *pedlar, bool right)
 {
     market_pedlar_set_faults(pedlar, market_pedlar_faults(pedlar) + !right);
+}
+
+static void migrate(throng_world *world, throng_id entity, const throng_former *former)
+{
+    market_pedlar *pedlar = market_pedlar_edit(world, entity);
+    if (!pedlar)
+        return;
+    count_fault_unless(pedlar, market_pedlar_edition(pedlar) <= throng_former_version(former));
+    market_pedlar_set_edition(pedlar, edition_of(world));
+}
+
+static void upgraded(throng_world *world, uint32_t from_version)
+{
+    (void)from_version;
+    throng_send(world, 0, throng_find_name(world, "banker"), market_upgrade(.edition = edition_of(world)));
 }
 
 static void input(throng_world *world, const throng_event *event)
@@ -116,6 +144,12 @@ static void event(throng_world *world, const throng_event *event)
     }
     if (event->type == MARKET_GIFT) {
         take_gift(world, market_pedlar_edit(world, event->to), event);
+        return;
+    }
+    if (event->type == MARKET_UPGRADE) {
+        market_pedlar *banker = market_pedlar_edit(world, event->to);
+        count_fault_unless(banker, market_upgrade_read(event).edition != market_pedlar_upgrades(banker));
+        market_pedlar_set_upgrades(banker, market_upgrade_read(event).edition);
         return;
     }
     market_pay pay = market_pay_read(event);
@@ -199,6 +233,7 @@ static void tick(throng_world *world)
             continue;
         market_pedlar_set_age(pedlar, market_pedlar_age(pedlar) + 1);
         count_fault_unless(pedlar, throng_find_name(world, "banker"));
+        count_fault_unless(pedlar, market_pedlar_edition(pedlar) >= edition_of(world));
         if (happens(world, 0.3F))
             pay_someone(world, pedlar);
         if (!market_pedlar_is_visitor(pedlar) && happens(world, 0.02F))
@@ -226,4 +261,7 @@ const throng_game throng_game_module = {
     .event = event,
     .returned = returned,
     .tick = tick,
+    .load = load,
+    .migrate = migrate,
+    .upgraded = upgraded,
 };

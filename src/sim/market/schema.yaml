@@ -13,6 +13,8 @@ entities:
       goal: {type: position, visible: server}
       last_nudge: {type: u32, visible: server}
       landmark: {type: entity, visible: server}  # A stall that stays where it was made.
+      edition: {type: u32, visible: server}      # The game's version, when it was last migrated.
+      upgrades: {type: u32, visible: server}     # The banker's: that of the world.
       gifts: {type: u32, visible: server}
       last_gift: {type: map, key: entity, of: u32, max: 12, visible: server}
       paid: {type: map, key: entity, of: u32, max: 24, visible: server}
@@ -35,3 +37,6 @@ events:
   gift: {beads: u32, number: u32, is_from_visitor: bool}
   receipt: {number: u32}
   close:
+  upgrade: {edition: u32}
+
+dropped: [pedlar.luck]                           # Of next_market.

@@ -8,3 +8,4 @@ grace_seconds: 3600
 save_seconds: 1
 instances:
   vault: {capacity: 2}
+settings: {edition: 1}

@@ -133,6 +133,7 @@ static void load(const char *settings, const char *const *edits)
     scene.game = game_load_with(scene.folder, settings, &callbacks, &error);
     if (!scene.game)
         fail_msg("%s", error.message);
+    stand_follow_store(scene.game, scene.kept);
 }
 
 static void begin(void)
@@ -255,7 +256,7 @@ TEST(an_area_starts_once_and_goes_only_when_dropped)
 
     load("areas={town: }", NULL);
     throng_error error;
-    assert_false(keeper_recall(scene.kept, scene.game, NULL, NULL, &error));
+    assert_false(keeper_recall(scene.kept, scene.game, &(layout){0}, NULL, &error));
     assert_contains(error.message, "write 'mine: dropped'");
     run_and_save("areas={town: , mine: dropped}");
     assert_null(keeper_find(scene.keeper, scene.statue));

@@ -1,0 +1,1 @@
+throng_world(next_views SOURCES ../views.c)

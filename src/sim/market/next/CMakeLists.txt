@@ -1,0 +1,1 @@
+throng_world(next_market SOURCES ../market.c)

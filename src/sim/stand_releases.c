@@ -57,7 +57,7 @@ bool stand_deploy(test_stand *stand, loaded_game *game, bool is_rollback)
     active->loaded = stand->releases.count;
     if (!stand->log_watch) {
         stand->log_watch = stand->log->open(stand->log, (log_waker){0});
-        stand->log->follow(stand->log_watch, DIRECTOR_ADDRESS);
+        stand->log_watch->log->follow(stand->log_watch, DIRECTOR_ADDRESS);
     }
     return true;
 }
@@ -67,7 +67,7 @@ void releases_read_log(test_stand *stand)
     if (!stand->log_watch)
         return;
     log_news_list news = {0};
-    stand->log->poll(stand->log_watch, &news);
+    stand->log_watch->log->poll(stand->log_watch, &news);
     for (uint32_t index = 0; index < news.count; index++) {
         if (news.items[index].kind == NEWS_FRAME &&
             layout_read(log_cursor(news.items[index].bytes), &stand->logged, NULL))
@@ -103,7 +103,7 @@ void releases_tend(stand_process *process)
 void releases_forget(test_stand *stand)
 {
     if (stand->log_watch)
-        stand->log->close(stand->log_watch);
+        stand->log_watch->log->close(stand->log_watch);
     layout_release(&stand->logged);
     for (uint32_t index = 0; index < stand->releases.count; index++)
         game_free(stand->releases.items[index]);

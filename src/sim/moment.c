@@ -14,6 +14,7 @@ typedef struct gathering {
     world_moment *moment;
     const schema *schema;
     const world_ledger *ledger;
+    id_map departing;  /* By account. A world that has just been restored has no record of them. */
     throng_id doubled; /* An entity that it met twice, or 0. */
 } gathering;
 
@@ -89,7 +90,9 @@ static void add_message(gathering *all, message sent)
     if (sent.route == ROUTE_HANDOFF) {
         add_family(all, sent.body);
     } else if (sent.kind == MESSAGE_DEPARTED) {
-        take_blob(&sent.body);
+        char account[MAX_ACCOUNT_BYTES + 1];
+        take_text(&sent.body, account, sizeof account);
+        id_map_put(&all->departing, listing_hash_account(account), all);
         add_family(all, sent.body);
     } else if (sent.kind == MESSAGE_EVENT || sent.kind == MESSAGE_GROUP_EVENT) {
         add_event(all, sent.to, sent.from, sent.body);
@@ -142,7 +145,7 @@ static void add_stored_avatars(gathering *all, store *kept, sql_value world)
     while (store_next(rows)) {
         uint64_t hash = listing_hash_account(store_text(rows, 0));
         if (!desk_find_avatar(desk_of(all, hash), hash) &&
-            !records_have(desk_of(all, hash), RECORD_HELD, hash))
+            !id_map_get(&all->departing, hash))
             add_family(all, store_blob(rows, 1));
     }
 }
@@ -207,10 +210,13 @@ bool moment_take(world_moment *moment, const world_ledger *ledger, store *kept, 
                 add_entity(&all, entity);
         }
     }
-    if (!add_in_flight(&all, ledger))
+    bool is_cut = add_in_flight(&all, ledger);
+    bool ok = is_cut && add_stored(&all, kept, sql_text(world), error);
+    free(all.departing.entries);
+    if (!is_cut)
         return error_set(error, THRONG_FAILED,
                          "the shards disagree on the batches that have passed between them");
-    if (!add_stored(&all, kept, sql_text(world), error))
+    if (!ok)
         return false;
     for (uint32_t type = 0; type < moment->types.count; type++) {
         entity_list *entities = &moment->types.items[type].entities;

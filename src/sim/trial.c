@@ -10,7 +10,7 @@ enum { REGULARS = 3, VISITORS = 24, STORM_STEPS = 900, MOST_HEALING_STEPS = 4000
 typedef struct trial {
     test_stand *stand;
     world_ledger *ledger;
-    rng random;
+    rng random, deploy_random;
     harm_plan harm;
     bug_plan bugs;
     loaded_game game;
@@ -119,7 +119,7 @@ static bool deploy(trial *run, throng_error *error)
                   {"market", 4}, {"next_market", 4}};
     test_stand *stand = run->stand;
     uint32_t offered = stand->releases.count;
-    if (!run->has_deploys || offered == COUNT_OF(course) || draw(run, 100))
+    if (!run->has_deploys || offered == COUNT_OF(course) || random_below(&run->deploy_random, 100))
         return true;
     g_autofree char *settings = g_strdup_printf("game_version=%1$u\nedition=%1$u", course[offered].version);
     loaded_game *game = game_load_bundled(course[offered].world, settings, error);
@@ -129,7 +129,7 @@ static bool deploy(trial *run, throng_error *error)
     game->build = run->game.build + offered + 1;
     bool undoes = course[offered].is_rollback && stand->running->release == offered;
     for (uint32_t index = 0; index < stand->processes.count; index++)
-        stand->processes.items[index]->loading_until_us = stand->now_us + draw(run, 300000);
+        stand->processes.items[index]->loading_until_us = stand->now_us + random_below(&run->deploy_random, 300000);
     stand_deploy(stand, game, undoes);
     return true;
 }
@@ -245,7 +245,7 @@ static void set_up(trial *run)
                             .counts = &run->counts->harm,
                             .is_cruel = draw(run, 3) == 0};
     harm_begin(&run->harm);
-    run->has_deploys = draw(run, 2);
+    run->has_deploys = random_below(&run->deploy_random, 2);
     run->bugs.harm = &run->harm;
     bugs_follow(draw(run, 2) ? &run->bugs : NULL);
     for (uint32_t index = 0; index < REGULARS + VISITORS; index++) {
@@ -296,7 +296,7 @@ static bool play(trial *run, throng_error *violation)
 bool trial_run(const loaded_game *market, uint64_t seed, sabotage fault, cluster_rule broken,
                trial_counts *counts, throng_error *violation)
 {
-    trial run = {.random = random_stream(seed, 1), .counts = counts};
+    trial run = {.random = random_stream(seed, 1), .deploy_random = random_stream(seed, 23), .counts = counts};
     run.game = *market;
     run.game.directory_shards = draw(&run, 3);
     stand_options options = {.game = &run.game,

@@ -49,11 +49,13 @@ test('edits are swapped in, a crash is kept, and its tick runs again', async (t)
   assert.deepEqual(states, []);
   edit('schema.yaml', 'max: 2}', 'max: 99}\n      lives: u8');
   await until('the new schema', () => own().lives === 0);
-  assert.deepEqual([client.avatar, own().name], [avatar, 'two']);
+  assert.deepEqual([client.avatar, own().name, states], [avatar, 'two', []]);
+  edit('page/game.js', 'import ', '/* edited */ import ');
+  await until('the new page', async () => (await (await fetch(`${world.url}/game.js`)).text()).includes('/* edited */'));
 
   const guard = '    if (event->type != GOLD_RUSH_2_STEER)';
   const fault = 'if (gold_rush_2_steer_read(event).x > 0.5F) *(volatile int *)(size_t)8 = 1;\n';
-  const swaps = () => world.errors().match(/the new module is running/g).length;
+  const swaps = () => world.errors().match(/release \w+ is running/g).length;
   const before = swaps();
   await admin(world, 'save', {});
   edit('server.c', guard, fault + guard);

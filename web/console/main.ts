@@ -8,6 +8,7 @@ import { showContent } from './content';
 import { showFaults } from './faults';
 import { isSameRegion, WorldMap } from './map';
 import { button, type Cell, find, meter, percent, showTable } from './parts';
+import { showReleases } from './releases';
 
 const area = find<HTMLSelectElement>('#area');
 area.onchange = () => choose(undefined);
@@ -274,6 +275,7 @@ async function refresh(turn = 0): Promise<void> {
     noteAnswer();
     show(latest);
     void showFaults(act);
+    void showReleases(act);
     if (turn % 5 === 0) void showContent(latest.has_puzzles);
   } catch (problem) {
     if (problem instanceof Refusal && problem.status === 401) return askForKey();

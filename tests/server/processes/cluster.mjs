@@ -1,7 +1,6 @@
 // The ledger world as separate processes on a real Redis, and players who check its promises.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
 import { play } from '../../support/player.mjs';
 import { program, scratchFolder, throng, throngJson } from '../../support/program.mjs';
 import { admin, freePort, start, startRedis, until, withUrl } from '../../support/server.mjs';
@@ -28,7 +27,7 @@ export class Cluster {
   }
 
   add(role, ...args) {
-    const key = role === 'mirror' ? ['--cluster-key-file', join(this.data, 'keys.json')] : [];
+    const key = role === 'director' || args.includes('--data') ? [] : ['--data', this.data];
     const added = start(program, [role, ...args, ...key, '--log', this.redis.url], { env: this.environment?.(role) });
     this.processes.push(added);
     return added;

@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { test } from 'node:test';
-import { program } from '../../support/program.mjs';
+import { program, scratchFolder } from '../../support/program.mjs';
 import { admin, metric, start, startRedis, startWorld, until } from '../../support/server.mjs';
 import { Cluster, Ring } from './cluster.mjs';
 
@@ -35,7 +35,7 @@ async function partition(t) {
   const startFar = await addHost(t);
   const redis = await startRedis({ host: '192.0.2.1', password: 'secret' });
   const cluster = await Cluster.start(t, { redis, nodes: 1 });
-  const node = startFar(program, 'node', '--log', redis.url);
+  const node = startFar(program, 'node', '--log', redis.url, '--data', scratchFolder(), '--release-key', (await cluster.status()).release.release_key);
   cluster.processes.push(node);
   const farNode = ({ nodes }) => nodes.find((each) => each.pid === node.child.pid);
   cluster.admin('move', 1, farNode(await cluster.settled({ nodes: 2 })).id);

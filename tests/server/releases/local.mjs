@@ -1,0 +1,51 @@
+// Deploys to `throng run`.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { play } from '../../support/player.mjs';
+import { throng, throngJson } from '../../support/program.mjs';
+import { admin, startWorld, until } from '../../support/server.mjs';
+import { Ring, traderOf } from '../processes/cluster.mjs';
+import { edit, first, next, retuned } from './folders.mjs';
+
+const deploy = ({ url, data }, folder) => ['admin', 'deploy', folder, '--url', url, '--data', data];
+
+test('what was deployed outlasts a kill, until the folder is edited', async (t) => {
+  const folder = first();
+  const world = await startWorld([folder, '--shards', '2']);
+  t.after(() => world.stop('SIGKILL'));
+  const ring = await Ring.start(t, world.url, 3);
+  await ring.flows();
+  for (const [slip, message] of [
+    [edit(first(), 'world.yaml', 'guests:', 'tick_rate: 40\nguests:'), /tick_rate cannot change while the world runs/],
+    [edit(first(), 'world.yaml', 'name: ledger', 'name: other\nmodule: ledger.so'), /that is the game 'other'/],
+    [world.data, /world\.yaml/],
+  ])
+    assert.match(throng(deploy(world, slip)).stderr, message);
+  const { release } = throngJson(deploy(world, next()));
+  await ring.audit();
+  await world.stop('SIGKILL');
+
+  const again = ['--data', world.data, '--http', new URL(world.url).host];
+  const second = await startWorld([folder, ...again]);
+  t.after(() => second.stop('SIGKILL'));
+  assert.equal((await admin(world, 'status')).release.running, release);
+  await ring.flows();
+  assert.ok('rank' in traderOf(ring.players[0].client));
+  assert.equal(await second.stop(), 0);
+
+  edit(folder, 'world.yaml', 'reach: 10', 'reach: 11');
+  const refused = throng(['run', folder, ...again, '--udp', '127.0.0.1:0', '--for', '1']);
+  assert.match(refused.stderr, /the saved world has trader\.rank/);
+});
+
+test('a release under which faults rise is rolled back', async (t) => {
+  const world = await startWorld([first()]);
+  t.after(() => world.stop('SIGKILL'));
+  const { replaces } = throngJson(deploy(world, retuned()));
+  for (const name of ['A', 'B', 'C']) (await play(t, { url: world.url, name })).send('order', { word: 'crash' });
+  const { deploys } = await until('the rollback', async () => {
+    const releases = await admin(world, 'releases');
+    return releases.running === replaces && releases;
+  });
+  assert.deepEqual([deploys[0].kind, deploys[0].author], ['rollback', 'faults']);
+});

@@ -10,7 +10,7 @@ throng_module(host
             backtrace.c last_words.c node_host.c watchdog.c
             bad_link.c connect_token.c connections.c mirror_host.c
     LINKS throng_bots throng_data throng_director throng_launch throng_local_log throng_mirror throng_net
-          throng_nomad throng_record throng_redis_log throng_shard throng_steering throng_table_store
+          throng_nomad throng_record throng_redis_log throng_shard throng_steering
           throng_web_client PkgConfig::dw)
 
 add_subdirectory(api)

@@ -75,7 +75,7 @@ static bool check_succession(const deploy_job *job, throng_error *error)
         return error_set(error, THRONG_INVALID,
                          "%s cannot change while the world runs; stop it, and start it from the "
                          "new folder, with --from-save if it has a Redis",
-                         fixed ? fixed : "tables");
+                         fixed ? fixed : "a table");
     if (convert_type(&(conversion){from->schema, game->schema}, from->avatar) != game->avatar)
         return error_set(error, THRONG_INVALID,
                          "avatars are of the type %s, and would be of %s; say 'renamed: {%s: %s}'",

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cluster/keeper/identity.h"
 #include "cluster/keeper/parts.h"
+#include "cluster/tables/tables.h"
 #include "model/entities/family.h"
 #include "model/schema/lineage.h"
 
@@ -129,6 +130,8 @@ static void recall(store *kept, upgrade *up, layout *plan, saved_world *pieces)
         survey_rows(kept, up);
         take_up_schema(kept, game, plan);
     }
+    if (!up->error.code && known)
+        tables_convert(&(world_tables){kept, game->name, game->schema}, known, &up->error);
     schema_free(known);
 }
 

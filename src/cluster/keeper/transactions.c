@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "cluster/keeper/identity.h"
+#include "cluster/tables/tables.h"
 
 static void give_up_store(throng_keeper *keeper, const char *cause, const char *cure)
 {
@@ -125,6 +126,9 @@ bool transaction_claim(throng_keeper *keeper)
     store *kept = keeper->kept;
     begin_claim(keeper);
     stored_world_write_schema(kept, keeper->game, &keeper->plan.releases);
+    /* That only makes those which a release has added. */
+    const schema *present = keeper->game->schema;
+    tables_convert(&(world_tables){kept, keeper->game->name, present}, present, NULL);
     /* These were timed by another keeper's clock. */
     if (!keeper->status.is_switching)
         STORE_RUN(kept, "UPDATE world_requests SET due_at = 0 WHERE world = $1", keeper->world);

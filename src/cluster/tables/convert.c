@@ -10,7 +10,7 @@ enum { WORDS_AT_ONCE = 4 << 20, MOST_ROWS_AT_ONCE = 100000 };
 
 bool tables_differ(const schema *from, const schema *to)
 {
-    bool differ = from->tables.count != to->tables.count;
+    bool differ = false;
     for (uint32_t index = 0; !differ && index < from->tables.count; index++) {
         const schema_table *old = &from->tables.items[index];
         const schema_table *table = table_with_id(to, table_shape_of(from, old).id);

@@ -258,6 +258,94 @@ paths:
         "401": {$ref: "#/components/responses/NoKey"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/admin/releases:
+    get:
+      operationId: releases
+      summary: The world's releases, and this director's last deploys
+      security: [{adminKey: []}]
+      responses:
+        "200":
+          description: The deploys come newest first.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Releases"
+                  - type: object
+                    properties:
+                      settings: {type: string, description: "The running release's --set flags, a line each."}
+                      deploys: {type: array, items: {$ref: "#/components/schemas/Deploy"}}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/files:
+    post:
+      operationId: sendFile
+      summary: Send a piece of a release's file, after the piece before it
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [hash, size, offset, bytes]
+              properties:
+                hash: {$ref: "#/components/schemas/Hash"}
+                size: {type: integer, description: Of the whole file.}
+                offset: {type: integer}
+                bytes: {type: string, format: byte}
+      responses:
+        "200":
+          description: How much of the file has come.
+          content: {application/json: {schema: {type: object, properties: {received: {type: integer}}}}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/deploy:
+    post:
+      operationId: deploy
+      summary: Begin to deploy a release, or learn which of its files the director lacks
+      security: [{adminKey: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [release]
+              properties:
+                release: {$ref: "#/components/schemas/Hash"}
+                folder: {type: string, description: That it was made from.}
+                dry_run: {type: boolean}
+                author: {$ref: "#/components/schemas/Author"}
+      responses:
+        "200": {$ref: "#/components/responses/Deploying"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/admin/rollback:
+    post:
+      operationId: rollBack
+      summary: Begin to go back to the previous release
+      security: [{adminKey: []}]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                force: {type: boolean, description: "Even if that loses data, or leaves it migrated."}
+                dry_run: {type: boolean}
+                author: {$ref: "#/components/schemas/Author"}
+      responses:
+        "200": {$ref: "#/components/responses/Deploying"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/admin/positions:
     get:
       operationId: positions
@@ -944,6 +1032,15 @@ components:
     Reservations:
       description: It is stored. These are all the reservations and events.
       content: {application/json: {schema: {type: object, required: [reservations, events]}}}
+    Deploying:
+      description: One of the two. /v1/admin/releases shows how a deploy ends.
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              deploy: {type: integer}
+              missing: {type: array, items: {$ref: "#/components/schemas/Hash"}}
     BadRequest:
       description: The body is wrong, or asks for what cannot be done.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
@@ -965,11 +1062,40 @@ components:
     Id: {type: integer, format: int64, minimum: 1, maximum: 4294967295}
     Author: {type: string, default: admin, description: For steering's log of actions. Up to 64 bytes.}
     Hold: {type: number, minimum: 0, description: The world's hold_seconds if absent.}
+    Hash: {type: string, description: "BLAKE2b of 256 bits, in hexadecimal."}
+    Releases:
+      type: object
+      properties:
+        running: {type: string}
+        previous: {type: string, nullable: true}
+        loading: {type: string, nullable: true}
+        game_version: {type: integer}
+        release_key: {type: string, description: By which nodes check what they run. It is no secret.}
+    Deploy:
+      type: object
+      properties:
+        deploy: {type: integer}
+        kind: {type: string, enum: [deploy, rollback]}
+        release: {type: string}
+        replaces: {type: string}
+        dry_run: {type: boolean}
+        author: {type: string}
+        state: {type: string, enum: [checking, loading, switching, live, checked, unchanged, refused]}
+        reason: {type: string, description: Why it was refused.}
+        changes:
+          type: array
+          items:
+            type: object
+            properties:
+              what: {type: string}
+              change: {type: string, enum: [converted, defaulted, renamed, dropped, refused]}
+              values: {type: integer}
     Status:
       type: object
       properties:
         world: {type: string}
         director: {type: string, enum: [active, standing by]}
+        release: {$ref: "#/components/schemas/Releases"}
         shards: {type: array, items: {$ref: "#/components/schemas/Shard"}}
         nodes: {type: array, items: {$ref: "#/components/schemas/Node"}}
         mirrors: {type: array, items: {$ref: "#/components/schemas/Mirror"}}
@@ -996,7 +1122,7 @@ components:
         fault: {type: integer}
         time: {type: string, format: date-time}
         shard: {type: integer}
-        in: {type: string, enum: [tick, start, instance, join, leave, input, event, returned, delivery, timer]}
+        in: {type: string, enum: [tick, start, instance, join, leave, input, event, returned, delivery, timer, migrate]}
         entity: {type: string, nullable: true}
         account: {type: string, nullable: true}
         type: {type: string, nullable: true}
@@ -1063,6 +1189,7 @@ components:
         host: {type: string}
         pid: {type: integer}
         draining: {type: boolean}
+        release: {type: string, nullable: true}
     Node:
       allOf:
         - $ref: "#/components/schemas/Process"

@@ -285,6 +285,7 @@ void tables_run(throng_world *world)
 {
     for (uint32_t index = 0; index < world->table_desks.count; index++) {
         table_desk *desk = world->table_desks.items[index];
+        desk_of(world, table_with_id(world->game->schema, desk->clerk.overlay.shape.id));
         clerk_begin_tick(&desk->clerk, world->tick);
         if (desk->requests.count)
             take_turn(world, desk);

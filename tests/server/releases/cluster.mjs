@@ -43,7 +43,7 @@ test('code and a schema reach every process, and nobody is disconnected', async 
   assert.equal(cluster.admin('deploy', next()).state, 'unchanged');
   cluster.admin('save');
 
-  assert.match(cluster.refusal('rollback'), /going back would lose.*--force/);
+  assert.match(cluster.refusal('rollback'), /going back would leave what has been migrated.*--force/);
   assert.equal(cluster.admin('rollback', '--force').state, 'live');
   await ring.audit();
   assert.ok(!('rank' in traderOf(ring.players[0].client)));

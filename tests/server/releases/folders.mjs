@@ -25,5 +25,5 @@ export function retuned(radius = 31) {
 /** Every type and field has moved, and traders have a rank. */
 export function next(folder = scratchFolder()) {
   cpSync(join(dirname(program), 'worlds/next_ledger'), folder, { recursive: true });
-  return edit(folder, 'world.yaml', 'tick_rate: 40\n', '');
+  return edit(folder, 'world.yaml', 'tick_rate: 40', 'game_version: 2');
 }

@@ -184,15 +184,18 @@ TEST(a_value_that_does_not_fit_is_kept_until_a_schema_holds_it)
     assert_int_equal(json_array_size(faults), 1);
     assert_string_equal(json_string_value(json_object_get(json_array_get(faults, 0), "state")), "kept");
     deploy(HERO("hp: u32, silver: u32"), NULL, false);
-    assert_int_equal(own(scene.here, "hp"), 300);
+    stand_player *again = stand_join(scene.stand, "here", NULL);
+    stand_run_ticks(scene.stand, 20);
+    assert_int_equal(own(again, "hp"), 300);
 }
 
-static char *survey(const char *schema_text, throng_error *error)
+static char *survey(const char *schema_text, bool is_rollback, throng_error *error)
 {
     loaded_game *game = load(schema_text, NULL);
+    game->schema->undoes = is_rollback;
     stand_follow_store(game, scene.kept);
     *error = (throng_error){0};
-    json_auto_t *changes = survey_store(scene.kept, game, 0, error);
+    json_auto_t *changes = survey_store(scene.kept, game, game->schema->generation - 1, error);
     game_free(game);
     return g_strdelimit(json_dumps(changes, JSON_COMPACT), "\"", '\'');
 }
@@ -200,13 +203,20 @@ static char *survey(const char *schema_text, throng_error *error)
 TEST(a_survey_counts_the_save_and_stored_avatars)
 {
     throng_error error;
-    g_autofree char *fine = survey(second_schema, &error);
+    g_autofree char *fine = survey(second_schema, false, &error);
     assert_int_equal(error.code, 0);
     assert_contains(fine, "{'what':'hero.mana','change':'defaulted','values':2}");
     assert_contains(fine, "{'what':'hero.silver','change':'dropped','values':2}");
-    g_autofree char *narrow = survey(HERO("hp: u8, silver: u32"), &error);
+    g_autofree char *narrow = survey(HERO("hp: u8, silver: u32"), false, &error);
     assert_contains(narrow, "{'what':'hero.hp','change':'refused','values':2}");
     assert_contains(error.message, "hero.hp, with a number");
+
+    deploy(second_schema, "game_version=2", false);
+    keeper_save_soon(stand_keeper(scene.stand));
+    stand_run_ticks(scene.stand, 20);
+    g_autofree char *back = survey(first_schema, true, &error);
+    assert_contains(back, "{'what':'hero.gold','change':'refused','values':1}");
+    assert_contains(error.message, "going back would lose");
 }
 
 TEST(a_default_must_suit_its_field)

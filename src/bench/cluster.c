@@ -178,8 +178,9 @@ static json_t *measure_deploy(test_stand *stand, const char *change, loaded_game
     double mirror_ms = fmax(0, worst.mirror_ms - calm.mirror_ms);
     return json_pack("{ss si si si sf sf sf si}", "change", change, "zones", stand->options.zones,
                      "players", stand->players.count, "added_ticks", (int)ticks, "node_ms", node_ms,
-                     "mirror_ms", mirror_ms, "delay_ms", ticks * game->tick_us / 1e3 + node_ms + mirror_ms,
-                     "reconnections", count_connections(stand) - connections);
+                     "mirror_ms", mirror_ms, "delay_ms",
+                     ticks * game->tick_us / 1e3 + node_ms + mirror_ms, "reconnections",
+                     count_connections(stand) - connections);
 }
 
 static bool add_deploy_rows(json_t *rows, uint32_t zones, uint32_t players, throng_error *error)
@@ -212,7 +213,8 @@ static bool add_deploy_rows(json_t *rows, uint32_t zones, uint32_t players, thro
 json_t *bench_deploys(uint32_t players, throng_error *error)
 {
     json_auto_t *rows = json_array();
-    bool ok = add_deploy_rows(rows, 4, players / 4, error) && add_deploy_rows(rows, 16, players, error);
+    bool ok =
+        add_deploy_rows(rows, 4, players / 4, error) && add_deploy_rows(rows, 16, players, error);
     return ok ? json_pack("{sO}", "deploys", rows) : NULL;
 }
 

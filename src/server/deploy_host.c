@@ -192,10 +192,10 @@ static void order_switch(deploy_host *self)
 {
     deploy_job *job = &self->job;
     const throng_host *host = self->host;
-    const deploy_request request = {
-        .order = job->order,
-        .is_rollback = job->wish.is_rollback,
-        .is_of_own_folder = g_strcmp0(job->folder, host->options.game->source) == 0};
+    const deploy_request request = {.order = job->order,
+                                    .is_rollback = job->wish.is_rollback,
+                                    .is_of_own_folder =
+                                        g_strcmp0(job->folder, host->options.game->source) == 0};
     if (job->wish.is_dry) {
         end(self, "checked");
     } else if (host->game != job->from || !host->director->role) {
@@ -243,7 +243,8 @@ static void await_save(deploy_host *self)
     bool is_saved = job->cut && status.cut_finished >= job->cut;
     if (status.problem.code || clock_monotonic_us() > job->since_us + SAVE_PATIENCE_US) {
         error_set(&job->error, THRONG_FAILED, "the world must be saved first, and cannot be: %s",
-                  status.problem.code ? status.problem.message : "its log or store is not answering");
+                  status.problem.code ? status.problem.message
+                                      : "its log or store is not answering");
         end(self, "refused");
     } else if (is_saved || status.awaits_first_tick) {
         enter(self, SURVEYING, "checking");

@@ -136,8 +136,8 @@ void director_host_begin(director_host *self)
     const host_options *options = &host->options;
     self->has_company = !options->memory_log && world_data_is_shared(options->data);
     director_options founding = {.game = host->game,
-.releases = release_host_finder(host->releases),
-.first_releases = *release_host_settled(host->releases),
+                                 .releases = release_host_finder(host->releases),
+                                 .first_releases = *release_host_settled(host->releases),
                                  .link = host->log->open(host->log, (log_waker){0}),
                                  .id = randombytes_random(),
                                  .zones = options->zones,
@@ -145,7 +145,7 @@ void director_host_begin(director_host *self)
                                  .recall = recall_world,
                                  .user = self,
                                  .has_company = self->has_company,
-.is_steered = self->steering->policy.enabled};
+                                 .is_steered = self->steering->policy.enabled};
     memcpy(founding.key_digest, options->keys.digest, sizeof founding.key_digest);
     self->role = director_create(&founding);
     steering_host_begin(self->steering, self->role);

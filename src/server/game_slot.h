@@ -15,7 +15,8 @@ static inline void game_slot_offer(game_slot *slot, const loaded_game *game)
     game_free(atomic_exchange(&slot->next, game_share(game)));
 }
 
-/* NULL if there is no new one. Otherwise gives the former, to be freed once nothing points to it. */
+/* NULL if there is no new one. Otherwise gives the former, to be freed once nothing points to it.
+ */
 static inline const loaded_game *game_slot_advance(game_slot *slot)
 {
     const loaded_game *next = atomic_exchange(&slot->next, NULL);

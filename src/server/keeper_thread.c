@@ -192,7 +192,8 @@ static void begin_stopping(void *context)
     thread->is_stopping = true;
 }
 
-keeper_thread *keeper_thread_start(const host_options *options, const loaded_game *game, const char *own_url)
+keeper_thread *keeper_thread_start(const host_options *options, const loaded_game *game,
+                                   const char *own_url)
 {
     keeper_thread *thread = g_new0(keeper_thread, 1);
     thread->options = options;

@@ -8,7 +8,8 @@
 typedef struct keeper_thread keeper_thread;
 
 /* Borrows the options, and has their data to itself. `own_url` is the world's own HTTP server. */
-keeper_thread *keeper_thread_start(const host_options *options, const loaded_game *game, const char *own_url);
+keeper_thread *keeper_thread_start(const host_options *options, const loaded_game *game,
+                                   const char *own_url);
 /* Accepts NULL. False if it was asked to save, and could not. */
 bool keeper_thread_stop(keeper_thread *thread, bool save_first, throng_error *error);
 keeper_status keeper_thread_status(keeper_thread *thread);

@@ -95,7 +95,7 @@ mirror_host *mirror_host_start(throng_host *host, const layout *plan)
     log_link *link = host->log->open(host->log, (log_waker){wake_for_news, self->news});
     self->role = mirror_create(&(mirror_options){.game = host->game,
                                                  .releases = release_host_finder(host->releases),
-.link = link,
+                                                 .link = link,
                                                  .identity = identify(host),
                                                  .transport = connections_transport,
                                                  .least_lead_us = LEAST_LEAD_US});

@@ -39,7 +39,7 @@ node_host *node_host_start(throng_host *host)
     self->dog = watchdog_start(&self->trail, &host->options, identity.id);
     self->role = node_create(&(node_options){.game = host->game,
                                              .releases = release_host_finder(host->releases),
-.log = host->log,
+                                             .log = host->log,
                                              .identity = identity,
                                              .hooks = {node_host_print_game_line, &self->trail},
                                              .stopwatch = process_read_stopwatch});

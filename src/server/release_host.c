@@ -145,8 +145,8 @@ static void advance(release_host *self)
     bool wants_next = releases->next.number && releases->next.number != self->status.next;
     if (background_is_running(self->task) || (has_running(self) && !wants_next))
         return;
-    self->loading = (release_loading){.releases = *releases,
-                                      .order = has_running(self) ? releases->next : releases->running};
+    self->loading = (release_loading){
+        .releases = *releases, .order = has_running(self) ? releases->next : releases->running};
     background_start(self->task);
 }
 

@@ -26,10 +26,11 @@ static bool count_part(const moment_part *part, const schema_type *type, market_
         const throng_entity *entity = part->entities.items[index];
         add_wealth(wealth, type, entity->words);
         if (field_of(type, entity->words, "faults"))
-            return error_set(error, THRONG_FAILED,
-                             "entity %" G_GUINT64_FORMAT " missed a name, or had an input or event "
-                             "lost, doubled, out of order or wrongly returned, or was not migrated once",
-                             entity->id);
+            return error_set(
+                error, THRONG_FAILED,
+                "entity %" G_GUINT64_FORMAT " missed a name, or had an input or event "
+                "lost, doubled, out of order or wrongly returned, or was not migrated once",
+                entity->id);
     }
     return true;
 }

@@ -41,7 +41,8 @@ static void take_layout(world_ledger *ledger, bool is_new_world)
     }
     ledger->worlds += is_new_world;
     const loaded_game *game = game_find(ledger->releases, ledger->plan.releases.running.number);
-    for (uint32_t index = 0; game && game->schema != ledger->schema && index < ledger->shards.count; index++)
+    for (uint32_t index = 0; game && game->schema != ledger->schema && index < ledger->shards.count;
+         index++)
         table_take_schema(&ledger->shards.items[index]->table, game->schema);
     ledger->schema = game ? game->schema : ledger->schema;
     for (uint32_t index = 0; index < ledger->plan.shards.count; index++) {

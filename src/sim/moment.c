@@ -147,8 +147,7 @@ static void add_stored_avatars(gathering *all, store *kept, sql_value world)
         kept, "SELECT account, family FROM world_avatars WHERE world = $1 ORDER BY account", world);
     while (store_next(rows)) {
         uint64_t hash = listing_hash_account(store_text(rows, 0));
-        if (!desk_find_avatar(desk_of(all, hash), hash) &&
-            !id_map_get(&all->departing, hash))
+        if (!desk_find_avatar(desk_of(all, hash), hash) && !id_map_get(&all->departing, hash))
             add_family(all, store_blob(rows, 1));
     }
 }

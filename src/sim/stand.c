@@ -267,7 +267,8 @@ static bool has_ended(const stand_process *process)
 {
     return process->has_crashed ||
            (process->director && process->stand->releases.count &&
-            director_get_state(process->director) == DIRECTOR_FAILED) || (process->node && node_is_lost(process->node)) ||
+            director_get_state(process->director) == DIRECTOR_FAILED) ||
+           (process->node && node_is_lost(process->node)) ||
            (process->mirror && mirror_is_lost(process->mirror)) ||
            (process->deputy && porter_is_lost(process->porter)) ||
            (process->keeper && keeper_get_status(process->keeper)->superseded);

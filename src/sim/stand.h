@@ -61,8 +61,8 @@ typedef struct stand_process {
     uint64_t monotonic_us; /* Its machine's, from an origin of its own. */
     breadcrumb trail;
     bool has_crashed; /* In game code, in this step. Nothing that it does from then on counts. */
-    const loaded_game *game; /* The running release's, as far as it knows. */
-    uint32_t loaded;         /* How many of the stand's releases it has. */
+    const loaded_game *game;              /* The running release's, as far as it knows. */
+    uint32_t loaded;                      /* How many of the stand's releases it has. */
     uint64_t last_session, session_nonce; /* That it has issued, and for which world. */
 
     /* Set these to do it harm. */

@@ -42,7 +42,8 @@ bool stand_deploy(test_stand *stand, loaded_game *game, bool is_rollback)
     stand_process *active = stand_active_director(stand);
     game->release = stand->releases.count + 1;
     const deploy_request request = {.order.number = game->release, .is_rollback = is_rollback};
-    if (!active || director_get_layout(active->director)->releases.running.number != active->game->release ||
+    if (!active ||
+        director_get_layout(active->director)->releases.running.number != active->game->release ||
         !director_deploy(active->director, &request, NULL)) {
         game_free(game);
         return false;
@@ -86,7 +87,8 @@ void releases_tend(stand_process *process)
     if (process->mirror)
         mirror_get_status(process->mirror)->release.next = process->loaded;
 
-    const layout *plan = process->director ? director_get_layout(process->director) : &stand->logged;
+    const layout *plan =
+        process->director ? director_get_layout(process->director) : &stand->logged;
     const loaded_game *game =
         plan->nonce ? find_loaded(process, plan->releases.running.number) : NULL;
     if (!game || game == process->game)

@@ -115,13 +115,14 @@ static bool deploy(trial *run, throng_error *error)
         const char *world;
         uint32_t version;
         bool is_rollback;
-    } course[] = {{"market", 1}, {"next_market", 2}, {"market", 1, true}, {"next_market", 3},
-                  {"market", 4}, {"next_market", 4}};
+    } course[] = {{"market", 1},      {"next_market", 2}, {"market", 1, true},
+                  {"next_market", 3}, {"market", 4},      {"next_market", 4}};
     test_stand *stand = run->stand;
     uint32_t offered = stand->releases.count;
     if (!run->has_deploys || offered == COUNT_OF(course) || random_below(&run->deploy_random, 100))
         return true;
-    g_autofree char *settings = g_strdup_printf("game_version=%1$u\nedition=%1$u", course[offered].version);
+    g_autofree char *settings =
+        g_strdup_printf("game_version=%1$u\nedition=%1$u", course[offered].version);
     loaded_game *game = game_load_bundled(course[offered].world, settings, error);
     if (!game)
         return false;
@@ -129,7 +130,8 @@ static bool deploy(trial *run, throng_error *error)
     game->build = run->game.build + offered + 1;
     bool undoes = course[offered].is_rollback && stand->running->release == offered;
     for (uint32_t index = 0; index < stand->processes.count; index++)
-        stand->processes.items[index]->loading_until_us = stand->now_us + random_below(&run->deploy_random, 300000);
+        stand->processes.items[index]->loading_until_us =
+            stand->now_us + random_below(&run->deploy_random, 300000);
     stand_deploy(stand, game, undoes);
     return true;
 }
@@ -296,7 +298,9 @@ static bool play(trial *run, throng_error *violation)
 bool trial_run(const loaded_game *market, uint64_t seed, sabotage fault, cluster_rule broken,
                trial_counts *counts, throng_error *violation)
 {
-    trial run = {.random = random_stream(seed, 1), .deploy_random = random_stream(seed, 23), .counts = counts};
+    trial run = {.random = random_stream(seed, 1),
+                 .deploy_random = random_stream(seed, 23),
+                 .counts = counts};
     run.game = *market;
     run.game.directory_shards = draw(&run, 3);
     stand_options options = {.game = &run.game,

@@ -9,8 +9,9 @@ int bench_cluster_command(int argc, char **argv)
     gboolean only_deploys = FALSE;
     gboolean as_json = FALSE;
     const GOptionEntry flags[] = {
-        {"players", 0, 0, G_OPTION_ARG_INT, &players, "For each zone, and in all for deploys (1000)", "N"},
-{"deploys", 0, 0, G_OPTION_ARG_NONE, &only_deploys, "Measure only those"},
+        {"players", 0, 0, G_OPTION_ARG_INT, &players,
+         "For each zone, and in all for deploys (1000)", "N"},
+        {"deploys", 0, 0, G_OPTION_ARG_NONE, &only_deploys, "Measure only those"},
         JSON_FLAG(as_json),
         {0},
     };

@@ -44,13 +44,14 @@ int admin_deploy_command(int argc, char **argv)
         AUTHOR_FLAG(call),
         {0},
     };
-    const command_usage usage = {"throng admin deploy",
-                                 "DIR",
-                                 "Builds a game if need be, and ships its code, schema, content and "
-                                 "page to the running world. Players stay connected.",
-                                 "throng admin deploy my-game --dry-run",
-                                 1,
-                                 1};
+    const command_usage usage = {
+        "throng admin deploy",
+        "DIR",
+        "Builds a game if need be, and ships its code, schema, content and "
+        "page to the running world. Players stay connected.",
+        "throng admin deploy my-game --dry-run",
+        1,
+        1};
     if (!command_parse(&usage, flags, &argc, &argv))
         return EXIT_USAGE;
     g_autofree char *folder = game_find_folder(argv[1]);

@@ -27,8 +27,7 @@ int keeper_command(int argc, char **argv)
         {0},
     };
     const command_usage usage = {
-        "throng keeper",
-        NULL,
+        "throng keeper", NULL,
         "Saves a share of a large world, and looks up a share of its joins, in place of the "
         "director.",
         "throng keeper --log redis://127.0.0.1:6379 --store postgres://db/throng"};

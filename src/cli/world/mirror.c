@@ -19,9 +19,9 @@ int mirror_command(int argc, char **argv)
     const GOptionEntry flags[] = {
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
         {"cluster-key-file", 0, 0, G_OPTION_ARG_FILENAME, &key_file,
-         "Holds the cluster key (keys.json in --data; or set " CLUSTER_KEY_VARIABLE ")",
-         "FILE"},
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "Where it keeps releases (" DEFAULT_DATA ")", "DIR"},
+         "Holds the cluster key (keys.json in --data; or set " CLUSTER_KEY_VARIABLE ")", "FILE"},
+        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "Where it keeps releases (" DEFAULT_DATA ")",
+         "DIR"},
         {"http", 0, 0, G_OPTION_ARG_STRING, &http,
          "For joins and browsers (a free port on 127.0.0.1)", "ADDR:PORT"},
         {"udp", 0, 0, G_OPTION_ARG_STRING, &udp, "For other clients (a free port on 127.0.0.1)",
@@ -34,9 +34,7 @@ int mirror_command(int argc, char **argv)
         {0},
     };
     const command_usage usage = {
-        "throng mirror",
-        NULL,
-        "Serves players. It fetches the game from the director.",
+        "throng mirror", NULL, "Serves players. It fetches the game from the director.",
         "throng mirror --log redis://127.0.0.1:6379 --http 127.0.0.1:7780 --udp 127.0.0.1:7780"};
     if (!command_parse(&usage, flags, &argc, &argv) || !link_flags_read(&link, &each_way))
         return EXIT_USAGE;

@@ -29,13 +29,15 @@ int node_command(int argc, char **argv)
          "Where it keeps releases, and a tick that crashes (" DEFAULT_DATA ")", "DIR"},
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The world's Redis (or set THRONG_LOG)", "URL"},
         {"release-key", 0, 0, G_OPTION_ARG_STRING, &key,
-         "From 'throng admin status', unless --data is the director's (or set " RELEASE_KEY_VARIABLE ")",
+         "From 'throng admin status', unless --data is the director's (or set " RELEASE_KEY_VARIABLE
+         ")",
          "KEY"},
         {0},
     };
     const command_usage usage = {
         .path = "throng node",
-        .summary = "Runs whichever shards the director gives it. It fetches the game from there too.",
+        .summary =
+            "Runs whichever shards the director gives it. It fetches the game from there too.",
         .example = "throng node --log redis://127.0.0.1:6379"};
     if (!command_parse(&usage, flags, &argc, &argv))
         return EXIT_USAGE;

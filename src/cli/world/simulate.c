@@ -90,7 +90,7 @@ static json_t *simulate(const simulation *wanted, int *violations)
                 {"saves", counts.saves},
                 {"faults", counts.harm.faults},
                 {"restores", counts.restores},
-{"deploys", counts.deploys},
+                {"deploys", counts.deploys},
                 {"violations", *violations}};
     for (size_t index = 0; index < COUNT_OF(rows); index++)
         json_object_set_new(result, rows[index].name, json_integer((json_int_t)rows[index].count));

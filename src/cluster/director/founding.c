@@ -43,7 +43,9 @@ static void end_piece(sowing *self, seedling *shard, bool is_last)
                        .number = shard->pieces,
                        .keyframe = is_last,
                        .opens = shard->pieces == 1 ? LOG_ANY_MARK : 0};
-    frame_finish(&shard->piece, &(frame_head){.generation = self->director->plan.releases.generation}, &entry.frame);
+    frame_finish(&shard->piece,
+                 &(frame_head){.generation = self->director->plan.releases.generation},
+                 &entry.frame);
     *ARRAY_PUSH(self->director->seed.entries) = entry;
 }
 

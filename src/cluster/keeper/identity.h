@@ -19,7 +19,8 @@ GStrv stored_world_find_namesakes(store *kept, const loaded_game *game);
 /* Also for within a transaction. The first gives the world's lineage; or NULL if there is no such
    world, or that is damaged. The second never shortens it. */
 schema *stored_world_read_schema(store *kept, const char *name);
-void stored_world_write_schema(store *kept, const loaded_game *game, const world_releases *releases);
+void stored_world_write_schema(store *kept, const loaded_game *game,
+                               const world_releases *releases);
 
 /* What it last ran. A new world gives zeroes and NULL. */
 bool stored_world_read_releases(store *kept, const char *name, world_releases *releases,

@@ -20,7 +20,8 @@ extern const char *const keeper_migrations[];
 store *keeper_open_store(const char *url, const char *folder, throng_error *error);
 
 /* For a director that founds a world: completes the layout, and gives the last save, if there is
-   one. The game's lineage must go on from the store's. Refuses a new schema that would lose data. */
+   one. The game's lineage must go on from the store's. Refuses a new schema that would lose data.
+ */
 bool keeper_recall(store *kept, const loaded_game *game, layout *plan, saved_world *pieces,
                    throng_error *error);
 

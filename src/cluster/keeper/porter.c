@@ -127,7 +127,8 @@ static bool begin_reading(throng_porter *porter, uint64_t *saves)
 {
     store_begin(porter->kept, STORE_READ);
     store_rows *row = STORE_QUERY(
-        porter->kept, "SELECT saves FROM worlds WHERE name = $1 AND identity = $2 AND run = $3 "
+        porter->kept,
+        "SELECT saves FROM worlds WHERE name = $1 AND identity = $2 AND run = $3 "
         "AND generation <= $4",
         sql_text(porter->game->name), sql_integer((int64_t)porter->plan.identity),
         sql_integer((int64_t)porter->plan.run), sql_integer(porter->game->schema->generation));

@@ -121,9 +121,10 @@ static void recall(store *kept, upgrade *up, layout *plan, saved_world *pieces)
                   "the saved schema of %s is damaged; put the store back from a backup",
                   game->name);
     else if (!lineage_includes(game->schema, known))
-        error_set(&up->error, THRONG_FAILED,
-                  "%s has been saved under a schema that this director does not know; start it again",
-                  game->name);
+        error_set(
+            &up->error, THRONG_FAILED,
+            "%s has been saved under a schema that this director does not know; start it again",
+            game->name);
     else
         recall_read_save(kept, up, known, plan, pieces);
     if (!up->error.code && known && known->generation < game->schema->generation) {

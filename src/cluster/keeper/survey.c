@@ -49,10 +49,10 @@ static json_t *describe_tally(GHashTable *tally)
     for (const GList *each = keys; each; each = each->next) {
         const char *key = each->data;
         const char *space = strrchr(key, ' ');
-        json_array_append_new(changes,
-                              json_pack("{ss% ss sI}", "what", key, (size_t)(space - key), "change",
-                                        space + 1, "values",
-                                        (json_int_t)GPOINTER_TO_SIZE(g_hash_table_lookup(tally, key))));
+        json_array_append_new(
+            changes,
+            json_pack("{ss% ss sI}", "what", key, (size_t)(space - key), "change", space + 1,
+                      "values", (json_int_t)GPOINTER_TO_SIZE(g_hash_table_lookup(tally, key))));
     }
     return changes;
 }
@@ -63,8 +63,8 @@ json_t *survey_store(store *kept, const loaded_game *game, uint32_t generation, 
     upgrade up = {game, {game->schema, tally, .skips_undone = true}};
     store_begin(kept, STORE_READ);
     recall_read_save(kept, &up,
-                     schema_of_number(game->schema, (uint64_t)generation * GENERATION_NUMBERS), NULL,
-                     NULL);
+                     schema_of_number(game->schema, (uint64_t)generation * GENERATION_NUMBERS),
+                     NULL, NULL);
     if (generation < game->schema->generation)
         survey_rows(kept, &up);
     carrier_release(&up.by);

@@ -8,4 +8,5 @@
 
 /* Lists the changes since that generation, as docs/releases.md has them. Sets the error too, if any
    would lose what is not dropped. */
-json_t *survey_store(store *kept, const loaded_game *game, uint32_t generation, throng_error *error);
+json_t *survey_store(store *kept, const loaded_game *game, uint32_t generation,
+                     throng_error *error);

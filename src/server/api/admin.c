@@ -39,7 +39,8 @@ static json_t *describe_process(const throng_host *host, uint32_t id, bool drain
     const process_status *reported = director_status_of(host->director->role, id);
     const process_status status = reported ? *reported : (process_status){0};
     json_t *described = json_pack("{sI ss? sI sb so}", "id", (json_int_t)id, "host", status.host,
-                                  "pid", (json_int_t)status.pid, "draining", draining, "release", releases_name(host_layout(host), status.release.running));
+                                  "pid", (json_int_t)status.pid, "draining", draining, "release",
+                                  releases_name(host_layout(host), status.release.running));
     json_object_update_new(
         described,
         id & MIRROR_ADDRESS_BIT
@@ -58,9 +59,11 @@ static json_t *describe_keepers(const throng_host *host)
     for (uint32_t index = 0; index < plan->keepers.count; index++) {
         uint32_t id = plan->keepers.items[index];
         const process_status *status = director_status_of(host->director->role, id);
-        json_array_append_new(keepers, json_pack("{sI ss? sI so}", "id", (json_int_t)id, "host",
-                                                 status ? status->host : NULL, "pid",
-                                                 (json_int_t)(status ? status->pid : 0), "release", releases_name(plan, status ? status->release.running : 0)));
+        json_array_append_new(keepers,
+                              json_pack("{sI ss? sI so}", "id", (json_int_t)id, "host",
+                                        status ? status->host : NULL, "pid",
+                                        (json_int_t)(status ? status->pid : 0), "release",
+                                        releases_name(plan, status ? status->release.running : 0)));
     }
     return keepers;
 }
@@ -97,12 +100,13 @@ static http_response describe_layout(const http_call *call)
     }
     bool active = director_get_state(host->director->role) == DIRECTOR_ACTIVE;
     const keeper_status saving = keeper_thread_status(host->director->keeper);
-    return http_json(200, json_pack("{ss ss so so so so so so so so*}", "world", host->game->name,
-                                    "director", active ? "active" : "standing by", "release", releases_describe(host), "shards", shards,
-                                    "nodes", nodes, "mirrors", mirrors, "keepers",
-                                    describe_keepers(host), "set_aside", set_aside, "saving",
-                                    backend_describe_saving(&saving), "awaits_writer",
-                                    describe_loss(host->director->role)));
+    return http_json(200,
+                     json_pack("{ss ss so so so so so so so so*}", "world", host->game->name,
+                               "director", active ? "active" : "standing by", "release",
+                               releases_describe(host), "shards", shards, "nodes", nodes, "mirrors",
+                               mirrors, "keepers", describe_keepers(host), "set_aside", set_aside,
+                               "saving", backend_describe_saving(&saving), "awaits_writer",
+                               describe_loss(host->director->role)));
 }
 
 static http_response list_positions(const http_call *call)

@@ -59,8 +59,10 @@ static http_response take_piece(const http_call *call)
     if (!text || offset < 0 || offset > size || size > MOST_RELEASE_BYTES ||
         sodium_base642bin(bytes, sizeof bytes, text, strlen(text), NULL, &count, NULL,
                           sodium_base64_VARIANT_ORIGINAL) != 0)
-        return http_error(400, "give the file's 'size', of at most %d MiB, an 'offset' within it, "
-                               "and 'bytes' in base64", MOST_RELEASE_BYTES >> 20);
+        return http_error(400,
+                          "give the file's 'size', of at most %d MiB, an 'offset' within it, "
+                          "and 'bytes' in base64",
+                          MOST_RELEASE_BYTES >> 20);
     if (!deploy_host_take_piece(director_of(call)->deploys, digest_format(digest).text, size,
                                 offset, cursor_over(bytes, count), &error))
         return http_failure(&error);

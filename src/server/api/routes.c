@@ -65,9 +65,10 @@ void api_mount(throng_host *host, http_router *router)
     /* These need no layout, which the log may have lost. */
     router_mount(router,
                  (http_service){.prefix = "/v1/admin", .routes = loss_routes, .context = host});
-    router_mount(router, (http_service){.prefix = "/v1/admin", .routes = upload_routes, .context = host});
+    router_mount(router,
+                 (http_service){.prefix = "/v1/admin", .routes = upload_routes, .context = host});
     /* The last of these ends with a route for any other name. */
-    const http_route *const tables[] = {backend_routes, fault_routes, operator_routes,
+    const http_route *const tables[] = {backend_routes,  fault_routes,   operator_routes,
                                         steering_routes, release_routes, admin_routes};
     for (size_t index = 0; index < COUNT_OF(tables); index++)
         router_mount(router, (http_service){.prefix = "/v1/admin",

@@ -146,10 +146,11 @@ bool keys_find_release_key(const char *given, const char *data_folder, world_key
     memcpy(keys->release, all.release, sizeof keys->release);
     sodium_memzero(&all, sizeof all);
     return (is_found && !sodium_is_zero(keys->release, sizeof keys->release)) ||
-           error_set(error, THRONG_INVALID,
-                     "a node runs only code that its director has signed; give --release-key the %d "
-                     "digits of release_key in 'throng admin status', or set " RELEASE_KEY_VARIABLE,
-                     2 * RELEASE_KEY_BYTES);
+           error_set(
+               error, THRONG_INVALID,
+               "a node runs only code that its director has signed; give --release-key the %d "
+               "digits of release_key in 'throng admin status', or set " RELEASE_KEY_VARIABLE,
+               2 * RELEASE_KEY_BYTES);
 }
 
 char *keys_format_for(const world_keys *keys, bool is_mirror, const char **variable)

@@ -84,7 +84,9 @@ static bool save_if_it_belongs(const char *folder, const char *world, log_servic
 {
     layout plan = {0};
     read_layout(log, &plan);
-    loaded_game game = {.name = world, .schema = read_shelved_lineage(folder, world, &plan), .release = plan.releases.running.number};
+    loaded_game game = {.name = world,
+                        .schema = read_shelved_lineage(folder, world, &plan),
+                        .release = plan.releases.running.number};
     stored_world stored;
     bool ok = read_store(kept, &game, &stored, error);
     if (ok && (!stored.exists || plan.identity != stored.identity))

@@ -75,7 +75,8 @@ static bool start_mirrors(local_world *world, throng_error *error)
 
 static bool start_nodes(local_world *world, uint32_t count, throng_error *error)
 {
-    host_options options = {.node = true, .data_folder = world->options.data_folder, .keys = world->options.keys};
+    host_options options = {
+        .node = true, .data_folder = world->options.data_folder, .keys = world->options.keys};
     memcpy(options.local_log, world->options.local_log, sizeof options.local_log);
     for (uint32_t index = 0; index < count; index++) {
         if (!supervisor_start_host(&world->hosts, &options, NULL, error))

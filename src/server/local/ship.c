@@ -19,10 +19,11 @@ static bool upload(const ship_target *target, const char *digest, GBytes *file, 
     const uint8_t *bytes = g_bytes_get_data(file, &size);
     for (size_t offset = 0; !offset || offset < size; offset += PIECE_BYTES) {
         g_autofree char *text = g_base64_encode(bytes + offset, MIN(size - offset, PIECE_BYTES));
-        json_auto_t *answer = ask(target, "files",
-                                  json_pack("{ss sI sI ss}", "hash", digest, "size", (json_int_t)size,
-                                            "offset", (json_int_t)offset, "bytes", text),
-                                  error);
+        json_auto_t *answer =
+            ask(target, "files",
+                json_pack("{ss sI sI ss}", "hash", digest, "size", (json_int_t)size, "offset",
+                          (json_int_t)offset, "bytes", text),
+                error);
         if (!answer)
             return false;
     }
@@ -100,9 +101,9 @@ json_t *ship_folder(const ship_target *target, const ship_options *options, pack
 
 json_t *ship_rollback(const ship_target *target, bool is_dry, bool is_forced, throng_error *error)
 {
-    json_auto_t *begun = ask(target, "rollback",
-                             json_pack("{sb sb ss}", "dry_run", is_dry, "force", is_forced, "author",
-                                       target->author),
-                             error);
+    json_auto_t *begun = ask(
+        target, "rollback",
+        json_pack("{sb sb ss}", "dry_run", is_dry, "force", is_forced, "author", target->author),
+        error);
     return begun ? await_end(target, begun, error) : NULL;
 }

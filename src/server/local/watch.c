@@ -10,7 +10,7 @@ enum { MOST_DEPTH = 8, SETTLE_MS = 30 };
 struct game_watch {
     uv_loop_t loop;
     char *folder;
-    GPtrArray *events; /* Of uv_fs_event_t: one for each folder, since none is recursive. */
+    GPtrArray *events;        /* Of uv_fs_event_t: one for each folder, since none is recursive. */
     const loaded_game *first; /* These three are NULL before the first update. */
     char *data_folder;
     GHashTable *sources; /* The files that the last release was made of. */

@@ -43,7 +43,9 @@ bool check_module(const game_request *request, GHashTable *located, throng_error
                                  request->folder,
                                  "--check",
                                  request->settings ? request->settings : "",
-                                 request->origin, request->root, NULL};
+                                 request->origin,
+                                 request->root,
+                                 NULL};
     local_command node = {.words = words, .output = &output, .complaint = &complaint};
     if (!local_run(&node, error))
         return false;

@@ -85,7 +85,8 @@ static bool take_answer(courier *self, cursor in, uint64_t now_us, throng_error 
     take_bytes(&in, digest, sizeof digest);
     uint32_t size = take_count(&in, MOST_RELEASE_BYTES);
     uint64_t offset = take_varint(&in);
-    for (uint32_t index = 0; !in.failed && index < MIN(self->errands.count, MOST_AT_ONCE); index++) {
+    for (uint32_t index = 0; !in.failed && index < MIN(self->errands.count, MOST_AT_ONCE);
+         index++) {
         errand *each = &self->errands.items[index];
         if (memcmp(each->digest, digest, sizeof digest) != 0 || offset != each->bytes.count)
             continue;

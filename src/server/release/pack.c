@@ -107,9 +107,10 @@ static bool take_files(packing *self, GHashTable *files, const char *prefix, siz
 bool pack_release(const loaded_game *game, const char *data_folder, packed_release *packed,
                   throng_error *error)
 {
-    *packed = (packed_release){.contents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                                 (GDestroyNotify)g_bytes_unref),
-                               .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *packed =
+        (packed_release){.contents = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                           (GDestroyNotify)g_bytes_unref),
+                         .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     bool has_absolute_path = false;
     g_autoptr(GHashTable) files = list_game_files(game, &has_absolute_path);
     g_autoptr(GHashTable) page = new_paths();

@@ -61,7 +61,8 @@ static bool is_for_a_browser(const char *path)
 typedef struct page_walk {
     char *page, *game, *data;
     GHashTable *files;
-    GHashTable *open; /* The folders that it is in, so that a link to one of them leads no further. */
+    GHashTable
+        *open; /* The folders that it is in, so that a link to one of them leads no further. */
 } page_walk;
 
 /* Any world's. */

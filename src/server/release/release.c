@@ -218,12 +218,12 @@ static loaded_game *load_files(const char *shelf, const uint8_t *files, release_
     g_autofree char *root = g_build_filename(tree, "game", NULL);
     g_autofree char *folder =
         g_build_filename(root, json_string_value(json_object_get(manifest, "home")), NULL);
-    const game_request request = {
-        .folder = folder,
-        .settings = json_string_value(json_object_get(manifest, "settings")),
-        .callbacks = use == USE_FILES ? &(throng_game){0} : NULL,
-        .origin = json_string_value(json_object_get(manifest, "origin")),
-        .root = root};
+    const game_request request = {.folder = folder,
+                                  .settings =
+                                      json_string_value(json_object_get(manifest, "settings")),
+                                  .callbacks = use == USE_FILES ? &(throng_game){0} : NULL,
+                                  .origin = json_string_value(json_object_get(manifest, "origin")),
+                                  .root = root};
     if (use == USE_CHECKED_CODE && !check_module(&request, NULL, error))
         return NULL;
     loaded_game *game = game_open(&request, error);
@@ -237,7 +237,8 @@ static loaded_game *load_files(const char *shelf, const uint8_t *files, release_
 schema *release_read_lineage(const char *shelf, const release_order *order)
 {
     g_autoptr(GBytes) bytes = shelf_get(shelf, digest_format(order->lineage).text);
-    return bytes ? lineage_read(cursor_over(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)), 0)
+    return bytes ? lineage_read(cursor_over(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)),
+                                0)
                  : NULL;
 }
 

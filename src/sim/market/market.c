@@ -84,7 +84,8 @@ static void migrate(throng_world *world, throng_id entity, const throng_former *
 static void upgraded(throng_world *world, uint32_t from_version)
 {
     (void)from_version;
-    throng_send(world, 0, throng_find_name(world, "banker"), market_upgrade(.edition = edition_of(world)));
+    throng_send(world, 0, throng_find_name(world, "banker"),
+                market_upgrade(.edition = edition_of(world)));
 }
 
 static void input(throng_world *world, const throng_event *event)
@@ -148,7 +149,8 @@ static void event(throng_world *world, const throng_event *event)
     }
     if (event->type == MARKET_UPGRADE) {
         market_pedlar *banker = market_pedlar_edit(world, event->to);
-        count_fault_unless(banker, market_upgrade_read(event).edition != market_pedlar_upgrades(banker));
+        count_fault_unless(banker,
+                           market_upgrade_read(event).edition != market_pedlar_upgrades(banker));
         market_pedlar_set_upgrades(banker, market_upgrade_read(event).edition);
         return;
     }

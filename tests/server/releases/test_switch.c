@@ -9,8 +9,9 @@
 #define HERO(fields) "name: saga\nentities: {hero: {fields: {position: position, " fields "}}}\n"
 
 static const char first_schema[] = HERO("hp: u16, silver: u32");
-static const char second_schema[] = HERO("mana: {type: u8, default: 50}, gold: u32, health: u32")
-    "renamed: {hero.hp: health}\ndropped: [hero.silver]\n";
+static const char second_schema[] = HERO(
+    "mana: {type: u8, default: 50}, gold: u32, health: u32") "renamed: {hero.hp: health}\ndropped: "
+                                                             "[hero.silver]\n";
 
 static struct {
     char *folder;
@@ -24,7 +25,8 @@ static struct {
 static void set(throng_world *world, throng_id id, const char *name, uint32_t value)
 {
     throng_entity *hero = throng_entity_edit(world, 0, id);
-    throng_entity_write(hero, schema_find_child(&hero->type->root, name, strlen(name))->offset, &value, 1);
+    throng_entity_write(hero, schema_find_child(&hero->type->root, name, strlen(name))->offset,
+                        &value, 1);
 }
 
 static void join(throng_world *world, throng_id avatar, const char *name)
@@ -36,7 +38,8 @@ static void join(throng_world *world, throng_id avatar, const char *name)
 
 static void migrate(throng_world *world, throng_id entity, const throng_former *former)
 {
-    g_string_append_printf(scene.calls, "%s:%u ", throng_account(world, entity), throng_former_version(former));
+    g_string_append_printf(scene.calls, "%s:%u ", throng_account(world, entity),
+                           throng_former_version(former));
     if (throng_former_has(former, "silver"))
         set(world, entity, "gold", (uint32_t)throng_former_number(former, "silver") / 100);
 }
@@ -79,7 +82,8 @@ static void deploy(const char *schema_text, const char *settings, bool is_rollba
 
 static double own(const stand_player *player, const char *field)
 {
-    return throng_value_number(throng_client_entity(player->client, throng_client_avatar(player->client)), field);
+    return throng_value_number(
+        throng_client_entity(player->client, throng_client_avatar(player->client)), field);
 }
 
 static stand_player *come_back(void)
@@ -97,7 +101,8 @@ static int set_up(void **state)
     scene.kept = stand_open_store(NULL);
     write_file("world.yaml", "avatar: hero\n");
     scene.first = load(first_schema, NULL);
-    scene.stand = stand_create(&(stand_options){scene.first, .zones = 2, .nodes = 2, .kept = scene.kept, .keepers = 1});
+    scene.stand = stand_create(
+        &(stand_options){scene.first, .zones = 2, .nodes = 2, .kept = scene.kept, .keepers = 1});
     scene.here = stand_join(scene.stand, "here", NULL);
     come_back();
     assert_true(keeper_kick(stand_keeper(scene.stand), "away", "go"));
@@ -182,7 +187,8 @@ TEST(a_value_that_does_not_fit_is_kept_until_a_schema_holds_it)
     deploy(HERO("hp: u8, silver: u32"), NULL, false);
     json_auto_t *faults = keeper_list_faults(stand_keeper(scene.stand), INT64_MAX, 10, NULL);
     assert_int_equal(json_array_size(faults), 1);
-    assert_string_equal(json_string_value(json_object_get(json_array_get(faults, 0), "state")), "kept");
+    assert_string_equal(json_string_value(json_object_get(json_array_get(faults, 0), "state")),
+                        "kept");
     deploy(HERO("hp: u32, silver: u32"), NULL, false);
     stand_player *again = stand_join(scene.stand, "here", NULL);
     stand_run_ticks(scene.stand, 20);
@@ -221,7 +227,8 @@ TEST(a_survey_counts_the_save_and_stored_avatars)
 
 TEST(a_default_must_suit_its_field)
 {
-    const char *const cases[] = {HERO("hp: {type: u8, default: 256}"), HERO("hp: {type: bool, default: often}"),
+    const char *const cases[] = {HERO("hp: {type: u8, default: 256}"),
+                                 HERO("hp: {type: bool, default: often}"),
                                  HERO("hp: {type: string, max: 2, default: long}")};
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
         write_file("schema.yaml", cases[index]);

@@ -76,8 +76,8 @@ test("the tutorial's commands work, with the installed program", async (t) => {
       continue;
     }
     output += shell(step, game);
-    if (step.includes('COIN_POINTS')) await until('the swap', () => world.errors().includes('new module is running'));
-    if (step.includes('schema.yaml')) await until('the restart', () => world.output().split('\n').length > 2);
+    if (step.includes('COIN_POINTS')) await until('the swap', () => /release \w+ is running/.test(world.errors()));
+    if (step.includes('schema.yaml')) await until('the new schema', () => world.errors().match(/release \w+ is running/g).length > 1);
     if (step.startsWith('redis-server')) await until('Redis', () => shell(`redis-cli -p ${redis} ping`));
   }
   assert.match(world.errors(), /coins goes on from its last save/);

@@ -5,7 +5,8 @@ throng_module(host
             director_host.c health.c
             hosters.c position_watch.c requests.c steering_host.c
             keeper_host.c keeper_thread.c porter_thread.c
-            forecast_host.c leg_watch.c staff.c
+            deploy_host.c first_release.c release_host.c
+            forecast_host.c leg_watch.c providers.c staff.c
             backtrace.c last_words.c node_host.c watchdog.c
             bad_link.c connect_token.c connections.c mirror_host.c
     LINKS throng_bots throng_data throng_director throng_launch throng_local_log throng_mirror throng_net
@@ -16,4 +17,5 @@ add_subdirectory(api)
 add_subdirectory(bots)
 add_subdirectory(data)
 add_subdirectory(local)
+add_subdirectory(release)
 add_subdirectory(viewer)

@@ -15,6 +15,7 @@ typedef struct gathering {
     world_moment *moment;
     const schema *schema;
     const world_ledger *ledger;
+    id_map departing; /* By character. A world that has just been restored has no record of them. */
     throng_id doubled; /* An entity that it met twice, or 0. */
 } gathering;
 
@@ -90,7 +91,9 @@ static void add_message(gathering *all, message sent)
     if (sent.route == ROUTE_HANDOFF) {
         add_family(all, sent.body);
     } else if (sent.kind == MESSAGE_DEPARTED) {
-        take_blob(&sent.body);
+        character_key key;
+        take_text(&sent.body, key.text, sizeof key.text);
+        id_map_put(&all->departing, listing_hash_account(key.text), all);
         add_family(all, sent.body);
     } else if (sent.kind == MESSAGE_EVENT || sent.kind == MESSAGE_GROUP_EVENT) {
         add_event(all, sent.to, sent.from, sent.body);
@@ -160,10 +163,7 @@ static void add_stored_avatars(gathering *all, store *kept, sql_value world)
         kept, "SELECT account, family FROM world_avatars WHERE world = $1 ORDER BY account", world);
     while (store_next(rows)) {
         const char *key = store_text(rows, 0);
-        char account[MAX_ACCOUNT_BYTES + 1];
-        character_key_read(key, account);
-        if (!is_in_world(all, key) && !records_have(desk_of(all, listing_hash_account(account)),
-                                                    RECORD_HELD, listing_hash_account(key)))
+        if (!is_in_world(all, key) && !id_map_get(&all->departing, listing_hash_account(key)))
             add_family(all, store_blob(rows, 1));
     }
 }
@@ -249,10 +249,13 @@ bool moment_take(world_moment *moment, const world_ledger *ledger, store *kept, 
                 add_entity(&all, entity);
         }
     }
-    if (!add_in_flight(&all, ledger))
+    bool is_cut = add_in_flight(&all, ledger);
+    bool ok = is_cut && add_stored(&all, kept, sql_text(world), error);
+    free(all.departing.entries);
+    if (!is_cut)
         return error_set(error, THRONG_FAILED,
                          "the shards disagree on the batches that have passed between them");
-    if (!add_stored(&all, kept, sql_text(world), error))
+    if (!ok)
         return false;
     for (uint32_t type = 0; type < moment->types.count; type++) {
         entity_list *entities = &moment->types.items[type].entities;

@@ -9,6 +9,7 @@ import { closeDesk, openDesk } from './desk/desk';
 import { showFaults } from './faults';
 import { isSameRegion, WorldMap } from './map';
 import { button, type Cell, find, meter, notify, percent, showTable } from './parts';
+import { showReleases } from './releases';
 
 const area = find<HTMLSelectElement>('#area');
 area.onchange = () => choose(undefined);
@@ -270,6 +271,7 @@ async function refresh(turn = 0): Promise<void> {
     noteAnswer();
     show(latest);
     void showFaults(act);
+    void showReleases(act);
     if (turn % 5 === 0) void showContent(latest.has_puzzles);
   } catch (problem) {
     if (problem instanceof Refusal && problem.status === 401) return askForKey();

@@ -64,6 +64,10 @@ int admin_record_command(int argc, char **argv);
 /* admin_faults.c */
 int admin_faults_command(int argc, char **argv);
 
+/* admin_releases.c */
+int admin_deploy_command(int argc, char **argv);
+int admin_rollback_command(int argc, char **argv);
+
 /* admin_steering.c */
 int admin_actions_command(int argc, char **argv);
 int admin_announce_command(int argc, char **argv);

@@ -10,7 +10,7 @@ typedef struct world_tables {
     const schema *schema;
 } world_tables;
 
-/* Whether a change of schema needs tables_convert. */
+/* Whether any of the first schema's has changed or gone. */
 bool tables_differ(const schema *from, const schema *to);
 /* Makes the tables that the store lacks, and converts those that it has in the schema `from`. Fails
    if that would lose what the new schema does not drop: the caller must then abandon. */

@@ -70,16 +70,16 @@ void emit_sheet(emitter *code, const schema *described, const schema_sheet *shee
          name);
     emit(code, "for (uint32_t index = 0; index < count; index++) {");
     emit(code, "rows[index] = %s_unpack(throng_sheet_row(source, index));\n}", name);
-    emit(code, "const %s sheet = {rows, count, source};\nreturn sheet;\n}\n", type);
+    emit(code, "const %s loaded = {rows, count, source};\nreturn loaded;\n}\n", type);
     if (!sheet->key)
         return;
 
-    emit(code, "static inline const %s *%s(const %s *sheet, %skey)\n{", name,
+    emit(code, "static inline const %s *%s(const %s *loaded, %skey)\n{", name,
          function(code, row, row->line, "find"), type, emit_type(code, sheet->key));
     if (sheet->key->kind == FIELD_STRING)
         emit(code, "if (!key || strlen(key) > %u) {\nreturn NULL;\n}", sheet->key->capacity);
     emit(code, "uint32_t words[%u] = {0};", sheet->key->words);
     emit_pack(code, sheet->key, "key", "words");
-    emit(code, "uint32_t index = throng_sheet_find(sheet->source, words);");
-    emit(code, "return index < sheet->count ? &sheet->rows[index] : NULL;\n}\n");
+    emit(code, "uint32_t index = throng_sheet_find(loaded->source, words);");
+    emit(code, "return index < loaded->count ? &loaded->rows[index] : NULL;\n}\n");
 }

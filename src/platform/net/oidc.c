@@ -11,7 +11,6 @@ enum { REFRESH_US = 600000000, LEAST_GAP_US = 5000000 };
 
 struct oidc_provider {
     const char *issuer;
-    const char *const *audiences;
     json_t *keys; /* As the provider last listed them; or NULL. */
 
     CURLM *transfers;
@@ -29,7 +28,7 @@ static const char *text_at(const json_t *object, const char *key)
 /* Fetching keys -------------------------------------------------------------------------------- */
 
 /* Whoever could change what comes from there could sign in as anybody. */
-static bool check_url(const char *url, throng_error *error)
+bool oidc_check_url(const char *url, throng_error *error)
 {
     static const char *const own_hosts[] = {"127.0.0.1", "::1", "localhost", NULL};
     g_autoptr(GUri) parts = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
@@ -77,7 +76,7 @@ static bool take_discovery(oidc_provider *self, const json_t *answer, throng_err
     if (strcmp(issuer, self->issuer) != 0)
         return error_set(error, THRONG_FAILED, "it calls itself '%.120s'; give exactly that",
                          issuer);
-    if (!check_url(keys_url, error))
+    if (!oidc_check_url(keys_url, error))
         return false;
     begin_request(self, keys_url, false);
     return true;
@@ -128,13 +127,10 @@ void oidc_update(oidc_provider *self, uint64_t now_us)
         take_answer(self, done->data.result);
 }
 
-oidc_provider *oidc_open(const char *issuer, const char *const *audiences, throng_error *error)
+oidc_provider *oidc_open(const char *issuer)
 {
-    if (!check_url(issuer, error))
-        return NULL;
     oidc_provider *self = g_new(oidc_provider, 1);
-    *self =
-        (oidc_provider){.issuer = issuer, .audiences = audiences, .transfers = curl_multi_init()};
+    *self = (oidc_provider){.issuer = issuer, .transfers = curl_multi_init()};
     return self;
 }
 
@@ -230,26 +226,25 @@ static bool check_signature(oidc_provider *self, cjose_jws_t *token, throng_erro
                    : look_for_new_key(self, error);
 }
 
-static bool is_ours(const oidc_provider *self, const json_t *audience)
+static bool is_ours(const char *const *audiences, const json_t *audience)
 {
-    return json_is_string(audience) &&
-           g_strv_contains(self->audiences, json_string_value(audience));
+    return json_is_string(audience) && g_strv_contains(audiences, json_string_value(audience));
 }
 
 /* One that is shared with others must also have been asked for by us. */
-static bool is_for_us(const oidc_provider *self, const json_t *claims)
+static bool is_for_us(const char *const *audiences, const json_t *claims)
 {
     const json_t *audience = json_object_get(claims, "aud");
     size_t ours = 0;
     for (size_t index = 0; index < json_array_size(audience); index++)
-        ours += is_ours(self, json_array_get(audience, index));
+        ours += is_ours(audiences, json_array_get(audience, index));
     if (!ours)
-        return is_ours(self, audience);
-    return ours == json_array_size(audience) || is_ours(self, json_object_get(claims, "azp"));
+        return is_ours(audiences, audience);
+    return ours == json_array_size(audience) || is_ours(audiences, json_object_get(claims, "azp"));
 }
 
-static bool check_claims(const oidc_provider *self, json_t *claims, double unix_s,
-                         throng_error *error)
+static bool check_claims(const oidc_provider *self, const char *const *audiences, json_t *claims,
+                         double unix_s, throng_error *error)
 {
     const char *issuer;
     const char *subject;
@@ -260,7 +255,7 @@ static bool check_claims(const oidc_provider *self, json_t *claims, double unix_
                     "exp", &expiry_s, "nbf", &start_s) ||
         !*subject || issued_s < 0)
         return error_set(error, THRONG_INVALID, "the token needs 'iss', 'sub', 'iat' and 'exp'");
-    if (strcmp(issuer, self->issuer) != 0 || !is_for_us(self, claims))
+    if (strcmp(issuer, self->issuer) != 0 || !is_for_us(audiences, claims))
         return error_set(error, THRONG_INVALID,
                          "the token is for another audience than this world");
     if (unix_s >= expiry_s + CLOCK_LEEWAY_S)
@@ -269,7 +264,8 @@ static bool check_claims(const oidc_provider *self, json_t *claims, double unix_
            error_set(error, THRONG_INVALID, "the token is not valid yet; check the server's clock");
 }
 
-json_t *oidc_verify(oidc_provider *self, const char *token, double unix_s, throng_error *error)
+json_t *oidc_verify(oidc_provider *self, const char *const *audiences, const char *token,
+                    double unix_s, throng_error *error)
 {
     g_autoptr(cjose_jws_t) parsed = import_token(token);
     if (!parsed) {
@@ -278,7 +274,8 @@ json_t *oidc_verify(oidc_provider *self, const char *token, double unix_s, thron
         return NULL;
     }
     json_auto_t *claims = read_claims(parsed);
-    return check_signature(self, parsed, error) && check_claims(self, claims, unix_s, error)
+    return check_signature(self, parsed, error) &&
+                   check_claims(self, audiences, claims, unix_s, error)
                ? json_incref(claims)
                : NULL;
 }

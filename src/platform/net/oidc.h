@@ -8,9 +8,10 @@
 
 typedef struct oidc_provider oidc_provider;
 
-/* Borrows both. `audiences` ends with NULL. Refuses an issuer that is neither https nor on this
-   machine. */
-oidc_provider *oidc_open(const char *issuer, const char *const *audiences, throng_error *error);
+/* Refuses one that is neither https nor on this machine. */
+bool oidc_check_url(const char *url, throng_error *error);
+/* Borrows the issuer, which must have passed that check. */
+oidc_provider *oidc_open(const char *issuer);
 void oidc_close(oidc_provider *self);
 /* Call several times a second, with monotonic time. */
 void oidc_update(oidc_provider *self, uint64_t now_us);
@@ -19,5 +20,6 @@ void oidc_update(oidc_provider *self, uint64_t now_us);
 char *oidc_named_issuer(const char *token);
 
 /* The token's claims, among which are a `sub` and an `iat`. Otherwise NULL, with THRONG_INVALID if
-   the token is bad, and THRONG_FAILED if its key may yet be fetched. */
-json_t *oidc_verify(oidc_provider *self, const char *token, double unix_s, throng_error *error);
+   the token is bad, and THRONG_FAILED if its key may yet be fetched. `audiences` ends with NULL. */
+json_t *oidc_verify(oidc_provider *self, const char *const *audiences, const char *token,
+                    double unix_s, throng_error *error);

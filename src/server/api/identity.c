@@ -130,8 +130,7 @@ static bool take_account(const http_call *call, identity *who, http_response *re
 
 static bool make_guest(const throng_host *host, identity *who, http_response *refusal)
 {
-    /* A standby, or a mirror with files of its own, takes none unless the active director does. */
-    if (!host->game->guests || !host_layout(host)->charter.takes_guests)
+    if (!host->game->guests)
         return refuse(refusal,
                       http_error(401, "this world takes no guests; see 'guests' in world.yaml"));
     uint8_t random[16];
@@ -202,7 +201,8 @@ bool identity_read_token(const http_call *call, identity *who, http_response *re
     const sign_in_provider *provider = &rules->providers[index];
     throng_error error;
     json_auto_t *claims =
-        oidc_verify(host->director->providers[index], token, (double)clock_unix_us() / 1e6, &error);
+        oidc_verify(providers_find(host->director->providers, provider), provider->audiences, token,
+                    (double)clock_unix_us() / 1e6, &error);
     if (!claims || !read_claimed_grants(claims, provider->roles, &who->roles, &error) ||
         !read_claimed_grants(claims, provider->entitlements, &who->entitlements, &error))
         return refuse(refusal,

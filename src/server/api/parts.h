@@ -8,7 +8,8 @@
 /* Under /v1/admin. Their handlers run only on a director whose world has a layout. */
 extern const http_route admin_routes[], loss_routes[], fault_routes[], backend_routes[],
     operator_routes[], steering_routes[];
-extern const http_route account_routes[], privacy_routes[], staff_routes[];
+extern const http_route account_routes[], privacy_routes[], staff_routes[], release_routes[],
+    upload_routes[];
 /* Under /v1, for players. */
 extern const http_route sign_in_routes[];
 /* Under /console. */
@@ -20,6 +21,9 @@ http_response metrics_respond(const http_call *call);
 
 http_response areas_respond_with_boxes(const http_call *call);
 json_t *areas_describe(const throng_host *host);
+json_t *releases_describe(const throng_host *host);
+/* Of the release with this number, or null if the layout has none. */
+json_t *releases_name(const layout *plan, uint64_t number);
 json_t *backend_describe_saving(const keeper_status *status);
 
 /* The `author` and `hold_seconds` of an operator's request, or their defaults. */

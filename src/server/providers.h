@@ -5,6 +5,8 @@
 #include "model/game/account_rules.h"
 #include "platform/net/oidc.h"
 
+#include <glib.h>
+
 typedef GHashTable provider_set;
 
 bool providers_check(const account_rules *rules, throng_error *error);

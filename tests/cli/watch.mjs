@@ -55,11 +55,10 @@ test('edits are swapped in, a crash is kept, and its tick runs again', async (t)
 
   const guard = '    if (event->type != GOLD_RUSH_2_STEER)';
   const fault = 'if (gold_rush_2_steer_read(event).x > 0.5F) *(volatile int *)(size_t)8 = 1;\n';
-  const swaps = () => world.errors().match(/release \w+ is running/g).length;
-  const before = swaps();
   await admin(world, 'save', {});
   edit('server.c', guard, fault + guard);
-  await until('the faulty module', () => swaps() > before);
+  edit('server.c', loop, `${loop}gold_rush_2_player_set_name(player, "three");\n`);
+  await until('the faulty module', () => own().name === 'three');
   client.send('steer', { x: 1 });
   await said(/to run that tick again/);
   // ASan wraps backtrace(), which adds a frame.

@@ -101,6 +101,7 @@ int main(void)
     yaml_value *root = yaml_read_text("s.yaml", schema_text, strlen(schema_text), NULL);
     game = (loaded_game){.folder = g_dir_make_tmp("throng-test-XXXXXX", NULL),
                          .schema = schema_parse(root, NULL),
+                         .located = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          .allocations = g_ptr_array_new_with_free_func(free)};
     yaml_free(root);
     const struct CMUnitTest tests[] = {

@@ -15,13 +15,18 @@ async function serveGame(t, page, data, files) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text);
   }
-  const world = await startWorld([folder, '--set', `page=${page}`, '--data', join(folder, data)]);
+  const args = [folder, '--set', `page=${page}`, '--data', join(folder, data)];
+  let world = await startWorld(args);
+  const restart = async () => {
+    await world.stop();
+    world = await startWorld(args);
+  };
   t.after(() => world.stop());
   const served = async (...paths) => {
     const answers = await Promise.all(paths.map((path) => ask(world, `GET /${path}`)));
     return paths.filter((_, index) => answers[index].status !== 404);
   };
-  return { url: world.url, served, at: (name) => join(folder, name) };
+  return { url: world.url, served, restart, at: (name) => join(folder, name) };
 }
 
 test("a page in the game's own folder gives away none of the server's files", async (t) => {
@@ -42,7 +47,7 @@ test('nor does a page above it, or one that is the data folder', async (t) => {
 
 test('nor do links and copies', async (t) => {
   const files = { 'page/game.pck': 'text', 'art/tree.png': 'text', '.secret/a.js': 'text', 'data/a.js': 'text', 'loot.csv': 'text' };
-  const { served, at } = await serveGame(t, 'page', 'data', files);
+  const { served, restart, at } = await serveGame(t, 'page', 'data', files);
   const outside = join(scratchFolder(), 'a.js');
   writeFileSync(outside, 'text');
   const links = { 'a.js': '../data/keys.json', data: '../data', up: '..', hidden: '../.secret', 'b.js': outside, art: '../art' };
@@ -50,6 +55,7 @@ test('nor do links and copies', async (t) => {
   linkSync(at('data/keys.json'), at('page/linked.json'));
   cpSync(at('data/world.db'), at('page/backup'));
   cpSync(at('ledger.so'), at('page/old.bin'));
+  await restart();
   const closed = ['a.js', 'b.js', 'data/a.js', 'up/loot.csv', 'up/world.yaml', 'hidden/a.js', 'linked.json', 'backup', 'old.bin'];
   assert.deepEqual(await served('game.pck', 'art/tree.png', ...closed), ['game.pck', 'art/tree.png']);
 });

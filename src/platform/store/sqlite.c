@@ -70,10 +70,12 @@ static void disconnect(store *kept)
     g_clear_pointer(&kept->files, sqlite_files_free);
 }
 
-/* SQLite would go on writing to a file that has been deleted, and all that would go with it. */
+/* SQLite would go on writing to a file that has been deleted, and all that would go with it. A
+   reader leaves the copying to a writer, since its own copy could miss a commit under way. */
 static void begin(store *kept, store_access access)
 {
-    if (kept->files && sqlite_files_have_gone(kept->files)) {
+    if (kept->files && sqlite_files_have_gone(kept->files) &&
+        (access == STORE_WRITE || g_file_test(kept->name, G_FILE_TEST_EXISTS))) {
         if (!sqlite_files_put_back(kept->files, kept->connection)) {
             store_fail(kept, "it was deleted while in use, and cannot be written there again");
             return;

@@ -70,7 +70,7 @@ test('a data folder that is deleted under a running world is written again', asy
   await enrich(bank, '1', 100);
   const { key } = bank;
   renameSync(bank.data, join(scratchFolder(), 'bin'));
-  await until('a report', () => /world\.db was deleted[^]*keys\.json was deleted/.test(bank.process.errors()));
+  await until('a report', () => ['world.db', 'keys.json'].every((name) => bank.process.errors().includes(`${name} was deleted`)));
   await assertRefused(runOn(bank.data), /already running/);
   await enrich(bank, '2', 5, 105);
   rmSync(bank.data, { recursive: true, maxRetries: 5 });

@@ -27,8 +27,12 @@ export function runOn(data, ...flags) {
   return ['run', 'bank', '--http', '127.0.0.1:0', '--udp', '127.0.0.1:0', '--data', data, '--for', '0.01', ...flags];
 }
 
-/** Each file of a folder, with a hash of what it holds. */
+/** Each file under a folder, with a hash of what it holds. */
 export function contents(folder) {
-  const hash = (name) => createHash('sha256').update(readFileSync(join(folder, name))).digest('hex');
-  return existsSync(folder) ? readdirSync(folder).map((name) => `${name} ${hash(name)}`) : [];
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return contents(path).map((inner) => `${entry.name}/${inner}`);
+    return `${entry.name} ${createHash('sha256').update(readFileSync(path)).digest('hex')}`;
+  });
 }

@@ -6,9 +6,10 @@ import { freePort, startRedis, until } from './server.mjs';
 
 export class RedisCluster {
   /** With `replicas` for each master. `tls` is a certificate's files, which every member and client then uses. */
-  static async start({ replicas = 1, tls } = {}) {
+  static async start({ replicas = 1, tls, nodeTimeoutMs = 2000 } = {}) {
     const cluster = new RedisCluster();
     cluster.tls = tls;
+    cluster.nodeTimeoutMs = nodeTimeoutMs;
     cluster.members = [];
     for (let count = 0; count < 3 * (1 + replicas); count++) {
       cluster.members.push({ port: await freePort(), busPort: await freePort(), folder: scratchFolder() });
@@ -27,7 +28,7 @@ export class RedisCluster {
       dir: member.folder,
       'cluster-enabled': 'yes',
       'cluster-port': member.busPort,
-      'cluster-node-timeout': 2000,
+      'cluster-node-timeout': this.nodeTimeoutMs,
       'cluster-require-full-coverage': 'no',
       'repl-diskless-sync-delay': 0,
       'repl-diskless-load': 'swapdb',

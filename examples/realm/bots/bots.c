@@ -23,6 +23,26 @@ void bot_send(bot *self, const char *input, const char *field, double number)
     throng_client_send_input(self->client);
 }
 
+void bot_send_id(bot *self, const char *input, const char *field, uint64_t id)
+{
+    throng_value_set_id(throng_client_begin_input(self->client, input), field, id);
+    throng_client_send_input(self->client);
+}
+
+/* In every tick, since events that are not taken are dropped. */
+static void take_events(bot *self)
+{
+    for (throng_value event; (event = throng_client_next_event(self->client)).field;) {
+        const char *type = throng_value_name(event);
+        if (strcmp(type, "chat") == 0)
+            social_hear(self, event);
+        else if (strcmp(type, "lots_shown") == 0)
+            market_see_lots(self, throng_value_at(event, "catalogue"));
+        else if (strcmp(type, "mail_shown") == 0)
+            market_see_mail(self, throng_value_at(event, "box"));
+    }
+}
+
 static void decide(bot *self)
 {
     self->hero = throng_client_entity(self->client, throng_client_avatar(self->client));
@@ -35,6 +55,7 @@ static void decide(bot *self)
     self->now = (double)throng_client_tick(self->client) * throng_client_tick_seconds(self->client);
 
     social_decide(self);
+    market_decide(self);
     if (throng_value_number(self->hero, "health") == 0)
         return;
     perception_look(self);
@@ -75,7 +96,7 @@ static void think(throng_client *client, void *memory, uint32_t number, uint64_t
         self->random = seed;
         self->circling = 1;
     }
-    social_listen(self);
+    take_events(self);
     predict(client);
     if ((self->ticks + number) % TICKS_A_DECISION == 0)
         decide(self);

@@ -63,11 +63,14 @@ float bot_random(bot *self, float low, float high);
 bool bot_now_and_then(bot *self, float seconds);
 /* Sends an input that has one number, or with `field` "" none. */
 void bot_send(bot *self, const char *input, const char *field, double number);
+/* Sends an input that has one entity or 64-bit number. */
+void bot_send_id(bot *self, const char *input, const char *field, uint64_t id);
 
 /* perception.c */
 void perception_look(bot *self);
 throng_vec3 perception_locate(bot *self, throng_id entity);
 bool perception_is_bot_name(const char *name);
+bool perception_neighbour_is_bot(bot *self);
 
 /* places.c */
 /* False until it has seen the atlas. */
@@ -96,9 +99,13 @@ bool quests_decide(bot *self);
 /* False for a monster that would only keep it from its quest. */
 bool quests_allow_fight(const bot *self, throng_value monster, float distance);
 
+/* market.c */
+void market_decide(bot *self);
+void market_see_lots(bot *self, throng_value catalogue);
+void market_see_mail(bot *self, throng_value mailbox);
+
 /* social.c */
-/* Call every tick: events that are not taken are dropped. */
-void social_listen(bot *self);
+void social_hear(bot *self, throng_value chat);
 void social_decide(bot *self);
 /* Where the party wants this bot, if it follows anyone. */
 bool social_rallying_point(bot *self, throng_vec3 *point, bool *in_dungeon);

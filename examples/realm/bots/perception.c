@@ -23,6 +23,12 @@ bool perception_is_bot_name(const char *name)
     return space && space[1] && !space[1 + strspn(space + 1, "0123456789")];
 }
 
+bool perception_neighbour_is_bot(bot *self)
+{
+    throng_value neighbour = throng_client_entity(self->client, self->neighbour);
+    return perception_is_bot_name(throng_value_text(neighbour, "name"));
+}
+
 static float distance_to(const bot *self, throng_value entity)
 {
     return throng_vec3_distance(self->position, throng_value_vector(entity, "position"));

@@ -3,8 +3,6 @@
 #include "bots.h"
 
 static const double hotspot_seconds = 100;
-/* Each party in the dungeon takes a shard, so a larger crowd sends no more. */
-static const uint32_t most_dungeon_bots = 200;
 
 static throng_vec3 middle_of(const throng_box *box)
 {
@@ -85,9 +83,7 @@ void places_choose_destination(bot *self)
         [CAMPER] = {.town = 0.45F, .hotspot = 0.05F, .dungeon = 0, .picks = 6, .stay_seconds = 120},
     };
     const struct preferences *prefers = &by_profile[self->profile];
-    float dungeon = self->number < most_dungeon_bots ? prefers->dungeon : 0;
-    if (self->in_dungeon)
-        dungeon = 0.6F;
+    float dungeon = self->in_dungeon ? 0.6F : prefers->dungeon;
 
     float roll = bot_random(self, 0, 1);
     self->is_bound_for_dungeon = roll < dungeon;

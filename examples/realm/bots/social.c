@@ -30,28 +30,22 @@ static void chat(bot *self)
         say(self, "nearby", lines[self->profile][(int)bot_random(self, 0, LINES) % LINES]);
 }
 
-void social_listen(bot *self)
+void social_hear(bot *self, throng_value chat)
 {
-    throng_value event;
-    while ((event = throng_client_next_event(self->client)).field) {
-        const char *name = throng_value_text(event, "name");
-        float crowd = (float)throng_client_entity_count(self->client);
-        if (!*name || perception_is_bot_name(name) || bot_random(self, 0, crowd) > 2)
-            continue;
-        char greeting[96];
-        snprintf(greeting, sizeof greeting, "Well met, %s!", name);
-        say(self, throng_value_text(event, "channel"), greeting);
-    }
+    const char *name = throng_value_text(chat, "name");
+    float crowd = (float)throng_client_entity_count(self->client);
+    if (!*name || perception_is_bot_name(name) || bot_random(self, 0, crowd) > 2)
+        return;
+    char greeting[96];
+    snprintf(greeting, sizeof greeting, "Well met, %s!", name);
+    say(self, throng_value_text(chat, "channel"), greeting);
 }
 
 /* Sends an input about the neighbour, if that is a bot. */
 static void approach(bot *self, const char *input)
 {
-    throng_value neighbour = throng_client_entity(self->client, self->neighbour);
-    if (!perception_is_bot_name(throng_value_text(neighbour, "name")))
-        return;
-    throng_value_set_id(throng_client_begin_input(self->client, input), "hero", self->neighbour);
-    throng_client_send_input(self->client);
+    if (perception_neighbour_is_bot(self))
+        bot_send_id(self, input, "hero", self->neighbour);
 }
 
 static throng_value party_of(bot *self)

@@ -1,36 +1,12 @@
 // Processes whose wall clocks are wrong, each in its own way, and are set while people play.
-// libfaketime does that to one process. As on a real machine, it leaves the monotonic clock alone.
 import assert from 'node:assert/strict';
-import { renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { play } from '../../support/player.mjs';
-import { scratchFolder } from '../../support/program.mjs';
 import { admin, until } from '../../support/server.mjs';
+import { WallClock } from '../../support/wall_clock.mjs';
 import { Cluster, Ring } from './cluster.mjs';
 
 const HOUR = 3600;
-
-class WallClock {
-  file = join(scratchFolder(), 'offset');
-
-  /** To so many seconds from the true time. */
-  set(seconds) {
-    writeFileSync(`${this.file}.new`, `${seconds < 0 ? '' : '+'}${seconds}`);
-    renameSync(`${this.file}.new`, this.file);
-  }
-
-  get environment() {
-    return {
-      ...process.env,
-      LD_PRELOAD: '/usr/$LIB/faketime/libfaketimeMT.so.1',
-      FAKETIME_TIMESTAMP_FILE: this.file,
-      FAKETIME_NO_CACHE: '1',
-      FAKETIME_DONT_FAKE_MONOTONIC: '1',
-      ASAN_OPTIONS: 'verify_asan_link_order=0',
-    };
-  }
-}
 
 test('no wall clock decides anything', async (t) => {
   const clocks = { director: [], node: [], mirror: [] };

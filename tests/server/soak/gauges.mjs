@@ -1,38 +1,53 @@
 // Samples what could leak, and compares the last third of a run with its middle third.
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
-import { askRedis } from '../processes/cluster.mjs';
+import { ROLES } from './world.mjs';
 
-// The slack is for small counts, such as the keys of instances, which come and go.
+// The slack is for small counts, such as the keys of shards, which come and go.
 const [TOLERANCE, SLACK] = [1.1, 4];
+
+function ofProcess({ role, process }) {
+  const status = readFileSync(`/proc/${process.child.pid}/status`, 'utf8');
+  return {
+    [`${role}_kb`]: Number(status.match(/RssAnon:\s*(\d+)/)[1]),
+    [`${role}_descriptors`]: readdirSync(`/proc/${process.child.pid}/fd`).length,
+  };
+}
+
+async function ofRedis(redis) {
+  const infos = await Promise.all((await redis.masters()).map((master) => redis.ask(master, 'info')));
+  const sum = (pattern) => infos.reduce((total, info) => total + Number(info.match(pattern)?.[1] ?? 0), 0);
+  return {
+    redis_kb: Math.round(sum(/used_memory_dataset:(\d+)/) / 1024),
+    redis_connections: sum(/connected_clients:(\d+)/),
+    redis_keys: sum(/db0:keys=(\d+)/),
+  };
+}
 
 export class Gauges {
   samples = [];
 
-  /** `processes` are by name, and must stay alive. */
-  sample(fraction, processes, redis) {
-    const values = {};
-    for (const [name, { child }] of Object.entries(processes)) {
-      const status = readFileSync(`/proc/${child.pid}/status`, 'utf8');
-      values[`${name}, KB`] = Number(status.match(/RssAnon:\s*(\d+)/)[1]);
-      values[`${name}, descriptors`] = readdirSync(`/proc/${child.pid}/fd`).length;
-    }
-    const redisNumber = (name) => Number(askRedis(redis, 'info').match(`${name}:(\\d+)`)[1]);
-    values['Redis, KB'] = Math.round(redisNumber('used_memory') / 1024);
-    values['Redis, connections'] = redisNumber('connected_clients');
-    values['Redis, keys'] = Number(askRedis(redis, 'dbsize'));
+  /** Call it between faults. A director that stands by holds less, so it is measured only while it is active. */
+  async sample(world, fraction) {
+    const { post: active } = await world.activeDirector();
+    const posts = ROLES.map((role) => world.spared(role)).filter((post) => post.role !== 'director' || post === active);
+    const values = Object.assign(await ofRedis(world.redis), ...posts.map(ofProcess));
     this.samples.push({ third: Math.floor(fraction * 3), values });
   }
 
   median(name, third) {
-    const values = this.samples.filter((each) => each.third === third).map((each) => each.values[name]);
-    return values.sort((a, b) => a - b)[values.length >> 1];
+    const values = this.samples.filter((each) => each.third === third && name in each.values).map((each) => each.values[name]);
+    return values.sort((a, b) => a - b)[values.length >> 1] ?? null;
+  }
+
+  /** Of each third. */
+  get medians() {
+    const names = new Set(this.samples.flatMap(({ values }) => Object.keys(values)));
+    return Object.fromEntries([...names].map((name) => [name, [0, 1, 2].map((third) => this.median(name, third))]));
   }
 
   assertFlat() {
-    const names = Object.keys(this.samples.at(-1).values);
-    const rows = names.map((name) => ({ name, middle: this.median(name, 1), last: this.median(name, 2) }));
-    console.table(rows);
-    assert.deepEqual(rows.filter(({ middle, last }) => last > middle * TOLERANCE + SLACK), []);
+    const isFlat = ([, middle, last]) => middle !== null && last !== null && last <= middle * TOLERANCE + SLACK;
+    assert.deepEqual(Object.entries(this.medians).filter(([, thirds]) => !isFlat(thirds)), []);
   }
 }

@@ -1,153 +1,96 @@
-// The example on Redis and PostgreSQL, among bots that come and go, while processes are killed.
-// It lasts SOAK_MINUTES. Growth is judged only from 10 minutes up, as a shorter run is all warming up.
+// The example on Redis Cluster and PostgreSQL, among bots, under every kind of fault at once. It tells what it does
+// on standard error, and ends with a summary in JSON. run.mjs has its settings.
+//
+// It lasts until its time is up, and every fault and every deed has happened. Growth is judged only from 10 minutes
+// up, as a shorter run is all warming up.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Cluster } from '../processes/cluster.mjs';
-import { startPostgres } from '../../support/postgres.mjs';
-import { program } from '../../support/program.mjs';
-import { askAdmin, freePort, start, until } from '../../support/server.mjs';
+import { audit, readBooks } from './audit.mjs';
+import { Correspondent } from './correspondent.mjs';
+import { Crowds } from './crowds.mjs';
+import { loseLogAndNodes, otherFaults, processFaults, redisFaults, storeFaults } from './faults.mjs';
 import { Gauges } from './gauges.mjs';
 import { Pilgrim } from './pilgrim.mjs';
+import { makeRelease, releaseFaults } from './releases.mjs';
+import { BOTS, Dice, eventually, MINUTES, say, seconds, SEED } from './run.mjs';
+import { World } from './world.mjs';
 
-const MINUTES = Number(process.env.SOAK_MINUTES ?? 0.5);
-const GRACE_SECONDS = 15;
-const WAVES = 3;
-const BOTS_A_WAVE = 20;
-const WAVE_SECONDS = Math.min(120, MINUTES * 30);
-const KILL_SECONDS = Math.min(15, MINUTES * 8);
+const DEEDS = ['joined', 'returned', 'traded', 'posted', 'collected', 'listed', 'bought', 'entered_dungeon', 'looted', 'migrated'];
 
-class Soak {
-  kills = { node: 0, mirror: 0, director: 0 };
-  bots = { connected: 0, reconnects: 0, inputs_applied: 0 };
-  turnedIn = new Map();
-  gauges = new Gauges();
+const world = new World();
+const gauges = new Gauges();
+const witnesses = [new Pilgrim(world, 'ada'), new Pilgrim(world, 'bo'), new Correspondent(world, 'cy')];
+const faults = {};
 
-  async start(t) {
-    const database = await startPostgres();
-    const settings = ['steering=false', `grace_seconds=${GRACE_SECONDS}`].flatMap((each) => ['--set', each]);
-    const cluster = await Cluster.start(t, { nodes: 3, world: ['realm', '--store', database.url, ...settings] });
-    t.after(() => database.stop());
-    const standby = await cluster.addDirector(await freePort());
-    const { nodes, mirrors } = await cluster.status();
-    // These two are never killed, so that a leak in them would show.
-    this.lasting = { node: cluster.processOf(nodes[0]), mirror: cluster.processOf(mirrors[0]) };
-    return Object.assign(this, { cluster, directors: [cluster.director, standby], began: Date.now() });
-  }
+const fraction = () => seconds() / (MINUTES * 60);
 
-  get fraction() {
-    return (Date.now() - this.began) / (MINUTES * 60000);
-  }
-
-  async repeat(work) {
-    for (let turn = 0; this.fraction < 1; turn++) await work(turn);
-  }
-
-  ask = (path, body) =>
-    until(`a director to answer ${path}`, async () => {
-      const director = await this.activeDirector();
-      return askAdmin({ url: director.url, data: this.cluster.data }, path, body);
-    });
-
-  /** On a busy machine the two may change places by themselves. */
-  activeDirector() {
-    const ifActive = async (each) => ((await this.cluster.status(each)).director === 'active' ? each : Promise.reject());
-    return until('an active director', () => Promise.any(this.directors.map(ifActive)));
-  }
-
-  async killDirector() {
-    const active = await this.activeDirector();
-    await active.stop('SIGKILL');
-    await this.ask('admin/save', {});
-    this.directors[this.directors.indexOf(active)] = await this.cluster.addDirector(new URL(active.url).port);
-  }
-
-  async killOne(role) {
-    const members = (await this.ask('admin/status'))[`${role}s`].map((each) => this.cluster.processOf(each));
-    const mortal = members.filter((each) => each !== this.lasting[role] && !each.child.killed);
-    await mortal[0].stop('SIGKILL');
-    const { child } = this.cluster.add(role);
-    await until(`a new ${role}`, async () => (await this.ask('admin/status'))[`${role}s`].some(({ pid }) => pid === child.pid));
-  }
-
-  /** The active director is spared after the first third, so that its memory can be followed. */
-  async kill(turn) {
-    await sleep(KILL_SECONDS * 1000);
-    const roles = this.fraction < 1 / 3 ? ['director', 'node', 'mirror'] : ['node', 'mirror'];
-    const role = roles[turn % roles.length];
-    await (role === 'director' ? this.killDirector() : this.killOne(role));
-    this.kills[role]++;
-  }
-
-  async wave(seed) {
-    const flags = ['--count', BOTS_A_WAVE, '--for', WAVE_SECONDS, '--seed', seed, '--json'].map(String);
-    const bots = start(program, ['bots', await this.door(), ...flags]);
-    await bots.ended;
-    const results = JSON.parse(bots.output());
-    assert.equal(results.avatars_lost, 0);
-    for (const key of Object.keys(this.bots)) this.bots[key] += results[key];
-  }
-
-  async door() {
-    const { mirrors } = await this.ask('admin/status');
-    return `http://${mirrors.find(({ pid }) => pid === this.lasting.mirror.child.pid).http}`;
-  }
-
-  async sample() {
-    await sleep(5000);
-    const { entities } = await this.ask('admin/entities?type=journal&limit=1000');
-    for (const { id, fields } of entities) {
-      assert.ok(fields.turned_in >= (this.turnedIn.get(id) ?? 0), `journal ${id} went back`);
-      this.turnedIn.set(id, fields.turned_in);
-    }
-    if (this.fraction > 1 / 3 + 0.02 && this.fraction < 1)
-      this.gauges.sample(this.fraction, { ...this.lasting, director: await this.activeDirector() }, this.cluster.redis);
-  }
-
-  /** Prints what the processes have complained of, and checks that none ended by itself. */
-  reviewProcesses() {
-    const { processes } = this.cluster;
-    console.log([...new Set(processes.flatMap((each) => each.errors().split('\n')))].join('\n'));
-    assert.deepEqual(processes.filter(({ child }) => !child.killed && (child.exitCode ?? child.signalCode) !== null), []);
-  }
-
-  /** With everybody gone, no hero, journal, party or open trade is left, and no claim on a camp. */
-  async auditEmptyWorld() {
-    const all = async (type) => (await this.ask(`admin/entities?type=${type}`)).entities;
-    for (const type of ['hero', 'journal', 'party'])
-      await until(`the last ${type} to go`, async () => (await all(type)).length === 0);
-    await until('every trade to close', async () => (await all('trade')).every(({ fields }) => fields.closed));
-    await until('every claim to be released', async () => {
-      const board = Buffer.from((await all('quest_board'))[0].fields.state, 'base64');
-      const [firstClaims, campBytes] = [32, 48]; // See throng_quest_board.
-      for (let at = firstClaims; at < board.length; at += campBytes) if (board.readUInt32LE(at)) return false;
-      return true;
-    });
-  }
+async function inflict(name, fault, dice) {
+  say(name);
+  await fault(world, dice);
+  faults[name] = (faults[name] ?? 0) + 1;
 }
 
-test('nothing is lost and nothing grows while processes are killed', async (t) => {
-  const soak = await new Soak().start(t);
-  const door = await soak.door();
-  const pilgrims = ['ada', 'bo', 'cy', 'di'].map((account) => new Pilgrim(t, account, door, soak.ask));
-  const waves = Array.from({ length: WAVES }, async (_, wave) => {
-    await sleep((wave * WAVE_SECONDS * 1000) / WAVES);
-    await soak.repeat((turn) => soak.wave(turn * WAVES + wave));
-  });
-  // Every other absence is long enough for the avatar to be stored.
-  const awayMs = (turn) => (turn % 2 ? GRACE_SECONDS + 3 : 2) * 1000;
-  await Promise.all([
-    ...waves,
-    ...pilgrims.map((pilgrim) => soak.repeat((turn) => pilgrim.visit(awayMs(turn)))),
-    soak.repeat((turn) => soak.kill(turn)),
-    soak.repeat(() => soak.sample()),
-  ]).finally(() => soak.reviewProcesses());
+/** Deals these faults in random order, again and again, with a rest of about so long in a run of 10 minutes or more. */
+async function deal(deck, restSeconds, between = () => {}) {
+  const dice = new Dice(Object.keys(deck)[0]);
+  for (let round = 0; ; round++)
+    for (const [name, fault] of dice.shuffled(Object.entries(deck))) {
+      await sleep(1000 * dice.between(0, 2 * restSeconds) * Math.min(1, MINUTES / 10));
+      if (round > 0 && fraction() >= 1) return;
+      await inflict(name, fault, dice);
+      await between();
+    }
+}
 
-  await soak.auditEmptyWorld();
-  for (const pilgrim of pilgrims) await pilgrim.audit();
-  const total = (numbers) => numbers.reduce((sum, each) => sum + each, 0);
-  const quests = total([...soak.turnedIn.values()]);
-  console.log({ killed: soak.kills, bots: soak.bots, quests, puzzles: total(pilgrims.map(({ visits }) => visits)) });
-  assert.deepEqual((await soak.ask('admin/status')).set_aside, []);
-  if (MINUTES >= 10) soak.gauges.assertFlat();
-});
+/** Witnesses play for as long as faults are dealt. */
+async function playUnderFaults(crowds) {
+  let isOver = false;
+  const dealing = Promise.all([
+    deal({ ...processFaults, ...redisFaults }, 5, () => gauges.sample(world, fraction())),
+    deal(storeFaults, 60),
+    deal(releaseFaults, 40),
+    deal(otherFaults, 15),
+    deal(crowds.faults, 30),
+  ]).then(() => (isOver = true));
+  const playing = witnesses.map(async (witness) => {
+    do await witness.round();
+    while (!isOver);
+    witness.leave();
+    await witness.audit();
+  });
+  await Promise.all([dealing, ...playing]);
+}
+
+async function soak() {
+  await world.start(makeRelease());
+  const crowds = new Crowds(world);
+  await playUnderFaults(crowds);
+  for (const deed of DEEDS) await eventually(`a bot to have ${deed}`, async () => (await readBooks(world)).deeds[deed]);
+  assert.doesNotMatch(world.spared('mirror').process.errors(), /gone back to its last save/);
+
+  // These undo what players saw, as they may, so the witnesses have left. Items must still add up.
+  for (let count = 0; count < MINUTES / 10; count++) await inflict('lose_log_and_nodes', loseLogAndNodes);
+  await crowds.stop();
+
+  say('audit');
+  const { deeds, items, check } = await audit(world);
+  const summary = {
+    seed: SEED,
+    seconds: Math.round(seconds()),
+    bots: { at_a_time: BOTS, ...crowds.totals },
+    faults: { ...faults, crashed_nodes: world.crashes },
+    deeds,
+    items,
+    witnesses: Object.fromEntries(witnesses.map(({ account, rounds, snapshots }) => [account, { rounds, snapshots }])),
+    medians_of_thirds: gauges.medians,
+  };
+  console.log(JSON.stringify(summary, null, 2));
+  check();
+  if (MINUTES >= 10) gauges.assertFlat();
+}
+
+// After a failure, the other parts are still at work.
+const failure = await Promise.race([soak(), world.failure]).catch((error) => error);
+if (failure) console.error(failure);
+await world.stop();
+process.exit(failure ? 1 : 0);

@@ -113,8 +113,8 @@ test('the npm package imports, with its types', () => {
   writeFileSync(
     join(page, 'game.ts'),
     `import { Client, Core } from 'throng';
-     // @ts-expect-error A name is required.
-     export const join = () => new Client({});
+     // @ts-expect-error A name is text.
+     export const join = () => new Client({ name: 7 });
      console.log(new Core({}).state);`,
   );
   const check = `${checkout}/node_modules/.bin/tsc --strict --module nodenext --target es2022 game.ts`;

@@ -149,15 +149,17 @@ export async function playScenario(t, starters) {
     });
   });
 
-  await t.test('the world restarts with a field before those that they read', async () => {
+  await t.test('a release adds a field before those that they read', async () => {
     edit(folder, 'tour.c', 'EDITION = 2', 'EDITION = 3');
     await all((visitor) => visitor.until('the new code', () => visitor.echoes.at(-1).edition === 3));
     const losses = (visitor) => visitor.states.filter((state) => state === 'lost').length;
     const before = visitors.map(losses);
     edit(folder, 'schema.yaml', '      name:', '      luck: u64\n      name:');
+    edit(folder, 'tour.c', 'EDITION = 3', 'EDITION = 4');
     await all(async (visitor, index) => {
-      await visitor.until('the new world', () => losses(visitor) > before[index] && visitor.states.at(-1) === 'playing');
+      await visitor.until('the new schema', () => visitor.echoes.at(-1).edition === 4);
       await visitor.playsOn();
+      assert.equal(losses(visitor), before[index]);
       await visitor.until('the others', () => visitor.seen('visitor') === visitors.length);
       const { echoes, name } = visitor;
       assert.ok(echoes.every(({ number }, at) => !at || number > echoes[at - 1].number), `${name} heard ${echoes.slice(-30).map(({ number }) => number)}`);

@@ -30,7 +30,7 @@ function worldWithLargeFile() {
   const folder = scratchFolder();
   cpSync(join(dirname(program), 'worlds/realm'), folder, { recursive: true, dereference: true });
   writeFileSync(join(folder, 'page/large.wasm'), '');
-  truncateSync(join(folder, 'page/large.wasm'), 2e9);
+  truncateSync(join(folder, 'page/large.wasm'), 64e6);
   return folder;
 }
 

@@ -21,3 +21,11 @@ test('hand-offs, splits and merges hold inputs up for a tick or two', () => {
   assert.ok(added.handoff_ticks <= 2 && added.split_ticks <= 3 && added.merge_ticks <= 3);
   assert.ok(added.node_death_seconds > 0.5 && added.node_death_seconds < 2);
 });
+
+test('a world on virtual time serves every player exactly, saves, and fills again after an outage', () => {
+  const result = throngJson(['bench', 'scale', '--players', '400', '--seconds', '6', '--zones', '2', '--mirrors', '2', '--keepers', '1', '--outage']);
+  assert.deepEqual([result.players, result.mismatches, result.failures], [400, 0, 0]);
+  assert.ok(result.updates_checked > 1000 && result.saves > 0 && result.snapshots_per_second > 24, JSON.stringify(result));
+  assert.ok(result.after_outage.joining_seconds < 2);
+  for (const role of ['node', 'mirror', 'director', 'keeper', 'redis']) assert.ok(role in result.busiest_share && result.memory_mb[role] > 0, role);
+});

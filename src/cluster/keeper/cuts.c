@@ -104,13 +104,19 @@ static bool is_answering(const throng_keeper *keeper, const crew_member *member)
 /* Between cuts. */
 static void review_crew(throng_keeper *keeper)
 {
+    bool has_changed = false;
     for (uint32_t index = keeper->crew.count; index-- > 0;) {
         crew_member *member = &keeper->crew.items[index];
-        keeper->must_order |= member->is_working != is_answering(keeper, member);
+        has_changed |= member->is_working != is_answering(keeper, member);
         member->is_working = is_answering(keeper, member);
         if (index && !layout_has_keeper(&keeper->plan, member->id))
             *member = keeper->crew.items[--keeper->crew.count];
     }
+    if (!has_changed)
+        return;
+    keeper->order.division++;
+    looks_tidy(keeper, true);
+    give_orders(keeper);
 }
 
 static void take_step(throng_keeper *keeper, cut_step step)
@@ -121,6 +127,7 @@ static void take_step(throng_keeper *keeper, cut_step step)
 
 void cuts_begin(throng_keeper *keeper)
 {
+    review_crew(keeper);
     keeper->status.cuts_begun++;
     keeper->cut_us = keeper->now_us;
     keep_receipts(keeper);

@@ -40,8 +40,12 @@ void deputy_take_game(throng_deputy *deputy, const loaded_game *game)
 
 static void answer_look(const throng_deputy *deputy, cursor body)
 {
+    uint64_t number = take_u64(&body);
+    /* Otherwise a shard that is passing between scribes could be in no answer. */
+    if (take_u64(&body) != deputy->order.head.division)
+        return;
     buffer answer = {0};
-    put_u64(&answer, take_u64(&body));
+    put_u64(&answer, number);
     entity_query query;
     take_bytes(&body, &query, sizeof query);
     entity_list found = {0};

@@ -39,6 +39,7 @@ static void ask(const throng_keeper *keeper, pending_look *look)
 {
     buffer body = {0};
     put_u64(&body, look->number);
+    put_u64(&body, keeper->order.division);
     put_bytes(&body, &look->query, sizeof look->query);
     for (uint32_t index = 0; index < look->awaited.count; index++)
         push_message(keeper->link, look->awaited.items[index], MESSAGE_LOOK, KEEPER_ADDRESS,

@@ -87,7 +87,7 @@ function showFigures({ servers, shards, contracts, microseconds }: Steering): vo
   const figures = [
     ['Players', servers.reduce((sum, each) => sum + (each.players ?? 0), 0), `${contracts.queued} queued`],
     ['Servers', servers.length, `nodes ${count('node')}, mirrors ${count('mirror')}`],
-    ['Zone shards', open('zone'), `instances ${open('instance')}`],
+    ['Zone shards', open('zone'), `for instances ${open('instance')}`],
     ['Contracts held', `${formatNumber(100 * contracts.held)}%`, `${contracts.open} open, ${contracts.too_slow + contracts.too_far} broken`],
     ['Latency', `${Math.round(contracts.latency_ms)} ms`, 'mean round trip, to a tick'],
     ['A player costs', `${Math.round(microseconds.mirror_player + microseconds.shard_player)} µs`, 'a tick, as learnt'],

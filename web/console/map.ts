@@ -82,7 +82,7 @@ export class WorldMap {
       pen.strokeRect(x + 1 + 3 * ring, y + 1 + 3 * ring, width - 2 - 6 * ring, height - 2 - 6 * ring);
     }
     const players = replicas.reduce((sum, each) => sum + each.players, 0);
-    const name = `${shard.role === 'instance' ? 'Instance' : shard.area === '*' ? 'Shared zone' : 'Zone'} ${shard.id}${replicas.length > 1 ? ` ×${replicas.length}` : ''}`;
+    const name = `${shard.role === 'instance' ? 'Instances' : shard.area === '*' ? 'Shared zone' : 'Zone'} ${shard.id}${replicas.length > 1 ? ` ×${replicas.length}` : ''}`;
     pen.font = '12px system-ui';
     for (const [line, text] of [name, `${players} · ${Math.round(100 * load)}%`].entries()) {
       pen.fillStyle = line ? '#b5c1d4' : 'white';

@@ -24,7 +24,9 @@ bool calls_begin(throng_world *world, call_kind kind, throng_entity *entity, cal
 {
     uint32_t type = entity ? entity->type->index : details.call.type;
     details.entity = entity;
-    details.call = (game_call){.entity = entity ? entity->id : 0,
+    /* An instance has no entity yet, and a call with none would have nothing to blame. */
+    throng_id stand_in = kind == CALL_ENTER ? DIRECTORY_ID : 0;
+    details.call = (game_call){.entity = entity ? entity->id : stand_in,
                                .sender = find_sender(world, kind, &details),
                                .cause = world->cause,
                                .kind = kind,

@@ -250,6 +250,7 @@ test('a crash in leave keeps the avatar, and one with nobody to blame suspends i
   await game.ask('admin/events', { id: 'cure', account: 'West', type: 'hex', fields: { curse: 0 } });
   await game.fault({ event_id: 'cure', state: 'kept' });
   writeFileSync(join(game.folder, 'mended'), '1');
+  assert.equal(game.admin('deploy', game.folder).status, 0);
   await game.ask('admin/faults/retry', { fault: 'all' });
   await until('the cure', async () => (await game.ask('admin/events?id=cure')).state === 'applied');
   await assertPlaying(await game.play('West'));

@@ -51,14 +51,14 @@ test('each live change', async (t) => {
   assert.deepEqual({ connected, reconnects, errors }, { connected: 30, reconnects: 0, errors: 0 });
 });
 
-test('an instance has a shard while someone is in it, and Redis stays small', async (t) => {
+test('instances share a shard while someone is in one, and Redis stays small', async (t) => {
   const cluster = await Cluster.start(t);
   const ring = await Ring.start(t, cluster.url);
   const clients = ring.players.map(({ client }) => client);
   for (const client of clients) client.send('order', { word: 'enter' });
   await until('two full vaults', async () => {
     const vaults = (await cluster.status()).shards.filter(({ role }) => role === 'instance');
-    return vaults.map(({ players }) => players).sort().join() === '2,4';
+    return vaults.map(({ instances, players }) => `${instances} ${players}`).join() === '2 6';
   });
   await ring.audit();
   assert.ok(clients.every((client) => traderOf(client).in_vault));

@@ -36,10 +36,12 @@ static bool check_log(director_host *self)
 }
 
 /* A standby outlasts these looks only beside a director that is alive, and that must then be among
-   the users of its store. If it is missed twice, this store is a copy. */
+   the users of its store. If it is missed twice, this store is a copy. One that has been
+   found right stays so, whoever may be missing from it later. */
 static bool check_company(director_host *self)
 {
-    if (director_get_state(self->role) != DIRECTOR_STANDING_BY) {
+    self->is_store_proven |= self->has_company || director_is_in_charge(self->role);
+    if (self->is_store_proven || director_get_state(self->role) != DIRECTOR_STANDING_BY) {
         self->polls_standing_by = 0;
         return true;
     }

@@ -26,6 +26,7 @@ typedef struct director_host {
     uint64_t polls_standing_by;
     bool has_company;          /* In its store, when it began. */
     bool was_alone;            /* In its store, when it first looked. */
+    bool is_store_proven;      /* It has met another director there, or been in charge. */
     bool was_waiting;          /* For a writer, when it last looked. */
     keeper_thread *keeper;     /* While the director is in charge. */
     position_watch *positions; /* While somebody asks for them. */

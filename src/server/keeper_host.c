@@ -9,7 +9,7 @@
 #include "server/porter_thread.h"
 #include "server/process.h"
 
-enum { UPDATE_MS = 10 };
+enum { UPDATE_MS = 10, PATIENCE_MS = 3000, LOOK_MS = 250 };
 
 struct keeper_host {
     store *kept;
@@ -24,6 +24,20 @@ static void update(uv_timer_t *timer)
     deputy_update(self->deputy, clock_monotonic_us());
 }
 
+/* A director may be taking over, or be about to find that the store has restarted. */
+static bool has_director(const throng_host *host)
+{
+    for (int waited_ms = 0; waited_ms < PATIENCE_MS; waited_ms += LOOK_MS) {
+        store *other = world_data_connect(host->options.data_folder, host->options.store_url);
+        bool is_unused = store_use(other, host->game->name, STORE_ONLY_IF_FIRST);
+        store_close(other);
+        if (!is_unused)
+            return true;
+        g_usleep(LOOK_MS * G_TIME_SPAN_MILLISECOND);
+    }
+    return false;
+}
+
 /* A copy of the store has the right identity, and none of the director's lock. */
 static bool check_store(throng_host *host, store *kept, const layout *plan)
 {
@@ -31,10 +45,7 @@ static bool check_store(throng_host *host, store *kept, const layout *plan)
     stored_world stored = stored_world_read(kept, host->game->name, plan->key_digest);
     if (!store_commit(kept, &host->error))
         return false;
-    store *other = world_data_connect(host->options.data_folder, host->options.store_url);
-    bool is_unused = store_use(other, host->game->name, STORE_ONLY_IF_FIRST);
-    store_close(other);
-    return (stored.identity == plan->identity && !is_unused) ||
+    return (stored.identity == plan->identity && has_director(host)) ||
            error_set(&host->error, THRONG_INVALID,
                      "this is not the store that the director of '%s' uses; give both the same "
                      "--store or --data",

@@ -11,7 +11,7 @@
 #include <pthread.h>
 
 enum { UPDATE_MS = 10, JOB_PATIENCE_US = 15000000, LAST_SAVE_PATIENCE_US = 4000000 };
-enum { MOST_JOBS = 10000, CLAIM_RETRY_US = 100000 };
+enum { MOST_JOBS = 10000, CLAIM_RETRY_US = 100000, RENEWAL_US = 500000 };
 
 struct keeper_thread {
     const host_options *options;
@@ -26,7 +26,7 @@ struct keeper_thread {
     GQueue waiting; /* Of keeper_job. */
     bool is_stopping;
     atomic_bool save_first;
-    uint64_t last_cut, last_save_by_us, next_claim_us;
+    uint64_t last_cut, last_save_by_us, next_claim_us, next_renewal_us;
     _Atomic uint64_t updated_us, wanted_cut;
 
     pthread_mutex_t lock; /* Of the rest. */
@@ -171,6 +171,17 @@ static void claim_term(keeper_thread *thread)
     pthread_mutex_unlock(&thread->lock);
 }
 
+/* Saves may be far apart. Until the next, a store that has restarted would let in another run, and
+   pass for a copy with standbys and keepers. */
+static void renew_use_of_store(keeper_thread *thread)
+{
+    if (!thread->options->store_url || thread->is_stopping ||
+        clock_monotonic_us() < thread->next_renewal_us)
+        return;
+    world_data_renew(thread->options->data);
+    thread->next_renewal_us = clock_monotonic_us() + RENEWAL_US;
+}
+
 static void take_requests_of_host(keeper_thread *thread)
 {
     const loaded_game *former = game_slot_advance(&thread->slot);
@@ -195,6 +206,7 @@ static void update(uv_timer_t *timer)
     thread->updated_us = clock_monotonic_us();
     pthread_mutex_unlock(&thread->lock);
 
+    renew_use_of_store(thread);
     staff_update(thread->staff, thread->keeper);
     run_jobs(thread);
     if (!thread->is_stopping) {

@@ -245,9 +245,16 @@ void world_data_close(world_data *data)
     g_free(data);
 }
 
+bool world_data_renew(world_data *data)
+{
+    store_begin(data->kept, STORE_READ);
+    return store_commit(data->kept, NULL);
+}
+
 bool world_data_is_shared(world_data *data)
 {
-    return !store_use(data->kept, data->options.game->name, STORE_ONLY_IF_FIRST);
+    return !world_data_renew(data) ||
+           !store_use(data->kept, data->options.game->name, STORE_ONLY_IF_FIRST);
 }
 
 void world_data_note(world_data *data, const keeper_status *status)

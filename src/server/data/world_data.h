@@ -38,7 +38,9 @@ store *world_data_connect(const char *folder, const char *store_url);
 
 /* Call before acting on a run that was found in the log, or with NULL before founding one. */
 bool world_data_check(world_data *data, const layout *in_log, throng_error *error);
-/* Whether any other director has the world open in this store. */
+/* A store that restarts forgets who has the world open. This tells it again, if it answers. */
+bool world_data_renew(world_data *data);
+/* False only if the store says that no other director has the world open. */
 bool world_data_is_shared(world_data *data);
 /* Call as the keeper's status changes. */
 void world_data_note(world_data *data, const keeper_status *status);

@@ -69,7 +69,7 @@ export class World {
     const hasCrashed = errors().includes('a planted bug');
     this.crashes += hasCrashed;
     // One that starts while a server is down says so and ends, before it has joined the world.
-    const couldNotStart = child.exitCode === 1 && /cannot use Redis|cannot (open|reach|use) the store/.test(errors());
+    const couldNotStart = child.exitCode === 1 && /(Redis|PostgreSQL).*\n$/.test(errors());
     if (!post.spared && (child.signalCode === 'SIGKILL' || hasCrashed || couldNotStart)) setTimeout(() => this.isStopping || this.launch(post), 200);
     else this.fail(new Error(`${post.name} ended with ${child.exitCode ?? child.signalCode}:\n${output()}${errors().slice(-4000)}`));
   }

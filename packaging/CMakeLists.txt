@@ -11,7 +11,7 @@ if(THRONG_ENGINES)
 endif()
 install(DIRECTORY ../examples DESTINATION ${CMAKE_INSTALL_DATADIR}/throng PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY ../docs/ TYPE DOC)
-install(FILES ../CHANGELOG.md ../README.md TYPE DOC)
+install(FILES ../CHANGELOG.md TYPE DOC)
 install(FILES ../LICENSE TYPE DOC RENAME copyright)
 install(FILES throng.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME throng)

@@ -58,5 +58,5 @@ The certificate of a server to trust, for admin and bots.
 .SH EXIT STATUS
 0 for success, 1 for a failure, and 2 for a wrong call or bad input.
 .SH SEE ALSO
-The manual in /usr/share/doc/throng, beginning with tutorial.md.
+The manual in /usr/share/doc/throng, whose contents are in README.md.
 END

@@ -5,7 +5,7 @@ set -euo pipefail
 maze=${MAZE:-../shared/data/maps/movingai/maze512-32-9.map}
 town=${TOWN:-../shared/data/maps/mana-world/maps/008-1.tmx}
 if [[ ! -f $maze || ! -f $town ]]; then
-    echo "paths: set MAZE and TOWN to maps; docs/benchmarks.md says which were measured" >&2
+    echo "paths: set MAZE and TOWN to maps; docs/maps.md says which were measured" >&2
     exit 0
 fi
 cmake --build build --target bench_paths bench_areas >/dev/null

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What each role costs, steering on three histories, and a compressed day with real processes.
-# HISTORIES is a folder of player counts; see docs/benchmarks.md.
+# HISTORIES is a folder of player counts; see docs/steering.md.
 set -euo pipefail
 cmake --build build --target sdk >&2
 node bench/steering/costs.mjs

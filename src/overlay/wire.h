@@ -1,10 +1,25 @@
-/* Datagrams as bytes. Numbers are little-endian; docs/overlay.md lists the bodies.
+/* Datagrams as bytes. Numbers are little-endian.
 
      format  type  sender  recipient  site  site's serial  body  tag
        1      1      8         4       8         2          ...   16
 
    The recipient is the low half of an id, or 0 for whoever has the address. The tag is SipHash-2-4
-   of all that precedes it. */
+   of all that precedes it, under a key derived from the world's key and size. The format is 1.
+   A card is an id (8), a site (8), an address size (1), an address (4 or 16) and a port (2).
+
+     1 beat             flags (1). If it asks or answers: a stamp (2), a name's size (1), the name.
+                        If travelling: the focus (3). If it wants beats: the reach (4), a salt (1),
+                        the filter.
+     2 introduction     cards
+     3 welcome          cards
+     4 map              readings (4 each)
+     5 goodbye          cards
+     6 parcel           a receipt (2), a kind (1), the origin's card, a serial (4), the target (8),
+                        a radius or request (4), hops (2), the payload
+     7 acknowledgement  the receipt (2)
+     8 offer            a slot (1), the target (8), cards
+     9 ping             a slot (1), a stamp (2), readings
+    10 pong             a slot (1), a stamp (2), perhaps a density (1) */
 #pragma once
 
 #include "base/bytes.h"

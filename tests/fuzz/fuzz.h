@@ -1,4 +1,4 @@
-/* What the fuzz targets share. docs/formats.md says how to run them.
+/* What the fuzz targets share. CONTRIBUTING.md says how to run them.
 
    The first byte of an input picks one of the target's parsers, and that parser gets the rest. */
 #pragma once

@@ -6,7 +6,7 @@
 
 enum { MOST_RESERVATIONS = 1000 };
 
-/* A mirror's time for one entity in one view, from docs/benchmarks.md. Past some number in view, a
+/* A mirror's time for one entity in one view, from docs/crowds.md. Past some number in view, a
    player's bandwidth bounds the work. */
 static const double update_us = 0.0044, most_in_view = 2000;
 

@@ -25,7 +25,7 @@ steering *steering_create(const steering_policy *policy, const loaded_game *game
     self->log = log;
     self->servers = g_ptr_array_new_with_free_func(g_free);
     self->shards = g_ptr_array_new_with_free_func(g_free);
-    /* From docs/benchmarks.md, until it has measured this game on these machines. */
+    /* From the benchmarks, until it has measured this game on these machines. */
     self->shard_costs = (cost_model){.guess = {0.05, 1, 0.3, guess_crowding(game)}};
     self->mirror_costs = (cost_model){.guess = {0.2, 15}};
     costs_fit(&self->shard_costs, 0);

@@ -1,4 +1,4 @@
-/* A map file: materials, boxes, and tiles drawn as text. docs/games.md describes it. */
+/* A map file: materials, boxes, and tiles drawn as text. docs/maps.md describes it. */
 #pragma once
 
 #include "base/yaml.h"

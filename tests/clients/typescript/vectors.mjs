@@ -1,4 +1,4 @@
-// The SDK against the vectors that the C client is held to. docs/clients.md has the format.
+// The SDK against the vectors that the C client is held to. ../vectors/make.mjs has the format.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';

@@ -1,5 +1,5 @@
 /* The real director, steering, forecaster and scheduler, against modelled players and servers.
-   docs/benchmarks.md gives the model. */
+   docs/steering.md gives the model. */
 #pragma once
 
 #include "cluster/steering/sim/costs.h"

@@ -255,6 +255,12 @@ static gunichar plain_letter(gunichar letter)
     return letter;
 }
 
+/* The marks of other scripts are vowels and voicings, which tell words apart. */
+static bool is_accent(gunichar mark)
+{
+    return mark >= 0x300 && mark <= 0x36f;
+}
+
 char *catalog_fold(const char *text)
 {
     g_autofree char *lowered = g_utf8_casefold(text, -1);
@@ -262,7 +268,7 @@ char *catalog_fold(const char *text)
     GString *folded = g_string_new(NULL);
     for (const char *at = parted; at && *at; at = g_utf8_next_char(at)) {
         gunichar letter = g_utf8_get_char(at);
-        if (g_unichar_type(letter) != G_UNICODE_NON_SPACING_MARK)
+        if (!is_accent(letter))
             g_string_append_unichar(folded, plain_letter(letter));
     }
     return g_string_free(folded, FALSE);

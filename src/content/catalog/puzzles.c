@@ -129,7 +129,22 @@ void catalog_follow_designed(catalog *self, catalog_kind *kind)
     index->is_read = !store_has_failed(self->kept);
 }
 
-bool catalog_add(catalog *self, catalog_kind *kind, const card *puzzle, int64_t task)
+/* Designing what the generator has made already makes it the designer's, unless they gave it caps:
+   it would then be dealt as a puzzle that they did not design. */
+static void adopt(catalog *self, catalog_kind *kind, const card *puzzle)
+{
+    stored_puzzle old = catalog_find_puzzle(self, kind, puzzle->id);
+    if (puzzle->is_designed && (old.is_designed || !puzzle->caps))
+        STORE_RUN(self->kept,
+                  "UPDATE catalog_puzzles SET is_designed = 1, name = coalesce(name, $2)"
+                  " WHERE number = $1",
+                  sql_integer(old.number), sql_text(puzzle->name));
+    if (puzzle->is_retired)
+        STORE_RUN(self->kept, "UPDATE catalog_puzzles SET is_retired = 1 WHERE number = $1",
+                  sql_integer(old.number));
+}
+
+static bool insert_puzzle(catalog *self, const catalog_kind *kind, const card *puzzle, int64_t task)
 {
     const card_traits *traits = &puzzle->traits;
     sql_value kind_name = sql_text(kind->rules->name);
@@ -157,9 +172,18 @@ bool catalog_add(catalog *self, catalog_kind *kind, const card *puzzle, int64_t 
                   "INSERT INTO catalog_finds VALUES ($1, $2, 1)"
                   " ON CONFLICT (task, level) DO UPDATE SET added = catalog_finds.added + 1",
                   sql_integer(task), sql_integer(traits->level));
-    if (puzzle->is_designed || puzzle->is_retired)
-        catalog_raise_edition(self, kind);
     return true;
+}
+
+bool catalog_add(catalog *self, catalog_kind *kind, const card *puzzle, int64_t task)
+{
+    bool is_new = insert_puzzle(self, kind, puzzle, task);
+    if (puzzle->is_designed || puzzle->is_retired) {
+        if (!is_new)
+            adopt(self, kind, puzzle);
+        catalog_raise_edition(self, kind);
+    }
+    return is_new;
 }
 
 bool catalog_add_all(catalog *self, catalog_kind *kind, const GArray *cards, int64_t task,

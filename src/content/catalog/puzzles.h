@@ -11,7 +11,8 @@ bool catalog_shelve(catalog *self, throng_error *error);
 /* Brings kind->designed up to date. */
 void catalog_follow_designed(catalog *self, catalog_kind *kind);
 
-/* Returns false if the catalog has that id already. `task` is the one that found it, or 0. */
+/* Returns false if the catalog has that id already. That puzzle then becomes designed or retired if
+   this one is, and takes its name if it has none. `task` is the one that found it, or 0. */
 bool catalog_add(catalog *self, catalog_kind *kind, const card *puzzle, int64_t task);
 /* Adds them in transactions of its own, short enough for players not to notice. */
 bool catalog_add_all(catalog *self, catalog_kind *kind, const GArray *cards, int64_t task,

@@ -180,6 +180,18 @@ void player_erase(catalog *self, int64_t number)
         STORE_RUN(self->kept, statements[index], sql_integer(number));
 }
 
+bool player_has_attempted(catalog *self, const player_record *player, int64_t puzzle)
+{
+    return catalog_read_number(
+        STORE_QUERY(self->kept,
+                    "WITH RECURSIVE chain (previous, puzzle) AS ("
+                    " SELECT previous, puzzle FROM catalog_attempts WHERE number = $1 UNION ALL"
+                    " SELECT a.previous, a.puzzle FROM catalog_attempts a"
+                    " JOIN chain ON a.number = chain.previous AND chain.puzzle <> $2)"
+                    " SELECT count(*) FROM chain WHERE puzzle = $2",
+                    sql_integer(player->last_attempt), sql_integer(puzzle)));
+}
+
 bool player_has_met(catalog *self, int64_t player, int64_t mark)
 {
     cursor nothing;

@@ -31,6 +31,9 @@ void player_save(catalog *self, const player_record *player);
 /* Deletes them and their attempts. Fails if they have played since catalog_settle. */
 void player_erase(catalog *self, int64_t number);
 
+/* Slow, since it goes through all their attempts. */
+bool player_has_attempted(catalog *self, const player_record *player, int64_t puzzle);
+
 /* A mark is a twin, or the number of a designed puzzle. Numbers lie below every twin. */
 bool player_has_met(catalog *self, int64_t player, int64_t mark);
 /* Adds the marks from `first` up to `end` to a set. */

@@ -52,6 +52,22 @@ test('designed puzzles among generated ones', async (t) => {
     assert.equal((await call(server, `catalog/${card.id}`, { name: 'One' })).name, 'One');
   });
 
+  await t.test('a generated one that is named later is not new to those who had it', async () => {
+    const had = await call(server, 'next', { player: 'ed', level: 6 });
+    await giveUp(server, had);
+    await giveUp(server, await call(server, 'next', { player: 'flo', id: had.id }));
+    await call(server, `catalog/${had.id}`, { name: 'Found' });
+    assert.notEqual((await call(server, 'next', { player: 'ed', level: 6 })).id, had.id);
+    assert.equal((await call(server, 'next', { player: 'flo', id: had.id })).rated, false);
+    assert.equal((await call(server, 'next', { player: 'gus', level: 6 })).id, had.id);
+  });
+
+  await t.test('packs whose names differ by a mark that is no accent are two packs', async () => {
+    const names = ['ハート', 'ハード', 'कुल', 'कूल'];
+    for (const name of names) await call(server, 'packs', { name, puzzles: [card.id] });
+    assert.deepEqual((await call(server, 'packs')).packs.map(({ name }) => name).sort(), names.sort());
+  });
+
   await t.test('bad requests are told why', async () => {
     const cases = [
       ['next', { player: 'a', id: 'lunar-X4-5-5-5-5' }, 404, /no such puzzle/],

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { fchmodSync, fstatSync, openSync } from 'node:fs';
 import { test } from 'node:test';
 import { scratchFolder, throng, throngJson } from '../../support/program.mjs';
-import { CARD_ONE, exported, fileOf } from './service.mjs';
+import { CARD_ONE, ONE_MOVE, exported, fileOf } from './service.mjs';
 
 const FLING = '......./......./..o..../......./......./......./......./.o....o';
 
@@ -52,4 +52,16 @@ test('an export of players is closed to others, and one of puzzles keeps what wa
   fchmodSync(output, 0o644);
   assert.equal(throng(['puzzle', 'export', '--data', data, '--players'], { stdio: ['ignore', output, 'pipe'] }).status, 0);
   assert.equal(fstatSync(output).mode & 0o777, 0o600);
+});
+
+test('a puzzle that the catalog has already takes the name and the retirement in a file', () => {
+  const data = scratchFolder();
+  const take = (text) => throngJson(['puzzle', 'import', fileOf(text), '--kind', 'lunar', '--data', data]);
+  take(`board\n${CARD_ONE}\n${ONE_MOVE}\n`);
+  take(`board,name,retired\n${CARD_ONE},One,\n${ONE_MOVE},,yes\n`);
+  take(`board,name\n${CARD_ONE},Other\n${ONE_MOVE},\n`);
+  assert.deepEqual(
+    exported(data).map(({ name, designed, retired }) => [name, designed, retired]).sort(),
+    [['', false, true], ['One', true, false]],
+  );
 });

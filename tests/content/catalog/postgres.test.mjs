@@ -30,6 +30,9 @@ test('servers share players and stock, and outlive a restart of the database', a
   assert.deepEqual([lunar.players, lunar.attempts, lunar.job[0].count], [12, 40, campaign.tasks]);
   assert.equal(exported(data, ...store).length, lunar.puzzles);
 
+  await call(servers[0], `catalog/${pairs[0].id}`, { name: 'Found' });
+  assert.equal((await call(servers[1], 'next', { player: pairs[0].player, id: pairs[0].id })).rated, false);
+
   const metrics = await metricsOf(servers[0]);
   const lint = spawnSync('promtool', ['check', 'metrics'], { input: metrics, encoding: 'utf8' });
   assert.equal(lint.status, 0, lint.stderr);

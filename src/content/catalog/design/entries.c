@@ -3,19 +3,6 @@
 
 enum { DEFAULT_PAGE = 24, LARGEST_PAGE = 1000 };
 
-/* Saving what the generator has made already makes it the designer's, unless they gave it caps: it
-   would then be dealt as a puzzle that they did not design. */
-static void adopt(catalog *self, catalog_kind *kind, const stored_puzzle *old, const card *draft)
-{
-    if (draft->caps && !old->is_designed)
-        return;
-    STORE_RUN(self->kept,
-              "UPDATE catalog_puzzles SET is_designed = 1, name = coalesce(name, $2)"
-              " WHERE number = $1",
-              sql_integer(old->number), sql_text(draft->name));
-    catalog_raise_edition(self, kind);
-}
-
 catalog_reply design_save(catalog *self, const catalog_call *call)
 {
     throng_error error;
@@ -29,8 +16,6 @@ catalog_reply design_save(catalog *self, const catalog_call *call)
     catalog_begin(self, STORE_WRITE);
     bool added = catalog_add(self, draft.kind, &made, 0);
     stored_puzzle saved = catalog_find_puzzle(self, draft.kind, made.id);
-    if (!added)
-        adopt(self, draft.kind, &saved, &made);
     json_t *entry = catalog_read_entry(self, draft.kind, saved.number);
     return reply_commit(self, reply_ok(json_pack("{sb so}", "added", added, "puzzle", entry)));
 }

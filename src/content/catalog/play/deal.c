@@ -43,6 +43,14 @@ static picked_puzzle pick(const dealer *self, int64_t number)
     return picked;
 }
 
+/* A puzzle is marked by its number only once it is designed, and they may have had it before. */
+static bool has_had_designed(dealer *self, const stored_puzzle *puzzle)
+{
+    return has_met(self, puzzle->number) ||
+           (has_met(self, puzzle->twin) &&
+            player_has_attempted(self->library, &self->player, puzzle->number));
+}
+
 /* Other players' results move a designed puzzle's rating. If they have, this chooses again. */
 static bool pick_designed(dealer *self, const shelf_wish *wish, double rival_miss,
                           picked_puzzle *picked)
@@ -55,7 +63,9 @@ static bool pick_designed(dealer *self, const shelf_wish *wish, double rival_mis
         *picked = pick(self, chosen->number);
         double drift = fabs(picked->results.offset - chosen->offset);
         chosen->offset = picked->results.offset;
-        if (drift < STALE_OFFSET)
+        if (has_had_designed(self, &picked->puzzle))
+            player_note_met(self->library, self->player.number, chosen->number);
+        else if (drift < STALE_OFFSET)
             return picked->puzzle.number != 0;
     }
 }
@@ -167,7 +177,7 @@ int64_t dealer_give(dealer *self, const stored_puzzle *puzzle)
 {
     picked_puzzle picked = pick(self, puzzle->number);
     bool is_new_solution = !has_met(self, puzzle->twin);
-    picked.is_repeat = puzzle->is_designed ? has_met(self, puzzle->number) : !is_new_solution;
+    picked.is_repeat = puzzle->is_designed ? has_had_designed(self, puzzle) : !is_new_solution;
     int64_t number = begin_attempt(self, &picked, is_new_solution);
     player_save(self->library, &self->player);
     return number;

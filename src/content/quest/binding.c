@@ -4,7 +4,12 @@
      2. Bind every other that can be to a new camp, of a mob for which its hub has none open.
      3. Keep the rest back, unless the player would be left with nothing to do. Then hand out one
         that fits a medium camp: at a duplicate of it, which closes it, or else at the camp itself.
-     4. Failing that, do the same with the high camps. */
+     4. Failing that, do the same with the high camps.
+
+   The last step is ours. In a quiet zone, a camp that is neither beaten nor needed would otherwise
+   keep a quest for another mob from its site for ever.
+
+   5. Failing that, a camp with no claims makes way for the first quest that can use its site. */
 #include "content/quest/camps.h"
 
 typedef enum demand { DEMAND_LOW, DEMAND_MEDIUM, DEMAND_HIGH } demand;
@@ -178,6 +183,22 @@ static void hand_out_one(binder *at, demand level)
     }
 }
 
+static void replace_unclaimed_camp(binder *at)
+{
+    for (uint32_t waiting = 0; waiting < at->waiting_count; waiting++) {
+        const zone_quest *quest = still_waiting(at, waiting);
+        for (uint32_t site = 0; quest && site < at->zone->site_count; site++) {
+            throng_quest_camp *camp = &at->board->camps[site];
+            if (camp->claims || !is_linked(at->zone, quest, site))
+                continue;
+            quest_camp_defeat(camp);
+            quest_camp_found(at->zone, at->board, site, quest->mob, quest->population);
+            hand_out(at, waiting, site);
+            return;
+        }
+    }
+}
+
 static void rebind(binder *at, bool idle)
 {
     for (int founding = 0; founding <= 1; founding++) {
@@ -194,6 +215,8 @@ static void rebind(binder *at, bool idle)
     }
     for (demand level = DEMAND_MEDIUM; idle && at->count == 0 && level <= DEMAND_HIGH; level++)
         hand_out_one(at, level);
+    if (idle && at->count == 0)
+        replace_unclaimed_camp(at);
 }
 
 uint32_t throng_quest_board_assign(const throng_quest_zone *zone, throng_quest_board *board,

@@ -18,6 +18,14 @@ void quest_camp_found(const throng_quest_zone *zone, throng_quest_board *board, 
     camp->growth = camp->strength;
 }
 
+void quest_camp_defeat(throng_quest_camp *camp)
+{
+    *camp = (throng_quest_camp){.state = THRONG_QUEST_DEFEATED,
+                                .mob = camp->mob,
+                                .serial = camp->serial + 1,
+                                .visitors = camp->visitors};
+}
+
 static void found_as_written(const throng_quest_zone *zone, throng_quest_board *board,
                              uint32_t site)
 {
@@ -94,13 +102,13 @@ void throng_quest_board_step(const throng_quest_zone *zone, throng_quest_board *
         camp->births = 0;
         camp->seconds = quest_camp_stands(camp) ? 0 : camp->seconds + seconds;
         if (quest_camp_stands(camp) && is_beaten(zone, camp))
-            *camp = (throng_quest_camp){.state = THRONG_QUEST_DEFEATED,
-                                        .mob = camp->mob,
-                                        .serial = camp->serial + 1,
-                                        .visitors = camp->visitors};
+            quest_camp_defeat(camp);
         else if (zone->model == MODEL_DEFEATABLE && camp->state == THRONG_QUEST_DEFEATED &&
                  camp->seconds >= zone->rules[RULE_RETURN_SECONDS])
             found_as_written(zone, board, site);
+        /* It is never founded again, and its zone's population may have changed. */
+        if (zone->model == MODEL_AGGRESSIVE)
+            camp->strength = MIN(zone->sites[site].population, zone->sites[site].is.capacity);
         if (quest_camp_stands(camp))
             respawn(zone, board, site, seconds);
     }

@@ -255,6 +255,33 @@ TEST(with_no_camp_and_no_site_nothing_is_handed_out)
     assert_int_equal(ask(1U << HOWL, true), 0);
 }
 
+TEST(a_camp_that_nobody_needs_makes_way_for_a_player_who_would_get_nothing)
+{
+    begin("adaptive-type", 2);
+    for (int player = 0; player < 5; player++)
+        site_for(RAID);
+    uint32_t site = tasks[0].site;
+    step(site, 1);
+    release_all(site);
+    uint32_t serial = board.camps[site].serial;
+    assert_int_equal(ask(1U << HOWL, false), 0);
+    assert_int_equal(site_for(HOWL), site);
+    assert_true(tasks[0].mob == WOLF && board.camps[site].serial == serial + 1);
+    assert_int_equal(step(site, 1), 4);
+}
+
+TEST(an_aggressive_camp_follows_a_new_population)
+{
+    begin("aggressive", 1);
+    step(0, 1);
+    g_autofree char *text = g_strdup_printf(vale, 1);
+    strstr(text, "population: 4")[strlen("population: ")] = '5';
+    throng_quest_zone_destroy(zone);
+    zone = make_zone(text, "aggressive");
+    assert_true(throng_quest_board_open(zone, &board));
+    assert_int_equal(step(0, 100), 1);
+}
+
 TEST(a_log_keeps_the_order_and_pays_once)
 {
     begin("adaptive-class", 1);
@@ -400,6 +427,8 @@ int main(void)
         cmocka_unit_test(one_quest_is_bound_to_a_medium_camp_before_a_high_one),
         cmocka_unit_test(a_medium_camp_is_joined_before_a_high_one_is_duplicated),
         cmocka_unit_test(with_no_camp_and_no_site_nothing_is_handed_out),
+        cmocka_unit_test(a_camp_that_nobody_needs_makes_way_for_a_player_who_would_get_nothing),
+        cmocka_unit_test(an_aggressive_camp_follows_a_new_population),
         cmocka_unit_test(a_log_keeps_the_order_and_pays_once),
         cmocka_unit_test(a_changed_zone_suspends_hunts_and_keeps_their_kills),
         cmocka_unit_test(version_1_of_a_stored_log_and_board_still_opens),

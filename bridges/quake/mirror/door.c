@@ -21,14 +21,12 @@ typedef struct knock {
     size_t size;
 } knock;
 
-static bool is_local(const address *place)
+static bool is_local(const address *from)
 {
-    static const uint8_t mapped[12] = {[10] = 0xff, 0xff};
-    const uint8_t *bytes = place->bytes;
-    if (place->version == 6 && memcmp(bytes, mapped, sizeof mapped) == 0)
-        bytes += sizeof mapped;
-    else if (place->version == 6)
-        return memcmp(bytes, (uint8_t[16]){[15] = 1}, 16) == 0 || (bytes[0] & 0xfe) == 0xfc ||
+    address place = q3_plain_address(*from);
+    const uint8_t *bytes = place.bytes;
+    if (place.version == 6)
+        return address_is_loopback(&place) || (bytes[0] & 0xfe) == 0xfc ||
                (bytes[0] == 0xfe && (bytes[1] & 0xc0) == 0x80);
     return bytes[0] == 127 || bytes[0] == 10 || (bytes[0] == 172 && (bytes[1] & 0xf0) == 16) ||
            (bytes[0] == 192 && bytes[1] == 168) || (bytes[0] == 169 && bytes[1] == 254);

@@ -53,9 +53,9 @@ void q3_roster_move(q3_viewer *viewer, const address *place)
 void q3_roster_set_userinfo(q3_viewer *viewer, const char *userinfo)
 {
     /* The game bans by `ip`, and obeys a player whose `ip` is "localhost". */
-    const address *place = &viewer->place;
+    address place = q3_plain_address(viewer->place);
     char ip[INET6_ADDRSTRLEN];
-    inet_ntop(place->version == 6 ? AF_INET6 : AF_INET, place->bytes, ip, sizeof ip);
+    inet_ntop(place.version == 6 ? AF_INET6 : AF_INET, place.bytes, ip, sizeof ip);
     g_free(viewer->userinfo);
     viewer->userinfo = q3_info_with(userinfo, "ip", ip);
     viewer->userinfo[strnlen(viewer->userinfo, Q3_TEXT_BYTES - 1)] = 0;

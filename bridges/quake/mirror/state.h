@@ -20,6 +20,17 @@ static inline bool q3_spend(uint64_t *spent_until_us, uint64_t now_us, uint64_t 
     return true;
 }
 
+/* A socket on [::] gives an IPv4 client's address inside an IPv6 one. */
+static inline address q3_plain_address(address place)
+{
+    static const uint8_t mapped[12] = {[10] = 0xff, 0xff};
+    if (place.version != 6 || memcmp(place.bytes, mapped, sizeof mapped) != 0)
+        return place;
+    address plain = {.port = place.port, .version = 4};
+    memcpy(plain.bytes, place.bytes + sizeof mapped, 4);
+    return plain;
+}
+
 typedef enum q3_role { Q3_UNPLACED, Q3_PLAYER, Q3_SPECTATOR } q3_role;
 
 typedef enum q3_phase {

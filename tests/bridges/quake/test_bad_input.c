@@ -72,6 +72,23 @@ TEST(short_queries_are_answered_from_a_ration)
     arena_destroy(game);
 }
 
+TEST(the_game_is_told_an_ipv4_address_that_came_by_an_ipv6_socket)
+{
+    const address mapped = {{[10] = 0xff, 0xff, 192, 168, 1, 9}, 5000, 6};
+    arena *game = arena_create((q3_mirror_options){0});
+    ask(game, &mapped, "getchallenge 123 Quake3Arena", 0);
+    g_autofree char *text = g_strdup_printf("\"\\protocol\\71\\challenge\\%s\"",
+                                            strchr((char *)game->stranger_packet.items, ' ') + 1);
+    buffer packet = {0};
+    put_bytes(&packet, Q3_CONNECTIONLESS "connect ", 12);
+    q3_adaptive_pack(&packet, text);
+    knock(game, &mapped, packet.items, packet.count);
+    arena_play(game, 2);
+    assert_int_equal(arena_count(game->requests, "\\ip\\192.168.1.9\\"), 1);
+    free(packet.items);
+    arena_destroy(game);
+}
+
 TEST(a_challenge_holds_only_for_its_address_and_for_a_while)
 {
     arena *game = arena_create((q3_mirror_options){0});
@@ -192,6 +209,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_reply_to_a_far_address_is_longer_than_its_request),
         cmocka_unit_test(short_queries_are_answered_from_a_ration),
+        cmocka_unit_test(the_game_is_told_an_ipv4_address_that_came_by_an_ipv6_socket),
         cmocka_unit_test(a_challenge_holds_only_for_its_address_and_for_a_while),
         cmocka_unit_test(noise_from_a_players_own_address_changes_nothing),
         cmocka_unit_test(a_client_that_sends_damaged_messages_disturbs_no_other),

@@ -42,6 +42,14 @@ char *file_read(const char *path, size_t most_bytes, size_t *size, throng_error 
     return g_string_free(bytes, !good);
 }
 
+bool file_begins_with(const char *path, const char *magic)
+{
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    return file && g_mapped_file_get_length(file) >= strlen(magic) &&
+           memcmp(g_mapped_file_get_contents(file), magic, strlen(magic)) == 0;
+}
+
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
 {
     (void)facts;

@@ -7,6 +7,9 @@
 
 enum { FORECAST_MOST_AHEAD = 10080, FORECAST_MOST_LEADS = 10, FORECAST_LEAST_TO_TRAIN = 200 };
 
+/* What a saved one begins with. */
+#define FORECASTER_MAGIC "THRGFCST"
+
 /* A forecast that waits for its outcome. */
 typedef struct pending_forecast {
     int64_t due;

@@ -2,7 +2,8 @@
    differently can read the first part of an older version, and learn again from it. */
 #include "forecast/forecaster.h"
 
-static const archive_format format = {.magic = "THRGFCST", .version = 1, .noun = "forecast model"};
+static const archive_format format = {
+    .magic = FORECASTER_MAGIC, .version = 1, .noun = "forecast model"};
 
 _Static_assert(sizeof(moment) == 64 && sizeof(classic) == 1208 && sizeof(bands) == 1328 &&
                    sizeof(pending_forecast) == 120 && offsetof(learner, simd) == 224904,

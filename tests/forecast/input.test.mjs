@@ -122,6 +122,30 @@ test('servers that report at different seconds are added up', () => {
   assert.equal(predicted(oneStops).forecast[0].players, 150);
 });
 
+test('a server that runs only at the peak is added too', () => {
+  const minute = (index) => 1.7e9 + 40 + index * 60;
+  const reports = (second) => (index) => [`${minute(index)},a,50`, ...(index >= 95 ? [`${minute(index) + second},b,40`] : [])];
+  const values = (from, count) => Array.from({ length: 100 - from }, (_, index) => [minute(from + index), count]);
+  const result = [{ metric: { pod: 'a' }, values: values(0, '50') }, { metric: { pod: 'b' }, values: values(95, '40') }];
+  const files = {
+    'at the same second': lines('time,server,players', 100, reports(0)),
+    'at another second': lines('time,server,players', 100, reports(10)),
+    Prometheus: JSON.stringify({ data: { resultType: 'matrix', result } }),
+  };
+  for (const [name, text] of Object.entries(files)) assert.equal(predicted(text).forecast[0].players, 90, name);
+});
+
+test('positions that are sampled more slowly than the step give the step', () => {
+  const walk = (step) => [1, 2, 3].map((id) => `${100 + 10 * step + 3 * id - 6},${id},${(step * id) % 7},${id}`);
+  const result = throngJson(['forecast', 'spatial', save(lines('time,id,x,y', 12, walk)), '--columns', '1', '--rows', '1', '--overlap', '0']);
+  assert.deepEqual([result.step_seconds, result.samples, result.mae.last], [10, 12, 0]);
+});
+
+test('a model that cannot be read is not taken for a table', () => {
+  const { stderr } = throng(['forecast', 'predict', save('THRGFCST\x09\0\0\0 and the rest', 'later.model')]);
+  assert.match(stderr, /later.model: this forecast model has version 9.*upgrade Throng/);
+});
+
 test('a column that only describes one series adds nothing up', () => {
   const files = [
     lines('time,weekday,players', 70, (day) => `${1.7e9 + day * 86400},${'MTWUFSZ'[day % 7]}day,50`),

@@ -1,8 +1,10 @@
 #include "test.h"
 
 #include "forecast/host/fleets.h"
+#include "forecast/host/model_file.h"
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 enum { HOUR = 3600 };
 
@@ -77,11 +79,35 @@ TEST(a_damaged_model_is_set_aside_and_the_fleet_is_still_scaled)
     assert_int_equal(remove_folder(folder), 2);
 }
 
+TEST(fleets_that_are_gone_leave_room_for_new_ones)
+{
+    g_autofree char *folder = g_dir_make_tmp("throng-test-XXXXXX", NULL);
+    /* Small models, since there are so many. */
+    g_autofree char *first = g_build_filename(folder, "games_first.model", NULL);
+    throng_forecaster *model = throng_forecaster_create(
+        &(throng_forecaster_options){sizeof(throng_forecaster_options), THRONG_PREDICT_LAST}, NULL);
+    assert_true(model_file_write(first, model, NULL));
+    throng_forecaster_destroy(model);
+    fleets *known = fleets_open(&(fleets_options){.folder = folder,
+                                                  .step_s = 60,
+                                                  .policy = {.probability = 0.9, .most = 50}},
+                                NULL);
+    for (int version = 0; version <= FLEETS_MAX; version++) {
+        g_autofree char *name = g_strdup_printf("v%d", version);
+        g_autofree char *path = g_strdup_printf("%s/games_%s.model", folder, name);
+        assert_int_equal(link(first, path), 0);
+        assert_int_equal(ask(known, name, version, 70), 50);
+    }
+    assert_true(fleets_close(known));
+    assert_int_equal(remove_folder(folder), FLEETS_MAX + 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fleets_rhythm_outlasts_a_restart),
         cmocka_unit_test(a_damaged_model_is_set_aside_and_the_fleet_is_still_scaled),
+        cmocka_unit_test(fleets_that_are_gone_leave_room_for_new_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

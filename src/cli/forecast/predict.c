@@ -1,5 +1,6 @@
 #include "cli/forecast/forecast.h"
 
+#include "base/file.h"
 #include "forecast/forecaster.h"
 #include "forecast/host/model_file.h"
 
@@ -79,13 +80,12 @@ int forecast_predict_command(int argc, char **argv)
         return command_reject("give FILE, --model or both, as in: %s", usage.example);
     settings.options.seed = call.seed;
     throng_error error;
+    if (!model && file_begins_with(call.path, FORECASTER_MAGIC))
+        model = g_strdup(g_steal_pointer(&call.path));
     if (model) {
         settings.loaded = model_file_read(model, &error);
         if (!settings.loaded)
             return command_fail(&error);
-    } else if (g_file_test(call.path, G_FILE_TEST_IS_REGULAR)) { /* FILE may be a model. */
-        settings.loaded = model_file_read(call.path, NULL);
-        call.path = settings.loaded ? NULL : call.path;
     }
     json_t *result = run(&call, &settings, &error);
     throng_forecaster_destroy(settings.loaded);

@@ -1,7 +1,9 @@
 #include "cli/forecast/spatial.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "cli/serving.h"
+#include "cluster/record/format.h"
 #include "forecast/host/model_file.h"
 #include "forecast/spatial.h"
 
@@ -30,10 +32,14 @@ static bool gather(const forecast_call *call, world_source source, movements *se
 {
     if (g_str_has_prefix(source.place, "http://") || g_str_has_prefix(source.place, "https://"))
         return spatial_watch_world(&source, seen, error);
-    if (spatial_is_recording(source.place))
+    if (file_begins_with(source.place, RECORDING_MAGIC))
         return spatial_read_recording(&source, seen, error);
+    double asked_s = seen->step_s;
     if (!movements_read_table(seen, source.place, forecast_date_order(call), error))
         return false;
+    if (seen->step_s != asked_s)
+        g_printerr("throng: %s: an entity's rows are %s apart, so that is the step\n", source.place,
+                   duration_format(seen->step_s).text);
     if (seen->merged_rows)
         g_printerr(
             "throng: %s: merged %zu rows, keeping each entity's nearest to each step of %s\n",

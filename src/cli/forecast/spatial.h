@@ -13,7 +13,6 @@ typedef struct world_source {
 } world_source;
 
 /* spatial_recording.c. The step in `result` is rounded to whole ticks. */
-bool spatial_is_recording(const char *path);
 bool spatial_read_recording(const world_source *source, movements *result, throng_error *error);
 
 /* spatial_live.c. Watches until the time is up, or Ctrl-C. */

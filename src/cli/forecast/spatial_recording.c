@@ -6,14 +6,6 @@
 
 #include <math.h>
 
-bool spatial_is_recording(const char *path)
-{
-    g_autoptr(GMappedFile) file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    return file && g_mapped_file_get_length(file) >= RECORDING_MAGIC_BYTES &&
-           memcmp(g_mapped_file_get_contents(file), RECORDING_MAGIC, RECORDING_MAGIC_BYTES) == 0;
-}
-
 /* A recording does not name its avatars' type, but only they have had a session. */
 static void take_sightings(const recording *tape, const schema_type *type, movements *result)
 {

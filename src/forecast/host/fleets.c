@@ -8,7 +8,8 @@
 #include <math.h>
 #include <unistd.h>
 
-enum { SAVE_EVERY_S = 300, LONGEST_NAMESPACE = 63, LONGEST_NAME = 180, MOST_REPLICAS = INT32_MAX };
+enum { SAVE_EVERY_S = 300, GONE_AFTER_S = 1800 };
+enum { LONGEST_NAMESPACE = 63, LONGEST_NAME = 180, MOST_REPLICAS = INT32_MAX };
 
 typedef struct kept_fleet {
     char *path;
@@ -97,7 +98,16 @@ static bool is_name(const char *text, size_t longest)
            text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789.-")] == '\0';
 }
 
-static kept_fleet *find_fleet(fleets *self, const char *space, const char *name, double now_s,
+/* Fleets come and go with a game's versions. One that comes back is recalled from its file. */
+static gboolean save_if_gone(void *path, void *fleet, void *now)
+{
+    (void)path;
+    const kept_fleet *known = fleet;
+    double silent_s = ((fleet_time *)now)->monotonic_s - known->state.reviewed.monotonic_s;
+    return silent_s > GONE_AFTER_S && save(known);
+}
+
+static kept_fleet *find_fleet(fleets *self, const char *space, const char *name, fleet_time now,
                               throng_error *error)
 {
     if (!is_name(space, LONGEST_NAMESPACE) || !is_name(name, LONGEST_NAME)) {
@@ -109,14 +119,15 @@ static kept_fleet *find_fleet(fleets *self, const char *space, const char *name,
     }
     g_autofree char *path = g_strdup_printf("%s/%s_%s.model", self->options.folder, space, name);
     kept_fleet *known = g_hash_table_lookup(self->by_path, path);
+    if (!known)
+        g_hash_table_foreach_remove(self->by_path, save_if_gone, &now);
     if (!known && g_hash_table_size(self->by_path) == FLEETS_MAX) {
         error_set(error, THRONG_FAILED,
-                  "this server has met %d fleets, which is its limit; restart it, or run another",
-                  FLEETS_MAX);
+                  "this server has %d fleets, which is its limit; run another", FLEETS_MAX);
     } else if (!known) {
         known = g_new(kept_fleet, 1);
         *known = (kept_fleet){.path = g_strdup(path),
-                              .state.forecaster = recall(self, path, now_s),
+                              .state.forecaster = recall(self, path, now.unix_s),
                               .saved_monotonic_s = -INFINITY};
         g_hash_table_insert(self->by_path, known->path, known);
     }
@@ -146,7 +157,7 @@ json_t *fleets_review(fleets *self, json_t *review, fleet_time now, throng_error
                   MOST_REPLICAS);
         return NULL;
     }
-    kept_fleet *known = find_fleet(self, space, name, now.unix_s, error);
+    kept_fleet *known = find_fleet(self, space, name, now, error);
     if (!known)
         return NULL;
     fleet_status status = {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
+#include "forecast/input/readings.h"
 
 #include <glib.h>
 #include <math.h>
@@ -72,6 +73,17 @@ enum { TIME, ID, X, Y, COLUMNS };
 static const char *const names[COLUMNS][4] = {
     {"time", "timestamp", "seconds"}, {"id", "entity", "player"}, {"x"}, {"y"}};
 
+/* The usual time between two rows of one entity, or 0. */
+static double measure_interval(const sheet *table, int id_column, const double *times)
+{
+    g_autofree reading *readings = g_new(reading, table->count);
+    for (size_t index = 0; index < table->count; index++) {
+        uint64_t id = id_of(sheet_text(&table->rows[index], id_column));
+        readings[index] = (reading){.time_s = times[index], .part = (uint32_t)id};
+    }
+    return parts_measure(readings, table->count).period_s;
+}
+
 static bool read_rows(movements *self, const sheet *table, date_order order, throng_error *error)
 {
     int columns[COLUMNS];
@@ -85,6 +97,10 @@ static bool read_rows(movements *self, const sheet *table, date_order order, thr
     g_autofree timed_sighting *all = g_new(timed_sighting, count);
     if (!timestamp_read_column(table, rows, count, columns[TIME], order, times, error))
         return false;
+    /* At a shorter step, most entities would seem to vanish between their rows. */
+    double interval_s = measure_interval(table, columns[ID], times);
+    if (interval_s > 1.1 * self->step_s)
+        self->step_s = round(10 * interval_s) / 10;
     for (size_t index = 0; index < count; index++) {
         double step = floor(times[index] / self->step_s + 0.5);
         timed_sighting *next = &all[index];

@@ -23,5 +23,6 @@ bool movements_end_step(movements *self, throng_error *error);
 void movements_release(movements *self);
 
 /* A table with the columns time, id, x and y. A step holds each entity's sighting that is nearest
-   to its time, and steps with none at all are left out. */
+   to its time, and steps with none at all are left out. `step_s` is raised to the time between
+   an entity's rows, if that is longer. */
 bool movements_read_table(movements *self, const char *path, date_order order, throng_error *error);

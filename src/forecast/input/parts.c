@@ -64,6 +64,16 @@ static size_t list_gaps(const reading *items, size_t count, double *gaps)
     return written;
 }
 
+/* Whether two readings come in each period, for several periods on end. */
+static bool has_double_spell(const double *gaps, size_t count, double period_s)
+{
+    enum { SPELL_READINGS = 6 };
+    size_t run = 0;
+    for (size_t index = 1; index < count && run < SPELL_READINGS; index++)
+        run = gaps[index - 1] + gaps[index] < 1.25 * period_s ? run + 1 : 0;
+    return run == SPELL_READINGS;
+}
+
 part_rhythm parts_measure(reading *items, size_t count)
 {
     qsort(items, count, sizeof *items, by_part_and_time);
@@ -82,6 +92,7 @@ part_rhythm parts_measure(reading *items, size_t count)
     for (size_t index = 0; index < gaps; index++)
         short_gaps += spans[index] < 0.6 * rhythm.period_s;
     rhythm.overlaps = rhythm.parts > 1 && short_gaps > gaps / 8;
+    rhythm.overlaps_at_times = rhythm.parts > 1 && has_double_spell(spans, gaps, rhythm.period_s);
     rhythm.is_even = are_mostly_near(spans, gaps, median_of(spans, gaps), 0.1);
     return rhythm;
 }
@@ -137,7 +148,7 @@ bool parts_add_up(reading_group *group, series *result, throng_error *error)
     while (alike < count && items[alike].part == items[0].part)
         alike++;
     part_rhythm rhythm = alike < count ? parts_measure(items, count) : (part_rhythm){0};
-    if (!rhythm.overlaps)
+    if (!rhythm.overlaps && !rhythm.overlaps_at_times)
         return true;
     rounds all = {.first_s = INFINITY,
                   .last_s = -INFINITY,

@@ -44,7 +44,8 @@ typedef struct part_rhythm {
     double period_s; /* The median time between two readings of one part; 0 if there are none. */
     bool is_regular; /* Most such times are near that. */
     bool overlaps;   /* A period usually holds readings of several parts. */
-    bool is_even;    /* The parts take turns at one steady interval. */
+    bool overlaps_at_times; /* Some do, as when a second server runs only at the peak. */
+    bool is_even;           /* The parts take turns at one steady interval. */
 } part_rhythm;
 
 /* Sorts the readings by part, and then by time. */

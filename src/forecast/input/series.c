@@ -35,13 +35,15 @@ static int earliest_first(const void *first, const void *second)
     const reading *right = second;
     if (left->time_s != right->time_s)
         return compare_numbers(left->time_s, right->time_s);
+    if (left->part != right->part)
+        return compare_numbers(left->part, right->part);
     if (left->source != right->source)
         return compare_numbers(left->source, right->source);
     return compare_numbers(right->value, left->value);
 }
 
-/* Leaves one reading for each time. Where sharing a time is the rule, the readings are parts of a
-   whole, such as game modes. Where it is the exception, as when clocks go back, they are not. */
+/* Leaves one reading for each time. Those of different parts are added up. So are others, where
+   sharing a time is the rule; where it is the exception, as when clocks go back, they are not. */
 static void merge_simultaneous(reading_group *group, const series_request *request, series *result)
 {
     reading *items = group->readings.items;
@@ -57,9 +59,10 @@ static void merge_simultaneous(reading_group *group, const series_request *reque
         if (next->time_s != kept->time_s) {
             kept++;
             *kept = *next;
-        } else if (adds && next->source != kept->source) {
+        } else if (next->part != kept->part || (adds && next->source != kept->source)) {
             kept->value = fmin(kept->value + next->value, 1e12);
             kept->source = next->source;
+            kept->part = next->part;
             result->added_rows++;
         } else {
             kept->value = fmax(kept->value, next->value);

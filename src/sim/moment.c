@@ -95,7 +95,8 @@ static void add_message(gathering *all, message sent)
         take_text(&sent.body, key.text, sizeof key.text);
         id_map_put(&all->departing, listing_hash_account(key.text), all);
         add_family(all, sent.body);
-    } else if (sent.kind == MESSAGE_EVENT || sent.kind == MESSAGE_GROUP_EVENT) {
+    } else if (sent.kind == MESSAGE_EVENT || sent.kind == MESSAGE_GROUP_EVENT ||
+               sent.kind == MESSAGE_REFUSED) {
         add_event(all, sent.to, sent.from, sent.body);
     } else if (sent.kind == MESSAGE_STRANDED && message_read(&sent.body, &returned)) {
         add_message(all, returned);

@@ -79,29 +79,17 @@ void items_pick_up(throng_world *world, const realm_hero *hero)
         throng_send(world, hero->id, loot, realm_claim());
 }
 
-/* Emptied loot hides, and stays a while in case its item comes back. */
+/* Any later claim finds no loot. */
 void on_claim(throng_world *world, const throng_event *event)
 {
-    realm_loot *loot = realm_loot_edit(world, event->to);
-    realm_item item = realm_loot_item(loot);
-    if (item.count == 0)
-        return;
-    throng_send(world, loot->id, event->from, realm_grant(.item = item));
-    realm_loot_set_item(loot, (realm_item){0});
-    throng_set_seen_by(world, loot->id, loot->id);
-    throng_timer_start(world, loot->id, "expire", 0.5, 0, realm_expire());
+    items_post(world, event->from, realm_loot_item(realm_loot_edit(world, event->to)));
+    throng_destroy(world, event->to);
 }
 
-/* Also handles an item that has come back. Only a hero has a bag: the others send it after the
-   hero that it missed. */
+/* Also handles an item that has come back. */
 void on_grant(throng_world *world, const throng_event *event)
 {
-    realm_item item = realm_grant_read(event).item;
-    realm_hero *hero = realm_hero_edit(world, event->to);
-    if (hero)
-        items_give(world, hero, item);
-    else
-        items_post(world, event->from, item);
+    items_give(world, realm_hero_edit(world, event->to), realm_grant_read(event).item);
 }
 
 realm_shield *items_shield_of(throng_world *world, const realm_hero *hero)

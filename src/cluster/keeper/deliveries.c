@@ -235,8 +235,14 @@ void deliveries_keep_stranded(throng_keeper *keeper, const char *key, cursor ret
         return;
     backend_message delivery = {
         .returned = true, .entity = event.to, .missed = event.from, .payload = event.body};
-    if (!visitors_find_account(keeper, &delivery))
+    bool has_sender = visitors_find_account(keeper, &delivery);
+    if (!has_sender && event.kind != MESSAGE_REFUSED)
         return;
+    /* A fault must not lose it. It goes to its target once more, and if it meets the fault again it
+       is kept, as any delivery is. */
+    if (!has_sender)
+        delivery = (backend_message){
+            .entity = event.from, .for_member = true, .missed = event.to, .payload = event.body};
     g_autofree char *own_key = g_strconcat("returned event ", key, NULL);
     deliveries_insert(keeper, own_key, "", &delivery);
 }

@@ -247,7 +247,9 @@ bool faults_intercept(throng_world *world, throng_entity *entity, const call_det
     } else if (kind == CALL_INPUT || kind == CALL_ENTER || details->call.entity == DIRECTORY_ID) {
         state = FAULT_DROPPED;
     } else if (kind == CALL_EVENT && details->from && world->game->callbacks.returned) {
-        events_return(world, world->arrived);
+        message refused = *world->arrived;
+        refused.kind = MESSAGE_REFUSED;
+        events_return(world, &refused);
         state = FAULT_RETURNED;
     }
     if (state == FAULT_KEPT || hold.fault == origin)

@@ -7,7 +7,7 @@ enum { MOST_PUSHED_BYTES_A_TICK = 4 << 20 };
 
 static void take_returned(throng_world *world, throng_entity *entity, message *arrived)
 {
-    if (arrived->kind <= MESSAGE_GROUP_TELL && entity->type != &world->game->schema->builtin)
+    if (message_is_event(arrived->kind) && entity->type != &world->game->schema->builtin)
         events_call(
             world, CALL_RETURNED, entity,
             (call_details){.from = arrived->from, .is_returned = true, .payload = arrived->body});

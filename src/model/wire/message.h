@@ -107,7 +107,8 @@ typedef enum message_kind {
     MESSAGE_LOOKUP,    /* To a porter; u64 saves, u64 table, questions */
     MESSAGE_LOOKED_UP, /* From a porter; u64 saves, u64 table, u64 serial stored, replies */
     MESSAGE_GRANTS,    /* From the keeper to a desk; text account, grants. To an avatar; grants */
-    MESSAGE_EVICT, /* From the keeper to an avatar, which is stored even if `leave` cannot run. */
+    MESSAGE_EVICT,   /* From the keeper to an avatar, which is stored even if `leave` cannot run. */
+    MESSAGE_REFUSED, /* A MESSAGE_EVENT that returns for a fault, though its target lives. */
 } message_kind;
 
 /* Has no padding. Shard 0 says that it is gone. */
@@ -118,7 +119,7 @@ typedef struct entity_place {
 /* Whether game code sent it, so that its body is a payload. */
 static inline bool message_is_event(message_kind kind)
 {
-    return kind >= MESSAGE_EVENT && kind <= MESSAGE_GROUP_TELL;
+    return (kind >= MESSAGE_EVENT && kind <= MESSAGE_GROUP_TELL) || kind == MESSAGE_REFUSED;
 }
 
 typedef struct message {

@@ -3,10 +3,12 @@ import assert from 'node:assert/strict';
 import { copyFileSync, cpSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Bank } from '../../cluster/keeper/bank.mjs';
 import { startPostgres } from '../../support/postgres.mjs';
 import { program, scratchFolder, throngJson } from '../../support/program.mjs';
 import { startRedis, until } from '../../support/server.mjs';
+import { Cluster } from '../processes/cluster.mjs';
 import { assertRefused, contents, enrich, runOn } from './slips.mjs';
 
 async function withRedis(t) {
@@ -73,10 +75,10 @@ test('a restored store is not mixed with a newer log', async (t) => {
 test("a second run is kept from a live world's PostgreSQL", async (t) => {
   const [database, store] = await withPostgres(t);
   const [, log] = await withRedis(t);
-  const bank = await new Bank(t, store).start();
+  const bank = await new Bank(t, [...store, '--set', 'save_seconds=3600']).start();
   await enrich(bank, '1', 100);
   await database.restart();
-  await until('a save', async () => (await bank.ask('admin/save', {})).saves);
+  await until('its lock', () => database.run("SELECT count(*) > 1 FROM pg_locks WHERE locktype = 'advisory'") === 't');
   const director = ['director', 'bank', ...log, '--http', '127.0.0.1:0', '--data', folderWithKeys(bank)];
   await assertRefused(runOn(scratchFolder(), ...store), /already running on this store/);
   await assertRefused([...director, ...store], /already running on this store/);
@@ -86,6 +88,15 @@ test("a second run is kept from a live world's PostgreSQL", async (t) => {
   await enrich(bank, '2', 5, 105);
   assert.equal(await bank.process.stop(), 0);
   await assertRefused(runOn(bank.data), /this store does not hold it; check --store/);
+});
+
+test('a standby outlasts a restart of PostgreSQL', async (t) => {
+  const [database, store] = await withPostgres(t);
+  const cluster = await Cluster.start(t, { nodes: 1, world: ['ledger', ...store] });
+  const standby = await cluster.addDirector();
+  await database.restart();
+  // It would look for the active director in the store twice, within about four seconds.
+  assert.equal(await Promise.race([standby.ended, sleep(5000, 'alive')]), 'alive', standby.errors());
 });
 
 test('a failover that loses the last commits stops the world, and its store stays whole', async (t) => {

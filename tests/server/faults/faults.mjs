@@ -229,6 +229,16 @@ test('the same on Redis and PostgreSQL, across restarts from the save', async (t
   });
 });
 
+test('an event whose sender is gone is kept', async (t) => {
+  const game = await new Brittle(t).start();
+  const heir = await game.play('Heir');
+  heir.send('order', { word: 'bequest' });
+  await game.fault({ type: 'coin', state: 'kept' });
+  game.mend();
+  assert.equal(game.admin('deploy', game.folder).status, 0);
+  await hasGold(heir, 11);
+});
+
 test('a crash in leave keeps the avatar, and one with nobody to blame suspends its shard alone', async (t) => {
   const game = await new Brittle(t).start();
   const [west, east, leaver] = await Promise.all(['West', 'East', 'Elsa'].map((name) => game.play(name)));

@@ -49,5 +49,5 @@ add_to_schema("entities:" "  banner: {fields: {motto: {type: string, max: 16}}}"
 add_to_schema("  hero:\n    radius: 0.7\n    fields:" "      stamina: {type: u16, default: 100}")
 add_to_schema("  offer:" "    haggles: u64")
 add_to_schema("events:" "  fanfare:")
-string(REPLACE "grant: {item" "grant: {wrapped: bool, item" schema "${schema}")
+string(REGEX REPLACE "(grant|deposit): {item" "\\1: {wrapped: bool, item" schema "${schema}")
 add_soak_module(soak_second)

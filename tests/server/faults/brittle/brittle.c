@@ -92,6 +92,10 @@ static void input(throng_world *world, const throng_event *given)
     } else if (strcmp(order.word, "cursed coin") == 0) {
         add_gold(world, given->to, -1);
         throng_send(world, given->to, order.to, brittle_coin(.is_cursed = true));
+    } else if (strcmp(order.word, "bequest") == 0) {
+        throng_id giver = brittle_mine_spawn(world, throng_where(world, given->to))->id;
+        throng_send(world, giver, given->to, brittle_coin(.is_cursed = true));
+        throng_destroy(world, giver);
     } else if (strcmp(order.word, "alarm") == 0) {
         throng_timer_start(world, given->to, "alarm", 0.1, 0, brittle_alarm());
     } else if (strcmp(order.word, "pit") == 0) {

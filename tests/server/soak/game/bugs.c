@@ -19,8 +19,8 @@ void bugs_load(throng_loader *loader)
 void bugs_pass(throng_world *world, bug_site site, throng_id hero)
 {
     /* Goods arrive seldom, so every bad release trips on them too, and for more heroes. */
-    bool is_met = site == IN_GOODS ? hero % (one_in / 4 + 1) == 0
-                                   : site == planted && hero % one_in == 0;
+    bool is_met =
+        site == IN_GOODS ? hero % (one_in / 4 + 1) == 0 : site == planted && hero % one_in == 0;
     const char *account = planted && is_met ? throng_account(world, hero) : NULL;
     if (!account || strstr(account, "witness"))
         return;

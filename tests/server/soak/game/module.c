@@ -84,11 +84,10 @@ static void event(throng_world *world, const throng_event *event)
     holdings before = books_holdings(world, event->to);
     bool was_open_trade = is_open_trade(world, event->to);
     realm_module.event(world, event);
-    holdings after = books_holdings(world, event->to);
 
     if (type == REALM_PUZZLE_JUDGED) {
-        books_note_change(world, before, after);
-    } else if (type == REALM_CLAIM && memcmp(&before, &after, sizeof before) != 0) {
+        books_note_change(world, before, books_holdings(world, event->to));
+    } else if (type == REALM_CLAIM) {
         books_note_change(world, (holdings){0}, before);
         books_note_deed(world, REALM_DEED_LOOTED);
     } else if (type == REALM_APPROVAL && was_open_trade && !is_open_trade(world, event->to)) {

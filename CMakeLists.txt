@@ -31,16 +31,17 @@ pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 foreach(folder
         base
         platform/launch platform/net platform/store platform/thread
         model/entities model/game model/geometry model/map model/path model/schema
         model/tiled model/wire
-        cluster/accounts
-        cluster/director cluster/keeper cluster/log cluster/mirror cluster/post cluster/record cluster/shard
-        cluster/steering cluster/tables
+        cluster/accounts cluster/director cluster/keeper cluster/log cluster/mirror cluster/post
+        cluster/record cluster/shard cluster/steering cluster/tables
         content/catalog content/puzzle content/quest
         bench forecast overlay server sim)
     add_subdirectory(src/${folder})

@@ -6,8 +6,7 @@ if(THRONG_CLIENT_ONLY)
 endif()
 
 throng_module(base
-    SOURCES clock.c file.c parallel.c progress.c simd.c suggest.c yaml_read.c
-            yaml_value.c
+    SOURCES clock.c file.c parallel.c progress.c simd.c suggest.c yaml_read.c yaml_value.c
     LINKS throng_core PkgConfig::glib PkgConfig::yaml Threads::Threads)
 
 find_library(CSV_LIBRARY csv REQUIRED)
@@ -23,5 +22,4 @@ throng_embed(throng_report report_script ${CMAKE_CURRENT_BINARY_DIR}/report.js)
 throng_embed(throng_report report_css ${PROJECT_SOURCE_DIR}/web/report/report.css)
 throng_embed(throng_report report_chart_library ${CHART_JS})
 
-pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 throng_module(compress SOURCES compress.c LINKS throng_core PkgConfig::zstd)

@@ -1,6 +1,7 @@
 #include "bench/steering_trace.h"
 
 #include "base/error.h"
+#include "base/order.h"
 
 #include <math.h>
 
@@ -31,12 +32,6 @@ static void resample(const series *counts, double start_s, double step_s, double
     }
 }
 
-static int compare_numbers(const void *first, const void *second)
-{
-    double difference = *(const double *)first - *(const double *)second;
-    return (difference > 0) - (difference < 0);
-}
-
 /* How far a count strays from its trend in one sample, as a share of it. */
 static double roughness_of(const series *counts)
 {
@@ -48,7 +43,7 @@ static double roughness_of(const series *counts)
         if (isfinite(bend))
             bends[count++] = bend;
     }
-    qsort(bends, count, sizeof *bends, compare_numbers);
+    qsort(bends, count, sizeof *bends, order_doubles);
     /* A bend is the difference of two normal strays, and its median size is 0.954 of one. */
     return count ? bends[count / 2] / 0.954 : 0;
 }

@@ -1,5 +1,4 @@
 pkg_check_modules(lapacke REQUIRED IMPORTED_TARGET GLOBAL lapacke)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 throng_module(forecast
     SOURCES archive.c bands.c ceiling.c classic.c forecaster.c forecaster_file.c history.c

@@ -1,5 +1,6 @@
 #include "overlay/contacts.h"
 
+#include "base/order.h"
 #include "overlay/delaunay.h"
 
 #include <stdlib.h>
@@ -68,13 +69,6 @@ void contacts_rebuild_ring(contact_table *table, site centre)
     table->ring_stale = false;
 }
 
-static int compare_distances(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 void contacts_fit_reach(contact_table *table, site centre, double full)
 {
     if (table->all.count <= CONTACTS_MAX_IN_REACH) {
@@ -85,6 +79,6 @@ void contacts_fit_reach(contact_table *table, site centre, double full)
     double distances[CONTACTS_MAX];
     for (uint32_t index = 0; index < table->all.count; index++)
         distances[index] = site_distance(centre, table->all.items[index].remote.card.site);
-    qsort(distances, table->all.count, sizeof *distances, compare_distances);
+    qsort(distances, table->all.count, sizeof *distances, order_doubles);
     table->reach = fmin(full, distances[CONTACTS_MAX_IN_REACH - 1] + 1);
 }

@@ -19,7 +19,7 @@ static int64_t draw_clock_error_us(harm_plan *harm)
     return seconds * 1000000 >> draw(harm, 12);
 }
 
-void harm_process(harm_plan *harm, stand_process *process)
+static void harm_process(harm_plan *harm, stand_process *process)
 {
     process->log_delay_us = draw(harm, 3) * draw(harm, 30000);
     process->push_loss = draw(harm, 3) ? 0 : 0.03;

@@ -24,10 +24,8 @@ typedef struct harm_plan {
 
 /* Chooses how many zones, nodes, mirrors and log servers a stand is to have. */
 void harm_draw_cluster(rng *random, stand_options *options);
-/* Perhaps adds a standby director, and does harm_process to all. */
+/* Perhaps adds a standby director, and gives each process a slow link and bad clocks. */
 void harm_begin(harm_plan *harm);
-/* Gives a process a slow link and bad clocks. */
-void harm_process(harm_plan *harm, stand_process *process);
 /* Gives a player a bad link. */
 void harm_player(harm_plan *harm, stand_player *player);
 /* Whether a node or a director may die now. */

@@ -1,5 +1,6 @@
 /* How near simulated learners come to the success rate that the designer aims at. */
 #include "base/error.h"
+#include "base/order.h"
 #include "base/progress.h"
 #include "bench/catalog/catalog.h"
 #include "bench/catalog/players.h"
@@ -30,12 +31,6 @@ typedef struct trial {
     moments success[FIFTHS], exhausted;
     moments rating_error;
 } trial;
-
-static int compare_skills(const void *first, const void *second)
-{
-    return (*(const double *)first > *(const double *)second) -
-           (*(const double *)first < *(const double *)second);
-}
 
 /* Everybody plays once in each round, in an order that has nothing to do with their skill. */
 static bool play_round(const catalog_bench *bench, catalog *library, const double *skills,
@@ -117,7 +112,7 @@ json_t *bench_aiming(const catalog_bench *bench, throng_error *error)
     rng random = random_stream(bench->seed, 0);
     for (int index = 0; index < bench->learners; index++)
         skills[index] = 1500 + 300 * random_normal(&random);
-    qsort(skills, bench->learners, sizeof *skills, compare_skills);
+    qsort(skills, bench->learners, sizeof *skills, order_doubles);
     json_auto_t *rows = json_array();
     for (size_t index = 0; index < COUNT_OF(trials); index++) {
         if (json_array_append_new(

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/histogram.h"
+#include "platform/launch/local.h"
 
 #include <curl/curl.h>
 #include <math.h>
@@ -202,19 +203,10 @@ static void begin_due_pairs(load *run, uint64_t start_us, uint64_t now_us)
     }
 }
 
-static double cpu_seconds_of(GPid process)
-{
-    clockid_t clock;
-    struct timespec used = {0};
-    if (clock_getcpuclockid(process, &clock) == 0)
-        clock_gettime(clock, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 json_t *load_measure(load_target *target, const load_shape *shape, throng_error *error)
 {
     load *run = load_open(target, shape);
-    double server_s = cpu_seconds_of(target->server);
+    double server_s = local_cpu_seconds(target->server);
     double own_s = clock_process_cpu_seconds();
     uint64_t start_us = clock_monotonic_us();
     uint64_t end_us = start_us + (uint64_t)(shape->seconds * 1e6);
@@ -224,7 +216,7 @@ json_t *load_measure(load_target *target, const load_shape *shape, throng_error 
             begin_due_pairs(run, start_us, now_us);
         exchange(run);
     }
-    server_s = cpu_seconds_of(target->server) - server_s;
+    server_s = local_cpu_seconds(target->server) - server_s;
     own_s = clock_process_cpu_seconds() - own_s;
     double pairs = (double)MAX(run->pairs, 1);
     json_auto_t *row = json_pack(

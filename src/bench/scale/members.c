@@ -87,15 +87,6 @@ bool member_await(scale_member *member, scale_travellers *departures)
     return receive_with(member->socket, &member->totals, sizeof member->totals, departures);
 }
 
-double process_cpu_seconds(pid_t pid)
-{
-    clockid_t clock;
-    struct timespec used = {0};
-    if (clock_getcpuclockid(pid, &clock) == 0)
-        clock_gettime(clock, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 double process_megabytes(pid_t pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);

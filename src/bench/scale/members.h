@@ -61,5 +61,4 @@ bool member_cue(scale_member *member, scale_cue cue);
 bool member_await(scale_member *member, scale_travellers *departures);
 
 /* Of any process of ours. */
-double process_cpu_seconds(pid_t pid);
 double process_megabytes(pid_t pid);

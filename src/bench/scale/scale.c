@@ -8,6 +8,7 @@
 #include "bench/scale/redis_trio.h"
 #include "model/wire/message.h"
 #include "model/wire/ticket.h"
+#include "platform/launch/local.h"
 
 enum {
     PLAYERS_A_ZONE = 6000,
@@ -172,10 +173,9 @@ static reading *read_all(const scale_bench *bench)
     }
     for (int index = 0; index < TRIO; index++) {
         pid_t pid = bench->redis.servers[index].pid;
-        all[bench->members.count + index] =
-            (reading){.role = ROLE_LOG,
-                      .totals.cpu_seconds = process_cpu_seconds(pid),
-                      .megabytes = process_megabytes(pid)};
+        all[bench->members.count + index] = (reading){.role = ROLE_LOG,
+                                                      .totals.cpu_seconds = local_cpu_seconds(pid),
+                                                      .megabytes = process_megabytes(pid)};
     }
     return all;
 }

@@ -105,7 +105,7 @@ struct mirror_player {
     uint32_t turn; /* The handle to start from, when not all fit. */
     link_allowance link;
     crowd_state crowd;
-    uint32_t last_heard_beat, last_progress_beat;
+    uint32_t last_heard_beat;
     uint32_t round_trip_eighths; /* Of a beat. */
 
     buffer unapplied;      /* Inputs after `last_applied`, as messages. */

@@ -1,5 +1,3 @@
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-
 throng_module(puzzle
     SOURCES
         grid.c id.c kind.c notation.c

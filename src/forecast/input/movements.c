@@ -1,7 +1,7 @@
 #include "forecast/input/movements.h"
 
 #include "base/error.h"
-#include "base/random.h"
+#include "base/hash.h"
 #include "forecast/input/readings.h"
 
 #include <glib.h>
@@ -63,10 +63,7 @@ static bool set_on_steps(movements *self, timed_sighting *all, size_t count, thr
 
 static uint64_t id_of(const char *name)
 {
-    uint64_t id = 1;
-    for (; *name; name++)
-        id = random_mix(id + (uint8_t)*name);
-    return id;
+    return hash_bytes(1, name, strlen(name));
 }
 
 enum { TIME, ID, X, Y, COLUMNS };

@@ -2,6 +2,8 @@
 #include "base/error.h"
 #include "forecast/input/readings.h"
 
+#include "base/order.h"
+
 #include <math.h>
 
 /* A part that is silent for longer than this many of its own intervals has stopped. */
@@ -18,14 +20,9 @@ static int by_part_and_time(const void *first, const void *second)
     return compare_numbers(left->value, right->value);
 }
 
-static int smallest_first(const void *left, const void *right)
-{
-    return compare_numbers(*(const double *)left, *(const double *)right);
-}
-
 double median_of(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, smallest_first);
+    qsort(values, count, sizeof *values, order_doubles);
     return count ? values[(count - 1) / 2] : 0;
 }
 
@@ -54,7 +51,7 @@ static size_t list_gaps(const reading *items, size_t count, double *gaps)
 {
     for (size_t index = 0; index < count; index++)
         gaps[index] = items[index].time_s;
-    qsort(gaps, count, sizeof *gaps, smallest_first);
+    qsort(gaps, count, sizeof *gaps, order_doubles);
     size_t written = 0;
     for (size_t index = 1; index < count; index++) {
         double gap = gaps[index] - gaps[index - 1];

@@ -1,5 +1,7 @@
 #include "model/geometry/cover.h"
 
+#include "base/order.h"
+
 #include <glib.h>
 #include <math.h>
 
@@ -71,11 +73,6 @@ static int compare_crossings(const void *first, const void *second)
     return order ? order : compare(a->top, b->top);
 }
 
-static int compare_levels(const void *first, const void *second)
-{
-    return compare(*(const double *)first, *(const double *)second);
-}
-
 /* No corner lies inside the band, so the polygon's part in it is trapezoids. */
 static void add_band(cover *all, const flat_point *points, uint32_t count, double top,
                      double bottom)
@@ -112,7 +109,7 @@ void cover_add_polygon(cover *all, const flat_point *points, uint32_t count)
         left = fmin(left, points[index].x);
         right = fmax(right, points[index].x);
     }
-    qsort(levels, count, sizeof *levels, compare_levels);
+    qsort(levels, count, sizeof *levels, order_doubles);
     if (levels[0] == levels[count - 1] && left < right)
         cover_add_rectangle(all, (flat_box){{left, levels[0]}, {right, levels[0]}});
     for (uint32_t index = 1; index < count && !all->is_full; index++) {

@@ -4,9 +4,9 @@ if(THRONG_CLIENT_ONLY)
 endif()
 
 throng_module(schema_tools
-    SOURCES columns.c emit_c.c emit_c_rows.c emit_c_values.c emit_csharp.c emit_gdscript.c emit_names.c
-            emit_typescript.c expectations.c parse.c parse_changes.c parse_default.c parse_field.c
-            parse_rows.c
+    SOURCES columns.c emit_c.c emit_c_rows.c emit_c_values.c emit_csharp.c emit_gdscript.c
+            emit_names.c emit_typescript.c expectations.c parse.c parse_changes.c parse_default.c
+            parse_field.c parse_rows.c
     LINKS throng_schema throng_base)
 
 throng_module(schema_values

@@ -1,6 +1,7 @@
 #include "overlay/sim/trace.h"
 
 #include "base/error.h"
+#include "base/order.h"
 #include "base/sheet.h"
 
 #include <glib.h>
@@ -83,12 +84,6 @@ static double step_length(const track *path, uint32_t from, uint32_t to)
     return hypot(path->items[to].x - path->items[from].x, path->items[to].y - path->items[from].y);
 }
 
-static int shortest_first(const void *left, const void *right)
-{
-    double difference = *(const double *)left - *(const double *)right;
-    return (difference > 0) - (difference < 0);
-}
-
 static void scale_to_pace(trace *self, double brisk_speed)
 {
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(double));
@@ -101,7 +96,7 @@ static void scale_to_pace(trace *self, double brisk_speed)
     }
     if (steps->len == 0)
         return;
-    g_array_sort(steps, shortest_first);
+    g_array_sort(steps, order_doubles);
     double scale = brisk_speed / g_array_index(steps, double, steps->len / 10 * 9);
     for (track *path = self->tracks.items; path < self->tracks.items + self->tracks.count; path++) {
         for (uint32_t index = 0; index < path->count; index++)

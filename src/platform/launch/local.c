@@ -70,3 +70,12 @@ bool local_stop(local_process *process)
     g_clear_pointer(&process->environment, g_strfreev);
     return status == 0;
 }
+
+double local_cpu_seconds(GPid pid)
+{
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(pid, &clock) == 0)
+        clock_gettime(clock, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}

@@ -19,6 +19,8 @@ bool local_has_ended(local_process *process, int *wait_status);
 /* Asks it to stop, and ends it if it does not. Frees the arguments and the environment. False if it
    was running, and did not exit with 0. */
 bool local_stop(local_process *process);
+/* The processor time that a process has used, or 0 once it is gone. */
+double local_cpu_seconds(GPid pid);
 
 /* Another program, to wait for. Ctrl-C reaches it. */
 typedef struct local_command {

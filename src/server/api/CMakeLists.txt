@@ -1,7 +1,6 @@
 throng_module(api
-    SOURCES admin.c areas.c backend.c console.c faults.c join.c map.c metrics.c operator.c page.c
-            releases.c routes.c text.c
-            accounts.c identity.c privacy.c sign_in.c staff.c
+    SOURCES accounts.c admin.c areas.c backend.c console.c faults.c identity.c join.c map.c
+            metrics.c operator.c page.c privacy.c releases.c routes.c sign_in.c staff.c text.c
     LINKS throng_geometry_json throng_host throng_report)
 throng_embed(throng_api openapi_document ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)
 throng_bundle(${CMAKE_CURRENT_BINARY_DIR}/sdk.js ${PROJECT_SOURCE_DIR}/clients/typescript/index.ts

@@ -1,6 +1,6 @@
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-
-throng_module(log_files SOURCES log_files.c LINKS throng_log PkgConfig::xxhash)
+throng_module(log_files
+    SOURCES log_files.c log_files_left.c
+    LINKS throng_log PkgConfig::xxhash)
 throng_module(data
     SOURCES keys.c salvage.c steering_store.c witness.c world_data.c
     LINKS throng_keeper throng_log_files throng_redis_log throng_release PkgConfig::jansson)

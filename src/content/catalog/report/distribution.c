@@ -1,14 +1,10 @@
 #include "content/catalog/report/report.h"
 
+#include "base/order.h"
+
 #include <math.h>
 
 enum { BINS = 20 };
-
-static int compare_values(const void *first, const void *second)
-{
-    double difference = *(const double *)first - *(const double *)second;
-    return (difference > 0) - (difference < 0);
-}
 
 double distribution_quantile(distribution *values, double fraction)
 {
@@ -18,7 +14,7 @@ double distribution_quantile(distribution *values, double fraction)
     for (uint32_t index = 1; is_sorted && index < values->count; index++)
         is_sorted = values->items[index - 1] <= values->items[index];
     if (!is_sorted)
-        qsort(values->items, values->count, sizeof *values->items, compare_values);
+        qsort(values->items, values->count, sizeof *values->items, order_doubles);
     return values->items[lround(fraction * (values->count - 1))];
 }
 

@@ -6,9 +6,9 @@ import { throng, throngJson } from '../support/program.mjs';
 const simulate = (seed, seeds, ...flags) => throng(['simulate', '--seed', `${seed}`, '--seeds', `${seeds}`, '--json', ...flags]);
 
 test('the guarantees hold for 200 seeds, in some of which the world goes back to a save', () => {
-  const { violations, restores, faults } = throngJson(['simulate', '--seeds', '200'], { timeout: 300000 });
+  const { violations, restores, faults, deploys } = throngJson(['simulate', '--seeds', '200'], { timeout: 300000 });
   assert.equal(violations, 0);
-  assert.ok(restores > 20 && faults > 20);
+  assert.ok(restores > 20 && faults > 20 && deploys > 20);
 });
 
 const rules = ['fence', 'void', 'mark', 'term', 'wall-clock', 'batch-number', 'commit-first', 'later-tick', 'take-back',

@@ -18,7 +18,7 @@ function failureOf(bug) {
 test('gold stays constant through every fault, in timers, messages and the store', () => {
   const result = throngJson(['simulate', 'mint', '--seeds', '12']);
   assert.equal(result.violations, 0);
-  for (const count of ['crashes', 'log_losses', 'live_changes', 'handoffs', 'inputs', 'visits', 'saves', 'restores', 'deploys'])
+  for (const count of ['crashes', 'log_losses', 'live_changes', 'handoffs', 'inputs', 'visits', 'saves', 'restores'])
     assert.ok(result[count] > 0, count);
 });
 

@@ -16,12 +16,14 @@ typedef struct player_sight {
     uint32_t shard; /* That has their avatar; or 0 if they need nothing. */
     throng_id instance;
     rectangle area; /* NOWHERE until the avatar has shown up. */
+    bool is_leaving; /* For another mirror. Nothing is added for them, and nothing taken away. */
 } player_sight;
 
 static player_sight sight_of(const mirror_player *player)
 {
     const throng_entity *avatar = player->avatar;
-    if (player->phase >= CLOSING || (player->redirects == 1 && moving_is_under_way(player)))
+    bool is_leaving = player->redirects == 1 && moving_is_under_way(player);
+    if (player->phase >= CLOSING || (is_leaving && !avatar))
         return (player_sight){.area = NOWHERE};
     if (!avatar)
         return (player_sight){.shard = player->located_shard, .area = NOWHERE};
@@ -32,7 +34,8 @@ static player_sight sight_of(const mirror_player *player)
     return (player_sight){.shard = avatar->source,
                           .instance = entity_wide(avatar, HEAD_INSTANCE),
                           .area = rectangle_grown((rectangle){at.x, at.y, at.x, at.y},
-                                                  mirror->layers.widest * scale + lead_metres)};
+                                                  mirror->layers.widest * scale + lead_metres),
+                          .is_leaving = is_leaving};
 }
 
 static bool sees(const player_sight *sight, const layout_shard *shard)
@@ -46,7 +49,7 @@ bool following_covers(const mirror_player *player)
 {
     const throng_mirror *mirror = player->mirror;
     const player_sight sight = sight_of(player);
-    for (uint32_t index = 0; index < mirror->plan.shards.count; index++) {
+    for (uint32_t index = 0; !sight.is_leaving && index < mirror->plan.shards.count; index++) {
         const layout_shard *shard = &mirror->plan.shards.items[index];
         if (!sees(&sight, shard))
             continue;
@@ -97,15 +100,18 @@ static void follow(throng_mirror *mirror, const layout_shard *shard, rectangle n
 static void review_shard(throng_mirror *mirror, const layout_shard *shard)
 {
     bool is_wanted = shard->role == SHARD_HOME;
+    const followed_stream *stream = follower_find(&mirror->shards, shard->id);
     rectangle needed = NOWHERE;
     for (uint32_t index = 0; index < mirror->sights.count; index++) {
         const player_sight *sight = &mirror->sights.items[index];
-        if (!sees(sight, shard))
+        if (!sees(sight, shard) ||
+            (sight->is_leaving && !(stream && rectangle_meets(stream->window, sight->area))))
             continue;
         is_wanted = true;
-        needed = rectangle_around(needed, sight->shard == shard->id
-                                              ? sight->area
-                                              : rectangle_within(sight->area, shard->region));
+        rectangle area =
+            sight->shard == shard->id ? sight->area : rectangle_within(sight->area, shard->region);
+        needed = rectangle_around(needed,
+                                  sight->is_leaving ? rectangle_within(area, stream->window) : area);
     }
     if (is_wanted)
         follow(mirror, shard, needed);

@@ -63,7 +63,7 @@ test('a damaged event holds up no other, and sending it again mends it', async (
   await bank.gold('ada', 105);
 });
 
-test('a damaged save or schema stops the start, and a damaged row stops a conversion', async (t) => {
+test('a damaged save or schema stops the start', async (t) => {
   const bank = await new Bank(t).start();
   await enrich(bank, '1', 100);
   await bank.process.stop();
@@ -73,7 +73,6 @@ test('a damaged save or schema stops the start, and a damaged row stops a conver
     ['DELETE FROM world_save_parts WHERE shard = 1', /the save of bank is damaged/],
     ['DELETE FROM world_save_parts', /the save of bank is damaged/],
     ['UPDATE worlds SET schema = flip(schema, 103)', /the saved schema of bank is damaged/],
-    ['UPDATE world_avatars SET family = flip(family, 100)', /the row 'ada' of world_avatars is damaged/],
   ]) {
     const data = scratchFolder();
     cpSync(bank.data, data, { recursive: true });

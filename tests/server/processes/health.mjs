@@ -22,12 +22,12 @@ test("mirrors and nodes drop an earlier director's settings", async (t) => {
   await untilHealth(mirrors);
   const { credential } = await joinAsGuest(mirrors[0]);
   await metricsText({ ...mirrors[0], data: cluster.data });
-  const [before] = (await cluster.status()).nodes;
+  const before = (await cluster.status()).release.running;
 
   await cluster.director.stop();
   cluster.world = ['ledger', '--set', 'guests=false', '--set', 'joins_per_second=50'];
   cluster.director = await cluster.addDirector();
-  await until('the node to start again', async () => (await cluster.status()).nodes.every(({ id }) => id !== before.id), 20);
+  await until('the node to take them up', async () => (await cluster.status()).nodes.every(({ release }) => release && release !== before));
   cluster.add('mirror');
   await cluster.settled({ nodes: 1, mirrors: 3 });
   cluster.world = ['ledger'];

@@ -1,5 +1,7 @@
 #include "sim/ledger.h"
 
+#include "model/schema/lineage.h"
+
 world_ledger *ledger_create(const schema *described, log_service *log)
 {
     world_ledger *ledger = g_new(world_ledger, 1);
@@ -41,6 +43,10 @@ static void take_layout(world_ledger *ledger, bool is_new_world)
     }
     ledger->worlds += is_new_world;
     const loaded_game *game = game_find(ledger->releases, ledger->plan.releases.running.number);
+    if (game && !is_new_world && !lineage_includes(game->schema, ledger->schema)) {
+        ledger->has_lost_schema = true;
+        return;
+    }
     for (uint32_t index = 0; game && game->schema != ledger->schema && index < ledger->shards.count;
          index++)
         table_take_schema(&ledger->shards.items[index]->table, game->schema);

@@ -13,7 +13,8 @@ typedef struct world_ledger {
     log_link *link;
     log_news_list news;
     layout plan;
-    uint32_t worlds; /* How many times one has begun. */
+    uint32_t worlds;      /* How many times one has begun. */
+    bool has_lost_schema; /* The layout went back to a release from before one that had run. */
     ARRAY(shard_copy *) shards;
 } world_ledger;
 

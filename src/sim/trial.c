@@ -166,7 +166,10 @@ static bool step(trial *run, throng_error *violation)
 {
     stand_step(run->stand);
     world_ledger *ledger = run->ledger;
-    if (ledger_update(ledger) && ledger_is_whole(ledger) &&
+    bool has_news = ledger_update(ledger);
+    if (ledger->has_lost_schema)
+        return error_set(violation, THRONG_FAILED, "a change of schema was undone");
+    if (has_news && ledger_is_whole(ledger) &&
         !(audit_layout(&ledger->plan, violation) &&
           audit_ledger(ledger, run->stand, &run->first_wealth, violation) &&
           audit_time(ledger, latest_rightful_tick(run->stand), violation)))

@@ -15,7 +15,7 @@ static const float most_window_share = 0.7F, most_window_waste = 2.5F;
 typedef struct player_sight {
     uint32_t shard; /* That has their avatar; or 0 if they need nothing. */
     throng_id instance;
-    rectangle area; /* NOWHERE until the avatar has shown up. */
+    rectangle area;  /* NOWHERE until the avatar has shown up. */
     bool is_leaving; /* For another mirror. Nothing is added for them, and nothing taken away. */
 } player_sight;
 
@@ -110,8 +110,8 @@ static void review_shard(throng_mirror *mirror, const layout_shard *shard)
         is_wanted = true;
         rectangle area =
             sight->shard == shard->id ? sight->area : rectangle_within(sight->area, shard->region);
-        needed = rectangle_around(needed,
-                                  sight->is_leaving ? rectangle_within(area, stream->window) : area);
+        needed = rectangle_around(needed, sight->is_leaving ? rectangle_within(area, stream->window)
+                                                            : area);
     }
     if (is_wanted)
         follow(mirror, shard, needed);

@@ -2,6 +2,8 @@
    Otherwise each is welcomed again, and their view is filled afresh once they have heard that. */
 #include "cluster/mirror/state.h"
 
+#include "model/schema/lineage.h"
+
 enum { MOST_LACKING_US = 10000000 };
 
 /* The names that clients of earlier builds know these fields by. */
@@ -157,6 +159,10 @@ void release_review(throng_mirror *mirror, uint64_t now_us)
         mirror->plan.nonce ? mirror->plan.releases.running.number : mirror->game->release;
     const loaded_game *game =
         wanted != mirror->game->release ? game_find(mirror->releases, wanted) : NULL;
+    if (game && !lineage_includes(game->schema, mirror->game->schema)) {
+        mirror->lost = true; /* The world has gone back past this mirror's schema. */
+        return;
+    }
     if (game)
         take_game(mirror, game);
     if (wanted == mirror->game->release)

@@ -1,5 +1,6 @@
 #include "cluster/shard/node.h"
 
+#include "model/schema/lineage.h"
 #include "model/wire/world_clock.h"
 
 #include <assert.h>
@@ -118,7 +119,8 @@ static void switch_release(throng_node *node)
     uint64_t wanted = node->plan.releases.running.number;
     const loaded_game *game =
         lacks_release(node) ? game_find(node->options.releases, wanted) : NULL;
-    if (!game)
+    node->lost |= game && !lineage_includes(game->schema, node->options.game->schema);
+    if (!game || node->lost)
         return;
     for (uint32_t index = 0; index < node->shards.count; index++)
         shard_take_game(node->shards.items[index], game);

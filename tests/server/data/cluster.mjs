@@ -94,6 +94,7 @@ test('a standby outlasts a restart of PostgreSQL', async (t) => {
   const [database, store] = await withPostgres(t);
   const cluster = await Cluster.start(t, { nodes: 1, world: ['ledger', ...store] });
   const standby = await cluster.addDirector();
+  await until('it to stand by', async () => /takes it over/.test(standby.errors()) && cluster.status(standby));
   await database.restart();
   // It would look for the active director in the store twice, within about four seconds.
   assert.equal(await Promise.race([standby.ended, sleep(5000, 'alive')]), 'alive', standby.errors());

@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <glib/gstdio.h>
 #include <sodium.h>
+#include <utime.h>
 
 /* Longer than a deploy takes to come to use what it has put here. */
 enum { SPARED_SECONDS = 900 };

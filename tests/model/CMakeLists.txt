@@ -1,4 +1,4 @@
-throng_test(schema SOURCES test_schema.c LINKS throng_schema_tools)
+throng_test(schema SOURCES test_schema.c LINKS throng_schema_tools throng_schema_values)
 throng_test(world_file SOURCES test_world_file.c LINKS throng_game)
 throng_test(geometry SOURCES test_geometry.c LINKS throng_geometry)
 throng_test(paths SOURCES test_paths.c LINKS throng_path LABELS threads)

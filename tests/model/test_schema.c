@@ -3,6 +3,7 @@
 #include "test.h"
 
 #include "base/random.h"
+#include "model/schema/lineage.h"
 #include "model/schema/quantise.h"
 #include "model/schema/tools.h"
 
@@ -257,6 +258,35 @@ TEST(servers_and_not_clients_learn_a_tables_indexes)
     schema_free(other);
 }
 
+TEST(generations_share_the_fields_that_have_not_changed)
+{
+    schema *last = NULL;
+    for (int generation = 0; generation < 8; generation++) {
+        g_autofree char *text = g_strdup_printf(
+            "name: g\nevents: {same: {a: u8}, toggled: {b: {type: u8, default: %d}}}",
+            1 + generation % 2);
+        schema *next = parse(text, NULL);
+        next->tick_us = 1;
+        assert_true(lineage_follow(next, last));
+        last = next;
+    }
+    buffer bytes = {0};
+    lineage_write(last, &bytes);
+    schema *read = lineage_read(cursor_over(bytes.items, bytes.count), 0);
+    assert_true(lineage_includes(read, last));
+    for (const schema *each = read->earlier; each; each = each->earlier) {
+        const schema *like =
+            schema_of_number(read, (uint64_t)each->generation % 2 * GENERATION_NUMBERS);
+        const schema_type *toggled = &each->types.items[1];
+        assert_ptr_equal(each->types.items->words, schema_of_number(read, 0)->types.items->words);
+        assert_ptr_equal(toggled->words, like->types.items[1].words);
+        assert_int_equal(*toggled->root.children.items->initial, 1 + each->generation % 2);
+    }
+    schema_free(last);
+    schema_free(read);
+    free(bytes.items);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -271,6 +301,7 @@ int main(void)
         cmocka_unit_test(an_impossible_input_is_refused),
         cmocka_unit_test(a_table_that_makes_no_sense_is_refused),
         cmocka_unit_test(servers_and_not_clients_learn_a_tables_indexes),
+        cmocka_unit_test(generations_share_the_fields_that_have_not_changed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,6 +75,19 @@ void lineage_write(const schema *present, buffer *out)
     free(extras.items);
 }
 
+/* Every process holds the whole lineage, and most types are as they were a generation ago, or
+   before a rollback. */
+static void share_fields(schema_type *type, const schema *earlier)
+{
+    enum { MOST_LOOKS = 4 };
+    for (int looks = 0; earlier && !type->is_borrowed && looks < MOST_LOOKS; looks++) {
+        const schema_type *lender = schema_find_type(earlier, type->root.name);
+        if (lender)
+            schema_borrow_fields(type, lender);
+        earlier = earlier->earlier;
+    }
+}
+
 static void succeed(schema *later, schema *earlier)
 {
     later->earlier = earlier;
@@ -88,6 +101,7 @@ static void succeed(schema *later, schema *earlier)
         bool is_twin = type && type == convert_type(&(conversion){earlier, later}, old) &&
                        convert_is_needless(&old->root, &type->root);
         old->twin = is_twin ? type : NULL;
+        share_fields(old, earlier->earlier);
     }
     earlier->builtin.twin = &later->builtin;
 }

@@ -148,12 +148,44 @@ static void schema_field_free(schema_field *field)
     free(field->former_names);
 }
 
+static void free_fields(schema_type *type)
+{
+    if (type->is_borrowed)
+        return;
+    schema_field_free(&type->root);
+    free(type->words);
+}
+
+static bool is_same_field(const schema_field *a, const schema_field *b)
+{
+    bool is_same = strcmp(a->name, b->name) == 0 && strcmp(a->type_name, b->type_name) == 0 &&
+                   a->kind == b->kind && a->access == b->access && a->offset == b->offset &&
+                   a->words == b->words && a->capacity == b->capacity && a->scale == b->scale &&
+                   a->min == b->min && a->max == b->max && a->children.count == b->children.count &&
+                   !a->initial == !b->initial;
+    if (is_same && a->initial)
+        is_same = memcmp(a->initial, b->initial, a->words * sizeof *a->initial) == 0;
+    for (uint32_t index = 0; is_same && index < a->children.count; index++)
+        is_same = is_same_field(&a->children.items[index], &b->children.items[index]);
+    return is_same;
+}
+
+void schema_borrow_fields(schema_type *type, const schema_type *lender)
+{
+    if (type->role != lender->role || !is_same_field(&type->root, &lender->root))
+        return;
+    free_fields(type);
+    type->is_borrowed = true;
+    type->root = lender->root;
+    type->words = lender->words;
+    type->position = lender->position;
+    type->facing = lender->facing;
+}
+
 static void free_generation(schema *described)
 {
-    for (uint32_t index = 0; index < described->types.count; index++) {
-        schema_field_free(&described->types.items[index].root);
-        free(described->types.items[index].words);
-    }
+    for (uint32_t index = 0; index < described->types.count; index++)
+        free_fields(&described->types.items[index]);
     for (uint32_t index = 0; index < described->named.count; index++)
         schema_field_free(&described->named.items[index]);
     for (uint32_t index = 0; index < described->tables.count; index++) {

@@ -113,6 +113,7 @@ typedef struct schema_type {
     float radius, view_radius;
     float rate;     /* Of an input: how many a second one player may send, or 0. Not in the hash. */
     bool is_scoped; /* `scope: members`. Not in the hash either. */
+    bool is_borrowed; /* Its fields and `words` belong to a type of an earlier generation. */
     const schema_field *position; /* NULL for a type that has no place of its own. */
     const schema_field *facing;   /* Its first angle that all can see, or NULL. */
     schema_word *words;
@@ -173,6 +174,10 @@ void schema_finish(schema *described);
 /* The same, given what schema_write makes of it. False if memory runs out. */
 bool schema_finish_from(schema *described, cursor written);
 void schema_free(schema *described);
+/* If `lender` has just the same fields, frees those of `type`, which uses the lender's from then
+ * on.
+ */
+void schema_borrow_fields(schema_type *type, const schema_type *lender);
 
 const schema_type *schema_find_type(const schema *described, const char *name);
 /* NULL unless there is a type of that index and role. */

@@ -20,7 +20,8 @@ async function ofRedis(redis) {
   return {
     redis_kb: Math.round(sum(/used_memory_dataset:(\d+)/) / 1024),
     redis_connections: sum(/connected_clients:(\d+)/),
-    redis_keys: sum(/db0:keys=(\d+)/),
+    // A reader that asks for a stream which is gone leaves a mark, for a day.
+    redis_lasting_keys: sum(/db0:keys=(\d+)/) - sum(/db0:.*expires=(\d+)/),
   };
 }
 

@@ -5,27 +5,14 @@ import { throngJson } from '../../support/program.mjs';
 import { GRACE_SECONDS } from './run.mjs';
 import { Witness } from './witness.mjs';
 
-const WAY_TO_SHRINE = [{ x: 246, y: 246 }, { x: 250, y: 250 }];
-
 export class Pilgrim extends Witness {
   rounds = 0;
   boards = new Set();
-
-  walkTo({ x, y }) {
-    return this.until('to walk', () => {
-      const at = this.hero.position;
-      const way = Math.hypot(x - at.x, y - at.y);
-      const speed = way < 2 ? 0 : Math.min(1, way / 6) / way;
-      this.client.send('steer', { x: (x - at.x) * speed, y: (y - at.y) * speed });
-      return speed === 0;
-    });
-  }
 
   async solve() {
     // A shrine is silent while the catalog is empty, so pray until it speaks.
     const { attempt, board } = await this.until('to get a puzzle', async () => {
       if (this.hero.riddle.board) return { ...this.hero.riddle };
-      for (const goal of WAY_TO_SHRINE) if (Math.hypot(250 - this.hero.position.x, 250 - this.hero.position.y) > 4) await this.walkTo(goal);
       if (!this.hero.awaits_shrine) this.client.send('pray', { daily: false, pack: '' });
       return sleep(200);
     });

@@ -19,7 +19,7 @@ const DEEDS = ['joined', 'returned', 'traded', 'posted', 'collected', 'listed', 
 
 const world = new World();
 const gauges = new Gauges();
-const witnesses = [new Pilgrim(world, 'ada'), new Pilgrim(world, 'bo'), new Correspondent(world, 'cy')];
+const witnesses = [new Pilgrim(world, 'pilgrim-1'), new Pilgrim(world, 'pilgrim-2'), new Correspondent(world, 'correspondent')];
 const faults = {};
 
 const fraction = () => seconds() / (MINUTES * 60);

@@ -1,5 +1,6 @@
 // A player who checks, in every snapshot, that nothing which they have seen is undone.
 import assert from 'node:assert/strict';
+import { inspect } from 'node:util';
 import { Client } from '../../clients/typescript/sdk.mjs';
 import '../../support/player.mjs';
 import { eventually } from './run.mjs';
@@ -9,6 +10,7 @@ export class Witness {
   /** The most that it has seen of each thing that can only rise. */
   #seen = new Map();
 
+  /** game/module.c knows witnesses by their accounts. */
   constructor(world, name) {
     Object.assign(this, { world, account: `witness-${name}` });
   }
@@ -61,7 +63,8 @@ export class Witness {
   /** A shard that a bad release has suspended turns its players away, and a person would then try again. */
   async until(what, attempt) {
     const isRefused = () => this.client.state === 'refused';
-    const result = await eventually(`${this.account} ${what}`, () => isRefused() || (this.client.state === 'playing' && this.hero && attempt()));
+    const explain = () => assert.fail(`${this.account} failed ${what}: ${inspect([this.client.state, this.client.reason, this.hero])}`);
+    const result = await eventually(what, () => isRefused() || (this.client.state === 'playing' && this.hero && attempt())).catch(explain);
     if (!isRefused()) return result;
     assert.match(this.client.reason, /fault|suspend/);
     await this.world.settled();

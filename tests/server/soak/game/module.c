@@ -10,6 +10,11 @@
 
 extern const throng_game realm_module;
 
+static bool is_a(throng_world *world, throng_id hero, const char *role)
+{
+    return strstr(throng_account(world, hero), role);
+}
+
 static const void *load(throng_loader *loader)
 {
     bugs_load(loader);
@@ -26,6 +31,9 @@ static void start(throng_world *world, const char *area, throng_id instance)
 static void join(throng_world *world, throng_id avatar, const char *name)
 {
     realm_module.join(world, avatar, name);
+    const throng_place shrine_of_town = {.position = {250, 250}};
+    if (is_a(world, avatar, "witness"))
+        throng_teleport(world, avatar, shrine_of_town);
     books_note_change(world, (holdings){0}, books_holdings(world, avatar));
     books_note_deed(world, REALM_DEED_JOINED);
 }
@@ -78,6 +86,9 @@ static void event(throng_world *world, const throng_event *event)
     uint32_t type = event->type;
     if (type == REALM_PULSE)
         bugs_pass(world, IN_TIMER, event->to);
+    /* Four zones meet in the town, so this hands it from one to another. */
+    if (type == REALM_PULSE && is_a(world, event->to, "correspondent"))
+        throng_teleport(world, event->to, land_spot_in_town(world));
     if (type == REALM_GRANT || type == REALM_LOT_ANSWER || type == REALM_LETTER_ANSWER)
         bugs_pass(world, IN_GOODS, event->to);
 
@@ -117,7 +128,7 @@ static void tick(throng_world *world)
             books_note_deed(world, REALM_DEED_ENTERED_DUNGEON);
         }
         /* A witness ages in every tick, and so sees if even one is undone. */
-        if (strstr(throng_account(world, hero->id), "witness"))
+        if (is_a(world, hero->id, "witness"))
             realm_hero_set_age(hero, realm_hero_age(hero) + 1);
     }
 }

@@ -7,6 +7,7 @@
 #include <glib/gstdio.h>
 #include <sodium.h>
 #include <unistd.h>
+#include <utime.h>
 
 release_name release_name_of(const uint8_t *files)
 {

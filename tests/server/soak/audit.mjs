@@ -62,7 +62,7 @@ const total = (items) => byKind((kind) => items.reduce((sum, item) => sum + (ite
 /** Gives the figures, and `check()`. */
 export async function audit(world) {
   await untilEmpty(world);
-  // A save holds what is on its way, but nobody can read that. Two more let it arrive.
+  // What is still on its way cannot be read. Each save lets it go a step further, to a row or a waiting event.
   for (let saves = 0; saves < 3; saves++) await world.ask('admin/save', {});
   const { minted, burned, deeds } = await readBooks(world);
   const { heroes, places } = await takeStock(world);

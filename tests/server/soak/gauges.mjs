@@ -36,19 +36,20 @@ export class Gauges {
     this.samples.push({ third: Math.floor(fraction * 3), values });
   }
 
-  median(name, third) {
+  /** The median; or for descriptors the least, since a crowd's joins leave connections idle for a while. */
+  level(name, third) {
     const values = this.samples.filter((each) => each.third === third && name in each.values).map((each) => each.values[name]);
-    return values.sort((a, b) => a - b)[values.length >> 1] ?? null;
+    return values.sort((a, b) => a - b)[name.endsWith('descriptors') ? 0 : values.length >> 1] ?? null;
   }
 
   /** Of each third. */
-  get medians() {
+  get levels() {
     const names = new Set(this.samples.flatMap(({ values }) => Object.keys(values)));
-    return Object.fromEntries([...names].map((name) => [name, [0, 1, 2].map((third) => this.median(name, third))]));
+    return Object.fromEntries([...names].map((name) => [name, [0, 1, 2].map((third) => this.level(name, third))]));
   }
 
   assertFlat() {
     const isFlat = ([, middle, last]) => middle !== null && last !== null && last <= middle * TOLERANCE + SLACK;
-    assert.deepEqual(Object.entries(this.medians).filter(([, thirds]) => !isFlat(thirds)), []);
+    assert.deepEqual(Object.entries(this.levels).filter(([, thirds]) => !isFlat(thirds)), []);
   }
 }

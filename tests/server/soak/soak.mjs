@@ -82,7 +82,7 @@ async function soak() {
     deeds,
     items,
     witnesses: Object.fromEntries(witnesses.map(({ account, rounds, snapshots }) => [account, { rounds, snapshots }])),
-    medians_of_thirds: gauges.medians,
+    levels_by_third: gauges.levels,
   };
   console.log(JSON.stringify(summary, null, 2));
   check();

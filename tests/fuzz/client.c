@@ -1,10 +1,12 @@
-/* What a client is sent: snapshots, and the schema and geometry of a welcome. */
+/* What a client is sent: snapshots, the schema and geometry of a welcome, and answers to joins. */
 #include "formats/hamlet.h"
 #include "fuzz/fuzz.h"
 #include "model/geometry/boxes.h"
 #include "model/schema/json.h"
 #include "model/wire/packet.h"
 #include "model/wire/patch.h"
+
+#include <sodium.h>
 
 static buffer welcome, later; /* A blob for each payload. */
 
@@ -58,9 +60,9 @@ static void deliver(throng_client *client, cursor payloads, double *seconds)
     }
 }
 
-static void play(cursor first, cursor in)
+static void play(const char *expects, cursor first, cursor in)
 {
-    throng_client_options options = {sizeof options, .expects = "hero.gold:number"};
+    throng_client_options options = {sizeof options, .expects = expects};
     throng_client *client = throng_client_create(&options, NULL);
     double seconds = 0;
     throng_client_restart(client);
@@ -78,12 +80,17 @@ static void play(cursor first, cursor in)
 
 static void from_the_start(cursor in)
 {
-    play((cursor){0}, in);
+    play("hero.gold:number", (cursor){0}, in);
+}
+
+static void of_any_game(cursor in)
+{
+    play(NULL, (cursor){0}, in);
 }
 
 static void after_the_welcome(cursor in)
 {
-    play(fuzz_over(welcome), in);
+    play(NULL, fuzz_over(welcome), in);
 }
 
 /* A schema, and then a patch for each type. Recordings and saves hold schemas too, hence the JSON.
@@ -113,8 +120,31 @@ static void wire_geometry(cursor in)
     geometry_free(map);
 }
 
+/* A line for each: a status, and a body. That is too short for a token, so nothing connects. */
+static void join_answers(cursor in)
+{
+    enum { MOST_BODY_BYTES = 2000 };
+    g_autofree char *text = fuzz_text(in);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", 16);
+    const throng_join_options options = {sizeof options, "http://world.example", "Ann",
+                                         .requirements = "{\"latency_ms\": 80}"};
+    throng_client *client = throng_client_create(NULL, NULL);
+    throng_client_join(client, &options, NULL);
+    throng_http_request request;
+    for (int index = 0; lines[index] && throng_client_next_request(client, &request); index++) {
+        g_assert_true(g_str_has_prefix(request.url, "http"));
+        char *rest;
+        int32_t status = (int32_t)(g_ascii_strtoull(lines[index], &rest, 10) % 1000);
+        size_t size = MIN(strlen(rest), MOST_BODY_BYTES);
+        g_autofree uint8_t *body = fuzz_copy(cursor_over(rest, size));
+        throng_client_answer(client, request.id, status, body, size, 0.01);
+        throng_client_set_time(client, 100.0 * (index + 1));
+    }
+    throng_client_destroy(client);
+}
+
 fuzz_parser *const fuzz_parsers[] = {from_the_start, after_the_welcome, wire_schema, wire_geometry,
-                                     NULL};
+                                     of_any_game,    join_answers,      NULL};
 
 static void overhear(stand_player *to, const uint8_t *payload, size_t size)
 {
@@ -145,8 +175,37 @@ static void seed_snapshots(const loaded_game *game)
     free(all.items);
 }
 
+/* They have what the hamlet lacks: crowds, areas, doors and releases. */
+static void seed_from_vectors(void)
+{
+    enum { MOST_SEED_BYTES = 4096 };
+    json_auto_t *vectors = json_load_file(SOURCE_DIR "/tests/clients/vectors.json", 0, NULL);
+    const json_t *cases = json_object_get(vectors, "cases");
+    for (size_t index = 0; index < json_array_size(cases); index++) {
+        const json_t *steps = json_object_get(json_array_get(cases, index), "steps");
+        buffer payloads = {0};
+        for (size_t step = 0; step < json_array_size(steps); step++) {
+            const json_t *hex = json_object_get(json_array_get(steps, step), "deliver");
+            uint8_t payload[PACKET_MAX_BYTES];
+            size_t size;
+            if (hex && !sodium_hex2bin(payload, sizeof payload, json_string_value(hex),
+                                       json_string_length(hex), NULL, &size, NULL))
+                put_blob(&payloads, payload, size);
+        }
+        if (payloads.count <= MOST_SEED_BYTES)
+            fuzz_seed(of_any_game, fuzz_over(payloads));
+        free(payloads.items);
+    }
+}
+
 void fuzz_prepare(void)
 {
+    seed_from_vectors();
+    fuzz_seed_text(join_answers,
+                   "200 {\"regions\":{\"eu\":{\"ping_url\":\"http://a\"}}}\n200\n200\n200\n"
+                   "202 {\"queue\":\"7\",\"position\":3}\n307 {\"url\":\"https://b/c\"}\n"
+                   "200 {\"connect_token\":\"AA==\",\"credential\":\"1.\\u0041\",\"account\":\"a\","
+                   "\"contract\":{\"region\":[\"eu\"]}}\n422 {\"error\":\"no\\n\"}\n401");
     loaded_game *game = hamlet_load();
     seed_snapshots(game);
     buffer bytes = {0};

@@ -52,6 +52,13 @@ char *fuzz_text(cursor in)
     return g_strdup(padded);
 }
 
+char *fuzz_take_text(cursor *in)
+{
+    char *text = fuzz_text(*in);
+    take_span(in, MIN(strlen(text) + 1, in->left));
+    return text;
+}
+
 void fuzz_seed(fuzz_parser *parser, cursor bytes)
 {
     uint8_t index = 0;
@@ -105,6 +112,13 @@ static void remove_folder(void)
     g_rmdir(folder);
 }
 
+/* GLib's assertions print this way too, and begin with two stars. */
+static void print_only_assertions(const char *text)
+{
+    if (g_str_has_prefix(text, "**"))
+        fputs(text, stderr);
+}
+
 /* The seeds go in as a flag, since the order of a folder would change from run to run. */
 int LLVMFuzzerInitialize(int *count, char ***arguments)
 {
@@ -113,6 +127,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
     atexit(remove_folder);
     seeds = g_ptr_array_new();
     fuzz_prepare();
+    g_set_printerr_handler(print_only_assertions);
     add_findings(**arguments);
     g_ptr_array_add(seeds, NULL);
     g_autofree char *list = g_strjoinv(",", (char **)seeds->pdata);

@@ -30,6 +30,8 @@ const char *fuzz_write(const char *name, cursor bytes);
 uint8_t *fuzz_copy(cursor in);
 /* Up to the first zero. Release with g_free. */
 char *fuzz_text(cursor in);
+/* The same, and goes past that zero. */
+char *fuzz_take_text(cursor *in);
 
 static inline cursor fuzz_over(buffer bytes)
 {

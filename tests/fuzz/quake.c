@@ -1,4 +1,4 @@
-/* Quake III's packets in both directions, a match's frames and requests, and map files.
+/* Quake III's packets in both directions, a match's frames, the shim's requests, and map files.
 
    The protocol's scrambling depends only on the place in a packet, so a changed bit gets through.
  */
@@ -7,6 +7,7 @@
 #include "quake/match/request.h"
 #include "quake/mirror/state.h"
 #include "quake/protocol/adaptive.h"
+#include "quake/shim/shim.h"
 
 static const char userinfo[] = "\\name\\Ann\\rate\\25000\\snaps\\20";
 static const address stranger = {{127, 0, 0, 9}, 5000, 4};
@@ -108,12 +109,47 @@ static void match_frame(cursor in)
     finish(game);
 }
 
+static game_shim shim;
+
+/* It has three slots, one of them private, and every text that it is asked for is the same. */
+static intptr_t play_engine(intptr_t number, ...)
+{
+    va_list arguments;
+    va_start(arguments, number);
+    const char *name = va_arg(arguments, const char *);
+    char *place = va_arg(arguments, char *);
+    va_end(arguments);
+    if (number == ENGINE_SETTING_TEXT || number == ENGINE_GET_STRING)
+        g_strlcpy(place, "\\n\\Ann", Q3_TEXT_BYTES);
+    if (number != ENGINE_SETTING_NUMBER)
+        return 0;
+    return strcmp(name, "sv_maxclients") == 0 ? 3 : 1;
+}
+
+/* A real game pastes a player's words into console commands. */
+static intptr_t play_game(G_GNUC_UNUSED int number, ...)
+{
+    for (char **word = shim.words; word && *word; word++)
+        g_assert_null(strpbrk(*word, ";\r\n"));
+    return 0;
+}
+
+static void shim_requests(cursor in)
+{
+    static q3_player players[Q3_SLOTS];
+    shim = (game_shim){play_engine, play_game, .players = (uint8_t *)players,
+                       .player_stride = sizeof *players};
+    for (q3_request request; q3_request_read(&in, &request);)
+        shim_serve(&shim, &request);
+    shim_tend_players(&shim);
+    shim_reconnect_players(&shim);
+    q3_match_release(&shim.match);
+}
+
 static void match_requests(cursor in)
 {
-    for (cursor requests; q3_requests_find(&in, &requests);) {
-        for (q3_request request; q3_request_read(&requests, &request);)
-            g_free(fuzz_copy(request.body));
-    }
+    for (cursor requests; q3_requests_find(&in, &requests);)
+        shim_requests(requests);
 }
 
 static void map_file(cursor in)
@@ -129,9 +165,9 @@ static void map_file(cursor in)
     free(parts.items);
 }
 
-fuzz_parser *const fuzz_parsers[] = {
-    packet_to_mirror, text_to_mirror, packed_text, packets_to_client,
-    match_frame,      match_requests, map_file,    NULL};
+fuzz_parser *const fuzz_parsers[] = {packet_to_mirror,  text_to_mirror, packed_text,
+                                     packets_to_client, match_frame,    match_requests,
+                                     map_file,          shim_requests,  NULL};
 
 static q3_mirror_options real_options;
 static buffer overheard;
@@ -180,8 +216,26 @@ static void seed_from_a_match(void)
     finish(game);
 }
 
+static void seed_shim(void)
+{
+    buffer requests = {0};
+    q3_request_write(&requests, Q3_REQUEST_PLAY, 1, userinfo);
+    q3_request_write(&requests, Q3_REQUEST_PLAY, 2, "\\password\\x");
+    q3_request_write(&requests, Q3_REQUEST_WATCH, 3, userinfo);
+    q3_request_write_moves(&requests, 1, 0, 20, (q3_move[]){{.time_ms = 1}, {.time_ms = 2}}, 2);
+    q3_request_write(&requests, Q3_REQUEST_COMMAND, 1, "callvote map \"a;b\"");
+    q3_request_write(&requests, Q3_REQUEST_USERINFO, 1, "\\name\\Bob");
+    q3_request_write(&requests, Q3_REQUEST_CONSOLE, 0, "status");
+    q3_request_write(&requests, Q3_REQUEST_CONSOLE, 0, "say hello");
+    q3_request_write(&requests, Q3_REQUEST_LEAVE, 2, "left");
+    q3_request_write(&requests, Q3_REQUEST_CONSOLE, 0, "kick ann");
+    fuzz_seed(shim_requests, fuzz_over(requests));
+    free(requests.items);
+}
+
 void fuzz_prepare(void)
 {
+    seed_shim();
     seed_from_a_match();
     fuzz_seed_text(packet_to_mirror, Q3_CONNECTIONLESS "getchallenge 123 Quake3Arena");
     fuzz_seed_text(packet_to_mirror, Q3_CONNECTIONLESS "getinfo xxx");

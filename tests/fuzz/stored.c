@@ -1,5 +1,5 @@
-/* What a world leaves on disk: recordings, crash files, saves, avatars and steering's state. An
-   input holds plain bytes where the format compresses them. */
+/* What a world leaves on disk: recordings, crash files, saves, avatars, its log and steering's
+   state. An input holds plain bytes where the format compresses them. */
 #include "base/compress.h"
 #include "cluster/keeper/parts.h"
 #include "cluster/keeper/state.h"
@@ -10,13 +10,18 @@
 #include "fuzz/fuzz.h"
 #include "model/entities/family.h"
 #include "model/schema/lineage.h"
+#include "server/data/log_files.h"
+
+#include <xxhash.h>
 
 #define SAMPLES "tests/formats/v1/"
+#define NEWER_SAMPLES "tests/formats/v2/"
 
 enum { START_BYTES = 12, MOST_TICKS = 40 };
 
 static loaded_game *game;
 static buffer recording_start, crash_start; /* Up to what an input gives. */
+static buffer newer_crash_start, newer_recording;
 static FILE *nowhere;
 
 static void whole_recording(cursor in)
@@ -48,11 +53,31 @@ static void one_block(cursor in)
     free(file.items);
 }
 
+/* What the first block holds. The sample's other blocks follow it. */
+static void recording_head(cursor in)
+{
+    cursor sample = fuzz_over(newer_recording);
+    block_head head;
+    buffer packed = {0};
+    buffer file = {0};
+    put_bytes(&file, take_span(&sample, START_BYTES).at, START_BYTES);
+    take_bytes(&sample, &head, sizeof head);
+    take_span(&sample, head.size);
+    compress_bytes(in, &packed);
+    head.size = packed.count;
+    put_bytes(&file, &head, sizeof head);
+    put_bytes(&file, packed.items, packed.count);
+    put_bytes(&file, sample.at, sample.left);
+    whole_recording(fuzz_over(file));
+    free(packed.items);
+    free(file.items);
+}
+
 /* With our own game, and not the one that the file names. */
-static void crash_dump(cursor in)
+static void run_crash(buffer start, cursor in)
 {
     buffer bytes = {0};
-    put_bytes(&bytes, crash_start.items, START_BYTES);
+    put_bytes(&bytes, start.items, START_BYTES);
     compress_bytes(in, &bytes);
     crash_file file;
     throng_error error;
@@ -60,6 +85,48 @@ static void crash_dump(cursor in)
         crash_run(&file, game, &(shard_hooks){0}, &error);
     crash_release(&file);
     free(bytes.items);
+}
+
+static void crash_dump(cursor in)
+{
+    run_crash(crash_start, in);
+}
+
+static void newer_crash_dump(cursor in)
+{
+    run_crash(newer_crash_start, in);
+}
+
+static void put_log_record(buffer *file, cursor body)
+{
+    put_u32(file, body.left);
+    put_u32(file, ~(uint32_t)body.left);
+    put_u64(file, XXH3_64bits(body.at, body.left));
+    put_bytes(file, body.at, body.left);
+}
+
+/* A blob for the body of each record after the first. */
+static void log_on_disk(cursor in)
+{
+    g_autofree char *boot_id = NULL;
+    g_assert_true(g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot_id, NULL, NULL));
+    buffer start = {0};
+    buffer file = {0};
+    put_u8(&start, 0);
+    put_u32(&start, 1);
+    put_text(&start, g_strstrip(boot_id));
+    put_u64(&start, 2);
+    put_u64(&start, 0);
+    put_log_record(&file, fuzz_over(start));
+    while (in.left)
+        put_log_record(&file, take_blob(&in));
+    fuzz_write("world.db-hamlet.log0", fuzz_over(file));
+    throng_error error;
+    log_service *log = memory_log_create();
+    log_files_load(fuzz_folder(), "hamlet", log, &error);
+    log->destroy(log);
+    free(start.items);
+    free(file.items);
 }
 
 static bool recall(void *messages, layout *plan, saved_world *saved)
@@ -133,8 +200,9 @@ static void steering_state(cursor in)
     stand_destroy(stand);
 }
 
-fuzz_parser *const fuzz_parsers[] = {whole_recording, one_block,      crash_dump,    saved_messages,
-                                     older_avatar,    steering_state, saved_changes, NULL};
+fuzz_parser *const fuzz_parsers[] = {
+    whole_recording, one_block,      crash_dump,       saved_messages, older_avatar, steering_state,
+    saved_changes,   recording_head, newer_crash_dump, log_on_disk,    NULL};
 
 /* Takes the buffer, and gives it what `packed` holds. */
 static void seed_expanded(fuzz_parser *parser, buffer start, cursor packed)
@@ -163,6 +231,37 @@ static void seed_files(void)
     in = fuzz_over(crash_start);
     take_span(&in, START_BYTES);
     seed_expanded(crash_dump, (buffer){0}, in);
+}
+
+static void seed_newer_files(void)
+{
+    newer_recording = fuzz_read(NEWER_SAMPLES "lands.rec");
+    cursor in = fuzz_over(newer_recording);
+    block_head head;
+    take_span(&in, START_BYTES);
+    take_bytes(&in, &head, sizeof head);
+    seed_expanded(recording_head, (buffer){0}, take_span(&in, head.size));
+
+    newer_crash_start = fuzz_read(NEWER_SAMPLES "hamlet.crash");
+    in = fuzz_over(newer_crash_start);
+    take_span(&in, START_BYTES);
+    seed_expanded(newer_crash_dump, (buffer){0}, in);
+
+    buffer record = {0};
+    buffer records = {0};
+    for (uint8_t kind = 1; kind <= 3; kind++) {
+        record.count = 0;
+        put_u8(&record, kind);
+        put_u64(&record, 9);
+        put_u32(&record, HOME_SHARD);
+        put_varint(&record, kind);
+        put_varint(&record, kind);
+        put_text(&record, "a frame");
+        put_blob(&records, record.items, record.count);
+    }
+    fuzz_seed(log_on_disk, fuzz_over(records));
+    free(record.items);
+    free(records.items);
 }
 
 static void seed_from_store(void)
@@ -207,6 +306,7 @@ void fuzz_prepare(void)
     game = hamlet_load();
     nowhere = fopen("/dev/null", "we");
     seed_files();
+    seed_newer_files();
     seed_from_store();
     seed_steering();
 }

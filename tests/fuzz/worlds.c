@@ -2,10 +2,13 @@
 #include "cluster/steering/policy.h"
 #include "cluster/steering/scheduler.h"
 #include "fuzz/fuzz.h"
+#include "model/game/loader.h"
 #include "model/geometry/map.h"
 #include "model/schema/convert.h"
 #include "model/schema/json.h"
 #include "model/schema/tools.h"
+
+#include <throng/generated.h>
 
 static schema *example;
 
@@ -30,6 +33,8 @@ static void schema_file(cursor in)
         return;
     g_free(schema_emit_c(described, "schema.yaml", &error));
     g_free(schema_emit_typescript(described));
+    g_free(schema_emit_csharp(described));
+    g_free(schema_emit_gdscript(described));
     g_strfreev(schema_expectations(described));
     for (uint32_t index = 0; index < described->types.count; index++)
         use_type(described, &described->types.items[index]);
@@ -68,17 +73,40 @@ static void map_file(cursor in)
     yaml_free(root);
 }
 
-/* The settings and the callbacks keep it from opening any file that the input names. */
+/* The settings and the callbacks keep it from opening any file outside our folder. */
 static void world_file(cursor in)
 {
+    g_autofree char *text = g_strndup((const char *)in.at, in.left);
+    bool may_name_paths = strlen(text) < in.left || strpbrk(text, "/\\") || strstr(text, "..");
+    g_autofree char *settings =
+        g_strconcat("schema=schema.yaml\nmap=map.yaml",
+                    may_name_paths ? "\nareas=null\ninstances=null" : "", NULL);
     fuzz_write("world.yaml", in);
     throng_error error;
-    loaded_game *game = game_load_with(fuzz_folder(), "schema=schema.yaml\nmap=map.yaml",
-                                       &(throng_game){0}, &error);
+    loaded_game *game = game_load_with(fuzz_folder(), settings, &(throng_game){0}, &error);
     steering_policy policy;
     if (game)
         policy_read(game, &policy, &error);
     game_free(game);
+}
+
+static const void *load_sheet(throng_loader *loader)
+{
+    const schema *described = loader->game->schema;
+    uint32_t hash = schema_sheet_hash(described, described->sheets.items);
+    const throng_sheet *rows = throng_sheet_load(loader, "beast", hash, "beasts.csv");
+    for (uint32_t index = 0; index < throng_sheet_count(rows); index++)
+        g_assert_cmpuint(throng_sheet_find(rows, throng_sheet_row(rows, index)), ==, index);
+    return rows;
+}
+
+static void designers_table(cursor in)
+{
+    static const char world[] = "avatar: hero";
+    fuzz_write("world.yaml", cursor_over(world, strlen(world)));
+    fuzz_write("beasts.csv", in);
+    throng_error error;
+    game_free(game_load_with(fuzz_folder(), NULL, &(throng_game){.load = load_sheet}, &error));
 }
 
 static void json_text(cursor in)
@@ -101,7 +129,8 @@ static void json_text(cursor in)
     free(offer.online.items);
 }
 
-fuzz_parser *const fuzz_parsers[] = {schema_file, map_file, world_file, json_text, NULL};
+fuzz_parser *const fuzz_parsers[] = {schema_file, map_file,        world_file,
+                                     json_text,   designers_table, NULL};
 
 static void write_text(const char *name, const char *text)
 {
@@ -127,8 +156,26 @@ void fuzz_prepare(void)
 {
     example = schema_load(SOURCE_DIR "/tests/cluster/shard/world/schema.yaml", NULL);
     write_text("map.yaml", "boxes: []\n");
-    write_text("schema.yaml", "name: a\ninputs: {steer: {turn: angle}}\nentities:\n"
-                              "  hero: {fields: {position: position, health: u8, reload: u8}}\n");
+    write_text(
+        "schema.yaml",
+        "name: a\ninputs: {steer: {turn: angle}}\nentities:\n"
+        "  hero: {fields: {position: position, health: u8, reload: u8}}\n"
+        "enums: {mood: [calm, very_cross]}\nsheets:\n  beast:\n    key: name\n"
+        "    fields: {name: {type: string, max: 5}, id: i64, tame: bool, at: vector,\n"
+        "      moods: {type: list, of: mood, max: 2}, dice: {type: array, of: u8, length: 2}}\n");
+    fuzz_seed_text(designers_table, "Beasts\nName,id,tame,at x,at y,at z,moods,dice\n"
+                                    "wolf,-9,x,1.5,2,3,calm|Very cross,1;6\nbat,7,,0,0,1e3,,2;2\n");
+    fuzz_seed_text(schema_file, "name: a\nenums: {m: [x, y]}\nentities:\n"
+                                "  clan: {scope: members, fields: {m: {type: m, default: y},\n"
+                                "    at: {type: vector, default: [0, 0, 1]}}}\n"
+                                "inputs: {use: {rate: 4}}\nsheets: {s: {key: m, fields: {m: m}}}\n"
+                                "tables: {t: {key: [m, i], page: 2, account: o, indexes: {b: -i},\n"
+                                "  fields: {m: m, i: u64, o: {type: string, max: 128}}}}\n");
+    fuzz_seed_text(world_file,
+                   "avatar: hero\ngame_version: 2\n"
+                   "accounts: {characters: 5, unique_names: true, guest_days: 9}\n"
+                   "areas: {town: map.yaml, mine: dropped}\n"
+                   "instances: {cave: {map: map.yaml, bounds: [0, 0, 9, 9], linger_seconds: 3}}\n");
 
     fuzz_seed_file(schema_file, "tests/cluster/shard/world/schema.yaml");
     fuzz_seed_file(schema_file, "tests/cluster/keeper/schema.yaml");

@@ -67,9 +67,17 @@ static void add_frame(stream_reading *reading, log_news_list *news, const void *
     reading->next++;
 }
 
-/* redis.lua describes the reply. Returns whether the stream has more. */
+/* redis.lua describes it. After any other reply, silence makes the reader ask again. */
+static bool is_piece(const redisReply *reply)
+{
+    return (reply->elements == 2 || reply->elements >= 4) && reply->element[0]->str;
+}
+
+/* Returns whether the stream has more. */
 static bool take_piece(stream_reading *reading, const redisReply *piece)
 {
+    if (!is_piece(piece))
+        return false;
     uint64_t mark = g_ascii_strtoull(piece->element[0]->str, NULL, 10);
     uint64_t tail = piece->element[1]->integer;
     bool is_shown = piece->elements > 2;

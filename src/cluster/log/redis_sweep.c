@@ -23,13 +23,13 @@ static void on_reply(void *sweeping, const redisReply *reply)
 static void on_scanned(void *sweeping, const redisReply *reply)
 {
     redis_sweep *sweep = sweeping;
-    bool is_read = reply && reply->elements == 2;
+    bool is_read = reply && reply->elements == 2 && reply->element[0]->str;
     bool goes_on = is_read && strcmp(reply->element[0]->str, "0") != 0;
     g_strlcpy(sweep->cursor, goes_on ? reply->element[0]->str : "", sizeof sweep->cursor);
     for (size_t index = 0; is_read && index < reply->element[1]->elements; index++) {
         const char *key = reply->element[1]->element[index]->str;
-        if (sweep->spares &&
-            redis_name_is_of(key, sweep->servers->dialer.address.database, sweep->incarnation))
+        if (!key || (sweep->spares && redis_name_is_of(key, sweep->servers->dialer.address.database,
+                                                       sweep->incarnation)))
             continue;
         redis_send(&current_server(sweep)->commands, (const char *[]){"UNLINK", key, NULL},
                    on_reply, sweep);

@@ -176,6 +176,8 @@ bool tables_list(const world_tables *tables, const schema_table *table, const ch
         .start = bytes_of(&low), .end = bytes_of(&high), .rows = bytes_of(&saved), .is_all = true};
     int64_t wanted = (int64_t)(end - first) + overlay_gain_below(&overlay, stretch.end) -
                      overlay_gain_below(&overlay, stretch.start);
+    /* A damaged tree may count any number, but each row takes a byte at least. */
+    wanted = MIN(wanted, (int64_t)saved.count + count);
     g_autofree uint32_t *page = g_new(uint32_t, (MAX(wanted, 0) + 1) * shape->words);
     uint32_t found = overlay_read_page(&overlay, &stretch, MAX(wanted, 0), page);
     for (uint32_t index = 0; index < found; index++)

@@ -3,5 +3,6 @@ throng_bundle(${PROJECT_BINARY_DIR}/sdk.mjs ${PROJECT_SOURCE_DIR}/clients/typesc
 add_custom_target(sdk ALL DEPENDS ${PROJECT_BINARY_DIR}/sdk.mjs)
 
 throng_script_test(sdk_vectors vectors.mjs)
+throng_script_test(sdk_mutations mutations.mjs LABELS heavy)
 throng_script_test(sdk_core core.mjs)
 throng_script_test(sdk_client client.mjs)

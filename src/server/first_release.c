@@ -1,5 +1,6 @@
 #include "server/first_release.h"
 
+#include "base/error.h"
 #include "cluster/keeper/identity.h"
 #include "server/data/world_data.h"
 #include "server/release/pack.h"
@@ -9,20 +10,25 @@ static bool is_same(const uint8_t *first, const uint8_t *second)
     return memcmp(first, second, DIGEST_BYTES) == 0;
 }
 
-static bool can_go_on(const world_data *data, const char *shelf, const world_releases *known,
-                      const loaded_game *folder)
+static bool has_running(const char *shelf, const world_releases *known)
+{
+    g_auto(GStrv) missing = release_list_missing(shelf, known->running.files);
+    return !*missing;
+}
+
+/* For a start from a save, when running the folder would undo a deploy. */
+static bool check_deployed(const char *shelf, const world_releases *known,
+                           const loaded_game *folder, throng_error *error)
 {
     const release_name name = release_name_of(known->running.files);
-    g_auto(GStrv) missing = release_list_missing(shelf, known->running.files);
-    if (data->logged.running.number)
-        return !*missing;
-    if (*missing)
-        g_printerr("throng: release %s was deployed last, and %s does not have it; running %s\n",
-                   name.text, shelf, folder->source);
-    else
-        g_printerr("throng: %s is as it was, so release %s goes on, which was deployed since\n",
-                   folder->source, name.text);
-    return !*missing;
+    if (!has_running(shelf, known))
+        return error_set(error, THRONG_INVALID,
+                         "release %s was deployed last, and --data does not have it; start from "
+                         "that release's folder or, to go back to this one, edit its world.yaml",
+                         name.text);
+    g_printerr("throng: %s is as it was, so release %s goes on, which was deployed since\n",
+               folder->source, name.text);
+    return true;
 }
 
 bool first_release_choose(const loaded_game *folder, host_options *options, throng_error *error)
@@ -39,7 +45,12 @@ bool first_release_choose(const loaded_game *folder, host_options *options, thro
     known = data->logged.running.number ? data->logged : known;
     bool is_deployed_over =
         is_same(packed.files, known.folder) && !is_same(packed.files, known.running.files);
-    bool goes_on = is_deployed_over && can_go_on(data, shelf, &known, folder);
+    if (is_deployed_over && !data->logged.running.number &&
+        !check_deployed(shelf, &known, folder, error)) {
+        schema_free(draft.known);
+        return false;
+    }
+    bool goes_on = is_deployed_over && has_running(shelf, &known);
     draft.files = goes_on ? known.running.files : packed.files;
 
     world_releases *releases = &options->releases;

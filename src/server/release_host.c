@@ -163,7 +163,7 @@ static bool can_go_on_without(release_host *self, const release_loading *failed)
     }
     return error_set(&host->error, failed->error.code, "cannot load release %s: %s%s", name.text,
                      failed->error.message,
-                     failed->was_unanswered ? "; start with --from-save to run this folder" : "");
+                     failed->was_unanswered ? "; start from its folder, with --from-save" : "");
 }
 
 static void finish(void *context)

@@ -147,7 +147,26 @@ static int64_t write_component(const store_options *component, const char *path,
     return count;
 }
 
-static bool finish_file(const char *path, const char *keys, throng_error *error)
+/* After the tables, so that it finds all that they name. One that has gone since is not needed. */
+static void add_files(whole_store from, store *file)
+{
+    const char *folder = from.components->folder;
+    g_auto(GStrv) paths = from.list_files(folder);
+    file->engine->script(file, "CREATE TABLE throng_backup_files (path TEXT, bytes BYTEA)");
+    for (char **path = paths; *path; path++) {
+        g_autofree char *whole = g_build_filename(folder, *path, NULL);
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(GMappedFile) mapped = g_mapped_file_new(whole, FALSE, &problem);
+        if (mapped)
+            STORE_RUN(
+                file, "INSERT INTO throng_backup_files VALUES ($1, $2)", sql_text(*path),
+                sql_blob(g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped)));
+        else if (problem->code != G_FILE_ERROR_NOENT)
+            store_fail(file, problem->message);
+    }
+}
+
+static bool finish_file(whole_store from, const char *path, const char *keys, throng_error *error)
 {
     store *file = store_connect(&(store_options){.component = "backup"}, path);
     /* So that it opens where nothing can be written. */
@@ -155,6 +174,8 @@ static bool finish_file(const char *path, const char *keys, throng_error *error)
     begin(file, STORE_WRITE);
     file->engine->script(file, "CREATE TABLE throng_backup (keys TEXT)");
     STORE_RUN(file, "INSERT INTO throng_backup VALUES ($1)", sql_text(keys));
+    if (from.list_files)
+        add_files(from, file);
     bool ok = store_commit(file, error);
     store_close(file);
     return ok;
@@ -201,7 +222,7 @@ int64_t backup_write(whole_store from, const char *keys, const char *file, thron
         int64_t count = exists(component) ? write_component(component, scratch, error) : 0;
         total = count < 0 ? -1 : total + count;
     }
-    if (total > 0 && !finish_file(scratch, keys, error))
+    if (total > 0 && !finish_file(from, scratch, keys, error))
         total = -1;
     if (total > 0 && rename(scratch, file) != 0) {
         error_set(error, THRONG_FAILED, "cannot write %s: %m", file);
@@ -318,8 +339,24 @@ static const char *const *migrations_of(whole_store whole, const char *name)
     return component->migrations;
 }
 
+static bool restore_files(const opened_backup *backup, throng_error *error)
+{
+    store *file = backup->files->pdata[0];
+    bool ok = true;
+    begin(file, STORE_READ);
+    if (store_has_table(file, "throng_backup_files")) {
+        store_rows *rows = STORE_QUERY(file, "SELECT path, bytes FROM throng_backup_files");
+        while (ok && store_next(rows))
+            ok = backup->to.restore_file(backup->to.components->folder, store_text(rows, 0),
+                                         store_blob(rows, 1), error);
+    }
+    return store_commit(file, error) && ok;
+}
+
 int64_t backup_restore(opened_backup *backup, throng_error *error)
 {
+    if (backup->to.restore_file && !restore_files(backup, error))
+        return -1;
     int64_t total = 0;
     for (guint index = 0; index < backup->files->len; index++) {
         store *file = backup->files->pdata[index];

@@ -4,12 +4,18 @@
 
 #include "platform/store/store.h"
 
+#include <glib.h>
+
 /* `components` differ only in their names and migrations. */
 typedef struct whole_store {
     const store_options *components;
     uint32_t count;
     /* Tables whose rows outlast a restore, which only adds those that they lack. Ends with NULL. */
     const char *const *lasting_tables;
+    /* For files of the folder that belong with the tables; both may be NULL. The first gives their
+       paths within it. The second gets those from a backup, and must not trust them. */
+    GStrv (*list_files)(const char *folder);
+    bool (*restore_file)(const char *folder, const char *path, cursor bytes, throng_error *error);
 } whole_store;
 
 /* Copies each component as of one moment, while others go on writing, and migrates nothing. Keeps

@@ -10,6 +10,7 @@
 #include "server/data/log_files.h"
 #include "server/data/steering_store.h"
 #include "server/data/witness.h"
+#include "server/release/shelf.h"
 
 enum { COMPONENTS = 3 };
 
@@ -22,7 +23,11 @@ static whole_store list_components(const char *folder, const char *url,
     for (int index = 0; index < COMPONENTS; index++)
         components[index] = (store_options){
             .url = url, .folder = folder, .component = names[index], .migrations = steps[index]};
-    return (whole_store){.components = components, .count = COMPONENTS, .lasting_tables = lasting};
+    return (whole_store){.components = components,
+                         .count = COMPONENTS,
+                         .lasting_tables = lasting,
+                         .list_files = shelves_list,
+                         .restore_file = shelves_restore};
 }
 
 /* With PostgreSQL, nothing else would show that --data is some other world's. */

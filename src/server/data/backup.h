@@ -1,4 +1,4 @@
-/* Backing up all that a deployment stores, with its keys, and putting it back. */
+/* Backing up all that a deployment stores, with its keys and releases, and putting it back. */
 #pragma once
 
 #include <throng/base.h>

@@ -1,14 +1,16 @@
 #include "server/release/shelf.h"
 
 #include "base/error.h"
+#include "base/file.h"
 
-#include <ftw.h>
 #include <glib/gstdio.h>
 #include <sodium.h>
 #include <utime.h>
 
 /* Longer than a deploy takes to come to use what it has put here. */
 enum { SPARED_SECONDS = 900 };
+
+#define SHELVES "releases"
 
 digest_text digest_format(const uint8_t *digest)
 {
@@ -36,7 +38,7 @@ char *shelf_folder(const char *data_folder, const char *world)
 {
     g_autofree char *name = g_strndup(world, 64);
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
-    g_autofree char *folder = g_build_filename(data_folder, "releases", name, NULL);
+    g_autofree char *folder = g_build_filename(data_folder, SHELVES, name, NULL);
     return g_canonicalize_filename(folder, NULL);
 }
 
@@ -86,24 +88,40 @@ bool shelf_put(const char *shelf, GBytes *bytes, digest_text *digest, throng_err
                      problem->message);
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+GStrv shelves_list(const char *data_folder)
 {
-    (void)facts;
-    (void)kind;
-    (void)place;
-    g_remove(path);
-    return 0;
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_autofree char *all = g_build_filename(data_folder, SHELVES, NULL);
+    g_autoptr(GDir) worlds = g_dir_open(all, 0, NULL);
+    for (const char *world; worlds && (world = g_dir_read_name(worlds));) {
+        g_autofree char *shelf = g_build_filename(all, world, NULL);
+        g_autoptr(GDir) entries = g_dir_open(shelf, 0, NULL);
+        for (const char *name; entries && (name = g_dir_read_name(entries));) {
+            g_autofree char *path = g_build_filename(SHELVES, world, name, NULL);
+            if (digest_parse(name, (uint8_t[DIGEST_BYTES]){0}))
+                g_strv_builder_add(paths, path);
+        }
+    }
+    return g_strv_builder_end(paths);
+}
+
+bool shelves_restore(const char *data_folder, const char *path, cursor bytes, throng_error *error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *world = g_path_get_basename(parent);
+    g_autofree char *shelf = shelf_folder(data_folder, world);
+    g_autoptr(GBytes) contents = g_bytes_new_static(bytes.at, bytes.left);
+    return shelf_put(shelf, contents, NULL, error);
 }
 
 void shelf_prune(const char *shelf, GHashTable *kept)
 {
-    enum { OPEN_FOLDERS = 16 };
     g_autoptr(GDir) entries = g_dir_open(shelf, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = shelf_path(shelf, name);
         GStatBuf facts;
         if (!g_hash_table_contains(kept, name) && g_lstat(path, &facts) == 0 &&
             facts.st_mtime + SPARED_SECONDS < g_get_real_time() / G_USEC_PER_SEC)
-            nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+            file_remove_folder(path);
     }
 }

@@ -29,5 +29,10 @@ GBytes *shelf_get(const char *shelf, const char *digest);
 /* `digest` may be NULL. */
 bool shelf_put(const char *shelf, GBytes *bytes, digest_text *digest, throng_error *error);
 
+/* For backups. The paths, within a data folder, of the files on all its shelves. */
+GStrv shelves_list(const char *data_folder);
+/* Puts one of those back, on the shelf that its path names. */
+bool shelves_restore(const char *data_folder, const char *path, cursor bytes, throng_error *error);
+
 /* Removes the files and folders that have lain a while, unless the set has their names. */
 void shelf_prune(const char *shelf, GHashTable *kept);

@@ -1,8 +1,10 @@
 // Deploys to `throng run`.
 import assert from 'node:assert/strict';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { play } from '../../support/player.mjs';
-import { throng, throngJson } from '../../support/program.mjs';
+import { scratchFolder, throng, throngJson } from '../../support/program.mjs';
 import { admin, startWorld, until } from '../../support/server.mjs';
 import { Ring, traderOf } from '../processes/cluster.mjs';
 import { edit, first, next, retuned } from './folders.mjs';
@@ -36,6 +38,32 @@ test('what was deployed outlasts a kill, until the folder is edited', async (t) 
   edit(folder, 'world.yaml', 'reach: 10', 'reach: 11');
   const refused = throng(['run', folder, ...again, '--udp', '127.0.0.1:0', '--for', '1']);
   assert.match(refused.stderr, /the saved world has trader\.rank/);
+});
+
+test('a backup brings what was deployed to another machine, which never goes back unasked', async (t) => {
+  const [folder, deployed, data] = [first(), retuned(), scratchFolder()];
+  const world = await startWorld([folder]);
+  t.after(() => world.stop('SIGKILL'));
+  edit(deployed, 'world.yaml', 'guests:', 'page: .\nguests:');
+  writeFileSync(join(deployed, 'empty.css'), '');
+  const { release, replaces } = throngJson(deploy(world, deployed));
+  assert.equal(await world.stop(), 0);
+  const backup = join(scratchFolder(), 'backup');
+  throngJson(['admin', 'backup', backup, '--data', world.data]);
+
+  throngJson(['admin', 'restore', backup, '--data', data]);
+  const restored = await startWorld([folder, '--data', data]);
+  t.after(() => restored.stop('SIGKILL'));
+  const { running, previous } = await admin({ url: restored.url, data }, 'releases');
+  assert.deepEqual([running, previous], [release, replaces]);
+  assert.equal(await restored.stop(), 0);
+
+  rmSync(join(data, 'releases'), { recursive: true });
+  const run = (game) => throng(['run', game, '--data', data, '--http', '127.0.0.1:0', '--udp', '127.0.0.1:0', '--for', '0.1']);
+  const refused = run(folder);
+  assert.equal(refused.status, 2);
+  assert.match(refused.stderr, new RegExp(`release ${release} was deployed last`));
+  assert.equal(run(deployed).status, 0);
 });
 
 test('a release under which faults rise is rolled back', async (t) => {

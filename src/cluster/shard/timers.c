@@ -44,9 +44,10 @@ static due_timer heap_pop(throng_world *world)
     return soonest;
 }
 
-/* Has no padding. Both are Unix microseconds, of at most LAST_DATE_US. */
+/* Has no padding. */
 typedef struct timer_date {
-    int64_t due_us, period_us;
+    int64_t due_us, period_us; /* Unix microseconds, of at most LAST_DATE_US. */
+    int64_t is_from_clock;     /* It is the beat after some moment, and not the game's own date. */
 } timer_date;
 
 #define LAST_DATE_US INT64_C(1000000000000000000)
@@ -76,6 +77,22 @@ static int64_t next_date(const throng_world *world, timer_date date)
     return now_us - past_us + (past_us < 0 ? 0 : date.period_us);
 }
 
+static void move_to_next_date(const throng_world *world, throng_entity *entity, uint64_t key,
+                              timer_date date)
+{
+    date.due_us = next_date(world, date);
+    date.is_from_clock = true;
+    entity_attach(entity, ATTACHED_DATE, key, cursor_over(&date, sizeof date));
+}
+
+/* By a clock that has since been set back by over a day. Less is waited out, so that a correction
+   brings no date twice. */
+static bool is_stranded(const throng_entity *entity, uint64_t key, timer_date *date)
+{
+    return read_date(entity, key, date) && date->is_from_clock && date->period_us &&
+           date->due_us - date->period_us - G_TIME_SPAN_DAY > world_unix_us(world_of(entity));
+}
+
 /* One with a date keeps the earliest tick at which it may fire. */
 static uint64_t due_tick(const throng_entity *entity, const attachment *timer)
 {
@@ -96,10 +113,13 @@ bool timers_remove(throng_entity *entity, uint64_t key)
 void timers_adopt(throng_entity *entity)
 {
     attachment_span timers = entity_attachments(entity, ATTACHED_TIMER);
-    for (uint32_t index = 0; index < timers.count; index++)
-        heap_push(world_of(entity), (due_timer){.tick = due_tick(entity, &timers.items[index]),
-                                                .entity = entity->id,
-                                                .key = timers.items[index].key});
+    for (uint32_t index = 0; index < timers.count; index++) {
+        const attachment *timer = &timers.items[index];
+        uint64_t tick =
+            is_stranded(entity, timer->key, &(timer_date){0}) ? 0 : due_tick(entity, timer);
+        heap_push(world_of(entity),
+                  (due_timer){.tick = tick, .entity = entity->id, .key = timer->key});
+    }
     migration_adopt(entity);
     if (faults_may_retry(entity))
         heap_push(world_of(entity), (due_timer){.entity = entity->id, .key = TIMER_RETRY});
@@ -140,8 +160,7 @@ static void fire(throng_world *world, throng_entity *entity, const attachment *t
     /* Repeats that a late shard missed are skipped, and the rest keep their beat. */
     timer_date date;
     if (read_date(entity, key, &date) && date.period_us) {
-        date.due_us = next_date(world, date);
-        entity_attach(entity, ATTACHED_DATE, key, cursor_over(&date, sizeof date));
+        move_to_next_date(world, entity, key, date);
         schedule(entity, key, world->tick + 1, rest);
     } else if (period) {
         schedule(entity, key, due + ((world->tick - due) / period + 1) * period, rest);
@@ -185,11 +204,16 @@ void timers_fire(throng_world *world)
             entity ? entity_attachment(entity, ATTACHED_TIMER, due.key) : NULL;
         world->speaker = due.entity;
         world->cause = due.key;
-        if (entity && due.key == TIMER_RETRY)
+        timer_date date;
+        if (entity && due.key == TIMER_RETRY) {
             faults_retry(world, entity);
-        else if (timer && due_tick(entity, timer) == due.tick && !faults_hold(world, entity) &&
-                 !entity_attachment(entity, ATTACHED_HELD, due.key))
+        } else if (timer && !due.tick && is_stranded(entity, due.key, &date)) {
+            move_to_next_date(world, entity, due.key, date);
+            timers_adopt(entity);
+        } else if (timer && due_tick(entity, timer) == due.tick && !faults_hold(world, entity) &&
+                   !entity_attachment(entity, ATTACHED_HELD, due.key)) {
             fire(world, entity, timer);
+        }
     }
     world->speaker = 0;
     world->cause = 0;
@@ -244,7 +268,7 @@ bool throng_timer_daily(throng_world *world, throng_id entity, const char *name,
                         throng_payload event)
 {
     double within_day = hour - 24 * floor(hour / 24);
-    timer_date date = {to_microseconds(within_day * 3600), G_TIME_SPAN_DAY};
+    timer_date date = {to_microseconds(within_day * 3600), G_TIME_SPAN_DAY, .is_from_clock = true};
     date.due_us = next_date(world, date);
     return start(world, entity, name, 1, 0, &date, event);
 }

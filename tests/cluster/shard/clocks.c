@@ -153,6 +153,23 @@ TEST(a_daily_timer_fires_at_its_hour_and_once_for_days_that_were_missed)
     assert_int_equal(trial.event_count, 2);
 }
 
+TEST(a_clock_that_was_years_ahead_silences_no_repeating_timer)
+{
+    enum { DAY = 86400, WEEK = 7 * DAY, YEARS = 500 * WEEK };
+    throng_world *world = on_zone(50, 50);
+    throng_id rock = trial_rock_spawn(world, at(50, 50))->id;
+    double now = throng_unix_time(world);
+    throng_timer_at(world, rock, "market", now + DAY, WEEK, trial_note(1));
+    throng_timer_at(world, rock, "jubilee", now + 2.0 * YEARS, DAY, trial_note(2));
+    move_calendar(YEARS);
+    assert_int_equal(trial.event_count, 1);
+    move_calendar(-YEARS);
+    assert_float_equal(throng_timer_left(on_zone(50, 50), rock, "market"), DAY, 5);
+    move_calendar(DAY);
+    assert_int_equal(trial.event_count, 2);
+    assert_int_equal(trial.events[1].number, 1);
+}
+
 TEST(a_timer_for_a_date_fires_once_and_plain_timers_ignore_the_calendar)
 {
     throng_world *world = on_zone(50, 50);
@@ -179,6 +196,7 @@ int run_clock_tests(void)
         TRIAL(a_shard_that_is_ahead_of_every_process_goes_on_at_once),
         TRIAL(a_token_that_seems_older_than_it_is_locks_nobody_out),
         TRIAL(a_daily_timer_fires_at_its_hour_and_once_for_days_that_were_missed),
+        TRIAL(a_clock_that_was_years_ahead_silences_no_repeating_timer),
         TRIAL(a_timer_for_a_date_fires_once_and_plain_timers_ignore_the_calendar),
         TRIAL(after_a_restart_nobody_is_sent_to_a_mirror_that_has_ended),
     };

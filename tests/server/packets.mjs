@@ -76,9 +76,12 @@ test('over UDP', async (t) => {
   await isDropped('unauthenticated', () => send(seal(5, 2, Buffer.alloc(11)), stranger));
   await isDropped('unauthenticated', () => send(spoil(seal(5, 3, Buffer.alloc(11)))));
   await isDropped('malformed', () => send(seal(5, 4, Buffer.alloc(3))));
-  send(seal(6, 5, Buffer.alloc(0)));
+  const forgeries = () => metric(world, 'throng_drops_total', 'unauthenticated');
+  const before = await forgeries();
+  for (const sequence of [5, 6, 7]) send(seal(6, sequence, Buffer.alloc(0)));
   await players(5);
   await isDropped('replayed', () => send(request));
+  assert.equal(await forgeries(), before, 'a repeated goodbye is no drop');
 });
 
 test('over WebSocket', async () => {

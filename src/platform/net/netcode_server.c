@@ -310,6 +310,9 @@ netcode_verdict netcode_server_receive(netcode_server *server, const address *fr
     netcode_verdict verdict = netcode_packet_open(packet, size, server->options.protocol_id,
                                                   peer ? peer->client_key : NULL,
                                                   peer ? &peer->replays : NULL, &type, &data);
+    /* A client says goodbye several times, and the first took its key away. */
+    if (!peer && verdict == NETCODE_UNAUTHENTICATED && type == NETCODE_DISCONNECT)
+        return NETCODE_ACCEPTED;
     if (!peer || verdict != NETCODE_ACCEPTED)
         return verdict;
     if (type == NETCODE_RESPONSE)

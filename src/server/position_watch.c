@@ -2,6 +2,7 @@
 
 #include "cluster/director/director.h"
 #include "cluster/log/follower.h"
+#include "model/schema/json.h"
 
 enum { PATIENCE_US = 30000000 };
 
@@ -66,7 +67,7 @@ json_t *position_watch_describe(position_watch *watch, const layout *plan, const
             continue;
         throng_vec3 place = entity_position(entity);
         json_array_append_new(entities,
-                              json_pack("[Iff]", (json_int_t)entity->id, place.x, place.y));
+                              json_pack("[off]", id_to_json(entity->id), place.x, place.y));
     }
     const throng_box *bounds = throng_geometry_bounds(watch->game->geometry);
     return json_pack("{sf s[ffff] so}", "seconds", tick * (watch->game->tick_us / 1e6), "bounds",

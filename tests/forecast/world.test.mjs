@@ -10,6 +10,7 @@ test('a world is read across its shards, live and from its recording', async () 
   const world = await startWorld(['--bots', '20', '--shards', '2', '--record', recording]);
   try {
     await until('the bots', async () => (await admin(world, 'positions')).entities.length >= 10);
+    assert.match((await admin(world, 'positions')).entities[0][0], /^\d+$/, 'ids outgrow the numbers of JavaScript');
     const watch = ['forecast', 'spatial', world.url, '--data', world.data, '--step', '0.1s', '--for', '1s'];
     const result = throngJson([...watch, '--columns', '1', '--rows', '1', '--type', 'hero']);
     assert.deepEqual([result.samples, result.bounds], [11, [0, 0, 480, 480]]);

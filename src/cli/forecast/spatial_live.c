@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "cli/serving.h"
+#include "model/schema/json.h"
 #include "platform/net/web_client.h"
 #include "server/data/keys.h"
 
@@ -29,9 +30,10 @@ static bool take_step(json_t *answer, movements *result, throng_error *error)
                             &bounds[3], "entities", &entities) == 0;
     for (size_t index = 0; good && index < json_array_size(entities); index++) {
         throng_sighting *seen = ARRAY_PUSH(result->sightings);
-        json_int_t id = 0;
-        good = json_unpack(json_array_get(entities, index), "[IFF]", &id, &seen->x, &seen->y) == 0;
-        seen->id = id;
+        json_t *id;
+        good =
+            json_unpack(json_array_get(entities, index), "[oFF]", &id, &seen->x, &seen->y) == 0 &&
+            id_from_json(id, &seen->id);
     }
     json_decref(answer);
     return good ? movements_end_step(result, error)

@@ -1,5 +1,6 @@
 /* /v1/admin: the layout, and live changes to it. */
 #include "base/error.h"
+#include "model/schema/json.h"
 #include "server/api/parts.h"
 
 static double mean_ms(uint64_t total_us, uint64_t count)
@@ -95,8 +96,8 @@ static http_response describe_layout(const http_call *call)
                                                         plan->mirrors.items[index].draining));
     for (uint32_t index = 0; index < plan->restraints.count; index++) {
         const fault_restraint *each = &plan->restraints.items[index];
-        json_array_append_new(set_aside, json_pack("{sI sI}", "shard", (json_int_t)each->shard,
-                                                   "entity", (json_int_t)each->call.entity));
+        json_array_append_new(set_aside, json_pack("{sI so}", "shard", (json_int_t)each->shard,
+                                                   "entity", id_to_json(each->call.entity)));
     }
     bool active = director_get_state(host->director->role) == DIRECTOR_ACTIVE;
     const keeper_status saving = keeper_thread_status(host->director->keeper);

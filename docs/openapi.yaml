@@ -387,6 +387,7 @@ paths:
   /v1/admin/files:
     post:
       operationId: sendFile
+      x-role: admin
       summary: Send a piece of a release's file, after the piece before it
       security: [{adminKey: []}]
       requestBody:
@@ -412,6 +413,7 @@ paths:
   /v1/admin/deploy:
     post:
       operationId: deploy
+      x-role: admin
       summary: Begin to deploy a release, or learn which of its files the director lacks
       security: [{adminKey: []}]
       requestBody:
@@ -475,7 +477,7 @@ paths:
                   bounds: {type: array, items: {type: number}, description: "Least x and y, then greatest."}
                   entities:
                     type: array
-                    items: {type: array, items: {type: number}, description: "An id, x and y."}
+                    items: {type: array, items: {oneOf: [{type: string}, {type: number}]}, description: "An id, in digits; then x and y."}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/NoKey"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -1597,7 +1599,7 @@ components:
             type: object
             properties:
               shard: {$ref: "#/components/schemas/Id"}
-              entity: {type: integer, format: int64}
+              entity: {type: string, nullable: true}
         awaits_writer:
           type: object
           description: Present while the log has lost a shard, and the node that had it is silent.

@@ -193,7 +193,7 @@ static void add_kept_events(gathering *all, store *kept, sql_value world)
 {
     store_rows *rows = STORE_QUERY(kept,
                                    "SELECT entity, sender, payload FROM world_faults "
-                                   "WHERE world = $1 AND payload IS NOT NULL ORDER BY number",
+                                   "WHERE world = $1 AND length(payload) > 0 ORDER BY number",
                                    world);
     while (store_next(rows))
         add_event(all, store_integer(rows, 0), store_integer(rows, 1), store_blob(rows, 2));

@@ -89,7 +89,9 @@ static void remove_account(const account_book *book, const char *account)
         "DELETE FROM world_sign_ins WHERE world = $1 AND account = $2",
         "DELETE FROM world_deliveries WHERE world = $1 AND account = $2 AND notice = 0",
         "DELETE FROM world_requests WHERE world = $1 AND account = $2",
-        "DELETE FROM world_faults WHERE world = $1 AND account = $2",
+        /* But for a call of `erased` that is kept, whose payload is empty. */
+        ("DELETE FROM world_faults WHERE world = $1 AND account = $2 AND "
+         "COALESCE(length(payload), 1) > 0"),
     };
     for (size_t index = 0; index < COUNT_OF(statements); index++)
         STORE_RUN(book->kept, statements[index], book->world, sql_text(account));

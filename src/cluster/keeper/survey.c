@@ -39,7 +39,7 @@ void survey_rows(store *kept, upgrade *up)
              "AND checksum = sha256(payload) ORDER BY id LIMIT 1000");
     try_rows(kept, up, false,
              "SELECT id, payload FROM world_faults WHERE world = $1 AND id > $2 "
-             "AND checksum = sha256(payload) ORDER BY id LIMIT 1000");
+             "AND length(payload) > 0 AND checksum = sha256(payload) ORDER BY id LIMIT 1000");
     up->error = up->error.code ? up->error : up->by.misfit;
 }
 

@@ -10,7 +10,7 @@
 enum { PASS_US = 200000, ROWS_A_PASS = 1000 };
 
 /* The columns of a row that waits. */
-enum { ID, ORIGIN, STATE, VERDICT, ENTITY, SENDER, RETURNED, PAYLOAD, IS_SOUND };
+enum { ID, ORIGIN, STATE, VERDICT, ENTITY, SENDER, RETURNED, PAYLOAD, IS_SOUND, ACCOUNT };
 
 static void ask_to_lift(const throng_keeper *keeper, uint64_t fault)
 {
@@ -18,12 +18,14 @@ static void ask_to_lift(const throng_keeper *keeper, uint64_t fault)
                  cursor_over(&fault, sizeof fault));
 }
 
+/* A call of `erased` leaves no word of whose it was. */
 static void end_row(throng_keeper *keeper, const char *id, int64_t state)
 {
     STORE_RUN(keeper->kept,
-              "UPDATE world_faults SET state = $3, verdict = 0, payload = NULL, checksum = NULL "
+              "UPDATE world_faults SET state = $3, verdict = 0, payload = NULL, checksum = NULL, "
+              "account = CASE WHEN entity = $4 THEN '' ELSE account END "
               "WHERE world = $1 AND id = $2",
-              keeper->world, sql_text(id), sql_integer(state));
+              keeper->world, sql_text(id), sql_integer(state), sql_integer(DIRECTORY_ID));
 }
 
 static void judge_what_is_held(throng_keeper *keeper, store_rows *row)
@@ -60,11 +62,15 @@ static void retry_message(throng_keeper *keeper, store_rows *row)
         return;
     }
     g_autofree char *key = g_strconcat(RETRY_KEY, id, NULL);
-    const backend_message delivery = {.returned = store_integer(row, RETURNED),
-                                      .for_member = true,
-                                      .missed = store_integer(row, SENDER),
-                                      .entity = store_integer(row, ENTITY),
-                                      .payload = store_blob(row, PAYLOAD)};
+    backend_message delivery = {.returned = store_integer(row, RETURNED),
+                                .for_member = true,
+                                .missed = store_integer(row, SENDER),
+                                .entity = store_integer(row, ENTITY),
+                                .payload = store_blob(row, PAYLOAD)};
+    if (delivery.entity == DIRECTORY_ID) {
+        delivery = (backend_message){.is_notice = true, .entity = delivery.missed};
+        g_strlcpy(delivery.account, store_text(row, ACCOUNT), sizeof delivery.account);
+    }
     deliveries_insert(keeper, key, "", &delivery);
     end_row(keeper, id, FAULT_RETRIED);
 }
@@ -101,8 +107,8 @@ void verdicts_carry_out(throng_keeper *keeper)
     store_rows *rows =
         STORE_QUERY(keeper->kept,
                     "SELECT id, origin, state, verdict, entity, sender, returned, payload, "
-                    "checksum = sha256(payload) FROM world_faults WHERE world = $1 AND verdict > 0 "
-                    "ORDER BY number LIMIT $2",
+                    "checksum = sha256(payload), account FROM world_faults "
+                    "WHERE world = $1 AND verdict > 0 ORDER BY number LIMIT $2",
                     keeper->world, sql_integer(ROWS_A_PASS));
     bool has_rows = false;
     for (; store_next(rows); has_rows = true)

@@ -39,7 +39,8 @@ static void record(throng_world *world, const call_details *details, fault_hold 
     static const char unfit[] = "it holds a value that the schema of this release cannot";
     if (hold.origin == UNFIT_ORIGIN)
         fault.report = cursor_over(unfit, strlen(unfit));
-    const char *account = throng_account(world, details->call.entity);
+    const char *account =
+        details->erased ? details->erased : throng_account(world, details->call.entity);
     g_strlcpy(fault.account, account ? account : "", sizeof fault.account);
     put_u64(&world->sent, 0);
     uint32_t start = message_begin(&world->sent, ROUTE_SYSTEM, MESSAGE_FAULT, DIRECTORY_ID, 0);
@@ -244,7 +245,8 @@ bool faults_intercept(throng_world *world, throng_entity *entity, const call_det
         return true;
     if (kind == CALL_TIMER) {
         entity_attach(entity, ATTACHED_HELD, details->call.cause, cursor_over(&hold, sizeof hold));
-    } else if (kind == CALL_INPUT || kind == CALL_ENTER || details->call.entity == DIRECTORY_ID) {
+    } else if (kind == CALL_INPUT || kind == CALL_ENTER ||
+               (details->call.entity == DIRECTORY_ID && !details->erased)) {
         state = FAULT_DROPPED;
     } else if (kind == CALL_EVENT && details->from && world->game->callbacks.returned) {
         message refused = *world->arrived;

@@ -8,7 +8,8 @@ static void tell_of_erasure(throng_world *world, throng_entity *directory,
                             const backend_message *notice)
 {
     const throng_game *game = &world->game->callbacks;
-    if (!game->erased || !calls_begin(world, CALL_DELIVERY, directory, (call_details){0}))
+    const call_details details = {.from = notice->entity, .erased = notice->account};
+    if (!game->erased || !calls_begin(world, CALL_DELIVERY, directory, details))
         return;
     game->erased(world, notice->account, notice->entity);
     calls_end(world);

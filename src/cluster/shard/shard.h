@@ -29,7 +29,8 @@ typedef struct call_details {
     uint64_t sequence; /* Of a delivery. */
     bool is_returned;
     cursor payload;
-    bool is_unfit; /* The payload is of an earlier schema, and this one cannot hold it. */
+    const char *erased; /* The account that an erasure is of, with its avatar as `from`; or NULL. */
+    bool is_unfit;      /* The payload is of an earlier schema, and this one cannot hold it. */
 } call_details;
 
 /* What game code is handling, for another thread to read when it crashes or hangs. */

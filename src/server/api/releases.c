@@ -118,10 +118,11 @@ static http_response roll_back(const http_call *call)
     return begin(call, &(deploy_wish){.is_rollback = true});
 }
 
+/* Code on a node can read the keys, so shipping it takes the admin key. */
 const http_route release_routes[] = {
     {"GET", "/releases", ACCESS_ADMIN, list_deploys},
     {"POST", "/deploy", ACCESS_ADMIN, deploy,
-     .keys = ROUTE_KEYS("release", "folder", "dry_run", "author")},
+     .keys = ROUTE_KEYS("release", "folder", "dry_run", "author"), .role = KEY_ADMIN},
     {"POST", "/rollback", ACCESS_ADMIN, roll_back,
      .keys = ROUTE_KEYS("force", "dry_run", "author")},
     {0},
@@ -129,6 +130,6 @@ const http_route release_routes[] = {
 
 const http_route upload_routes[] = {
     {"POST", "/files", ACCESS_ADMIN, take_piece,
-     .keys = ROUTE_KEYS("hash", "size", "offset", "bytes")},
+     .keys = ROUTE_KEYS("hash", "size", "offset", "bytes"), .role = KEY_ADMIN},
     {0},
 };

@@ -126,6 +126,9 @@ test('a key does what its role allows, and what it does is recorded', async (t) 
     ['POST admin/grant', { account: 'ada', roles: ['moderator'] }, 403, 403, 200],
     ['POST admin/split', { shard: 2, author: 'somebody else' }, 403, 403, 200],
     ['POST admin/keys', { name: 'mine', role: 'operate' }, 403, 403, 403],
+    ['POST admin/files', {}, 403, 403, 403],
+    ['POST admin/deploy', {}, 403, 403, 403],
+    ['POST admin/rollback', {}, 403, 403, 400],
     ['POST join', { name: 'Ada', account: 'ada' }, 401, 401, 401],
   ])
     for (const [index, key] of [read, support, operate].entries()) assert.equal((await inn.ask(route, body, key)).status, wanted[index], route);
@@ -220,7 +223,7 @@ test('an account is exported and erased, and stays erased after a restore', asyn
 
 test('no table names an erased account, even if the world is killed meanwhile or the game crashes at the news', async (t) => {
   const inn = await new Inn(t).start();
-  await inn.play('cursed', 'Cursed');
+  await inn.play('cursed-id', 'Cursed-id');
   await inn.play('secret-id', 'Secretname');
   await inn.give('gift', 'secret-id', 5);
   await inn.account('secret-id', (it) => it.avatar.fields.gold === 5 && it.characters.length);
@@ -228,16 +231,22 @@ test('no table names an erased account, even if the world is killed meanwhile or
   await inn.account('secret-id', (it) => it.erased);
   await inn.process.stop('SIGKILL');
   await inn.start();
-  assert.equal(inn.command('erase', 'cursed').found, true);
-  await until('the crash', () => inn.command('faults').faults.length);
+  assert.equal(inn.command('erase', 'cursed-id').found, true);
+  await until('both calls to be kept', () => inn.command('faults').faults.filter(({ state }) => state === 'kept').length === 2);
   await inn.told(1, 1);
   assert.deepEqual([inn.command('erase', 'nobody').found, await inn.search('')], [false, []]);
   await inn.told(1, 2);
+  inn.command('erase', 'blessed');
+  await inn.told(1, 3);
+  inn.command('faults', '--retry', 'all');
+  await inn.told(2, 4);
+  inn.command('erase', 'last');
+  await inn.told(2, 5);
   await inn.get('POST admin/save', {});
   await inn.stop();
   const backup = join(scratchFolder(), 'backup');
   inn.copy('backup', backup);
-  assert.equal(/.{0,80}(secretname|cursed).{0,80}/is.exec(readFileSync(backup, 'latin1'))?.[0].replace(/[^ -~]/g, '.'), undefined);
+  assert.equal(/.{0,80}(secretname|cursed-id).{0,80}/is.exec(readFileSync(backup, 'latin1'))?.[0].replace(/[^ -~]/g, '.'), undefined);
 });
 
 test('guests expire, unless they play or are known', async (t) => {

@@ -74,7 +74,8 @@ static void event(throng_world *world, const throng_event *arrived)
 
 static void erased(throng_world *world, const char *account, throng_id avatar)
 {
-    if (strcmp(account, "cursed") == 0)
+    const inn_register *book = inn_register_see(world, throng_find_name(world, "register"));
+    if (strncmp(account, "cursed", 6) == 0 && inn_register_accounts(book) < 3)
         abort();
     throng_send(world, 0, throng_find_name(world, "register"),
                 inn_forgotten(.avatar = avatar, .account = account));

@@ -20,6 +20,8 @@ if(MINGW)
 endif()
 
 add_compile_definitions(_GNU_SOURCE)
+# Debian 12 has this GLib, so what later ones deprecate is no cause for a warning.
+add_compile_definitions(GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
                     -Wno-missing-field-initializers)
 # Assertions stay on in every kind of build: a process that stops is replaced, and one that goes on

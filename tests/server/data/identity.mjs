@@ -73,7 +73,9 @@ test('a data folder that is deleted under a running world is written again', asy
   await until('a report', () => ['world.db', 'keys.json'].every((name) => bank.process.errors().includes(`${name} was deleted`)));
   await assertRefused(runOn(bank.data), /already running/);
   await enrich(bank, '2', 5, 105);
-  rmSync(bank.data, { recursive: true, maxRetries: 5 });
+  const bin = join(scratchFolder(), 'bin');
+  renameSync(bank.data, bin); // First, or the world could refill it while it is being emptied.
+  rmSync(bin, { recursive: true });
   assert.equal(await bank.process.stop(), 0);
   await (await bank.start()).gold('ada', 105);
   assert.equal(bank.key, key);

@@ -204,11 +204,12 @@ static char *list_named(const account_book *book, const char *id, const char *af
     name_part place = read_place(after ? after : "", (name_part){.part = text});
     g_autofree char *end = g_strconcat(text.text, "\xff", NULL);
     uint32_t left = 4 * most + 1;
+    /* PostgreSQL would not stop at an upper bound that is given as a row. */
     store_rows *rows =
         STORE_QUERY(book->kept,
                     "SELECT part, holder, (SELECT account FROM world_characters WHERE id = holder) "
-                    "FROM world_name_parts WHERE (world, part, holder) > ($1, $2, $3) "
-                    "AND (world, part) < ($1, $4) ORDER BY world, part, holder LIMIT $5",
+                    "FROM world_name_parts WHERE world = $1 AND (part, holder) > ($2, $3) "
+                    "AND part < $4 ORDER BY part, holder LIMIT $5",
                     book->world, sql_folded(&place.part), sql_integer(place.holder),
                     sql_blob(end, strlen(end)), sql_integer(left));
     while (*text.text && store_next(rows)) {

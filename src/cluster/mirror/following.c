@@ -15,15 +15,26 @@ static const float most_window_share = 0.7F, most_window_waste = 2.5F;
 typedef struct player_sight {
     uint32_t shard; /* That has their avatar; or 0 if they need nothing. */
     throng_id instance;
-    rectangle area;  /* NOWHERE until the avatar has shown up. */
-    bool is_leaving; /* For another mirror. Nothing is added for them, and nothing taken away. */
+    rectangle area; /* NOWHERE until the avatar has shown up. */
 } player_sight;
+
+/* Nothing is fetched for one who has been sent to another mirror, and is out of this one's sight.
+ */
+static bool has_gone_far(const mirror_player *player)
+{
+    if (player->redirects != 1 || !moving_is_under_way(player))
+        return false;
+    const throng_entity *avatar = player->avatar;
+    const followed_stream *stream =
+        avatar ? follower_find(&player->mirror->shards, avatar->source) : NULL;
+    throng_vec3 at = stream ? entity_position(avatar) : (throng_vec3){0};
+    return !stream || !rectangle_covers(stream->window, (rectangle){at.x, at.y, at.x, at.y});
+}
 
 static player_sight sight_of(const mirror_player *player)
 {
     const throng_entity *avatar = player->avatar;
-    bool is_leaving = player->redirects == 1 && moving_is_under_way(player);
-    if (player->phase >= CLOSING || (is_leaving && !avatar))
+    if (player->phase >= CLOSING || has_gone_far(player))
         return (player_sight){.area = NOWHERE};
     if (!avatar)
         return (player_sight){.shard = player->located_shard, .area = NOWHERE};
@@ -34,8 +45,7 @@ static player_sight sight_of(const mirror_player *player)
     return (player_sight){.shard = avatar->source,
                           .instance = entity_wide(avatar, HEAD_INSTANCE),
                           .area = rectangle_grown((rectangle){at.x, at.y, at.x, at.y},
-                                                  mirror->layers.widest * scale + lead_metres),
-                          .is_leaving = is_leaving};
+                                                  mirror->layers.widest * scale + lead_metres)};
 }
 
 static bool sees(const player_sight *sight, const layout_shard *shard)
@@ -49,7 +59,7 @@ bool following_covers(const mirror_player *player)
 {
     const throng_mirror *mirror = player->mirror;
     const player_sight sight = sight_of(player);
-    for (uint32_t index = 0; !sight.is_leaving && index < mirror->plan.shards.count; index++) {
+    for (uint32_t index = 0; index < mirror->plan.shards.count; index++) {
         const layout_shard *shard = &mirror->plan.shards.items[index];
         if (!sees(&sight, shard))
             continue;
@@ -100,18 +110,15 @@ static void follow(throng_mirror *mirror, const layout_shard *shard, rectangle n
 static void review_shard(throng_mirror *mirror, const layout_shard *shard)
 {
     bool is_wanted = shard->role == SHARD_HOME;
-    const followed_stream *stream = follower_find(&mirror->shards, shard->id);
     rectangle needed = NOWHERE;
     for (uint32_t index = 0; index < mirror->sights.count; index++) {
         const player_sight *sight = &mirror->sights.items[index];
-        if (!sees(sight, shard) ||
-            (sight->is_leaving && !(stream && rectangle_meets(stream->window, sight->area))))
+        if (!sees(sight, shard))
             continue;
         is_wanted = true;
-        rectangle area =
-            sight->shard == shard->id ? sight->area : rectangle_within(sight->area, shard->region);
-        needed = rectangle_around(needed, sight->is_leaving ? rectangle_within(area, stream->window)
-                                                            : area);
+        needed = rectangle_around(needed, sight->shard == shard->id
+                                              ? sight->area
+                                              : rectangle_within(sight->area, shard->region));
     }
     if (is_wanted)
         follow(mirror, shard, needed);

@@ -98,7 +98,7 @@ test('a director is killed, restarted, and stopped beside a standby', async (t) 
   await second.stop('SIGKILL');
   await untilState(cluster, first, 'active');
   cluster.director = first;
-  cluster.admin('split', 2);
+  await until('the store to have noted its term', () => cluster.admin('split', 2));
   await cluster.settled({ nodes: 1, shards: 6 });
   await ring.audit();
 });

@@ -1,5 +1,7 @@
 #include "cluster/keeper/parts.h"
 
+#include "model/entities/prefetch.h"
+
 /* An entity's slot is twice the round in which it was last written, and this if it has changed. */
 enum { HAS_CHANGED = 1 };
 /* However little changes, a round takes no more saves than this. */
@@ -13,7 +15,7 @@ static bool is_owned(const throng_entity *entity)
 void part_note_changes(part_writer *writer, const entity_table *table)
 {
     for (uint32_t index = 0; writer->chain.id && index < table->changed.count; index++) {
-        throng_entity *entity = table->changed.items[index];
+        throng_entity *entity = entity_in_turn(&table->changed, index);
         /* One that came and went between two saves is in no row. */
         bool is_unknown = !entity->slot && !is_owned(entity);
         if (!(entity->slot & HAS_CHANGED) && !is_unknown)

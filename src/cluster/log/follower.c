@@ -2,6 +2,7 @@
 
 #include "model/entities/conversion.h"
 #include "model/entities/copies.h"
+#include "model/entities/prefetch.h"
 #include "model/wire/packet.h"
 #include "model/wire/patch.h"
 
@@ -213,9 +214,11 @@ static void apply_to_stated(follower *reader, throng_entity *entity, frame_op op
         entity_set_words(entity, 0, stated->words, HEAD_WORDS);
 }
 
-static void apply_change(follower *reader, const followed_stream *stream, frame_op op, throng_id id,
-                         cursor *in)
+static void apply_change(follower *reader, const followed_stream *stream, frame_change *change)
 {
+    const frame_op op = change->op;
+    const throng_id id = change->id;
+    cursor *in = &change->operands;
     throng_entity *known = table_find(reader->table, id);
     bool current = known && known->standing == ENTITY_FOLLOWED && known->source == stream->id;
     if (current && known->as_stated && op >= OP_PATCH && op <= OP_DETACH) {
@@ -224,12 +227,11 @@ static void apply_change(follower *reader, const followed_stream *stream, frame_
     }
     switch (op) {
     case OP_PATCH:
-        if (current)
-            table_note_change(known);
-        patch_read(in, current ? known->words : NULL,
-                   current ? known->type->root.words : SCHEMA_MAX_WORDS,
-                   current ? known->dirty : NULL);
-        if (current && !entity_is_in_range(known))
+        if (!current)
+            break;
+        table_note_change(known);
+        patch_read(in, known->words, known->type->root.words, known->dirty);
+        if (!entity_is_in_range(known))
             table_remove(known);
         break;
     case OP_WHOLE:
@@ -256,22 +258,48 @@ static void apply_change(follower *reader, const followed_stream *stream, frame_
             !entity_is_copy(known))
             table_remove(known);
         break;
-    default:
-        cursor_fail(in);
+    case OP_SQUARE: /* Squares do not nest. */
+        break;
     }
 }
 
-static void apply_square(follower *reader, const followed_stream *stream, cursor *in)
+/* Changes wait here for a few turns, while their entities are fetched. */
+typedef struct change_queue {
+    follower *reader;
+    const followed_stream *stream;
+    uint32_t added, applied;
+    frame_change ring[2 * PREFETCH_AHEAD];
+} change_queue;
+
+static void apply_oldest(change_queue *queue)
 {
-    frame_square square = {.column = unzigzag(take_count(in, UINT32_MAX))};
-    square.row = unzigzag(take_count(in, UINT32_MAX));
-    cursor changes = take_blob(in);
-    if (!is_in_window(stream, square))
+    apply_change(queue->reader, queue->stream,
+                 &queue->ring[queue->applied++ % COUNT_OF(queue->ring)]);
+}
+
+static void add_change(change_queue *queue, const frame_change *change)
+{
+    const entity_table *table = queue->reader->table;
+    if (queue->added - queue->applied == COUNT_OF(queue->ring))
+        apply_oldest(queue);
+    table_prefetch(table, change->id);
+    const frame_change *halfway =
+        &queue->ring[(queue->added + PREFETCH_AHEAD) % COUNT_OF(queue->ring)];
+    const throng_entity *entity = table_find(table, halfway->id);
+    if (entity)
+        entity_prefetch(entity);
+    queue->ring[queue->added++ % COUNT_OF(queue->ring)] = *change;
+}
+
+static void add_square(change_queue *queue, cursor in)
+{
+    frame_square square = {.column = unzigzag(take_count(&in, UINT32_MAX))};
+    square.row = unzigzag(take_count(&in, UINT32_MAX));
+    cursor changes = take_blob(&in);
+    if (!is_in_window(queue->stream, square))
         return;
-    for (throng_id id = 0; changes.left;) {
-        frame_op op = frame_take_op(&changes, &id);
-        apply_change(reader, stream, op, id, &changes);
-    }
+    for (frame_change change = {0}; frame_take_change(&changes, &change);)
+        add_change(queue, &change);
 }
 
 void follower_apply(follower *reader, uint32_t from, const frame *read)
@@ -284,19 +312,21 @@ void follower_apply(follower *reader, uint32_t from, const frame *read)
     stream->advanced |= !read->head.is_held_up;
     stream->frames++;
     stream->has_begun = true;
+    change_queue queue = {.reader = reader, .stream = stream};
     for (frame_part part = 0; part < (stream->caught_up ? PART_BORDER_KEYFRAME : PART_NEARBY);
          part++) {
         if (stream->border_only && (part == PART_INTERIOR || part == PART_INTERIOR_KEYFRAME))
             continue;
         cursor in = read->parts[part];
-        for (throng_id id = 0; in.left;) {
-            frame_op op = frame_take_op(&in, &id);
-            if (op == OP_SQUARE)
-                apply_square(reader, stream, &in);
+        for (frame_change change = {0}; frame_take_change(&in, &change);) {
+            if (change.op == OP_SQUARE)
+                add_square(&queue, change.operands);
             else
-                apply_change(reader, stream, op, id, &in);
+                add_change(&queue, &change);
         }
     }
+    while (queue.applied < queue.added)
+        apply_oldest(&queue);
 }
 
 bool follower_is_behind(const follower *reader, const log_news *news)

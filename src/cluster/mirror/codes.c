@@ -37,7 +37,7 @@ uint64_t *codes_table(code_cache *cache, uint32_t age)
     uint64_t *table = memset(cache->tables[age], 0, stage->count * sizeof(uint64_t));
     /* If nearly all will be wanted, making them in order is cheaper than one by one on demand. */
     for (uint32_t slot = 1; cache->popular_ages >> age & 1 && slot < stage->count; slot++) {
-        if (stage->slots[slot].entity)
+        if (scene_slot_in_turn(stage, slot)->entity)
             codes_make(cache, age, slot);
     }
     return table;

@@ -184,7 +184,7 @@ void layers_refresh(layers *sorted, scene *stage)
         sorted->all.items[index]->stride_squared = 0;
     }
     for (uint32_t index = 1; index < stage->count; index++) {
-        scene_slot *slot = &stage->slots[index];
+        scene_slot *slot = scene_slot_in_turn(stage, index);
         slot->reconsider = false;
         if (slot->entity && (slot->is_child || slot->reclassify))
             classify(sorted, slot);

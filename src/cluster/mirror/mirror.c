@@ -5,7 +5,6 @@
 
 #include <assert.h>
 
-enum { CACHE_LINE_BYTES = 64 };
 enum { DIRECTOR_SILENCE_US = 1000000 };
 
 throng_mirror *mirror_create(const mirror_options *options)
@@ -263,12 +262,6 @@ bool mirror_is_beating(const throng_mirror *mirror)
     return mirror->in_beat;
 }
 
-static void prefetch(const void *start, size_t size)
-{
-    for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES)
-        __builtin_prefetch((const uint8_t *)start + offset);
-}
-
 /* All players together outgrow the cache, so fetch each in stages while serving those before. */
 static void prefetch_ahead(const throng_mirror *mirror)
 {
@@ -278,7 +271,8 @@ static void prefetch_ahead(const throng_mirror *mirror)
     prefetch(ahead[3], offsetof(mirror_player, ticket));
     const player_view *view = &ahead[2]->view;
     if (ahead[2]->avatar && view->blocks) {
-        prefetch(ahead[2]->avatar, sizeof(throng_entity) + HEAD_WORDS * sizeof(uint32_t));
+        entity_prefetch(ahead[2]->avatar);
+        prefetch(ahead[2]->unapplied.items, ahead[2]->unapplied.count);
         prefetch(ahead[2]->connection, 2 * CACHE_LINE_BYTES);
         __builtin_prefetch(sent_datagram_at(&view->sent, view->sent.oldest_sequence));
         __builtin_prefetch(sent_datagram_at(&view->sent, ahead[2]->newest_acknowledged));

@@ -2,7 +2,7 @@
    its motion over the last few beats. Slot 0 is never used. */
 #pragma once
 
-#include "model/entities/table.h"
+#include "model/entities/prefetch.h"
 #include "model/game/game.h"
 #include "model/wire/motion.h"
 
@@ -63,4 +63,12 @@ void scene_release(scene *stage);
 static inline uint32_t scene_word_count(const scene_slot *slot)
 {
     return slot->entity->type->root.words - HEAD_FIRST_SHARED;
+}
+
+/* That slot, in a walk that goes on to the next. */
+static inline scene_slot *scene_slot_in_turn(const scene *stage, uint32_t index)
+{
+    if (index + 2 * PREFETCH_AHEAD < stage->count)
+        prefetch(&stage->slots[index + 2 * PREFETCH_AHEAD], sizeof(scene_slot));
+    return &stage->slots[index];
 }

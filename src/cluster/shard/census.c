@@ -3,6 +3,7 @@
 #include "cluster/shard/world.h"
 
 #include "model/entities/copies.h"
+#include "model/entities/prefetch.h"
 
 #include <throng/generated.h>
 
@@ -154,7 +155,7 @@ void census_settle(throng_world *world)
 {
     copies_follow(&world->table, 0);
     for (uint32_t index = 0; index < world->table.changed.count; index++) {
-        throng_entity *entity = world->table.changed.items[index];
+        throng_entity *entity = entity_in_turn(&world->table.changed, index);
         if (entity->standing == ENTITY_GONE)
             note_gone(entity);
         else if (!entity->slot)

@@ -1,6 +1,7 @@
 /* What a shard does with each message in its inbox. */
 #include "cluster/shard/world.h"
 
+#include "model/entities/prefetch.h"
 #include "model/geometry/boxes.h"
 
 enum { MOST_PUSHED_BYTES_A_TICK = 4 << 20 };
@@ -118,9 +119,19 @@ static void take_batch(throng_world *world, buffer *bytes, uint64_t origin)
     bytes->count = 0;
 }
 
+static void prefetch_targets(const throng_world *world, cursor pushed)
+{
+    cursor rest = pushed;
+    for (message each; message_read(&rest, &each);)
+        table_prefetch(&world->table, each.to);
+    for (message each; message_read(&pushed, &each);)
+        entity_prefetch(table_find(&world->table, each.to));
+}
+
 /* From a mirror or the keeper, which repeat what they must. */
 static void take_unnumbered(throng_world *world, cursor pushed)
 {
+    prefetch_targets(world, pushed);
     for (message arrived; message_read(&pushed, &arrived);) {
         uint64_t cause = 0;
         for (cursor rest = arrived.whole; rest.left;) {

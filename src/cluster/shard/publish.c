@@ -1,6 +1,7 @@
 /* Writing a tick's changes into its frame. */
 #include "cluster/shard/world.h"
 
+#include "model/entities/prefetch.h"
 #include "model/wire/patch.h"
 
 static void write_whole(throng_world *world, frame_part part, const throng_entity *entity)
@@ -89,7 +90,7 @@ static void publish_owned(throng_world *world, const throng_entity *entity)
 void publish_changes(throng_world *world)
 {
     for (uint32_t index = 0; index < world->table.changed.count; index++) {
-        const throng_entity *entity = world->table.changed.items[index];
+        const throng_entity *entity = entity_in_turn(&world->table.changed, index);
         if (entity->standing == ENTITY_OWNED)
             publish_owned(world, entity);
         else if (entity->destroyed)

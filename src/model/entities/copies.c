@@ -1,6 +1,7 @@
 #include "model/entities/copies.h"
 
 #include "model/entities/family.h"
+#include "model/entities/prefetch.h"
 
 /* Those that a newer copy lacks still have the older version. */
 static void remove_older(const entity_list *family, uint64_t version)
@@ -80,7 +81,7 @@ static void review(const throng_entity *reader, throng_id original, copies_host 
 void copies_follow(entity_table *table, copies_host host)
 {
     for (uint32_t index = 0; index < table->changed.count; index++) {
-        const throng_entity *reader = table->changed.items[index];
+        const throng_entity *reader = entity_in_turn(&table->changed, index);
         for (uint32_t at = 0; at < reader->reattached.count; at++) {
             if (reader->reattached.items[at].kind == ATTACHED_COPY)
                 review(reader, reader->reattached.items[at].key, host);

@@ -1,6 +1,7 @@
 #include "model/entities/table.h"
 
 #include "model/entities/conversion.h"
+#include "model/entities/prefetch.h"
 #include "model/wire/frame.h"
 
 #include <assert.h>
@@ -137,7 +138,7 @@ void table_sort(throng_entity **entities, uint32_t count)
 void table_settle(entity_table *table)
 {
     for (uint32_t index = 0; index < table->changed.count; index++) {
-        throng_entity *entity = table->changed.items[index];
+        throng_entity *entity = entity_in_turn(&table->changed, index);
         if (entity->standing == ENTITY_GONE) {
             entity_free(entity);
             continue;

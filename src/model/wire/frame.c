@@ -1,5 +1,7 @@
 #include "model/wire/frame.h"
 
+#include "model/wire/patch.h"
+
 #include <stdlib.h>
 
 typedef struct square_changes {
@@ -123,6 +125,34 @@ bool frame_read(cursor in, frame *result)
     result->records = in.left ? take_blob(&in) : (cursor){0};
     result->head.generation = in.left ? take_count(&in, UINT32_MAX) : 0;
     return !in.failed;
+}
+
+static void skip_operands(cursor *in, frame_op op)
+{
+    if (op == OP_PATCH) {
+        patch_skip(in);
+        return;
+    }
+    if (op == OP_ATTACH || op == OP_DETACH)
+        take_u8(in);
+    take_varint(in);
+    if (op == OP_SQUARE)
+        take_varint(in);
+    if (op == OP_WHOLE || op == OP_ATTACH || op == OP_SQUARE)
+        take_blob(in);
+}
+
+bool frame_take_change(cursor *part, frame_change *change)
+{
+    cursor in = *part;
+    change->op = take_u8(&in);
+    uint64_t step = take_varint(&in);
+    change->id += (step >> 1) ^ -(step & 1);
+    cursor operands = in;
+    skip_operands(&in, change->op);
+    change->operands = cursor_over(operands.at, operands.left - in.left);
+    *part = in;
+    return !in.failed && change->op <= OP_SQUARE;
 }
 
 void nearby_event_write(buffer *out, const nearby_event *event)

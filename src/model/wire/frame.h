@@ -92,14 +92,14 @@ typedef struct frame {
 
 bool frame_read(cursor in, frame *result);
 
-/* `id` must hold the previous change's, or 0. */
-static inline frame_op frame_take_op(cursor *part, throng_id *id)
-{
-    frame_op op = take_u8(part);
-    uint64_t step = take_varint(part);
-    *id += (step >> 1) ^ -(step & 1);
-    return op;
-}
+typedef struct frame_change {
+    frame_op op;
+    throng_id id;
+    cursor operands;
+} frame_change;
+
+/* `change` must hold the previous one, or zeroes. False at the end, or if the rest is malformed. */
+bool frame_take_change(cursor *part, frame_change *change);
 
 /* Who may see an entity: everyone if `group` is 0, or else its members and `owner`. */
 typedef struct audience {

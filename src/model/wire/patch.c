@@ -12,14 +12,15 @@ void patch_write_whole(buffer *out, const uint32_t *words, uint32_t count)
 
 bool patch_read(cursor *in, uint32_t *words, uint32_t count, uint64_t *written)
 {
+    cursor rest = *in; /* Its own, so that it stays in registers. */
     uint64_t next_index = 0;
     uint32_t entry;
     do {
-        entry = take_count(in, UINT32_MAX);
+        entry = take_count(&rest, UINT32_MAX);
         if (entry == 0 && next_index == 0)
             break;
         uint64_t index = next_index + (entry >> 2) - 1;
-        uint32_t value = entry & 2 ? take_u32(in) : take_count(in, UINT32_MAX);
+        uint32_t value = entry & 2 ? take_u32(&rest) : take_count(&rest, UINT32_MAX);
         if (entry < 4 || index >= count)
             return cursor_fail(in);
         if (words)
@@ -28,6 +29,7 @@ bool patch_read(cursor *in, uint32_t *words, uint32_t count, uint64_t *written)
             written[index / 64] |= UINT64_C(1) << index % 64;
         next_index = index + 1;
     } while (entry & 1);
+    *in = rest;
     return !in->failed;
 }
 

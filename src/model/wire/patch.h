@@ -33,6 +33,16 @@ static inline void patch_finish(patch_writer *patch)
         put_u8(patch->out, 0);
 }
 
+static inline void patch_skip(cursor *in)
+{
+    for (uint64_t entry = take_varint(in); entry; entry = entry & 1 ? take_varint(in) : 0) {
+        if (entry & 2)
+            take_u32(in);
+        else
+            take_varint(in);
+    }
+}
+
 /* The patch that turns all zeroes into these words. */
 void patch_write_whole(buffer *out, const uint32_t *words, uint32_t count);
 

@@ -135,14 +135,36 @@ static bool would_fit_whole(const mirror_player *player)
            !notices_delay_an_enter(player);
 }
 
+/* Not for ever, since one that leaves the view meanwhile lingers under its old handle. */
+static bool may_prolong_handover(const mirror_player *player)
+{
+    const throng_mirror *mirror = player->mirror;
+    return (mirror->scene.beat - player->crowd.phase_beat) / mirror->beats_a_second <
+           MOST_STREAMED_HANDOVER_SECONDS;
+}
+
+/* Whether the player has yet to acknowledge the seat of an entity that they have under a handle of
+   their own. A poor link may lose it in every round. */
+static bool awaits_a_seat(const mirror_player *player)
+{
+    for (uint32_t index = 0; index < player->view.block_count; index++) {
+        const view_block *block = &player->view.blocks[index];
+        for (uint64_t rest = block->superseded; rest; rest &= rest - 1) {
+            uint32_t slot = block->slots[lowest_bit(rest)];
+            const throng_entity *entity = player->mirror->scene.slots[slot].entity;
+            if (entity &&
+                crowd_awaited_seat(player, &(seat_history){entity->id, slot}) != NO_HANDLE)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Whether some entity may have yet to be sent under its new handle. */
 static bool is_still_entering(const mirror_player *player)
 {
-    const throng_mirror *mirror = player->mirror;
     const crowd_state *crowd = &player->crowd;
-    /* Not for ever, since one that leaves the view meanwhile lingers under its old handle. */
-    uint32_t seconds = (mirror->scene.beat - crowd->phase_beat) / mirror->beats_a_second;
-    if (seconds < MOST_STREAMED_HANDOVER_SECONDS && notices_delay_an_enter(player))
+    if (may_prolong_handover(player) && notices_delay_an_enter(player))
         return true;
     /* Two rounds give each entity two chances, besides those that its loss earns it. */
     return crowd->phase == CROWD_ON ? crowd->rounds < 2 : crowd->cramped_beats > 0;
@@ -158,7 +180,8 @@ void detail_review(mirror_player *player)
     if (crowd->is_handing_over) {
         if (is_still_entering(player))
             crowd->handover_beat = mirror->scene.beat;
-        if (is_after(player->view.acknowledged_beat, crowd->handover_beat + HANDOVER_BEATS))
+        if (is_after(player->view.acknowledged_beat, crowd->handover_beat + HANDOVER_BEATS) &&
+            !(may_prolong_handover(player) && awaits_a_seat(player)))
             finish_handover(player);
     } else if (crowd->phase == CROWD_CLOSING) {
         close_if_empty(player);

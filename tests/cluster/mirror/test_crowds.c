@@ -187,6 +187,18 @@ static void run_until_phase(fixture *made, crowd_phase phase, uint32_t in_view)
     }
 }
 
+TEST(nothing_leaves_as_a_view_is_thinned_on_a_poor_link)
+{
+    fixture made;
+    set_up(&made, 0);
+    parade.halted = true;
+    run_until_phase(&made, CROWD_OFF, IN_VIEW);
+    parade.halted = false;
+    made.player->down.loss = 0.7;
+    run_until_phase(&made, CROWD_ON, IN_VIEW);
+    tear_down(&made);
+}
+
 TEST(those_between_shards_stay_in_view_as_it_changes_over)
 {
     fixture made;
@@ -317,6 +329,7 @@ TEST(a_din_is_cut_to_the_nearest_and_drowns_no_other_event)
 int main(int count, __attribute__((unused)) char **arguments)
 {
     const struct CMUnitTest slow[] = {
+        cmocka_unit_test(nothing_leaves_as_a_view_is_thinned_on_a_poor_link),
         cmocka_unit_test(those_between_shards_stay_in_view_as_it_changes_over),
         cmocka_unit_test(large_entities_are_sent_once_and_stay_as_a_view_goes_whole),
         cmocka_unit_test(a_full_link_gets_fewer_bytes_and_a_noisy_one_does_not),

@@ -50,16 +50,19 @@ static bool replaces(const operator_hold *later, const operator_hold *earlier)
                                         : rectangle_meets(later->area, earlier->area);
 }
 
-static void add(steering *self, const operator_hold *hold)
+/* False if there is no room for it. */
+static bool add(steering *self, const operator_hold *hold)
 {
     for (uint32_t index = self->holds.count; index-- > 0;) {
         if (replaces(hold, &self->holds.items[index]))
             drop(self, index);
     }
+    if (hold->until_s <= self->now_s)
+        return true;
     if (self->holds.count == MOST_HOLDS)
-        drop(self, 0);
-    if (hold->until_s > self->now_s)
-        *ARRAY_PUSH(self->holds) = *hold;
+        return false;
+    *ARRAY_PUSH(self->holds) = *hold;
+    return true;
 }
 
 static char *describe_change(const layout *plan, const manual_change *change)
@@ -93,6 +96,7 @@ double steering_note_change(steering *self, const manual_change *change)
     /* Steering never takes a server back that is draining, so that needs no hold. */
     bool can_hold = self->policy->enabled && change->kind != CHANGE_DRAIN;
     double hold_s = can_hold ? change->hold_s : 0;
+    bool has_room = true;
     if (can_hold) {
         operator_hold hold = {.kind = kinds[change->kind],
                               .shard = change->id,
@@ -106,9 +110,14 @@ double steering_note_change(steering *self, const manual_change *change)
             hold.area.max_y = higher.max_y;
         }
         g_strlcpy(hold.author, change->author, sizeof hold.author);
-        add(self, &hold);
+        has_room = add(self, &hold);
     }
     g_autofree char *what = describe_change(plan, change);
+    if (!has_room) {
+        steering_record_by(self, change->author, "it does not hold, as too many others do", "%s",
+                           what);
+        return 0;
+    }
     g_autofree char *reason =
         hold_s > 0 ? g_strconcat("it holds for ", duration_format(hold_s).text, NULL) : NULL;
     steering_record_by(self, change->author, reason ? reason : "", "%s", what);

@@ -1,6 +1,7 @@
 /* Steering with real shards, mirrors and clients, on the simulated stand. No processor time is
    measured there, so loads follow from the limits on players. */
 #include "cluster/steering/scheduler.h"
+#include "cluster/steering/state.h"
 #include "sim/stand.h"
 #include "test.h"
 
@@ -246,6 +247,18 @@ TEST(a_merge_by_hand_holds_against_a_crowd_until_it_is_released)
     assert_int_equal(count_open(SHARD_ZONE), 2);
 }
 
+TEST(a_hold_past_the_limit_is_refused_and_ends_no_other)
+{
+    begin("views", SMALL_SHARDS "}", 1);
+    run_for(2);
+    for (uint32_t shard = 1000; shard < 2000; shard++)
+        *ARRAY_PUSH(scene.steerer->holds) =
+            (operator_hold){.kind = HOLD_IN_PLACE, .shard = shard, .until_s = 1e11};
+    split_by_hand(40);
+    assert_contains(scene.actions->str, "split zone 2, adding 3: it does not hold");
+    assert_int_equal(steering_release(scene.steerer, 1000, "ada"), 1);
+}
+
 TEST(a_shard_that_was_moved_by_hand_stays_on_a_full_node)
 {
     begin("views",
@@ -353,6 +366,7 @@ int main(void)
         SCENE(contracts_are_watched_while_players_stay),
         SCENE(a_split_by_hand_holds_for_its_time_and_for_the_next_director),
         SCENE(a_merge_by_hand_holds_against_a_crowd_until_it_is_released),
+        SCENE(a_hold_past_the_limit_is_refused_and_ends_no_other),
         SCENE(a_shard_that_was_moved_by_hand_stays_on_a_full_node),
         SCENE(a_contract_counts_the_way_to_the_log),
         SCENE(a_mirror_that_sheds_detail_loses_players),

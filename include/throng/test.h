@@ -52,7 +52,7 @@ THRONG_API uint64_t throng_test_tick(const throng_test *test);
 THRONG_API throng_id throng_test_join(throng_test *test, const char *account);
 /* The same as the account's character of this name, which is made if need be. */
 THRONG_API throng_id throng_test_join_as(throng_test *test, const char *account, const char *name);
-/* Closes the connection at once. An input that was sent in this very tick is lost with it. */
+/* Sends the inputs that are queued, as a real client does, and closes the connection at once. */
 THRONG_API void throng_test_leave(throng_test *test, const char *account);
 
 /* Queues an input, which reaches game code a few ticks later:

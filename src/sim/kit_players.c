@@ -5,6 +5,7 @@
 #include "cluster/accounts/erasure.h"
 #include "cluster/keeper/accounts.h"
 #include "model/schema/payload.h"
+#include "model/wire/packet.h"
 
 static void check_account(const throng_test *test, const char *account)
 {
@@ -87,6 +88,11 @@ throng_id throng_test_join_as(throng_test *test, const char *account, const char
 void throng_test_leave(throng_test *test, const char *account)
 {
     stand_player *player = player_of(test, account);
+    /* A real client sends what it has queued before it closes. */
+    if (player->seat) {
+        uint8_t payload[PACKET_MAX_BYTES];
+        mirror_receive(player->seat, payload, throng_client_reply(player->client, payload));
+    }
     stand_leave(player);
     throng_client_leave(player->client);
 }

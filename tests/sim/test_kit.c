@@ -94,6 +94,17 @@ TEST(a_player_sees_only_their_view_even_after_a_long_wait)
     throng_test_destroy(test);
 }
 
+TEST(an_input_just_before_leaving_is_applied)
+{
+    throng_test *test = open_mint(1, NULL);
+    throng_id ada = join_at(test, "ada", 10, 10);
+    THRONG_TEST_SEND(test, "ada", mint_walk(.x = -0.5F));
+    throng_test_leave(test, "ada");
+    throng_test_advance(test, 0.5);
+    assert_true(mint_client_position(client_of(test, ada)).x == 9.5F);
+    throng_test_destroy(test);
+}
+
 TEST(an_avatar_that_is_away_is_read_and_gets_what_waited)
 {
     throng_test *test = open_mint(2, NULL);
@@ -204,6 +215,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_payment_crosses_shards_while_a_node_dies),
         cmocka_unit_test(a_player_sees_only_their_view_even_after_a_long_wait),
+        cmocka_unit_test(an_input_just_before_leaving_is_applied),
         cmocka_unit_test(an_avatar_that_is_away_is_read_and_gets_what_waited),
         cmocka_unit_test(a_restart_goes_back_to_the_last_save),
         cmocka_unit_test(an_input_keeps_to_its_own_rate_and_none_is_lost),

@@ -87,6 +87,27 @@ void on_open_journal(throng_world *world, realm_hero *hero, const throng_event *
     store(world, journal, &log);
 }
 
+/* A deploy and its rollback start the camps afresh, and a log that was not opened in between sees
+   no change of zone. Only the board shows that its claims are gone. */
+static void suspend_lost_hunts(throng_world *world, throng_quest_log *log)
+{
+    const realm_quest_board *board = realm_quest_board_see(world, quests_board(world));
+    if (!board)
+        return;
+    throng_quest_board state;
+    quests_unpack(&state, sizeof state, realm_quest_board_state(board));
+    for (uint32_t index = 0; index < log->count; index++) {
+        const throng_quest_task *task = &log->tasks[index];
+        const throng_quest_camp *camp = task->site < MOST_SITES ? &state.camps[task->site] : NULL;
+        if (!camp || (camp->claims && camp->mob == task->mob))
+            continue;
+        throng_quest_task claim;
+        /* It may be so new that this shard has yet to see it on the board. */
+        if (throng_quest_log_suspend(log, index, &claim) && !camp->claims)
+            release(world, &claim);
+    }
+}
+
 /* The hub may be a shadow from a neighbouring shard, since it is only read. */
 void on_visit_hub(throng_world *world, realm_hero *hero, const throng_event *input)
 {
@@ -99,6 +120,7 @@ void on_visit_hub(throng_world *world, realm_hero *hero, const throng_event *inp
     const throng_quest_zone *zone = quests_zone(world);
     throng_quest_log log;
     realm_journal *journal = open_journal(world, hero, &log);
+    suspend_lost_hunts(world, &log);
     const throng_quest *quest;
     while ((quest = throng_quest_log_turn_in(zone, &log, hub))) {
         realm_journal_set_turned_in(journal, realm_journal_turned_in(journal) + 1);

@@ -151,6 +151,22 @@ TEST(a_shelved_quest_frees_its_camp_and_keeps_its_kills)
     assert_true(in_journal(ada, "entries.0.camp") && in_journal(ada, "entries.0.kills") == 2);
 }
 
+TEST(a_hunt_gets_a_camp_again_after_the_board_has_started_afresh)
+{
+    take_quests();
+    strike(avatar_of(ada), 2);
+    run_ticks(6);
+    /* As a deploy of other sites and its rollback leave it. */
+    throng_world *world = on_shard(HOME_SHARD);
+    realm_quest_board_set_state(
+        realm_quest_board_edit(world, throng_find_name(world, "quest board")), (throng_bytes){""});
+    run_ticks(30);
+    send_input(ada, "visit_hub");
+    run_ticks(8);
+    assert_int_equal(in_journal(ada, "entries.0.kills"), 2);
+    assert_int_equal(camp_on_board((uint32_t)in_journal(ada, "entries.0.camp")).claims, 1);
+}
+
 TEST(a_ward_leaves_the_journal_alone)
 {
     take_quests();
@@ -266,6 +282,7 @@ int main(int argc, __attribute__((unused)) char **argv)
         cmocka_unit_test(a_hero_defeats_a_camp_for_good_and_the_next_is_sent_elsewhere),
         cmocka_unit_test(a_camp_outlasts_bystanders_while_a_hero_needs_it),
         cmocka_unit_test(a_shelved_quest_frees_its_camp_and_keeps_its_kills),
+        cmocka_unit_test(a_hunt_gets_a_camp_again_after_the_board_has_started_afresh),
         cmocka_unit_test(a_ward_leaves_the_journal_alone),
         cmocka_unit_test(a_reward_is_paid_once_though_its_shard_dies),
     };

@@ -3,6 +3,7 @@
 #include "cluster/shard/world.h"
 
 #include "model/geometry/boxes.h"
+#include "model/map/loaded_map.h"
 
 static bool enter(throng_world *world, throng_id avatar, const char *name, throng_id party,
                   throng_vec3 position, const throng_payload *payload)
@@ -218,10 +219,13 @@ void instances_close_if_vacant(throng_world *world, throng_entity *instance)
 
 static void evict(throng_world *world, throng_entity *root)
 {
-    if (throng_account(world, root->id))
-        throng_teleport(world, root->id, (throng_place){.position = entity_position(root)});
-    else
+    if (!throng_account(world, root->id)) {
         entities_destroy(world, root);
+        return;
+    }
+    throng_vec3 room =
+        path_find_room(world_map(world, 0)->paths, entity_position(root), root->type->radius);
+    throng_teleport(world, root->id, (throng_place){.position = room});
 }
 
 void instances_clear_closed(throng_world *world)

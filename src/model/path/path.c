@@ -7,6 +7,8 @@
 #include <pthread.h>
 
 enum { MOST_CORNERS_A_WALK = 16 };
+/* Of two, in metres: more than lies between any two coordinates. */
+enum { WIDEST_SEARCH_POWER = 25 };
 
 /* Counts its references, since one thread may drop it from the list while another searches it. */
 typedef struct prepared {
@@ -127,6 +129,11 @@ static throng_way plan(pathfinder *paths, float radius, route asked)
     return way;
 }
 
+static bool is_same(throng_vec3 a, throng_vec3 b)
+{
+    return a.x == b.x && a.y == b.y;
+}
+
 static bool is_sound(throng_vec3 from, throng_vec3 to, float radius)
 {
     return radius >= 0 && isfinite(from.x + from.y + from.z + to.x + to.y + radius);
@@ -142,10 +149,33 @@ throng_way path_find(pathfinder *paths, throng_vec3 from, throng_vec3 to, float 
     return plan(paths, radius, (route){from, to, 0, points, capacity});
 }
 
+throng_vec3 path_find_room(pathfinder *paths, throng_vec3 near, float radius)
+{
+    if (throng_geometry_fits(paths->geometry, near, radius))
+        return near;
+    pthread_mutex_lock(&paths->lock);
+    const mesh *cells = &prepare(paths, radius, near.z)->cells;
+    /* A narrow search is quick. */
+    for (int power = 0; power <= WIDEST_SEARCH_POWER; power++) {
+        if (mesh_locate(cells, &near, ldexpf(1, power)))
+            break;
+    }
+    pthread_mutex_unlock(&paths->lock);
+    return near;
+}
+
 throng_way path_approach(pathfinder *paths, throng_vec3 from, throng_vec3 to, float radius,
                          throng_vec3 *points, uint32_t capacity)
 {
-    return plan(paths, radius, (route){from, to, radius, points, capacity});
+    throng_way way = plan(paths, radius, (route){from, to, radius, points, capacity});
+    if (way.status != THRONG_PATH_NONE)
+        return way;
+    /* A door may have shut on it. */
+    throng_vec3 step = throng_vec3_sub(path_find_room(paths, from, radius), from);
+    throng_vec3 out = throng_geometry_move(paths->geometry, from, step, radius);
+    if (is_same(out, from) || !throng_geometry_fits(paths->geometry, out, radius))
+        return way;
+    return plan(paths, radius, (route){out, to, radius, points, capacity});
 }
 
 /* A walker's memory is the corner that it heads for and, in place of z, this mark of where it
@@ -159,11 +189,6 @@ static float mark(throng_vec3 position, throng_vec3 goal)
     for (size_t index = 0; index < COUNT_OF(words); index++)
         hash = random_mix(hash + words[index]);
     return (float)(hash % (1 << 24) + 1) / (1 << 24);
-}
-
-static bool is_same(throng_vec3 a, throng_vec3 b)
-{
-    return a.x == b.x && a.y == b.y;
 }
 
 /* The first point of the way at which the body does not yet stand. */

@@ -236,6 +236,17 @@ TEST(an_instance_has_its_own_map_doors_and_payload_and_lingers)
     assert_true(farthest_east(ada) == 9.5F);
 }
 
+TEST(an_avatar_whose_instance_is_gone_comes_out_where_it_fits)
+{
+    throng_id avatar = avatar_of(join_as("ada"));
+    throng_world *world = on_owner(avatar);
+    throng_id gone = throng_new_id(world);
+    throng_teleport(world, avatar, (throng_place){{430, 20}, gone});
+    run_ticks(8 * SETTLE_TICKS);
+    throng_place out = throng_where(on_owner(avatar), avatar);
+    assert_true(!out.instance && out.position.x == 399.5F && out.position.y == 20);
+}
+
 static bool can_cross_town(void)
 {
     throng_world *world = on_shard(SHARED_SHARD);
@@ -258,6 +269,19 @@ TEST(a_door_changes_paths_movement_and_rays)
         assert_int_equal(can_cross_town(), turn % 2);
         assert_true(farthest_east(ada) == (turn % 2 ? 99.5F : 29.5F));
     }
+}
+
+TEST(one_on_whom_a_door_shuts_walks_out_of_it)
+{
+    join_in("ada", "town", 10, 10);
+    throng_world *world = on_shard(SHARED_SHARD);
+    throng_id rock = trial_rock_spawn(world, place_in("town", 30.4F, 29.5F))->id;
+    throng_vec3 memory = {0};
+    for (int tick = 0;
+         throng_walk(world, rock, (throng_vec3){20, 20}, 10, &memory) != THRONG_PATH_ARRIVED;
+         tick++)
+        assert_true(tick < 100);
+    assert_true(throng_where(world, rock).position.x == 20);
 }
 
 /* Returns how many are within that distance of the quarry. */
@@ -307,7 +331,9 @@ int run_area_tests(void)
         IN_LANDS(an_area_gets_zones_of_its_own_and_goes_back),
         IN_LANDS(an_area_starts_once_whatever_crashes),
         IN_LANDS(an_instance_has_its_own_map_doors_and_payload_and_lingers),
+        IN_LANDS(an_avatar_whose_instance_is_gone_comes_out_where_it_fits),
         IN_LANDS(a_door_changes_paths_movement_and_rays),
+        IN_LANDS(one_on_whom_a_door_shuts_walks_out_of_it),
         IN_LANDS(a_pack_comes_through_a_narrow_door_and_keeps_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,12 @@
 /* Deliveries into the world, each of which takes effect once: a backend's events, the answers to
-   requests, and what game code has sent to an avatar that is in the store.
+   requests, what game code has sent to an avatar that is in the store, and rows on their way back
+   to a table.
 
    A delivery is stored, numbered, and sent until the directory's count passes it. If the world goes
    back to a save, so does that count, and what came after it is sent again. */
 #include "cluster/keeper/state.h"
+
+#include "cluster/tables/rows.h"
 
 enum { MOST_UNTAKEN = 1024, RESEND_US = 1000000 };
 #define KEYS_LAST_US (INT64_C(30) * 86400 * 1000000)
@@ -228,6 +231,43 @@ void deliveries_put_back(throng_keeper *keeper, const char *id, backend_message 
     issue_if_present(keeper, delivery.account);
 }
 
+/* A row that is marked as the account's, which may be NULL, does not count. */
+static bool carries_row(const throng_keeper *keeper, const backend_message *returned,
+                        const char *account)
+{
+    const schema *described = keeper->game->schema;
+    word_list words = {0};
+    const schema_table *table = id_is_desk(returned->missed)
+                                    ? answer_read_carrying(described, returned->payload, &words)
+                                    : NULL;
+    bool counts = table;
+    if (table && account) {
+        const table_shape shape = table_shape_of(described, table);
+        counts = strcmp(answer_account(&shape, (const answer_words *)words.items), account) != 0;
+    }
+    free(words.items);
+    return counts;
+}
+
+void deliveries_restore_rows(throng_keeper *keeper, const char *account, uint32_t character)
+{
+    store_rows *rows = STORE_QUERY(
+        keeper->kept,
+        "SELECT number, missed, payload FROM world_deliveries WHERE world = $1 AND account = $2 "
+        "AND for_character = $3 AND sequence IS NULL AND checksum = sha256(payload)",
+        keeper->world, sql_text(account), sql_integer(character));
+    while (store_next(rows)) {
+        const backend_message waiting = {.missed = store_integer(rows, 1),
+                                         .payload = store_blob(rows, 2)};
+        if (carries_row(keeper, &waiting, account))
+            STORE_RUN(keeper->kept,
+                      "UPDATE world_deliveries SET account = '', for_character = 0, "
+                      "entity = missed WHERE number = $1",
+                      sql_integer(store_integer(rows, 0)));
+    }
+    deliveries_issue(keeper, "");
+}
+
 void deliveries_keep_stranded(throng_keeper *keeper, const char *key, cursor returned)
 {
     message event;
@@ -235,14 +275,14 @@ void deliveries_keep_stranded(throng_keeper *keeper, const char *key, cursor ret
         return;
     backend_message delivery = {
         .returned = true, .entity = event.to, .missed = event.from, .payload = event.body};
-    bool has_sender = visitors_find_account(keeper, &delivery);
-    if (!has_sender && event.kind != MESSAGE_REFUSED)
-        return;
-    /* A fault must not lose it. It goes to its target once more, and if it meets the fault again it
-       is kept, as any delivery is. */
-    if (!has_sender)
+    if (!visitors_find_account(keeper, &delivery)) {
+        if (event.kind != MESSAGE_REFUSED && !carries_row(keeper, &delivery, NULL))
+            return;
+        /* Neither a fault nor a table may lose it, so it goes back to where it came from. If it
+           meets the fault again it is kept, as any delivery is. */
         delivery = (backend_message){
             .entity = event.from, .for_member = true, .missed = event.to, .payload = event.body};
+    }
     g_autofree char *own_key = g_strconcat("returned event ", key, NULL);
     deliveries_insert(keeper, own_key, "", &delivery);
 }

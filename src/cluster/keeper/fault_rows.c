@@ -68,14 +68,15 @@ static void note(throng_keeper *keeper, const char *id, const game_fault *fault)
         keeper->world, sql_text(id), sql_text(fields), sql_text(report));
 }
 
-/* A call of `erased` is kept with an empty one, at the directory. */
+/* A call of `erased` is kept with an empty one, at the directory. What was no delivery has the
+   sequence number 0, and so has every cancelled one. */
 static void keep_payload(throng_keeper *keeper, const char *id, const game_fault *fault)
 {
     STORE_RUN(keeper->kept,
               "UPDATE world_faults SET payload = $3, checksum = sha256($3), sender = $4, "
               "account = COALESCE(NULLIF(account, ''), $7), "
               "returned = $5, delivery = (SELECT key FROM world_deliveries "
-              "WHERE world = $1 AND sequence = $6) WHERE world = $1 AND id = $2",
+              "WHERE world = $1 AND sequence = $6 AND sequence > 0) WHERE world = $1 AND id = $2",
               keeper->world, sql_text(id), sql_blob(fault->payload.at, fault->payload.left),
               sql_integer((int64_t)fault->from), sql_integer(fault->is_returned),
               sql_integer((int64_t)fault->sequence), sql_text(fault->account));

@@ -87,6 +87,8 @@ void removals_update(throng_keeper *keeper)
     const account_book book = keeper_begin(keeper, STORE_WRITE);
     for (uint32_t index = 0; index < ready.count; index++) {
         const removal *order = &ready.items[index];
+        if (order->number)
+            deliveries_restore_rows(keeper, order->account, order->number);
         throng_id avatar = erasure_carry_out(&book, order);
         if (avatar || !order->number)
             tell_game(keeper, order->account, avatar, index);

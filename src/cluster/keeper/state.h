@@ -189,6 +189,8 @@ void deliveries_mark_done(throng_keeper *keeper, uint64_t tick);
 /* These keep what found no recipient in the world, if that may come back with an avatar. */
 void deliveries_put_back(throng_keeper *keeper, const char *id, backend_message delivery);
 void deliveries_keep_stranded(throng_keeper *keeper, const char *key, cursor returned);
+/* Sends the rows that wait for a character back to their tables, but for its account's own. */
+void deliveries_restore_rows(throng_keeper *keeper, const char *account, uint32_t character);
 
 /* fault_rows.c */
 /* Records what dying nodes have reported, and what the layout restrains. */

@@ -22,6 +22,14 @@ static fault_hold read_hold(const attachment *held)
     return hold;
 }
 
+static void send_to_store(throng_world *world, const game_fault *fault)
+{
+    put_u64(&world->sent, 0);
+    uint32_t start = message_begin(&world->sent, ROUTE_SYSTEM, MESSAGE_FAULT, DIRECTORY_ID, 0);
+    fault_write(fault, &world->sent);
+    message_end(&world->sent, start);
+}
+
 static void record(throng_world *world, const call_details *details, fault_hold hold,
                    fault_state state, bool is_in_world)
 {
@@ -42,10 +50,21 @@ static void record(throng_world *world, const call_details *details, fault_hold 
     const char *account =
         details->erased ? details->erased : throng_account(world, details->call.entity);
     g_strlcpy(fault.account, account ? account : "", sizeof fault.account);
-    put_u64(&world->sent, 0);
-    uint32_t start = message_begin(&world->sent, ROUTE_SYSTEM, MESSAGE_FAULT, DIRECTORY_ID, 0);
-    fault_write(&fault, &world->sent);
-    message_end(&world->sent, start);
+    send_to_store(world, &fault);
+}
+
+/* It names no build, since none can mend it. */
+void faults_keep_row(throng_world *world, throng_id desk, const char *account, cursor insert)
+{
+    static const char why[] = "its table refused this row, and its entity no longer exists";
+    game_fault fault = {.call = {.entity = desk, .kind = CALL_DELIVERY},
+                        .id = random_mix(throng_new_id(world)) | 1,
+                        .shard = world->self.id,
+                        .state = FAULT_KEPT,
+                        .report = cursor_over(why, strlen(why)),
+                        .payload = insert};
+    g_strlcpy(fault.account, account, sizeof fault.account);
+    send_to_store(world, &fault);
 }
 
 static bool is_same_call(const game_call *first, const game_call *second)

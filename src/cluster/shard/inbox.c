@@ -23,6 +23,8 @@ static void take(throng_world *world, throng_entity *entity, message *arrived)
     if (message_is_event(arrived->kind) && builtin) {
         if (arrived->route != ROUTE_RETURNED)
             events_return(world, arrived);
+        else if (id_is_desk(arrived->from))
+            tables_restore_row(world, arrived->body);
     } else if (arrived->kind == MESSAGE_COPY || arrived->kind == MESSAGE_COPY_WANTED) {
         scope_take(world, entity, arrived);
     } else if (arrived->kind == MESSAGE_SEAT || arrived->kind == MESSAGE_PROBE) {

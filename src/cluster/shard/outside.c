@@ -28,7 +28,7 @@ static throng_id count_delivery(throng_world *world, const backend_message *deli
     }
     if (*delivery->account)
         return listing_desk_of(delivery->account);
-    return delivery->entity < FIRST_DESK + DESK_COUNT ? 0 : delivery->entity;
+    return delivery->entity < FIRST_DESK ? 0 : delivery->entity;
 }
 
 /* One that finds nobody goes to the store, where it may wait for a stored avatar. */
@@ -39,6 +39,10 @@ void outside_pass_on(throng_world *world, throng_id desk, const message *arrived
     if (!came_back && desk == DIRECTORY_ID) {
         events_write(world, ROUTE_SYSTEM, MESSAGE_DELIVERY, count_delivery(world, &delivery), desk,
                      arrived->body);
+        return;
+    }
+    if (id_is_desk(delivery.entity)) {
+        tables_restore_row(world, delivery.payload);
         return;
     }
     uint64_t hash = listing_hash_account(delivery.account);
@@ -54,6 +58,8 @@ void outside_deliver(throng_world *world, throng_entity *entity, cursor body)
 {
     backend_message delivery = backend_message_read(body);
     throng_entity *to = delivery.for_member ? world_owned(world, delivery.entity) : entity;
+    if (!to && id_is_desk(delivery.missed))
+        tables_restore_row(world, delivery.payload);
     if (!to || to->type == &world->game->schema->builtin)
         return;
     if (delivery.returned && !delivery.payload.left)

@@ -48,6 +48,39 @@ bool tables_is_answer(const throng_world *world, throng_id from, cursor payload)
     return id_is_desk(from) && table_of_payload(world, payload);
 }
 
+/* The desk asks in its own name, so a refusal comes here again. An insert overwrites nothing that
+   has been written meanwhile. */
+void tables_restore_row(throng_world *world, cursor payload)
+{
+    const schema *described = world->game->schema;
+    const schema_table *table = answer_read_carrying(described, payload, &world->sent_words);
+    if (!table || !world->plan->run)
+        return;
+    const table_shape shape = table_shape_of(described, table);
+    answer_words *answer = (answer_words *)world->sent_words.items;
+    bool has_place = answer->action == ACTION_TAKE ||
+                     (answer->status == STATUS_BUSY && answer->action != ACTION_UPDATE);
+    answer->action = ACTION_INSERT;
+    answer->status = STATUS_BUSY;
+    buffer insert = {0};
+    payload_write(shape.answer, world->sent_words.items, &insert);
+    throng_id desk = desk_for(shape.id);
+    if (has_place)
+        events_write(world, ROUTE_EVENT, MESSAGE_EVENT, desk, desk, bytes_of(&insert));
+    else
+        faults_keep_row(world, desk, answer_account(&shape, answer), bytes_of(&insert));
+    free(insert.items);
+}
+
+static void refuse(throng_world *world, const message *request)
+{
+    const schema_table *table = request->from ? NULL : table_of_payload(world, request->body);
+    if (table)
+        throng_log(world, "the table %s is busy, and has refused a request with 0 for its entity",
+                   table->name);
+    events_return(world, request);
+}
+
 /* Desks --------------------------------------------------------------------------------------- */
 
 static void recover_changes(const throng_world *world, table_clerk *clerk)
@@ -93,14 +126,16 @@ void tables_release(throng_world *world)
 
 void tables_take_request(throng_world *world, const message *request)
 {
-    if (request->route == ROUTE_RETURNED)
+    if (request->route == ROUTE_RETURNED) {
+        tables_restore_row(world, request->body);
         return;
+    }
     const schema_table *table = table_of_payload(world, request->body);
     table_desk *desk = table && world->plan->run ? desk_of(world, table) : NULL;
     if (desk && desk->id == request->to && desk->requests.count < MOST_WAITING_BYTES)
         put_bytes(&desk->requests, request->whole.at, request->whole.left);
     else
-        events_return(world, request);
+        refuse(world, request);
 }
 
 void tables_take_replies(throng_world *world, cursor body)
@@ -169,8 +204,12 @@ static void act(desk_turn *turn, open_request *request)
     answer_words *words = (answer_words *)turn->words.items;
     buffer *change = &turn->bytes;
     change->count = 0;
-    bool is_refused = words->action != ACTION_GET && is_overfull(turn);
-    if (!is_refused && !clerk_act(clerk, words, request->may_answer, change))
+    if (words->action != ACTION_GET && is_overfull(turn)) {
+        refuse(turn->world, &request->sent);
+        request->is_answered = true;
+        return;
+    }
+    if (!clerk_act(clerk, words, request->may_answer, change))
         return;
     if (change->count) {
         uint64_t serial = desk_counter_read(&turn->world->records, DESK_SERIAL) + 1;
@@ -236,7 +275,7 @@ static void put_off_the_rest(desk_turn *turn)
             sent.body =
                 cursor_over(turn->rewritten.items + request->rewritten, request->rewritten_size);
         if (!request->is_answered && is_given_up)
-            events_return(world, &sent);
+            refuse(world, &sent);
         else if (!request->is_answered)
             message_write(&turn->bytes, sent.route, sent.kind, sent.to, sent.from, sent.body);
     }

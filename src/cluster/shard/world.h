@@ -202,6 +202,8 @@ void faults_take_verdict(throng_world *world, throng_entity *entity, cursor body
 
 /* Quarantines one that its schema cannot hold. */
 void faults_keep_unfit(throng_world *world, throng_entity *entity);
+/* Keeps a request to insert a row that its table has refused, and that no entity can take back. */
+void faults_keep_row(throng_world *world, throng_id desk, const char *account, cursor insert);
 
 /* migration.c */
 /* For an entity that has come, or has been converted. */
@@ -309,6 +311,9 @@ void tables_take_replies(throng_world *world, cursor body);
 void tables_run(throng_world *world);
 /* Whether an event that has come back is a table's answer. */
 bool tables_is_answer(const throng_world *world, throng_id from, cursor payload);
+/* If such an answer carries a row and has no entity to reach, this puts the row in its table, or
+   else keeps it as a fault. */
+void tables_restore_row(throng_world *world, cursor payload);
 void tables_release(throng_world *world);
 
 /* timers.c */

@@ -205,3 +205,18 @@ bool row_read(const table_shape *shape, cursor blob, uint32_t *row)
 {
     return blob.left && patch_read_whole(&blob, row, shape->words);
 }
+
+/* Answers ------------------------------------------------------------------------------------- */
+
+const schema_table *answer_read_carrying(const schema *described, cursor payload, word_list *words)
+{
+    const schema_type *type = payload_read(described, &payload, words, NULL);
+    const schema_table *table = type ? schema_table_of(described, type->index) : NULL;
+    bool is_answer = table && table->answer == type->index;
+    return is_answer && ((const answer_words *)words->items)->carries_row ? table : NULL;
+}
+
+const char *answer_account(const table_shape *shape, const answer_words *answer)
+{
+    return shape->table->has_account ? (const char *)(answer->row + row_account_offset(shape)) : "";
+}

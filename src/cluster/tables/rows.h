@@ -6,7 +6,7 @@
      entry := u8 index, the index's fields, and then the key's unless it is the key's own */
 #pragma once
 
-#include "model/schema/schema.h"
+#include "model/schema/payload.h"
 
 /* The next five are as parse_rows.c declares them. */
 typedef enum table_action {
@@ -65,6 +65,12 @@ uint32_t row_account_offset(const table_shape *shape);
 void row_put(const table_shape *shape, const uint32_t *row, buffer *out);
 /* From the bytes of such a blob. False if there is no row. */
 bool row_read(const table_shape *shape, cursor blob, uint32_t *row);
+
+/* If the payload is an answer that carries a row, gives its table and leaves its answer_words in
+   `words`. Otherwise NULL. */
+const schema_table *answer_read_carrying(const schema *described, cursor payload, word_list *words);
+/* Whose its row is, or "". */
+const char *answer_account(const table_shape *shape, const answer_words *answer);
 
 static inline cursor bytes_of(const buffer *bytes)
 {

@@ -1,6 +1,7 @@
 /* Tables in a whole world: desks, the porter and saves. */
 #include "test.h"
 
+#include "cluster/keeper/accounts.h"
 #include "schema.h"
 #include "sim/kit.h"
 
@@ -120,6 +121,150 @@ TEST(what_an_avatar_took_as_it_left_waits_for_it_across_a_restart)
     throng_test_destroy(test);
 }
 
+/* In rows, and in the answers that carry one. */
+static uint32_t gold_in(const throng_event *(*at)(const throng_test *, uint32_t, uint32_t))
+{
+    uint32_t gold = 0;
+    const throng_event *each;
+    for (uint32_t index = 0; (each = at(test, DEPOT_CRATE_ANSWER, index)); index++) {
+        depot_crate_answer answer = depot_crate_answer_read(each);
+        gold += answer.carries_row ? answer.row.gold : 0;
+    }
+    return gold;
+}
+
+static void advance_with_gold(uint32_t ticks, uint32_t gold)
+{
+    for (; ticks; ticks--) {
+        assert_int_equal(gold_in(throng_test_row_at) + gold_in(throng_test_event_at), gold);
+        throng_test_advance_ticks(test, 1);
+    }
+}
+
+static void stock_shelf(const char *settings)
+{
+    open_depot(settings);
+    throng_test_call(test, 0, insert, &(depot_crate){.shelf = 1, .gold = 9});
+    throng_test_advance(test, 0.5);
+    throng_test_save(test);
+}
+
+static void destroy(throng_world *world, throng_id entity, G_GNUC_UNUSED void *unused)
+{
+    throng_destroy(world, entity);
+}
+
+static void take_and_die(throng_world *world, throng_id from, G_GNUC_UNUSED void *unused)
+{
+    take(world, from, &(depot_crate){.shelf = 1});
+    throng_destroy(world, from);
+}
+
+TEST(what_a_destroyed_entity_took_goes_back_once_whatever_fails)
+{
+    for (uint32_t when = 0; when < 16; when += 3) {
+        stock_shelf("traders=0\nsave_seconds=0.2\ndirectory_shards=2");
+        throng_test_call(test, ada, take_and_die, NULL);
+        advance_with_gold(when, 9);
+        if (when % 2)
+            throng_test_restart(test);
+        else
+            throng_test_kill_node(test, HOME_SHARD);
+        advance_with_gold(75, 9);
+        assert_int_equal(gold_in(throng_test_row_at), 9);
+        throng_test_destroy(test);
+    }
+}
+
+TEST(a_write_that_was_busy_is_made_though_its_entity_is_destroyed)
+{
+    open_depot("traders=0");
+    pause_directors(7000000);
+    throng_test_call(test, ada, insert, &(depot_crate){.shelf = 1, .gold = 9});
+    throng_test_call(test, ada, destroy, NULL);
+    throng_test_advance(test, 11);
+    assert_int_equal(gold_in(throng_test_row_at), 9);
+    assert_int_equal(gold_in(throng_test_event_at), 0);
+    throng_test_destroy(test);
+}
+
+static void cancel_gift(void)
+{
+    throng_test_deliver(test, "cy", depot_turn());
+    throng_keeper *keeper = stand_keeper(test->stand);
+    keeper_begin(keeper, STORE_WRITE);
+    json_auto_t *waiting = keeper_list_waiting(keeper, "cy", 0, 1);
+    assert_true(keeper_cancel_waiting(
+        keeper, "cy", json_integer_value(json_object_get(json_array_get(waiting, 0), "number"))));
+    assert_true(keeper_commit(keeper, NULL));
+}
+
+static void clear(throng_world *world, throng_id from, void *crate)
+{
+    depot_crate_delete(world, from, *(depot_crate *)crate, 0);
+}
+
+TEST(a_row_whose_key_is_taken_meanwhile_is_kept_until_a_retry)
+{
+    stock_shelf("traders=0");
+    cancel_gift();
+    throng_test_call(test, ada, take_and_die, NULL);
+    throng_test_advance_ticks(test, 5);
+    throng_test_call(test, 0, insert, &(depot_crate){.shelf = 1, .gold = 20});
+    advance_with_gold(100, 29);
+    assert_int_equal(gold_in(throng_test_row_at), 20);
+    json_auto_t *faults = keeper_list_faults(stand_keeper(test->stand), INT64_MAX, 10, NULL);
+    assert_int_equal(json_array_size(faults), 1);
+    const json_t *fault = json_array_get(faults, 0);
+    assert_string_equal(json_string_value(json_object_get(fault, "state")), "kept");
+    /* The cancelled event has nothing to do with it. */
+    assert_true(json_is_null(json_object_get(fault, "event_id")));
+
+    throng_test_call(test, 0, clear, &(depot_crate){.shelf = 1});
+    throng_test_advance(test, 0.5);
+    assert_true(
+        keeper_judge_faults(stand_keeper(test->stand), 0, FAULT_RETRIED, &(int64_t){0}, NULL));
+    advance_with_gold(25, 9);
+    assert_int_equal(gold_in(throng_test_row_at), 9);
+    throng_test_destroy(test);
+}
+
+TEST(what_an_erased_character_took_goes_back)
+{
+    stock_shelf("traders=0\ngrace_seconds=0");
+    throng_test_advance(test, 1);
+    pause_directors(2000000);
+    throng_test_call(test, ada, take, &(depot_crate){.shelf = 1});
+    throng_test_leave(test, "ada");
+    throng_test_advance(test, 5);
+    assert_int_equal(gold_in(throng_test_event_at), 9);
+    throng_test_erase(test, "ada");
+    advance_with_gold(75, 9);
+    assert_int_equal(gold_in(throng_test_row_at), 9);
+    throng_test_destroy(test);
+}
+
+static void adopt(throng_world *world, throng_id parent, void *child)
+{
+    *(throng_id *)child = depot_visitor_spawn(world, throng_where(world, parent))->id;
+    throng_set_parent(world, *(throng_id *)child, parent);
+}
+
+TEST(what_the_destroyed_child_of_an_avatar_took_goes_back)
+{
+    stock_shelf("traders=0\ngrace_seconds=0");
+    throng_id child;
+    throng_test_call(test, ada, adopt, &child);
+    /* The store goes on listing it as one of the avatar's family. */
+    throng_test_leave(test, "ada");
+    throng_test_advance(test, 2);
+    throng_test_join(test, "ada");
+    throng_test_call(test, child, take_and_die, NULL);
+    advance_with_gold(75, 9);
+    assert_int_equal(gold_in(throng_test_row_at), 9);
+    throng_test_destroy(test);
+}
+
 static size_t count_rows_of(const char *account)
 {
     store *kept = test->stand->options.kept;
@@ -206,6 +351,11 @@ int main(void)
         cmocka_unit_test(requests_take_effect_in_order_within_five_ticks_and_a_query_sees_them),
         cmocka_unit_test(a_silent_store_gives_the_row_back),
         cmocka_unit_test(what_an_avatar_took_as_it_left_waits_for_it_across_a_restart),
+        cmocka_unit_test(what_a_destroyed_entity_took_goes_back_once_whatever_fails),
+        cmocka_unit_test(a_write_that_was_busy_is_made_though_its_entity_is_destroyed),
+        cmocka_unit_test(a_row_whose_key_is_taken_meanwhile_is_kept_until_a_retry),
+        cmocka_unit_test(what_an_erased_character_took_goes_back),
+        cmocka_unit_test(what_the_destroyed_child_of_an_avatar_took_goes_back),
         cmocka_unit_test(an_accounts_rows_are_listed_and_erased_whether_saved_or_not),
         cmocka_unit_test(a_damaged_table_is_reported_and_keeps_nobody_out),
         cmocka_unit_test(traders_keep_their_gold_when_the_desks_node_dies),

@@ -264,7 +264,7 @@ THRONG_API throng_hit throng_query_ray_at(throng_world *world, double tick, thro
 
 /* Events --------------------------------------------------------------------------------------
    An event takes effect exactly once, on a later tick, in order from each sender, wherever its
-   entity is; or it comes back to `from`, which may be 0 if nobody cares. One sent to 0 is dropped.
+   entity is; or it comes back to `from`, which may be 0 if nobody cares. One sent to 0 comes back.
  */
 
 THRONG_API void throng_send(throng_world *world, throng_id from, throng_id to,
@@ -309,7 +309,9 @@ THRONG_API double throng_timer_left(const throng_world *world, throng_id entity,
    any shard. The group's own shard sees a change at once, and all others within a few ticks.
    Whatever is destroyed leaves its groups. */
 
-THRONG_API void throng_group_add(throng_world *world, throng_id group, throng_id member);
+/* False if the group is full, which one with `scope: members` is at 256. That is exact in a
+   callback about the group; elsewhere it goes by what this shard can read of it. */
+THRONG_API bool throng_group_add(throng_world *world, throng_id group, throng_id member);
 THRONG_API void throng_group_remove(throng_world *world, throng_id group, throng_id member);
 THRONG_API uint32_t throng_group_size(const throng_world *world, throng_id group);
 /* The members, in order of id; 0 past the last. */

@@ -91,9 +91,10 @@ void events_post(throng_world *world, message_kind kind, throng_id to, throng_id
 static void send_payload(throng_world *world, message_kind kind, throng_id from, throng_id to,
                          throng_payload event)
 {
-    if (!to)
+    if (!to && !from)
         return;
-    uint32_t start = events_begin(world, ROUTE_EVENT, kind, to, from);
+    uint32_t start = to ? events_begin(world, ROUTE_EVENT, kind, to, from)
+                        : events_begin(world, ROUTE_RETURNED, kind, from, 0);
     events_write_payload(world, event, &world->sent);
     message_end(&world->sent, start);
 }

@@ -4,6 +4,13 @@
 
 #include "model/entities/copies.h"
 
+static bool is_full(const throng_entity *group, throng_id member)
+{
+    return group && group->type->is_scoped &&
+           entity_attachments(group, ATTACHED_MEMBER).count >= MOST_READERS &&
+           !entity_attachment(group, ATTACHED_MEMBER, member);
+}
+
 void groups_change(throng_world *world, message_kind kind, throng_id group, throng_id member,
                    throng_id sender)
 {
@@ -20,7 +27,7 @@ void groups_change(throng_world *world, message_kind kind, throng_id group, thro
         if (entity_detach(owned, ATTACHED_MEMBER, member))
             events_post(world, MESSAGE_LEFT_GROUP, member, group, 0);
         instances_note_left(world, owned, member);
-    } else if (owned->type->is_scoped && throng_group_size(world, group) >= MOST_READERS) {
+    } else if (is_full(owned, member)) {
         throng_log(world, "throng_group_add: a %s has at most %d members, as its scope is members",
                    owned->type->root.name, MOST_READERS);
     } else if (!entity_attachment(owned, ATTACHED_MEMBER, member)) {
@@ -35,9 +42,12 @@ static void change(throng_world *world, message_kind kind, throng_id group, thro
     groups_change(world, kind, group, member, is_by_member ? member : world->speaker);
 }
 
-void throng_group_add(throng_world *world, throng_id group, throng_id member)
+bool throng_group_add(throng_world *world, throng_id group, throng_id member)
 {
-    change(world, MESSAGE_ADD_MEMBER, group, member);
+    bool has_room = !is_full(table_find(&world->table, group), member);
+    if (has_room || world_owned(world, group))
+        change(world, MESSAGE_ADD_MEMBER, group, member);
+    return has_room;
 }
 
 void throng_group_remove(throng_world *world, throng_id group, throng_id member)

@@ -153,8 +153,10 @@ static void act(throng_world *world, throng_entity *entity, bool crowded)
         throng_set_group(world, id, any_group(world));
         break;
     case 5:
-        (throng_random_below(world, 2) ? throng_group_add
-                                       : throng_group_remove)(world, any_group(world), id);
+        if (throng_random_below(world, 2))
+            throng_group_add(world, any_group(world), id);
+        else
+            throng_group_remove(world, any_group(world), id);
         break;
     case 6:
         throng_set_owner(

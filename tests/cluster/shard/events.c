@@ -35,15 +35,19 @@ TEST(what_cannot_be_delivered_comes_back)
     throng_tell(world, sender, no_player, trial_note(3));
     throng_send(world, 0, gone, trial_note(4));
     throng_send(world, sender, 0, trial_note(5));
+    throng_send(world, 0, 0, trial_note(6));
     run_ticks(SETTLE_TICKS);
-    assert_int_equal(trial.event_count, 3);
+    assert_int_equal(trial.event_count, 4);
     /* Only those for one target keep their order. */
     uint32_t next_for_gone = 1;
-    for (uint32_t index = 0; index < 3; index++) {
+    for (uint32_t index = 0; index < 4; index++) {
         const heard_event *heard = &trial.events[index];
         assert_true(heard->returned && heard->to == sender);
-        assert_int_equal(heard->number, heard->from == gone ? next_for_gone++ : 3);
-        assert_true(heard->from == gone || heard->from == no_player);
+        if (heard->from == gone)
+            assert_int_equal(heard->number, next_for_gone++);
+        else
+            assert_int_equal(heard->number, heard->from == no_player ? 3 : 5);
+        assert_true(heard->from == gone || heard->from == no_player || !heard->from);
     }
     assert_int_equal(next_for_gone, 3);
 }

@@ -208,8 +208,10 @@ static void members_and_names_have_limits(void **state)
     throng_id guild = found_guild(1);
     throng_world *world = on_owner(guild);
     for (int count = 0; count < 300; count++)
-        throng_group_add(world, guild, spread_rock_spawn(world, at(5, 5))->id);
+        assert_int_equal(throng_group_add(world, guild, spread_rock_spawn(world, at(5, 5))->id),
+                         count < 256);
     assert_int_equal(throng_group_size(world, guild), 256);
+    assert_true(throng_group_add(world, guild, throng_group_member(world, guild, 0)));
 
     world = on_shard(HOME_SHARD);
     entity_attach_number(table_find(&world->table, DIRECTORY_ID), ATTACHED_COUNTER, COUNTER_NAMES,

@@ -6,11 +6,14 @@
 #include "model/wire/packet.h"
 #include "model/wire/patch.h"
 
-enum { MOST_TICKS_ADRIFT = 25, GRAVE_TICKS = 500 };
+enum { MOST_TICKS_ADRIFT = 25, GRAVE_TICKS = 500, TRIM_TICKS = 25 };
 
 void follower_release(follower *reader)
 {
+    for (uint32_t index = 0; index < reader->streams.count; index++)
+        free(reader->streams.items[index].lacking.entries);
     free(reader->streams.items);
+    free(reader->squares.entries);
     free(reader->adrift.items);
     free(reader->graves[0].entries);
     free(reader->graves[1].entries);
@@ -25,23 +28,61 @@ followed_stream *follower_find(const follower *reader, uint32_t stream)
     return NULL;
 }
 
-followed_stream *follower_want(follower *reader, uint32_t stream, uint32_t ticks)
+static followed_stream *want(follower *reader, uint32_t stream, uint32_t ticks, bool by_squares)
 {
     followed_stream *followed = follower_find(reader, stream);
     if (!followed) {
         followed = ARRAY_PUSH(reader->streams);
-        *followed = (followed_stream){.id = stream, .window = EVERYWHERE};
+        *followed = (followed_stream){.id = stream, .window = EVERYWHERE, .by_squares = by_squares};
         reader->link->log->follow(reader->link, stream);
     }
     followed->ticks_left = ticks;
     return followed;
 }
 
-void follower_restart(follower *reader, followed_stream *stream, rectangle window)
+static void lack_nothing(followed_stream *stream)
 {
-    stream->window = window;
-    stream->caught_up = false;
-    reader->link->log->follow(reader->link, stream->id);
+    free(stream->lacking.entries);
+    stream->lacking = (id_map){0};
+}
+
+followed_stream *follower_want(follower *reader, uint32_t stream, uint32_t ticks)
+{
+    followed_stream *followed = want(reader, stream, ticks, false);
+    followed->whole_ticks_left = ticks;
+    if (followed->by_squares) {
+        followed->by_squares = false;
+        followed->caught_up = false;
+        lack_nothing(followed);
+        reader->link->log->follow(reader->link, stream);
+    }
+    return followed;
+}
+
+followed_stream *follower_want_squares_of(follower *reader, uint32_t stream, uint32_t ticks)
+{
+    return want(reader, stream, ticks, true);
+}
+
+static uint32_t wanted_until(const follower *reader, uint64_t square)
+{
+    return GPOINTER_TO_UINT(id_map_get(&reader->squares, square));
+}
+
+void follower_want_square(follower *reader, frame_square square, uint32_t ticks)
+{
+    uint64_t key = frame_square_key(square);
+    uint32_t former = wanted_until(reader, key);
+    uint32_t until = (reader->age + ticks) | 1;
+    if (!former || is_after(until, former))
+        id_map_put(&reader->squares, key, GUINT_TO_POINTER(until));
+    for (uint32_t index = 0; !former && index < reader->streams.count; index++) {
+        followed_stream *stream = &reader->streams.items[index];
+        if (!stream->by_squares)
+            continue;
+        id_map_put(&stream->lacking, key, reader);
+        stream->lacks_more = true;
+    }
 }
 
 static void set_adrift(follower *reader, throng_entity *entity)
@@ -62,7 +103,7 @@ static void set_stream_adrift(follower *reader, uint32_t stream)
 void follower_take_over(follower *reader, uint32_t stream, uint64_t epoch)
 {
     *ARRAY_PUSH(reader->streams) =
-        (followed_stream){.id = stream, .ticks_left = UINT32_MAX, .window = EVERYWHERE};
+        (followed_stream){.id = stream, .ticks_left = UINT32_MAX, .whole_ticks_left = UINT32_MAX, .window = EVERYWHERE};
     reader->link->log->take_over(reader->link, stream, epoch);
 }
 
@@ -71,6 +112,7 @@ void follower_forget(follower *reader, uint32_t stream)
     followed_stream *followed = follower_find(reader, stream);
     if (!followed)
         return;
+    lack_nothing(followed);
     *followed = reader->streams.items[--reader->streams.count];
     reader->link->log->unfollow(reader->link, stream);
 }
@@ -108,11 +150,26 @@ static bool is_superseded(const throng_entity *entity, uint32_t handoffs)
            (entity->standing == ENTITY_OWNED || is_after(entity->words[HEAD_HANDOFFS], handoffs));
 }
 
-static bool is_in_window(const followed_stream *stream, frame_square square)
+static bool is_in_window(const follower *reader, const followed_stream *stream, frame_square square)
 {
+    if (stream->by_squares)
+        return wanted_until(reader, frame_square_key(square));
     float x = (float)square.column * SQUARE_METRES;
     float y = (float)square.row * SQUARE_METRES;
     return rectangle_meets(stream->window, (rectangle){x, y, x + SQUARE_METRES, y + SQUARE_METRES});
+}
+
+static bool is_out_of_window(const follower *reader, const followed_stream *stream,
+                             const throng_entity *entity)
+{
+    return entity_is_in_square(entity) &&
+           !is_in_window(reader, stream, frame_square_at(entity_position(entity)));
+}
+
+static void want_square_if_own(follower *reader, const throng_entity *entity)
+{
+    if (reader->mirror && entity->words[HEAD_MIRROR] == reader->mirror && entity_is_in_square(entity))
+        follower_want_square(reader, frame_square_at(entity_position(entity)), 1);
 }
 
 /* A source that is on an earlier schema changes the entity as it has it, and this follows. */
@@ -171,8 +228,9 @@ static void apply_whole(follower *reader, const followed_stream *stream, throng_
         restate_under(reader, entity, stream->generation);
     entity->standing = ENTITY_FOLLOWED;
     entity->source = stream->id;
-    bool is_own = reader->mirror && entity->words[HEAD_MIRROR] == reader->mirror;
-    if (!is_own && !is_in_window(stream, frame_square_at(entity_position(entity))))
+    if (stream->by_squares)
+        want_square_if_own(reader, entity);
+    if (is_out_of_window(reader, stream, entity))
         table_remove(entity);
 }
 
@@ -296,10 +354,23 @@ static void add_square(change_queue *queue, cursor in)
     frame_square square = {.column = unzigzag(take_count(&in, UINT32_MAX))};
     square.row = unzigzag(take_count(&in, UINT32_MAX));
     cursor changes = take_blob(&in);
-    if (!is_in_window(queue->stream, square))
+    if (!is_in_window(queue->reader, queue->stream, square))
         return;
     for (frame_change change = {0}; frame_take_change(&changes, &change);)
         add_change(queue, &change);
+}
+
+static void take_stated_squares(follower *reader, followed_stream *stream, cursor in)
+{
+    while (stream->lacking.count && in.left) {
+        uint64_t key = take_u64(&in);
+        cursor entities = take_blob(&in);
+        if (!key || !id_map_get(&stream->lacking, key))
+            continue;
+        id_map_remove(&stream->lacking, key);
+        while (entities.left)
+            apply_whole(reader, stream, take_varint(&entities), &entities);
+    }
 }
 
 void follower_apply(follower *reader, uint32_t from, const frame *read)
@@ -327,6 +398,7 @@ void follower_apply(follower *reader, uint32_t from, const frame *read)
     }
     while (queue.applied < queue.added)
         apply_oldest(&queue);
+    take_stated_squares(reader, stream, read->stated_squares);
 }
 
 bool follower_is_behind(const follower *reader, const log_news *news)
@@ -346,6 +418,7 @@ bool follower_take(follower *reader, const log_news *news, frame *applied)
     if (news->kind == NEWS_RESTART) {
         stream->caught_up = false;
         stream->generation = 0;
+        lack_nothing(stream);
         set_stream_adrift(reader, stream->id);
     }
     if (news->kind == NEWS_CAUGHT_UP) {
@@ -385,16 +458,61 @@ static void age_adrift(follower *reader)
     reader->adrift.count = kept;
 }
 
+static void expire_squares(follower *reader)
+{
+    id_map former = reader->squares;
+    reader->squares = (id_map){0};
+    for (uint32_t index = 0; index < former.capacity; index++) {
+        const id_map_entry *each = &former.entries[index];
+        if (each->key && is_after(GPOINTER_TO_UINT(each->value), reader->age))
+            id_map_put(&reader->squares, each->key, each->value);
+        else if (each->key)
+            for (uint32_t at = 0; at < reader->streams.count; at++)
+                id_map_remove(&reader->streams.items[at].lacking, each->key);
+    }
+    free(former.entries);
+}
+
+/* Lets go of the squares that are no longer wanted, and of what is in them. */
+static void trim(follower *reader)
+{
+    entity_list kept = {0};
+    TABLE_EACH (reader->table, entity)
+        *ARRAY_PUSH(kept) = entity;
+    for (uint32_t index = 0; index < kept.count; index++)
+        want_square_if_own(reader, entity_in_turn(&kept, index));
+    expire_squares(reader);
+    for (uint32_t index = 0; index < reader->streams.count; index++)
+        reader->streams.items[index].by_squares |=
+ !reader->streams.items[index].whole_ticks_left && reader->streams.items[index].ticks_left;
+    for (uint32_t index = 0; index < kept.count; index++) {
+        throng_entity *entity = entity_in_turn(&kept, index);
+        const followed_stream *stream = follower_find(reader, entity->source);
+        if (entity->standing == ENTITY_FOLLOWED && stream && is_out_of_window(reader, stream, entity))
+            table_remove(entity);
+    }
+    free(kept.items);
+}
+
+static void count_down(uint32_t *ticks)
+{
+    *ticks -= *ticks && *ticks != UINT32_MAX;
+}
+
 void follower_age(follower *reader)
 {
     age_adrift(reader);
     for (uint32_t index = reader->streams.count; index-- > 0;) {
         followed_stream *stream = &reader->streams.items[index];
-        if (stream->ticks_left == 0)
+        if (stream->ticks_left == 0) {
             follower_drop(reader, stream->id);
-        else if (stream->ticks_left != UINT32_MAX)
-            stream->ticks_left--;
+            continue;
+        }
+        count_down(&stream->ticks_left);
+        count_down(&stream->whole_ticks_left);
     }
+    if (reader->squares.count && reader->age % TRIM_TICKS == 0)
+        trim(reader);
     if (++reader->age % GRAVE_TICKS == 0) {
         free(reader->graves[1].entries);
         reader->graves[1] = reader->graves[0];

@@ -21,6 +21,11 @@ typedef struct followed_stream {
     /* Its user may set these two, when it begins to follow the stream. */
     bool border_only;
     rectangle window; /* Entities are kept only in the squares that meet this. */
+    /* Or else only in the follower's `squares`. It has yet to be told all that is in the `lacking`
+       ones, which its user asks the shard for. */
+    bool by_squares, lacks_more;
+    id_map lacking;
+    uint32_t whole_ticks_left; /* Until it goes by squares, unless wanted whole again. */
     bool has_begun;
     uint32_t generation; /* Of its last frame. */
 } followed_stream;
@@ -28,8 +33,9 @@ typedef struct followed_stream {
 typedef struct follower {
     entity_table *table; /* Set these three, and leave the rest zero. */
     log_link *link;
-    uint32_t mirror; /* Whose players' avatars it keeps even outside a window; or 0. */
+    uint32_t mirror; /* It wants the squares of this one's players' avatars by itself. */
     ARRAY(followed_stream) streams;
+    id_map squares; /* By key, the `age` until which each is wanted. */
     ARRAY(throng_id) adrift;
     id_map graves[2]; /* The hand-off counts of the recently destroyed, in two generations. */
     uint32_t age;
@@ -39,8 +45,9 @@ void follower_release(follower *reader);
 
 /* Follows a stream for at least this many more ticks; with UINT32_MAX, until it is dropped. */
 followed_stream *follower_want(follower *reader, uint32_t stream, uint32_t ticks);
-/* Reads a stream again from its keyframe. */
-void follower_restart(follower *reader, followed_stream *stream, rectangle window);
+/* The same, if only the wanted squares of it are needed. */
+followed_stream *follower_want_squares_of(follower *reader, uint32_t stream, uint32_t ticks);
+void follower_want_square(follower *reader, frame_square square, uint32_t ticks);
 /* Follows a stream until it is dropped, and raises its epoch first. */
 void follower_take_over(follower *reader, uint32_t stream, uint64_t epoch);
 /* Both stop following it. The first leaves its entities as they are, and the second adrift. */
@@ -58,7 +65,7 @@ bool follower_take(follower *reader, const log_news *news, frame *applied);
 /* Takes a frame of a followed stream. */
 void follower_apply(follower *reader, uint32_t from, const frame *read);
 
-/* Call once a tick: drops streams that are no longer wanted, and entities that stay adrift. */
+/* Call once a tick: drops streams and squares that are no longer wanted, and entities that stay adrift. */
 void follower_age(follower *reader);
 
 /* An entity has been handed to this shard. */

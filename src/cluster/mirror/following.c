@@ -1,155 +1,168 @@
 /* Which shards' streams a mirror needs, and what of each: the home shard's, and as much of the
-   others as its players can see. */
+   others as its players can see. Each player's needs are renewed now and then, and what nobody
+   renews is let go. */
 #include "cluster/mirror/state.h"
 
-/* It starts to follow a zone this far before anything in it could be seen, and stops this late. */
-static const float lead_metres = 20;
-enum { LINGER_SECONDS = 5, REVIEW_BEATS = 8 };
-
-/* To change a window is to read the stream again from its keyframe, so one has room to spare. */
-static const float spare_metres = 96;
-static const float most_window_share = 0.7F, most_window_waste = 2.5F;
-
-#define NOWHERE ((rectangle){INFINITY, INFINITY, -INFINITY, -INFINITY})
-
-typedef struct player_sight {
-    uint32_t shard; /* That has their avatar; or 0 if they need nothing. */
-    throng_id instance;
-    rectangle area; /* NOWHERE until the avatar has shown up. */
-} player_sight;
-
-/* Nothing is fetched for one who has been sent to another mirror, and is out of this one's sight.
- */
-static bool has_gone_far(const mirror_player *player)
-{
-    if (player->redirects != 1 || !moving_is_under_way(player))
-        return false;
-    const throng_entity *avatar = player->avatar;
-    const followed_stream *stream =
-        avatar ? follower_find(&player->mirror->shards, avatar->source) : NULL;
-    throng_vec3 at = stream ? entity_position(avatar) : (throng_vec3){0};
-    return !stream || !rectangle_covers(stream->window, (rectangle){at.x, at.y, at.x, at.y});
-}
+/* It starts to follow a place this far before anything there could be seen, and stops this late. */
+static const float lead_metres = 32;
+enum { RENEWAL_SECONDS = 2, LINGER_SECONDS = 5 };
+/* A player who sees more squares than this is given whole zones. */
+enum { MOST_SQUARES_IN_SIGHT = 1024 };
+enum { ASKING_BEATS = 6, MOST_SQUARES_ASKED = 2048 };
 
 static player_sight sight_of(const mirror_player *player)
 {
     const throng_entity *avatar = player->avatar;
-    if (player->phase >= CLOSING || has_gone_far(player))
-        return (player_sight){.area = NOWHERE};
     if (!avatar)
-        return (player_sight){.shard = player->located_shard, .area = NOWHERE};
+        return (player_sight){.shard = player->located_shard};
     const throng_mirror *mirror = player->mirror;
-    float scale =
-        fmaxf(1, word_to_float(avatar->words[HEAD_VIEW_RADIUS]) / mirror->game->view_radius);
+    float scale = MAX(1, word_to_float(avatar->words[HEAD_VIEW_RADIUS]) / mirror->game->view_radius);
+    float reach = MIN(mirror->layers.widest * scale + lead_metres, 2 * WORLD_MAX_COORDINATE);
     throng_vec3 at = entity_position(avatar);
+    frame_square last = frame_square_at((throng_vec3){at.x + reach, at.y + reach, 0});
     return (player_sight){.shard = avatar->source,
                           .instance = entity_wide(avatar, HEAD_INSTANCE),
-                          .area = rectangle_grown((rectangle){at.x, at.y, at.x, at.y},
-                                                  mirror->layers.widest * scale + lead_metres)};
+                          .first = frame_square_at((throng_vec3){at.x - reach, at.y - reach, 0}),
+                          .end = {last.column + 1, last.row + 1}};
+}
+
+static uint64_t count_squares(const player_sight *sight)
+{
+    return (uint64_t)(sight->end.column - sight->first.column) *
+           (uint64_t)(sight->end.row - sight->first.row);
+}
+
+static frame_square square_in(const player_sight *sight, int32_t index)
+{
+    int32_t columns = sight->end.column - sight->first.column;
+    return (frame_square){sight->first.column + index % columns, sight->first.row + index / columns};
+}
+
+static rectangle area_of(const player_sight *sight)
+{
+    return (rectangle){(float)sight->first.column * SQUARE_METRES, (float)sight->first.row * SQUARE_METRES,
+                       (float)sight->end.column * SQUARE_METRES, (float)sight->end.row * SQUARE_METRES};
+}
+
+static bool meets(const player_sight *sight, throng_id instance, rectangle area)
+{
+    return count_squares(sight) && sight->instance == instance && rectangle_meets(area, area_of(sight));
 }
 
 static bool sees(const player_sight *sight, const layout_shard *shard)
 {
     return shard->id == sight->shard ||
-           (shard->role == SHARD_ZONE && shard->instance == sight->instance &&
-            rectangle_meets(shard->region, sight->area));
+           (shard->role == SHARD_ZONE && meets(sight, shard->instance, shard->region));
+}
+
+/* With few mirrors, each has players everywhere. */
+static bool goes_by_squares(const throng_mirror *mirror, const player_sight *sight)
+{
+    return mirror->moves_players && count_squares(sight) <= MOST_SQUARES_IN_SIGHT;
+}
+
+static bool lacks_any(const followed_stream *stream, const player_sight *sight)
+{
+    for (int32_t index = 0; stream->lacking.count && (uint64_t)index < count_squares(sight); index++) {
+        if (id_map_get(&stream->lacking, frame_square_key(square_in(sight, index))))
+            return true;
+    }
+    return false;
 }
 
 bool following_covers(const mirror_player *player)
 {
     const throng_mirror *mirror = player->mirror;
-    const player_sight sight = sight_of(player);
     for (uint32_t index = 0; index < mirror->plan.shards.count; index++) {
         const layout_shard *shard = &mirror->plan.shards.items[index];
-        if (!sees(&sight, shard))
+        if (!sees(&player->sight, shard))
             continue;
         const followed_stream *stream = follower_find(&mirror->shards, shard->id);
         /* One that has stalled may have reached another mirror with later frames. */
         if (!stream || !stream->caught_up || stream->tick < player->found_tick ||
-            !rectangle_covers(stream->window, rectangle_within(sight.area, shard->region)))
+            lacks_any(stream, &player->sight))
             return false;
     }
     return true;
 }
 
-static float size_of(const throng_mirror *mirror, const layout_shard *shard, rectangle window)
+static void want_sight(throng_mirror *mirror, const player_sight *sight)
 {
-    const throng_box *box = areas_bounds(&mirror->game->areas, shard->instance);
-    const rectangle bounds = {box->min.x, box->min.y, box->max.x, box->max.y};
-    rectangle part = rectangle_within(rectangle_within(window, shard->region), bounds);
-    return fmaxf(part.max_x - part.min_x, 0) * fmaxf(part.max_y - part.min_y, 0);
-}
-
-static rectangle choose_window(const throng_mirror *mirror, const layout_shard *shard,
-                               rectangle needed)
-{
-    rectangle window = rectangle_grown(needed, spare_metres);
-    bool pays =
-        mirror->moves_players && shard->role == SHARD_ZONE && shard->instance != SHARED_AREAS &&
-        size_of(mirror, shard, window) < most_window_share * size_of(mirror, shard, EVERYWHERE);
-    return pays ? window : EVERYWHERE;
-}
-
-static void follow(throng_mirror *mirror, const layout_shard *shard, rectangle needed)
-{
-    bool is_new = !follower_find(&mirror->shards, shard->id);
-    followed_stream *stream = follower_want(&mirror->shards, shard->id,
-                                            REVIEW_BEATS + LINGER_SECONDS * mirror->beats_a_second);
-    /* Only scoped entities are not at the border of these. */
-    stream->border_only = shard->role == SHARD_HOME || shard->role == SHARD_DIRECTORY;
-    rectangle window = choose_window(mirror, shard, needed);
-    bool serves = rectangle_covers(stream->window, needed) &&
-                  size_of(mirror, shard, stream->window) <=
-                      most_window_waste * size_of(mirror, shard, window);
-    if (is_new)
-        stream->window = window;
-    else if (!serves && !rectangle_equal(window, stream->window))
-        follower_restart(&mirror->shards, stream, window);
-}
-
-static void review_shard(throng_mirror *mirror, const layout_shard *shard)
-{
-    bool is_wanted = shard->role == SHARD_HOME;
-    rectangle needed = NOWHERE;
-    for (uint32_t index = 0; index < mirror->sights.count; index++) {
-        const player_sight *sight = &mirror->sights.items[index];
-        if (!sees(sight, shard))
-            continue;
-        is_wanted = true;
-        needed = rectangle_around(needed, sight->shard == shard->id
-                                              ? sight->area
-                                              : rectangle_within(sight->area, shard->region));
-    }
-    if (is_wanted)
-        follow(mirror, shard, needed);
-}
-
-void following_update(throng_mirror *mirror)
-{
-    if (!mirror->must_refollow && mirror->scene.beat % REVIEW_BEATS)
-        return;
-    mirror->must_refollow = false;
-    id_map with_avatars = {0};
-    rectangle seen = NOWHERE;
-    mirror->sights.count = 0;
-    for (uint32_t index = 0; index < mirror->players.count; index++) {
-        player_sight sight = sight_of(mirror->players.items[index]);
-        if (!sight.shard)
-            continue;
-        *ARRAY_PUSH(mirror->sights) = sight;
-        seen = rectangle_around(seen, sight.area);
-        id_map_put(&with_avatars, sight.shard, mirror);
-    }
+    uint32_t ticks = LINGER_SECONDS * mirror->beats_a_second;
+    bool needs_squares = false;
     for (uint32_t index = 0; index < mirror->plan.shards.count; index++) {
         const layout_shard *shard = &mirror->plan.shards.items[index];
-        if (shard->role == SHARD_HOME || id_map_get(&with_avatars, shard->id) ||
-            (shard->role == SHARD_ZONE && rectangle_meets(shard->region, seen)))
-            review_shard(mirror, shard);
+        if (shard->role == SHARD_HOME || !sees(sight, shard))
+            continue;
+        bool is_windowed = layout_has_squares(shard) && goes_by_squares(mirror, sight);
+        followed_stream *stream = is_windowed ? follower_want_squares_of(&mirror->shards, shard->id, ticks)
+                                              : follower_want(&mirror->shards, shard->id, ticks);
+        /* Only scoped entities are not at the border of these. */
+        stream->border_only = shard->role == SHARD_DIRECTORY;
+        needs_squares |= is_windowed;
     }
-    free(with_avatars.entries);
+    for (int32_t index = 0; needs_squares && (uint64_t)index < count_squares(sight); index++)
+        follower_want_square(&mirror->shards, square_in(sight, index), ticks);
+}
+
+/* Nothing is fetched for one who has jumped out of this mirror's sight and is off to another. */
+static bool has_gone_far(const mirror_player *player, const player_sight *sight)
+{
+    return player->redirects == 1 && moving_is_under_way(player) &&
+           !meets(&player->sight, sight->instance, area_of(sight));
+}
+
+void following_review(mirror_player *player)
+{
+    throng_mirror *mirror = player->mirror;
+    const player_sight sight = sight_of(player);
+    bool is_fresh = memcmp(&sight, &player->sight, sizeof sight) == 0 &&
+                    mirror->scene.beat - player->sight_beat < RENEWAL_SECONDS * mirror->beats_a_second;
+    if (is_fresh || !sight.shard || has_gone_far(player, &sight))
+        return;
+    player->sight = sight;
+    player->sight_beat = mirror->scene.beat;
+    want_sight(mirror, &sight);
+}
+
+void following_take_layout(throng_mirror *mirror)
+{
+    follower_want(&mirror->shards, HOME_SHARD, UINT32_MAX)->border_only = true;
+    for (uint32_t index = 0; index < mirror->players.count; index++) {
+        const mirror_player *player = mirror->players.items[index];
+        if (player->phase < CLOSING &&
+            mirror->scene.beat - player->sight_beat <= RENEWAL_SECONDS * mirror->beats_a_second)
+            want_sight(mirror, &player->sight);
+    }
     for (uint32_t index = mirror->shards.streams.count; index-- > 0;) {
         if (!layout_find_shard(&mirror->plan, mirror->shards.streams.items[index].id))
             follower_drop(&mirror->shards, mirror->shards.streams.items[index].id);
+    }
+}
+
+static void ask_for_squares(throng_mirror *mirror, const followed_stream *stream)
+{
+    buffer *out = inputs_lane(mirror, stream->id);
+    uint32_t start = message_begin(out, ROUTE_DIRECT, MESSAGE_SQUARES_WANTED, 0, 0);
+    for (uint32_t index = 0, count = 0;
+         index < stream->lacking.capacity && count < MOST_SQUARES_ASKED; index++) {
+        uint64_t key = stream->lacking.entries[index].key;
+        if (key)
+            put_u64(out, key);
+        count += key != 0;
+    }
+    message_end(out, start);
+}
+
+void following_end_beat(throng_mirror *mirror)
+{
+    for (uint32_t index = 0; index < mirror->shards.streams.count; index++) {
+        followed_stream *stream = &mirror->shards.streams.items[index];
+        if (!stream->caught_up || !stream->lacking.count ||
+            (!stream->lacks_more && mirror->scene.beat % ASKING_BEATS))
+            continue;
+        ask_for_squares(mirror, stream);
+        stream->lacks_more = false;
     }
     mirror->status.streams = mirror->shards.streams.count;
 }

@@ -264,7 +264,6 @@ void interest_update(mirror_player *player)
     if (afresh) {
         before.position = (throng_vec3){NAN, NAN, NAN};
         stride = 0;
-        mirror->must_refollow = true;
     }
 
     mirror->doubtful.count = 0;

@@ -59,7 +59,7 @@ void mirror_destroy(throng_mirror *mirror)
         mirror->piece_bytes.items, mirror->found.items,        mirror->picks.items,
         mirror->picked.items,      mirror->datagram.items,     mirror->scratch.items,
         mirror->words.items,       mirror->entering.items,     mirror->past.items,
-        mirror->sights.items,      mirror->moved[0].entries,   mirror->moved[1].entries,
+        mirror->moved[0].entries,   mirror->moved[1].entries,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);
@@ -69,9 +69,9 @@ void mirror_destroy(throng_mirror *mirror)
 
 static void take_layout(throng_mirror *mirror)
 {
-    mirror->must_refollow = true;
     inputs_note_layout(mirror);
     moving_take_layout(mirror);
+    following_take_layout(mirror);
 }
 
 static void take_messages(throng_mirror *mirror, cursor batch)
@@ -92,7 +92,7 @@ static void take_heartbeat(throng_mirror *mirror, cursor bytes, uint64_t now_us)
         mirror->link->log->enter(mirror->link, mirror->plan.nonce);
         mirror->link->log->listen(mirror->link, mirror->status.id);
     }
-    if (has_layout)
+    if (has_layout && !mirror->lost)
         take_layout(mirror);
     if (!pulse.epoch)
         return;
@@ -209,7 +209,7 @@ static void end_beat(throng_mirror *mirror)
     nearby_end_beat(&mirror->nearby);
     scene_end_beat(&mirror->scene);
     table_settle(&mirror->table);
-    following_update(mirror);
+    following_end_beat(mirror);
     mirror->in_beat = false;
 }
 
@@ -236,8 +236,6 @@ uint64_t mirror_poll(throng_mirror *mirror, uint64_t now_us)
     /* A tick that comes early must not put the flush off for ever. */
     if (unflushed_tick && mirror->newest_tick != unflushed_tick)
         mirror_flush(mirror);
-    if (mirror->must_refollow)
-        following_update(mirror);
 
     if (now_us >= mirror->next_status_us) {
         bool known = layout_find_mirror(&mirror->plan, mirror->status.id);

@@ -88,8 +88,12 @@ static const layout_mirror *better_for(const throng_mirror *mirror, uint64_t spo
 
 void moving_place_newcomer(mirror_player *player, uint64_t spot)
 {
-    const layout_mirror *better = better_for(player->mirror, spot);
-    if (better && !player->ticket.redirected && player->mirror->transport.write_redirect)
+    const throng_mirror *mirror = player->mirror;
+    const layout_mirror *better = better_for(mirror, spot);
+    /* Their avatar may have jumped while they were on their way here. */
+    bool may_move = !player->ticket.redirected ||
+                    (mirror->moves_players && !follower_find(&mirror->shards, player->located_shard));
+    if (better && may_move && mirror->transport.write_redirect)
         moving_redirect(player, better);
 }
 
@@ -122,7 +126,6 @@ static void move_if_astray(mirror_player *player)
     throng_mirror *mirror = player->mirror;
     bool has_jumped = player->teleports_seen != player->avatar->words[HEAD_TELEPORTS];
     player->teleports_seen = player->avatar->words[HEAD_TELEPORTS];
-    mirror->must_refollow |= has_jumped;
     if (!has_jumped && (mirror->scene.beat + player->avatar_id) % mirror->beats_a_second)
         return;
     const layout_mirror *better = find_better(player);
@@ -135,11 +138,11 @@ static void move_if_astray(mirror_player *player)
 void moving_review(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
-    mirror->leaving += moving_is_under_way(player);
+    mirror->leaving += player->phase == PLAYING && moving_is_under_way(player);
     if (moving_is_under_way(player) || !mirror->redirects_left)
         return;
     bool is_surplus =
-        mirror->refuges.count &&
+        player->phase == PLAYING && mirror->refuges.count &&
         (!mirror->quota || mirror->status.players > mirror->quota + mirror->were_leaving);
     if (is_surplus) {
         mirror->redirects_left--;

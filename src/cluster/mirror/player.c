@@ -132,11 +132,12 @@ void player_take_location(throng_mirror *mirror, throng_id avatar, cursor body)
         return;
     }
     player->ticket.is_new = false;
+    player->located_shard = shard;
     if (!player->avatar_id)
         moving_place_newcomer(player, take_u64(&body));
     player->avatar_id = avatar;
-    player->located_shard = shard;
-    player->mirror->must_refollow |= !player->avatar;
+    if (!player->avatar)
+        following_review(player);
 }
 
 static void find_avatar(mirror_player *player)
@@ -169,8 +170,6 @@ static void find_avatar(mirror_player *player)
                       "this account has joined from somewhere else");
         return;
     }
-    if (avatar && avatar->standing == ENTITY_ADRIFT)
-        mirror->must_refollow |= !follower_find(&mirror->shards, avatar->source);
     /* The join may have been lost, or this mirror given up for dead. */
     bool attached = avatar && session == player->session && avatar->words[HEAD_MIRROR];
     if (!attached && beats_since(player, player->last_join_beat) >= beats_in(player, 1))
@@ -223,8 +222,6 @@ static void advance_phase(mirror_player *player)
         player->found_tick = player->found_tick ? player->found_tick : player->mirror->tick;
         if (following_covers(player) && player_area(player))
             welcome(player);
-        else
-            player->mirror->must_refollow = true;
     } else if (player->phase == SEEKING && waited > beats_in(player, SEEKING_SECONDS)) {
         begin_closing(player, true, "the world is not answering");
     } else if (player->phase == WELCOMING && told && !player->is_outdated) {
@@ -242,6 +239,10 @@ void player_serve(mirror_player *player)
     replies_settle(player);
     if (player->phase < CLOSING)
         find_avatar(player);
+    if (player->phase < CLOSING) {
+        moving_review(player);
+        following_review(player);
+    }
     if (player->phase == WELCOMING && player->is_outdated)
         tell_of_release(player);
     if (player->phase < DEPARTED)
@@ -257,7 +258,6 @@ void player_serve(mirror_player *player)
         player->is_resuming &= !player->avatar;
         if (player->avatar)
             notices_queue_events(player);
-        moving_review(player);
     }
     const mirror_transport *transport = &player->mirror->transport;
     if (!transport->is_ready || transport->is_ready(player->connection))

@@ -83,6 +83,14 @@ typedef struct told_area {
     id_map maps;           /* The hashes of those that this connection has had. */
 } told_area;
 
+/* What a mirror must follow for a player. Has no padding. */
+typedef struct player_sight {
+    throng_id instance;
+    frame_square first, end; /* There are none until the avatar has shown up. */
+    uint32_t shard;          /* That has the avatar. */
+    uint32_t unused;
+} player_sight;
+
 struct mirror_player {
     /* What a reply needs comes first, to share a line of the cache. */
     throng_mirror *mirror;
@@ -124,6 +132,8 @@ struct mirror_player {
 
     told_area told;
     uint64_t groups_hash;
+    player_sight sight;
+    uint32_t sight_beat; /* When that was last wanted. */
     uint32_t located_shard;
     uint64_t found_tick; /* When its avatar was first seen with its session. */
     uint32_t last_join_beat, redirect_beat;
@@ -200,7 +210,6 @@ struct throng_mirror {
 
     entity_table table;
     follower shards;
-    bool must_refollow;
     scene scene;
     layers layers;
     code_cache codes;
@@ -216,7 +225,6 @@ struct throng_mirror {
     ARRAY(layout_mirror) refuges; /* Where players beyond the quota go. */
     uint32_t quota;
     bool moves_players; /* It is one of so many that each keeps to its territory. */
-    ARRAY(struct player_sight) sights;
     uint32_t leaving, were_leaving; /* Players who have been told to, in this beat and the last. */
     uint32_t window_beat;           /* When contracts were last checked. */
     uint64_t window_us;
@@ -280,7 +288,7 @@ void moving_begin_beat(throng_mirror *mirror);
 void moving_note_gone(const mirror_player *player);
 bool moving_may_arrive(const throng_mirror *mirror, uint64_t session);
 bool moving_is_under_way(const mirror_player *player);
-/* Call when their avatar is first found, and then in each beat that they play. */
+/* Call when their avatar is first located, and then in each beat. */
 void moving_place_newcomer(mirror_player *player, uint64_t spot);
 void moving_review(mirror_player *player);
 
@@ -328,7 +336,10 @@ uint64_t prediction_take_seen(mirror_player *player, cursor *input);
 void contracts_review(throng_mirror *mirror, uint64_t now_us);
 
 /* following.c */
-void following_update(throng_mirror *mirror);
+void following_take_layout(throng_mirror *mirror);
+/* Call in each beat, and when the player's avatar is located. */
+void following_review(mirror_player *player);
+void following_end_beat(throng_mirror *mirror);
 /* Whether it is up to date with all that this player could see. */
 bool following_covers(const mirror_player *player);
 

@@ -83,6 +83,8 @@ static void take_bare(throng_world *world, message *arrived, uint64_t cause)
         placement_take_handoff(world, arrived);
     else if (arrived->kind == MESSAGE_STORED)
         desks_take_stored(world, arrived->body);
+    else if (arrived->kind == MESSAGE_SQUARES_WANTED)
+        squares_take_wanted(world, arrived->body);
     else if (entity || world_has_desk(world, arrived->to))
         deliver(world, entity, arrived, cause);
     else if (arrived->kind != MESSAGE_INPUT) /* A mirror finds for itself where those should go. */

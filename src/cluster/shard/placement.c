@@ -9,6 +9,7 @@
 
 /* An entity stays until it is this far past the border, so that walking along one costs nothing. */
 static const float hysteresis_metres = 2;
+static const float near_child_metres = 16;
 
 /* A split spreads its hand-offs over ticks, so that no append is huge. */
 enum { MOST_HANDOFF_BYTES_A_TICK = 1 << 20 };
@@ -179,18 +180,22 @@ static uint32_t square_of(throng_vec3 position)
 }
 
 /* An entity is stated whole each time that it enters a square, or the border. So a reader can
-   forget those that are far from it, and still hear of them before they come near. */
-static void mark_border(throng_entity *entity, bool at_border, bool has_squares)
+   forget those that are far from it, and still hear of them before they come near. A child is seen
+   with its root, so one that is far from that is in no square, and every reader has it. */
+static void mark_border(throng_entity *entity, const throng_entity *root, bool at_border,
+                        bool has_squares)
 {
-    uint32_t mark = (has_squares ? square_of(entity_position(entity)) : 0) | at_border;
+    throng_vec3 position = entity_position(entity);
+    bool is_in_square = has_squares && (entity == root || throng_vec3_distance(position, entity_position(root)) < near_child_metres);
+    uint32_t mark = (is_in_square ? square_of(position) : 0) | at_border;
     uint32_t former = entity->words[HEAD_AT_BORDER];
-    if (former == mark && !entity->attachments.count)
-        return;
-    entity->replaced |= mark && former != mark && former != mark + 1;
+    entity->replaced |= former != mark && former != (mark | 1);
     entity_set_word(entity, HEAD_AT_BORDER, mark);
+    if (!entity->attachments.count)
+        return;
     attachment_span children = entity_attachments(entity, ATTACHED_CHILD);
     for (uint32_t index = 0; index < children.count; index++)
-        mark_border(table_find(entity->table, children.items[index].key), at_border, has_squares);
+        mark_border(table_find(entity->table, children.items[index].key), root, at_border, has_squares);
 }
 
 static void place(throng_world *world, throng_entity *root)
@@ -212,8 +217,7 @@ static void place(throng_world *world, throng_entity *root)
     const layout_shard *self = &world->self;
     rectangle interior = rectangle_grown(self->region, -world->game->reach - hysteresis_metres);
     bool at_border = world->overlapped || !rectangle_holds(interior, entity_position(root));
-    mark_border(root, at_border && !root->type->is_scoped,
-                self->role == SHARD_ZONE && self->instance != SHARED_AREAS);
+    mark_border(root, root, at_border && !root->type->is_scoped, layout_has_squares(self));
 }
 
 /* Instances come first, so that they move ahead of what is in them. */

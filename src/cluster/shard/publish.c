@@ -4,20 +4,24 @@
 #include "model/entities/prefetch.h"
 #include "model/wire/patch.h"
 
-static void write_whole(throng_world *world, frame_part part, const throng_entity *entity)
+void publish_write_whole(throng_world *world, const throng_entity *entity, buffer *out)
 {
     world->scratch.count = 0;
     entity_write(entity, &world->scratch);
-    buffer *out = frame_add(&world->changes, part, OP_WHOLE, entity->id);
     put_varint(out, entity->words[HEAD_HANDOFFS]);
     put_blob(out, world->scratch.items, world->scratch.count);
+}
+
+static void write_whole(throng_world *world, frame_part part, const throng_entity *entity)
+{
+    publish_write_whole(world, entity, frame_add(&world->changes, part, OP_WHOLE, entity->id));
 }
 
 /* One that is leaving has not been given its square, and every reader must hear of it. */
 static buffer *add_change(throng_world *world, frame_part part, frame_op op,
                           const throng_entity *entity, bool is_leaving)
 {
-    if (is_leaving || entity->words[HEAD_AT_BORDER] < 2)
+    if (is_leaving || !entity_is_in_square(entity))
         return frame_add(&world->changes, part, op, entity->id);
     return frame_add_in(&world->changes, part, frame_square_at(entity_position(entity)), op,
                         entity->id);
@@ -97,6 +101,7 @@ void publish_changes(throng_world *world)
             publish_destroyed(world, entity);
     }
     frame_end_squares(&world->changes);
+    squares_state_wanted(world);
 }
 
 void publish_restatement(throng_world *world, const throng_entity *entity)

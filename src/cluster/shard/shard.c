@@ -69,6 +69,7 @@ void shard_destroy(throng_shard *shard)
         world->spawners.items,
         shard->to_restate.items,
         world->hosts.entries,
+        world->wanted_squares.entries,
         world->unplaced.items,
         world->closed_instances.entries,
         world->trails.items,

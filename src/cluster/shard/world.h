@@ -105,6 +105,7 @@ struct throng_world {
     uint64_t handoffs;
 
     frame_writer changes; /* What this tick will append. */
+    id_map wanted_squares; /* By mirrors. No state: they ask again. */
 
     post_records records;
     post_channels channels;
@@ -427,3 +428,9 @@ void publish_changes(throng_world *world);
 void publish_departure(throng_world *world, throng_entity *entity, uint32_t shard);
 /* Restates an entity for the keyframe. */
 void publish_restatement(throng_world *world, const throng_entity *entity);
+/* The operands of OP_WHOLE. */
+void publish_write_whole(throng_world *world, const throng_entity *entity, buffer *out);
+
+/* squares.c */
+void squares_take_wanted(throng_world *world, cursor keys);
+void squares_state_wanted(throng_world *world);

@@ -134,6 +134,12 @@ static inline bool entity_is_at_border(const throng_entity *entity)
     return entity->words[HEAD_AT_BORDER] % 2;
 }
 
+/* Whether its changes go only to those who follow its square. */
+static inline bool entity_is_in_square(const throng_entity *entity)
+{
+    return entity->words[HEAD_AT_BORDER] > 1;
+}
+
 /* Whether only its members and its owner have it. */
 static inline bool entity_is_scoped(const throng_entity *entity)
 {

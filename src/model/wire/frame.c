@@ -27,7 +27,7 @@ buffer *frame_add(frame_writer *writer, frame_part part, frame_op op, throng_id 
 
 static uint64_t key_of(frame_part part, frame_square square)
 {
-    return (uint64_t)zigzag(square.column) << 34 | (uint64_t)zigzag(square.row) << 4 | (part + 1);
+    return frame_square_key(square) * PART_COUNT + part;
 }
 
 buffer *frame_add_in(frame_writer *writer, frame_part part, frame_square square, frame_op op,
@@ -73,7 +73,7 @@ void frame_end_squares(frame_writer *writer)
 
 size_t frame_writer_size(const frame_writer *writer)
 {
-    size_t size = writer->records.count;
+    size_t size = writer->records.count + writer->stated_squares.count;
     for (int part = 0; part < PART_COUNT; part++)
         size += writer->parts[part].count;
     return size;
@@ -96,6 +96,9 @@ void frame_finish(frame_writer *writer, const frame_head *head, buffer *out)
     put_blob(out, writer->records.items, writer->records.count);
     writer->records.count = 0;
     put_varint(out, head->generation);
+    if (writer->stated_squares.count)
+        put_blob(out, writer->stated_squares.items, writer->stated_squares.count);
+    writer->stated_squares.count = 0;
 }
 
 void frame_writer_release(frame_writer *writer)
@@ -107,6 +110,7 @@ void frame_writer_release(frame_writer *writer)
     free(writer->squares.items);
     free(writer->by_square.entries);
     free(writer->records.items);
+    free(writer->stated_squares.items);
 }
 
 bool frame_read(cursor in, frame *result)
@@ -124,6 +128,7 @@ bool frame_read(cursor in, frame *result)
     result->head.is_held_up = in.left && take_u8(&in);
     result->records = in.left ? take_blob(&in) : (cursor){0};
     result->head.generation = in.left ? take_count(&in, UINT32_MAX) : 0;
+    result->stated_squares = in.left ? take_blob(&in) : (cursor){0};
     return !in.failed;
 }
 

@@ -2,13 +2,14 @@
 
      frame  := u8 version, varint tick, last id, last ticket, a blob for each part,
                varint layout revision, u8 held up, blob changes to the shard's records,
-               varint generation of the schema
+               varint generation of the schema, blob (u64 key of a square, blob its entities)*
      change := u8 op, zigzag varint (id - the part's previous id), the op's operands
 
    Neighbours read only the border parts. In a zone, changes are sorted by square, and a reader
    skips those that are far from it. An entity is stated whole, in none, as it enters a square. A
    reader that is up to date skips the keyframe parts, which restate a slice of the shard's entities
-   so that a new reader can begin. Recordings keep nothing after the parts. */
+   so that a new reader can begin. The last blob has the squares that mirrors have asked for: each
+   entity's varint id, and the operands of OP_WHOLE. Recordings keep nothing after the parts. */
 #pragma once
 
 #include "base/bytes.h"
@@ -55,6 +56,12 @@ static inline frame_square frame_square_at(throng_vec3 position)
                           .row = (int32_t)floorf(position.y / SQUARE_METRES)};
 }
 
+/* Never 0. */
+static inline uint64_t frame_square_key(frame_square square)
+{
+    return ((uint64_t)zigzag(square.column) << 30 | zigzag(square.row)) + 1;
+}
+
 typedef struct frame_head {
     uint64_t tick;
     throng_id last_id; /* That the shard gave. If below ID_BLOCK, how many it has used. */
@@ -69,7 +76,7 @@ typedef struct frame_writer {
     throng_id last_ids[PART_COUNT];
     ARRAY(struct square_changes *) squares;
     id_map by_square;
-    buffer records;
+    buffer records, stated_squares;
 } frame_writer;
 
 /* Returns where to write the operands. */
@@ -87,7 +94,7 @@ typedef struct frame {
     frame_head head;
     cursor parts[PART_COUNT];
     uint32_t parts_end; /* In its bytes. */
-    cursor records;
+    cursor records, stated_squares;
 } frame;
 
 bool frame_read(cursor in, frame *result);

@@ -39,30 +39,6 @@ static inline bool rectangle_meets(rectangle a, rectangle b)
     return a.min_x < b.max_x && b.min_x < a.max_x && a.min_y < b.max_y && b.min_y < a.max_y;
 }
 
-/* What they have in common, whose edges cross if that is nothing. */
-static inline rectangle rectangle_within(rectangle a, rectangle b)
-{
-    return (rectangle){.min_x = a.min_x > b.min_x ? a.min_x : b.min_x,
-                       .min_y = a.min_y > b.min_y ? a.min_y : b.min_y,
-                       .max_x = a.max_x < b.max_x ? a.max_x : b.max_x,
-                       .max_y = a.max_y < b.max_y ? a.max_y : b.max_y};
-}
-
-/* The least that holds both. */
-static inline rectangle rectangle_around(rectangle a, rectangle b)
-{
-    return (rectangle){.min_x = a.min_x < b.min_x ? a.min_x : b.min_x,
-                       .min_y = a.min_y < b.min_y ? a.min_y : b.min_y,
-                       .max_x = a.max_x > b.max_x ? a.max_x : b.max_x,
-                       .max_y = a.max_y > b.max_y ? a.max_y : b.max_y};
-}
-
-static inline bool rectangle_covers(rectangle outer, rectangle inner)
-{
-    return outer.min_x <= inner.min_x && outer.min_y <= inner.min_y && outer.max_x >= inner.max_x &&
-           outer.max_y >= inner.max_y;
-}
-
 static inline bool rectangle_equal(rectangle a, rectangle b)
 {
     return a.min_x == b.min_x && a.min_y == b.min_y && a.max_x == b.max_x && a.max_y == b.max_y;
@@ -322,3 +298,9 @@ uint64_t layout_claim(uint32_t shard, throng_id key);
 uint32_t layout_sharer_of(const layout *plan, throng_id area);
 /* The shard for an entity at this place. `key` picks among replicas. */
 uint32_t layout_place(const layout *plan, throng_id instance, throng_vec3 position, throng_id key);
+
+/* Whether its frames are sorted into squares. */
+static inline bool layout_has_squares(const layout_shard *shard)
+{
+    return shard->role == SHARD_ZONE && shard->instance != SHARED_AREAS;
+}

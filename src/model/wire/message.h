@@ -109,6 +109,7 @@ typedef enum message_kind {
     MESSAGE_GRANTS,    /* From the keeper to a desk; text account, grants. To an avatar; grants */
     MESSAGE_EVICT,   /* From the keeper to an avatar, which is stored even if `leave` cannot run. */
     MESSAGE_REFUSED, /* A MESSAGE_EVENT that returns for a fault, though its target lives. */
+    MESSAGE_SQUARES_WANTED, /* From a mirror to a zone; the u64 key of each */
 } message_kind;
 
 /* Has no padding. Shard 0 says that it is gone. */

@@ -31,7 +31,7 @@ void harm_draw_cluster(rng *random, stand_options *options)
 {
     options->zones = 1 + random_below(random, 4);
     options->nodes = 2 + random_below(random, 2);
-    options->mirrors = 1 + random_below(random, 2);
+    options->mirrors = 1U << random_below(random, 3); /* Four keep to territories. */
     options->keepers = random_below(random, 3);
     options->log_servers = 1 + random_below(random, MOST_LOG_SERVERS);
 }

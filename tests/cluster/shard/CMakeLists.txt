@@ -17,8 +17,11 @@ throng_test(game
 throng_test(realm SOURCES debugger.c test_realm.c LINKS throng_stand Threads::Threads)
 throng_test(spread SOURCES ${generated}/spread_schema.h debugger.c test_spread.c
             LINKS throng_stand Threads::Threads LABELS heavy)
+throng_test(territories SOURCES ${generated}/spread_schema.h debugger.c test_territories.c
+            LINKS throng_stand Threads::Threads LABELS heavy)
 
 if(TARGET test_game)
+    target_include_directories(test_territories PRIVATE ${generated})
     target_include_directories(test_spread PRIVATE ${generated})
     target_include_directories(test_game PRIVATE ${generated})
     # Games may be built with stricter warnings than Throng is.

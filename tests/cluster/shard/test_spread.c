@@ -1,5 +1,5 @@
-/* What keeps any one role from growing with the world: scopes, desks, saves of what changed, shared
-   shards for instances, and mirrors' territories. */
+/* What keeps any one role from growing with the world: scopes, desks, saves of what changed, and
+   shared shards for instances. */
 #include "debugger.h"
 #include "spread_schema.h"
 
@@ -11,7 +11,6 @@ enum { SETTLE_TICKS = 12, AWAY_TICKS = 50, ROCKS = 4000 };
 static loaded_game *game;
 static store *kept;
 static test_stand *stand;
-static uint32_t leaves;
 
 static void event(throng_world *world, const throng_event *gift)
 {
@@ -19,20 +18,12 @@ static void event(throng_world *world, const throng_event *gift)
     spread_player_set_coins(player, spread_player_coins(player) + spread_gift_read(gift).coins);
 }
 
-static void leave(throng_world *world, throng_id avatar)
-{
-    (void)world;
-    (void)avatar;
-    leaves++;
-}
-
 /* From the last save, if there is one. */
-static void begin(uint32_t mirrors, uint32_t keepers)
+static void begin(uint32_t keepers)
 {
     stand = debugger_start(game, (stand_options){.seed = 1,
                                                  .zones = 4,
                                                  .nodes = 2,
-                                                 .mirrors = mirrors,
                                                  .kept = kept,
                                                  .keepers = keepers});
     run_ticks(SETTLE_TICKS);
@@ -41,8 +32,7 @@ static void begin(uint32_t mirrors, uint32_t keepers)
 static int set_up(void **state)
 {
     (void)state;
-    static const throng_game callbacks = {sizeof callbacks, .leave = leave, .event = event};
-    leaves = 0;
+    static const throng_game callbacks = {sizeof callbacks, .event = event};
     throng_error error;
     game = game_load_with(SOURCE_DIR "/tests/cluster/shard/spread", NULL, &callbacks, &error);
     if (!game)
@@ -129,7 +119,7 @@ static uint32_t motto_for(const stand_player *player, throng_id guild)
 static void only_members_have_a_scoped_entity(void **state)
 {
     (void)state;
-    begin(1, 0);
+    begin(0);
     stand_player *member = join_at("member", 100, 100);
     stand_player *stranger = join_at("stranger", 1900, 1900);
     throng_id guild = found_guild(1);
@@ -153,7 +143,7 @@ static void only_members_have_a_scoped_entity(void **state)
 static void a_stranger_on_a_members_shard_is_sent_nothing(void **state)
 {
     (void)state;
-    begin(1, 0);
+    begin(0);
     stand_player *member = join_at("member", 100, 100);
     stand_player *stranger = join_at("stranger", 101, 100);
     throng_id guild = found_guild(1);
@@ -169,7 +159,7 @@ static void a_stranger_on_a_members_shard_is_sent_nothing(void **state)
 static void scoped_entities_spread_over_the_directory_shards(void **state)
 {
     (void)state;
-    begin(1, 0);
+    begin(0);
     id_map shards = {0};
     for (int count = 0; count < 12; count++)
         id_map_put(&shards, shard_of(on_owner(found_guild(1))), &shards);
@@ -181,7 +171,7 @@ static void scoped_entities_spread_over_the_directory_shards(void **state)
 static void an_owner_who_was_away_has_it_on_returning(void **state)
 {
     (void)state;
-    begin(1, 0);
+    begin(0);
     stand_player *owner = join_at("owner", 100, 100);
     throng_id avatar = avatar_of(owner);
     throng_id earlier = found_guild(1);
@@ -194,7 +184,7 @@ static void an_owner_who_was_away_has_it_on_returning(void **state)
     run_ticks(SETTLE_TICKS);
     save_all();
 
-    begin(1, 0);
+    begin(0);
     owner = join_as("owner");
     run_ticks(AWAY_TICKS);
     assert_int_equal(motto_for(owner, earlier), 2);
@@ -204,7 +194,7 @@ static void an_owner_who_was_away_has_it_on_returning(void **state)
 static void members_and_names_have_limits(void **state)
 {
     (void)state;
-    begin(1, 0);
+    begin(0);
     throng_id guild = found_guild(1);
     throng_world *world = on_owner(guild);
     for (int count = 0; count < 300; count++)
@@ -238,7 +228,7 @@ static uint32_t coins_of(const stand_player *player)
 static void an_event_for_an_account_waits_for_its_player(void **state)
 {
     (void)state;
-    begin(1, 0);
+    begin(0);
     give("friend", 1);
     run_ticks(AWAY_TICKS);
     stand_player *friend = join_at("friend", 100, 100);
@@ -249,7 +239,7 @@ static void an_event_for_an_account_waits_for_its_player(void **state)
     run_ticks(SETTLE_TICKS);
     save_all();
 
-    begin(1, 0);
+    begin(0);
     assert_int_equal(coins_of(join_as("friend")), 111);
     assert_false(throng_send_account(on_shard(HOME_SHARD), 0, "", spread_gift(.coins = 1)));
 }
@@ -258,7 +248,7 @@ static void an_event_for_an_account_waits_for_its_player(void **state)
 static void events_for_an_account_arrive_once_through_departures_and_crashes(void **state)
 {
     (void)state;
-    begin(1, 1);
+    begin(1);
     stand_player *friend = join_at("friend", 100, 100);
     enum { GIFTS = 240 };
     for (uint32_t count = 1; count <= GIFTS; count++) {
@@ -331,10 +321,10 @@ static void a_save_costs_what_changed_and_the_store_stays_small(void **state)
     (void)state;
     enum { ROUNDS = 150 };
     throng_id rocks[ROCKS];
-    begin(1, 0);
+    begin(0);
     scatter_rocks(rocks);
     save_all();
-    begin(1, 0);
+    begin(0);
     save_all();
     uint64_t whole = stored_bytes();
     for (int round = 0; round < ROUNDS; round++) {
@@ -343,7 +333,7 @@ static void a_save_costs_what_changed_and_the_store_stays_small(void **state)
     }
     save_all();
     assert_true(stored_bytes() < 4 * whole);
-    begin(1, 0);
+    begin(0);
     assert_int_equal(count_rocks(), ROCKS + ROUNDS * ROCKS / 100 * UINT64_C(1000000));
 }
 
@@ -351,7 +341,7 @@ static void saving_goes_on_when_a_keeper_dies(void **state)
 {
     (void)state;
     throng_id rocks[ROCKS];
-    begin(1, 2);
+    begin(2);
     scatter_rocks(rocks);
     for (int round = 0; round < 2; round++) {
         save_all();
@@ -367,7 +357,7 @@ static void saving_goes_on_when_a_keeper_dies(void **state)
     }
     save_all();
     join_as("newcomer");
-    begin(1, 0);
+    begin(0);
     assert_int_equal(count_rocks(), ROCKS + 2 * ROCKS / 100 * UINT64_C(1000000));
 }
 
@@ -377,7 +367,7 @@ static void instances_come_and_go_with_no_new_layout_and_saves_go_on(void **stat
 {
     (void)state;
     enum { TRIPS = 60 };
-    begin(1, 0);
+    begin(0);
     stand_player *player = join_at("explorer", 100, 100);
     throng_id avatar = avatar_of(player);
     const layout *plan = director_get_layout(stand_director(stand));
@@ -399,7 +389,7 @@ static void instances_come_and_go_with_no_new_layout_and_saves_go_on(void **stat
 static void a_change_of_layout_abandons_no_save(void **state)
 {
     (void)state;
-    begin(1, 1);
+    begin(1);
     save_all();
     const keeper_status before = *saving();
     uint32_t zone = shard_of(on_zone(100, 100));
@@ -412,29 +402,6 @@ static void a_change_of_layout_abandons_no_save(void **state)
     }
     assert_true(saving()->saves - before.saves >= 24);
     assert_int_equal(saving()->abandoned_cuts, before.abandoned_cuts);
-}
-
-/* Mirrors -------------------------------------------------------------------------------------- */
-
-static void players_gather_on_the_mirror_of_their_place(void **state)
-{
-    (void)state;
-    enum { PLAYERS = 32 };
-    begin(4, 0);
-    for (int index = 0; index < PLAYERS; index++) {
-        g_autofree char *account = g_strdup_printf("%d", index);
-        join_at(account, (index & 1 ? 1500 : 500) + (float)index, index & 2 ? 1500 : 500);
-    }
-    run_ticks(25 * 25);
-    for (uint32_t index = 0; index < PLAYERS; index++) {
-        const stand_player *player = stand->players.items[index];
-        const stand_player *neighbour = stand->players.items[index % 4];
-        assert_ptr_equal(player->mirror, neighbour->mirror);
-        assert_non_null(seen(player, avatar_of(neighbour)).field);
-        /* Home, and one zone. */
-        assert_int_equal(mirror_get_status(player->mirror->mirror)->streams, 2);
-    }
-    assert_int_equal(leaves, 0); /* Although this world has no grace period. */
 }
 
 #define SPREAD(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -453,7 +420,6 @@ int main(void)
         SPREAD(saving_goes_on_when_a_keeper_dies),
         SPREAD(instances_come_and_go_with_no_new_layout_and_saves_go_on),
         SPREAD(a_change_of_layout_abandons_no_save),
-        SPREAD(players_gather_on_the_mirror_of_their_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

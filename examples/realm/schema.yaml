@@ -182,7 +182,7 @@ entities:
       entries: {type: list, of: quest_entry, max: 16}
       leads: {type: list, of: landmark, max: 4}   # Hubs that have work.
       turned_in: u16
-      log: {type: bytes, max: 512, visible: server}
+      log: {type: bytes, max: 1320, visible: server}
       asking: {type: bool, visible: server}
 
   quest_board:

@@ -183,8 +183,28 @@ enum {
 THRONG_API int32_t throng_quest_task_state(const throng_quest_zone *zone,
                                            const throng_quest_task *task);
 
-/* Call on a zeroed log to start it, and on a stored one before use. If the zone's sites or mobs
-   have changed, its hunts are suspended. False if a later release wrote it, or it is damaged. */
+/* A log as a game keeps it. It knows its quests by id, so the zone's may be moved and removed.
+   Only the first throng_quest_stored_log_size bytes need storing; the rest are zero. */
+typedef struct throng_quest_stored_log {
+    throng_quest_log log;
+    uint32_t keys[THRONG_QUEST_MAX_QUESTS];
+} throng_quest_stored_log;
+
+typedef struct throng_quest_claims {
+    uint32_t count;
+    throng_quest_task tasks[THRONG_QUEST_MAX_TASKS];
+} throng_quest_claims;
+
+/* Call on a zeroed one to start it, and on a stored one before using its `log`. It takes the bytes
+   of a bare log too. If the zone's sites or mobs have changed, its hunts are suspended. Tasks whose
+   quest has left the zone are removed: release each of `dropped`. False if a later release wrote
+   it, or it is damaged. */
+THRONG_API bool throng_quest_stored_log_open(const throng_quest_zone *zone,
+                                             throng_quest_stored_log *stored,
+                                             throng_quest_claims *dropped);
+THRONG_API size_t throng_quest_stored_log_size(const throng_quest_stored_log *stored);
+/* The same for a bare log, which knows quests by index, and so suits only a zone whose quests keep
+   their order. */
 THRONG_API bool throng_quest_log_open(const throng_quest_zone *zone, throng_quest_log *log);
 /* Turns in one complete quest that ends at this hub, and returns it for the game to pay; or NULL.
    No quest is returned twice for one log. */
@@ -193,7 +213,8 @@ THRONG_API const throng_quest *throng_quest_log_turn_in(const throng_quest_zone 
 /* Writes what to ask the board for at this hub. False if the hub has nothing for this player. */
 THRONG_API bool throng_quest_log_request(const throng_quest_zone *zone, const throng_quest_log *log,
                                          uint32_t hub, throng_quest_request *request);
-/* False if the log has that quest already, or is full: release the task then. */
+/* False if the log has that quest already, is not ready for it, or is full: release the task then.
+ */
 THRONG_API bool throng_quest_log_accept(const throng_quest_zone *zone, throng_quest_log *log,
                                         const throng_quest_task *task);
 /* Counts a kill towards one task. True if that completed it: release `claim` then. */

@@ -49,10 +49,16 @@ static void hunt(const throng_quest_zone *zone, throng_quest_board *board, thron
     }
 }
 
-static void play(const throng_quest_zone *zone, throng_quest_board *board, throng_quest_log *log)
+static void play(const throng_quest_zone *zone, throng_quest_board *board,
+                 throng_quest_stored_log *stored)
 {
-    if (!throng_quest_board_open(zone, board) || !throng_quest_log_open(zone, log))
+    throng_quest_claims dropped;
+    if (!throng_quest_board_open(zone, board) ||
+        !throng_quest_stored_log_open(zone, stored, &dropped))
         return;
+    for (uint32_t index = 0; index < dropped.count; index++)
+        throng_quest_board_release(zone, board, &dropped.tasks[index]);
+    throng_quest_log *log = &stored->log;
     for (uint32_t turn = 0; turn < 6; turn++) {
         hunt(zone, board, log);
         throng_quest_board_step(zone, board, 20);
@@ -67,13 +73,13 @@ static void zone_file(cursor in)
 {
     throng_quest_zone *zone = read_zone(in, NULL);
     if (zone)
-        play(zone, &(throng_quest_board){0}, &(throng_quest_log){0});
+        play(zone, &(throng_quest_board){0}, &(throng_quest_stored_log){0});
     throng_quest_zone_destroy(zone);
 }
 
 static void stored_state(cursor in)
 {
-    throng_quest_log log;
+    throng_quest_stored_log log;
     throng_quest_board board = {0};
     take_bytes(&in, &log, sizeof log);
     take_bytes(&in, &board, MIN(in.left, sizeof board));
@@ -91,7 +97,7 @@ void fuzz_prepare(void)
     buffer bytes = fuzz_read("examples/quests/three-hubs.yaml");
     example = read_zone(fuzz_over(bytes), "adaptive-class");
     throng_quest_board board = {0};
-    throng_quest_log log = {0};
+    throng_quest_stored_log log = {0};
     play(example, &board, &log);
     bytes.count = 0;
     put_bytes(&bytes, &log, sizeof log);

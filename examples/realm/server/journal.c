@@ -5,8 +5,15 @@
 
 static const float hub_reach = 9;
 
+static void release(throng_world *world, const throng_quest_task *claim)
+{
+    throng_send(world, 0, quests_board(world),
+                realm_claims_released(.tasks = {claim, sizeof *claim}));
+}
+
 /* The journal is made when first needed, so a hero who never quests costs nothing. */
-static realm_journal *open_journal(throng_world *world, realm_hero *hero, throng_quest_log *log)
+static realm_journal *open_journal(throng_world *world, realm_hero *hero,
+                                   throng_quest_stored_log *stored)
 {
     realm_journal *journal = realm_journal_edit(world, realm_hero_journal(hero));
     if (!journal) {
@@ -15,9 +22,12 @@ static realm_journal *open_journal(throng_world *world, realm_hero *hero, throng
         throng_set_seen_by(world, journal->id, hero->id);
         realm_hero_set_journal(hero, journal->id);
     }
-    quests_unpack(log, sizeof *log, realm_journal_log(journal));
-    if (!throng_quest_log_open(quests_zone(world), log))
+    quests_unpack(stored, sizeof *stored, realm_journal_log(journal));
+    throng_quest_claims dropped;
+    if (!throng_quest_stored_log_open(quests_zone(world), stored, &dropped))
         abort(); /* A later release saved it. */
+    for (uint32_t index = 0; index < dropped.count; index++)
+        release(world, &dropped.tasks[index]);
     return journal;
 }
 
@@ -45,10 +55,13 @@ static void write_entry(const throng_quest_zone *zone, realm_journal *journal,
         });
 }
 
-static void store(throng_world *world, realm_journal *journal, const throng_quest_log *log)
+static void store(throng_world *world, realm_journal *journal,
+                  const throng_quest_stored_log *stored)
 {
     const throng_quest_zone *zone = quests_zone(world);
-    realm_journal_set_log(journal, (throng_bytes){log, sizeof *log});
+    const throng_quest_log *log = &stored->log;
+    realm_journal_set_log(journal,
+                          (throng_bytes){stored, (uint32_t)throng_quest_stored_log_size(stored)});
     realm_journal_entries_clear(journal);
     for (uint32_t index = 0; index < log->count; index++)
         write_entry(zone, journal, &log->tasks[index]);
@@ -60,12 +73,6 @@ static void store(throng_world *world, realm_journal *journal, const throng_ques
         if (throng_quest_log_request(zone, log, index, &request))
             realm_journal_leads_add(journal, (realm_landmark){.name = hub->place, .at = hub->at});
     }
-}
-
-static void release(throng_world *world, const throng_quest_task *claim)
-{
-    throng_send(world, 0, quests_board(world),
-                realm_claims_released(.tasks = {claim, sizeof *claim}));
 }
 
 static void pay(throng_world *world, realm_hero *hero, const throng_quest *quest)
@@ -82,9 +89,9 @@ static void pay(throng_world *world, realm_hero *hero, const throng_quest *quest
 void on_open_journal(throng_world *world, realm_hero *hero, const throng_event *input)
 {
     (void)input;
-    throng_quest_log log;
-    realm_journal *journal = open_journal(world, hero, &log);
-    store(world, journal, &log);
+    throng_quest_stored_log stored;
+    realm_journal *journal = open_journal(world, hero, &stored);
+    store(world, journal, &stored);
 }
 
 /* The hub may be a shadow from a neighbouring shard, since it is only read. */
@@ -97,18 +104,18 @@ void on_visit_hub(throng_world *world, realm_hero *hero, const throng_event *inp
         return;
     uint32_t hub = realm_hub_index(realm_hub_see(world, near));
     const throng_quest_zone *zone = quests_zone(world);
-    throng_quest_log log;
-    realm_journal *journal = open_journal(world, hero, &log);
+    throng_quest_stored_log stored;
+    realm_journal *journal = open_journal(world, hero, &stored);
     const throng_quest *quest;
-    while ((quest = throng_quest_log_turn_in(zone, &log, hub))) {
+    while ((quest = throng_quest_log_turn_in(zone, &stored.log, hub))) {
         realm_journal_set_turned_in(journal, realm_journal_turned_in(journal) + 1);
         pay(world, hero, quest);
     }
-    store(world, journal, &log);
+    store(world, journal, &stored);
 
     throng_quest_request request;
     if (realm_journal_asking(journal) || !quests_board(world) ||
-        !throng_quest_log_request(zone, &log, hub, &request))
+        !throng_quest_log_request(zone, &stored.log, hub, &request))
         return;
     realm_journal_set_asking(journal, true);
     throng_send(world, hero->id, quests_board(world),
@@ -120,14 +127,14 @@ void on_quests_assigned(throng_world *world, const throng_event *event)
     throng_bytes assigned = realm_quests_assigned_read(event).tasks;
     throng_quest_task tasks[THRONG_QUEST_MAX_TASKS];
     quests_unpack(tasks, sizeof tasks, assigned);
-    throng_quest_log log;
-    realm_journal *journal = open_journal(world, realm_hero_edit(world, event->to), &log);
+    throng_quest_stored_log stored;
+    realm_journal *journal = open_journal(world, realm_hero_edit(world, event->to), &stored);
     for (uint32_t index = 0; index < assigned.size / sizeof *tasks; index++) {
-        if (!throng_quest_log_accept(quests_zone(world), &log, &tasks[index]))
+        if (!throng_quest_log_accept(quests_zone(world), &stored.log, &tasks[index]))
             release(world, &tasks[index]);
     }
     realm_journal_set_asking(journal, false);
-    store(world, journal, &log);
+    store(world, journal, &stored);
     if (assigned.size == 0)
         hero_notify(world, event->to, "Others have that work in hand. Ask again later.");
 }
@@ -138,12 +145,12 @@ void journal_note_kill(throng_world *world, const throng_event *event)
     realm_hero *hero = realm_hero_edit(world, event->to);
     if (!hero || !journal_hunts_at(world, hero, loss.site))
         return;
-    throng_quest_log log;
-    realm_journal *journal = open_journal(world, hero, &log);
+    throng_quest_stored_log stored;
+    realm_journal *journal = open_journal(world, hero, &stored);
     throng_quest_task claim;
-    if (throng_quest_log_kill(quests_zone(world), &log, loss.site, loss.mob, &claim))
+    if (throng_quest_log_kill(quests_zone(world), &stored.log, loss.site, loss.mob, &claim))
         release(world, &claim);
-    store(world, journal, &log);
+    store(world, journal, &stored);
 }
 
 bool journal_hunts_at(const throng_world *world, const realm_hero *hero, uint32_t site)
@@ -159,14 +166,14 @@ bool journal_hunts_at(const throng_world *world, const realm_hero *hero, uint32_
 /* The kills are kept, and the hub binds each quest anew. */
 static void suspend(throng_world *world, realm_hero *hero, uint32_t first, uint32_t last)
 {
-    throng_quest_log log;
-    realm_journal *journal = open_journal(world, hero, &log);
+    throng_quest_stored_log stored;
+    realm_journal *journal = open_journal(world, hero, &stored);
     for (uint32_t index = first; index <= last; index++) {
         throng_quest_task claim;
-        if (throng_quest_log_suspend(&log, index, &claim))
+        if (throng_quest_log_suspend(&stored.log, index, &claim))
             release(world, &claim);
     }
-    store(world, journal, &log);
+    store(world, journal, &stored);
 }
 
 void on_shelve_quest(throng_world *world, realm_hero *hero, const throng_event *input)

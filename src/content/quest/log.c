@@ -28,17 +28,22 @@ static uint32_t find_task(const throng_quest_log *log, uint32_t quest)
     return index;
 }
 
-bool throng_quest_log_open(const throng_quest_zone *zone, throng_quest_log *log)
+void quest_log_fit_tasks(const throng_quest_zone *zone, throng_quest_log *log)
 {
-    if (log->version > LOG_VERSION || log->count > THRONG_QUEST_MAX_TASKS)
-        return false;
-    log->version = LOG_VERSION;
     for (uint32_t index = log->count; index-- > 0;) {
         if (log->tasks[index].quest >= zone->quest_count)
             remove_task(log, index);
         else if (log->tasks[index].layout != zone->layout)
             log->tasks[index].site = NONE;
     }
+}
+
+bool throng_quest_log_open(const throng_quest_zone *zone, throng_quest_log *log)
+{
+    if (log->version > LOG_VERSION || log->count > THRONG_QUEST_MAX_TASKS)
+        return false;
+    log->version = LOG_VERSION;
+    quest_log_fit_tasks(zone, log);
     return true;
 }
 
@@ -84,8 +89,10 @@ bool throng_quest_log_request(const throng_quest_zone *zone, const throng_quest_
 bool throng_quest_log_accept(const throng_quest_zone *zone, throng_quest_log *log,
                              const throng_quest_task *task)
 {
+    /* The quests may have been reordered since the request. */
     if (task->layout != zone->layout || task->quest >= zone->quest_count ||
-        quest_set_has(log->done, task->quest))
+        quest_set_has(log->done, task->quest) ||
+        !quest_set_within(zone->quests[task->quest].after, log->done))
         return false;
     uint32_t index = find_task(log, task->quest);
     bool held = index < log->count;

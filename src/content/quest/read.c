@@ -11,7 +11,7 @@ typedef enum section { HUBS, REGIONS, MOBS, QUESTS, SECTION_COUNT } section;
 static const struct {
     const char *key, *noun;
     uint32_t most;
-    const char *const keys[12];
+    const char *const keys[13];
 } sections[SECTION_COUNT] = {
     {"hubs", "hub", QUEST_MAX_HUBS, {"at", "place", "regions", "known"}},
     {"regions", "region", QUEST_MAX_REGIONS, {"area", "place", "split"}},
@@ -20,7 +20,7 @@ static const struct {
      "quest",
      THRONG_QUEST_MAX_QUESTS,
      {"hub", "kill", "count", "region", "population", "deliver", "after", "reward", "items",
-      "title", "text"}},
+      "title", "text", "id"}},
 };
 
 typedef struct reader {
@@ -228,6 +228,20 @@ static void read_reward(reader *in, entry from, throng_quest *quest)
     quest->items = items;
 }
 
+static void read_id(reader *in, entry from, uint32_t index)
+{
+    const char *name = in->names[QUESTS][index];
+    uint32_t *keys = in->zone->keys;
+    keys[index] = quest_key_of(read_text(in, field(from, "id"), name));
+    for (uint32_t other = 0; other < index; other++) {
+        /* The same name twice has an error of its own. */
+        if (keys[other] == keys[index] && g_ascii_strcasecmp(in->names[QUESTS][other], name) != 0)
+            quest_error(in->problems, from.written->line,
+                        "logs could not tell '%s' from '%s'; give the newer another 'id'", name,
+                        in->names[QUESTS][other]);
+    }
+}
+
 static void read_quest(reader *in, entry from, uint32_t index)
 {
     zone_quest *quest = &in->zone->quests[index];
@@ -235,6 +249,7 @@ static void read_quest(reader *in, entry from, uint32_t index)
                           .mob = THRONG_QUEST_NONE,
                           .region = THRONG_QUEST_NONE,
                           .line = from.written->line};
+    read_id(in, from, index);
     if (in->zone->hub_count != 1 || field(from, "hub"))
         quest->is.hub = read_name(in, HUBS, required(in, from, "hub", "NAME"));
     if (field(from, "deliver"))
@@ -339,7 +354,8 @@ static void choose_variant(reader *in, const char *name)
 static bool read_heading(reader *in)
 {
     static const char *const keys[] = {"version", "name", "model",  "rules",    "hubs",
-                                       "regions", "mobs", "quests", "variants", NULL};
+                                       "regions", "mobs", "quests", "variants", "version_1_order",
+                                       NULL};
     entry top = {.written = in->file};
     if (!noted(in, yaml_expect(in->file, YAML_MAP, &in->error)) ||
         !noted(in, yaml_expect_version(in->file, FORMAT_VERSION, &in->error)))
@@ -352,6 +368,18 @@ static bool read_heading(reader *in)
     return true;
 }
 
+/* Its quests may have left the zone. */
+static void read_version_1_order(reader *in)
+{
+    const yaml_value *list = field((entry){.written = in->file}, "version_1_order");
+    if (!list || !noted(in, yaml_expect(list, YAML_LIST, &in->error)))
+        return;
+    if (list->count > THRONG_QUEST_MAX_QUESTS)
+        quest_error(in->problems, list->line, "more than %d quests", THRONG_QUEST_MAX_QUESTS);
+    for (uint32_t index = 0; index < MIN(list->count, THRONG_QUEST_MAX_QUESTS); index++)
+        in->zone->keys_by_position[index] = quest_key_of(read_text(in, list->items[index], ""));
+}
+
 void quest_zone_read(throng_quest_zone *zone, const yaml_value *file, const char *variant,
                      const quest_tuning *tuning, quest_problems *problems)
 {
@@ -360,6 +388,7 @@ void quest_zone_read(throng_quest_zone *zone, const yaml_value *file, const char
         return;
     choose_variant(&in, variant);
     read_rules(&in, tuning);
+    read_version_1_order(&in);
     zone->hub_count = list_names(&in, HUBS);
     zone->region_count = list_names(&in, REGIONS);
     zone->mob_count = list_names(&in, MOBS);

@@ -67,24 +67,16 @@ static void settle(throng_quest_zone *zone, zone_quest *quest)
     site->population = MAX(site->population, quest->population);
 }
 
-/* FNV-1a, with the zero. Boards and logs store the result, so it must never change. */
-static uint32_t add_to_hash(uint32_t hash, const char *text)
-{
-    for (size_t index = 0; index <= strlen(text); index++)
-        hash = (hash ^ (uint8_t)text[index]) * 16777619;
-    return hash;
-}
-
 static uint32_t hash_layout(const throng_quest_zone *zone)
 {
-    uint32_t hash = add_to_hash(2166136261, quest_model_names[zone->model]);
+    uint32_t hash = quest_hash_add(QUEST_HASH_START, quest_model_names[zone->model]);
     for (uint32_t mob = 0; mob < zone->mob_count; mob++)
-        hash = add_to_hash(hash, zone->mobs[mob].is.name);
+        hash = quest_hash_add(hash, zone->mobs[mob].is.name);
     for (const zone_site *site = zone->sites; site < zone->sites + zone->site_count; site++) {
         g_autofree char *facts =
             g_strdup_printf("%ld %ld %ld %ld %u", lroundf(site->is.min.x), lroundf(site->is.min.y),
                             lroundf(site->is.max.x), lroundf(site->is.max.y), site->mob);
-        hash = add_to_hash(hash, facts);
+        hash = quest_hash_add(hash, facts);
     }
     return hash;
 }

@@ -25,6 +25,20 @@ const char *quest_zone_print(throng_quest_zone *zone, const char *format, ...)
     return memcpy(quest_zone_allocate(zone, size, 1), text, size);
 }
 
+uint32_t quest_hash_add(uint32_t hash, const char *text)
+{
+    for (size_t index = 0; index <= strlen(text); index++)
+        hash = (hash ^ (uint8_t)text[index]) * 16777619;
+    return hash;
+}
+
+uint32_t quest_key_of(const char *id)
+{
+    g_autofree char *lower = g_ascii_strdown(id, -1);
+    uint32_t hash = quest_hash_add(QUEST_HASH_START, lower);
+    return hash ? hash : 1;
+}
+
 static throng_quest_zone *new_zone(const throng_quest_zone_options *options)
 {
     throng_quest_zone blank = {

@@ -68,6 +68,9 @@ struct throng_quest_zone {
     quest_model model;
     double rules[RULE_COUNT];
     uint32_t layout; /* A hash of what boards and tasks refer to. */
+    /* What stored logs know each quest by, and what those of version 1 had at each index. Zeroes
+       follow the last. */
+    uint32_t keys[THRONG_QUEST_MAX_QUESTS], keys_by_position[THRONG_QUEST_MAX_QUESTS];
 
     uint32_t hub_count, region_count, mob_count, quest_count, site_count;
     zone_hub *hubs;
@@ -95,6 +98,16 @@ throng_quest_zone *quest_zone_create(const throng_quest_zone_options *options,
 void *quest_zone_allocate(throng_quest_zone *zone, size_t count, size_t size);
 __attribute__((format(printf, 2, 3))) const char *quest_zone_print(throng_quest_zone *zone,
                                                                    const char *format, ...);
+
+/* Never 0, and the same in any letter case. */
+uint32_t quest_key_of(const char *id);
+/* FNV-1a, with the zero. Boards and logs store the result, so it must never change. */
+uint32_t quest_hash_add(uint32_t hash, const char *text);
+#define QUEST_HASH_START 2166136261U
+
+/* log.c */
+/* Removes the tasks whose quest the zone lacks, and suspends those of another layout. */
+void quest_log_fit_tasks(const throng_quest_zone *zone, throng_quest_log *log);
 
 /* sites.c */
 /* Makes the sites for the zone's model. */

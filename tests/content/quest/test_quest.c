@@ -349,6 +349,122 @@ TEST(version_1_of_a_stored_log_and_board_still_opens)
     assert_int_equal(visit(&log, 0), 1);
 }
 
+#define RAID_QUEST "  raid: {kill: goblin, region: wood, count: 2}\n"
+#define HOWL_QUEST "  howl: {kill: wolf, region: cave, count: 2}\n"
+#define FEUD_QUEST "  feud: {kill: wolf, region: cave, after: raid}\n"
+
+/* Takes up a zone with these quests, as a deploy does. Returns how many claims the log dropped. */
+static uint32_t edit_quests(const char *quests, throng_quest_stored_log *stored)
+{
+    g_autofree char *text =
+        g_strconcat("hubs: {inn: {at: [0, 0]}}\n"
+                    "regions: {wood: {area: [0, 0, 99, 99]}, cave: {area: [0, 100, 99, 199]}}\n"
+                    "mobs: {goblin: {}, wolf: {}}\nquests:\n",
+                    quests, NULL);
+    throng_quest_zone_destroy(zone);
+    zone = make_zone(text, "adaptive-type");
+    throng_quest_stored_log copy = {0};
+    memcpy(&copy, stored, throng_quest_stored_log_size(stored));
+    *stored = copy;
+    throng_quest_claims dropped;
+    assert_true(throng_quest_board_open(zone, &board));
+    assert_true(throng_quest_stored_log_open(zone, stored, &dropped));
+    for (uint32_t index = 0; index < dropped.count; index++)
+        throng_quest_board_release(zone, &board, &dropped.tasks[index]);
+    return dropped.count;
+}
+
+/* The raid is turned in, and the howl has one kill. */
+static throng_quest_stored_log play_halfway(void)
+{
+    throng_quest_stored_log stored = {0};
+    board = (throng_quest_board){0};
+    edit_quests(RAID_QUEST HOWL_QUEST, &stored);
+    assert_int_equal(visit(&stored.log, 0), 2);
+    hunt(&stored.log, 0, 2);
+    hunt(&stored.log, 1, 1);
+    assert_non_null(throng_quest_log_turn_in(zone, &stored.log, 0));
+    return stored;
+}
+
+static void assert_is_halfway(throng_quest_log *log)
+{
+    assert_int_equal(log->count, 1);
+    hunt(log, 0, 1);
+    const throng_quest *paid = throng_quest_log_turn_in(zone, log, 0);
+    assert_non_null(paid);
+    assert_string_equal(paid->name, "howl");
+    assert_int_equal(visit(log, 0), 1);
+    assert_string_equal(throng_quest_at(zone, tasks[0].quest)->name, "feud");
+}
+
+TEST(a_stored_log_follows_quests_that_are_moved_or_renamed)
+{
+    throng_quest_stored_log stored = play_halfway();
+    edit_quests(FEUD_QUEST HOWL_QUEST RAID_QUEST, &stored);
+    edit_quests(HOWL_QUEST "  feud: {kill: wolf, region: cave, after: sack}\n"
+                           "  sack: {kill: goblin, region: wood, id: RAID}\n",
+                &stored);
+    assert_is_halfway(&stored.log);
+}
+
+TEST(a_quest_that_is_removed_and_put_back_is_not_paid_twice)
+{
+    throng_quest_stored_log stored = play_halfway();
+    assert_int_equal(edit_quests(HOWL_QUEST, &stored), 0);
+    edit_quests("  other: {kill: goblin, region: wood}\n" HOWL_QUEST, &stored);
+    assert_int_equal(stored.log.done[0] & 3, 0);
+    edit_quests(HOWL_QUEST FEUD_QUEST RAID_QUEST, &stored);
+    assert_is_halfway(&stored.log);
+}
+
+TEST(the_hunt_of_a_removed_quest_gives_up_its_claim)
+{
+    throng_quest_stored_log stored = play_halfway();
+    uint32_t site = stored.log.tasks[0].site;
+    assert_int_equal(edit_quests(RAID_QUEST, &stored), 1);
+    assert_int_equal(stored.log.count, 0);
+    assert_int_equal(board.camps[site].claims, 0);
+}
+
+TEST(a_task_that_crosses_a_reordering_skips_no_earlier_quest)
+{
+    throng_quest_stored_log stored = {0};
+    edit_quests(RAID_QUEST FEUD_QUEST, &stored);
+    assert_int_equal(ask(1, true), 1);
+    edit_quests(FEUD_QUEST RAID_QUEST, &stored);
+    assert_false(throng_quest_log_accept(zone, &stored.log, &tasks[0]));
+}
+
+TEST(both_versions_of_a_stored_log_open)
+{
+    static const uint32_t layout = 0x77c920b5;
+    const uint32_t samples[2][76] = {
+        {1, 1, 1, [10] = layout, 1 << 16 | 1, 1 << 16 | 1, 1},
+        {2, 1, 1, [10] = layout, 1 << 16 | 1, 1 << 16 | 1, 1, [74] = 0xfbd00343, 0xb9672249},
+    };
+    const struct {
+        int version;
+        const char *quests;
+    } cases[] = {
+        {1, RAID_QUEST HOWL_QUEST FEUD_QUEST},
+        {1, FEUD_QUEST RAID_QUEST HOWL_QUEST "version_1_order: [raid, howl]\n"},
+        {2, FEUD_QUEST RAID_QUEST HOWL_QUEST},
+    };
+    throng_quest_stored_log played = play_halfway();
+    assert_int_equal(throng_quest_stored_log_size(&played), sizeof samples[1]);
+    assert_memory_equal(&played, samples[1], sizeof samples[1]);
+    for (size_t index = 0; index < COUNT_OF(cases); index++) {
+        play_halfway();
+        throng_quest_stored_log stored = {0};
+        memcpy(&stored, samples[cases[index].version - 1], sizeof *samples);
+        edit_quests(cases[index].quests, &stored);
+        assert_is_halfway(&stored.log);
+    }
+    played.log.version = 3;
+    assert_false(throng_quest_stored_log_open(zone, &played, &(throng_quest_claims){0}));
+}
+
 TEST(text_agrees_with_its_count_and_is_cut_between_characters)
 {
     begin("adaptive-type", 1);
@@ -432,6 +548,11 @@ int main(void)
         cmocka_unit_test(a_log_keeps_the_order_and_pays_once),
         cmocka_unit_test(a_changed_zone_suspends_hunts_and_keeps_their_kills),
         cmocka_unit_test(version_1_of_a_stored_log_and_board_still_opens),
+        cmocka_unit_test(a_stored_log_follows_quests_that_are_moved_or_renamed),
+        cmocka_unit_test(a_quest_that_is_removed_and_put_back_is_not_paid_twice),
+        cmocka_unit_test(the_hunt_of_a_removed_quest_gives_up_its_claim),
+        cmocka_unit_test(a_task_that_crosses_a_reordering_skips_no_earlier_quest),
+        cmocka_unit_test(both_versions_of_a_stored_log_open),
         cmocka_unit_test(text_agrees_with_its_count_and_is_cut_between_characters),
         cmocka_unit_test(a_quest_that_was_handed_out_can_always_be_finished),
     };

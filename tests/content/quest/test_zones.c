@@ -147,6 +147,7 @@ TEST(a_zone_may_fill_its_limit_of_quests_but_not_pass_it)
     assert_false(throng_quest_log_request(zone, &log, 0, &request));
     throng_quest_zone_destroy(zone);
 
+    expect("  a: {" HUNT "}\n  b: {" HUNT ", id: A}\n", "10: logs could not tell 'b' from 'a'");
     expect(g_string_append(quests, "  last: {" HUNT "}\n")->str, "265: more than 256 quests");
 }
 

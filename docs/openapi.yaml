@@ -329,7 +329,7 @@ paths:
   /v1/map/{path}:
     get:
       operationId: mapFile
-      summary: The map, or a tileset, template or image that it names
+      summary: The public part of the map, or of a tileset, template or image that it names
       parameters:
         - {name: path, in: path, required: true, description: It may have slashes., schema: {type: string}}
       responses:
@@ -337,7 +337,7 @@ paths:
           description: The file.
           content: {"*/*": {schema: {type: string, format: binary}}}
         "404":
-          description: It is not one of the map's files, or is missing.
+          description: It is not one of the map's public files, or is missing.
 
   /:
     get:

@@ -103,8 +103,53 @@ test('a world serves its map\'s own files, and no others', async () => {
   const { url, scale } = await (await fetch(`${world.url}/v1/map`)).json();
   assert.deepEqual([url, scale], ['/v1/map/maps/town.tmx', 1]);
   const get = (path) => fetch(new URL(path, world.url + url));
-  assert.equal(await (await get('')).text(), text);
-  for (const path of ['../art/things.tsx', '../art/lamp.tx', '../art/things.png']) assert.equal((await get(path)).status, 200, path);
-  for (const path of ['town.tmj', '../art/other.png', '../art/link.png', '../world.yaml', '..%2fschema.yaml']) assert.equal((await get(path)).status, 404, path);
+  assert.match(await (await get('')).text(), /2684354566,7,5,5,/);
+  for (const path of ['../art/things.tsx', '../art/things.png']) assert.equal((await get(path)).status, 200, path);
+  for (const path of ['town.tmj', '../art/lamp.tx', '../art/other.png', '../art/link.png', '../world.yaml', '..%2fschema.yaml']) assert.equal((await get(path)).status, 404, path);
   await world.stop();
+});
+
+test('only what is drawn, or is marked public, is served', async (t) => {
+  const game = scratchFolder();
+  cpSync('tests/model/town', game, { recursive: true });
+  const marked = (value) => ({ properties: [{ name: 'public', type: 'bool', value }, { name: 'note', value: value ? 'shown <"a">' : 'SECRET' }] });
+  const secret = { properties: [{ name: 'loot', value: 'SECRET' }] };
+  const objects = (name, more, ...each) => ({ type: 'objectgroup', name, objects: each, ...more });
+  const layers = [
+    { type: 'tilelayer', name: 'collision', ...secret },
+    { type: 'tilelayer', name: 'SECRET', visible: false },
+    { type: 'tilelayer', name: 'SECRET', ...marked(false) },
+    { type: 'tilelayer', name: 'roof', visible: false, ...marked(true) },
+    objects('things', {}, { name: 'SECRET', gid: 1 }, { name: 'sign', ...marked(true) }),
+    objects('places', marked(true), { name: 'inn', template: '../art/lamp.tx' }, { name: 'SECRET', visible: false }, { name: 'SECRET', ...marked(false) }),
+  ].map((each) => (each.objects ? each : { width: 3, height: 3, data: gids, ...each }));
+  const element = (tag, { type, properties, objects: inner = [], data, ...plain }) => {
+    const escape = (value) => `${value}`.replaceAll('"', '&quot;').replaceAll('<', '&lt;');
+    const attributes = Object.entries(plain).map(([key, value]) => ` ${key}="${key === 'visible' ? +value : escape(value)}"`).join('');
+    const list = properties ? `<properties>${properties.map((each) => element('property', each)).join('')}</properties>` : '';
+    const tiles = data ? `<data>${data.map((gid) => `<tile gid="${gid}"/>\n`).join('')}</data>` : '';
+    const name = tag ?? (type === 'tilelayer' ? 'layer' : type);
+    return `<${name}${attributes}>${list}${tiles}${inner.map((each) => element('object', each)).join('')}</${name}>`;
+  };
+  const tileset = { firstgid: 1, source: '../art/things.tsx' };
+  const maps = {
+    'a.tmx': tmx(`<!-- SECRET -->${element('tileset', tileset)}${layers.map((each) => element(null, each)).join('')}`),
+    'a.json': JSON.stringify({ ...JSON.parse(tmj({})), tilesets: [tileset], layers, ...secret }),
+  };
+  writeFileSync(join(game, 'maps/index.html'), 'A page among the maps');
+  for (const [name, text] of Object.entries(maps)) {
+    writeFileSync(join(game, 'maps', name), text);
+    const world = await startWorld(['views', '--set', `map=${game}/maps/${name}`, '--set', `page=${game}/maps`]);
+    t.after(() => world.stop());
+    const get = async (path) => (await fetch(`${world.url}/v1/map/${path}`)).text();
+    const served = await get(`maps/${name}`);
+    assert.doesNotMatch(served, /SECRET/);
+    for (const word of ['roof', 'sign', 'inn', 'shown']) assert.ok(served.includes(word), word);
+    assert.match(await get('art/lamp.tx'), /watts/);
+    assert.doesNotMatch(await get('art/things.tsx'), /oak|<object /);
+    writeFileSync(join(game, 'maps', `served-${name}`), served);
+    const { blocked_tiles, objects: count } = throngJson(['map', 'check', join(game, 'maps', `served-${name}`)]);
+    assert.deepEqual([blocked_tiles, count], [2, 2]);
+    assert.deepEqual([(await fetch(`${world.url}/`)).status, (await fetch(`${world.url}/${name}`)).status], [200, 404]);
+  }
 });

@@ -1,5 +1,8 @@
 /* The files that a page needs to draw a map. */
 #include "model/map/loaded_map.h"
+#include "model/tiled/public.h"
+
+#include <pthread.h>
 
 bool map_has_ending(const char *path, const char *const *endings)
 {
@@ -30,12 +33,19 @@ static size_t shorten_root(const throng_map *map, size_t length, GHashTable *pat
     return length;
 }
 
+static void release_contents(void *contents)
+{
+    if (contents)
+        g_bytes_unref(contents);
+}
+
 void map_name_files(throng_map *map)
 {
     if (!map->art.documents)
         return;
     size_t length = shorten_root(map, strlen(map->file), map->art.documents, false);
     map->public_name = map->file + shorten_root(map, length, map->art.images, true);
+    map->published = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_contents);
 }
 
 void map_name_files_together(throng_map *const *maps, uint32_t count)
@@ -63,15 +73,27 @@ bool map_is_read_from(const throng_map *map, const char *path)
                               : map->scale && g_str_equal(map->file, path);
 }
 
-char *map_find_file(const throng_map *map, const char *name)
+/* Most processes that load a map never serve it. */
+static GHashTable *list_published(const throng_map *map)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (g_hash_table_size(map->published) == 0)
+        tiled_publish(&map->art, map->file, map->published);
+    pthread_mutex_unlock(&lock);
+    return map->published;
+}
+
+char *map_find_file(const throng_map *map, const char *name, GBytes **contents)
 {
     if (!map->public_name)
         return NULL;
     g_autofree char *path =
         g_strdup_printf("%.*s%s", (int)(map->public_name - map->file), map->file, name);
-    bool is_own = map_is_read_from(map, path) ||
-                  (g_hash_table_contains(map->art.images, path) && is_image(path));
-    return is_own ? g_steal_pointer(&path) : NULL;
+    void *found = NULL;
+    bool is_public = g_hash_table_lookup_extended(list_published(map), path, NULL, &found);
+    *contents = found;
+    return is_public && (found || is_image(path)) ? g_steal_pointer(&path) : NULL;
 }
 
 GPtrArray *map_list_files(const throng_map *map)

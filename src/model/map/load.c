@@ -189,6 +189,7 @@ void map_free(throng_map *map)
     geometry_free(map->geometry);
     if (!map->is_variant) {
         tiled_release(&map->art);
+        g_clear_pointer(&map->published, g_hash_table_unref);
         free(map->bytes.items);
         g_free(map->file);
     }

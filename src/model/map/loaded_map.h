@@ -15,6 +15,7 @@ struct throng_map {
     tiled_map art;           /* Its extent, objects and files. All zeroes for a map of boxes. */
     buffer bytes;            /* The geometry as clients get it, with every door shut. */
     uint64_t hash;           /* Of those. Never 0. */
+    GHashTable *published;   /* As tiled_publish fills it, once a page has asked. */
     bool is_variant;         /* It owns only its geometry and paths. */
 };
 
@@ -44,13 +45,14 @@ void map_write_openings(const throng_map *map, cursor open, buffer *out);
 throng_map *map_open_doors(const throng_map *map, cursor open);
 
 /* A page names a map's files from the nearest folder that holds them all, so that the paths in them
-   work as URLs. Gives the path of the one so named, to release with g_free; or NULL. */
-char *map_find_file(const throng_map *map, const char *name);
+   work as URLs. Gives the path of the public one so named, to release with g_free; or NULL. For all
+   but an image, send `contents` in its place, which belong to the map. */
+char *map_find_file(const throng_map *map, const char *name, GBytes **contents);
 /* Whether this absolute path is a map of tiles, or one of its tilesets or templates. */
 bool map_is_read_from(const throng_map *map, const char *path);
 /* The absolute paths of all that it is read from or drawn with. They belong to the map. */
 GPtrArray *map_list_files(const throng_map *map);
-/* Sets `public_name`. */
+/* Sets `public_name`, and makes `published`. */
 void map_name_files(throng_map *map);
 /* Names the files of several maps from one folder, so that a page fetches what they share once. */
 void map_name_files_together(throng_map *const *maps, uint32_t count);

@@ -227,13 +227,23 @@ static bool parse_json(document *tree, const char *text, size_t size, throng_err
     return convert_object(&(json_reader){tree, text, 1, error}, &tree->root, root, 0);
 }
 
+static size_t mark_size(const char *text)
+{
+    return strncmp(text, "\ufeff", 3) == 0 ? 3 : 0;
+}
+
+const char *document_find_json(const char *text)
+{
+    text += mark_size(text);
+    return text[strspn(text, " \t\r\n")] == '{' ? text : NULL;
+}
+
 yaml_value *document_parse(const char *file, const char *text, size_t size, throng_error *error)
 {
     document *tree = g_new(document, 1);
     *tree = (document){{YAML_MAP, file, 1, "", ""}, g_string_chunk_new(4096)};
-    size_t mark = strncmp(text, "\ufeff", 3) == 0 ? 3 : 0;
-    bool is_json = text[mark + strspn(text + mark, " \t\r\n")] == '{';
-    if ((is_json ? parse_json : parse_xml)(tree, text + mark, size - mark, error))
+    size_t mark = mark_size(text);
+    if ((document_find_json(text) ? parse_json : parse_xml)(tree, text + mark, size - mark, error))
         return &tree->root;
     document_free(&tree->root);
     return NULL;

@@ -9,4 +9,6 @@
 
 /* NULL on failure. A zero follows the text, and `file` must outlive the tree. */
 yaml_value *document_parse(const char *file, const char *text, size_t size, throng_error *error);
+/* Where the JSON begins; or NULL if the text is not JSON. */
+const char *document_find_json(const char *text);
 void document_free(yaml_value *root);

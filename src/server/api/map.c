@@ -1,4 +1,4 @@
-/* A Tiled map's own files, for the page to draw. */
+/* The public part of a Tiled map's files, for the page to draw. */
 #include "model/map/loaded_map.h"
 #include "server/api/api.h"
 
@@ -26,8 +26,11 @@ static http_response serve_map_file(const http_call *call)
 {
     const loaded_game *game = ((const throng_host *)call->context)->game;
     g_autofree char *path = NULL;
+    GBytes *contents = NULL;
     for (uint32_t index = 0; game && !path && index < game->areas.maps.count; index++)
-        path = map_find_file(game->areas.maps.items[index], call->argument);
+        path = map_find_file(game->areas.maps.items[index], call->argument, &contents);
+    if (contents)
+        return (http_response){200, http_content_type(path), g_bytes_ref(contents)};
     http_response found = path ? http_file(http_content_type(path), path) : (http_response){0};
     return found.body ? found : http_error(404, "the map has no file '%.200s'", call->argument);
 }

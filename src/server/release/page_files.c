@@ -2,6 +2,7 @@
    own files stay private. Each rule is applied to where a file really is. */
 #include "server/release/pack.h"
 
+#include "model/map/loaded_map.h"
 #include "platform/net/http.h"
 
 enum { HEAD_BYTES = 4096 };
@@ -63,6 +64,7 @@ typedef struct page_walk {
     GHashTable *files;
     GHashTable
         *open; /* The folders that it is in, so that a link to one of them leads no further. */
+    GHashTable *maps; /* Their documents, of which /v1/map serves the public part. */
 } page_walk;
 
 /* Any world's. */
@@ -100,7 +102,8 @@ static bool may_serve(const page_walk *walk, const char *path)
     bool is_among_others = !is_within(path, walk->page) || is_within(walk->game, walk->page) ||
                            is_data_folder(walk, walk->page);
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-           (!is_among_others || is_for_a_browser(path)) && !is_for_the_server(path);
+           (!is_among_others || is_for_a_browser(path)) && !is_for_the_server(path) &&
+           !g_hash_table_contains(walk->maps, path);
 }
 
 static void walk_folder(const page_walk *walk, char *folder, const char *prefix)
@@ -122,12 +125,29 @@ static void walk_folder(const page_walk *walk, char *folder, const char *prefix)
     g_hash_table_remove(walk->open, folder);
 }
 
+static GHashTable *list_map_documents(const loaded_game *game)
+{
+    GHashTable *documents = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    for (uint32_t index = 0; index < game->areas.maps.count; index++) {
+        const throng_map *map = game->areas.maps.items[index];
+        g_autoptr(GPtrArray) paths = map_list_files(map);
+        for (guint at = 0; map->public_name && at < paths->len; at++) {
+            char *real =
+                map_is_read_from(map, paths->pdata[at]) ? realpath(paths->pdata[at], NULL) : NULL;
+            if (real)
+                g_hash_table_add(documents, real);
+        }
+    }
+    return documents;
+}
+
 void page_list_files(const loaded_game *game, const char *data_folder, GHashTable *files)
 {
     g_autofree char *page = game->page_folder ? realpath(game->page_folder, NULL) : NULL;
     g_autofree char *folder = realpath(game->folder, NULL);
     g_autofree char *data = data_folder ? realpath(data_folder, NULL) : NULL;
     g_autoptr(GHashTable) open = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) maps = list_map_documents(game);
     if (page && folder)
-        walk_folder(&(page_walk){page, folder, data, files, open}, page, "");
+        walk_folder(&(page_walk){page, folder, data, files, open, maps}, page, "");
 }

@@ -5,8 +5,8 @@ info:
   description: >
     The routes of `throng puzzle serve`. A world's director has those under /v1/puzzles/ too. Every
     request may be repeated. A failure has an Error as its body: 400 for bad input, 401 for no valid
-    key or token, 403 for a token that does not reach this far, 429 past a rate of limits.md, and
-    503 while the store is away.
+    key or token, 403 for a token that does not reach this far or is a banned account's, 429 past a
+    rate of limits.md, and 503 while the store is away.
   license: {name: MIT}
 servers:
   - url: http://127.0.0.1:7780

@@ -282,11 +282,16 @@ TEST(an_overlay_key_opens)
 
 TEST(a_puzzle_token_is_honoured)
 {
-    g_autofree char *player = puzzle_token_read(
-        (uint8_t[32]){1},
-        "p1.86f604488b5c1c02ac5ab9fec495d762321e31b4a096921de2cb5f1a80382af7.2000000000.YWRh", 0);
-    assert_non_null(player);
-    assert_string_equal(player, "ada");
+    static const char *const tokens[] = {
+        "p1.86f604488b5c1c02ac5ab9fec495d762321e31b4a096921de2cb5f1a80382af7.2000000000.YWRh",
+        "p2.a4dc193f81abaf1f24a793a9258fc30a65d66d73ed5508187477c0a0bd3a8345.2000000000.17.YWRh"};
+    for (size_t index = 0; index < COUNT_OF(tokens); index++) {
+        uint64_t issued_us;
+        g_autofree char *player = puzzle_token_read((uint8_t[32]){1}, tokens[index], 0, &issued_us);
+        assert_non_null(player);
+        assert_string_equal(player, "ada");
+        assert_int_equal(issued_us, index ? 17 : 0);
+    }
 }
 
 /* Files that people write. The other tests here have opened hamlet's world, schema and map. ---- */

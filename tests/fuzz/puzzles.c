@@ -69,7 +69,7 @@ static void answer_text(cursor in)
 static void token_text(cursor in)
 {
     g_autofree char *text = fuzz_text(in);
-    g_free(puzzle_token_read(key, text, 0));
+    g_free(puzzle_token_read(key, text, 0, &(uint64_t){0}));
 }
 
 static void formula_text(cursor in)
@@ -185,7 +185,7 @@ void fuzz_prepare(void)
     fuzz_seed_text(board_text,
                    "o..o.../......./o....../......./......./......./......./.......|a1-right");
     fuzz_seed_text(answer_text, "....A/..B../.C.../...D./....X|e5=2, c2=0|e5-e2 e2-left");
-    g_autofree char *token = puzzle_token_write(key, "ada", 1000);
+    g_autofree char *token = puzzle_token_write(key, "ada", 1, 1000);
     fuzz_seed_text(token_text, token);
     fuzz_seed_text(formula_text, "length=1, alternatives=-0.5");
     fuzz_seed_text(formula_text, "unique=1, reachable>=100, length<9, choices!=2");

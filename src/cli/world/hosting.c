@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "content/catalog/service/service.h"
 #include "server/api/api.h"
+#include "server/data/account_gate.h"
 #include "server/data/world_data.h"
 #include "server/first_release.h"
 #include "server/local/game_build.h"
@@ -35,27 +36,32 @@ static bool asks_for(const loaded_game *game, const char *prefix)
     return false;
 }
 
-static puzzle_service *mount_puzzles(const host_options *options, http_router *router)
+static puzzle_service *mount_puzzles(const host_options *options, account_gate *gate,
+                                     http_router *router)
 {
     const loaded_game *game = options->game;
     puzzle_service_options puzzles = {
         .catalog = {options->data_folder, options->store_url, .seed = options->seed},
         .guests_per_second = game->guests ? game->joins_per_second : 0,
-        .workers = 1};
+        .workers = 1,
+        .gate = {account_gate_judge, gate}};
     memcpy(puzzles.signing_key, options->keys.signing, sizeof puzzles.signing_key);
     puzzle_service *service = puzzle_service_open(&puzzles, NULL);
     puzzle_service_mount(service, router);
     return service;
 }
 
-void hosting_mount(void *flags, throng_host *host, http_router *router)
+void hosting_mount(void *context, throng_host *host, http_router *router)
 {
     api_mount(host, router);
     if (host->director && asks_for(host->options.game, "/v1/puzzles/")) {
-        puzzle_service *puzzles = mount_puzzles(&host->options, router);
-        ((world_flags *)flags)->puzzles = puzzles;
+        world_flags *flags = context;
+        const host_options *options = &host->options;
+        flags->gate =
+            account_gate_open(options->game->name, options->data_folder, options->store_url);
+        flags->puzzles = mount_puzzles(options, flags->gate, router);
         host->options.other_records =
-            (other_records){"puzzles", puzzles, puzzle_service_export, puzzle_service_erase};
+            (other_records){"puzzles", flags->puzzles, puzzle_service_export, puzzle_service_erase};
     }
     api_mount_map(host, router);
     api_mount_page(host, router);
@@ -112,6 +118,7 @@ bool hosting_load_world(const char *world, world_flags *flags, host_options *opt
 void hosting_release_world(world_flags *flags, host_options *options)
 {
     puzzle_service_close(flags->puzzles);
+    account_gate_close(flags->gate);
     world_data_close(options->data);
     game_free(options->game);
     game_free(flags->game);

@@ -21,6 +21,7 @@ typedef struct world_flags {
     bool may_stand_by;              /* Not a flag: the command sets it. */
     loaded_game *game;              /* As it is in its folder, once that is loaded. */
     struct puzzle_service *puzzles; /* Set once its director has mounted one. */
+    struct account_gate *gate;      /* Likewise. */
 } world_flags;
 
 // clang-format off
@@ -43,7 +44,7 @@ typedef struct world_flags {
 // clang-format on
 
 /* Gives a host its routes. A director's context is its world_flags. */
-void hosting_mount(void *flags, throng_host *host, http_router *router);
+void hosting_mount(void *context, throng_host *host, http_router *router);
 
 /* Of the game that was named, or else of the example. NULL if that is missing. */
 char *hosting_find_folder(const char *world);

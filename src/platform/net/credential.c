@@ -12,6 +12,7 @@ static const struct {
     [CREDENTIAL_ACCOUNT] = {.prefix = "1", .key_context = "throng 1", .key_id = 2},
     [CREDENTIAL_SIGN_IN] = {.prefix = "2", .key_context = "throng 1", .key_id = 3},
     [CREDENTIAL_PUZZLES] = {.prefix = "p1", .key_context = "puzzles1", .key_id = 1},
+    [CREDENTIAL_PUZZLES_2] = {.prefix = "p2", .key_context = "puzzles1", .key_id = 2},
 };
 
 char *credential_sign(credential_kind kind, const uint8_t *key, const char *claim)

@@ -11,9 +11,10 @@
 enum { CREDENTIAL_KEY_BYTES = 32 };
 
 typedef enum credential_kind {
-    CREDENTIAL_ACCOUNT, /* "1": the claim is an account. */
-    CREDENTIAL_SIGN_IN, /* "2": see server/api/identity.c. */
-    CREDENTIAL_PUZZLES, /* "p1": the Unix second of its expiry, ".", and a player in base64. */
+    CREDENTIAL_ACCOUNT,   /* "1": the claim is an account. */
+    CREDENTIAL_SIGN_IN,   /* "2": see server/api/identity.c. */
+    CREDENTIAL_PUZZLES,   /* "p1": see content/catalog/token.h, */
+    CREDENTIAL_PUZZLES_2, /* "p2": likewise. */
 } credential_kind;
 
 /* Release with g_free. */

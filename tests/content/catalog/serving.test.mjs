@@ -1,5 +1,6 @@
 // The puzzle service's routes.
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
 import { scratchFolder } from '../../support/program.mjs';
 import { CARD_ONE, call, freshStock, serve, stocked } from './service.mjs';
@@ -141,4 +142,17 @@ test('a stock of easy puzzles, across a kill', async (t) => {
   const rest = await call(server, `history?player=ada&limit=1000&from=${first.older}`);
   assert.deepEqual([...first.attempts, ...rest.attempts].map(({ id }) => id), had.map(({ id }) => id).reverse());
   assert.deepEqual((await call(server, `history?player=player-0&from=${first.older}`)).attempts, []);
+});
+
+test('a server that stops leaves the latest play in its tables', async (t) => {
+  const { data, solutions } = stocked('lunar --pins 5 --length 1..3 --count 9');
+  const server = await serve(t, data);
+  for (const player of ['ada', 'bo', 'cy']) {
+    const { attempt, id } = await call(server, 'next', { player });
+    await call(server, `attempts/${attempt}`, { moves: solutions.get(id) });
+  }
+  assert.equal(await server.stop(), 0);
+  const script = 'import sqlite3, sys; print(*sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchone())';
+  const query = 'SELECT (SELECT sum(solved) FROM catalog_players), (SELECT sum(solved) FROM catalog_results)';
+  assert.equal(spawnSync('python3', ['-c', script, `${data}/catalog.db`, query], { encoding: 'utf8' }).stdout, '3 3\n');
 });

@@ -180,6 +180,16 @@ test('an account is exported and erased, and stays erased after a restore', asyn
   assert.deepEqual([held.waiting[0].id, held.delivered, held.requests[0].fields, held.puzzles[0].attempts.length], ['gift-2', ['gift-1'], { gold: 3 }, 1]);
   assert.deepEqual(held.rows.signature.map(({ name }) => name).sort(), ['Adalberta', 'Lovelacia']);
 
+  const tokenOf = async (player) => (await inn.get('POST puzzles/tokens', { player })).token;
+  const puzzleStatus = async (token) => (await inn.ask('POST puzzles/next', {}, token)).status;
+  const [puzzleToken, cheat] = [await tokenOf(account), await tokenOf('cheat')];
+  inn.command('ban', 'cheat');
+  assert.deepEqual([await puzzleStatus(puzzleToken), await puzzleStatus(cheat)], [200, 403]);
+  inn.command('unban', 'cheat');
+  assert.equal(await puzzleStatus(cheat), 200);
+  inn.command('revoke', 'cheat');
+  assert.deepEqual([await puzzleStatus(cheat), await puzzleStatus(await tokenOf('cheat'))], [401, 200]);
+
   const online = await inn.play(account, 'Lovelacia');
   const backup = join(scratchFolder(), 'backup');
   await inn.get('POST admin/save', {});
@@ -190,6 +200,7 @@ test('an account is exported and erased, and stays erased after a restore', asyn
   async function assertErased(world) {
     await world.account(account, (it) => it.erased && !it.erasing && !it.made);
     await world.told(2, 1);
+    assert.equal((await world.ask('POST puzzles/next', {}, puzzleToken)).status, 401);
     const left = world.command('export', account);
     for (const part of ['characters', 'waiting', 'delivered', 'requests', 'faults', 'puzzles']) assert.deepEqual(left[part], [], part);
     assert.equal((await world.ask('POST join', { credential: online.credential }, null)).status, 401);

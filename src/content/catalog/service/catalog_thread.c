@@ -11,11 +11,15 @@ enum {
     /* A commit costs as much as several requests. While they come in company, the next group
        gathers until this long after the last began. */
     GROUP_INTERVAL_US = 2000,
+    /* After this long with no play, the journal is written to the tables, for those who query them.
+     */
+    QUIET_MS = 2000,
 };
 
 struct catalog_thread {
     catalog_thread_options options;
     worker *worker;
+    uv_timer_t quiet; /* It runs while the tables may be behind. */
     catalog *library;
     bool has_first_stock[CATALOG_MAX_KINDS];
 };
@@ -25,6 +29,7 @@ typedef struct waiting_request {
     reply_presenter *present;
     json_t *body; /* A copy, since two threads may not share a count of references. */
     char *caller, *argument;
+    uint64_t issued_us;
     http_deferred *deferred;
     uint64_t arrived_us;
     catalog_reply reply;
@@ -74,6 +79,20 @@ static bool begin_dealing(catalog_thread *self, waiting_request **requests, uint
     return true;
 }
 
+static catalog_reply answer_of(const catalog_thread *self, const waiting_request *request)
+{
+    const player_gate *gate = &self->options.gate;
+    if (gate->judge && request->caller) {
+        throng_error refusal;
+        unsigned status = gate->judge(gate->context, request->caller, request->issued_us, &refusal);
+        if (status != 200)
+            return reply_error(status, "%s", refusal.message);
+    }
+    catalog_call call = {
+        .body = request->body, .caller = request->caller, .argument = request->argument};
+    return request->handle(self->library, &call);
+}
+
 static bool handle_all(catalog_thread *self, waiting_request **requests, uint32_t count,
                        throng_error *error)
 {
@@ -81,13 +100,24 @@ static bool handle_all(catalog_thread *self, waiting_request **requests, uint32_
         self->library = catalog_open(&self->options.catalog, error);
     if (!self->library || (self->options.deals && !begin_dealing(self, requests, count, error)))
         return false;
-    for (uint32_t index = 0; index < count; index++) {
-        waiting_request *request = requests[index];
-        catalog_call call = {
-            .body = request->body, .caller = request->caller, .argument = request->argument};
-        request->reply = request->handle(self->library, &call);
-    }
+    for (uint32_t index = 0; index < count; index++)
+        requests[index]->reply = answer_of(self, requests[index]);
     return !self->options.deals || catalog_commit(self->library, error);
+}
+
+/* After a failure the journal still has it all. */
+static void settle(uv_timer_t *quiet)
+{
+    const catalog_thread *self = quiet->data;
+    catalog_settle(self->library, NULL);
+}
+
+static void end(void *context)
+{
+    catalog_thread *self = context;
+    if (uv_is_active((uv_handle_t *)&self->quiet))
+        settle(&self->quiet);
+    uv_close((uv_handle_t *)&self->quiet, NULL);
 }
 
 /* No reply leaves before its transaction is on the disk. */
@@ -105,6 +135,10 @@ static void serve(void *context, void **jobs, uint32_t count)
         }
         answer(self, requests[index]);
     }
+    if (is_committed && self->options.deals) {
+        uv_update_time(self->quiet.loop);
+        uv_timer_start(&self->quiet, settle, QUIET_MS, 0);
+    }
     uint64_t took_us = clock_monotonic_us() - began_us;
     if (count > 1 && count < LARGEST_GROUP && took_us < GROUP_INTERVAL_US)
         g_usleep(GROUP_INTERVAL_US - took_us);
@@ -113,12 +147,13 @@ static void serve(void *context, void **jobs, uint32_t count)
 catalog_thread *catalog_thread_start(const catalog_thread_options *options, catalog *library)
 {
     catalog_thread *self = g_new(catalog_thread, 1);
-    *self = (catalog_thread){.options = *options, .library = library};
+    *self = (catalog_thread){.options = *options, .quiet.data = self, .library = library};
     job_queue_options jobs = {.run = serve,
                               .context = self,
                               .capacity = MOST_WAITING,
                               .largest_batch = options->deals ? LARGEST_GROUP : 1};
-    self->worker = worker_create(&(worker_options){.jobs = jobs});
+    self->worker = worker_create(&(worker_options){.jobs = jobs, .end = end});
+    uv_timer_init(worker_loop(self->worker), &self->quiet);
     worker_start(self->worker);
     return self;
 }
@@ -132,7 +167,7 @@ void catalog_thread_stop(catalog_thread *self)
     g_free(self);
 }
 
-http_response catalog_thread_submit(catalog_thread *self, const http_call *call,
+http_response catalog_thread_submit(catalog_thread *self, const http_call *call, uint64_t issued_us,
                                     catalog_handler *handle, reply_presenter *present)
 {
     waiting_request *request = g_new(waiting_request, 1);
@@ -140,6 +175,7 @@ http_response catalog_thread_submit(catalog_thread *self, const http_call *call,
                                  .present = present,
                                  .body = json_deep_copy(call->body),
                                  .caller = g_strdup(call->player),
+                                 .issued_us = issued_us,
                                  .argument = g_strdup(call->argument),
                                  .deferred = http_defer(call->request),
                                  .arrived_us = clock_monotonic_us()};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "content/catalog/call.h"
+#include "content/catalog/service/gate.h"
 #include "content/catalog/service/metrics.h"
 #include "platform/net/router.h"
 
@@ -14,6 +15,7 @@ typedef struct catalog_thread_options {
     bool deals;
     bool makes_first_stock;
     request_meter *meter;
+    player_gate gate;
 } catalog_thread_options;
 
 /* Takes `library`, which may be NULL: the thread then opens the catalog when it first needs it. */
@@ -24,6 +26,7 @@ void catalog_thread_stop(catalog_thread *self);
 /* Makes the response, and takes the reply's reference. */
 typedef http_response reply_presenter(request_meter *meter, catalog_reply reply);
 
-/* Defers the request. `present` may be NULL, to send the reply as it is. */
-http_response catalog_thread_submit(catalog_thread *self, const http_call *call,
+/* Defers the request. `issued_us` is of its token, if it has one. `present` may be NULL, to send
+ * the reply as it is. */
+http_response catalog_thread_submit(catalog_thread *self, const http_call *call, uint64_t issued_us,
                                     catalog_handler *handle, reply_presenter *present);

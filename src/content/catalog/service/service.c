@@ -50,8 +50,14 @@ static void start_thread(puzzle_service *self, thread_name name, catalog *librar
     catalog_thread_options settings = {.catalog = options->catalog,
                                        .deals = name == DEALING,
                                        .makes_first_stock = options->workers > 0,
-                                       .meter = &self->meter};
+                                       .meter = &self->meter,
+                                       .gate = options->gate};
     self->threads[name] = catalog_thread_start(&settings, library);
+}
+
+static int64_t now_s(void)
+{
+    return (int64_t)(clock_unix_us() / 1000000);
 }
 
 static http_response hand_to_thread(const http_call *call)
@@ -60,12 +66,12 @@ static http_response hand_to_thread(const http_call *call)
     const thread_route *route = call->route->data;
     if (!self->threads[route->thread])
         start_thread(self, route->thread, NULL);
-    return catalog_thread_submit(self->threads[route->thread], call, route->handle, route->present);
-}
-
-static int64_t now_s(void)
-{
-    return (int64_t)(clock_unix_us() / 1000000);
+    uint64_t issued_us = 0;
+    if (call->player)
+        g_free(puzzle_token_read(self->options.signing_key, http_bearer(call->request), now_s(),
+                                 &issued_us));
+    return catalog_thread_submit(self->threads[route->thread], call, issued_us, route->handle,
+                                 route->present);
 }
 
 static http_response grant_token(const http_call *call)
@@ -90,7 +96,8 @@ static http_response grant_token(const http_call *call)
     if (!player)
         return http_json(refusal.status, refusal.body);
     json_int_t expires_s = now_s() + (int64_t)DAY_S * (is_guest ? GUEST_TOKEN_DAYS : TOKEN_DAYS);
-    g_autofree char *token = puzzle_token_write(self->options.signing_key, player, expires_s);
+    g_autofree char *token =
+        puzzle_token_write(self->options.signing_key, player, clock_unix_us(), expires_s);
     return http_json(
         200, json_pack("{ss ss sI}", "player", player, "token", token, "expires", expires_s));
 }
@@ -98,7 +105,7 @@ static http_response grant_token(const http_call *call)
 static char *identify(void *context, const char *token)
 {
     const puzzle_service *self = context;
-    return puzzle_token_read(self->options.signing_key, token, now_s());
+    return puzzle_token_read(self->options.signing_key, token, now_s(), &(uint64_t){0});
 }
 
 static bool admit(const http_call *call, http_response *refusal)

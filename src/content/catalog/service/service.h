@@ -3,6 +3,7 @@
 #pragma once
 
 #include "content/catalog/options.h"
+#include "content/catalog/service/gate.h"
 #include "platform/net/credential.h"
 #include "platform/net/router.h"
 
@@ -14,6 +15,7 @@ typedef struct puzzle_service_options {
     uint8_t signing_key[CREDENTIAL_KEY_BYTES];
     double guests_per_second; /* Tokens for new players, to one address with no key. 0 is none. */
     uint32_t workers; /* The most processes that may generate puzzles at once. 0 makes none. */
+    player_gate gate;
 } puzzle_service_options;
 
 /* Takes `library`. If that is NULL, nothing is opened or started before the first request. */

@@ -92,8 +92,7 @@ static void deliver(throng_overlay *peer, const parcel *arrived)
 
 static bool first_sight(throng_overlay *peer, const parcel *arrived)
 {
-    uint64_t key = random_mix(random_mix(arrived->origin.id) + arrived->serial);
-    return recent_add(&peer->routing.seen, key, peer->now_ms);
+    return recent_add(&peer->routing.seen, arrived->origin.id, arrived->serial, peer->now_ms);
 }
 
 /* The peers in a disc are connected by Delaunay edges inside it, so neighbours are enough. */

@@ -114,14 +114,18 @@ TEST(the_map_prefers_new_readings_and_forgets_old_ones)
     density_map_free(&map);
 }
 
-TEST(recent_keys_are_remembered_across_a_generation)
+TEST(a_message_may_be_overtaken_but_is_never_taken_twice)
 {
     recent_set set = {0};
-    for (uint64_t key = 1; key <= 1000; key++)
-        assert_true(recent_add(&set, random_mix(key), RECENT_MS - 1));
-    for (uint64_t key = 1; key <= 1000; key++)
-        assert_false(recent_add(&set, random_mix(key), 2 * RECENT_MS - 2));
-    assert_true(recent_add(&set, random_mix(1), 3 * RECENT_MS));
+    for (uint32_t serial = 1000; serial > 0; serial--)
+        assert_true(recent_add(&set, 1 + serial % 50, serial, RECENT_MS - 1));
+    for (uint64_t now_ms = RECENT_MS; now_ms < 10 * RECENT_MS; now_ms += RECENT_MS) {
+        for (uint32_t serial = 1; serial <= 1000; serial++)
+            assert_false(recent_add(&set, 1 + serial % 50, serial, now_ms));
+    }
+    assert_true(recent_add(&set, 1, 1002, 10 * RECENT_MS));
+    assert_true(recent_add(&set, 1, 1001, 11 * RECENT_MS));
+    assert_true(recent_add(&set, 51, 1, 11 * RECENT_MS));
     recent_free(&set);
 }
 
@@ -161,7 +165,7 @@ int main(void)
         cmocka_unit_test(only_fast_and_straight_movement_is_travel),
         cmocka_unit_test(the_map_counts_the_crowd_and_the_hops_through_it),
         cmocka_unit_test(the_map_prefers_new_readings_and_forgets_old_ones),
-        cmocka_unit_test(recent_keys_are_remembered_across_a_generation),
+        cmocka_unit_test(a_message_may_be_overtaken_but_is_never_taken_twice),
         cmocka_unit_test(oscars_walks_sample_peers_evenly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

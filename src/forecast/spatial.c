@@ -69,6 +69,8 @@ static bool get_example(const void *source, int64_t number, example *result)
     const throng_spatial *self = source;
     int64_t step = number / self->cells;
     int64_t cell = number % self->cells;
+    if (!spatial_is_outcome(self, step))
+        return false;
     int64_t start = step - self->options.ahead_steps;
     spatial_describe(self, start, cell, result);
     float before = spatial_at(self, start)[cell].counts.of[TALLY_HERE];
@@ -107,7 +109,8 @@ static void live_through(throng_spatial *self, int64_t step)
 {
     subarea *now = spatial_at(self, step);
     assert(now);
-    const subarea *then = spatial_at(self, step - self->options.ahead_steps);
+    const subarea *then =
+        spatial_is_outcome(self, step) ? spatial_at(self, step - self->options.ahead_steps) : NULL;
     /* A large grid is sampled, so that a step takes a bounded time to learn. */
     double share = (double)MOST_LEARNED_A_STEP / self->cells;
     for (int64_t cell = 0; then && cell < self->cells; cell++) {
@@ -129,8 +132,11 @@ static void add_step(throng_spatial *self, const tally *tallies)
     int64_t step = self->steps++;
     subarea *now = spatial_at(self, step);
     const subarea *before = spatial_at(self, step - 1);
+    uint32_t unbroken =
+        before && !self->is_in_gap ? before->unbroken + (before->unbroken < SPATIAL_MOST_AHEAD) : 0;
+    self->is_in_gap = false;
     for (int64_t cell = 0; cell < self->cells; cell++) {
-        now[cell] = (subarea){.counts = tallies[cell]};
+        now[cell] = (subarea){.counts = tallies[cell], .unbroken = unbroken};
         for (int mean = 0; mean < SPATIAL_MEANS; mean++) {
             float old = before ? before[cell].means[mean] : 0;
             float gap = tallies[cell].of[TALLY_HERE] - old;
@@ -140,6 +146,14 @@ static void add_step(throng_spatial *self, const tally *tallies)
         }
     }
     live_through(self, step);
+}
+
+void spatial_note_gap(throng_spatial *self)
+{
+    self->is_in_gap = true;
+    /* Where they were before it says nothing of their velocities. */
+    tracker_release(&self->seen);
+    self->seen = (tracker){0};
 }
 
 void throng_spatial_observe(throng_spatial *spatial, const throng_sighting *entities, size_t count)

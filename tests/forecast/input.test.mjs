@@ -141,6 +141,15 @@ test('positions that are sampled more slowly than the step give the step', () =>
   assert.deepEqual([result.step_seconds, result.samples, result.mae.last], [10, 12, 0]);
 });
 
+test('no forecast is scored across steps that a table of movements lacks', () => {
+  // Each session is an hour after the last, and has another crowd, which stands still.
+  const session = (step) => Math.floor(step / 10);
+  const stand = (step) => Array.from({ length: 1 + 5 * (session(step) % 2) }, (_, id) => `${3600 * session(step) + 2 * step},${id},${id},0`);
+  const { stdout, stderr } = throng(['forecast', 'spatial', save(lines('time,id,x,y', 100, stand)), '--columns', '1', '--rows', '1', '--json']);
+  assert.match(stderr, /has 9 gaps/);
+  assert.equal(JSON.parse(stdout).mae.last, 0);
+});
+
 test('a model that cannot be read is not taken for a table', () => {
   const { stderr } = throng(['forecast', 'predict', save('THRGFCST\x09\0\0\0 and the rest', 'later.model')]);
   assert.match(stderr, /later.model: this forecast model has version 9.*upgrade Throng/);

@@ -100,16 +100,18 @@ test('training is shown live, stops and resumes, and ends as it would unwatched'
   const problems = [];
   page.on('pageerror', (error) => problems.push(error.message));
   await page.goto(trainer.url);
+  await shows(page, '#state', 'Open the address with #key=');
+  const [, address, key] = trainer.errors().match(/open (\S+#key=(\w+))/);
+  await page.goto(address);
   await shows(page, '#state', 'Stopped after era 1');
   await page.getByRole('button', { name: 'Resume' }).click();
   await page.getByRole('button', { name: 'Stop' }).click();
   await shows(page, '#state', 'Stopped after');
-  const era = async () => (await (await fetch(`${trainer.url}/v1/training`)).json()).era;
+  const era = async () => (await (await fetch(`${trainer.url}/v1/training`, { headers: { authorization: `Bearer ${key}` } })).json()).era;
   const stoppedAt = await era();
   await page.waitForTimeout(3000);
   assert.ok((await era()) <= stoppedAt + 1, 'only the era that had begun may end');
-  const foreign = await fetch(`${trainer.url}/v1/resume`, { method: 'POST', headers: { origin: 'https://elsewhere.example' } });
-  assert.equal(foreign.status, 403);
+  assert.equal((await fetch(`${trainer.url}/v1/resume`, { method: 'POST' })).status, 401);
 
   await page.getByRole('button', { name: 'Resume' }).click();
   await page.locator('#state', { hasText: 'Converged' }).waitFor({ timeout: 90_000 });

@@ -14,7 +14,8 @@ test('it answers as Agones expects, and keeps what it learned', async () => {
   const data = scratchFolder();
   const flags = ['--http', '127.0.0.1:0', '--data', data, '--min-replicas', '5', '--max-replicas', '300'];
   const server = await withUrl(start(program, ['forecast', 'serve', ...flags]));
-  const key = () => JSON.parse(readFileSync(join(data, 'keys.json'))).admin_key;
+  const key = () => readFileSync(join(data, 'webhook.key'), 'utf8');
+  const adminKey = JSON.parse(readFileSync(join(data, 'keys.json'))).admin_key;
   async function post(body, path = `/v1/scale?key=${key()}`, headers = {}) {
     const answer = await fetch(`${server.url}${path}`, { method: 'POST', headers, body: JSON.stringify(body) });
     return { status: answer.status, ...(await answer.json()) };
@@ -29,6 +30,8 @@ test('it answers as Agones expects, and keeps what it learned', async () => {
       assert.equal((await post(review('stranger', 9), `${path}?key=wrong`)).status, 401);
       assert.equal((await post(review('arena', 60), path, { authorization: `Bearer ${key()}` })).status, 200);
     }
+    assert.notEqual(key(), adminKey);
+    assert.equal((await post(review('arena', 60), `/v1/scale?key=${adminKey}`)).status, 200);
     assert.equal((await fetch(`${server.url}/healthz`)).status, 200);
     assert.ok(!server.errors().includes(key()));
 

@@ -42,7 +42,14 @@ const noteAnswer = watchForStaleness((seconds) => {
 });
 
 async function ask(path: string, method = 'GET'): Promise<void> {
-  const response = await fetch(`/v1/${path}`, { method, signal: AbortSignal.timeout(PATIENCE_MS) });
+  const key = encodeURIComponent(new URLSearchParams(location.hash.slice(1)).get('key') ?? '');
+  const response = await fetch(`/v1/${path}`, { method, headers: { authorization: `Bearer ${key}` }, signal: AbortSignal.timeout(PATIENCE_MS) });
+  if (response.status === 401) {
+    noteAnswer();
+    Object.assign(status, { textContent: 'Open the address with #key= that this training printed.', className: 'stale' });
+    button.disabled = true;
+    shownEra = undefined;
+  }
   if (!response.ok) return;
   const training = (await response.json()) as Training;
   noteAnswer();

@@ -5,6 +5,8 @@
 #include "forecast/host/fleets.h"
 #include "server/data/keys.h"
 
+#include <sodium.h>
+
 #define DEFAULT_WEBHOOK "127.0.0.1:8000"
 
 extern const char fleets_openapi[];
@@ -37,11 +39,17 @@ static const http_route routes[] = {
 static void announce(const char *url, void *folder)
 {
     (void)url;
-    const char *given = getenv("THRONG_ADMIN_KEY");
-    bool is_given = given && *given;
-    g_printerr("throng: point a FleetAutoscaler's webhook at /v1/scale?key=KEY, with %s%s\n",
-               is_given ? "THRONG_ADMIN_KEY" : "the admin_key in keys.json of ",
-               is_given ? "" : (const char *)folder);
+    g_printerr("throng: point a FleetAutoscaler's webhook at /v1/scale?key=KEY, with the key in "
+               "%s/" WEBHOOK_KEY_FILE "\n",
+               (const char *)folder);
+}
+
+/* Whoever can read a FleetAutoscaler can read its key, so that need not be the admin's. */
+static bool find_webhook_key(void *wanted, const char *key, key_holder *holder)
+{
+    if (strlen(key) == strlen(wanted) && sodium_memcmp(key, wanted, strlen(key)) == 0)
+        *holder = (key_holder){KEY_OPERATE, "webhook"};
+    return true;
 }
 
 static int serve(const char *http, const char *data, const fleets_options *options)
@@ -52,10 +60,13 @@ static int serve(const char *http, const char *data, const fleets_options *optio
         return command_fail(&error);
     serving_prepare();
     world_keys keys;
-    fleets *known = keys_load(data, true, &keys, &error) ? fleets_open(options, &error) : NULL;
+    g_autofree char *webhook_key =
+        keys_load(data, true, &keys, &error) ? keys_load_webhook_key(data, &error) : NULL;
+    fleets *known = webhook_key ? fleets_open(options, &error) : NULL;
     if (!known)
         return command_fail(&error);
-    http_router router = {.reference = "/v1/openapi.yaml"};
+    http_router router = {
+        .reference = "/v1/openapi.yaml", .find_key = find_webhook_key, .keys = webhook_key};
     router_set_admin_key(&router, keys.admin);
     router_mount(&router, (http_service){.routes = routes, .context = known});
     bool ok = serving_run_http(&local, NULL, &router, announce, (void *)data, &error);
@@ -74,7 +85,7 @@ int forecast_serve_command(int argc, char **argv)
         {"http", 0, 0, G_OPTION_ARG_STRING, &http, "Where to listen (" DEFAULT_WEBHOOK ")",
          "ADDR:PORT"},
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data,
-         "Holds the key and the models (" DEFAULT_DATA "; or set THRONG_ADMIN_KEY)", "DIR"},
+         "Holds the keys and the models (" DEFAULT_DATA ")", "DIR"},
         {"startup", 0, 0, G_OPTION_ARG_DOUBLE, &policy->startup_s,
          "How long a game server can take to be ready (5m)", "TIME"},
         {"confidence", 0, 0, G_OPTION_ARG_DOUBLE, &policy->probability,

@@ -40,6 +40,9 @@ static bool gather(const forecast_call *call, world_source source, movements *se
     if (seen->step_s != asked_s)
         g_printerr("throng: %s: an entity's rows are %s apart, so that is the step\n", source.place,
                    duration_format(seen->step_s).text);
+    if (seen->gaps.count)
+        g_printerr("throng: %s: has %u gaps, across which nothing is learned or scored\n",
+                   source.place, seen->gaps.count);
     if (seen->merged_rows)
         g_printerr(
             "throng: %s: merged %zu rows, keeping each entity's nearest to each step of %s\n",
@@ -61,7 +64,12 @@ static json_t *study(const forecast_call *call, const movements *seen, spatial_s
         return NULL;
     spatial_backtest run = spatial_backtest_begin(spatial);
     uint32_t split = (uint32_t)(seen->ends.count * (1 - settings.holdout));
+    uint32_t gap = 0;
     for (uint32_t step = 0, first = 0; step < seen->ends.count; first = seen->ends.items[step++]) {
+        if (gap < seen->gaps.count && seen->gaps.items[gap] == step) {
+            spatial_note_gap(spatial);
+            gap++;
+        }
         if (step == split)
             spatial_backtest_start_scoring(&run, !loaded);
         spatial_backtest_observe(

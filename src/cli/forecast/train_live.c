@@ -7,16 +7,19 @@
 #include "forecast/report/findings.h"
 
 #include <pthread.h>
+#include <sodium.h>
 
 extern const char training_page[], training_script[], report_css[], report_chart_library[];
 
 /* An era can take a few milliseconds, which nobody could watch or stop. */
 enum { ERA_S = 1 };
+enum { KEY_BYTES = 16 };
 
 typedef struct trainer {
     const live_training *options;
     pthread_t thread;
     bool has_started;
+    char key[2 * KEY_BYTES + 1]; /* For this run only. */
 
     /* The thread's own. */
     era_list *eras;
@@ -126,18 +129,18 @@ static const http_route routes[] = {
     ROUTE_FILE("/main.js", ACCESS_ANYONE, "main.js", training_script),
     ROUTE_FILE("/chart.js", ACCESS_ANYONE, "chart.js", report_chart_library),
     ROUTE_FILE("/style.css", ACCESS_ANYONE, "style.css", report_css),
-    {"GET", "/v1/training", ACCESS_OWN_PAGE, show},
-    {"POST", "/v1/stop", ACCESS_OWN_PAGE, stop_or_resume},
-    {"POST", "/v1/resume", ACCESS_OWN_PAGE, stop_or_resume},
+    {"GET", "/v1/training", ACCESS_ADMIN, show},
+    {"POST", "/v1/stop", ACCESS_ADMIN, stop_or_resume},
+    {"POST", "/v1/resume", ACCESS_ADMIN, stop_or_resume},
     {0},
 };
 
 /* Only once it listens, so that a second copy on the same port overwrites no model. */
 static void begin(const char *url, void *context)
 {
-    (void)url;
     trainer *self = context;
-    g_printerr("throng: open that address to watch; Ctrl-C ends it, with the model saved\n");
+    g_printerr("throng: open %s#key=%s to watch; Ctrl-C ends it, with the model saved\n", url,
+               self->key);
     self->has_started = pthread_create(&self->thread, NULL, run_eras, self) == 0;
 }
 
@@ -150,7 +153,11 @@ bool train_live(const live_training *options, era_list *eras, throng_error *erro
     if (!training_view_begin(&self.view, options->forecaster, error))
         return false;
     serving_prepare();
+    uint8_t secret[KEY_BYTES];
+    randombytes_buf(secret, sizeof secret);
+    sodium_bin2hex(self.key, sizeof self.key, secret, sizeof secret);
     http_router router = {0};
+    router_set_admin_key(&router, self.key);
     router_mount(&router, (http_service){.routes = routes, .context = &self});
     bool ok = serving_run_http(&options->local, NULL, &router, begin, &self, error);
     if (self.has_started) {

@@ -26,6 +26,7 @@ void movements_release(movements *self)
 {
     free(self->sightings.items);
     free(self->ends.items);
+    free(self->gaps.items);
 }
 
 static int by_step_and_entity(const void *first, const void *second)
@@ -53,6 +54,8 @@ static bool set_on_steps(movements *self, timed_sighting *all, size_t count, thr
         bool same_step = index > 0 && all[index].step == all[index - 1].step;
         if (index > 0 && !same_step && !movements_end_step(self, error))
             return false;
+        if (index > 0 && all[index].step > all[index - 1].step + 1)
+            *ARRAY_PUSH(self->gaps) = self->ends.count;
         if (!same_step || seen->id != all[index - 1].sighting.id)
             *ARRAY_PUSH(self->sightings) = *seen;
         else

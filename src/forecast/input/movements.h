@@ -14,6 +14,7 @@ typedef struct movements {
     double bounds[4]; /* The least x and y, then the greatest. */
     ARRAY(throng_sighting) sightings;
     ARRAY(uint32_t) ends; /* Of each step's sightings. */
+    ARRAY(uint32_t) gaps; /* The steps before which some are missing, in order. */
     /* Rows that were dropped because their entity had another, nearer to the step's time. */
     size_t merged_rows;
 } movements;
@@ -23,6 +24,6 @@ bool movements_end_step(movements *self, throng_error *error);
 void movements_release(movements *self);
 
 /* A table with the columns time, id, x and y. A step holds each entity's sighting that is nearest
-   to its time, and steps with none at all are left out. `step_s` is raised to the time between
+   to its time, and steps with none at all are gaps. `step_s` is raised to the time between
    an entity's rows, if that is longer. */
 bool movements_read_table(movements *self, const char *path, date_order order, throng_error *error);

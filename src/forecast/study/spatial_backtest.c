@@ -74,7 +74,8 @@ void spatial_backtest_observe(spatial_backtest *self, const throng_sighting *ent
     if (step < self->scored_from)
         return;
     spatial_pending *slot = &self->pending[step % spatial->options.ahead_steps * spatial->cells];
-    if (step >= self->scored_from + spatial->options.ahead_steps)
+    if (step >= self->scored_from + spatial->options.ahead_steps &&
+        spatial_is_outcome(spatial, spatial->steps - 1))
         score(self, now, slot);
     double *highs = memory_new(spatial->cells, sizeof *highs);
     throng_spatial_predict(spatial, 0.95, highs);

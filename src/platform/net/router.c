@@ -202,12 +202,13 @@ static http_response call_route(const http_router *router, const route_match *fo
                       .context = service->context,
                       .argument = found->argument ? found->argument : "",
                       .is_admin = is_admin_key(router, http_bearer(request))};
-    if (route->access == ACCESS_ADMIN_IN_URL)
-        call.is_admin |= is_admin_key(router, http_query(request, "key"));
+    const char *in_url = route->access == ACCESS_ADMIN_IN_URL ? http_query(request, "key") : NULL;
+    call.is_admin |= is_admin_key(router, in_url);
+    bool takes_keys = route->access == ACCESS_ADMIN || route->access == ACCESS_ADMIN_IN_URL;
     if (call.is_admin)
         call.holder = (key_holder){KEY_ADMIN, "admin"};
-    else if (route->access == ACCESS_ADMIN && router->find_key &&
-             !router->find_key(router->keys, http_bearer(request), &call.holder))
+    else if (takes_keys && router->find_key &&
+             !router->find_key(router->keys, in_url ? in_url : http_bearer(request), &call.holder))
         return http_error(503, "while the world is starting or this director is standing by, only "
                                "the admin key works");
     g_autofree char *player = NULL;

@@ -1,6 +1,7 @@
 #include "server/data/keys.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "server/release/release.h"
 
 #include <glib.h>
@@ -30,9 +31,9 @@ char *keys_read_text(const char *data_folder)
     return text;
 }
 
-bool keys_write_text(const char *data_folder, const char *text, throng_error *error)
+static bool write_secret(const char *data_folder, const char *path, const char *text,
+                         throng_error *error)
 {
-    g_autofree char *path = path_in(data_folder);
     g_autoptr(GError) problem = NULL;
     g_mkdir_with_parents(data_folder, 0700);
     return g_file_set_contents_full(path, text, -1,
@@ -40,6 +41,26 @@ bool keys_write_text(const char *data_folder, const char *text, throng_error *er
                                     0600, &problem) ||
            error_set(error, THRONG_FAILED, "%s; give --data a folder that can be written",
                      problem->message);
+}
+
+bool keys_write_text(const char *data_folder, const char *text, throng_error *error)
+{
+    g_autofree char *path = path_in(data_folder);
+    return write_secret(data_folder, path, text, error);
+}
+
+char *keys_load_webhook_key(const char *data_folder, throng_error *error)
+{
+    g_autofree char *path = g_build_filename(data_folder, WEBHOOK_KEY_FILE, NULL);
+    json_auto_t *made = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : random_hex();
+    if (made && !write_secret(data_folder, path, json_string_value(made), error))
+        return NULL;
+    g_autofree char *key = file_read(path, 1 << 20, &(size_t){0}, error);
+    if (key && !*g_strstrip(key)) {
+        error_set(error, THRONG_INVALID, "%s is empty; remove it to have a key made", path);
+        return NULL;
+    }
+    return g_steal_pointer(&key);
 }
 
 static bool create(const char *data_folder, throng_error *error)

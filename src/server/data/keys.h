@@ -28,6 +28,11 @@ bool keys_find_release_key(const char *given, const char *data_folder, world_key
 /* What a mirror or else a node needs in its environment. Release it with g_free. */
 char *keys_format_for(const world_keys *keys, bool is_mirror, const char **variable);
 
+/* The key in WEBHOOK_KEY_FILE of the data folder, which is made if need be. It opens only the
+   webhook of `forecast serve`. Release it with g_free. Returns NULL on failure. */
+#define WEBHOOK_KEY_FILE "webhook.key"
+char *keys_load_webhook_key(const char *data_folder, throng_error *error);
+
 /* The file as it is, for backups. The first gives NULL if it cannot be read. */
 char *keys_read_text(const char *data_folder);
 bool keys_write_text(const char *data_folder, const char *text, throng_error *error);

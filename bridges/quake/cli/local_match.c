@@ -87,9 +87,9 @@ static bool start_mirror(q3_local_match *match, match_mirror *mirror, const q3_m
     g_autofree char *delay = g_strdup_printf("%g", flags->delay_seconds);
     g_autofree char *viewers = g_strdup_printf("%d", flags->most_viewers);
     address_text udp = address_format(&mirror->udp);
-    char **arguments = g_strdupv(
-        (char *[]){"quake", "mirror", "--udp", udp.text, "--delay", delay, "--max-viewers", viewers,
-                   flags->public_queries ? "--public-queries" : NULL, NULL});
+    char **arguments = g_strdupv((char *[]){
+        "quake", "mirror", "--udp", udp.text, "--delay", delay, "--players", "--max-viewers",
+        viewers, flags->public_queries ? "--public-queries" : NULL, NULL});
     mirror->child = supervisor_start_process(&match->children, "a mirror",
                                              (local_process){.arguments = arguments}, error);
     return mirror->child;

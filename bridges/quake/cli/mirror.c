@@ -93,12 +93,16 @@ int quake_mirror_command(int argc, char **argv)
     g_autofree char *log = NULL;
     g_autofree char *udp = NULL;
     gboolean spectators_only = FALSE;
+    gboolean players = FALSE;
     q3_mirror_flags given = {.most_viewers = Q3_DEFAULT_VIEWERS};
     const GOptionEntry flags[] = {
         {"log", 0, 0, G_OPTION_ARG_STRING, &log, "The match's Redis (or set THRONG_LOG)", "URL"},
         {"udp", 0, 0, G_OPTION_ARG_STRING, &udp, "For clients (a free port on 127.0.0.1)",
          "ADDR:PORT"},
-        {"spectators-only", 0, 0, G_OPTION_ARG_NONE, &spectators_only, "Give nobody a slot"},
+        {"spectators-only", 0, 0, G_OPTION_ARG_NONE, &spectators_only,
+         "Give nobody a slot, as --delay also does"},
+        {"players", 0, 0, G_OPTION_ARG_NONE, &players,
+         "Give slots in spite of --delay; players see the match live"},
         Q3_MIRROR_FLAGS(given),
         {0},
     };
@@ -108,6 +112,10 @@ int quake_mirror_command(int argc, char **argv)
         "throng quake mirror --log redis://127.0.0.1:6379 --udp 127.0.0.1:27970 --delay 30"};
     if (!command_parse(&usage, flags, &argc, &argv) || !q3_check_mirror_flags(&given))
         return EXIT_USAGE;
+    if (players && spectators_only)
+        return command_reject("give either --players or --spectators-only");
+    /* A spectator who took a slot would see the match live. */
+    spectators_only |= given.delay_seconds > 0 && !players;
     serving_prepare();
     mirror_host host = {.end_us = UINT64_MAX};
     address local;

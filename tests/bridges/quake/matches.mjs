@@ -129,6 +129,10 @@ async function sharedSlots(t) {
     assert.match(refused.errors(), /Invalid password/);
   }
   await until('Sarge', async () => (await names(udp)).length === 1);
+  const delayed = await own(t, startMirror(match, ['--delay', '0.2']));
+  const peeker = await own(t, startBots(delayed.udp, [...watchOne, '--set', 'password=open']));
+  await peeker.says(/You see the match 0.2 seconds late/);
+  await peeker.stop();
   const ann = await enter('--set', 'name=Ann');
   await cause(match, 'addbot grism 1', ann, /Grism\^7 entered/);
   const rename = `userinfo "\\name\\Robert\\password\\open\\cl_guid\\${'b'.repeat(32)}"`;

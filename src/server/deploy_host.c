@@ -119,6 +119,7 @@ static void prepare(const deploy_host *self, deploy_job *job)
                                  .files = job->wish.files,
                                  .cluster_key = self->host->options.keys.signing,
                                  .known = copy_lineage(job->from->schema),
+                                 .follows = job->before.running.number,
                                  .undoes = job->wish.is_rollback,
                                  .drops_all = job->wish.is_forced};
     job->game = release_prepare(draft, &job->order, &job->error);

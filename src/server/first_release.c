@@ -42,7 +42,12 @@ bool first_release_choose(const loaded_game *folder, host_options *options, thro
         !packed_release_shelve(&packed, shelf, error) ||
         !stored_world_read_releases(data->kept, folder->name, &known, &draft.known, error))
         return false;
-    known = data->logged.running.number ? data->logged : known;
+    /* What it signs must be no choice of someone who can write to the log. */
+    const release_order *logged = &data->logged.running;
+    if (release_is_genuine(logged, shelf, options->keys.release) &&
+        !release_is_superseded(logged, shelf, options->keys.release))
+        known = data->logged;
+    draft.follows = known.running.number;
     bool is_deployed_over =
         is_same(packed.files, known.folder) && !is_same(packed.files, known.running.files);
     if (is_deployed_over && !data->logged.running.number &&

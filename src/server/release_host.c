@@ -28,6 +28,7 @@ struct release_host {
     loaded_game *ready; /* The next one, or the running one until the host has that. */
     release_status status;
     bool has_complained;
+    uint64_t refused; /* The last order that it found superseded. */
 
     background_task *task;
     release_loading loading;
@@ -91,10 +92,11 @@ static bool fetch(release_host *self)
 }
 
 /* A keeper has no key, and neither runs nor serves anything of a release. */
-static bool check_signature(const host_options *options, release_loading *loading)
+static bool check_signature(const release_host *self, release_loading *loading)
 {
-    return sodium_is_zero(options->keys.release, RELEASE_KEY_BYTES) ||
-           release_is_genuine(&loading->order, options->keys.release) ||
+    const uint8_t *key = self->host->options.keys.release;
+    return sodium_is_zero(key, RELEASE_KEY_BYTES) ||
+           release_is_genuine(&loading->order, self->shelf, key) ||
            error_set(&loading->error, THRONG_INVALID,
                      "the director has not signed it, or this process has another world's key; see "
                      "release_key in 'throng admin status'");
@@ -107,7 +109,7 @@ static void load(void *context)
     const host_options *options = &self->host->options;
     bool is_next = loading->order.number == loading->releases.next.number;
     release_use use = is_next ? USE_CHECKED_CODE : USE_CODE;
-    if (!check_signature(options, loading) || !fetch(self))
+    if (!check_signature(self, loading) || !fetch(self))
         return;
     loading->game = release_load(self->shelf, &loading->order, options->node ? use : USE_FILES,
                                  &loading->error);
@@ -195,6 +197,23 @@ static void finish(void *context)
         advance(self);
 }
 
+/* It waits, and does not fail: a process that was paused may only be behind with the layout. */
+static bool may_take(release_host *self, const release_order *order, const release_order *known)
+{
+    if (!order->number || memcmp(order, known, sizeof *order) == 0)
+        return true;
+    if (order->number == self->refused)
+        return false;
+    if (!release_is_superseded(order, self->shelf, self->host->options.keys.release))
+        return true;
+    self->refused = order->number;
+    g_autofree char *path = release_newest_path(self->shelf);
+    g_printerr("throng: not running release %s, which the log names, since a later one has run "
+               "here. If a director did order it, delete %s and start this process again\n",
+               release_name_of(order->files).text, path);
+    return false;
+}
+
 void release_host_review(release_host *self, const layout *plan)
 {
     if (!self->shelf)
@@ -203,7 +222,13 @@ void release_host_review(release_host *self, const layout *plan)
         g_free(self->source);
         self->source = g_strdup(plan->folder);
     }
-    self->releases = plan->releases;
+    const world_releases *named = &plan->releases;
+    if (!may_take(self, &named->running, &self->releases.running) ||
+        !may_take(self, &named->next, &self->releases.next))
+        return;
+    if (named->running.number != self->releases.running.number)
+        release_note_running(&named->running, self->shelf, self->host->options.keys.release);
+    self->releases = *named;
     advance(self);
 }
 

@@ -11,7 +11,9 @@ enum { MOST_UNRECORDED = 10000, RETRY_US = 1000000 };
 
 struct world_staff {
     const http_router *router;
-    uint64_t next_try_us; /* The keeper's thread has this to itself. */
+    /* The keeper's thread has these to itself. */
+    uint64_t next_try_us;
+    guint logged; /* So many of the unrecorded have gone to standard error. */
 
     pthread_mutex_t lock; /* Of the rest. */
     json_t *keys;         /* By digest; or NULL. */
@@ -56,17 +58,30 @@ world_staff *staff_create(http_router *router)
     return staff;
 }
 
-static void log_unrecorded(void *action)
+static void log_action(const json_t *action)
 {
-    const char *key = json_string_value(json_object_get(action, "key"));
-    const char *name = json_string_value(json_object_get(action, "action"));
-    g_printerr("throng: the store did not take this for the record: '%s' by %s\n", name, key);
-    json_decref(action);
+    json_auto_t *brief =
+        json_pack("{sO? sO? sO*}", "action", json_object_get(action, "action"), "key",
+                  json_object_get(action, "key"), "account", json_object_get(action, "account"));
+    g_autofree char *text = json_dumps(brief, 0);
+    g_printerr("throng: the store has not taken this for the record: %s\n", text);
+}
+
+/* At once, since a crash would lose them. */
+static void log_unrecorded(world_staff *staff)
+{
+    pthread_mutex_lock(&staff->lock);
+    for (GList *each = g_queue_peek_nth_link(&staff->unrecorded, staff->logged); each;
+         each = each->next)
+        log_action(each->data);
+    staff->logged = staff->unrecorded.length;
+    pthread_mutex_unlock(&staff->lock);
 }
 
 void staff_destroy(world_staff *staff)
 {
-    g_queue_clear_full(&staff->unrecorded, log_unrecorded);
+    log_unrecorded(staff);
+    g_queue_clear_full(&staff->unrecorded, (GDestroyNotify)json_decref);
     json_decref(staff->keys);
     g_free(staff);
 }
@@ -108,10 +123,11 @@ void staff_note(world_staff *staff, json_t *action)
 {
     pthread_mutex_lock(&staff->lock);
     if (staff->unrecorded.length < MOST_UNRECORDED)
-        g_queue_push_tail(&staff->unrecorded, action);
+        g_queue_push_tail(&staff->unrecorded, json_incref(action));
     else
-        log_unrecorded(action);
+        log_action(action);
     pthread_mutex_unlock(&staff->lock);
+    json_decref(action);
 }
 
 bool staff_read_keys(world_staff *staff, throng_keeper *keeper)
@@ -144,14 +160,17 @@ static bool record_next(world_staff *staff, throng_keeper *keeper)
         return false;
     pthread_mutex_lock(&staff->lock);
     json_decref(g_queue_pop_head(&staff->unrecorded));
+    staff->logged -= staff->logged > 0;
     pthread_mutex_unlock(&staff->lock);
     return true;
 }
 
 void staff_update(world_staff *staff, throng_keeper *keeper)
 {
-    if (!keeper_get_status(keeper)->ready || clock_monotonic_us() < staff->next_try_us)
+    if (!keeper_get_status(keeper)->ready || clock_monotonic_us() < staff->next_try_us) {
+        log_unrecorded(staff);
         return;
+    }
     pthread_mutex_lock(&staff->lock);
     bool has_doubts = staff->has_doubts;
     guint count = staff->unrecorded.length;
@@ -159,5 +178,7 @@ void staff_update(world_staff *staff, throng_keeper *keeper)
     bool ok = !has_doubts || staff_read_keys(staff, keeper);
     for (; ok && count; count--)
         ok = record_next(staff, keeper);
+    if (!ok)
+        log_unrecorded(staff);
     staff->next_try_us = ok ? 0 : clock_monotonic_us() + RETRY_US;
 }

@@ -1,6 +1,7 @@
 #include "server/watchdog.h"
 
 #include "server/last_words.h"
+#include "server/memory_room.h"
 
 #include <execinfo.h>
 #include <pthread.h>
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 enum { LOOK_MS = 50, STACK_BYTES = 1 << 16, MOST_FRAMES = 32, HANDLER_FRAMES = 2 };
-enum { DYING_SECONDS = 20, MOST_GROWTH_KB = 512 << 10 };
+enum { DYING_SECONDS = 20, MOST_GROWTH_KB = 512 << 10, HARMLESS_GROWTH_KB = 32 << 10 };
 enum { STOP_SIGNAL = SIGXCPU };
 
 /* A hang lasts so many looks, in which the thread has slept or had so much of a processor. */
@@ -25,7 +26,7 @@ static const patience for_entity = {.looks = 10, .cpu_ms = 250};
 static const patience for_whole_tick = {.looks = 100, .cpu_ms = 4000};
 static const patience for_start = {.looks = 1200, .cpu_ms = 30000};
 
-static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
 
 /* How long a counter of the trail has stood still. */
 typedef struct standstill {
@@ -69,7 +70,8 @@ static _Thread_local watchdog *guard;
 /* Inlined, so that a handler leaves the same frames however it is optimised. */
 static inline __attribute__((always_inline)) void stop_here(const char *manner, int number)
 {
-    if (!guard || !guard->trail->tick)
+    /* A child that game code has forked has a copy of the guard, and no watchdog. */
+    if (!guard || !guard->trail->tick || guard->node_task != gettid())
         return;
     guard->frame_count = backtrace(guard->frames, MOST_FRAMES);
     guard->signal = number;
@@ -94,7 +96,7 @@ static void on_stop_signal(int number)
         stop_here(guard->suspicion, 0);
 }
 
-static void on_leaving(void)
+void watchdog_note_exit(void)
 {
     stop_here("called exit", 0);
 }
@@ -140,6 +142,15 @@ static bool has_hung(const watchdog *dog, const standstill *still, patience allo
             is_asleep(dog->node_task));
 }
 
+/* A kill by the kernel leaves no word, so a call is stopped once it has half of what was left. */
+static bool has_run_away(const watchdog *dog)
+{
+    long peak_kb = read_peak_kb();
+    long taken_kb = dog->call.looks ? peak_kb - dog->call.since_kb : 0;
+    return (dog->tick.looks && peak_kb - dog->tick.since_kb > MOST_GROWTH_KB) ||
+           (taken_kb > HARMLESS_GROWTH_KB && taken_kb > memory_room_kb());
+}
+
 static const char *find_what_is_amiss(watchdog *dog)
 {
     const breadcrumb *trail = dog->trail;
@@ -149,7 +160,7 @@ static const char *find_what_is_amiss(watchdog *dog)
     observe(dog, &dog->tick, trail->ticks, trail->tick && kind != CALL_START);
     if (kind == CALL_START)
         return has_hung(dog, &dog->call, for_start) ? "hung" : NULL;
-    if (dog->tick.looks && read_peak_kb() - dog->tick.since_kb > MOST_GROWTH_KB)
+    if (has_run_away(dog))
         return "ran away with memory";
     if (has_hung(dog, &dog->call, kind == CALL_TICK ? for_entity : for_message))
         return "hung";
@@ -194,8 +205,8 @@ static void *run(void *started)
 
 static void catch_exits(void)
 {
-    atexit(on_leaving);
-    at_quick_exit(on_leaving);
+    atexit(watchdog_note_exit);
+    at_quick_exit(watchdog_note_exit);
 }
 
 watchdog *watchdog_start(breadcrumb *trail, const host_options *options, uint32_t node)

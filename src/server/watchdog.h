@@ -10,3 +10,6 @@ typedef struct watchdog watchdog;
 /* Call both on the node's thread. */
 watchdog *watchdog_start(breadcrumb *trail, const host_options *options, uint32_t node);
 void watchdog_stop(watchdog *dog);
+
+/* Call from any thread that is about to end the process. Within a tick, it never returns. */
+void watchdog_note_exit(void);

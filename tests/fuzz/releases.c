@@ -61,9 +61,7 @@ static void lineage(cursor in)
     schema *last = lineage_read(in, 40000);
     if (!last)
         return;
-    const schema *first = last;
-    while (first->earlier)
-        first = first->earlier;
+    const schema *first = schema_of_number(last, 0);
     for (uint32_t index = 0; index < first->types.count; index++)
         carry_forward(last, &first->types.items[index]);
     buffer again = {0};

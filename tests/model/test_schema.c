@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "model/schema/lineage.h"
+#include "model/schema/payload.h"
 #include "model/schema/quantise.h"
 #include "model/schema/tools.h"
 
@@ -258,7 +259,7 @@ TEST(servers_and_not_clients_learn_a_tables_indexes)
     schema_free(other);
 }
 
-TEST(generations_share_the_fields_that_have_not_changed)
+TEST(old_generations_are_packed_until_needed_and_then_share_their_fields)
 {
     schema *last = NULL;
     for (int generation = 0; generation < 8; generation++) {
@@ -274,7 +275,21 @@ TEST(generations_share_the_fields_that_have_not_changed)
     lineage_write(last, &bytes);
     schema *read = lineage_read(cursor_over(bytes.items, bytes.count), 0);
     assert_true(lineage_includes(read, last));
-    for (const schema *each = read->earlier; each; each = each->earlier) {
+    buffer again = {0};
+    lineage_write(read, &again);
+    assert_int_equal(again.count, bytes.count);
+    assert_memory_equal(again.items, bytes.items, bytes.count);
+    for (const schema *each = read->earlier->earlier; each; each = each->earlier)
+        assert_null(each->types.items);
+
+    buffer payload = {0};
+    payload_write(schema_type_numbered(last, 1), &(uint32_t){9}, &payload);
+    word_list words = {0};
+    cursor in = cursor_over(payload.items, payload.count);
+    assert_ptr_equal(payload_read(read, &in, &words, NULL), &read->types.items[1]);
+    assert_int_equal(*words.items, 9);
+    for (const schema *each = read->earlier->earlier; each; each = each->earlier) {
+        assert_int_equal(each->types.items->twin, each->later->types.items->number);
         const schema *like =
             schema_of_number(read, (uint64_t)each->generation % 2 * GENERATION_NUMBERS);
         const schema_type *toggled = &each->types.items[1];
@@ -285,6 +300,9 @@ TEST(generations_share_the_fields_that_have_not_changed)
     schema_free(last);
     schema_free(read);
     free(bytes.items);
+    free(again.items);
+    free(payload.items);
+    free(words.items);
 }
 
 int main(void)
@@ -301,7 +319,7 @@ int main(void)
         cmocka_unit_test(an_impossible_input_is_refused),
         cmocka_unit_test(a_table_that_makes_no_sense_is_refused),
         cmocka_unit_test(servers_and_not_clients_learn_a_tables_indexes),
-        cmocka_unit_test(generations_share_the_fields_that_have_not_changed),
+        cmocka_unit_test(old_generations_are_packed_until_needed_and_then_share_their_fields),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,8 @@
 target_sources(throng PRIVATE
     admin.c admin_accounts.c admin_faults.c admin_privacy.c admin_releases.c admin_staff.c
     admin_steering.c backup.c bots.c director.c front.c hosting.c keeper.c link_flags.c mirror.c
-    new.c node.c replay.c rerun.c run.c schema.c simulate.c simulate_guard.c test.c)
+    new.c node.c replay.c rerun.c run.c schema.c simulate.c simulate_guard.c sudden_exit.c
+    test.c)
 target_link_libraries(throng PRIVATE throng_api throng_backup throng_local_world throng_puzzle_service
                                      throng_starter throng_trial throng_viewer)
 throng_export(throng throng_client throng_game throng_geometry throng_kit throng_shard)

@@ -54,7 +54,8 @@ static void keep_running(local_world *world, const run_flags *flags, live_record
 static bool serve(local_world *world, run_flags *flags, live_recorder *recording,
                   throng_error *error)
 {
-    live_recorder_begin(recording, &world->options);
+    if (flags->record && !live_recorder_begin(recording, flags->record, &world->options, error))
+        return false;
     while (!local_world_is_ready(world)) {
         live_recorder_update(recording);
         if (serving_is_interrupted(20) || !local_world_tend(world))
@@ -98,12 +99,7 @@ static int run(const char *folder, run_flags *flags, local_world *world)
         !hosting_load_world(folder, &flags->world, options, &error))
         return command_fail(&error);
     live_recorder recording = {0};
-    bool served = local_world_start(world, &error);
-    if (served && flags->record) {
-        recording.tape = recorder_open(flags->record, options->game, &error);
-        served = recording.tape != NULL;
-    }
-    served = served && serve(world, flags, &recording, &error);
+    bool served = local_world_start(world, &error) && serve(world, flags, &recording, &error);
     live_recorder_end(&recording);
     return local_world_stop(world, &error) && served ? EXIT_SUCCESS : command_fail(&error);
 }

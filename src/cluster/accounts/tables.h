@@ -1,4 +1,5 @@
-/* The tables of accounts, which are part of step 2 of keeper/tables.c. Times are Unix microseconds.
+/* The tables of accounts, which are part of step 2 of keeper/migrations.c. Times are Unix
+ * microseconds.
  */
 #pragma once
 

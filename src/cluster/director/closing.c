@@ -2,6 +2,23 @@
    those which of their batches to take back. */
 #include "cluster/director/state.h"
 
+/* Its stream goes once the next layout is in the log. */
+static void spend(throng_director *director, uint32_t shard)
+{
+    *ARRAY_PUSH(director->spent) =
+        (spent_stream){.id = shard, .frame_number = director->written + 1};
+}
+
+void closing_take_over(throng_director *director)
+{
+    const layout *plan = &director->plan;
+    for (uint32_t index = 0; index < plan->receipts.count; index++) {
+        uint32_t shard = plan->receipts.items[index].shard;
+        if (!index || shard != plan->receipts.items[index - 1].shard)
+            spend(director, shard);
+    }
+}
+
 static void retire(throng_director *director, const layout_shard *shard, const shard_status *status)
 {
     layout *plan = &director->plan;
@@ -15,8 +32,7 @@ static void retire(throng_director *director, const layout_shard *shard, const s
             *ARRAY_PUSH(plan->receipts) = receipt;
     }
     plan->closed_tick = MAX(plan->closed_tick, status->tick);
-    *ARRAY_PUSH(director->spent) =
-        (spent_stream){.id = shard->id, .frame_number = director->written + 1};
+    spend(director, shard->id);
     director->changed = true;
 }
 

@@ -76,6 +76,7 @@ static void become_active(throng_director *director)
     raise_epoch(director);
     director->heard_log_us = director->now_us;
     members_reset_timeouts(director);
+    closing_take_over(director);
 }
 
 static void enter_world(const throng_director *director)

@@ -95,6 +95,8 @@ void custody_review(throng_director *director);
 /* closing.c */
 /* Takes closed shards out of the layout, and later their receipts. */
 void closing_review(throng_director *director);
+/* The last director may have died between a layout and the removals that it allowed. */
+void closing_take_over(throng_director *director);
 void closing_remove_streams(throng_director *director);
 
 /* territories.c */

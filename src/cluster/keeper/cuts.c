@@ -125,9 +125,21 @@ static void take_step(throng_keeper *keeper, cut_step step)
     keeper->must_order = true;
 }
 
+/* Chains hold an erased avatar's earlier states. Writing them whole is dear, so erasures share it.
+ */
+static void purge_if_due(throng_keeper *keeper)
+{
+    if (!keeper->has_erased || keeper->now_us < keeper->next_purge_us)
+        return;
+    keeper->has_erased = false;
+    keeper->next_purge_us = keeper->now_us + G_TIME_SPAN_HOUR;
+    keeper->order.renewals++;
+}
+
 void cuts_begin(throng_keeper *keeper)
 {
     review_crew(keeper);
+    purge_if_due(keeper);
     keeper->status.cuts_begun++;
     keeper->cut_us = keeper->now_us;
     keep_receipts(keeper);

@@ -19,9 +19,9 @@ typedef struct order_head {
     uint64_t term; /* Higher for a later director's keeper. */
     uint64_t cut, step;
     uint64_t tick, revision;
-    uint64_t broken_cut; /* The last for which the store lacked rows. Older chains must end. */
-    uint64_t release;    /* The keeper's. A scribe with another takes no part in the cut. */
-    uint64_t division;   /* Counts the times that the shards have been divided anew. */
+    uint64_t renewals; /* Counts the times that every chain has had to begin anew. */
+    uint64_t release;  /* The keeper's. A scribe with another takes no part in the cut. */
+    uint64_t division; /* Counts the times that the shards have been divided anew. */
 } order_head;
 
 /* Has no padding. */

@@ -90,6 +90,7 @@ void removals_update(throng_keeper *keeper)
         if (order->number)
             deliveries_restore_rows(keeper, order->account, order->number);
         throng_id avatar = erasure_carry_out(&book, order);
+        keeper->has_erased |= avatar != 0;
         if (avatar || !order->number)
             tell_game(keeper, order->account, avatar, index);
     }

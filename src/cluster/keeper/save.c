@@ -201,7 +201,7 @@ static bool try_to_commit(throng_keeper *keeper, whole_cut *cut)
     bool has_rows = read_papers(keeper, cut);
     if (!store_has_failed(keeper->kept) &&
         (!has_rows || !find_messages(keeper, cut) || is_older_than_last(cut))) {
-        keeper->order.broken_cut = has_rows ? keeper->order.broken_cut : keeper->order.cut + 1;
+        keeper->order.renewals += !has_rows;
         store_abandon(keeper->kept);
         return false;
     }

@@ -161,8 +161,8 @@ void scribe_obey(throng_scribe *scribe, const layout *plan, const scribe_order *
     const order_head former = scribe->order;
     scribe->order = order->head;
     follow_all(scribe, order);
-    if (order->head.broken_cut &&
-        (order->head.term != former.term || order->head.broken_cut != former.broken_cut))
+    if (order->head.renewals &&
+        (order->head.term != former.term || order->head.renewals != former.renewals))
         end_chains(scribe);
     if (!is_before(former, order->head))
         return;

@@ -92,7 +92,8 @@ struct throng_keeper {
     GPtrArray *regranted; /* Accounts whose grants have been sent, to look up once more. */
     uint64_t next_regrant_us;
     other_records others;
-    uint64_t next_removals_us;
+    uint64_t next_removals_us, next_purge_us;
+    bool has_erased; /* An avatar, since the last purge. */
     char last_removed[MAX_ACCOUNT_BYTES + 1];
     const json_t *action; /* That the next change is to record. */
     bool has_recorded;

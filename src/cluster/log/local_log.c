@@ -37,16 +37,9 @@ static void take_news(void *user, cursor record)
 
 static void send_request(const local_link *link, const log_request *request)
 {
-    const log_entry *entry = &request->entry;
     buffer record = {0};
     put_u32(&record, link->number);
-    put_u8(&record, request->kind);
-    put_u32(&record, entry->stream);
-    put_u64(&record, entry->epoch);
-    put_u64(&record, entry->number);
-    put_u64(&record, entry->keyframe);
-    put_u64(&record, entry->opens);
-    put_bytes(&record, entry->frame.items, entry->frame.count);
+    log_request_write(request, &record);
     local_socket_send(link->owner->socket, &record);
 }
 

@@ -100,15 +100,9 @@ static void take_request(void *user, cursor record)
 {
     served_process *process = user;
     uint32_t number = take_u32(&record);
-    log_request request = {.kind = take_count(&record, REQUEST_CLOSE)};
-    request.entry.stream = take_u32(&record);
-    request.entry.epoch = take_u64(&record);
-    request.entry.number = take_u64(&record);
-    request.entry.keyframe = take_u64(&record);
-    request.entry.opens = take_u64(&record);
-    if (record.failed || !number)
+    log_request request;
+    if (!number || !log_request_read(record, &request))
         return;
-    put_bytes(&request.entry.frame, record.at, record.left);
     served_link *served = find_link(process, number);
     log_request_perform(&request, served->link);
     if (request.kind == REQUEST_CLOSE) {

@@ -112,6 +112,9 @@ static void add_frame(log_stream *stream, const log_entry *entry)
 static log_news_kind apply_entry(const memory_link *link, log_stream *stream,
                                  const log_entry *entry)
 {
+    /* Readers count on from the number, which must not wrap. */
+    if (!entry->number || entry->number > INT64_MAX)
+        return NEWS_FENCED;
     if (!stream->tail) {
         if (entry->opens != stream->mark && entry->opens != LOG_ANY_MARK)
             return NEWS_VOID;

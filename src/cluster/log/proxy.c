@@ -83,6 +83,32 @@ const log_operations log_proxy_operations = {.enter = proxy_enter,
                                              .poll = proxy_poll,
                                              .close = proxy_close};
 
+void log_request_write(const log_request *request, buffer *out)
+{
+    const log_entry *entry = &request->entry;
+    put_u8(out, request->kind);
+    put_u32(out, entry->stream);
+    put_u64(out, entry->epoch);
+    put_u64(out, entry->number);
+    put_u64(out, entry->keyframe);
+    put_u64(out, entry->opens);
+    put_bytes(out, entry->frame.items, entry->frame.count);
+}
+
+bool log_request_read(cursor in, log_request *request)
+{
+    *request = (log_request){.kind = take_count(&in, REQUEST_CLOSE)};
+    log_entry *entry = &request->entry;
+    entry->stream = take_u32(&in);
+    entry->epoch = take_u64(&in);
+    entry->number = take_u64(&in);
+    entry->keyframe = take_u64(&in);
+    entry->opens = take_u64(&in);
+    if (!in.failed)
+        put_bytes(&entry->frame, in.at, in.left);
+    return !in.failed;
+}
+
 void log_request_perform(log_request *request, log_link *link)
 {
     const log_operations *log = link->log;

@@ -32,5 +32,10 @@ struct log_proxy {
 
 extern const log_operations log_proxy_operations;
 
+/* For another process of this build. The second is false, with nothing to release, if it is
+   malformed. */
+void log_request_write(const log_request *request, buffer *out);
+bool log_request_read(cursor in, log_request *request);
+
 /* Takes the request's contents. */
 void log_request_perform(log_request *request, log_link *link);

@@ -34,7 +34,8 @@ struct recorder {
     char *path;
     FILE *file;
     uint32_t ticks_a_block, generation;
-    bool is_outdated;
+    buffer head;
+    bool is_outdated; /* The world has gone back to a save, or has a later schema. */
     log_link *link;
     log_news_list news;
     layout plan;
@@ -44,7 +45,7 @@ struct recorder {
     uint64_t newest_tick, written_tick;
 };
 
-static bool write_block(recorder *self, block_head head, buffer *plain, throng_error *error)
+static bool write_block(recorder *self, block_head head, const buffer *plain, throng_error *error)
 {
     buffer packed = {0};
     compress_bytes(cursor_over(plain->items, plain->count), &packed);
@@ -52,14 +53,11 @@ static bool write_block(recorder *self, block_head head, buffer *plain, throng_e
     bool ok = fwrite(&head, sizeof head, 1, self->file) &&
               fwrite(packed.items, packed.count, 1, self->file) && fflush(self->file) == 0;
     free(packed.items);
-    free(plain->items);
     return ok || error_set(error, THRONG_FAILED, "cannot write %s: %m", self->path);
 }
 
-static bool write_head(recorder *self, const loaded_game *game, throng_error *error)
+static buffer describe_game(const loaded_game *game)
 {
-    fputs(RECORDING_MAGIC, self->file);
-    fwrite(&(uint32_t){RECORDING_VERSION}, sizeof(uint32_t), 1, self->file);
     buffer head = {0};
     buffer part = {0};
     put_text(&head, game->name);
@@ -75,7 +73,14 @@ static bool write_head(recorder *self, const loaded_game *game, throng_error *er
                  area->map == game->map ? 0 : area->map->bytes.count);
     }
     free(part.items);
-    return write_block(self, (block_head){0}, &head, error);
+    return head;
+}
+
+static bool write_head(recorder *self, throng_error *error)
+{
+    fputs(RECORDING_MAGIC, self->file);
+    fwrite(&(uint32_t){RECORDING_VERSION}, sizeof(uint32_t), 1, self->file);
+    return write_block(self, (block_head){0}, &self->head, error);
 }
 
 static bool holds_something_else(const char *path)
@@ -118,10 +123,11 @@ recorder *recorder_open(const char *path, const loaded_game *game, throng_error 
     recorder *self = g_new(recorder, 1);
     *self = (recorder){.path = g_strdup(path),
                        .file = file,
+                       .head = describe_game(game),
                        .generation = game->schema->generation,
                        .ticks_a_block = MAX(1000000 / game->tick_us, 1),
                        .items = g_array_new(FALSE, FALSE, sizeof(pending_frame))};
-    if (write_head(self, game, error))
+    if (write_head(self, error))
         return self;
     recorder_close(self, NULL);
     return NULL;
@@ -208,7 +214,9 @@ static bool write_items(recorder *self, throng_error *error)
     self->resume = self->blocks++;
     for (uint32_t index = 0; index < self->streams.count; index++)
         self->resume = MIN(self->resume, self->streams.items[index].resume);
-    return write_block(self, head, &plain, error);
+    bool ok = write_block(self, head, &plain, error);
+    free(plain.items);
+    return ok;
 }
 
 bool recorder_update(recorder *self, throng_error *error)
@@ -225,17 +233,28 @@ bool recorder_update(recorder *self, throng_error *error)
             replanned |= layout_read(log_cursor(news->bytes), &self->plan, NULL);
     }
     log_news_clear(&self->news);
-    if (nonce && self->plan.nonce != nonce)
-        return error_set(error, THRONG_FAILED, "the world has gone back to a save, so %s ends here",
-                         self->path);
+    self->is_outdated |= nonce && self->plan.nonce != nonce;
     if (self->is_outdated)
-        return error_set(error, THRONG_FAILED, "the world has a new schema, so %s ends here",
-                         self->path);
+        return true;
     if (replanned && !nonce)
         self->link->log->enter(self->link, self->plan.nonce);
     if (replanned)
         follow_layout(self);
     return self->newest_tick < self->written_tick + self->ticks_a_block || write_items(self, error);
+}
+
+const layout *recorder_get_layout(const recorder *self)
+{
+    return &self->plan;
+}
+
+bool recorder_suits(const recorder *self, const loaded_game *game)
+{
+    buffer head = describe_game(game);
+    bool is_same =
+        head.count == self->head.count && memcmp(head.items, self->head.items, head.count) == 0;
+    free(head.items);
+    return is_same && !self->is_outdated;
 }
 
 bool recorder_close(recorder *self, throng_error *error)
@@ -247,6 +266,7 @@ bool recorder_close(recorder *self, throng_error *error)
     log_news_release(&self->news);
     layout_release(&self->plan);
     free(self->streams.items);
+    free(self->head.items);
     g_array_unref(self->items);
     g_free(self->path);
     g_free(self);

@@ -11,4 +11,5 @@ throng_module(schema_tools
 
 throng_module(schema_values
     SOURCES convert.c json.c lineage.c payload.c
-    LINKS throng_base throng_schema throng_wire PkgConfig::jansson PkgConfig::sodium)
+    LINKS throng_base throng_compress throng_schema throng_wire PkgConfig::jansson
+          PkgConfig::sodium)

@@ -1,5 +1,6 @@
 #include "model/schema/lineage.h"
 
+#include "base/compress.h"
 #include "model/schema/convert.h"
 #include "model/wire/patch.h"
 
@@ -59,24 +60,53 @@ static bool read_extras(cursor in, schema *described)
     return !in.failed && described->tick_us;
 }
 
-void lineage_write(const schema *present, buffer *out)
+static void write_generation(const schema *described, buffer *out)
 {
-    const schema *each = present;
-    while (each->earlier)
-        each = each->earlier;
     buffer extras = {0};
-    for (; each != present->later; each = each->later) {
-        extras.count = 0;
-        write_extras(each, &extras);
-        schema_write(each, ACCESS_SERVER, out);
-        put_u8(out, each->undoes * UNDOES | each->drops_all * DROPS_ALL);
-        put_blob(out, extras.items, extras.count);
-    }
+    write_extras(described, &extras);
+    schema_write(described, ACCESS_SERVER, out);
+    put_u8(out, described->undoes * UNDOES | described->drops_all * DROPS_ALL);
+    put_blob(out, extras.items, extras.count);
     free(extras.items);
 }
 
-/* Every process holds the whole lineage, and most types are as they were a generation ago, or
-   before a rollback. */
+static bool read_rest(cursor *in, schema *described, uint32_t tick_us)
+{
+    described->game_version = 1;
+    described->tick_us = tick_us;
+    if (!in->left)
+        return true;
+    uint8_t flags = take_u8(in);
+    described->undoes = flags & UNDOES;
+    described->drops_all = flags & DROPS_ALL;
+    return read_extras(take_blob(in), described);
+}
+
+static schema *read_generation(cursor *in, uint32_t tick_us)
+{
+    schema *described = schema_read(in);
+    if (described && !read_rest(in, described, tick_us))
+        g_clear_pointer(&described, schema_free);
+    return described;
+}
+
+/* Old generations -------------------------------------------------------------------------------
+
+   Every process holds the whole lineage, and most never meet bytes of any but its last two. So the
+   others are packed, as a compressed `blob generation, a varint for each type's twin`. */
+
+/* Threads share a lineage. */
+static GMutex unpacking;
+
+static buffer expand(const schema *described)
+{
+    buffer plain = {0};
+    if (!compress_expand(cursor_over(described->packed.items, described->packed.count), &plain))
+        memory_exhausted();
+    return plain;
+}
+
+/* Most types are as they were a generation ago, or before a rollback. */
 static void share_fields(schema_type *type, const schema *earlier)
 {
     enum { MOST_LOOKS = 4 };
@@ -85,6 +115,75 @@ static void share_fields(schema_type *type, const schema *earlier)
         if (lender)
             schema_borrow_fields(type, lender);
         earlier = earlier->earlier;
+    }
+}
+
+/* Other threads may be reading its place, so that is not written again. */
+static void fill_in(schema *described, cursor in)
+{
+    schema *whole = read_generation((cursor[]){take_blob(&in)}, 0);
+    if (!whole)
+        memory_exhausted();
+    schema_set_generation(whole, described->generation);
+    for (uint32_t index = 0; index < whole->types.count; index++) {
+        whole->types.items[index].twin = take_count(&in, UINT32_MAX);
+        share_fields(&whole->types.items[index], described->earlier);
+    }
+    whole->builtin.twin = take_count(&in, UINT32_MAX);
+    memcpy(described, whole, offsetof(schema, generation));
+    free(whole);
+}
+
+static void unpack(schema *described)
+{
+    g_mutex_lock(&unpacking);
+    if (!described->builtin.words) {
+        buffer plain = expand(described);
+        fill_in(described, cursor_over(plain.items, plain.count));
+        free(plain.items);
+    }
+    g_mutex_unlock(&unpacking);
+}
+
+static void pack(schema *described)
+{
+    buffer written = {0};
+    write_generation(described, &written);
+    buffer plain = {0};
+    put_blob(&plain, written.items, written.count);
+    for (uint32_t index = 0; index < described->types.count; index++)
+        put_varint(&plain, described->types.items[index].twin);
+    put_varint(&plain, described->builtin.twin);
+
+    written.count = 0;
+    compress_bytes(cursor_over(plain.items, plain.count), &written);
+    schema_strip(described);
+    put_bytes(&described->packed, written.items, written.count);
+    described->unpack = unpack;
+    free(written.items);
+    free(plain.items);
+}
+
+static void write_packed(const schema *described, buffer *out)
+{
+    buffer plain = expand(described);
+    cursor written = take_blob((cursor[]){cursor_over(plain.items, plain.count)});
+    put_bytes(out, written.at, written.left);
+    free(plain.items);
+}
+
+/* The lineage ---------------------------------------------------------------------------------- */
+
+void lineage_write(const schema *present, buffer *out)
+{
+    const schema *each = present;
+    while (each->earlier)
+        each = each->earlier;
+    for (; each != present->later; each = each->later) {
+        if (each->unpack)
+            write_packed(each, out);
+        else
+            write_generation(each, out);
     }
 }
 
@@ -100,35 +199,23 @@ static void succeed(schema *later, schema *earlier)
         const schema_type *type = schema_find_type(later, old->root.name);
         bool is_twin = type && type == convert_type(&(conversion){earlier, later}, old) &&
                        convert_is_needless(&old->root, &type->root);
-        old->twin = is_twin ? type : NULL;
-        share_fields(old, earlier->earlier);
+        old->twin = is_twin ? type->number : 0;
     }
-    earlier->builtin.twin = &later->builtin;
-}
-
-static bool read_rest(cursor *in, schema *described, uint32_t tick_us)
-{
-    described->game_version = 1;
-    described->tick_us = tick_us;
-    if (!in->left)
-        return true;
-    uint8_t flags = take_u8(in);
-    described->undoes = flags & UNDOES;
-    described->drops_all = flags & DROPS_ALL;
-    return read_extras(take_blob(in), described);
+    earlier->builtin.twin = later->builtin.number;
 }
 
 schema *lineage_read(cursor in, uint32_t tick_us)
 {
     schema *last = NULL;
     for (uint32_t count = 0; in.left; count++) {
-        schema *next = count < MOST_GENERATIONS ? schema_read(&in) : NULL;
-        if (!next || !read_rest(&in, next, tick_us)) {
-            schema_free(next);
+        schema *next = count < MOST_GENERATIONS ? read_generation(&in, tick_us) : NULL;
+        if (!next) {
             schema_free(last);
             return NULL;
         }
         succeed(next, last);
+        if (last && last->earlier)
+            pack(last->earlier);
         last = next;
     }
     return last;

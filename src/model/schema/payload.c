@@ -48,17 +48,17 @@ static void note_former(carrier *by, const schema *to)
 /* Returns the generation that it has reached. */
 static const schema *step(carrier *by, const schema *from)
 {
-    conversion change = {.from = from, .to = from->later};
+    conversion change = {.from = from, .to = schema_next(from)};
     if (by->skips_undone && change.to != by->present && change.to->later->undoes) {
-        change.to = change.to->later;
+        change.to = schema_next(change.to);
     } else if (by->type->twin) {
         note_former(by, change.to);
-        by->type = by->type->twin;
+        by->type = schema_type_numbered(change.to, by->type->twin);
         return change.to;
     }
     const schema_type *type = try_generation(by, &change);
     while (change.error.code && change.to != by->present) {
-        change.to = change.to->later;
+        change.to = schema_next(change.to);
         type = try_generation(by, &change);
     }
     note_former(by, change.to);

@@ -182,7 +182,7 @@ void schema_borrow_fields(schema_type *type, const schema_type *lender)
     type->facing = lender->facing;
 }
 
-static void free_generation(schema *described)
+void schema_strip(schema *described)
 {
     for (uint32_t index = 0; index < described->types.count; index++)
         free_fields(&described->types.items[index]);
@@ -200,14 +200,22 @@ static void free_generation(schema *described)
     free(described->named.items);
     free(described->changes.items);
     free(described->builtin.words);
-    free(described);
+    free(described->packed.items);
+    *described = (schema){.generation = described->generation,
+                          .game_version = described->game_version,
+                          .tick_us = described->tick_us,
+                          .undoes = described->undoes,
+                          .drops_all = described->drops_all,
+                          .earlier = described->earlier,
+                          .later = described->later};
 }
 
 void schema_free(schema *described)
 {
     while (described) {
         schema *earlier = described->earlier;
-        free_generation(described);
+        schema_strip(described);
+        free(described);
         described = earlier;
     }
 }
@@ -225,7 +233,15 @@ const schema *schema_of_number(const schema *described, uint64_t number)
 {
     while (described && described->generation != number / GENERATION_NUMBERS)
         described = described->earlier;
+    if (described && described->unpack)
+        described->unpack((schema *)described);
     return described && number <= described->builtin.number ? described : NULL;
+}
+
+const schema *schema_next(const schema *described)
+{
+    return schema_of_number(described->later,
+                            (uint64_t)(described->generation + 1) * GENERATION_NUMBERS);
 }
 
 const schema_type *schema_type_numbered(const schema *described, uint64_t number)

@@ -118,8 +118,7 @@ typedef struct schema_type {
     const schema_field *facing;   /* Its first angle that all can see, or NULL. */
     schema_word *words;
     uint32_t number; /* What bytes call it: its index, and its schema's generation. */
-    /* The type of the next generation that has just the same fields, or NULL. */
-    const struct schema_type *twin;
+    uint32_t twin;   /* That of the next generation's type with just the same fields, or 0. */
 } schema_type;
 
 /* What became of a type, or of a field or enum value of `owner`, since a world was saved. */
@@ -161,12 +160,15 @@ typedef struct schema {
     schema_type builtin; /* A bare head, for entities of Throng's own. */
     uint32_t hash;       /* Of all that generated code depends on. */
 
-    /* Its place among a world's schemas: see lineage.h. */
+    /* Its place among a world's schemas, which comes last: see lineage.h. */
     uint32_t generation;
     uint32_t game_version, tick_us;
     bool undoes;                    /* It is a rollback, to the generation before the last. */
     bool drops_all;                 /* Whatever it cannot hold is meant to be lost. */
     struct schema *earlier, *later; /* It owns the first. */
+    /* An old generation has only these bytes and its place, until schema_of_number asks for it. */
+    buffer packed;
+    void (*unpack)(struct schema *described);
 } schema;
 
 /* Derives the rest from name and types. */
@@ -174,6 +176,8 @@ void schema_finish(schema *described);
 /* The same, given what schema_write makes of it. False if memory runs out. */
 bool schema_finish_from(schema *described, cursor written);
 void schema_free(schema *described);
+/* Frees all but its place among a world's schemas. */
+void schema_strip(schema *described);
 /* If `lender` has just the same fields, frees those of `type`, which uses the lender's from then
  * on.
  */
@@ -186,7 +190,9 @@ const schema_type *schema_type_at(const schema *described, uint64_t index, type_
 void schema_set_generation(schema *described, uint32_t generation);
 /* This one or an earlier one, that has a type of this number; or NULL. */
 const schema *schema_of_number(const schema *described, uint64_t number);
-/* That type, which may be the builtin one; or NULL. */
+/* The generation after this one, or NULL. */
+const schema *schema_next(const schema *described);
+/* The type of this number, which may be the builtin one; or NULL. */
 const schema_type *schema_type_numbered(const schema *described, uint64_t number);
 const schema_field *schema_find_child(const schema_field *field, const char *name, size_t length);
 

@@ -186,10 +186,10 @@ enum { DIGEST_BYTES = 32 };
 
 /* The director's word that the world is to run a release. All zeroes is none. Has no padding. */
 typedef struct release_order {
-    uint64_t number;             /* Random. */
+    uint64_t number;             /* Higher for a later one. */
     uint8_t files[DIGEST_BYTES]; /* The release's name: the hash of its manifest. */
     uint8_t lineage[DIGEST_BYTES];
-    uint8_t signature[64]; /* Of those three. */
+    uint8_t signature[64]; /* Of those three, and the world's name. */
 } release_order;
 
 /* Has no padding. */

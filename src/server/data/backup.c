@@ -8,6 +8,7 @@
 #include "platform/store/backup.h"
 #include "server/data/keys.h"
 #include "server/data/log_files.h"
+#include "server/data/salvage.h"
 #include "server/data/steering_store.h"
 #include "server/data/witness.h"
 #include "server/release/shelf.h"
@@ -45,6 +46,23 @@ static bool check_keys(const store_options *worlds, throng_error *error)
                                     worlds->folder);
 }
 
+/* What a killed world had done since its last save is in no table yet. */
+static bool salvage_logs(const store_options *worlds, throng_error *error)
+{
+    g_autofree char *file = g_build_filename(worlds->folder, "world.db", NULL);
+    if (!worlds->url && !g_file_test(file, G_FILE_TEST_EXISTS))
+        return true;
+    g_auto(GStrv) names = log_files_list_worlds(worlds->folder);
+    bool ok = true;
+    for (char **name = names; ok && *name; name++) {
+        store *kept = store_open_as_it_is(worlds);
+        bool is_stopped = !store_has_failed(kept) && store_use(kept, *name, STORE_ONLY_IF_FIRST);
+        ok = !is_stopped || salvage_log(worlds->folder, *name, kept, error);
+        store_close(kept);
+    }
+    return ok;
+}
+
 json_t *data_back_up(const char *folder, const char *store_url, const char *file,
                      throng_error *error)
 {
@@ -55,7 +73,7 @@ json_t *data_back_up(const char *folder, const char *store_url, const char *file
     }
     store_options components[COMPONENTS];
     whole_store whole = list_components(folder, store_url, components);
-    if (store_url && !check_keys(&components[0], error))
+    if ((store_url && !check_keys(&components[0], error)) || !salvage_logs(&components[0], error))
         return NULL;
     int64_t rows = backup_write(whole, keys, file, error);
     if (rows == 0)
@@ -94,7 +112,9 @@ static json_t *restore(opened_backup *backup, whole_store whole, const char *fol
     int64_t rows = backup_restore(backup, error);
     if (rows < 0 || (backup_keys(backup) && !keys_write_text(folder, backup_keys(backup), error)))
         return NULL;
-    log_files_remove_all(folder);
+    g_auto(GStrv) killed = log_files_list_worlds(folder);
+    for (char **world = killed; *world; world++)
+        log_files_remove(folder, *world);
     witness_remove_all(folder);
     return json_pack("{ss sI ss?}", "restored_to", whole.components->url ? "PostgreSQL" : folder,
                      "rows", (json_int_t)rows, "replaced_is_kept_in",
@@ -106,6 +126,10 @@ json_t *data_restore(const char *folder, const char *store_url, const char *file
 {
     store_options components[COMPONENTS];
     whole_store whole = list_components(folder, store_url, components);
+    /* For the copy of what is replaced. A store that cannot take it may be why it is restored. */
+    if (!salvage_logs(&components[0], NULL))
+        g_printerr("throng: the copy of what is replaced will end at its last save, since the log "
+                   "on disk cannot be saved\n");
     opened_backup *backup = backup_open(file, whole, error);
     if (!backup)
         return NULL;

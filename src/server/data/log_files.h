@@ -35,5 +35,5 @@ log_files_verdict log_files_load(const char *folder, const char *world, log_serv
 
 /* False if there were none. */
 bool log_files_remove(const char *folder, const char *world);
-/* Those of every world. */
-void log_files_remove_all(const char *folder);
+/* The worlds that have any there. Release it with g_strfreev. */
+char **log_files_list_worlds(const char *folder);

@@ -166,12 +166,19 @@ bool log_files_remove(const char *folder, const char *world)
     return had_older || had_newer;
 }
 
-void log_files_remove_all(const char *folder)
+GStrv log_files_list_worlds(const char *folder)
 {
+    g_autoptr(GHashTable) worlds = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_pattern_match_simple(LOG_FILE_PREFIX "*.log?", name))
-            unlink(path);
+        if (!g_pattern_match_simple(LOG_FILE_PREFIX "*.log?", name))
+            continue;
+        char *world =
+            g_uri_unescape_segment(name + strlen(LOG_FILE_PREFIX), strrchr(name, '.'), NULL);
+        if (world && !g_hash_table_contains(worlds, world))
+            g_hash_table_add(worlds, world);
+        else
+            g_free(world);
     }
+    return (GStrv)g_hash_table_get_keys_as_array(worlds, NULL);
 }

@@ -110,11 +110,8 @@ bool salvage_log(const char *folder, const char *world, store *kept, throng_erro
     bool ok = verdict == LOG_FILES_LOADED ? save_if_it_belongs(folder, world, log, kept, &cause)
                                           : verdict != LOG_FILES_REFUSED;
     log->destroy(log);
-    if (!ok)
-        return error_set(error, cause.code,
-                         "%s did not stop cleanly, and its log on disk cannot be saved: %s. "
-                         "Nothing is lost; --from-save discards that log",
-                         world, cause.message);
-    log_files_remove(folder, world);
-    return true;
+    return ok || error_set(error, cause.code,
+                           "%s did not stop cleanly, and its log on disk cannot be saved: %s. "
+                           "Nothing is lost; a start with --from-save discards that log",
+                           world, cause.message);
 }

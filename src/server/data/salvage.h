@@ -4,6 +4,6 @@
 
 #include "platform/store/store.h"
 
-/* Call while no director has the world. Says on standard error what it found, if that is anything,
-   and then deletes the files. On failure they stay, and nothing is lost. */
+/* Call while no director has the world. Says on standard error what it found, if that is anything.
+   The files stay, and a failure loses nothing. */
 bool salvage_log(const char *folder, const char *world, store *kept, throng_error *error);

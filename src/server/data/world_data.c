@@ -225,8 +225,11 @@ world_data *world_data_open(const data_options *options, throng_error *error)
     layout in_log = {0};
     bool ok = check_all(data, &in_log, error) && settle(data, error);
     /* Beside a world in Redis, other directors may be using the store. */
-    if (ok && !in_log.shards.count)
+    if (ok && !in_log.shards.count) {
         ok = salvage_log(options->folder, options->game->name, data->kept, error);
+        if (ok)
+            log_files_remove(options->folder, options->game->name);
+    }
     data->logged = in_log.releases;
     layout_release(&in_log);
     if (ok)

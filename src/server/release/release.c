@@ -5,7 +5,6 @@
 #include "server/release/check.h"
 
 #include <glib/gstdio.h>
-#include <sodium.h>
 #include <unistd.h>
 #include <utime.h>
 
@@ -14,35 +13,6 @@ release_name release_name_of(const uint8_t *files)
     release_name name;
     g_strlcpy(name.text, digest_format(files).text, sizeof name.text);
     return name;
-}
-
-/* Signing ---------------------------------------------------------------------------------------
- */
-
-static void derive_pair(const uint8_t *cluster_key, uint8_t *public_key, uint8_t *secret_key)
-{
-    uint8_t seed[crypto_sign_SEEDBYTES];
-    crypto_kdf_derive_from_key(seed, sizeof seed, 1, "throng r", cluster_key);
-    crypto_sign_seed_keypair(public_key, secret_key, seed);
-}
-
-void release_derive_key(const uint8_t *cluster_key, uint8_t *public_key)
-{
-    derive_pair(cluster_key, public_key, (uint8_t[crypto_sign_SECRETKEYBYTES]){0});
-}
-
-void release_sign(release_order *order, const uint8_t *cluster_key)
-{
-    uint8_t secret_key[crypto_sign_SECRETKEYBYTES];
-    derive_pair(cluster_key, (uint8_t[RELEASE_KEY_BYTES]){0}, secret_key);
-    crypto_sign_detached(order->signature, NULL, (const uint8_t *)order,
-                         offsetof(release_order, signature), secret_key);
-}
-
-bool release_is_genuine(const release_order *order, const uint8_t *public_key)
-{
-    return crypto_sign_verify_detached(order->signature, (const uint8_t *)order,
-                                       offsetof(release_order, signature), public_key) == 0;
 }
 
 /* Manifests -------------------------------------------------------------------------------------
@@ -291,9 +261,7 @@ loaded_game *release_prepare(release_draft draft, release_order *order, throng_e
         return NULL;
     }
     memcpy(order->files, draft.files, sizeof order->files);
-    randombytes_buf(&order->number, sizeof order->number);
-    order->number |= 1;
-    release_sign(order, draft.cluster_key);
+    release_sign(order, draft.shelf, draft.follows, draft.cluster_key);
     game->release = order->number;
     return game;
 }

@@ -10,10 +10,11 @@
 
 #include "model/game/game.h"
 #include "server/release/shelf.h"
+#include "server/release/signing.h"
 
 #include <jansson.h>
 
-enum { MANIFEST_VERSION = 1, RELEASE_KEY_BYTES = 32 };
+enum { MANIFEST_VERSION = 1 };
 
 /* How people are told of it. */
 typedef struct release_name {
@@ -21,11 +22,6 @@ typedef struct release_name {
 } release_name;
 
 release_name release_name_of(const uint8_t *files);
-
-/* Both keys follow from the cluster key. Nodes are given only the public one. */
-void release_derive_key(const uint8_t *cluster_key, uint8_t *public_key);
-void release_sign(release_order *order, const uint8_t *cluster_key);
-bool release_is_genuine(const release_order *order, const uint8_t *public_key);
 
 /* NULL if it is not on the shelf, or is unsound. */
 json_t *release_read_manifest(const char *shelf, const uint8_t *files, throng_error *error);
@@ -49,7 +45,8 @@ schema *release_read_lineage(const char *shelf, const release_order *order);
 typedef struct release_draft {
     const char *shelf;
     const uint8_t *files, *cluster_key;
-    schema *known; /* The world's lineage so far, which is taken; or NULL. */
+    schema *known;    /* The world's lineage so far, which is taken; or NULL. */
+    uint64_t follows; /* The number of the world's last order, or 0. */
     bool undoes, drops_all;
 } release_draft;
 

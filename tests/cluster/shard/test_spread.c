@@ -416,6 +416,40 @@ static void a_change_of_layout_abandons_no_save(void **state)
 
 /* Mirrors -------------------------------------------------------------------------------------- */
 
+static uint64_t tail_of(uint64_t nonce, uint32_t shard)
+{
+    log_link *link = stand->log->open(stand->log, (log_waker){0});
+    log_news_list news = {0};
+    link->log->enter(link, nonce);
+    link->log->peek(link, shard);
+    link->log->poll(link, &news);
+    uint64_t tail = news.items->number;
+    log_news_release(&news);
+    link->log->close(link);
+    return tail;
+}
+
+static void a_merge_leaves_no_stream_though_its_director_dies(void **state)
+{
+    (void)state;
+    begin(1, 0);
+    stand_process *director = stand->processes.items[0];
+    uint64_t nonce = director_get_layout(director->director)->nonce;
+    uint32_t added;
+    assert_true(director_split(director->director, 2, &added, NULL));
+    run_ticks(AWAY_TICKS);
+    assert_true(director_merge(director->director, 2, added, NULL));
+    while (layout_find_shard(director_get_layout(director->director), added))
+        stand_step(stand);
+    stand_crash(director);
+    run_ticks(SETTLE_TICKS);
+    assert_true(tail_of(nonce, added) > 0);
+
+    stand_add(stand, PROCESS_DIRECTOR);
+    run_ticks(4 * AWAY_TICKS);
+    assert_int_equal(tail_of(nonce, added), 0);
+}
+
 static void players_gather_on_the_mirror_of_their_place(void **state)
 {
     (void)state;
@@ -453,6 +487,7 @@ int main(void)
         SPREAD(saving_goes_on_when_a_keeper_dies),
         SPREAD(instances_come_and_go_with_no_new_layout_and_saves_go_on),
         SPREAD(a_change_of_layout_abandons_no_save),
+        SPREAD(a_merge_leaves_no_stream_though_its_director_dies),
         SPREAD(players_gather_on_the_mirror_of_their_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

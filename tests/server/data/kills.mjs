@@ -88,6 +88,11 @@ class Ledger {
     }
   }
 
+  change(statement) {
+    const sql = 'import sqlite3, sys; sqlite3.connect(sys.argv[1], isolation_level=None).execute(sys.argv[2])';
+    execFileSync('python3', ['-c', sql, join(this.data, 'world.db'), statement]);
+  }
+
   logFiles() {
     return readdirSync(this.data).filter((name) => /\.log\d$/.test(name)).map((name) => join(this.data, name));
   }
@@ -135,6 +140,21 @@ test('kills at any moment undo nothing, whatever the world then starts with', as
   for (const file of ledger.logFiles()) assert.equal(statSync(file).mode & 0o077, 0);
   assert.equal(await ledger.stop('SIGINT'), 0);
   assert.deepEqual(ledger.logFiles(), []);
+});
+
+test('a backup after a kill holds all that players saw, as does the copy that a restore keeps', async (t) => {
+  const [earlier, later] = ['earlier', 'later'].map((name) => join(scratchFolder(), name));
+  const restore = (file) => throngJson(['admin', 'restore', file, '--data', ledger.data]);
+  const ledger = await killed(t, ({ data }) => throngJson(['admin', 'backup', earlier, '--data', data]));
+  restore(restore(earlier).replaced_is_kept_in);
+  await (await ledger.start()).audit();
+
+  await ledger.tradeUntilRicher();
+  await ledger.stop();
+  throngJson(['admin', 'backup', later, '--data', ledger.data]);
+  ledger.data = scratchFolder();
+  restore(later);
+  await (await ledger.start()).audit();
 });
 
 test('--from-save, a restore and the reset each discard the log', async (t) => {
@@ -186,14 +206,26 @@ test('a full disk is reported at once and at the next start, and nothing is lost
 
 test('a log that cannot be saved stops the start, and stays', async (t) => {
   const ledger = await killed(t);
-  const sql = 'import sqlite3, sys; sqlite3.connect(sys.argv[1], isolation_level=None).execute(sys.argv[2])';
-  const change = (statement) => execFileSync('python3', ['-c', sql, join(ledger.data, 'world.db'), statement]);
-  change("CREATE TRIGGER refuse BEFORE UPDATE OF saves ON worlds BEGIN SELECT raise(FAIL, 'no room'); END");
+  ledger.change("CREATE TRIGGER refuse BEFORE UPDATE OF saves ON worlds BEGIN SELECT raise(FAIL, 'no room'); END");
   const { status, stderr } = throng(ledger.command('ledger', '--for', '0.01'));
   assert.equal(status, 1);
   assert.match(stderr, /cannot be saved: .*no room.*Nothing is lost/);
-  change('DROP TRIGGER refuse');
+  const backUp = () => throng(['admin', 'backup', join(scratchFolder(), 'backup'), '--data', ledger.data]);
+  assert.match(backUp().stderr, /cannot be saved: .*no room/);
+  ledger.change('DROP TRIGGER refuse');
+  assert.equal(backUp().status, 0);
   await (await ledger.start()).audit();
+});
+
+test('an action that cannot be recorded is logged before a kill could lose it, and recorded later', async (t) => {
+  const ledger = await new Ledger(t).start();
+  ledger.change("CREATE TRIGGER refuse BEFORE INSERT ON world_actions BEGIN SELECT raise(FAIL, 'no room'); END");
+  await ledger.ask('admin/kick', { account: 'a' });
+  const lines = () => ledger.world.errors().match(/not taken this for the record: .*"kick".*"admin".*"a"/g);
+  await until('a line', lines);
+  ledger.change('DROP TRIGGER refuse');
+  await until('its record', async () => (await ledger.ask('admin/record')).actions.some(({ action }) => action === 'kick'));
+  assert.equal(lines().length, 1);
 });
 
 test('log files that are deleted under a running world are written again', async (t) => {

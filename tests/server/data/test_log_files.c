@@ -46,7 +46,7 @@ static int tear_down(void **state)
     ended->link->log->close(ended->link);
     ended->log->destroy(ended->log);
     log_files_close(ended->files);
-    log_files_remove_all(ended->folder);
+    log_files_remove(ended->folder, WORLD);
     assert_int_equal(g_rmdir(ended->folder), 0);
     g_free(ended->paths[0]);
     g_free(ended->paths[1]);

@@ -97,8 +97,8 @@ async function assertPlaying(client) {
 }
 
 test('every way of failing costs one input, which is recorded with its backtrace', async (t) => {
-  const manners = { crash: /^Aborted/, exit: /^called exit/, overflow: /^Segmentation/, hang: /^hung/, block: /^hung/, spawn: /^(spawned|hung)/, memory: /^(ran away|hung)/ };
-  for (const words of [['crash', 'exit'], ['block'], ['overflow', 'hang'], ['spawn', 'memory']]) {
+  const manners = { crash: /^Aborted/, exit: /^called exit/, _exit: /^called exit/, _Exit: /^called exit/, overflow: /^Segmentation/, hang: /^hung/, block: /^hung/, spawn: /^(spawned|hung)/, memory: /^(ran away|hung)/ };
+  for (const words of [['crash', 'exit'], ['block', '_exit'], ['_Exit'], ['overflow', 'hang'], ['spawn', 'memory']]) {
     const game = await new Brittle(t).start();
     const other = await game.play('Other');
     for (const word of words) {
@@ -113,6 +113,19 @@ test('every way of failing costs one input, which is recorded with its backtrace
     assert.equal(game.deaths(), words.length);
     assert.equal(await game.world.stop(), 0);
   }
+});
+
+test('an input that takes what memory is left is stopped before the kernel would kill it', async (t) => {
+  const game = new Brittle(t);
+  const scarce = join(scratchFolder(), 'meminfo');
+  writeFileSync(scarce, 'MemTotal: 8000000 kB\nMemAvailable: 40000 kB\n');
+  const asUser = process.getuid() === 0 ? [] : ['--map-root-user'];
+  const apart = ['--mount', ...asUser, 'sh', '-c', 'mount --bind "$0" /proc/meminfo && exec "$@"', scarce];
+  game.world = await withUrl(start('unshare', [...apart, program, ...game.command()]));
+  const client = await game.play('Hoarder');
+  client.send('order', { word: 'hoard' });
+  await assertPlaying(client);
+  await game.fault({ account: 'Hoarder', state: 'dropped', backtrace: /^(ran away|hung)/ });
 });
 
 test('one who keeps at it is disconnected, and then quarantined, away from other nodes', async (t) => {

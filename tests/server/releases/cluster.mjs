@@ -1,9 +1,9 @@
 // Deploys to separate processes, none of which has the game's folder.
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { scratchFolder } from '../../support/program.mjs';
+import { scratchFolder, throng } from '../../support/program.mjs';
 import { until } from '../../support/server.mjs';
 import { Cluster, Ring, traderOf } from '../processes/cluster.mjs';
 import { first, next, retuned } from './folders.mjs';
@@ -83,4 +83,18 @@ test('a stopped cluster starts with a new schema, and a standby keeps to what is
   await until('the standby', async () => (await cluster.status(standby)).director === 'active');
   await ring.audit();
   assert.equal((await cluster.status(standby)).release.running, running);
+});
+
+test('a node that has run a later release refuses an earlier one, until that is deployed anew', async (t) => {
+  const cluster = await Cluster.start(t, { nodes: 1, world: [first()] });
+  const data = scratchFolder();
+  cpSync(join(cluster.data, 'keys.json'), join(data, 'keys.json'));
+  assert.equal(throng(['run', retuned(), '--data', data, '--http', '127.0.0.1:0', '--udp', '127.0.0.1:0', '--for', '0.1']).status, 0);
+
+  const node = cluster.add('node', '--data', data);
+  await until('its refusal', () => /not running release \w+, which the log names/.test(node.errors()));
+  assert.equal((await cluster.status()).nodes.length, 1);
+  cluster.admin('deploy', retuned(32));
+  cluster.admin('rollback');
+  await cluster.settled({ nodes: 2 });
 });

@@ -1,6 +1,6 @@
 // Deploys to `throng run`.
 import assert from 'node:assert/strict';
-import { rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { play } from '../../support/player.mjs';
@@ -64,6 +64,27 @@ test('a backup brings what was deployed to another machine, which never goes bac
   assert.equal(refused.status, 2);
   assert.match(refused.stderr, new RegExp(`release ${release} was deployed last`));
   assert.equal(run(deployed).status, 0);
+});
+
+test('a recording goes on in a new file at a new schema, and misses no tick', async (t) => {
+  const folder = scratchFolder();
+  const world = await startWorld([first(), '--shards', '2', '--record', join(folder, 'match.rec')]);
+  t.after(() => world.stop('SIGKILL'));
+  const ring = await Ring.start(t, world.url, 3);
+  for (const release of [retuned(), next()]) {
+    await ring.flows();
+    throngJson(deploy(world, release));
+  }
+  await until('a second file', () => readdirSync(folder).length === 2);
+  await ring.flows();
+  assert.equal(await world.stop(), 0);
+
+  const dump = (name) => throng(['replay', join(folder, name), '--json']).stdout.trimEnd().split('\n').map(JSON.parse);
+  const [earlier, later, ...others] = readdirSync(folder).sort().map(dump);
+  assert.deepEqual(others, []);
+  assert.ok(later[0].first_tick <= earlier[0].last_tick + 1 && later[0].last_tick > earlier[0].last_tick);
+  const ranked = (lines) => lines.filter(({ op, type }) => op === 'spawn' && type === 'trader').map(({ fields }) => 'rank' in fields);
+  assert.deepEqual([ranked(earlier), ranked(later)], [[false, false, false], [true, true, true]]);
 });
 
 test('a release under which faults rise is rolled back', async (t) => {

@@ -1,5 +1,6 @@
 // Characters, the support desk and keys with a role, as a studio's staff meet them.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -247,6 +248,23 @@ test('no table names an erased account, even if the world is killed meanwhile or
   const backup = join(scratchFolder(), 'backup');
   inn.copy('backup', backup);
   assert.equal(/.{0,80}(secretname|cursed-id).{0,80}/is.exec(readFileSync(backup, 'latin1'))?.[0].replace(/[^ -~]/g, '.'), undefined);
+});
+
+test("no row of the save that had an erased avatar's earlier states stays", async (t) => {
+  const inn = await new Inn(t).start();
+  async function chains() {
+    await inn.get('POST admin/save', {});
+    const backup = join(scratchFolder(), 'backup');
+    inn.copy('backup', backup);
+    const list = 'import sqlite3, sys; print([row[0] for row in sqlite3.connect(sys.argv[1]).execute("SELECT chain FROM world_save_rows")])';
+    return JSON.parse(execFileSync('python3', ['-c', list, backup]));
+  }
+  await inn.play('secret-id', 'Secretname');
+  const before = await chains();
+  inn.command('erase', 'secret-id');
+  await inn.told(1, 1);
+  assert.deepEqual((await chains()).filter((chain) => before.includes(chain)), []);
+  await inn.stop();
 });
 
 test('guests expire, unless they play or are known', async (t) => {

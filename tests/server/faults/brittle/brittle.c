@@ -1,5 +1,6 @@
 #include "schema.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,12 +59,30 @@ static int descend(const throng_world *world, int depth)
     return has_bugs(world) ? descend(world, depth + 1) + room[depth % 1024] : 0;
 }
 
+/* The kill stands for the kernel's, on a machine with little to spare. */
+static void hoard(void)
+{
+    enum { PIECE = 24 << 20, PIECES = 12 };
+    for (int count = 0; count < PIECES; count++) {
+        char *volatile piece = malloc(PIECE);
+        memset(piece, 1, PIECE);
+        usleep(10000);
+    }
+    raise(SIGKILL);
+}
+
 static void run_away(throng_world *world, const char *word)
 {
     enum { PIECE = 64 << 20 };
     crash_if(world, strcmp(word, "crash") == 0);
     if (strcmp(word, "exit") == 0)
         exit(0);
+    if (strcmp(word, "_exit") == 0)
+        _exit(0);
+    if (strcmp(word, "_Exit") == 0)
+        _Exit(0);
+    if (strcmp(word, "hoard") == 0)
+        hoard();
     if (strcmp(word, "overflow") == 0)
         throng_log(world, "%d", descend(world, 0));
     while (strcmp(word, "block") == 0)

@@ -92,7 +92,8 @@ struct throng_keeper {
     GPtrArray *regranted; /* Accounts whose grants have been sent, to look up once more. */
     uint64_t next_regrant_us;
     other_records others;
-    uint64_t next_removals_us;
+    uint64_t next_removals_us, next_purge_us;
+    bool has_erased; /* An avatar, since the last purge. */
     char last_removed[MAX_ACCOUNT_BYTES + 1];
     const json_t *action; /* That the next change is to record. */
     bool has_recorded;
@@ -189,6 +190,8 @@ void deliveries_mark_done(throng_keeper *keeper, uint64_t tick);
 /* These keep what found no recipient in the world, if that may come back with an avatar. */
 void deliveries_put_back(throng_keeper *keeper, const char *id, backend_message delivery);
 void deliveries_keep_stranded(throng_keeper *keeper, const char *key, cursor returned);
+/* Sends the rows that wait for a character back to their tables, but for its account's own. */
+void deliveries_restore_rows(throng_keeper *keeper, const char *account, uint32_t character);
 
 /* fault_rows.c */
 /* Records what dying nodes have reported, and what the layout restrains. */

@@ -172,7 +172,7 @@ paths:
               required: [name, puzzles]
               properties:
                 name: {type: string, maxLength: 200}
-                puzzles: {type: array, maxItems: 500, items: {type: string}, description: "Ids of one kind, in order. None removes the pack."}
+                puzzles: {type: array, maxItems: 500, items: {type: string}, description: "Ids of one kind, in order. None removes the pack. Otherwise its retired puzzles stay."}
       responses:
         "200": {description: "`name`, and the number of `places`."}
         "409": {description: A pack of another kind has that name.}

@@ -35,6 +35,7 @@ export class SeriesEditor {
   }
 
   async addToPack(name: string, id: string): Promise<void> {
+    if (!name) return notify('A pack needs a name.');
     await this.changePack(name, (ids) => [...ids.filter((each) => each !== id), id], `It is now the last of “${name}”.`);
   }
 

@@ -85,6 +85,9 @@ test("packs are put in order, and a day's puzzle is set", async (t) => {
     await page.click('text=Add to pack');
     await shows(page, '#packs', `${index + 1}. ${name}`);
   }
+  await page.fill('#pack', ' ');
+  await page.click('text=Add to pack');
+  await shows(page, '#notice', 'needs a name');
   await page.locator('#packs [aria-label=Earlier]').last().click();
   await shows(page, '#packs', '1. Short');
   assert.equal((await call(server, 'next', { player: 'ada', pack: 'Steps' })).name, 'Short');

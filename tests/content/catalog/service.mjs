@@ -119,4 +119,9 @@ export async function checkSeries(servers) {
   const replaced = await ask('next', { player: 'quin', daily: true });
   assert.ok(replaced.id && replaced.id !== middle.id);
   assert.equal((await ask('next', { player: 'quin', pack: 'Première' })).places, 2);
+
+  // An edit of the pack as it is listed does not lose the retired one.
+  await ask('packs', { name: 'Première', puzzles: [long.id, short.id] });
+  await ask(`catalog/${middle.id}`, { retired: false });
+  assert.deepEqual((await ask('packs?name=premiere')).packs[0].puzzles.map(({ name }) => name), ['Long', 'Short', 'Middle']);
 }

@@ -50,6 +50,29 @@ static catalog_kind *find_members(catalog *self, const json_t *ids, int64_t *num
     return first_kind;
 }
 
+/* A pack is listed without its retired puzzles, so whoever edits that list means them to stay.
+   Puts each that `numbers` lacks back in its place, and returns the new count. */
+static size_t keep_retired(catalog *self, const char *key, int64_t *numbers, size_t count)
+{
+    store_rows *rows = STORE_QUERY(self->kept,
+                                   "SELECT p.place, p.puzzle FROM catalog_pack_puzzles p"
+                                   " JOIN catalog_puzzles z ON z.number = p.puzzle"
+                                   " WHERE p.pack = $1 AND z.is_retired <> 0 ORDER BY p.place",
+                                   sql_text(key));
+    while (store_next(rows)) {
+        int64_t retired = store_integer(rows, 1);
+        size_t index = 0;
+        while (index < count && numbers[index] != retired)
+            index++;
+        if (index < count || count == PACK_MAX_PUZZLES)
+            continue;
+        for (index = count++; index > 0 && (int64_t)index >= store_integer(rows, 0); index--)
+            numbers[index] = numbers[index - 1];
+        numbers[index] = retired;
+    }
+    return count;
+}
+
 static catalog_reply set_pack(catalog *self, const char *name, const json_t *ids)
 {
     size_t count = json_array_size(ids);
@@ -69,12 +92,13 @@ static catalog_reply set_pack(catalog *self, const char *name, const json_t *ids
             MOST_PACKS)
         return reply_error(400, "there are %d packs already; remove one", MOST_PACKS);
 
+    size_t with_retired = kind ? keep_retired(self, key, numbers, count) : 0;
     STORE_RUN(self->kept, "DELETE FROM catalog_pack_puzzles WHERE pack = $1", sql_text(key));
     STORE_RUN(self->kept, "DELETE FROM catalog_packs WHERE pack = $1", sql_text(key));
     if (kind)
         STORE_RUN(self->kept, "INSERT INTO catalog_packs VALUES ($1, $2, $3)", sql_text(key),
                   sql_text(name), sql_text(kind->rules->name));
-    for (size_t index = 0; index < count; index++)
+    for (size_t index = 0; index < with_retired; index++)
         STORE_RUN(self->kept, "INSERT INTO catalog_pack_puzzles VALUES ($1, $2, $3)", sql_text(key),
                   sql_integer((int64_t)index + 1), sql_integer(numbers[index]));
     return reply_ok(json_pack("{ss sI}", "name", name, "places", (json_int_t)count));

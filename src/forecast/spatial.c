@@ -131,6 +131,7 @@ static void add_step(throng_spatial *self, const tally *tallies)
 {
     int64_t step = self->steps++;
     subarea *now = spatial_at(self, step);
+    assert(now);
     const subarea *before = spatial_at(self, step - 1);
     uint32_t unbroken =
         before && !self->is_in_gap ? before->unbroken + (before->unbroken < SPATIAL_MOST_AHEAD) : 0;

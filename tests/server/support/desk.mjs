@@ -1,5 +1,6 @@
 // Characters, the support desk and keys with a role, as a studio's staff meet them.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -180,6 +181,16 @@ test('an account is exported and erased, and stays erased after a restore', asyn
   assert.deepEqual([held.waiting[0].id, held.delivered, held.requests[0].fields, held.puzzles[0].attempts.length], ['gift-2', ['gift-1'], { gold: 3 }, 1]);
   assert.deepEqual(held.rows.signature.map(({ name }) => name).sort(), ['Adalberta', 'Lovelacia']);
 
+  const tokenOf = async (player) => (await inn.get('POST puzzles/tokens', { player })).token;
+  const puzzleStatus = async (token) => (await inn.ask('POST puzzles/next', {}, token)).status;
+  const [puzzleToken, cheat] = [await tokenOf(account), await tokenOf('cheat')];
+  inn.command('ban', 'cheat');
+  assert.deepEqual([await puzzleStatus(puzzleToken), await puzzleStatus(cheat)], [200, 403]);
+  inn.command('unban', 'cheat');
+  assert.equal(await puzzleStatus(cheat), 200);
+  inn.command('revoke', 'cheat');
+  assert.deepEqual([await puzzleStatus(cheat), await puzzleStatus(await tokenOf('cheat'))], [401, 200]);
+
   const online = await inn.play(account, 'Lovelacia');
   const backup = join(scratchFolder(), 'backup');
   await inn.get('POST admin/save', {});
@@ -190,6 +201,7 @@ test('an account is exported and erased, and stays erased after a restore', asyn
   async function assertErased(world) {
     await world.account(account, (it) => it.erased && !it.erasing && !it.made);
     await world.told(2, 1);
+    assert.equal((await world.ask('POST puzzles/next', {}, puzzleToken)).status, 401);
     const left = world.command('export', account);
     for (const part of ['characters', 'waiting', 'delivered', 'requests', 'faults', 'puzzles']) assert.deepEqual(left[part], [], part);
     assert.equal((await world.ask('POST join', { credential: online.credential }, null)).status, 401);
@@ -247,6 +259,23 @@ test('no table names an erased account, even if the world is killed meanwhile or
   const backup = join(scratchFolder(), 'backup');
   inn.copy('backup', backup);
   assert.equal(/.{0,80}(secretname|cursed-id).{0,80}/is.exec(readFileSync(backup, 'latin1'))?.[0].replace(/[^ -~]/g, '.'), undefined);
+});
+
+test("no row of the save that had an erased avatar's earlier states stays", async (t) => {
+  const inn = await new Inn(t).start();
+  async function chains() {
+    await inn.get('POST admin/save', {});
+    const backup = join(scratchFolder(), 'backup');
+    inn.copy('backup', backup);
+    const list = 'import sqlite3, sys; print([row[0] for row in sqlite3.connect(sys.argv[1]).execute("SELECT chain FROM world_save_rows")])';
+    return JSON.parse(execFileSync('python3', ['-c', list, backup]));
+  }
+  await inn.play('secret-id', 'Secretname');
+  const before = await chains();
+  inn.command('erase', 'secret-id');
+  await inn.told(1, 1);
+  assert.deepEqual((await chains()).filter((chain) => before.includes(chain)), []);
+  await inn.stop();
 });
 
 test('guests expire, unless they play or are known', async (t) => {

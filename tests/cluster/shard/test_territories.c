@@ -32,12 +32,11 @@ static throng_place place_of_rock(int index)
 }
 
 /* Four mirrors, each with a crowd in one of four zones, among rocks everywhere. */
-static int set_up(void **state)
+static int set_up(void **settings)
 {
-    (void)state;
     static const throng_game callbacks = {sizeof callbacks, .leave = leave};
     leaves = 0;
-    game = game_load_with(SOURCE_DIR "/tests/cluster/shard/spread", NULL, &callbacks, NULL);
+    game = game_load_with(SOURCE_DIR "/tests/cluster/shard/spread", *settings, &callbacks, NULL);
     assert_non_null(game);
     stand = debugger_start(game, (stand_options){.seed = 1, .zones = 4, .nodes = 2, .mirrors = 4});
     run_ticks(SETTLE_TICKS);
@@ -67,7 +66,8 @@ static uint32_t expect_rocks_within(const stand_player *player, throng_vec3 eye,
     for (int index = 0; index < ROCKS; index++) {
         if (throng_vec3_distance(place_of_rock(index).position, eye) >= radius)
             continue;
-        assert_non_null(seen(player, rocks[index]).field);
+        if (!seen(player, rocks[index]).field)
+            fail_msg("rock %d is not seen from %.0f, %.0f", index, eye.x, eye.y);
         count++;
     }
     return count;
@@ -102,10 +102,9 @@ static void a_traveller_sees_all_along_the_way_and_leaves_no_trace(void **state)
         stand->processes.items[index]->push_loss = 0.1;
     throng_id avatar = avatar_of(traveller);
     for (int step = 0; step < 900; step++) {
-        throng_world *world = on_owner(avatar);
-        throng_move(world, avatar, (throng_vec3){1, 0.25F, 0});
-        throng_vec3 eye = throng_where(world, avatar).position;
-        assert_true(expect_rocks_within(traveller, eye, view_radius * 0.75F));
+        throng_move(on_owner(avatar), avatar, (throng_vec3){1, 0.25F, 0});
+        throng_vec3 eye = throng_value_vec3(seen(traveller, avatar), "position");
+        assert_true(expect_rocks_within(traveller, eye, view_radius - 1));
         run_ticks(1);
     }
     assert_true(throng_where(on_owner(avatar), avatar).position.x > 1100);
@@ -128,13 +127,13 @@ static void a_very_wide_view_has_whole_zones_while_it_lasts(void **state)
 {
     (void)state;
     const stand_player *player = stand->players.items[0];
-    throng_set_view_radius(on_owner(avatar_of(player)), avatar_of(player), 1200);
+    throng_set_view_radius(on_owner(avatar_of(player)), avatar_of(player), 1000);
     run_ticks(LINGER_TICKS);
-    assert_true(expect_rocks_within(player, at(500, 500).position, 1199) > ROCKS / 2);
-    throng_set_view_radius(on_owner(avatar_of(player)), avatar_of(player), view_radius);
+    assert_true(expect_rocks_within(player, at(500, 500).position, 999) > ROCKS / 3);
+    throng_set_view_radius(on_owner(avatar_of(player)), avatar_of(player), 0);
     run_ticks(LINGER_TICKS);
-    assert_true(expect_rocks_within(player, at(500, 500).position, view_radius - 1));
-    assert_in_range(count_followed(player), 8, ROCKS / 4 / 8);
+    assert_true(expect_rocks_within(player, at(500, 500).position, 249));
+    assert_in_range(count_followed(player), 8, ROCKS / 4 / 2);
 }
 
 static void a_far_child_is_seen_with_its_parent(void **state)
@@ -176,7 +175,7 @@ int main(void)
         TERRITORIES(players_gather_on_the_mirror_of_their_place),
         TERRITORIES(a_traveller_sees_all_along_the_way_and_leaves_no_trace),
         TERRITORIES(one_who_lands_far_from_anyone_sees_what_is_there),
-        TERRITORIES(a_very_wide_view_has_whole_zones_while_it_lasts),
+        cmocka_unit_test_prestate_setup_teardown(a_very_wide_view_has_whole_zones_while_it_lasts, set_up, tear_down, "view_radius=250"),
         TERRITORIES(a_far_child_is_seen_with_its_parent),
         TERRITORIES(nothing_leaves_a_view_as_zones_merge_and_split),
     };

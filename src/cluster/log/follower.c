@@ -102,8 +102,10 @@ static void set_stream_adrift(follower *reader, uint32_t stream)
 
 void follower_take_over(follower *reader, uint32_t stream, uint64_t epoch)
 {
-    *ARRAY_PUSH(reader->streams) =
-        (followed_stream){.id = stream, .ticks_left = UINT32_MAX, .whole_ticks_left = UINT32_MAX, .window = EVERYWHERE};
+    *ARRAY_PUSH(reader->streams) = (followed_stream){.id = stream,
+                                                     .ticks_left = UINT32_MAX,
+                                                     .whole_ticks_left = UINT32_MAX,
+                                                     .window = EVERYWHERE};
     reader->link->log->take_over(reader->link, stream, epoch);
 }
 
@@ -168,7 +170,8 @@ static bool is_out_of_window(const follower *reader, const followed_stream *stre
 
 static void want_square_if_own(follower *reader, const throng_entity *entity)
 {
-    if (reader->mirror && entity->words[HEAD_MIRROR] == reader->mirror && entity_is_in_square(entity))
+    if (reader->mirror && entity->words[HEAD_MIRROR] == reader->mirror &&
+        entity_is_in_square(entity))
         follower_want_square(reader, frame_square_at(entity_position(entity)), 1);
 }
 
@@ -483,12 +486,13 @@ static void trim(follower *reader)
         want_square_if_own(reader, entity_in_turn(&kept, index));
     expire_squares(reader);
     for (uint32_t index = 0; index < reader->streams.count; index++)
-        reader->streams.items[index].by_squares |=
- !reader->streams.items[index].whole_ticks_left && reader->streams.items[index].ticks_left;
+        reader->streams.items[index].by_squares |= !reader->streams.items[index].whole_ticks_left &&
+                                                   reader->streams.items[index].ticks_left;
     for (uint32_t index = 0; index < kept.count; index++) {
         throng_entity *entity = entity_in_turn(&kept, index);
         const followed_stream *stream = follower_find(reader, entity->source);
-        if (entity->standing == ENTITY_FOLLOWED && stream && is_out_of_window(reader, stream, entity))
+        if (entity->standing == ENTITY_FOLLOWED && stream &&
+            is_out_of_window(reader, stream, entity))
             table_remove(entity);
     }
     free(kept.items);

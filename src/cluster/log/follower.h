@@ -65,7 +65,8 @@ bool follower_take(follower *reader, const log_news *news, frame *applied);
 /* Takes a frame of a followed stream. */
 void follower_apply(follower *reader, uint32_t from, const frame *read);
 
-/* Call once a tick: drops streams and squares that are no longer wanted, and entities that stay adrift. */
+/* Call once a tick: drops streams and squares that are no longer wanted, and entities that stay
+ * adrift. */
 void follower_age(follower *reader);
 
 /* An entity has been handed to this shard. */

@@ -16,7 +16,8 @@ static player_sight sight_of(const mirror_player *player)
     if (!avatar)
         return (player_sight){.shard = player->located_shard};
     const throng_mirror *mirror = player->mirror;
-    float scale = MAX(1, word_to_float(avatar->words[HEAD_VIEW_RADIUS]) / mirror->game->view_radius);
+    float scale =
+        MAX(1, word_to_float(avatar->words[HEAD_VIEW_RADIUS]) / mirror->game->view_radius);
     float reach = MIN(mirror->layers.widest * scale + lead_metres, 2 * WORLD_MAX_COORDINATE);
     throng_vec3 at = entity_position(avatar);
     frame_square last = frame_square_at((throng_vec3){at.x + reach, at.y + reach, 0});
@@ -35,18 +36,21 @@ static uint64_t count_squares(const player_sight *sight)
 static frame_square square_in(const player_sight *sight, int32_t index)
 {
     int32_t columns = sight->end.column - sight->first.column;
-    return (frame_square){sight->first.column + index % columns, sight->first.row + index / columns};
+    return (frame_square){sight->first.column + index % columns,
+                          sight->first.row + index / columns};
 }
 
 static rectangle area_of(const player_sight *sight)
 {
-    return (rectangle){(float)sight->first.column * SQUARE_METRES, (float)sight->first.row * SQUARE_METRES,
-                       (float)sight->end.column * SQUARE_METRES, (float)sight->end.row * SQUARE_METRES};
+    return (rectangle){
+        (float)sight->first.column * SQUARE_METRES, (float)sight->first.row * SQUARE_METRES,
+        (float)sight->end.column * SQUARE_METRES, (float)sight->end.row * SQUARE_METRES};
 }
 
 static bool meets(const player_sight *sight, throng_id instance, rectangle area)
 {
-    return count_squares(sight) && sight->instance == instance && rectangle_meets(area, area_of(sight));
+    return count_squares(sight) && sight->instance == instance &&
+           rectangle_meets(area, area_of(sight));
 }
 
 static bool sees(const player_sight *sight, const layout_shard *shard)
@@ -63,7 +67,8 @@ static bool goes_by_squares(const throng_mirror *mirror, const player_sight *sig
 
 static bool lacks_any(const followed_stream *stream, const player_sight *sight)
 {
-    for (int32_t index = 0; stream->lacking.count && (uint64_t)index < count_squares(sight); index++) {
+    for (int32_t index = 0; stream->lacking.count && (uint64_t)index < count_squares(sight);
+         index++) {
         if (id_map_get(&stream->lacking, frame_square_key(square_in(sight, index))))
             return true;
     }
@@ -95,8 +100,9 @@ static void want_sight(throng_mirror *mirror, const player_sight *sight)
         if (shard->role == SHARD_HOME || !sees(sight, shard))
             continue;
         bool is_windowed = layout_has_squares(shard) && goes_by_squares(mirror, sight);
-        followed_stream *stream = is_windowed ? follower_want_squares_of(&mirror->shards, shard->id, ticks)
-                                              : follower_want(&mirror->shards, shard->id, ticks);
+        followed_stream *stream = is_windowed
+                                      ? follower_want_squares_of(&mirror->shards, shard->id, ticks)
+                                      : follower_want(&mirror->shards, shard->id, ticks);
         /* Only scoped entities are not at the border of these. */
         stream->border_only = shard->role == SHARD_DIRECTORY;
         needs_squares |= is_windowed;
@@ -116,8 +122,9 @@ void following_review(mirror_player *player)
 {
     throng_mirror *mirror = player->mirror;
     const player_sight sight = sight_of(player);
-    bool is_fresh = memcmp(&sight, &player->sight, sizeof sight) == 0 &&
-                    mirror->scene.beat - player->sight_beat < RENEWAL_SECONDS * mirror->beats_a_second;
+    bool is_fresh =
+        memcmp(&sight, &player->sight, sizeof sight) == 0 &&
+        mirror->scene.beat - player->sight_beat < RENEWAL_SECONDS * mirror->beats_a_second;
     if (is_fresh || !sight.shard || has_gone_far(player, &sight))
         return;
     player->sight = sight;

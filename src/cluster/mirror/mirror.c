@@ -59,7 +59,7 @@ void mirror_destroy(throng_mirror *mirror)
         mirror->piece_bytes.items, mirror->found.items,        mirror->picks.items,
         mirror->picked.items,      mirror->datagram.items,     mirror->scratch.items,
         mirror->words.items,       mirror->entering.items,     mirror->past.items,
-        mirror->moved[0].entries,   mirror->moved[1].entries,
+        mirror->moved[0].entries,  mirror->moved[1].entries,
     };
     for (size_t index = 0; index < COUNT_OF(arrays); index++)
         free(arrays[index]);

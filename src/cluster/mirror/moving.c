@@ -91,8 +91,9 @@ void moving_place_newcomer(mirror_player *player, uint64_t spot)
     const throng_mirror *mirror = player->mirror;
     const layout_mirror *better = better_for(mirror, spot);
     /* Their avatar may have jumped while they were on their way here. */
-    bool may_move = !player->ticket.redirected ||
-                    (mirror->moves_players && !follower_find(&mirror->shards, player->located_shard));
+    bool may_move =
+        !player->ticket.redirected ||
+        (mirror->moves_players && !follower_find(&mirror->shards, player->located_shard));
     if (better && may_move && mirror->transport.write_redirect)
         moving_redirect(player, better);
 }

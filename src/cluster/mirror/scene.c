@@ -172,7 +172,8 @@ void scene_refresh(scene *stage, const entity_table *table)
     stage->beat++;
     for (uint32_t index = 0; index < table->changed.count; index++) {
         throng_entity *entity = entity_in_turn(&table->changed, index);
-        uint32_t soon = table->changed.items[MIN(index + PREFETCH_AHEAD / 2, table->changed.count - 1)]->slot;
+        uint32_t soon =
+            table->changed.items[MIN(index + PREFETCH_AHEAD / 2, table->changed.count - 1)]->slot;
         if (soon)
             prefetch(&stage->slots[soon], sizeof(scene_slot));
         if (entity->standing != ENTITY_GONE && entity->type != &table->schema->builtin)

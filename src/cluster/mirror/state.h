@@ -224,7 +224,7 @@ struct throng_mirror {
     id_map moved[2];              /* Sessions of those who have lately gone to another mirror. */
     ARRAY(layout_mirror) refuges; /* Where players beyond the quota go. */
     uint32_t quota;
-    bool moves_players; /* It is one of so many that each keeps to its territory. */
+    bool moves_players;             /* It is one of so many that each keeps to its territory. */
     uint32_t leaving, were_leaving; /* Players who have been told to, in this beat and the last. */
     uint32_t window_beat;           /* When contracts were last checked. */
     uint64_t window_us;

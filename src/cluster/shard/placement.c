@@ -186,7 +186,9 @@ static void mark_border(throng_entity *entity, const throng_entity *root, bool a
                         bool has_squares)
 {
     throng_vec3 position = entity_position(entity);
-    bool is_in_square = has_squares && (entity == root || throng_vec3_distance(position, entity_position(root)) < near_child_metres);
+    bool is_in_square =
+        has_squares && (entity == root ||
+                        throng_vec3_distance(position, entity_position(root)) < near_child_metres);
     uint32_t mark = (is_in_square ? square_of(position) : 0) | at_border;
     uint32_t former = entity->words[HEAD_AT_BORDER];
     entity->replaced |= former != mark && former != (mark | 1);
@@ -195,7 +197,8 @@ static void mark_border(throng_entity *entity, const throng_entity *root, bool a
         return;
     attachment_span children = entity_attachments(entity, ATTACHED_CHILD);
     for (uint32_t index = 0; index < children.count; index++)
-        mark_border(table_find(entity->table, children.items[index].key), root, at_border, has_squares);
+        mark_border(table_find(entity->table, children.items[index].key), root, at_border,
+                    has_squares);
 }
 
 static void place(throng_world *world, throng_entity *root)

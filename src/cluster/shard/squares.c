@@ -49,7 +49,8 @@ static member_list list_members(const throng_world *world)
                 *ARRAY_PUSH(found) = (square_member){.square = key, .entity = entity};
         }
     }
-    qsort(found.items, found.count, sizeof *found.items, compare_members);
+    if (found.count)
+        qsort(found.items, found.count, sizeof *found.items, compare_members);
     return found;
 }
 

@@ -104,7 +104,7 @@ struct throng_world {
     uint32_t lines_logged;
     uint64_t handoffs;
 
-    frame_writer changes; /* What this tick will append. */
+    frame_writer changes;  /* What this tick will append. */
     id_map wanted_squares; /* By mirrors. No state: they ask again. */
 
     post_records records;

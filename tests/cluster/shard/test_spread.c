@@ -21,11 +21,8 @@ static void event(throng_world *world, const throng_event *gift)
 /* From the last save, if there is one. */
 static void begin(uint32_t keepers)
 {
-    stand = debugger_start(game, (stand_options){.seed = 1,
-                                                 .zones = 4,
-                                                 .nodes = 2,
-                                                 .kept = kept,
-                                                 .keepers = keepers});
+    stand = debugger_start(
+        game, (stand_options){.seed = 1, .zones = 4, .nodes = 2, .kept = kept, .keepers = keepers});
     run_ticks(SETTLE_TICKS);
 }
 

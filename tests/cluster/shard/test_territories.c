@@ -103,7 +103,7 @@ static void a_traveller_sees_all_along_the_way_and_leaves_no_trace(void **state)
     throng_id avatar = avatar_of(traveller);
     for (int step = 0; step < 900; step++) {
         throng_move(on_owner(avatar), avatar, (throng_vec3){1, 0.25F, 0});
-        throng_vec3 eye = throng_value_vec3(seen(traveller, avatar), "position");
+        throng_vec3 eye = throng_value_vector(seen(traveller, avatar), "position");
         assert_true(expect_rocks_within(traveller, eye, view_radius - 1));
         run_ticks(1);
     }
@@ -155,15 +155,16 @@ static void nothing_leaves_a_view_as_zones_merge_and_split(void **state)
     uint32_t other = shard_of(on_zone(1500, 500));
     run_ticks(1);
     if (!director_merge(stand_director(stand), west, other, NULL))
-        assert_true(director_merge(stand_director(stand), west, shard_of(on_zone(500, 1500)), NULL));
+        assert_true(
+            director_merge(stand_director(stand), west, shard_of(on_zone(500, 1500)), NULL));
     for (int tick = 0; tick < 2 * LINGER_TICKS; tick++) {
         run_ticks(1);
         if (tick == LINGER_TICKS)
             assert_true(director_split(stand_director(stand), west, &other, NULL));
         for (int index = 0; index < 4; index++)
-            assert_true(expect_rocks_within(stand->players.items[index],
-                                            at(index & 1 ? 1500 : 500, index & 2 ? 1500 : 500).position,
-                                            view_radius - 4));
+            assert_true(expect_rocks_within(
+                stand->players.items[index],
+                at(index & 1 ? 1500 : 500, index & 2 ? 1500 : 500).position, view_radius - 4));
     }
 }
 
@@ -175,7 +176,8 @@ int main(void)
         TERRITORIES(players_gather_on_the_mirror_of_their_place),
         TERRITORIES(a_traveller_sees_all_along_the_way_and_leaves_no_trace),
         TERRITORIES(one_who_lands_far_from_anyone_sees_what_is_there),
-        cmocka_unit_test_prestate_setup_teardown(a_very_wide_view_has_whole_zones_while_it_lasts, set_up, tear_down, "view_radius=250"),
+        cmocka_unit_test_prestate_setup_teardown(a_very_wide_view_has_whole_zones_while_it_lasts,
+                                                 set_up, tear_down, "view_radius=250"),
         TERRITORIES(a_far_child_is_seen_with_its_parent),
         TERRITORIES(nothing_leaves_a_view_as_zones_merge_and_split),
     };

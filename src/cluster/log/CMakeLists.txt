@@ -1,5 +1,5 @@
 throng_module(log SOURCES log.c memory_log.c proxy.c LINKS throng_base throng_log_wire)
-throng_module(follower SOURCES follower.c LINKS throng_entities throng_log)
+throng_module(follower SOURCES follower.c window.c LINKS throng_entities throng_log)
 throng_module(local_log
     SOURCES local_log.c local_server.c
     LINKS throng_local_socket throng_log throng_worker)

@@ -1,5 +1,6 @@
 #include "cluster/log/follower.h"
 
+#include "cluster/log/window.h"
 #include "model/entities/conversion.h"
 #include "model/entities/copies.h"
 #include "model/entities/prefetch.h"
@@ -62,27 +63,6 @@ followed_stream *follower_want(follower *reader, uint32_t stream, uint32_t ticks
 followed_stream *follower_want_squares_of(follower *reader, uint32_t stream, uint32_t ticks)
 {
     return want(reader, stream, ticks, true);
-}
-
-static uint32_t wanted_until(const follower *reader, uint64_t square)
-{
-    return GPOINTER_TO_UINT(id_map_get(&reader->squares, square));
-}
-
-void follower_want_square(follower *reader, frame_square square, uint32_t ticks)
-{
-    uint64_t key = frame_square_key(square);
-    uint32_t former = wanted_until(reader, key);
-    uint32_t until = (reader->age + ticks) | 1;
-    if (!former || is_after(until, former))
-        id_map_put(&reader->squares, key, GUINT_TO_POINTER(until));
-    for (uint32_t index = 0; !former && index < reader->streams.count; index++) {
-        followed_stream *stream = &reader->streams.items[index];
-        if (!stream->by_squares)
-            continue;
-        id_map_put(&stream->lacking, key, reader);
-        stream->lacks_more = true;
-    }
 }
 
 static void set_adrift(follower *reader, throng_entity *entity)
@@ -152,29 +132,6 @@ static bool is_superseded(const throng_entity *entity, uint32_t handoffs)
            (entity->standing == ENTITY_OWNED || is_after(entity->words[HEAD_HANDOFFS], handoffs));
 }
 
-static bool is_in_window(const follower *reader, const followed_stream *stream, frame_square square)
-{
-    if (stream->by_squares)
-        return wanted_until(reader, frame_square_key(square));
-    float x = (float)square.column * SQUARE_METRES;
-    float y = (float)square.row * SQUARE_METRES;
-    return rectangle_meets(stream->window, (rectangle){x, y, x + SQUARE_METRES, y + SQUARE_METRES});
-}
-
-static bool is_out_of_window(const follower *reader, const followed_stream *stream,
-                             const throng_entity *entity)
-{
-    return entity_is_in_square(entity) &&
-           !is_in_window(reader, stream, frame_square_at(entity_position(entity)));
-}
-
-static void want_square_if_own(follower *reader, const throng_entity *entity)
-{
-    if (reader->mirror && entity->words[HEAD_MIRROR] == reader->mirror &&
-        entity_is_in_square(entity))
-        follower_want_square(reader, frame_square_at(entity_position(entity)), 1);
-}
-
 /* A source that is on an earlier schema changes the entity as it has it, and this follows. */
 static void refresh(const follower *reader, throng_entity *entity)
 {
@@ -232,8 +189,8 @@ static void apply_whole(follower *reader, const followed_stream *stream, throng_
     entity->standing = ENTITY_FOLLOWED;
     entity->source = stream->id;
     if (stream->by_squares)
-        want_square_if_own(reader, entity);
-    if (is_out_of_window(reader, stream, entity))
+        window_keep_if_own(reader, entity);
+    if (window_excludes(reader, stream, entity))
         table_remove(entity);
 }
 
@@ -357,7 +314,7 @@ static void add_square(change_queue *queue, cursor in)
     frame_square square = {.column = unzigzag(take_count(&in, UINT32_MAX))};
     square.row = unzigzag(take_count(&in, UINT32_MAX));
     cursor changes = take_blob(&in);
-    if (!is_in_window(queue->reader, queue->stream, square))
+    if (!window_has_square(queue->reader, queue->stream, square))
         return;
     for (frame_change change = {0}; frame_take_change(&changes, &change);)
         add_change(queue, &change);
@@ -461,43 +418,6 @@ static void age_adrift(follower *reader)
     reader->adrift.count = kept;
 }
 
-static void expire_squares(follower *reader)
-{
-    id_map former = reader->squares;
-    reader->squares = (id_map){0};
-    for (uint32_t index = 0; index < former.capacity; index++) {
-        const id_map_entry *each = &former.entries[index];
-        if (each->key && is_after(GPOINTER_TO_UINT(each->value), reader->age))
-            id_map_put(&reader->squares, each->key, each->value);
-        else if (each->key)
-            for (uint32_t at = 0; at < reader->streams.count; at++)
-                id_map_remove(&reader->streams.items[at].lacking, each->key);
-    }
-    free(former.entries);
-}
-
-/* Lets go of the squares that are no longer wanted, and of what is in them. */
-static void trim(follower *reader)
-{
-    entity_list kept = {0};
-    TABLE_EACH (reader->table, entity)
-        *ARRAY_PUSH(kept) = entity;
-    for (uint32_t index = 0; index < kept.count; index++)
-        want_square_if_own(reader, entity_in_turn(&kept, index));
-    expire_squares(reader);
-    for (uint32_t index = 0; index < reader->streams.count; index++)
-        reader->streams.items[index].by_squares |= !reader->streams.items[index].whole_ticks_left &&
-                                                   reader->streams.items[index].ticks_left;
-    for (uint32_t index = 0; index < kept.count; index++) {
-        throng_entity *entity = entity_in_turn(&kept, index);
-        const followed_stream *stream = follower_find(reader, entity->source);
-        if (entity->standing == ENTITY_FOLLOWED && stream &&
-            is_out_of_window(reader, stream, entity))
-            table_remove(entity);
-    }
-    free(kept.items);
-}
-
 static void count_down(uint32_t *ticks)
 {
     *ticks -= *ticks && *ticks != UINT32_MAX;
@@ -516,7 +436,7 @@ void follower_age(follower *reader)
         count_down(&stream->whole_ticks_left);
     }
     if (reader->squares.count && reader->age % TRIM_TICKS == 0)
-        trim(reader);
+        window_trim(reader);
     if (++reader->age % GRAVE_TICKS == 0) {
         free(reader->graves[1].entries);
         reader->graves[1] = reader->graves[0];

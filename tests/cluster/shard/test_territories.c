@@ -103,6 +103,7 @@ static void a_traveller_sees_all_along_the_way_and_leaves_no_trace(void **state)
     throng_id avatar = avatar_of(traveller);
     for (int step = 0; step < 900; step++) {
         throng_move(on_owner(avatar), avatar, (throng_vec3){1, 0.25F, 0});
+        assert_non_null(seen(traveller, avatar).field);
         throng_vec3 eye = throng_value_vector(seen(traveller, avatar), "position");
         assert_true(expect_rocks_within(traveller, eye, view_radius - 1));
         run_ticks(1);

@@ -37,13 +37,33 @@ throng_client *throng_client_create(const throng_client_options *options, throng
     return client;
 }
 
+static void release_link(client_link *link)
+{
+    free(link->stream.received.items);
+    free(link->redirect.items);
+}
+
+static void forget_earlier_schemas(throng_client *client)
+{
+    if (!client->schema || client->entities.lingering || client->events.count)
+        return;
+    schema_free(client->schema->earlier);
+    client->schema->earlier = NULL;
+}
+
 void throng_client_restart(throng_client *client)
 {
-    free(client->link.stream.received.items);
-    free(client->link.redirect.items);
-    client->link = (client_link){0};
+    const client_link *former = &client->link;
+    forget_earlier_schemas(client);
+    /* The view stays readable, though its handles and beats were the last connection's. */
+    bool has_memory = entities_linger(client);
+    bool keeps_view = former->hands_view_on && (former->welcomed || former->has_earlier_view);
+    release_link(&client->link);
+    client->link = (client_link){.has_earlier_view = keeps_view};
     client->state = THRONG_CLIENT_CONNECTING;
     client->reason[0] = 0;
+    if (!has_memory)
+        client_end(client, THRONG_CLIENT_LOST, "out of memory");
 }
 
 void throng_client_destroy(throng_client *client)
@@ -51,7 +71,7 @@ void throng_client_destroy(throng_client *client)
     if (!client)
         return;
     client_socket_close(client);
-    throng_client_restart(client);
+    release_link(&client->link);
     free(client->join);
     fields_release(client);
     changes_release(&client->changes);
@@ -92,10 +112,7 @@ static void take_schema(throng_client *client, schema *described, bool is_same_a
         schema_of_number(former, (uint64_t)described->generation * GENERATION_NUMBERS);
     if (!is_same_avatar || (known && known->hash != described->hash))
         forget_waiting(client);
-    if (former && !client->entities.lingering && !client->events.count) {
-        schema_free(former->earlier);
-        former->earlier = NULL;
-    }
+    forget_earlier_schemas(client);
     described->earlier = former;
     client->schema = described;
 }
@@ -122,8 +139,11 @@ static bool read_welcome(throng_client *client, cursor *in, bool is_release)
         return false;
     }
 
-    if (!is_release)
+    bool keeps_view = is_release || (client->link.has_earlier_view && avatar == client->avatar);
+    if (!keeps_view)
         entities_release(&client->entities);
+    else if (!is_release)
+        entities_change_beats(&client->entities, client->link.beat);
     take_schema(client, described, client->schema && avatar == client->avatar);
     inputs_applied(client, last_input);
     if (avatar != client->avatar)
@@ -141,7 +161,7 @@ static bool read_welcome(throng_client *client, cursor *in, bool is_release)
     client->tick_us = tick_us;
     client->link.welcomed = true;
     client->state = THRONG_CLIENT_PLAYING;
-    client->changes.is_afresh |= !is_release;
+    client->changes.is_afresh |= !keeps_view;
     bool has_fields = fields_resolve(client);
     client->rewinds = flags & WELCOME_REWINDS;
     return entities_linger(client) &&
@@ -197,6 +217,8 @@ static bool read_notice(throng_client *client, cursor in)
         if (!buffer_try_room(&client->link.redirect, token.left))
             return false;
         put_bytes(&client->link.redirect, token.at, token.left);
+        take_blob(&in);
+        client->link.hands_view_on = in.left && take_u8(&in);
         return !in.failed;
     }
     case NOTICE_AREA:

@@ -98,6 +98,13 @@ bool entities_linger(throng_client *client)
     return true;
 }
 
+void entities_change_beats(seen_entities *entities, uint32_t beat)
+{
+    for (uint32_t index = 0; index < entities->list.count; index++)
+        entities->list.items[index]->entered_beat = beat;
+    memset(entities->beats, 0, sizeof entities->beats);
+}
+
 void entities_age_lingering(seen_entities *entities)
 {
     if (!entities->lingering || !entities->idle_beats || entities->idle_beats++ < MOST_IDLE_BEATS)

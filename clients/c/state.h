@@ -82,6 +82,8 @@ typedef struct client_link {
     uint32_t unanswered;        /* Payloads since the last reply. */
     stream_receiver stream;
     buffer redirect;
+    bool hands_view_on; /* With that, to the next connection. */
+    bool has_earlier_view;
 } client_link;
 
 struct throng_client {
@@ -147,6 +149,8 @@ bool entities_read(throng_client *client, cursor *in, uint32_t beat, bool stream
 /* At a new release each loses its handle, and stays until it enters again. Once a second's worth of
    beats has brought none back, the rest leave. False if memory runs out. */
 bool entities_linger(throng_client *client);
+/* They linger into another connection, which is at this beat. */
+void entities_change_beats(seen_entities *entities, uint32_t beat);
 void entities_age_lingering(seen_entities *entities);
 void entities_release(seen_entities *entities);
 

@@ -50,6 +50,9 @@ class Link {
   unanswered = 0;
   hasNewMail = false;
   redirect?: { token: Uint8Array; url: string };
+  /** With that, to the next connection. */
+  handsViewOn = false;
+  hasEarlierView = false;
   /** The one that the geometry is for. */
   visit = 0;
   /** By hash, with their doors shut. A connection is sent each once. */
@@ -218,7 +221,9 @@ export class Core<Schema extends AnySchema = AnySchema> {
 
   /** Call for each new connection. */
   restart(): void {
+    const former = this.link;
     this.link = new Link();
+    this.link.hasEarlierView = former.handsViewOn && (former.welcomed || former.hasEarlierView);
     this.setState('connecting');
     this.listeners.flush();
   }
@@ -339,6 +344,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
         return this.readSections(input, unwrap16(input.u16(), this.link.beat), true);
       case NOTICE.redirect:
         this.link.redirect = { token: input.span(TOKEN_BYTES).slice(), url: input.text() };
+        this.link.handsViewOn = input.left > 0 && input.u8() !== 0;
         return;
       case NOTICE.area:
         check(this.link.maps.size > 0);
@@ -371,7 +377,7 @@ export class Core<Schema extends AnySchema = AnySchema> {
 
     const schemaBytes = schema.join();
     if (isRelease) {
-      this.view?.renew(types);
+      this.view?.renew(types, this.link.beat);
       this.link.maps.clear();
     } else {
       // An input names its type by number, so it outlasts a change of generation.
@@ -390,10 +396,14 @@ export class Core<Schema extends AnySchema = AnySchema> {
 
   private beginView(avatar: bigint, tick: number, types: Type[]): void {
     if (avatar !== this.avatar) this.lastMail = 0;
-    this.view?.clear();
-    this.view = new View(types, this.clock.delayTicks, (change, entity) =>
-      this.listeners.post(`${change} ${entity.type}`, entity),
-    );
+    if (this.view && this.link.hasEarlierView && avatar === this.avatar) {
+      this.view.renew(types, this.link.beat);
+    } else {
+      this.view?.clear();
+      this.view = new View(types, this.clock.delayTicks, (change, entity) =>
+        this.listeners.post(`${change} ${entity.type}`, entity),
+      );
+    }
     this.view.timing.tick = tick;
     Object.assign(this, { avatar, tick });
   }

@@ -45,7 +45,7 @@ export class View {
   private readonly byHandle: Holders = [];
   private readonly byCrowdHandle: Holders = [];
   private readonly spare = new Int32Array(MOTION_SIZE);
-  /** Of an earlier release. They have no handle. */
+  /** Of an earlier release or mirror. They have no handle. */
   private readonly lingering = new Set<SeenEntity>();
   /** Since one of those entered, plus one; or 0 until anything has. */
   private idleBeats = 0;
@@ -71,12 +71,13 @@ export class View {
     for (const entity of this.byId.values()) this.forget(entity);
   }
 
-  /** At a new release each entity loses its handle, and stays until it enters again. */
-  renew(types: readonly Type[]): void {
+  /** At a new release or mirror each entity loses its handle, and stays until it enters again. */
+  renew(types: readonly Type[], beat: number): void {
     this.types = types;
     this.byHandle.length = this.byCrowdHandle.length = this.idleBeats = 0;
     for (const entity of this.byId.values()) {
       entity.foresee = undefined;
+      entity.enteredBeat = beat;
       this.lingering.add(entity);
     }
   }

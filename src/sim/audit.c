@@ -146,7 +146,7 @@ void audit_note_instance(const world_ledger *ledger, witness *seen)
 static bool audit_view(stand_player *player, witness *seen, throng_error *error)
 {
     throng_client *client = player->client;
-    bool same_view = seen->connections == player->connections &&
+    bool same_view = seen->fresh_views == player->fresh_views &&
                      (!seen->instance_tick || seen->tick > seen->instance_tick + VIEW_CHANGE_TICKS);
     for (uint32_t index = 0; same_view && index < seen->in_view.count; index++) {
         if (!throng_client_entity(client, seen->in_view.items[index]).field)
@@ -154,7 +154,7 @@ static bool audit_view(stand_player *player, witness *seen, throng_error *error)
                              "a player saw entity %" G_GUINT64_FORMAT " flicker",
                              seen->in_view.items[index]);
     }
-    seen->connections = player->connections;
+    seen->fresh_views = player->fresh_views;
     seen->in_view.count = 0;
     throng_id id;
     for (uint32_t index = 0; (id = throng_client_entity_at(client, index)); index++) {

@@ -111,11 +111,16 @@ static void want_sight(throng_mirror *mirror, const player_sight *sight)
         follower_want_square(&mirror->shards, square_in(sight, index), ticks);
 }
 
-/* Nothing is fetched for one who has jumped out of this mirror's sight and is off to another. */
-static bool has_gone_far(const mirror_player *player, const player_sight *sight)
+bool following_is_near(const mirror_player *player)
 {
-    return player->redirects == 1 && moving_is_under_way(player) &&
-           !meets(&player->sight, sight->instance, area_of(sight));
+    const player_sight sight = sight_of(player);
+    return player->avatar && meets(&player->sight, sight.instance, area_of(&sight));
+}
+
+/* Nothing is fetched for one who has jumped out of this mirror's sight and is off to another. */
+static bool has_gone_far(const mirror_player *player)
+{
+    return player->redirects == 1 && moving_is_under_way(player) && !following_is_near(player);
 }
 
 void following_review(mirror_player *player)
@@ -125,7 +130,7 @@ void following_review(mirror_player *player)
     bool is_fresh =
         memcmp(&sight, &player->sight, sizeof sight) == 0 &&
         mirror->scene.beat - player->sight_beat < RENEWAL_SECONDS * mirror->beats_a_second;
-    if (is_fresh || !sight.shard || has_gone_far(player, &sight))
+    if (is_fresh || !sight.shard || has_gone_far(player))
         return;
     player->sight = sight;
     player->sight_beat = mirror->scene.beat;

@@ -65,6 +65,8 @@ void notices_redirect(mirror_player *player, const layout_mirror *to)
 {
     buffer *out = begin_notice(player->mirror, NOTICE_REDIRECT);
     player->mirror->transport.write_redirect(player->connection, &player->ticket, to, out);
+    /* After a long jump, what they have in view is of the place that they left. */
+    put_u8(out, following_is_near(player));
     end_notice(player);
 }
 

@@ -340,6 +340,8 @@ void following_take_layout(throng_mirror *mirror);
 /* Call in each beat, and when the player's avatar is located. */
 void following_review(mirror_player *player);
 void following_end_beat(throng_mirror *mirror);
+/* Whether their avatar can see any of what was last followed for them. */
+bool following_is_near(const mirror_player *player);
 /* Whether it is up to date with all that this player could see. */
 bool following_covers(const mirror_player *player);
 

@@ -120,6 +120,27 @@ new Script('a server may gain and reorder types and fields', 'note.n:number ping
     .expect({ state: 'connecting', redirect: hex(token) });
 }
 
+for (const [name, keeps, avatar, entities] of [
+  ['the view lasts through a move to another mirror', 1, 7, { 7: walker(0, 0), 9: walker(0, 0) }],
+  ['a move after a jump empties the view', 0, 7, {}],
+  ['a move to another avatar empties the view', 1, 8, {}],
+]) {
+  const redirect = blob([4, ...Array(2048).fill(1), ...text(''), keeps]);
+  const script = new Script(name)
+    .restart({ beat: 500 })
+    .welcome()
+    .sections(enter(0, 7, WALKER), enter(1, 9, WALKER))
+    .notices(redirect.slice(0, 1100))
+    .notices(redirect.slice(1100))
+    .restart({ beat: 200 })
+    .expect({ state: 'connecting', entities: { 7: walker(0, 0), 9: walker(0, 0) } })
+    .notices(welcome({ avatar }))
+    .expect({ state: 'playing', entities })
+    .sections(enter(1, 7, WALKER));
+  for (let beat = 0; beat < 26; beat++) script.sections();
+  script.sees({ 7: walker(0, 0) });
+}
+
 for (const [again, state] of [
   [1, 'lost'],
   [0, 'refused'],

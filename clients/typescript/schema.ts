@@ -131,7 +131,8 @@ export function readSchema(input: Reader): Type[] {
   return Array.from({ length: input.count(MAX_TYPES) }, (_, index) => {
     const role = ROLES[input.count(ROLES.length - 1)];
     const root = readField(input, 0, budget);
-    check(root.kind === 'struct' && (role !== 'entity' || root.words >= HEAD.words));
+    check(root.kind === 'struct' && root.offset === 0);
+    check(role !== 'entity' || root.words >= HEAD.words);
     const moving = role === 'entity' ? root.children : [];
     const position = moving.find((field) => field.kind === 'position' && field.offset === 0);
     const facing = position && moving.find((field) => field.kind === 'angle' && field.open);

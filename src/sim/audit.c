@@ -146,14 +146,18 @@ void audit_note_instance(const world_ledger *ledger, witness *seen)
 static bool audit_view(stand_player *player, witness *seen, throng_error *error)
 {
     throng_client *client = player->client;
-    bool same_view = seen->fresh_views == player->fresh_views &&
-                     (!seen->instance_tick || seen->tick > seen->instance_tick + VIEW_CHANGE_TICKS);
+    /* One who was sent to another mirror for an instance may get there much later. */
+    bool is_long_back = seen->connections == player->connections &&
+                        seen->tick > seen->instance_tick + VIEW_CHANGE_TICKS;
+    bool same_view =
+        seen->fresh_views == player->fresh_views && (!seen->instance_tick || is_long_back);
     for (uint32_t index = 0; same_view && index < seen->in_view.count; index++) {
         if (!throng_client_entity(client, seen->in_view.items[index]).field)
             return error_set(error, THRONG_FAILED,
                              "a player saw entity %" G_GUINT64_FORMAT " flicker",
                              seen->in_view.items[index]);
     }
+    seen->connections = player->connections;
     seen->fresh_views = player->fresh_views;
     seen->in_view.count = 0;
     throng_id id;

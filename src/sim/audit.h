@@ -30,7 +30,7 @@ typedef struct witness {
     uint32_t nudges, receipts; /* Their upper half counts the worlds before this one. */
     throng_id avatar;
     uint64_t tick, snapshots;
-    uint32_t fresh_views;
+    uint32_t connections, fresh_views;
     uint64_t instance_tick; /* The last in which the log had their avatar in one, or 0. */
     id_map ages;
     ARRAY(throng_id) in_view;

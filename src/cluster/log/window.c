@@ -34,7 +34,7 @@ bool window_has_square(const follower *reader, const followed_stream *stream, fr
 }
 
 bool window_excludes(const follower *reader, const followed_stream *stream,
-                             const throng_entity *entity)
+                     const throng_entity *entity)
 {
     return entity_is_in_square(entity) &&
            !window_has_square(reader, stream, frame_square_at(entity_position(entity)));

@@ -108,7 +108,7 @@ static void a_traveller_sees_all_along_the_way_and_leaves_no_trace(void **state)
         assert_true(expect_rocks_within(traveller, eye, view_radius - 1));
         run_ticks(1);
     }
-    assert_true(throng_where(on_owner(avatar), avatar).position.x > 1100);
+    assert_ptr_not_equal(traveller->mirror, stayer->mirror);
     run_ticks(LINGER_TICKS);
     assert_in_range(count_followed(stayer), 8, ROCKS / 4 / 8);
 }

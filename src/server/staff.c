@@ -123,10 +123,10 @@ void staff_note(world_staff *staff, json_t *action)
 {
     pthread_mutex_lock(&staff->lock);
     if (staff->unrecorded.length < MOST_UNRECORDED)
-        g_queue_push_tail(&staff->unrecorded, json_incref(action));
-    else
-        log_action(action);
+        g_queue_push_tail(&staff->unrecorded, g_steal_pointer(&action));
     pthread_mutex_unlock(&staff->lock);
+    if (action)
+        log_action(action);
     json_decref(action);
 }
 

@@ -8,6 +8,7 @@
 static const double planned_fill = 0.85, full_load = 0.95, fit_load = 0.9, least_to_divide = 0.15;
 /* A node that is far from the log is passed over for any near one with less load than this. */
 static const double far_load = 0.5;
+static const double first_node_s = 2;
 enum { MOST_MOVES_A_STEP = 32, REST_S = 6 };
 
 static bool is_open_node(const server *each)
@@ -185,6 +186,9 @@ static void scale(steering *self)
         if (!idlest || broker_stops_before(self, each, idlest))
             idlest = each;
     }
+    /* The nodes that start with a director may be a moment behind it. */
+    if (!count && self->now_s - self->began_s < first_node_s)
+        return;
     double load = self->expected_node_load + reserved_load(self);
     uint32_t wanted =
         steering_count(fmax(1, ceil(load / planned_fill))) + self->policy->spare_nodes;

@@ -142,7 +142,7 @@ struct steering {
     throng_director *director;
     void (*log)(const char *line);
     /* Monotonic, but begun at the Unix time, so that a stored forecaster keeps its time of day. */
-    double now_s;
+    double now_s, began_s;
     double monotonic_s, unix_s; /* As last given. */
     double step_s;
     bool is_acting, is_urgent;

@@ -104,6 +104,7 @@ static void advance_time(steering *self, double monotonic_s, double unix_s)
     double elapsed_s = monotonic_s - self->monotonic_s;
     self->step_s = is_first ? 1 : CLAMP(elapsed_s, 0.01, 60);
     self->now_s = is_first ? unix_s : self->now_s + elapsed_s;
+    self->began_s = is_first ? self->now_s : self->began_s;
     self->monotonic_s = monotonic_s;
     self->unix_s = unix_s;
 }

@@ -102,6 +102,19 @@ TEST(a_spread_crowd_is_split_and_merged_when_it_leaves)
     assert_int_equal(count_open(SHARD_ZONE), 1);
 }
 
+TEST(no_node_is_asked_for_while_the_first_may_be_starting)
+{
+    begin("views", SMALL_SHARDS "}", 1);
+    while (stand_node_of(scene.stand, HOME_SHARD)) {
+        stand_crash(stand_node_of(scene.stand, HOME_SHARD));
+        stand_run_ticks(scene.stand, 75);
+    }
+    run_for(2);
+    assert_null(strstr(scene.actions->str, "there are 0"));
+    run_for(2);
+    assert_contains(scene.actions->str, "there are 0");
+}
+
 static void join_an_area(throng_world *world, throng_id avatar, const char *name)
 {
     (void)name;
@@ -360,6 +373,7 @@ int main(void)
         SCENE(a_spread_crowd_is_split_and_merged_when_it_leaves),
         SCENE(a_busy_area_is_set_apart_and_split_and_shares_again_when_quiet),
         SCENE(a_dense_crowd_gets_replicas),
+        SCENE(no_node_is_asked_for_while_the_first_may_be_starting),
         SCENE(a_rule_can_only_log),
         SCENE(a_busy_instance_takes_no_more),
         SCENE(players_move_off_a_full_mirror_and_no_further),

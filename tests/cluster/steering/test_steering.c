@@ -105,13 +105,10 @@ TEST(a_spread_crowd_is_split_and_merged_when_it_leaves)
 TEST(no_node_is_asked_for_while_the_first_may_be_starting)
 {
     begin("views", SMALL_SHARDS "}", 1);
-    while (stand_node_of(scene.stand, HOME_SHARD)) {
-        stand_crash(stand_node_of(scene.stand, HOME_SHARD));
-        stand_run_ticks(scene.stand, 75);
-    }
-    run_for(2);
-    assert_null(strstr(scene.actions->str, "there are 0"));
-    run_for(2);
+    ((layout *)director_get_layout(stand_director(scene.stand)))->nodes.count = 0;
+    steering_step(scene.steerer, 1, 1.8e9);
+    assert_string_equal(scene.actions->str, "");
+    steering_step(scene.steerer, 4, 1.8e9);
     assert_contains(scene.actions->str, "there are 0");
 }
 

@@ -1,5 +1,6 @@
 #include "bench/scale/scale.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/progress.h"
@@ -41,6 +42,7 @@ typedef struct scale_bench {
     scale_travellers departures;
     GQueue away; /* Accounts. */
     uint32_t joins, wanted;
+    uint64_t next_step_us; /* Of real time. */
     progress bar;
     double whole_seconds, floor_us;
 } scale_bench;
@@ -96,8 +98,19 @@ static bool cue_each(scale_bench *bench, uint32_t first, uint32_t end)
     return true;
 }
 
+/* A process that runs again at once finds its memory in the cache, as a live one does not. So a
+   small world is held to real time. */
+static void keep_pace(scale_bench *bench)
+{
+    uint64_t now_us = clock_monotonic_us();
+    if (now_us < bench->next_step_us)
+        g_usleep(bench->next_step_us - now_us);
+    bench->next_step_us = MAX(now_us, bench->next_step_us) + SCALE_STEP_US;
+}
+
 static bool step(scale_bench *bench, throng_error *error)
 {
+    keep_pace(bench);
     bench->cue.now_us += SCALE_STEP_US;
     progress_show(&bench->bar, fmin((double)bench->cue.now_us / 1e6 / bench->whole_seconds, 1));
     send_in(bench);

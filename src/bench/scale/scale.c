@@ -16,7 +16,8 @@ enum {
     PLAYERS_A_SHARER = 5000,
     PLAYERS_A_MIRROR = 1850,
     PLAYERS_A_KEEPER = 25000,
-    JOINS_A_SECOND = 5000,
+    LEAST_JOINS_A_SECOND = 5000,
+    MOST_JOINING_SECONDS = 20,
     TICKS_A_SECOND = 25,
     CHECKING_MIRRORS = 2,
     FLOOR_PLAYERS = 1000,
@@ -49,6 +50,11 @@ typedef struct scale_bench {
 
 /* Running -------------------------------------------------------------------------------------- */
 
+static int joins_a_second(const scale_run *run)
+{
+    return MAX(LEAST_JOINS_A_SECOND, run->players / MOST_JOINING_SECONDS);
+}
+
 static scale_member *mirror_at(const scale_bench *bench, uint32_t index)
 {
     return &bench->members.items[bench->members.count - bench->setup.mirrors + index];
@@ -57,7 +63,7 @@ static scale_member *mirror_at(const scale_bench *bench, uint32_t index)
 /* Each mirror in turn gets one, as from the director. */
 static void send_in(scale_bench *bench)
 {
-    for (int left = JOINS_A_SECOND / (1000000 / SCALE_STEP_US);
+    for (int left = joins_a_second(bench->run) / (1000000 / SCALE_STEP_US);
          left && bench->wanted && !bench->cue.is_outage; left--) {
         *ARRAY_PUSH(mirror_at(bench, bench->joins % bench->setup.mirrors)->arrivals) =
             (scale_traveller){.session = session_after(0, bench->cue.now_us + (uint64_t)left, 0),
@@ -153,7 +159,7 @@ static bool is_full(const scale_bench *bench)
 static bool run_until(scale_bench *bench, bool (*is_done)(const scale_bench *), const char *what,
                       throng_error *error)
 {
-    double most_seconds = patience_seconds + (double)bench->wanted / JOINS_A_SECOND;
+    double most_seconds = patience_seconds + (double)bench->wanted / joins_a_second(bench->run);
     for (uint64_t end_us = bench->cue.now_us + (uint64_t)(most_seconds * 1e6); !is_done(bench);) {
         if (bench->cue.now_us > end_us)
             return error_set(error, THRONG_FAILED, "after %.0f virtual seconds, %s", most_seconds,
@@ -376,10 +382,10 @@ json_t *bench_scale(const scale_run *run, throng_error *error)
     scale_bench bench = {.run = run,
                          .setup = {.folder = folder, .settings = settings},
                          .bar.label = "Measuring",
-                         .whole_seconds = 2 + (double)run->players / JOINS_A_SECOND +
+                         .whole_seconds = 2 + (double)run->players / joins_a_second(run) +
                                           settling_seconds + run->seconds + checking_seconds};
     if (run->has_outage)
-        bench.whole_seconds += outage_seconds + (double)run->players / JOINS_A_SECOND;
+        bench.whole_seconds += outage_seconds + (double)run->players / joins_a_second(run);
     choose_counts(run, &bench.setup);
     for (uint32_t account = 1; account <= run->players * (1 + spare_share); account++)
         g_queue_push_tail(&bench.away, GUINT_TO_POINTER(account));

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A whole world on virtual time, beside a live one; and what must not follow a world's size.
-# With PLAYERS=100000 the first part takes half an hour.
+# With PLAYERS=100000 the first part takes about twenty minutes.
 set -euo pipefail
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT

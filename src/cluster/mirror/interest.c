@@ -81,7 +81,10 @@ void interest_hand_over(mirror_player *player)
 bool interest_may_enter(const mirror_player *player, uint32_t slot)
 {
     const throng_entity *entity = player->mirror->scene.slots[slot].entity;
-    return entity->standing != ENTITY_ADRIFT || entity == player->avatar || player->is_resuming ||
+    /* If it was adrift when they came, their last mirror may have shown them a later state. */
+    bool is_restated =
+        player->is_resuming && entity->ticks_adrift <= player->mirror->tick - player->found_tick;
+    return entity->standing != ENTITY_ADRIFT || entity == player->avatar || is_restated ||
            view_has_superseded(&player->view, slot) || crowd_shows(player, slot);
 }
 

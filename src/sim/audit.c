@@ -146,19 +146,19 @@ void audit_note_instance(const world_ledger *ledger, witness *seen)
 static bool audit_view(stand_player *player, witness *seen, throng_error *error)
 {
     throng_client *client = player->client;
-    /* One who was sent to another mirror for an instance may get there much later. */
-    bool is_long_back = seen->connections == player->connections &&
-                        seen->tick > seen->instance_tick + VIEW_CHANGE_TICKS;
-    bool same_view =
-        seen->fresh_views == player->fresh_views && (!seen->instance_tick || is_long_back);
+    bool same_view = seen->connections == player->connections &&
+                     (!seen->instance_tick || seen->tick > seen->instance_tick + VIEW_CHANGE_TICKS);
     for (uint32_t index = 0; same_view && index < seen->in_view.count; index++) {
         if (!throng_client_entity(client, seen->in_view.items[index]).field)
             return error_set(error, THRONG_FAILED,
                              "a player saw entity %" G_GUINT64_FORMAT " flicker",
                              seen->in_view.items[index]);
     }
+    if (seen->connections != player->connections) {
+        free(seen->stated.entries);
+        seen->stated = (id_map){0};
+    }
     seen->connections = player->connections;
-    seen->fresh_views = player->fresh_views;
     seen->in_view.count = 0;
     throng_id id;
     for (uint32_t index = 0; (id = throng_client_entity_at(client, index)); index++) {
@@ -167,9 +167,12 @@ static bool audit_view(stand_player *player, witness *seen, throng_error *error)
         if (age < GPOINTER_TO_UINT(id_map_get(&seen->ages, id)))
             return error_set(error, THRONG_FAILED,
                              "a player saw entity %" G_GUINT64_FORMAT " go back in time", id);
-        if (age)
+        if (age > GPOINTER_TO_UINT(id_map_get(&seen->ages, id))) {
             id_map_put(&seen->ages, id, GUINT_TO_POINTER(age));
-        if (age && (id == seen->avatar || !throng_value_number(entity, "is_player")))
+            id_map_put(&seen->stated, id, seen);
+        }
+        if (id_map_get(&seen->stated, id) &&
+            (id == seen->avatar || !throng_value_number(entity, "is_player")))
             *ARRAY_PUSH(seen->in_view) = id;
     }
     return true;

@@ -30,9 +30,10 @@ typedef struct witness {
     uint32_t nudges, receipts; /* Their upper half counts the worlds before this one. */
     throng_id avatar;
     uint64_t tick, snapshots;
-    uint32_t connections, fresh_views;
+    uint32_t connections;
     uint64_t instance_tick; /* The last in which the log had their avatar in one, or 0. */
     id_map ages;
+    id_map stated; /* By this connection. The rest of the view may be lingering from the last. */
     ARRAY(throng_id) in_view;
 } witness;
 

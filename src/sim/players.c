@@ -144,8 +144,6 @@ static void connect_to(stand_player *player, stand_process *mirror, bool redirec
     player->mirror = mirror;
     player->seat = mirror_connect(mirror->mirror, &player->ticket, player);
     player->connections++;
-    player->fresh_views +=
-        !redirected || throng_client_state(player->client) != THRONG_CLIENT_PLAYING;
     throng_client_restart(player->client);
 }
 

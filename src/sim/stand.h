@@ -79,7 +79,6 @@ typedef struct stand_process {
 typedef struct stand_player {
     throng_client *client;
     uint32_t connections; /* How many it has made. It reconnects whenever it is lost. */
-    uint32_t fresh_views; /* Those of them that were no move from one mirror to the next. */
     bool lost_payload;    /* Whether any of the last snapshot sent to it was lost. */
 
     /* Set these as you like. */

@@ -71,6 +71,7 @@ static void forget_all_seen(trial *run)
         witness *seen = &run->witnesses[index];
         run->counts->inputs += seen->receipts % (1 << 16);
         free(seen->ages.entries);
+        free(seen->stated.entries);
         free(seen->in_view.items);
         *seen = (witness){.nudges = run->worlds << 16, .receipts = run->worlds << 16};
     }

@@ -154,7 +154,8 @@ static bool audit_view(stand_player *player, witness *seen, throng_error *error)
                              "a player saw entity %" G_GUINT64_FORMAT " flicker",
                              seen->in_view.items[index]);
     }
-    if (seen->connections != player->connections) {
+    bool has_reconnected = seen->connections != player->connections;
+    if (has_reconnected) {
         free(seen->stated.entries);
         seen->stated = (id_map){0};
     }
@@ -167,10 +168,10 @@ static bool audit_view(stand_player *player, witness *seen, throng_error *error)
         if (age < GPOINTER_TO_UINT(id_map_get(&seen->ages, id)))
             return error_set(error, THRONG_FAILED,
                              "a player saw entity %" G_GUINT64_FORMAT " go back in time", id);
-        if (age > GPOINTER_TO_UINT(id_map_get(&seen->ages, id))) {
-            id_map_put(&seen->ages, id, GUINT_TO_POINTER(age));
+        if (!has_reconnected && age > GPOINTER_TO_UINT(id_map_get(&seen->ages, id)))
             id_map_put(&seen->stated, id, seen);
-        }
+        if (age)
+            id_map_put(&seen->ages, id, GUINT_TO_POINTER(age));
         if (id_map_get(&seen->stated, id) &&
             (id == seen->avatar || !throng_value_number(entity, "is_player")))
             *ARRAY_PUSH(seen->in_view) = id;

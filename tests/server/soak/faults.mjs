@@ -71,9 +71,11 @@ async function pickMaster({ redis }, dice) {
   return { master, replica: redis.members.find((member) => `${member.port}` === port) };
 }
 
+/** After an election that fails, Redis holds no other for minutes. So in the end the replica does without one. */
 function promote({ redis }, replica, ...manner) {
+  let tries = 0;
   return eventually('a promotion', async () => {
-    await redis.ask(replica, 'cluster', 'failover', ...manner);
+    await redis.ask(replica, 'cluster', 'failover', ...(tries++ < 20 ? manner : ['takeover']));
     await sleep(500);
     return (await redis.ask(replica, 'role')).startsWith('master');
   });

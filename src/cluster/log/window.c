@@ -12,7 +12,7 @@ void follower_want_square(follower *reader, frame_square square, uint32_t ticks)
 {
     uint64_t key = frame_square_key(square);
     uint32_t former = wanted_until(reader, key);
-    uint32_t until = (reader->age + ticks) | 1;
+    uint32_t until = (reader->age + ticks) | 1; /* Never 0, which means unwanted. */
     if (!former || is_after(until, former))
         id_map_put(&reader->squares, key, GUINT_TO_POINTER(until));
     for (uint32_t index = 0; !former && index < reader->streams.count; index++) {
@@ -62,23 +62,31 @@ static void expire_squares(follower *reader)
     free(former.entries);
 }
 
+/* Those that were wanted whole, and now are wanted only in part. */
+static void narrow_streams(follower *reader)
+{
+    for (uint32_t index = 0; index < reader->streams.count; index++) {
+        followed_stream *stream = &reader->streams.items[index];
+        if (stream->ticks_left && !stream->whole_ticks_left)
+            stream->by_squares = true;
+    }
+}
+
 void window_trim(follower *reader)
 {
-    entity_list kept = {0};
+    entity_list all = {0};
     TABLE_EACH (reader->table, entity)
-        *ARRAY_PUSH(kept) = entity;
-    for (uint32_t index = 0; index < kept.count; index++)
-        window_keep_if_own(reader, entity_in_turn(&kept, index));
+        *ARRAY_PUSH(all) = entity;
+    for (uint32_t index = 0; index < all.count; index++)
+        window_keep_if_own(reader, entity_in_turn(&all, index));
     expire_squares(reader);
-    for (uint32_t index = 0; index < reader->streams.count; index++)
-        reader->streams.items[index].by_squares |= !reader->streams.items[index].whole_ticks_left &&
-                                                   reader->streams.items[index].ticks_left;
-    for (uint32_t index = 0; index < kept.count; index++) {
-        throng_entity *entity = entity_in_turn(&kept, index);
+    narrow_streams(reader);
+    for (uint32_t index = 0; index < all.count; index++) {
+        throng_entity *entity = entity_in_turn(&all, index);
         const followed_stream *stream = follower_find(reader, entity->source);
         if (entity->standing == ENTITY_FOLLOWED && stream &&
             window_excludes(reader, stream, entity))
             table_remove(entity);
     }
-    free(kept.items);
+    free(all.items);
 }

@@ -167,15 +167,19 @@ static void update_motion(scene *stage, uint32_t index)
     slot->is_new = false;
 }
 
+/* Of an entity that has itself been fetched by now. */
+static void prefetch_slot(const scene *stage, const entity_list *entities, uint32_t index)
+{
+    if (index < entities->count && entities->items[index]->slot)
+        prefetch(&stage->slots[entities->items[index]->slot], sizeof(scene_slot));
+}
+
 void scene_refresh(scene *stage, const entity_table *table)
 {
     stage->beat++;
     for (uint32_t index = 0; index < table->changed.count; index++) {
         throng_entity *entity = entity_in_turn(&table->changed, index);
-        uint32_t soon =
-            table->changed.items[MIN(index + PREFETCH_AHEAD / 2, table->changed.count - 1)]->slot;
-        if (soon)
-            prefetch(&stage->slots[soon], sizeof(scene_slot));
+        prefetch_slot(stage, &table->changed, index + PREFETCH_AHEAD / 2);
         if (entity->standing != ENTITY_GONE && entity->type != &table->schema->builtin)
             take_entity(stage, entity);
         else if (entity->slot)

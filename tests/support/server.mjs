@@ -1,6 +1,7 @@
 // Starts servers on free loopback ports, and stops them by their process ids.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -32,12 +33,15 @@ export async function until(what, attempt, seconds = 60) {
   return assert.fail(`gave up waiting for ${what}`);
 }
 
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
+/** It is below Linux's range for outgoing connections, one of which could take it before its server starts, or restarts. */
+export function freePort() {
+  return until('a free port', async () => {
+    const port = randomInt(10000, 32768);
+    const server = createServer().listen(port, '127.0.0.1');
+    await once(server, 'listening');
+    await new Promise((resolve) => server.close(resolve));
+    return port;
+  });
 }
 
 /** Adds `url` (with no slash at its end) to a process that prints one. */

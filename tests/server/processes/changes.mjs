@@ -9,7 +9,7 @@ import { askRedis, Cluster, Ring, traderOf } from './cluster.mjs';
 test('each live change', async (t) => {
   const cluster = await Cluster.start(t);
   const ring = await Ring.start(t, cluster.url);
-  const stopBots = await cluster.addBots(30);
+  const stopBots = await cluster.addBots(ring, 30);
   const shard = async (id) => (await cluster.status()).shards.find((each) => each.id === id);
   const inUse = (id) => until(`players on ${id}`, async () => (await shard(id)).players > 0);
 

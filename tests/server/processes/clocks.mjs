@@ -23,7 +23,7 @@ test('no wall clock decides anything', async (t) => {
 
   // Everyone joins while the director is an hour fast. A loan's timer would give a coin too many.
   const ring = await Ring.start(t, cluster.url);
-  const stopBots = await cluster.addBots(4);
+  const stopBots = await cluster.addBots(ring, 4);
   const ada = await play(t, { url: cluster.url, name: 'Ada' });
   ada.close();
   for (const { client } of ring.players) client.send('order', { word: 'borrow' });

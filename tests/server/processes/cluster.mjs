@@ -70,15 +70,15 @@ export class Cluster {
     return this.processes.find(({ child }) => child?.pid === pid);
   }
 
-  /** Bots over UDP. Gives a function that stops them, and checks that they kept their avatars. */
-  async addBots(count = 10) {
-    const players = async () => sum((await this.status()).mirrors, 'players');
-    const before = await players();
+  /** Bots over UDP, beside a ring. Gives a function that stops them, and checks that they kept their avatars. */
+  async addBots(ring, count = 10) {
+    // No count is taken beforehand, since two mirrors may both report a player who has just moved.
+    const arePresent = async () => sum((await this.status()).mirrors, 'players') >= ring.players.length + count;
     const bots = start(program, ['bots', this.url, '--count', `${count}`, '--for', '0', '--json']);
     this.processes.push(bots);
-    await until('the bots', async () => (await players()) >= before + count);
+    await until('the bots', arePresent);
     return async () => {
-      await until('the bots to be back', async () => (await players()) >= before + count);
+      await until('the bots to be back', arePresent);
       await bots.stop();
       const results = JSON.parse(bots.output());
       assert.equal(results.avatars_lost, 0);

@@ -27,7 +27,7 @@ function untilState(cluster, director, state) {
 
 test('nodes are killed and stopped', async (t) => {
   const { cluster, ring } = await startPlay(t);
-  const stopBots = await cluster.addBots();
+  const stopBots = await cluster.addBots(ring);
   await cluster.processOf(homeNode(await cluster.status())).stop('SIGKILL');
   await cluster.settled({ nodes: 1 });
   await ring.audit();
@@ -52,7 +52,7 @@ test('nodes are killed and stopped', async (t) => {
 
 test('mirrors are killed and stopped', async (t) => {
   const { cluster, ring } = await startPlay(t);
-  const stopBots = await cluster.addBots();
+  const stopBots = await cluster.addBots(ring);
   await cluster.processOf(busiest((await cluster.status()).mirrors)).stop('SIGKILL');
   await cluster.settled({ mirrors: 1 });
   await ring.audit();
@@ -105,7 +105,7 @@ test('a director is killed, restarted, and stopped beside a standby', async (t) 
 
 test('Redis is stopped, full, and restarted', async (t) => {
   const { cluster, ring } = await startPlay(t);
-  const stopBots = await cluster.addBots();
+  const stopBots = await cluster.addBots(ring);
   const before = await cluster.status();
   cluster.redis.child.kill('SIGSTOP');
   await untilUnhealthy(cluster);

@@ -12,7 +12,7 @@ import { Cluster, Ring } from './cluster.mjs';
 async function startPlay(t, options) {
   const cluster = await Cluster.start(t, options);
   const ring = await Ring.start(t, cluster.url);
-  const stopBots = await cluster.addBots();
+  const stopBots = await cluster.addBots(ring);
   await ring.flows();
   const finish = async () => {
     await ring.audit();

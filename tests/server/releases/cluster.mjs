@@ -22,7 +22,7 @@ test('code and a schema reach every process, and nobody is disconnected', async 
   const ring = await Ring.start(t, cluster.url);
   const states = [];
   for (const { client } of ring.players) client.onState((state) => states.push(state));
-  const stopBots = await cluster.addBots();
+  const stopBots = await cluster.addBots(ring);
   await ring.flows();
 
   const broken = retuned();

@@ -16,7 +16,7 @@ typedef struct redis_visit {
     log_news_list news;
     uint64_t end_ms;
     throng_error *error;
-    bool is_answered, is_refused, has_text; /* Of the last question. */
+    bool is_asking, is_answered, is_refused, has_text; /* Of the last question. */
 } redis_visit;
 
 /* False once its time is up. */
@@ -82,18 +82,27 @@ static bool refuse(const redis_visit *visit, const char *cause)
 static void on_answer(void *asker, const redisReply *reply)
 {
     redis_visit *visit = asker;
+    visit->is_asking = false;
+    if (!reply)
+        return;
     visit->is_answered = true;
     visit->is_refused = !redis_is_answer(reply);
-    visit->has_text = reply && reply->str;
+    visit->has_text = reply->str;
     if (visit->is_refused)
-        refuse(visit, reply ? reply->str : "it hung up");
+        refuse(visit, reply->str);
 }
 
-/* Asks any member, just after the visit has begun. */
+/* Asks any member, and another if that connection closes. The one that told of the masters is
+   closed once they answer, unless it is one of them. */
 static bool ask(redis_visit *visit, const char *const *words)
 {
-    redis_send(&find_connected(&visit->log->servers, true)->commands, words, on_answer, visit);
+    visit->is_answered = false;
     while (!visit->is_answered) {
+        redis_server *member = find_connected(&visit->log->servers, true);
+        if (member && !visit->is_asking) {
+            visit->is_asking = true;
+            redis_send(&member->commands, words, on_answer, visit);
+        }
         if (!wait_a_little(visit))
             return false;
     }

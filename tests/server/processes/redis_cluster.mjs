@@ -107,13 +107,21 @@ test('TLS with client certificates, and a first member that has died, reach the 
   await ring.audit();
 });
 
-async function delayed(t, url) {
+async function delayed(t, url, milliseconds = 2) {
   const far = new URL(url);
-  const link = start(process.execPath, [new URL('../../support/delay.mjs', import.meta.url).pathname, far.port, '2']);
+  const link = start(process.execPath, [new URL('../../support/delay.mjs', import.meta.url).pathname, far.port, `${milliseconds}`]);
   t.after(() => link.stop('SIGKILL'));
   far.port = await until('its port', () => link.output().trim());
   return `${far}`;
 }
+
+test('a world starts through a slow address, which its cluster does not announce', async (t) => {
+  const redis = await RedisCluster.start({ replicas: 0 });
+  t.after(() => redis.stop('SIGKILL'));
+  const world = await startWorld(['ledger', '--log', await delayed(t, redis.url, 100), '--nodes', '1']);
+  t.after(() => world.stop());
+  await (await Ring.start(t, world.url)).audit();
+});
 
 test('Redis and the store are 2 ms away', async (t) => {
   const database = await startPostgres();

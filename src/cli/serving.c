@@ -1,13 +1,15 @@
 #include "cli/serving.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 
 #include <curl/curl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
 #include <sys/resource.h>
 
-enum { MOST_DESCRIPTORS = 200000, INTERRUPT_CHECK_MS = 100 };
+enum { MOST_DESCRIPTORS = 200000, INTERRUPT_CHECK_MS = 100, TRIM_US = 10000000 };
 
 static sigset_t stop_signals(void)
 {
@@ -33,8 +35,21 @@ void serving_prepare(void)
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
 }
 
+/* By itself, malloc gives back only the end of a heap. A server would stay as large as its largest
+   crowd or backlog ever made it, and so would creep up for as long as it ran. */
+static void give_back_memory(void)
+{
+    static uint64_t due_us;
+    uint64_t now_us = clock_monotonic_us();
+    if (now_us < due_us)
+        return;
+    malloc_trim(0);
+    due_us = now_us + TRIM_US;
+}
+
 bool serving_is_interrupted(int wait_ms)
 {
+    give_back_memory();
     sigset_t signals = stop_signals();
     return sigtimedwait(&signals, NULL,
                         &(struct timespec){wait_ms / 1000, wait_ms % 1000 * 1000000L}) > 0;

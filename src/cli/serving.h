@@ -11,7 +11,8 @@
 
 /* Call before any thread starts: readies libraries, limits and signals. */
 void serving_prepare(void);
-/* Waits up to this long. True once Ctrl-C or SIGTERM has come. */
+/* Waits up to this long. True once Ctrl-C or SIGTERM has come. Call it on the main thread, and
+   often, since it also gives freed memory back to the system. */
 bool serving_is_interrupted(int wait_ms);
 /* Runs the loop until then. `stop` must close all of the loop's handles. */
 void serving_run_loop(uv_loop_t *loop, void (*stop)(void *context), void *context);

@@ -3,18 +3,12 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { randomFrom } from '../../support/random.mjs';
 import { Core } from './sdk.mjs';
 
 const { cases } = JSON.parse(readFileSync('tests/clients/vectors.json', 'utf8'));
 const runs = Number(process.env.THRONG_MUTATIONS ?? 50);
 const EDGES = [0, 1, 0x7f, 0x80, 0xff];
-
-function randomFrom(seed) {
-  return (limit) => {
-    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
-    return Math.floor((seed / 2 ** 32) * limit);
-  };
-}
 
 function damage(bytes, below) {
   const at = below(bytes.length);

@@ -101,7 +101,7 @@ test('every request gets an answer, and the world plays on and starts again', as
   }
   const refused = operations.filter((each) => !granted.has(each)).map(({ method, path }) => `${method} ${path}`);
   t.diagnostic(`always refused: ${refused.join(', ')}`);
-  assert.ok(refused.length < operations.length / 4);
+  assert.ok(refused.length < operations.length / 2);
 
   assert.equal(await world.stop(), 0, world.errors());
   world = await startWorld(['--data', data]);

@@ -13,7 +13,7 @@
 enum { DAY = 24 * 60, LEARNING_DAYS = 7, MADE_UP_DAYS = 28, MOST_DAYS = 60, LEVEL = 15 };
 enum { MINUTES_A_PUZZLE = 20, HORIZON_S = 600, TASK_S = 60, RESERVE_MINUTES = 10 };
 
-/* Of 7x7 boards with 8 pins and 15 to 21 slides, as `./dev bench puzzle` measures. */
+/* Of 7x7 boards with 8 pins and 15 to 21 slides, on a slow core: see `./dev bench puzzle`. */
 #define PUZZLES_A_CPU_SECOND 54.0
 
 typedef ARRAY(double) demand;
